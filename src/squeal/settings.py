@@ -1,0 +1,206 @@
+"""The settings. Each field of `Settings` is a flag, a variable, a config key, a keyword and a row of the docs."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from squeal.errors import ProgrammingError, did_you_mean
+from squeal.version import __version__
+
+_SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
+_BYTES = {"": 1, "b": 1} | {
+    prefix + suffix: base**power
+    for power, prefix in enumerate("kmg", 1)
+    for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
+}
+_MAX_PAGE = 500_000_000  # half of the largest value that SQLite stores
+
+
+def _quantity(value: object, units: Mapping[str, float], example: str) -> float:
+    match = re.fullmatch(r"\s*(\d+\.?\d*(?:e-?\d+)?|\.\d+)\s*([a-z]*)\s*", str(value).lower())
+    if not match or match[2] not in units or not math.isfinite(float(match[1])):
+        raise ValueError(f"expected {example}")
+    return float(match[1]) * units[match[2]]
+
+
+def duration(value: object) -> float:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    return _quantity(value, _SECONDS, "a duration such as 0.5, 30s, 10m, 24h or 7d")
+
+
+def _timeout(value: object) -> float:
+    if not (seconds := duration(value)):
+        raise ValueError("expected more than 0")
+    return seconds
+
+
+def _size(value: object) -> int:
+    size = int(_quantity(value, _BYTES, "a size such as 30000, 500k or 10MB"))
+    if not 0 < size <= _MAX_PAGE:
+        raise ValueError("expected 1 byte to 500MB")
+    return size
+
+
+def _at_least(minimum: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if not re.fullmatch(r"\d[\d_]*", str(value).strip()) or int(str(value)) < minimum:
+            raise ValueError(f"expected a whole number of {minimum} or more")
+        return int(str(value))
+
+    return parse
+
+
+def switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise ValueError("expected true or false")
+    return word in ("1", "true", "yes", "on")
+
+
+def moment(value: object) -> datetime:
+    """A time, in UTC unless it names a zone. A date alone means the end of that day."""
+    text = str(value).strip()
+    try:
+        return datetime.combine(date.fromisoformat(text), time.max, UTC)
+    except ValueError:
+        pass
+    try:
+        parsed = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("expected a date or time such as 2026-03-01 or '2026-03-01 14:30'") from None
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or not str(value):
+        raise ValueError("expected the path of a file")
+    return Path(value).expanduser()
+
+
+def _names(value: object) -> tuple[str, ...]:
+    names = value if isinstance(value, list | tuple) else str(value).split(",")
+    return tuple(dict.fromkeys(filter(None, (str(name).strip().lower() for name in names))))
+
+
+def _proxy(value: object) -> str:
+    text = str(value).strip()
+    url = text if "://" in text else f"http://{text}"
+    if not re.fullmatch(r"https?://[^\s/]+/?", url, re.IGNORECASE):
+        raise ValueError("expected an HTTP proxy such as http://127.0.0.1:3128")
+    return url
+
+
+def _header_text(value: object) -> str:
+    text = str(value).strip()
+    if not text or not text.isprintable():
+        raise ValueError("expected one line of text")
+    return text
+
+
+def _setting(default: Any, parse: Callable[[object], Any], shown: str, meaning: str) -> Any:
+    return field(default=default, metadata={"parse": parse, "shown": shown, "meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Settings:
+    db: Path | None = _setting(None, _path, "web.db in your data folder", "the store")
+    max_age: float | None = _setting(
+        None,
+        duration,
+        "24h",
+        "older pages are revalidated; 0 means always. Imported pages expire only if set",
+    )
+    offline: bool = _setting(False, switch, "off", "use no network, and stored pages of any age")
+    as_of: datetime | None = _setting(
+        None, moment, "now", "read the store as it was at this time (UTC) or at the end of this day; offline"
+    )
+    max_fetches: int = _setting(1000, _at_least(0), "1000", "pages that one statement may fetch")
+    max_searches: int = _setting(20, _at_least(0), "20", "requests to outside helpers for one statement")
+    strict: bool = _setting(False, switch, "off", "make an unbound relation an error")
+    allow_partial: bool = _setting(False, switch, "off", "accept a partial answer, and keep writes from one")
+    allow_private: bool = _setting(False, switch, "off", "fetch private addresses that you did not write")
+    delay: float | None = _setting(
+        None,
+        duration,
+        "0.5s; none for loopback",
+        "time between requests to a host; a longer Crawl-delay wins",
+    )
+    per_host: int = _setting(2, _at_least(1), "2", "requests in flight to one host")
+    concurrency: int = _setting(128, _at_least(1), "128", "requests in flight in all")
+    timeout: float = _setting(30.0, _timeout, "30s", "time allowed for a whole response")
+    maxpage: int = _setting(10_000_000, _size, "10MB", "largest body, after decompression")
+    helpers: tuple[str, ...] = _setting(
+        ("local", "wikipedia", "hackernews", "wayback"),
+        _names,
+        "local,wikipedia,hackernews,wayback",
+        "sources of search results, backlinks and snapshots",
+    )
+    tolinks: int = _setting(50, _at_least(1), "50", "results asked of each outside helper")
+    proxy: str | None = _setting(None, _proxy, "the usual proxy variables", "send every request through this")
+    user_agent: str = _setting(
+        f"Squeal/{__version__}",
+        _header_text,
+        "Squeal/VERSION",
+        "its first word is matched against robots.txt",
+    )
+    contact: str | None = _setting(None, _header_text, "none", "your URL or email, added to the user agent")
+
+    @property
+    def store_path(self) -> Path:
+        return self.db or platformdirs.user_data_path("squeal", appauthor=False) / "web.db"
+
+    @property
+    def uses_network(self) -> bool:
+        return not self.offline and self.as_of is None
+
+
+def config_path() -> Path:
+    return platformdirs.user_config_path("squeal", appauthor=False) / "config.toml"
+
+
+def load_settings(**given: object) -> Settings:
+    """Combine `given` (None counts as absent), then SQUEAL_* variables, then config.toml, then the defaults."""
+    values = parse_settings(_read_config(), f"{config_path()}: ")
+    for setting in fields(Settings):
+        variable = f"SQUEAL_{setting.name.upper()}"
+        if os.environ.get(variable):
+            values |= parse_settings({setting.name: os.environ[variable]}, f"{variable}: ")
+    return Settings(**values | parse_settings(given))
+
+
+def parse_settings(values: Mapping[str, object], origin: str = "") -> dict[str, Any]:
+    known = {setting.name: setting for setting in fields(Settings)}
+    parsed = {}
+    for key, value in values.items():
+        name = key.replace("-", "_")
+        if name not in known:
+            raise ProgrammingError(f"{origin}no such setting: {key}{did_you_mean(name, known)}")
+        if value is None:
+            continue
+        try:
+            parsed[name] = known[name].metadata["parse"](value)
+        except ValueError as error:
+            raise ProgrammingError(f"{origin}bad value for {name.replace('_', '-')}: {error}") from None
+    return parsed
+
+
+def _read_config() -> dict[str, object]:
+    path = config_path()
+    if not path.is_file():
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise ProgrammingError(f"{path}: {error}") from None

@@ -1,0 +1,96 @@
+"""URLs as Squeal keeps them: in WHATWG form, without the fragment."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+import ada_url
+
+# WHATWG parsing would read the host in `localhost:8000/x` as a scheme.
+_SCHEME = re.compile(r"(?:tel|sms|fax):|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))", re.IGNORECASE)
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(?::\d+)?)")
+
+
+@lru_cache(maxsize=65536)
+def normalize(typed: str) -> str | None:
+    """The URL that a person means by `typed`, or None if it is not one.
+
+    >>> normalize(" Example.org:80/a/../b#top ")
+    'http://example.org/b'
+    """
+    text = typed.strip()
+    if text.startswith("//"):
+        text = "http:" + text
+    elif text.startswith(("/", ".", "\\")):
+        return None
+    elif not _SCHEME.match(text):
+        text = "http://" + text
+    try:
+        return ada_url.normalize_url(text).partition("#")[0]
+    except ValueError:
+        return None
+
+
+def resolve(base: str, reference: str) -> tuple[str, str | None] | None:
+    """Where `reference` leads from `base`, as (URL, fragment), or None if a browser could not follow it."""
+    try:
+        url, mark, fragment = ada_url.join_url(base, reference).partition("#")
+    except ValueError:
+        return None
+    return url, fragment if mark else None
+
+
+def is_http(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def host(url: str) -> str | None:
+    """The host of a normalised URL, without the port. An IPv6 address keeps its brackets."""
+    match = _ORIGIN.match(url)
+    return match[3] or None if match else None
+
+
+def authority(url: str) -> str:
+    """The host of a normalised URL with its port, if that is not the scheme's own."""
+    match = _ORIGIN.match(url)
+    return match[2] if match else ""
+
+
+def origin(url: str) -> str:
+    """`scheme://host[:port]` of a normalised URL: what one robots.txt covers."""
+    match = _ORIGIN.match(url)
+    return f"{match[1]}://{match[2]}" if match else ""
+
+
+def site(url: str) -> str | None:
+    """The registrable domain of a normalised URL, or its host if that is an address or has none."""
+    name = host(url)
+    return name and _site_of(name)
+
+
+def directory(url: str) -> str:
+    """A normalised URL without its file name and query."""
+    path = url.partition("?")[0]
+    return path[: path.rfind("/") + 1] if host(url) else url
+
+
+def parent_directory(url: str) -> str | None:
+    """The directory above `directory(url)`, or None at the root."""
+    folder = directory(url)
+    return directory(folder[:-1]) if host(url) and folder.count("/") > 3 else None
+
+
+@lru_cache(maxsize=65536)
+def _site_of(name: str) -> str:
+    if name.startswith("[") or name.rpartition(".")[2].isdigit():
+        return name
+    return _public_suffixes().privatesuffix(name) or name
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

@@ -1,0 +1,60 @@
+"""Names for columns and tables."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import count
+
+
+def sql_name(text: str) -> str:
+    """A name for `text` that SQL takes without quotes.
+
+    >>> [sql_name(text) for text in ("Old URL", "Größe (kB)", "Group", "2024")]
+    ['old_url', 'größe_kb', 'group_', '_2024']
+    """
+    name = snake_case(text) or "unnamed"
+    if name[0].isdigit():
+        return "_" + name
+    return name + "_" if _is_reserved(name) else name
+
+
+def snake_case(text: str) -> str:
+    text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text))
+    if " " not in text:  # finalUrl is two words, but so is "GitHub stars"
+        text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
+    # Marks count as letters: Indic and Thai words cannot be spelled without them.
+    kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in text.lower())
+    return "_".join("".join(kept).split())
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """`names` with repeats numbered. A name that appears once never changes.
+
+    >>> distinct(["url", "url", "url_2"])
+    ['url', 'url_3', 'url_2']
+    """
+    given = set(names)
+    chosen: dict[str, None] = {}
+    for name in names:
+        if name in chosen:
+            numbered = (f"{name.rstrip('_')}_{number}" for number in count(2))
+            chosen[next(other for other in numbered if other not in given and other not in chosen)] = None
+        else:
+            chosen[name] = None
+    return list(chosen)
+
+
+def _is_reserved(name: str) -> bool:
+    """SQLite takes many of its keywords as names, so ask it about this one."""
+    import apsw
+
+    if name.upper() not in apsw.keywords | {"TRUE", "FALSE"}:
+        return False
+    probe = f"""CREATE TABLE {name} ({name}); INSERT INTO {name} VALUES ('found');
+        SELECT {name} FROM (SELECT {name} FROM {name}) WHERE ({name}) = 'found'"""
+    try:
+        return apsw.Connection(":memory:").execute(probe).fetchall() != [("found",)]
+    except apsw.SQLError:
+        return True

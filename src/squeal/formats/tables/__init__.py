@@ -1,0 +1,11 @@
+"""Users' tables: CSV, TSV, xlsx and lists of URLs.
+
+`decoding` and `delimited`, or `workbook`, turn bytes into a `Grid` of text. `header` finds where its
+table starts, `numbers` types the columns, and `table` puts them together. Every guess leaves a notice.
+"""
+
+from squeal.formats.names import sql_name
+from squeal.formats.tables.read import read_table
+from squeal.formats.tables.table import Table
+
+__all__ = ["Table", "read_table", "sql_name"]

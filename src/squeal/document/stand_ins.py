@@ -1,0 +1,92 @@
+"""Pages that stand in for the real one: a bot wall, or a shell that scripts fill.
+
+Both are nearly empty, so a page with much text or many links is neither, whatever it says.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+
+from turbohtml import Document, Element
+
+from squeal.document.visible import UNSEEN, lines
+
+MAX_LINKS = 10
+MAX_WALL_TEXT = 1500
+MAX_SHELL_TEXT = 200
+
+# A challenge says one of these as a sentence of its own, in its title or its first lines.
+_CHALLENGE = re.compile(
+    r"""(?:
+        (?:please\ wait\W+(?:while\ )?)?(?:we(?:\ are|['’]re)\ )?(?:checking|verifying)\ your\ browser
+            (?:\ before\ .*)?
+        | checking\ if\ the\ site\ connection\ is\ secure
+        | (?:please\ )?(?:verify(?:ing)?|confirm|making\ sure)\ (?:that\ )?you(?:\ are|['’]re)
+            \ (?:(?:a\ )?human|not\ a\ (?:ro)?bot)
+        | enable\ javascript\ and\ cookies\ to\ continue
+        | pardon\ our\ interruption
+        | attention\ required!\ \|\ cloudflare
+        | vercel\ security\ checkpoint
+    )(?:[.…!]|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CHALLENGE_TITLE = re.compile(r"just a moment(?:\.\.\.|…)|ddos-guard|robot check", re.IGNORECASE)
+# Only what vendors put in the challenge itself; their ordinary tracking scripts are on real pages too.
+_CHALLENGE_CODE = re.compile(
+    r"_cf_chl_opt|captcha-delivery\.com|px-captcha|Incapsula incident ID|gokuProps"
+    r"|sucuri_cloudproxy_js|anubis_challenge|sec-if-cpt-container"
+)
+
+_SCRIPT_TYPE = re.compile(r"|module|.*(?:java|ecma)script.*", re.IGNORECASE)
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enable|requires?|needs?|turn on|without) javascript|javascript (?:is required|must be|enabled)",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"(?:loading|please wait)?\W*", re.IGNORECASE)
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root"
+_WORDLESS_CONTENT = "a[href], area[href], img, frame, iframe, video, audio, embed, object, form"
+
+
+def is_bot_wall(tree: Document, title: str | None, link_count: int) -> bool:
+    text = _short_text(tree, MAX_WALL_TEXT, UNSEEN) if link_count <= MAX_LINKS else None
+    if text is None:
+        return False
+    return bool(
+        _CHALLENGE_TITLE.fullmatch(title or "")
+        or any(_CHALLENGE.match(line) for line in (title or "", *text[:3]))
+        or _CHALLENGE_CODE.search(tree.html)
+    )
+
+
+def needs_javascript(tree: Document, scripts: Sequence[Element], link_count: int) -> bool:
+    if link_count > MAX_LINKS or not any(map(_is_program, scripts)):
+        return False
+    text = _short_text(tree, MAX_SHELL_TEXT, UNSEEN | {"noscript"})
+    if text is None:
+        return False
+    if _PLACEHOLDER.fullmatch(" ".join(text)) and not _has_wordless_content(tree):
+        return True
+    mount_point = tree.select_one(_MOUNT_POINTS)
+    if mount_point is not None and _PLACEHOLDER.fullmatch(" ".join(lines(mount_point))):
+        return not _has_wordless_content(mount_point)
+    return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree)))
+
+
+def _is_program(script: Element) -> bool:
+    return bool(_SCRIPT_TYPE.fullmatch((script.attr("type") or "")[:100].strip()))
+
+
+def _has_wordless_content(root: Document | Element) -> bool:
+    return root.select_one(f":is({_WORDLESS_CONTENT}):not(noscript > *)") is not None
+
+
+def _short_text(tree: Document, limit: int, skip: Container[str]) -> list[str] | None:
+    """The page's lines, or None as soon as they exceed `limit` characters."""
+    text = []
+    for line in lines(tree, skip=skip):
+        limit -= len(line)
+        if limit < 0:
+            return None
+        text.append(line)
+    return text

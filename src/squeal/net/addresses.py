@@ -1,0 +1,41 @@
+"""Which hosts are not on the public Internet. A host is an address or a name, as `urls.host` gives it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+
+# IPv6 ranges whose last 32 bits are the IPv4 address reached: mapped, translated, compatible, NAT64.
+_CARRYING_IPV4 = tuple(map(IPv6Network, ("::ffff:0:0/96", "::ffff:0:0:0/96", "::/96", "64:ff9b::/96")))
+
+
+def is_address(host: str) -> bool:
+    return _destination(host) is not None
+
+
+def is_loopback(host: str) -> bool:
+    address = _destination(host)
+    return address.is_loopback if address else f".{host}".rstrip(".").endswith(".localhost")
+
+
+@lru_cache(maxsize=4096)
+def is_private(host: str) -> bool:
+    """Of names, only localhost ones are known to be private without a look-up."""
+    address = _destination(host)
+    if address is None:
+        return is_loopback(host)
+    site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return not address.is_global or address.is_multicast or address.is_reserved or site_local
+
+
+@lru_cache(maxsize=4096)
+def _destination(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(host.strip("[]"))
+    except ValueError:
+        return None
+    if isinstance(address, IPv4Address) or address.is_loopback:
+        return address
+    if any(address in network for network in _CARRYING_IPV4):
+        return IPv4Address(address.packed[-4:])
+    return address.sixtofour or address

@@ -1,0 +1,86 @@
+"""One polite HTTP exchange for a URL. Following a page's redirects is the caller's job."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from squeal import urls
+from squeal.net.cookies import Cookies
+from squeal.net.names import LookUp, Names, system_look_up
+from squeal.net.replies import Reply, RobotsCache
+from squeal.net.robots_files import RobotsFiles, robots_url
+from squeal.net.routes import MayBePrivate, Router
+from squeal.net.scheduler import Scheduler
+from squeal.net.transport import Request, Transport
+from squeal.settings import Settings
+
+__all__ = ["Client", "Cookies"]
+
+
+class Client:
+    """Create and use it on one running event loop.
+
+    `known_host` gives a host name that has resolved before, to tell a dead name from a dead network.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        robots_cache: RobotsCache,
+        known_host: Callable[[], str | None],
+        look_up: LookUp = system_look_up,
+    ) -> None:
+        self._names = Names(look_up, known_host, settings.timeout)
+        self._router = Router(settings, self._names)
+        self._transport = Transport(settings)
+        self._scheduler = Scheduler(settings, self._transport)
+        self._robots = RobotsFiles(settings.user_agent, robots_cache, self._router, self._scheduler)
+
+    async def get(
+        self,
+        url: str,
+        *,
+        may_be_private: MayBePrivate,
+        headers: Mapping[str, str] | None = None,
+        cookies: Cookies | None = None,
+        obey_robots: bool = True,
+    ) -> Reply:
+        """Never raises for anything that a URL or a site does.
+
+        `may_be_private` is asked about a host only when that is, or resolves to, a private address.
+        """
+        route = await self._router.route(url, may_be_private)
+        if isinstance(route, Reply):
+            return route
+        crawl_delay = 0.0
+        if obey_robots and route.url != robots_url(route.url):
+            rules = await self._robots.rules_for(route.url, may_be_private)
+            if isinstance(rules, Reply):
+                return replace(rules, url=url, headers={})
+            if not rules.allows(route.url):
+                return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
+            crawl_delay = rules.crawl_delay
+        reply, _ = await self._scheduler.send(Request(route, headers, cookies), crawl_delay)
+        reply.url = url
+        return reply
+
+    async def sitemaps(self, url: str, *, may_be_private: MayBePrivate) -> list[str]:
+        """The sitemaps that the robots.txt of `url` lists; none if it cannot be had."""
+        route = await self._router.route(url, may_be_private)
+        if isinstance(route, Reply):
+            return []
+        rules = await self._robots.rules_for(route.url, may_be_private)
+        if isinstance(rules, Reply):
+            return []
+        targets = (urls.resolve(robots_url(route.url), listed) for listed in rules.sitemaps)
+        return list(dict.fromkeys(target[0] for target in targets if target and urls.is_http(target[0])))
+
+    def begin(self) -> None:
+        """Start a command: what failed before will be tried again, unless its host is still resting."""
+        self._names.forget_failures()
+        self._robots.forget_failures()
+        self._scheduler.forget_idle_hosts()
+
+    async def close(self) -> None:
+        await self._transport.close()

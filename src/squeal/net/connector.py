@@ -1,0 +1,64 @@
+"""aiohttp's connection pool, held to checked addresses and to a bounded number of idle sockets."""
+
+from __future__ import annotations
+
+import os
+import socket
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.client_proto import ResponseHandler
+from aiohttp.connector import Connection
+
+
+class Dial(NamedTuple):
+    addresses: Sequence[str]
+    on_connected: Callable[[], None]
+
+
+# aiohttp passes nothing of ours from a request to its connector, but runs both in the same task.
+current_dial: ContextVar[Dial] = ContextVar("current_dial")
+
+
+class Connector(aiohttp.TCPConnector):
+    def __init__(self) -> None:
+        super().__init__(limit=0, resolver=_CheckedAddresses(), use_dns_cache=False)
+        self._idle: dict[ResponseHandler, None] = {}  # oldest first
+        self._max_idle = _idle_socket_limit()
+
+    async def connect(self, *arguments: Any, **options: Any) -> Connection:
+        connection = await super().connect(*arguments, **options)
+        if (protocol := connection.protocol) is not None:
+            self._idle.pop(protocol, None)
+            connection.add_callback(lambda: self._park(protocol))
+        current_dial.get().on_connected()
+        return connection
+
+    def _park(self, protocol: ResponseHandler) -> None:
+        """aiohttp limits only how long a socket idles, so a wide crawl would run out of files."""
+        self._idle[protocol] = None
+        if len(self._idle) > self._max_idle:
+            oldest = next(iter(self._idle))
+            del self._idle[oldest]
+            oldest.abort()
+
+
+def _idle_socket_limit() -> int:
+    open_files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
+    return min(512, open_files // 4) if open_files > 0 else 512
+
+
+class _CheckedAddresses(AbstractResolver):
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        return [
+            ResolveResult(hostname=host, host=address, port=port, family=family, proto=0, flags=0)
+            for address in current_dial.get().addresses
+        ]
+
+    async def close(self) -> None:
+        pass

@@ -1,0 +1,80 @@
+"""aiohttp's exceptions in plain words."""
+
+from __future__ import annotations
+
+import errno
+import os
+import re
+import ssl
+from enum import Enum, auto
+
+import aiohttp
+from aiohttp.http_exceptions import ContentLengthError, HttpProcessingError, TransferEncodingError
+
+from squeal.net.proxies import Proxy
+
+# ValueError is how aiohttp and ssl reject a URL, host name or header that they cannot send.
+FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+
+
+class Fault(Enum):
+    DROPPED = auto()  # the only kind that is worth another try
+    TIMED_OUT = auto()
+    OTHER = auto()
+
+
+def explain(error: Exception, timeout: float, proxy: Proxy | None) -> tuple[Fault, str]:
+    fault, reason = _classify(error, timeout)
+    if proxy is None:
+        return fault, reason
+    if isinstance(error, aiohttp.ClientProxyConnectionError):
+        return fault, f"cannot use proxy {proxy.name}: {reason}"
+    return fault, via(proxy, reason)
+
+
+def via(proxy: Proxy, reason: str | None) -> str:
+    return f"{reason} (through proxy {proxy.name})"
+
+
+def _classify(error: Exception, timeout: float) -> tuple[Fault, str]:
+    """An exception's own text is never passed on whole: it can hold a password or a server's bytes."""
+    match error:
+        case TimeoutError():
+            return Fault.TIMED_OUT, f"no response within {timeout:g} s"
+        case aiohttp.ClientConnectorCertificateError():
+            return Fault.OTHER, _tls_reason(error.certificate_error)
+        case aiohttp.ClientConnectorError(os_error=ssl.SSLError() as cause):
+            return Fault.OTHER, _tls_reason(cause)
+        case aiohttp.ClientConnectorError():
+            return Fault.OTHER, _connect_reason(error.os_error)
+        case aiohttp.ClientHttpProxyError():
+            return Fault.OTHER, f"the tunnel was refused with HTTP {error.status}"
+        case aiohttp.ClientResponseError() if re.search("Got more than|Too many headers", error.message):
+            return Fault.OTHER, "the response's headers are too large"
+        case aiohttp.ClientResponseError() | HttpProcessingError():
+            return Fault.OTHER, "the response is not valid HTTP"
+        case aiohttp.ClientPayloadError(__cause__=ContentLengthError() | TransferEncodingError()):
+            return Fault.DROPPED, "the body was cut short"
+        case aiohttp.ClientPayloadError():
+            return Fault.OTHER, "the body's chunks are malformed"
+        case ValueError():
+            return Fault.OTHER, "the URL or a header cannot be sent over HTTP"
+        case _:
+            return Fault.DROPPED, "the connection was dropped"
+
+
+def _tls_reason(error: Exception) -> str:
+    if problem := getattr(error, "verify_message", None):
+        return str(problem).rstrip(".") if "certificate" in problem else f"bad certificate: {problem}"
+    problem = getattr(error, "reason", None) or "no reason given"
+    return f"TLS handshake failed: {problem.replace('_', ' ').lower()}"
+
+
+def _connect_reason(error: OSError) -> str:
+    if isinstance(error, ConnectionResetError):
+        return "the connection was dropped before it was set up"
+    # When a host's addresses fail in different ways, their numbers survive only in the text.
+    numbers = [error.errno] if error.errno else [int(n) for n in re.findall(r"Errno (\d+)", str(error))]
+    if isinstance(error, ConnectionRefusedError) or errno.ECONNREFUSED in numbers:
+        return "connection refused"
+    return f"cannot connect: {os.strerror(numbers[0]).lower()}" if numbers else "cannot connect"

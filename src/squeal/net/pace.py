@@ -1,0 +1,60 @@
+"""When one host may next be asked. Times are arguments, so nothing here waits or reads a clock."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+LONGEST_WAIT = 60.0  # seconds; a host that asks for more rests, and its URLs are blocked meanwhile
+_DEFAULT_DELAY = 0.5
+_THROTTLED_URLS_BEFORE_REST = 5
+
+
+def delay_for(configured: float | None, loopback: bool) -> float:
+    if configured is not None:
+        return configured
+    return 0.0 if loopback else _DEFAULT_DELAY
+
+
+@dataclass(slots=True)
+class Pace:
+    delay: float
+    crawl_delay: float = 0.0
+    last_start: float = -math.inf
+    paused_until: float = -math.inf
+    resting_until: float = -math.inf
+    rest_reason: str = ""
+    throttled_in_a_row: int = 0
+
+    @property
+    def gap(self) -> float:
+        return max(self.delay, self.crawl_delay)
+
+    def wait(self, now: float) -> float:
+        """The seconds until a request may start."""
+        return max(0.0, self.last_start + self.gap - now, self.paused_until - now, self.resting_until - now)
+
+    def refusal(self, now: float) -> str | None:
+        """Why the wait is too long to sit through, if it is."""
+        if now < self.resting_until:
+            return f"{self.rest_reason}; it is left alone for now"
+        if self.crawl_delay > max(LONGEST_WAIT, self.delay) and now < self.last_start + self.crawl_delay:
+            return f"robots.txt asks for a Crawl-delay of {self.crawl_delay:g} s, too long to wait for"
+        return None
+
+    def pause(self, seconds: float, now: float) -> None:
+        if seconds > LONGEST_WAIT:
+            self._rest(now + seconds, f"the host asked for a wait of {seconds:.0f} s (Retry-After)")
+        else:
+            self.paused_until = max(self.paused_until, now + seconds)
+
+    def finish_url(self, throttled: bool, now: float) -> None:
+        """Note how a URL ended, after its retries."""
+        self.throttled_in_a_row = self.throttled_in_a_row + 1 if throttled else 0
+        if self.throttled_in_a_row >= _THROTTLED_URLS_BEFORE_REST:
+            self._rest(now + LONGEST_WAIT, f"the host throttled {self.throttled_in_a_row} URLs in a row")
+            self.throttled_in_a_row = 0
+
+    def _rest(self, until: float, reason: str) -> None:
+        if until > self.resting_until:
+            self.resting_until, self.rest_reason = until, reason

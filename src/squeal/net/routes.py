@@ -1,0 +1,69 @@
+"""Where a request will connect, and whether it may."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.net.addresses import is_loopback, is_private
+from squeal.net.names import Names, Unresolved
+from squeal.net.proxies import Proxies, Proxy
+from squeal.net.replies import Reply
+from squeal.settings import Settings
+
+MayBePrivate = Callable[[str], bool]
+
+
+class Route(NamedTuple):
+    """The transport connects to `addresses` and looks up nothing, so a name cannot change after its check."""
+
+    url: str
+    addresses: Sequence[str]  # the proxy's, if there is one
+    proxy: Proxy | None
+    to_loopback: bool
+
+
+class Router:
+    def __init__(self, settings: Settings, names: Names) -> None:
+        self._allow_private = settings.allow_private
+        self._proxies = Proxies(settings.proxy)
+        self._names = names
+
+    async def route(self, given: str, may_be_private: MayBePrivate) -> Route | Reply:
+        """The way to a URL, or the reply that says why there is none."""
+        url = urls.normalize(given)
+        if url is None:
+            return Reply.unrequested(given, "refused", "not a valid URL")
+        host = urls.host(url)
+        if host is None or not urls.is_http(url):
+            return Reply.unrequested(given, "refused", "not an HTTP or HTTPS URL")
+
+        proxy = self._proxies.for_url(url)
+        destinations = (host,) if proxy else await self._names.resolve(host)
+        if isinstance(destinations, Unresolved):
+            return await self._unresolved(given, destinations)
+        private = next(filter(is_private, destinations), None)
+        if private and not self._allow_private and not may_be_private(host):
+            what = "is" if private.strip("[]") == host.strip("[]") else f"resolves to {private},"
+            reason = f"{host} {what} a private address: write the host yourself, or set allow-private"
+            return Reply.unrequested(given, "refused", reason)
+
+        addresses = await self._resolve_proxy(proxy) if proxy else destinations
+        if isinstance(addresses, Unresolved):
+            return Reply.unrequested(given, "error", addresses.reason)
+        return Route(url, addresses, proxy, all(map(is_loopback, destinations)))
+
+    async def _unresolved(self, url: str, failure: Unresolved) -> Reply:
+        if not failure.no_such_name:
+            return Reply.unrequested(url, "error", failure.reason)
+        if await self._names.others_resolve():
+            return Reply.unrequested(url, "gone", failure.reason)
+        return Reply.unrequested(url, "error", "host not found, and no other name has resolved: no network?")
+
+    async def _resolve_proxy(self, proxy: Proxy) -> Sequence[str] | Unresolved:
+        host = proxy.url and urls.host(proxy.url)
+        found = await self._names.resolve(host) if host else Unresolved("not an http:// or https:// address")
+        if isinstance(found, Unresolved):
+            return Unresolved(f"cannot use proxy {proxy.name}: {found.reason}")
+        return found

@@ -1,0 +1,126 @@
+"""Sends each request when its host's pace and the limits on concurrency allow, and retries it.
+
+A request takes, in this order: one of its host's places, which it keeps through its retries; the head of
+its host's line, where it waits out the pace; and one of the slots that all hosts share. So a request that
+is waiting for its host holds nothing that another host needs.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import time
+from dataclasses import dataclass, field
+
+from squeal import urls
+from squeal.net.failures import Fault
+from squeal.net.pace import LONGEST_WAIT, Pace, delay_for
+from squeal.net.replies import Reply
+from squeal.net.retries import react
+from squeal.net.routes import Route
+from squeal.net.transport import Outcome, Request, Transport
+from squeal.settings import Settings
+
+_HOSTS_BEFORE_SWEEP = 1024
+
+
+@dataclass(slots=True)
+class _Host:
+    pace: Pace
+    places: asyncio.Semaphore
+    line: asyncio.Lock = field(default_factory=asyncio.Lock)
+    users: int = 0
+
+
+class Scheduler:
+    def __init__(self, settings: Settings, transport: Transport) -> None:
+        self._settings = settings
+        self._transport = transport
+        self._slots = asyncio.Semaphore(settings.concurrency)
+        self._hosts: dict[str, _Host] = {}
+        self._sweep_at = _HOSTS_BEFORE_SWEEP
+
+    async def send(self, request: Request, crawl_delay: float = 0.0) -> Outcome:
+        host = self._host(request.route)
+        host.pace.crawl_delay = max(host.pace.crawl_delay, crawl_delay)
+        host.users += 1
+        try:
+            async with host.places:
+                return await self._send_with_retries(host, request)
+        finally:
+            host.users -= 1
+
+    def forget_idle_hosts(self) -> None:
+        now = time.monotonic()
+        self._hosts = {name: host for name, host in self._hosts.items() if host.users or host.pace.wait(now)}
+        self._sweep_at = max(_HOSTS_BEFORE_SWEEP, 2 * len(self._hosts))
+
+    def _host(self, route: Route) -> _Host:
+        authority = urls.authority(route.url)
+        if authority not in self._hosts:
+            if len(self._hosts) >= self._sweep_at:
+                self.forget_idle_hosts()
+            pace = Pace(delay_for(self._settings.delay, route.to_loopback))
+            self._hosts[authority] = _Host(pace, asyncio.Semaphore(self._settings.per_host))
+        return self._hosts[authority]
+
+    async def _send_with_retries(self, host: _Host, request: Request) -> Outcome:
+        outcome = None
+        for retries_made in itertools.count():
+            attempt = await self._attempt(host, request)
+            if not attempt.reply.requested:
+                return outcome or attempt
+            outcome, reply = attempt, attempt.reply
+            retry_in, pause = react(reply, attempt.fault is Fault.DROPPED, retries_made, time.time())
+            if pause is not None:
+                host.pace.pause(pause, time.monotonic())
+                if pause > LONGEST_WAIT:
+                    reply.verdict = "blocked"
+                    reply.error = f"{reply.error} with a Retry-After of {pause:.0f} s, too long to wait for"
+            if retry_in is None:
+                break
+            await asyncio.sleep(retry_in)
+        host.pace.finish_url(throttled=pause is not None, now=time.monotonic())
+        return attempt
+
+    async def _attempt(self, host: _Host, request: Request) -> Outcome:
+        await host.line.acquire()
+        at_head = True
+
+        def leave_line() -> None:
+            nonlocal at_head
+            if at_head:
+                at_head = False
+                host.line.release()
+
+        def on_connected() -> None:
+            host.pace.last_start = time.monotonic()
+            leave_line()
+
+        try:
+            if refusal := await self._take_slot(host.pace):
+                return Outcome(Reply.unrequested(request.route.url, "blocked", refusal))
+            # The server sees a request only once it is connected, so the next one's delay runs from then.
+            host.pace.last_start = time.monotonic()
+            if not host.pace.gap:
+                leave_line()
+            try:
+                return await self._transport.send(request, on_connected)
+            finally:
+                self._slots.release()
+        finally:
+            leave_line()
+
+    async def _take_slot(self, pace: Pace) -> str | None:
+        """Returns holding a slot at a moment when the host may be asked, or with the reason to give up."""
+        while True:
+            now = time.monotonic()
+            if wait := pace.wait(now):
+                if refusal := pace.refusal(now):
+                    return refusal
+                await asyncio.sleep(wait)
+                continue
+            await self._slots.acquire()
+            if not pace.wait(time.monotonic()):  # a Retry-After may have come meanwhile
+                return None
+            self._slots.release()

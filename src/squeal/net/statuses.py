@@ -1,0 +1,69 @@
+"""What a response's status line and headers mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from http.client import responses
+from urllib.parse import quote_from_bytes
+
+from squeal import urls
+from squeal.net.replies import Reply, Verdict
+
+_VERDICTS: dict[int, Verdict] = {
+    **dict.fromkeys((404, 410), "gone"),
+    **dict.fromkeys((401, 403, 429, 451), "blocked"),
+}
+_MAX_HEADER_BYTES = 256 * 1024  # Chrome's limit
+_PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
+_NEVER = 1e9  # seconds: keeps an absurd Retry-After finite
+
+
+def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]]) -> Reply:
+    """The reply so far, without its body."""
+    headers: dict[str, str] = {}
+    location, size = b"", 0
+    for raw_name, raw_value in raw_headers:
+        size += len(raw_name) + len(raw_value)
+        name = raw_name.decode("latin-1").lower()
+        if name == "set-cookie":
+            continue
+        if name == "location":
+            location = location or raw_value.strip()
+        try:
+            value = raw_value.decode().strip()
+        except UnicodeDecodeError:
+            value = raw_value.decode("latin-1").strip()
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+
+    if size > _MAX_HEADER_BYTES:
+        return Reply(url, "error", error="the response's headers are too large")
+    if 200 <= status < 300 or status == 304:
+        return Reply(url, "ok", status, headers)
+    reason = f"HTTP {status} {responses.get(status, '')}".rstrip()
+    if not 300 <= status < 400:
+        return Reply(url, _VERDICTS.get(status, "error"), status, headers, error=reason)
+    # Browsers escape the bytes of a Location as they are, whatever their encoding.
+    if location and (target := urls.resolve(url, quote_from_bytes(location, _PRINTABLE_ASCII))):
+        return Reply(url, "ok", status, headers, location=target[0])
+    return Reply(url, "error", status, headers, error=f"{reason} without a usable Location")
+
+
+def retry_after(headers: Mapping[str, str], now: float) -> float | None:
+    """The seconds that Retry-After asks for. A date is read by the server's clock if it gives that."""
+    value = headers.get("retry-after", "")
+    if seconds := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)(?:,.*)?", value):
+        return min(float(seconds[1]), _NEVER)
+    if (until := _timestamp(value)) is None:
+        return None
+    return max(0.0, until - (_timestamp(headers.get("date", "")) or now))
+
+
+def _timestamp(http_date: str) -> float | None:
+    try:
+        parsed = parsedate_to_datetime(http_date)
+        return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None

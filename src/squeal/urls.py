@@ -10,6 +10,9 @@ import ada_url
 
 # WHATWG parsing would read the host in `localhost:8000/x` as a scheme.
 _SCHEME = re.compile(r"(?:tel|sms|fax):|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))", re.IGNORECASE)
+# Controls, and every space that comes along when a URL is copied from a document.
+_PADDING = "".join(map(chr, (*range(0x21), 0x85, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF)))
+_IGNORED = re.compile(r"[\t\n\r]")
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(?::\d+)?)")
 
 
@@ -20,7 +23,7 @@ def normalize(typed: str) -> str | None:
     >>> normalize(" Example.org:80/a/../b#top ")
     'http://example.org/b'
     """
-    text = typed.strip()
+    text = _IGNORED.sub("", typed).strip(_PADDING)
     if text.startswith("//"):
         text = "http:" + text
     elif text.startswith(("/", ".", "\\")):
@@ -72,8 +75,10 @@ def site(url: str) -> str | None:
 
 def directory(url: str) -> str:
     """A normalised URL without its file name and query."""
+    if not host(url):
+        return url
     path = url.partition("?")[0]
-    return path[: path.rfind("/") + 1] if host(url) else url
+    return path[: path.rfind("/") + 1] if path.count("/") > 2 else path + "/"
 
 
 def parent_directory(url: str) -> str | None:

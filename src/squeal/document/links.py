@@ -14,7 +14,8 @@ _WANTED = ("a", "area", *HEADINGS, *LISTS)
 
 def read_links(tree: Document, resolver: Resolver) -> list[LinkRow]:
     links: list[LinkRow] = []
-    outline = Outline(tree)
+    outline = Outline()
+    anchors: dict[str, str] = {}  # equal anchors share an object, which is pickled once
     heading = None
     line = 1
     for element in tree.iter_elements(_WANTED):
@@ -32,8 +33,9 @@ def read_links(tree: Document, resolver: Resolver) -> list[LinkRow]:
             if rel := element.attr("rel"):
                 resolver.allowance -= len(rel)
                 rel = collapse(rel).lower()
+            anchor = anchors.setdefault(anchor, anchor)
             line = element.source_line or line
-            region, _, _, lstruct = outline.place_of(element.parent)
+            region, _, _, lstruct = outline.place_of(element)
             links.append((url, anchor, fragment, rel, line, heading, region, outline.hstruct, lstruct))
     return links
 

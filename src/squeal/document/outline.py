@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 LISTS = frozenset({"ol", "ul", "menu", "dir", "dl"})
 _COUNTERS = 6
@@ -21,10 +21,8 @@ _LANDMARKS = frozenset(_REGION_OF_ROLE.values())
 # A header or footer inside one of these belongs to it, not to the page.
 _SECTIONS = frozenset({"article", "section", "main", "nav", "aside"})
 _SECTION_ROLES = frozenset({"article", "region", "main", "navigation", "complementary"})
-# The parser can reopen these without end, each time with every attribute, so their roles go unread.
-_FORMATTING = frozenset(
-    {"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
-)
+_ROLES = ",".join(f"[role={role} i]" for role in sorted({*_REGION_OF_ROLE, *_SECTION_ROLES}))
+_CONTAINERS = ",".join((*sorted(LISTS | _LANDMARKS | _SECTIONS), f"[role]:is({_ROLES})"))
 
 
 @lru_cache(maxsize=4096)
@@ -42,11 +40,11 @@ class Place(NamedTuple):
 class Outline:
     """Feed it a page's headings and lists in document order; ask it about any element passed so far."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self) -> None:
         self.hstruct = _struct(())
         self._headings = (0,) * _COUNTERS
         self._lists_opened_in: dict[tuple[int, ...], int] = {}
-        self._places: dict[Node | None, Place] = {root: Place(), None: Place()}
+        self._inside: dict[Element | None, Place] = {None: Place()}
 
     def add_heading(self, level: int) -> None:
         counters = (*self._headings[: level - 1], self._headings[level - 1] + 1)
@@ -58,26 +56,30 @@ class Outline:
         if len(lists) < _COUNTERS:
             ordinal = self._lists_opened_in[lists] = self._lists_opened_in.get(lists, 0) + 1
             lists = (*lists, ordinal)
-            self._places[element] = Place(region, in_section, lists, _struct(lists))
+            self._inside[element] = Place(region, in_section, lists, _struct(lists))
 
-    def place_of(self, node: Node | None) -> Place:
-        """Every ancestor is remembered, so a whole page costs one visit to each, however deep it is."""
+    def place_of(self, element: Element) -> Place:
+        # `closest` climbs in C, and no further than the parser's limit on depth.
+        container = element.closest(_CONTAINERS)
+        return self._inside.get(container) or self._first_visit(container)
+
+    def _first_visit(self, container: Element | None) -> Place:
         unplaced = []
-        while (place := self._places.get(node)) is None:
-            assert isinstance(node, Element)
-            unplaced.append(node)
-            node = node.parent
+        while container is not None and container not in self._inside:
+            unplaced.append(container)
+            parent = container.parent
+            container = parent.closest(_CONTAINERS) if isinstance(parent, Element) else None
+        place = self._inside[container]
         for element in reversed(unplaced):
-            tag = element.tag
-            role = None if tag in _FORMATTING else element.attr("role")
-            if role or tag in _LANDMARKS or tag in _SECTIONS:
-                place = _enter(place, tag, role or "")
-            self._places[element] = place
+            place = self._inside[element] = _enter(place, element)
         return place
 
 
-def _enter(outer: Place, tag: str, roles: str) -> Place:
-    role = next(iter(roles.lower().split()), "")
+def _enter(outer: Place, element: Element) -> Place:
+    tag = element.tag
+    role = (element.attr("role") or "").lower()
+    if not role and tag in LISTS:
+        return outer
     if role in _REGION_OF_ROLE:
         region = _REGION_OF_ROLE[role]
     elif tag in _LANDMARKS and not (outer.in_section and tag in ("header", "footer")):

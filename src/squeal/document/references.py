@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import quote
 
 from turbohtml import Element
@@ -15,8 +16,11 @@ from squeal import urls
 # spell out terabytes of URLs. This is enough for a million ordinary links.
 MAX_URL_CHARACTERS = 100_000_000
 
+_MAX_CACHED = 500  # characters of base and target, which bounds the cache's memory
+
 _PADDING = "".join(map(chr, range(0x21)))
 _IS_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # nothing that URL parsing would change
+_NEEDS_FILE_NAME = re.compile(r"(?:[^/:?]*+:)?[\t\n\r]*+(?:\?|\Z)").match  # a target without a path
 _SAFE_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 
 # Python's encoder for each WHATWG name that it reads differently, or not at all.
@@ -36,42 +40,59 @@ _QUERY_CODECS = {
 
 
 class Resolver:
-    """Resolves the references of one page, each distinct target once.
+    """Resolves the references of one page.
 
     Callers stop when `allowance` runs out, and charge it for anything else that they copy per reference.
     """
 
     def __init__(self, url: str, bases: Iterable[Element], encoding: str) -> None:
-        self._codec = _QUERY_CODECS.get(encoding, encoding)
-        self._targets: dict[str, str | None] = {}
         self.allowance = MAX_URL_CHARACTERS
-        self._base = url
-        href = next((base.attr("href") for base in bases if "href" in base.attrs), None)
-        stated = href and self._join(href.strip(_PADDING))
-        if stated and not stated.startswith(("data:", "javascript:")):
-            self._base = stated
+        self._codec = _QUERY_CODECS.get(encoding, encoding)
+        self._base = _base_url(url, bases, self._codec)
+        self._directory = urls.directory(self._base) if urls.is_http(self._base) else self._base
+        self._resolved: dict[str, tuple[str, str | None]] = {}
 
     def resolve(self, reference: str) -> tuple[str, str | None]:
         """(URL, fragment). What cannot be parsed stays as written, so that it can be reported."""
         self.allowance -= len(self._base) + len(reference)
-        written = reference.strip(_PADDING)
-        target, mark, fragment = written.partition("#")
-        target += mark  # with it, a space before the # is not taken for padding
-        try:
-            url = self._targets[target]
-        except KeyError:
-            url = self._targets[target] = self._join(target)
+        resolved = self._resolved.get(reference)
+        if resolved is None:
+            resolved = self._resolved[reference] = self._resolve(reference.strip(_PADDING))
+        return resolved
+
+    def _resolve(self, reference: str) -> tuple[str, str | None]:
+        target, mark, fragment = reference.partition("#")
+        if not target and mark:
+            url: str | None = self._base
+        elif len(self._base) + len(target) > _MAX_CACHED:
+            url = _join(self._base, target, self._codec)
+        else:
+            # Pages of one directory link to much the same places, so they share cache entries.
+            base = self._base if _NEEDS_FILE_NAME(target) else self._directory
+            url = _cached_join(base, target, self._codec)
         if url is None:
-            return written, None
+            return reference, None
         if not mark:
             return url, None
         return url, fragment if _IS_PLAIN_FRAGMENT(fragment) else _encode_fragment(fragment)
 
-    def _join(self, reference: str) -> str | None:
-        resolved = urls.resolve(self._base, reference)
-        if resolved and self._codec and not reference.isascii() and urls.is_http(resolved[0]):
-            resolved = urls.resolve(self._base, _encode_query(reference, self._codec))
-        return resolved[0] if resolved else None
+
+def _base_url(url: str, bases: Iterable[Element], codec: str | None) -> str:
+    url = urls.normalize(url) or url
+    href = next((base.attr("href") for base in bases if "href" in base.attrs), None)
+    stated = href and _join(url, href.strip(_PADDING).partition("#")[0], codec)
+    return stated if stated and not stated.startswith(("data:", "javascript:")) else url
+
+
+def _join(base: str, target: str, codec: str | None) -> str | None:
+    # The # keeps a space that stood before a fragment from being trimmed as padding.
+    resolved = urls.resolve(base, target + "#")
+    if resolved and codec and not target.isascii() and urls.is_http(resolved[0]):
+        resolved = urls.resolve(base, _encode_query(target, codec) + "#")
+    return resolved[0] if resolved else None
+
+
+_cached_join = lru_cache(maxsize=32768)(_join)
 
 
 def _encode_fragment(fragment: str) -> str | None:
@@ -81,7 +102,7 @@ def _encode_fragment(fragment: str) -> str | None:
 
 def _encode_query(reference: str, codec: str) -> str:
     """`reference` with its query in the page's own encoding, which is how browsers send it."""
-    path, mark, query = reference.partition("#")[0].partition("?")
+    path, mark, query = reference.partition("?")
     query = re.sub("[\t\n\r]", "", query)
     return path + mark + quote(query, _SAFE_IN_QUERY, codec, "squeal-query")
 

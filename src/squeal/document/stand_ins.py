@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Sequence
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from squeal.document.visible import UNSEEN, lines
 
@@ -34,11 +34,11 @@ _CHALLENGE = re.compile(
 _CHALLENGE_TITLE = re.compile(r"just a moment(?:\.\.\.|…)|ddos-guard|robot check", re.IGNORECASE)
 # Only what vendors put in the challenge itself; their ordinary tracking scripts are on real pages too.
 _CHALLENGE_CODE = re.compile(
-    r"_cf_chl_opt|captcha-delivery\.com|px-captcha|Incapsula incident ID|gokuProps"
-    r"|sucuri_cloudproxy_js|anubis_challenge|sec-if-cpt-container"
+    r"_cf_chl_opt|captcha-delivery\.com|captcha\.px-cdn\.net|Incapsula incident ID|gokuProps"
+    r"|sucuri_cloudproxy_js|anubis_challenge|/_sec/cp_challenge/"
 )
 
-_SCRIPT_TYPE = re.compile(r"|module|.*(?:java|ecma)script.*", re.IGNORECASE)
+_SCRIPT_TYPE = re.compile(r"|module|\w+/(?:x-)?(?:java|ecma)script", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|requires?|needs?|turn on|without) javascript|javascript (?:is required|must be|enabled)",
     re.IGNORECASE,
@@ -55,7 +55,7 @@ def is_bot_wall(tree: Document, title: str | None, link_count: int) -> bool:
     return bool(
         _CHALLENGE_TITLE.fullmatch(title or "")
         or any(_CHALLENGE.match(line) for line in (title or "", *text[:3]))
-        or _CHALLENGE_CODE.search(tree.html)
+        or any(map(_runs_challenge, tree.iter_elements(("script", "iframe"))))
     )
 
 
@@ -73,8 +73,13 @@ def needs_javascript(tree: Document, scripts: Sequence[Element], link_count: int
     return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree)))
 
 
+def _runs_challenge(element: Element) -> bool:
+    code = "".join(child.data for child in element if isinstance(child, Text))
+    return bool(_CHALLENGE_CODE.search(f"{element.attr('id')} {element.attr('src')} {code}"))
+
+
 def _is_program(script: Element) -> bool:
-    return bool(_SCRIPT_TYPE.fullmatch((script.attr("type") or "")[:100].strip()))
+    return bool(_SCRIPT_TYPE.fullmatch((script.attr("type") or "").strip()))
 
 
 def _has_wordless_content(root: Document | Element) -> bool:

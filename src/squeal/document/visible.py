@@ -50,13 +50,20 @@ def label(element: Element, stop_at: Container[str] = ()) -> str:
 
     Stopping at the next element of its own kind keeps the work linear when unclosed ones nest.
     """
-    if len(element) == 1 and isinstance(only := element[0], Text):
-        return shorten(only.data)
+    node: Node = element
+    for _ in range(3):  # nearly every label is one run of text in a wrapper or two
+        if len(node) != 1:
+            break
+        node = node[0]
+        if isinstance(node, Text):
+            return shorten(node.data)
+        if not isinstance(node, Element) or node.tag in UNSEEN or node.tag in stop_at:
+            break
     return shorten(" ".join(lines(element, stop_at=stop_at)))
 
 
 def shorten(text: str) -> str:
-    return collapse(text)[:MAX_LABEL].rstrip()
+    return " ".join(text.split())[:MAX_LABEL].rstrip()
 
 
 def collapse(text: str) -> str:

@@ -9,10 +9,12 @@ from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 _CARRYING_IPV4 = tuple(map(IPv6Network, ("::ffff:0:0/96", "::ffff:0:0:0/96", "::/96", "64:ff9b::/96")))
 
 
+@lru_cache(maxsize=4096)
 def is_address(host: str) -> bool:
     return _destination(host) is not None
 
 
+@lru_cache(maxsize=4096)
 def is_loopback(host: str) -> bool:
     address = _destination(host)
     return address.is_loopback if address else f".{host}".rstrip(".").endswith(".localhost")
@@ -28,7 +30,6 @@ def is_private(host: str) -> bool:
     return not address.is_global or address.is_multicast or address.is_reserved or site_local
 
 
-@lru_cache(maxsize=4096)
 def _destination(host: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(host.strip("[]"))

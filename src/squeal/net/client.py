@@ -9,7 +9,7 @@ from squeal import urls
 from squeal.net.cookies import Cookies
 from squeal.net.names import LookUp, Names, system_look_up
 from squeal.net.replies import Reply, RobotsCache
-from squeal.net.robots_files import RobotsFiles, robots_url
+from squeal.net.robots_files import RobotsFiles, is_robots_url, robots_url
 from squeal.net.routes import MayBePrivate, Router
 from squeal.net.scheduler import Scheduler
 from squeal.net.transport import Request, Transport
@@ -54,7 +54,7 @@ class Client:
         if isinstance(route, Reply):
             return route
         crawl_delay = 0.0
-        if obey_robots and route.url != robots_url(route.url):
+        if obey_robots and not is_robots_url(route.url):
             rules = await self._robots.rules_for(route.url, may_be_private)
             if isinstance(rules, Reply):
                 return replace(rules, url=url, headers={})

@@ -33,6 +33,8 @@ class Content(NamedTuple):
 
 def decompress(raw: bytes, content_encoding: str, limit: int) -> Content:
     """At most `limit` bytes of content. `raw` may be just the start of a body if it is longer than that."""
+    if not content_encoding:
+        return Content(raw[:limit], len(raw) > limit)
     # Like browsers, pass over names that are not encodings, such as "none" and "utf-8".
     layers = [name for name in map(str.strip, content_encoding.lower().split(",")) if name in _DECODERS]
     if len(layers) > _MAX_LAYERS:

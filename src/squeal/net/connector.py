@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import socket
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
+from aiohttp.http_exceptions import HttpProcessingError
 
 
 class Dial(NamedTuple):
@@ -26,6 +29,8 @@ current_dial: ContextVar[Dial] = ContextVar("current_dial")
 class Connector(aiohttp.TCPConnector):
     def __init__(self) -> None:
         super().__init__(limit=0, resolver=_CheckedAddresses(), use_dns_cache=False)
+        protocol: type[ResponseHandler] = _Protocol
+        self._factory = partial(protocol, loop=asyncio.get_running_loop())
         self._idle: dict[ResponseHandler, None] = {}  # oldest first
         self._max_idle = _idle_socket_limit()
 
@@ -49,6 +54,14 @@ class Connector(aiohttp.TCPConnector):
 def _idle_socket_limit() -> int:
     open_files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
     return min(512, open_files // 4) if open_files > 0 else 512
+
+
+class _Protocol(ResponseHandler):
+    def set_exception(self, error: BaseException, *cause: Any, **options: Any) -> None:  # type: ignore[override]
+        """After a malformed chunk, aiohttp would leave the body's reader waiting for the time-out."""
+        super().set_exception(error, *cause, **options)
+        if isinstance(error, HttpProcessingError) and self._payload and not self._payload.is_eof():
+            self._payload.set_exception(error)
 
 
 class _CheckedAddresses(AbstractResolver):

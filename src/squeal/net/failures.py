@@ -51,12 +51,10 @@ def _classify(error: Exception, timeout: float) -> tuple[Fault, str]:
             return Fault.OTHER, f"the tunnel was refused with HTTP {error.status}"
         case aiohttp.ClientResponseError() if re.search("Got more than|Too many headers", error.message):
             return Fault.OTHER, "the response's headers are too large"
-        case aiohttp.ClientResponseError() | HttpProcessingError():
-            return Fault.OTHER, "the response is not valid HTTP"
         case aiohttp.ClientPayloadError(__cause__=ContentLengthError() | TransferEncodingError()):
             return Fault.DROPPED, "the body was cut short"
-        case aiohttp.ClientPayloadError():
-            return Fault.OTHER, "the body's chunks are malformed"
+        case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError() | HttpProcessingError():
+            return Fault.OTHER, "the response is not valid HTTP"
         case ValueError():
             return Fault.OTHER, "the URL or a header cannot be sent over HTTP"
         case _:

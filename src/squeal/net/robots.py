@@ -19,7 +19,7 @@ def decode(body: bytes) -> str:
     """The text of a robots.txt of which at most `MAX_BYTES` were read."""
     if len(body) >= MAX_BYTES:  # half a rule would match more than the whole
         body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]
-    return body.decode("utf-8-sig", "replace")
+    return body.decode(errors="replace").lstrip("\ufeff\ufffd")  # a byte-order mark, or the remains of one
 
 
 class Rules:
@@ -31,10 +31,7 @@ class Rules:
         self.sitemaps = list(self._parsed.sitemaps)
 
     def allows(self, url: str) -> bool:
-        try:
-            return self._parsed.can_fetch(url, _US)
-        except ValueError:  # urllib rejects some user names, such as "[a]", that play no part in the rules
-            return self._parsed.can_fetch("http://host/" + url.split("/", 3)[3], _US)
+        return self._parsed.can_fetch(url, _US)
 
 
 def _product_token(agent: str) -> str:

@@ -19,6 +19,10 @@ def robots_url(url: str) -> str:
     return f"{urls.origin(url)}/robots.txt"
 
 
+def is_robots_url(url: str) -> bool:
+    return url.endswith("/robots.txt") and url.count("/") == 3
+
+
 class RobotsFiles:
     def __init__(self, user_agent: str, cache: RobotsCache, router: Router, scheduler: Scheduler) -> None:
         self._user_agent = user_agent
@@ -64,7 +68,7 @@ class RobotsFiles:
         else:
             return Reply.unrequested(origin, *_explain(outcome, elsewhere=urls.origin(url) != origin))
         self._cache.put(origin, text)
-        if url == robots_url(url) and urls.origin(url) != origin:  # as from http to https: saves a request
+        if is_robots_url(url) and urls.origin(url) != origin:  # as from http to https: saves a request
             self._cache.put(urls.origin(url), text)
         return text
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, get_character_cell_size, set_cell_size
 
 from squeal.formats.cells import Value, plain
 from squeal.formats.terminal import printable
@@ -144,8 +146,21 @@ def _shortened(text: str, width: int) -> str:
     ending = text[len(text) - kept // 2 :]
     if not (text.startswith(_URL_STARTS) and ending.isascii()):
         ending = ""
-    return set_cell_size(text, kept - len(ending)).rstrip(" ") + _ELLIPSIS + ending
+    return _start(text, kept - len(ending)).rstrip(" ") + _ELLIPSIS + ending
 
 
 def _size(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
+    if text.isascii():
+        return len(text)
+    return cell_len(text) if _has_clusters(text) else sum(map(get_character_cell_size, text))
+
+
+def _start(text: str, width: int) -> str:
+    if text.isascii() or _has_clusters(text):
+        return set_cell_size(text, width)
+    return text[: bisect_right(list(accumulate(map(get_character_cell_size, text))), width)]
+
+
+def _has_clusters(text: str) -> bool:
+    """Only joined and restyled emoji need rich's slower measuring of whole clusters."""
+    return "\u200d" in text or "\ufe0f" in text

@@ -12,6 +12,7 @@ from squeal.formats.tables.delimiter import NONE, guess_delimiter, parse_delimit
 from squeal.formats.tables.grid import PADDING, Grid, Row, Unreadable
 from squeal.formats.tables.shapes import mostly_urls
 
+_CODE_FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
 _NOT_TABLES = {
     "HTML or XML": re.compile(r"\s*<(?:!doctype|\?xml|html|table)\b", re.IGNORECASE),
@@ -22,6 +23,8 @@ _SAMPLE_ROWS = 200
 
 
 def read_delimited(text: str, delimiter: str | None, notices: list[str]) -> Grid:
+    if fenced := _CODE_FENCE.fullmatch(text):
+        text = fenced[1]
     hint = _EXCEL_HINT.match(text)
     if hint:
         text = text[hint.end() :]
@@ -35,8 +38,8 @@ def read_delimited(text: str, delimiter: str | None, notices: list[str]) -> Grid
             rows = _split(text, delimiter)
         except csv.Error:
             rows = _split(_mend_quotes(text, delimiter, notices), delimiter)
-    if delimiter == NONE and "#" in text:
-        rows = _without_comments(rows)
+    if "#" in text:
+        rows = _list_without_comments(rows) if delimiter == NONE else _table_without_comments(rows, notices)
     return Grid(rows, point_is_decimal=delimiter != ";")
 
 
@@ -87,7 +90,16 @@ def _mend_quotes(text: str, delimiter: str, notices: list[str]) -> str:
     return mended
 
 
-def _without_comments(rows: list[Row]) -> list[Row]:
+def _table_without_comments(rows: list[Row], notices: list[str]) -> list[Row]:
+    comments = [index for index, row in enumerate(rows) if len(row) == 1 and row[0].startswith("# ")]
+    if comments:
+        notices.append(f"comment lines were skipped (first in row {comments[0] + 1})")
+    for index in comments:
+        rows[index] = ()
+    return rows
+
+
+def _list_without_comments(rows: list[Row]) -> list[Row]:
     """Only a list of URLs has comments: in other lists, a value may well begin with "#"."""
     lines = [_COMMENT.split(row[0], 1)[0] if row and "#" in row[0] else "".join(row) for row in rows]
     values = [value for line in lines if (value := line.strip(PADDING))]

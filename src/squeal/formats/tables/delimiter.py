@@ -49,15 +49,22 @@ def guess_delimiter(text: str, notices: list[str]) -> str:
 
 def _sample(text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS]), delimiter=delimiter, skipinitialspace=True)
-    # A comment's commas say nothing about the table, but "#" alone is a common heading.
-    rows = (row for row in reader if "".join(row).strip(PADDING) and not re.match(r"\s*#.", row[0]))
+    rows = (row for row in reader if "".join(row).strip(PADDING) and not _is_comment(row))
     return list(islice(rows, _SAMPLE_ROWS))
 
 
-def _regularity(rows: Rows) -> tuple[int, int]:
-    """How many rows split into the same number of cells, and that number."""
+def _is_comment(row: list[str]) -> bool:
+    """A comment's commas say nothing about the table, but a header may read "#,url" or "# url,title"."""
+    if not re.match(r"\s*#.", row[0]):
+        return False
+    names = [cell.strip("# ").lower() for cell in row]
+    return not (len(names) > 1 and "url" in names and all(map(str.isidentifier, names)))
+
+
+def _regularity(rows: Rows) -> tuple[float, int]:
+    """The share of rows that split into the same number of cells, and that number."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+    return max(((count / len(rows), width) for width, count in widths.items()), default=(0, 0))
 
 
 def _is_table(rows: Rows, delimiter: str) -> bool:
@@ -70,7 +77,7 @@ def _is_table(rows: Rows, delimiter: str) -> bool:
     if len(rows) - len(urls) <= start:
         # No header splits, so the data must speak for itself.
         clear = sum(not _may_be_one_url(row, delimiter) for row in urls if len(row) > 1)
-        return 2 * clear >= len(urls) or (clear > 0 and len(split) == len(urls))
+        return 2 * clear >= len(urls) or (clear > 0 and (delimiter == "\t" or len(split) == len(urls)))
     if len(rows) == 1 or any(map(names_urls, split[0])):
         return True
     return len(split) > 1 and 2 * len(split) > len(rows) - start
@@ -83,4 +90,6 @@ def _may_be_one_url(row: list[str], delimiter: str) -> bool:
 
 
 def _is_even(rows: Rows) -> bool:
-    return len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows)
+    """Whether all rows below any titles split alike, as the commas inside URLs seldom do."""
+    table = list(dropwhile(lambda row: len(row) == 1 and not is_url(row[0]) and not names_urls(row[0]), rows))
+    return len(table) > 1 and len(table[0]) > 1 and all(len(row) == len(table[0]) for row in table)

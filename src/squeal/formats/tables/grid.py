@@ -20,7 +20,7 @@ class Grid:
     rows: list[Row]
     # Hyperlink targets by column, then by row.
     links: dict[int, dict[int, str]] = field(default_factory=dict)
-    # Files with semicolons come from places where 1.234 may be a thousand and more.
+    # False where 1.234 may well be over a thousand: between semicolons, or typed as text in a workbook.
     point_is_decimal: bool = True
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import median_high
 
 from squeal.formats.tables.grid import Row
-from squeal.formats.tables.shapes import is_url, names_urls, shape
+from squeal.formats.tables.shapes import is_url, mostly_urls, names_urls, shape
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST_TITLES = 30
@@ -41,7 +41,7 @@ def _first_full_row(rows: Sequence[Row]) -> int:
     top = list(enumerate(rows[:_MOST_TITLES]))
     spreads = [filled for row in rows if len(filled := _filled(row)) > 1]
     if not spreads:
-        return next((index for index, row in top if any(map(is_url, row))), 0)
+        return _first_of_urls(["".join(row) for row in rows])
     usual_count = median_high(map(len, spreads))
     usual_end = median_high(filled[-1] for filled in spreads)
 
@@ -51,6 +51,12 @@ def _first_full_row(rows: Sequence[Row]) -> int:
 
     full = [index for index, row in top if is_full(row)]
     return next((index for index in full if not _is_remark(rows[index])), 0)
+
+
+def _first_of_urls(cells: Sequence[str]) -> int:
+    """One URL among other values does not make titles of those above it."""
+    first = next((index for index, cell in enumerate(cells[:_MOST_TITLES]) if is_url(cell)), 0)
+    return first if mostly_urls(cells) or all("://" in cell for cell in cells[first:]) else 0
 
 
 def _filled(row: Row) -> list[int]:

@@ -38,6 +38,7 @@ class _Notation:
 
 
 _SPACES = " \u00a0\u202f'’"
+_INTEGER = re.compile(r"0|-?[1-9]\d{0,30}", re.ASCII)
 _PLAIN = _Notation(".")
 _WITH_POINT = _Notation(".", "," + _SPACES)
 _WITH_COMMA = _Notation(",", "." + _SPACES)
@@ -61,16 +62,16 @@ def type_column(
 
 
 def _as_numbers(name: str, values: list[str], point_is_decimal: bool, notices: list[str]) -> list[str] | None:
+    if all(map(_INTEGER.fullmatch, values)):
+        return values
     plain = _PLAIN.read(values)
-    if plain and point_is_decimal:
-        return plain
     with_point, with_comma = plain or _WITH_POINT.read(values), _WITH_COMMA.read(values)
     if with_point and with_comma and with_point != with_comma:
-        example = next(value for value in values if "." in value or "," in value)
-        notices.append(
-            f"column {name} stays text: {excerpt(example)} may have a decimal mark or a thousands separator"
-        )
-        return None
+        example = excerpt(next(value for value in values if "." in value or "," in value))
+        if not (plain and point_is_decimal):
+            notices.append(f"column {name} stays text: {example} may have decimals or a thousands separator")
+            return None
+        notices.append(f"column {name}: the point in {example} was read as a decimal point")
     if plain:
         return plain
     written = with_point or with_comma

@@ -18,6 +18,7 @@ from squeal.formats.tables.grid import PADDING, Grid, Unreadable, check_size
 from squeal.formats.tables.hyperlinks import attached_links, formula_link
 
 _MAX_ROWS = 1_048_576  # Excel's limit
+_MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 Position = tuple[int, int]  # row and column, from 0
@@ -33,18 +34,21 @@ class Sheets:
     def read(self, name: str, notices: list[str]) -> Grid:
         cells = _Cells()
         formulas: dict[Position, str] = {}
+        point_is_decimal = True
         for position, cell in _filled_cells(self._formulas[name]):
             if cell.data_type == "f":
                 formulas[position] = str(cell.value)
             else:
                 cells.put(position, _text(cell.value))
+            if cell.data_type == "s" and _MAY_BE_THOUSANDS.fullmatch(str(cell.value)):
+                point_is_decimal = False
         if formulas:
             self._add_formulas(name, formulas, cells, notices)
         sheet_path = self._formulas[name]._worksheet_path
         for reference, target in attached_links(ZipFile(io.BytesIO(self._data)), sheet_path):
             for position in cells.within(reference):
                 cells.link(position, target)
-        return Grid(list(map(tuple, cells.rows)), cells.links)
+        return Grid(list(map(tuple, cells.rows)), cells.links, point_is_decimal)
 
     def _add_formulas(
         self, name: str, formulas: dict[Position, str], cells: _Cells, notices: list[str]

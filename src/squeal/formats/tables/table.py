@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +14,7 @@ from squeal.formats.tables.header import find_start
 from squeal.formats.tables.numbers import Cell, type_column
 from squeal.formats.tables.shapes import is_url, mostly_urls
 
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
 _SAMPLE_ROWS = 200
 _LONGEST_HEADING = 200
 
@@ -49,6 +51,8 @@ def build_table(grid: Grid, header: bool | None, notices: list[str]) -> Table:
     if has_header:
         body = _without_repeated_header(grid, filled[start], body, notices)
         _note_long_rows(grid, filled[start], body, notices)
+    if body and _TOTAL.fullmatch(next(filter(None, _trimmed(grid.rows[body[-1]], width)))):
+        notices.append(f"row {body[-1] + 1} looks like a row of totals; it was kept")
     columns = list(_columns(grid, headings, body))
     check_size(len(columns), len(columns) * len(body))
 
@@ -98,12 +102,17 @@ def _columns(grid: Grid, headings: Row, body: list[int]) -> Iterator[_Column]:
     for position, heading in enumerate(headings):
         cells = [row[position].strip(PADDING) if position < len(row) else "" for row in rows]
         if heading or any(cells):
-            yield _Column(heading, cells)
+            yield _Column(heading, [_with_plain_spaces(cell) if "\xa0" in cell else cell for cell in cells])
         if links := grid.links.get(position):
             pairs = [(cell, links.get(index, "")) for index, cell in zip(body, cells, strict=True)]
             if any(target and not _shows(cell, target) for cell, target in pairs):
                 targets = [target or (cell if is_url(cell) else "") for cell, target in pairs]
                 yield _Column(heading and f"{snake_case(heading)} url", targets)
+
+
+def _with_plain_spaces(cell: str) -> str:
+    """Nobody would think of typing a non-breaking space to find this cell again."""
+    return cell if is_url(cell) else cell.replace("\xa0", " ")
 
 
 def _shows(cell: str, target: str) -> bool:

@@ -10,42 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 
-class Warning(Exception):
-    """Required by PEP 249. Squeal reports through `Cursor.notices` instead."""
-
-
-class Error(Exception):
-    """The root. The message is written for the user and names the cause."""
-
-
-class InterfaceError(Error):
-    """A connection or cursor was used after it was closed."""
-
-
-class DatabaseError(Error):
-    pass
-
-
-class DataError(DatabaseError):
-    """A file or value that the user supplied cannot be read."""
-
-
-class OperationalError(DatabaseError):
-    """The store cannot be used: it is locked, full, damaged, too new, or not a store."""
-
-
-class IntegrityError(DatabaseError):
-    """A write broke a constraint of a user's table."""
-
-
-class InternalError(DatabaseError):
-    pass
-
-
-class NotSupportedError(DatabaseError):
-    """The request is understood, but this installation cannot serve it."""
-
-
 @dataclass(frozen=True)
 class Place:
     """A character in the text of a statement or program."""
@@ -71,8 +35,12 @@ class Place:
         return f"{where}:\n  {line[start : start + 100]}\n  {' ' * (self.column - 1 - start)}^"
 
 
-class ProgrammingError(DatabaseError):
-    """A statement or a setting is wrong. `place` points into the statement, when that is known."""
+class Warning(Exception):
+    """Required by PEP 249. Squeal reports through `Cursor.notices` instead."""
+
+
+class Error(Exception):
+    """The root. The message is written for the user and names the cause; `place` points into the program."""
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message)
@@ -81,6 +49,45 @@ class ProgrammingError(DatabaseError):
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.place}" if self.place else self.message
+
+
+class InterfaceError(Error):
+    """A connection or cursor was used after it was closed."""
+
+
+class DatabaseError(Error):
+    pass
+
+
+class DataError(DatabaseError):
+    """A file or value that the user supplied cannot be read."""
+
+
+class OperationalError(DatabaseError):
+    """The store cannot be used: it is locked, full, damaged, too new, or not a store."""
+
+
+class Cancelled(OperationalError):
+    """`Connection.cancel` stopped the statement. What was fetched is kept."""
+
+    def __init__(self) -> None:
+        super().__init__("the statement was cancelled")
+
+
+class IntegrityError(DatabaseError):
+    """A write broke a constraint of a user's table."""
+
+
+class InternalError(DatabaseError):
+    pass
+
+
+class NotSupportedError(DatabaseError):
+    """The request is understood, but this installation cannot serve it."""
+
+
+class ProgrammingError(DatabaseError):
+    """A statement or a setting is wrong."""
 
 
 class PartialAnswer(DatabaseError):

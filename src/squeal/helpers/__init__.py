@@ -1,0 +1,1 @@
+"""Second-hand sources: search engines, backlink sources and archives."""

@@ -1,0 +1,152 @@
+"""Open a store, and run transactions on it.
+
+A connection has one SQLite handle, used by one thread at a time. Other processes share the file through WAL:
+readers never wait, and writers take turns in short transactions.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from squeal.errors import OperationalError
+from squeal.store import schema
+
+PATIENCE = 120.0  # seconds to wait for another process's write
+
+Row = tuple[Any, ...]
+
+_CAUSES: dict[type[apsw.Error], str] = {
+    apsw.BusyError: "is locked by another program that is writing to it",
+    apsw.FullError: "cannot grow because the disk is full; what was stored before is intact",
+    apsw.IOError: "cannot be read or written (is the disk full?); what was stored before is intact",
+    apsw.ReadOnlyError: "is read-only",
+    apsw.CantOpenError: "cannot be opened",
+    apsw.NotADBError: "is not a Squeal store",
+    apsw.CorruptError: "is damaged",
+}
+
+
+class StoreLocked(OperationalError):
+    """Another process held the write lock for longer than the caller would wait."""
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._patience = PATIENCE
+        self._waiting_since = 0.0
+        with self.translating_errors():
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise OperationalError(
+                    f"cannot make the folder of the store {path}: {error.strerror}"
+                ) from None
+            self.db = apsw.Connection(str(path), statementcachesize=256)
+            try:
+                self._prepare()
+            except BaseException:
+                self.db.close()
+                raise
+
+    def close(self) -> None:
+        self.db.close()
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self.db.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def writing(self, patience: float = PATIENCE) -> Iterator[None]:
+        """All or nothing. Takes the write lock first, so that what is read inside stays true."""
+        with self.translating_errors():
+            if self.db.in_transaction:
+                with self.db:
+                    yield
+                return
+            self._patience = patience
+            try:
+                self.db.execute("BEGIN IMMEDIATE")
+            finally:
+                self._patience = PATIENCE
+            try:
+                yield
+                self.db.execute("COMMIT")
+            finally:
+                if self.db.in_transaction:
+                    self.db.execute("ROLLBACK")
+
+    @contextmanager
+    def translating_errors(self) -> Iterator[None]:
+        """Turn SQLite's complaints about the file into errors that name it."""
+        try:
+            yield
+        except tuple(_CAUSES) as error:
+            kind = StoreLocked if isinstance(error, apsw.BusyError) else OperationalError
+            raise kind(f"{self.path} {_CAUSES[type(error)]}") from error
+
+    def _prepare(self) -> None:
+        self.db.set_busy_handler(self._keep_waiting)
+        if self._format() < len(schema.MIGRATIONS):
+            self._use_wal()
+            with self.writing():
+                for migration in schema.MIGRATIONS[
+                    self._format() :
+                ]:  # another process may have got there first
+                    self.rows(migration)
+                self.db.pragma("application_id", schema.APPLICATION_ID)
+                self.db.pragma("user_version", len(schema.MIGRATIONS))
+        # With WAL, NORMAL cannot corrupt the file; a power cut costs the last commits at most.
+        self.rows(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864"
+        )
+
+    def _format(self) -> int:
+        ((application, version, has_tables),) = self.rows(
+            "SELECT *, EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        )
+        if application != schema.APPLICATION_ID and (application or version or has_tables):
+            raise OperationalError(
+                f"{self.path} is an SQLite database, but not a Squeal store; it is untouched"
+            )
+        if version > len(schema.MIGRATIONS):
+            raise OperationalError(
+                f"{self.path} is in format {version}, from a newer release; this one reads up to "
+                f"{len(schema.MIGRATIONS)}. Upgrade Squeal to open it. The file is untouched"
+            )
+        return int(version)
+
+    def _use_wal(self) -> None:
+        # SQLite does not call the busy handler for this, and two new processes may race to it.
+        attempt = 0
+        while True:
+            try:
+                self.rows("PRAGMA journal_mode = WAL")
+                return
+            except apsw.BusyError:
+                if not self._keep_waiting(attempt):
+                    raise
+                attempt += 1
+
+    def _keep_waiting(self, attempt: int) -> bool:
+        """Sleeping here, not inside SQLite, lets Ctrl-C through."""
+        if attempt == 0:
+            self._waiting_since = time.monotonic()
+        if time.monotonic() - self._waiting_since >= self._patience:
+            return False
+        time.sleep(0.002)
+        return True
+
+
+def now() -> int:
+    return time.time_ns() // 1000

@@ -1,0 +1,137 @@
+"""The store's format. docs/store.md describes it.
+
+A release never edits a migration that has shipped; it appends one. A new store runs them all.
+"""
+
+from __future__ import annotations
+
+APPLICATION_ID = 0x5351_4C57  # "SQLW"
+PREFIX = "squeal_"  # of every name that is ours; all other names in the file are the user's
+FOREVER = 2**62  # `ended_at` of a current visit. Times are microseconds since 1970, UTC.
+
+_FORMAT_1 = f"""
+-- URLs, anchors and other strings. One id space, so a URL's url_id is also its value_id.
+CREATE TABLE squeal_string (
+    id INTEGER PRIMARY KEY,
+    text TEXT UNIQUE,
+    is_url INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE squeal_body (
+    id INTEGER PRIMARY KEY,
+    sha256 BLOB NOT NULL UNIQUE,
+    md5 TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    zstd BLOB NOT NULL
+);
+
+-- A body as read at one URL, which its relative links depend on.
+CREATE TABLE squeal_document (
+    id INTEGER PRIMARY KEY,
+    url_id INTEGER NOT NULL,
+    body_id INTEGER NOT NULL,
+    content_type TEXT,
+    encoding TEXT,
+    is_html INTEGER NOT NULL,
+    title TEXT,
+    canonical_url TEXT,
+    noindex INTEGER NOT NULL,
+    nofollow INTEGER NOT NULL,
+    needs_javascript INTEGER NOT NULL,
+    lang TEXT
+);
+CREATE INDEX squeal_document_by_body ON squeal_document (body_id, url_id);
+
+-- Few combinations occur, so links share them.
+CREATE TABLE squeal_place (
+    id INTEGER PRIMARY KEY,
+    region TEXT NOT NULL,
+    hstruct TEXT NOT NULL,
+    lstruct TEXT NOT NULL,
+    UNIQUE (region, hstruct, lstruct)
+);
+
+CREATE TABLE squeal_link (
+    document_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    dest_id INTEGER NOT NULL,
+    anchor_id INTEGER NOT NULL,
+    fragment TEXT,
+    rel TEXT,
+    line INTEGER,
+    heading_id INTEGER,
+    place_id INTEGER NOT NULL,
+    PRIMARY KEY (document_id, position)
+) WITHOUT ROWID;
+CREATE INDEX squeal_link_by_dest ON squeal_link (dest_id, document_id);
+
+CREATE TABLE squeal_resource (
+    document_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    PRIMARY KEY (document_id, position)
+) WITHOUT ROWID;
+
+-- What a URL gave from began_at until ended_at. Seeing the same again only moves checked_at.
+CREATE TABLE squeal_visit (
+    id INTEGER PRIMARY KEY,
+    url_id INTEGER NOT NULL,
+    began_at INTEGER NOT NULL,
+    ended_at INTEGER NOT NULL DEFAULT {FOREVER},
+    fetched_at INTEGER NOT NULL,
+    checked_at INTEGER NOT NULL,
+    final_url_id INTEGER NOT NULL,
+    document_id INTEGER,
+    status INTEGER,
+    verdict TEXT NOT NULL,
+    imported INTEGER NOT NULL DEFAULT 0,
+    size_limit INTEGER,
+    error TEXT,
+    hops TEXT,
+    headers TEXT
+);
+CREATE INDEX squeal_visit_by_url ON squeal_visit (url_id, ended_at);
+CREATE INDEX squeal_visit_by_document ON squeal_visit (document_id);
+
+-- Pages that were crawled, imported or asked for their links: what an unbound `link` shows.
+CREATE TABLE squeal_followed (url_id INTEGER PRIMARY KEY);
+
+CREATE TABLE squeal_robots (origin TEXT PRIMARY KEY, fetched_at INTEGER NOT NULL, rules TEXT NOT NULL);
+
+-- What an outside helper said, as a JSON list of at most `wanted` results.
+CREATE TABLE squeal_answer (
+    helper TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    question TEXT NOT NULL,
+    base_url TEXT NOT NULL,
+    asked_at INTEGER NOT NULL,
+    wanted INTEGER NOT NULL,
+    results TEXT NOT NULL,
+    PRIMARY KEY (kind, question, helper, base_url, asked_at)
+);
+
+-- Hosts that the user wrote into a table, for the private-address rule.
+CREATE TABLE squeal_written_host (
+    table_name TEXT NOT NULL COLLATE NOCASE,
+    host TEXT NOT NULL,
+    PRIMARY KEY (table_name, host)
+) WITHOUT ROWID;
+
+-- Tables that a procedure made, which a procedure may therefore replace.
+CREATE TABLE squeal_procedure_table (table_name TEXT PRIMARY KEY COLLATE NOCASE) WITHOUT ROWID;
+
+-- The shape of a grown store, so that SQLite picks the same good join orders from the first page on.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES
+    ('squeal_string', 'sqlite_autoindex_squeal_string_1', '10000000 1'),
+    ('squeal_document', 'squeal_document_by_body', '1000000 1 1'),
+    ('squeal_link', 'squeal_link', '50000000 50 1'),
+    ('squeal_link', 'squeal_link_by_dest', '50000000 200 1'),
+    ('squeal_resource', 'squeal_resource', '10000000 10 1'),
+    ('squeal_visit', 'squeal_visit_by_url', '1000000 1 1'),
+    ('squeal_visit', 'squeal_visit_by_document', '1000000 1');
+ANALYZE sqlite_schema;
+"""
+
+MIGRATIONS = [_FORMAT_1]  # MIGRATIONS[n] takes a store from format n to n + 1

@@ -1,0 +1,55 @@
+"""Ids for URLs and other strings. An id, once committed, never changes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+
+from squeal.store.database import Store
+
+
+def intern_all(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:
+    """The id of each text. Writes only if one is new."""
+    ids = known_ids(store, texts, are_urls)
+    if new := [text for text in texts if text not in ids]:
+        with store.writing():
+            store.db.executemany(
+                "INSERT INTO squeal_string (text, is_url) VALUES (?, ?) "
+                "ON CONFLICT DO UPDATE SET is_url = max(is_url, excluded.is_url)",
+                [(text, are_urls) for text in new],
+            )
+        ids |= known_ids(store, new, are_urls)
+    return ids
+
+
+def known_ids(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:
+    found = store.db.execute(
+        "SELECT s.text, s.id FROM json_each(?) wanted CROSS JOIN squeal_string s ON s.text = wanted.value "
+        "WHERE s.is_url >= ?",
+        (json.dumps(list(texts), ensure_ascii=False), are_urls),
+    )
+    return dict(found)
+
+
+def intern(store: Store, text: str, is_url: bool) -> int:
+    """Safe inside an SQL function, where no transaction may begin or end."""
+    found = store.value("SELECT id FROM squeal_string WHERE text = ? AND is_url >= ?", (text, is_url))
+    return int(
+        found
+        or store.value(
+            "INSERT INTO squeal_string (text, is_url) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_url = 1 "
+            "RETURNING id",
+            (text, is_url),
+        )
+    )
+
+
+def unused_id(store: Store) -> int:
+    return int(store.value("INSERT INTO squeal_string (text) VALUES (NULL) RETURNING id"))
+
+
+def text_of(store: Store, string_id: object, is_url: bool = False) -> str | None:
+    text: str | None = store.value(
+        "SELECT text FROM squeal_string WHERE id = ? AND is_url >= ?", (string_id, is_url)
+    )
+    return text

@@ -1,0 +1,205 @@
+"""The one writer of pages: queries, crawls and imports all hand it `Visit`s."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from squeal.document.facts import Facts
+from squeal.store import strings
+from squeal.store.bodies import PackedBody
+from squeal.store.database import PATIENCE, Store
+from squeal.store.schema import FOREVER
+
+_MAX_CACHED_IDS = 300_000
+
+
+class Content(NamedTuple):
+    body: PackedBody
+    content_type: str | None
+    facts: Facts
+
+
+@dataclass(slots=True)
+class Visit:
+    url: str
+    final_url: str
+    at: int
+    verdict: str
+    status: int | None = None
+    error: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    content: Content | int | None = None  # new, or the id of a stored document
+    hops: Sequence[tuple[str, int, str]] = ()
+    size_limit: int | None = None
+    imported: bool = False
+
+
+class Writer:
+    """Caches ids, so it must not outlive a transaction that the user may roll back: make one for each job."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._url_ids: dict[str, int] = {}
+        self._text_ids: dict[str | None, int | None] = {None: None}
+        self._place_ids: dict[tuple[str, ...], int] = {}
+
+    def write(self, visits: Sequence[Visit], patience: float = PATIENCE) -> None:
+        if len(self._url_ids) + len(self._text_ids) > _MAX_CACHED_IDS:
+            self._forget_ids()
+        try:
+            with self._store.writing(patience):
+                self._intern(visits)
+                for visit in visits:
+                    self._write_visit(visit)
+        except BaseException:
+            self._forget_ids()
+            raise
+
+    def _forget_ids(self) -> None:
+        self._url_ids, self._text_ids, self._place_ids = {}, {None: None}, {}
+
+    def _intern(self, visits: Sequence[Visit]) -> None:
+        urls = {url for visit in visits for url in (visit.url, visit.final_url)}
+        texts: set[str | None] = set()
+        places: set[tuple[str, ...]] = set()
+        for visit in visits:
+            if isinstance(visit.content, Content):
+                links = visit.content.facts.links
+                urls.update([link[0] for link in links], [url for url, _ in visit.content.facts.resources])
+                texts.update([link[1] for link in links], [link[5] for link in links])
+                places.update([link[6:] for link in links])
+        self._url_ids |= strings.intern_all(
+            self._store, sorted(urls.difference(self._url_ids)), are_urls=True
+        )
+        new_texts = sorted(text for text in texts.difference(self._text_ids) if text is not None)
+        self._text_ids.update(strings.intern_all(self._store, new_texts, are_urls=False).items())
+        for place in places.difference(self._place_ids):
+            self._place_ids[place] = self._store.value(
+                "INSERT INTO squeal_place (region, hstruct, lstruct) VALUES (?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET region = region RETURNING id",
+                place,
+            )
+
+    def _write_visit(self, visit: Visit) -> None:
+        store, url_id, final_url_id = self._store, self._url_ids[visit.url], self._url_ids[visit.final_url]
+        content = visit.content
+        document_id = self._document_id(final_url_id, content) if isinstance(content, Content) else content
+        hops = json.dumps(visit.hops) if visit.hops else None
+        outcome = (final_url_id, document_id, visit.status, visit.verdict, hops)
+        details = (
+            visit.imported,
+            visit.size_limit,
+            visit.error,
+            json.dumps(visit.headers) if visit.headers else None,
+        )
+
+        # A visit may fall anywhere in a URL's history: archives are imported in any order.
+        ended_at, fetched_at = FOREVER, visit.at
+        for other_id, began_at, other_end, *other_outcome in store.rows(
+            "SELECT id, began_at, ended_at, final_url_id, document_id, status, verdict, hops FROM squeal_visit "
+            "WHERE url_id = ? AND ended_at > ? ORDER BY ended_at LIMIT 1",
+            (url_id, visit.at),
+        ):
+            if tuple(other_outcome) == outcome:
+                self._extend(other_id, visit.at, details)
+                return
+            ended_at = began_at if began_at > visit.at else other_end
+            if began_at <= visit.at:
+                store.rows(
+                    "UPDATE squeal_visit SET ended_at = ?1, checked_at = min(checked_at, ?1) WHERE id = ?2",
+                    (visit.at, other_id),
+                )
+                fetched_at = self._first_seen(url_id, document_id, visit.at)
+        store.rows(
+            "INSERT INTO squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, final_url_id, "
+            "document_id, status, verdict, hops, imported, size_limit, error, headers) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (url_id, visit.at, ended_at, fetched_at, visit.at, *outcome, *details),
+        )
+
+    def _extend(self, visit_id: int, at: int, details: tuple[object, ...]) -> None:
+        self._store.rows(
+            "UPDATE squeal_visit SET checked_at = ?1, imported = ?2, size_limit = ?3, error = ?4, headers = ?5 "
+            "WHERE id = ?6 AND checked_at <= ?1",
+            (at, *details, visit_id),
+        )
+        self._store.rows(
+            "UPDATE squeal_visit SET began_at = ?1, fetched_at = min(fetched_at, ?1) WHERE id = ?2 AND began_at > ?1",
+            (at, visit_id),
+        )
+
+    def _first_seen(self, url_id: int, document_id: int | None, at: int) -> int:
+        """A page that comes back unchanged after a failure is not a new version."""
+        last_good = self._store.rows(
+            "SELECT document_id, fetched_at FROM squeal_visit WHERE url_id = ? AND ended_at <= ? "
+            "AND document_id IS NOT NULL ORDER BY ended_at DESC LIMIT 1",
+            (url_id, at),
+        )
+        return next((int(seen) for last_id, seen in last_good if last_id == document_id), at)
+
+    def _document_id(self, url_id: int, content: Content) -> int:
+        store, facts = self._store, content.facts
+        body_id = store.value("SELECT id FROM squeal_body WHERE sha256 = ?", (content.body.sha256,))
+        reading = (url_id, content.content_type, facts.noindex, facts.nofollow)
+        if body_id is None:
+            store.rows("INSERT INTO squeal_body (sha256, md5, bytes, zstd) VALUES (?, ?, ?, ?)", content.body)
+            body_id = store.db.last_insert_rowid()
+        elif known := store.value(
+            "SELECT id FROM squeal_document "
+            "WHERE body_id = ? AND url_id = ? AND content_type IS ? AND noindex = ? AND nofollow = ?",
+            (body_id, *reading),
+        ):
+            return int(known)
+        details = (
+            facts.encoding,
+            facts.is_html,
+            facts.title,
+            facts.canonical_url,
+            facts.needs_javascript,
+            facts.lang,
+        )
+        store.rows(
+            "INSERT INTO squeal_document (body_id, url_id, content_type, noindex, nofollow, encoding, is_html, "
+            "title, canonical_url, needs_javascript, lang) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (body_id, *reading, *details),
+        )
+        document_id = store.db.last_insert_rowid()
+        self._write_links(document_id, facts)
+        return document_id
+
+    def _write_links(self, document_id: int, facts: Facts) -> None:
+        urls, texts, places = self._url_ids, self._text_ids, self._place_ids
+        self._store.db.executemany(
+            "INSERT INTO squeal_link VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (
+                    document_id,
+                    position,
+                    urls[link[0]],
+                    texts[link[1]],
+                    *link[2:5],
+                    texts[link[5]],
+                    places[link[6:]],
+                )
+                for position, link in enumerate(facts.links, 1)
+            ],
+        )
+        self._store.db.executemany(
+            "INSERT INTO squeal_resource VALUES (?, ?, ?, ?)",
+            [
+                (document_id, position, urls[url], kind)
+                for position, (url, kind) in enumerate(facts.resources, 1)
+            ],
+        )
+
+
+def mark_followed(store: Store, url_ids: Collection[int]) -> None:
+    new: Iterable[tuple[int]] = store.rows(
+        "SELECT value FROM json_each(?) WHERE value NOT IN squeal_followed", (json.dumps(list(url_ids)),)
+    )
+    if new:
+        with store.writing():
+            store.db.executemany("INSERT OR IGNORE INTO squeal_followed VALUES (?)", new)

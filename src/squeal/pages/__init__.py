@@ -1,0 +1,1 @@
+"""URLs in, stored pages out: freshness, budget, redirects, parsing and writing."""

@@ -1,0 +1,34 @@
+"""Everything costly that is done to a body before it is stored. Runs in this process or in a worker."""
+
+from __future__ import annotations
+
+import re
+
+from squeal.document.read import read_document
+from squeal.store.bodies import pack
+from squeal.store.writer import Content
+
+_TAKES_A_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+
+
+def read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content:
+    facts = read_document(body, url, content_type)
+    if robots_header:
+        rules = _rules_for_us(robots_header)
+        facts = facts._replace(
+            noindex=facts.noindex or not rules.isdisjoint(("noindex", "none")),
+            nofollow=facts.nofollow or not rules.isdisjoint(("nofollow", "none")),
+        )
+    return Content(pack(body), content_type, facts)
+
+
+def _rules_for_us(header: str) -> set[str]:
+    """X-Robots-Tag: a rule is for everyone, unless it follows `name:`."""
+    rules, applies = set(), True
+    for part in header.lower().split(","):
+        agent, rule = re.findall(r"^\s*(?:([\w-]+)\s*:)?(.*)", part, re.DOTALL)[0]
+        if agent and agent not in _TAKES_A_VALUE:
+            applies = agent == "squeal"
+        if applies:
+            rules.update(rule.split())
+    return rules

@@ -1,0 +1,22 @@
+"""Is a stored page good enough to answer with?"""
+
+from __future__ import annotations
+
+from squeal.settings import Settings
+from squeal.store.visits import Age
+
+DEFAULT_MAX_AGE = 24 * 3600
+
+# These may pass at any moment. `disallowed` is checked against the stored robots.txt, without a request.
+_RETRIED = ("error", "blocked", "disallowed")
+
+
+def is_fresh(age: Age, settings: Settings, command_began: int) -> bool:
+    if not settings.uses_network or (age.checked_at >= command_began and not age.imported):
+        return True
+    if age.imported and settings.max_age is None:
+        return True
+    if age.verdict in _RETRIED or (age.size_limit or settings.maxpage) < settings.maxpage:
+        return False
+    max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age
+    return max(0, command_began - age.checked_at) < max_age * 1_000_000

@@ -1,0 +1,132 @@
+"""The event loop that does a connection's fetching.
+
+It has a thread of its own, so callers may be inside another loop, as in Jupyter. The caller sleeps while work runs
+there, which is what lets both threads use the one SQLite handle.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+from squeal import urls
+from squeal.errors import Cancelled
+from squeal.net.client import Client
+from squeal.pages.job import Job
+from squeal.pages.parsers import Parsers
+from squeal.pages.visitor import Visitor
+from squeal.pages.write_queue import WriteQueue
+from squeal.settings import Settings
+from squeal.store import visits
+from squeal.store.database import Store
+from squeal.store.robots import StoredRobots
+from squeal.store.writer import Visit
+
+Result = TypeVar("Result")
+
+_HOSTS_PER_SLOT = 8  # most hosts are between requests at any moment
+
+
+class Network:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._robots = StoredRobots(store)
+        self._parsers = Parsers()
+        self._command_began = 0
+        self._visiting: tuple[Job, Visitor, WriteQueue] | None = None
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="squeal-network", daemon=True)
+        self._thread.start()
+
+        async def open_client() -> Client:
+            return Client(settings, self._robots, self._host_that_resolved)
+
+        self.client = self._wait_for(open_client(), lambda: False)
+
+    def run(self, job: Job, work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+        """Run `work` on the loop. On Ctrl-C it is cancelled, and gets the time to store what it has."""
+
+        async def begin() -> Result:
+            if self._command_began != job.command_began:
+                self._command_began = job.command_began
+                self.client.begin()
+            return await work()
+
+        if job.on_fetching:
+            job.on_fetching(job.tally)
+        return self._wait_for(begin(), lambda: job.cancelled)
+
+    def close(self) -> None:
+        async def finish() -> None:
+            await self._parsers.close()
+            await self.client.close()
+
+        self._wait_for(finish(), lambda: False)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    @asynccontextmanager
+    async def visiting(self, job: Job) -> AsyncIterator[tuple[Visitor, WriteQueue]]:
+        """A job keeps its visitor from batch to batch. On leaving, everything visited is in the store."""
+        if self._visiting is None or self._visiting[0] is not job:
+            queue = WriteQueue(self._store, self._robots, lambda visit: visitor.written(visit))
+            visitor = Visitor(job, self._store, self.client, self._parsers, queue.add)
+            self._visiting = job, visitor, queue
+        _, current, queue = self._visiting
+        async with queue.running():
+            yield current, queue
+
+    async def visit_all(self, job: Job, wanted: Sequence[str], done: Callable[[Visit, bool], None]) -> None:
+        by_host: defaultdict[str, deque[str]] = defaultdict(deque)
+        for url in wanted:
+            by_host[urls.authority(url)].append(url)
+        # Twice the host's limit, so that it has requests in flight while earlier pages are being parsed.
+        turns = deque(
+            line for line in by_host.values() for _ in range(min(len(line), 2 * job.settings.per_host))
+        )
+
+        async def work(visitor: Visitor, queue: WriteQueue) -> None:
+            while turns:
+                line = turns.popleft()
+                while line:
+                    done(*await visitor.visit(line.popleft()))
+                    await queue.room()
+
+        async with self.visiting(job) as tools, asyncio.TaskGroup() as tasks:
+            for _ in range(
+                min(len(turns), 2 * job.settings.per_host * _HOSTS_PER_SLOT * job.settings.concurrency)
+            ):
+                tasks.create_task(work(*tools))
+
+    def _wait_for(self, work: Coroutine[Any, Any, Result], is_cancelled: Callable[[], bool]) -> Result:
+        finished = threading.Event()
+        started: list[asyncio.Task[Result]] = []
+
+        def start() -> None:
+            started.append(self._loop.create_task(work))
+            started[0].add_done_callback(lambda _: finished.set())
+
+        self._loop.call_soon_threadsafe(start)
+        try:
+            while not finished.wait(0.1):
+                if is_cancelled():
+                    raise Cancelled
+        except BaseException:
+            self._loop.call_soon_threadsafe(lambda: started[0].cancel())
+            finished.wait()
+            raise
+        error = started[0].exception()
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        if error:
+            raise error
+        return started[0].result()
+
+    def _host_that_resolved(self) -> str | None:
+        hosts = (urls.host(url) or "" for url in visits.recently_fetched_urls(self._store))
+        return next((host for host in hosts if "." in host and not host[-1].isdigit()), None)

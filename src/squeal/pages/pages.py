@@ -1,0 +1,123 @@
+"""Get pages: from the store where they are fresh, from the Web within the budget, and `skipped` beyond it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from squeal import urls
+from squeal.pages.freshness import is_fresh
+from squeal.pages.job import Job
+from squeal.settings import Settings
+from squeal.store import strings, user_tables, visits
+from squeal.store.database import Store
+from squeal.store.visits import Page
+from squeal.store.writer import Visit
+
+if TYPE_CHECKING:
+    from squeal.pages.network import Network
+
+
+class Pages:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        self._network: Network | None = None
+
+    def network(self, job: Job) -> Network:
+        if job.settings.maxpage != self._settings.maxpage:  # a program set the variable
+            self.close()
+            self._settings = job.settings
+        if self._network is None:
+            from squeal.pages.network import (
+                Network,  # most of the start-up time, and not needed for stored pages
+            )
+
+            self._network = Network(self._store, self._settings)
+        return self._network
+
+    def close(self) -> None:
+        if self._network:
+            self._network.close()
+            self._network = None
+
+    def get(self, job: Job, wanted: Sequence[str]) -> list[Page]:
+        """One page for each URL, in order."""
+        if job.stored_only:
+            return [page for page, _ in visits.stored_pages(self._store, wanted, job.horizon).values()]
+        due = self._reuse(job, [url for url in dict.fromkeys(wanted) if url not in job.pages])
+        # A refused or disallowed URL costs no request, so its share of the budget goes round again.
+        while (
+            due and job.settings.uses_network and not job.dry_run and job.fetches < job.settings.max_fetches
+        ):
+            allowance = job.settings.max_fetches - job.fetches
+            self._fetch(job, due[:allowance])
+            due = self._reuse(job, due[allowance:])
+        if due:
+            job.would_fetch += due if job.dry_run else []
+            job.skipped[_why_skipped(job)] += len(due)
+            self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=_why_skipped(job)) for url in due])
+        return [job.pages[url] for url in wanted]
+
+    def _reuse(self, job: Job, wanted: list[str]) -> list[str]:
+        """Settle the URLs that need no request, and return the others, those never tried first."""
+        stored = visits.stored_pages(self._store, wanted, job.horizon) if wanted else {}
+        for page, age in stored.values():
+            if is_fresh(age, job.settings, job.command_began):
+                job.pages[page.url] = page
+                job.tally.reused += 1
+                job.tally.failed += page.verdict != "ok"
+        refusals = {url: why for url in wanted if url not in job.pages and (why := _why_refused(url))}
+        self._keep_unstored(job, [Visit(url, url, 0, "refused", error=why) for url, why in refusals.items()])
+        job.tally.failed += len(refusals)
+        due = [url for url in wanted if url not in job.pages]
+        return sorted(due, key=lambda url: stored[url][1].checked_at if url in stored else 0)
+
+    def _fetch(self, job: Job, batch: list[str]) -> None:
+        refused: list[Visit] = []
+
+        def done(visit: Visit, requested: bool) -> None:
+            job.fetches += requested
+            job.tally.waiting -= 1
+            job.tally.fetched += requested
+            job.tally.failed += visit.verdict != "ok"
+            if visit.verdict == "refused":
+                refused.append(visit)
+
+        job.tally.waiting = len(batch)
+        network = self.network(job)
+        network.run(job, lambda: network.visit_all(job, batch, done))
+        job.pages.update(
+            (url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.horizon).items()
+        )
+        self._keep_unstored(job, refused)
+        user_tables.remember_hosts(self._store, user_tables.PAGES, job.private_hosts_used)
+
+    def _keep_unstored(self, job: Job, outcomes: Sequence[Visit]) -> None:
+        """These have rows for this job only."""
+        if not outcomes:
+            return
+        named = dict.fromkeys(url for visit in outcomes for url in (visit.url, visit.final_url))
+        ids = strings.intern_all(self._store, named, are_urls=True)
+        for visit in outcomes:
+            final_url_id, hops = (
+                (ids[visit.final_url], json.dumps(visit.hops)) if visit.hops else (None, None)
+            )
+            job.pages[visit.url] = Page(
+                ids[visit.url], visit.url, None, None, final_url_id, visit.verdict, visit.error, hops
+            )
+
+
+def _why_refused(url: str) -> str | None:
+    if urls.normalize(url) != url:
+        return "not a URL"
+    return None if urls.is_http(url) else "not an HTTP or HTTPS URL"
+
+
+def _why_skipped(job: Job) -> str:
+    if job.settings.as_of:
+        return "not stored by the as-of time"
+    if job.settings.offline:
+        return "offline, and not stored"
+    return f"the budget of {job.settings.max_fetches:,} fetches is spent (raise max-fetches, or run again to go on)"

@@ -1,0 +1,148 @@
+"""Visit a URL: follow its redirects, revalidate or parse what it lands on, and queue the result for the store.
+
+Within a job no URL is requested twice, even when several redirect to it at the same moment. A response is
+shared from memory until it is written, and from the store after that.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from squeal import urls
+from squeal.net.client import Client, Cookies
+from squeal.net.replies import Reply
+from squeal.pages.freshness import is_fresh
+from squeal.pages.job import Job
+from squeal.pages.parsers import Parsers
+from squeal.store import visits
+from squeal.store.database import Store, now
+from squeal.store.writer import Visit
+
+MAX_REDIRECTS = 20  # as in browsers
+
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+@dataclass(slots=True)
+class _Response:
+    visit: Visit  # of this URL alone
+    next_url: str | None = None
+    cookies_sent: str = ""
+    cookies: Cookies | None = None  # for the next hop, if this response set any
+    requested: bool = False
+    is_stored: bool = False
+
+
+class Visitor:
+    def __init__(
+        self, job: Job, store: Store, client: Client, parsers: Parsers, keep: Callable[[Visit], None]
+    ) -> None:
+        self._job = job
+        self._store = store
+        self._client = client
+        self._parsers = parsers
+        self._keep = keep
+        self._responses: dict[str, asyncio.Future[_Response]] = {}
+
+    async def visit(self, url: str) -> tuple[Visit, bool]:
+        """The outcome, and whether it took a request."""
+        hops: list[tuple[str, int, str]] = []
+        seen: set[tuple[str, str]] = set()
+        cookies, current, requested = Cookies(), url, False
+        while True:
+            seen.add((current, cookies.header_for(current)))
+            response = await self._respond(current, cookies)
+            requested |= response.requested
+            landing, cookies = response.visit, response.cookies or cookies
+            if response.next_url is None:
+                if hops and current != url and not response.is_stored:
+                    self._keep(landing)
+                break
+            hops.append((current, landing.status or 0, response.next_url))
+            current = response.next_url
+            is_loop = (current, cookies.header_for(current)) in seen
+            if is_loop or len(hops) > MAX_REDIRECTS:
+                error = "redirect loop" if is_loop else f"more than {MAX_REDIRECTS} redirects"
+                landing = replace(landing, verdict="error", error=error)
+                break
+        visit = replace(landing, url=url, hops=hops, at=now()) if hops else landing
+        if hops or not response.is_stored:
+            self._keep(visit)
+        return visit, requested
+
+    def written(self, visit: Visit) -> None:
+        """The store has this URL's response now, so memory can let go of its body."""
+        response = self._responses.get(visit.url)
+        if response and response.done() and not response.cancelled() and response.result().next_url is None:
+            del self._responses[visit.url]
+
+    async def _respond(self, url: str, cookies: Cookies) -> _Response:
+        sent = cookies.header_for(url)
+        shared = self._responses.get(url)
+        response = await asyncio.shield(shared) if shared else self._from_store(url)
+        # Only a cookie can make asking again worthwhile: it may be the way past a redirect or a refusal.
+        if response and (sent in ("", response.cookies_sent) or response.visit.content is not None):
+            return response
+        future: asyncio.Future[_Response] = asyncio.Future()
+        self._responses[url] = future
+        try:
+            future.set_result(await self._request(url, cookies))
+        finally:
+            future.cancel()
+        return future.result()
+
+    def _from_store(self, url: str) -> _Response | None:
+        stored = visits.latest_visit(self._store, url)
+        if stored is None or not is_fresh(stored.age, self._job.settings, self._job.command_began):
+            return None
+        if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
+            _, status, next_url = stored.hops[0]
+            return _Response(Visit(url, url, now(), "ok", status), next_url, is_stored=True)
+        visit = Visit(url, url, now(), stored.age.verdict, stored.status, stored.error, stored.headers)
+        visit.content, visit.size_limit = stored.document_id, stored.age.size_limit
+        return _Response(visit, is_stored=True)
+
+    async def _request(self, url: str, cookies: Cookies) -> _Response:
+        old = visits.latest_good_visit(self._store, url)
+        known = old.headers if old else {}
+        conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
+        sent = cookies.header_for(url)
+        reply = await self._client.get(
+            url, may_be_private=self._job.may_be_private, headers=conditions, cookies=cookies
+        )
+        visit = Visit(url, url, now(), reply.verdict, reply.status, reply.error, reply.headers)
+        response = _Response(visit, reply.location, sent, requested=reply.requested)
+        if reply.status == 304 and old and conditions:
+            renewed = {
+                name: value for name, value in reply.headers.items() if not name.startswith("content-")
+            }
+            visit.status, visit.headers, visit.content = old.status, known | renewed, old.document_id
+        elif reply.status == 304:
+            visit.verdict, visit.error = "error", "HTTP 304 Not Modified, to a request that set no condition"
+        elif reply.verdict == "too_big":
+            visit.size_limit = self._job.settings.maxpage
+        elif not reply.location and (reply.verdict == "ok" or reply.body):
+            response.next_url = await self._read(reply, visit)
+        if response.next_url and cookies.header_for(response.next_url):
+            response.cookies = cookies
+        return response
+
+    async def _read(self, reply: Reply, visit: Visit) -> str | None:
+        """Give the visit its content, unless the page only sends the reader on. Returns where to."""
+        headers = reply.headers
+        content = await self._parsers.read(
+            reply.url, reply.body, headers.get("content-type"), headers.get("x-robots-tag")
+        )
+        refresh_url = content.facts.refresh_url
+        if content.facts.bot_wall:
+            visit.verdict, visit.error = (
+                "blocked",
+                f"HTTP {reply.status} with a check for robots in place of the page",
+            )
+        elif reply.verdict == "ok":
+            if refresh_url and urls.is_http(refresh_url):
+                return refresh_url
+            visit.content = content
+        return None

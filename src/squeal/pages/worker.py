@@ -1,0 +1,39 @@
+"""A parsing process: pickled arguments of `read_content` in, pickled `Content` out, each behind its length.
+
+This is a plain subprocess because `multiprocessing` would run the user's script again in every worker.
+"""
+
+from __future__ import annotations
+
+import pickle
+import signal
+import struct
+import sys
+from contextlib import suppress
+
+from squeal.pages.content import read_content
+
+LENGTH = struct.Struct("<I")
+
+
+def frame(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    requests = sys.stdin.buffer
+    # Either pipe ends when the parent does, however it dies.
+    with suppress(OSError, EOFError, pickle.UnpicklingError), open(1, "wb", closefd=False) as replies:
+        reply: object = "ready"
+        while True:
+            replies.write(frame(reply))
+            replies.flush()
+            if len(header := requests.read(LENGTH.size)) < LENGTH.size:
+                return
+            reply = read_content(*pickle.loads(requests.read(*LENGTH.unpack(header))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""Gather visits and write them in batches, often enough that a killed process loses only moments of work."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from squeal.store.database import PATIENCE, Store, StoreLocked
+from squeal.store.robots import StoredRobots
+from squeal.store.writer import Visit, Writer
+
+NEVER_STORED = ("refused", "skipped")
+
+_INTERVAL = 0.1  # seconds
+_FULL = 500  # visits
+_LAST_WAIT = 2.0  # seconds for the lock, after an interruption
+
+
+class WriteQueue:
+    def __init__(self, store: Store, robots: StoredRobots, written: Callable[[Visit], None]) -> None:
+        self._writer = Writer(store)
+        self._robots = robots
+        self._written = written
+        self._visits: list[Visit] = []
+
+    def add(self, visit: Visit) -> None:
+        if visit.verdict not in NEVER_STORED:
+            self._visits.append(visit)
+
+    async def room(self) -> None:
+        """Holds the fetching back when the store cannot keep up."""
+        if len(self._visits) >= _FULL:
+            await self.flush()
+
+    async def flush(self) -> None:
+        # Waiting for another process's lock inside SQLite would stall the loop and time out the requests in flight.
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                return self._write(patience=0.02)
+            except StoreLocked:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.02)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async def keep_flushing() -> None:
+            while True:
+                await asyncio.sleep(_INTERVAL)
+                await self.flush()
+
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                flusher = tasks.create_task(keep_flushing())
+                yield
+                flusher.cancel()
+            await self.flush()
+        except asyncio.CancelledError:
+            with suppress(StoreLocked):
+                self._write(_LAST_WAIT)
+            raise
+
+    def _write(self, patience: float) -> None:
+        self._robots.save(patience)
+        if self._visits:
+            self._writer.write(self._visits, patience)
+            for visit in self._visits:
+                self._written(visit)
+            self._visits = []

@@ -1,0 +1,252 @@
+"""Which rows of a source can matter to the statement's result?
+
+The answer is a `Context`: other sources, and conditions. A row matters only if it joins with them so that
+every condition holds. So dropping a source or a condition is always safe, and merely fetches more; adding one
+is where the care goes. The context is gathered from the top of the statement down to the source.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from squeal.planner import tree
+from squeal.planner.joins import Join, Joined, Leaf, join_tree
+
+_RESULT = "squeal_result"  # the alias under which a subquery's own result columns appear in its context
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    joined: Joined
+    on: tuple[exp.Expr, ...] | None = None  # set if it is the optional side of an outer join
+
+
+@dataclass(frozen=True)
+class Context:
+    members: tuple[Member, ...] = ()
+    conditions: tuple[exp.Expr, ...] = ()
+    # A lenient context also takes in conditions that users expect to bind although rows outside them can
+    # matter: the ON of a FULL JOIN (whose unmatched rows then come from the store), and NOT IN.
+    lenient: bool = False
+    crosses_full_join: bool = False
+
+    def where(self, conditions: Iterable[exp.Expr]) -> Context:
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def without(self, condition: exp.Expr) -> Context:
+        return replace(self, conditions=tuple(part for part in self.conditions if part is not condition))
+
+    def joining(self, joined: Joined | None) -> Context:
+        """Add sources that must produce a row, as separately as their joins allow."""
+        if joined is None:
+            return self
+        if isinstance(joined, Leaf) or (joined.keeps_left and joined.keeps_right):
+            return replace(self, members=(*self.members, Member(joined)))
+        if joined.keeps_left:
+            return self.joining(joined.left).left_joining(joined.right, joined.on)
+        if joined.keeps_right:
+            return self.joining(joined.right).left_joining(joined.left, joined.on)
+        return self.joining(joined.left).joining(joined.right).where(joined.on)
+
+    def left_joining(self, joined: Joined, on: tuple[exp.Expr, ...]) -> Context:
+        return replace(self, members=(*self.members, Member(joined, on)))
+
+    def ignoring(self, aliases: frozenset[str]) -> Context:
+        """Forget what was said about these sources."""
+        conditions = (
+            weaken(part, lambda atom: not tree.free_aliases(atom) & aliases) for part in self.conditions
+        )
+        members = (
+            member
+            for member in self.members
+            if not any(
+                tree.free_aliases(part) & aliases for part in (*member.joined.parts(), *(member.on or ()))
+            )
+        )
+        return replace(self, members=tuple(members), conditions=tuple(filter(None, conditions)))
+
+
+def weaken(condition: exp.Expr, keep: Callable[[exp.Expr], bool]) -> exp.Expr | None:
+    """What follows from `condition` using only the parts to `keep`: `(a AND x) OR b` gives `a OR b`."""
+    if keep(condition):
+        return condition
+    if not isinstance(condition, exp.And | exp.Or):
+        return None
+    parts = [weaken(part, keep) for part in tree.operands(condition, type(condition))]
+    known = [exp.Paren(this=part.copy()) for part in parts if part]
+    if not known or (isinstance(condition, exp.Or) and len(known) < len(parts)):
+        return None
+    combined: exp.Expr = known[0]
+    for part in known[1:]:
+        combined = type(condition)(this=combined, expression=part)
+    return tree.bare(combined)
+
+
+def context_of(node: exp.Expr, lenient: bool = False) -> Context:
+    """The context of a source, or of a subquery in an expression."""
+    path = [node]
+    while path[-1].parent and not isinstance(path[-1].parent, tree.BLOCKS):
+        path.append(path[-1].parent)
+    block, clause = path[-1].parent, path[-1].arg_key
+    if block is None or clause in ("limit", "offset"):
+        return Context(lenient=lenient)
+
+    context = _context_of_block(block, lenient)
+    own_filters = [part for part in tree.conjuncts(block.args.get("where")) if not _contains(part, node)]
+    is_on_totals = (
+        clause in ("expressions", "having", "order") and tree.aggregates(block) and not tree.grouping(block)
+    )
+    if is_on_totals and not tree.free_aliases(node):
+        return context  # the one row of totals is there even if nothing passes the filters
+    context = context.where(own_filters).where(_filters_on_groups(block))
+    joined = join_tree(block, context.conditions)
+    target = next((step for step in path if tree.is_source(step) or step.arg_key == "on"), None)
+    if joined is None or target is None:
+        return context.joining(joined).where(_guards(path))
+    if tree.is_source(target):
+        return _descend(context, joined, lambda part: isinstance(part, Leaf) and part.source is target)
+    context = _descend(context, joined, lambda part: isinstance(part, Join) and part.node is target.parent)
+    return context.where(_guards(path))
+
+
+def _contains(outer: exp.Expr, node: exp.Expr) -> bool:
+    return any(part is node for part in outer.walk())
+
+
+def _descend(context: Context, joined: Joined, is_target: Callable[[Joined], bool]) -> Context:
+    """Walk down to a source, or to the ON of a join, taking in the other side of each join on the way."""
+    if isinstance(joined, Leaf):
+        return context
+    if is_target(joined):
+        if joined.keeps_left:
+            context = context.ignoring(joined.right.aliases)
+        if joined.keeps_right:
+            context = context.ignoring(joined.left.aliases)
+        return context.joining(joined.left).joining(joined.right).where(joined.on)
+
+    near, far, keeps_near, keeps_far = joined.left, joined.right, joined.keeps_left, joined.keeps_right
+    if not any(map(is_target, _subtrees(near))):
+        near, far, keeps_near, keeps_far = far, near, keeps_far, keeps_near
+    if keeps_far:
+        # Leaving out a near row leaves a padded row behind, which the conditions so far might let through.
+        context = context.ignoring(near.aliases)
+    if not keeps_near:
+        context = context.joining(far).where(joined.on)
+    elif not keeps_far:
+        context = context.left_joining(far, joined.on)
+    elif context.lenient:
+        context = replace(context.joining(far).where(joined.on), crosses_full_join=True)
+    return _descend(context, near, is_target)
+
+
+def _subtrees(joined: Joined) -> Iterator[Joined]:
+    yield joined
+    if isinstance(joined, Join):
+        yield from (*_subtrees(joined.left), *_subtrees(joined.right))
+
+
+def _guards(path: list[exp.Expr]) -> Iterator[exp.Expr]:
+    """Conditions without which an expression never needs the value of `path[0]`."""
+    for step in path:
+        parent = step.parent
+        if isinstance(parent, exp.Connector):
+            other = parent.this if step is parent.expression else parent.expression
+            if isinstance(parent, exp.Or):
+                yield _is_not_true(other)
+            elif _only_truth_matters(parent):
+                yield from tree.conjuncts(other)
+        elif (
+            isinstance(parent, exp.If) and step.arg_key == "true" and parent.parent and not parent.parent.this
+        ):
+            yield from tree.conjuncts(parent.this)
+        elif isinstance(parent, exp.Case) and not parent.this:
+            earlier = parent.args["ifs"][: step.index] if step.arg_key == "ifs" else parent.args["ifs"]
+            yield from (_is_not_true(branch.this) for branch in earlier)
+        elif parent and tree.function_name(parent) in ("coalesce", "ifnull"):
+            for argument in parent.expressions[: step.index]:
+                yield exp.Is(this=exp.Paren(this=argument.copy()), expression=exp.Null())
+        elif parent and tree.function_name(parent) == "iif" and len(parent.expressions) <= 3 and step.index:
+            test = parent.expressions[0]
+            yield from tree.conjuncts(test) if step.index == 1 else [_is_not_true(test)]
+
+
+def _is_not_true(condition: exp.Expr) -> exp.Expr:
+    return tree.call("iif", condition.copy(), exp.Literal.number(0), exp.Literal.number(1))
+
+
+def _only_truth_matters(condition: exp.Expr) -> bool:
+    """Whether NULL and false have the same effect here."""
+    while isinstance(condition.parent, exp.Paren | exp.Connector):
+        condition = condition.parent
+    return isinstance(condition.parent, exp.Where | exp.Having) or condition.arg_key == "on"
+
+
+def _filters_on_groups(block: exp.Expr) -> list[exp.Expr]:
+    """The parts of HAVING that only look at grouping columns, and so could stand in WHERE."""
+    groups = tree.grouping(block)
+    return [
+        condition
+        for condition in tree.conjuncts(block.args.get("having"))
+        if groups
+        and all(column in groups for column in tree.free_columns(condition))
+        and not any(map(tree.is_aggregate_call, condition.walk()))
+    ]
+
+
+def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
+    """What the enclosing query asks of this block's rows, in terms of the block's own sources."""
+    query, is_limited = block, bool(block.args.get("limit"))
+    while isinstance(query.parent, exp.SetOperation):
+        query = query.parent
+        is_limited = is_limited or bool(query.args.get("limit"))
+    holder = query
+    while isinstance(holder.parent, exp.Subquery) and not tree.is_source(holder):
+        holder = holder.parent
+    if holder.parent is None:
+        return Context(lenient=lenient)
+
+    context, alias = context_of(holder, lenient), holder.alias if tree.is_source(holder) else _RESULT
+    if holder.arg_key == "query" and (lenient or _only_truth_matters(holder.parent)):
+        context = context.where(membership_equalities(holder.parent, alias))
+    if is_limited:
+        return context
+    values = {
+        output: value
+        for output, item in zip(tree.outputs(query), block.expressions, strict=True)
+        if _can_filter_early(value := tree.bare(item.this), block)
+    }
+
+    def spell_out(node: exp.Expr) -> exp.Expr:
+        if isinstance(node, exp.Column) and node.table == alias and node.name in values:
+            return exp.Paren(this=values[node.name].copy())
+        return node
+
+    conditions = [
+        part for condition in context.conditions for part in tree.conjuncts(condition.transform(spell_out))
+    ]
+    members = [
+        replace(member, on=member.on and tuple(part.transform(spell_out) for part in member.on))
+        for member in context.members
+    ]
+    return replace(context, conditions=tuple(conditions), members=tuple(members))
+
+
+def membership_equalities(membership: exp.Expr, alias: str) -> list[exp.Expr]:
+    """For `x IN (query)`, the conditions `x = alias.column`."""
+    needle = tree.bare(membership.this)
+    values = needle.expressions if isinstance(needle, exp.Tuple) else [needle]
+    outputs = tree.outputs(tree.query_of(membership.args["query"]))
+    return [
+        exp.EQ(this=exp.Paren(this=value.copy()), expression=tree.column(alias, output))
+        for value, output in zip(values, outputs, strict=False)
+    ]
+
+
+def _can_filter_early(value: exp.Expr, block: exp.Expr) -> bool:
+    """Whether dropping joined rows by `value` leaves the block's other result rows as they were."""
+    if tree.aggregates(block) and value not in tree.grouping(block):
+        return False
+    return all(value in (window.args.get("partition_by") or []) for window in tree.windows(block))

@@ -1,0 +1,106 @@
+"""A FROM clause as a binary tree, and what each kind of join does to the rows of its sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from squeal.planner import tree
+from squeal.planner.url_comparisons import NORMALIZE
+
+# NULL in gives NULL out.
+_STRICT_OPERATORS = (
+    *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Like, exp.Glob, exp.RegexpLike, exp.Escape),
+    *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.DPipe, exp.Neg, exp.Not, exp.Paren, exp.Cast),
+)
+_STRICT_FUNCTIONS = frozenset(
+    {NORMALIZE, "abs", "host", "instr", "length", "lower", "site", "substr", "trim", "upper", "url"}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    source: exp.Expr
+
+    @property
+    def aliases(self) -> frozenset[str]:
+        return frozenset({self.source.alias})
+
+    def parts(self) -> Iterator[exp.Expr]:
+        """The expressions inside, without the joins that sqlglot may hang on a source."""
+        yield from (part for part in self.source.iter_expressions() if not isinstance(part, exp.Join))
+
+
+@dataclass(frozen=True, eq=False)
+class Join:
+    left: Joined
+    right: Joined
+    on: tuple[exp.Expr, ...]
+    keeps_left: bool = False  # whether rows of that side survive without a match
+    keeps_right: bool = False
+    node: exp.Join | None = None
+
+    @property
+    def aliases(self) -> frozenset[str]:
+        return self.left.aliases | self.right.aliases
+
+    def parts(self) -> Iterator[exp.Expr]:
+        yield from (*self.left.parts(), *self.right.parts(), *self.on)
+
+
+Joined = Leaf | Join
+
+
+def join_tree(block: exp.Expr, filters: Sequence[exp.Expr]) -> Joined | None:
+    """The sources of a block. An outer join whose padded rows cannot pass `filters` becomes an inner one."""
+    clause = block.args.get("from_")
+    joined = _chain(clause.this, block.args.get("joins") or []) if clause else None
+    if not isinstance(block, exp.Select):
+        joined = Join(Leaf(block.this), joined, ()) if joined else Leaf(block.this)
+    return joined and _simplify(joined, filters)
+
+
+def _chain(first: exp.Expr, joins: list[exp.Join]) -> Joined:
+    joined = Leaf(first) if tree.is_source(first) else _chain(first.this, [])
+    for join in (first.args.get("joins") or []) + joins:
+        on = tuple(tree.conjuncts(join.args.get("on")))
+        kept = join.side in ("LEFT", "FULL"), join.side in ("RIGHT", "FULL")
+        joined = Join(joined, _chain(join.this, []), on, *kept, join)
+    return joined
+
+
+def _simplify(joined: Joined, filters: Sequence[exp.Expr]) -> Joined:
+    if isinstance(joined, Leaf):
+        return joined
+    keeps_left = joined.keeps_left and not _rejects_padding(filters, joined.right)
+    keeps_right = joined.keeps_right and not _rejects_padding(filters, joined.left)
+    left = _simplify(joined.left, filters if keeps_left else (*filters, *joined.on))
+    right = _simplify(joined.right, filters if keeps_right else (*filters, *joined.on))
+    return replace(joined, left=left, right=right, keeps_left=keeps_left, keeps_right=keeps_right)
+
+
+def _rejects_padding(filters: Sequence[exp.Expr], side: Joined) -> bool:
+    aliases = side.aliases
+    return any(_fails_on_nulls(condition, aliases) for condition in filters)
+
+
+def _fails_on_nulls(condition: exp.Expr, aliases: frozenset[str]) -> bool:
+    if isinstance(condition, exp.Or):
+        return all(_fails_on_nulls(part, aliases) for part in tree.operands(condition, exp.Or))
+    if isinstance(condition, exp.And):
+        return any(_fails_on_nulls(part, aliases) for part in tree.operands(condition, exp.And))
+    is_not_null = isinstance(condition, exp.Is) and condition.args.get("negate")
+    is_literal = isinstance(condition, exp.NullSafeEQ) and isinstance(condition.expression, exp.Literal)
+    if is_not_null or is_literal or isinstance(condition, exp.In | exp.Between):
+        return _is_null(condition.this, aliases)
+    return _is_null(condition, aliases)
+
+
+def _is_null(value: exp.Expr, aliases: frozenset[str]) -> bool:
+    if isinstance(value, exp.Column):
+        return value.table in aliases
+    if isinstance(value, _STRICT_OPERATORS) or tree.function_name(value) in _STRICT_FUNCTIONS:
+        return any(_is_null(operand, aliases) for operand in value.iter_expressions())
+    return False

@@ -1,0 +1,114 @@
+"""Choose which relation to fill next.
+
+Once filled, a relation is an ordinary table that later demands may read. Each step keeps the statement's answer
+the same, so any order is correct; a good one learns early what rules out later fetches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from squeal.planner import tree
+from squeal.planner.binding import Binding, find_bindings
+from squeal.planner.context import context_of
+from squeal.planner.signature import Signature
+
+
+@dataclass(frozen=True)
+class Choice:
+    source: exp.Expr
+    bindings: list[Binding]
+    reads_store: bool  # nothing binds it, or only some of its rows are bound
+
+
+def schedule(query: exp.Expr, relations: Mapping[str, Signature]) -> Iterator[Choice]:
+    """The relations of `query` in filling order. The caller may add filters to the query between choices."""
+    waiting = {node.alias: node for node in query.find_all(exp.Table, bfs=False) if node.alias in relations}
+    filtering = _filtering_aliases(query, relations)
+    while waiting:
+        scheduler = _Scheduler(waiting, relations, filtering)
+        choice = scheduler.bound() or scheduler.unbound()
+        del waiting[choice.source.alias]
+        yield choice
+
+
+@dataclass(frozen=True)
+class _Scheduler:
+    waiting: Mapping[str, exp.Expr]
+    relations: Mapping[str, Signature]
+    filtering: set[str]
+
+    def bound(self) -> Choice | None:
+        """Fetching wins over searching, which also lets a search of the store see what was just fetched."""
+        for first_hand, lenient in ((True, False), (True, True), (False, False), (False, True)):
+            choices = [
+                Choice(source, bindings, any(binding.context.crosses_full_join for binding in bindings))
+                for alias, source in self.waiting.items()
+                if (bindings := self._bindings(alias, first_hand, lenient, set(self.waiting)))
+            ]
+            if choices:
+                return min(choices, key=self._cost)
+        return None
+
+    def unbound(self) -> Choice:
+        """Read from the store the relation that has least to gain from waiting for the others."""
+
+        def gain(alias: str) -> tuple[bool, bool, bool, int]:
+            relation = self.relations[alias]
+            is_looked_up = relation.over_store and any(
+                isinstance(condition, exp.EQ) and tree.free_aliases(condition) == {alias}
+                for condition in context_of(self.waiting[alias]).conditions
+            )
+            could_search, could_fetch = (
+                bool(self._bindings(alias, way, True, {alias})) for way in (False, True)
+            )
+            return could_search, not is_looked_up, could_fetch, relation.unbound_order
+
+        return Choice(self.waiting[min(self.waiting, key=gain)], [], reads_store=True)
+
+    def _bindings(
+        self, alias: str, first_hand: bool, lenient: bool, waiting: set[str]
+    ) -> list[Binding] | None:
+        accesses = [
+            access for access in self.relations[alias].accesses if access.first_hand or not first_hand
+        ]
+        return find_bindings(alias, accesses, context_of(self.waiting[alias], lenient), waiting)
+
+    def _cost(self, choice: Choice) -> tuple[bool, bool, bool, int, bool]:
+        """First whatever has nothing to learn from the others, then constants, then inner queries, then filters."""
+        alias = choice.source.alias
+        context = context_of(choice.source, lenient=True)
+        parts = [*context.conditions, *(part for member in context.members for part in member.joined.parts())]
+        informers = {name for member in context.members for name in member.joined.aliases}
+        informers.update(*map(tree.aliases_defined, parts))
+        return (
+            not self.relations[alias].over_store,
+            bool(informers & self.waiting.keys() - {alias}),
+            not all(binding.is_literal for binding in choice.bindings),
+            -sum(isinstance(node, exp.Select) for node in _ancestors(choice.source)),
+            alias not in self.filtering,
+        )
+
+
+def _ancestors(node: exp.Expr) -> Iterator[exp.Expr]:
+    while node.parent:
+        yield (node := node.parent)
+
+
+def _filtering_aliases(query: exp.Expr, relations: Mapping[str, Signature]) -> set[str]:
+    """Relations whose rows are tested by some condition, apart from their own keys."""
+    found = set()
+    for clause in query.find_all(exp.Where, exp.Join):
+        condition = clause.this if isinstance(clause, exp.Where) else clause.args.get("on")
+        if condition is None:
+            continue
+        found |= tree.aliases_defined(condition)
+        for column in condition.find_all(exp.Column):
+            accesses = relations[column.table].accesses if column.table in relations else ()
+            keys = [key for access in accesses if access.first_hand for key in access.keys]
+            if not any(column.name in (key.column, key.twin) for key in keys):
+                found.add(column.table)
+    return found

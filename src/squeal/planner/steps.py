@@ -1,0 +1,99 @@
+"""A plan: what to fill, in which order, and the SQL that then gives the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from squeal.planner.demand import Demand
+from squeal.planner.signature import Signature
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """One mention of a relation. Each has its own rows, so it holds just what was demanded for it."""
+
+    slot: int
+    alias: str
+    relation: Signature
+    columns: frozenset[str]  # those that the statement reads
+
+    @property
+    def label(self) -> str:
+        return (
+            self.relation.name if self.alias == self.relation.name else f"{self.relation.name} {self.alias}"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    use: Use
+    demands: tuple[Demand, ...]
+    from_store: bool  # the values come from an unbound relation, not from anything that the user chose
+    negated: bool  # fewer rows here could mean more rows in the answer
+    paced: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Materialize:
+    """Evaluate a volatile subquery into `table`."""
+
+    table: str
+    label: str
+    query: Query
+
+
+@dataclass(frozen=True)
+class SortKey:
+    position: int
+    descending: bool
+    nulls_first: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Recurse:
+    """Evaluate a recursive CTE into `table`: run `seed`, then `expand` on each batch of new rows."""
+
+    table: str
+    batch_table: str
+    label: str
+    columns: tuple[str, ...]
+    seed: Query
+    expand: Query
+    distinct: bool
+    order: tuple[SortKey, ...]
+    bounds_sql: str  # selects LIMIT and OFFSET
+    paced: bool = False
+
+
+Step = Fill | Materialize | Recurse
+
+
+@dataclass(frozen=True)
+class EarlyStop:
+    """Paced steps go a little at a time, until `count_sql` finds as many rows as `bounds_sql` asks for."""
+
+    bounds_sql: str
+    count_sql: str
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    steps: tuple[Step, ...]
+    sql: str
+    early_stop: EarlyStop | None = None
+
+    def all_steps(self) -> Iterator[Step]:
+        for step in self.steps:
+            if isinstance(step, Materialize):
+                yield from step.query.all_steps()
+            elif isinstance(step, Recurse):
+                yield from (*step.seed.all_steps(), *step.expand.all_steps())
+            yield step
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    query: Query
+    uses: tuple[Use, ...]
+    unbound: tuple[Use, ...]  # these start with all that the store holds, before anything is fetched

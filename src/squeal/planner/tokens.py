@@ -1,0 +1,120 @@
+"""SQL at the level of words: enough to split statements and to edit them without losing the user's places."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"""(?P<space>[\s\ufeff]+)
+      | (?P<comment>(?:--|//)[^\n]*|/\*.*?(?:\*/|\Z))
+      | (?P<blob>[xX]'[^']*')
+      | (?P<string>'[^']*(?:''[^']*)*')
+      | (?P<quoted>"[^"]*(?:""[^"]*)*"|`[^`]*(?:``[^`]*)*`|\[[^\]]*\])
+      | (?P<number>0[xX][0-9a-fA-F_]+|(?:[0-9][0-9_]*\.?[0-9_]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+      | (?P<parameter>\?[0-9]*|[:@$]\w+)
+      | (?P<word>\#?(?:[\w$]|[^\x00-\x7f\s\ufeff])+)
+      | (?P<symbol>\|\||->>?|[<>=!]=|<>|<<|>>|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Token(NamedTuple):
+    kind: str  # a group of _TOKEN
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def keyword(self) -> str:
+        """The text in upper case, for comparing with keywords and symbols."""
+        return self.text.upper()
+
+    @property
+    def value(self) -> str:
+        """The text without its quotes."""
+        if self.kind not in ("string", "quoted"):
+            return self.text
+        return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
+
+
+def scan(text: str) -> Iterator[Token]:
+    """Every token, white space and comments included."""
+    for match in _TOKEN.finditer(text):
+        yield Token(match.lastgroup or "", match[0], match.start())
+
+
+def tokenize(text: str) -> list[Token]:
+    return [token for token in scan(text) if token.kind not in ("space", "comment")]
+
+
+def closing_bracket(tokens: Sequence[Token], opening: int) -> int:
+    """The index of the bracket that closes the one at `opening`, or of the last token if none does."""
+    depth = 0
+    for index in range(opening, len(tokens)):
+        depth += {"(": 1, ")": -1}.get(tokens[index].text, 0)
+        if depth == 0:
+            return index
+    return len(tokens) - 1
+
+
+def quote_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def quote_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Edited:
+    """A text after some edits, which remembers where each of its characters came from."""
+
+    text: str
+    edits: tuple[Edit, ...]
+
+    @classmethod
+    def apply(cls, original: str, edits: Iterable[Edit]) -> Edited:
+        ordered = tuple(sorted(edits, key=lambda edit: (edit.start, edit.end)))
+        pieces, position = [], 0
+        for edit in ordered:
+            pieces += [original[position : edit.start], edit.text]
+            position = edit.end
+        return cls("".join(pieces) + original[position:], ordered)
+
+    def original_offset(self, offset: int) -> int:
+        growth = 0
+        for edit in self.edits:
+            if offset < edit.start + growth + len(edit.text):
+                return min(offset - growth, edit.start)
+            growth += len(edit.text) - (edit.end - edit.start)
+        return offset - growth
+
+
+def parameter_numbers(tokens: Iterable[Token]) -> dict[Token, int]:
+    """The number that SQLite gives each parameter."""
+    numbers: dict[Token, int] = {}
+    named: dict[str, int] = {}
+    highest = 0
+    for token in tokens:
+        if token.kind != "parameter":
+            continue
+        if token.text == "?":
+            numbers[token] = highest + 1
+        elif token.text.startswith("?"):
+            numbers[token] = int(token.text[1:])
+        else:
+            numbers[token] = named.setdefault(token.text, highest + 1)
+        highest = max(highest, numbers[token])
+    return numbers

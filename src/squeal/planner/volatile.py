@@ -1,0 +1,145 @@
+"""Evaluate once whatever could give two answers, so that the demand and the answer agree.
+
+A subquery with LIMIT or `random()` moves into a table of its own, and so does a recursive CTE, which the
+engine runs a round at a time. One that depends on the outer row cannot move. It is wrapped in
+`squeal_once(site, outer values..., value)` instead, which remembers the first value that it saw.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from squeal.errors import NotSupportedError
+from squeal.planner import tree
+from squeal.planner.names import Names
+
+ONCE = "squeal_once"
+
+_RANDOM = frozenset({"random", "randomblob"})
+_CLOCK = frozenset({"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"})
+
+
+@dataclass(eq=False)
+class Hoisted:
+    table: str
+    label: str
+    query: exp.Expr
+    is_recursive: bool
+    uses: int = 0
+
+    @property
+    def batch_table(self) -> str:
+        """What the recursive branches read in place of the CTE: the rows that are being expanded."""
+        return f"{self.table}_batch"
+
+
+def is_random(node: exp.Expr) -> bool:
+    """Whether evaluating `node` again may give another value."""
+    return any(tree.function_name(part) in _RANDOM for part in node.walk(prune=_is_settled))
+
+
+def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[str, Hoisted]:
+    """Rewrite `statement`, whose own query is `root`. Returns what was moved out, by the alias that reads it."""
+    hoisted: dict[str, Hoisted] = {}
+    by_identity: dict[object, Hoisted] = {}
+    for query in reversed(list(statement.find_all(*tree.QUERIES))):  # innermost first
+        if query is root or isinstance(query.parent, exp.SetOperation):
+            continue
+        holder = query.parent
+        assert holder is not None
+        is_recursive = tree.is_source(holder) and holder.alias in names.self_references.values()
+        if not (is_recursive or is_random(query) or query.args.get("limit")):
+            continue
+        if tree.free_aliases(query):
+            _keep_in_place(query, holder, is_recursive, names)
+            continue
+        if not tree.is_source(holder):
+            tree.wrap(query, lambda inner: tree.select_from(inner, names.new_alias("subquery")))
+            holder = query.parent
+            assert holder is not None
+        moved = Hoisted(f"squeal_once_{len(by_identity) + 1}", holder.alias, query, is_recursive)
+        moved = by_identity.setdefault(names.identities.get(holder.alias, moved), moved)
+        moved.uses += 1
+        hoisted[holder.alias] = moved
+        _point_self_references(query, holder.alias, moved.batch_table, names)
+        table = exp.Table(
+            this=tree.name(moved.table), alias=holder.args["alias"], joins=holder.args.get("joins")
+        )
+        holder.replace(table)
+        query.pop()
+    return hoisted
+
+
+def settle_volatile_values(statement: exp.Expr, names: Names) -> None:
+    """Fix the time for the whole statement, and a random value wherever it could be a key."""
+    for node in list(statement.walk()):
+        if _reads_clock(node):
+            _remember(node, node, names)
+    for equality in list(statement.find_all(exp.EQ)):
+        for side, other in ((equality.this, equality.expression), (equality.expression, equality.this)):
+            is_key = isinstance(side, exp.Column) and side.table in names.relations
+            if is_key and is_random(other) and not other.find(*tree.QUERIES):
+                _remember(other, other, names)
+
+
+def _reads_clock(node: exp.Expr) -> bool:
+    if isinstance(node, exp.CurrentDate | exp.CurrentTime | exp.CurrentTimestamp):
+        return True
+    arguments = node.expressions
+    return tree.function_name(node) in _CLOCK and (
+        not arguments or any(argument.is_string and argument.name.lower() == "now" for argument in arguments)
+    )
+
+
+def _is_settled(node: exp.Expr) -> bool:
+    return tree.function_name(node) == ONCE
+
+
+def _remember(node: exp.Expr, depends_on: exp.Expr, names: Names) -> None:
+    names.sites += 1
+    arguments = [
+        exp.Literal.number(names.sites),
+        *dict.fromkeys(map(exp.Expr.copy, tree.free_columns(depends_on))),
+    ]
+    tree.wrap(node, lambda value: tree.call(ONCE, *arguments, value))
+
+
+def _keep_in_place(query: exp.Expr, holder: exp.Expr, is_recursive: bool, names: Names) -> None:
+    if is_recursive:
+        if tree.aliases_defined(query) & names.relations.keys():
+            raise NotSupportedError(
+                f"the recursive CTE {holder.alias} reads the Web, so it cannot use columns of an outer query; "
+                "start it from all the rows at once and carry the starting row as a column"
+            )
+        _point_self_references(query, holder.alias, holder.alias, names)
+        definition = exp.CTE(this=query, alias=exp.TableAlias(this=tree.name(holder.alias)))
+        everything = tree.select_from(query.copy(), names.new_alias(holder.alias))
+        source = everything.args["from_"].this
+        source.replace(tree.aliased(exp.Table(this=tree.name(holder.alias)), source.alias))
+        everything.set("with_", exp.With(expressions=[definition], recursive=True))
+        holder.set("this", everything)
+    elif not is_random(query):
+        return  # the same plan over the same rows gives the same LIMIT
+    elif holder.arg_key == "query" and len(tree.outputs(query)) == 1:
+        _remember_list(query, holder, names)
+    elif not tree.is_source(holder) and len(tree.outputs(query)) == 1:
+        _remember(holder, query, names)
+
+
+def _remember_list(query: exp.Expr, holder: exp.Expr, names: Names) -> None:
+    """`IN (query)` becomes `IN (SELECT value FROM json_each(squeal_once(..., the rows as JSON)))`."""
+    rows = tree.select_from(query, names.new_alias("subquery"))
+    tree.wrap(rows.expressions[0].this, lambda value: tree.call("json_group_array", value))
+    array, alias = exp.Subquery(this=rows), names.new_alias("item")
+    items = tree.aliased(exp.Table(this=tree.call("json_each", array)), alias)
+    value = exp.Alias(this=tree.column(alias, "value"), alias=tree.name("value"))
+    holder.set("this", exp.Select(expressions=[value], from_=exp.From(this=items)))
+    _remember(array, query, names)
+
+
+def _point_self_references(query: exp.Expr, alias: str, table: str, names: Names) -> None:
+    for source in query.find_all(exp.Table):
+        if names.self_references.get(source.alias) == alias:
+            source.set("this", tree.name(table))

@@ -1,0 +1,104 @@
+"""Have SQLite compile a statement without running it, to learn whether it is valid and what it touches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import apsw
+
+from squeal.errors import ProgrammingError
+from squeal.planner.tokens import Token
+from squeal.store.database import Store
+from squeal.store.schema import PREFIX
+
+_CHANGES_ROWS = (apsw.SQLITE_INSERT, apsw.SQLITE_UPDATE, apsw.SQLITE_DELETE)
+_CREATES = (apsw.SQLITE_CREATE_TABLE, apsw.SQLITE_CREATE_TEMP_TABLE, apsw.SQLITE_CREATE_VTABLE)
+_CREATES_VIEW = (apsw.SQLITE_CREATE_VIEW, apsw.SQLITE_CREATE_TEMP_VIEW)
+_DROPS = (apsw.SQLITE_DROP_TABLE, apsw.SQLITE_DROP_TEMP_TABLE, apsw.SQLITE_DROP_VTABLE)
+_CHANGES_DEFINITION = (  # the table is the second argument of these
+    *(apsw.SQLITE_ALTER_TABLE, apsw.SQLITE_CREATE_INDEX, apsw.SQLITE_DROP_INDEX),
+    *(apsw.SQLITE_CREATE_TRIGGER, apsw.SQLITE_CREATE_TEMP_TRIGGER),
+)
+_FORMAT_PRAGMAS = ("application_id", "user_version", "schema_version", "journal_mode", "writable_schema")
+
+# Relations of later releases must not be added here: a program that makes a table of that name has to keep working.
+RESERVED_NAMES = frozenset({"page", "link", "redirect", "resource", "page_version", "urls", "valstring"})
+
+
+@dataclass
+class Checked:
+    columns: list[str] = field(default_factory=list)
+    reads: set[str] = field(default_factory=set)  # tables, views and relations, in lower case
+    writes: set[str] = field(default_factory=set)
+    drops: set[str] = field(default_factory=set)
+    functions: set[str] = field(default_factory=set)
+    created: str | None = None  # a table or a view
+    is_view: bool = False
+    renames: tuple[str, str] | None = None
+    changes_store: bool = False
+    changes_rows: bool = False  # an INSERT, UPDATE or DELETE
+
+
+def check_table_name(name: str) -> None:
+    if name.lower() in RESERVED_NAMES:
+        raise ProgrammingError(f"{name} is one of Squeal's relations; choose another name")
+    _check_is_users(name)
+
+
+def _check_is_users(name: str) -> None:
+    if name.lower().startswith(PREFIX):
+        raise ProgrammingError(
+            f"{name} cannot be changed: names that start with {PREFIX} belong to the store"
+        )
+
+
+def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
+    checked = Checked()
+
+    def authorize(
+        action: int, first: str | None, second: str | None, schema: str | None, view: str | None
+    ) -> int:
+        name = (first or "").lower()
+        is_ours = schema in (None, "main", "temp") and not name.startswith("sqlite_")
+        if view:
+            checked.reads.add(view.lower())
+        if action == apsw.SQLITE_READ:
+            checked.reads.add(name)
+        elif action == apsw.SQLITE_FUNCTION:
+            checked.functions.add((second or "").lower())
+        elif action == apsw.SQLITE_PRAGMA and name in _FORMAT_PRAGMAS and second is not None:
+            raise ProgrammingError(f"PRAGMA {name} is part of the store's format and cannot be set")
+        elif action in _CHANGES_DEFINITION:
+            _check_is_users(second or "")
+        elif action in (*_CREATES, *_CREATES_VIEW) and is_ours:
+            check_table_name(first or "")
+            checked.writes.add(name)
+            checked.created, checked.is_view = checked.created or first, action in _CREATES_VIEW
+        elif action in (*_CHANGES_ROWS, *_DROPS):
+            checked.changes_store = True
+            if is_ours:
+                _check_is_users(name)
+                (checked.drops if action in _DROPS else checked.writes).add(name)
+        return apsw.SQLITE_OK
+
+    def stop_before_running(cursor: apsw.Cursor, *_: object) -> bool:
+        checked.columns = [column[0] for column in cursor.get_description()]
+        checked.changes_store &= not cursor.is_readonly
+        checked.changes_rows = checked.changes_store and tokens[0].keyword not in ("CREATE", "DROP", "ALTER")
+        return False
+
+    if [token.keyword for token in tokens[-3:-1]] == ["RENAME", "TO"]:
+        check_table_name(tokens[-1].value)
+        checked.renames = tokens[-4].value, tokens[-1].value
+    cursor = store.db.cursor()
+    cursor.exec_trace = stop_before_running
+    store.db.authorizer = authorize
+    try:
+        with suppress(apsw.ExecTraceAbort):
+            cursor.execute(sql, [None for token in tokens if token.kind == "parameter"], can_cache=False)
+    finally:
+        store.db.authorizer = None
+        cursor.close(force=True)
+    return checked

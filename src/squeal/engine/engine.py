@@ -1,0 +1,183 @@
+"""Run one SQL statement."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import apsw
+
+from squeal.engine import explain
+from squeal.engine.catalog import Catalog
+from squeal.engine.checking import check
+from squeal.engine.diagnosis import diagnose
+from squeal.engine.execution import Execution
+from squeal.engine.statements import Statement, Statements
+from squeal.errors import Cancelled, PartialAnswer, Place, ProgrammingError
+from squeal.pages.job import Job, Tally, hosts_written_in
+from squeal.pages.pages import Pages
+from squeal.planner.early_stop import PENDING
+from squeal.planner.tokens import quote_name, tokenize
+from squeal.planner.volatile import ONCE
+from squeal.relations.functions import functions
+from squeal.relations.relation import HORIZON, Context, Relation
+from squeal.store import user_tables
+from squeal.store.database import Row, Store
+from squeal.store.visits import NOW
+
+_EXPLAIN = re.compile(r"\s*EXPLAIN\b(\s+QUERY\s+PLAN\b)?", re.IGNORECASE)
+_Values = Sequence[Any] | Mapping[str, Any]
+_INSTRUCTIONS_BETWEEN_CHECKS = 200_000  # a few milliseconds
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: list[str]  # empty if the statement gives no rows
+    rows: Iterable[Row]
+    changes: int = -1  # rows that it inserted, updated or deleted
+
+
+class Engine:
+    def __init__(self, store: Store, pages: Pages, relations: Iterable[Relation]) -> None:
+        self.store = store
+        self.pages = pages
+        self.catalog = Catalog(store, relations)
+        self.functions = functions(store)
+        self._statements = Statements(store, self.catalog)
+        self._running: Execution | None = None
+        self._register_functions()
+
+    @contextmanager
+    def run(
+        self, job: Job, sql: str, parameters: Sequence[Any] = (), then: Callable[[], None] | None = None
+    ) -> Iterator[Result]:
+        """Run `sql`, which has a `?` for each parameter. `then` joins the transaction of a write.
+
+        The result's rows can be read until the block ends. A partial answer shows in `job.gaps`.
+        """
+        if explaining := _EXPLAIN.match(sql):
+            sql = " " * explaining.end() + sql[explaining.end() :]
+            job = replace(job, dry_run=True, tally=Tally(), pages={}, skipped=job.skipped.copy())
+        with self._diagnosing(sql, is_users_text=True):
+            statement = self._statements.prepare(sql)
+        bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}
+        explanation = explain.Explanation(job)
+        execution = Execution(self.catalog.relations, Context(job, self.store, self.pages), bound)
+        execution.on_fill = explanation.record
+        with self._diagnosing(sql, is_users_text=False), self._as_running(execution):
+            self._fill(statement, execution)
+            final, values = (statement.plan.query.sql, bound) if statement.plan else (sql, parameters)
+            if explaining and explaining[1]:
+                rows = self.store.db.execute(f"EXPLAIN QUERY PLAN {final}", values).fetchall()
+                yield Result(["id", "parent", "detail"], [(row[0], row[1], row[3]) for row in rows])
+            elif explaining:
+                yield Result(explain.COLUMNS, explanation.rows(statement.plan))
+            elif statement.checked.changes_store or self._calls_writing_function(statement):
+                yield self._write(statement, job, final, values, then)
+            else:
+                cursor = self.store.db.execute(final, values)
+                try:
+                    yield Result(statement.checked.columns, cursor)
+                finally:
+                    cursor.close(force=True)
+
+    def _fill(self, statement: Statement, execution: Execution) -> None:
+        job, plan = execution.context.job, statement.plan
+        tables = statement.checked.reads | ({user_tables.PAGES} if plan and plan.unbound else set())
+        job.trust(lambda: hosts_written_in(statement.literals))
+        job.trust(lambda: user_tables.written_hosts(self.store, tables))
+        if plan is None:
+            return
+        for use in () if job.stored_only else plan.unbound:
+            keys = " or ".join(dict.fromkeys(access.name for access in use.relation.accesses))
+            if job.settings.strict:
+                offset = next(
+                    (t.start for t in tokenize(statement.sql) if t.value.lower() == use.relation.name), None
+                )
+                place = None if offset is None else Place(statement.sql, offset)
+                raise ProgrammingError(
+                    f"{use.label} is unbound, and strict is set: nothing gives its {keys}", place
+                )
+            job.notice(f"{use.label} is unbound (nothing gives its {keys}), so it shows only what is stored")
+        if not statement.in_place:
+            execution.start(plan)
+        execution.fill(plan.query)
+
+    def _write(
+        self, statement: Statement, job: Job, sql: str, values: _Values, then: Callable[[], None] | None
+    ) -> Result:
+        checked = statement.checked
+        if checked.changes_store and job.gaps and not job.settings.allow_partial:
+            raise PartialAnswer([*job.gaps, "nothing was written from it (allow-partial would write it)"])
+        with self.store.writing():
+            rows = self.store.db.execute(sql, values).fetchall()
+            changes = self.store.db.changes() if checked.changes_rows else -1
+            if checked.created and checked.is_view:
+                self._check_view(checked.created)
+            for table in checked.writes - checked.drops:
+                user_tables.remember_hosts(self.store, table, job.written_hosts())
+            for table in checked.drops:
+                user_tables.forget(self.store, table)
+            if checked.renames:
+                user_tables.rename(self.store, *checked.renames)
+            if then:
+                then()
+        return Result(checked.columns, rows, changes)
+
+    def _check_view(self, name: str) -> None:
+        """SQLite itself accepts a view of tables that do not exist."""
+        sql = f"SELECT * FROM {quote_name(name)}"
+        check(self.store, sql, tokenize(sql))
+
+    def _calls_writing_function(self, statement: Statement) -> bool:
+        return any(
+            function.writes and function.name in statement.checked.functions for function in self.functions
+        )
+
+    @contextmanager
+    def _as_running(self, execution: Execution) -> Iterator[None]:
+        outer, self._running = self._running, execution
+        try:
+            yield
+        finally:
+            self._running = outer
+            execution.scratch.clean_up()
+
+    @contextmanager
+    def _diagnosing(self, sql: str, is_users_text: bool) -> Iterator[None]:
+        try:
+            with self.store.translating_errors():
+                yield
+        except apsw.Error as error:
+            raise diagnose(error, sql, self.store, self.catalog, is_users_text) from error
+
+    def _register_functions(self) -> None:
+        def once(*arguments: Any) -> Any:
+            assert self._running
+            return self._running.remembered.setdefault(arguments[:-1], arguments[-1])
+
+        def check_for_cancel() -> bool:
+            """Being in Python for a moment also lets Ctrl-C through."""
+            if self._running and self._running.context.job.cancelled:
+                raise Cancelled
+            return False
+
+        db = self.store.db
+        for function in self.functions:
+            db.create_scalar_function(
+                function.name, function.call, function.arguments, deterministic=function.deterministic
+            )
+        db.create_scalar_function(ONCE, once)
+        db.create_scalar_function(
+            PENDING, lambda *key: bool(self._running and self._running.is_pending(*key))
+        )
+        db.create_scalar_function(
+            HORIZON.rstrip("()"),
+            lambda *_: self._running.context.job.horizon if self._running else NOW,
+            0,
+            deterministic=True,
+        )
+        db.set_progress_handler(check_for_cancel, _INSTRUCTIONS_BETWEEN_CHECKS)

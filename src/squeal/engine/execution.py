@@ -1,0 +1,247 @@
+"""Run the steps of a plan, so that its SQL can then be answered natively."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from itertools import groupby, islice
+from math import ceil
+from typing import Any, Protocol
+
+from squeal.engine.recursion import RecursiveQueue
+from squeal.engine.scratch import BATCH_ROWS, FILLED_ROWS, Scratch, filled_table
+from squeal.errors import ProgrammingError
+from squeal.planner.demand import Demand
+from squeal.planner.signature import Access
+from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Step, Use
+from squeal.planner.tokens import quote_name
+from squeal.relations.functions import as_text
+from squeal.relations.relation import Context, Relation, Request
+from squeal.store.database import Row
+
+_LARGEST_PACE = 256
+
+
+def next_pace(done: int, gained: int, missing: int, first: int) -> int:
+    """How many more keys to fill for `missing` rows, when `done` keys gave `gained`.
+
+    Enough at the rate so far, but at most half as many again, which bounds what is fetched past the limit.
+    """
+    if done == 0:
+        return min(first, _LARGEST_PACE)
+    return max(1, min(ceil(missing * done / max(gained, 1)), max(ceil(done / 2), first), _LARGEST_PACE))
+
+
+class _Runner(Protocol):
+    """A step in progress."""
+
+    @property
+    def done(self) -> int:
+        """How many keys or rows it has dealt with."""
+
+    def refresh(self) -> None:
+        """Find the work that earlier steps have made for this one."""
+
+    def advance(self, size: int | None) -> bool:
+        """Do this much of it, or all. False if there was none."""
+
+
+class Execution:
+    def __init__(
+        self,
+        relations: Mapping[str, Relation],
+        context: Context,
+        parameters: Mapping[str, Any],
+        on_fill: Callable[[Fill, Request], None] = lambda step, request: None,
+    ) -> None:
+        self.relations = relations
+        self.context = context
+        self.parameters = parameters
+        self.on_fill = on_fill
+        self.scratch = Scratch(context.store)
+        self.remembered: dict[tuple[Any, ...], Any] = {}
+        self._runners: dict[object, _Runner] = {}
+        self._fills: dict[int, _FillRunner] = {}
+
+    def start(self, plan: Plan) -> None:
+        for use in plan.uses:
+            shape = self.relations[use.relation.name].filled_shape
+            self.scratch.create(self.table_of(use), shape.columns, shape.indexed, FILLED_ROWS, keep=True)
+        for use in plan.unbound:
+            stored = self.relations[use.relation.name].stored
+            if isinstance(stored, str):
+                self.scratch.insert_selected(self.table_of(use), stored)
+            elif stored:
+                self.scratch.insert(self.table_of(use), stored(self.context, use.columns))
+
+    def fill(self, query: Query) -> None:
+        wanted = None
+        if query.early_stop:
+            limit, offset = self.bounds(query.early_stop.bounds_sql)
+            wanted = None if limit < 0 else limit + max(offset, 0)
+        if query.early_stop is None or wanted is None:
+            for step in query.steps:
+                self._finish(step)
+        else:
+            count_sql, parameters = query.early_stop.count_sql, {"wanted": wanted}
+            self._fill_until(query.steps, wanted, lambda: self.select(count_sql, parameters)[0][0])
+
+    def select(self, sql: str, more_parameters: Mapping[str, Any] | None = None) -> list[Row]:
+        with self.locked_for(sql):
+            return self.context.store.db.execute(
+                sql, {**self.parameters, **(more_parameters or {})}
+            ).fetchall()
+
+    def locked_for(self, sql: str) -> Any:
+        """A reader cannot become a writer once another process has written, and the id functions may write."""
+        return self.context.store.writing() if "_id(" in sql.lower() else nullcontext()
+
+    def bounds(self, sql: str) -> tuple[int, int]:
+        try:
+            limit, offset = (int(float(value)) for value in self.select(sql)[0])
+        except (TypeError, ValueError, OverflowError):
+            raise ProgrammingError("LIMIT and OFFSET must be whole numbers") from None
+        return limit, offset
+
+    def table_of(self, use: Use) -> str:
+        return filled_table(self.relations[use.relation.name], use)
+
+    def is_pending(self, slot: int, *key: Any) -> bool:
+        return slot in self._fills and self._fills[slot].is_pending(key)
+
+    def _runner(self, step: Step) -> _Runner:
+        identity = step.use if isinstance(step, Fill) else step.table
+        if identity not in self._runners:
+            if isinstance(step, Fill):
+                self._runners[identity] = self._fills[step.use.slot] = _FillRunner(self, step)
+            elif isinstance(step, Recurse):
+                self._runners[identity] = _RecurseRunner(self, step)
+            else:
+                self._runners[identity] = _MaterializeRunner(self, step)
+        return self._runners[identity]
+
+    def _finish(self, step: Step) -> None:
+        runner = self._runner(step)
+        runner.refresh()
+        while runner.advance(None):
+            pass
+
+    def _fill_until(self, steps: Sequence[Step], wanted: int, count: Callable[[], int]) -> int:
+        """Depth first: a step goes on only when the steps after it have used up what it gave. Returns the count."""
+        if not steps:
+            return count()
+        step, rest = steps[0], steps[1:]
+        if isinstance(step, Materialize) or not step.paced:
+            self._finish(step)
+            return self._fill_until(rest, wanted, count)
+        runner = self._runner(step)
+        runner.refresh()
+        one_each = all(isinstance(later, Fill) and later.use.relation.one_row_per_key for later in steps)
+        while (found := self._fill_until(rest, wanted, count)) < wanted:
+            if not runner.advance(
+                next_pace(runner.done, found, wanted - found, wanted - found if one_each else 1)
+            ):
+                break
+        return found
+
+
+class _FillRunner:
+    def __init__(self, execution: Execution, step: Fill) -> None:
+        self._execution = execution
+        self._step = step
+        self._pending: dict[tuple[Access, Row], Demand] = {}
+        self._filled: set[tuple[Access, Row]] = set()
+
+    @property
+    def done(self) -> int:
+        return len(self._filled)
+
+    def is_pending(self, key: Row) -> bool:
+        return (self._step.demands[0].access, _as_key(key)) in self._pending
+
+    def refresh(self) -> None:
+        for demand in self._step.demands:
+            required = len(demand.access.keys)
+            for row in self._execution.select(demand.sql):
+                entry = demand.access, _as_key(row)
+                if None not in row[:required] and entry not in self._filled:
+                    self._pending.setdefault(entry, demand)
+
+    def advance(self, size: int | None) -> bool:
+        execution, step = self._execution, self._step
+        fill = execution.relations[step.use.relation.name].fill
+        assert fill
+        batch = dict(islice(self._pending.items(), size))
+        for request in self._requests(batch):
+            execution.scratch.insert(execution.table_of(step.use), fill(execution.context, request))
+            execution.on_fill(step, request)
+        for entry in batch:
+            del self._pending[entry]
+        self._filled.update(batch)
+        return bool(batch)
+
+    def _requests(self, batch: Mapping[tuple[Access, Row], Demand]) -> Iterator[Request]:
+        """One for each way of filling, however many OR branches led to it, so that their fetches overlap."""
+        step = self._step
+
+        def way(entry: tuple[Access, Row]) -> tuple[int, bool]:
+            return step.use.relation.accesses.index(entry[0]), batch[entry].is_literal and not entry[
+                0
+            ].first_hand
+
+        for (number, is_literal), entries in groupby(sorted(batch, key=way), key=way):
+            keys = [key for _, key in entries]
+            access = step.use.relation.accesses[number]
+            yield Request(access, keys, step.use.columns, is_literal and not step.negated, step.from_store)
+
+
+def _as_key(row: Row) -> Row:
+    return tuple(None if value is None else as_text(value) for value in row)
+
+
+class _MaterializeRunner:
+    def __init__(self, execution: Execution, step: Materialize) -> None:
+        self.done = 0
+        execution.fill(step.query)
+        with execution.locked_for(step.query.sql):
+            execution.scratch.create_as(step.table, step.query.sql, execution.parameters)
+
+    def refresh(self) -> None:
+        pass
+
+    def advance(self, size: int | None) -> bool:
+        return False
+
+
+class _RecurseRunner:
+    def __init__(self, execution: Execution, step: Recurse) -> None:
+        self._execution = execution
+        self._step = step
+        self._queue = RecursiveQueue(step, *execution.bounds(step.bounds_sql))
+        columns = [quote_name(column) for column in step.columns]
+        execution.scratch.create(step.table, columns, (), FILLED_ROWS, keep=False)
+        execution.scratch.create(step.batch_table, columns, (), BATCH_ROWS, keep=False)
+        self._run(step.seed)
+
+    @property
+    def done(self) -> int:
+        return self._queue.expanded
+
+    def refresh(self) -> None:
+        pass
+
+    def advance(self, size: int | None) -> bool:
+        queue, scratch = self._queue, self._execution.scratch
+        if not queue:
+            return False
+        size = size or len(queue)
+        if queue.missing is not None:
+            size = min(size, next_pace(queue.expanded, queue.produced, queue.missing, 1))
+        scratch.empty(self._step.batch_table)
+        scratch.insert(self._step.batch_table, queue.take(size))
+        self._run(self._step.expand)
+        return True
+
+    def _run(self, query: Query) -> None:
+        self._execution.fill(query)
+        self._execution.scratch.insert(self._step.table, self._queue.put(self._execution.select(query.sql)))

@@ -1,0 +1,83 @@
+"""The queue of a recursive CTE, kept by SQLite's own rules, so that pages can be fetched between its rounds."""
+
+from __future__ import annotations
+
+import heapq
+from collections import deque
+from collections.abc import Iterable
+from functools import cmp_to_key
+from itertools import count
+from typing import Any
+
+from squeal.errors import ProgrammingError
+from squeal.planner.steps import Recurse
+from squeal.store.database import Row
+
+MAX_ROUNDS = 50_000
+MAX_ROWS = 5_000_000
+
+
+class RecursiveQueue:
+    def __init__(self, step: Recurse, limit: int, offset: int) -> None:
+        self._step = step
+        self._offset = max(offset, 0)
+        self._wanted = None if limit < 0 else limit + self._offset
+        self._seen: set[Row] = set()
+        self._waiting: list[tuple[Any, int, Row]] = []  # a heap; with ORDER BY, rows leave one at a time
+        self._arrivals = count()
+        self._sort_key = cmp_to_key(self._compare)
+        self._unexpanded: deque[Row] = deque()
+        self._rounds = 0
+        self.produced = 0
+        self.expanded = 0
+
+    @property
+    def missing(self) -> int | None:
+        """Rows still to come before the CTE's own LIMIT, if it has one."""
+        return None if self._wanted is None else self._wanted - self.produced
+
+    def __len__(self) -> int:
+        return 0 if self.missing == 0 else len(self._unexpanded)
+
+    def take(self, size: int) -> list[Row]:
+        """The next rows to expand."""
+        self._rounds += 1
+        if self._rounds > MAX_ROUNDS or self.produced > MAX_ROWS:
+            raise ProgrammingError(
+                f"the recursive CTE {self._step.label} has not ended after {self.produced:,} rows in "
+                f"{self._rounds - 1:,} rounds; use UNION instead of UNION ALL, or limit its depth"
+            )
+        batch = [self._unexpanded.popleft() for _ in range(min(size, len(self)))]
+        self.expanded += len(batch)
+        return batch
+
+    def put(self, rows: Iterable[Row]) -> list[Row]:
+        """Take in what the last batch led to, and return the rows that this adds to the CTE's result."""
+        rows = list(rows)
+        if self._step.distinct:
+            rows = [row for row in dict.fromkeys(rows) if row not in self._seen]
+            self._seen.update(rows)
+        if self._step.order:
+            for row in rows:
+                heapq.heappush(self._waiting, (self._sort_key(row), next(self._arrivals), row))
+            rows = [heapq.heappop(self._waiting)[2]] if self._waiting else []
+        rows = rows[: self.missing]
+        self._unexpanded += rows
+        skipped = max(0, self._offset - self.produced)
+        self.produced += len(rows)
+        return rows[skipped:]
+
+    def _compare(self, left: Row, right: Row) -> int:
+        for key in self._step.order:
+            ours, theirs = left[key.position], right[key.position]
+            if ours == theirs:
+                continue
+            if ours is None or theirs is None:
+                return -1 if (ours is None) == key.nulls_first else 1
+            return -1 if (_sortable(ours) < _sortable(theirs)) != key.descending else 1
+        return 0
+
+
+def _sortable(value: Any) -> tuple[int, Any]:
+    """SQLite sorts numbers, then text, then blobs."""
+    return 2 if isinstance(value, bytes) else int(isinstance(value, str)), value

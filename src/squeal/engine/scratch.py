@@ -1,0 +1,69 @@
+"""Temporary tables that hold a statement's working rows. Other connections never see them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from squeal.planner.steps import Use
+from squeal.planner.tokens import quote_name
+from squeal.relations.relation import Relation
+from squeal.store.database import Store
+from squeal.store.schema import PREFIX
+
+# What SQLite's own planner is told to expect, so that it starts a join from these and not from the whole store.
+FILLED_ROWS = 1000
+BATCH_ROWS = 10
+
+
+def filled_table(relation: Relation, use: Use) -> str:
+    return f"{PREFIX}filled_{relation.filled_shape.name}_{use.slot}"
+
+
+class Scratch:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._cleanup: list[str] = []
+
+    def create(
+        self, table: str, columns: Sequence[str], indexed: Sequence[str], expected_rows: int, keep: bool
+    ) -> None:
+        """A table to `keep` is emptied afterwards instead of dropped, which spares recompiling every statement."""
+        self._cleanup.append(f"DELETE FROM temp.{table}" if keep else f"DROP TABLE temp.{table}")
+        if self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (table,)):
+            return
+        script = [f"CREATE TEMP TABLE {table} ({', '.join(columns)})", "ANALYZE temp.sqlite_schema"]
+        statistics = [f"('{table}', NULL, '{expected_rows}')"]
+        for number, column in enumerate(indexed):
+            script.append(f"CREATE INDEX temp.{table}_{number} ON {table} ({quote_name(column)})")
+            statistics.append(f"('{table}', '{table}_{number}', '{expected_rows} 1')")
+        script += [
+            f"INSERT INTO temp.sqlite_stat1 VALUES {', '.join(statistics)}",
+            "ANALYZE temp.sqlite_schema",
+        ]
+        self._store.rows(";".join(script))
+
+    def create_as(self, table: str, select: str, parameters: Mapping[str, Any]) -> None:
+        self._store.db.execute(f"CREATE TEMP TABLE {table} AS {select}", parameters)
+        self._cleanup.append(f"DROP TABLE temp.{table}")
+
+    def insert(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
+        if listed := list(rows):  # first, because making the rows may write to the store
+            with self._store.db:
+                marks = ", ".join("?" * len(listed[0]))
+                self._store.db.executemany(f"INSERT OR IGNORE INTO temp.{table} VALUES ({marks})", listed)
+
+    def insert_selected(self, table: str, select: str) -> None:
+        self._store.rows(f"INSERT OR IGNORE INTO temp.{table} {select}")
+
+    def empty(self, table: str) -> None:
+        self._store.rows(f"DELETE FROM temp.{table}")
+
+    def clean_up(self) -> None:
+        while self._cleanup:
+            statement = self._cleanup.pop()
+            # A failed write inside the user's own transaction may have rolled the table away.
+            if self._store.value(
+                "SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (statement.rpartition(".")[2],)
+            ):
+                self._store.rows(statement)

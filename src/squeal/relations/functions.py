@@ -1,0 +1,138 @@
+"""The functions that Squeal adds to SQL. Those named `squeal_...` serve the relations' own SQL."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from squeal import urls
+from squeal.errors import ProgrammingError
+from squeal.planner.url_comparisons import NORMALIZE
+from squeal.store import strings
+from squeal.store.database import Store
+
+PLUS = "squeal_plus"
+
+
+@dataclass(frozen=True)
+class Function:
+    usage: str  # such as "host(url)"
+    meaning: str
+    call: Callable[..., Any]
+    deterministic: bool = True
+    writes: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.usage.partition("(")[0]
+
+    @property
+    def arguments(self) -> int:
+        """How many it takes, or -1 for any number."""
+        return -1 if "..." in self.usage else len(re.findall(r"[(,] ?\w", self.usage))
+
+
+def as_text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def as_url(value: object) -> str | None:
+    """A value as it is compared with a URL column. What is not a URL stays as it is, and finds a `refused` row."""
+    if isinstance(value, str):
+        return urls.normalize(value) or value
+    return None if value is None else as_text(value)
+
+
+def functions(store: Store) -> list[Function]:
+    def url(value: object) -> str | None:
+        if isinstance(value, str) and not value.isdecimal():
+            return urls.normalize(value)
+        return strings.text_of(store, value, is_url=True)
+
+    def url_id(value: object) -> int | None:
+        text = as_url(strings.text_of(store, value) if isinstance(value, int) else value)
+        return None if text is None else strings.intern(store, text, is_url=True)
+
+    def value_id(value: object) -> int | None:
+        return None if value is None else strings.intern(store, as_text(value), is_url=False)
+
+    def of_url(part: Callable[[str], str | None]) -> Callable[[object], str | None]:
+        return lambda value: part(found) if (found := url(value)) else None
+
+    return [
+        Function("host(url)", "the host, without the port", of_url(urls.host)),
+        Function("site(url)", "the registrable domain, by the Public Suffix List", of_url(urls.site)),
+        Function("directory(url)", "the URL without its file name", of_url(urls.directory)),
+        Function("dirparent(url)", "the directory above; null at the root", of_url(urls.parent_directory)),
+        Function("url(id)", "the URL with this id; given text, its normal form", url),
+        Function("url_id(url)", "the id of a URL, given as text or as a value id", url_id, writes=True),
+        Function("value(id)", "the string with this id", lambda value: strings.text_of(store, value)),
+        Function("value_id(text)", "the id of a string", value_id, writes=True),
+        Function(
+            "value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True
+        ),
+        Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),
+        Function("regexp(pattern, text)", "`text REGEXP pattern`: whether Python's `re` finds it", _regexp),
+        Function(f"{NORMALIZE}(value)", "", as_url),
+        Function(f"{PLUS}(a, b)", "", _plus),
+        Function(
+            "squeal_media_type(header)",
+            "",
+            lambda header: header and header.partition(";")[0].strip().lower(),
+        ),
+        Function("squeal_contents(document)", "", _from_body(store, "contents")),
+        Function("squeal_text(document)", "", _from_body(store, "text")),
+        Function("squeal_markdown(document)", "", _from_body(store, "markdown")),
+    ]
+
+
+def _strcat(*values: object) -> str | None:
+    return None if None in values else "".join(map(as_text, values))
+
+
+def _plus(left: Any, right: Any) -> Any:
+    if left is None or right is None:
+        return None
+    if isinstance(left, str | bytes) or isinstance(right, str | bytes):
+        return as_text(left) + as_text(right)
+    total = left + right
+    return total if abs(total) < 2**63 else float(total)
+
+
+def _regexp(pattern: object, text: object) -> bool | None:
+    if pattern is None or text is None:
+        return None
+    try:
+        return re.search(as_text(pattern), as_text(text)) is not None
+    except re.error as error:
+        raise ProgrammingError(f"bad regular expression {pattern!r}: {error}") from None
+
+
+def _from_body(store: Store, form: str) -> Callable[[int | None], str | None]:
+    @lru_cache(maxsize=4)  # a row's WHERE and its result columns ask in turn
+    def render(document_id: int, _sha256: bytes) -> str | None:
+        from squeal.document.decoding import decode
+        from squeal.document.text import page_markdown, page_text
+        from squeal.store.bodies import load_document
+
+        url, body, encoding, is_html = load_document(store, document_id)
+        if encoding is None:
+            return None
+        if form == "contents":
+            return decode(body, encoding)
+        return (
+            page_text(body, encoding, is_html)
+            if form == "text"
+            else page_markdown(body, encoding, is_html, url)
+        )
+
+    def function(document_id: int | None) -> str | None:
+        # The id of a document that was rolled back or pruned is used again, so the cache goes by the body too.
+        sql = "SELECT b.sha256 FROM squeal_document d JOIN squeal_body b ON b.id = d.body_id WHERE d.id = ?"
+        sha256 = store.value(sql, (document_id,))
+        return render(document_id, sha256) if sha256 else None
+
+    return function

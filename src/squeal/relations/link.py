@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+from squeal.planner.signature import Access, Key
+from squeal.relations.page_set import BY_SOURCE, NOT_REDIRECTED, PAGE_SET, string
+from squeal.relations.relation import HORIZON, Column, Context, Relation, Request
+from squeal.store.visits import Page, pages_linking_to, pages_sql
+from squeal.store.writer import mark_followed
+
+BY_DEST = Access((Key("dest_url", "dest_url_id"),), first_hand=False)
+
+
+def _source_pages(context: Context, request: Request) -> list[Page]:
+    job = context.job
+    if request.access == BY_DEST:
+        job.notice("backlinks come from the stored pages alone (helpers asked: local)")
+        return pages_linking_to(context.store, request.values, job.horizon)
+    pages = context.fetch(request.values)
+    # Pages reached from an unbound relation stay out of it, or each rerun would go one hop further.
+    if not (request.from_store or job.dry_run or job.settings.as_of):
+        mark_followed(
+            context.store, {page.final_url_id for page in pages if page.visit_id and page.final_url_id}
+        )
+    return pages
+
+
+LINK = Relation(
+    "link",
+    "Each `a` and `area` with an `href`, in document order.",
+    [
+        Column("source_url", "URL", "the page that holds the link, as asked for", "w.url"),
+        Column("anchor", "TEXT", "its text, else its image's `alt`", "a.text"),
+        Column("dest_url", "URL", "where it leads", "d.text"),
+        Column("source_url_id", "INTEGER", "id of `source_url`", "w.url_id"),
+        Column("anchor_value_id", "INTEGER", "id of `anchor`", "l.anchor_id"),
+        Column("dest_url_id", "INTEGER", "id of `dest_url`", "l.dest_id"),
+        Column("final_source_url", "URL", "where the source's redirects ended", string("w.final_url_id")),
+        Column("fragment", "TEXT", "the part after `#`", "l.fragment"),
+        Column("rel", "TEXT", "the `rel` attribute, in lower case", "l.rel"),
+        Column("position", "INTEGER", "order in the page, from 1", "l.position"),
+        Column("line", "INTEGER", "line in the source", "l.line"),
+        Column("heading", "TEXT", "text of the heading above it", string("l.heading_id")),
+        Column("region", "TEXT", "main, nav, header, footer or aside", "p.region"),
+        Column("hstruct", "TEXT", "place among the headings, as `1.2.0.0.0.0`", "p.hstruct"),
+        Column("lstruct", "TEXT", "place among the lists, likewise", "p.lstruct"),
+    ],
+    accesses=[BY_SOURCE, BY_DEST],
+    fill=_source_pages,
+    stored=pages_sql(
+        HORIZON, NOT_REDIRECTED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)"
+    ),
+    shape=PAGE_SET,
+    source="{rows} w JOIN squeal_link l ON l.document_id = w.document_id",
+    joins={
+        "d": "JOIN squeal_string d ON d.id = l.dest_id",
+        "a": "JOIN squeal_string a ON a.id = l.anchor_id",
+        "p": "JOIN squeal_place p ON p.id = l.place_id",
+    },
+    unbound_order=0,
+)

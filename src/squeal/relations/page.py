@@ -1,0 +1,55 @@
+from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, fetch_pages, string, timestamp
+from squeal.relations.relation import Column, Relation
+
+PAGE = Relation(
+    "page",
+    "One row for each URL asked for, describing the latest attempt and the page that it landed on.",
+    [
+        Column("url", "URL", "the URL asked for"),
+        Column("url_id", "INTEGER", "its id"),
+        Column("final_url", "URL", "where its redirects ended", string("w.final_url_id")),
+        Column("status", "INTEGER", "HTTP status; null if there was no reply", "v.status"),
+        Column("verdict", "TEXT", "ok, gone, blocked, disallowed, too_big, error, refused or skipped"),
+        Column("error", "TEXT", "the reason, unless the verdict is ok"),
+        Column(
+            "content_type",
+            "TEXT",
+            "media type, without its parameters",
+            "squeal_media_type(v.headers ->> 'content-type')",
+        ),
+        Column("headers", "TEXT", "response headers as a JSON object, names in lower case", "v.headers"),
+        Column("title", "TEXT", "the title, white space collapsed", "d.title"),
+        Column("text", "TEXT", "the visible text", "squeal_text(w.document_id)"),
+        Column("markdown", "TEXT", "the page as Markdown", "squeal_markdown(w.document_id)"),
+        Column(
+            "contents", "TEXT", "the decoded body; null if it is not text", "squeal_contents(w.document_id)"
+        ),
+        Column("bytes", "INTEGER", "size of the body, after decompression", "b.bytes"),
+        Column("md5", "TEXT", "MD5 of the body, in hex", "b.md5"),
+        Column("canonical_url", "URL", "from `<link rel=canonical>`", "d.canonical_url"),
+        Column("noindex", "INTEGER", "1 if a robots meta tag or X-Robots-Tag says so", "d.noindex"),
+        Column(
+            "needs_javascript", "INTEGER", "1 if the page is a shell that scripts fill", "d.needs_javascript"
+        ),
+        Column("lang", "TEXT", "the language that the page declares", "d.lang"),
+        Column("fetched_at", "TEXT", "when this version was first seen (UTC)", timestamp("v.fetched_at")),
+        Column("when", "TEXT", "the same as `fetched_at`", timestamp("v.fetched_at")),
+        Column("checked_at", "TEXT", "when it was last confirmed", timestamp("v.checked_at")),
+        Column(
+            "valid",
+            "TEXT",
+            "`y` fetched, `b` too big, `n` otherwise",
+            "CASE w.verdict WHEN 'ok' THEN 'y' WHEN 'too_big' THEN 'b' ELSE 'n' END",
+        ),
+    ],
+    accesses=[BY_URL],
+    fill=fetch_pages,
+    stored=ALL_PAGES,
+    shape=PAGE_SET,
+    joins={
+        "v": "LEFT JOIN squeal_visit v ON v.id = w.visit_id",
+        "d": "LEFT JOIN squeal_document d ON d.id = w.document_id",
+        "b": "LEFT JOIN squeal_body b ON b.id = (SELECT body_id FROM squeal_document WHERE id = w.document_id)",
+    },
+    one_row_per_key=True,
+)

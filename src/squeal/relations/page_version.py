@@ -1,0 +1,23 @@
+from squeal.relations.page_set import timestamp
+from squeal.relations.relation import HORIZON, Column, Relation
+
+PAGE_VERSION = Relation(
+    "page_version",
+    "Every good version of every stored page. It never fetches.",
+    [
+        Column("url", "URL", "the URL asked for", "s.text"),
+        Column("fetched_at", "TEXT", "when this version was first seen (UTC)", timestamp("v.fetched_at")),
+        Column("status", "INTEGER", "HTTP status", "v.status"),
+        Column(
+            "md5", "TEXT", "MD5 of the body, in hex", "(SELECT md5 FROM squeal_body WHERE id = d.body_id)"
+        ),
+        Column("title", "TEXT", "the title", "d.title"),
+        Column("text", "TEXT", "the visible text", "squeal_text(v.document_id)"),
+        Column("contents", "TEXT", "the decoded body", "squeal_contents(v.document_id)"),
+        Column("url_id", "INTEGER", "id of `url`", "v.url_id"),
+    ],
+    source="squeal_visit v JOIN squeal_document d ON d.id = v.document_id",
+    joins={"s": "JOIN squeal_string s ON s.id = v.url_id"},
+    where=f"v.began_at = v.fetched_at AND v.began_at <= {HORIZON}",
+    unbound_order=2,
+)

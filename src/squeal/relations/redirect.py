@@ -1,0 +1,20 @@
+from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, fetch_pages
+from squeal.relations.relation import Column, Relation
+
+REDIRECT = Relation(
+    "redirect",
+    "The hops from a URL to the page that it lands on. A meta refresh is a hop with the status of its page.",
+    [
+        Column("url", "URL", "the URL asked for"),
+        Column("hop", "INTEGER", "order in the chain, from 1", "CAST(h.key + 1 AS INTEGER)"),
+        Column("from_url", "URL", "the URL that redirected", "h.value ->> 0"),
+        Column("status", "INTEGER", "its HTTP status", "CAST(h.value ->> 1 AS INTEGER)"),
+        Column("to_url", "URL", "where it pointed", "h.value ->> 2"),
+        Column("url_id", "INTEGER", "id of `url`"),
+    ],
+    accesses=[BY_URL],
+    fill=fetch_pages,
+    stored=ALL_PAGES,
+    shape=PAGE_SET,
+    source="{rows} w, json_each(w.hops) h",
+)

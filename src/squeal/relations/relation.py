@@ -1,0 +1,127 @@
+"""How a table is declared. The planner and the engine know nothing else about any relation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from squeal.pages.job import Job
+from squeal.pages.pages import Pages
+from squeal.planner.signature import Access, Signature
+from squeal.planner.tokens import quote_name
+from squeal.store.database import Store
+from squeal.store.visits import Page
+
+HORIZON = "squeal_horizon()"  # in SQL: the time at which the store is read
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a fill function may use."""
+
+    job: Job
+    store: Store
+    pages: Pages
+
+    def fetch(self, urls: Sequence[str]) -> list[Page]:
+        """Politely, in parallel, within the statement's budget, and from the store where it is fresh."""
+        return self.pages.get(self.job, urls)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A batch of values to fill rows for."""
+
+    access: Access
+    keys: Sequence[tuple[Any, ...]]  # a value for each of `access.inputs`; None for an option left open
+    columns: Collection[str]  # those that the statement reads; a costly one may be left out otherwise
+    is_literal: bool  # the user wrote the values, and wants rows, not their absence
+    from_store: bool  # the values come from an unbound relation
+
+    @property
+    def values(self) -> list[Any]:
+        """For an access with one key."""
+        return [key[0] for key in self.keys]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str  # INTEGER, REAL, TEXT, or URL: text that values are normalised to be compared with
+    meaning: str
+    sql: str | None = None  # over `Relation.source`; by default the filled row's column of this name
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The temporary table that holds filled rows."""
+
+    name: str
+    columns: tuple[str, ...]  # as in CREATE TABLE. A row that breaks a uniqueness constraint is dropped.
+    indexed: tuple[str, ...] = ()
+
+
+Rows = Iterable[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """The simplest relation gives a name, columns, an access and `fill`, which returns whole rows."""
+
+    name: str
+    meaning: str
+    columns: Sequence[Column]
+    accesses: Sequence[Access] = ()
+    fill: Callable[[Context, Request], Rows] | None = None  # None for a relation over the store
+    # The rows when nothing binds the relation, as a SELECT or a function.
+    stored: str | Callable[[Context, Collection[str]], Rows] | None = None
+    # A relation may instead fill rows of another `shape`, and be SQL over them: `source` is its FROM clause, in
+    # which `{rows}` is the filled table, and `joins` are added to it when a column's SQL uses their alias.
+    shape: Shape | None = None
+    source: str = "{rows} w"
+    joins: Mapping[str, str] = field(default_factory=dict)
+    where: str = "1"
+    one_row_per_key: bool = False
+    unbound_order: int = 1
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature(
+            self.name,
+            tuple(column.name for column in self.columns),
+            frozenset(column.name for column in self.columns if column.type == "URL"),
+            tuple(self.accesses),
+            over_store=self.fill is None,
+            one_row_per_key=self.one_row_per_key,
+            unbound_order=self.unbound_order,
+        )
+
+    @cached_property
+    def defining(self) -> frozenset[str]:
+        keys = [key for access in self.accesses for key in access.keys] if self.fill else []
+        return frozenset(name for key in keys for name in (key.column, key.twin) if name)
+
+    @cached_property
+    def filled_shape(self) -> Shape:
+        own = [column for column in self.columns if column.sql is None]
+        return self.shape or Shape(
+            self.name,
+            tuple(f"{quote_name(column.name)} {column.type.replace('URL', 'TEXT')}" for column in own),
+            tuple(column.name for column in own if column.name in self.defining),
+        )
+
+    def rows_sql(self, filled: str, wanted: Collection[str]) -> str:
+        selected = ", ".join(
+            f"{column.sql or 'w.' + quote_name(column.name)} AS {quote_name(column.name)}"
+            for column in self.columns
+            if column.name in wanted
+        )
+        joins = "".join(
+            f" {join}" for alias, join in self.joins.items() if re.search(rf"\b{alias}\.", selected)
+        )
+        return (
+            f"SELECT {selected or 1} FROM {self.source.replace('{rows}', filled)}{joins} WHERE {self.where}"
+        )

@@ -1,8 +1,11 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+import squeal
+from squeal.cli import main
 from tests.guard import sitecustomize as guard
 from tests.server import Server
 
@@ -36,3 +39,35 @@ def guard_log():
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def connect(server, tmp_path):
+    """Opens connections to one store, for which `server` is the whole Web."""
+    with ExitStack() as stack:
+
+        def open_connection(**settings):
+            settings = {"db": tmp_path / "web.db", "proxy": server.url, "delay": 0} | settings
+            return stack.enter_context(squeal.connect(**settings))
+
+        yield open_connection
+
+
+@pytest.fixture
+def web(connect):
+    return connect()
+
+
+@pytest.fixture
+def cli(server, tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, on the same store and Web. Returns (status, stdout, stderr)."""
+    monkeypatch.setenv("SQUEAL_DB", str(tmp_path / "web.db"))
+    monkeypatch.setenv("SQUEAL_PROXY", server.url)
+    monkeypatch.setenv("SQUEAL_DELAY", "0")
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,5 @@
+"""The `squeal` command. Each module here reads arguments, calls the connection and shows what comes back."""
+
+from squeal.cli.app import main
+
+__all__ = ["main"]

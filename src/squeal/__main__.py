@@ -1,0 +1,5 @@
+import sys
+
+from squeal.cli import main
+
+sys.exit(main())

@@ -1,0 +1,71 @@
+"""Parse the command line, run the command, and turn its ending into an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from squeal.cli import status
+from squeal.cli.messages import say
+from squeal.cli.options import Parser, add_settings
+from squeal.errors import Error, PartialAnswer
+from squeal.version import __version__
+
+# Name -> (module, summary). A module has `configure(parser)` and `run(arguments)`, and is loaded only when used.
+COMMANDS = {
+    "query": ("query", "answer SQL, fetching the pages that it needs"),
+    "run": ("run", "run Squeal programs"),
+    "import": ("importing", "read CSV, TSV, xlsx or a list of URLs as a table"),
+    "demo": ("demo", "a tour of a bundled web; needs no network"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        arguments = _parse(sys.argv[1:] if argv is None else list(argv))
+        exit_status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except PartialAnswer as error:
+        say(f"squeal: {error.reasons[-1]}")  # the report has given the others
+        return status.PARTIAL
+    except Error as error:
+        say(f"squeal: {error}")
+        return status.BAD_INPUT
+    except KeyboardInterrupt:
+        say("squeal: interrupted; what was fetched is kept")
+        return status.INTERRUPTED
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return status.COMPLETE
+    except OSError as error:
+        say(f"squeal: {error.filename or 'cannot write the output'}: {error.strerror}")
+        return status.BAD_INPUT
+    return exit_status
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = Parser(prog="squeal", description="The Web as a database. With no command, opens the shell.")
+    parser.add_argument("--version", action="version", version=f"squeal {__version__}")
+    add_settings(parser)
+    parser.set_defaults(run=lambda arguments: _module("shell").run(arguments))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (module, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if name in argv:
+            _module(module).configure(command)
+            add_settings(command)
+            command.set_defaults(run=_module(module).run)
+    return parser.parse_args(argv)
+
+
+def _module(name: str) -> Any:
+    return import_module(f"squeal.cli.{name}")

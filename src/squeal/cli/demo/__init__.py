@@ -1,0 +1,40 @@
+"""`squeal demo`: run a tour against a small bundled web, in a store that is thrown away afterwards."""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+import textwrap
+from pathlib import Path
+
+from squeal.cli import status
+from squeal.cli.demo.server import serving
+from squeal.cli.report import Report
+from squeal.connection import Connection
+from squeal.settings import Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(format="table")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    stops = Path(__file__).with_name("tour.sql").read_text(encoding="utf-8").split("\n\n")
+    print("A tour of four small sites, served on this machine. Nothing leaves it.")
+    with tempfile.TemporaryDirectory() as folder, serving() as proxy:
+        # The user's own settings could stop the tour, or send it elsewhere.
+        settings = Settings(db=Path(folder, "demo.db"), proxy=proxy, delay=0, helpers=("local",))
+        with Connection(settings) as web, Report(arguments) as report:
+            for number, stop in enumerate(stops, 1):
+                caption, _, sql = stop.strip().partition("\n")
+                print(
+                    f"\n{number}. {caption.removeprefix('-- ')}\n\n{textwrap.indent(sql, '    ')}\n",
+                    flush=True,
+                )
+                report.reset()
+                web.run(sql, report)
+                report.summarize()
+    print(
+        "\nNow try a real site:\n\n    squeal query \"SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'\""
+    )
+    return status.COMPLETE

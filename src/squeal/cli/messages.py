@@ -1,0 +1,13 @@
+"""Lines for the person at the terminal, on stderr."""
+
+import sys
+
+from squeal.formats.terminal import printable
+
+
+def say(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

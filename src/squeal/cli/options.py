@@ -1,0 +1,55 @@
+"""The options that every command shares."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from squeal.errors import ProgrammingError, did_you_mean
+from squeal.formats.rows import FORMATS
+from squeal.settings import Settings, switch
+
+if TYPE_CHECKING:
+    from squeal.connection import Connection
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)  # an abbreviation would break when a flag is added
+
+    def error(self, message: str) -> NoReturn:
+        if flag := re.match(r"unrecognized arguments: (--[\w-]+)", message):
+            message += did_you_mean(flag[1], self._option_string_actions)
+        elif choice := re.search(r"invalid choice: '(.*?)' \(choose from (.*)\)", message):
+            message += did_you_mean(choice[1], re.findall(r"[\w-]+", choice[2]))
+        raise ProgrammingError(f"{message}\nSee {self.prog} --help.")
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    """They work before and after the command's name, so a flag that is absent must leave no value behind."""
+    output = parser.add_argument_group("output", argument_default=argparse.SUPPRESS)
+    if "--format" not in parser._option_string_actions:
+        output.add_argument("--format", choices=FORMATS, help="default: a table on a terminal, CSV in a pipe")
+    output.add_argument("--quiet", "-q", action="store_true", help="show no progress and no summary")
+    group = parser.add_argument_group(
+        "settings", "Also read from SQUEAL_* variables and config.toml.", argument_default=argparse.SUPPRESS
+    )
+    for setting in fields(Settings):
+        flag = "--" + setting.name.replace("_", "-")
+        meaning = f"{setting.metadata['meaning']} (default: {setting.metadata['shown']})"
+        if setting.metadata["parse"] is switch:
+            group.add_argument(
+                flag, action=argparse.BooleanOptionalAction, help=meaning, default=argparse.SUPPRESS
+            )
+        else:
+            group.add_argument(flag, metavar="X", help=meaning)
+
+
+def connect(arguments: argparse.Namespace, **overrides: Any) -> Connection:
+    from squeal.connection import connect
+
+    return connect(
+        **{setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)} | overrides
+    )

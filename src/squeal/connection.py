@@ -1,0 +1,139 @@
+"""`connect()`: the one place where the parts are put together."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from squeal.cursor import Cursor
+from squeal.engine.engine import Engine
+from squeal.errors import InterfaceError
+from squeal.language.files import read_program
+from squeal.language.interpreter import Quit
+from squeal.language.listener import Listener
+from squeal.language.parameters import Parameters
+from squeal.language.session import Session
+from squeal.language.syntax import Source
+from squeal.pages.pages import Pages
+from squeal.relations import RELATIONS
+from squeal.settings import Settings, load_settings
+from squeal.store.database import Store, now
+
+if TYPE_CHECKING:
+    from squeal.engine.importing import IfExists, ImportedTable
+
+
+def connect(db: str | os.PathLike[str] | None = None, **settings: Any) -> Connection:
+    """Open a store, making it if need be. The keywords are the settings, with `_` for `-`."""
+    return Connection(load_settings(db=db, **settings))
+
+
+class Connection:
+    """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
+
+    Threads may share one; their statements take turns.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._store = Store(settings.store_path)
+        self._pages = Pages(self._store, settings)
+        self._engine = Engine(self._store, self._pages, RELATIONS)
+        self._session = Session(self._engine, settings)
+        self._lock = threading.RLock()
+        self._close = weakref.finalize(self, _close, self._pages, self._store)
+
+    @property
+    def settings(self) -> Settings:
+        return self._session.defined.settings
+
+    def cursor(self) -> Cursor:
+        with self._in_use():
+            return Cursor(self)
+
+    def execute(self, sql: str, parameters: Parameters | None = None) -> Cursor:
+        return self.cursor().execute(sql, parameters)
+
+    def executemany(self, sql: str, parameter_sets: Iterable[Parameters]) -> Cursor:
+        return self.cursor().executemany(sql, parameter_sets)
+
+    def run(self, program: str | Path, listener: Listener, parameters: Parameters = ()) -> bool:
+        """Run statements, given as text or as a file, and report as they go. False if one of them was QUIT."""
+        source = read_program(program) if isinstance(program, Path) else Source(program)
+        with self._in_use(), suppress(Quit):
+            self._session.run(source, parameters, listener)
+            return True
+        return False
+
+    def run_many(self, sql: str, parameter_sets: Iterable[Parameters], listener: Listener) -> None:
+        with self._in_use(), suppress(Quit):
+            began = now()
+            for parameters in parameter_sets:
+                self._session.run(Source(sql), parameters, listener, began)
+
+    def import_table(
+        self,
+        path: str | os.PathLike[str],
+        table: str | None = None,
+        *,
+        if_exists: IfExists = "fail",
+        sheet: str | None = None,
+        header: bool | None = None,
+        delimiter: str | None = None,
+        encoding: str | None = None,
+    ) -> ImportedTable:
+        """Read a CSV, TSV or xlsx file, or a list of URLs, into a table named after it."""
+        from squeal.engine.importing import store_table, table_name_for
+        from squeal.formats.tables import read_table
+
+        contents = read_table(Path(path), sheet=sheet, header=header, delimiter=delimiter, encoding=encoding)
+        with self._in_use():
+            name = table or table_name_for(Path(path))
+            return store_table(self._store, self._engine.catalog, contents, name, if_exists)
+
+    def cancel(self) -> None:
+        """From another thread: make the running statement raise `Cancelled`."""
+        if job := self._session.job:
+            job.cancelled = True
+
+    def commit(self) -> None:
+        self._end_transaction("COMMIT")
+
+    def rollback(self) -> None:
+        self._end_transaction("ROLLBACK")
+
+    def close(self) -> None:
+        with self._lock:
+            self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *exception: object) -> None:
+        if kind is None and self._close.alive:
+            self.commit()
+        self.close()
+
+    def _end_transaction(self, how: str) -> None:
+        with self._in_use():
+            if self._store.db.in_transaction:
+                self._store.rows(how)
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        with self._lock:
+            if not self._close.alive:
+                raise InterfaceError("the connection is closed")
+            with self._store.translating_errors():
+                yield
+
+
+def _close(pages: Pages, store: Store) -> None:
+    try:
+        pages.close()
+    finally:
+        store.close()

@@ -1,0 +1,1 @@
+"""Squeal's language around SQL: statements, variables and procedures."""

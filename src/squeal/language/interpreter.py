@@ -1,0 +1,258 @@
+"""Run one top-level statement, and whatever it calls."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterator, MutableMapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from squeal.engine.engine import Engine, Result
+from squeal.errors import Cancelled, Error, Place, ProgrammingError, did_you_mean
+from squeal.language import reference, syntax
+from squeal.language.definitions import SETTING_VARIABLES, Definitions
+from squeal.language.fetching import Parts, fetch_queries
+from squeal.language.files import read_program
+from squeal.language.listener import Listener
+from squeal.language.parser import parse_program
+from squeal.language.replacing import prepare_create
+from squeal.language.syntax import Snippet, Source, Statement
+from squeal.language.translation import Translation
+from squeal.pages.job import Job
+from squeal.planner.tokens import Edit, tokenize
+from squeal.settings import parse_settings
+from squeal.store.database import Row
+
+MAX_DEPTH = 1000  # of procedure calls
+
+
+class Quit(Exception):
+    """QUIT or EXIT was run."""
+
+
+@dataclass
+class _Frame:
+    """Statements in progress: a procedure call, or the top level."""
+
+    statements: Iterator[Statement | _Frame]
+    variables: MutableMapping[str, Any]
+    in_procedure: bool
+    is_call: bool = False  # RETURN ends here
+
+
+@dataclass
+class Interpreter:
+    """It keeps its own stack, so recursion is not limited by Python's."""
+
+    engine: Engine
+    defined: Definitions
+    job: Job
+    listener: Listener
+    source: Source
+    parameters: dict[int, object]
+
+    def run(self, first: Statement) -> None:
+        stack = [_Frame(iter([first]), self.defined.variables, in_procedure=False)]
+        while stack:
+            if self.job.cancelled:
+                raise Cancelled
+            frame = stack[-1]
+            item = next(frame.statements, None)
+            if item is None:
+                stack.pop()
+            elif isinstance(item, _Frame):
+                stack.append(item)
+            elif isinstance(item, syntax.Command) and item.verb == "RETURN":
+                if not frame.in_procedure:
+                    raise ProgrammingError("RETURN stands outside a procedure", item.whole.place)
+                while not stack.pop().is_call:
+                    pass
+            elif inner := self._located(item, frame):
+                if sum(frame.is_call for frame in stack) >= MAX_DEPTH or len(stack) > 10 * MAX_DEPTH:
+                    raise ProgrammingError(
+                        f"stopped at the recursion limit of {MAX_DEPTH} calls", item.whole.place
+                    )
+                stack.append(inner)
+
+    def _located(self, statement: Statement, frame: _Frame) -> _Frame | None:
+        """Any error in a program says which statement it came from."""
+        try:
+            return self._execute(statement, frame)
+        except Error as error:
+            is_whole_text = statement.whole.text == statement.whole.source.text.strip().rstrip(";")
+            if error.place is None and (statement.whole.source.file or not is_whole_text):
+                error.place = statement.whole.place
+            raise
+
+    def _execute(self, statement: Statement, frame: _Frame) -> _Frame | None:
+        """Run a statement, or return the frame that will."""
+        match statement:
+            case syntax.Sql():
+                self._sql(statement, frame)
+            case syntax.Print():
+                self.listener.printed(statement.values.text, self._row([statement.values], frame))
+            case syntax.Let():
+                self._let(statement, frame)
+            case syntax.DefFunc():
+                self.defined.functions[statement.name.lower()] = statement
+            case syntax.DefProc():
+                self.defined.procedures[statement.name.lower()] = statement
+            case syntax.If():
+                (holds,) = self._row(["CASE WHEN (", statement.condition, ") THEN 1 END"], frame)
+                return _Frame(
+                    iter(statement.then if holds else statement.otherwise),
+                    frame.variables,
+                    frame.in_procedure,
+                )
+            case syntax.Call():
+                procedure = self._procedure(statement.name, len(statement.arguments), statement.whole.place)
+                return self._call(
+                    procedure, self._row(_listed(statement.arguments), frame) if statement.arguments else ()
+                )
+            case syntax.Fetch():
+                return self._fetch(statement, frame)
+            case syntax.Command():
+                return self._command(statement, frame)
+        return None
+
+    def _sql(self, statement: syntax.Sql, frame: _Frame) -> None:
+        translation = Translation([statement.whole])
+        marks = [token for token in tokenize(translation.sql) if token.keyword == "MSELECT"]
+        translation.edit(Edit(token.start, token.end, "SELECT") for token in marks)
+        self.job.stored_only = bool(marks)
+        try:
+            with self._running(translation, frame, by_value=False) as result:
+                self.listener.result(result)
+        finally:
+            self.job.stored_only = False
+
+    def _let(self, statement: syntax.Let, frame: _Frame) -> None:
+        name, value = statement.name.lower(), self._value(statement.value, frame)
+        if value is None and statement.otherwise:
+            value = self._value(statement.otherwise, frame)
+        if name in SETTING_VARIABLES:
+            changed = parse_settings({name: "null" if value is None else value})
+            self.defined.settings = self.job.settings = replace(self.job.settings, **changed)
+            self.defined.variables[name] = changed[name]
+            return
+        frame.variables[name] = value
+        if not frame.in_procedure:
+            self.defined.variable_hosts[name] = set(self.job.written_hosts())
+
+    def _procedure(self, name: str, arguments: int, place: Place) -> syntax.DefProc:
+        procedure = self.defined.procedures.get(name.lower())
+        if procedure is None:
+            raise ProgrammingError(
+                f"no such procedure: {name}{did_you_mean(name, self.defined.procedures)}", place
+            )
+        if arguments != len(procedure.parameters):
+            usage = f"{procedure.name}({', '.join(procedure.parameters)})"
+            raise ProgrammingError(
+                f"{usage} takes {len(procedure.parameters)} arguments, not {arguments}", place
+            )
+        return procedure
+
+    def _call(self, procedure: syntax.DefProc, arguments: Row) -> _Frame:
+        variables = ChainMap(dict(zip(procedure.parameters, arguments, strict=True)), self.defined.variables)
+        return _Frame(iter(procedure.body), variables, in_procedure=True, is_call=True)
+
+    def _fetch(self, fetch: syntax.Fetch, frame: _Frame) -> _Frame | None:
+        name, given = fetch.target.lower(), {name.lower(): value for name, value in fetch.arguments}
+        relations = self.engine.catalog.relations
+        if name in self.defined.procedures:
+            procedure = self._procedure(name, len(fetch.arguments), fetch.whole.place)
+            if given.keys() != set(procedure.parameters):
+                raise ProgrammingError(
+                    f"{procedure.name} takes {', '.join(procedure.parameters)}", fetch.whole.place
+                )
+            values = _listed([given[parameter] for parameter in procedure.parameters]) or ["1"]
+            rows = self._rows(
+                [*values, " ", fetch.rows or Snippet(fetch.whole.source, fetch.whole.end, fetch.whole.end)],
+                frame,
+            )
+            return _Frame(
+                (self._call(procedure, row[: len(given)]) for row in rows),
+                frame.variables,
+                frame.in_procedure,
+            )
+        if name not in relations:
+            known = [*relations, *self.defined.procedures]
+            raise ProgrammingError(
+                f"no such relation or procedure: {fetch.target}{did_you_mean(name, known)}"
+            )
+        settings = self.job.settings
+        try:
+            if "num" in given:
+                self.job.settings = replace(
+                    settings, **parse_settings({"tolinks": self._value(given["num"], frame)})
+                )
+            for parts in fetch_queries(fetch, relations[name]):
+                with self._running(Translation(parts), frame, by_value=False):
+                    pass
+        finally:
+            self.job.settings = settings
+        return None
+
+    def _command(self, command: syntax.Command, frame: _Frame) -> _Frame | None:
+        argument = command.argument
+        if command.verb in ("QUIT", "EXIT"):
+            raise Quit
+        if command.verb in ("HELP", "DESCRIBE"):
+            name = tokenize(argument.text)[0].value if argument else None
+            if command.verb == "HELP":
+                self.listener.result(
+                    reference.help_on(self.engine, self.defined.functions | self.defined.procedures, name)
+                )
+            else:
+                self.listener.result(reference.describe(self.engine, name or ""))
+            return None
+        file = argument and self._value(argument, frame)
+        if argument and not isinstance(file, str):
+            raise ProgrammingError(f"{command.verb} takes a file name in quotes", argument.place)
+        if command.verb == "OUTPUT":
+            self.listener.redirect(Path(file).expanduser() if file else None)
+            return None
+        # Like an include, a relative name is looked for beside the program that has it.
+        beside = Path(command.whole.source.file or "").parent / str(file)
+        program = parse_program(read_program(beside if beside.exists() else Path(str(file)).expanduser()))
+        return _Frame(iter(program.statements), frame.variables, frame.in_procedure)
+
+    def _value(self, expression: Snippet, frame: _Frame) -> Any:
+        return self._row(["(", expression, ")"], frame)[0]
+
+    def _row(self, values: Parts, frame: _Frame) -> Row:
+        rows = self._rows(values, frame)
+        if len(rows) != 1:
+            raise ProgrammingError("expected a value; put a query in brackets")
+        return rows[0]
+
+    def _rows(self, values: Parts, frame: _Frame) -> list[Row]:
+        with self._running(Translation(["SELECT ", *values]), frame, by_value=True) as result:
+            return list(result.rows)
+
+    @contextmanager
+    def _running(self, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
+        try:
+            translation.respell(self.defined.functions, frame.variables, by_value)
+            then = prepare_create(translation, self.engine, frame.in_procedure)
+            for name in translation.bind(frame.variables, self._parameter_at):
+                self.job.trust(self.defined.variable_hosts.get(name, set()).copy)
+            with self.engine.run(self.job, translation.sql, translation.values, then) as result:
+                yield result
+        except ProgrammingError as error:
+            if error.place and error.place.text == translation.sql:
+                error.place = translation.place(error.place.offset)
+            raise
+
+    def _parameter_at(self, place: Place) -> object:
+        if place.text != self.source.text or place.offset not in self.parameters:
+            raise ProgrammingError(
+                "this parameter has no value here; give a procedure or function an argument instead", place
+            )
+        return self.parameters[place.offset]
+
+
+def _listed(values: Sequence[Snippet]) -> Parts:
+    return [part for value in values for part in (", ", "(", value, ")")][1:]

@@ -1,0 +1,76 @@
+"""HELP and DESCRIBE."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from squeal.engine.engine import Engine, Result
+from squeal.errors import ProgrammingError, did_you_mean
+from squeal.language.syntax import DefFunc, DefProc
+
+STATEMENTS = {
+    "SELECT ...": "any SQLite query; fetches the pages that it needs",
+    "MSELECT ...": "the same, from the store alone",
+    "EXPLAIN statement": "the steps, and what each would fetch",
+    "CREATE [OR REPLACE] TABLE t ...": "a table of your own; `#t` is temporary",
+    "INSERT, UPDATE, DELETE, DROP": "on your own tables",
+    "PRINT e": "show a value; `? e` is short for it",
+    "LET x = e [ELSE e2]": "set a variable, to `e2` if `e` is null",
+    "DEFFUNC f(a, b) e": "a function of one expression, usable in SQL",
+    "DEFPROC p(a, b) ... ENDPROC": "a procedure, called as `p(1, 'x')`",
+    "IF e THEN ... [ELSE ...] ENDIF": "run statements if `e` is true",
+    "RETURN": "leave the procedure",
+    "FETCH t(column = e) [FROM ...]": "fill a relation, or call a procedure, for each row",
+    "DESCRIBE t": "the columns of a relation, table or view",
+    "HELP [name]": "about a statement, relation, function or procedure",
+    "INPUT 'file'": "run the statements in a file",
+    "OUTPUT ['file']": "send results to a file, or back to the screen",
+    "QUIT": "stop; so does `EXIT`",
+}
+
+
+def describe(engine: Engine, name: str) -> Result:
+    catalog, columns = engine.catalog, ["column", "type", "defining", "meaning"]
+    if catalog.relation(name.lower()):
+        relation = catalog.relations[name.lower()]
+        return Result(
+            columns, [(c.name, c.type, int(c.name in relation.defining), c.meaning) for c in relation.columns]
+        )
+    if name.lower() not in map(str.lower, catalog.user_tables()):
+        raise ProgrammingError(
+            f"no such table: {name}{did_you_mean(name, [*catalog.user_tables(), *catalog.relations])}"
+        )
+    return Result(columns, engine.store.rows("SELECT name, type, 0, NULL FROM pragma_table_info(?)", (name,)))
+
+
+def help_on(engine: Engine, defined: Mapping[str, DefFunc | DefProc], topic: str | None) -> Result:
+    """Every entry of that name; without one, all the entries."""
+    entries = [
+        (usage.replace(",", "").split()[0], "statement", usage, meaning)
+        for usage, meaning in STATEMENTS.items()
+    ]
+    for relation in engine.catalog.relations.values():
+        listed = ", ".join(
+            column.name + "*" * (column.name in relation.defining) for column in relation.columns
+        )
+        usage = f"{relation.name}({listed})" if topic else relation.name
+        entries.append((relation.name, "relation", usage, relation.meaning))
+    entries += [(f.name, "function", f.usage, f.meaning) for f in engine.functions if f.meaning]
+    entries += [
+        (name, "table", name, "yours; DESCRIBE shows its columns") for name in engine.catalog.user_tables()
+    ]
+    for name, definition in defined.items():
+        kind = "function" if isinstance(definition, DefFunc) else "procedure"
+        meaning = definition.whole.text if topic else "yours"
+        entries.append((name, kind, f"{definition.name}({', '.join(definition.parameters)})", meaning))
+    if topic:
+        names = [entry[0] for entry in entries]
+        words = {usage: usage.replace(",", "").upper().split() for usage in STATEMENTS}
+        entries = [
+            e for e in entries if e[0].lower() == topic.lower() or topic.upper() in words.get(e[2], ())[:4]
+        ]
+        if not entries:
+            raise ProgrammingError(
+                f"no help on {topic}{did_you_mean(topic, names)}; HELP alone lists everything"
+            )
+    return Result(["kind", "usage", "meaning"], [entry[1:] for entry in entries])

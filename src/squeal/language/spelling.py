@@ -1,0 +1,89 @@
+"""Where Squeal's SQL differs from SQLite's, the edits that turn one into the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from squeal.language.phrases import Tokens, calls, ends_value, keyword_at, term_end
+from squeal.planner.tokens import Edit, Token, closing_bracket, quote_name, scan, tokenize
+from squeal.relations.functions import PLUS
+
+
+def blank_out(sql: str) -> Iterator[Edit]:
+    """`//` comments, and the no-break spaces that come with SQL copied from a web page."""
+    for token in scan(sql):
+        if token.text.startswith("//") or (token.kind == "space" and not token.text.isascii()):
+            yield Edit(token.start, token.end, " ")
+
+
+def quote_names(sql: str) -> Iterator[Edit]:
+    """`#name` is a temporary table, and `when` is a column of `page` wherever a value can begin."""
+    tokens = tokenize(sql)
+    for index, token in enumerate(tokens):
+        before = keyword_at(tokens, index - 1)
+        is_column = token.keyword == "WHEN" and before != "CASE" and not ends_value(tokens, index - 1)
+        if is_column or (token.kind == "word" and token.text.startswith("#")):
+            yield Edit(token.start, token.end, quote_name(token.text))
+        if token.keyword == "TABLE" and before in ("CREATE", "REPLACE"):
+            name = index + (4 if keyword_at(tokens, index + 1) == "IF" else 1)
+            if keyword_at(tokens, name).startswith("#"):
+                yield Edit(token.start, token.start, "TEMP ")
+
+
+def convert_to_cast(sql: str) -> Iterator[Edit]:
+    """`CONVERT(type, e)` is `CAST(e AS type)`."""
+    tokens = tokenize(sql)
+    for name, arguments, last in calls(tokens, ["CONVERT"]):
+        if len(arguments) == 2 and arguments[0][0] < arguments[0][1]:
+            first, comma = arguments[0]
+            yield Edit(tokens[name].start, tokens[comma].end, "CAST(")
+            yield Edit(
+                tokens[last].start,
+                tokens[last].start,
+                f" AS {sql[tokens[first].start : tokens[comma].start]}",
+            )
+
+
+def join_strings(sql: str, by_value: bool = False) -> Iterator[Edit]:
+    """`+` joins strings when one side is a string literal that is not a number.
+
+    With `by_value`, as in PRINT and LET, it joins whatever turns out to be text, except inside a subquery.
+    """
+    tokens = tokenize(sql)
+    if not any(token.text == "+" for token in tokens):
+        return
+    subquery_end = -1
+    seen: set[int] = set()
+    for start, token in enumerate(tokens):
+        if token.text == "(" and keyword_at(tokens, start + 1) in ("SELECT", "WITH") and start > subquery_end:
+            yield from _join_chain(tokens, start, by_value, seen)
+            subquery_end = closing_bracket(tokens, start)
+        elif not ends_value(tokens, start - 1):
+            yield from _join_chain(tokens, start, by_value and start > subquery_end, seen)
+
+
+def _join_chain(tokens: Tokens, start: int, by_value: bool, seen: set[int]) -> Iterator[Edit]:
+    """`'a' + b - c` becomes `plus('a', b) - c`."""
+    operator = term_end(tokens, start)
+    is_text = operator == start + 1 and _is_words(tokens[start])
+    while operator and operator not in seen and keyword_at(tokens, operator) in ("+", "-"):
+        seen.add(operator)
+        end = term_end(tokens, operator + 1)
+        if end is None:
+            return
+        is_plus = tokens[operator].text == "+"
+        is_text = is_plus and (is_text or (end == operator + 2 and _is_words(tokens[operator + 1])))
+        if is_plus and (is_text or by_value):
+            yield Edit(tokens[start].start, tokens[start].start, f" {PLUS}(")
+            yield Edit(tokens[operator].start, tokens[operator].end, ",")
+            yield Edit(tokens[end - 1].end, tokens[end - 1].end, ")")
+        operator = end
+
+
+def _is_words(token: Token) -> bool:
+    if token.kind != "string":
+        return False
+    try:
+        return not abs(float(token.value)) < float("inf")
+    except ValueError:
+        return True

@@ -1,0 +1,86 @@
+"""Which bare names in a statement are variables."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from itertools import pairwise
+
+from squeal.errors import Place, ProgrammingError
+from squeal.language.phrases import Tokens, ends_value, keyword_at
+from squeal.planner.tokens import Token, closing_bracket
+
+_CLAUSES = (
+    "SELECT",
+    "FROM",
+    "WHERE",
+    "GROUP",
+    "HAVING",
+    "ORDER",
+    "LIMIT",
+    "SET",
+    "VALUES",
+    "RETURNING",
+    "WITH",
+)
+_BEFORE_A_NAME = (".", "AS", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "INDEX", "COLLATE", "IN", "EXISTS")
+_NAMES_ONLY = "names"  # a clause that lists columns
+
+
+def variable_uses(sql: str, tokens: Tokens, variables: Container[str]) -> list[Token]:
+    """The tokens that stand for a variable. `variables` holds names in lower case."""
+    if not any(token.kind == "word" and token.text.lower() in variables for token in tokens):
+        return []
+    aliases = {token.keyword for index, token in enumerate(tokens) if keyword_at(tokens, index - 1) == "AS"}
+    uses = [
+        index
+        for index, clause in _value_positions(tokens)
+        if tokens[index].text.lower() in variables
+        and not (clause == "ORDER" and tokens[index].keyword in aliases)
+    ]
+    for left, right in pairwise(uses):
+        between = [token.keyword for token in tokens[left + 1 : right]]
+        if tokens[left].keyword == tokens[right].keyword and between in (
+            ["="],
+            ["=="],
+            ["<>"],
+            ["!="],
+            ["IS"],
+            ["LIKE"],
+        ):
+            name = tokens[left].text
+            raise ProgrammingError(
+                f"{name} is a variable, so this compares it with itself; qualify the column, as in t.{name}",
+                Place(sql, tokens[left].start),
+            )
+    return [tokens[index] for index in uses]
+
+
+def _value_positions(tokens: Tokens) -> Iterator[tuple[int, str]]:
+    """Each word that stands where a value can, with the clause that it is in."""
+    clauses = [_NAMES_ONLY if keyword_at(tokens, 0) in ("CREATE", "ALTER", "DROP", "PRAGMA") else ""]
+    for index, token in enumerate(tokens):
+        before, after, clause = keyword_at(tokens, index - 1), keyword_at(tokens, index + 1), clauses[-1]
+        if token.text == "(":
+            clauses.append(_NAMES_ONLY if _opens_column_list(tokens, index, clause) else "")
+        elif token.text == ")" and len(clauses) > 1:
+            clauses.pop()
+        elif token.keyword in _CLAUSES and (token.keyword, before) != ("FROM", "DISTINCT"):
+            clauses[-1] = token.keyword
+        elif token.kind == "word":
+            is_listed = clause in ("FROM", "SET", "WITH") and before in (clause, ",", "RECURSIVE")
+            is_name = (
+                is_listed or before in _BEFORE_A_NAME or after in (".", "(") or ends_value(tokens, index - 1)
+            )
+            if clause != _NAMES_ONLY and not is_name:
+                yield index, clause
+
+
+def _opens_column_list(tokens: Tokens, index: int, clause: str) -> bool:
+    before = keyword_at(tokens, index - 1)
+    if before in ("USING", "CONFLICT") or clause == _NAMES_ONLY:
+        return True
+    if clause == "SET":
+        return before in ("SET", ",")
+    if clause == "WITH" and keyword_at(tokens, closing_bracket(tokens, index) + 1) == "AS":
+        return True
+    return "INTO" in (keyword_at(tokens, index - 2), keyword_at(tokens, index - 4)) and before != "VALUES"

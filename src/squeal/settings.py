@@ -107,8 +107,31 @@ def _header_text(value: object) -> str:
     return text
 
 
-def _setting(default: Any, parse: Callable[[object], Any], shown: str, meaning: str) -> Any:
-    return field(default=default, metadata={"parse": parse, "shown": shown, "meaning": meaning})
+def _base_url(value: object) -> str:
+    from squeal import urls
+
+    url = urls.normalize(str(value))
+    if url is None or not urls.is_http(url) or "?" in url:
+        raise ValueError("expected an HTTP or HTTPS URL without a query, such as http://127.0.0.1:8888")
+    return url.rstrip("/")
+
+
+def _host_name(value: object) -> str:
+    if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", name := str(value).strip().lower()):
+        raise ValueError("expected a host name such as superuser.com")
+    return name
+
+
+def _setting(default: Any, parse: Callable[[object], Any], shown: str, meaning: str, *, secret: bool = False) -> Any:
+    return field(default=default, repr=not secret, metadata={"parse": parse, "shown": shown, "meaning": meaning})
+
+
+def _helper_url(default: str | None, meaning: str) -> Any:
+    return _setting(default, _base_url, default or "none", meaning)
+
+
+def _helper_key(meaning: str) -> Any:
+    return _setting(None, _header_text, "none", meaning, secret=True)
 
 
 @dataclass(frozen=True)
@@ -154,6 +177,20 @@ class Settings:
         "its first word is matched against robots.txt",
     )
     contact: str | None = _setting(None, _header_text, "none", "your URL or email, added to the user agent")
+    wikipedia_url: str = _helper_url("https://en.wikipedia.org/w/api.php", "the api.php of any MediaWiki")
+    hackernews_url: str = _helper_url("https://hn.algolia.com/api/v1", "the Hacker News search API")
+    wayback_url: str = _helper_url("https://web.archive.org", "the Wayback Machine")
+    marginalia_url: str = _helper_url("https://api2.marginalia-search.com", "the Marginalia API")
+    marginalia_key: str | None = _helper_key("your Marginalia key, in place of the shared one")
+    searxng_url: str | None = _helper_url(None, "your SearXNG instance")
+    brave_url: str = _helper_url("https://api.search.brave.com/res/v1", "the Brave Search API")
+    brave_key: str | None = _helper_key("your Brave Search key")
+    stackexchange_url: str = _helper_url("https://api.stackexchange.com/2.3", "the Stack Exchange API")
+    stackexchange_key: str | None = _helper_key("your Stack Exchange key, for a larger quota")
+    stackexchange_site: str = _setting(
+        "stackoverflow.com", _host_name, "stackoverflow.com", "the Stack Exchange site to search"
+    )
+    commoncrawl_url: str = _helper_url("https://index.commoncrawl.org", "the Common Crawl index")
 
     @property
     def store_path(self) -> Path:

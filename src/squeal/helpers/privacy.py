@@ -1,0 +1,43 @@
+"""Which addresses must not be mentioned to a public helper. No name is looked up to decide."""
+
+from __future__ import annotations
+
+import re
+
+from squeal import urls
+from squeal.net.addresses import is_address, is_private
+
+_LOCAL_SUFFIXES = (".test", ".localhost", ".local", ".internal", ".lan", ".home.arpa")
+# Without a scheme, only what a person would take for an address: to a URL parser, `10.5` and `otter` are hosts.
+_ADDRESS = re.compile(
+    r"""(?<=://) (?: [^\s/?#]*@ )? (?: \[[^\]\s]*\] | [\w.%-]+ )
+      | (?<![\w.%-]) (?: [\w.%-]+ : [^\s/@:]+ @ [\w.-]+
+                       | \d{1,3} (?:\.\d{1,3}){3} (?![\w-]|\.\w)
+                       | (?:[\w-]+\.)+ [^\W\d][\w-]*
+                       | [^\W\d][\w-]* :\d{2,5} (?=/)
+                       | localhost (?=[:/]) )
+      | \[ [\da-f]*:[\da-f]*:[\da-f:.]+ \]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def is_public(url: str) -> bool:
+    """Whether the host of a normalised URL is on the public Internet."""
+    host = (urls.host(url) or "").rstrip(".")
+    if is_address(host):
+        return not is_private(host)
+    return "." in host and not host.endswith(_LOCAL_SUFFIXES)
+
+
+def is_confidential(url: str) -> bool:
+    return not is_public(url) or without_credentials(url) != url
+
+
+def mentions_confidential(words: str) -> bool:
+    mentioned = (urls.normalize(f"http://{address}") for address in _ADDRESS.findall(words))
+    return any(url and is_confidential(url) for url in mentioned)
+
+
+def without_credentials(url: str) -> str:
+    scheme, mark, rest = url.partition("://")
+    return scheme + mark + re.sub(r"^[^/?]*@", "", rest)

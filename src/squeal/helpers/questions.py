@@ -1,0 +1,185 @@
+"""The three kinds of question: how each is put to a helper, and what is kept of the results."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar, Generic, TypeVar
+
+from squeal import urls
+from squeal.helpers import privacy, words
+from squeal.helpers.helper import Ability, Backlink, Helper, Hit, Session, Snapshot, Unanswerable
+
+Result = TypeVar("Result", bound=tuple[Any, ...])
+
+MAX_QUERY = 2000  # characters; servers refuse much longer URLs
+
+
+class Question(ABC, Generic[Result]):
+    ability: ClassVar[Ability]
+    wanted: int
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """The question as it is stored."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    def count(self, rows: Sequence[Sequence[Any]]) -> int:
+        """How far these results go towards `wanted`."""
+        return len(rows)
+
+    @abstractmethod
+    def is_confidential(self) -> bool: ...
+
+    @abstractmethod
+    def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Result]:
+        """The helper's results: checked, normalised, and no more than are needed."""
+
+    @abstractmethod
+    def select(self, rows: Sequence[Sequence[Any]]) -> list[Result]:
+        """The answer, from results that are new or stored, and may be more than are wanted."""
+
+
+@dataclass(frozen=True)
+class Search(Question[Hit]):
+    ability = "search"
+    query: str
+    wanted: int
+
+    @property
+    def text(self) -> str:
+        return self.query
+
+    def is_confidential(self) -> bool:
+        return privacy.mentions_confidential(self.query[:MAX_QUERY])  # a longer one is never sent
+
+    async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Hit]:
+        if len(self.query) > MAX_QUERY:
+            raise Unanswerable(f"a search is longer than {MAX_QUERY:,} characters")
+        if not words.terms(self.query):
+            raise Unanswerable("a search has no words in it")
+        seen = set()
+        async for hit in helper.search(session, self.query):
+            if (url := _web_url(hit.url)) and url not in seen:
+                seen.add(url)
+                yield Hit(url, _one_line(hit.title), _one_line(hit.snippet))
+                if len(seen) == self.wanted:
+                    return
+
+    def select(self, rows: Sequence[Sequence[Any]]) -> list[Hit]:
+        return [Hit(*row) for row in rows[: self.wanted]]
+
+
+@dataclass(frozen=True)
+class LinksTo(Question[Backlink]):
+    """`wanted` counts pages. Each has one result for each target, in the targets' order."""
+
+    ability = "backlinks"
+    targets: tuple[str, ...]
+    wanted: int
+
+    @property
+    def text(self) -> str:
+        return json.dumps(self.targets)
+
+    def __str__(self) -> str:
+        return f"links to {' and '.join(self.targets)}"
+
+    def count(self, rows: Sequence[Sequence[Any]]) -> int:
+        return len(rows) // len(self.targets)
+
+    def is_confidential(self) -> bool:
+        return any(map(privacy.is_confidential, self.targets))
+
+    async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Backlink]:
+        pages: dict[str, dict[str, Backlink]] = {}
+        needed, complete = set(self.targets), 0
+        async for link in helper.backlinks(session, self.targets):
+            source = _web_url(link.source_url)
+            if not source or (found := pages.setdefault(source, {})).keys() == needed:
+                continue
+            for target in self.targets:
+                if link.dest_url is None or _leads_to(link.dest_url, target):
+                    found.setdefault(target, Backlink(source, link.dest_url and target, _one_line(link.anchor)))
+            if found.keys() == needed:
+                for target in self.targets:
+                    yield found[target]
+                if (complete := complete + 1) == self.wanted:
+                    return
+
+    def select(self, rows: Sequence[Sequence[Any]]) -> list[Backlink]:
+        return [Backlink(*row) for row in rows[: self.wanted * len(self.targets)]]
+
+    def intersect(self, each: Sequence[Sequence[Backlink]]) -> list[Backlink]:
+        """The answer, from the backlinks of each target alone."""
+        by_source = [{link.source_url: link for link in links} for links in each]
+        shared = [source for source in by_source[0] if all(source in links for links in by_source)]
+        return self.select([links[source] for source in shared for links in by_source])
+
+
+@dataclass(frozen=True)
+class History(Question[Snapshot]):
+    ability = "snapshots"
+    url: str
+    wanted: int
+
+    @property
+    def text(self) -> str:
+        return self.url
+
+    def is_confidential(self) -> bool:
+        return privacy.is_confidential(self.url)
+
+    async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Snapshot]:
+        async for captured_at, status, snapshot_url in helper.snapshots(session, self.url):
+            if url := _web_url(snapshot_url):
+                moment = datetime.strptime(captured_at, "%Y-%m-%d %H:%M:%S")
+                yield Snapshot(str(moment), None if status is None else int(status), url)
+
+    def select(self, rows: Sequence[Sequence[Any]]) -> list[Snapshot]:
+        by_time = {datetime.fromisoformat(row[0]): Snapshot(*row) for row in rows}
+        return [by_time[moment] for moment in spread(by_time, self.wanted)]
+
+
+def spread(moments: Iterable[datetime], count: int) -> list[datetime]:
+    """Up to `count` of them, in order: the last, and those nearest to even steps from the first."""
+    left = sorted(moments)
+    if len(left) <= count:
+        return left
+    first, chosen = left[0], [left.pop()]
+    for step in range(count - 1):
+        ideal = first + (chosen[0] - first) * (step / (count - 1))
+        after = bisect_left(left, ideal)
+        _, nearest = min((abs(left[i] - ideal), i) for i in (after - 1, after) if 0 <= i < len(left))
+        chosen.append(left.pop(nearest))
+    return sorted(chosen)
+
+
+def bare(url: str) -> str:
+    """A normalised URL without what people vary when they cite it: the scheme and a trailing slash."""
+    path, mark, query = url.partition("://")[2].partition("?")
+    return path.removesuffix("/") + mark + query
+
+
+def _leads_to(reported: str, target: str) -> bool:
+    url = _web_url(reported)
+    return url is not None and bare(url) == bare(target)
+
+
+def _web_url(reported: str) -> str | None:
+    url = urls.normalize(reported)
+    return url if url and urls.is_http(url) else None
+
+
+def _one_line(text: str | None) -> str | None:
+    if text is None:
+        return None
+    # JSON can hold NUL and half a surrogate pair, which SQLite cannot.
+    return " ".join(text.replace("\0", " ").encode(errors="replace").decode().split()) or None

@@ -1,0 +1,31 @@
+"""Read the values that services put in their JSON."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from squeal.document.read import read_document
+from squeal.document.text import page_text
+from squeal.helpers.helper import Backlink, Snapshot
+
+
+def listed(value: object) -> list[Any]:
+    """`value`, which must be a list: looping over `{}` or `""` would pass for an empty answer."""
+    if not isinstance(value, list):
+        raise TypeError("expected a list")
+    return value
+
+
+def plain(html: str | None) -> str | None:
+    return None if html is None else page_text(html.encode(errors="replace"), "utf-8", is_html=True)
+
+
+def links_in(html: str, url: str) -> list[Backlink]:
+    facts = read_document(html.encode(errors="replace"), url, "text/html; charset=utf-8")
+    return [Backlink(url, dest_url, anchor) for dest_url, anchor, *_ in facts.links]
+
+
+def capture(timestamp: str, status: str, url: str) -> Snapshot:
+    """From the fields of a CDX record. A capture that repeats an earlier one may have no status."""
+    return Snapshot(str(datetime.strptime(timestamp, "%Y%m%d%H%M%S")), int(status) if status.isdigit() else None, url)

@@ -1,0 +1,102 @@
+"""The helpers that there are, and which of them a statement may use.
+
+Enough is declared here to answer from the store without importing a service's module.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from importlib import import_module
+from typing import NamedTuple, get_args
+
+from squeal.errors import ProgrammingError, did_you_mean
+from squeal.helpers.helper import Ability, Helper
+from squeal.settings import Settings
+
+LOCAL = "local"  # the store's own index, which is not an outside service
+
+
+class Service(NamedTuple):
+    name: str
+    abilities: tuple[Ability, ...]
+    load: Callable[[], type[Helper]]
+    conjunctive: bool = False
+    needs: str | None = None  # a setting that has no default
+
+    def base_url(self, settings: Settings) -> str:
+        return (getattr(settings, f"{self.name}_url", None) or self.load().base_url).rstrip("/")
+
+    def lacks(self, settings: Settings) -> str | None:
+        """The setting that must still be given, as the user would spell it."""
+        return self.needs.replace("_", "-") if self.needs and not getattr(settings, self.needs) else None
+
+
+def _ours(class_name: str, *abilities: Ability, conjunctive: bool = False, needs: str | None = None) -> Service:
+    name = class_name.lower()
+    return Service(
+        name, abilities, lambda: getattr(import_module(f"{__name__}.{name}"), class_name), conjunctive, needs
+    )
+
+
+# In the order in which they are suggested.
+BUILT_IN = (
+    _ours("Wikipedia", "search", "backlinks"),
+    _ours("HackerNews", "search", "backlinks", conjunctive=True),
+    _ours("Wayback", "snapshots"),
+    _ours("Marginalia", "search", "backlinks", conjunctive=True),
+    _ours("SearXNG", "search", needs="searxng_url"),
+    _ours("Brave", "search", needs="brave_key"),
+    _ours("StackExchange", "backlinks"),
+    _ours("CommonCrawl", "snapshots"),
+)
+
+
+class Services:
+    def __init__(self, plugins: Iterable[type[Helper]]) -> None:
+        self._by_name = {service.name: service for service in BUILT_IN}
+        for plugin in plugins:
+            service = _plugged_in(plugin)
+            if service.name == LOCAL or service.name in self._by_name:
+                raise ProgrammingError(f"the plug-in {plugin.__name__} takes a helper's name: {service.name}")
+            self._by_name[service.name] = service
+
+    def choose(self, settings: Settings, ability: Ability, names: Collection[str] | None) -> list[Service]:
+        """Those of `names`, or else of the configured helpers, that have the ability."""
+        chosen = []
+        for name in dict.fromkeys(settings.helpers if names is None else names):
+            if name == LOCAL:
+                continue
+            if name not in self._by_name:
+                known = [LOCAL, *self._by_name]
+                raise ProgrammingError(
+                    f"no such helper: {name}{did_you_mean(name, known)}; the helpers are {', '.join(known)}"
+                )
+            service = self._by_name[name]
+            if name not in settings.helpers:
+                raise ProgrammingError(f"the helper {name} is off: {_how_to_turn_on(service, settings)}")
+            if ability in service.abilities:
+                if setting := service.lacks(settings):
+                    variable = f"SQUEAL_{service.needs}".upper()
+                    raise ProgrammingError(
+                        f"the helper {name} needs {setting}: set {variable}, or put it in config.toml"
+                    )
+                chosen.append(service)
+        return chosen
+
+    def suggestion(self, settings: Settings, ability: Ability) -> str | None:
+        for service in self._by_name.values():
+            if ability in service.abilities and service.name not in settings.helpers:
+                return f"{service.name} could be asked too: {_how_to_turn_on(service, settings)}"
+        return None
+
+
+def _plugged_in(plugin: type[Helper]) -> Service:
+    if not getattr(plugin, "name", None) or not plugin.base_url.startswith(("http://", "https://")):
+        raise ProgrammingError(f"the plug-in {plugin.__name__} needs a name and an HTTP or HTTPS base_url")
+    abilities = tuple(name for name in get_args(Ability) if getattr(plugin, name) is not getattr(Helper, name))
+    return Service(plugin.name.lower(), abilities, lambda: plugin, plugin.conjunctive)
+
+
+def _how_to_turn_on(service: Service, settings: Settings) -> str:
+    step = f"set helpers to {','.join((*settings.helpers, service.name))}"
+    return f"{step}, and set {setting}" if (setting := service.lacks(settings)) else step

@@ -58,7 +58,7 @@ class Contact:
     def answered(self, question: Question[Any], results: Sequence[Any]) -> None:
         self.results[question] = kept = question.select(results)
         if self.helper.may_store:
-            where = privacy.without_credentials(self.base_url)
+            where = self.service.source(self.job.settings)
             self._unsaved.append(
                 Answer(self.service.name, question.ability, question.text, where, now(), question.wanted, kept)
             )
@@ -85,7 +85,7 @@ class Contact:
         stored = answers.latest(
             self.store,
             self.service.name,
-            privacy.without_credentials(self.base_url),
+            self.service.source(self.job.settings),
             questions[0].ability,
             [question.text for question in questions],
             self.job.horizon,

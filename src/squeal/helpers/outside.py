@@ -10,7 +10,7 @@ from typing import Any, Literal, overload
 from squeal.helpers.contact import Contact
 from squeal.helpers.helper import Ability, Backlink, Helper, Hit, Snapshot
 from squeal.helpers.questions import History, LinksTo, Question, Search
-from squeal.helpers.services import Service, Services
+from squeal.helpers.services import LOCAL, Service, Services
 from squeal.helpers.throttle import Throttle
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
@@ -90,6 +90,8 @@ class Outside:
         self, job: Job, ability: Ability, names: Names, questions: Callable[[Service], Sequence[Question[Any]]]
     ) -> list[Contact]:
         contacts = [self._contact(job, service) for service in self._services.choose(job.settings, ability, names)]
+        for name in sorted(set(names or ()) - {LOCAL, *(contact.service.name for contact in contacts)}):
+            job.notice(f"{name} was not asked: it does not offer {ability}")
         due = [
             (contact, missing)
             for contact in contacts

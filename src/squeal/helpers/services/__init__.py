@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.helpers.helper import Ability, Helper
+from squeal.helpers.privacy import without_credentials
 from squeal.settings import Settings
 
 LOCAL = "local"  # the store's own index, which is not an outside service
@@ -22,20 +23,24 @@ class Service(NamedTuple):
     load: Callable[[], type[Helper]]
     conjunctive: bool = False
     needs: str | None = None  # a setting that has no default
+    scope: str | None = None  # a setting that changes the answers, beside the base URL
 
     def base_url(self, settings: Settings) -> str:
         return (getattr(settings, f"{self.name}_url", None) or self.load().base_url).rstrip("/")
+
+    def source(self, settings: Settings) -> str:
+        """What its answers are stored under."""
+        url = without_credentials(self.base_url(settings))
+        return f"{url}#{getattr(settings, self.scope)}" if self.scope else url
 
     def lacks(self, settings: Settings) -> str | None:
         """The setting that must still be given, as the user would spell it."""
         return self.needs.replace("_", "-") if self.needs and not getattr(settings, self.needs) else None
 
 
-def _ours(class_name: str, *abilities: Ability, conjunctive: bool = False, needs: str | None = None) -> Service:
+def _ours(class_name: str, *abilities: Ability, **traits: Any) -> Service:
     name = class_name.lower()
-    return Service(
-        name, abilities, lambda: getattr(import_module(f"{__name__}.{name}"), class_name), conjunctive, needs
-    )
+    return Service(name, abilities, lambda: getattr(import_module(f"{__name__}.{name}"), class_name), **traits)
 
 
 # In the order in which they are suggested.
@@ -46,7 +51,7 @@ BUILT_IN = (
     _ours("Marginalia", "search", "backlinks", conjunctive=True),
     _ours("SearXNG", "search", needs="searxng_url"),
     _ours("Brave", "search", needs="brave_key"),
-    _ours("StackExchange", "backlinks"),
+    _ours("StackExchange", "backlinks", scope="stackexchange_site"),
     _ours("CommonCrawl", "snapshots"),
 )
 

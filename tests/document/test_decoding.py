@@ -83,9 +83,7 @@ def test_any_bytes_can_be_read():
         b"\x1b$B",
     ]
     pieces += [b"<frameset>", b"<table>", b"<img srcset=", b"//", b"#", b"<script>", b"<template>", b">"]
-    labels = (
-        "utf-16 iso-2022-kr iso-2022-jp x-user-defined big5 gbk euc-jp mac x-mac-cyrillic tis-620 \0 \ud800"
-    )
+    labels = "utf-16 iso-2022-kr iso-2022-jp x-user-defined big5 gbk euc-jp mac x-mac-cyrillic tis-620 \0 \ud800"
     types = [None, "", "text/plain", *(f"text/html; charset={label}" for label in labels.split())]
     rng = random.Random(3)
     for _ in range(3000):

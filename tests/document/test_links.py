@@ -105,9 +105,7 @@ def test_anchors(markup, anchor):
 
 
 def test_headings():
-    markup = (
-        f"{LINK}<h1>A</h1>{LINK}<h2>B</h2>{LINK}<h2>C {LINK}</h2><h3>D</h3>{LINK}<h1></h1><h3>E</h3>{LINK}"
-    )
+    markup = f"{LINK}<h1>A</h1>{LINK}<h2>B</h2>{LINK}<h2>C {LINK}</h2><h3>D</h3>{LINK}<h1></h1><h3>E</h3>{LINK}"
     assert column("heading", markup) == [None, "A", "B", "C x", "D", "E"]
     assert [s[:5] for s in column("hstruct", markup)] == [
         "0.0.0",
@@ -213,9 +211,7 @@ def test_a_label_ends_where_the_next_of_its_kind_begins():
     assert column("heading", markup) == ["One firstsecond"] * 2
 
 
-@pytest.mark.parametrize(
-    "opening", ["<p><a href={}>", "<p><a href=x rel={}>", "<base href={}/><p><a href=x>"]
-)
+@pytest.mark.parametrize("opening", ["<p><a href={}>", "<p><a href=x rel={}>", "<base href={}/><p><a href=x>"])
 def test_a_small_page_cannot_spell_out_endless_urls(opening, monkeypatch):
     monkeypatch.setattr(references, "MAX_URL_CHARACTERS", 100_000)
     assert len(read(opening.format("x" * 10_000) + "<p>x" * 1000).links) == 10

@@ -15,9 +15,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "UTF-16LE",
     codecs.BOM_UTF16_BE: "UTF-16BE",
 }
-_XML_OR_CSS_DECLARATION = re.compile(
-    rb"""(?:<\?xml\s[^>]{0,100}?encoding\s*=\s*|@charset )["']([\w.:-]{1,40})"""
-)
+_XML_OR_CSS_DECLARATION = re.compile(rb"""(?:<\?xml\s[^>]{0,100}?encoding\s*=\s*|@charset )["']([\w.:-]{1,40})""")
 # The detector obeys a <meta> in its first 1,024 bytes, but in plain text that is only a quotation.
 _PAST_META_PRESCAN = b" " * 1024
 
@@ -37,6 +35,13 @@ def parse_html(body: bytes, encoding: str | None, *, source_locations: bool = Fa
         source_locations=source_locations,
         allow_declarative_shadow_roots=False,
     )
+
+
+def without_template_contents(tree: Document) -> Document:
+    """`tree` with its templates emptied: a browser keeps their contents outside the document."""
+    for template in reversed(list(tree.iter_elements("template"))):
+        template.clear()
+    return tree
 
 
 @lru_cache(maxsize=256)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from io import StringIO
 
 from turbohtml import Element, Node, Text
 
@@ -17,6 +20,8 @@ _BLOCKS = HEADINGS | {
     *("hr", "legend", "li", "listing", "main", "menu", "nav", "noscript", "ol", "option", "p", "plaintext"),
     *("pre", "search", "section", "summary", "table", "text", "title", "tr", "ul", "xmp"),
 }
+_WORD_BREAKS = _BLOCKS | _CELLS
+_SPACES = re.compile(r"\s+")
 
 
 def lines(root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] = ()) -> Iterator[str]:
@@ -43,6 +48,58 @@ def lines(root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] 
             line.clear()
         elif tag in _CELLS:
             line.append(" ")
+
+
+def one_line(element: Element) -> str:
+    return " ".join(lines(element))
+
+
+class _Transcript(StringIO):
+    """Text whose white space is collapsed as it is added."""
+
+    _after_space = True
+
+    def add(self, text: str) -> None:
+        text = _SPACES.sub(" ", text)
+        if text := text.lstrip() if self._after_space else text:
+            self.write(text)
+            self._after_space = text.endswith(" ")
+
+
+@dataclass(slots=True)
+class Excerpt:
+    transcript: _Transcript
+    start: int
+    end: int = 0
+
+    def read(self, limit: int) -> str:
+        self.transcript.seek(self.start)
+        return self.transcript.read(min(self.end - self.start, limit)).strip()
+
+
+def excerpts(root: Node) -> dict[Node, Excerpt]:
+    """`one_line` of every element under `root`, in one pass, and without a copy for each level of nesting."""
+    found = {root: Excerpt(_Transcript(), 0)}
+    open_elements = [("", iter(root), found[root])]
+    while open_elements:
+        tag, children, excerpt = open_elements[-1]
+        transcript = excerpt.transcript
+        node = next(children, None)
+        if isinstance(node, Text):
+            transcript.add(node.data)
+        elif isinstance(node, Element):
+            if node.tag in UNSEEN:
+                transcript = _Transcript()  # its text is not its ancestors'
+            elif node.tag in _WORD_BREAKS:
+                transcript.add(" ")
+            found[node] = Excerpt(transcript, transcript.tell())
+            open_elements.append((node.tag, iter(node), found[node]))
+        elif node is None:
+            open_elements.pop()
+            excerpt.end = transcript.tell()
+            if tag in _WORD_BREAKS:
+                transcript.add(" ")
+    return found
 
 
 def label(element: Element, stop_at: Container[str] = ()) -> str:

@@ -1,0 +1,120 @@
+"""A page's tables as grids, laid out by the HTML table model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
+from typing import NamedTuple, TypeAlias
+
+from turbohtml import Document, Element
+
+from squeal.document.decoding import parse_html
+from squeal.document.limits import MAX_ROWS, within_limits
+from squeal.document.visible import one_line
+
+# The standard's own limits.
+_MAX_COLSPAN = 1000
+_MAX_ROWSPAN = 65534
+_NUMBER = re.compile(r"\s*\+?0*(\d{1,6})", re.ASCII)
+
+CellRow: TypeAlias = tuple[int, int, int, str | None, str]
+
+
+@dataclass(eq=False, slots=True)
+class _Cell:
+    text: str
+    last_row: int  # within its row group
+
+
+class _Row(NamedTuple):
+    slots: dict[int, _Cell]  # by column, from 1
+    in_thead: bool
+    all_th: bool
+
+
+def cells(body: bytes, encoding: str) -> list[CellRow]:
+    """(table, row, column, the column's heading, text) for each slot that a data row fills."""
+    return within_limits(_cells(parse_html(body, encoding).remove("template")))
+
+
+def _cells(tree: Document) -> Iterator[CellRow]:
+    tables = list(tree.iter_elements("table"))
+    for table in tables:
+        table.replace_with(Element("br"))  # so that no cell's text takes in a nested table
+    layout = _Layout()
+    for table_no, table in enumerate(tables, 1):
+        yield from _data(table_no, list(layout.rows(table)))
+
+
+def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
+    header = [row for row in rows if row.in_thead] or list(takewhile(lambda row: row.all_th, rows))
+    if len(header) == len(rows):
+        header = []
+    above: dict[int, dict[_Cell, None]] = {}  # a cell that spans header rows counts once
+    for row in header:
+        for column, cell in row.slots.items():
+            above.setdefault(column, {})[cell] = None
+
+    @cache
+    def heading(column: int) -> str | None:
+        return " / ".join(cell.text for cell in above.get(column, ()) if cell.text) or None
+
+    for row_no, row in enumerate(rows[len(header) :], 1):
+        for column in sorted(row.slots):
+            yield table_no, row_no, column, heading(column), row.slots[column].text
+
+
+class _Layout:
+    """Lays out the tables of one page, and stops when they have filled too many slots."""
+
+    def __init__(self) -> None:
+        self._allowance = MAX_ROWS
+
+    def rows(self, table: Element) -> Iterator[_Row]:
+        groups = _children(table, "thead", "tbody", "tfoot")
+        thead = next((group for group in groups if group.tag == "thead"), None)
+        for group in sorted(groups, key=lambda group: (group != thead, group.tag == "tfoot")):
+            slots: dict[int, _Cell] = {}
+            for number, tr in enumerate(_children(group, "tr")):
+                if self._allowance <= 0:
+                    return
+                slots = {column: cell for column, cell in slots.items() if cell.last_row >= number}
+                elements = _children(tr, "td", "th")
+                self._place(elements, number, slots)
+                if slots:
+                    yield _Row(slots, group == thead, _all_th(elements))
+
+    def _place(self, elements: list[Element], row: int, slots: dict[int, _Cell]) -> None:
+        self._allowance -= len(slots)
+        column = 1
+        for element in elements:
+            if self._allowance <= 0:
+                return
+            while column in slots:
+                column += 1
+            width = min(_span(element, "colspan") or 1, _MAX_COLSPAN)
+            height = min(_span(element, "rowspan") or _MAX_ROWSPAN, _MAX_ROWSPAN)
+            cell = _Cell(one_line(element), row + height - 1)
+            for covered in range(column, column + width):
+                slots.setdefault(covered, cell)
+            column += width
+            self._allowance -= width
+
+
+def _all_th(elements: list[Element]) -> bool:
+    """The corner above a column of row headers is often an empty td."""
+    if elements and elements[0].tag == "td" and not one_line(elements[0]):
+        elements = elements[1:]
+    return bool(elements) and all(element.tag == "th" for element in elements)
+
+
+def _span(cell: Element, attribute: str) -> int:
+    match = _NUMBER.match(cell.attr(attribute) or "")
+    return int(match[1]) if match else 1
+
+
+def _children(parent: Element, *tags: str) -> list[Element]:
+    return [child for child in parent if isinstance(child, Element) and child.tag in tags]

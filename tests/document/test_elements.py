@@ -1,0 +1,40 @@
+import pytest
+
+from squeal.document import limits
+from squeal.document.elements import check_selector, select
+from squeal.errors import ProgrammingError
+
+
+def test_each_selector_numbers_its_matches():
+    body = "<p class='a  é' hidden>one<br>two<p>three<template><p>inert</template>".encode()
+    assert select(body, "UTF-8", ["p", "h1", "p > br"]) == [
+        ("p", 1, "one two", '<p class="a  é" hidden="">one<br>two</p>', '{"class": "a  é", "hidden": ""}'),
+        ("p", 2, "three", "<p>three<template><p>inert</p></template></p>", "{}"),
+        ("p > br", 1, "", "<br>", "{}"),
+    ]
+
+
+def test_each_selector_has_its_own_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
+    assert [row[:2] for row in select(b"<p><p><p><hr>", "UTF-8", ["p", "hr"])] == [("p", 1), ("p", 2), ("hr", 1)]
+
+
+@pytest.mark.parametrize(
+    ("selector", "message"),
+    [
+        ("", "expected a selector"),
+        ("a[", r"'a\[' is not a CSS selector: expected an identifier at position 2"),
+        ("//a", "XPath"),
+        ("a::text", "text or attrs column"),
+        ("p:contains(tea)", "LIKE"),
+        ("a[href=/x]", "in quotes"),
+        ("a " * 1001, "2,000 characters"),
+    ],
+)
+def test_a_bad_selector_says_what_is_wrong(selector, message):
+    with pytest.raises(ProgrammingError, match=message):
+        check_selector(selector)
+
+
+def test_a_good_selector_passes():
+    assert check_selector("ul > li:not(.x):has(a[href^='/']), h1") is None

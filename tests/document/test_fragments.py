@@ -1,0 +1,19 @@
+import pytest
+
+from squeal.document.fragments import has_fragment, targets
+
+PAGE = "<p id=a%3Ab><p id=menü><a name=old></a><input name=field><p id=''><template><p id=inert>".encode()
+
+
+def test_targets():
+    assert targets(PAGE, "UTF-8") == {"a%3Ab", "menü", "old"}
+
+
+@pytest.mark.parametrize("fragment", ["a%3Ab", "men%C3%BC", "", "top", "TOP", ":~:text=soup", "old:~:text=a"])
+def test_found(fragment):
+    assert has_fragment(targets(PAGE, "UTF-8"), fragment)
+
+
+@pytest.mark.parametrize("fragment", ["gone", "OLD", "a:b", "%FF", "gone:~:text=a"])
+def test_missing(fragment):
+    assert not has_fragment(targets(PAGE, "UTF-8"), fragment)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from turbohtml import Element, Markdown
 
+from squeal.document.content import own_content
 from squeal.document.decoding import decode, parse_html
+from squeal.document.hidden import blank_visible_text
 from squeal.document.references import Resolver
 from squeal.document.visible import UNSEEN, collapse, lines
 
@@ -18,6 +20,19 @@ def page_text(body: bytes, encoding: str, is_html: bool) -> str:
     if is_html:
         return "\n".join(lines(parse_html(body, encoding)))
     return "\n".join(filter(None, map(collapse, decode(body, encoding).splitlines())))
+
+
+def main_text(body: bytes, encoding: str, is_html: bool) -> str:
+    """`page_text` without the site's frame. A page that is all frame keeps it."""
+    parts = own_content(parse_html(body, encoding)) if is_html else []
+    return "\n".join(line for part in parts for line in lines(part)) or page_text(body, encoding, is_html)
+
+
+def hidden_text(body: bytes, encoding: str) -> str:
+    """The part of `page_text` that the page's own styles and colours keep from its readers."""
+    tree = parse_html(body, encoding).remove("template")
+    blank_visible_text(tree)
+    return "\n".join(lines(tree))
 
 
 def page_markdown(body: bytes, encoding: str, is_html: bool, url: str) -> str:

@@ -1,0 +1,117 @@
+"""Telling a page's own content from the frame that its site puts around every page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from turbohtml import Document, Element, Node
+
+from squeal.document import directives
+from squeal.document.outline import Outline
+from squeal.document.visible import HEADINGS, UNSEEN, label, lines
+
+MIN_WORDS = 20  # a block with fewer is a label or a tagline, whatever it is named
+_MAX_WRAPPERS = 5  # levels between a headline and the block that it opens
+
+
+def _named(*names: str) -> str:
+    return ",".join(f"[id={name} i],[class~={name} i]" for name in names)
+
+
+_MAIN = "main,[role=main i]"
+_ARTICLE = "article,[role=article i]"
+# From the most telling to the least.
+_CONTENT_NAMES = (
+    "[itemprop~=articleBody i]," + _named("entry-content", "post-content", "post-body", "article-content"),
+    _named("article", "article-body", "post", "entry", "story"),
+    _named("main-content", "main_content", "maincontent", "page-content"),
+    "[id=content i]",
+    _named("main"),
+    "[class~=content i]",
+)
+_LANDMARKS = "nav,aside,header,footer,[role]"
+_FRAME_NAMES = _named(
+    *("nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "sidebar", "comments"),
+    *("masthead", "site-header", "site-footer"),
+)
+_EDGE_NAMES = _named("header", "footer")  # inside the content, these are its own
+_NAMED_FRAME = (
+    f":is({_FRAME_NAMES},:is({_EDGE_NAMES}):not(:is({_MAIN},{_ARTICLE}) *)):not(html,body,{_MAIN},:has({_MAIN}))"
+)
+
+
+def own_content(tree: Document) -> list[Element]:
+    """The parts of `tree` that hold its own content. The frame is cut out of the tree on the way."""
+    title = directives.title(tree.iter_elements("title"))
+    _cut_frame(tree.remove(",".join(UNSEEN)))
+    body = tree.select_one("body")
+    if body is None:
+        return []
+    return _by_landmark(body) or _by_name(body) or [_by_shape(body, title or "")]
+
+
+def _cut_frame(tree: Document) -> None:
+    outline = Outline()
+    landmarks = tree.select(f"body :is({_LANDMARKS}):not(:has({_MAIN}))")
+    frame = [element for element in landmarks if outline.place_of(element).region != "main"]
+    for element in _outermost(frame + tree.select(_NAMED_FRAME)):
+        element.replace_with(Element("br"))
+
+
+def _by_landmark(body: Element) -> list[Element]:
+    mains = _blocks(body, f":is({_MAIN}):not([hidden])", min_words=1)
+    if len(mains) != 1:
+        return mains or _blocks(body, _ARTICLE, min_words=1)
+    articles = _blocks(mains[0], _ARTICLE, MIN_WORDS)
+    # An article that does not hold the page's heading is only a part of the page.
+    stands_alone = len(articles) == 1 and articles[0].select("h1") == mains[0].select("h1")
+    return articles if stands_alone else mains
+
+
+def _by_name(body: Element) -> list[Element]:
+    return next(filter(None, (_blocks(body, names, MIN_WORDS) for names in _CONTENT_NAMES)), [])
+
+
+def _by_shape(body: Element, title: str) -> Element:
+    """The block under the page's headline or the densest in prose, or else all of `body`."""
+    headline = next((h for h in body.iter_elements(("h1", "h2")) if _begins(title, h)), None)
+    if headline is not None and (block := _framed_block(headline, body)) is not None:
+        return block
+    densest = body.main_content()
+    if densest is None or 2 * _prose(densest) < _prose(body):
+        return body
+    return densest if headline is None or densest in headline.ancestors else body
+
+
+def _begins(title: str, heading: Element) -> bool:
+    text = label(heading, stop_at=HEADINGS)
+    return bool(text) and title.casefold().startswith(text.casefold())
+
+
+def _framed_block(headline: Element, body: Element) -> Element | None:
+    """The block that `headline` opens, if more words come before it than it holds."""
+    wrappers = islice(headline.ancestors, _MAX_WRAPPERS)
+    block = next((wrapper for wrapper in wrappers if _words(wrapper) >= MIN_WORDS), None)
+    if not isinstance(block, Element) or body not in block.ancestors:
+        return None
+    earlier = (sibling for node in (block, *block.ancestors) for sibling in node.previous_siblings)
+    return block if sum(len(node.text.split()) for node in earlier) > _words(block) else None
+
+
+def _blocks(root: Element, selector: str, min_words: int) -> list[Element]:
+    return [element for element in _outermost(root.select(selector)) if _words(element) >= min_words]
+
+
+def _outermost(elements: Iterable[Element]) -> Iterator[Element]:
+    members = dict.fromkeys(elements)
+    return (element for element in members if members.keys().isdisjoint(element.ancestors))
+
+
+def _words(node: Node) -> int:
+    return sum(line.count(" ") + 1 for line in lines(node))
+
+
+def _prose(element: Element) -> int:
+    """The number of characters outside links."""
+    return sum(map(len, lines(element, skip=("a",))))

@@ -105,12 +105,12 @@ class PartialAnswer(DatabaseError):
         self.rows = list(rows)
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A suffix for an error message that names the nearest of `known`, or "" if none is near."""
     import difflib
 
     by_lowercase = {candidate.lower(): candidate for candidate in known}
-    near = difflib.get_close_matches(name.lower(), by_lowercase, n=1)
+    near = difflib.get_close_matches(name.lower(), by_lowercase, n=1, cutoff=cutoff)
     return f" (did you mean {by_lowercase[near[0]]}?)" if near else ""
 
 

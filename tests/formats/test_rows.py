@@ -87,9 +87,7 @@ def test_markdown_renders_as_the_text_it_was_given():
 
 def test_markdown_leaves_urls_usable():
     ordinary = "https://a.test/~al/Tin_can(1)?a=1&b_c=2#x"
-    lines = written(
-        "a", [(ordinary,), ("https://a.test/_x_?a[]=1|2",), ("one\ntwo",)], "markdown"
-    ).splitlines()
+    lines = written("a", [(ordinary,), ("https://a.test/_x_?a[]=1|2",), ("one\ntwo",)], "markdown").splitlines()
     assert lines[2:] == [f"| {ordinary} |", r"| <https://a.test/_x_?a[]=1\|2> |", "| one two |"]
 
 
@@ -110,9 +108,7 @@ def test_printable():
 
 
 def test_table():
-    assert table(
-        ["name", "hits", "note"], [("東京", 5, None), ("a\n b", 12345.5, ""), ("c", None, "NULL")]
-    ) == [
+    assert table(["name", "hits", "note"], [("東京", 5, None), ("a\n b", 12345.5, ""), ("c", None, "NULL")]) == [
         "name     hits  note",
         "────  ───────  ────",
         "東京        5  ∅",
@@ -122,10 +118,7 @@ def test_table():
 
 
 def test_text_is_shortened_before_urls():
-    assert (
-        table(["url", "title", "n"], [(URL, "word " * 30, 123456)], 76)[2]
-        == f"{URL}  word word word…  123456"
-    )
+    assert table(["url", "title", "n"], [(URL, "word " * 30, 123456)], 76)[2] == f"{URL}  word word word…  123456"
 
 
 def test_a_url_that_cannot_fit_keeps_both_ends_and_takes_no_room_from_whole_ones():

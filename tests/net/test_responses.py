@@ -218,9 +218,7 @@ def test_one_connection_serves_pages_redirects_and_failures(fetcher, server):
 
 
 def test_cookies_stay_within_their_chain(fetcher, server):
-    server.pages["/set"] = redirect(
-        "/", **{"Set-Cookie": ["a=x/y=; Path=/", "b=2; Path=/other", "c=3; Secure"]}
-    )
+    server.pages["/set"] = redirect("/", **{"Set-Cookie": ["a=x/y=; Path=/", "b=2; Path=/other", "c=3; Secure"]})
     client, cookies = fetcher(), Cookies()
     client.get(f"{server.url}/set", cookies=cookies)
     client.get(server.url, cookies=cookies)
@@ -231,9 +229,7 @@ def test_cookies_stay_within_their_chain(fetcher, server):
 def test_cookie_domains():
     async def check():
         cookies = Cookies()
-        cookies.receive(
-            "http://www.a.test/", ["wide=1; Domain=a.test", "own=2", "x=3; Domain=b.test", "\udce9;="]
-        )
+        cookies.receive("http://www.a.test/", ["wide=1; Domain=a.test", "own=2", "x=3; Domain=b.test", "\udce9;="])
         assert set(cookies.header_for("http://www.a.test/").split("; ")) == {"wide=1", "own=2"}
         assert cookies.header_for("http://shop.a.test/") == "wide=1"
         assert cookies.header_for("http://b.test/") == cookies.header_for("mailto:x") == ""

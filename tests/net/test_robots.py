@@ -168,4 +168,5 @@ def test_sitemaps(fetcher, server):
         return client.run(client.client.sitemaps(url, may_be_private=lambda host: True))
 
     assert sitemaps(f"{server.url}/deep/page") == [f"{server.url}/a.xml", "http://b.test/b.xml"]
-    assert sitemaps(f"http://127.0.0.1:{closed_port()}/") == sitemaps("mailto:a@b.test") == []
+    assert sitemaps(f"http://127.0.0.1:{closed_port()}/").verdict == "error"
+    assert sitemaps("mailto:a@b.test").verdict == "refused"

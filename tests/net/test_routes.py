@@ -29,9 +29,7 @@ PRIVATE = """
     [::] [fe80::1] fe80::1%eth0 [fd00::1] [fec0::1] [ff02::1] [ff0e::1]
     [::ffff:a00:1] [::ffff:6440:1] [::ffff:0:a00:1] [::a00:1] [64:ff9b::a00:1] [64:ff9b:1::1] [2002:a00:1::]
 """
-PUBLIC = (
-    "8.8.8.8 172.32.0.1 100.128.0.1 [2606:4700::1] [::ffff:808:808] [64:ff9b::808:808] notlocalhost a.test"
-)
+PUBLIC = "8.8.8.8 172.32.0.1 100.128.0.1 [2606:4700::1] [::ffff:808:808] [64:ff9b::808:808] notlocalhost a.test"
 
 
 def never(host):
@@ -58,9 +56,7 @@ def test_permission_is_asked_only_for_private_addresses():
     assert asked == ["a.test", "[::1]"]
 
 
-@pytest.mark.parametrize(
-    "host", ["127.0.0.1", "2130706433", "0x7f.1", "localhost", "a.localhost", "inside.test"]
-)
+@pytest.mark.parametrize("host", ["127.0.0.1", "2130706433", "0x7f.1", "localhost", "a.localhost", "inside.test"])
 def test_loopback_needs_permission(fetcher, server, host):
     server.pages["/"] = "hi"
     url, resolver = f"http://{host}:{server.port}/", Resolver({"inside.test": ["127.0.0.1"]})
@@ -95,9 +91,7 @@ def test_not_http(fetcher, url):
     assert (reply.url, reply.verdict, reply.requested) == (url, "refused", False)
 
 
-@pytest.mark.parametrize(
-    "host", ["a" * 70 + ".test", "a..test", "a_b.test.", "a$b!.test", "%E2%9C%93:x@a.test"]
-)
+@pytest.mark.parametrize("host", ["a" * 70 + ".test", "a..test", "a_b.test.", "a$b!.test", "%E2%9C%93:x@a.test"])
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_odd_hosts_never_raise(fetcher, host, scheme):
     async def everything_is_loopback(name):

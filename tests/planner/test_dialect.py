@@ -61,3 +61,17 @@ def test_parameters_are_numbered_as_sqlite_numbers_them():
 def test_values_is_a_query_wherever_it_stands():
     sql = "SELECT *, (VALUES (7)), EXISTS (VALUES (1)) FROM (VALUES (1, 2), (3, 4)) v WHERE column1 IN (VALUES (3))"
     assert apsw.Connection(":memory:").execute(render(parse(sql))).fetchall() == [(3, 4, 7, 1)]
+
+
+def test_keywords_that_sqlite_takes_as_column_names_are_names_here():
+    database, tried = apsw.Connection(":memory:"), 0
+    for word in sorted(apsw.keywords - {"WITH"}):
+        database.execute(f'DROP TABLE IF EXISTS t; CREATE TABLE t ("{word}"); INSERT INTO t VALUES (7)')
+        sql = f"SELECT 1, {word}, t.{word} + 1 FROM t WHERE {word} = 7 ORDER BY {word}"
+        try:
+            rows = database.execute(sql).fetchall()
+        except apsw.SQLError:
+            continue
+        tried += 1
+        assert database.execute(render(parse(sql))).fetchall() == rows, word
+    assert tried > 80

@@ -17,9 +17,7 @@ FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
 Rows = Iterable[Sequence[Value]]
 
 
-def write_rows(
-    columns: Sequence[str], rows: Rows, format: str, out: TextIO, *, width: int | None = None
-) -> None:
+def write_rows(columns: Sequence[str], rows: Rows, format: str, out: TextIO, *, width: int | None = None) -> None:
     """Write `rows` to `out`. `width` is the room that a `table` has, in terminal cells."""
     lines = _lines(columns, rows, format, width)
     if out.isatty():
@@ -46,9 +44,7 @@ def _lines(columns: Sequence[str], rows: Rows, format: str, width: int | None) -
     raise ProgrammingError(f"no such format: {format} (choose from {', '.join(FORMATS)})")
 
 
-def _delimited(
-    columns: Sequence[str], rows: Rows, delimiter: str, spell: Callable[[Value], str]
-) -> Iterator[str]:
+def _delimited(columns: Sequence[str], rows: Rows, delimiter: str, spell: Callable[[Value], str]) -> Iterator[str]:
     for row in chain([columns], rows):
         # Readers skip an empty line, so a row of one NULL needs quotes to count.
         yield delimiter.join(map(spell, row)) or '""'

@@ -45,10 +45,13 @@ class Client:
         headers: Mapping[str, str] | None = None,
         cookies: Cookies | None = None,
         obey_robots: bool = True,
+        first_bytes: int | None = None,
+        retry: bool = True,
     ) -> Reply:
         """Never raises for anything that a URL or a site does.
 
         `may_be_private` is asked about a host only when that is, or resolves to, a private address.
+        With `first_bytes`, a longer body is cut there instead of being too big.
         """
         route = await self._router.route(url, may_be_private)
         if isinstance(route, Reply):
@@ -61,18 +64,18 @@ class Client:
             if not rules.allows(route.url):
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
-        reply, _ = await self._scheduler.send(Request(route, headers, cookies), crawl_delay)
+        reply, _ = await self._scheduler.send(Request(route, headers, cookies, first_bytes, retry), crawl_delay)
         reply.url = url
         return reply
 
-    async def sitemaps(self, url: str, *, may_be_private: MayBePrivate) -> list[str]:
-        """The sitemaps that the robots.txt of `url` lists; none if it cannot be had."""
+    async def sitemaps(self, url: str, *, may_be_private: MayBePrivate) -> list[str] | Reply:
+        """The sitemaps that the robots.txt of `url` lists, or the failure to get it."""
         route = await self._router.route(url, may_be_private)
         if isinstance(route, Reply):
-            return []
+            return route
         rules = await self._robots.rules_for(route.url, may_be_private)
         if isinstance(rules, Reply):
-            return []
+            return rules
         targets = (urls.resolve(robots_url(route.url), listed) for listed in rules.sitemaps)
         return list(dict.fromkeys(target[0] for target in targets if target and urls.is_http(target[0])))
 

@@ -76,11 +76,7 @@ class RobotsFiles:
 def _explain(outcome: Outcome, elsewhere: bool) -> tuple[Verdict, str]:
     reply = outcome.reply
     if reply.status or outcome.fault is Fault.TIMED_OUT:
-        what = (
-            f"robots.txt answered {reply.error}"
-            if (reply.status or 0) >= 400
-            else f"robots.txt: {reply.error}"
-        )
+        what = f"robots.txt answered {reply.error}" if (reply.status or 0) >= 400 else f"robots.txt: {reply.error}"
         return reply.verdict, f"{what}; the site is left alone for now"
     if elsewhere:  # that another host is gone does not mean that this one is
         verdict = "error" if reply.verdict == "gone" else reply.verdict

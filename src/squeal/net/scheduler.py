@@ -77,7 +77,7 @@ class Scheduler:
                 if pause > LONGEST_WAIT:
                     reply.verdict = "blocked"
                     reply.error = f"{reply.error} with a Retry-After of {pause:.0f} s, too long to wait for"
-            if retry_in is None:
+            if retry_in is None or not request.retry:
                 break
             await asyncio.sleep(retry_in)
         host.pace.finish_url(throttled=pause is not None, now=time.monotonic())

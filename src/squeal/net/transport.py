@@ -32,6 +32,7 @@ class Request(NamedTuple):
     headers: Mapping[str, str] | None = None
     cookies: Cookies | None = None
     first_bytes: int | None = None  # read only so many, instead of applying `maxpage`
+    retry: bool = True
 
 
 class Outcome(NamedTuple):
@@ -58,7 +59,7 @@ class Transport:
 
     async def send(self, request: Request, on_connected: Callable[[], None]) -> Outcome:
         """`on_connected` is called just before the request is written."""
-        route, headers, cookies, _ = request
+        route, headers, cookies, *_ = request
         if cookies and (cookie := cookies.header_for(route.url)):
             headers = {**(headers or {}), "Cookie": cookie}
         proxy = route.proxy.url if route.proxy else None
@@ -108,9 +109,7 @@ class Transport:
         except BadEncoding as error:
             return _failed(reply, Fault.OTHER, str(error))
         except TimeoutError:
-            return _failed(
-                reply, Fault.TIMED_OUT, f"no complete response within {self._settings.timeout:g} s"
-            )
+            return _failed(reply, Fault.TIMED_OUT, f"no complete response within {self._settings.timeout:g} s")
         except FAILURES as error:
             return _failed(reply, *explain(error, self._settings.timeout, route.proxy))
         if content.too_big and not request.first_bytes:

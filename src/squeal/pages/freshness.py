@@ -12,11 +12,13 @@ _RETRIED = ("error", "blocked", "disallowed")
 
 
 def is_fresh(age: Age, settings: Settings, command_began: int) -> bool:
-    if not settings.uses_network or (age.checked_at >= command_began and not age.imported):
+    if not settings.uses_network or (age.imported and settings.max_age is None):
         return True
-    if age.imported and settings.max_age is None:
+    if age.size_limit and age.size_limit < settings.maxpage:
+        return False
+    if age.checked_at >= command_began and not age.imported:
         return True
-    if age.verdict in _RETRIED or (age.size_limit or settings.maxpage) < settings.maxpage:
+    if age.verdict in _RETRIED:
         return False
     max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age
     return max(0, command_began - age.checked_at) < max_age * 1_000_000

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from squeal import urls
+from squeal.errors import Cancelled
 from squeal.settings import Settings
 from squeal.store.database import now
 from squeal.store.visits import NOW, Page
@@ -59,10 +60,37 @@ class Job:
     @property
     def gaps(self) -> list[str]:
         """Why the answer is partial; empty if it is complete."""
-        skipped = [
-            f"{count:,} page{'s' * (count != 1)} skipped: {why}" for why, count in self.skipped.items()
-        ]
+        skipped = [f"{count:,} page{'s' * (count != 1)} skipped: {why}" for why, count in self.skipped.items()]
         return skipped + self.failures
+
+    @property
+    def may_fetch(self) -> bool:
+        return self.settings.uses_network and not self.dry_run
+
+    @property
+    def allowance(self) -> int:
+        return max(0, self.settings.max_fetches - self.fetches)
+
+    def skip(self, urls: Sequence[str]) -> str:
+        """Record that these will not be fetched, and return why."""
+        budget = (
+            f"the budget of {self.settings.max_fetches:,} fetches is spent (raise max-fetches, or run again to go on)"
+        )
+        why = (
+            "not stored by the as-of time"
+            if self.settings.as_of
+            else "offline, and not stored"
+            if self.settings.offline
+            else budget
+        )
+        if urls:
+            self.skipped[why] += len(urls)
+            self.would_fetch += urls if self.dry_run else []
+        return why
+
+    def check_cancelled(self) -> None:
+        if self.cancelled:
+            raise Cancelled
 
     def notice(self, text: str) -> None:
         if text not in self.notices:

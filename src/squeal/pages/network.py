@@ -86,9 +86,7 @@ class Network:
         for url in wanted:
             by_host[urls.authority(url)].append(url)
         # Twice the host's limit, so that it has requests in flight while earlier pages are being parsed.
-        turns = deque(
-            line for line in by_host.values() for _ in range(min(len(line), 2 * job.settings.per_host))
-        )
+        turns = deque(line for line in by_host.values() for _ in range(min(len(line), 2 * job.settings.per_host)))
 
         async def work(visitor: Visitor, queue: WriteQueue) -> None:
             while turns:
@@ -98,9 +96,7 @@ class Network:
                     await queue.room()
 
         async with self.visiting(job) as tools, asyncio.TaskGroup() as tasks:
-            for _ in range(
-                min(len(turns), 2 * job.settings.per_host * _HOSTS_PER_SLOT * job.settings.concurrency)
-            ):
+            for _ in range(min(len(turns), 2 * job.settings.per_host * _HOSTS_PER_SLOT * job.settings.concurrency)):
                 tasks.create_task(work(*tools))
 
     def _wait_for(self, work: Coroutine[Any, Any, Result], is_cancelled: Callable[[], bool]) -> Result:

@@ -48,16 +48,11 @@ class Pages:
             return [page for page, _ in visits.stored_pages(self._store, wanted, job.horizon).values()]
         due = self._reuse(job, [url for url in dict.fromkeys(wanted) if url not in job.pages])
         # A refused or disallowed URL costs no request, so its share of the budget goes round again.
-        while (
-            due and job.settings.uses_network and not job.dry_run and job.fetches < job.settings.max_fetches
-        ):
-            allowance = job.settings.max_fetches - job.fetches
+        while due and job.may_fetch and (allowance := job.allowance):
             self._fetch(job, due[:allowance])
             due = self._reuse(job, due[allowance:])
-        if due:
-            job.would_fetch += due if job.dry_run else []
-            job.skipped[_why_skipped(job)] += len(due)
-            self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=_why_skipped(job)) for url in due])
+        why = job.skip(due)
+        self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=why) for url in due])
         return [job.pages[url] for url in wanted]
 
     def _reuse(self, job: Job, wanted: list[str]) -> list[str]:
@@ -88,9 +83,7 @@ class Pages:
         job.tally.waiting = len(batch)
         network = self.network(job)
         network.run(job, lambda: network.visit_all(job, batch, done))
-        job.pages.update(
-            (url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.horizon).items()
-        )
+        job.pages.update((url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.horizon).items())
         self._keep_unstored(job, refused)
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.private_hosts_used)
 
@@ -101,9 +94,7 @@ class Pages:
         named = dict.fromkeys(url for visit in outcomes for url in (visit.url, visit.final_url))
         ids = strings.intern_all(self._store, named, are_urls=True)
         for visit in outcomes:
-            final_url_id, hops = (
-                (ids[visit.final_url], json.dumps(visit.hops)) if visit.hops else (None, None)
-            )
+            final_url_id, hops = (ids[visit.final_url], json.dumps(visit.hops)) if visit.hops else (None, None)
             job.pages[visit.url] = Page(
                 ids[visit.url], visit.url, None, None, final_url_id, visit.verdict, visit.error, hops
             )
@@ -113,11 +104,3 @@ def _why_refused(url: str) -> str | None:
     if urls.normalize(url) != url:
         return "not a URL"
     return None if urls.is_http(url) else "not an HTTP or HTTPS URL"
-
-
-def _why_skipped(job: Job) -> str:
-    if job.settings.as_of:
-        return "not stored by the as-of time"
-    if job.settings.offline:
-        return "offline, and not stored"
-    return f"the budget of {job.settings.max_fetches:,} fetches is spent (raise max-fetches, or run again to go on)"

@@ -1,4 +1,4 @@
-"""Parse bodies here while there are few, and in worker processes once that would hold up the fetching."""
+"""Parse bodies here while they are few and small, and in worker processes otherwise."""
 
 from __future__ import annotations
 
@@ -15,70 +15,106 @@ from squeal.pages.worker import LENGTH, frame
 from squeal.store.writer import Content
 
 _START_WORKERS_AFTER = 0.15  # seconds spent parsing: about what starting one costs
-_SMALL_BODY = 2000  # bytes; quicker to parse than to send
+_SMALL_BODY = 3000  # bytes; quicker to parse than to send
+_LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory
 _MAX_WORKERS = 4  # one process doing HTTP and SQLite cannot feed more
+
+_Arguments = tuple[str, bytes, str | None, str | None]
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.replies: deque[asyncio.Future[Content | None]] = deque()
+        self.started: asyncio.Future[asyncio.StreamWriter | None] = asyncio.Future()
+        self.task = asyncio.create_task(self._run())
+
+    @property
+    def is_ready(self) -> bool:
+        return self.started.done() and not self.task.done()
+
+    async def read(self, arguments: _Arguments) -> Content | None:
+        """None if the page was too much for the worker. Raises ChildProcessError if it was never looked at."""
+        requests = self.started.result() if self.started.done() else await asyncio.shield(self.started)
+        if requests is None or self.task.done():
+            raise ChildProcessError
+        reply: asyncio.Future[Content | None] = asyncio.Future()
+        self.replies.append(reply)
+        requests.write(frame(arguments))
+        return await reply
+
+    async def _run(self) -> None:
+        pipe, process = asyncio.subprocess.PIPE, None
+        try:
+            with suppress(OSError, EOFError):
+                command = (sys.executable, "-P", "-m", "squeal.pages.worker")
+                process = await asyncio.create_subprocess_exec(
+                    *command, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL, limit=2**24
+                )
+                await _receive(process)
+                self.started.set_result(process.stdin)
+                while True:
+                    content = await _receive(process)
+                    if not (reply := self.replies.popleft()).done():
+                        reply.set_result(content)
+        finally:
+            if not self.started.done():
+                self.started.set_result(None)
+            self._fail_replies()
+            if process:
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.communicate(b"")
+                self._fail_replies()
+
+    def _fail_replies(self) -> None:
+        while self.replies:
+            if not (reply := self.replies.popleft()).done():
+                reply.set_exception(ChildProcessError())
 
 
 class Parsers:
     def __init__(self) -> None:
         self._seconds_spent = 0.0
-        self._tasks: list[asyncio.Task[None]] = []
-        self._ready: dict[asyncio.subprocess.Process, deque[asyncio.Future[Content | None]]] = {}
+        self._turn = asyncio.Lock()
+        self._workers: list[_Worker] = []
 
-    async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content:
+    async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | None:
+        """None if the page cannot be parsed in a reasonable amount of memory."""
         arguments = (url, body, content_type, robots)
-        if len(body) < _SMALL_BODY:
-            return read_content(*arguments)
-        if self._ready:
-            process, replies = min(self._ready.items(), key=lambda worker: len(worker[1]))
-            assert process.stdin
-            reply: asyncio.Future[Content | None] = asyncio.Future()
-            replies.append(reply)
-            process.stdin.write(frame(arguments))
-            if content := await reply:
-                return content
-        began = time.perf_counter()
-        content = read_content(*arguments)
-        self._seconds_spent += time.perf_counter() - began
-        if self._seconds_spent > _START_WORKERS_AFTER and not self._tasks:
-            count = min(_MAX_WORKERS, (os.cpu_count() or 1) - 1)
-            self._tasks = [asyncio.create_task(self._run_worker()) for _ in range(count)]
+        for _ in range(2):  # a worker may have been killed for another page's sake
+            if (worker := self._worker_for(len(body))) is None:
+                break
+            with suppress(ChildProcessError):
+                return await worker.read(arguments)
+        else:
+            if worker and worker.started.result():  # it started and died; one that cannot start is no fault of the page
+                return None
+        # One page for each turn of the loop, so that a burst of replies does not hold up the next requests.
+        async with self._turn:
+            await asyncio.sleep(0)
+            began = time.perf_counter()
+            content = read_content(*arguments)
+            self._seconds_spent += time.perf_counter() - began
         return content
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        for worker in self._workers:
+            worker.task.cancel()
+        await asyncio.gather(*(worker.task for worker in self._workers), return_exceptions=True)
 
-    async def _run_worker(self) -> None:
-        """If a worker cannot start or is killed, its pages are parsed here instead."""
-        pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "squeal.pages.worker"),
-            stdin=pipe,
-            stdout=pipe,
-            stderr=asyncio.subprocess.DEVNULL,
-            limit=2**24,
-        )
-        replies: deque[asyncio.Future[Content | None]] = deque()
-        try:
-            await _receive(process)
-            self._ready[process] = replies
-            while content := await _receive(process):
-                if not (reply := replies.popleft()).done():
-                    reply.set_result(content)
-        finally:
-            self._ready.pop(process, None)
-            for reply in replies:
-                if not reply.done():
-                    reply.set_result(None)
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate(b"")
+    def _worker_for(self, size: int) -> _Worker | None:
+        if size < _SMALL_BODY:
+            return None
+        is_large, is_busy = size >= _LARGE_BODY, self._seconds_spent > _START_WORKERS_AFTER
+        self._workers = [worker for worker in self._workers if not worker.task.done()]
+        wanted = max(is_large, min(_MAX_WORKERS, (os.cpu_count() or 1) - 1) if is_busy else 0)
+        self._workers += [_Worker() for _ in range(wanted - len(self._workers))]
+        usable = [worker for worker in self._workers if is_large or worker.is_ready]
+        return min(usable, key=lambda worker: len(worker.replies), default=None)
 
 
-async def _receive(process: asyncio.subprocess.Process) -> Content:
+async def _receive(process: asyncio.subprocess.Process) -> Content | None:
     assert process.stdout
     (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-    content: Content = pickle.loads(await process.stdout.readexactly(length))
+    content: Content | None = pickle.loads(await process.stdout.readexactly(length))
     return content

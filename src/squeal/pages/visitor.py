@@ -36,9 +36,7 @@ class _Response:
 
 
 class Visitor:
-    def __init__(
-        self, job: Job, store: Store, client: Client, parsers: Parsers, keep: Callable[[Visit], None]
-    ) -> None:
+    def __init__(self, job: Job, store: Store, client: Client, parsers: Parsers, keep: Callable[[Visit], None]) -> None:
         self._job = job
         self._store = store
         self._client = client
@@ -115,9 +113,7 @@ class Visitor:
         visit = Visit(url, url, now(), reply.verdict, reply.status, reply.error, reply.headers)
         response = _Response(visit, reply.location, sent, requested=reply.requested)
         if reply.status == 304 and old and conditions:
-            renewed = {
-                name: value for name, value in reply.headers.items() if not name.startswith("content-")
-            }
+            renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
             visit.status, visit.headers, visit.content = old.status, known | renewed, old.document_id
         elif reply.status == 304:
             visit.verdict, visit.error = "error", "HTTP 304 Not Modified, to a request that set no condition"
@@ -135,6 +131,9 @@ class Visitor:
         content = await self._parsers.read(
             reply.url, reply.body, headers.get("content-type"), headers.get("x-robots-tag")
         )
+        if content is None:
+            visit.verdict, visit.error = "too_big", "the page takes too much memory to parse"
+            return None
         refresh_url = content.facts.refresh_url
         if content.facts.bot_wall:
             visit.verdict, visit.error = (

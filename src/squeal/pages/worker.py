@@ -14,6 +14,7 @@ from contextlib import suppress
 from squeal.pages.content import read_content
 
 LENGTH = struct.Struct("<I")
+MAX_MEMORY = 2 * 2**30
 
 
 def frame(message: object) -> bytes:
@@ -23,6 +24,10 @@ def frame(message: object) -> bytes:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    with suppress(ImportError, ValueError, OSError):  # not every system can limit memory
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     requests = sys.stdin.buffer
     # Either pipe ends when the parent does, however it dies.
     with suppress(OSError, EOFError, pickle.UnpicklingError), open(1, "wb", closefd=False) as replies:
@@ -32,7 +37,11 @@ def main() -> None:
             replies.flush()
             if len(header := requests.read(LENGTH.size)) < LENGTH.size:
                 return
-            reply = read_content(*pickle.loads(requests.read(*LENGTH.unpack(header))))
+            arguments = pickle.loads(requests.read(*LENGTH.unpack(header)))
+            try:
+                reply = read_content(*arguments)
+            except MemoryError:
+                reply = None
 
 
 if __name__ == "__main__":

@@ -51,9 +51,7 @@ class Binding:
         )
 
 
-def find_bindings(
-    alias: str, accesses: Sequence[Access], context: Context, waiting: set[str]
-) -> list[Binding] | None:
+def find_bindings(alias: str, accesses: Sequence[Access], context: Context, waiting: set[str]) -> list[Binding] | None:
     """Cases that together cover every row that matters, or None. `waiting` holds the relations not yet filled."""
     found: list[Binding] = []
     cases = [context]
@@ -99,9 +97,7 @@ class _Known:
 
     def _can_join(self, member: Member) -> bool:
         own = member.joined.aliases
-        if isinstance(member.joined, Join) and any(
-            tree.free_aliases(part) - own for part in member.joined.parts()
-        ):
+        if isinstance(member.joined, Join) and any(tree.free_aliases(part) - own for part in member.joined.parts()):
             return False  # a bracketed join cannot see outside itself
         parts = (*member.joined.parts(), *(member.on or ()))
         return not own & self.waiting and all(self.can_evaluate(part, own) for part in parts)
@@ -109,9 +105,7 @@ class _Known:
     def can_evaluate(self, value: exp.Expr, also: frozenset[str] = frozenset()) -> bool:
         return (
             all(
-                column.table in self.aliases
-                or column.table in also
-                or (column.table, column.name) in self.columns
+                column.table in self.aliases or column.table in also or (column.table, column.name) in self.columns
                 for column in tree.free_columns(value)
             )
             and not tree.aliases_defined(value) & self.waiting
@@ -180,9 +174,7 @@ def _open_filter(alias: str, access: Access, context: Context, known: _Known) ->
         query = condition.this if isinstance(condition, exp.Exists) else condition.args.get("query")
         if not query or not _may_bind(condition, columns):
             continue
-        unknown = [
-            column for column in tree.free_columns(query) if (column.table, column.name) not in columns
-        ]
+        unknown = [column for column in tree.free_columns(query) if (column.table, column.name) not in columns]
         if not all(map(known.can_evaluate, unknown)) or tree.aliases_defined(query) & known.waiting:
             needle = condition.this if isinstance(condition, exp.In) else None
             cases = _joined_in(tree.query_of(query), needle, context.without(condition))
@@ -200,9 +192,7 @@ def _may_bind(condition: exp.Expr, columns: set[ColumnKey]) -> bool:
             return all(map(equates, tree.operands(part, exp.Or)))
         if isinstance(part, exp.And):
             return any(map(equates, tree.operands(part, exp.And)))
-        return isinstance(part, exp.EQ | exp.NullSafeEQ | exp.Like | exp.In | exp.Exists) and mentions_key(
-            part
-        )
+        return isinstance(part, exp.EQ | exp.NullSafeEQ | exp.Like | exp.In | exp.Exists) and mentions_key(part)
 
     is_row_equality = isinstance(condition, exp.EQ) and isinstance(tree.bare(condition.this), exp.Tuple)
     return (is_row_equality or isinstance(condition, exp.Or | exp.In | exp.Exists)) and equates(condition)
@@ -241,9 +231,7 @@ def _joined_in(query: exp.Expr, needle: exp.Expr | None, rest: Context) -> list[
         return None  # it has a row even when nothing matches
     filters = tree.conjuncts(query.args.get("where"))
     if needle is not None:
-        filters += _equalities(
-            needle, exp.Tuple(expressions=[item.this.copy() for item in query.expressions])
-        )
+        filters += _equalities(needle, exp.Tuple(expressions=[item.this.copy() for item in query.expressions]))
     return [rest.joining(join_tree(query, filters)).where(filters)]
 
 

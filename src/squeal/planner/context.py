@@ -56,15 +56,11 @@ class Context:
 
     def ignoring(self, aliases: frozenset[str]) -> Context:
         """Forget what was said about these sources."""
-        conditions = (
-            weaken(part, lambda atom: not tree.free_aliases(atom) & aliases) for part in self.conditions
-        )
+        conditions = (weaken(part, lambda atom: not tree.free_aliases(atom) & aliases) for part in self.conditions)
         members = (
             member
             for member in self.members
-            if not any(
-                tree.free_aliases(part) & aliases for part in (*member.joined.parts(), *(member.on or ()))
-            )
+            if not any(tree.free_aliases(part) & aliases for part in (*member.joined.parts(), *(member.on or ())))
         )
         return replace(self, members=tuple(members), conditions=tuple(filter(None, conditions)))
 
@@ -96,9 +92,7 @@ def context_of(node: exp.Expr, lenient: bool = False) -> Context:
 
     context = _context_of_block(block, lenient)
     own_filters = [part for part in tree.conjuncts(block.args.get("where")) if not _contains(part, node)]
-    is_on_totals = (
-        clause in ("expressions", "having", "order") and tree.aggregates(block) and not tree.grouping(block)
-    )
+    is_on_totals = clause in ("expressions", "having", "order") and tree.aggregates(block) and not tree.grouping(block)
     if is_on_totals and not tree.free_aliases(node):
         return context  # the one row of totals is there even if nothing passes the filters
     context = context.where(own_filters).where(_filters_on_groups(block))
@@ -158,9 +152,7 @@ def _guards(path: list[exp.Expr]) -> Iterator[exp.Expr]:
                 yield _is_not_true(other)
             elif _only_truth_matters(parent):
                 yield from tree.conjuncts(other)
-        elif (
-            isinstance(parent, exp.If) and step.arg_key == "true" and parent.parent and not parent.parent.this
-        ):
+        elif isinstance(parent, exp.If) and step.arg_key == "true" and parent.parent and not parent.parent.this:
             yield from tree.conjuncts(parent.this)
         elif isinstance(parent, exp.Case) and not parent.this:
             earlier = parent.args["ifs"][: step.index] if step.arg_key == "ifs" else parent.args["ifs"]
@@ -224,9 +216,7 @@ def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
             return exp.Paren(this=values[node.name].copy())
         return node
 
-    conditions = [
-        part for condition in context.conditions for part in tree.conjuncts(condition.transform(spell_out))
-    ]
+    conditions = [part for condition in context.conditions for part in tree.conjuncts(condition.transform(spell_out))]
     members = [
         replace(member, on=member.on and tuple(part.transform(spell_out) for part in member.on))
         for member in context.members

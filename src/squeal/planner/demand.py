@@ -40,9 +40,7 @@ def demand_query(binding: Binding) -> Demand:
     # A group that only has to be non-empty is tested once, instead of multiplying the rows.
     tests = [f"EXISTS (SELECT 1{writer.from_where(group, [])})" for group in others]
     selected = ", ".join(values.get(key, "NULL") for key in binding.access.inputs)
-    parts = [part for member in main.members for part in _parts(member)] + [
-        given.value for given in binding.inputs
-    ]
+    parts = [part for member in main.members for part in _parts(member)] + [given.value for given in binding.inputs]
     reads = {alias for member in main.members for alias in member.joined.aliases}
     reads.update(*map(tree.aliases_defined, parts))
     return Demand(
@@ -101,16 +99,12 @@ class _Writer:
         for member in binding.context.members:
             if source := _lateral(member.joined):
                 for position, output in enumerate(_outputs(source)):
-                    self._replacements[source.alias, output] = (
-                        f"({quote_name(source.alias)}.value ->> {position})"
-                    )
+                    self._replacements[source.alias, output] = f"({quote_name(source.alias)}.value ->> {position})"
         for given in binding.inputs:
             key, text = given.key, self.text_of(given)
             self._replacements[binding.alias, key.column] = text
             if key.twin:
-                twin = (
-                    self._sql(exp.Paren(this=given.value.copy())) if given.by_id else f"{key.kind}_id({text})"
-                )
+                twin = self._sql(exp.Paren(this=given.value.copy())) if given.by_id else f"{key.kind}_id({text})"
                 self._replacements[binding.alias, key.twin] = twin
 
     def text_of(self, given: Input) -> str:

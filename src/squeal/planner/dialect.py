@@ -34,6 +34,9 @@ ColumnKey = tuple[str, str]  # (source alias, column name)
 
 
 class _Parser(SQLiteParser):
+    ID_VAR_TOKENS: ClassVar = SQLiteParser.ID_VAR_TOKENS | {
+        SQLite.Tokenizer.KEYWORDS[word] for word in ("CROSS", "GLOB", "INNER", "LIKE", "OUTER", "REGEXP")
+    }
     FUNCTIONS: ClassVar = {}
     FUNCTION_PARSERS: ClassVar = {"CAST": lambda self: self._parse_cast_as_written()}
     NO_PAREN_FUNCTION_PARSERS: ClassVar = {"CASE": lambda self: self._parse_case()}
@@ -137,9 +140,7 @@ class _Generator(Generator):
 
 class _Exact(SQLite):
     class Tokenizer(SQLite.Tokenizer):
-        KEYWORDS: ClassVar = {
-            word: SQLite.Tokenizer.KEYWORDS[word] for word in (*_KEYWORDS.split(), *_PHRASES)
-        }
+        KEYWORDS: ClassVar = {word: SQLite.Tokenizer.KEYWORDS[word] for word in (*_KEYWORDS.split(), *_PHRASES)}
 
     NORMALIZE_NOT_NULL = False
     Parser = _Parser

@@ -38,9 +38,7 @@ class Names:
 
     def new_alias(self, wanted: str) -> str:
         if len(self.taken) >= MAX_SOURCES:
-            raise NotSupportedError(
-                f"with its views and CTEs written out, this reads over {MAX_SOURCES} tables"
-            )
+            raise NotSupportedError(f"with its views and CTEs written out, this reads over {MAX_SOURCES} tables")
         alias = _unused(wanted, self.taken, "_", 2)
         self.taken.add(alias.lower())
         return alias
@@ -139,23 +137,17 @@ class _Resolver:
         if not isinstance(block, exp.Select):
             scope.star = self._joined(block.this, [], scope, conditions)
         if clause := block.args.get("from_"):
-            scope.star = scope.star + self._joined(
-                clause.this, block.args.get("joins", []), scope, conditions
-            )
+            scope.star = scope.star + self._joined(clause.this, block.args.get("joins", []), scope, conditions)
         if isinstance(block, exp.Select):
             self._projections(block, scope, column_names)
         else:
             conditions += [assignment.expression for assignment in block.expressions]
-        clauses = [block.args.get(key) for key in ("where", "group", "having")] + block.args.get(
-            "windows", []
-        )
+        clauses = [block.args.get(key) for key in ("where", "group", "having")] + block.args.get("windows", [])
         for clause in conditions + clauses:
             self.expression(clause, scope)
 
     def _projections(self, select: exp.Select, scope: _Scope, column_names: Sequence[str]) -> None:
-        written = {
-            item.alias.lower(): item.this.copy() for item in reversed(select.expressions) if item.alias
-        }
+        written = {item.alias.lower(): item.this.copy() for item in reversed(select.expressions) if item.alias}
         found = [pair for item in select.expressions for pair in self._projection(item, scope)]
         taken: set[str] = set()
         select.set("expressions", [])
@@ -241,9 +233,7 @@ class _Resolver:
             self.names.self_references[source.alias] = definition.expanding.alias
             return
         query = definition.query.copy()
-        table.replace(
-            exp.Subquery(this=query, alias=table.args["alias"], joins=table.args.get("joins") or [])
-        )
+        table.replace(exp.Subquery(this=query, alias=table.args["alias"], joins=table.args.get("joins") or []))
         self.names.identities[source.alias] = definition.identity
         source.columns = definition.columns
         definition.expanding = source
@@ -254,9 +244,7 @@ class _Resolver:
         wanted, qualifier = node.name.lower(), node.table.lower()
         scope: _Scope | None = innermost
         while scope:
-            candidates = [
-                source.find(wanted) for source in scope.sources if qualifier in ("", source.written_as)
-            ]
+            candidates = [source.find(wanted) for source in scope.sources if qualifier in ("", source.written_as)]
             if not qualifier:
                 candidates = [value for name, value in scope.star if name.lower() == wanted] + candidates
             if found := next(filter(None, candidates), None):
@@ -275,14 +263,10 @@ class _Resolver:
         term = tree.bare(term.this if isinstance(term, exp.Collate) else term)
         if term.is_int:
             return True
-        is_alias = (
-            isinstance(term, exp.Column) and not term.table and term.name.lower() in scope.result_aliases
-        )
+        is_alias = isinstance(term, exp.Column) and not term.table and term.name.lower() in scope.result_aliases
         matches = [is_alias and item.alias.lower() == term.name.lower() for item in select.expressions]
         if not any(matches) and not term.find(*tree.QUERIES):
-            resolved = exp.Paren(
-                this=scope.result_aliases[term.name.lower()].copy() if is_alias else term.copy()
-            )
+            resolved = exp.Paren(this=scope.result_aliases[term.name.lower()].copy() if is_alias else term.copy())
             self.expression(resolved, scope)
             matches = [tree.bare(item.this) == tree.bare(resolved) for item in select.expressions]
         if any(matches):
@@ -296,9 +280,7 @@ def _merge_using(
     """Turn USING or NATURAL into ON, and return the columns of the join."""
     shared = [column.name.lower() for column in join.args.get("using") or []]
     if join.method == "NATURAL":
-        shared = [
-            name.lower() for name, _ in left if any(name.lower() == other.lower() for other, _ in right)
-        ]
+        shared = [name.lower() for name, _ in left if any(name.lower() == other.lower() for other, _ in right)]
     left, right, equalities = list(left), list(right), []
     for wanted in dict.fromkeys(shared):
         position = [name.lower() for name, _ in left].index(wanted)
@@ -321,9 +303,7 @@ def _select_from_field(membership: exp.In) -> None:
     written = membership.args.pop("field")
     is_name = isinstance(written, exp.Column)
     table = exp.Table(this=written.this, db=written.args.get("table")) if is_name else exp.Table(this=written)
-    membership.set(
-        "query", exp.Subquery(this=exp.Select(expressions=[exp.Star()], from_=exp.From(this=table)))
-    )
+    membership.set("query", exp.Subquery(this=exp.Select(expressions=[exp.Star()], from_=exp.From(this=table))))
 
 
 def _unused(wanted: str, taken: set[str], separator: str, number: int) -> str:

@@ -14,7 +14,7 @@ from squeal.planner.demand import demand_query
 from squeal.planner.dialect import parse, render
 from squeal.planner.early_stop import Pacing, bounds_sql
 from squeal.planner.names import Names, resolve_names
-from squeal.planner.schedule import schedule
+from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, SortKey, Step, Use
 from squeal.planner.url_comparisons import normalize_compared_urls
@@ -35,14 +35,10 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
         query = replace(planner.query(root or statement), sql=render(statement))
     except RecursionError:
         raise NotSupportedError("this statement is nested too deeply to plan") from None
-    filled = {step.use for step in query.all_steps() if isinstance(step, Fill)}
-    used = tuple(use for use in uses.values() if use in filled or use in planner.unbound)
-    return Plan(query, used, tuple(planner.unbound))
+    return Plan(query, tuple(uses.values()), tuple(planner.unbound))
 
 
-def _point_at_filled_rows(
-    statement: exp.Expr, names: Names, rows_sql: Callable[[Use], str]
-) -> dict[str, Use]:
+def _point_at_filled_rows(statement: exp.Expr, names: Names, rows_sql: Callable[[Use], str]) -> dict[str, Use]:
     """Give each mention of a relation a slot, and make the statement read from that."""
     read: defaultdict[str, set[str]] = defaultdict(set)
     for column in statement.find_all(exp.Column):
@@ -66,9 +62,7 @@ def _negated_aliases(statement: exp.Expr, names: Names) -> set[str]:
 
 
 class _Planner:
-    def __init__(
-        self, names: Names, uses: dict[str, Use], negated: set[str], hoisted: dict[str, Hoisted]
-    ) -> None:
+    def __init__(self, names: Names, uses: dict[str, Use], negated: set[str], hoisted: dict[str, Hoisted]) -> None:
         self._names = names
         self._uses = uses
         self._negated = negated
@@ -100,18 +94,16 @@ class _Planner:
             use = self._uses[choice.source.alias]
             demands = tuple(map(demand_query, choice.bindings))
             from_store = any(demand.reads & self._from_store for demand in demands)
-            if from_store or choice.reads_store:
+            if from_store or (choice.reads_store and not use.relation.over_store):
                 self._from_store.add(use.alias)
-            if use.relation.over_store:
-                continue
             if choice.reads_store:
                 self.unbound.append(use)
             if demands:
-                paced = not choice.reads_store and (
-                    pacing.only_adds_rows(use.alias)
-                    or pacing.add_gate(choice.source, use.slot, choice.bindings)
+                partners = tuple(map(demand_query, partner_bindings(choice, self._names.relations)))
+                paced = not (choice.reads_store or use.relation.over_store) and (
+                    pacing.only_adds_rows(use.alias) or pacing.add_gate(choice.source, use.slot, choice.bindings)
                 )
-                yield Fill(use, demands, from_store, use.alias in self._negated, paced)
+                yield Fill(use, demands, from_store, use.alias in self._negated, partners, paced)
 
     def _plan_hoisted(self, hoisted: Hoisted) -> Materialize | Recurse:
         if not hoisted.is_recursive:
@@ -149,7 +141,5 @@ class _Planner:
 
 def _sort_key(term: exp.Ordered) -> SortKey:
     if not term.this.is_int:
-        raise NotSupportedError(
-            "the ORDER BY of a recursive CTE takes plain result columns here, without COLLATE"
-        )
+        raise NotSupportedError("the ORDER BY of a recursive CTE takes plain result columns here, without COLLATE")
     return SortKey(int(term.this.name) - 1, bool(term.args.get("desc")), bool(term.args.get("nulls_first")))

@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from squeal.planner import tree
 from squeal.planner.binding import Binding, find_bindings
-from squeal.planner.context import context_of
+from squeal.planner.context import Context, context_of
 from squeal.planner.signature import Signature
 
 
@@ -33,6 +33,29 @@ def schedule(query: exp.Expr, relations: Mapping[str, Signature]) -> Iterator[Ch
         choice = scheduler.bound() or scheduler.unbound()
         del waiting[choice.source.alias]
         yield choice
+
+
+def partner_bindings(choice: Choice, relations: Mapping[str, Signature]) -> Iterator[Binding]:
+    """For `a.dest_url = 'x' AND b.dest_url = 'y' AND a.source_url = b.source_url`, the partner of a is b's 'y'."""
+    pairs_on = choice.bindings[0].access.pairs_on
+    if not pairs_on or len(choice.bindings) > 1:
+        return
+    context = context_of(choice.source)
+    joined = [
+        {side.text("table") for side in sides}
+        for condition in context.conditions
+        if isinstance(condition, exp.EQ)
+        for sides in [(tree.bare(condition.this), tree.bare(condition.expression))]
+        if all(isinstance(side, exp.Column) and side.name in pairs_on and side.table in relations for side in sides)
+    ]
+    group = {choice.source.alias}
+    for _ in joined:
+        group = group.union(*(pair for pair in joined if pair & group))
+    for alias in sorted(group - {choice.source.alias}):
+        accesses = [access for access in relations[alias].accesses if access.pairs_on]
+        bindings = find_bindings(alias, accesses, Context(conditions=context.conditions), set(relations))
+        if bindings and len(bindings) == 1 and bindings[0].is_literal:
+            yield bindings[0]
 
 
 @dataclass(frozen=True)
@@ -62,19 +85,13 @@ class _Scheduler:
                 isinstance(condition, exp.EQ) and tree.free_aliases(condition) == {alias}
                 for condition in context_of(self.waiting[alias]).conditions
             )
-            could_search, could_fetch = (
-                bool(self._bindings(alias, way, True, {alias})) for way in (False, True)
-            )
+            could_search, could_fetch = (bool(self._bindings(alias, way, True, {alias})) for way in (False, True))
             return could_search, not is_looked_up, could_fetch, relation.unbound_order
 
         return Choice(self.waiting[min(self.waiting, key=gain)], [], reads_store=True)
 
-    def _bindings(
-        self, alias: str, first_hand: bool, lenient: bool, waiting: set[str]
-    ) -> list[Binding] | None:
-        accesses = [
-            access for access in self.relations[alias].accesses if access.first_hand or not first_hand
-        ]
+    def _bindings(self, alias: str, first_hand: bool, lenient: bool, waiting: set[str]) -> list[Binding] | None:
+        accesses = [access for access in self.relations[alias].accesses if access.first_hand or not first_hand]
         return find_bindings(alias, accesses, context_of(self.waiting[alias], lenient), waiting)
 
     def _cost(self, choice: Choice) -> tuple[bool, bool, bool, int, bool]:

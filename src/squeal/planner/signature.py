@@ -24,6 +24,8 @@ class Access:
     keys: tuple[Key, ...]
     options: tuple[Key, ...] = ()
     first_hand: bool = True  # False if the rows rest on a search, so that they may be incomplete
+    # Two uses of such an access that are joined on one of these columns ask for pages that match both values.
+    pairs_on: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -40,8 +42,8 @@ class Signature:
     columns: tuple[str, ...]
     url_columns: frozenset[str] = frozenset()
     accesses: tuple[Access, ...] = ()
-    # A relation over the store is never filled. Its accesses only say when its rows are final: the
-    # strings behind known ids are there already, but others may arrive with the next page.
+    # A relation over the store fetches nothing, and is no less complete when unbound. Binding it only says
+    # when its rows are final: the strings behind known ids are there, but others may come with the next page.
     over_store: bool = False
     one_row_per_key: bool = False
     # When relations could bind each other and nothing binds any, the lowest is read from the store.

@@ -20,9 +20,7 @@ class Use:
 
     @property
     def label(self) -> str:
-        return (
-            self.relation.name if self.alias == self.relation.name else f"{self.relation.name} {self.alias}"
-        )
+        return self.relation.name if self.alias == self.relation.name else f"{self.relation.name} {self.alias}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +29,7 @@ class Fill:
     demands: tuple[Demand, ...]
     from_store: bool  # the values come from an unbound relation, not from anything that the user chose
     negated: bool  # fewer rows here could mean more rows in the answer
+    partners: tuple[Demand, ...]  # see `Access.pairs_on`
     paced: bool = False
 
 

@@ -75,9 +75,7 @@ class _Origins:
         """For each place that one column of `side` may come from, whether it is a URL column."""
         if isinstance(side, exp.Subquery):
             return set(self._trace_output(tree.query_of(side), position, frozenset()))
-        return set(
-            self._trace(side.expressions[position] if isinstance(side, exp.Tuple) else side, frozenset())
-        )
+        return set(self._trace(side.expressions[position] if isinstance(side, exp.Tuple) else side, frozenset()))
 
     def _trace(self, value: exp.Expr, seen: frozenset[exp.Expr]) -> Iterator[bool]:
         value = tree.bare(value)

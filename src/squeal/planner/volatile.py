@@ -64,9 +64,7 @@ def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[st
         moved.uses += 1
         hoisted[holder.alias] = moved
         _point_self_references(query, holder.alias, moved.batch_table, names)
-        table = exp.Table(
-            this=tree.name(moved.table), alias=holder.args["alias"], joins=holder.args.get("joins")
-        )
+        table = exp.Table(this=tree.name(moved.table), alias=holder.args["alias"], joins=holder.args.get("joins"))
         holder.replace(table)
         query.pop()
     return hoisted
@@ -101,7 +99,7 @@ def _remember(node: exp.Expr, depends_on: exp.Expr, names: Names) -> None:
     names.sites += 1
     arguments = [
         exp.Literal.number(names.sites),
-        *dict.fromkeys(map(exp.Expr.copy, tree.free_columns(depends_on))),
+        *dict.fromkeys(column.copy() for column in tree.free_columns(depends_on)),
     ]
     tree.wrap(node, lambda value: tree.call(ONCE, *arguments, value))
 

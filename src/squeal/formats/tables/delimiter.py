@@ -40,9 +40,7 @@ def guess_delimiter(text: str, notices: list[str]) -> str:
         if _is_table(rows, delimiter):
             return delimiter
         if _is_even(rows):
-            notices.append(
-                f"every line was split at {delimiter!r}; if that is part of the URLs, pass --delimiter none"
-            )
+            notices.append(f"every line was split at {delimiter!r}; if that is part of the URLs, pass --delimiter none")
             return delimiter
     return NONE
 

@@ -10,9 +10,7 @@ from zipfile import ZipFile
 
 _TERM = r'(?:"(?:[^"]|"")*+"|\$?[A-Z]{1,3}\$?\d{1,7})'
 _JOINED = rf"\s*{_TERM}(?:\s*&\s*{_TERM})*\s*"
-_HYPERLINK = re.compile(
-    rf"=\s*HYPERLINK\(({_JOINED})(?:[,;]({_JOINED})|[,;].*)?\)", re.IGNORECASE | re.DOTALL
-)
+_HYPERLINK = re.compile(rf"=\s*HYPERLINK\(({_JOINED})(?:[,;]({_JOINED})|[,;].*)?\)", re.IGNORECASE | re.DOTALL)
 
 
 def attached_links(archive: ZipFile, sheet_path: str) -> Iterator[tuple[str, str]]:

@@ -46,9 +46,7 @@ _WITH_COMMA = _Notation(",", "." + _SPACES)
 _CODE = re.compile(r"\d{1,3}(?:[. ]\d{3}){3,}|\d{3} \d{3} \d{3}")
 
 
-def type_column(
-    name: str, cells: Sequence[str], point_is_decimal: bool, notices: list[str]
-) -> tuple[str, list[Cell]]:
+def type_column(name: str, cells: Sequence[str], point_is_decimal: bool, notices: list[str]) -> tuple[str, list[Cell]]:
     """The SQL type of a column and its values, with None for each empty cell."""
     values = list(filter(None, cells))
     written = _as_numbers(name, values, point_is_decimal, notices) if values else None

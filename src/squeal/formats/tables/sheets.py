@@ -50,9 +50,7 @@ class Sheets:
                 cells.link(position, target)
         return Grid(list(map(tuple, cells.rows)), cells.links, point_is_decimal)
 
-    def _add_formulas(
-        self, name: str, formulas: dict[Position, str], cells: _Cells, notices: list[str]
-    ) -> None:
+    def _add_formulas(self, name: str, formulas: dict[Position, str], cells: _Cells, notices: list[str]) -> None:
         uncomputed = dict.fromkeys(formulas)
         for position, cell in _filled_cells(self._results[name]):
             if position in formulas:
@@ -70,14 +68,10 @@ class Sheets:
                 lost_links.append(position)
         if uncomputed:
             first = _reference(next(iter(uncomputed)))
-            notices.append(
-                f"formulas with no saved result are NULL (first in {first}); save the file in Excel"
-            )
+            notices.append(f"formulas with no saved result are NULL (first in {first}); save the file in Excel")
         if lost_links:
             first = _reference(lost_links[0])
-            notices.append(
-                f"HYPERLINK() formulas that compute their target kept only their text (first in {first})"
-            )
+            notices.append(f"HYPERLINK() formulas that compute their target kept only their text (first in {first})")
 
     @cached_property
     def _results(self) -> Any:
@@ -85,9 +79,7 @@ class Sheets:
         return self._open(data_only=True)
 
     def _open(self, *, data_only: bool) -> Any:
-        return openpyxl.load_workbook(
-            io.BytesIO(self._data), read_only=True, data_only=data_only, keep_links=False
-        )
+        return openpyxl.load_workbook(io.BytesIO(self._data), read_only=True, data_only=data_only, keep_links=False)
 
 
 class _Cells:

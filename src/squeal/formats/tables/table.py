@@ -91,9 +91,7 @@ def _note_long_rows(grid: Grid, header: int, body: list[int], notices: list[str]
     rows, width = grid.rows, len(grid.rows[header])
     for index in body:
         if len(rows[index]) > width and "".join(rows[index][width:]).strip(PADDING):
-            notices.append(
-                f"cells beyond the header's last got columns of their own (first in row {index + 1})"
-            )
+            notices.append(f"cells beyond the header's last got columns of their own (first in row {index + 1})")
             return
 
 

@@ -1,0 +1,112 @@
+"""The pages that sites list in their sitemaps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from squeal import urls
+from squeal.formats.sitemaps import Sitemap, read_sitemap
+from squeal.net.replies import Reply
+from squeal.pages.freshness import is_fresh
+from squeal.pages.job import Job
+from squeal.pages.pages import Pages
+from squeal.store import sitemaps as stored
+from squeal.store.database import Store
+from squeal.store.visits import Age
+
+if TYPE_CHECKING:
+    from squeal.net.client import Client
+
+_MAX_BYTES = 52_428_800  # the protocol's limit
+_MAX_REDIRECTS = 5
+_AT_ONCE = 32  # files held in memory
+
+_NAMES_A_SITEMAP = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.txt$", re.IGNORECASE)
+
+
+def start_of(site: str) -> str:
+    """Where the list for `site` begins: the file itself if it is a sitemap, else the site's root."""
+    return site if _NAMES_A_SITEMAP.search(site.partition("?")[0]) else f"{urls.origin(site)}/"
+
+
+class Sitemaps:
+    """A site's root is treated as one more sitemap index, which lists what its robots.txt names."""
+
+    def __init__(self, store: Store, pages: Pages, job: Job) -> None:
+        self._store = store
+        self._pages = pages
+        self._job = job
+        self._read: dict[str, Sitemap] = {}
+
+    def listed(self, sites: Sequence[str]) -> dict[str, dict[str, str | None]]:
+        """For each site, its pages with their `lastmod`."""
+        files = {site: [start_of(site)] if urls.is_http(site) else [] for site in sites}
+        while unread := [url for listed in files.values() for url in listed if url not in self._read]:
+            self._get(list(dict.fromkeys(unread)))
+            for site, listed in files.items():
+                files[site] = list(
+                    dict.fromkeys([*listed, *(url for file in listed for url in self._read[file].sitemaps)])
+                )
+        return {
+            site: dict(page for file in listed for page in self._read[file].pages) for site, listed in files.items()
+        }
+
+    def _get(self, files: list[str]) -> None:
+        job, due = self._job, []
+        for url in files:
+            found = stored.load(self._store, url, job.horizon)
+            if found and (
+                job.stored_only or is_fresh(Age("ok", found[0], False, None), job.settings, job.command_began)
+            ):
+                self._take(url, Sitemap(*found[1]))
+            else:
+                self._read[url] = Sitemap([], [], None)
+                due += [] if job.stored_only else [url]
+        allowed = job.allowance if job.may_fetch else 0
+        job.skip(due[allowed:])
+        for start in range(0, len(due[:allowed]), _AT_ONCE):
+            self._fetch(due[:allowed][start : start + _AT_ONCE])
+
+    def _fetch(self, files: list[str]) -> None:
+        import asyncio
+
+        network = self._pages.network(self._job)
+
+        async def download_all() -> list[Sitemap | str]:
+            async with network.visiting(self._job):  # which stores the robots.txt files
+                return await asyncio.gather(*(self._download(network.client, url) for url in files))
+
+        for url, outcome in zip(files, network.run(self._job, download_all), strict=True):
+            if isinstance(outcome, str):
+                self._job.failures.append(f"the sitemap {url} could not be read: {outcome}")
+            else:
+                stored.save(self._store, url, outcome)
+                self._take(url, outcome)
+
+    async def _download(self, client: Client, url: str) -> Sitemap | str:
+        """The file, or why it cannot be had for now."""
+        job, current = self._job, url
+        if url == f"{urls.origin(url)}/":
+            listed = await client.sitemaps(url, may_be_private=job.may_be_private)
+            if isinstance(listed, Reply):
+                return listed.error or listed.verdict
+            return Sitemap([], listed or [f"{url}sitemap.xml"], None)
+        job.fetches += 1
+        job.tally.fetched += 1
+        for _ in range(_MAX_REDIRECTS + 1):
+            reply = await client.get(current, may_be_private=job.may_be_private, first_bytes=_MAX_BYTES)
+            if reply.verdict in ("gone", "disallowed"):
+                return Sitemap([], [], reply.error)
+            if reply.verdict != "ok":
+                return reply.error or reply.verdict
+            if not reply.location:
+                return read_sitemap(reply.body, current)
+            current = reply.location
+        return "too many redirects"
+
+    def _take(self, url: str, sitemap: Sitemap) -> None:
+        self._read[url] = sitemap
+        if sitemap.problem:
+            self._job.notice(f"sitemap {url}: {sitemap.problem}")

@@ -1,0 +1,75 @@
+import asyncio
+import datetime
+import subprocess
+import sys
+import threading
+
+import pandas
+import pytest
+
+import squeal
+from tests.server import Reply
+
+
+def test_cursor_follows_pep_249(web):
+    cursor = web.cursor()
+    cursor.execute("CREATE TABLE t (n)")
+    assert (cursor.description, cursor.rowcount) == (None, -1)
+    assert cursor.executemany("INSERT INTO t VALUES (?)", [(n,) for n in range(4)]).rowcount == 4
+    cursor.execute("SELECT n FROM t WHERE n >= :low; SELECT 'next'", {"low": 0})
+    assert [column[0] for column in cursor.description] == ["n"]
+    assert (cursor.fetchone(), cursor.fetchmany(2), cursor.fetchall()) == ((0,), [(1,), (2,)], [(3,)])
+    assert (cursor.fetchone(), cursor.nextset(), cursor.fetchall()) == (None, True, [("next",)])
+    web.close()
+    with pytest.raises(squeal.InterfaceError):
+        cursor.execute("SELECT 1")
+
+
+def test_parameters_stay_values(web):
+    values = ["'); DROP TABLE t; --", datetime.date(2026, 1, 2), pandas.Series([3]).iloc[0], True, b"x"]
+    assert web.execute("SELECT ?, ?, ?, ?, ?", values).fetchall() == [(values[0], "2026-01-02", 3, 1, b"x")]
+
+
+def test_statements_commit_unless_a_transaction_was_begun(server, connect):
+    server.pages["http://a.test/"] = "<title>A</title>"
+    web = connect()
+    web.execute("CREATE TABLE t (title)")
+    for end, rows in ((web.rollback, []), (web.commit, [("A",)])):
+        web.execute("BEGIN; INSERT INTO t SELECT title FROM page WHERE url = 'a.test'")
+        end()
+        assert connect().execute("SELECT * FROM t").fetchall() == rows
+
+
+@pytest.mark.filterwarnings("ignore:pandas only supports")
+def test_pandas_inside_a_running_loop(server, web):
+    server.pages["http://a.test/"] = "<title>A</title>"
+
+    async def notebook_cell():
+        return pandas.read_sql("SELECT title, status FROM page WHERE url = ?", web, params=["a.test"])
+
+    assert asyncio.run(notebook_cell()).to_dict("records") == [{"title": "A", "status": 200}]
+
+
+def test_a_script_needs_no_main_guard_and_no_close(server, tmp_path):
+    server.pages["/"] = "<title>Large</title>" + "<p>words" * 50_000
+    (tmp_path / "script.py").write_text(
+        f"import squeal\nprint('ran')\nweb = squeal.connect({str(tmp_path / 'web.db')!r})\n"
+        f"print(web.execute('SELECT title FROM page WHERE url = ?', [{server.url!r}]).fetchall())"
+    )
+    done = subprocess.run([sys.executable, "-W", "error", tmp_path / "script.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("ran\n[('Large',)]\n", "")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT title FROM page WHERE url = 'a.test'",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
+    ],
+)
+def test_cancel_stops_the_statement_and_not_the_connection(sql, server, web):
+    server.pages["http://a.test/"] = Reply(wait=20)
+    threading.Timer(0.5, web.cancel).start()
+    with pytest.raises(squeal.Cancelled):
+        web.execute(sql)
+    assert web.execute("SELECT verdict FROM page WHERE url = 'b.test'").fetchall() == [("gone",)]

@@ -33,8 +33,18 @@ SELECT b.y u, r.n FROM {rows} r JOIN both_kinds b ON b.x = r.u WHERE {keep}
 SELECT d.to_url u, d.hop n FROM {rows} r, redirect d WHERE d.url = r.u AND {keep}
 SELECT l.dest_url u, r.n FROM {rows} r LEFT JOIN (page p JOIN link l ON l.source_url = p.url) ON p.url = r.u AND {keep}
 SELECT r.u, count(*) n FROM {rows} r JOIN link l ON l.source_url = r.u WHERE {keep} GROUP BY r.u HAVING count(*) > 1
+SELECT u, count(*) n FROM {rows} r JOIN tag t ON t.url = r.u AND t.name = 'li' WHERE {keep} GROUP BY u
+SELECT a.value u, n FROM {rows} r, att a WHERE a.url = r.u AND a.name = 'href' AND {keep}
+SELECT a.value u, n FROM att a JOIN tag t USING (tag_id) JOIN {rows} r ON t.url = r.u WHERE a.name = 'href' AND {keep}
+SELECT u, e.position n FROM {rows} r LEFT JOIN element e ON e.url = u AND selector IN ('li a', 'title') WHERE {keep}
+SELECT u, h.level n FROM {rows} r LEFT JOIN header h ON h.url = u AND h.text <> {word} WHERE {keep}
+SELECT u, (SELECT max(ord) FROM list WHERE url = u) n FROM {rows} r WHERE {keep}
+SELECT u, c.col_no n FROM {rows} r JOIN cell c ON c.url = u WHERE {keep} AND c.text <> {word}
+SELECT u, n FROM {rows} r WHERE {keep} AND NOT EXISTS (SELECT 1 FROM metadata WHERE url = u AND value = {word})
+SELECT u, p.depth n FROM {rows} r JOIN parse p ON p.url = u AND p.component = 'path' WHERE {keep}
+SELECT s.url u, n FROM {rows} r JOIN resource s ON s.source_url = u WHERE {keep}
 SELECT u, n FROM {rows} r EXCEPT SELECT u, n FROM {rows} r, page WHERE url = u AND title = {word} AND {keep}
-""".strip().splitlines()  # noqa: E501
+""".strip().splitlines()
 
 VIEWS = """
 CREATE VIEW ranked (s, d, k) AS
@@ -58,9 +68,7 @@ def pipeline(random, web):
         return f"WITH {', '.join(ctes)} {sql}" if ctes else sql
 
     for number in range(random.randint(1, 3)):
-        keep = random.choice(
-            ["1", "r.n > 0", "r.n % 2 = 0", "r.u LIKE '%a.test%'", "r.u IN (SELECT u FROM other)"]
-        )
+        keep = random.choice(["1", "r.n > 0", "r.n % 2 = 0", "r.u LIKE '%a.test%'", "r.u IN (SELECT u FROM other)"])
         needs.append(whole(f"SELECT u FROM {rows} r WHERE {keep}"))
         stage = random.choice(STAGES).format(rows=rows, keep=keep, word=_word(random))
         if f"NOT ({keep}) OR" in stage:
@@ -104,9 +112,7 @@ def _start(random, web):
             ),
             Query(
                 "SELECT p.url u, s.n FROM seed s JOIN other o USING (n), page p WHERE p.url IN (s.u, o.u)",
-                [
-                    "SELECT s.u FROM seed s JOIN other USING (n) UNION SELECT o.u FROM seed JOIN other o USING (n)"
-                ],
+                ["SELECT s.u FROM seed s JOIN other USING (n) UNION SELECT o.u FROM seed JOIN other o USING (n)"],
             ),
             Query(f"{crawl} SELECT * FROM crawl", [f"{crawl} SELECT u FROM crawl WHERE n < {depth}"]),
             Query(f"{closure} SELECT u, 1 n FROM crawl", [f"{closure} SELECT u FROM crawl"]),
@@ -125,6 +131,7 @@ def flat_join(random, web):
                 ("page", "url", ("final_url", "status / 200")),
                 ("link", "source_url", ("dest_url", "position")),
                 ("link", "source_url", ("dest_url", "position")),
+                ("header", "url", ("url", "level")),
                 ("other", "u", ("u", "n")),
             ]
         )

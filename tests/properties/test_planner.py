@@ -1,6 +1,6 @@
 """The two properties of a correct planner: the same answer as over the whole web, and no wasted request.
 
-SQUEAL_TEST_SEEDS=500 runs a longer search.
+PROPERTY_SEEDS=500 runs a longer search.
 """
 
 import os
@@ -12,7 +12,7 @@ import pytest
 from tests.properties.queries import VIEWS, flat_join, pipeline
 from tests.properties.webs import USER_TABLES, make_web
 
-SEEDS = range(int(os.environ.get("SQUEAL_TEST_SEEDS", 12)))
+SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 12)))
 
 
 @pytest.fixture(params=SEEDS)
@@ -78,6 +78,4 @@ def test_writes_see_the_same_rows(random, model, connect):
     ]:
         cold.execute(sql)
         model.oracle.execute(sql)
-        assert Counter(cold.execute("SELECT * FROM made")) == Counter(
-            model.oracle.execute("SELECT * FROM made")
-        ), sql
+        assert Counter(cold.execute("SELECT * FROM made")) == Counter(model.oracle.execute("SELECT * FROM made")), sql

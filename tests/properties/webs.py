@@ -41,8 +41,11 @@ def make_web(random, size=24):
             title = random.choice(WORDS)
             links = [(random.choice(WORDS), random.choice(web.urls)) for _ in range(random.randrange(4))]
             pages[url] = title, links
-            items = "".join(f'<li><a href="{dest}#x">{anchor}</a></li>' for anchor, dest in links)
-            web.replies[url] = f"<title>{title}</title><ul>{items}</ul>"
+            items = "".join(f'<li><a href="{dest}">{anchor}</a></li>' for anchor, dest in links)
+            web.replies[url] = (
+                f'<title>{title}</title><meta name="about" content="{title}"><h2>{title}</h2><ul>{items}</ul>'
+                f'<table><tr><td colspan="2">{title}</table><img src="{web.urls[0]}">'
+            )
 
     web.oracle = apsw.Connection(":memory:")
     web.oracle.execute(
@@ -50,7 +53,14 @@ def make_web(random, size=24):
         CREATE TABLE page (url TEXT, final_url TEXT, status INTEGER, title TEXT);
         CREATE TABLE link (source_url TEXT, anchor TEXT, dest_url TEXT, position INTEGER);
         CREATE TABLE redirect (url TEXT, hop INTEGER, to_url TEXT);
-        CREATE TABLE tag (url TEXT, name TEXT);
+        CREATE TABLE tag (url TEXT, tag_id, name TEXT);
+        CREATE TABLE att (url TEXT, tag_id, name TEXT, value TEXT);
+        CREATE TABLE header (url TEXT, level INTEGER, text TEXT);
+        CREATE TABLE list (url TEXT, ord INTEGER);
+        CREATE TABLE cell (url TEXT, col_no INTEGER, text TEXT);
+        CREATE TABLE metadata (url TEXT, value TEXT);
+        CREATE TABLE resource (source_url TEXT, url TEXT);
+        CREATE TABLE parse (url TEXT, component TEXT, depth INTEGER);
         CREATE TABLE element (url TEXT, selector TEXT, position INTEGER, text TEXT)"""
     )
     for url in web.urls:
@@ -61,9 +71,16 @@ def make_web(random, size=24):
         title, links = pages.get(final, (None, []))
         _insert(web.oracle, "page", [(url, final, 200 if title else 404, title)])
         _insert(web.oracle, "link", [(url, *link, number) for number, link in enumerate(links, 1)])
+        _insert(web.oracle, "parse", [(url, "path", 1)])
         if title:
-            names = ["html", "head", "title", "body", "ul"] + ["li", "a"] * len(links)
-            _insert(web.oracle, "tag", [(url, name) for name in names])
+            for number, (_, dest) in enumerate(links):  # only the tags and attributes that queries look for
+                _insert(web.oracle, "tag", [(url, f"{url} {name}{number}", name) for name in ("li", "a")])
+                _insert(web.oracle, "att", [(url, f"{url} a{number}", "href", dest)])
+            _insert(web.oracle, "header", [(url, 2, title)])
+            _insert(web.oracle, "list", [(url, 1), (url, 2)])
+            _insert(web.oracle, "cell", [(url, 1, title), (url, 2, title)])
+            _insert(web.oracle, "metadata", [(url, title)])
+            _insert(web.oracle, "resource", [(url, web.urls[0])])
             _insert(web.oracle, "element", [(url, "title", 1, title)])
             _insert(web.oracle, "element", [(url, "li a", n, link[0]) for n, link in enumerate(links, 1)])
     for table in ("seed", "other"):

@@ -40,6 +40,10 @@ class Catalog:
         )
         return [name for (name,) in rows]
 
+    def function_names(self) -> list[str]:
+        sql = f"SELECT DISTINCT name FROM pragma_function_list WHERE {_USERS_OWN} AND name GLOB '[a-z]*' ORDER BY 1"
+        return [name for (name,) in self._store.rows(sql)]
+
     def relation(self, name: str) -> Signature | None:
         relation = self.relations.get(name)
         return relation.signature if relation and not self._schema_of("", name) else None
@@ -50,9 +54,7 @@ class Catalog:
         return self._store.value(sql, (name,)) if found else None
 
     def columns(self, schema: str, name: str) -> tuple[Sequence[str], Sequence[str]]:
-        rows = self._store.rows(
-            "SELECT name, hidden = 1 FROM pragma_table_xinfo(?, ?)", (name, schema or None)
-        )
+        rows = self._store.rows("SELECT name, hidden = 1 FROM pragma_table_xinfo(?, ?)", (name, schema or None))
         hidden = [column for column, is_hidden in rows if is_hidden]
         return [column for column, is_hidden in rows if not is_hidden], [*hidden, "rowid", "oid", "_rowid_"]
 
@@ -80,9 +82,7 @@ class _Placeholder:
         return None
 
     def Open(self) -> NoReturn:
-        raise NotSupportedError(
-            f"{self.relation.name} cannot be read from a trigger, RETURNING or ON CONFLICT"
-        )
+        raise NotSupportedError(f"{self.relation.name} cannot be read from a trigger, RETURNING or ON CONFLICT")
 
     def Disconnect(self) -> None:
         pass

@@ -10,6 +10,7 @@ import apsw
 
 from squeal.errors import ProgrammingError
 from squeal.planner.tokens import Token
+from squeal.relations.parse import INSERTED_PARTS
 from squeal.store.database import Store
 from squeal.store.schema import PREFIX
 
@@ -24,7 +25,10 @@ _CHANGES_DEFINITION = (  # the table is the second argument of these
 _FORMAT_PRAGMAS = ("application_id", "user_version", "schema_version", "journal_mode", "writable_schema")
 
 # Relations of later releases must not be added here: a program that makes a table of that name has to keep working.
-RESERVED_NAMES = frozenset({"page", "link", "redirect", "resource", "page_version", "urls", "valstring"})
+RESERVED_NAMES = frozenset(
+    """att cell element header link list metadata page page_version parse rcontains redirect resource rlink sitemap
+    snapshot tag urls valstring""".split()  # noqa: SIM905
+)
 
 
 @dataclass
@@ -49,17 +53,13 @@ def check_table_name(name: str) -> None:
 
 def _check_is_users(name: str) -> None:
     if name.lower().startswith(PREFIX):
-        raise ProgrammingError(
-            f"{name} cannot be changed: names that start with {PREFIX} belong to the store"
-        )
+        raise ProgrammingError(f"{name} cannot be changed: names that start with {PREFIX} belong to the store")
 
 
 def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
     checked = Checked()
 
-    def authorize(
-        action: int, first: str | None, second: str | None, schema: str | None, view: str | None
-    ) -> int:
+    def authorize(action: int, first: str | None, second: str | None, schema: str | None, view: str | None) -> int:
         name = (first or "").lower()
         is_ours = schema in (None, "main", "temp") and not name.startswith("sqlite_")
         if view:
@@ -78,7 +78,7 @@ def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
             checked.created, checked.is_view = checked.created or first, action in _CREATES_VIEW
         elif action in (*_CHANGES_ROWS, *_DROPS):
             checked.changes_store = True
-            if is_ours:
+            if is_ours and (action, name) != (apsw.SQLITE_INSERT, INSERTED_PARTS):
                 _check_is_users(name)
                 (checked.drops if action in _DROPS else checked.writes).add(name)
         return apsw.SQLITE_OK

@@ -10,15 +10,12 @@ import apsw
 from squeal.engine.catalog import Catalog
 from squeal.errors import Error, IntegrityError, Place, ProgrammingError, did_you_mean
 from squeal.planner.tokens import Token, tokenize
-from squeal.store.database import Store
 
-_UNKNOWN = re.compile(
-    r"no such (table|column|function): (?:\"(.*)\" - .*|(.*))|table \S+ has no (column) named (.*)"
-)
+_UNKNOWN = re.compile(r"no such (table|column|function): (?:\"(.*)\" - .*|(.*))|table \S+ has no (column) named (.*)")
 _READ_ONLY = re.compile(r"table (\w+) may not be (?:modified|dropped|indexed)|virtual tables may not be")
 
 
-def diagnose(error: apsw.Error, sql: str, store: Store, catalog: Catalog, is_users_text: bool) -> Error:
+def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool) -> Error:
     """`is_users_text` says whether SQLite was compiling `sql` itself, so that its offset means something."""
     message = str(error)
     if isinstance(error, apsw.ConstraintError):
@@ -29,7 +26,7 @@ def diagnose(error: apsw.Error, sql: str, store: Store, catalog: Catalog, is_use
 
     if unknown := _UNKNOWN.fullmatch(message):
         kind, name = unknown[1] or unknown[4], (unknown[2] or unknown[3] or unknown[5]).rpartition(".")[2]
-        known = _known_names(kind, tokens, store, catalog)
+        known = _known_names(kind, tokens, catalog)
         if name.lower() not in map(str.lower, known):
             message += did_you_mean(name, known)
         if offset is None:
@@ -41,25 +38,18 @@ def diagnose(error: apsw.Error, sql: str, store: Store, catalog: Catalog, is_use
     elif message.startswith("unrecognized token: ") and message[21:22] in ("'", '"'):
         message = "this quote is never closed"
     elif _READ_ONLY.match(message):
-        message += (
-            ": Squeal's relations are read-only; copy rows into a table with CREATE TABLE ... AS SELECT"
-        )
+        message += ": Squeal's relations are read-only; copy rows into a table with CREATE TABLE ... AS SELECT"
     elif isinstance(error, apsw.BindingsError):
         message = f"the parameters do not match the statement: {message}"
     return ProgrammingError(message, None if offset is None else Place(sql, offset))
 
 
-def _known_names(kind: str, tokens: list[Token], store: Store, catalog: Catalog) -> list[str]:
+def _known_names(kind: str, tokens: list[Token], catalog: Catalog) -> list[str]:
     tables = [*catalog.user_tables(), *catalog.relations]
     if kind == "table":
         return tables
     if kind == "function":
-        return [
-            name
-            for (name,) in store.rows(
-                "SELECT DISTINCT name FROM pragma_function_list WHERE name NOT GLOB 'squeal_*'"
-            )
-        ]
+        return catalog.function_names()
     mentioned = {token.value.lower() for token in tokens}
     aliases = [token.value for before, token in pairwise(tokens) if before.keyword == "AS"]
     return aliases + [
@@ -69,11 +59,9 @@ def _known_names(kind: str, tokens: list[Token], store: Store, catalog: Catalog)
 
 def _misspelt_keyword(tokens: list[Token]) -> str:
     """SQLite takes a misspelt keyword for an alias, and stumbles on the word after it."""
-    common = (
-        "SELECT FROM WHERE JOIN GROUP ORDER HAVING LIMIT INSERT UPDATE DELETE CREATE VALUES WITH UNION LIKE"
-    )
-    for token in reversed(tokens[-2:]):
+    common = "SELECT FROM WHERE JOIN GROUP ORDER HAVING LIMIT INSERT UPDATE DELETE CREATE VALUES WITH UNION LIKE"
+    for token in tokens[-2:]:
         is_unknown = token.kind == "word" and token.keyword not in apsw.keywords and len(token.text) > 2
-        if is_unknown and (suggestion := did_you_mean(token.text, common.split())):
+        if is_unknown and (suggestion := did_you_mean(token.text, common.split(), cutoff=0.7)):
             return suggestion
     return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,7 +17,8 @@ from squeal.engine.checking import check
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
 from squeal.engine.statements import Statement, Statements
-from squeal.errors import Cancelled, PartialAnswer, Place, ProgrammingError
+from squeal.errors import PartialAnswer, Place, ProgrammingError
+from squeal.helpers.outside import Outside
 from squeal.pages.job import Job, Tally, hosts_written_in
 from squeal.pages.pages import Pages
 from squeal.planner.early_stop import PENDING
@@ -41,9 +43,10 @@ class Result:
 
 
 class Engine:
-    def __init__(self, store: Store, pages: Pages, relations: Iterable[Relation]) -> None:
+    def __init__(self, store: Store, pages: Pages, outside: Outside, relations: Iterable[Relation]) -> None:
         self.store = store
         self.pages = pages
+        self.outside = outside
         self.catalog = Catalog(store, relations)
         self.functions = functions(store)
         self._statements = Statements(store, self.catalog)
@@ -60,12 +63,12 @@ class Engine:
         """
         if explaining := _EXPLAIN.match(sql):
             sql = " " * explaining.end() + sql[explaining.end() :]
-            job = replace(job, dry_run=True, tally=Tally(), pages={}, skipped=job.skipped.copy())
+            job = replace(job, dry_run=True, tally=Tally(), pages={}, skipped=Counter(), failures=[])
         with self._diagnosing(sql, is_users_text=True):
             statement = self._statements.prepare(sql)
         bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}
         explanation = explain.Explanation(job)
-        execution = Execution(self.catalog.relations, Context(job, self.store, self.pages), bound)
+        execution = Execution(self.catalog.relations, self.context(job), bound)
         execution.on_fill = explanation.record
         with self._diagnosing(sql, is_users_text=False), self._as_running(execution):
             self._fill(statement, execution)
@@ -84,6 +87,9 @@ class Engine:
                 finally:
                     cursor.close(force=True)
 
+    def context(self, job: Job) -> Context:
+        return Context(job, self.store, self.pages, self.outside)
+
     def _fill(self, statement: Statement, execution: Execution) -> None:
         job, plan = execution.context.job, statement.plan
         tables = statement.checked.reads | ({user_tables.PAGES} if plan and plan.unbound else set())
@@ -91,19 +97,16 @@ class Engine:
         job.trust(lambda: user_tables.written_hosts(self.store, tables))
         if plan is None:
             return
-        for use in () if job.stored_only else plan.unbound:
-            keys = " or ".join(dict.fromkeys(access.name for access in use.relation.accesses))
+        for use in plan.unbound:
+            if job.stored_only or use.relation.over_store:
+                continue
+            keys = " or ".join(access.name for access in use.relation.accesses if not access.keys[0].by_pattern)
             if job.settings.strict:
-                offset = next(
-                    (t.start for t in tokenize(statement.sql) if t.value.lower() == use.relation.name), None
-                )
+                offset = next((t.start for t in tokenize(statement.sql) if t.value.lower() == use.relation.name), None)
                 place = None if offset is None else Place(statement.sql, offset)
-                raise ProgrammingError(
-                    f"{use.label} is unbound, and strict is set: nothing gives its {keys}", place
-                )
+                raise ProgrammingError(f"{use.label} is unbound, and strict is set: nothing gives its {keys}", place)
             job.notice(f"{use.label} is unbound (nothing gives its {keys}), so it shows only what is stored")
-        if not statement.in_place:
-            execution.start(plan)
+        execution.start(plan, statement.in_place)
         execution.fill(plan.query)
 
     def _write(
@@ -133,9 +136,7 @@ class Engine:
         check(self.store, sql, tokenize(sql))
 
     def _calls_writing_function(self, statement: Statement) -> bool:
-        return any(
-            function.writes and function.name in statement.checked.functions for function in self.functions
-        )
+        return any(function.writes and function.name in statement.checked.functions for function in self.functions)
 
     @contextmanager
     def _as_running(self, execution: Execution) -> Iterator[None]:
@@ -152,7 +153,7 @@ class Engine:
             with self.store.translating_errors():
                 yield
         except apsw.Error as error:
-            raise diagnose(error, sql, self.store, self.catalog, is_users_text) from error
+            raise diagnose(error, sql, self.catalog, is_users_text) from error
 
     def _register_functions(self) -> None:
         def once(*arguments: Any) -> Any:
@@ -161,8 +162,8 @@ class Engine:
 
         def check_for_cancel() -> bool:
             """Being in Python for a moment also lets Ctrl-C through."""
-            if self._running and self._running.context.job.cancelled:
-                raise Cancelled
+            if self._running:
+                self._running.context.job.check_cancelled()
             return False
 
         db = self.store.db
@@ -171,9 +172,7 @@ class Engine:
                 function.name, function.call, function.arguments, deterministic=function.deterministic
             )
         db.create_scalar_function(ONCE, once)
-        db.create_scalar_function(
-            PENDING, lambda *key: bool(self._running and self._running.is_pending(*key))
-        )
+        db.create_scalar_function(PENDING, lambda *key: bool(self._running and self._running.is_pending(*key)))
         db.create_scalar_function(
             HORIZON.rstrip("()"),
             lambda *_: self._running.context.job.horizon if self._running else NOW,

@@ -20,6 +20,7 @@ from squeal.relations.relation import Context, Relation, Request
 from squeal.store.database import Row
 
 _LARGEST_PACE = 256
+_MOST_SKIPPED = 1000  # an endless recursion cannot meet its LIMIT once pages are being skipped
 
 
 def next_pace(done: int, gained: int, missing: int, first: int) -> int:
@@ -60,14 +61,16 @@ class Execution:
         self.on_fill = on_fill
         self.scratch = Scratch(context.store)
         self.remembered: dict[tuple[Any, ...], Any] = {}
+        self.unbound: Sequence[Use] = ()
         self._runners: dict[object, _Runner] = {}
         self._fills: dict[int, _FillRunner] = {}
 
-    def start(self, plan: Plan) -> None:
-        for use in plan.uses:
+    def start(self, plan: Plan, in_place: frozenset[int]) -> None:
+        for use in (use for use in plan.uses if use.slot not in in_place):
             shape = self.relations[use.relation.name].filled_shape
             self.scratch.create(self.table_of(use), shape.columns, shape.indexed, FILLED_ROWS, keep=True)
-        for use in plan.unbound:
+        self.unbound = plan.unbound
+        for use in (use for use in plan.unbound if use.slot not in in_place):
             stored = self.relations[use.relation.name].stored
             if isinstance(stored, str):
                 self.scratch.insert_selected(self.table_of(use), stored)
@@ -88,9 +91,7 @@ class Execution:
 
     def select(self, sql: str, more_parameters: Mapping[str, Any] | None = None) -> list[Row]:
         with self.locked_for(sql):
-            return self.context.store.db.execute(
-                sql, {**self.parameters, **(more_parameters or {})}
-            ).fetchall()
+            return self.context.store.db.execute(sql, {**self.parameters, **(more_parameters or {})}).fetchall()
 
     def locked_for(self, sql: str) -> Any:
         """A reader cannot become a writer once another process has written, and the id functions may write."""
@@ -137,10 +138,12 @@ class Execution:
         runner = self._runner(step)
         runner.refresh()
         one_each = all(isinstance(later, Fill) and later.use.relation.one_row_per_key for later in steps)
+        if isinstance(step, Fill) and wanted and not runner.done:
+            runner.advance(next_pace(0, 0, wanted, wanted if one_each else 1))  # or rows that need no page would win
         while (found := self._fill_until(rest, wanted, count)) < wanted:
-            if not runner.advance(
-                next_pace(runner.done, found, wanted - found, wanted - found if one_each else 1)
-            ):
+            if isinstance(step, Recurse) and self.context.job.skipped.total() > _MOST_SKIPPED:
+                break
+            if not runner.advance(next_pace(runner.done, found, wanted - found, wanted - found if one_each else 1)):
                 break
         return found
 
@@ -150,6 +153,7 @@ class _FillRunner:
         self._execution = execution
         self._step = step
         self._pending: dict[tuple[Access, Row], Demand] = {}
+        self._rows: set[Row] = set()
         self._filled: set[tuple[Access, Row]] = set()
 
     @property
@@ -169,11 +173,17 @@ class _FillRunner:
 
     def advance(self, size: int | None) -> bool:
         execution, step = self._execution, self._step
-        fill = execution.relations[step.use.relation.name].fill
-        assert fill
+        relation, table = execution.relations[step.use.relation.name], execution.table_of(step.use)
+        assert relation.fill
         batch = dict(islice(self._pending.items(), size))
         for request in self._requests(batch):
-            execution.scratch.insert(execution.table_of(step.use), fill(execution.context, request))
+            rows = [tuple(row) for row in relation.fill(execution.context, request)]
+            if step.use in execution.unbound and relation.shape is None:
+                execution.scratch.delete(table, request.access.keys[0].column, request.values)  # the stored rows
+            if len(step.demands) > 1:  # two branches of an OR may reach one row in different ways
+                rows = [row for row in rows if row not in self._rows]
+                self._rows.update(rows)
+            execution.scratch.insert(table, rows)
             execution.on_fill(step, request)
         for entry in batch:
             del self._pending[entry]
@@ -185,14 +195,14 @@ class _FillRunner:
         step = self._step
 
         def way(entry: tuple[Access, Row]) -> tuple[int, bool]:
-            return step.use.relation.accesses.index(entry[0]), batch[entry].is_literal and not entry[
-                0
-            ].first_hand
+            return step.use.relation.accesses.index(entry[0]), batch[entry].is_literal and not entry[0].first_hand
 
         for (number, is_literal), entries in groupby(sorted(batch, key=way), key=way):
             keys = [key for _, key in entries]
             access = step.use.relation.accesses[number]
-            yield Request(access, keys, step.use.columns, is_literal and not step.negated, step.from_store)
+            partners = [rows[0][0] for demand in step.partners if len(rows := self._execution.select(demand.sql)) == 1]
+            is_literal = is_literal and not step.negated
+            yield Request(access, keys, step.use.columns, is_literal, step.from_store, list(filter(None, partners)))
 
 
 def _as_key(row: Row) -> Row:

@@ -32,7 +32,7 @@ class Explanation:
         return [(number, *step) for number, step in enumerate(steps, 1)]
 
     def _steps(self, plan: Plan) -> Iterator[Row]:
-        for use in plan.unbound:
+        for use in (use for use in plan.unbound if not use.relation.over_store):
             yield "read store", use.label, None, None, 0, "unbound: only what is stored already"
         steps = list(dict.fromkeys(plan.query.all_steps()))
         unfetched = False
@@ -54,5 +54,6 @@ class Explanation:
                 unfetched = unfetched or bool(urls)
                 accesses = dict.fromkeys(demand.access for demand in step.demands)
                 action = "fetch" if all(access.first_hand for access in accesses) else "search"
+                action = "look up" if step.use.relation.over_store else action
                 bound_by = " or ".join(access.name for access in accesses)
                 yield action, step.use.label, bound_by, self._keys[step], len(urls), "; ".join(notes) or None

@@ -34,9 +34,7 @@ def table_name_for(path: Path) -> str:
     return f"my_{name}" if name in RESERVED_NAMES or name.startswith((PREFIX, "sqlite_")) else name
 
 
-def store_table(
-    store: Store, catalog: Catalog, table: Table, name: str, if_exists: IfExists
-) -> ImportedTable:
+def store_table(store: Store, catalog: Catalog, table: Table, name: str, if_exists: IfExists) -> ImportedTable:
     check_table_name(name)
     target = f"main.{quote_name(name)}"
     hosts = hosts_written_in(value for row in table.rows for value in row)
@@ -44,16 +42,12 @@ def store_table(
         with store.writing():
             exists = name.lower() in map(str.lower, catalog.user_tables())
             if exists and if_exists == "fail":
-                raise ProgrammingError(
-                    f"the table {name} exists; replace it, append to it, or choose another name"
-                )
+                raise ProgrammingError(f"the table {name} exists; replace it, append to it, or choose another name")
             if exists and if_exists == "replace":
                 store.rows(f"DROP TABLE {target}")
                 user_tables.forget(store, name)
             if not exists or if_exists == "replace":
-                definitions = (
-                    f"{quote_name(c)} {kind}" for c, kind in zip(table.columns, table.types, strict=True)
-                )
+                definitions = (f"{quote_name(c)} {kind}" for c, kind in zip(table.columns, table.types, strict=True))
                 store.rows(f"CREATE TABLE {target} ({', '.join(definitions)})")
             columns, marks = ", ".join(map(quote_name, table.columns)), ", ".join("?" * len(table.columns))
             store.db.executemany(f"INSERT INTO {target} ({columns}) VALUES ({marks})", table.rows)

@@ -51,10 +51,13 @@ class Scratch:
         if listed := list(rows):  # first, because making the rows may write to the store
             with self._store.db:
                 marks = ", ".join("?" * len(listed[0]))
-                self._store.db.executemany(f"INSERT OR IGNORE INTO temp.{table} VALUES ({marks})", listed)
+                self._store.db.executemany(f"REPLACE INTO temp.{table} VALUES ({marks})", listed)
 
     def insert_selected(self, table: str, select: str) -> None:
         self._store.rows(f"INSERT OR IGNORE INTO temp.{table} {select}")
+
+    def delete(self, table: str, column: str, values: Iterable[Any]) -> None:
+        self._store.db.executemany(f"DELETE FROM temp.{table} WHERE {quote_name(column)} = ?", zip(values))
 
     def empty(self, table: str) -> None:
         self._store.rows(f"DELETE FROM temp.{table}")
@@ -63,7 +66,5 @@ class Scratch:
         while self._cleanup:
             statement = self._cleanup.pop()
             # A failed write inside the user's own transaction may have rolled the table away.
-            if self._store.value(
-                "SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (statement.rpartition(".")[2],)
-            ):
+            if self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (statement.rpartition(".")[2],)):
                 self._store.rows(statement)

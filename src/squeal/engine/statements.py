@@ -21,7 +21,7 @@ class Statement:
     checked: Checked
     plan: Plan | None  # None if it reads no relation, and goes to SQLite as typed
     literals: tuple[str, ...]
-    in_place: bool = False  # the plan reads the store directly, with nothing to fill or copy
+    in_place: frozenset[int]  # slots that read the store directly, instead of a copy
 
 
 class Statements:
@@ -45,29 +45,30 @@ class Statements:
         literals = [token.value for token in tokens if token.kind in ("string", "quoted")]
         for view in filter(None, (self._catalog.view("", name) for name in checked.reads)):
             literals += [token.value for token in tokenize(view) if token.kind == "string"]
-        plan, in_place = None, False
+        plan, in_place = None, frozenset[int]()
         if any(map(self._catalog.relation, checked.reads)):
             plan, in_place = self._plan(sql)
         return Statement(sql, checked, plan, tuple(literals), in_place)
 
-    def _plan(self, sql: str) -> tuple[Plan, bool]:
+    def _plan(self, sql: str) -> tuple[Plan, frozenset[int]]:
+        """The plan, and the slots that read the store in place."""
         relations = self._catalog.relations
+        in_place: frozenset[int] = frozenset()
 
-        def over_filled_rows(use: Use) -> str:
+        def rows_sql(use: Use) -> str:
             relation = relations[use.relation.name]
-            return relation.rows_sql(f"temp.{filled_table(relation, use)}", use.columns)
+            rows = f"({relation.stored})" if use.slot in in_place else f"temp.{filled_table(relation, use)}"
+            return relation.rows_sql(rows, use.columns)
 
-        def over_store(use: Use) -> str:
-            relation = relations[use.relation.name]
-            return relation.rows_sql(f"({relation.stored})", use.columns)
-
-        plan = make_plan(sql, self._catalog, over_filled_rows)
-        # With nothing to fetch, the store cannot change under the statement, so it needs no copy of it.
-        fetches = any(isinstance(step, Fill) for step in plan.query.all_steps())
-        if (
-            plan.unbound
-            and not fetches
-            and all(isinstance(relations[u.relation.name].stored, str) for u in plan.uses)
-        ):
-            return make_plan(sql, self._catalog, over_store), True
-        return plan, False
+        plan = make_plan(sql, self._catalog, rows_sql)
+        # An unbound relation needs a copy of the store only to be shielded from what the statement fetches.
+        fills = [step.use for step in plan.query.all_steps() if isinstance(step, Fill)]
+        fetches = any(not use.relation.over_store for use in fills)
+        in_place = frozenset(
+            use.slot
+            for use in plan.unbound
+            if isinstance(relations[use.relation.name].stored, str)
+            and use not in fills
+            and (use.relation.over_store or not fetches)
+        )
+        return make_plan(sql, self._catalog, rows_sql) if in_place else plan, in_place

@@ -21,6 +21,7 @@ from squeal.net.statuses import retry_after
 from squeal.pages.job import Job
 
 _MAX_REDIRECTS = 5
+_MAX_REPLY = 50_000_000  # bytes; `maxpage` is about pages, and a program may set it low
 _REST_AFTER_429 = 60.0  # seconds, when the service does not say
 _MAX_MESSAGE = 300  # characters; a service's own words can be any length
 
@@ -74,7 +75,10 @@ class HttpSession:
             headers |= self.helper.headers
         else:
             url = self._without_key(url)
-        reply = await self.client.get(url, may_be_private=home.__eq__, headers=headers, obey_robots=False)
+        # A retry would escape both the budget and the service's rate.
+        reply = await self.client.get(
+            url, may_be_private=home.__eq__, headers=headers, obey_robots=False, first_bytes=_MAX_REPLY, retry=False
+        )
         self.throttle.record(self.helper.rate, time.monotonic())
         if (seconds := retry_after(reply.headers, time.time())) is not None:
             self.pause(seconds)

@@ -1,11 +1,43 @@
 """The built-in tables, a file each."""
 
+from squeal.relations.att import ATT
+from squeal.relations.cell import CELL
+from squeal.relations.element import ELEMENT
+from squeal.relations.header import HEADER
 from squeal.relations.link import LINK
+from squeal.relations.lists import LIST
+from squeal.relations.metadata import METADATA
 from squeal.relations.page import PAGE
 from squeal.relations.page_version import PAGE_VERSION
+from squeal.relations.parse import PARSE
+from squeal.relations.rcontains import RCONTAINS
 from squeal.relations.redirect import REDIRECT
 from squeal.relations.resource import RESOURCE
+from squeal.relations.rlink import RLINK
+from squeal.relations.sitemap import SITEMAP
+from squeal.relations.snapshot import SNAPSHOT
+from squeal.relations.tag import TAG
 from squeal.relations.urls import URLS
 from squeal.relations.valstring import VALSTRING
 
-RELATIONS = (PAGE, LINK, REDIRECT, RESOURCE, PAGE_VERSION, URLS, VALSTRING)
+RELATIONS = (
+    PAGE,
+    LINK,
+    REDIRECT,
+    RESOURCE,
+    ELEMENT,
+    CELL,
+    METADATA,
+    SITEMAP,
+    TAG,
+    ATT,
+    HEADER,
+    LIST,
+    PARSE,
+    RCONTAINS,
+    RLINK,
+    SNAPSHOT,
+    PAGE_VERSION,
+    URLS,
+    VALSTRING,
+)

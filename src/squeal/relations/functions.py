@@ -10,6 +10,7 @@ from typing import Any
 
 from squeal import urls
 from squeal.errors import ProgrammingError
+from squeal.helpers.snippets import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.store import strings
 from squeal.store.database import Store
@@ -53,11 +54,13 @@ def functions(store: Store) -> list[Function]:
         return strings.text_of(store, value, is_url=True)
 
     def url_id(value: object) -> int | None:
-        text = as_url(strings.text_of(store, value) if isinstance(value, int) else value)
-        return None if text is None else strings.intern(store, text, is_url=True)
+        found = as_url(strings.text_of(store, value) if isinstance(value, int) else value)
+        return None if found is None else strings.intern(store, found, is_url=True)
 
     def value_id(value: object) -> int | None:
         return None if value is None else strings.intern(store, as_text(value), is_url=False)
+
+    text = _from_body(store, "text")
 
     def of_url(part: Callable[[str], str | None]) -> Callable[[object], str | None]:
         return lambda value: part(found) if (found := url(value)) else None
@@ -71,9 +74,7 @@ def functions(store: Store) -> list[Function]:
         Function("url_id(url)", "the id of a URL, given as text or as a value id", url_id, writes=True),
         Function("value(id)", "the string with this id", lambda value: strings.text_of(store, value)),
         Function("value_id(text)", "the id of a string", value_id, writes=True),
-        Function(
-            "value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True
-        ),
+        Function("value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True),
         Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),
         Function("regexp(pattern, text)", "`text REGEXP pattern`: whether Python's `re` finds it", _regexp),
         Function(f"{NORMALIZE}(value)", "", as_url),
@@ -84,7 +85,8 @@ def functions(store: Store) -> list[Function]:
             lambda header: header and header.partition(";")[0].strip().lower(),
         ),
         Function("squeal_contents(document)", "", _from_body(store, "contents")),
-        Function("squeal_text(document)", "", _from_body(store, "text")),
+        Function("squeal_text(document)", "", text),
+        Function("squeal_snippet(document, words)", "", lambda document, words: snippet(text(document), words)),
         Function("squeal_markdown(document)", "", _from_body(store, "markdown")),
     ]
 
@@ -123,11 +125,7 @@ def _from_body(store: Store, form: str) -> Callable[[int | None], str | None]:
             return None
         if form == "contents":
             return decode(body, encoding)
-        return (
-            page_text(body, encoding, is_html)
-            if form == "text"
-            else page_markdown(body, encoding, is_html, url)
-        )
+        return page_text(body, encoding, is_html) if form == "text" else page_markdown(body, encoding, is_html, url)
 
     def function(document_id: int | None) -> str | None:
         # The id of a document that was rolled back or pruned is used again, so the cache goes by the body too.

@@ -1,26 +1,35 @@
 from __future__ import annotations
 
-from squeal.planner.signature import Access, Key
+from squeal.helpers.local import pages_with_links
+from squeal.relations.claims import BACKWARDS, Claims, link_test
 from squeal.relations.page_set import BY_SOURCE, NOT_REDIRECTED, PAGE_SET, string
 from squeal.relations.relation import HORIZON, Column, Context, Relation, Request
-from squeal.store.visits import Page, pages_linking_to, pages_sql
+from squeal.store.strings import text_of
+from squeal.store.visits import Page, pages_sql
 from squeal.store.writer import mark_followed
-
-BY_DEST = Access((Key("dest_url", "dest_url_id"),), first_hand=False)
 
 
 def _source_pages(context: Context, request: Request) -> list[Page]:
-    job = context.job
-    if request.access == BY_DEST:
-        job.notice("backlinks come from the stored pages alone (helpers asked: local)")
-        return pages_linking_to(context.store, request.values, job.horizon)
-    pages = context.fetch(request.values)
+    if request.access != BY_SOURCE:
+        return _pages_said_to_link(context, request)
+    job, pages = context.job, context.fetch(request.values)
     # Pages reached from an unbound relation stay out of it, or each rerun would go one hop further.
-    if not (request.from_store or job.dry_run or job.settings.as_of):
-        mark_followed(
-            context.store, {page.final_url_id for page in pages if page.visit_id and page.final_url_id}
-        )
+    if not (request.from_store or job.dry_run or job.stored_only or job.settings.as_of):
+        mark_followed(context.store, {page.final_url_id for page in pages if page.visit_id and page.final_url_id})
     return pages
+
+
+def _pages_said_to_link(context: Context, request: Request) -> list[Page]:
+    claims = Claims.for_verifying(context, request)
+    if not request.is_literal:
+        pages = pages_with_links(context.store, context.job.horizon, link_test(request), request.values)
+        claims.report("backlinks", len(pages))
+        return pages
+    sources = {link.source_url: None for _, link in claims.links(request, request.values)}
+    claims.report("backlinks", len(sources))
+    pages = claims.verify(list(sources))
+    landings = [text_of(context.store, page.final_url_id) for page in pages if page.hops and page.document_id]
+    return [page for page in (*pages, *context.fetch(list(filter(None, landings)))) if page.url_id == page.final_url_id]
 
 
 LINK = Relation(
@@ -43,11 +52,9 @@ LINK = Relation(
         Column("hstruct", "TEXT", "place among the headings, as `1.2.0.0.0.0`", "p.hstruct"),
         Column("lstruct", "TEXT", "place among the lists, likewise", "p.lstruct"),
     ],
-    accesses=[BY_SOURCE, BY_DEST],
+    accesses=[BY_SOURCE, *BACKWARDS],
     fill=_source_pages,
-    stored=pages_sql(
-        HORIZON, NOT_REDIRECTED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)"
-    ),
+    stored=pages_sql(HORIZON, NOT_REDIRECTED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)"),
     shape=PAGE_SET,
     source="{rows} w JOIN squeal_link l ON l.document_id = w.document_id",
     joins={

@@ -1,5 +1,30 @@
-from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, fetch_pages, string, timestamp
-from squeal.relations.relation import Column, Relation
+from squeal.helpers import local
+from squeal.planner.signature import Access, Key
+from squeal.relations.claims import Claims, words_of
+from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, string, timestamp
+from squeal.relations.relation import Column, Context, Relation, Request
+from squeal.store.visits import Page, pages_where
+
+BY_CONTENTS = Access((Key("contents", kind="value", by_pattern=True),), first_hand=False)
+
+
+def _pages(context: Context, request: Request) -> list[Page]:
+    if request.access == BY_URL:
+        return context.fetch(request.values)
+    # The index has only visible words, so the stored bodies are matched against the pattern itself.
+    matches = "EXISTS (SELECT 1 FROM wanted WHERE squeal_contents(v.document_id) LIKE value)"
+    stored = pages_where(context.store, context.job.horizon, matches, request.values)
+    claims = Claims.for_verifying(context, request)
+    if not request.is_literal:
+        claims.report("search", len(stored))
+        return stored
+    found = []
+    for words in map(words_of, request.values):
+        found += [match.url for match in local.search(context.store, context.job, words) if not match.document_id]
+        found += [hit.url for _, hit in claims.search(words)]
+    claims.report("search", len(stored) + len(found))
+    return claims.verify([*(page.url for page in stored), *found])
+
 
 PAGE = Relation(
     "page",
@@ -21,16 +46,12 @@ PAGE = Relation(
         Column("title", "TEXT", "the title, white space collapsed", "d.title"),
         Column("text", "TEXT", "the visible text", "squeal_text(w.document_id)"),
         Column("markdown", "TEXT", "the page as Markdown", "squeal_markdown(w.document_id)"),
-        Column(
-            "contents", "TEXT", "the decoded body; null if it is not text", "squeal_contents(w.document_id)"
-        ),
+        Column("contents", "TEXT", "the decoded body; null if it is not text", "squeal_contents(w.document_id)"),
         Column("bytes", "INTEGER", "size of the body, after decompression", "b.bytes"),
         Column("md5", "TEXT", "MD5 of the body, in hex", "b.md5"),
         Column("canonical_url", "URL", "from `<link rel=canonical>`", "d.canonical_url"),
         Column("noindex", "INTEGER", "1 if a robots meta tag or X-Robots-Tag says so", "d.noindex"),
-        Column(
-            "needs_javascript", "INTEGER", "1 if the page is a shell that scripts fill", "d.needs_javascript"
-        ),
+        Column("needs_javascript", "INTEGER", "1 if the page is a shell that scripts fill", "d.needs_javascript"),
         Column("lang", "TEXT", "the language that the page declares", "d.lang"),
         Column("fetched_at", "TEXT", "when this version was first seen (UTC)", timestamp("v.fetched_at")),
         Column("when", "TEXT", "the same as `fetched_at`", timestamp("v.fetched_at")),
@@ -42,8 +63,8 @@ PAGE = Relation(
             "CASE w.verdict WHEN 'ok' THEN 'y' WHEN 'too_big' THEN 'b' ELSE 'n' END",
         ),
     ],
-    accesses=[BY_URL],
-    fill=fetch_pages,
+    accesses=[BY_URL, BY_CONTENTS],
+    fill=_pages,
     stored=ALL_PAGES,
     shape=PAGE_SET,
     joins={

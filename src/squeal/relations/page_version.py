@@ -8,16 +8,15 @@ PAGE_VERSION = Relation(
         Column("url", "URL", "the URL asked for", "s.text"),
         Column("fetched_at", "TEXT", "when this version was first seen (UTC)", timestamp("v.fetched_at")),
         Column("status", "INTEGER", "HTTP status", "v.status"),
-        Column(
-            "md5", "TEXT", "MD5 of the body, in hex", "(SELECT md5 FROM squeal_body WHERE id = d.body_id)"
-        ),
+        Column("md5", "TEXT", "MD5 of the body, in hex", "(SELECT md5 FROM squeal_body WHERE id = d.body_id)"),
         Column("title", "TEXT", "the title", "d.title"),
         Column("text", "TEXT", "the visible text", "squeal_text(v.document_id)"),
         Column("contents", "TEXT", "the decoded body", "squeal_contents(v.document_id)"),
         Column("url_id", "INTEGER", "id of `url`", "v.url_id"),
     ],
-    source="squeal_visit v JOIN squeal_document d ON d.id = v.document_id",
+    stored=f"SELECT * FROM squeal_visit WHERE began_at = fetched_at AND began_at <= {HORIZON}",
+    source="{rows} v JOIN squeal_document d ON d.id = v.document_id",
     joins={"s": "JOIN squeal_string s ON s.id = v.url_id"},
-    where=f"v.began_at = v.fetched_at AND v.began_at <= {HORIZON}",
+    over_store=True,
     unbound_order=2,
 )

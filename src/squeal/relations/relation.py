@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from squeal.helpers.outside import Outside
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.planner.signature import Access, Signature
 from squeal.planner.tokens import quote_name
+from squeal.store.bodies import Document, load_document
 from squeal.store.database import Store
+from squeal.store.strings import intern_all
 from squeal.store.visits import Page
 
 HORIZON = "squeal_horizon()"  # in SQL: the time at which the store is read
@@ -25,10 +28,18 @@ class Context:
     job: Job
     store: Store
     pages: Pages
+    outside: Outside
 
     def fetch(self, urls: Sequence[str]) -> list[Page]:
         """Politely, in parallel, within the statement's budget, and from the store where it is fresh."""
         return self.pages.get(self.job, urls)
+
+    def ids(self, texts: Iterable[str | None], are_urls: bool) -> dict[Any, int]:
+        return intern_all(self.store, [text for text in dict.fromkeys(texts) if text is not None], are_urls)
+
+    def document(self, page: Page) -> Document | None:
+        """The body of a page whose verdict is ok."""
+        return None if page.document_id is None else load_document(self.store, page.document_id)
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class Request:
     columns: Collection[str]  # those that the statement reads; a costly one may be left out otherwise
     is_literal: bool  # the user wrote the values, and wants rows, not their absence
     from_store: bool  # the values come from an unbound relation
+    partners: Sequence[str] = ()  # other values that a row's page must match too: see `Access.pairs_on`
 
     @property
     def values(self) -> list[Any]:
@@ -60,7 +72,7 @@ class Shape:
     """The temporary table that holds filled rows."""
 
     name: str
-    columns: tuple[str, ...]  # as in CREATE TABLE. A row that breaks a uniqueness constraint is dropped.
+    columns: tuple[str, ...]  # as in CREATE TABLE. A row replaces an earlier one with the same primary key.
     indexed: tuple[str, ...] = ()
 
 
@@ -75,7 +87,7 @@ class Relation:
     meaning: str
     columns: Sequence[Column]
     accesses: Sequence[Access] = ()
-    fill: Callable[[Context, Request], Rows] | None = None  # None for a relation over the store
+    fill: Callable[[Context, Request], Rows] | None = None
     # The rows when nothing binds the relation, as a SELECT or a function.
     stored: str | Callable[[Context, Collection[str]], Rows] | None = None
     # A relation may instead fill rows of another `shape`, and be SQL over them: `source` is its FROM clause, in
@@ -83,7 +95,7 @@ class Relation:
     shape: Shape | None = None
     source: str = "{rows} w"
     joins: Mapping[str, str] = field(default_factory=dict)
-    where: str = "1"
+    over_store: bool = False  # see `Signature`, also for the next two
     one_row_per_key: bool = False
     unbound_order: int = 1
 
@@ -94,23 +106,24 @@ class Relation:
             tuple(column.name for column in self.columns),
             frozenset(column.name for column in self.columns if column.type == "URL"),
             tuple(self.accesses),
-            over_store=self.fill is None,
+            over_store=self.over_store,
             one_row_per_key=self.one_row_per_key,
             unbound_order=self.unbound_order,
         )
 
     @cached_property
     def defining(self) -> frozenset[str]:
-        keys = [key for access in self.accesses for key in access.keys] if self.fill else []
+        keys = [key for access in self.accesses for key in access.keys] if not self.over_store else []
         return frozenset(name for key in keys for name in (key.column, key.twin) if name)
 
     @cached_property
     def filled_shape(self) -> Shape:
         own = [column for column in self.columns if column.sql is None]
+        keys = {name for access in self.accesses for key in access.keys for name in (key.column, key.twin)}
         return self.shape or Shape(
             self.name,
             tuple(f"{quote_name(column.name)} {column.type.replace('URL', 'TEXT')}" for column in own),
-            tuple(column.name for column in own if column.name in self.defining),
+            tuple(column.name for column in own if column.name in keys),
         )
 
     def rows_sql(self, filled: str, wanted: Collection[str]) -> str:
@@ -119,9 +132,5 @@ class Relation:
             for column in self.columns
             if column.name in wanted
         )
-        joins = "".join(
-            f" {join}" for alias, join in self.joins.items() if re.search(rf"\b{alias}\.", selected)
-        )
-        return (
-            f"SELECT {selected or 1} FROM {self.source.replace('{rows}', filled)}{joins} WHERE {self.where}"
-        )
+        joins = "".join(f" {join}" for alias, join in self.joins.items() if re.search(rf"\b{alias}\.", selected))
+        return f"SELECT {selected or 1} FROM {self.source.replace('{rows}', filled)}{joins}"

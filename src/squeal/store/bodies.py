@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from typing import NamedTuple
 
+from squeal.store.compression import compress, decompress
 from squeal.store.database import Store
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 
 class PackedBody(NamedTuple):
@@ -31,7 +26,7 @@ def pack(body: bytes) -> PackedBody:
     import hashlib
 
     md5 = hashlib.md5(body, usedforsecurity=False).hexdigest()
-    return PackedBody(hashlib.sha256(body).digest(), md5, len(body), zstd.compress(body))
+    return PackedBody(hashlib.sha256(body).digest(), md5, len(body), compress(body))
 
 
 def load_document(store: Store, document_id: int) -> Document:
@@ -40,4 +35,4 @@ def load_document(store: Store, document_id: int) -> Document:
         "JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?",
         (document_id,),
     )
-    return Document(url, zstd.decompress(compressed), encoding, bool(is_html))
+    return Document(url, decompress(compressed), encoding, bool(is_html))

@@ -7,7 +7,7 @@ readers never wait, and writers take turns in short transactions.
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -45,9 +45,7 @@ class Store:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
-                raise OperationalError(
-                    f"cannot make the folder of the store {path}: {error.strerror}"
-                ) from None
+                raise OperationalError(f"cannot make the folder of the store {path}: {error.strerror}") from None
             self.db = apsw.Connection(str(path), statementcachesize=256)
             try:
                 self._prepare()
@@ -58,7 +56,7 @@ class Store:
     def close(self) -> None:
         self.db.close()
 
-    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    def rows(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
         return self.db.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
@@ -100,25 +98,19 @@ class Store:
         if self._format() < len(schema.MIGRATIONS):
             self._use_wal()
             with self.writing():
-                for migration in schema.MIGRATIONS[
-                    self._format() :
-                ]:  # another process may have got there first
+                for migration in schema.MIGRATIONS[self._format() :]:  # another process may have got there first
                     self.rows(migration)
                 self.db.pragma("application_id", schema.APPLICATION_ID)
                 self.db.pragma("user_version", len(schema.MIGRATIONS))
         # With WAL, NORMAL cannot corrupt the file; a power cut costs the last commits at most.
-        self.rows(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864"
-        )
+        self.rows("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864")
 
     def _format(self) -> int:
         ((application, version, has_tables),) = self.rows(
             "SELECT *, EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
         )
         if application != schema.APPLICATION_ID and (application or version or has_tables):
-            raise OperationalError(
-                f"{self.path} is an SQLite database, but not a Squeal store; it is untouched"
-            )
+            raise OperationalError(f"{self.path} is an SQLite database, but not a Squeal store; it is untouched")
         if version > len(schema.MIGRATIONS):
             raise OperationalError(
                 f"{self.path} is in format {version}, from a newer release; this one reads up to "

@@ -9,6 +9,9 @@ APPLICATION_ID = 0x5351_4C57  # "SQLW"
 PREFIX = "squeal_"  # of every name that is ours; all other names in the file are the user's
 FOREVER = 2**62  # `ended_at` of a current visit. Times are microseconds since 1970, UTC.
 
+_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
+_WORDS = f"content = '', contentless_delete = 1, tokenize = \"{_TOKENIZER}\""
+
 _FORMAT_1 = f"""
 -- URLs, anchors and other strings. One id space, so a URL's url_id is also its value_id.
 CREATE TABLE squeal_string (
@@ -27,7 +30,7 @@ CREATE TABLE squeal_body (
 
 -- A body as read at one URL, which its relative links depend on.
 CREATE TABLE squeal_document (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     url_id INTEGER NOT NULL,
     body_id INTEGER NOT NULL,
     content_type TEXT,
@@ -98,6 +101,33 @@ CREATE INDEX squeal_visit_by_document ON squeal_visit (document_id);
 CREATE TABLE squeal_followed (url_id INTEGER PRIMARY KEY);
 
 CREATE TABLE squeal_robots (origin TEXT PRIMARY KEY, fetched_at INTEGER NOT NULL, rules TEXT NOT NULL);
+
+-- A sitemap or sitemap index as it was read: zstd of the JSON [pages, sitemaps, problem].
+CREATE TABLE squeal_sitemap (
+    url TEXT NOT NULL,
+    fetched_at INTEGER NOT NULL,
+    checked_at INTEGER NOT NULL,
+    zstd BLOB NOT NULL,
+    PRIMARY KEY (url, fetched_at)
+);
+
+-- Rows that the user inserted into `parse`, and the URL that each such value id stands for.
+CREATE TABLE squeal_parse (url_value_id INTEGER NOT NULL, component TEXT NOT NULL, value TEXT, depth INTEGER);
+CREATE INDEX squeal_parse_by_id ON squeal_parse (url_value_id);
+CREATE TABLE squeal_alias (value_id INTEGER PRIMARY KEY, url_id INTEGER NOT NULL);
+
+-- For each thing that can be made again from the documents, what it was last made from.
+CREATE TABLE squeal_derived (name TEXT PRIMARY KEY, state) WITHOUT ROWID;
+
+-- The full-text index: a row for each document, and one for each anchor text that some link gives a URL.
+CREATE VIRTUAL TABLE squeal_page_words USING fts5 (title, text, {_WORDS});
+CREATE TABLE squeal_anchor (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    dest_id INTEGER NOT NULL,
+    anchor_id INTEGER NOT NULL,
+    UNIQUE (dest_id, anchor_id)
+);
+CREATE VIRTUAL TABLE squeal_anchor_words USING fts5 (text, {_WORDS});
 
 -- What an outside helper said, as a JSON list of at most `wanted` results.
 CREATE TABLE squeal_answer (

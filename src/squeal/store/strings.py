@@ -37,8 +37,7 @@ def intern(store: Store, text: str, is_url: bool) -> int:
     return int(
         found
         or store.value(
-            "INSERT INTO squeal_string (text, is_url) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_url = 1 "
-            "RETURNING id",
+            "INSERT INTO squeal_string (text, is_url) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_url = 1 RETURNING id",
             (text, is_url),
         )
     )
@@ -50,6 +49,18 @@ def unused_id(store: Store) -> int:
 
 def text_of(store: Store, string_id: object, is_url: bool = False) -> str | None:
     text: str | None = store.value(
-        "SELECT text FROM squeal_string WHERE id = ? AND is_url >= ?", (string_id, is_url)
+        "SELECT text FROM squeal_string WHERE is_url >= ?2 "
+        "AND id = coalesce((SELECT url_id FROM squeal_alias WHERE value_id = ?1), ?1)",
+        (string_id, is_url),
     )
     return text
+
+
+def look_up(store: Store, ids: Collection[object]) -> list[tuple[int, int, str, bool]]:
+    """(id, the id that it is an alias of or else itself, text, whether it is a URL) for each id that exists."""
+    return store.rows(
+        "SELECT asked.id, s.id, s.text, s.is_url FROM json_each(?) wanted "
+        "CROSS JOIN squeal_string asked ON asked.id = wanted.value LEFT JOIN squeal_alias a ON a.value_id = asked.id "
+        "CROSS JOIN squeal_string s ON s.id = coalesce(a.url_id, asked.id) WHERE s.text IS NOT NULL",
+        (json.dumps(list(ids)),),
+    )

@@ -66,14 +66,16 @@ def stored_pages(store: Store, urls: Collection[str], horizon: int) -> dict[str,
     return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
 
 
-def pages_linking_to(store: Store, urls: Collection[str], horizon: int) -> list[Page]:
-    has_link = """v.document_id IN (
-        SELECT l.document_id FROM json_each(?1) wanted CROSS JOIN squeal_string d ON d.text = wanted.value
-        CROSS JOIN squeal_link l ON l.dest_id = d.id)"""
-    sql = pages_sql("?2", "v.url_id = v.final_url_id", has_link)
-    return [
-        Page(*row) for row in store.db.execute(sql, (json.dumps(list(urls), ensure_ascii=False), horizon))
-    ]
+def pages_where(store: Store, horizon: int, condition: str, values: Collection[object]) -> list[Page]:
+    """The stored pages for which `condition` holds. In it, `wanted` is a table of the values."""
+    wanted = "WITH wanted AS (SELECT value FROM json_each(?1))"
+    sql = f"{wanted} {pages_sql('?2', condition)}"
+    return [Page(*row) for row in store.db.execute(sql, (json.dumps(list(values), ensure_ascii=False), horizon))]
+
+
+def pages_of_visits(store: Store, visit_ids: Collection[int]) -> list[Page]:
+    sql = f"SELECT {_PAGE} FROM squeal_visit v JOIN squeal_string s ON s.id = v.url_id WHERE v.id IN "
+    return [Page(*row) for row in store.rows(f"{sql} (SELECT value FROM json_each(?))", (json.dumps(list(visit_ids)),))]
 
 
 def latest_visit(store: Store, url: str) -> StoredVisit | None:
@@ -96,7 +98,5 @@ def recently_fetched_urls(store: Store) -> list[str]:
 
 def _visit(store: Store, sql: str, url: str) -> StoredVisit | None:
     for *age, status, error, headers, document_id, hops in store.rows(sql, (url,)):
-        return StoredVisit(
-            Age(*age), status, error, json.loads(headers or "{}"), document_id, json.loads(hops or "[]")
-        )
+        return StoredVisit(Age(*age), status, error, json.loads(headers or "{}"), document_id, json.loads(hops or "[]"))
     return None

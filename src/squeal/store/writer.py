@@ -71,9 +71,7 @@ class Writer:
                 urls.update([link[0] for link in links], [url for url, _ in visit.content.facts.resources])
                 texts.update([link[1] for link in links], [link[5] for link in links])
                 places.update([link[6:] for link in links])
-        self._url_ids |= strings.intern_all(
-            self._store, sorted(urls.difference(self._url_ids)), are_urls=True
-        )
+        self._url_ids |= strings.intern_all(self._store, sorted(urls.difference(self._url_ids)), are_urls=True)
         new_texts = sorted(text for text in texts.difference(self._text_ids) if text is not None)
         self._text_ids.update(strings.intern_all(self._store, new_texts, are_urls=False).items())
         for place in places.difference(self._place_ids):
@@ -189,10 +187,7 @@ class Writer:
         )
         self._store.db.executemany(
             "INSERT INTO squeal_resource VALUES (?, ?, ?, ?)",
-            [
-                (document_id, position, urls[url], kind)
-                for position, (url, kind) in enumerate(facts.resources, 1)
-            ],
+            [(document_id, position, urls[url], kind) for position, (url, kind) in enumerate(facts.resources, 1)],
         )
 
 

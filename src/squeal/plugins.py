@@ -1,0 +1,53 @@
+"""What a plug-in imports, and how installed ones are found. docs/plugins.md has an example."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+
+from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Rate, Session, Snapshot
+from squeal.planner.signature import Access, Key
+from squeal.relations.relation import Column, Context, Relation, Request
+
+__all__ = [
+    "Access",
+    "Backlink",
+    "Column",
+    "Context",
+    "Helper",
+    "HelperFailed",
+    "Hit",
+    "Key",
+    "Rate",
+    "Relation",
+    "Request",
+    "Session",
+    "Snapshot",
+]
+
+
+@dataclass
+class Plugins:
+    relations: list[Relation] = field(default_factory=list)
+    helpers: list[type[Helper]] = field(default_factory=list)
+
+
+@cache
+def find_plugins() -> Plugins:
+    """A broken plug-in is left out with a warning: it must not keep the user from their store."""
+    found = Plugins()
+    installed = entry_points()
+    for entry in (*installed.select(group="squeal.relations"), *installed.select(group="squeal.helpers")):
+        try:
+            loaded = entry.load()
+            if entry.group == "squeal.relations" and isinstance(loaded, Relation):
+                found.relations.append(loaded)
+            elif entry.group == "squeal.helpers" and issubclass(loaded, Helper):
+                found.helpers.append(loaded)
+            else:
+                raise TypeError(f"it does not belong in {entry.group}")
+        except Exception as error:
+            logging.getLogger("squeal").warning("the plug-in %s is left out: %s", entry.value, error)
+    return found

@@ -1,0 +1,99 @@
+"""Gather what helpers claim, from `local` and from outside, and tell the user who was asked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from squeal.helpers import local
+from squeal.helpers.helper import Ability, Backlink, Hit
+from squeal.planner.signature import Access, Key
+from squeal.relations.relation import Context, Request
+from squeal.store import user_tables
+from squeal.store.visits import Page
+
+HELPER = Key("helper", kind="value")
+
+_DEST = Key("dest_url", "dest_url_id")
+BACKWARDS = (
+    Access((_DEST,), first_hand=False, pairs_on=("source_url", "source_url_id")),
+    Access((Key("anchor", "anchor_value_id", "value"),), first_hand=False),
+    Access((Key("anchor", kind="value", by_pattern=True),), first_hand=False),
+)
+
+_FEW = 3
+
+
+def words_of(pattern: str) -> str:
+    """The words that a text must have to match a LIKE pattern."""
+    return " ".join(re.split(r"[%\s]+", pattern)).strip()
+
+
+def link_test(request: Request) -> str:
+    (key,) = request.access.keys
+    return local.TO_URL if key == _DEST else local.WITH_ANCHOR_LIKE if key.by_pattern else local.WITH_ANCHOR
+
+
+@dataclass(frozen=True)
+class Claims:
+    context: Context
+    asks_local: bool
+    outside: Sequence[str] | None  # None for all that are configured
+
+    @classmethod
+    def from_helper(cls, context: Context, request: Request, helper: str | None) -> Claims:
+        """For `rcontains` and `rlink`, which always ask, unless the values come from an unbound relation."""
+        asks_local = helper == local.NAME or (helper is None and local.NAME in context.job.settings.helpers)
+        if request.from_store or helper == local.NAME:
+            return cls(context, asks_local, ())
+        return cls(context, asks_local, None if helper is None else [helper])
+
+    @classmethod
+    def for_verifying(cls, context: Context, request: Request) -> Claims:
+        """For `page` and `link`, which always use the store, and go outside only for values that the user wrote."""
+        return cls(context, True, None if request.is_literal else ())
+
+    def search(self, words: str) -> Iterator[tuple[str, Hit]]:
+        """From outside helpers."""
+        if self.outside != () and words:
+            for _, helper, hits in self.context.outside.search(self.context.job, [words], self.outside):
+                yield from ((helper, hit) for hit in hits)
+
+    def links(self, request: Request, values: Sequence[str]) -> Iterator[tuple[str, Backlink]]:
+        """(helper, link) for the links with these destinations or anchors."""
+        job, store, (key,) = self.context.job, self.context.store, request.access.keys
+        if self.asks_local:
+            found = local.links(store, job.horizon, link_test(request), values)
+            for partner in request.partners:
+                also = {link.source_url for link in local.links(store, job.horizon, local.TO_URL, [partner])}
+                found = [link for link in found if link.source_url in also]
+            yield from ((local.NAME, link) for link in found)
+        if key != _DEST:
+            # No service searches anchors. A page that has the words is the nearest thing to such a claim.
+            for value in values:
+                anchor = words_of(value) if key.by_pattern else value
+                phrase = anchor and '"' + anchor.replace('"', " ") + '"'
+                yield from ((helper, Backlink(hit.url, None, anchor)) for helper, hit in self.search(phrase))
+        elif self.outside != ():
+            targets = {tuple(sorted({value, *request.partners})): value for value in values}
+            for urls, helper, links in self.context.outside.backlinks(job, list(targets), self.outside):
+                wanted = targets[urls]
+                own = links[urls.index(wanted) :: len(urls)]
+                yield from ((helper, link._replace(dest_url=wanted)) for link in own)
+
+    def verify(self, urls: Sequence[str]) -> list[Page]:
+        """Fetch pages that were claimed to match. The statement's own conditions then test the claims."""
+        store = self.context.store
+        self.context.job.trust(lambda: user_tables.written_hosts(store, [user_tables.PAGES]))
+        return self.context.fetch(list(dict.fromkeys(urls)))
+
+    def report(self, ability: Ability, found: int) -> None:
+        job, outside = self.context.job, self.context.outside
+        asked = [local.NAME] * self.asks_local + (
+            outside.able(job, ability, self.outside) if self.outside != () else []
+        )
+        subject = {"search": "search results", "backlinks": "backlinks", "snapshots": "snapshots"}[ability]
+        job.notice(f"{subject} are only as complete as the helpers asked: {', '.join(asked) or 'none'}")
+        if found < _FEW and self.outside is None and (suggestion := outside.suggestion(job, ability)):
+            job.notice(suggestion)

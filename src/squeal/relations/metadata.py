@@ -1,0 +1,21 @@
+from squeal.relations.page_parts import page_part
+from squeal.relations.relation import Column, Rows
+from squeal.store.visits import Page
+
+
+def _read(page: Page, body: bytes, encoding: str) -> Rows:
+    from squeal.document.metadata import metadata
+
+    return metadata(body, encoding)
+
+
+METADATA = page_part(
+    "metadata",
+    "What a page says about itself.",
+    [
+        Column("source", "TEXT", "meta, opengraph or json-ld"),
+        Column("key", "TEXT", "such as `description`, `og:title` or `author.name`"),
+        Column("value", "TEXT", "the value"),
+    ],
+    _read,
+)

@@ -1,5 +1,3 @@
-import sys
+from squeal.cli import start
 
-from squeal.cli import main
-
-sys.exit(main())
+start()

@@ -10,9 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from squeal.apps.search import SEARCH, SearchResult
 from squeal.cursor import Cursor
 from squeal.engine.engine import Engine
 from squeal.errors import InterfaceError
+from squeal.helpers.outside import Outside
+from squeal.language.completion import Suggestion, suggestions
 from squeal.language.files import read_program
 from squeal.language.interpreter import Quit
 from squeal.language.listener import Listener
@@ -20,6 +23,7 @@ from squeal.language.parameters import Parameters
 from squeal.language.session import Session
 from squeal.language.syntax import Source
 from squeal.pages.pages import Pages
+from squeal.plugins import find_plugins
 from squeal.relations import RELATIONS
 from squeal.settings import Settings, load_settings
 from squeal.store.database import Store, now
@@ -42,7 +46,9 @@ class Connection:
     def __init__(self, settings: Settings) -> None:
         self._store = Store(settings.store_path)
         self._pages = Pages(self._store, settings)
-        self._engine = Engine(self._store, self._pages, RELATIONS)
+        installed = find_plugins()
+        outside = Outside(self._store, self._pages, installed.helpers)
+        self._engine = Engine(self._store, self._pages, outside, [*installed.relations, *RELATIONS])
         self._session = Session(self._engine, settings)
         self._lock = threading.RLock()
         self._close = weakref.finalize(self, _close, self._pages, self._store)
@@ -94,6 +100,15 @@ class Connection:
         with self._in_use():
             name = table or table_name_for(Path(path))
             return store_table(self._store, self._engine.catalog, contents, name, if_exists)
+
+    def search(self, words: str, limit: int = 10) -> list[SearchResult]:
+        """Pages with all these words and "phrases", from each helper in turn."""
+        return [SearchResult(*row) for row in self.execute(SEARCH, [words, limit])]
+
+    def complete(self, text: str, cursor: int) -> list[Suggestion]:
+        """Names that could continue the word before `cursor`."""
+        with self._in_use():
+            return suggestions(self._engine, self._session.defined, text, cursor)
 
     def cancel(self) -> None:
         """From another thread: make the running statement raise `Cancelled`."""

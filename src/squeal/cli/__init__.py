@@ -1,5 +1,5 @@
 """The `squeal` command. Each module here reads arguments, calls the connection and shows what comes back."""
 
-from squeal.cli.app import main
+from squeal.cli.app import main, start
 
-__all__ = ["main"]
+__all__ = ["main", "start"]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from squeal.cli import status
 from squeal.cli.messages import say
@@ -20,17 +21,28 @@ from squeal.version import __version__
 COMMANDS = {
     "query": ("query", "answer SQL, fetching the pages that it needs"),
     "run": ("run", "run Squeal programs"),
+    "search": ("search", "find pages by their words"),
     "import": ("importing", "read CSV, TSV, xlsx or a list of URLs as a table"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def start() -> NoReturn:
+    """The command's entry point."""
+    # Imports and crawls make many objects and few cycles. Collecting at the usual pace, and once more at exit,
+    # would take a fifth of a short command's time.
+    gc.set_threshold(100_000, 20, 20)
+    exit_status = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(exit_status)
+
+
+def main(argv: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        arguments = _parse(sys.argv[1:] if argv is None else list(argv))
+        arguments = _parse(list(argv))
         exit_status: int = arguments.run(arguments)
         sys.stdout.flush()
     except PartialAnswer as error:

@@ -10,9 +10,7 @@ from squeal.cli.options import connect
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="- reads standard input")
-    parser.add_argument(
-        "--table", metavar="NAME", help="default: the file's name. Several files go into one table"
-    )
+    parser.add_argument("--table", metavar="NAME", help="default: the file's name. Several files go into one table")
     parser.add_argument("--sheet", metavar="NAME", help="of a workbook; default: the first that is not empty")
     parser.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
@@ -24,9 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("replace", "replace the table if it exists"),
         ("append", "add to the table if it exists"),
     ):
-        existing.add_argument(
-            f"--{choice}", dest="if_exists", action="store_const", const=choice, help=meaning
-        )
+        existing.add_argument(f"--{choice}", dest="if_exists", action="store_const", const=choice, help=meaning)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -36,6 +32,6 @@ def run(arguments: argparse.Namespace) -> int:
             options["if_exists"] = "append" if number and arguments.table else arguments.if_exists or "fail"
             table = web.import_table(path, arguments.table, **options)
             for notice in table.notices:
-                say(f"note: {notice}")
+                say(f"note: {path}: {notice}")
             say(f"{path}: {counted(table.rows, 'row')} into {table.name}({', '.join(table.columns)})")
     return status.COMPLETE

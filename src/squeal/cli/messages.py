@@ -6,7 +6,7 @@ from squeal.formats.terminal import printable
 
 
 def say(text: str) -> None:
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:

@@ -40,9 +40,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         flag = "--" + setting.name.replace("_", "-")
         meaning = f"{setting.metadata['meaning']} (default: {setting.metadata['shown']})"
         if setting.metadata["parse"] is switch:
-            group.add_argument(
-                flag, action=argparse.BooleanOptionalAction, help=meaning, default=argparse.SUPPRESS
-            )
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning, default=argparse.SUPPRESS)
         else:
             group.add_argument(flag, metavar="X", help=meaning)
 
@@ -50,6 +48,10 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def connect(arguments: argparse.Namespace, **overrides: Any) -> Connection:
     from squeal.connection import connect
 
-    return connect(
-        **{setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)} | overrides
-    )
+    return connect(**{setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)} | overrides)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("expected a whole number of 1 or more")
+    return min(int(text), 2**62)

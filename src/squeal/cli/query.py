@@ -19,9 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="VALUE",
         help="text for the next ? in the statement",
     )
-    parser.epilog = (
-        """Example: squeal query "SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'" """
-    )
+    parser.epilog = """Example: squeal query "SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'" """
 
 
 def run(arguments: argparse.Namespace) -> int:

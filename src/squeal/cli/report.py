@@ -53,8 +53,13 @@ class Report(Listener):
             out.write("\n")
         self._results += 1
         width = shutil.get_terminal_size().columns if out.isatty() else None
-        write_rows(columns, self._counting(rows), chosen, out, width=width)
+        self.write(columns, self._counting(rows), chosen, out, width)
         out.flush()
+
+    def write(
+        self, columns: list[str], rows: Iterable[tuple[Any, ...]], format: str, out: TextIO, width: int | None
+    ) -> None:
+        write_rows(columns, rows, format, out, width=width)
 
     def printed(self, expression: str, values: tuple[Any, ...]) -> None:
         if self._format in ("json", "jsonl"):
@@ -62,7 +67,7 @@ class Report(Listener):
         self.stop_progress()
         out = self._file or sys.stdout
         text = " ".join("NULL" if value is None else str(value) for value in values)
-        print("\n".join(map(printable, text.split("\n"))) if out.isatty() else text, file=out, flush=True)
+        print(printable(text) if out.isatty() else text, file=out, flush=True)
         return None
 
     def redirect(self, path: Path | None) -> None:

@@ -8,9 +8,7 @@ from squeal.cli.report import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="later files see what earlier ones define"
-    )
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="later files see what earlier ones define")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -16,8 +16,6 @@ class Definitions:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.variables: dict[str, Any] = {name: getattr(settings, name) for name in SETTING_VARIABLES}
-        self.variable_hosts: dict[
-            str, set[str]
-        ] = {}  # the hosts that the user wrote on the way to each value
+        self.variable_hosts: dict[str, set[str]] = {}  # the hosts that the user wrote on the way to each value
         self.functions: dict[str, DefFunc] = {}
         self.procedures: dict[str, DefProc] = {}

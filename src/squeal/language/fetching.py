@@ -15,17 +15,11 @@ Parts = list[Snippet | str]
 
 def fetch_queries(fetch: Fetch, relation: Relation) -> list[Parts]:
     """One query for each choice among the `|` alternatives. `num` is the caller's to apply."""
-    inputs = {
-        name
-        for access in relation.accesses
-        for key in access.inputs
-        for name in (key.column, key.twin)
-        if name
-    }
+    inputs = {name for access in relation.accesses for key in access.inputs for name in (key.column, key.twin) if name}
     arguments = [(name.lower(), value) for name, value in fetch.arguments if name.lower() != "num"]
     for name, value in arguments:
-        if name not in inputs or not relation.fill:
-            known = f"it is filled by {', '.join(sorted(inputs))}" if relation.fill else "it never fetches"
+        if name not in inputs or relation.over_store:
+            known = "it never fetches" if relation.over_store else f"it is filled by {', '.join(sorted(inputs))}"
             raise ProgrammingError(
                 f"cannot fetch {relation.name} by {name}{did_you_mean(name, inputs)}: {known}", value.place
             )
@@ -33,13 +27,9 @@ def fetch_queries(fetch: Fetch, relation: Relation) -> list[Parts]:
         needed = " or ".join(sorted(relation.defining))
         raise ProgrammingError(f"FETCH {relation.name} needs a value for {needed}", fetch.whole.place)
 
-    searched = {
-        n for a in relation.accesses if not a.first_hand for key in a.keys for n in (key.column, key.twin)
-    }
+    searched = {n for a in relation.accesses if not a.first_hand for key in a.keys for n in (key.column, key.twin)}
     choices = [
-        [(name, _terms(choice, "&")) for choice in _terms(value, "|")]
-        if name in searched
-        else [(name, [value])]
+        [(name, _terms(choice, "&")) for choice in _terms(value, "|")] if name in searched else [(name, [value])]
         for name, value in arguments
     ]
     return [_query(relation, list(choice), fetch.rows) for choice in product(*choices)]
@@ -50,10 +40,7 @@ def _terms(value: Snippet, operator: str) -> list[Snippet]:
     spans = split(tokens, 0, len(tokens), operator)
     if any(first == end for first, end in spans):
         raise ProgrammingError(f"expected a value on each side of {operator}", value.place)
-    return [
-        Snippet(value.source, value.start + tokens[a].start, value.start + tokens[b - 1].end)
-        for a, b in spans
-    ]
+    return [Snippet(value.source, value.start + tokens[a].start, value.start + tokens[b - 1].end) for a, b in spans]
 
 
 def _query(relation: Relation, arguments: list[tuple[str, list[Snippet]]], rows: Snippet | None) -> Parts:
@@ -66,9 +53,7 @@ def _query(relation: Relation, arguments: list[tuple[str, list[Snippet]]], rows:
             tests += [(f"squeal_{n}.{name}", [term]) for n, term in enumerate(terms)]
         elif len(terms) > 1:
             words = [
-                part
-                for term in terms
-                for part in (", ' ', ", "value(" if name.endswith("_id") else "(", term, ")")
+                part for term in terms for part in (", ' ', ", "value(" if name.endswith("_id") else "(", term, ")")
             ]
             text: Parts = ["strcat(", *words[1:], ")"]
             tests.append((f"squeal_0.{name}", ["value_id(", *text, ")"] if name.endswith("_id") else text))

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from squeal.engine.engine import Engine, Result
-from squeal.errors import Cancelled, Error, Place, ProgrammingError, did_you_mean
+from squeal.errors import Error, Place, ProgrammingError, did_you_mean
 from squeal.language import reference, syntax
 from squeal.language.definitions import SETTING_VARIABLES, Definitions
 from squeal.language.fetching import Parts, fetch_queries
 from squeal.language.files import read_program
 from squeal.language.listener import Listener
+from squeal.language.parse_insert import prepare_parse_insert
 from squeal.language.parser import parse_program
 from squeal.language.replacing import prepare_create
 from squeal.language.syntax import Snippet, Source, Statement
@@ -56,8 +57,7 @@ class Interpreter:
     def run(self, first: Statement) -> None:
         stack = [_Frame(iter([first]), self.defined.variables, in_procedure=False)]
         while stack:
-            if self.job.cancelled:
-                raise Cancelled
+            self.job.check_cancelled()
             frame = stack[-1]
             item = next(frame.statements, None)
             if item is None:
@@ -71,9 +71,7 @@ class Interpreter:
                     pass
             elif inner := self._located(item, frame):
                 if sum(frame.is_call for frame in stack) >= MAX_DEPTH or len(stack) > 10 * MAX_DEPTH:
-                    raise ProgrammingError(
-                        f"stopped at the recursion limit of {MAX_DEPTH} calls", item.whole.place
-                    )
+                    raise ProgrammingError(f"stopped at the recursion limit of {MAX_DEPTH} calls", item.whole.place)
                 stack.append(inner)
 
     def _located(self, statement: Statement, frame: _Frame) -> _Frame | None:
@@ -144,14 +142,10 @@ class Interpreter:
     def _procedure(self, name: str, arguments: int, place: Place) -> syntax.DefProc:
         procedure = self.defined.procedures.get(name.lower())
         if procedure is None:
-            raise ProgrammingError(
-                f"no such procedure: {name}{did_you_mean(name, self.defined.procedures)}", place
-            )
+            raise ProgrammingError(f"no such procedure: {name}{did_you_mean(name, self.defined.procedures)}", place)
         if arguments != len(procedure.parameters):
             usage = f"{procedure.name}({', '.join(procedure.parameters)})"
-            raise ProgrammingError(
-                f"{usage} takes {len(procedure.parameters)} arguments, not {arguments}", place
-            )
+            raise ProgrammingError(f"{usage} takes {len(procedure.parameters)} arguments, not {arguments}", place)
         return procedure
 
     def _call(self, procedure: syntax.DefProc, arguments: Row) -> _Frame:
@@ -164,9 +158,7 @@ class Interpreter:
         if name in self.defined.procedures:
             procedure = self._procedure(name, len(fetch.arguments), fetch.whole.place)
             if given.keys() != set(procedure.parameters):
-                raise ProgrammingError(
-                    f"{procedure.name} takes {', '.join(procedure.parameters)}", fetch.whole.place
-                )
+                raise ProgrammingError(f"{procedure.name} takes {', '.join(procedure.parameters)}", fetch.whole.place)
             values = _listed([given[parameter] for parameter in procedure.parameters]) or ["1"]
             rows = self._rows(
                 [*values, " ", fetch.rows or Snippet(fetch.whole.source, fetch.whole.end, fetch.whole.end)],
@@ -179,15 +171,11 @@ class Interpreter:
             )
         if name not in relations:
             known = [*relations, *self.defined.procedures]
-            raise ProgrammingError(
-                f"no such relation or procedure: {fetch.target}{did_you_mean(name, known)}"
-            )
+            raise ProgrammingError(f"no such relation or procedure: {fetch.target}{did_you_mean(name, known)}")
         settings = self.job.settings
         try:
             if "num" in given:
-                self.job.settings = replace(
-                    settings, **parse_settings({"tolinks": self._value(given["num"], frame)})
-                )
+                self.job.settings = replace(settings, **parse_settings({"tolinks": self._value(given["num"], frame)}))
             for parts in fetch_queries(fetch, relations[name]):
                 with self._running(Translation(parts), frame, by_value=False):
                     pass
@@ -236,7 +224,9 @@ class Interpreter:
     def _running(self, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
         try:
             translation.respell(self.defined.functions, frame.variables, by_value)
-            then = prepare_create(translation, self.engine, frame.in_procedure)
+            then = prepare_create(translation, self.engine, frame.in_procedure) or prepare_parse_insert(
+                translation, self.engine
+            )
             for name in translation.bind(frame.variables, self._parameter_at):
                 self.job.trust(self.defined.variable_hosts.get(name, set()).copy)
             with self.engine.run(self.job, translation.sql, translation.values, then) as result:

@@ -27,6 +27,4 @@ class Listener:
         """A top-level statement ended, well or not."""
 
     def redirect(self, path: Path | None) -> None:
-        raise NotSupportedError(
-            "OUTPUT works in the shell and the squeal command; here, read the rows instead"
-        )
+        raise NotSupportedError("OUTPUT works in the shell and the squeal command; here, read the rows instead")

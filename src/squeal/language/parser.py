@@ -74,9 +74,7 @@ class _Parser:
             else:
                 statements.append(self._statement())
         if ends and not word:
-            raise Unfinished(
-                f"this {self._word(opening)} has no {ends[-1]}", self._snippet(opening, opening + 1).place
-            )
+            raise Unfinished(f"this {self._word(opening)} has no {ends[-1]}", self._snippet(opening, opening + 1).place)
         self._open_blocks -= 1
         return tuple(statements)
 
@@ -106,17 +104,11 @@ class _Parser:
                 raise self._error(f"{word} takes nothing after it", start + 1)
             has_argument = _COMMANDS[word] or end > start + 1
             return syntax.Command(whole, word, self._expression(start + 1, end) if has_argument else None)
-        if (
-            self._tokens[start].kind == "word"
-            and self._word(start + 1) == "("
-            and word not in _SQL_BEFORE_BRACKET
-        ):
+        if self._tokens[start].kind == "word" and self._word(start + 1) == "(" and word not in _SQL_BEFORE_BRACKET:
             spans, after = self._bracketed(start + 1)
             if after < end:
                 raise self._error("expected ; after the call", after)
-            return syntax.Call(
-                whole, self._tokens[start].text, tuple(self._expression(*span) for span in spans)
-            )
+            return syntax.Call(whole, self._tokens[start].text, tuple(self._expression(*span) for span in spans))
         return syntax.Sql(whole)
 
     def _end_of_statement(self, start: int) -> int:
@@ -137,9 +129,7 @@ class _Parser:
                     f"a statement may have {MAX_STATEMENT:,} characters at most; put long lists of values in a table",
                     start,
                 )
-            if word == ";" and (
-                not is_trigger or (self._word(index - 2), self._word(index - 1)) == (";", "END")
-            ):
+            if word == ";" and (not is_trigger or (self._word(index - 2), self._word(index - 1)) == (";", "END")):
                 return index
             if word in _BLOCK_ENDS and (word != "ELSE" or (cases <= 0 and self._word(start) != "LET")):
                 return index
@@ -178,9 +168,7 @@ class _Parser:
             arguments.append((self._name(first), self._expression(first + 2, last)))
         if after < end and self._word(after) not in ("FROM", "WHERE"):
             raise self._error("expected FROM or ;", after)
-        return syntax.Fetch(
-            whole, target, tuple(arguments), self._snippet(after, end) if after < end else None
-        )
+        return syntax.Fetch(whole, target, tuple(arguments), self._snippet(after, end) if after < end else None)
 
     def _heading(self, at: int) -> tuple[str, tuple[str, ...], int]:
         """`name(a, b)`, and the index after it."""

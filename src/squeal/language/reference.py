@@ -46,19 +46,14 @@ def describe(engine: Engine, name: str) -> Result:
 def help_on(engine: Engine, defined: Mapping[str, DefFunc | DefProc], topic: str | None) -> Result:
     """Every entry of that name; without one, all the entries."""
     entries = [
-        (usage.replace(",", "").split()[0], "statement", usage, meaning)
-        for usage, meaning in STATEMENTS.items()
+        (usage.replace(",", "").split()[0], "statement", usage, meaning) for usage, meaning in STATEMENTS.items()
     ]
     for relation in engine.catalog.relations.values():
-        listed = ", ".join(
-            column.name + "*" * (column.name in relation.defining) for column in relation.columns
-        )
+        listed = ", ".join(column.name + "*" * (column.name in relation.defining) for column in relation.columns)
         usage = f"{relation.name}({listed})" if topic else relation.name
         entries.append((relation.name, "relation", usage, relation.meaning))
     entries += [(f.name, "function", f.usage, f.meaning) for f in engine.functions if f.meaning]
-    entries += [
-        (name, "table", name, "yours; DESCRIBE shows its columns") for name in engine.catalog.user_tables()
-    ]
+    entries += [(name, "table", name, "yours; DESCRIBE shows its columns") for name in engine.catalog.user_tables()]
     for name, definition in defined.items():
         kind = "function" if isinstance(definition, DefFunc) else "procedure"
         meaning = definition.whole.text if topic else "yours"
@@ -66,11 +61,7 @@ def help_on(engine: Engine, defined: Mapping[str, DefFunc | DefProc], topic: str
     if topic:
         names = [entry[0] for entry in entries]
         words = {usage: usage.replace(",", "").upper().split() for usage in STATEMENTS}
-        entries = [
-            e for e in entries if e[0].lower() == topic.lower() or topic.upper() in words.get(e[2], ())[:4]
-        ]
+        entries = [e for e in entries if e[0].lower() == topic.lower() or topic.upper() in words.get(e[2], ())[:4]]
         if not entries:
-            raise ProgrammingError(
-                f"no help on {topic}{did_you_mean(topic, names)}; HELP alone lists everything"
-            )
+            raise ProgrammingError(f"no help on {topic}{did_you_mean(topic, names)}; HELP alone lists everything")
     return Result(["kind", "usage", "meaning"], [entry[1:] for entry in entries])

@@ -24,9 +24,7 @@ class Session:
         self.defined = Definitions(settings)
         self.job: Job | None = None
 
-    def run(
-        self, source: Source, parameters: Parameters, listener: Listener, began: int | None = None
-    ) -> None:
+    def run(self, source: Source, parameters: Parameters, listener: Listener, began: int | None = None) -> None:
         """Each top-level statement is a job, with a budget of its own."""
         program = parse_program(replace(source, text=checked_text(source.text)))
         values = values_by_offset(source, program.parameters, parameters)

@@ -52,9 +52,7 @@ class Translation:
         """Turn every variable and parameter into `?`. Returns the variables that were used."""
         tokens = tokenize(self.sql)
         uses = variable_uses(self.sql, tokens, variables)
-        slots = sorted(
-            [*uses, *(token for token in tokens if token.kind == "parameter")], key=lambda t: t.start
-        )
+        slots = sorted([*uses, *(token for token in tokens if token.kind == "parameter")], key=lambda t: t.start)
         self.values = [
             variables[token.text.lower()] if token.kind == "word" else parameter_at(self.place(token.start))
             for token in slots
@@ -110,13 +108,9 @@ def _written_out(function: DefFunc, arguments: list[str]) -> str:
     uses = variable_uses(body, tokens, function.parameters)
     given = dict(zip(function.parameters, arguments, strict=True))
     # A subquery in the body could capture an argument's columns, and a random argument must be drawn once.
-    is_shielded = given and (
-        any(t.keyword == "SELECT" for t in tokens) or "random" in "".join(arguments).lower()
-    )
+    is_shielded = given and (any(t.keyword == "SELECT" for t in tokens) or "random" in "".join(arguments).lower())
     if not is_shielded:
-        return (
-            f"({Edited.apply(body, (Edit(t.start, t.end, f'({given[t.text.lower()]})') for t in uses)).text})"
-        )
+        return f"({Edited.apply(body, (Edit(t.start, t.end, f'({given[t.text.lower()]})') for t in uses)).text})"
     row = ", ".join(f"{argument} AS {quote_name(f'argument {name}')}" for name, argument in given.items())
     edits = (Edit(token.start, token.end, quote_name(f"argument {token.text.lower()}")) for token in uses)
     return f"(SELECT {Edited.apply(body, edits).text} FROM (SELECT {row}))"

@@ -34,8 +34,7 @@ def variable_uses(sql: str, tokens: Tokens, variables: Container[str]) -> list[T
     uses = [
         index
         for index, clause in _value_positions(tokens)
-        if tokens[index].text.lower() in variables
-        and not (clause == "ORDER" and tokens[index].keyword in aliases)
+        if tokens[index].text.lower() in variables and not (clause == "ORDER" and tokens[index].keyword in aliases)
     ]
     for left, right in pairwise(uses):
         between = [token.keyword for token in tokens[left + 1 : right]]
@@ -68,9 +67,7 @@ def _value_positions(tokens: Tokens) -> Iterator[tuple[int, str]]:
             clauses[-1] = token.keyword
         elif token.kind == "word":
             is_listed = clause in ("FROM", "SET", "WITH") and before in (clause, ",", "RECURSIVE")
-            is_name = (
-                is_listed or before in _BEFORE_A_NAME or after in (".", "(") or ends_value(tokens, index - 1)
-            )
+            is_name = is_listed or before in _BEFORE_A_NAME or after in (".", "(") or ends_value(tokens, index - 1)
             if clause != _NAMES_ONLY and not is_name:
                 yield index, clause
 

@@ -34,7 +34,6 @@ def run(arguments: argparse.Namespace) -> int:
                 report.reset()
                 web.run(sql, report)
                 report.summarize()
-    print(
-        "\nNow try a real site:\n\n    squeal query \"SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'\""
-    )
+    print("\nNow try a real site:\n")
+    print("    squeal query \"SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'\"")
     return status.COMPLETE

@@ -15,9 +15,7 @@ _ROOT = Path(__file__).with_name("web")
 @contextmanager
 def serving() -> Iterator[str]:
     """The proxy's URL, while it runs."""
-    files = {
-        f"http://{path.relative_to(_ROOT).as_posix()}": path for path in _ROOT.rglob("*") if path.is_file()
-    }
+    files = {f"http://{path.relative_to(_ROOT).as_posix()}": path for path in _ROOT.rglob("*") if path.is_file()}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:

@@ -1,0 +1,42 @@
+"""The interactive shell."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from squeal.cli import status
+from squeal.cli.messages import say
+from squeal.cli.options import connect
+from squeal.cli.report import Report
+from squeal.errors import Error
+from squeal.version import __version__
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with connect(arguments) as web, Report(arguments) as report:
+        if not sys.stdin.isatty():
+            web.run(Path("-"), report)
+            return report.summarize()
+        from squeal.cli.editor import make_prompt
+
+        prompt = make_prompt(web)
+        say(f"Squeal {__version__} on {web.settings.store_path}")
+        say("End a statement with ;   HELP lists the tables.   Ctrl-D quits.")
+        while True:
+            try:
+                text = prompt.prompt()
+                report.reset()
+                if not web.run(text, report):
+                    return status.COMPLETE
+                if text.strip():
+                    report.summarize()
+            except EOFError:
+                return status.COMPLETE
+            except KeyboardInterrupt:
+                say("cancelled")
+            except Error as error:
+                say(f"error: {error}")
+            except OSError as error:
+                say(f"error: {error.filename}: {error.strerror}")

@@ -1,0 +1,106 @@
+"""The manual's references come from the code, and its examples run. UPDATE_GOLDEN=1 rewrites the references."""
+
+import os
+import re
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from squeal.cli.demo.server import serving
+from squeal.language.reference import STATEMENTS
+from squeal.relations import RELATIONS
+from squeal.relations.functions import functions
+from squeal.settings import Settings
+from tests.server import Reply
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def table(heading, rows):
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
+
+
+def relation_section(relation):
+    rows = [
+        [
+            f"`{column.name}`" + "\\*" * (column.name in relation.defining),
+            column.type.split()[0].lower(),
+            column.meaning,
+        ]
+        for column in relation.columns
+    ]
+    return f"## {relation.name}\n\n{relation.meaning}\n\n{table(['column', 'type', 'meaning'], rows)}"
+
+
+REFERENCES = {
+    "tables": "\n".join(map(relation_section, RELATIONS)),
+    "functions": table(["function", "gives"], [[f"`{f.usage}`", f.meaning] for f in functions(None) if f.meaning]),
+    "statements": table(["statement", "meaning"], [[f"`{usage}`", meaning] for usage, meaning in STATEMENTS.items()]),
+    "settings": table(
+        ["setting", "default", "meaning"],
+        [[f"`{s.name.replace('_', '-')}`", s.metadata["shown"], s.metadata["meaning"]] for s in fields(Settings)],
+    ),
+}
+
+
+def blocks(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / name).read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_references_are_current_and_links_lead_somewhere(page):
+    text = page.read_text()
+    current = re.sub(
+        r"<!-- (\w+) -->\n.*?<!-- end -->",
+        lambda found: f"<!-- {found[1]} -->\n\n{REFERENCES[found[1]]}\n<!-- end -->",
+        text,
+        flags=re.DOTALL,
+    )
+    if os.environ.get("UPDATE_GOLDEN"):
+        page.write_text(current)
+    assert page.read_text() == current
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
+        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("name", ["queries.md", "language.md", "internals.md"])
+def test_sql_examples_give_rows_on_the_demo_web(name, connect):
+    with serving() as proxy:
+        web = connect(proxy=proxy)
+        for sql in blocks(name, "sql"):
+            assert web.execute(sql).fetchall() or sql.startswith("FETCH"), sql
+
+
+def run_python(code, proxy, tmp_path):
+    settings = {"SQUEAL_PROXY": proxy, "SQUEAL_DB": str(tmp_path / "web.db"), "SQUEAL_DELAY": "0"}
+    done = subprocess.run([sys.executable, "-c", code], env=os.environ | settings, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode(), done.stderr.decode()
+
+
+def test_the_python_example(tmp_path):
+    with serving() as proxy:
+        out, _ = run_python(blocks("python.md", "python")[0] + "print(frame.text[0])", proxy, tmp_path)
+    assert "field guide http://tides.test/guide\n" in out
+    assert out.endswith("North Cove\n")
+
+
+def test_the_plug_in_example(server, tmp_path):
+    (tmp_path / "squeal_extras.py").write_text(blocks("plugins.md", "python")[0])
+    installed = tmp_path / "squeal_extras-1.dist-info"
+    installed.mkdir()
+    (installed / "METADATA").write_text("Name: squeal-extras\nVersion: 1\n")
+    entries = blocks("plugins.md", "toml")[0].replace("project.entry-points.", "").replace('"', "")
+    (installed / "entry_points.txt").write_text(entries + "broken = no_such_module:Thing\n")
+    server.pages["http://a.test/"] = '<link rel="alternate" type="application/rss+xml" href="/rss">'
+    server.pages["http://library.test/find"] = Reply('[{"url": "http://a.test/", "title": "A"}]')
+    sql = "SELECT helper, feed_url FROM rcontains JOIN feed USING (url) WHERE value = 'otters'"
+    code = f"import squeal; print(squeal.connect(helpers='library').execute({sql!r}).fetchall())"
+    out, err = run_python(code, server.url, tmp_path)
+    assert out == "[('library', 'http://a.test/rss')]\n"
+    assert "no_such_module:Thing is left out" in err

@@ -29,14 +29,14 @@ from squeal.version import __version__
 
 if TYPE_CHECKING:
     from squeal.connection import Connection, connect
-    from squeal.cursor import Cursor
+    from squeal.connection.cursor import Cursor
 
 apilevel = "2.0"
 threadsafety = 2
 paramstyle = "qmark"
 
 # Loaded on first use, so that parsing workers and `squeal --help` start quickly.
-_LAZY = {"connect": "connection", "Connection": "connection", "Cursor": "cursor"}
+_LAZY = {"connect": "connection", "Connection": "connection", "Cursor": "connection.cursor"}
 
 __all__ = [
     "Cancelled",

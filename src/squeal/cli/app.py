@@ -22,7 +22,13 @@ COMMANDS = {
     "query": ("query", "answer SQL, fetching the pages that it needs"),
     "run": ("run", "run Squeal programs"),
     "search": ("search", "find pages by their words"),
-    "import": ("importing", "read CSV, TSV, xlsx or a list of URLs as a table"),
+    "crawl": ("crawl", "fetch a whole site, or many"),
+    "import": ("importing", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
+    "export": ("export", "write the store as WARC, Parquet, GraphML or GEXF"),
+    "rank": ("rank", "list the most central stored pages"),
+    "duplicates": ("duplicates", "list stored pages that are nearly the same"),
+    "diff": ("diff", "show what changed between two versions of a page"),
+    "store": ("store", "see what the store holds, and make it smaller"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }
 

@@ -141,6 +141,26 @@ CREATE TABLE squeal_answer (
     PRIMARY KEY (kind, question, helper, base_url, asked_at)
 );
 
+-- A crawl that has not finished, and every URL that it has taken on. `state` is 0 waiting, 1 done, 2 failed.
+CREATE TABLE squeal_crawl (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    definition TEXT NOT NULL UNIQUE,
+    roots TEXT NOT NULL,
+    pages_at_last_limit INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE squeal_frontier (
+    crawl_id INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    host_id INTEGER NOT NULL,
+    state INTEGER NOT NULL DEFAULT 0,
+    priority REAL NOT NULL,
+    depth INTEGER NOT NULL,
+    parent_body INTEGER,
+    streak INTEGER NOT NULL,
+    PRIMARY KEY (crawl_id, url_id)
+) WITHOUT ROWID;
+CREATE INDEX squeal_frontier_queues ON squeal_frontier (crawl_id, host_id, priority) WHERE state = 0;
+
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (
     table_name TEXT NOT NULL COLLATE NOCASE,
@@ -163,5 +183,8 @@ INSERT INTO sqlite_stat1 VALUES
     ('squeal_visit', 'squeal_visit_by_document', '1000000 1');
 ANALYZE sqlite_schema;
 """
+
+# Tables with a `document_id`, whose rows go when the document does.
+DOCUMENT_TABLES = ("squeal_link", "squeal_resource")
 
 MIGRATIONS = [_FORMAT_1]  # MIGRATIONS[n] takes a store from format n to n + 1

@@ -11,6 +11,7 @@ from squeal.document.facts import Facts
 from squeal.store import strings
 from squeal.store.bodies import PackedBody
 from squeal.store.database import PATIENCE, Store
+from squeal.store.generation import note_change
 from squeal.store.schema import FOREVER
 
 _MAX_CACHED_IDS = 300_000
@@ -52,8 +53,8 @@ class Writer:
         try:
             with self._store.writing(patience):
                 self._intern(visits)
-                for visit in visits:
-                    self._write_visit(visit)
+                if sum(map(self._write_visit, visits)):
+                    note_change(self._store)
         except BaseException:
             self._forget_ids()
             raise
@@ -81,7 +82,8 @@ class Writer:
                 place,
             )
 
-    def _write_visit(self, visit: Visit) -> None:
+    def _write_visit(self, visit: Visit) -> bool:
+        """False if it only confirms what was stored."""
         store, url_id, final_url_id = self._store, self._url_ids[visit.url], self._url_ids[visit.final_url]
         content = visit.content
         document_id = self._document_id(final_url_id, content) if isinstance(content, Content) else content
@@ -103,7 +105,7 @@ class Writer:
         ):
             if tuple(other_outcome) == outcome:
                 self._extend(other_id, visit.at, details)
-                return
+                return bool(visit.at < began_at)
             ended_at = began_at if began_at > visit.at else other_end
             if began_at <= visit.at:
                 store.rows(
@@ -117,6 +119,7 @@ class Writer:
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (url_id, visit.at, ended_at, fetched_at, visit.at, *outcome, *details),
         )
+        return True
 
     def _extend(self, visit_id: int, at: int, details: tuple[object, ...]) -> None:
         self._store.rows(

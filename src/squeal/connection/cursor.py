@@ -16,7 +16,7 @@ from squeal.pages.job import Job, Tally
 from squeal.store.database import Row
 
 if TYPE_CHECKING:
-    from squeal.connection import Connection
+    from squeal.connection.base import BaseConnection
 
 _log = logging.getLogger("squeal")
 
@@ -47,7 +47,7 @@ class Cursor:
 
     arraysize = 1
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: BaseConnection) -> None:
         self.connection = connection
         self.description: list[tuple[str, None, None, None, None, None, None]] | None = None
         self._last = _Collector()

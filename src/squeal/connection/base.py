@@ -1,17 +1,15 @@
-"""`connect()`: the one place where the parts are put together."""
+"""The one place where the parts are put together, and the statements that run on them."""
 
 from __future__ import annotations
 
-import os
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
-from squeal.apps.search import SEARCH, SearchResult
-from squeal.cursor import Cursor
+from squeal.connection.cursor import Cursor
 from squeal.engine.engine import Engine
 from squeal.errors import InterfaceError
 from squeal.helpers.outside import Outside
@@ -25,24 +23,12 @@ from squeal.language.syntax import Source
 from squeal.pages.pages import Pages
 from squeal.plugins import find_plugins
 from squeal.relations import RELATIONS
-from squeal.settings import Settings, load_settings
+from squeal.relations.relation import Context
+from squeal.settings import Settings
 from squeal.store.database import Store, now
 
-if TYPE_CHECKING:
-    from squeal.engine.importing import IfExists, ImportedTable
 
-
-def connect(db: str | os.PathLike[str] | None = None, **settings: Any) -> Connection:
-    """Open a store, making it if need be. The keywords are the settings, with `_` for `-`."""
-    return Connection(load_settings(db=db, **settings))
-
-
-class Connection:
-    """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
-
-    Threads may share one; their statements take turns.
-    """
-
+class BaseConnection:
     def __init__(self, settings: Settings) -> None:
         self._store = Store(settings.store_path)
         self._pages = Pages(self._store, settings)
@@ -81,30 +67,6 @@ class Connection:
             for parameters in parameter_sets:
                 self._session.run(Source(sql), parameters, listener, began)
 
-    def import_table(
-        self,
-        path: str | os.PathLike[str],
-        table: str | None = None,
-        *,
-        if_exists: IfExists = "fail",
-        sheet: str | None = None,
-        header: bool | None = None,
-        delimiter: str | None = None,
-        encoding: str | None = None,
-    ) -> ImportedTable:
-        """Read a CSV, TSV or xlsx file, or a list of URLs, into a table named after it."""
-        from squeal.engine.importing import store_table, table_name_for
-        from squeal.formats.tables import read_table
-
-        contents = read_table(Path(path), sheet=sheet, header=header, delimiter=delimiter, encoding=encoding)
-        with self._in_use():
-            name = table or table_name_for(Path(path))
-            return store_table(self._store, self._engine.catalog, contents, name, if_exists)
-
-    def search(self, words: str, limit: int = 10) -> list[SearchResult]:
-        """Pages with all these words and "phrases", from each helper in turn."""
-        return [SearchResult(*row) for row in self.execute(SEARCH, [words, limit])]
-
     def complete(self, text: str, cursor: int) -> list[Suggestion]:
         """Names that could continue the word before `cursor`."""
         with self._in_use():
@@ -137,6 +99,12 @@ class Connection:
         with self._in_use():
             if self._store.db.in_transaction:
                 self._store.rows(how)
+
+    @contextmanager
+    def _working(self, listener: Listener | None = None) -> Iterator[Context]:
+        """For an application: one job, which `cancel` can stop and `listener` hears about."""
+        with self._in_use(), self._session.new_job(listener or Listener(), now()) as job:
+            yield self._engine.context(job)
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:

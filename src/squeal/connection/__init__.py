@@ -1,0 +1,22 @@
+"""`connect()`. Each application is a method of the connection, and is imported only when it is called."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.files import FileMethods
+from squeal.settings import load_settings
+
+
+class Connection(FileMethods, AnalysisMethods):
+    """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
+
+    Threads may share one; their statements take turns.
+    """
+
+
+def connect(db: str | os.PathLike[str] | None = None, **settings: Any) -> Connection:
+    """Open a store, making it if need be. The keywords are the settings, with `_` for `-`."""
+    return Connection(load_settings(db=db, **settings))

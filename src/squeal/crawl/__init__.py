@@ -1,0 +1,1 @@
+"""Crawling: which pages to visit, in which order, and how to go on after a stop."""

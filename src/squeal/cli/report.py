@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class Report(Listener):
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._format: str | None = getattr(arguments, "format", None)
-        self._quiet = getattr(arguments, "quiet", False)
+        self.quiet = getattr(arguments, "quiet", False)
         self._file: TextIO | None = None
         self._live: Live | None = None
         self._said: set[str] = set()
@@ -35,7 +35,7 @@ class Report(Listener):
     def reset(self) -> None:
         self.exit_status = status.COMPLETE
         self._began = time.monotonic()
-        self._tally = Tally()
+        self.tally = Tally()
         self._rows = self._changes = self._results = 0
         self._said.clear()
 
@@ -85,7 +85,7 @@ class Report(Listener):
         )
 
     def show_progress(self, line: Callable[[], str]) -> None:
-        if self._live or self._quiet or not sys.stderr.isatty():
+        if self._live or self.quiet or not sys.stderr.isatty():
             return
         from rich.console import Console
         from rich.live import Live
@@ -114,7 +114,7 @@ class Report(Listener):
 
     def finished(self, job: Job) -> None:
         self.stop_progress()
-        self._tally += job.tally
+        self.tally += job.tally
         for notice in job.notices:
             self.notice(notice)
         if job.gaps:
@@ -128,8 +128,8 @@ class Report(Listener):
 
     def summarize(self) -> int:
         """Write the closing line, and return the exit status."""
-        if not self._quiet:
-            tally, changed = self._tally, f" ({self._changes:,} changed)" if self._changes else ""
+        if not self.quiet:
+            tally, changed = self.tally, f" ({self._changes:,} changed)" if self._changes else ""
             say(
                 f"{counted(self._rows, 'row')}{changed}, {tally.fetched:,} fetched, {tally.reused:,} reused, "
                 f"{tally.failed:,} failed, {time.monotonic() - self._began:.2f} s"

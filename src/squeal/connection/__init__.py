@@ -6,11 +6,12 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
 from squeal.settings import load_settings
 
 
-class Connection(FileMethods, AnalysisMethods):
+class Connection(CrawlMethods, FileMethods, AnalysisMethods):
     """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
 
     Threads may share one; their statements take turns.

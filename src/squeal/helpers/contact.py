@@ -100,7 +100,7 @@ class Contact:
             return True
         age = Age(checked_at=answer.asked_at, verdict="ok", imported=False, size_limit=None)
         deep_enough = answer.wanted >= question.wanted or question.count(answer.results) < answer.wanted
-        return deep_enough and is_fresh(age, job.settings, job.command_began)
+        return deep_enough and is_fresh(age, job)
 
     def _report(self, reason: str) -> None:
         if reason not in self.job.failures:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from squeal.settings import Settings
+from squeal.pages.job import Job
 from squeal.store.visits import Age
 
 DEFAULT_MAX_AGE = 24 * 3600
 
 # These may pass at any moment. `disallowed` is checked against the stored robots.txt, without a request.
-_RETRIED = ("error", "blocked", "disallowed")
+RETRIED = ("error", "blocked", "disallowed")
 
 
-def is_fresh(age: Age, settings: Settings, command_began: int) -> bool:
+def is_fresh(age: Age, job: Job) -> bool:
+    settings, command_began = job.settings, job.command_began
+    if age.imported and job.imports_are_old:
+        return False
     if not settings.uses_network or (age.imported and settings.max_age is None):
         return True
     if age.size_limit and age.size_limit < settings.maxpage:
         return False
     if age.checked_at >= command_began and not age.imported:
         return True
-    if age.verdict in _RETRIED:
+    if age.verdict in RETRIED:
         return False
     max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age
     return max(0, command_began - age.checked_at) < max_age * 1_000_000

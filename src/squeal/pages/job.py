@@ -36,6 +36,7 @@ class Job:
     # Whatever was checked since then counts as fresh, failures too. The statements of a program share it.
     command_began: int = field(default_factory=now)
     dry_run: bool = False  # list in `would_fetch` instead of fetching
+    imports_are_old: bool = False  # for work that is about the Web as it is now
     stored_only: bool = False  # MSELECT: what is not stored does not exist
     on_fetching: Callable[[Tally], None] | None = None  # called before each use of the network
     tally: Tally = field(default_factory=Tally)

@@ -28,7 +28,7 @@ from squeal.store.writer import Visit
 
 Result = TypeVar("Result")
 
-_HOSTS_PER_SLOT = 8  # most hosts are between requests at any moment
+HOSTS_PER_SLOT = 8  # most hosts are between requests at any moment
 
 
 class Network:
@@ -71,14 +71,16 @@ class Network:
         self._loop.close()
 
     @asynccontextmanager
-    async def visiting(self, job: Job) -> AsyncIterator[tuple[Visitor, WriteQueue]]:
+    async def visiting(
+        self, job: Job, after_writing: Callable[[float], None] | None = None
+    ) -> AsyncIterator[tuple[Visitor, WriteQueue]]:
         """A job keeps its visitor from batch to batch. On leaving, everything visited is in the store."""
         if self._visiting is None or self._visiting[0] is not job:
             queue = WriteQueue(self._store, self._robots, lambda visit: visitor.written(visit))
             visitor = Visitor(job, self._store, self.client, self._parsers, queue.add)
             self._visiting = job, visitor, queue
         _, current, queue = self._visiting
-        async with queue.running():
+        async with queue.running(after_writing):
             yield current, queue
 
     async def visit_all(self, job: Job, wanted: Sequence[str], done: Callable[[Visit, bool], None]) -> None:
@@ -96,7 +98,7 @@ class Network:
                     await queue.room()
 
         async with self.visiting(job) as tools, asyncio.TaskGroup() as tasks:
-            for _ in range(min(len(turns), 2 * job.settings.per_host * _HOSTS_PER_SLOT * job.settings.concurrency)):
+            for _ in range(min(len(turns), 2 * job.settings.per_host * HOSTS_PER_SLOT * job.settings.concurrency)):
                 tasks.create_task(work(*tools))
 
     def _wait_for(self, work: Coroutine[Any, Any, Result], is_cancelled: Callable[[], bool]) -> Result:

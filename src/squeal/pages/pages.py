@@ -59,7 +59,7 @@ class Pages:
         """Settle the URLs that need no request, and return the others, those never tried first."""
         stored = visits.stored_pages(self._store, wanted, job.horizon) if wanted else {}
         for page, age in stored.values():
-            if is_fresh(age, job.settings, job.command_began):
+            if is_fresh(age, job):
                 job.pages[page.url] = page
                 job.tally.reused += 1
                 job.tally.failed += page.verdict != "ok"

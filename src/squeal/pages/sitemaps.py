@@ -34,7 +34,9 @@ def start_of(site: str) -> str:
 class Sitemaps:
     """A site's root is treated as one more sitemap index, which lists what its robots.txt names."""
 
-    def __init__(self, store: Store, pages: Pages, job: Job) -> None:
+    def __init__(self, store: Store, pages: Pages, job: Job, optional: bool = False) -> None:
+        """With `optional`, a sitemap that cannot be read does not make the job partial."""
+        self._optional = optional
         self._store = store
         self._pages = pages
         self._job = job
@@ -57,9 +59,7 @@ class Sitemaps:
         job, due = self._job, []
         for url in files:
             found = stored.load(self._store, url, job.horizon)
-            if found and (
-                job.stored_only or is_fresh(Age("ok", found[0], False, None), job.settings, job.command_began)
-            ):
+            if found and (job.stored_only or is_fresh(Age("ok", found[0], False, None), job)):
                 self._take(url, Sitemap(*found[1]))
             else:
                 self._read[url] = Sitemap([], [], None)
@@ -80,7 +80,8 @@ class Sitemaps:
 
         for url, outcome in zip(files, network.run(self._job, download_all), strict=True):
             if isinstance(outcome, str):
-                self._job.failures.append(f"the sitemap {url} could not be read: {outcome}")
+                report = self._job.notice if self._optional else self._job.failures.append
+                report(f"the sitemap {url} could not be read: {outcome}")
             else:
                 stored.save(self._store, url, outcome)
                 self._take(url, outcome)
@@ -94,7 +95,7 @@ class Sitemaps:
                 return listed.error or listed.verdict
             return Sitemap([], listed or [f"{url}sitemap.xml"], None)
         job.fetches += 1
-        job.tally.fetched += 1
+        job.tally.fetched += not self._optional
         for _ in range(_MAX_REDIRECTS + 1):
             reply = await client.get(current, may_be_private=job.may_be_private, first_bytes=_MAX_BYTES)
             if reply.verdict in ("gone", "disallowed"):
@@ -108,5 +109,5 @@ class Sitemaps:
 
     def _take(self, url: str, sitemap: Sitemap) -> None:
         self._read[url] = sitemap
-        if sitemap.problem:
+        if sitemap.problem and (sitemap.pages or not self._optional):
             self._job.notice(f"sitemap {url}: {sitemap.problem}")

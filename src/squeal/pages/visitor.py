@@ -93,7 +93,7 @@ class Visitor:
 
     def _from_store(self, url: str) -> _Response | None:
         stored = visits.latest_visit(self._store, url)
-        if stored is None or not is_fresh(stored.age, self._job.settings, self._job.command_began):
+        if stored is None or not is_fresh(stored.age, self._job):
             return None
         if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
             _, status, next_url = stored.hops[0]

@@ -24,6 +24,7 @@ class WriteQueue:
         self._robots = robots
         self._written = written
         self._visits: list[Visit] = []
+        self._after_writing: Callable[[float], None] | None = None
 
     def add(self, visit: Visit) -> None:
         if visit.verdict not in NEVER_STORED:
@@ -46,7 +47,10 @@ class WriteQueue:
                 await asyncio.sleep(0.02)
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self, after_writing: Callable[[float], None] | None) -> AsyncIterator[None]:
+        """`after_writing` stores whatever rests on the visits so far, given how long to wait for the lock."""
+        self._after_writing = after_writing
+
         async def keep_flushing() -> None:
             while True:
                 await asyncio.sleep(_INTERVAL)
@@ -70,3 +74,5 @@ class WriteQueue:
             for visit in self._visits:
                 self._written(visit)
             self._visits = []
+        if self._after_writing:
+            self._after_writing(patience)

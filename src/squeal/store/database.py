@@ -96,6 +96,7 @@ class Store:
     def _prepare(self) -> None:
         self.db.set_busy_handler(self._keep_waiting)
         if self._format() < len(schema.MIGRATIONS):
+            self.rows("PRAGMA auto_vacuum = INCREMENTAL")  # pruning then needs no VACUUM, which renumbers rows
             self._use_wal()
             with self.writing():
                 for migration in schema.MIGRATIONS[self._format() :]:  # another process may have got there first

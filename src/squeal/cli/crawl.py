@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import argparse
+import time
+from pathlib import Path
+
+from squeal.cli import status
+from squeal.cli.messages import counted, say
+from squeal.cli.options import connect, positive
+from squeal.cli.report import Report
+from squeal.crawl.scope import SCOPES
+from squeal.formats.seeds import read_seeds
+
+_OPTIONS = ("max_pages", "scope", "include", "exclude", "depth", "pages_per_site", "sitemaps", "nofollow", "restart")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("urls", nargs="*", metavar="URL", help="where to start")
+    add("--seeds", type=Path, metavar="FILE", help="more of them: a list, or a table with a column of URLs")
+    add("--max-pages", type=positive, metavar="N", help="stop after this many; running it again takes N more")
+    add("--scope", choices=SCOPES, default="host", help="stay in the seeds' folders, hosts (default) or sites, or not")
+    add("--include", action="append", default=[], metavar="REGEX", help="follow only URLs in which one of these occurs")
+    add("--exclude", action="append", default=[], metavar="REGEX", help="follow no URL in which this occurs")
+    add("--depth", type=int, metavar="N", help="follow at most this many links from a seed")
+    add("--pages-per-site", type=positive, metavar="N", help="take at most this many pages from each site")
+    add("--no-sitemaps", dest="sitemaps", action="store_false", help="do not add the pages that sitemaps list")
+    add("--ignore-nofollow", dest="nofollow", action="store_false", help="follow links that are marked nofollow too")
+    add("--restart", action="store_true", help="begin again, instead of going on with the same unfinished crawl")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
+    began = time.monotonic()
+    with connect(arguments) as web, Report(arguments) as report:
+        summary = web.crawl(seeds, listener=report, **{name: getattr(arguments, name) for name in _OPTIONS})
+    if report.quiet:
+        return status.COMPLETE
+    seconds, tally = time.monotonic() - began, report.tally
+    say(f"The crawl {'was resumed, and ' * summary.resumed}stopped because {summary.stopped}.")
+    if not summary.complete:
+        say(f"{counted(summary.waiting, 'URL')} still waiting: run the same command to go on.")
+    for label, counts in (("pages", summary.verdicts), ("skipped", summary.skipped)):
+        for reason, number in counts.most_common():
+            example = f", such as {summary.examples[reason]}" if reason in summary.examples else ""
+            say(f"{number:>9,} {label}: {reason}{example}")
+    say(
+        f"{counted(summary.pages, 'page')}, {tally.fetched:,} fetched, {tally.reused:,} reused, "
+        f"{tally.failed:,} failed, {seconds:.2f} s"
+    )
+    return status.COMPLETE

@@ -1,0 +1,143 @@
+"""A crawl from start to summary."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from squeal import urls
+from squeal.crawl.frontier import Frontier
+from squeal.crawl.outlinks import outlinks
+from squeal.crawl.scope import Rules, Scope
+from squeal.crawl.selection import Selection
+from squeal.crawl.workers import Workers
+from squeal.errors import ProgrammingError
+from squeal.pages.freshness import RETRIED
+from squeal.pages.job import Job
+from squeal.pages.pages import Pages
+from squeal.pages.sitemaps import Sitemaps
+from squeal.store import strings, user_tables
+from squeal.store.database import Store
+from squeal.store.frontier import DONE, FAILED, Entry, StoredCrawl
+from squeal.store.writer import Visit
+
+PAGES_WITHOUT_BOUNDS = 1000  # the default limit of a crawl that nothing else would stop
+
+
+@dataclass
+class CrawlSummary:
+    """Of one run; a resumed crawl does not count the pages of earlier runs."""
+
+    resumed: bool
+    stopped: str = ""  # why
+    complete: bool = False  # False if running it again would go on
+    waiting: int = 0  # URLs still in the frontier
+    verdicts: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)  # URLs that were not visited, by reason
+    examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason and each verdict but ok
+
+    @property
+    def pages(self) -> int:
+        return self.verdicts.total()
+
+
+def checked_seeds(seeds: list[str]) -> tuple[str, ...]:
+    for seed in seeds:
+        if not urls.is_http(urls.normalize(seed) or ""):
+            raise ProgrammingError(f"cannot crawl from {seed}: it is not an HTTP or HTTPS URL")
+    if not seeds:
+        raise ProgrammingError("a crawl needs at least one URL to start from")
+    return tuple(dict.fromkeys(filter(None, map(urls.normalize, seeds))))
+
+
+class Crawler:
+    def __init__(self, store: Store, pages: Pages, job: Job, rules: Rules, max_pages: int | None) -> None:
+        if not job.settings.uses_network:
+            raise ProgrammingError("a crawl needs the network, but offline or as-of is set")
+        if max_pages is None and rules.scope == "any" and rules.depth is None:
+            max_pages = PAGES_WITHOUT_BOUNDS
+        job.settings = replace(job.settings, max_fetches=sys.maxsize)  # a crawl has limits of its own
+        job.imports_are_old = True
+        job.trust(lambda: filter(None, map(urls.host, rules.seeds)))
+        self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
+        self._scope = Scope(rules)
+        self._selection = Selection(rules, self._scope)
+
+    def run(self, restart: bool) -> CrawlSummary:
+        stored, resumed = self._open(restart)
+        self._scope.roots = set(stored.roots)
+        self._selection.seeds()
+        summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
+        limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
+        workers = Workers(frontier, self._job.settings, limit, lambda *page: self._visited(frontier, summary, *page))
+        network = self._pages.network(self._job)
+
+        def save(patience: float) -> None:
+            frontier.save(patience)
+            workers.wake()
+
+        async def crawl() -> None:
+            async with network.visiting(self._job, after_writing=save) as tools:
+                await workers.run(*tools)
+
+        network.run(self._job, crawl)
+        self._close(stored, summary, workers.at_limit)
+        return summary
+
+    def _open(self, restart: bool) -> tuple[StoredCrawl, bool]:
+        definition = hashlib.sha256(
+            repr(replace(self._rules, seeds=tuple(sorted(self._rules.seeds)))).encode()
+        ).hexdigest()
+        with self._store.writing():
+            if stored := StoredCrawl.find(self._store, definition):
+                if not restart:
+                    stored.retry_failures()
+                    return stored, True
+                stored.delete()
+        entries = self._first_entries()
+        with self._store.writing():
+            stored = StoredCrawl.create(self._store, definition, self._scope.roots)
+            stored.add(entries, revisit_if_shallower=False)
+        return stored, False
+
+    def _first_entries(self) -> list[Entry]:
+        """The seeds are fetched first, because where they redirect to is part of the scope."""
+        job, seeds = self._job, self._rules.seeds[: self._max_pages]
+        reached = [page for page in self._pages.get(job, seeds) if page.document_id or page.verdict == "gone"]
+        landings = list(filter(None, (strings.text_of(self._store, page.final_url_id) for page in reached)))
+        self._scope.add_roots([*self._rules.seeds, *landings])
+        user_tables.remember_hosts(self._store, user_tables.PAGES, job.private_hosts_used)
+        entries = self._selection.seeds()
+        if self._rules.sitemaps and self._rules.depth != 0:
+            for listed in Sitemaps(self._store, self._pages, job, optional=True).listed(landings).values():
+                entries += self._selection.from_sitemaps(listed)
+        return entries
+
+    def _visited(self, frontier: Frontier, summary: CrawlSummary, entry: Entry, visit: Visit, requested: bool) -> None:
+        page = outlinks(self._store, visit, self._rules.nofollow)
+        found = self._selection.from_page(entry, page) if page else []
+        followed = page.url if page and self._scope.contains(page.url) else None
+        frontier.settle(entry, FAILED if visit.verdict in RETRIED else DONE, found, followed)
+        summary.verdicts[visit.verdict] += 1
+        if visit.verdict != "ok":
+            summary.examples.setdefault(visit.verdict, f"{visit.url} ({visit.error})")
+        tally = self._job.tally
+        tally.waiting = frontier.waiting
+        if entry.url not in self._job.pages:  # or it is a seed, and was counted
+            tally.fetched += requested
+            tally.reused += not requested and visit.verdict == "ok"
+            tally.failed += visit.verdict != "ok"
+
+    def _close(self, stored: StoredCrawl, summary: CrawlSummary, at_limit: bool) -> None:
+        skipped, waiting = self._selection.skipped, sum(host[2] for host in stored.hosts())
+        summary.skipped, summary.examples = skipped.counts, summary.examples | skipped.examples
+        with self._store.writing():
+            if at_limit and waiting:
+                summary.stopped, summary.waiting = f"the limit of {self._max_pages:,} pages was reached", waiting
+                stored.note_limit()
+            else:
+                summary.stopped, summary.complete = "no page in its scope is left", True
+                summary.skipped += Counter({"over the limit for their site": waiting})
+                stored.delete()

@@ -1,0 +1,74 @@
+"""Which URLs belong to a crawl."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from squeal import urls
+from squeal.errors import ProgrammingError, did_you_mean
+
+# A scope is the URLs that share this with a seed. http and https count as the same.
+_ROOT_OF: dict[str, Callable[[str], str]] = {
+    "dir": lambda url: urls.authority(url) + urls.directory(url)[url.index("/", url.index("//") + 2) :],
+    "host": urls.authority,
+    "site": lambda url: urls.site(url) or "",
+    "any": lambda url: "",
+}
+SCOPES = tuple(_ROOT_OF)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What a crawl covers. Two commands with equal rules are the same crawl, so the second resumes the first."""
+
+    seeds: tuple[str, ...]
+    scope: str = "host"
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    depth: int | None = None
+    pages_per_site: int | None = None
+    sitemaps: bool = True
+    nofollow: bool = True  # whether to obey it
+
+
+class Scope:
+    def __init__(self, rules: Rules) -> None:
+        if rules.scope not in SCOPES:
+            raise ProgrammingError(f"no such scope: {rules.scope}{did_you_mean(rules.scope, SCOPES)}")
+        self._rules = rules
+        self._root_of = _ROOT_OF[rules.scope]
+        self._include = [_compiled(pattern) for pattern in rules.include]
+        self._exclude = [_compiled(pattern) for pattern in rules.exclude]
+        self.roots: set[str] = set()
+
+    def add_roots(self, seeds: Iterable[str]) -> None:
+        self.roots.update(self._root_of(url) for url in seeds if urls.is_http(url))
+
+    def contains(self, url: str) -> bool:
+        root = self._root_of(url)
+        while self._rules.scope == "dir" and root not in self.roots and root.count("/") > 1:
+            root = root[: root.rindex("/", 0, -1) + 1]
+        return root in self.roots
+
+    def why_left_out(self, url: str, depth: int) -> str | None:
+        if not urls.is_http(url):
+            return "not HTTP"
+        if not self.contains(url):
+            return "out of scope"
+        if any(pattern.search(url) for pattern in self._exclude):
+            return "excluded"
+        if self._include and not any(pattern.search(url) for pattern in self._include):
+            return "not included"
+        if self._rules.depth is not None and depth > self._rules.depth:
+            return "too deep"
+        return None
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        hint = "; for any characters, write .* instead of *" if "*" in pattern else ""
+        raise ProgrammingError(f"{pattern} is not a regular expression: {error}{hint}") from None

@@ -1,0 +1,93 @@
+"""Decide which of a page's links the crawl takes on, and keep count of those that it leaves."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from squeal.crawl import traps
+from squeal.crawl.scope import Rules, Scope
+from squeal.store.frontier import Entry
+
+_REMEMBERED = 1_000_000  # URLs; beyond that, the store alone knows which were taken on
+
+
+class Outlinks(NamedTuple):
+    url: str  # where the page landed
+    body: int  # a digest
+    followed: list[str]
+    nofollow: list[str]
+
+
+@dataclass
+class Skipped:
+    counts: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    def add(self, reason: str, url: str) -> None:
+        self.counts[reason] += 1
+        self.examples.setdefault(reason, url)
+
+
+class Selection:
+    def __init__(self, rules: Rules, scope: Scope) -> None:
+        self._rules = rules
+        self._scope = scope
+        self._depths: dict[str, int] = {}  # of the URLs considered lately
+        self._left: dict[str, str] = {}  # URL -> why, for those that another page may yet bring in
+        self._skipped = Skipped()
+
+    @property
+    def skipped(self) -> Skipped:
+        skipped = Skipped(self._skipped.counts.copy(), self._skipped.examples.copy())
+        for url, reason in self._left.items():
+            skipped.add(reason, url)
+        return skipped
+
+    def seeds(self) -> list[Entry]:
+        self._depths.update(dict.fromkeys(self._rules.seeds, 0))
+        return [Entry(url, 0, 0) for url in self._rules.seeds]
+
+    def from_sitemaps(self, listed: Iterable[str]) -> list[Entry]:
+        return [Entry(url, 1, 1) for url in self._new(listed, 1)]
+
+    def from_page(self, entry: Entry, page: Outlinks) -> list[Entry]:
+        if not self._scope.contains(page.url):
+            return []
+        if page.body == entry.parent_body:
+            # A site that answers every path with one page: its relative links would lead on for ever.
+            self._leave(page.followed, "trap: one page under ever new URLs")
+            return []
+        self._leave(page.nofollow, "nofollow")
+        new, depth = self._new(page.followed, entry.depth + 1), entry.depth + 1
+        own_shape = traps.shape(page.url) if new else ""
+        streak = entry.streak + 1 if all(traps.shape(url) == own_shape for url in new) else 0
+        if new and (trap := traps.trap_in_streak(new[0], streak)):
+            for url in new:
+                del self._depths[url]
+            self._leave(new, f"trap: {trap}")
+            return []
+        return [Entry(url, depth, depth, page.body, streak) for url in new]
+
+    def _new(self, candidates: Iterable[str], depth: int) -> list[str]:
+        if len(self._depths) + len(self._left) > _REMEMBERED:
+            self._skipped, self._depths, self._left = self.skipped, {}, {}
+        known, new = self._depths, []
+        # Under a depth limit, a shorter way to a page may bring more of its links within reach.
+        deepest = depth if self._rules.depth is not None else None
+        for url in candidates:
+            if url in known and (deepest is None or known[url] <= deepest):
+                continue
+            known[url] = depth
+            reason = self._scope.why_left_out(url, depth) or ((trap := traps.trap_in(url)) and f"trap: {trap}")
+            if reason:
+                self._left[url] = reason
+            else:
+                self._left.pop(url, None)
+                new.append(url)
+        return new
+
+    def _leave(self, links: Iterable[str], reason: str) -> None:
+        self._left.update((url, reason) for url in links if url not in self._depths)

@@ -1,0 +1,138 @@
+"""Measure the store, and make it smaller. The user's own tables are never touched."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from squeal import urls
+from squeal.errors import ProgrammingError
+from squeal.store import schema
+from squeal.store.database import Store
+from squeal.store.generation import note_change
+
+_CURRENT = f"ended_at = {schema.FOREVER}"
+_VERSIONS = "SELECT count(*) FROM squeal_visit WHERE document_id IS NOT NULL AND began_at = fetched_at"
+
+
+@dataclass(frozen=True)
+class StoreInfo:
+    path: Path
+    format: int
+    file_bytes: int
+    pages: int
+    failed_pages: int
+    versions: int
+    links: int  # of all versions
+    body_bytes: int  # before compression
+    sites: int
+    oldest: str | None
+    newest: str | None
+    unfinished_crawls: int
+
+
+@dataclass(frozen=True)
+class Removed:
+    pages: int
+    versions: int
+    bytes_freed: int
+
+
+def info(store: Store) -> StoreInfo:
+    (figures,) = store.rows(
+        f"""SELECT count(*), total(verdict <> 'ok'), ({_VERSIONS}), (SELECT count(*) FROM squeal_link),
+        (SELECT total(bytes) FROM squeal_body) FROM squeal_visit WHERE {_CURRENT}"""
+    )
+    (times,) = store.rows(
+        "SELECT datetime(min(began_at) / 1e6, 'unixepoch'), datetime(max(checked_at) / 1e6, 'unixepoch') "
+        "FROM squeal_visit"
+    )
+    pages, failed, versions, links, body_bytes = map(int, figures)
+    sites = len({urls.site(url) for _, url in _stored_urls(store)})
+    crawls = store.value("SELECT count(*) FROM squeal_crawl")
+    version = store.value("PRAGMA user_version")
+    return StoreInfo(
+        store.path, version, _size(store), pages, failed, versions, links, body_bytes, sites, times[0], times[1], crawls
+    )
+
+
+def prune(store: Store, keep: int, before: int | None) -> Removed:
+    """Drop all but each URL's last `keep` good versions; with `before`, only those that were replaced by then."""
+    cutoff = schema.FOREVER - 1 if before is None else before
+    return _remove(
+        store,
+        f"""DELETE FROM squeal_visit WHERE ended_at <= {cutoff} AND began_at < coalesce((
+            SELECT min(began_at) FROM (
+                SELECT began_at FROM squeal_visit kept WHERE kept.url_id = squeal_visit.url_id
+                AND document_id IS NOT NULL AND began_at = fetched_at ORDER BY began_at DESC LIMIT {keep})
+            ), {schema.FOREVER});
+        UPDATE squeal_visit SET fetched_at = began_at WHERE fetched_at < began_at AND NOT EXISTS (
+            SELECT 1 FROM squeal_visit first WHERE first.url_id = squeal_visit.url_id
+            AND first.began_at = squeal_visit.fetched_at);
+        DELETE FROM squeal_sitemap WHERE EXISTS (SELECT 1 FROM squeal_sitemap later
+            WHERE later.url = squeal_sitemap.url AND later.fetched_at > squeal_sitemap.fetched_at
+            AND later.fetched_at <= {cutoff})""",
+    )
+
+
+def forget(store: Store, site: str) -> Removed:
+    """Drop a host with its subdomains; with a port, only that server; with a path, only the URLs under it."""
+    root = urls.normalize(site)
+    if not root or not urls.is_http(root):
+        raise ProgrammingError(f"{site} is not a site; give a host such as example.org, or a URL")
+    host, server = urls.host(root), urls.authority(root)
+    path = root.split("/", 3)[3]
+
+    def is_covered(url: str) -> bool:
+        if not urls.is_http(url):
+            return False
+        if path or server != host:
+            return urls.authority(url) == server and f"{url}/".split("/", 3)[3].startswith(path)
+        return f".{urls.host(url)}".endswith(f".{host}")
+
+    ids = json.dumps([url_id for url_id, url in _stored_urls(store) if is_covered(url)])
+    files = store.rows("SELECT origin FROM squeal_robots UNION SELECT url FROM squeal_sitemap")
+    covered = json.dumps([url for (url,) in files if is_covered(url)])
+    return _remove(
+        store,
+        """DELETE FROM squeal_visit WHERE url_id IN (SELECT value FROM json_each(:ids))
+            OR final_url_id IN (SELECT value FROM json_each(:ids));
+        DELETE FROM squeal_followed WHERE url_id IN (SELECT value FROM json_each(:ids));
+        DELETE FROM squeal_frontier WHERE crawl_id IN (
+            SELECT crawl_id FROM squeal_frontier WHERE url_id IN (SELECT value FROM json_each(:ids)));
+        DELETE FROM squeal_crawl WHERE id NOT IN (SELECT crawl_id FROM squeal_frontier);
+        DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
+        DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
+        {"ids": ids, "files": covered},
+    )
+
+
+def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = None) -> Removed:
+    """Run the deletions, then drop what no visit needs any more. Strings stay, because ids never change."""
+    counts = f"SELECT (SELECT count(*) FROM squeal_visit WHERE {_CURRENT}), ({_VERSIONS})"
+    size = _size(store)
+    with store.writing():
+        ((pages, versions),) = store.rows(counts)
+        store.rows(deletions, parameters or ())
+        ((pages_left, versions_left),) = store.rows(counts)
+        unused = store.rows(
+            "DELETE FROM squeal_document WHERE NOT EXISTS (SELECT 1 FROM squeal_visit WHERE document_id = "
+            "squeal_document.id) RETURNING id"
+        )
+        for table in schema.DOCUMENT_TABLES:
+            store.db.executemany(f"DELETE FROM {table} WHERE document_id = ?", unused)
+        store.db.executemany("DELETE FROM squeal_page_words WHERE rowid = ?", unused)
+        store.rows("DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document)")
+        note_change(store)
+    if not store.db.in_transaction:
+        store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+    return Removed(pages - pages_left, versions - versions_left, max(0, size - _size(store)))
+
+
+def _stored_urls(store: Store) -> list[tuple[int, str]]:
+    return store.rows("SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_visit)")
+
+
+def _size(store: Store) -> int:
+    return int(store.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))

@@ -73,3 +73,28 @@ def test_cancel_stops_the_statement_and_not_the_connection(sql, server, web):
     with pytest.raises(squeal.Cancelled):
         web.execute(sql)
     assert web.execute("SELECT verdict FROM page WHERE url = 'b.test'").fetchall() == [("gone",)]
+
+
+def test_executemany_is_all_or_nothing(web):
+    web.execute("CREATE TABLE t (n UNIQUE)")
+    with pytest.raises(squeal.IntegrityError):
+        web.executemany("INSERT INTO t VALUES (?)", [(1,), (2,), (1,)])
+    assert web.execute("SELECT * FROM t").fetchall() == []
+
+
+def test_waiting_for_another_writer_can_be_cancelled_and_reading_does_not_wait(connect):
+    holder, web = connect(), connect()
+    web.execute("SELECT url_id('a.test')")
+    holder.execute("BEGIN")
+    assert web.execute("SELECT url(url_id('a.test'))").fetchall() == [("http://a.test/",)]
+    threading.Timer(0.2, web.cancel).start()
+    with pytest.raises(squeal.Cancelled):
+        web.execute("CREATE TABLE t (n)")
+
+
+def test_a_plan_follows_changes_in_an_attached_database(web):
+    web.execute("ATTACH ':memory:' AS aux; CREATE TABLE aux.t AS SELECT 'a.test' AS u")
+    sql = "SELECT t.* FROM aux.t JOIN page ON url = u"
+    web.execute(sql)
+    web.execute("ALTER TABLE aux.t ADD COLUMN n DEFAULT 1")
+    assert web.execute(sql).fetchall() == [("a.test", 1)]

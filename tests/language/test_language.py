@@ -147,3 +147,17 @@ def test_error(program, message, place, run):
 def test_an_endless_cte_that_feeds_a_relation_is_refused(run):
     with pytest.raises(squeal.ProgrammingError, match="has not ended"):
         run("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT 1 FROM n, page WHERE url = 'a.test'")
+
+
+def test_replacing_a_temporary_table_leaves_the_stored_one(run):
+    run("CREATE TABLE t AS SELECT 1; CREATE TEMP TABLE t AS SELECT 2; CREATE OR REPLACE TEMP TABLE t AS SELECT 3")
+    assert run("SELECT * FROM main.t, temp.t") == [(1, 3)]
+
+
+def test_a_partial_answer_does_not_reach_a_write_through_a_variable(connect, run):
+    run("CREATE TABLE t AS SELECT 1")
+    with pytest.raises(squeal.PartialAnswer, match="n was not set"):
+        connect(offline=True).execute(
+            "LET n = (SELECT count(*) FROM link WHERE source_url = 'a.test'); DELETE FROM t WHERE n = 0"
+        )
+    assert run("SELECT * FROM t") == [(1,)]

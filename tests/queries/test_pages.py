@@ -189,3 +189,9 @@ def test_robots_txt_is_obeyed_and_kept_between_connections(server, connect):
     assert page(connect(), "verdict", f"{A}/shop/cart") == ("disallowed",)
     assert page(connect(), "verdict", f"{A}/shop/help") == ("ok",)
     assert [request.target for request in server.log] == [f"{A}/robots.txt", f"{A}/shop/help"]
+
+
+def test_a_page_that_breaks_the_parser_is_one_row(server, web, monkeypatch):
+    server.pages[f"{A}/"] = "odd"
+    monkeypatch.setattr("squeal.pages.content.read_document", lambda *arguments: 1 / 0)
+    assert page(web, "verdict, error LIKE '%ZeroDivisionError%'") == ("error", 1)

@@ -130,6 +130,12 @@ def test_demand_and_answer_agree_on_random_choices(sql, rows, server, connect, n
         assert sorted(server.requested) == sorted(f"http://a.test/{title}" for title in titles)
 
 
+def test_a_subquery_that_is_evaluated_once_keeps_its_types_and_collations(web, chain):
+    web.execute("CREATE TABLE t (name TEXT COLLATE NOCASE, n INTEGER, u); INSERT INTO t VALUES ('abc', 1, 'a.test/1')")
+    sql = "SELECT title FROM (SELECT * FROM t LIMIT 5) JOIN page ON url = u WHERE name = 'ABC' AND n = '1'"
+    assert web.execute(sql).fetchall() == [("1",)]
+
+
 def test_a_recursive_subquery_may_use_the_outer_row(web, chain):
     sql = """SELECT (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < title + 0)
         SELECT sum(i) FROM n) FROM page WHERE url = 'a.test/4'"""

@@ -5,7 +5,7 @@ import time
 import pytest
 
 import squeal
-from tests.server import Reply
+from tests.server import Reply, redirect
 
 URL = "http://a.test/"
 
@@ -85,3 +85,19 @@ def test_equal_bodies_are_stored_once(server, web):
     server.pages.update({f"{URL}1": "same", f"{URL}2": "same"})
     web.execute("SELECT 1 FROM page WHERE url IN ('a.test/1', 'a.test/2')")
     assert web.execute("SELECT count(*) FROM squeal_body").fetchall() == [(1,)]
+
+
+def test_a_redirect_to_a_stored_page_is_no_fresher_than_that_page(server, web):
+    server.pages.update({URL: "<title>1</title>", f"{URL}go": redirect("/")})
+    (checked,) = ask(web, "checked_at")
+    time.sleep(0.005)
+    assert web.execute("SELECT checked_at FROM page WHERE url = 'a.test/go'").fetchall() == [(checked,)]
+
+
+def test_a_clock_that_was_put_back_does_not_freeze_a_page(server, connect, monkeypatch):
+    server.pages[URL] = ["<title>1</title>", "<title>2</title>"]
+    with monkeypatch.context() as patch:
+        ahead = time.time_ns() + 3600 * 10**9
+        patch.setattr(time, "time_ns", lambda: ahead)
+        ask(connect())
+    assert ask(connect(max_age=0)) == ask(connect()) == ("2",)

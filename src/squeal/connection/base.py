@@ -61,11 +61,9 @@ class BaseConnection:
             return True
         return False
 
-    def run_many(self, sql: str, parameter_sets: Iterable[Parameters], listener: Listener) -> None:
+    def _run_many(self, sql: str, parameter_sets: Iterable[Parameters], listener: Listener) -> None:
         with self._in_use(), suppress(Quit):
-            began = now()
-            for parameters in parameter_sets:
-                self._session.run(Source(sql), parameters, listener, began)
+            self._session.run_many(Source(sql), parameter_sets, listener)
 
     def complete(self, text: str, cursor: int) -> list[Suggestion]:
         """Names that could continue the word before `cursor`."""
@@ -75,7 +73,7 @@ class BaseConnection:
     def cancel(self) -> None:
         """From another thread: make the running statement raise `Cancelled`."""
         if job := self._session.job:
-            job.cancelled = True
+            job.cancellation.set()
 
     def commit(self) -> None:
         self._end_transaction("COMMIT")

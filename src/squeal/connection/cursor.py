@@ -79,7 +79,7 @@ class Cursor:
     def executemany(self, sql: str, parameter_sets: Iterable[Parameters]) -> Self:
         self._check_open()
         self._last, self._rows, self.description = _Collector(), iter(()), None
-        self.connection.run_many(sql, parameter_sets, self._last)
+        self.connection._run_many(sql, parameter_sets, self._last)
         for notice in self.notices:
             _log.warning("%s", notice)
         columns, rows = self._last.results[0] if self._last.results else ([], [])

@@ -60,7 +60,7 @@ class Crawler:
             max_pages = PAGES_WITHOUT_BOUNDS
         job.settings = replace(job.settings, max_fetches=sys.maxsize)  # a crawl has limits of its own
         job.imports_are_old = True
-        job.trust(lambda: filter(None, map(urls.host, rules.seeds)))
+        job.written_hosts.add(lambda: filter(None, map(urls.host, rules.seeds)))
         self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
         self._scope = Scope(rules)
         self._selection = Selection(rules, self._scope)
@@ -108,7 +108,7 @@ class Crawler:
         reached = [page for page in self._pages.get(job, seeds) if page.document_id or page.verdict == "gone"]
         landings = list(filter(None, (strings.text_of(self._store, page.final_url_id) for page in reached)))
         self._scope.add_roots([*self._rules.seeds, *landings])
-        user_tables.remember_hosts(self._store, user_tables.PAGES, job.private_hosts_used)
+        user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
         entries = self._selection.seeds()
         if self._rules.sitemaps and self._rules.depth != 0:
             for listed in Sitemaps(self._store, self._pages, job, optional=True).listed(landings).values():

@@ -32,7 +32,8 @@ class Catalog:
     def version(self) -> object:
         """Changes when a name may have come to mean something else."""
         temporary = self._store.rows(f"SELECT sql FROM temp.sqlite_schema WHERE {_USERS_OWN}")
-        return self._store.value("PRAGMA schema_version"), tuple(temporary)
+        files = self._store.rows("SELECT name, file FROM pragma_database_list WHERE name <> 'temp'")
+        return temporary, [(*file, self._store.value(f"PRAGMA {quote_name(file[0])}.schema_version")) for file in files]
 
     def user_tables(self) -> list[str]:
         rows = self._store.rows(
@@ -43,6 +44,9 @@ class Catalog:
     def function_names(self) -> list[str]:
         sql = f"SELECT DISTINCT name FROM pragma_function_list WHERE {_USERS_OWN} AND name GLOB '[a-z]*' ORDER BY 1"
         return [name for (name,) in self._store.rows(sql)]
+
+    def has(self, schema: str, name: str) -> bool:
+        return self._schema_of(schema, name) is not None
 
     def relation(self, name: str) -> Signature | None:
         relation = self.relations.get(name)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import apsw
@@ -19,8 +18,9 @@ from squeal.engine.execution import Execution
 from squeal.engine.statements import Statement, Statements
 from squeal.errors import PartialAnswer, Place, ProgrammingError
 from squeal.helpers.outside import Outside
-from squeal.pages.job import Job, Tally, hosts_written_in
+from squeal.pages.job import Job
 from squeal.pages.pages import Pages
+from squeal.pages.trust import hosts_written_in
 from squeal.planner.early_stop import PENDING
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.planner.volatile import ONCE
@@ -63,7 +63,7 @@ class Engine:
         """
         if explaining := _EXPLAIN.match(sql):
             sql = " " * explaining.end() + sql[explaining.end() :]
-            job = replace(job, dry_run=True, tally=Tally(), pages={}, skipped=Counter(), failures=[])
+            job = job.rehearsal()
         with self._diagnosing(sql, is_users_text=True):
             statement = self._statements.prepare(sql)
         bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}
@@ -78,8 +78,10 @@ class Engine:
                 yield Result(["id", "parent", "detail"], [(row[0], row[1], row[3]) for row in rows])
             elif explaining:
                 yield Result(explain.COLUMNS, explanation.rows(statement.plan))
-            elif statement.checked.changes_store or self._calls_writing_function(statement):
+            elif statement.checked.changes_store:
                 yield self._write(statement, job, final, values, then)
+            elif self._calls_writing_function(statement):
+                yield Result(statement.checked.columns, self.store.rows_that_may_write(final, values))
             else:
                 cursor = self.store.db.execute(final, values)
                 try:
@@ -93,8 +95,8 @@ class Engine:
     def _fill(self, statement: Statement, execution: Execution) -> None:
         job, plan = execution.context.job, statement.plan
         tables = statement.checked.reads | ({user_tables.PAGES} if plan and plan.unbound else set())
-        job.trust(lambda: hosts_written_in(statement.literals))
-        job.trust(lambda: user_tables.written_hosts(self.store, tables))
+        job.written_hosts.add(lambda: hosts_written_in(statement.literals))
+        job.written_hosts.add(lambda: user_tables.written_hosts(self.store, tables))
         if plan is None:
             return
         for use in plan.unbound:
@@ -113,7 +115,7 @@ class Engine:
         self, statement: Statement, job: Job, sql: str, values: _Values, then: Callable[[], None] | None
     ) -> Result:
         checked = statement.checked
-        if checked.changes_store and job.gaps and not job.settings.allow_partial:
+        if job.gaps and not job.settings.allow_partial:
             raise PartialAnswer([*job.gaps, "nothing was written from it (allow-partial would write it)"])
         with self.store.writing():
             rows = self.store.db.execute(sql, values).fetchall()
@@ -121,7 +123,7 @@ class Engine:
             if checked.created and checked.is_view:
                 self._check_view(checked.created)
             for table in checked.writes - checked.drops:
-                user_tables.remember_hosts(self.store, table, job.written_hosts())
+                user_tables.remember_hosts(self.store, table, job.written_hosts.all())
             for table in checked.drops:
                 user_tables.forget(self.store, table)
             if checked.renames:
@@ -179,4 +181,5 @@ class Engine:
             0,
             deterministic=True,
         )
+        self.store.while_waiting = check_for_cancel
         db.set_progress_handler(check_for_cancel, _INSTRUCTIONS_BETWEEN_CHECKS)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from itertools import groupby, islice
 from math import ceil
 from typing import Any, Protocol
@@ -14,7 +13,6 @@ from squeal.errors import ProgrammingError
 from squeal.planner.demand import Demand
 from squeal.planner.signature import Access
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Step, Use
-from squeal.planner.tokens import quote_name
 from squeal.relations.functions import as_text
 from squeal.relations.relation import Context, Relation, Request
 from squeal.store.database import Row
@@ -90,12 +88,7 @@ class Execution:
             self._fill_until(query.steps, wanted, lambda: self.select(count_sql, parameters)[0][0])
 
     def select(self, sql: str, more_parameters: Mapping[str, Any] | None = None) -> list[Row]:
-        with self.locked_for(sql):
-            return self.context.store.db.execute(sql, {**self.parameters, **(more_parameters or {})}).fetchall()
-
-    def locked_for(self, sql: str) -> Any:
-        """A reader cannot become a writer once another process has written, and the id functions may write."""
-        return self.context.store.writing() if "_id(" in sql.lower() else nullcontext()
+        return self.context.store.rows_that_may_write(sql, {**self.parameters, **(more_parameters or {})})
 
     def bounds(self, sql: str) -> tuple[int, int]:
         try:
@@ -213,8 +206,9 @@ class _MaterializeRunner:
     def __init__(self, execution: Execution, step: Materialize) -> None:
         self.done = 0
         execution.fill(step.query)
-        with execution.locked_for(step.query.sql):
-            execution.scratch.create_as(step.table, step.query.sql, execution.parameters)
+        columns = execution.scratch.columns_like(step.query.sql, execution.parameters, typed=True)
+        execution.scratch.create(step.table, columns, step.indexed, FILLED_ROWS, keep=False)
+        execution.select(f"INSERT INTO temp.{step.table} {step.query.sql}")
 
     def refresh(self) -> None:
         pass
@@ -228,7 +222,8 @@ class _RecurseRunner:
         self._execution = execution
         self._step = step
         self._queue = RecursiveQueue(step, *execution.bounds(step.bounds_sql))
-        columns = [quote_name(column) for column in step.columns]
+        # A type would convert the values that later rounds put in.
+        columns = execution.scratch.columns_like(step.seed.sql, execution.parameters, typed=False)
         execution.scratch.create(step.table, columns, (), FILLED_ROWS, keep=False)
         execution.scratch.create(step.batch_table, columns, (), BATCH_ROWS, keep=False)
         self._run(step.seed)

@@ -39,7 +39,8 @@ class Explanation:
         repeated = {inner for step in steps if isinstance(step, Recurse) for inner in step.expand.all_steps()}
         for step in steps:
             if isinstance(step, Materialize):
-                yield "evaluate once", step.label, None, None, None, "it could give other rows a second time"
+                why = "to index its URLs" if step.indexed else "it could give other rows a second time"
+                yield "evaluate once", step.label, None, None, None, why
             elif isinstance(step, Recurse):
                 yield "repeat", step.label, None, None, None, "until no new row appears"
             else:

@@ -12,7 +12,7 @@ from squeal.engine.catalog import Catalog
 from squeal.engine.checking import RESERVED_NAMES, check_table_name
 from squeal.errors import DataError, IntegrityError, ProgrammingError
 from squeal.formats.tables import Table, sql_name
-from squeal.pages.job import hosts_written_in
+from squeal.pages.trust import hosts_written_in
 from squeal.planner.tokens import quote_name
 from squeal.store import user_tables
 from squeal.store.database import Store
@@ -40,7 +40,7 @@ def store_table(store: Store, catalog: Catalog, table: Table, name: str, if_exis
     hosts = hosts_written_in(value for row in table.rows for value in row)
     try:
         with store.writing():
-            exists = name.lower() in map(str.lower, catalog.user_tables())
+            exists = catalog.has("main", name)
             if exists and if_exists == "fail":
                 raise ProgrammingError(f"the table {name} exists; replace it, append to it, or choose another name")
             if exists and if_exists == "replace":

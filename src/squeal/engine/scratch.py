@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
+
+import apsw
 
 from squeal.planner.steps import Use
 from squeal.planner.tokens import quote_name
@@ -30,8 +33,11 @@ class Scratch:
     ) -> None:
         """A table to `keep` is emptied afterwards instead of dropped, which spares recompiling every statement."""
         self._cleanup.append(f"DELETE FROM temp.{table}" if keep else f"DROP TABLE temp.{table}")
-        if self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (table,)):
+        # An interruption may have cut the last clean-up short.
+        if keep and self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (table,)):
+            self.empty(table)
             return
+        self._store.rows(f"DROP TABLE IF EXISTS temp.{table}")
         script = [f"CREATE TEMP TABLE {table} ({', '.join(columns)})", "ANALYZE temp.sqlite_schema"]
         statistics = [f"('{table}', NULL, '{expected_rows}')"]
         for number, column in enumerate(indexed):
@@ -43,9 +49,32 @@ class Scratch:
         ]
         self._store.rows(";".join(script))
 
-    def create_as(self, table: str, select: str, parameters: Mapping[str, Any]) -> None:
-        self._store.db.execute(f"CREATE TEMP TABLE {table} AS {select}", parameters)
-        self._cleanup.append(f"DROP TABLE temp.{table}")
+    def columns_like(self, select: str, parameters: Mapping[str, Any], typed: bool) -> list[str]:
+        """Column definitions under which the rows of `select` compare as they would in a subquery."""
+        db = self._store.db
+        origins: list[tuple[Any, ...]] = []
+
+        def note_origins(cursor: apsw.Cursor, *_: object) -> bool:
+            origins.extend(column[2:] for column in cursor.description_full)
+            return False
+
+        db.execute("DROP TABLE IF EXISTS temp.squeal_model")
+        db.execute(f"CREATE TEMP TABLE squeal_model AS SELECT * FROM ({select}) LIMIT 0", parameters)
+        columns = self._store.rows("SELECT name, type FROM pragma_table_info('squeal_model', 'temp')")
+        cursor = db.cursor()
+        cursor.exec_trace = note_origins
+        with suppress(apsw.ExecTraceAbort):
+            cursor.execute(select, parameters)
+        return [
+            f"{quote_name(name)} {kind * typed} COLLATE {self._collation(*origin)}"
+            for (name, kind), origin in zip(columns, origins, strict=True)
+        ]
+
+    def _collation(self, schema: str | None, table: str | None, column: str | None) -> str:
+        with suppress(apsw.SQLError):  # a table-valued function has no such facts
+            if table and column:
+                return self._store.db.column_metadata(schema, table, column)[1]
+        return "BINARY"
 
     def insert(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
         if listed := list(rows):  # first, because making the rows may write to the store

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from squeal.engine.engine import Engine, Result
-from squeal.errors import Error, Place, ProgrammingError, did_you_mean
+from squeal.errors import Error, PartialAnswer, Place, ProgrammingError, did_you_mean
 from squeal.language import reference, syntax
 from squeal.language.definitions import SETTING_VARIABLES, Definitions
 from squeal.language.fetching import Parts, fetch_queries
@@ -130,6 +130,8 @@ class Interpreter:
         name, value = statement.name.lower(), self._value(statement.value, frame)
         if value is None and statement.otherwise:
             value = self._value(statement.otherwise, frame)
+        if self.job.gaps and not self.job.settings.allow_partial:  # a later statement could write from it
+            raise PartialAnswer([*self.job.gaps, f"{statement.name} was not set from it (allow-partial would set it)"])
         if name in SETTING_VARIABLES:
             changed = parse_settings({name: "null" if value is None else value})
             self.defined.settings = self.job.settings = replace(self.job.settings, **changed)
@@ -137,7 +139,7 @@ class Interpreter:
             return
         frame.variables[name] = value
         if not frame.in_procedure:
-            self.defined.variable_hosts[name] = set(self.job.written_hosts())
+            self.defined.variable_hosts[name] = set(self.job.written_hosts.all())
 
     def _procedure(self, name: str, arguments: int, place: Place) -> syntax.DefProc:
         procedure = self.defined.procedures.get(name.lower())
@@ -228,7 +230,7 @@ class Interpreter:
                 translation, self.engine
             )
             for name in translation.bind(frame.variables, self._parameter_at):
-                self.job.trust(self.defined.variable_hosts.get(name, set()).copy)
+                self.job.written_hosts.add(self.defined.variable_hosts.get(name, set()).copy)
             with self.engine.run(self.job, translation.sql, translation.values, then) as result:
                 yield result
         except ProgrammingError as error:

@@ -87,3 +87,10 @@ def _is_words(token: Token) -> bool:
         return not abs(float(token.value)) < float("inf")
     except ValueError:
         return True
+
+
+def lock_at_begin(sql: str) -> Iterator[Edit]:
+    """A transaction that has read cannot write once another process has, and any query here may have to."""
+    tokens = tokenize(sql[:100])
+    if keyword_at(tokens, 0) == "BEGIN" and keyword_at(tokens, 1) in ("", "TRANSACTION"):
+        yield Edit(tokens[0].end, tokens[0].end, " IMMEDIATE")

@@ -46,6 +46,7 @@ class Translation:
                 message = "these functions call each other too deeply; only a procedure may recurse"
                 raise ProgrammingError(message, Place(self.sql, edits[0].start))
             self.edit(edits)
+        self.edit(spelling.lock_at_begin(self.sql))
         self.edit(spelling.convert_to_cast(self.sql))
 
     def bind(self, variables: Mapping[str, object], parameter_at: Callable[[Place], object]) -> set[str]:

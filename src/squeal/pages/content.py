@@ -8,6 +8,8 @@ from squeal.document.read import read_document
 from squeal.store.bodies import pack
 from squeal.store.writer import Content
 
+TOO_MUCH_MEMORY = "the page takes too much memory to parse"
+
 _TAKES_A_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 
 
@@ -20,6 +22,16 @@ def read_content(url: str, body: bytes, content_type: str | None, robots_header:
             nofollow=facts.nofollow or not rules.isdisjoint(("nofollow", "none")),
         )
     return Content(pack(body), content_type, facts)
+
+
+def try_read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content | str:
+    """The content, or why there is none: one odd page must not end a crawl."""
+    try:
+        return read_content(url, body, content_type, robots_header)
+    except MemoryError:
+        return TOO_MUCH_MEMORY
+    except Exception as error:
+        return f"the page cannot be parsed ({type(error).__name__}: {error})"
 
 
 def _rules_for_us(header: str) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from squeal.pages.job import Job
+from squeal.store.database import now
 from squeal.store.visits import Age
 
 DEFAULT_MAX_AGE = 24 * 3600
@@ -20,7 +21,7 @@ def is_fresh(age: Age, job: Job) -> bool:
     if age.size_limit and age.size_limit < settings.maxpage:
         return False
     if age.checked_at >= command_began and not age.imported:
-        return True
+        return age.checked_at <= now()  # or the clock has been put back
     if age.verdict in RETRIED:
         return False
     max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
+import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from squeal import urls
 from squeal.errors import Cancelled
+from squeal.pages.trust import WrittenHosts
 from squeal.settings import Settings
 from squeal.store.database import now
 from squeal.store.visits import NOW, Page
-
-# An address inside a longer text, such as a JSON array of URLs.
-_EMBEDDED = re.compile(r"""https?://[^\s"'<>,/?#]+|(?<=")[^\s"'<>,/?#]+(?=["/?#])""", re.IGNORECASE)
 
 
 @dataclass
@@ -47,10 +44,8 @@ class Job:
     pages: dict[str, Page] = field(default_factory=dict)  # each URL has one outcome for the whole job
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> pages
     failures: list[str] = field(default_factory=list)  # other reasons for a partial answer
-    cancelled: bool = False  # set from another thread
-    private_hosts_used: set[str] = field(default_factory=set)
-    _written: list[Callable[[], Iterable[str]]] = field(default_factory=list)
-    _written_hosts: set[str] = field(default_factory=set)
+    cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
+    written_hosts: WrittenHosts = field(default_factory=WrittenHosts)
 
     @property
     def horizon(self) -> int:
@@ -90,34 +85,20 @@ class Job:
         return why
 
     def check_cancelled(self) -> None:
-        if self.cancelled:
+        if self.cancellation.is_set():
             raise Cancelled
 
     def notice(self, text: str) -> None:
         if text not in self.notices:
             self.notices.append(text)
 
-    def trust(self, hosts: Callable[[], Iterable[str]]) -> None:
-        """Add hosts that the user wrote. They are only worked out if a private address turns up."""
-        self._written.append(hosts)
-
-    def written_hosts(self) -> set[str]:
-        while self._written:
-            self._written_hosts.update(self._written.pop()())
-        return self._written_hosts
-
-    def may_be_private(self, host: str) -> bool:
-        if allowed := host in self.written_hosts():
-            self.private_hosts_used.add(host)
-        return allowed
-
-
-def hosts_written_in(values: Iterable[object]) -> set[str]:
-    """The hosts that these values name. '0' and '127.1' are addresses to a URL parser, but not to a person."""
-    found = set()
-    for text in {value for value in values if isinstance(value, str)}:
-        for candidate in (text, *_EMBEDDED.findall(text)):
-            host = urls.host(urls.normalize(candidate) or "")
-            if host and ("://" in candidate or host in candidate.lower() or "xn--" in host):
-                found.add(host)
-    return found
+    def rehearsal(self) -> Job:
+        """A job that lists what this one would fetch, and is cancelled with it."""
+        return Job(
+            self.settings,
+            self.command_began,
+            dry_run=True,
+            stored_only=self.stored_only,
+            notices=self.notices,
+            cancellation=self.cancellation,
+        )

@@ -58,7 +58,7 @@ class Network:
 
         if job.on_fetching:
             job.on_fetching(job.tally)
-        return self._wait_for(begin(), lambda: job.cancelled)
+        return self._wait_for(begin(), job.cancellation.is_set)
 
     def close(self) -> None:
         async def finish() -> None:

@@ -85,7 +85,7 @@ class Pages:
         network.run(job, lambda: network.visit_all(job, batch, done))
         job.pages.update((url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.horizon).items())
         self._keep_unstored(job, refused)
-        user_tables.remember_hosts(self._store, user_tables.PAGES, job.private_hosts_used)
+        user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
 
     def _keep_unstored(self, job: Job, outcomes: Sequence[Visit]) -> None:
         """These have rows for this job only."""

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from squeal.pages.content import read_content
+from squeal.pages.content import TOO_MUCH_MEMORY, try_read_content
 from squeal.pages.worker import LENGTH, frame
 from squeal.store.writer import Content
 
@@ -24,7 +24,7 @@ _Arguments = tuple[str, bytes, str | None, str | None]
 
 class _Worker:
     def __init__(self) -> None:
-        self.replies: deque[asyncio.Future[Content | None]] = deque()
+        self.replies: deque[asyncio.Future[Content | str]] = deque()
         self.started: asyncio.Future[asyncio.StreamWriter | None] = asyncio.Future()
         self.task = asyncio.create_task(self._run())
 
@@ -32,12 +32,12 @@ class _Worker:
     def is_ready(self) -> bool:
         return self.started.done() and not self.task.done()
 
-    async def read(self, arguments: _Arguments) -> Content | None:
-        """None if the page was too much for the worker. Raises ChildProcessError if it was never looked at."""
+    async def read(self, arguments: _Arguments) -> Content | str:
+        """Raises ChildProcessError if the worker could not start, or died."""
         requests = self.started.result() if self.started.done() else await asyncio.shield(self.started)
         if requests is None or self.task.done():
             raise ChildProcessError
-        reply: asyncio.Future[Content | None] = asyncio.Future()
+        reply: asyncio.Future[Content | str] = asyncio.Future()
         self.replies.append(reply)
         requests.write(frame(arguments))
         return await reply
@@ -78,8 +78,8 @@ class Parsers:
         self._turn = asyncio.Lock()
         self._workers: list[_Worker] = []
 
-    async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | None:
-        """None if the page cannot be parsed in a reasonable amount of memory."""
+    async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | str:
+        """The content, or why there is none."""
         arguments = (url, body, content_type, robots)
         for _ in range(2):  # a worker may have been killed for another page's sake
             if (worker := self._worker_for(len(body))) is None:
@@ -88,12 +88,12 @@ class Parsers:
                 return await worker.read(arguments)
         else:
             if worker and worker.started.result():  # it started and died; one that cannot start is no fault of the page
-                return None
+                return TOO_MUCH_MEMORY
         # One page for each turn of the loop, so that a burst of replies does not hold up the next requests.
         async with self._turn:
             await asyncio.sleep(0)
             began = time.perf_counter()
-            content = read_content(*arguments)
+            content = try_read_content(*arguments)
             self._seconds_spent += time.perf_counter() - began
         return content
 
@@ -113,8 +113,8 @@ class Parsers:
         return min(usable, key=lambda worker: len(worker.replies), default=None)
 
 
-async def _receive(process: asyncio.subprocess.Process) -> Content | None:
+async def _receive(process: asyncio.subprocess.Process) -> Content | str:
     assert process.stdout
     (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-    content: Content | None = pickle.loads(await process.stdout.readexactly(length))
+    content: Content | str = pickle.loads(await process.stdout.readexactly(length))
     return content

@@ -90,14 +90,14 @@ class Sitemaps:
         """The file, or why it cannot be had for now."""
         job, current = self._job, url
         if url == f"{urls.origin(url)}/":
-            listed = await client.sitemaps(url, may_be_private=job.may_be_private)
+            listed = await client.sitemaps(url, may_be_private=job.written_hosts.allow)
             if isinstance(listed, Reply):
                 return listed.error or listed.verdict
             return Sitemap([], listed or [f"{url}sitemap.xml"], None)
         job.fetches += 1
         job.tally.fetched += not self._optional
         for _ in range(_MAX_REDIRECTS + 1):
-            reply = await client.get(current, may_be_private=job.may_be_private, first_bytes=_MAX_BYTES)
+            reply = await client.get(current, may_be_private=job.written_hosts.allow, first_bytes=_MAX_BYTES)
             if reply.verdict in ("gone", "disallowed"):
                 return Sitemap([], [], reply.error)
             if reply.verdict != "ok":

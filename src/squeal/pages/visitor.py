@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from squeal import urls
 from squeal.net.client import Client, Cookies
 from squeal.net.replies import Reply
+from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
@@ -100,6 +101,7 @@ class Visitor:
             return _Response(Visit(url, url, now(), "ok", status), next_url, is_stored=True)
         visit = Visit(url, url, now(), stored.age.verdict, stored.status, stored.error, stored.headers)
         visit.content, visit.size_limit = stored.document_id, stored.age.size_limit
+        visit.checked_at = stored.age.checked_at  # a redirect to it is no fresher than it is
         return _Response(visit, is_stored=True)
 
     async def _request(self, url: str, cookies: Cookies) -> _Response:
@@ -108,7 +110,7 @@ class Visitor:
         conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
         sent = cookies.header_for(url)
         reply = await self._client.get(
-            url, may_be_private=self._job.may_be_private, headers=conditions, cookies=cookies
+            url, may_be_private=self._job.written_hosts.allow, headers=conditions, cookies=cookies
         )
         visit = Visit(url, url, now(), reply.verdict, reply.status, reply.error, reply.headers)
         response = _Response(visit, reply.location, sent, requested=reply.requested)
@@ -131,8 +133,8 @@ class Visitor:
         content = await self._parsers.read(
             reply.url, reply.body, headers.get("content-type"), headers.get("x-robots-tag")
         )
-        if content is None:
-            visit.verdict, visit.error = "too_big", "the page takes too much memory to parse"
+        if isinstance(content, str):
+            visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content
             return None
         refresh_url = content.facts.refresh_url
         if content.facts.bot_wall:

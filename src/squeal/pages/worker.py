@@ -1,4 +1,4 @@
-"""A parsing process: pickled arguments of `read_content` in, pickled `Content` out, each behind its length.
+"""A parsing process: pickled arguments of `try_read_content` in, its pickled result out, each behind its length.
 
 This is a plain subprocess because `multiprocessing` would run the user's script again in every worker.
 """
@@ -11,7 +11,7 @@ import struct
 import sys
 from contextlib import suppress
 
-from squeal.pages.content import read_content
+from squeal.pages.content import try_read_content
 
 LENGTH = struct.Struct("<I")
 MAX_MEMORY = 2 * 2**30
@@ -37,11 +37,7 @@ def main() -> None:
             replies.flush()
             if len(header := requests.read(LENGTH.size)) < LENGTH.size:
                 return
-            arguments = pickle.loads(requests.read(*LENGTH.unpack(header)))
-            try:
-                reply = read_content(*arguments)
-            except MemoryError:
-                reply = None
+            reply = try_read_content(*pickle.loads(requests.read(*LENGTH.unpack(header))))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
+from squeal.errors import OperationalError
 from squeal.store.database import PATIENCE, Store, StoreLocked
 from squeal.store.robots import StoredRobots
 from squeal.store.writer import Visit, Writer
@@ -62,8 +63,8 @@ class WriteQueue:
                 yield
                 flusher.cancel()
             await self.flush()
-        except asyncio.CancelledError:
-            with suppress(StoreLocked):
+        except BaseException:
+            with suppress(OperationalError):  # which may be what ended the work
                 self._write(_LAST_WAIT)
             raise
 

@@ -39,7 +39,7 @@ def demand_query(binding: Binding) -> Demand:
     values = {given.key: writer.text_of(given) for given in binding.inputs}
     # A group that only has to be non-empty is tested once, instead of multiplying the rows.
     tests = [f"EXISTS (SELECT 1{writer.from_where(group, [])})" for group in others]
-    selected = ", ".join(values.get(key, "NULL") for key in binding.access.inputs)
+    selected = ", ".join(f"{values.get(key, 'NULL')} COLLATE BINARY" for key in binding.access.inputs)
     parts = [part for member in main.members for part in _parts(member)] + [given.value for given in binding.inputs]
     reads = {alias for member in main.members for alias in member.joined.aliases}
     reads.update(*map(tree.aliases_defined, parts))

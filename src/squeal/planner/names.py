@@ -33,6 +33,7 @@ class Names:
     identities: dict[str, object] = field(default_factory=dict)
     # A recursive CTE's reference to itself -> the alias of the CTE's own use.
     self_references: dict[str, str] = field(default_factory=dict)
+    indexed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # subqueries to copy -> columns to index
     taken: set[str] = field(default_factory=set)
     sites: int = 0  # how many remembered values have been numbered
 

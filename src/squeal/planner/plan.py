@@ -18,6 +18,7 @@ from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, SortKey, Step, Use
 from squeal.planner.url_comparisons import normalize_compared_urls
+from squeal.planner.url_indexes import index_compared_urls
 from squeal.planner.volatile import Hoisted, hoist_volatile, settle_volatile_values
 
 
@@ -28,6 +29,7 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
         root = statement.expression if isinstance(statement, exp.Insert | exp.Create) else statement
         names = resolve_names(statement, catalog)
         normalize_compared_urls(statement, names)
+        index_compared_urls(statement, names)
         uses = _point_at_filled_rows(statement, names, rows_sql)
         negated = _negated_aliases(statement, names)
         settle_volatile_values(statement, names)
@@ -107,7 +109,8 @@ class _Planner:
 
     def _plan_hoisted(self, hoisted: Hoisted) -> Materialize | Recurse:
         if not hoisted.is_recursive:
-            return Materialize(hoisted.table, hoisted.label, self.query(hoisted.query))
+            indexed = self._names.indexed.get(hoisted.label, ())
+            return Materialize(hoisted.table, hoisted.label, self.query(hoisted.query), indexed)
         whole = hoisted.query
         own = {alias for alias, cte in self._names.self_references.items() if cte == hoisted.label}
         seed = whole
@@ -130,7 +133,6 @@ class _Planner:
             hoisted.table,
             hoisted.batch_table,
             hoisted.label,
-            tuple(tree.outputs(whole)),
             seed_query,
             expand_query,
             distinct,

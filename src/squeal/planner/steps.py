@@ -35,11 +35,12 @@ class Fill:
 
 @dataclass(frozen=True, eq=False)
 class Materialize:
-    """Evaluate a volatile subquery into `table`."""
+    """Evaluate a subquery once, into `table`."""
 
     table: str
     label: str
     query: Query
+    indexed: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,6 @@ class Recurse:
     table: str
     batch_table: str
     label: str
-    columns: tuple[str, ...]
     seed: Query
     expand: Query
     distinct: bool

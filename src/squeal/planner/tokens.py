@@ -67,10 +67,6 @@ def quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def quote_text(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 class Edit(NamedTuple):
     start: int
     end: int

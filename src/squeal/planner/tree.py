@@ -160,11 +160,6 @@ def windows(select: exp.Expr) -> list[exp.Window]:
     return [node for node in own_nodes(select) if isinstance(node, exp.Window)]
 
 
-def is_row_by_row(select: exp.Expr) -> bool:
-    """Whether each result row comes from one joined row, whatever the other rows are."""
-    return not (aggregates(select) or windows(select) or select.args.get("limit"))
-
-
 def grouping(select: exp.Expr) -> list[exp.Expr]:
     """The GROUP BY expressions, with `GROUP BY 1` spelled out."""
     terms = [bare(term) for term in select.args["group"].expressions] if select.args.get("group") else []

@@ -50,7 +50,7 @@ def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[st
         holder = query.parent
         assert holder is not None
         is_recursive = tree.is_source(holder) and holder.alias in names.self_references.values()
-        if not (is_recursive or is_random(query) or query.args.get("limit")):
+        if not (is_recursive or holder.alias in names.indexed or is_random(query) or query.args.get("limit")):
             continue
         if tree.free_aliases(query):
             _keep_in_place(query, holder, is_recursive, names)

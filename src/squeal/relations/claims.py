@@ -85,7 +85,7 @@ class Claims:
     def verify(self, urls: Sequence[str]) -> list[Page]:
         """Fetch pages that were claimed to match. The statement's own conditions then test the claims."""
         store = self.context.store
-        self.context.job.trust(lambda: user_tables.written_hosts(store, [user_tables.PAGES]))
+        self.context.job.written_hosts.add(lambda: user_tables.written_hosts(store, [user_tables.PAGES]))
         return self.context.fetch(list(dict.fromkeys(urls)))
 
     def report(self, ability: Ability, found: int) -> None:

@@ -7,7 +7,7 @@ readers never wait, and writers take turns in short transactions.
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ class Store:
         self.path = path
         self._patience = PATIENCE
         self._waiting_since = 0.0
+        self.while_waiting: Callable[[], object] = lambda: None  # may raise, to stop waiting for the lock
         with self.translating_errors():
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,6 +59,14 @@ class Store:
 
     def rows(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
         return self.db.execute(sql, parameters).fetchall()
+
+    def rows_that_may_write(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any]) -> list[Row]:
+        """For a query that gives out ids. It takes the lock only if it needs a new one and another process wrote."""
+        try:
+            return self.rows(sql, parameters)
+        except apsw.BusyError:
+            with self.writing():
+                return self.rows(sql, parameters)
 
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """The first column of the first row, or None."""
@@ -137,6 +146,7 @@ class Store:
             self._waiting_since = time.monotonic()
         if time.monotonic() - self._waiting_since >= self._patience:
             return False
+        self.while_waiting()
         time.sleep(0.002)
         return True
 

@@ -28,8 +28,10 @@ def written_hosts(store: Store, tables: Iterable[str]) -> set[str]:
     return {host for (host,) in rows}
 
 
-def mark_made_by_procedure(store: Store, table: str) -> None:
-    store.rows("INSERT OR IGNORE INTO squeal_procedure_table VALUES (?)", (table,))
+def set_made_by_procedure(store: Store, table: str, is_so: bool) -> None:
+    store.rows("DELETE FROM squeal_procedure_table WHERE table_name = ?", (table,))
+    if is_so:
+        store.rows("INSERT INTO squeal_procedure_table VALUES (?)", (table,))
 
 
 def was_made_by_procedure(store: Store, table: str) -> bool:

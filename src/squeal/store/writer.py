@@ -36,6 +36,7 @@ class Visit:
     hops: Sequence[tuple[str, int, str]] = ()
     size_limit: int | None = None
     imported: bool = False
+    checked_at: int | None = None  # if the content is older than the visit
 
 
 class Writer:
@@ -96,40 +97,45 @@ class Writer:
             json.dumps(visit.headers) if visit.headers else None,
         )
 
-        # A visit may fall anywhere in a URL's history: archives are imported in any order.
-        ended_at, fetched_at = FOREVER, visit.at
-        for other_id, began_at, other_end, *other_outcome in store.rows(
+        at, checked_at = visit.at, visit.checked_at or visit.at
+        # An imported visit may fall anywhere in a URL's history. A live one is the latest, whatever the clock says.
+        others = store.rows(
             "SELECT id, began_at, ended_at, final_url_id, document_id, status, verdict, hops FROM squeal_visit "
             "WHERE url_id = ? AND ended_at > ? ORDER BY ended_at LIMIT 1",
-            (url_id, visit.at),
-        ):
+            (url_id, at if visit.imported else FOREVER - 1),
+        )
+        ended_at, fetched_at = FOREVER, at
+        for other_id, began_at, other_end, *other_outcome in others:
             if tuple(other_outcome) == outcome:
-                self._extend(other_id, visit.at, details)
-                return bool(visit.at < began_at)
-            ended_at = began_at if began_at > visit.at else other_end
-            if began_at <= visit.at:
+                self._extend(other_id, at, checked_at, details)
+                return bool(at < began_at)
+            if not visit.imported:
+                at = max(at, began_at)
+            ended_at = began_at if began_at > at else other_end
+            if began_at <= at:
                 store.rows(
                     "UPDATE squeal_visit SET ended_at = ?1, checked_at = min(checked_at, ?1) WHERE id = ?2",
-                    (visit.at, other_id),
+                    (at, other_id),
                 )
-                fetched_at = self._first_seen(url_id, document_id, visit.at)
+                fetched_at = self._first_seen(url_id, document_id, at)
         store.rows(
             "INSERT INTO squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, final_url_id, "
             "document_id, status, verdict, hops, imported, size_limit, error, headers) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (url_id, visit.at, ended_at, fetched_at, visit.at, *outcome, *details),
+            (url_id, at, ended_at, fetched_at, checked_at, *outcome, *details),
         )
         return True
 
-    def _extend(self, visit_id: int, at: int, details: tuple[object, ...]) -> None:
+    def _extend(self, visit_id: int, at: int, checked_at: int, details: tuple[object, ...]) -> None:
         self._store.rows(
             "UPDATE squeal_visit SET checked_at = ?1, imported = ?2, size_limit = ?3, error = ?4, headers = ?5 "
-            "WHERE id = ?6 AND checked_at <= ?1",
-            (at, *details, visit_id),
+            "WHERE id = ?6 AND (checked_at <= ?1 OR NOT ?2)",
+            (checked_at, *details, visit_id),
         )
         self._store.rows(
-            "UPDATE squeal_visit SET began_at = ?1, fetched_at = min(fetched_at, ?1) WHERE id = ?2 AND began_at > ?1",
-            (at, visit_id),
+            "UPDATE squeal_visit SET began_at = ?1, fetched_at = min(fetched_at, ?1) WHERE id = ?2 AND began_at > ?1 "
+            "AND ?3",
+            (at, visit_id, details[0]),
         )
 
     def _first_seen(self, url_id: int, document_id: int | None, at: int) -> int:

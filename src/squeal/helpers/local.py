@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
@@ -24,6 +25,8 @@ WITH_ANCHOR = "l.anchor_id IN (SELECT s.id FROM wanted CROSS JOIN squeal_string 
 WITH_ANCHOR_LIKE = "l.anchor_id IN (SELECT s.id FROM squeal_string s CROSS JOIN wanted ON s.text LIKE value)"
 
 _TITLE_WEIGHT = 5.0  # a word in the title counts as this many in the text
+_RANK_WEIGHT = 0.05  # a page with 100 times the mean PageRank gains about a fifth
+_SPAM_WEIGHT = 0.1
 _CURRENT = "v.began_at <= :horizon AND v.ended_at > :horizon AND v.url_id = v.final_url_id"
 
 _IN_PAGES = f"""
@@ -43,7 +46,7 @@ WHERE target.verdict IS NOT 'gone' GROUP BY 1"""
 _DESCRIBED = """
 SELECT s.id, s.text, d.title, d.id FROM json_each(:ids) found CROSS JOIN squeal_string s ON s.id = found.value
 LEFT JOIN squeal_visit v ON v.url_id = s.id AND v.began_at <= :horizon AND v.ended_at > :horizon
-LEFT JOIN squeal_document d ON d.id = v.document_id"""
+LEFT JOIN squeal_document d ON d.id = v.document_id WHERE d.noindex IS NOT 1"""
 
 
 class Match(NamedTuple):
@@ -53,7 +56,10 @@ class Match(NamedTuple):
 
 
 def search(store: Store, job: Job, query: str) -> list[Match]:
-    """Pages that have every word and phrase in their title, their text or a link to them, best first."""
+    """Pages that have every word and phrase in their title, their text or a link to them, best first.
+
+    Of near-duplicates only the best is given, and a page that asks not to be indexed never is.
+    """
     while search_index.unindexed(store) and search_index.index_next_batch(store):
         job.check_cancelled()
     scores: dict[int, float] | None = None
@@ -63,8 +69,28 @@ def search(store: Store, job: Job, query: str) -> list[Match]:
     if not scores:
         return []
     rows = store.rows(_DESCRIBED, {"ids": json.dumps(list(scores)), "horizon": job.horizon})
-    rows.sort(key=lambda row: (-scores[row[0]], row[1]))
-    return [Match(*row[1:]) for row in rows if urls.is_http(row[1])]
+    matches = {url_id: Match(*described) for url_id, *described in rows if urls.is_http(described[0])}
+    return _arranged(store, job, matches, scores) if len(matches) > 1 else list(matches.values())
+
+
+def _arranged(store: Store, job: Job, matches: dict[int, Match], scores: dict[int, float]) -> list[Match]:
+    from squeal.store.duplicates import cluster_of_url_ids
+    from squeal.store.ranks import Graph
+
+    ranks, cluster_of = Graph(store, job).pagerank(), cluster_of_url_ids(store, job)
+
+    def standing(url_id: int) -> float:
+        place = bisect_left(ranks.url_ids, url_id)
+        if place == len(ranks.url_ids) or ranks.url_ids[place] != url_id:
+            return 1
+        if ranks.is_spam[place]:
+            return _SPAM_WEIGHT
+        return 1 + _RANK_WEIGHT * math.log1p(ranks.scores[place] * len(ranks.scores))
+
+    best: dict[int | str, Match] = {}
+    for url_id in sorted(matches, key=lambda url_id: (-scores[url_id] * standing(url_id), matches[url_id].url)):
+        best.setdefault(cluster_of.get(url_id, matches[url_id].url), matches[url_id])
+    return list(best.values())
 
 
 def _scores(store: Store, job: Job, term: str) -> dict[int, float]:

@@ -4,11 +4,14 @@ from squeal.relations.att import ATT
 from squeal.relations.cell import CELL
 from squeal.relations.element import ELEMENT
 from squeal.relations.header import HEADER
+from squeal.relations.hits import HITS
 from squeal.relations.link import LINK
 from squeal.relations.lists import LIST
 from squeal.relations.metadata import METADATA
+from squeal.relations.near_duplicate import NEAR_DUPLICATE
 from squeal.relations.page import PAGE
 from squeal.relations.page_version import PAGE_VERSION
+from squeal.relations.pagerank import PAGERANK
 from squeal.relations.parse import PARSE
 from squeal.relations.rcontains import RCONTAINS
 from squeal.relations.redirect import REDIRECT
@@ -16,6 +19,7 @@ from squeal.relations.resource import RESOURCE
 from squeal.relations.rlink import RLINK
 from squeal.relations.sitemap import SITEMAP
 from squeal.relations.snapshot import SNAPSHOT
+from squeal.relations.spam_signal import SPAM_SIGNAL
 from squeal.relations.tag import TAG
 from squeal.relations.urls import URLS
 from squeal.relations.valstring import VALSTRING
@@ -38,6 +42,10 @@ RELATIONS = (
     RLINK,
     SNAPSHOT,
     PAGE_VERSION,
+    PAGERANK,
+    HITS,
+    SPAM_SIGNAL,
+    NEAR_DUPLICATE,
     URLS,
     VALSTRING,
 )

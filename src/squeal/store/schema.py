@@ -129,6 +129,20 @@ CREATE TABLE squeal_anchor (
 );
 CREATE VIRTUAL TABLE squeal_anchor_words USING fts5 (text, {_WORDS});
 
+-- Ranks, duplicates and the like, as columns of numbers. One holds only for its generation and horizon.
+CREATE TABLE squeal_result (
+    name TEXT PRIMARY KEY,
+    generation INTEGER NOT NULL,
+    horizon INTEGER NOT NULL,
+    columns BLOB NOT NULL
+);
+
+-- The MinHash signature of a document's main text, followed by its shingles: 32-bit numbers.
+CREATE TABLE squeal_sketch (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
+
+-- Why a document's hidden text counts as stuffed with keywords; null if it does not.
+CREATE TABLE squeal_stuffing (document_id INTEGER PRIMARY KEY, value TEXT);
+
 -- What an outside helper said, as a JSON list of at most `wanted` results.
 CREATE TABLE squeal_answer (
     helper TEXT NOT NULL,
@@ -185,6 +199,6 @@ ANALYZE sqlite_schema;
 """
 
 # Tables with a `document_id`, whose rows go when the document does.
-DOCUMENT_TABLES = ("squeal_link", "squeal_resource")
+DOCUMENT_TABLES = ("squeal_link", "squeal_resource", "squeal_sketch", "squeal_stuffing")
 
 MIGRATIONS = [_FORMAT_1]  # MIGRATIONS[n] takes a store from format n to n + 1

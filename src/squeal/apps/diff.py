@@ -1,0 +1,92 @@
+"""What changed between two stored versions of a page."""
+
+from __future__ import annotations
+
+from datetime import UTC, date, datetime, timedelta
+from difflib import unified_diff
+from hashlib import md5
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.document.decoding import decode
+from squeal.document.text import page_text
+from squeal.errors import DataError, ProgrammingError
+from squeal.relations.relation import Context
+from squeal.settings import moment
+from squeal.store.bodies import load_document
+from squeal.store.database import Store
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+_VERSIONS = """
+SELECT v.fetched_at, v.document_id FROM squeal_string s JOIN squeal_visit v ON v.url_id = s.id
+WHERE s.text = ? AND v.document_id IS NOT NULL AND v.began_at = v.fetched_at AND v.began_at <= ? ORDER BY 1, v.id"""
+_LINKS = """
+SELECT s.text FROM squeal_link l JOIN squeal_string s ON s.id = l.dest_id WHERE l.document_id = ? ORDER BY position"""
+
+
+class Diff(NamedTuple):
+    url: str
+    old_fetched_at: datetime
+    new_fetched_at: datetime
+    lines: list[str]  # a unified diff; empty if nothing differs
+    links_added: list[str]
+    links_removed: list[str]
+
+
+class _Version(NamedTuple):
+    fetched_at: datetime  # to the millisecond, as `page_version` shows it
+    document_id: int
+
+
+def diff(context: Context, typed: str, since: str | date | None, until: str | date | None, source: bool) -> Diff:
+    store, url = context.store, urls.normalize(typed)
+    if url is None:
+        raise ProgrammingError(f"{typed!r} is not a URL")
+    rows = store.rows(_VERSIONS, (url, context.job.horizon))
+    versions = [_Version(_EPOCH + timedelta(milliseconds=at // 1000), document_id) for at, document_id in rows]
+    old, new = _choose(url, versions, _moment(since), _moment(until))
+    if len(versions) == 1:
+        context.job.notice(f"only one version of {url} is stored, from {_shown(new)}")
+    elif old == new:
+        context.job.notice(f"there is only one version of {url} in that time, from {_shown(new)}")
+    before, after = (_lines(store, version, source) for version in (old, new))
+    lines = list(unified_diff(before, after, url, url, _shown(old), _shown(new), lineterm=""))
+    had, has = (dict.fromkeys(dest for (dest,) in store.rows(_LINKS, (version.document_id,))) for version in (old, new))
+    added, removed = [link for link in has if link not in had], [link for link in had if link not in has]
+    if old != new and not lines:
+        context.job.notice(f"the {'source' if source else 'text'} is the same at {_shown(old)} and {_shown(new)}")
+    return Diff(url, old.fetched_at, new.fetched_at, lines, added, removed)
+
+
+def _choose(
+    url: str, versions: list[_Version], since: datetime | None, until: datetime | None
+) -> tuple[_Version, _Version]:
+    """The versions current at those times. A start before the first version means the first."""
+    if since and until and since > until:
+        raise ProgrammingError("the time to compare from is later than the time to compare to")
+    if not versions:
+        raise DataError(f"no version of {url} is stored; diff never fetches")
+    known = [version for version in versions if until is None or version.fetched_at <= until]
+    if not known:
+        raise DataError(f"no version of {url} is that old; the first is from {_shown(versions[0])}")
+    earlier = [version for version in known if version.fetched_at <= since] if since else known[:-1]
+    return earlier[-1] if earlier else known[0], known[-1]
+
+
+def _moment(value: str | date | None) -> datetime | None:
+    try:
+        return None if value is None else moment(value)
+    except ValueError as error:
+        raise ProgrammingError(f"{value!r}: {error}") from None
+
+
+def _shown(version: _Version) -> str:
+    return f"{version.fetched_at:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _lines(store: Store, version: _Version, source: bool) -> list[str]:
+    _, body, encoding, is_html = load_document(store, version.document_id)
+    if encoding is None:
+        return [f"(not text: {len(body):,} bytes, MD5 {md5(body, usedforsecurity=False).hexdigest()})"]
+    return (decode(body, encoding) if source else page_text(body, encoding, is_html)).splitlines()

@@ -1,0 +1,50 @@
+"""The most central stored pages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.errors import DataError, ProgrammingError
+from squeal.relations.relation import Context
+from squeal.store.visits import stored_pages
+
+METHODS = ("pagerank", "hubs", "authorities")
+
+
+class RankedPage(NamedTuple):
+    rank: int
+    url: str
+    score: float
+
+
+def rank(context: Context, method: str, starts: Sequence[str], limit: int | None) -> list[RankedPage]:
+    from squeal.store.derived import urls_of
+    from squeal.store.ranks import Graph
+
+    if method not in METHODS:
+        raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+    if starts and method != "pagerank":
+        raise ProgrammingError(f"only pagerank can start from given pages, not {method}")
+    if limit is not None and limit < 1:
+        raise ProgrammingError("the limit must be 1 or more")
+    graph = Graph(context.store, context.job)
+    if method == "pagerank":
+        url_ids, scores, _ = graph.pagerank({_landing_id(context, url) for url in starts})
+    else:
+        url_ids, hubs, authorities = graph.hits()
+        scores = hubs if method == "hubs" else authorities
+    if not url_ids:
+        context.job.notice("the store holds no pages; squeal crawl or squeal import adds some")
+    url_of = urls_of(context.store, url_ids)
+    best = sorted((-score, url_of[url_id]) for url_id, score in zip(url_ids, scores, strict=True))[:limit]
+    return [RankedPage(place, url, -negated) for place, (negated, url) in enumerate(best, 1)]
+
+
+def _landing_id(context: Context, typed: str) -> int:
+    url = urls.normalize(typed) or typed
+    for page, _ in stored_pages(context.store, [url], context.job.horizon).values():
+        if page.verdict == "ok" and page.final_url_id:
+            return page.final_url_id
+    raise DataError(f"cannot rank from {url}: no good copy of it is stored")

@@ -1,0 +1,55 @@
+"""A text as hashed runs of words, and the MinHash signature of those."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from typing import Any, TypeAlias
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+WORDS = 5
+HASHES = 200
+
+Hashes: TypeAlias = NDArray[Any]  # of 32 bits each
+
+_CHUNK = 1024  # shingles hashed at once, so that the work stays in the processor's cache
+_MIX = np.uint64(0x9E37_79B9_7F4A_7C15)
+# Signatures are stored, so these must be the same in every release of numpy. Odd multipliers permute the hashes.
+_MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"MinHash").digest(4 * HASHES), "<u4")[:, None] | np.uint32(1)
+
+
+def shingles(text: str) -> Hashes:
+    """In the order of the text. A text of fewer than `WORDS` words is one shingle, and one without words is none."""
+    words = np.fromiter(map(crc32, map(str.encode, re.findall(r"\w+", text.casefold()))), np.uint64)
+    width = min(WORDS, len(words))
+    mixed = np.zeros(len(words) and len(words) - width + 1, np.uint64)
+    for offset in range(width):
+        mixed = (mixed ^ (mixed >> 29) ^ words[offset : offset + len(mixed)]) * _MIX
+    return (mixed >> 32).astype(np.uint32)
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Sorted. Several times as fast as `np.unique`, which hashes first."""
+    ordered = np.sort(values)
+    return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
+
+
+def signature(hashes: Hashes) -> Hashes:
+    """Two signatures agree at any one place with a chance of their sets' Jaccard similarity."""
+    least = np.full(HASHES, 2**32 - 1, np.uint32)
+    for start in range(0, len(hashes), _CHUNK):
+        np.minimum(least, (_MULTIPLIERS * hashes[start : start + _CHUNK]).min(axis=1), out=least)
+    return least
+
+
+def jaccard(one: Hashes, other: Hashes) -> float:
+    """Of two results of `distinct`."""
+    shared = int(np.count_nonzero(is_among(one, other)))
+    return shared / (len(one) + len(other) - shared)
+
+
+def is_among(hashes: Hashes, ordered: Hashes) -> NDArray[np.bool_]:
+    return np.asarray(ordered.take(ordered.searchsorted(hashes), mode="clip") == hashes)

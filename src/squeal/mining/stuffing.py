@@ -1,0 +1,50 @@
+"""Hidden text that is stuffed with keywords. Menus, tabs and dialogs are hidden too, but do not read like this."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+_MIN_WORDS = 20
+_MIN_REPEATS = 5
+_MIN_KEYWORD_SHARE = 0.02  # of a block's words, for one word; in long prose every word repeats
+_MIN_STUFFED_SHARE = 2 / 3  # for all keywords together
+_MAX_GRAMMAR_SHARE = 0.2
+_GRAMMAR = frozenset(
+    {"a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "in", "is", "it", "not", "of", "on", "or"}
+    | {"our", "that", "the", "this", "to", "was", "we", "will", "with", "you", "your"}
+)
+
+_CSS = re.compile(rb"""style(?:\s*+=\s*+(?:"[^"]*|'[^']*|[^\s>]*)|(?:\s[^<>]{0,200})?>(?:\s*+<!--)?[^<]*)""")
+_HIDING = re.compile(rb"none|hidden|collapse|clip|opacity|color|background|font|:\s*+-")
+_COLOUR_ATTRIBUTE = re.compile(rb"color\s*+=")
+_BODY_COLOUR = re.compile(rb"<body\s[^<>]{0,500}?(?:text|link)\s*+=")
+
+
+def may_hide_text(body: bytes, encoding: str) -> bool:
+    """False for a page that sets no style or colour that could hide anything, which saves parsing it."""
+    if encoding.upper().startswith("UTF-16"):
+        return True
+    source = body.lower()
+    return bool(
+        any(map(_HIDING.search, _CSS.findall(source)))
+        or _COLOUR_ATTRIBUTE.search(source)
+        or _BODY_COLOUR.match(source, max(source.find(b"<body"), 0))
+    )
+
+
+def stuffing(hidden_text: str) -> str | None:
+    """Why this counts as stuffed, or None. Each line is judged alone: a label may well repeat down a page."""
+    for line in hidden_text.casefold().splitlines():
+        words = re.findall(r"[^\s,.!|]+", line)
+        if len(words) < _MIN_WORDS or sum(word in _GRAMMAR for word in words) > _MAX_GRAMMAR_SHARE * len(words):
+            continue
+        often = max(_MIN_REPEATS, _MIN_KEYWORD_SHARE * len(words))
+        keywords = [(word, n) for word, n in Counter(words).most_common() if n >= often and _is_keyword(word)]
+        if sum(n for _, n in keywords) >= _MIN_STUFFED_SHARE * len(words):
+            return f"{len(words):,} hidden words repeat " + ", ".join(f'"{w}" {n:,} times' for w, n in keywords[:3])
+    return None
+
+
+def _is_keyword(word: str) -> bool:
+    return 2 < len(word) < 40 and word.replace("-", "").isalpha()

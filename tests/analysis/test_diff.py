@@ -1,0 +1,52 @@
+import pytest
+
+URL = "http://a.test/"
+
+
+@pytest.fixture
+def history(put):
+    put({URL: "<p>Tides<p>Low"}, day=2)
+    put({URL: "<p>Tides<p>Rising<p><a href=old>More</a>"}, day=4)
+    put({URL: "<p>Tides<p>High\x1b[2J<p><a href=new>More</a>"}, day=6)
+
+
+def test_the_last_two_versions(cli, history, server):
+    status, out, _ = cli("diff", "a.test")
+    assert (status, server.log) == (0, [])
+    assert out.splitlines() == [
+        f"--- {URL}\t2020-01-04 12:00:00 UTC",
+        f"+++ {URL}\t2020-01-06 12:00:00 UTC",
+        "@@ -1,3 +1,3 @@",
+        " Tides",
+        "-Rising",
+        "+High\\u001b[2J",
+        " More",
+        f"link added: {URL}new",
+        f"link removed: {URL}old",
+    ]
+    assert "-<p>Tides<p>Rising" in cli("diff", URL, "--source")[1]
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "days"),
+    [("2020-01-03", None, (2, 6)), (None, "2020-01-04", (2, 4)), ("2019-01-01", "2020-01-05", (2, 4))],
+)
+def test_dates_choose_the_versions_current_then(web, history, since, until, days):
+    diff = web.diff(URL, since, until)
+    assert (diff.old_fetched_at.day, diff.new_fetched_at.day) == days
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["b.test"], 2, "no version of http://b.test/ is stored"),
+        ([URL, "--as-of", "2020-01-03"], 0, "only one version"),
+        ([URL, "--to", "2019-01-01"], 2, "the first is from 2020-01-02"),
+        ([URL, "--from", "soon"], 2, "expected a date"),
+        ([URL, "--from", "2020-01-05", "--to", "2020-01-03"], 2, "is later than"),
+    ],
+)
+def test_nothing_to_compare(cli, history, arguments, status, message):
+    ended, out, err = cli("diff", *arguments)
+    assert (ended, out) == (status, "")
+    assert message in err

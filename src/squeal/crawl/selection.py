@@ -17,8 +17,8 @@ _REMEMBERED = 1_000_000  # URLs; beyond that, the store alone knows which were t
 class Outlinks(NamedTuple):
     url: str  # where the page landed
     body: int  # a digest
-    followed: list[str]
-    nofollow: list[str]
+    followed: Iterable[str]
+    nofollow: Iterable[str]
 
 
 @dataclass

@@ -6,7 +6,7 @@ import re
 
 from squeal.document.read import read_document
 from squeal.store.bodies import pack
-from squeal.store.writer import Content
+from squeal.store.writer import Content, Links
 
 TOO_MUCH_MEMORY = "the page takes too much memory to parse"
 
@@ -21,7 +21,7 @@ def read_content(url: str, body: bytes, content_type: str | None, robots_header:
             noindex=facts.noindex or not rules.isdisjoint(("noindex", "none")),
             nofollow=facts.nofollow or not rules.isdisjoint(("nofollow", "none")),
         )
-    return Content(pack(body), content_type, facts)
+    return Content(pack(body), content_type, facts._replace(links=[]), Links.of(facts.links))
 
 
 def try_read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content | str:

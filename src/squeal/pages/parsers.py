@@ -17,6 +17,7 @@ from squeal.store.writer import Content
 _START_WORKERS_AFTER = 0.15  # seconds spent parsing: about what starting one costs
 _SMALL_BODY = 3000  # bytes; quicker to parse than to send
 _LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory
+_PIPE_SIZE = 2**20  # enough pages to keep a worker busy while this process writes a batch
 _MAX_WORKERS = 4  # one process doing HTTP and SQLite cannot feed more
 
 _Arguments = tuple[str, bytes, str | None, str | None]
@@ -48,7 +49,12 @@ class _Worker:
             with suppress(OSError, EOFError):
                 command = (sys.executable, "-P", "-m", "squeal.pages.worker")
                 process = await asyncio.create_subprocess_exec(
-                    *command, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL, limit=2**24
+                    *command,
+                    stdin=pipe,
+                    stdout=pipe,
+                    stderr=asyncio.subprocess.DEVNULL,
+                    limit=2**24,
+                    pipesize=_PIPE_SIZE,
                 )
                 await _receive(process)
                 self.started.set_result(process.stdin)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from squeal.document.facts import Facts
+from squeal.document.facts import Facts, LinkRow
 from squeal.store import strings
 from squeal.store.bodies import PackedBody
 from squeal.store.database import PATIENCE, Store
@@ -15,12 +15,36 @@ from squeal.store.generation import note_change
 from squeal.store.schema import FOREVER
 
 _MAX_CACHED_IDS = 300_000
+_LINK_COLUMNS = 9
+_LINKS_PER_INSERT = 100  # a row at a time, SQLite spends more on starting each statement than on the row
+
+
+class Links(NamedTuple):
+    """A page's links as columns, which are passed between processes and stored without a loop in Python."""
+
+    dests: Sequence[str] = ()
+    anchors: Sequence[str] = ()
+    fragments: Sequence[str | None] = ()
+    rels: Sequence[str | None] = ()
+    lines: Sequence[int] = ()
+    headings: Sequence[str | None] = ()
+    places: Sequence[tuple[str, ...]] = ()  # region, hstruct, lstruct
+
+    @classmethod
+    def of(cls, rows: Sequence[LinkRow]) -> Links:
+        if not rows:
+            return cls()
+        dests, anchors, fragments, rels, lines, headings, *place = zip(*rows, strict=True)
+        places = list(zip(*place, strict=True))
+        shared = dict(zip(places, places, strict=True))  # equal places become one object, which is pickled once
+        return cls(dests, anchors, fragments, rels, lines, headings, list(map(shared.__getitem__, places)))
 
 
 class Content(NamedTuple):
     body: PackedBody
     content_type: str | None
-    facts: Facts
+    facts: Facts  # without its links
+    links: Links
 
 
 @dataclass(slots=True)
@@ -46,6 +70,7 @@ class Writer:
         self._store = store
         self._url_ids: dict[str, int] = {}
         self._text_ids: dict[str | None, int | None] = {None: None}
+        self._link_values: list[object] = []  # of the batch being written, row after row
         self._place_ids: dict[tuple[str, ...], int] = {}
 
     def write(self, visits: Sequence[Visit], patience: float = PATIENCE) -> None:
@@ -56,8 +81,10 @@ class Writer:
                 self._intern(visits)
                 if sum(map(self._write_visit, visits)):
                     note_change(self._store)
+                self._insert_links()
         except BaseException:
             self._forget_ids()
+            self._link_values = []
             raise
 
     def _forget_ids(self) -> None:
@@ -69,10 +96,10 @@ class Writer:
         places: set[tuple[str, ...]] = set()
         for visit in visits:
             if isinstance(visit.content, Content):
-                links = visit.content.facts.links
-                urls.update([link[0] for link in links], [url for url, _ in visit.content.facts.resources])
-                texts.update([link[1] for link in links], [link[5] for link in links])
-                places.update([link[6:] for link in links])
+                links = visit.content.links
+                urls.update(links.dests, [url for url, _ in visit.content.facts.resources])
+                texts.update(links.anchors, links.headings)
+                places.update(links.places)
         self._url_ids |= strings.intern_all(self._store, sorted(urls.difference(self._url_ids)), are_urls=True)
         new_texts = sorted(text for text in texts.difference(self._text_ids) if text is not None)
         self._text_ids.update(strings.intern_all(self._store, new_texts, are_urls=False).items())
@@ -174,30 +201,43 @@ class Writer:
             (body_id, *reading, *details),
         )
         document_id = store.db.last_insert_rowid()
-        self._write_links(document_id, facts)
+        self._write_links(document_id, content)
         return document_id
 
-    def _write_links(self, document_id: int, facts: Facts) -> None:
-        urls, texts, places = self._url_ids, self._text_ids, self._place_ids
-        self._store.db.executemany(
-            "INSERT INTO squeal_link VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    document_id,
-                    position,
-                    urls[link[0]],
-                    texts[link[1]],
-                    *link[2:5],
-                    texts[link[5]],
-                    places[link[6:]],
-                )
-                for position, link in enumerate(facts.links, 1)
-            ],
+    def _write_links(self, document_id: int, content: Content) -> None:
+        links, url_id, text_id = content.links, self._url_ids.__getitem__, self._text_ids.__getitem__
+        count = len(links.dests)
+        columns = (
+            range(1, count + 1),
+            map(url_id, links.dests),
+            map(text_id, links.anchors),
+            links.fragments,
+            links.rels,
+            links.lines,
+            map(text_id, links.headings),
+            map(self._place_ids.__getitem__, links.places),
         )
+        values: list[object] = [document_id] * (count * _LINK_COLUMNS)
+        for number, column in enumerate(columns, 1):
+            values[number::_LINK_COLUMNS] = column
+        self._link_values += values
         self._store.db.executemany(
             "INSERT INTO squeal_resource VALUES (?, ?, ?, ?)",
-            [(document_id, position, urls[url], kind) for position, (url, kind) in enumerate(facts.resources, 1)],
+            [
+                (document_id, position, url_id(url), kind)
+                for position, (url, kind) in enumerate(content.facts.resources, 1)
+            ],
         )
+
+    def _insert_links(self) -> None:
+        values, self._link_values = self._link_values, []
+        start, row = 0, f"({', '.join('?' * _LINK_COLUMNS)})"
+        for rows in (_LINKS_PER_INSERT, 1):
+            size = rows * _LINK_COLUMNS
+            chunks: list[Any] = [values[at : at + size] for at in range(start, len(values) - size + 1, size)]
+            # OR FAIL spares SQLite a journal for each statement; the transaction is rolled back whole anyway.
+            self._store.db.executemany(f"INSERT OR FAIL INTO squeal_link VALUES {', '.join([row] * rows)}", chunks)
+            start += size * len(chunks)
 
 
 def mark_followed(store: Store, url_ids: Collection[int]) -> None:

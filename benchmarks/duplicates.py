@@ -31,9 +31,13 @@ def exact_pairs(store):
         rows += [row] * len(shingles)
         columns += [numbers.setdefault(shingle, len(numbers)) for shingle in shingles]
     has = sparse.csr_array((np.ones(len(rows)), (rows, columns)))
-    shared, sizes = sparse.triu(has @ has.T, 1), has.sum(axis=1)
-    alike = shared.data / (sizes[shared.row] + sizes[shared.col] - shared.data) >= 0.8
-    return {(pages[one].url, pages[other].url) for one, other in zip(shared.row[alike], shared.col[alike], strict=True)}
+    sizes, holders, pairs = has.sum(axis=1), has.T.tocsr(), set()
+    for start in range(0, has.shape[0], 500):
+        shared = (has[start : start + 500] @ holders).tocoo()
+        ones, others = shared.row + start, shared.col
+        alike = (ones < others) & (shared.data / (sizes[ones] + sizes[others] - shared.data) >= 0.8)
+        pairs |= {(pages[one].url, pages[other].url) for one, other in zip(ones[alike], others[alike], strict=True)}
+    return pairs
 
 
 def measure(store, size, with_accuracy):
@@ -62,7 +66,7 @@ def main():
         for part in (8, 4, 2, 1):
             sample = files[: -(-len(files) // part)]
             store = build_store(Path(scratch, f"{part}.db"), arguments.folder, sample)
-            measure(store, len(sample), with_accuracy=part == 2)
+            measure(store, len(sample), with_accuracy=part == 1)
 
 
 if __name__ == "__main__":

@@ -137,6 +137,8 @@ STUFFING = "cheap otters, best otters online " * 12
         f'<div STYLE = "display: none">{STUFFING}</div>',
         f"<style>.x {{position: absolute; left: -9999px}}</style><p class=x>{STUFFING}",
         f"<font color=white>{STUFFING}</font>",
+        f'<div style="display:none"><b>Deals</b> {STUFFING}</div>',
+        "".join(f'<i style="font-size:0">{word} </i>' for word in STUFFING.split()),
         f"<body text=white>{STUFFING}",
     ],
 )

@@ -15,22 +15,37 @@ _GRAMMAR = frozenset(
     | {"our", "that", "the", "this", "to", "was", "we", "will", "with", "you", "your"}
 )
 
-_CSS = re.compile(rb"""style(?:\s*+=\s*+(?:"[^"]*|'[^']*|[^\s>]*)|(?:\s[^<>]{0,200})?>(?:\s*+<!--)?[^<]*)""")
-_HIDING = re.compile(rb"none|hidden|collapse|clip|opacity|color|background|font|:\s*+-")
-_COLOUR_ATTRIBUTE = re.compile(rb"color\s*+=")
+# A style attribute or sheet, and then the text of the attribute's element, if it holds nothing but text.
+_CSS = re.compile(
+    rb"""style(?:\s*+=\s*+("[^"]*+|'[^']*+|[^\s>]*+)(?:[^<>]{0,200}+>([^<]++)</)?"""
+    rb"""|(?:\s[^<>]{0,200})?>((?:\s*+<!--)?[^<]*))"""
+)
+_HIDING = re.compile(
+    rb"display\s*+:\s*+none|hidden|collapse|clip|opacity|color|background|font(?:-size)?\s*+:\s*+[01.]|:\s*+-"
+)
+# The word comes first, and what precedes it is checked afterwards, because a pattern's literal start is found fast.
+_COLOUR_ATTRIBUTE = re.compile(rb"""color(?:(?<=[\s"']color)|(?<=bgcolor))\s*+=""")
 _BODY_COLOUR = re.compile(rb"<body\s[^<>]{0,500}?(?:text|link)\s*+=")
 
 
-def may_hide_text(body: bytes, encoding: str) -> bool:
-    """False for a page that sets no style or colour that could hide anything, which saves parsing it."""
+def may_hide_stuffing(body: bytes, encoding: str) -> bool:
+    """False for a page whose styles and colours can hide nothing, or only harmless text. That saves parsing it."""
     if encoding.upper().startswith("UTF-16"):
         return True
     source = body.lower()
+    texts = [text for inline, text, sheet in _CSS.findall(source) if _HIDING.search(inline or sheet)]
     return bool(
-        any(map(_HIDING.search, _CSS.findall(source)))
+        not all(texts)
+        or any(map(_may_be_stuffed, [*texts, b" ".join(texts)]))
         or _COLOUR_ATTRIBUTE.search(source)
         or _BODY_COLOUR.match(source, max(source.find(b"<body"), 0))
     )
+
+
+def _may_be_stuffed(markup: bytes) -> bool:
+    if not markup.isascii() or b"&" in markup:  # only the parser can read it
+        return len(markup) >= 2 * _MIN_WORDS
+    return stuffing(" ".join(markup.decode().split())) is not None
 
 
 def stuffing(hidden_text: str) -> str | None:

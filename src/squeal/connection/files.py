@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Literal
 
 from squeal.connection.base import BaseConnection
+from squeal.errors import PartialAnswer, ProgrammingError
+from squeal.language.listener import Listener
+from squeal.planner.tokens import quote_name
 
 if TYPE_CHECKING:
+    from datetime import date
+
+    from squeal.apps.archives.importing import ImportedArchive
+    from squeal.apps.export.destination import Exported
     from squeal.engine.importing import IfExists, ImportedTable
 
 
@@ -32,3 +39,58 @@ class FileMethods(BaseConnection):
         with self._in_use():
             name = table or table_name_for(Path(path))
             return store_table(self._store, self._engine.catalog, contents, name, if_exists)
+
+    def import_archive(self, path: str | os.PathLike[str], *, listener: Listener | None = None) -> ImportedArchive:
+        """Read a WARC, ARC or WACZ file as pages. Of a damaged one, the start is kept and the answer is partial."""
+        from squeal.apps.archives.importing import import_archive
+
+        with self._working(listener) as context:
+            imported = import_archive(context, Path(path))
+        if context.job.gaps and not self.settings.allow_partial:
+            raise PartialAnswer(context.job.gaps)
+        return imported
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        site: str | None = None,
+        since: str | date | None = None,
+        latest: bool = False,
+        table: str | None = None,
+        query: str | None = None,
+        by: Literal["page", "site"] | None = None,
+        listener: Listener | None = None,
+    ) -> Exported:
+        """Write .warc[.gz] (`site`, `since`, `latest`), .parquet (`table`, `query`), .graphml or .gexf (`by`)."""
+        from squeal.apps.export.destination import Exported, extension_of, replacing
+        from squeal.apps.export.graph import write_graph
+        from squeal.apps.export.warc import write_warc
+
+        path = Path(path)
+        options = {"site": site, "since": since, "latest": latest, "table": table, "query": query, "by": by}
+        extension = extension_of(path, options)
+        with self._in_use(), replacing(path, self._store.path) as file:
+            if extension == ".parquet":
+                return Exported(path, {"row": self._export_rows(file, table, query, listener or Listener())})
+            with self._working(listener) as context:
+                if extension in (".graphml", ".gexf"):
+                    return Exported(path, write_graph(context, file, extension, by or "page"))
+                captures = write_warc(context, file, extension == ".warc.gz", site, since, latest)
+                return Exported(path, {"capture": captures})
+
+    def _export_rows(self, file: IO[bytes], table: str | None, query: str | None, listener: Listener) -> int:
+        from squeal.apps.export.table import ParquetListener
+
+        declared: dict[str, str] = {}
+        if query is None:
+            table = "page" if table is None else table
+            query = f"MSELECT * FROM {quote_name(table)}"
+            declared.update(self._store.rows("SELECT name, type FROM pragma_table_xinfo(?)", (table,)))
+        elif table is not None:
+            raise ProgrammingError("give a table or a query, not both")
+        parquet = ParquetListener(file, declared, listener)
+        self.run(query, parquet)
+        if parquet.gaps and not self.settings.allow_partial:
+            raise PartialAnswer([*parquet.gaps, "nothing was written from it (allow-partial would write it)"])
+        return parquet.rows

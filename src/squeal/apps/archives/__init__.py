@@ -1,0 +1,1 @@
+"""Web archives into the store."""

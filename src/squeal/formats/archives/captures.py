@@ -1,0 +1,162 @@
+"""Say what each record means: a capture of a URL, something to skip, or mere bookkeeping."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import chain
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.formats.archives import notes
+from squeal.formats.archives.records import Damage, Record
+from squeal.formats.archives.responses import add_body, split_response
+from squeal.net.replies import Reply
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Original(NamedTuple):
+    """How a revisit names the capture that has its body."""
+
+    digest: str | None
+    url: str
+    at: int | None
+    not_modified: bool  # the server said so, of whichever copy the crawler had
+
+
+@dataclass(slots=True)
+class Capture:
+    reply: Reply
+    at: int
+    digest: str | None = None
+    original: Original | None = None
+    note: notes.Note | None = None
+
+
+class Skipped(NamedTuple):
+    reason: str
+
+
+def read_captures(
+    records: Iterable[Record | Damage], maxpage: int, latest: int
+) -> Iterator[Capture | Skipped | Damage]:
+    """A capture dated after `latest` is skipped, because it would hide every fetch until then."""
+    before = current = None
+    for after in chain(records, [None]):
+        if isinstance(current, Damage):
+            yield current
+        elif current and any(_is_other_method(neighbour, current) for neighbour in (before, after)):
+            yield Skipped("not the answer to a GET")
+        elif current and (meaning := _meaning(current, maxpage, latest)):
+            yield meaning
+        before, current = current, after
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(microseconds=1)
+
+
+def digest_of(data: bytes) -> str:
+    return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+
+
+def _is_other_method(request: Record | Damage | None, response: Record) -> bool:
+    if not isinstance(request, Record) or request.kind != "request" or response.kind not in ("response", "revisit"):
+        return False
+    return request.block.startswith((b"POST ", b"HEAD ", b"OPTIONS ", b"PUT ", b"PATCH ", b"DELETE ")) and any(
+        one.fields.get("warc-concurrent-to", 0) == other.fields.get("warc-record-id")
+        for one, other in ((request, response), (response, request))
+    )
+
+
+def _meaning(record: Record, maxpage: int, latest: int) -> Capture | Skipped | None:
+    fields = record.fields
+    noted = fields.get(notes.FIELD.lower())
+    if record.kind == "conversion":
+        return Skipped("extracted text, as in a WET file")
+    if record.kind == "metadata" and "json" in fields.get("content-type", ""):
+        return Skipped("metadata about a page, as in a WAT file")
+    if record.kind == "continuation" or "warc-segment-number" in fields:
+        return Skipped("split into segments")
+    note = notes.read_note(noted) if noted else None
+    if noted == notes.HOP or (record.kind not in ("response", "resource", "revisit") and not note):
+        return None
+    url, at = _url(fields.get("warc-target-uri", "")), _time(fields.get("warc-date", ""))
+    if url is None or not (note or urls.is_http(url)):
+        return Skipped("not of an HTTP or HTTPS URL")
+    if at is None or max(at, note.checked_at if note else 0) > latest:
+        return Skipped("with a date that is missing, invalid or in the future")
+    if note:
+        return _noted(record, url, at, note, maxpage)
+    if record.kind == "resource":
+        headers = {"content-type": fields["content-type"]} if "content-type" in fields else {}
+        return _response(record, Reply(url, "ok", 200, headers), record.block, at, maxpage)
+    reply, payload = split_response(url, record.block) or (Reply(url, "ok"), b"")
+    if reply.status == 304 or (record.kind == "revisit" and reply.verdict == "ok" and not reply.location):
+        return _revisit(record, reply, at)
+    if reply.status is None and reply.verdict == "ok":
+        return Skipped("without an HTTP response")
+    if reply.status == 206 and not _covers_all(reply.headers.get("content-range", "")):
+        return Skipped("only a range of a body")
+    return _response(record, reply, payload, at, maxpage)
+
+
+def _response(record: Record, reply: Reply, payload: bytes, at: int, maxpage: int) -> Capture:
+    if reply.verdict != "ok" or reply.location:
+        add_body(reply, payload, record.is_whole, maxpage)
+        return Capture(reply, at)
+    if why := record.fields.get("warc-truncated"):
+        reply.verdict = "too_big" if why == "length" else "error"
+        reply.error = f"the archive holds only the start of the body ({why[:40]})"
+    else:
+        add_body(reply, payload, record.is_whole, maxpage)
+    return Capture(reply, at, (record.fields.get("warc-payload-digest") or digest_of(payload)).lower())
+
+
+def _revisit(record: Record, reply: Reply, at: int) -> Capture:
+    fields = record.fields
+    not_modified = reply.status == 304 or fields.get("warc-profile", "").endswith("server-not-modified")
+    if "warc-etag" in fields:
+        reply.headers.setdefault("etag", fields["warc-etag"])
+    original = Original(
+        None if not_modified else fields.get("warc-payload-digest", "").lower(),
+        _url(fields.get("warc-refers-to-target-uri", "")) or reply.url,
+        _time(fields.get("warc-refers-to-date", "")),
+        not_modified,
+    )
+    return Capture(reply, at, original=original)
+
+
+def _noted(record: Record, url: str, at: int, note: notes.Note, maxpage: int) -> Capture | Skipped:
+    reply = Reply(url, "ok", note.status)
+    if note.verdict == "ok":
+        if not (response := split_response(url, record.block)):
+            return Skipped("without an HTTP response")
+        add_body(reply, response[1], record.is_whole, maxpage)
+    reply.headers = note.headers
+    return Capture(reply, at, note=note)
+
+
+def _covers_all(content_range: str) -> bool:
+    found = re.fullmatch(r"bytes 0-([0-9]{1,18})/([0-9]{1,18})", content_range)
+    return bool(found and int(found[1]) + 1 == int(found[2]))
+
+
+def _url(field: str) -> str | None:
+    target = field.removeprefix("<").removesuffix(">")  # WARC 1.0's grammar asked for brackets, and wget obeys
+    return urls.normalize(target) if re.match(r"[A-Za-z][\w+.-]*:", target) else None
+
+
+def _time(field: str) -> int | None:
+    field += {4: "-01-01", 7: "-01"}.get(len(field), "")  # WARC 1.1 allows a year or a month alone
+    try:
+        moment = datetime.fromisoformat(re.sub(r"^([0-9]{8})([0-9]{6})$", r"\1T\2", field))
+    except ValueError:
+        return None
+    at = microseconds(moment.replace(tzinfo=moment.tzinfo or UTC))
+    return at if at >= 0 else None

@@ -73,3 +73,8 @@ def test_the_demo_uses_its_own_web_and_store(cli, server, tmp_path):
     assert re.search(r"The curlew +http://shorebirds.test/curlew.html +gone", out)
     assert server.log == []
     assert not (tmp_path / "web.db").exists()
+
+
+def test_a_transaction_that_is_left_open_is_rolled_back(cli):
+    assert "rolled back" in cli("query", "CREATE TABLE t AS SELECT 1 AS n; BEGIN; DELETE FROM t")[2]
+    assert cli("query", "SELECT n FROM t")[1] == "n\n1\n"

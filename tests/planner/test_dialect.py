@@ -21,6 +21,7 @@ SELECT replace(a, 'x', 'y'), strftime('%Y', a), date('now'), log(a), instr(a, b)
 SELECT count(DISTINCT a), count(*), group_concat(a, ',' ORDER BY b DESC), sum(a) FILTER (WHERE b) FROM t
 SELECT a FROM t ORDER BY a DESC, b NULLS LAST, a + 1 DESC NULLS FIRST, b COLLATE NOCASE LIMIT 2, 3
 SELECT a FROM t LIMIT 1 + 1 OFFSET 2
+SELECT a FROM t LIMIT -1 OFFSET 2
 SELECT sum(a) OVER (PARTITION BY b ORDER BY a ROWS BETWEEN 1 PRECEDING AND CURRENT ROW EXCLUDE TIES) FROM t
 SELECT rank() OVER w, sum(a) OVER (w GROUPS 1 PRECEDING) FROM t WINDOW w AS (ORDER BY a)
 SELECT list, struct, interval, date, text, fetch, "select", [a b], `left`, u.offset, offset, end, rows FROM u

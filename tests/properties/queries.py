@@ -43,6 +43,9 @@ SELECT u, c.col_no n FROM {rows} r JOIN cell c ON c.url = u WHERE {keep} AND c.t
 SELECT u, n FROM {rows} r WHERE {keep} AND NOT EXISTS (SELECT 1 FROM metadata WHERE url = u AND value = {word})
 SELECT u, p.depth n FROM {rows} r JOIN parse p ON p.url = u AND p.component = 'path' WHERE {keep}
 SELECT s.url u, n FROM {rows} r JOIN resource s ON s.source_url = u WHERE {keep}
+SELECT u, 200 n FROM {rows} r WHERE {keep} EXCEPT SELECT url, status FROM page
+SELECT url u, status n FROM page INTERSECT SELECT u, 200 FROM {rows} r WHERE likely({keep})
+SELECT url u, 1 n FROM (SELECT u url FROM {rows} r WHERE ({keep}) IS TRUE) JOIN header USING (url)
 SELECT u, n FROM {rows} r EXCEPT SELECT u, n FROM {rows} r, page WHERE url = u AND title = {word} AND {keep}
 """.strip().splitlines()
 

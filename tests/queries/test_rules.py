@@ -200,3 +200,33 @@ class TestPrivateAddresses:
     def test_allow_private_does(self, server, connect, other):
         sql = "SELECT verdict FROM page WHERE url = ?"
         assert connect(proxy=None, allow_private=True).execute(sql, [f"{server.url}/jump"]).fetchall() == [("ok",)]
+
+
+def test_a_relation_that_is_named_only_in_using_is_still_fetched(server, connect):
+    server.pages["/"] = "here"
+    web = connect(proxy=None)
+    web.execute("CREATE TABLE t (url); INSERT INTO t VALUES (?)", [server.url])
+    assert web.execute("SELECT count(*) FROM t JOIN page NOT INDEXED USING (url)").fetchall() == [(1,)]
+    assert server.requested == ["/"]
+
+
+def test_fetching_does_not_show_in_last_insert_rowid_or_changes(web, chain):
+    assert web.execute("CREATE TABLE t (u); INSERT INTO t VALUES ('a.test/1'), ('a.test/2')").lastrowid == 2
+    sql = "SELECT DISTINCT last_insert_rowid(), changes() FROM t JOIN link ON source_url = u"
+    assert web.execute(sql).fetchall() == [(2, 2)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT 1 FROM page a JOIN page b ON a.md5 = b.md5",
+        "SELECT 1 FROM page a WHERE EXISTS (SELECT 1 FROM page b WHERE b.md5 = a.md5 AND b.url <> a.url)",
+        "SELECT b.url FROM page a LEFT JOIN page b ON b.final_url = a.url",
+        "SELECT t.u FROM link LEFT JOIN t ON t.u = dest_url",
+        "SELECT 1 FROM link WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.u = dest_url)",
+    ],
+)
+def test_common_joins_look_rows_up_instead_of_scanning_for_each(sql, web, numbers):
+    steps = web.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()
+    copied = {step for step, _, detail in steps if detail.startswith("MATERIALIZE")}
+    assert sum(detail.startswith("SCAN") for _, parent, detail in steps if parent not in copied) <= 1, steps

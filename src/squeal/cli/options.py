@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from squeal.cli.messages import say
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats.rows import FORMATS
 from squeal.settings import Settings, switch
@@ -45,10 +48,15 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag, metavar="X", help=meaning)
 
 
-def connect(arguments: argparse.Namespace, **overrides: Any) -> Connection:
+@contextmanager
+def connect(arguments: argparse.Namespace, **overrides: Any) -> Iterator[Connection]:
     from squeal.connection import connect
 
-    return connect(**{setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)} | overrides)
+    given = {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
+    with closing(connect(**given | overrides)) as web:
+        yield web
+        if web.in_transaction:
+            say("note: the transaction was never committed, so it is rolled back")
 
 
 def positive(text: str) -> int:

@@ -126,6 +126,10 @@ class Report(Listener):
             self._said.add(text)
             say(f"note: {text}")
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self._results or self._changes or self.tally != Tally())
+
     def summarize(self) -> int:
         """Write the closing line, and return the exit status."""
         if not self.quiet:

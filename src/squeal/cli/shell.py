@@ -26,16 +26,20 @@ def run(arguments: argparse.Namespace) -> int:
         say("End a statement with ;   HELP lists the tables.   Ctrl-D quits.")
         while True:
             try:
-                text = prompt.prompt()
                 report.reset()
+                text = prompt.prompt()
+                report.reset()  # again, so that the time spent typing does not count
+                if text.lstrip().startswith((".", "\\")):
+                    say("HELP lists the tables and statements, DESCRIBE shows a table's columns, and QUIT ends.")
+                    continue
                 if not web.run(text, report):
                     return status.COMPLETE
-                if text.strip():
+                if report.has_news:
                     report.summarize()
             except EOFError:
                 return status.COMPLETE
             except KeyboardInterrupt:
-                say("cancelled")
+                say("cancelled" + f"; the {report.tally.fetched:,} pages fetched are kept" * bool(report.tally.fetched))
             except Error as error:
                 say(f"error: {error}")
             except OSError as error:

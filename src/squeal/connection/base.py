@@ -43,6 +43,11 @@ class BaseConnection:
     def settings(self) -> Settings:
         return self._session.defined.settings
 
+    @property
+    def in_transaction(self) -> bool:
+        with self._in_use():
+            return self._store.db.in_transaction
+
     def cursor(self) -> Cursor:
         with self._in_use():
             return Cursor(self)

@@ -25,6 +25,7 @@ class _Collector(Listener):
     def __init__(self) -> None:
         self.results: deque[tuple[list[str], list[Row]]] = deque()
         self.changes = -1
+        self.last_rowid: int | None = None
         self.notices: list[str] = []
         self.gaps: list[str] = []
         self.tally = Tally()
@@ -35,6 +36,7 @@ class _Collector(Listener):
             self.results.append((result.columns, rows))
         if result.changes >= 0:
             self.changes = max(self.changes, 0) + result.changes
+            self.last_rowid = result.last_rowid
 
     def finished(self, job: Job) -> None:
         self.notices += [notice for notice in job.notices if notice not in self.notices]
@@ -58,6 +60,10 @@ class Cursor:
     def rowcount(self) -> int:
         """Rows inserted, updated or deleted; -1 after other statements."""
         return self._last.changes
+
+    @property
+    def lastrowid(self) -> int | None:
+        return self._last.last_rowid
 
     @property
     def notices(self) -> list[str]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from squeal.crawl.frontier import Frontier
-from squeal.pages.network import HOSTS_PER_SLOT
+from squeal.pages.network import HOSTS_PER_SLOT, visits_at_once
 from squeal.pages.visitor import Visitor
 from squeal.pages.write_queue import WriteQueue
 from squeal.settings import Settings
@@ -24,8 +24,7 @@ class Workers:
         self._frontier = frontier
         self._limit = limit
         self._visited = visited
-        # Twice the host's limit, so that it has requests in flight while earlier pages are being parsed.
-        self._per_host = 2 * settings.per_host
+        self._settings = settings
         self._most_hosts = HOSTS_PER_SLOT * settings.concurrency
         self._serving: Counter[str] = Counter()
         self._changed = asyncio.Event()
@@ -43,7 +42,8 @@ class Workers:
             while True:
                 while frontier.has_hosts and len(self._serving) < self._most_hosts and not self.at_limit:
                     host = frontier.next_host()
-                    while self._serving[host] < self._per_host and (entry := self._take(host)):
+                    each = visits_at_once(self._settings, len(self._serving) + 1)
+                    while self._serving[host] < each and (entry := self._take(host)):
                         self._serving[host] += 1
                         tasks.create_task(self._serve(host, entry, visitor, queue))
                     self._release_if_idle(host)

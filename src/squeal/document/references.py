@@ -18,6 +18,8 @@ MAX_URL_CHARACTERS = 100_000_000
 
 _MAX_CACHED = 500  # characters of base and target, which bounds the cache's memory
 
+_MAX_SHARED = 1000  # references for each directory
+
 _PADDING = "".join(map(chr, range(0x21)))
 _IS_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*").fullmatch  # nothing that URL parsing would change
 _NEEDS_FILE_NAME = re.compile(r"(?:[^/:?]*+:)?[\t\n\r]*+(?:\?|\Z)").match  # a target without a path
@@ -50,31 +52,39 @@ class Resolver:
         self._codec = _QUERY_CODECS.get(encoding, encoding)
         self._base = _base_url(url, bases, self._codec)
         self._directory = urls.directory(self._base) if urls.is_http(self._base) else self._base
-        self._resolved: dict[str, tuple[str, str | None]] = {}
+        self._base_length = len(self._base)
+        self._shared = _known_in(self._directory, self._codec) if self._base_length <= _MAX_CACHED else {}
 
     def resolve(self, reference: str) -> tuple[str, str | None]:
         """(URL, fragment). What cannot be parsed stays as written, so that it can be reported."""
-        self.allowance -= len(self._base) + len(reference)
-        resolved = self._resolved.get(reference)
-        if resolved is None:
-            resolved = self._resolved[reference] = self._resolve(reference.strip(_PADDING))
+        self.allowance -= self._base_length + len(reference)
+        if known := self._shared.get(reference):
+            return known
+        if reference[:1] == "#" and _IS_PLAIN_FRAGMENT(reference, 1):
+            return self._base, reference[1:]
+        target, mark, fragment = reference.strip(_PADDING).partition("#")
+        if not target and mark:
+            return self._with_fragment(self._base, reference, mark, fragment)
+        if _NEEDS_FILE_NAME(target) or self._base_length + len(reference) > _MAX_CACHED:
+            return self._with_fragment(_join(self._base, target, self._codec), reference, mark, fragment)
+        resolved = self._with_fragment(_cached_join(self._directory, target, self._codec), reference, mark, fragment)
+        if len(self._shared) < _MAX_SHARED:
+            self._shared[reference] = resolved
         return resolved
 
-    def _resolve(self, reference: str) -> tuple[str, str | None]:
-        target, mark, fragment = reference.partition("#")
-        if not target and mark:
-            url: str | None = self._base
-        elif len(self._base) + len(target) > _MAX_CACHED:
-            url = _join(self._base, target, self._codec)
-        else:
-            # Pages of one directory link to much the same places, so they share cache entries.
-            base = self._base if _NEEDS_FILE_NAME(target) else self._directory
-            url = _cached_join(base, target, self._codec)
+    @staticmethod
+    def _with_fragment(url: str | None, reference: str, mark: str, fragment: str) -> tuple[str, str | None]:
         if url is None:
-            return reference, None
+            return reference.strip(_PADDING), None
         if not mark:
             return url, None
         return url, fragment if _IS_PLAIN_FRAGMENT(fragment) else _encode_fragment(fragment)
+
+
+@lru_cache(maxsize=64)
+def _known_in(directory: str, codec: str | None) -> dict[str, tuple[str, str | None]]:
+    """Pages of one directory link to much the same places, so they share what their references resolve to."""
+    return {}
 
 
 def _base_url(url: str, bases: Iterable[Element], codec: str | None) -> str:

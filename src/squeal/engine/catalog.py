@@ -25,8 +25,9 @@ class Catalog:
     def __init__(self, store: Store, relations: Iterable[Relation]) -> None:
         self._store = store
         self.relations = {relation.name: relation for relation in relations}
+        self.compiled: set[str] = set()  # the relations in what SQLite has compiled since this was cleared
         for relation in self.relations.values():
-            placeholder: Any = _Placeholder(relation)
+            placeholder: Any = _Placeholder(relation, self.compiled)
             store.db.create_module(relation.name, placeholder, eponymous_only=True, read_only=True)
 
     def version(self) -> object:
@@ -75,6 +76,7 @@ class _Placeholder:
     """Both the module and the table, in the terms of SQLite's virtual table interface."""
 
     relation: Relation
+    compiled: set[str]
 
     def Connect(self, *_: object) -> tuple[str, _Placeholder]:
         columns = (f"{quote_name(c.name)} {c.type.replace('URL', 'TEXT')}" for c in self.relation.columns)
@@ -83,7 +85,7 @@ class _Placeholder:
         return f"CREATE TABLE x ({', '.join(columns)}, PRIMARY KEY ({key})) WITHOUT ROWID", self
 
     def BestIndex(self, *_: object) -> None:
-        return None
+        self.compiled.add(self.relation.name)
 
     def Open(self) -> NoReturn:
         raise NotSupportedError(f"{self.relation.name} cannot be read from a trigger, RETURNING or ON CONFLICT")

@@ -34,7 +34,7 @@ RESERVED_NAMES = frozenset(
 @dataclass
 class Checked:
     columns: list[str] = field(default_factory=list)
-    reads: set[str] = field(default_factory=set)  # tables, views and relations, in lower case
+    views: set[str] = field(default_factory=set)  # those that it reads; all these names are in lower case
     writes: set[str] = field(default_factory=set)
     drops: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
@@ -63,10 +63,8 @@ def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
         name = (first or "").lower()
         is_ours = schema in (None, "main", "temp") and not name.startswith("sqlite_")
         if view:
-            checked.reads.add(view.lower())
-        if action == apsw.SQLITE_READ:
-            checked.reads.add(name)
-        elif action == apsw.SQLITE_FUNCTION:
+            checked.views.add(view.lower())
+        if action == apsw.SQLITE_FUNCTION:
             checked.functions.add((second or "").lower())
         elif action == apsw.SQLITE_PRAGMA and name in _FORMAT_PRAGMAS and second is not None:
             raise ProgrammingError(f"PRAGMA {name} is part of the store's format and cannot be set")

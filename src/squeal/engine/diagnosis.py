@@ -24,7 +24,11 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
     byte_offset = getattr(error, "error_offset", -1) if is_users_text else -1
     offset = len(sql.encode()[:byte_offset].decode(errors="ignore")) if byte_offset >= 0 else None
 
-    if unknown := _UNKNOWN.fullmatch(message):
+    if curly := next((token for token in tokens if token.kind == "word" and token.text[0] in "‘’“”"), None):
+        message, offset = "this is a curly quote; SQL takes straight ones", curly.start
+    elif message == "parameters are not allowed in views":
+        message = "a view outlasts variables and parameters, so it cannot use them"
+    elif unknown := _UNKNOWN.fullmatch(message):
         kind, name = unknown[1] or unknown[4], (unknown[2] or unknown[3] or unknown[5]).rpartition(".")[2]
         known = _known_names(kind, tokens, catalog)
         if name.lower() not in map(str.lower, known):

@@ -40,6 +40,7 @@ class Result:
     columns: list[str]  # empty if the statement gives no rows
     rows: Iterable[Row]
     changes: int = -1  # rows that it inserted, updated or deleted
+    last_rowid: int | None = None
 
 
 class Engine:
@@ -51,6 +52,8 @@ class Engine:
         self.functions = functions(store)
         self._statements = Statements(store, self.catalog)
         self._running: Execution | None = None
+        # SQLite's own would count the writes to the store's tables as the user's.
+        self._last_changes = self._last_rowid = 0
         self._register_functions()
 
     @contextmanager
@@ -72,6 +75,7 @@ class Engine:
         execution.on_fill = explanation.record
         with self._diagnosing(sql, is_users_text=False), self._as_running(execution):
             self._fill(statement, execution)
+            self.store.db.set_last_insert_rowid(self._last_rowid)
             final, values = (statement.plan.query.sql, bound) if statement.plan else (sql, parameters)
             if explaining and explaining[1]:
                 rows = self.store.db.execute(f"EXPLAIN QUERY PLAN {final}", values).fetchall()
@@ -94,7 +98,7 @@ class Engine:
 
     def _fill(self, statement: Statement, execution: Execution) -> None:
         job, plan = execution.context.job, statement.plan
-        tables = statement.checked.reads | ({user_tables.PAGES} if plan and plan.unbound else set())
+        tables = statement.names | ({user_tables.PAGES} if plan and plan.unbound else set())
         job.written_hosts.add(lambda: hosts_written_in(statement.literals))
         job.written_hosts.add(lambda: user_tables.written_hosts(self.store, tables))
         if plan is None:
@@ -102,7 +106,11 @@ class Engine:
         for use in plan.unbound:
             if job.stored_only or use.relation.over_store:
                 continue
-            keys = " or ".join(access.name for access in use.relation.accesses if not access.keys[0].by_pattern)
+            keys = " or ".join(
+                access.name.replace(" and ", " together with ")
+                for access in use.relation.accesses
+                if not access.keys[0].by_pattern
+            )
             if job.settings.strict:
                 offset = next((t.start for t in tokenize(statement.sql) if t.value.lower() == use.relation.name), None)
                 place = None if offset is None else Place(statement.sql, offset)
@@ -120,6 +128,7 @@ class Engine:
         with self.store.writing():
             rows = self.store.db.execute(sql, values).fetchall()
             changes = self.store.db.changes() if checked.changes_rows else -1
+            last_rowid = self.store.db.last_insert_rowid()
             if checked.created and checked.is_view:
                 self._check_view(checked.created)
             for table in checked.writes - checked.drops:
@@ -130,7 +139,9 @@ class Engine:
                 user_tables.rename(self.store, *checked.renames)
             if then:
                 then()
-        return Result(checked.columns, rows, changes)
+        if checked.changes_rows:
+            self._last_changes, self._last_rowid = changes, last_rowid
+        return Result(checked.columns, rows, changes, self._last_rowid if checked.changes_rows else None)
 
     def _check_view(self, name: str) -> None:
         """SQLite itself accepts a view of tables that do not exist."""
@@ -173,6 +184,7 @@ class Engine:
             db.create_scalar_function(
                 function.name, function.call, function.arguments, deterministic=function.deterministic
             )
+        db.create_scalar_function("changes", lambda *_: self._last_changes, 0)
         db.create_scalar_function(ONCE, once)
         db.create_scalar_function(PENDING, lambda *key: bool(self._running and self._running.is_pending(*key)))
         db.create_scalar_function(

@@ -20,7 +20,8 @@ class Statement:
     sql: str
     checked: Checked
     plan: Plan | None  # None if it reads no relation, and goes to SQLite as typed
-    literals: tuple[str, ...]
+    literals: tuple[str, ...]  # these two cover its views too
+    names: frozenset[str]
     in_place: frozenset[int]  # slots that read the store directly, instead of a copy
 
 
@@ -41,14 +42,14 @@ class Statements:
 
     def _prepare(self, sql: str) -> Statement:
         tokens = tokenize(sql)
+        self._catalog.compiled.clear()
         checked = check(self._store, sql, tokens)
-        literals = [token.value for token in tokens if token.kind in ("string", "quoted")]
-        for view in filter(None, (self._catalog.view("", name) for name in checked.reads)):
-            literals += [token.value for token in tokenize(view) if token.kind == "string"]
-        plan, in_place = None, frozenset[int]()
-        if any(map(self._catalog.relation, checked.reads)):
-            plan, in_place = self._plan(sql)
-        return Statement(sql, checked, plan, tuple(literals), in_place)
+        plan, in_place = self._plan(sql) if self._catalog.compiled else (None, frozenset[int]())
+        for view in filter(None, (self._catalog.view("", name) for name in checked.views)):
+            tokens += tokenize(view)
+        literals = tuple(token.value for token in tokens if token.kind in ("string", "quoted"))
+        names = frozenset(token.value.lower() for token in tokens if token.kind in ("word", "quoted"))
+        return Statement(sql, checked, plan, literals, names, in_place)
 
     def _plan(self, sql: str) -> tuple[Plan, frozenset[int]]:
         """The plan, and the slots that read the store in place."""

@@ -19,7 +19,7 @@ from squeal.planner.tokens import Token, tokenize
 _OURS = "DEFFUNC DEFPROC DESCRIBE ENDIF ENDPROC EXIT FETCH HELP INPUT LET MSELECT OUTPUT PRINT QUIT RETURN"
 KEYWORDS = frozenset({*apsw.keywords, *_OURS.split()})
 
-_NEED_NO_SEMICOLON = ("HELP", "QUIT", "EXIT", "DESCRIBE", "?")
+_NEED_NO_SEMICOLON = ("HELP", "QUIT", "EXIT", "DESCRIBE", "?", ".", "\\")
 _BEFORE_A_TABLE = ("FROM", "JOIN", "INTO", "UPDATE", "TABLE", "DESCRIBE", "FETCH")
 
 

@@ -18,6 +18,7 @@ from squeal.language.files import read_program
 from squeal.language.listener import Listener
 from squeal.language.parse_insert import prepare_parse_insert
 from squeal.language.parser import parse_program
+from squeal.language.phrases import keyword_at
 from squeal.language.replacing import prepare_create
 from squeal.language.syntax import Snippet, Source, Statement
 from squeal.language.translation import Translation
@@ -117,7 +118,12 @@ class Interpreter:
 
     def _sql(self, statement: syntax.Sql, frame: _Frame) -> None:
         translation = Translation([statement.whole])
-        marks = [token for token in tokenize(translation.sql) if token.keyword == "MSELECT"]
+        tokens = tokenize(translation.sql)
+        marks = [
+            token
+            for index, token in enumerate(tokens)
+            if token.keyword == "MSELECT" and keyword_at(tokens, index + 1) not in ("", ",", "FROM", ")")
+        ]
         translation.edit(Edit(token.start, token.end, "SELECT") for token in marks)
         self.job.stored_only = bool(marks)
         try:

@@ -131,7 +131,8 @@ class _Parser:
                 )
             if word == ";" and (not is_trigger or (self._word(index - 2), self._word(index - 1)) == (";", "END")):
                 return index
-            if word in _BLOCK_ENDS and (word != "ELSE" or (cases <= 0 and self._word(start) != "LET")):
+            is_other_else = word == "ELSE" and (cases > 0 or self._word(start) == "LET")
+            if word in _BLOCK_ENDS and not is_other_else and self._word(index - 1) not in ("AS", "."):
                 return index
         return len(tokens)
 

@@ -106,7 +106,11 @@ def _written_out(function: DefFunc, arguments: list[str]) -> str:
     body = Edited.apply(body, spelling.quote_names(body)).text
     body = Edited.apply(body, spelling.join_strings(body, by_value=True)).text
     tokens = tokenize(body)
-    uses = variable_uses(body, tokens, function.parameters)
+    try:
+        uses = variable_uses(body, tokens, function.parameters)
+    except ProgrammingError as error:
+        error.place = function.body.place
+        raise
     given = dict(zip(function.parameters, arguments, strict=True))
     # A subquery in the body could capture an argument's columns, and a random argument must be drawn once.
     is_shielded = given and (any(t.keyword == "SELECT" for t in tokens) or "random" in "".join(arguments).lower())

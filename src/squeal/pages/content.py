@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from squeal.document.read import read_document
+from squeal.mining.stuffing import may_hide_stuffing
 from squeal.store.bodies import pack
 from squeal.store.writer import Content, Links
 
@@ -21,7 +22,8 @@ def read_content(url: str, body: bytes, content_type: str | None, robots_header:
             noindex=facts.noindex or not rules.isdisjoint(("noindex", "none")),
             nofollow=facts.nofollow or not rules.isdisjoint(("nofollow", "none")),
         )
-    return Content(pack(body), content_type, facts._replace(links=[]), Links.of(facts.links))
+    may_be_stuffed = facts.is_html and may_hide_stuffing(body, facts.encoding or "")
+    return Content(pack(body), content_type, facts._replace(links=[]), Links.of(facts.links), may_be_stuffed)
 
 
 def try_read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content | str:

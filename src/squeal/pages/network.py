@@ -28,7 +28,13 @@ from squeal.store.writer import Visit
 
 Result = TypeVar("Result")
 
+_SPARE_VISITS = 128  # shared by the hosts
 HOSTS_PER_SLOT = 8  # most hosts are between requests at any moment
+
+
+def visits_at_once(settings: Settings, hosts: int) -> int:
+    """For each host. More than its limit on requests, so that those go on while earlier pages are being parsed."""
+    return 2 * settings.per_host + min(4 * settings.per_host, _SPARE_VISITS // max(hosts, 1))
 
 
 class Network:
@@ -87,8 +93,8 @@ class Network:
         by_host: defaultdict[str, deque[str]] = defaultdict(deque)
         for url in wanted:
             by_host[urls.authority(url)].append(url)
-        # Twice the host's limit, so that it has requests in flight while earlier pages are being parsed.
-        turns = deque(line for line in by_host.values() for _ in range(min(len(line), 2 * job.settings.per_host)))
+        each = visits_at_once(job.settings, len(by_host))
+        turns = deque(line for line in by_host.values() for _ in range(min(len(line), each)))
 
         async def work(visitor: Visitor, queue: WriteQueue) -> None:
             while turns:
@@ -98,7 +104,7 @@ class Network:
                     await queue.room()
 
         async with self.visiting(job) as tools, asyncio.TaskGroup() as tasks:
-            for _ in range(min(len(turns), 2 * job.settings.per_host * HOSTS_PER_SLOT * job.settings.concurrency)):
+            for _ in range(min(len(turns), each * HOSTS_PER_SLOT * job.settings.concurrency)):
                 tasks.create_task(work(*tools))
 
     def _wait_for(self, work: Coroutine[Any, Any, Result], is_cancelled: Callable[[], bool]) -> Result:

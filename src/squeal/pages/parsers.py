@@ -113,7 +113,7 @@ class Parsers:
             return None
         is_large, is_busy = size >= _LARGE_BODY, self._seconds_spent > _START_WORKERS_AFTER
         self._workers = [worker for worker in self._workers if not worker.task.done()]
-        wanted = max(is_large, min(_MAX_WORKERS, (os.cpu_count() or 1) - 1) if is_busy else 0)
+        wanted = max(is_large, min(_MAX_WORKERS, os.cpu_count() or 1) if is_busy else 0)
         self._workers += [_Worker() for _ in range(wanted - len(self._workers))]
         usable = [worker for worker in self._workers if is_large or worker.is_ready]
         return min(usable, key=lambda worker: len(worker.replies), default=None)

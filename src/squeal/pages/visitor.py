@@ -10,13 +10,11 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from squeal import urls
 from squeal.net.client import Client, Cookies
-from squeal.net.replies import Reply
-from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
+from squeal.pages.reading import read_into
 from squeal.store import visits
 from squeal.store.database import Store, now
 from squeal.store.writer import Visit
@@ -80,21 +78,21 @@ class Visitor:
     async def _respond(self, url: str, cookies: Cookies) -> _Response:
         sent = cookies.header_for(url)
         shared = self._responses.get(url)
-        response = await asyncio.shield(shared) if shared else self._from_store(url)
+        stored = None if shared else visits.latest_visit(self._store, url)
+        response = await asyncio.shield(shared) if shared else stored and self._reuse(url, stored)
         # Only a cookie can make asking again worthwhile: it may be the way past a redirect or a refusal.
         if response and (sent in ("", response.cookies_sent) or response.visit.content is not None):
             return response
         future: asyncio.Future[_Response] = asyncio.Future()
         self._responses[url] = future
         try:
-            future.set_result(await self._request(url, cookies))
+            future.set_result(await self._request(url, cookies, is_new=not shared and not stored))
         finally:
             future.cancel()
         return future.result()
 
-    def _from_store(self, url: str) -> _Response | None:
-        stored = visits.latest_visit(self._store, url)
-        if stored is None or not is_fresh(stored.age, self._job):
+    def _reuse(self, url: str, stored: visits.StoredVisit) -> _Response | None:
+        if not is_fresh(stored.age, self._job):
             return None
         if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
             _, status, next_url = stored.hops[0]
@@ -104,8 +102,8 @@ class Visitor:
         visit.checked_at = stored.age.checked_at  # a redirect to it is no fresher than it is
         return _Response(visit, is_stored=True)
 
-    async def _request(self, url: str, cookies: Cookies) -> _Response:
-        old = visits.latest_good_visit(self._store, url)
+    async def _request(self, url: str, cookies: Cookies, is_new: bool) -> _Response:
+        old = None if is_new else visits.latest_good_visit(self._store, url)
         known = old.headers if old else {}
         conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
         sent = cookies.header_for(url)
@@ -122,28 +120,7 @@ class Visitor:
         elif reply.verdict == "too_big":
             visit.size_limit = self._job.settings.maxpage
         elif not reply.location and (reply.verdict == "ok" or reply.body):
-            response.next_url = await self._read(reply, visit)
+            response.next_url = await read_into(visit, reply.body, self._parsers)
         if response.next_url and cookies.header_for(response.next_url):
             response.cookies = cookies
         return response
-
-    async def _read(self, reply: Reply, visit: Visit) -> str | None:
-        """Give the visit its content, unless the page only sends the reader on. Returns where to."""
-        headers = reply.headers
-        content = await self._parsers.read(
-            reply.url, reply.body, headers.get("content-type"), headers.get("x-robots-tag")
-        )
-        if isinstance(content, str):
-            visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content
-            return None
-        refresh_url = content.facts.refresh_url
-        if content.facts.bot_wall:
-            visit.verdict, visit.error = (
-                "blocked",
-                f"HTTP {reply.status} with a check for robots in place of the page",
-            )
-        elif reply.verdict == "ok":
-            if refresh_url and urls.is_http(refresh_url):
-                return refresh_url
-            visit.content = content
-        return None

@@ -5,6 +5,7 @@ This is a plain subprocess because `multiprocessing` would run the user's script
 
 from __future__ import annotations
 
+import os
 import pickle
 import signal
 import struct
@@ -24,9 +25,10 @@ def frame(message: object) -> bytes:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    with suppress(ImportError, ValueError, OSError):  # not every system can limit memory
+    with suppress(ImportError, ValueError, OSError):  # not every system has these
         import resource
 
+        os.nice(10)  # the process that feeds the workers must never wait for a core
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     requests = sys.stdin.buffer
     # Either pipe ends when the parent does, however it dies.

@@ -15,7 +15,7 @@ from squeal.store.writer import Visit, Writer
 NEVER_STORED = ("refused", "skipped")
 
 _INTERVAL = 0.1  # seconds
-_FULL = 500  # visits
+_FULL = 40  # visits; the parsing workers would run dry during a longer write
 _LAST_WAIT = 2.0  # seconds for the lock, after an interruption
 
 

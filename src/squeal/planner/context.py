@@ -14,6 +14,7 @@ from sqlglot import exp
 
 from squeal.planner import tree
 from squeal.planner.joins import Join, Joined, Leaf, join_tree
+from squeal.planner.url_comparisons import NORMALIZE
 
 _RESULT = "squeal_result"  # the alias under which a subquery's own result columns appear in its context
 
@@ -197,10 +198,10 @@ def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
     holder = query
     while isinstance(holder.parent, exp.Subquery) and not tree.is_source(holder):
         holder = holder.parent
+    context = context_of(holder, lenient) if holder.parent else Context(lenient=lenient)
+    context, alias = _matching_other_branches(context, block), holder.alias if tree.is_source(holder) else _RESULT
     if holder.parent is None:
-        return Context(lenient=lenient)
-
-    context, alias = context_of(holder, lenient), holder.alias if tree.is_source(holder) else _RESULT
+        return context
     if holder.arg_key == "query" and (lenient or _only_truth_matters(holder.parent)):
         context = context.where(membership_equalities(holder.parent, alias))
     if is_limited:
@@ -222,6 +223,22 @@ def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
         for member in context.members
     ]
     return replace(context, conditions=tuple(conditions), members=tuple(members))
+
+
+def _matching_other_branches(context: Context, block: exp.Expr) -> Context:
+    """A branch after EXCEPT, or on either side of INTERSECT, matters only for URLs that the other side has."""
+    operation = block.parent
+    if not isinstance(operation, exp.Intersect) and not (isinstance(operation, exp.Except) and block.arg_key != "this"):
+        return context
+    other = operation.expression if block.arg_key == "this" else operation.this
+    alias = f"squeal_branch_{len(context.members)}"
+    rows = tree.aliased(exp.Subquery(this=other.copy()), alias)
+    conditions = [
+        exp.NullSafeEQ(this=value.copy(), expression=tree.call(NORMALIZE, tree.column(alias, output)))
+        for item, output in zip(block.expressions, tree.outputs(other), strict=True)
+        if (value := tree.bare(item.this)).meta.get(tree.IS_URL) and _can_filter_early(value, block)
+    ]
+    return context.joining(Leaf(rows)).where(conditions) if conditions else context
 
 
 def membership_equalities(membership: exp.Expr, alias: str) -> list[exp.Expr]:

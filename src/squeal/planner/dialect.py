@@ -14,6 +14,7 @@ from sqlglot import exp
 from sqlglot.dialects.sqlite import SQLite
 from sqlglot.errors import SqlglotError
 from sqlglot.generator import Generator
+from sqlglot.parser import Parser
 from sqlglot.parsers.sqlite import SQLiteParser
 from sqlglot.tokenizer_core import TokenType
 
@@ -93,6 +94,9 @@ class _Parser(SQLiteParser):
         elif self._match(TokenType.USING):
             join.set("using", self._parse_wrapped_csv(self._parse_id_var))
         return join
+
+    def _parse_limit(self, *arguments: Any, **options: Any) -> exp.Expr | None:
+        return Parser._parse_limit(self, *arguments, **options)  # SQLiteParser's turns -1 into ALL
 
     def _negate_range(self, this: exp.Expr | None = None) -> exp.Expr | None:
         return exp.Paren(this=exp.Not(this=this))  # `a NOT IN b = c` negates the IN alone

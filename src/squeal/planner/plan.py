@@ -45,6 +45,8 @@ def _point_at_filled_rows(statement: exp.Expr, names: Names, rows_sql: Callable[
     read: defaultdict[str, set[str]] = defaultdict(set)
     for column in statement.find_all(exp.Column):
         read[column.table].add(column.name)
+        if column.table in names.relations and column.name in names.relations[column.table].url_columns:
+            column.meta[tree.IS_URL] = True
     uses = {
         alias: Use(slot, alias, relation, frozenset(read[alias]))
         for slot, (alias, relation) in enumerate(names.relations.items(), 1)
@@ -53,6 +55,7 @@ def _point_at_filled_rows(statement: exp.Expr, names: Names, rows_sql: Callable[
         if use := uses.get(table.alias):
             table.set("this", exp.Var(this=f"({rows_sql(use)})"))
             table.set("db", None)
+            table.set("indexed", None)
     return uses
 
 

@@ -9,6 +9,8 @@ from sqlglot import exp
 QUERIES = (exp.Select, exp.SetOperation)
 BLOCKS = (exp.Select, exp.Update, exp.Delete)  # the nodes that have sources and a WHERE
 
+IS_URL = "is_url"  # meta key of a column: it is a URL column of a relation
+
 _AGGREGATES = frozenset(
     """avg count group_concat json_group_array json_group_object jsonb_group_array jsonb_group_object max
     median min percentile percentile_cont percentile_disc string_agg sum total""".split()  # noqa: SIM905
@@ -76,6 +78,11 @@ def operands(node: exp.Expr, connector: type[exp.Connector]) -> list[exp.Expr]:
 
 
 def _without_not(node: exp.Expr) -> exp.Expr:
+    """Also without the wrappers that leave a condition as true or untrue as it was."""
+    if function_name(node) in ("likely", "unlikely", "likelihood"):
+        return _without_not(bare(node.expressions[0]))
+    if isinstance(node, exp.Is) and node.expression == exp.true() and not node.args.get("negate"):
+        return _without_not(bare(node.this))
     if not isinstance(node, exp.Not):
         return node
     inner = bare(node.this)

@@ -1,7 +1,7 @@
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
 from squeal.relations.claims import Claims, words_of
-from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, string, timestamp
+from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, timestamp
 from squeal.relations.relation import Column, Context, Relation, Request
 from squeal.store.visits import Page, pages_where
 
@@ -32,7 +32,7 @@ PAGE = Relation(
     [
         Column("url", "URL", "the URL asked for"),
         Column("url_id", "INTEGER", "its id"),
-        Column("final_url", "URL", "where its redirects ended", string("w.final_url_id")),
+        Column("final_url", "URL", "where its redirects ended", "f.text"),
         Column("status", "INTEGER", "HTTP status; null if there was no reply", "v.status"),
         Column("verdict", "TEXT", "ok, gone, blocked, disallowed, too_big, error, refused or skipped"),
         Column("error", "TEXT", "the reason, unless the verdict is ok"),
@@ -48,7 +48,7 @@ PAGE = Relation(
         Column("markdown", "TEXT", "the page as Markdown", "squeal_markdown(w.document_id)"),
         Column("contents", "TEXT", "the decoded body; null if it is not text", "squeal_contents(w.document_id)"),
         Column("bytes", "INTEGER", "size of the body, after decompression", "b.bytes"),
-        Column("md5", "TEXT", "MD5 of the body, in hex", "b.md5"),
+        Column("md5", "TEXT", "MD5 of the body, in hex", "d.md5"),
         Column("canonical_url", "URL", "from `<link rel=canonical>`", "d.canonical_url"),
         Column("noindex", "INTEGER", "1 if a robots meta tag or X-Robots-Tag says so", "d.noindex"),
         Column("needs_javascript", "INTEGER", "1 if the page is a shell that scripts fill", "d.needs_javascript"),
@@ -70,7 +70,8 @@ PAGE = Relation(
     joins={
         "v": "LEFT JOIN squeal_visit v ON v.id = w.visit_id",
         "d": "LEFT JOIN squeal_document d ON d.id = w.document_id",
-        "b": "LEFT JOIN squeal_body b ON b.id = (SELECT body_id FROM squeal_document WHERE id = w.document_id)",
+        "b": "LEFT JOIN squeal_body b ON b.id = d.body_id",
+        "f": "LEFT JOIN squeal_string f ON f.id = w.final_url_id",
     },
     one_row_per_key=True,
 )

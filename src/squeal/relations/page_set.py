@@ -18,7 +18,7 @@ PAGE_SET = Shape(
         "error TEXT",
         "hops TEXT",
     ),
-    indexed=("url", "document_id"),
+    indexed=("url", "document_id", "final_url_id"),
 )
 
 BY_URL = Access((Key("url", "url_id"),))

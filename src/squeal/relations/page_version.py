@@ -8,7 +8,7 @@ PAGE_VERSION = Relation(
         Column("url", "URL", "the URL asked for", "s.text"),
         Column("fetched_at", "TEXT", "when this version was first seen (UTC)", timestamp("v.fetched_at")),
         Column("status", "INTEGER", "HTTP status", "v.status"),
-        Column("md5", "TEXT", "MD5 of the body, in hex", "(SELECT md5 FROM squeal_body WHERE id = d.body_id)"),
+        Column("md5", "TEXT", "MD5 of the body, in hex", "d.md5"),
         Column("title", "TEXT", "the title", "d.title"),
         Column("text", "TEXT", "the visible text", "squeal_text(v.document_id)"),
         Column("contents", "TEXT", "the decoded body", "squeal_contents(v.document_id)"),

@@ -91,7 +91,7 @@ class Relation:
     # The rows when nothing binds the relation, as a SELECT or a function.
     stored: str | Callable[[Context, Collection[str]], Rows] | None = None
     # A relation may instead fill rows of another `shape`, and be SQL over them: `source` is its FROM clause, in
-    # which `{rows}` is the filled table, and `joins` are added to it when a column's SQL uses their alias.
+    # which `{rows}` is the filled table, and `joins` are added to it when a column or a later join uses their alias.
     shape: Shape | None = None
     source: str = "{rows} w"
     joins: Mapping[str, str] = field(default_factory=dict)
@@ -132,5 +132,8 @@ class Relation:
             for column in self.columns
             if column.name in wanted
         )
-        joins = "".join(f" {join}" for alias, join in self.joins.items() if re.search(rf"\b{alias}\.", selected))
+        joins = ""
+        for alias, join in reversed(list(self.joins.items())):
+            if re.search(rf"\b{alias}\.", selected + joins):
+                joins = f" {join}{joins}"
         return f"SELECT {selected or 1} FROM {self.source.replace('{rows}', filled)}{joins}"

@@ -124,6 +124,10 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
             store.db.executemany(f"DELETE FROM {table} WHERE document_id = ?", unused)
         store.db.executemany("DELETE FROM squeal_page_words WHERE rowid = ?", unused)
         store.rows("DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document)")
+        store.rows(
+            "DELETE FROM squeal_capture WHERE NOT EXISTS (SELECT 1 FROM squeal_visit v "
+            "WHERE v.url_id = squeal_capture.url_id AND v.ended_at > at AND v.began_at <= at)"
+        )
         note_change(store)
     if not store.db.in_transaction:
         store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")

@@ -93,10 +93,10 @@ class Graph:
 
     def _stuffed(self) -> dict[GoodPage, str]:
         from squeal.document.text import hidden_text
-        from squeal.mining.stuffing import may_hide_stuffing, stuffing
+        from squeal.mining.stuffing import stuffing
 
         def read(body: bytes, encoding: str, is_html: bool) -> str | None:
-            return stuffing(hidden_text(body, encoding)) if is_html and may_hide_stuffing(body, encoding) else None
+            return stuffing(hidden_text(body, encoding))  # the writer has cleared those that can hide nothing
 
         reasons = kept_for_documents(self._store, self._job, "squeal_stuffing", self._pages, read)
         return {page: reason for page in self._pages if (reason := reasons.get(page.document_id))}

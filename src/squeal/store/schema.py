@@ -23,7 +23,6 @@ CREATE TABLE squeal_string (
 CREATE TABLE squeal_body (
     id INTEGER PRIMARY KEY,
     sha256 BLOB NOT NULL UNIQUE,
-    md5 TEXT NOT NULL,
     bytes INTEGER NOT NULL,
     zstd BLOB NOT NULL
 );
@@ -33,6 +32,7 @@ CREATE TABLE squeal_document (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     url_id INTEGER NOT NULL,
     body_id INTEGER NOT NULL,
+    md5 TEXT NOT NULL,
     content_type TEXT,
     encoding TEXT,
     is_html INTEGER NOT NULL,
@@ -44,6 +44,7 @@ CREATE TABLE squeal_document (
     lang TEXT
 );
 CREATE INDEX squeal_document_by_body ON squeal_document (body_id, url_id);
+CREATE INDEX squeal_document_by_md5 ON squeal_document (md5);
 
 -- Few combinations occur, so links share them.
 CREATE TABLE squeal_place (
@@ -96,6 +97,15 @@ CREATE TABLE squeal_visit (
 );
 CREATE INDEX squeal_visit_by_url ON squeal_visit (url_id, ended_at);
 CREATE INDEX squeal_visit_by_document ON squeal_visit (document_id);
+
+-- When an archive captured each URL, of which a visit keeps only the first and last. Revisits look up the digest.
+CREATE TABLE squeal_capture (
+    url_id INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    digest TEXT,
+    PRIMARY KEY (url_id, at)
+) WITHOUT ROWID;
+CREATE INDEX squeal_capture_by_digest ON squeal_capture (digest) WHERE digest IS NOT NULL;
 
 -- Pages that were crawled, imported or asked for their links: what an unbound `link` shows.
 CREATE TABLE squeal_followed (url_id INTEGER PRIMARY KEY);
@@ -189,6 +199,7 @@ CREATE TABLE squeal_procedure_table (table_name TEXT PRIMARY KEY COLLATE NOCASE)
 ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 VALUES
     ('squeal_string', 'sqlite_autoindex_squeal_string_1', '10000000 1'),
+    ('squeal_document', 'squeal_document_by_md5', '1000000 1'),
     ('squeal_document', 'squeal_document_by_body', '1000000 1 1'),
     ('squeal_link', 'squeal_link', '50000000 50 1'),
     ('squeal_link', 'squeal_link_by_dest', '50000000 200 1'),

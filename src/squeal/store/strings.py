@@ -13,13 +13,18 @@ def intern_all(store: Store, texts: Collection[str], are_urls: bool) -> dict[str
     ids = known_ids(store, texts, are_urls)
     if new := [text for text in texts if text not in ids]:
         with store.writing():
-            store.db.executemany(
-                "INSERT INTO squeal_string (text, is_url) VALUES (?, ?) "
-                "ON CONFLICT DO UPDATE SET is_url = max(is_url, excluded.is_url)",
-                [(text, are_urls) for text in new],
-            )
-        ids |= known_ids(store, new, are_urls)
+            ids |= intern_while_writing(store, new, are_urls)
     return ids
+
+
+def intern_while_writing(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:
+    """Quicker when most of the texts are new."""
+    found = store.db.execute(
+        "INSERT INTO squeal_string (text, is_url) SELECT value, ?2 FROM json_each(?1) WHERE true "
+        "ON CONFLICT DO UPDATE SET is_url = max(is_url, excluded.is_url) RETURNING text, id",
+        (json.dumps(list(texts), ensure_ascii=False), are_urls),
+    )
+    return dict(found)
 
 
 def known_ids(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:

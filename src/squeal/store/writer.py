@@ -45,6 +45,7 @@ class Content(NamedTuple):
     content_type: str | None
     facts: Facts  # without its links
     links: Links
+    may_be_stuffed: bool  # False spares ranking a second look at the body
 
 
 @dataclass(slots=True)
@@ -100,15 +101,16 @@ class Writer:
                 urls.update(links.dests, [url for url, _ in visit.content.facts.resources])
                 texts.update(links.anchors, links.headings)
                 places.update(links.places)
-        self._url_ids |= strings.intern_all(self._store, sorted(urls.difference(self._url_ids)), are_urls=True)
+        new_urls = sorted(urls.difference(self._url_ids))
+        self._url_ids |= strings.intern_while_writing(self._store, new_urls, are_urls=True)
         new_texts = sorted(text for text in texts.difference(self._text_ids) if text is not None)
-        self._text_ids.update(strings.intern_all(self._store, new_texts, are_urls=False).items())
-        for place in places.difference(self._place_ids):
-            self._place_ids[place] = self._store.value(
-                "INSERT INTO squeal_place (region, hstruct, lstruct) VALUES (?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET region = region RETURNING id",
-                place,
-            )
+        self._text_ids.update(strings.intern_while_writing(self._store, new_texts, are_urls=False).items())
+        added = self._store.db.execute(
+            "INSERT INTO squeal_place (region, hstruct, lstruct) SELECT value ->> 0, value ->> 1, value ->> 2 "
+            "FROM json_each(?) WHERE true ON CONFLICT DO UPDATE SET region = region RETURNING region, hstruct, lstruct, id",
+            (json.dumps(sorted(places.difference(self._place_ids))),),
+        )
+        self._place_ids.update((row[:3], row[3]) for row in added)
 
     def _write_visit(self, visit: Visit) -> bool:
         """False if it only confirms what was stored."""
@@ -176,10 +178,11 @@ class Writer:
 
     def _document_id(self, url_id: int, content: Content) -> int:
         store, facts = self._store, content.facts
-        body_id = store.value("SELECT id FROM squeal_body WHERE sha256 = ?", (content.body.sha256,))
+        sha256, md5, size, compressed = content.body
+        body_id = store.value("SELECT id FROM squeal_body WHERE sha256 = ?", (sha256,))
         reading = (url_id, content.content_type, facts.noindex, facts.nofollow)
         if body_id is None:
-            store.rows("INSERT INTO squeal_body (sha256, md5, bytes, zstd) VALUES (?, ?, ?, ?)", content.body)
+            store.rows("INSERT INTO squeal_body (sha256, bytes, zstd) VALUES (?, ?, ?)", (sha256, size, compressed))
             body_id = store.db.last_insert_rowid()
         elif known := store.value(
             "SELECT id FROM squeal_document "
@@ -196,12 +199,14 @@ class Writer:
             facts.lang,
         )
         store.rows(
-            "INSERT INTO squeal_document (body_id, url_id, content_type, noindex, nofollow, encoding, is_html, "
-            "title, canonical_url, needs_javascript, lang) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (body_id, *reading, *details),
+            "INSERT INTO squeal_document (body_id, md5, url_id, content_type, noindex, nofollow, encoding, is_html, "
+            "title, canonical_url, needs_javascript, lang) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (body_id, md5, *reading, *details),
         )
         document_id = store.db.last_insert_rowid()
         self._write_links(document_id, content)
+        if not content.may_be_stuffed:
+            store.rows("INSERT INTO squeal_stuffing (document_id) VALUES (?)", (document_id,))
         return document_id
 
     def _write_links(self, document_id: int, content: Content) -> None:

@@ -12,16 +12,6 @@ from squeal.store import strings
 from squeal.store.database import Row, Store
 from squeal.store.writer import Visit, Writer, mark_followed
 
-# When each URL was captured, of which a visit keeps only the first and last. Revisits look up the digest.
-_CAPTURES = """
-CREATE TABLE IF NOT EXISTS squeal_capture (
-    url_id INTEGER NOT NULL,
-    at INTEGER NOT NULL,
-    digest TEXT,
-    PRIMARY KEY (url_id, at)
-) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS squeal_capture_by_digest ON squeal_capture (digest) WHERE digest IS NOT NULL"""
-
 _OUTCOME = "final_url_id, document_id, status, verdict, hops"
 
 
@@ -48,7 +38,6 @@ class History:
         store = self._store
         captures = [*((visit.url, visit.at, None) for visit in visits), *digests]
         with store.writing():
-            store.rows(_CAPTURES)
             late = self._late(visits)
             resumed = [again for visit in late for again in self._sightings_after(visit)]
             self._writer.write(sorted([*resumed, *visits], key=lambda visit: visit.at))

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from squeal import urls
 from squeal.apps.archives.redirects import Response
 from squeal.formats.archives.captures import Capture
-from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.parsers import Parsers
+from squeal.pages.reading import read_into
 from squeal.store.writer import Visit
 
 
@@ -21,7 +20,7 @@ async def outcomes_of(capture: Capture, parsers: Parsers, maxpage: int) -> list[
     elif reply.verdict == "too_big":
         visit.size_limit = maxpage
     elif not reply.location and (reply.verdict == "ok" or reply.body):
-        next_url = await _read(visit, reply.body, parsers)
+        next_url = await read_into(visit, reply.body, parsers)
     if note is None or next_url:
         return [Response(visit, next_url)]
     # An exported visit has its chain with it, and stands for its first sighting and its last.
@@ -30,17 +29,3 @@ async def outcomes_of(capture: Capture, parsers: Parsers, maxpage: int) -> list[
         Response(replace(visit, url=note.url, hops=note.hops, at=at, checked_at=min(at, note.checked_at)))
         for at in times
     ]
-
-
-async def _read(visit: Visit, body: bytes, parsers: Parsers) -> str | None:
-    """Give the visit its content, unless the page only sends the reader on. Returns where to."""
-    content = await parsers.read(visit.url, body, visit.headers.get("content-type"), visit.headers.get("x-robots-tag"))
-    if isinstance(content, str):
-        visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content
-    elif content.facts.bot_wall:
-        visit.verdict, visit.error = "blocked", f"HTTP {visit.status} with a check for robots in place of the page"
-    elif visit.verdict == "ok":
-        if urls.is_http(content.facts.refresh_url or ""):
-            return content.facts.refresh_url
-        visit.content = content
-    return None

@@ -18,6 +18,7 @@ _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password; save it as plain .xlsx or as CSV",
     b"\x1f\x8b": "compressed with gzip; unpack it first",
+    b"WARC/": "a web archive, which cannot be read from a pipe; give its file name",
     b"%PDF-": "a PDF document, not a table",
     b"SQLite format 3\0": "a SQLite database; export the table as CSV",
     b"{\\rtf": "rich text; save it as plain text",

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from squeal.apps import RELATIONS
 from squeal.cli.demo.server import serving
 from squeal.language.reference import STATEMENTS
-from squeal.relations import RELATIONS
 from squeal.relations.functions import functions
 from squeal.settings import Settings
 from tests.server import Reply

@@ -1,1 +1,6 @@
 """The tools that rest on the relations."""
+
+from squeal.apps.health import HEALTH
+from squeal.relations import RELATIONS as BUILT_IN
+
+RELATIONS = (*BUILT_IN, HEALTH)

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
+from squeal.apps import RELATIONS
 from squeal.connection.cursor import Cursor
 from squeal.engine.engine import Engine
 from squeal.errors import InterfaceError
@@ -22,7 +23,6 @@ from squeal.language.session import Session
 from squeal.language.syntax import Source
 from squeal.pages.pages import Pages
 from squeal.plugins import find_plugins
-from squeal.relations import RELATIONS
 from squeal.relations.relation import Context
 from squeal.settings import Settings
 from squeal.store.database import Store, now

@@ -14,7 +14,7 @@ RETRIED = ("error", "blocked", "disallowed")
 
 def is_fresh(age: Age, job: Job) -> bool:
     settings, command_began = job.settings, job.command_began
-    if age.imported and job.imports_are_old:
+    if age.imported and job.imports_are_old and settings.uses_network:
         return False
     if not settings.uses_network or (age.imported and settings.max_age is None):
         return True

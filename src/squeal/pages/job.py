@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from squeal.errors import Cancelled
@@ -42,6 +43,7 @@ class Job:
     searches: int = 0
     would_fetch: list[str] = field(default_factory=list)
     pages: dict[str, Page] = field(default_factory=dict)  # each URL has one outcome for the whole job
+    imports_used: set[str] = field(default_factory=set)  # those of `pages` that come from an archive
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> pages
     failures: list[str] = field(default_factory=list)  # other reasons for a partial answer
     cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
@@ -83,6 +85,17 @@ class Job:
             self.skipped[why] += len(urls)
             self.would_fetch += urls if self.dry_run else []
         return why
+
+    @contextmanager
+    def about_the_present(self) -> Iterator[None]:
+        """Inside, an imported page is fetched again, even if the statement has used it already."""
+        before, self.imports_are_old = self.imports_are_old, True
+        while self.imports_used:
+            del self.pages[self.imports_used.pop()]
+        try:
+            yield
+        finally:
+            self.imports_are_old = before
 
     def check_cancelled(self) -> None:
         if self.cancellation.is_set():

@@ -61,6 +61,7 @@ class Pages:
         for page, age in stored.values():
             if is_fresh(age, job):
                 job.pages[page.url] = page
+                job.imports_used.update([page.url] * age.imported)
                 job.tally.reused += 1
                 job.tally.failed += page.verdict != "ok"
         refusals = {url: why for url in wanted if url not in job.pages and (why := _why_refused(url))}

@@ -107,7 +107,8 @@ class Writer:
         self._text_ids.update(strings.intern_while_writing(self._store, new_texts, are_urls=False).items())
         added = self._store.db.execute(
             "INSERT INTO squeal_place (region, hstruct, lstruct) SELECT value ->> 0, value ->> 1, value ->> 2 "
-            "FROM json_each(?) WHERE true ON CONFLICT DO UPDATE SET region = region RETURNING region, hstruct, lstruct, id",
+            "FROM json_each(?) WHERE true ON CONFLICT DO UPDATE SET region = region "
+            "RETURNING region, hstruct, lstruct, id",
             (json.dumps(sorted(places.difference(self._place_ids))),),
         )
         self._place_ids.update((row[:3], row[3]) for row in added)

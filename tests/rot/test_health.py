@@ -1,0 +1,81 @@
+import time
+
+import pytest
+
+from tests.server import Reply, redirect
+
+A = "http://a.test"
+HOME = '<title>Home</title><p>Welcome to our site about tea. <a href="more/">more</a>'
+
+
+def health(web, path, columns="verdict"):
+    return web.execute(f"SELECT {columns} FROM health WHERE url = ?", [A + path]).fetchone()
+
+
+class Answering(dict):
+    """A site that gives `otherwise(url)` for every path that it does not have."""
+
+    def __init__(self, pages, otherwise):
+        super().__init__({f"{A}/robots.txt": "", **pages})
+        self.otherwise = otherwise
+
+    def get(self, url, default=None):
+        return super().get(url) if url in self else self.otherwise(url)
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("<title>Tea</title>", "alive"),
+        ("<title>Why a page is not found: the 404 status</title>", "alive"),
+        (Reply("x" * 5000), "alive"),
+        (redirect("/new", 302), "alive"),
+        (redirect("/new", 301), "moved"),
+        (Reply(status=410), "gone"),
+        (redirect("/", 301), "soft_404"),
+        ("<title>Page not found | Tea shop</title>", "soft_404"),
+        (Reply("<title>Just a moment...</title>Checking your browser", 403), "blocked"),
+        (Reply(status=429, headers={"Retry-After": 3600}), "blocked"),
+        (redirect("/login?next=x"), "blocked"),
+        (Reply(wait=3), "unknown"),
+    ],
+)
+def test_verdict(reply, verdict, server, connect):
+    server.pages.update({f"{A}/x": reply, f"{A}/new": "new", f"{A}/": HOME, f"{A}/login": "who are you?"})
+    assert health(connect(maxpage=1000, timeout=1), "/x") == (verdict,)
+
+
+def test_robots_txt_is_not_death(server, web):
+    server.pages[f"{A}/robots.txt"] = "User-agent: *\nDisallow: /"
+    assert health(web, "/x") == ("blocked",)
+
+
+@pytest.mark.parametrize(
+    "otherwise",
+    [lambda url: HOME, lambda url: f"<p>Sorry, we have nothing at {url} today.", lambda url: redirect("/sorry")],
+)
+def test_a_site_that_answers_every_path(otherwise, server, web):
+    server.pages = Answering({f"{A}/": HOME, f"{A}/sorry": "Sorry", f"{A}/d/real": "<p>A page about milk"}, otherwise)
+    assert [health(web, path)[0] for path in ("/", "/d/real", "/d/old")] == ["alive", "alive", "soft_404"]
+
+
+def test_only_failing_for_weeks_is_gone(server, connect, monkeypatch):
+    server.pages[f"{A}/x"] = ["fine", Reply(status=501)]
+    web = connect(max_age=0)
+    assert health(web, "/x", "verdict, failing_since") == ("alive", None)
+    verdict, since = health(web, "/x", "verdict, failing_since")
+    later = time.time_ns() + 20 * 86400 * 10**9
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    assert (verdict, health(web, "/x", "verdict, failing_since")) == ("unknown", ("gone", since))
+    assert since is not None
+
+
+def test_an_imported_page_says_nothing_about_today(server, connect, tmp_path):
+    server.pages[f"{A}/x"] = ["<title>Then</title>", Reply(status=404)]
+    first = connect(db=tmp_path / "first.db")
+    first.execute("FETCH page(url = 'a.test/x')")
+    first.export(tmp_path / "then.warc")
+    web = connect()
+    web.import_archive(tmp_path / "then.warc")
+    sql = "SELECT title, h.verdict FROM page p JOIN health h ON h.url = p.final_url WHERE p.url = 'a.test/x'"
+    assert web.execute(sql).fetchall() == [("Then", "gone")]

@@ -24,7 +24,8 @@ _FAILING = f"""
 SELECT {timestamp("min(v.began_at)")}, (max(v.checked_at) - min(v.began_at)) / 86400e6, min(v.verdict = 'error')
 FROM squeal_visit latest JOIN squeal_visit v ON v.url_id = latest.url_id AND v.began_at <= latest.began_at
 WHERE latest.id = ?1 AND (v.id = ?1 OR v.began_at > coalesce((
-    SELECT max(began_at) FROM squeal_visit WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at), 0))
+    SELECT max(began_at) FROM squeal_visit WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at
+), 0))
 """
 
 

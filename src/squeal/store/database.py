@@ -113,7 +113,7 @@ class Store:
                 self.db.pragma("application_id", schema.APPLICATION_ID)
                 self.db.pragma("user_version", len(schema.MIGRATIONS))
         # With WAL, NORMAL cannot corrupt the file; a power cut costs the last commits at most.
-        self.rows("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536")
+        self.rows("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -262144")
         self.rows("PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864")
 
     def _format(self) -> int:

@@ -87,6 +87,18 @@ def parent_directory(url: str) -> str | None:
     return directory(folder[:-1]) if host(url) and folder.count("/") > 3 else None
 
 
+def is_under(url: str, root: str) -> bool:
+    """Whether `url` is on the host of `root` or a subdomain; if `root` has a port or a path, at or below just that."""
+    path = root.split("/", 3)[3]
+    if not is_http(url):
+        return False
+    if not path and authority(root) == host(root):
+        return site(url) == site(root) and f".{host(url)}".endswith(f".{host(root)}")  # so `org` is not everything
+    own = "".join(url.split("/", 3)[3:])
+    is_below = own.startswith(path) and (path[-1:] in ("", "/") or own[len(path) :][:1] in ("", "/", "?"))
+    return authority(url) == authority(root) and is_below
+
+
 @lru_cache(maxsize=65536)
 def _site_of(name: str) -> str:
     if name.startswith("[") or name.rpartition(".")[2].isdigit():

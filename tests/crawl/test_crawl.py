@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -192,3 +193,74 @@ def test_bad_input(seeds, options, message, web, server):
     with pytest.raises(squeal.ProgrammingError, match=message):
         web.crawl(seeds, **options)
     assert server.log == []
+
+
+def test_failures_do_not_take_every_runs_turn(server, web):
+    server.pages.update({f"{A}/": links(*range(6), "good"), **{f"{A}/{n}": Reply(status=403) for n in range(6)}})
+    for _ in range(3):
+        web.crawl("a.test", max_pages=3)
+    assert f"{A}/good" in server.requested
+
+
+def test_a_page_that_is_found_by_a_shorter_way_while_it_is_fetched(server, web):
+    server.pages.update(
+        {
+            f"{A}/": links("slow", "1"),
+            f"{A}/1": links("2"),
+            f"{A}/2": links("hub"),
+            f"{A}/slow": Reply(links("hub"), wait=0.7),
+            f"{A}/hub": Reply(links("leaf"), wait=1.2),
+        }
+    )
+    assert web.crawl("a.test", depth=3).skipped == {}
+    assert "a.test/leaf" in stored(web)
+
+
+def test_a_later_run_learns_where_later_seeds_lead(server, web):
+    server.pages.update({"http://b.test/": redirect("http://www.b.test/"), "http://www.b.test/": links("in")})
+    assert not web.crawl(["a.test", "b.test"], max_pages=1).complete
+    assert web.crawl(["a.test", "b.test"]).complete
+    assert "www.b.test/in" in stored(web)
+
+
+def test_sitemap_indexes_without_end(server, web):
+    server.pages[f"{A}/sitemap.xml"] = lambda handler: (
+        f"<sitemapindex><sitemap><loc>{A}/sitemap.xml?{len(handler.path)}{'x' * len(handler.path)}</loc></sitemap>"
+    )
+    web.crawl("a.test")
+    assert len(server.requested) == 6
+
+
+def test_a_calendar_with_days_is_a_trap_and_a_dated_archive_is_not(server, web):
+    server.pages[f"{A}/"] = lambda handler: links(
+        *(f"{page}?month={int(handler.path.partition('=')[2]) + 1}" for page in ("/", "/day"))
+    )
+    assert web.crawl("a.test/?month=1").skipped == {"trap: an endless series": 1}
+    archive = [f"http://b.test/{2000 + number // 12}/{number % 12 + 1}/" for number in range(130)]
+    server.pages.update({url: links(*archive[number + 1 : number + 2]) for number, url in enumerate(archive)})
+    assert web.crawl(archive[0]).pages == 130
+
+
+def test_session_ids(server, web):
+    server.pages[f"{A}/"] = lambda handler: links(*(f"/?page={n}&sid={time.time_ns()}" for n in (1, 2)))
+    summary = web.crawl("a.test")
+    assert (summary.pages, list(summary.skipped)) == (3, ["trap: one page under many session ids"])
+
+
+def test_honest_pages_that_resemble_traps(server, web):
+    same = links("intro", "/de/", "/2011/11/11/11/11/x")
+    server.pages.update({f"{A}/en/": same, f"{A}/de/": same, f"{A}/2011/11/11/11/11/x": links("/a/a/a/a/")})
+    assert web.crawl("a.test/en/").skipped == {"trap: a path that keeps growing": 1}
+    assert "a.test/de/intro" in stored(web)
+    assert web.crawl("a.test/en/", traps=False).skipped == {}
+
+
+def test_a_folder_named_without_its_slash(site, server, web):
+    server.pages[f"{A}/docs"] = redirect("/docs/", 301)
+    web.crawl("a.test/docs", scope="dir")
+    assert stored(web) == ["a.test/docs", *DOCS]
+
+
+def test_a_dead_seed_is_not_a_success(cli):
+    status, _, err = cli("crawl", "a.test", "--quiet")
+    assert (status, "no seed could be fetched" in err) == (3, True)

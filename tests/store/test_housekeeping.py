@@ -59,3 +59,21 @@ def test_the_command(history, cli):
     assert [info[key] for key in ("pages", "failed_pages", "versions", "sites")] == [5, 1, 7, 3]
     assert cli("store", "prune")[2].startswith("0 pages and 2 versions dropped")
     assert cli("store", "forget", "http://b.test/out")[2].startswith("1 page and 1 version dropped")
+
+
+def test_forgetting_a_path_spares_its_namesakes(web):
+    web.execute("SELECT 1 FROM page WHERE url IN ('a.test/blog', 'a.test/blog/1', 'a.test/blog?p', 'a.test/blogroll')")
+    assert web.forget("test").pages == 0
+    web.forget("a.test/blog")
+    assert web.execute("SELECT url FROM page").fetchall() == [("http://a.test/blogroll",)]
+
+
+def test_a_copy_that_is_forgotten_while_it_is_revalidated_is_fetched_again(server, connect):
+    other, page = connect(), Reply("<title>A</title>", headers={"ETag": '"1"'})
+    server.pages["http://a.test/"] = [page, lambda handler: other.forget("a.test") and Reply(status=304), page]
+    web, sql = connect(max_age=0), "SELECT verdict, title FROM page WHERE url = 'a.test'"
+    assert [web.execute(sql).fetchone() for _ in range(3)] == [("ok", "A"), ("error", None), ("ok", "A")]
+
+
+def test_diff_says_that_the_page_now_fails(history, cli):
+    assert "failed: HTTP 403" in cli("diff", "a.test")[2]

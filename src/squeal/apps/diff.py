@@ -15,6 +15,7 @@ from squeal.relations.relation import Context
 from squeal.settings import moment
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
+from squeal.store.visits import stored_pages
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -50,6 +51,9 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
         context.job.notice(f"only one version of {url} is stored, from {_shown(new)}")
     elif old == new:
         context.job.notice(f"there is only one version of {url} in that time, from {_shown(new)}")
+    latest = stored_pages(store, [url], context.job.horizon).get(url)
+    if latest and latest[0].error and until is None:
+        context.job.notice(f"the latest attempt to fetch {url} failed: {latest[0].error}")
     before, after = (_lines(store, version, source) for version in (old, new))
     lines = list(unified_diff(before, after, url, url, _shown(old), _shown(new), lineterm=""))
     had, has = (dict.fromkeys(dest for (dest,) in store.rows(_LINKS, (version.document_id,))) for version in (old, new))

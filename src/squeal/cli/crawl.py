@@ -8,10 +8,24 @@ from squeal.cli import status
 from squeal.cli.messages import counted, say
 from squeal.cli.options import connect, positive
 from squeal.cli.report import Report
+from squeal.crawl.crawler import CrawlSummary
 from squeal.crawl.scope import SCOPES
+from squeal.errors import ProgrammingError
 from squeal.formats.seeds import read_seeds
+from squeal.pages.job import Tally
 
-_OPTIONS = ("max_pages", "scope", "include", "exclude", "depth", "pages_per_site", "sitemaps", "nofollow", "restart")
+_OPTIONS = (
+    "max_pages",
+    "scope",
+    "include",
+    "exclude",
+    "depth",
+    "pages_per_site",
+    "sitemaps",
+    "nofollow",
+    "traps",
+    "restart",
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,26 +40,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pages-per-site", type=positive, metavar="N", help="take at most this many pages from each site")
     add("--no-sitemaps", dest="sitemaps", action="store_false", help="do not add the pages that sitemaps list")
     add("--ignore-nofollow", dest="nofollow", action="store_false", help="follow links that are marked nofollow too")
+    add("--ignore-traps", dest="traps", action="store_false", help="follow links that look like a trap too")
     add("--restart", action="store_true", help="begin again, instead of going on with the same unfinished crawl")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    for url in arguments.urls:
+        if url.endswith((".txt", ".csv", ".tsv", ".xlsx")) and Path(url).is_file():
+            raise ProgrammingError(f"{url} is a file; to start from the URLs in it, write --seeds {url}")
     seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
     began = time.monotonic()
     with connect(arguments) as web, Report(arguments) as report:
-        summary = web.crawl(seeds, listener=report, **{name: getattr(arguments, name) for name in _OPTIONS})
-    if report.quiet:
-        return status.COMPLETE
-    seconds, tally = time.monotonic() - began, report.tally
+        try:
+            summary = web.crawl(seeds, listener=report, **{name: getattr(arguments, name) for name in _OPTIONS})
+        except KeyboardInterrupt:
+            say("Run the same command to go on.")
+            raise
+    has_failed = not summary.complete and not summary.waiting
+    if has_failed or not report.quiet:
+        _show(summary, report.tally, time.monotonic() - began)
+    return status.PARTIAL if has_failed else status.COMPLETE
+
+
+def _show(summary: CrawlSummary, tally: Tally, seconds: float) -> None:
     say(f"The crawl {'was resumed, and ' * summary.resumed}stopped because {summary.stopped}.")
-    if not summary.complete:
+    if summary.waiting:
         say(f"{counted(summary.waiting, 'URL')} still waiting: run the same command to go on.")
-    for label, counts in (("pages", summary.verdicts), ("skipped", summary.skipped)):
+    for label, counts in (("", summary.verdicts), ("skipped: ", summary.skipped)):
         for reason, number in counts.most_common():
             example = f", such as {summary.examples[reason]}" if reason in summary.examples else ""
-            say(f"{number:>9,} {label}: {reason}{example}")
+            say(f"{number:>9,} {label}{reason}{example}")
     say(
         f"{counted(summary.pages, 'page')}, {tally.fetched:,} fetched, {tally.reused:,} reused, "
         f"{tally.failed:,} failed, {seconds:.2f} s"
     )
-    return status.COMPLETE

@@ -29,6 +29,7 @@ class CrawlMethods(BaseConnection):
         pages_per_site: int | None = None,
         sitemaps: bool = True,
         nofollow: bool = True,
+        traps: bool = True,
         restart: bool = False,
         listener: Listener | None = None,
     ) -> CrawlSummary:
@@ -39,7 +40,9 @@ class CrawlMethods(BaseConnection):
         _check_at_least(1, max_pages=max_pages, pages_per_site=pages_per_site)
         _check_at_least(0, depth=depth)
         starts = checked_seeds(list(_listed(seeds)))
-        rules = Rules(starts, scope, _listed(include), _listed(exclude), depth, pages_per_site, sitemaps, nofollow)
+        rules = Rules(
+            starts, scope, _listed(include), _listed(exclude), depth, pages_per_site, sitemaps, nofollow, traps
+        )
         with self._working(listener) as context:
             return Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import sys
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,6 @@ from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.selection import Selection
 from squeal.crawl.workers import Workers
 from squeal.errors import ProgrammingError
-from squeal.pages.freshness import RETRIED
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.pages.sitemaps import Sitemaps
@@ -23,6 +21,7 @@ from squeal.store.database import Store
 from squeal.store.frontier import DONE, FAILED, Entry, StoredCrawl
 from squeal.store.writer import Visit
 
+_LISTED_PER_PAGE = 20  # most of a sitemap may be out of scope
 PAGES_WITHOUT_BOUNDS = 1000  # the default limit of a crawl that nothing else would stop
 
 
@@ -32,7 +31,7 @@ class CrawlSummary:
 
     resumed: bool
     stopped: str = ""  # why
-    complete: bool = False  # False if running it again would go on
+    complete: bool = False  # False if URLs still wait, or no seed could be fetched
     waiting: int = 0  # URLs still in the frontier
     verdicts: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)  # URLs that were not visited, by reason
@@ -62,13 +61,12 @@ class Crawler:
         job.imports_are_old = True
         job.written_hosts.add(lambda: filter(None, map(urls.host, rules.seeds)))
         self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
+        self._seeds_left = 0
         self._scope = Scope(rules)
         self._selection = Selection(rules, self._scope)
 
     def run(self, restart: bool) -> CrawlSummary:
         stored, resumed = self._open(restart)
-        self._scope.roots = set(stored.roots)
-        self._selection.seeds()
         summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
         limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
         workers = Workers(frontier, self._job.settings, limit, lambda *page: self._visited(frontier, summary, *page))
@@ -87,31 +85,37 @@ class Crawler:
         return summary
 
     def _open(self, restart: bool) -> tuple[StoredCrawl, bool]:
-        definition = hashlib.sha256(
-            repr(replace(self._rules, seeds=tuple(sorted(self._rules.seeds)))).encode()
-        ).hexdigest()
         with self._store.writing():
-            if stored := StoredCrawl.find(self._store, definition):
-                if not restart:
-                    stored.retry_failures()
-                    return stored, True
-                stored.delete()
-        entries = self._first_entries()
+            earlier = StoredCrawl.find(self._store, self._rules.identity)
+            if earlier and restart:
+                earlier.delete()
+                earlier = None
+            elif earlier:
+                earlier.retry_failures()
+                self._scope.roots.update(earlier.roots)
+        limit = self._max_pages and self._max_pages + (earlier.pages_at_last_limit if earlier else 0)
+        entries = self._first_entries(limit)
         with self._store.writing():
-            stored = StoredCrawl.create(self._store, definition, self._scope.roots)
+            stored = StoredCrawl.open(self._store, self._rules.identity, self._scope.roots)
             stored.add(entries, revisit_if_shallower=False)
-        return stored, False
+        return stored, earlier is not None
 
-    def _first_entries(self) -> list[Entry]:
-        """The seeds are fetched first, because where they redirect to is part of the scope."""
-        job, seeds = self._job, self._rules.seeds[: self._max_pages]
+    def _first_entries(self, limit: int | None) -> list[Entry]:
+        """The seeds are fetched first, because where they redirect to is part of the scope.
+
+        Each run takes as many seeds and sitemaps as its limit can use. Those of earlier runs come from the store.
+        """
+        job, seeds = self._job, self._rules.seeds[:limit]
+        self._seeds_left = len(self._rules.seeds) - len(seeds)
         reached = [page for page in self._pages.get(job, seeds) if page.document_id or page.verdict == "gone"]
         landings = list(filter(None, (strings.text_of(self._store, page.final_url_id) for page in reached)))
-        self._scope.add_roots([*self._rules.seeds, *landings])
+        folders = set(landings)  # `/docs` that redirects to `/docs/` means that folder, not the one above
+        self._scope.add_roots([*(seed for seed in seeds if f"{seed}/" not in folders), *landings])
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
-        entries = self._selection.seeds()
+        entries = self._selection.seeds(seeds)
         if self._rules.sitemaps and self._rules.depth != 0:
-            for listed in Sitemaps(self._store, self._pages, job, optional=True).listed(landings).values():
+            sitemaps = Sitemaps(self._store, self._pages, job, optional=True)
+            for listed in sitemaps.listed(landings, enough=limit and _LISTED_PER_PAGE * limit).values():
                 entries += self._selection.from_sitemaps(listed)
         return entries
 
@@ -119,7 +123,7 @@ class Crawler:
         page = outlinks(self._store, visit, self._rules.nofollow)
         found = self._selection.from_page(entry, page) if page else []
         followed = page.url if page and self._scope.contains(page.url) else None
-        frontier.settle(entry, FAILED if visit.verdict in RETRIED else DONE, found, followed)
+        frontier.settle(entry, FAILED if visit.verdict in ("error", "blocked") else DONE, found, followed)
         summary.verdicts[visit.verdict] += 1
         if visit.verdict != "ok":
             summary.examples.setdefault(visit.verdict, f"{visit.url} ({visit.error})")
@@ -131,13 +135,17 @@ class Crawler:
             tally.failed += visit.verdict != "ok"
 
     def _close(self, stored: StoredCrawl, summary: CrawlSummary, at_limit: bool) -> None:
-        skipped, waiting = self._selection.skipped, sum(host[2] for host in stored.hosts())
+        skipped, waiting = self._selection.skipped, sum(host[2] for host in stored.hosts()) + self._seeds_left
         summary.skipped, summary.examples = skipped.counts, summary.examples | skipped.examples
         with self._store.writing():
             if at_limit and waiting:
-                summary.stopped, summary.waiting = f"the limit of {self._max_pages:,} pages was reached", waiting
+                summary.stopped, summary.waiting = f"its page limit of {self._max_pages:,} was reached", waiting
                 stored.note_limit()
             else:
                 summary.stopped, summary.complete = "no page in its scope is left", True
-                summary.skipped += Counter({"over the limit for their site": waiting})
+                if waiting:
+                    summary.stopped = "every site with pages left has reached its limit"
+                    summary.skipped["over the limit for their site"] = waiting
+                if not summary.resumed and not summary.verdicts.keys() & {"ok", "too_big"}:
+                    summary.stopped, summary.complete = "no seed could be fetched", False
                 stored.delete()

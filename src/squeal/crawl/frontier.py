@@ -97,6 +97,8 @@ class Frontier:
         for entry, _ in self._settled:
             host = urls.authority(entry.url)
             self._out[host].discard(entry.url)
+            if self._rules.depth is not None:  # it may wait again, if it was found by a shorter way while it was out
+                self.offer(host, entry.priority)
             if not self._out[host]:
                 del self._out[host]
         self._found, self._settled, self._followed = [], [], []

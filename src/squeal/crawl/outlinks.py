@@ -6,20 +6,21 @@ from squeal.crawl.selection import Outlinks
 from squeal.store.database import Store
 from squeal.store.writer import Content, Visit
 
+_DOCUMENT = "SELECT b.sha256, d.nofollow FROM squeal_document d JOIN squeal_body b ON b.id = d.body_id WHERE d.id = ?"
+
 
 def outlinks(store: Store, visit: Visit, obey_nofollow: bool) -> Outlinks | None:
     if isinstance(visit.content, Content):
         sha256, nofollow = visit.content.body.sha256, visit.content.facts.nofollow
         dests, rels = visit.content.links.dests, visit.content.links.rels
-    elif visit.content:
-        sql = "SELECT b.sha256, d.nofollow FROM squeal_document d JOIN squeal_body b ON b.id = d.body_id WHERE d.id = ?"
-        ((sha256, nofollow),) = store.rows(sql, (visit.content,))
+    elif visit.content and (found := store.rows(_DOCUMENT, (visit.content,))):  # it may have been pruned meanwhile
+        ((sha256, nofollow),) = found
         sql = "SELECT s.text, l.rel FROM squeal_link l JOIN squeal_string s ON s.id = l.dest_id WHERE l.document_id = ?"
         rows = store.rows(sql, (visit.content,))
         dests, rels = [dest for dest, _ in rows], [rel for _, rel in rows]
     else:
         return None
-    body, followed = int.from_bytes(sha256[:7]), dict.fromkeys(dests)
+    body, followed = sha256, dict.fromkeys(dests)
     if obey_nofollow and nofollow:
         return Outlinks(visit.final_url, body, (), followed)
     marked = {rel for rel in set(rels) if obey_nofollow and rel and "nofollow" in rel.replace(",", " ").split()}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from squeal import urls
 from squeal.errors import ProgrammingError, did_you_mean
@@ -31,6 +33,13 @@ class Rules:
     pages_per_site: int | None = None
     sitemaps: bool = True
     nofollow: bool = True  # whether to obey it
+    traps: bool = True  # whether to look for them
+
+    @property
+    def identity(self) -> str:
+        """Defaults are left out, so that a release with one more rule can resume an older crawl."""
+        chosen = {rule.name: value for rule in fields(self) if (value := getattr(self, rule.name)) != rule.default}
+        return hashlib.sha256(json.dumps(chosen | {"seeds": sorted(self.seeds)}, sort_keys=True).encode()).hexdigest()
 
 
 class Scope:
@@ -52,12 +61,15 @@ class Scope:
             root = root[: root.rindex("/", 0, -1) + 1]
         return root in self.roots
 
+    def excludes(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._exclude)
+
     def why_left_out(self, url: str, depth: int) -> str | None:
         if not urls.is_http(url):
             return "not HTTP"
         if not self.contains(url):
             return "out of scope"
-        if any(pattern.search(url) for pattern in self._exclude):
+        if self.excludes(url):
             return "excluded"
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return "not included"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from squeal import urls
 from squeal.crawl import traps
 from squeal.crawl.scope import Rules, Scope
 from squeal.store.frontier import Entry
@@ -16,7 +17,7 @@ _REMEMBERED = 1_000_000  # URLs; beyond that, the store alone knows which were t
 
 class Outlinks(NamedTuple):
     url: str  # where the page landed
-    body: int  # a digest
+    digest: bytes  # of its body
     followed: Iterable[str]
     nofollow: Iterable[str]
 
@@ -37,6 +38,8 @@ class Selection:
         self._scope = scope
         self._depths: dict[str, int] = {}  # of the URLs considered lately
         self._left: dict[str, str] = {}  # URL -> why, for those that another page may yet bring in
+        self._only_listed: set[str] = set()  # in a sitemap, and not yet seen in a link
+        self._with_session: set[str] = set()
         self._skipped = Skipped()
 
     @property
@@ -46,30 +49,41 @@ class Selection:
             skipped.add(reason, url)
         return skipped
 
-    def seeds(self) -> list[Entry]:
-        self._depths.update(dict.fromkeys(self._rules.seeds, 0))
-        return [Entry(url, 0, 0) for url in self._rules.seeds]
+    def seeds(self, seeds: Sequence[str]) -> list[Entry]:
+        self._depths.update(dict.fromkeys(seeds, 0))
+        return [Entry(url, 0, 0) for url in seeds]
 
     def from_sitemaps(self, listed: Iterable[str]) -> list[Entry]:
-        return [Entry(url, 1, 1) for url in self._new(listed, 1)]
+        new = self._new(listed, 1)
+        self._only_listed.update(new)
+        return [Entry(url, 1, 1) for url in new]
 
     def from_page(self, entry: Entry, page: Outlinks) -> list[Entry]:
-        if not self._scope.contains(page.url):
+        if not self._scope.contains(page.url) or (
+            page.url != entry.url and entry.depth and self._scope.excludes(page.url)
+        ):
             return []
-        if page.body == entry.parent_body:
+        if self._rules.traps and entry.parent_body == traps.fingerprint(page.digest, urls.parent_directory(page.url)):
             # A site that answers every path with one page: its relative links would lead on for ever.
             self._leave(page.followed, "trap: one page under ever new URLs")
             return []
         self._leave(page.nofollow, "nofollow")
         new, depth = self._new(page.followed, entry.depth + 1), entry.depth + 1
         own_shape = traps.shape(page.url) if new else ""
-        streak = entry.streak + 1 if all(traps.shape(url) == own_shape for url in new) else 0
-        if new and (trap := traps.trap_in_streak(new[0], streak)):
-            for url in new:
+        alike = {url for url in new if traps.shape(url) == own_shape}
+        leads_elsewhere = len(alike) < len(new) or not self._only_listed.isdisjoint(page.followed)
+        self._only_listed.difference_update(page.followed if self._only_listed else ())
+        entries, body = [], traps.fingerprint(page.digest, urls.directory(page.url))
+        for url in new:
+            # A calendar's months lead to new days too, so there the other links prove nothing.
+            goes_on = self._rules.traps and url in alike and (not leads_elsewhere or traps.is_calendar(url))
+            streak = entry.streak + 1 if goes_on else 0
+            if trap := traps.trap_in_streak(url, streak):
                 del self._depths[url]
-            self._leave(new, f"trap: {trap}")
-            return []
-        return [Entry(url, depth, depth, page.body, streak) for url in new]
+                self._leave([url], f"trap: {trap}")
+            else:
+                entries.append(Entry(url, depth, depth, body, streak))
+        return entries
 
     def _new(self, candidates: Iterable[str], depth: int) -> list[str]:
         if len(self._depths) + len(self._left) > _REMEMBERED:
@@ -81,13 +95,22 @@ class Selection:
             if url in known and (deepest is None or known[url] <= deepest):
                 continue
             known[url] = depth
-            reason = self._scope.why_left_out(url, depth) or ((trap := traps.trap_in(url)) and f"trap: {trap}")
+            reason = self._scope.why_left_out(url, depth) or self._trap_in(url)
             if reason:
                 self._left[url] = reason
             else:
                 self._left.pop(url, None)
                 new.append(url)
         return new
+
+    def _trap_in(self, url: str) -> str | None:
+        if not self._rules.traps:
+            return None
+        if (plain := traps.without_session(url)) != url:
+            if plain in self._with_session:
+                return "trap: one page under many session ids"
+            self._with_session.add(plain)
+        return (trap := traps.trap_in(url)) and f"trap: {trap}"
 
     def _leave(self, links: Iterable[str], reason: str) -> None:
         self._left.update((url, reason) for url in links if url not in self._depths)

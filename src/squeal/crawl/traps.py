@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import Counter
+from datetime import date
 
 MAX_URL_LENGTH = 2000
 MAX_SEGMENTS = 30
@@ -11,12 +13,15 @@ MAX_REPEATED_SEGMENT = 3
 MAX_REPEATED_PARAMETER = 2  # the same name with the same value
 MAX_PARAMETERS = 20
 # Pages in a row that lead nowhere but to the next like them. Plain numbered pages may well be a long book.
-MAX_STREAK_OF_QUERIES = 100
+MAX_STREAK_OF_CALENDARS = 100
+MAX_STREAK_OF_QUERIES = 500
 MAX_STREAK = 2000
 
 _NUMBER = re.compile(r"-?\d+")
 _VALUE = re.compile(r"=[^&]*")
-_DATED = re.compile(r"calendar|\b\d{4}[-/](?:0?[1-9]|1[0-2])\b", re.IGNORECASE)
+_DATED = re.compile(r"\b((?:19|20)\d\d)[-/](?:0?[1-9]|1[0-2])\b")
+_SESSION = re.compile(r"[?&;](?:sid|\w*sess(?:ion)?_?id)=[^&;?]{8,}", re.IGNORECASE)
+_CALENDAR = re.compile(r"calendar|[?&](?:year|month|week|day|date)=", re.IGNORECASE)
 
 
 def trap_in(url: str) -> str | None:
@@ -25,7 +30,10 @@ def trap_in(url: str) -> str | None:
         return "overlong URLs"
     address, _, query = url.partition("?")
     segments = address.split("/")[3:]
-    if len(segments) > MAX_SEGMENTS or _most_repeated(segments) > MAX_REPEATED_SEGMENT:
+    if (
+        len(segments) > MAX_SEGMENTS
+        or _most_repeated([part for part in segments if not part.isdecimal()]) > MAX_REPEATED_SEGMENT
+    ):
         return "a path that keeps growing"
     parameters = (query or segments[-1]).split("&")
     if len(parameters) > MAX_PARAMETERS or _most_repeated(parameters) > MAX_REPEATED_PARAMETER:
@@ -34,8 +42,25 @@ def trap_in(url: str) -> str | None:
 
 
 def trap_in_streak(url: str, streak: int) -> str | None:
-    is_generated = "?" in url or _DATED.search(url)
-    return "an endless series" if streak > (MAX_STREAK_OF_QUERIES if is_generated else MAX_STREAK) else None
+    if streak <= MAX_STREAK_OF_CALENDARS:
+        return None
+    is_endless = is_calendar(url) or streak > (MAX_STREAK_OF_QUERIES if "?" in url else MAX_STREAK)
+    return "an endless series" if is_endless else None
+
+
+def is_calendar(url: str) -> bool:
+    """It says so, or has a date at which nothing can have been published."""
+    dated = _DATED.search(url)
+    return bool(_CALENDAR.search(url) or (dated and not 1990 <= int(dated[1]) <= date.today().year))
+
+
+def without_session(url: str) -> str:
+    return _SESSION.sub("", url) if "=" in url else url
+
+
+def fingerprint(digest: bytes, directory: str | None) -> int:
+    """Of a body in a directory. A site that answers every path with one page repeats it a directory further down."""
+    return zlib.crc32((directory or "").encode()) << 24 | int.from_bytes(digest[:3])
 
 
 def shape(url: str) -> str:

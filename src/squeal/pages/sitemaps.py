@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 52_428_800  # the protocol's limit
 _MAX_REDIRECTS = 5
+_MAX_LEVELS = 6  # the root, four of indexes (the protocol allows one), and the lists of pages
 _AT_ONCE = 32  # files held in memory
+_FEW_AT_ONCE = 4
 
 _NAMES_A_SITEMAP = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.txt$", re.IGNORECASE)
 
@@ -42,15 +44,21 @@ class Sitemaps:
         self._job = job
         self._read: dict[str, Sitemap] = {}
 
-    def listed(self, sites: Sequence[str]) -> dict[str, dict[str, str | None]]:
-        """For each site, its pages with their `lastmod`."""
+    def listed(self, sites: Sequence[str], enough: int | None = None) -> dict[str, dict[str, str | None]]:
+        """For each site, its pages with their `lastmod`. No more files are read once they list `enough`."""
         files = {site: [start_of(site)] if urls.is_http(site) else [] for site in sites}
-        while unread := [url for listed in files.values() for url in listed if url not in self._read]:
-            self._get(list(dict.fromkeys(unread)))
+        for _ in range(_MAX_LEVELS):
+            unread = list(dict.fromkeys(url for listed in files.values() for url in listed if url not in self._read))
+            for start in range(0, len(unread), size := _AT_ONCE if enough is None else _FEW_AT_ONCE):
+                if enough is not None and sum(len(sitemap.pages) for sitemap in self._read.values()) >= enough:
+                    self._read |= dict.fromkeys(unread[start:], Sitemap([], [], None))
+                    break
+                self._get(unread[start : start + size])
             for site, listed in files.items():
-                files[site] = list(
-                    dict.fromkeys([*listed, *(url for file in listed for url in self._read[file].sitemaps)])
-                )
+                inside = (url for file in listed for url in self._read[file].sitemaps)
+                files[site] = list(dict.fromkeys([*listed, *inside]))
+        for url in {url for listed in files.values() for url in listed} - self._read.keys():
+            self._take(url, Sitemap([], [], f"not read: sitemap indexes nest over {_MAX_LEVELS - 2} deep"))
         return {
             site: dict(page for file in listed for page in self._read[file].pages) for site, listed in files.items()
         }
@@ -66,8 +74,8 @@ class Sitemaps:
                 due += [] if job.stored_only else [url]
         allowed = job.allowance if job.may_fetch else 0
         job.skip(due[allowed:])
-        for start in range(0, len(due[:allowed]), _AT_ONCE):
-            self._fetch(due[:allowed][start : start + _AT_ONCE])
+        if due[:allowed]:
+            self._fetch(due[:allowed])
 
     def _fetch(self, files: list[str]) -> None:
         import asyncio

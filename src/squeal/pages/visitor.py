@@ -21,6 +21,8 @@ from squeal.store.writer import Visit
 
 MAX_REDIRECTS = 20  # as in browsers
 
+_MAX_REMEMBERED = 100_000
+
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -74,6 +76,8 @@ class Visitor:
         response = self._responses.get(visit.url)
         if response and response.done() and not response.cancelled() and response.result().next_url is None:
             del self._responses[visit.url]
+        if len(self._responses) > _MAX_REMEMBERED:  # of a long crawl's redirects and refusals
+            self._responses = {url: response for url, response in self._responses.items() if not response.done()}
 
     async def _respond(self, url: str, cookies: Cookies) -> _Response:
         sent = cookies.header_for(url)

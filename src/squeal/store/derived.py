@@ -49,13 +49,20 @@ def urls_of(store: Store, url_ids: Iterable[int]) -> dict[int, str]:
 
 
 def kept_columns(
-    store: Store, job: Work, name: str, types: str, make_rows: Callable[[], Iterable[Sequence[float]]]
+    store: Store,
+    job: Work,
+    name: str,
+    types: str,
+    make_rows: Callable[[], Iterable[Sequence[float]]],
+    read_at: int | None = None,
 ) -> list[Sequence[Any]]:
     """The columns of `make_rows()`. `types` has `q` for each of integers, and `d` for each of reals.
 
     As plain arrays they are written in a moment and read without numpy, however many pages there are.
+    `read_at` is the generation at which the caller began to read what `make_rows` uses, if that was before now.
     """
-    key = (name, generation(store), job.horizon)  # read first, so that a change meanwhile makes the result stale
+    # The generation is read first, so that a change meanwhile makes the result stale.
+    key = (name, generation(store) if read_at is None else read_at, job.horizon)
     packed = store.value("SELECT columns FROM squeal_result WHERE (name, generation, horizon) = (?, ?, ?)", key)
     if packed is None:
         rows = list(make_rows())

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from squeal import urls
+from squeal.errors import OperationalError
 from squeal.store import strings
 from squeal.store.database import Store
 
@@ -18,7 +19,7 @@ class Entry(NamedTuple):
     url: str
     priority: float  # lowest first
     depth: int
-    parent_body: int | None = None  # a digest of the page that led here
+    parent_body: int | None = None  # see traps.fingerprint; of the page that led here
     streak: int = 0  # see traps.trap_in_streak
 
 
@@ -35,14 +36,19 @@ class StoredCrawl:
         return next((cls(store, row[0], json.loads(row[1]), row[2]) for row in store.rows(sql, (definition,))), None)
 
     @classmethod
-    def create(cls, store: Store, definition: str, roots: Collection[str]) -> StoredCrawl:
-        store.rows("INSERT OR IGNORE INTO squeal_crawl VALUES (NULL, ?, ?, 0)", (definition, json.dumps(sorted(roots))))
+    def open(cls, store: Store, definition: str, roots: Collection[str]) -> StoredCrawl:
+        store.rows(
+            "INSERT INTO squeal_crawl VALUES (NULL, ?1, ?2, 0) ON CONFLICT DO UPDATE SET roots = ?2",
+            (definition, json.dumps(sorted(roots))),
+        )
         crawl = cls.find(store, definition)
         assert crawl
         return crawl
 
     def add(self, entries: Sequence[Entry], revisit_if_shallower: bool) -> list[tuple[str, float]]:
         """Returns the host and priority of each entry that now waits."""
+        if not self.store.value("SELECT 1 FROM squeal_crawl WHERE id = ?", (self.id,)):
+            raise OperationalError("another process has finished or restarted this crawl; what was fetched is kept")
         ids = strings.intern_all(self.store, dict.fromkeys(entry.url for entry in entries), are_urls=True)
         hosts = [urls.authority(entry.url) for entry in entries]
         host_ids = strings.intern_all(self.store, dict.fromkeys(hosts), are_urls=False)
@@ -87,8 +93,12 @@ class StoredCrawl:
         )
 
     def retry_failures(self) -> None:
-        sql = f"UPDATE squeal_frontier SET state = {WAITING} WHERE crawl_id = ? AND state = {FAILED}"
-        self.store.rows(sql, (self.id,))
+        """They go behind everything untried, or under a page limit they would take every run's turn."""
+        self.store.rows(
+            f"UPDATE squeal_frontier SET state = {WAITING}, priority = priority + 1e9 "
+            f"WHERE crawl_id = ? AND state = {FAILED}",
+            (self.id,),
+        )
 
     def note_limit(self) -> None:
         settled = "SELECT count(*) FROM squeal_frontier WHERE crawl_id = ?1 AND state = ?2"

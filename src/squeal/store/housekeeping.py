@@ -81,27 +81,14 @@ def forget(store: Store, site: str) -> Removed:
     root = urls.normalize(site)
     if not root or not urls.is_http(root):
         raise ProgrammingError(f"{site} is not a site; give a host such as example.org, or a URL")
-    host, server = urls.host(root), urls.authority(root)
-    path = root.split("/", 3)[3]
-
-    def is_covered(url: str) -> bool:
-        if not urls.is_http(url):
-            return False
-        if path or server != host:
-            return urls.authority(url) == server and f"{url}/".split("/", 3)[3].startswith(path)
-        return f".{urls.host(url)}".endswith(f".{host}")
-
-    ids = json.dumps([url_id for url_id, url in _stored_urls(store) if is_covered(url)])
+    ids = json.dumps([url_id for url_id, url in _stored_urls(store) if urls.is_under(url, root)])
     files = store.rows("SELECT origin FROM squeal_robots UNION SELECT url FROM squeal_sitemap")
-    covered = json.dumps([url for (url,) in files if is_covered(url)])
+    covered = json.dumps([url for (url,) in files if urls.is_under(url, root)])
     return _remove(
         store,
         """DELETE FROM squeal_visit WHERE url_id IN (SELECT value FROM json_each(:ids))
             OR final_url_id IN (SELECT value FROM json_each(:ids));
         DELETE FROM squeal_followed WHERE url_id IN (SELECT value FROM json_each(:ids));
-        DELETE FROM squeal_frontier WHERE crawl_id IN (
-            SELECT crawl_id FROM squeal_frontier WHERE url_id IN (SELECT value FROM json_each(:ids)));
-        DELETE FROM squeal_crawl WHERE id NOT IN (SELECT crawl_id FROM squeal_frontier);
         DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
         {"ids": ids, "files": covered},
@@ -128,6 +115,11 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
             "DELETE FROM squeal_capture WHERE NOT EXISTS (SELECT 1 FROM squeal_visit v "
             "WHERE v.url_id = squeal_capture.url_id AND v.ended_at > at AND v.began_at <= at)"
         )
+        anchors = store.rows(
+            "DELETE FROM squeal_anchor WHERE NOT EXISTS (SELECT 1 FROM squeal_link l "
+            "WHERE l.dest_id = squeal_anchor.dest_id AND l.anchor_id = squeal_anchor.anchor_id) RETURNING id"
+        )
+        store.db.executemany("DELETE FROM squeal_anchor_words WHERE rowid = ?", anchors)
         note_change(store)
     if not store.db.in_transaction:
         store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from squeal import urls
 from squeal.store.database import Store
 from squeal.store.derived import GoodPage, Work, good_pages, kept_columns, kept_for_documents, urls_of
+from squeal.store.generation import generation
 
 
 class PageRanks(NamedTuple):
@@ -29,14 +30,15 @@ class Graph:
     def __init__(self, store: Store, job: Work) -> None:
         self._store = store
         self._job = job
+        self._read_at = generation(store)
 
     def pagerank(self, start_ids: Collection[int] = ()) -> PageRanks:
         """Personalised, if given the URL ids of good pages."""
         name = " ".join(["pagerank", *map(str, sorted(start_ids))])
-        return PageRanks(*kept_columns(self._store, self._job, name, "qdq", lambda: self._pagerank(set(start_ids))))
+        return PageRanks(*self._kept(name, "qdq", lambda: self._pagerank(set(start_ids))))
 
     def hits(self) -> Hits:
-        return Hits(*kept_columns(self._store, self._job, "hits", "qdd", self._hits))
+        return Hits(*self._kept("hits", "qdd", self._hits))
 
     def spam_signals(self) -> list[tuple[str, str, str]]:
         """(url, kind, reason)"""
@@ -45,6 +47,9 @@ class Graph:
         reason = "one of {:,} sites that link to one another, and that few others link to"
         signals = [(url_of[url_id], "link_exchange", reason.format(sites)) for url_id, sites in exchanging.items()]
         return sorted(signals + [(page.url, "hidden_text", why) for page, why in self._stuffed().items()])
+
+    def _kept(self, name: str, types: str, make_rows: Callable[[], Iterable[Sequence[float]]]) -> list[Sequence[Any]]:
+        return kept_columns(self._store, self._job, name, types, make_rows, self._read_at)
 
     @cached_property
     def _pages(self) -> list[GoodPage]:
@@ -79,7 +84,7 @@ class Graph:
 
     def _exchanging(self) -> dict[int, int]:
         """By URL id, how many sites are in the page's exchange."""
-        return dict(zip(*kept_columns(self._store, self._job, "exchanges", "qq", self._find_exchanges), strict=True))
+        return dict(zip(*self._kept("exchanges", "qq", self._find_exchanges), strict=True))
 
     def _find_exchanges(self) -> Iterator[tuple[int, int]]:
         import numpy as np

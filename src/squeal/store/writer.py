@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from squeal.document.facts import Facts, LinkRow
@@ -116,6 +116,12 @@ class Writer:
     def _write_visit(self, visit: Visit) -> bool:
         """False if it only confirms what was stored."""
         store, url_id, final_url_id = self._store, self._url_ids[visit.url], self._url_ids[visit.final_url]
+        if isinstance(visit.content, int) and not store.value(
+            "SELECT 1 FROM squeal_document WHERE id = ?", (visit.content,)
+        ):
+            visit = replace(
+                visit, verdict="error", error="its stored copy was dropped during the request", content=None
+            )
         content = visit.content
         document_id = self._document_id(final_url_id, content) if isinstance(content, Content) else content
         hops = json.dumps(visit.hops) if visit.hops else None

@@ -49,9 +49,9 @@ def write_warc(
 def _site_test(site: str | None) -> Callable[[str], bool]:
     if site is None:
         return lambda url: True
-    if not (host := urls.host(urls.normalize(site) or "")):
+    if not urls.is_http(root := urls.normalize(site) or ""):
         raise ProgrammingError(f"site: expected a host such as example.org, not {site!r}")
-    return lambda url: f".{urls.host(url)}".endswith(f".{host}")
+    return lambda url: urls.is_under(url, root)
 
 
 def _start_of(since: str | date) -> int:

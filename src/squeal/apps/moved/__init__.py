@@ -1,0 +1,57 @@
+"""Find where a dead page lives now. The work is in `finder`, which is loaded only when it is needed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from squeal.planner.signature import Access, Key
+from squeal.relations.relation import Column, Context, Relation, Request, Rows
+
+METHODS = ("redirect", "climb", "referrers", "title", "text", "sitemap", "search", "rewrite")
+
+
+class Move(NamedTuple):
+    old_url: str
+    url: str
+    confidence: float
+    reason: str
+    method: str  # the technique that came upon the page
+
+
+class Finding(NamedTuple):
+    old_url: str
+    moves: list[Move]
+    why_none: str | None = None
+    snapshot_url: str | None = None  # the last good archived copy, when there is no move
+
+
+def _fill(context: Context, request: Request) -> Rows:
+    from squeal.apps.moved.finder import find_moved
+
+    batches: defaultdict[tuple[str | None, str | None], list[str]] = defaultdict(list)
+    for old_url, hint, method in request.keys:
+        batches[hint, method].append(old_url)
+    for (hint, method), old_urls in batches.items():
+        hints = dict.fromkeys(old_urls, str(hint)) if hint else None
+        for old_url, moves in find_moved(context, old_urls, hints, method).items():
+            for rank, move in enumerate(moves, 1):
+                yield old_url, hint, method, rank, move.url, move.confidence, move.reason
+
+
+MOVED = Relation(
+    "moved",
+    "Where a dead or redirected URL's page is now. There is no row when the evidence is not clear.",
+    [
+        Column("old_url", "URL", "the address that it had"),
+        Column("hint", "TEXT", "words of its title, if you know them; fix it with `=`"),
+        Column("method", "TEXT", f"fix it with `=` to use one technique alone: {', '.join(METHODS)}"),
+        Column("rank", "INTEGER", "1 for the best answer"),
+        Column("url", "URL", "the new address, which was checked to be live"),
+        Column("confidence", "REAL", "from 0.5 to 1"),
+        Column("reason", "TEXT", "the evidence"),
+    ],
+    accesses=[Access((Key("old_url"),), options=(Key("hint", kind="value"), Key("method", kind="value")))],
+    fill=_fill,
+    stored=lambda context, _: [],
+)

@@ -1,0 +1,50 @@
+"""Where pages went."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from squeal import urls
+from squeal.connection.base import BaseConnection
+from squeal.errors import DataError
+from squeal.pages.trust import hosts_written_in
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from squeal.apps.moved import Finding, Move
+    from squeal.language.listener import Listener
+
+
+class MovedMethods(BaseConnection):
+    def moved(self, url: str, hint: str | None = None, method: str | None = None) -> list[Move]:
+        """Where the page is now, best first. Empty if the URL works, or the evidence is not clear."""
+        from squeal.apps.moved.finder import find_moved
+
+        old_url = _web_url(url)
+        with self._working() as context:
+            context.job.written_hosts.add(lambda: hosts_written_in([old_url]))
+            return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
+
+    def trace_moves(
+        self,
+        old_urls: Sequence[str],
+        hint: str | None = None,
+        method: str | None = None,
+        *,
+        listener: Listener | None = None,
+    ) -> list[Finding]:
+        """`moved` for many URLs at once. Where there is no answer, it says why and gives an archived copy."""
+        from squeal.apps.moved.finder import trace
+
+        wanted = [_web_url(url) for url in ([old_urls] if isinstance(old_urls, str) else old_urls)]
+        with self._working(listener) as context:
+            context.job.written_hosts.add(lambda: hosts_written_in(wanted))
+            return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
+
+
+def _web_url(typed: str) -> str:
+    url = urls.normalize(typed)
+    if url is None or not urls.is_http(url):
+        raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
+    return url

@@ -1,0 +1,102 @@
+import random
+
+import pytest
+
+import squeal
+from tests.server import redirect
+
+A = "http://a.test"
+
+
+def article(title, links=()):
+    words = random.Random(title).choices([f"word{n}" for n in range(5000)], k=60)
+    anchors = "".join(f'<li><a href="{path}">{text}</a>' for path, text in links)
+    return f"<title>{title}</title><p>{' '.join(words)}</p><ul>{anchors}</ul>"
+
+
+def site(folder, names=("green", "black", "white")):
+    return {
+        f"{A}/": article("Home", [("/news", "News"), (f"/{folder}/", "Teas")]),
+        f"{A}/news": article("News", [(f"/{folder}/green", "our favourite"), (f"/{folder}/black", "a strong one")]),
+        f"{A}/{folder}/": article("Teas", [(name, f"{name} tea") for name in names]),
+        **{f"{A}/{folder}/{name}": article(f"{name} tea") for name in names},
+    }
+
+
+@pytest.fixture
+def reorganised(server, connect):
+    """The site was crawled, and then /old/ became /new/ and lost its page on white tea."""
+    server.pages.update(site("old"))
+    web = connect(max_age=0)
+    web.crawl(f"{A}/")
+    server.pages.clear()
+    server.pages.update(site("new", ("green", "black", "red")))
+    server.log.clear()
+    return web
+
+
+def moves(web, path, **options):
+    fixed = "".join(f" AND {name} = ?" for name in options)
+    return [
+        url for (url,) in web.execute(f"SELECT url FROM moved WHERE old_url = ?{fixed}", [A + path, *options.values()])
+    ]
+
+
+def test_a_directory_is_repaired_and_a_deleted_page_is_not_guessed_at(reorganised):
+    rows = reorganised.execute(
+        "SELECT old_url, method, rank, url, confidence >= 0.9 FROM moved WHERE old_url IN (?, ?, ?, ?) ORDER BY 1",
+        [f"{A}/old/green", f"{A}/old/black", f"{A}/old/white", f"{A}/news"],
+    )
+    assert rows.fetchall() == [(f"{A}/old/{name}", None, 1, f"{A}/new/{name}", 1) for name in ("black", "green")]
+
+
+@pytest.mark.parametrize("method", ["climb", "referrers", "rewrite", "title", "text", "search"])
+def test_each_technique_alone(method, reorganised):
+    if method not in ("climb", "referrers"):
+        reorganised.crawl(f"{A}/")
+    assert moves(reorganised, "/old/green", method=method) == [f"{A}/new/green"]
+
+
+@pytest.mark.parametrize("method", ["redirect", "title", "sitemap"])
+def test_a_technique_does_not_borrow_from_others(method, reorganised):
+    assert moves(reorganised, "/old/green", method=method) == []
+
+
+def test_sitemap(reorganised, server):
+    server.pages[f"{A}/sitemap.xml"] = f"<urlset><url><loc>{A}/new/black</loc></url></urlset>"
+    assert moves(reorganised, "/old/black", method="sitemap") == [f"{A}/new/black"]
+
+
+def test_the_reason_names_the_changed_link(reorganised):
+    (reason,) = reorganised.execute("SELECT reason FROM moved WHERE old_url = ?", [f"{A}/old/green"]).fetchone()
+    assert f'the link "our favourite" on {A}/news now leads there' in reason
+
+
+def test_a_stored_match_that_has_died_is_not_offered(reorganised, server):
+    reorganised.crawl(f"{A}/")
+    del server.pages[f"{A}/new/green"]
+    assert moves(reorganised, "/old/green") == []
+
+
+def test_a_hint_stands_in_for_the_old_copy(server, web):
+    server.pages.update(site("new"))
+    assert moves(web, "/old/green.html", hint="green tea") == [f"{A}/new/green"]
+
+
+@pytest.mark.parametrize(("target", "found"), [("/new/green", True), ("/", False), ("/login", False)])
+def test_redirects(target, found, server, web):
+    server.pages.update(site("new") | {f"{A}/x": redirect(target, 301), f"{A}/login": "who are you?"})
+    assert moves(web, "/x") == [A + target] * found
+
+
+@pytest.mark.parametrize("settings", [{"max_fetches": 3, "max_age": 0}, {"offline": True}])
+def test_little_evidence_is_not_a_partial_answer(settings, reorganised, connect, server):
+    reorganised.execute("SELECT * FROM health WHERE url = ?", [f"{A}/old/white"]).fetchall()
+    server.log.clear()
+    assert moves(connect(**settings), "/old/white") == []
+    assert len(server.requested) <= 3
+
+
+def test_an_unknown_method(web):
+    with pytest.raises(squeal.ProgrammingError, match="the method is one of"):
+        moves(web, "/x", method="guess")

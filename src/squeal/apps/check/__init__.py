@@ -1,0 +1,1 @@
+"""Check the links in files and sites, and repair them."""

@@ -1,0 +1,42 @@
+"""Known failures. An entry is a source and a link, without a line, so it survives edits around it."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+from squeal import urls
+from squeal.apps.check.files import read
+from squeal.errors import DataError
+
+
+class Baseline:
+    def __init__(self, path: Path, may_be_new: bool) -> None:
+        self._path = path
+        self._links = {} if may_be_new and not path.exists() else _parsed(path)
+
+    def lists(self, source: str, link: str) -> bool:
+        return link in self._links.get(self._key(source), ())
+
+    def update(self, source: str, failing: set[str], unchecked: set[str]) -> None:
+        """What was not checked this time stays as it was."""
+        key = self._key(source)
+        self._links[key] = failing | (self._links.get(key, set()) & unchecked)
+
+    def to_bytes(self) -> bytes:
+        listed = {source: sorted(links) for source, links in sorted(self._links.items()) if links}
+        return json.dumps(listed, indent=2).encode() + b"\n"
+
+    def _key(self, source: str) -> str:
+        return source if urls.is_http(source) else os.path.relpath(source, self._path.parent).replace(os.sep, "/")
+
+
+def _parsed(path: Path) -> dict[str, set[str]]:
+    try:
+        listed = json.loads(read(path).strip(b" \r\n") or b"{}")
+        if all(isinstance(links, list) for links in listed.values()):
+            return {source: set(map(str, links)) for source, links in listed.items()}
+    except (ValueError, AttributeError):
+        pass
+    raise DataError(f"{path} is not a baseline: expected a JSON object that gives a list of links for each source")

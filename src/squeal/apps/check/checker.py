@@ -1,0 +1,193 @@
+"""A check from start to result: read the sources, resolve their links, judge each target once, and report."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.apps.check.baseline import Baseline
+from squeal.apps.check.files import Files
+from squeal.apps.check.records import BROKEN, CheckResult, Finding, Options, Problem, Source, Target
+from squeal.apps.check.references import Destination, Resolver
+from squeal.apps.check.repairs import Repair, apply, repair
+from squeal.apps.export.destination import replacing
+from squeal.apps.health import DEAD
+from squeal.crawl.scope import _compiled
+from squeal.document.occurrences import Occurrence, Spelling
+from squeal.errors import DataError, ProgrammingError
+from squeal.relations.relation import Context
+
+# Without a scheme, a missing README.md must not be taken for a host in Moldova.
+_IS_SITE = re.compile(r"https?://|www\.|(?:localhost|[\w.-]+:\d+|[\d.]{7,})(?:/|$)", re.IGNORECASE).match
+
+
+class _Resolved(NamedTuple):
+    source: Source
+    resolver: Resolver
+    destinations: dict[str, Destination]  # by reference
+
+
+class Checker:
+    def __init__(self, context: Context, given: Sequence[str], options: Options) -> None:
+        _validate(given, options)
+        job = context.job
+        job.settings = replace(job.settings, max_age=0, max_fetches=sys.maxsize)
+        self._context, self._options = context, options
+        self._sites = [text for text in given if _is_site(text)]
+        self._files = Files([Path(text) for text in given if not _is_site(text)], options.root, options.fix)
+        self._ignored = [_compiled(pattern) for pattern in options.ignore]
+        self._baseline = options.baseline and Baseline(options.baseline, options.update_baseline)
+        self._failing = (*BROKEN, "unknown") if job.settings.strict else BROKEN
+        self._problems: dict[Destination, Problem | None] = {}
+        self._repairs: list[Repair] = []
+        self._result = CheckResult()
+
+    def run(self) -> CheckResult:
+        resolved = [self._resolve(source) for source in self._sources()]
+        self._judge(resolved)
+        for each in resolved:
+            self._report(*each)
+        options, store_path = self._options, self._context.job.settings.store_path
+        self._result.patch = b"".join(each.diff() for each in self._repairs)
+        if options.write:
+            apply(self._repairs, store_path)
+        if options.update_baseline and options.baseline and self._baseline:
+            with replacing(options.baseline, store_path) as file:
+                file.write(self._baseline.to_bytes())
+        return self._result
+
+    def _sources(self) -> Iterator[Source]:
+        for source in self._files.sources():
+            self._context.job.check_cancelled()
+            self._result.files += 1
+            yield source
+        if self._sites:
+            from squeal.apps.check.web import site_sources
+
+            for source in site_sources(self._context, self._sites, self._options.ignore, self._options.fix):
+                self._result.pages += 1
+                yield source
+
+    def _resolve(self, source: Source) -> _Resolved:
+        resolver = Resolver(source, self._options.root)
+        destinations: dict[str, Destination] = {}
+        for reference in dict.fromkeys(link.reference for link in source.scan.links):
+            destination = resolver.resolve(reference)
+            destinations[reference] = None if self._is_skipped(source, reference, destination) else destination
+        return _Resolved(source, resolver, destinations)
+
+    def _is_skipped(self, source: Source, reference: str, destination: Destination) -> bool:
+        if isinstance(destination, Target) and not destination.is_file and not self._context.job.settings.uses_network:
+            return True
+        return bool(self._ignored) and any(
+            pattern.search(_shown(source, reference, destination)) for pattern in self._ignored
+        )
+
+    def _judge(self, resolved: list[_Resolved]) -> None:
+        on_the_web: dict[Target, None] = {}
+        written: set[str] = set()
+        for source, _, destinations in resolved:
+            for destination in destinations.values():
+                if not isinstance(destination, Target):
+                    self._problems[destination] = destination
+                elif not destination.is_file:
+                    on_the_web[destination] = None
+                    written.update([destination.address] * source.is_file)
+                elif destination not in self._problems:
+                    self._problems[destination] = self._files.problem(destination)
+        if on_the_web:
+            self._context.job.written_hosts.add(lambda: filter(None, map(urls.host, written)))
+            self._judge_web(list(on_the_web), resolved)
+
+    def _judge_web(self, targets: list[Target], resolved: list[_Resolved]) -> None:
+        from squeal.apps.check.web import web_problems, with_new_addresses
+
+        problems = web_problems(self._context, targets)
+        self._problems.update(problems.items())
+        dead = {target: problem for target, problem in problems.items() if problem and problem.verdict in DEAD}
+        if self._options.fix and dead:
+            hints = {
+                target.address: link.anchor
+                for source, _, destinations in reversed(resolved)
+                for link in source.scan.links
+                if link.anchor and isinstance(target := destinations[link.reference], Target) and target in dead
+            }
+            self._problems.update(with_new_addresses(self._context, dead, hints))
+
+    def _report(self, source: Source, resolver: Resolver, destinations: dict[str, Destination]) -> None:
+        result, options = self._result, self._options
+        addresses: dict[Spelling, str] = {}
+        failing, unchecked = set(), set()
+        for link in source.scan.links:
+            if (destination := destinations[link.reference]) is None:
+                result.skipped += 1
+                unchecked.add(link.reference.strip())
+                continue
+            result.links += 1
+            if not (problem := self._problems[destination]):
+                continue
+            finding = _finding(source, resolver, link, destination, problem)
+            fails = finding.verdict in self._failing
+            is_sure = (finding.confidence or 0) >= options.min_confidence
+            if options.fix and source.is_file and link.spelling and finding.new_link and is_sure:
+                addresses[link.spelling] = finding.new_link.partition("#")[0]
+                fails = fails and not options.write
+            if (
+                fails
+                and self._baseline
+                and (options.update_baseline or self._baseline.lists(source.name, finding.link))
+            ):
+                failing.add(finding.link)
+                result.known += 1
+                continue
+            if finding.verdict in ("blocked", "unknown"):
+                unchecked.add(finding.link)
+            result.findings.append(finding)
+            result.failures += [finding] * fails
+        if self._baseline:
+            self._baseline.update(source.name, failing, unchecked)
+        if addresses:
+            result.repairs += len(addresses)
+            self._repairs.append(repair(source, addresses))
+
+
+def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Problem) -> Finding:
+    new_link = None
+    if problem.new_address:
+        _, mark, fragment = link.reference.strip().partition("#")
+        new_link = resolver.reference_to(problem.new_address, link.reference) + mark + fragment
+    shown = _shown(source, link.reference, to)
+    return Finding(source.name, link.line, shown, problem.verdict, problem.reason, new_link, problem.confidence)
+
+
+def _shown(source: Source, reference: str, destination: Destination) -> str:
+    if source.is_file or not isinstance(destination, Target):
+        return reference.strip()
+    return f"{destination.address}#{destination.fragment}" if destination.fragment else destination.address
+
+
+def _is_site(text: str) -> bool:
+    return bool(_IS_SITE(text)) and ("://" in text or not Path(text).exists())
+
+
+def _validate(given: Sequence[str], options: Options) -> None:
+    if not given:
+        raise ProgrammingError("a check needs at least one file, folder or URL")
+    for text in given:
+        if not _is_site(text) and not (text and Path(text).exists()):
+            raise DataError(f"{text}: no such file or folder (a site's URL begins with http:// or https://)")
+    if options.write and not options.fix:
+        raise ProgrammingError("--write applies repairs, so it needs --fix")
+    if options.write and all(map(_is_site, given)):
+        raise ProgrammingError("--write changes files, but only sites were given")
+    if options.update_baseline and not options.baseline:
+        raise ProgrammingError("--update-baseline needs --baseline FILE")
+    if options.root and not options.root.is_dir():
+        raise DataError(f"the root {options.root} is not a folder")
+    if not 0 <= options.min_confidence <= 1:
+        raise ProgrammingError("min-confidence must be between 0 and 1")

@@ -1,0 +1,102 @@
+"""The files to check, and the files that they link to. Each is parsed once, and the store is not involved."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from squeal.apps.check.fragments import fragment_problem
+from squeal.apps.check.records import Problem, Source, Target
+from squeal.errors import DataError
+from squeal.formats.markup.files import decode, format_of, scan
+
+MAX_FILE_BYTES = 100_000_000
+
+_NOT_THE_USERS = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
+_INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
+_SAME_PATH_BUT_FOR_CASE, _SAME_NAME = 1.0, 0.9  # confidences
+
+
+class Files:
+    def __init__(self, paths: Sequence[Path], root: Path | None, for_repair: bool) -> None:
+        self._paths, self._root, self._for_repair = paths, root, for_repair
+        self._targets: dict[str, set[str] | None] = {}
+
+    def sources(self) -> Iterator[Source]:
+        seen = set()
+        for path in self._paths:
+            for file in (file for file in _files_under(path) if format_of(file.name)) if path.is_dir() else [path]:
+                data, status = read(file), file.stat()
+                if (identity := (status.st_dev, status.st_ino)) not in seen:
+                    seen.add(identity)
+                    format = format_of(file.name)
+                    found = scan(decode(data, format).text, format, self._for_repair)
+                    self._targets[os.path.normpath(file.absolute())] = found.targets
+                    yield Source(file.as_posix(), found, True, data if self._for_repair else b"")
+
+    def problem(self, target: Target) -> Problem | None:
+        address = target.address
+        if address not in self._targets:
+            if not os.path.exists(address):  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
+                return self._missing(address)
+            if not target.fragment:
+                return None
+            if Path(address).is_dir():
+                index = next(filter(Path.is_file, (Path(address, name) for name in _INDEX_FILES)), None)
+                return self.problem(target._replace(address=str(index))) if index else None
+            try:
+                self._targets[address] = _targets_in(Path(address))
+            except DataError as error:
+                return Problem("unknown", str(error))
+        if not target.fragment:
+            return None
+        return fragment_problem(self._targets[address], target.fragment, any_case=format_of(address) == "markdown")
+
+    def _missing(self, address: str) -> Problem:
+        name = Path(address).name
+        namesakes = self._by_name.get(name.lower(), set()) if self._for_repair else set()
+        for candidates, confidence, why in (
+            ([path for path in namesakes if path.lower() == address.lower()], _SAME_PATH_BUT_FOR_CASE, "in other case"),
+            ([] if name in _INDEX_FILES else list(namesakes), _SAME_NAME, "elsewhere"),
+        ):
+            if len(candidates) == 1:
+                return Problem("missing_file", f"no such file, but one has that name {why}", candidates[0], confidence)
+        return Problem("missing_file", "no such file")
+
+    @cached_property
+    def _by_name(self) -> dict[str, set[str]]:
+        here = Path.cwd()
+        folders = {self._root} if self._root else set()
+        for path in self._paths:
+            is_here = Path(os.path.normpath(path.absolute())).is_relative_to(here)
+            folders.add(path if path.is_dir() else here if is_here else path.parent)
+        by_name = defaultdict(set)
+        for folder in folders:
+            for file in _files_under(folder):
+                by_name[file.name.lower()].add(os.path.normpath(file.absolute()))
+        return by_name
+
+
+def read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                raise DataError(f"cannot check {path}: it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+            return file.read()
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
+
+
+def _targets_in(path: Path) -> set[str] | None:
+    format = format_of(path.name)
+    has_targets = format in ("html", "markdown") and path.is_file()
+    return scan(decode(read(path), format).text, format).targets if has_targets else None
+
+
+def _files_under(folder: Path) -> Iterable[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _NOT_THE_USERS)
+        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))

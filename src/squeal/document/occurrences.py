@@ -1,0 +1,93 @@
+"""Links as their author wrote them, for reporting and rewriting in place."""
+
+from __future__ import annotations
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import turbohtml
+from turbohtml import Element
+
+from squeal.document.resources import _SRCSET_CANDIDATE, RESOURCE_TAGS, _sources
+from squeal.document.visible import label
+
+Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare"]
+
+_HYPERLINKS = ("a", "area")
+_HREF = ("href",)
+_VALUE = re.compile(r"""[^=]*=\s*(?:"\s*([^"]*?)\s*"|'\s*([^']*?)\s*'|(.*))""", re.DOTALL | re.ASCII)
+
+
+class Spelling(NamedTuple):
+    """Where a link's characters are, and the rules by which they are escaped."""
+
+    start: int
+    end: int
+    syntax: Syntax
+
+
+class Occurrence(NamedTuple):
+    reference: str  # with the format's escapes undone
+    line: int
+    anchor: str = ""
+    spelling: Spelling | None = None
+
+
+class Scan(NamedTuple):
+    links: list[Occurrence]
+    targets: set[str] | None = None  # of fragments; None if the format does not say
+    base: str | None = None
+
+
+class Lines:
+    def __init__(self, text: str) -> None:
+        self.starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text)), len(text) + 1]
+
+    def number(self, offset: int) -> int:
+        return bisect_right(self.starts, offset)
+
+    def occurrence(self, reference: str, span: tuple[int, int], syntax: Syntax, anchor: str = "") -> Occurrence:
+        return Occurrence(reference, self.number(span[0]), anchor, Spelling(*span, syntax))
+
+
+def scan_html(text: str, for_repair: bool) -> Scan:
+    """Anchors and spellings are costly, so only a scan `for_repair` has them. A link's line is that of its tag."""
+    tree = turbohtml.parse(text, source_locations=for_repair, allow_declarative_shadow_roots=False)
+    lines = Lines(text) if for_repair else None
+    links: list[Occurrence] = []
+    for element in tree.iter_elements((*_HYPERLINKS, *RESOURCE_TAGS)):
+        if (line := element.source_line) is None:  # the parser's copy of an element that was left open
+            continue
+        for name in _HREF if element.tag in _HYPERLINKS else _sources(element):
+            if not (value := element.attr(name)):
+                continue
+            if lines:
+                links += _spelled(element, name, line, text, lines)
+            elif name == "srcset":
+                links += (Occurrence(url.rstrip(","), line) for url in _SRCSET_CANDIDATE.findall(value))
+            else:
+                links.append(Occurrence(value, line))
+    targets = {element.attr("id") or "" for element in tree.select("[id]")}
+    targets.update(element.attr("name") or "" for element in tree.select("a[name]"))
+    base = next(filter(None, (element.attr("href") for element in tree.iter_elements("base"))), None)
+    return Scan(links, targets, base)
+
+
+def _spelled(element: Element, name: str, line: int, text: str, lines: Lines) -> Iterator[Occurrence]:
+    if not (location := element.source_location):
+        return
+    span = location.attrs[name]
+    first, last = lines.starts[span.start_line - 1] + span.start_col, lines.starts[span.end_line - 1] + span.end_col
+    value = _VALUE.match(text, first, last)
+    assert value and value.lastindex
+    start, end = value.span(value.lastindex)
+    if name == "srcset":
+        for candidate in _SRCSET_CANDIDATE.finditer(text, start, end):
+            url, at = candidate[1].rstrip(","), candidate.start()
+            yield Occurrence(html.unescape(url), line, "", Spelling(at, at + len(url), "srcset"))
+    else:
+        anchor = label(element, stop_at=("a",)) if element.tag == "a" else element.attr("alt")
+        yield Occurrence(element.attr(name) or "", line, anchor or "", Spelling(start, end, "attribute"))

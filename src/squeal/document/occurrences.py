@@ -58,9 +58,12 @@ def scan_html(text: str, for_repair: bool) -> Scan:
     tree = turbohtml.parse(text, source_locations=for_repair, allow_declarative_shadow_roots=False)
     lines = Lines(text) if for_repair else None
     links: list[Occurrence] = []
+    seen = set()
     for element in tree.iter_elements((*_HYPERLINKS, *RESOURCE_TAGS)):
-        if (line := element.source_line) is None:  # the parser's copy of an element that was left open
+        line, column = element.source_line, element.source_col
+        if line is None or (line, column) in seen:  # the parser's copy of an element that was left open
             continue
+        seen.add((line, column))
         for name in _HREF if element.tag in _HYPERLINKS else _sources(element):
             if not (value := element.attr(name)):
                 continue

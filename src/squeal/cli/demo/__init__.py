@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 from squeal.cli import status
+from squeal.cli.demo.repair import show_repair
 from squeal.cli.demo.server import serving
 from squeal.cli.report import Report
 from squeal.connection import Connection
@@ -34,6 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
                 report.reset()
                 web.run(sql, report)
                 report.summarize()
+            show_repair(len(stops) + 1, web, report, folder)
     print("\nNow try a real site:\n")
     print("    squeal query \"SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'\"")
     return status.COMPLETE

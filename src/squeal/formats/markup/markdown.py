@@ -25,7 +25,7 @@ _DESTINATION = rf"(?:<(?P<angled>[^<>\r\n]*)>|(?P<plain>(?:{_PLAIN}|\((?:{_PLAIN
 _TITLE = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|\([^()]*+\))"""
 _DEFINITION = re.compile(rf"\[(?P<label>(?:\\.|[^\]\\])*+)\]:[\s>]*{_DESTINATION}")
 _INLINE = re.compile(
-    r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+|<!--.*?-->|<code>.*?</code>"
+    r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+|<!--(?:(?!<!--).)*?-->|<code>[^<]*+</code>"
     r"|<(?P<autolink>(?i:https?)://[^\s<>]*+)>"
     r"""|(?P<tag><[A-Za-z][\w-]*+(?:\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>)"""
     rf"|(?P<open>\[)|(?P<close>\])(?P<link>\(\s*+{_DESTINATION}(?:\s++{_TITLE})?\s*+\))?|(?P<bare>{BARE_URL})",

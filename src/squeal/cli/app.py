@@ -28,6 +28,8 @@ COMMANDS = {
     "rank": ("rank", "list the most central stored pages"),
     "duplicates": ("duplicates", "list stored pages that are nearly the same"),
     "diff": ("diff", "show what changed between two versions of a page"),
+    "check": ("check", "find the broken links of a site or of files, and repair them"),
+    "moved": ("moved", "find the new address of a dead URL"),
     "store": ("store", "see what the store holds, and make it smaller"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }

@@ -6,12 +6,14 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.checking import CheckMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
+from squeal.connection.moved import MovedMethods
 from squeal.settings import load_settings
 
 
-class Connection(CrawlMethods, FileMethods, AnalysisMethods):
+class Connection(CheckMethods, CrawlMethods, MovedMethods, FileMethods, AnalysisMethods):
     """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
 
     Threads may share one; their statements take turns.

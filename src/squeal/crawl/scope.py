@@ -48,8 +48,8 @@ class Scope:
             raise ProgrammingError(f"no such scope: {rules.scope}{did_you_mean(rules.scope, SCOPES)}")
         self._rules = rules
         self._root_of = _ROOT_OF[rules.scope]
-        self._include = [_compiled(pattern) for pattern in rules.include]
-        self._exclude = [_compiled(pattern) for pattern in rules.exclude]
+        self._include = [url_pattern(pattern) for pattern in rules.include]
+        self._exclude = [url_pattern(pattern) for pattern in rules.exclude]
         self.roots: set[str] = set()
 
     def add_roots(self, seeds: Iterable[str]) -> None:
@@ -78,7 +78,7 @@ class Scope:
         return None
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
+def url_pattern(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except re.error as error:

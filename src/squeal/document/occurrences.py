@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import turbohtml
 from turbohtml import Element
 
-from squeal.document.resources import _SRCSET_CANDIDATE, RESOURCE_TAGS, _sources
+from squeal.document.resources import RESOURCE_TAGS, SRCSET_CANDIDATE, loading_attributes
 from squeal.document.visible import label
 
 Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare"]
@@ -64,13 +64,13 @@ def scan_html(text: str, for_repair: bool) -> Scan:
         if line is None or (line, column) in seen:  # the parser's copy of an element that was left open
             continue
         seen.add((line, column))
-        for name in _HREF if element.tag in _HYPERLINKS else _sources(element):
+        for name in _HREF if element.tag in _HYPERLINKS else loading_attributes(element):
             if not (value := element.attr(name)):
                 continue
             if lines:
                 links += _spelled(element, name, line, text, lines)
             elif name == "srcset":
-                links += (Occurrence(url.rstrip(","), line) for url in _SRCSET_CANDIDATE.findall(value))
+                links += (Occurrence(url.rstrip(","), line) for url in SRCSET_CANDIDATE.findall(value))
             else:
                 links.append(Occurrence(value, line))
     targets = {element.attr("id") or "" for element in tree.select("[id]")}
@@ -88,7 +88,7 @@ def _spelled(element: Element, name: str, line: int, text: str, lines: Lines) ->
     assert value and value.lastindex
     start, end = value.span(value.lastindex)
     if name == "srcset":
-        for candidate in _SRCSET_CANDIDATE.finditer(text, start, end):
+        for candidate in SRCSET_CANDIDATE.finditer(text, start, end):
             url, at = candidate[1].rstrip(","), candidate.start()
             yield Occurrence(html.unescape(url), line, "", Spelling(at, at + len(url), "srcset"))
     else:

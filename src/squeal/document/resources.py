@@ -36,7 +36,7 @@ _PRELOADED_KINDS = ("image", "script", "style")
 _NOT_FILES = ("data:", "about:", "javascript:", "blob:")
 
 # A candidate's URL runs to white space, so it may hold commas. If it ends in one, it has no descriptor.
-_SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", re.ASCII)
+SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", re.ASCII)
 
 
 def read_resources(elements: Iterable[Element], resolver: Resolver) -> list[tuple[str, str]]:
@@ -52,15 +52,15 @@ def read_resources(elements: Iterable[Element], resolver: Resolver) -> list[tupl
 
 
 def _references(element: Element) -> Iterator[tuple[str, str]]:
-    for attribute, kind in _sources(element).items():
+    for attribute, kind in loading_attributes(element).items():
         value = element.attr(attribute) or ""
         if attribute == "srcset":
-            yield from ((url.rstrip(","), kind) for url in _SRCSET_CANDIDATE.findall(value))
+            yield from ((url.rstrip(","), kind) for url in SRCSET_CANDIDATE.findall(value))
         else:
             yield value, kind
 
 
-def _sources(element: Element) -> dict[str, str]:
+def loading_attributes(element: Element) -> dict[str, str]:
     match element.tag:
         case "link":
             kind = _linked_kind(element)

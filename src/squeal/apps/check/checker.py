@@ -17,7 +17,7 @@ from squeal.apps.check.references import Destination, Resolver
 from squeal.apps.check.repairs import Repair, apply, repair
 from squeal.apps.export.destination import replacing
 from squeal.apps.health import DEAD
-from squeal.crawl.scope import _compiled
+from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence, Spelling
 from squeal.errors import DataError, ProgrammingError
 from squeal.relations.relation import Context
@@ -40,7 +40,7 @@ class Checker:
         self._context, self._options = context, options
         self._sites = [text for text in given if _is_site(text)]
         self._files = Files([Path(text) for text in given if not _is_site(text)], options.root, options.fix)
-        self._ignored = [_compiled(pattern) for pattern in options.ignore]
+        self._ignored = [url_pattern(pattern) for pattern in options.ignore]
         self._baseline = options.baseline and Baseline(options.baseline, options.update_baseline)
         self._failing = (*BROKEN, "unknown") if job.settings.strict else BROKEN
         self._problems: dict[Destination, Problem | None] = {}

@@ -1,9 +1,10 @@
+import json
 import random
 
 import pytest
 
 import squeal
-from tests.server import redirect
+from tests.server import Reply, redirect
 
 A = "http://a.test"
 
@@ -100,3 +101,67 @@ def test_little_evidence_is_not_a_partial_answer(settings, reorganised, connect,
 def test_an_unknown_method(web):
     with pytest.raises(squeal.ProgrammingError, match="the method is one of"):
         moves(web, "/x", method="guess")
+
+
+def test_a_page_that_stood_beside_it_is_another_page(server, connect):
+    shared = article("Tea")
+    pages = {f"{A}/tea{n}": shared + article(f"Notes {n}")[:150] for n in (1, 2)}
+    server.pages.update(pages)
+    connect().execute("SELECT title FROM page WHERE url IN (?, ?)", list(pages)).fetchall()
+    del server.pages[f"{A}/tea1"]
+    assert connect(max_age=0).moved(f"{A}/tea1") == []
+
+
+def test_of_two_equal_candidates_neither_is_chosen(reorganised, server):
+    server.pages.update({f"{A}/{copy}/white": article("white tea") for copy in ("one", "two")})
+    reorganised.execute("SELECT title FROM page WHERE url IN (?, ?)", [f"{A}/one/white", f"{A}/two/white"]).fetchall()
+    assert moves(reorganised, "/old/white", method="text") == []
+
+
+def test_a_soft_404_is_traced_from_its_last_real_version(reorganised, server):
+    server.pages[f"{A}/old/black"] = "<title>Page not found</title>Sorry."
+    (move,) = reorganised.moved(f"{A}/old/black")
+    assert (move.url, move.method) == (f"{A}/new/black", "referrers")
+
+
+@pytest.fixture
+def archive(server, monkeypatch):
+    """An archive that has one copy of whatever it is asked for: the page on green tea."""
+    rows = [["timestamp", "original", "statuscode"], ["20010203040506", f"{A}/p17", "200"]]
+    copy = f"http://archive.test/web/20010203040506id_/{A}/p17"
+    server.pages["http://archive.test/cdx/search/cdx"] = Reply(json.dumps(rows))
+    server.pages[copy] = article("green tea")
+    monkeypatch.setenv("SQUEAL_HELPERS", "local,wayback")
+    monkeypatch.setenv("SQUEAL_WAYBACK_URL", "http://archive.test")
+    return copy
+
+
+def test_the_old_text_can_come_from_an_archive(archive, server, cli):
+    server.pages.update(site("new"))
+    status, out, _ = cli("moved", f"{A}/p17", "--format", "json")
+    assert (status, [row["url"] for row in json.loads(out)]) == (0, [f"{A}/new/green"])
+
+
+def test_when_unsure_the_command_says_why_and_shows_the_archived_copy(archive, server, cli):
+    server.pages.update(site("new", ["red"]))
+    status, out, err = cli("moved", f"{A}/p17")
+    assert (status, out.split()) == (0, ["old_url,url,confidence,reason"])
+    assert "no stored page links to it" in err
+    assert archive in err
+
+
+def test_a_failing_archive_is_only_a_note(archive, server, cli):
+    server.pages["http://archive.test/cdx/search/cdx"] = Reply(status=403)
+    status, _, err = cli("moved", f"{A}/p17")
+    assert status == 0
+    assert "wayback" in err
+
+
+def test_a_written_private_address_is_fetched(server, connect):
+    server.pages.update({"/x": redirect("/y", 301), "/y": article("Tea")})
+    assert [move.url for move in connect(proxy=None).moved(f"{server.url}/x")] == [f"{server.url}/y"]
+
+
+def test_what_is_not_a_web_url_is_refused(web):
+    with pytest.raises(squeal.DataError, match="not an HTTP"):
+        web.moved("mailto:someone@a.test")

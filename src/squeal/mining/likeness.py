@@ -33,10 +33,16 @@ class Profile:
         name = path.rpartition("/")[2]
         return {
             "text": Counter(_WORD.findall(self.text.lower())),
-            "title": _phrase(self.title or name),
-            "name": _phrase(name),
+            "title": _trigrams(self.title or name),
+            "name": _trigrams(name),
             "path": _phrase(path),
         }
+
+
+def _trigrams(text: str) -> Counter[str]:
+    """Runs of three letters outlast a change in how words are joined or inflected."""
+    words = [f" {word} " for word in _WORD.findall(text.lower())]
+    return Counter(word[start : start + 3] for word in words for start in range(len(word) - 2))
 
 
 def _phrase(text: str) -> Counter[str]:

@@ -12,12 +12,12 @@ from squeal.mining.likeness import Profile, compare
 Weights = Mapping[str, float]
 
 WITH_TEXT: Weights = {"text": 0.5, "title": 0.2, "name": 0.2, "path": 0.1}
-WITHOUT_TEXT: Weights = {"title": 0.25, "name": 0.35, "path": 0.1}  # less than 1 in all: names alone prove less
+WITHOUT_TEXT: Weights = {"title": 0.3, "name": 0.4, "path": 0.1}  # less than 1 in all: names alone prove less
 
-_ENOUGH = 0.5
+_ENOUGH = 0.65
 _CLEAR = 0.05  # the lead that the best must have over the second
 _COPY = 0.9  # likeness of text at which a page that stood beside the dead one is a copy of it
-_DOUBT_LEFT = 0.7  # by each independent pointer to a page
+_DOUBT_LEFT = 0.85  # by each independent pointer to a page
 _DOUBT_LEFT_WITHOUT_TEXT = 0.5
 
 

@@ -48,7 +48,7 @@ MOVED = Relation(
         Column("method", "TEXT", f"fix it with `=` to use one technique alone: {', '.join(METHODS)}"),
         Column("rank", "INTEGER", "1 for the best answer"),
         Column("url", "URL", "the new address, which was checked to be live"),
-        Column("confidence", "REAL", "from 0.5 to 1"),
+        Column("confidence", "REAL", "up to 1; of the answers at 0.9 or more, nine in ten should be right"),
         Column("reason", "TEXT", "the evidence"),
     ],
     accesses=[Access((Key("old_url"),), options=(Key("hint", kind="value"), Key("method", kind="value")))],

@@ -50,8 +50,10 @@ def _investigate(
         dead = [health for health in healths if health.verdict in DEAD and method != "redirect"]
         cases = _cases(context, dead, hints) if dead else {}
         found = _hunt(context, list(cases.values()), method) if cases else []
-        checked = health_of(context, [move.url for move in found])
-    moves |= {move.old_url: move for move, health in zip(found, checked, strict=True) if health.verdict == "alive"}
+        live = {health.url for health in health_of(context, [move.url for move in found]) if health.verdict == "alive"}
+    moves |= {move.old_url: move for move in found if move.url in live}
+    if len(moves.keys() & cases.keys()) < len(cases) and context.job.allowance <= _reserve(len(found)):
+        context.job.notice("the search for moved pages stopped at the budget of fetches (raise max-fetches)")
     return [
         Finding(health.url, [moves[health.url]])
         if health.url in moves
@@ -125,7 +127,7 @@ def _hunt(context: Context, cases: Sequence[Case], method: str | None) -> list[M
         wanted = {hunt: hunt.next_urls(_PAGES_IN_A_ROUND) for hunt in hunts}
         batch = list(dict.fromkeys(url for chosen in wanted.values() for url in chosen))
         if context.job.may_fetch:
-            reserve = _REQUESTS_TO_VERIFY * sum(len(hunt.moves) + 1 for hunt in hunts)
+            reserve = _reserve(sum(len(hunt.moves) for hunt in hunts))
             batch = batch[: max(0, context.job.allowance - reserve)]
         if not batch:
             break
@@ -135,6 +137,11 @@ def _hunt(context: Context, cases: Sequence[Case], method: str | None) -> list[M
                 hunt.take_in(chosen)
                 hunt.conclude()
     return [move for hunt in hunts for move in hunt.moves.values()]
+
+
+def _reserve(answers: int) -> int:
+    """The requests kept back to verify these answers, and one more."""
+    return _REQUESTS_TO_VERIFY * (answers + 1)
 
 
 def _add_outside_leads(context: Context, hunts: Sequence[Hunt], method: str | None) -> None:
@@ -158,6 +165,5 @@ def _why_none(context: Context, health: Health, case: Case | None) -> str:
         "no stored page links to it": not case.referrers,
         "its title is unknown (give a hint)": not case.title,
         "the network was not used": not context.job.may_fetch,
-        "the budget of fetches is spent": context.job.allowance <= _REQUESTS_TO_VERIFY,
     }
     return "; ".join(["no live page is clearly the same", *(what for what, applies in lacking.items() if applies)])

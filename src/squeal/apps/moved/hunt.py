@@ -44,7 +44,8 @@ class Hunt:
         self._context = context
         self._method = method
         self._methods = [method] if method else METHODS
-        self._histories = memory.histories(context, {*stored, *(url for case in cases for url in case.referrers)})
+        self._referrers = {url for case in cases for url in case.referrers}
+        self._histories = memory.histories(context, {*stored, *self._referrers})
         self._site = urls.site(cases[0].url)
         self._era_end = min(_era_end(case.version) for case in cases)
         self._reads_text = method != "title" and any(case.version for case in cases)
@@ -55,7 +56,7 @@ class Hunt:
         self._repointed: defaultdict[str, dict[str, str]] = defaultdict(dict)  # old URL -> new URL -> how
         self._guesses: dict[str, list[Guess]] = {}
         if self.uses("referrers") or self.uses("rewrite"):
-            self._read_links(url for case in cases for url in case.referrers)
+            self._read_links(sorted(self._referrers))
 
     def uses(self, method: str) -> bool:
         return method in self._methods
@@ -151,8 +152,7 @@ class Hunt:
             for version in earlier:
                 for old, new, anchor in memory.repointed(memory.links_of(self._context, version.document_id), links):
                     self._repointed[old].setdefault(new, f'the link "{anchor}" on {url} now leads there')
-            is_referrer = any(url in case.referrers for case in self.cases.values())
-            method = self._method or ("referrers" if is_referrer else "climb")
+            method = self._method or ("referrers" if url in self._referrers else "climb")
             for dest, anchor in links if method in ("climb", "referrers") else ():
                 if dest not in self._sources and urls.site(dest) == self._site:
                     self.add_lead(dest, anchor, method, f"{url} links to it")
@@ -209,7 +209,8 @@ class Hunt:
         """Other pages that a candidate could be the new address of."""
         titles = {history.versions[-1].title for history in candidates.values()}
         for url, history in self._histories.items():
-            if history.versions and not history.is_live and url not in self.cases:
+            may_have_moved = not (history.is_live and history.is_fresh) and url not in candidates
+            if history.versions and may_have_moved and url not in self.cases:
                 version = history.versions[-1]
                 if history.has_left or version.title in titles:
                     yield Lost(self._profile(url, version), _era_end(version))

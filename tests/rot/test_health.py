@@ -1,3 +1,4 @@
+import itertools
 import time
 
 import pytest
@@ -29,6 +30,11 @@ class Answering(dict):
         ("<title>Tea</title>", "alive"),
         ("<title>Why a page is not found: the 404 status</title>", "alive"),
         (Reply("x" * 5000), "alive"),
+        ("<title>File not found · Issue 12 · tools</title>", "alive"),
+        ("<title>404 Not Found</title>" + "a " * 300, "alive"),
+        ("<title>a.test is for sale</title>", "soft_404"),
+        (redirect("/en/"), "alive"),
+        (redirect("/docs/auth/", 301), "moved"),
         (redirect("/new", 302), "alive"),
         (redirect("/new", 301), "moved"),
         (Reply(status=410), "gone"),
@@ -42,6 +48,7 @@ class Answering(dict):
 )
 def test_verdict(reply, verdict, server, connect):
     server.pages.update({f"{A}/x": reply, f"{A}/new": "new", f"{A}/": HOME, f"{A}/login": "who are you?"})
+    server.pages.update({f"{A}/en/": HOME, f"{A}/docs/auth/": "about tokens"})
     assert health(connect(maxpage=1000, timeout=1), "/x") == (verdict,)
 
 
@@ -65,7 +72,9 @@ def test_only_failing_for_weeks_is_gone(server, connect, monkeypatch):
     assert health(web, "/x", "verdict, failing_since") == ("alive", None)
     verdict, since = health(web, "/x", "verdict, failing_since")
     later = time.time_ns() + 20 * 86400 * 10**9
-    monkeypatch.setattr(time, "time_ns", lambda: later)
+    clock = itertools.count(later, 1000)
+    monkeypatch.setattr(time, "time_ns", lambda: next(clock))
+    assert [health(web, "/x") for _ in range(2)] == [("unknown",)] * 2
     assert (verdict, health(web, "/x", "verdict, failing_since")) == ("unknown", ("gone", since))
     assert since is not None
 

@@ -7,7 +7,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.mining.soft_404 import Landing, is_home_page, is_login_page, is_probe, probe_for, why_soft_404
+from squeal.mining.soft_404 import (
+    Landing,
+    is_home_page,
+    is_login_page,
+    is_probe,
+    may_be_error_title,
+    probe_for,
+    why_soft_404,
+)
 from squeal.planner.signature import Access, Key
 from squeal.relations.page_set import timestamp
 from squeal.relations.relation import Column, Context, Relation, Rows
@@ -17,11 +25,13 @@ from squeal.store.visits import Page, pages_where
 DEAD = ("gone", "soft_404")
 
 _DAYS_UNTIL_GONE = 14  # of failing at every check
+_CHECKS_UNTIL_GONE = 4
 _PERMANENT = (200, 301, 308)  # 200 is a meta refresh
 
 # The run of failures that leads up to a visit: when it began, and how many days it has been seen to last.
 _FAILING = f"""
-SELECT {timestamp("min(v.began_at)")}, (max(v.checked_at) - min(v.began_at)) / 86400e6, min(v.verdict = 'error')
+SELECT {timestamp("min(v.began_at)")}, (max(v.checked_at) - min(v.began_at)) / 86400e6, sum(v.checks),
+    min(v.verdict = 'error')
 FROM squeal_visit latest JOIN squeal_visit v ON v.url_id = latest.url_id AND v.began_at <= latest.began_at
 WHERE latest.id = ?1 AND (v.id = ?1 OR v.began_at > coalesce((
     SELECT max(began_at) FROM squeal_visit WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at
@@ -53,9 +63,9 @@ def _judge(context: Context, page: Page, probe: Page | None) -> Health:
     verdict, reason = _verdict(context, page, probe, final_url or page.url)
     since = None
     if verdict not in ("alive", "moved") and page.visit_id:
-        ((since, days, only_errors),) = context.store.rows(_FAILING, (page.visit_id,))
-        if only_errors and days >= _DAYS_UNTIL_GONE:
-            verdict, reason = "gone", f"it has failed at every check for {days:.0f} days: {reason}"
+        ((since, days, checks, only_errors),) = context.store.rows(_FAILING, (page.visit_id,))
+        if only_errors and days >= _DAYS_UNTIL_GONE and checks >= _CHECKS_UNTIL_GONE:
+            verdict, reason = "gone", f"it has failed at all {checks} checks in {days:.0f} days: {reason}"
     return Health(page.url, verdict, reason, since, final_url)
 
 
@@ -81,11 +91,11 @@ def _verdict(context: Context, page: Page, probe: Page | None, final_url: str) -
 
 
 def _landing(context: Context, page: Page, with_text: bool) -> Landing:
-    title, text = context.store.rows(
-        "SELECT title, iif(?, squeal_text(id)) FROM squeal_document WHERE id = ?", (with_text, page.document_id)
-    )[0]
+    title = context.store.value("SELECT title FROM squeal_document WHERE id = ?", (page.document_id,)) or ""
+    needs_text = with_text or may_be_error_title(title)
+    text = context.store.value("SELECT squeal_text(?)", (page.document_id,)) if needs_text else ""
     final_url = strings.text_of(context.store, page.final_url_id) or page.url
-    return Landing(page.url, final_url, len(json.loads(page.hops or "[]")), title or "", text or "")
+    return Landing(page.url, final_url, len(json.loads(page.hops or "[]")), title, text or "")
 
 
 def _stored(context: Context, _: object) -> Rows:

@@ -12,12 +12,12 @@ from squeal.cli import status
 from squeal.cli.messages import counted, say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
-from squeal.connection.checking import MIN_CONFIDENCE
+from squeal.connection.checking import MAX_PAGES, MIN_CONFIDENCE
 from squeal.formats.annotations import annotation
 from squeal.formats.rows import FORMATS
 from squeal.formats.terminal import printable
 
-_OPTIONS = ("root", "ignore", "baseline", "update_baseline", "fix", "write", "min_confidence")
+_OPTIONS = ("root", "ignore", "baseline", "update_baseline", "fix", "write", "min_confidence", "max_pages")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--fix", action="store_true", help="find new addresses, and print a patch for the files")
     add("--write", action="store_true", help="with --fix: apply the patch")
     add("--min-confidence", type=float, default=MIN_CONFIDENCE, metavar="P", help="of a repair (default: %(default)s)")
+    add("--max-pages", type=int, default=MAX_PAGES, metavar="N", help="of a site (default: %(default)s)")
     add("--format", choices=(*FORMATS, "github"), default=argparse.SUPPRESS, help="default: a table, or CSV in a pipe")
     parser.epilog = "With --strict, a link whose health is unknown fails the check too."
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 MIN_CONFIDENCE = 0.9
 
+MAX_PAGES = 20_000  # of a site
+
 _Path = str | os.PathLike[str]
 
 
@@ -30,6 +32,7 @@ class CheckMethods(BaseConnection):
         fix: bool = False,
         write: bool = False,
         min_confidence: float = MIN_CONFIDENCE,
+        max_pages: int = MAX_PAGES,
         listener: Listener | None = None,
     ) -> CheckResult:
         """Check the links in files, folders and sites. `fix` makes a patch for the files, and `write` applies it."""
@@ -45,6 +48,7 @@ class CheckMethods(BaseConnection):
             fix=fix,
             write=write,
             min_confidence=min_confidence,
+            max_pages=max_pages,
         )
         with self._working(listener) as context:
             return Checker(context, [os.fspath(target) for target in given], options).run()

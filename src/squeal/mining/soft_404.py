@@ -14,10 +14,18 @@ from squeal import urls
 
 _SAME_TEXT = 0.9  # Jaccard of word triples
 
+_LONGEST_ERROR = 250  # words, menus included; a longer page with such a title is about the error
+
 _HOME = re.compile(
     r"https?://[^/]+/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)(?:\.\w+)?)?", re.IGNORECASE
 )
-_LOGIN = re.compile(r"[/.](?:log-?_?in|sign-?_?in|sso|auth|authorize|wp-login)(?:[/.?]|$)", re.IGNORECASE)
+_LOGIN = re.compile(r"//(?:login|signin|sso)\.|/(?:log[-_]?in|sign[-_]?in|wp-login)(?:\.\w+|/)?(?:\?|$)", re.IGNORECASE)
+# These are also topics of documentation, which takes no parameters.
+_LOGIN_WITH_QUERY = re.compile(r"[/.](?:auth|authorize|sso|login|signin)[/.?].*=", re.IGNORECASE)
+_IMAGE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico)(?:\?|$)", re.IGNORECASE)
+_PARKED = re.compile(
+    r"(?:\w\.\w+|domain(?: name)?) (?:is|may be) for sale|buy this domain|parked domain", re.IGNORECASE
+)
 # The whole of one part of the title, so that an article about the error is not taken for it.
 _NOT_FOUND = re.compile(
     r"(?:oops[!,.]* )?(?:(?:error )?404\W*)?(?:(?:page|file|document|article) )?(?:was )?not found[.!]?|(?:error )?404",
@@ -49,17 +57,40 @@ def is_home_page(url: str) -> bool:
 
 
 def is_login_page(url: str) -> bool:
-    return bool(_LOGIN.search(url.partition("?")[0]))
+    return bool(_LOGIN.search(url) or _LOGIN_WITH_QUERY.search(url))
+
+
+def may_succeed(old: str, new: str) -> bool:
+    """Whether a redirect can be to the same thing. Removed pages are often sent to a home page or a folder above."""
+    if is_home_page(new):
+        return is_home_page(old)
+    folder, name = old.partition("?")[0].rsplit("/", 1)
+    is_above = old.partition("://")[2].startswith(new.partition("://")[2]) and new.endswith("/")
+    is_own_folder = new.endswith(folder.partition("://")[2] + "/") and (not name or name.startswith("index."))
+    return (is_own_folder or not is_above) and bool(_IMAGE.search(new) or not _IMAGE.search(old))
+
+
+def may_be_error_title(title: str) -> bool:
+    parts = re.split(r"\s+[-|:·–—]\s+", title)
+    return len(parts) <= 2 and any(map(_NOT_FOUND.fullmatch, parts))
 
 
 def why_soft_404(page: Landing, probe: Landing | None) -> str | None:
     """`probe` is None if the site did not answer it with a page."""
-    if is_home_page(page.url):
+    if len(page.title) < 80 and _PARKED.search(page.title):
+        return f'the domain is parked: its title is "{page.title}"'
+    landed = page.final_url.partition("?")[0]
+    if is_home_page(page.url) or (page.redirects and is_home_page(page.url.partition("?")[0]) and not probe):
         return None
-    if page.redirects and is_home_page(page.final_url.partition("?")[0]) and _is_same_site(page):
+    # On a site that can say 404, a redirect to /en/ is more likely a short cut, and only one to / a dumping ground.
+    if (
+        page.redirects
+        and _is_same_site(page)
+        and (is_home_page(landed) if probe else landed.count("/") == 3 and is_home_page(landed))
+    ):
         return "it redirects to the home page"
-    parts = re.split(r"\s+[-|:·–—]\s+", page.title)
-    if any(map(_NOT_FOUND.fullmatch, parts)) and not re.search("404|not.?found", page.url, re.IGNORECASE):
+    is_short = len(page.text.split()) <= _LONGEST_ERROR
+    if may_be_error_title(page.title) and is_short and not re.search("404|not.?found", page.url, re.IGNORECASE):
         return f'its title is "{page.title}"'
     if probe is None or probe.redirects != page.redirects:
         return None

@@ -85,6 +85,7 @@ CREATE TABLE squeal_visit (
     ended_at INTEGER NOT NULL DEFAULT {FOREVER},
     fetched_at INTEGER NOT NULL,
     checked_at INTEGER NOT NULL,
+    checks INTEGER NOT NULL DEFAULT 1,
     final_url_id INTEGER NOT NULL,
     document_id INTEGER,
     status INTEGER,

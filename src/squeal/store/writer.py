@@ -164,8 +164,8 @@ class Writer:
 
     def _extend(self, visit_id: int, at: int, checked_at: int, details: tuple[object, ...]) -> None:
         self._store.rows(
-            "UPDATE squeal_visit SET checked_at = ?1, imported = ?2, size_limit = ?3, error = ?4, headers = ?5 "
-            "WHERE id = ?6 AND (checked_at <= ?1 OR NOT ?2)",
+            "UPDATE squeal_visit SET checks = checks + (checked_at < ?1), checked_at = ?1, imported = ?2, "
+            "size_limit = ?3, error = ?4, headers = ?5 WHERE id = ?6 AND (checked_at <= ?1 OR NOT ?2)",
             (checked_at, *details, visit_id),
         )
         self._store.rows(

@@ -69,7 +69,7 @@ class Checker:
         if self._sites:
             from squeal.apps.check.web import site_sources
 
-            for source in site_sources(self._context, self._sites, self._options.ignore, self._options.fix):
+            for source in site_sources(self._context, self._sites, self._options):
                 self._result.pages += 1
                 yield source
 
@@ -158,7 +158,7 @@ class Checker:
 
 def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Problem) -> Finding:
     new_link = None
-    if problem.new_address:
+    if problem.new_address and problem.new_address != str(Path(source.name).absolute()):
         _, mark, fragment = link.reference.strip().partition("#")
         new_link = resolver.reference_to(problem.new_address, link.reference) + mark + fragment
     shown = _shown(source, link.reference, to)
@@ -189,5 +189,7 @@ def _validate(given: Sequence[str], options: Options) -> None:
         raise ProgrammingError("--update-baseline needs --baseline FILE")
     if options.root and not options.root.is_dir():
         raise DataError(f"the root {options.root} is not a folder")
+    if options.max_pages < 1:
+        raise ProgrammingError("max-pages must be 1 or more")
     if not 0 <= options.min_confidence <= 1:
         raise ProgrammingError("min-confidence must be between 0 and 1")

@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 100_000_000
 
 _NOT_THE_USERS = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
 _INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
-_SAME_PATH_BUT_FOR_CASE, _SAME_NAME = 1.0, 0.9  # confidences
+_SAME_PATH_BUT_FOR_CASE, _SAME_NAME, _NAME_ALONE, _WITHOUT_THE_FRAGMENT = 1.0, 0.9, 0.8, 0.5  # confidences
 
 
 class Files:
@@ -41,7 +41,7 @@ class Files:
         address = target.address
         if address not in self._targets:
             if not os.path.exists(address):  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
-                return self._missing(address)
+                return self._missing(target)
             if not target.fragment:
                 return None
             if Path(address).is_dir():
@@ -55,14 +55,18 @@ class Files:
             return None
         return fragment_problem(self._targets[address], target.fragment, any_case=format_of(address) == "markdown")
 
-    def _missing(self, address: str) -> Problem:
-        name = Path(address).name
+    def _missing(self, target: Target) -> Problem:
+        address, name = target.address, Path(target.address).name
         namesakes = self._by_name.get(name.lower(), set()) if self._for_repair else set()
         for candidates, confidence, why in (
             ([path for path in namesakes if path.lower() == address.lower()], _SAME_PATH_BUT_FOR_CASE, "in other case"),
             ([] if name in _INDEX_FILES else list(namesakes), _SAME_NAME, "elsewhere"),
         ):
             if len(candidates) == 1:
+                if self.problem(target._replace(address=candidates[0])):
+                    confidence, why = _WITHOUT_THE_FRAGMENT, f"{why}, without that fragment"
+                elif confidence == _SAME_NAME and not target.fragment and not _is_same_branch(address, candidates[0]):
+                    confidence = _NAME_ALONE
                 return Problem("missing_file", f"no such file, but one has that name {why}", candidates[0], confidence)
         return Problem("missing_file", "no such file")
 
@@ -78,6 +82,12 @@ class Files:
             for file in _files_under(folder):
                 by_name[file.name.lower()].add(os.path.normpath(file.absolute()))
         return by_name
+
+
+def _is_same_branch(old: str, new: str) -> bool:
+    """It went up or down its own branch, or its folder moved whole. A namesake next door may be another version."""
+    before, after = Path(old).parent, Path(new).parent
+    return before.is_relative_to(after) or after.is_relative_to(before) or before.name == after.name
 
 
 def read(path: Path) -> bytes:

@@ -16,6 +16,8 @@ _GITHUB_PREFIX = "user-content-"
 def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bool = False) -> Problem | None:
     if targets is None or has_fragment(targets, fragment) or _IS_FOR_A_SCRIPT(fragment):
         return None
-    if has_fragment(targets, _GITHUB_PREFIX + fragment) or (any_case and unquote(fragment).lower() in targets):
+    if has_fragment(targets, _GITHUB_PREFIX + fragment) or (
+        any_case and unquote(fragment).lower().removeprefix(_GITHUB_PREFIX) in targets
+    ):
         return None
     return Problem("missing_fragment", f"nothing there is named #{fragment}")

@@ -20,6 +20,7 @@ class Options:
     update_baseline: bool
     fix: bool
     write: bool
+    max_pages: int
     min_confidence: float
 
 

@@ -14,7 +14,9 @@ from squeal.apps.check.records import Problem, Source, Target
 _PADDING = "".join(map(chr, range(0x21)))
 _HAS_HOST_OR_SCHEME = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE).match
 _IS_FOR_HTTP = re.compile(r"//|https?:", re.IGNORECASE).match
-_HAS_PLACEHOLDER = re.compile(r"\{[{%]|\$\{|<[%?]").search  # of a template that has yet to be filled in
+_HAS_PLACEHOLDER = re.compile(
+    r"\{[{%]|\$\{|<[%?]|\{\w+\}|/\$[A-Z_]{2,}\b"
+).search  # of a template that has yet to be filled in
 
 Destination = Target | Problem | None  # None for what is not checked, such as mailto:
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from squeal.apps.check.fragments import fragment_problem
-from squeal.apps.check.records import Problem, Source, Target
+from squeal.apps.check.records import Options, Problem, Source, Target
 from squeal.apps.health import DEAD, health_of
 from squeal.crawl.crawler import Crawler, checked_seeds
 from squeal.crawl.scope import Rules, Scope
@@ -14,15 +14,17 @@ from squeal.document import fragments
 from squeal.document.decoding import decode
 from squeal.document.occurrences import scan_html
 from squeal.errors import DataError
-from squeal.mining.soft_404 import is_probe
+from squeal.mining.soft_404 import is_probe, may_succeed
 from squeal.relations.relation import Context
 from squeal.store import strings, visits
 
 
-def site_sources(context: Context, sites: Sequence[str], ignore: tuple[str, ...], for_repair: bool) -> Iterator[Source]:
+def site_sources(context: Context, sites: Sequence[str], options: Options) -> Iterator[Source]:
     """Crawls, and gives each page in scope once, under the URL at which it landed."""
-    rules = Rules(checked_seeds(list(sites)), "dir", exclude=ignore, sitemaps=False, nofollow=False)
-    Crawler(context.store, context.pages, context.job, rules, None).run(restart=True)
+    rules = Rules(checked_seeds(list(sites)), "dir", exclude=options.ignore, sitemaps=False, nofollow=False)
+    crawl = Crawler(context.store, context.pages, context.job, rules, options.max_pages).run(restart=True)
+    if crawl.waiting:
+        context.job.failures.append(f"the site has more than {options.max_pages:,} pages (raise max-pages)")
     scope = Scope(rules)
     for seed in health_of(context, rules.seeds):
         if seed.verdict not in ("alive", "moved"):
@@ -39,7 +41,7 @@ def site_sources(context: Context, sites: Sequence[str], ignore: tuple[str, ...]
     for health in health_of(context, inside):
         document = context.document(landed[health.url])
         if health.verdict not in DEAD and document and document.is_html and document.encoding:
-            yield Source(health.url, scan_html(decode(document.body, document.encoding), for_repair), False)
+            yield Source(health.url, scan_html(decode(document.body, document.encoding), options.fix), False)
 
 
 def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, Problem | None]:
@@ -64,7 +66,11 @@ def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, 
             return Problem(health.verdict, health.reason)
         if target.fragment and (missing := fragment_problem(names_in(target.address), target.fragment)):
             return missing
-        return Problem("moved", health.reason, health.final_url, 1.0) if health.verdict == "moved" else None
+        if health.verdict != "moved":
+            return None
+        if health.final_url and may_succeed(health.url, health.final_url):
+            return Problem("moved", health.reason, health.final_url, 1.0)
+        return Problem("moved", health.reason)
 
     return {target: problem(target) for target in targets}
 

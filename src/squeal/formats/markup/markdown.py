@@ -26,6 +26,7 @@ _TITLE = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|\([^()]*+\))"""
 _DEFINITION = re.compile(rf"\[(?P<label>(?:\\.|[^\]\\])*+)\]:[\s>]*{_DESTINATION}")
 _INLINE = re.compile(
     r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+|<!--(?:(?!<!--).)*?-->|<code>[^<]*+</code>"
+    r"|\$\$[^$]++\$\$|(?<![\w/])\$(?![\s\d])[^$\n]++(?<!\s)\$"  # mathematics
     r"|<(?P<autolink>(?i:https?)://[^\s<>]*+)>"
     r"""|(?P<tag><[A-Za-z][\w-]*+(?:\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>)"""
     rf"|(?P<open>\[)|(?P<close>\])(?P<link>\(\s*+{_DESTINATION}(?:\s++{_TITLE})?\s*+\))?|(?P<bare>{BARE_URL})",
@@ -91,6 +92,7 @@ class _Reader:
             elif found["autolink"]:
                 self.links.append(self.lines.occurrence(found["autolink"], found.span("autolink"), "bare"))
             elif url := found["bare"]:
+                url = url.partition("**")[0] if self._text.endswith("**", 0, found.start()) else url
                 url = url.rstrip("_.,") if self._text[found.start() - 1] == "_" else url  # emphasis
                 self.links.append(self.lines.occurrence(url, (found.start(), found.start() + len(url)), "bare"))
 

@@ -1,6 +1,6 @@
 """How many moved pages are found, and how many answers are right, on two versions of MDN.
 
-python -m benchmarks.moved WEBS REPLAY [--stores FOLDER] [--parts PART ...]
+python -m benchmarks.moved WEBS REPLAY [--stores FOLDER] [--no-sitemap] [--parts PART ...]
 """
 
 import argparse
@@ -24,10 +24,10 @@ ANSWERS = "SELECT old_url, url, confidence FROM moved WHERE old_url IN (SELECT v
 
 
 @contextmanager
-def replaying(replay, warc, log):
+def replaying(replay, warcs, log):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with subprocess.Popen([replay, warc, "--port", str(port), "--log", log], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([replay, *warcs, "--port", str(port), "--log", log], stdout=subprocess.DEVNULL) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
@@ -37,6 +37,15 @@ def replaying(replay, warc, log):
             yield f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
+
+
+def no_sitemap(folder):
+    """An archive whose one record takes the sitemap's place."""
+    reply = "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"
+    head = f"WARC-Type: response\r\nWARC-Target-URI: http://mdn.test/sitemap.xml\r\nContent-Length: {len(reply)}"
+    path = folder / "no-sitemap.warc.gz"
+    path.write_bytes(gzip.compress(f"WARC/1.0\r\n{head}\r\n\r\n{reply}\r\n\r\n".encode()))
+    return path
 
 
 def build(webs, stores, proxy):
@@ -93,13 +102,15 @@ def main():
     parser.add_argument("--stores", type=Path, help="keep the stores here, and use them again within a day")
     parts = ["crawled", "alone", "uncrawled", "uncrawled-moved"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--no-sitemap", action="store_true", help="make the site's sitemap answer 404")
     arguments = parser.parse_args()
     cases = [json.loads(line) for line in (arguments.webs / "mdn.moves.jsonl").read_text().splitlines()]
     cases = [case | {"dead": normalize(case["dead"])} for case in cases]
 
     with tempfile.TemporaryDirectory() as scratch:
         stores, log = arguments.stores or Path(scratch), Path(scratch, "requests.txt")
-        with replaying(arguments.replay, arguments.webs / "mdn-new.warc.gz", log) as proxy:
+        warcs = [arguments.webs / "mdn-new.warc.gz", *([no_sitemap(Path(scratch))] if arguments.no_sitemap else [])]
+        with replaying(arguments.replay, warcs, log) as proxy:
             if not (stores / "crawled.db").exists():
                 build(arguments.webs, stores, proxy)
             show("", "found, precision, gone answered, right at 0.9 or more")

@@ -104,12 +104,11 @@ def test_an_unknown_method(web):
 
 
 def test_a_page_that_stood_beside_it_is_another_page(server, connect):
-    shared = article("Tea")
-    pages = {f"{A}/tea{n}": shared + article(f"Notes {n}")[:150] for n in (1, 2)}
-    server.pages.update(pages)
-    connect().execute("SELECT title FROM page WHERE url IN (?, ?)", list(pages)).fetchall()
-    del server.pages[f"{A}/tea1"]
-    assert connect(max_age=0).moved(f"{A}/tea1") == []
+    for country, towns in {"china": "Anxi Wuyi Puer Qimen Fuding", "japan": "Uji Yame Sayama Chiran Honyama"}.items():
+        server.pages[f"{A}/{country}/tea"] = article("Tea") + towns
+        connect().execute("SELECT title FROM page WHERE url = ?", [f"{A}/{country}/tea"]).fetchall()
+    del server.pages[f"{A}/japan/tea"]
+    assert connect(max_age=0).moved(f"{A}/japan/tea") == []
 
 
 def test_of_two_equal_candidates_neither_is_chosen(reorganised, server):

@@ -183,7 +183,7 @@ def test_a_cancelled_statement_keeps_its_answers(bench):
     job = bench.begin("marginalia")
 
     def cancel(_):
-        job.cancelled = True
+        job.cancellation.set()
         return Reply(wait=5)
 
     bench.serve("marginalia", marginalia_page("a"), cancel)

@@ -1,4 +1,4 @@
-"""What `check` must not repair, report or fetch."""
+"""What `check` and `moved` must not repair, report or believe."""
 
 from tests.server import redirect
 
@@ -52,3 +52,9 @@ def test_another_version_or_the_file_itself_is_not_a_repair(cli, tmp_path):
 def test_mathematics_and_githubs_own_anchors(cli, tmp_path):
     (tmp_path / "a.md").write_text("# Title\n\n$f[i](x)$ and $$A[i](t)$$ [up](#user-content-title) $5 [x](gone.md) 6$")
     assert [line.split(",")[2] for line in cli("check", "a.md")[1].splitlines()[1:]] == ["gone.md"]
+
+
+def test_moved_does_not_trust_this_mornings_copy(server, web):
+    server.pages.update({"http://a.test/old": ["still here", redirect("/new", 301)], "http://a.test/new": "here now"})
+    web.execute("FETCH page(url = 'a.test/old')")
+    assert [move.url for move in web.moved("a.test/old")] == ["http://a.test/new"]

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 class MovedMethods(BaseConnection):
     def moved(self, url: str, hint: str | None = None, method: str | None = None) -> list[Move]:
         """Where the page is now, best first. Empty if the URL works, or the evidence is not clear."""
-        from squeal.apps.moved.finder import find_moved
+        from squeal.apps.moved.finder import find_moved, look_again
 
         old_url = _web_url(url)
         with self._working() as context:
             context.job.written_hosts.add(lambda: hosts_written_in([old_url]))
+            look_again(context, [old_url])
             return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
 
     def trace_moves(
@@ -35,11 +36,12 @@ class MovedMethods(BaseConnection):
         listener: Listener | None = None,
     ) -> list[Finding]:
         """`moved` for many URLs at once. Where there is no answer, it says why and gives an archived copy."""
-        from squeal.apps.moved.finder import trace
+        from squeal.apps.moved.finder import look_again, trace
 
         wanted = [_web_url(url) for url in ([old_urls] if isinstance(old_urls, str) else old_urls)]
         with self._working(listener) as context:
             context.job.written_hosts.add(lambda: hosts_written_in(wanted))
+            look_again(context, wanted)
             return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
 
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from squeal import urls
 from squeal.apps.health import DEAD, Health, health_of
 from squeal.apps.moved import METHODS, Finding, Move, asking, memory
-from squeal.apps.moved.hunt import Case, Hunt, may_be_offered
+from squeal.apps.moved.hunt import Case, Hunt
 from squeal.apps.moved.memory import History, Version
 from squeal.errors import ProgrammingError
 from squeal.helpers import local
-from squeal.mining.soft_404 import is_home_page
+from squeal.mining.soft_404 import may_succeed
 from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
 
@@ -63,13 +64,19 @@ def _investigate(
 
 
 def _redirect(health: Health) -> Move | None:
-    if (
-        health.verdict == "moved"
-        and health.final_url
-        and (may_be_offered(health.final_url) or is_home_page(health.url))
-    ):
+    if health.verdict == "moved" and health.final_url and may_succeed(health.url, health.final_url):
         return Move(health.url, health.final_url, 0.99, health.reason, "redirect")
     return None
+
+
+def look_again(context: Context, old_urls: Sequence[str]) -> None:
+    """Someone who asks where a page went has just seen it fail, whatever the store saw this morning."""
+    job, settings = context.job, context.job.settings
+    job.settings = replace(settings, max_age=settings.max_age or 0)
+    try:
+        context.fetch(old_urls)
+    finally:
+        job.settings = settings
 
 
 def _cases(context: Context, dead: Sequence[Health], hints: Mapping[str, str]) -> dict[str, Case]:

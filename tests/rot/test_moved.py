@@ -164,3 +164,12 @@ def test_a_written_private_address_is_fetched(server, connect):
 def test_what_is_not_a_web_url_is_refused(web):
     with pytest.raises(squeal.DataError, match="not an HTTP"):
         web.moved("mailto:someone@a.test")
+
+
+def test_the_answer_does_not_depend_on_how_long_ago_the_site_changed(reorganised):
+    reorganised.crawl(f"{A}/")
+    an_hour = 3_600_000_000
+    reorganised._store.rows(
+        "UPDATE squeal_visit SET began_at = began_at - ?1, checked_at = checked_at - ?1", (an_hour,)
+    )
+    assert moves(reorganised, "/old/green", method="title") == [f"{A}/new/green"]

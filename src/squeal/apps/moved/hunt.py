@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,6 @@ from squeal.mining.rewrites import Guess, Rewrites, shared_start
 from squeal.mining.soft_404 import is_home_page, is_login_page, is_probe
 from squeal.mining.successors import Lost, Successor, promising, successors
 from squeal.relations.relation import Context
-from squeal.store.database import now
 
 _SURE = 0.8  # the search for a page ends at this confidence
 _GUESSES = 3  # rewrites tried for a page
@@ -47,7 +47,8 @@ class Hunt:
         self._referrers = {url for case in cases for url in case.referrers}
         self._histories = memory.histories(context, {*stored, *self._referrers})
         self._site = urls.site(cases[0].url)
-        self._era_end = min(_era_end(case.version) for case in cases)
+        self._changes = sorted(time for history in self._histories.values() for time in history.changes)
+        self._first_era_end = min(self._era_end(case.version) for case in cases)
         self._reads_text = method != "title" and any(case.version for case in cases)
         self._profiles: dict[int, Profile] = {}
         self._read: set[str] = set()
@@ -139,7 +140,14 @@ class Hunt:
 
     def _is_new(self, url: str) -> bool:
         history = self._histories.get(url)
-        return not (history and history.versions) or history.versions[0].first_seen > self._era_end
+        return not (history and history.versions) or history.versions[0].first_seen > self._first_era_end
+
+    def _era_end(self, version: Version | None) -> float:
+        """A crawl takes time, so a version's era goes on for a day, unless the site is seen to change before that."""
+        if version is None:
+            return -math.inf
+        later = bisect_right(self._changes, version.last_seen)
+        return min([version.last_seen + _DAY, *self._changes[later : later + 1]])
 
     def _read_links(self, pages: Iterable[str]) -> None:
         for url in pages:
@@ -178,7 +186,7 @@ class Hunt:
         lost = [
             Lost(
                 self._profile(url, case.version) if case.version else Profile(url, case.title),
-                _era_end(case.version),
+                self._era_end(case.version),
                 self._pointers(url),
             )
             for url, case in self.cases.items()
@@ -213,7 +221,7 @@ class Hunt:
             if history.versions and may_have_moved and url not in self.cases:
                 version = history.versions[-1]
                 if history.has_left or version.title in titles:
-                    yield Lost(self._profile(url, version), _era_end(version))
+                    yield Lost(self._profile(url, version), self._era_end(version))
 
     def _profile(self, url: str, version: Version) -> Profile:
         if version.document_id not in self._profiles:
@@ -239,8 +247,3 @@ def _ancestors(url: str) -> list[str]:
     """Nearest first, without a closing slash."""
     parts = url.partition("?")[0].rstrip("/").split("/")
     return ["/".join(parts[:length]) for length in range(len(parts) - 1, 2, -1)]
-
-
-def _era_end(version: Version | None) -> float:
-    """A crawl takes time, so pages first seen a little after this one was last seen are still of its era."""
-    return version.last_seen + min(_DAY, (now() - version.last_seen) / 10) if version else -math.inf

@@ -40,6 +40,7 @@ class History(NamedTuple):
     is_fresh: bool  # it need not be visited again
     has_left: bool  # it is gone, or redirects
     redirects_to: str | None
+    changes: list[int]  # when it was seen to differ from the visit before
 
 
 def stored_urls_by_site(context: Context) -> dict[str | None, list[str]]:
@@ -55,11 +56,12 @@ def histories(context: Context, wanted: Collection[str]) -> dict[str, History]:
     rows = context.store.rows(_HISTORY, (json.dumps(list(wanted)), context.job.horizon))
     for url, began, checked, is_current, imported, has_left, document_id, title, final_url in rows:
         versions = found[url].versions if url in found else []
+        changes = [*found[url].changes, began] if url in found else []
         if document_id:
             versions.append(Version(document_id, title or "", began, checked))
         is_live = document_id and is_current and not (imported and context.job.settings.uses_network)
         fresh = is_fresh(Age("ok", checked, imported, None), context.job)
-        found[url] = History(versions, bool(is_live), fresh, bool(has_left), final_url)
+        found[url] = History(versions, bool(is_live), fresh, bool(has_left), final_url, changes)
     return found
 
 

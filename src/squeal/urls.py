@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 import ada_url
 
@@ -13,6 +14,8 @@ _SCHEME = re.compile(r"(?:tel|sms|fax):|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))
 # Controls, and every space that comes along when a URL is copied from a document.
 _PADDING = "".join(map(chr, (*range(0x21), 0x85, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF)))
 _IGNORED = re.compile(r"[\t\n\r]")
+_INDEX_FILE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
+_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=")
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(?::\d+)?)")
 
 
@@ -85,6 +88,17 @@ def parent_directory(url: str) -> str | None:
     """The directory above `directory(url)`, or None at the root."""
     folder = directory(url)
     return directory(folder[:-1]) if host(url) and folder.count("/") > 3 else None
+
+
+def loose(url: str) -> str:
+    """What the usual spellings of one page share. It is a key for comparing, and no URL.
+
+    >>> loose("https://www.example.org/%7Ea/index.html?utm_source=b")
+    'example.org/~a'
+    """
+    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    query = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
+    return unquote(_INDEX_FILE.sub("", address)) + "?" * bool(query) + query
 
 
 def is_under(url: str, root: str) -> bool:

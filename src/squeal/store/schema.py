@@ -151,6 +151,9 @@ CREATE TABLE squeal_result (
 -- The MinHash signature of a document's main text, followed by its shingles: 32-bit numbers.
 CREATE TABLE squeal_sketch (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 
+-- The terms of a document's title and main text: their CRC-32s, followed by their counts, as 32-bit numbers.
+CREATE TABLE squeal_terms (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
+
 -- Why a document's hidden text counts as stuffed with keywords; null if it does not.
 CREATE TABLE squeal_stuffing (document_id INTEGER PRIMARY KEY, value TEXT);
 
@@ -211,6 +214,6 @@ ANALYZE sqlite_schema;
 """
 
 # Tables with a `document_id`, whose rows go when the document does.
-DOCUMENT_TABLES = ("squeal_link", "squeal_resource", "squeal_sketch", "squeal_stuffing")
+DOCUMENT_TABLES = ("squeal_link", "squeal_resource", "squeal_sketch", "squeal_stuffing", "squeal_terms")
 
 MIGRATIONS = [_FORMAT_1]  # MIGRATIONS[n] takes a store from format n to n + 1

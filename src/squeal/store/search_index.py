@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 
+from squeal.mining.terms import UNSPACED
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
 
 _BATCH = 200  # documents in a transaction
 
-# Scripts that put no spaces between words: Thai, Lao, Khmer, kana and Han.
-UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 

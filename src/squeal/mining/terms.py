@@ -1,0 +1,83 @@
+"""Text as terms: words stemmed by their language, and pairs of characters in scripts that have no spaces."""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from squeal.mining.function_words import FUNCTION_WORDS
+
+UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Thai, Lao, Khmer, kana and Han
+
+# Korean has spaces, but joins particles to its words and has no stemmer, so pairs serve it better too.
+_PAIRED = UNSPACED + "\uac00-\ud7af"
+_VOWEL_SIGNS = "\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # `\w` would split a word at each of them
+_TOKEN = re.compile(f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[{_VOWEL_SIGNS}])+)")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
+_SAMPLE = 2000  # characters from which a language is guessed
+_CLUES = 3  # function words that a guess needs
+
+_stemming = threading.Lock()  # a stemmer has state
+
+
+def words(text: str) -> list[str]:
+    """In lower case and in order.
+
+    >>> words("Sea-otters of 北海道")
+    ['sea', 'otters', 'of', '北海', '海道']
+    """
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    found = []
+    for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("İ", "i").lower()):
+        found += [word] if word else [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+    return found
+
+
+def language_of(text: str, declared: str | None = None) -> str:
+    """The language that a page declares, unless its words clearly say another: templates often leave `en` in place."""
+    seen = set(words(text[:_SAMPLE]))
+    clues = Counter({language: len(seen & common) for language, common in FUNCTION_WORDS.items()})
+    ((guess, most),) = clues.most_common(1)
+    own = re.split("[-_]", (declared or "en").strip().lower())[0]
+    own = "no" if own in ("nb", "nn") else own
+    return guess if own in clues and most >= max(_CLUES, (2 if declared else 1) * clues[own] + 1) else own
+
+
+def terms(text: str, language: str) -> list[str]:
+    """In order, without function words. A language that has no stemmer keeps its words whole.
+
+    >>> terms("Die Häuser und das Haus", "de")
+    ['haus', 'haus']
+    """
+    common = FUNCTION_WORDS.get(language, ())
+    return stems([word for word in words(text) if word not in common], language)
+
+
+def stems(found: Sequence[str], language: str) -> list[str]:
+    distinct = list(set(found))
+    with _stemming:
+        stemmed = stemmer.stemWords(distinct) if (stemmer := _stemmer(language)) else distinct
+    stem_of = dict(zip(distinct, map(unaccented, stemmed), strict=True))
+    return [stem_of[word] for word in found]
+
+
+def unaccented(text: str) -> str:
+    """For Latin and Greek letters in lower case. In other scripts a mark makes another letter."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    import Stemmer
+
+    try:
+        return Stemmer.Stemmer(language, 0)
+    except (KeyError, UnicodeError):
+        return None

@@ -97,6 +97,21 @@ class Job:
         finally:
             self.imports_are_old = before
 
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """For evidence that an application can do without: lacking it does not make the answer partial."""
+        skipped, failures, known = self.skipped.copy(), len(self.failures), set(self.pages)
+        try:
+            yield
+        finally:
+            self.skipped = skipped
+            for failure in self.failures[failures:]:
+                self.notice(failure)
+            del self.failures[failures:]
+            # Forgotten, so that they are reported if the statement turns out to need them.
+            for url in [url for url, page in self.pages.items() if page.verdict == "skipped" and url not in known]:
+                del self.pages[url]
+
     def check_cancelled(self) -> None:
         if self.cancellation.is_set():
             raise Cancelled

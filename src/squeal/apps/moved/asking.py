@@ -1,29 +1,12 @@
-"""Evidence from outside the store. It is optional, so doing without it never makes an answer partial."""
+"""Evidence from outside the store."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 from squeal.helpers import local, privacy
 from squeal.helpers.helper import Hit, Snapshot
-from squeal.pages.job import Job
 from squeal.relations.relation import Context
-
-
-@contextmanager
-def optional(job: Job) -> Iterator[None]:
-    skipped, failures, known = job.skipped.copy(), len(job.failures), set(job.pages)
-    try:
-        yield
-    finally:
-        job.skipped = skipped
-        for failure in job.failures[failures:]:
-            job.notice(failure)
-        del job.failures[failures:]
-        # Forgotten, so that they are reported if the statement turns out to need them.
-        for url in [url for url, page in job.pages.items() if page.verdict == "skipped" and url not in known]:
-            del job.pages[url]
 
 
 def last_snapshots(context: Context, old_urls: Sequence[str]) -> dict[str, Snapshot]:

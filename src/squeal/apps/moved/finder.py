@@ -34,7 +34,7 @@ def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], m
     """`find_moved`, with an archived copy of each dead page that was not found."""
     findings = _investigate(context, old_urls, hints, method)
     unsolved = [finding.old_url for finding in findings if not finding.moves]
-    with asking.optional(context.job):
+    with context.job.optional():
         dead = [health.url for health in health_of(context, unsolved) if health.verdict in DEAD]
         copies = {url: snapshot.snapshot_url for url, snapshot in asking.last_snapshots(context, dead).items()}
     return [finding._replace(snapshot_url=copies.get(finding.old_url)) for finding in findings]
@@ -46,7 +46,7 @@ def _investigate(
     if method is not None and method not in METHODS:
         raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
     healths = health_of(context, list(dict.fromkeys(old_urls)))
-    with context.job.about_the_present(), asking.optional(context.job):
+    with context.job.about_the_present(), context.job.optional():
         moves = {move.old_url: move for move in map(_redirect, healths) if move and method in (None, "redirect")}
         dead = [health for health in healths if health.verdict in DEAD and method != "redirect"]
         cases = _cases(context, dead, hints) if dead else {}

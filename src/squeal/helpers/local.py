@@ -60,8 +60,7 @@ def search(store: Store, job: Job, query: str) -> list[Match]:
 
     Of near-duplicates only the best is given, and a page that asks not to be indexed never is.
     """
-    while search_index.unindexed(store) and search_index.index_next_batch(store):
-        job.check_cancelled()
+    update_index(store, job)
     scores: dict[int, float] | None = None
     for term in terms(query):
         found = _scores(store, job, search_index.phrase(term))
@@ -71,6 +70,11 @@ def search(store: Store, job: Job, query: str) -> list[Match]:
     rows = store.rows(_DESCRIBED, {"ids": json.dumps(list(scores)), "horizon": job.horizon})
     matches = {url_id: Match(*described) for url_id, *described in rows if urls.is_http(described[0])}
     return _arranged(store, job, matches, scores) if len(matches) > 1 else list(matches.values())
+
+
+def update_index(store: Store, job: Job) -> None:
+    while search_index.unindexed(store) and search_index.index_next_batch(store):
+        job.check_cancelled()
 
 
 def _arranged(store: Store, job: Job, matches: dict[int, Match], scores: dict[int, float]) -> list[Match]:

@@ -1,0 +1,132 @@
+"""From names to ranked home pages, and to what was lacking where there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from squeal.apps.health import health_of
+from squeal.apps.homepage import METHODS, HomePage, Question, points, thesis
+from squeal.apps.homepage.gathering import Gatherer, Search
+from squeal.apps.homepage.left_out import LeftOut
+from squeal.apps.homepage.points import Scored
+from squeal.errors import DataError, ProgrammingError
+from squeal.helpers import local
+from squeal.mining.names import Name
+from squeal.mining.soft_404 import Landing, why_soft_404
+from squeal.relations.relation import Context
+
+MAX_NAME = 200  # characters
+_ANSWERS = 10
+
+
+def why_no_name(typed: str) -> str | None:
+    if len(typed) > MAX_NAME:
+        return f"a name may have {MAX_NAME} characters, not {len(typed):,}"
+    return None if Name(typed).parts else f"{typed!r} is not a name: it has no letters or digits"
+
+
+def find_home_page(
+    context: Context, question: Question, method: str | None, without: str | Iterable[str]
+) -> list[HomePage]:
+    if problem := why_no_name(question.name):
+        raise DataError(problem)
+    return find_home_pages(context, [question], method, without)[question]
+
+
+def find_home_pages(
+    context: Context,
+    questions: Sequence[Question],
+    method: str | None,
+    without: str | Iterable[str],
+    ask_outside: bool = True,
+) -> dict[Question, list[HomePage]]:
+    """A cell of a list that is no name has no entry, and spoils no other."""
+    if method not in (None, *METHODS):
+        raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+    job, left_out, for_thesis = context.job, LeftOut(without), method == "thesis"
+    searches = {q: Search(Name(q.name), q.hint) for q in questions if not why_no_name(q.name)}
+    if unusable := len(set(questions)) - len(searches):
+        job.notice(f"names that are blank or over {MAX_NAME} characters were passed over: {unusable:,}")
+    if not searches:
+        return {}
+    if for_thesis and any(question.hint for question in searches):
+        job.notice("method thesis gives no points for a hint; it only goes into the search")
+    services = [name for name in context.outside.able(job, "search") if name != local.NAME and ask_outside]
+    gatherer = Gatherer(context, left_out, for_thesis, services)
+
+    def ranked(search: Search) -> list[Scored]:
+        job.check_cancelled()
+        candidates = gatherer.candidates(search)
+        if not for_thesis:
+            return points.choose(search.name, search.hint, candidates, left_out.kinds)
+        return points.best_first(
+            Scored(one, thesis.reasons(search.name.typed, one, left_out.kinds)) for one in candidates
+        )
+
+    with job.optional():
+        gatherer.gather(list(searches.values()))
+        chosen = {question: ranked(search)[:_ANSWERS] for question, search in searches.items()}
+        dead = _dead_in_disguise(context, [one for found in chosen.values() for one in found])
+    answers = {
+        question: [
+            HomePage(
+                question.name, rank, one.candidate.url, one.score, tuple(one.reasons), tuple(one.candidate.mirrors)
+            )
+            for rank, one in enumerate((one for one in found if one.candidate.url not in dead), 1)
+        ]
+        for question, found in chosen.items()
+    }
+    for notice in _what_was_lacking(context, searches, answers, gatherer, services):
+        job.notice(notice)
+    return answers
+
+
+def _dead_in_disguise(context: Context, offered: Sequence[Scored]) -> set[str]:
+    """Those that say "not found" with status 200. An imported page is taken as it was, and not asked for again."""
+    read = {one.candidate.url: page for one in offered if (page := one.candidate.reading)}
+    dead = {url for url, page in read.items() if why_soft_404(Landing(url, url, 0, page.title, page.text), None)}
+    live = [url for url in read if url in context.job.pages and url not in context.job.imports_used]
+    return dead | {health.url for health in health_of(context, live) if health.verdict == "soft_404"} if live else dead
+
+
+def _what_was_lacking(
+    context: Context,
+    searches: Mapping[Question, Search],
+    answers: Mapping[Question, list[HomePage]],
+    gatherer: Gatherer,
+    services: Sequence[str],
+) -> Iterator[str]:
+    job = context.job
+    if job.may_fetch and not job.allowance:
+        yield "the search for home pages stopped at the budget of fetches (raise max-fetches, or run again to go on)"
+    missing = [search for question, search in searches.items() if not answers[question]]
+    if job.dry_run:
+        return
+    if not missing:
+        if not any(search.links for search in searches.values()):
+            yield "no backlinks with the name were used; crawl pages that link to it for a surer answer"
+        return
+    if len(searches) == 1:
+        yield f"no home page found for {missing[0].name.typed}: {_why_none(missing[0], gatherer)}"
+    else:
+        yield f"no home page found for {len(missing):,} of {len(searches):,} names; `squeal homepage NAME` says why"
+    if local.NAME not in job.settings.helpers:
+        yield "the store was not searched: add local to helpers"
+    elif not all(search.links for search in missing):
+        yield "for backlinks, `squeal crawl` or `squeal import` pages that would link there, such as a staff list"
+    if services and job.settings.uses_network:
+        yield f"the search helpers asked were {', '.join(services)}"
+    else:
+        yield "no outside search helper was asked" + ("" if job.settings.uses_network else ": Squeal is offline")
+    if suggestion := context.outside.suggestion(job, "search"):
+        yield suggestion
+
+
+def _why_none(search: Search, gatherer: Gatherer) -> str:
+    if dead := [url for url in gatherer.dead_leads(search) if any(link.dest_url == url for link in search.links)]:
+        return f"{dead[0]} was linked by that name, but does not answer (try `squeal moved` on it)"
+    if search.links:
+        return "links have the name, but none leads to a live page that seems to be their own"
+    if search.leads:
+        return "no backlink has the name in its text, and no page that was looked at seems to be their own"
+    return "no backlink has the name in its text, and nothing else led to a page"

@@ -1,0 +1,74 @@
+"""What the form of a URL says about whose page it is."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from urllib.parse import unquote
+
+from squeal import urls
+from squeal.mining.names import Name
+
+_FRONT_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
+_OF_PEOPLE = re.compile(r"people|persons?|users?|u|home\w*|staff|faculty|members?|students?|grads?", re.IGNORECASE)
+_PROFILE_PATH = re.compile(r"https?://[^/]+/(?:@|in/|wiki/)")
+_LANGUAGE = re.compile(r"(?:en|de|fr|es|it|nl|pt|ru|ja|zh|ko)(?:[-_][a-z]{2})?", re.IGNORECASE)
+# Sites that give everyone the same kind of page. One's own site on a shared host, such as github.io, is not among them.
+_PROFILE_SITES = re.compile(
+    r"(?:^|\.)(?:(?:linkedin|facebook|instagram|twitter|x|tiktok|youtube|reddit|github|gitlab|stackoverflow|"
+    r"crunchbase|imdb|goodreads|ycombinator)\.com|(?:wikipedia|wikidata|orcid|dblp|semanticscholar|arxiv)\.org|"
+    r"(?:researchgate|threads|openreview)\.net|bsky\.app|academia\.edu|linktr\.ee|scholar\.google\.[a-z.]+)$"
+)
+
+
+def front(url: str) -> str:
+    """A key that a directory shares with the files that usually stand for it.
+
+    >>> front("https://www.example.org/~ada/Welcome.html")
+    'example.org/~ada'
+    """
+    return urls.loose(_FRONT_FILE.sub("/", url))
+
+
+def steps(url: str) -> list[str]:
+    """The path, without a last step that only stands for its directory, as in `ada/ada.html`."""
+    found = [step for step in front(url).partition("?")[0].split("/")[1:] if step]
+    if found:
+        found[-1] = _EXTENSION.sub("", found[-1])
+    return found[:-1] if len(found) > 1 and found[-1].lower() == found[-2].lower() else found
+
+
+def is_personal(url: str) -> bool:
+    """Whether it is the top of a user's directory."""
+    path = steps(url)
+    return bool(path) and (path[-1].startswith("~") or (len(path) > 1 and bool(_OF_PEOPLE.fullmatch(path[-2]))))
+
+
+def is_profile(url: str) -> bool:
+    return bool(steps(url) and (_PROFILE_SITES.search(urls.host(url) or "") or _PROFILE_PATH.match(url)))
+
+
+def host_labels(url: str) -> list[str]:
+    """The labels that the host's owner chose, as they are read."""
+    host = urls.host(url) or ""
+    chosen = host.removesuffix((urls.site(url) or "").partition(".")[2]).rstrip(".")
+    with suppress(UnicodeError):
+        chosen = chosen.encode().decode("idna")
+    return chosen.removeprefix("www.").split(".")
+
+
+def tops(url: str, name: Name) -> list[str]:
+    """The host or directory above a page that seems to be named for `name`."""
+    if is_profile(url):
+        return []
+    if name.resembles_label(host_labels(url)[0]):
+        return [urls.origin(url) + "/"]
+    folders = urls.directory(url).split("/")[:-1]
+    above = (("/".join(folders[: n + 1]) + "/", unquote(folders[n])) for n in range(3, len(folders)))
+    return [top for top, label in above if is_personal(top) and name.resembles_label(label)][:1]
+
+
+def is_front_page(url: str) -> bool:
+    """Of a whole site, perhaps in one of its languages."""
+    return not steps(url) or bool(_LANGUAGE.fullmatch("/".join(steps(url))))

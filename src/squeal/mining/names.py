@@ -1,0 +1,252 @@
+"""The ways in which the name of a person or an organisation is written, and whether a text is that name."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import accumulate, islice, product
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from squeal.mining.terms import UNSPACED, unaccented, words
+
+if TYPE_CHECKING:
+    from nicknames import NickNamer
+
+_SYLLABIC = re.compile(f"[{UNSPACED}\uac00-\ud7af]")
+_POSSESSIVE = re.compile(r"(?<=\w)['’`]s\b", re.IGNORECASE)
+_BETWEEN_PARTS = re.compile(r"\s[-/]+\s|--|[|:,·•–—»()\[\]｜：（）]|\s(?:at|@)\s")
+# Letters that Unicode does not take apart into a plain one and an accent.
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "ё": "е", "ς": "σ"}
+_TO_PLAIN = str.maketrans(_PLAIN)
+_TO_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_STANDS_FOR = {"o": "ø", "l": "ł", "d": "đ", "i": "ı", "ss": "ß", "th": "þ", "е": "ё"}
+_STANDS_FOR |= {"ae": "äæ", "oe": "öøœ", "ue": "ü", "aa": "å"}
+_MAX_SPELLINGS = 64
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_HONORIFICS = _set("dr prof professor mr mrs ms mx sir dame rev the")
+_SUFFIXES = _set("jr sr ii iii phd esq")
+_LEGAL_FORMS = _set("inc incorporated ltd limited llc llp plc corp corporation gmbh ag bv")
+_JOINING = _set("of for and the with by at in on to")
+_OF_ORGANISATIONS = _LEGAL_FORMS | _set(
+    "of for and university college institute school department laboratory lab labs center centre society association "
+    "foundation museum library project group company press council agency"
+)
+# What may stand beside a name in a text that means no more than the name.
+_FILLER = re.compile(
+    r"\b(?:home ?pages?|web ?(?:site|page)s?|home|pages?|site|www|personal|official|welcome|back|about|me|hi|hello|"
+    r"i m|i am|to|of|for|s|startseite|willkommen|von|accueil|personnelle|pagina|inicio|de|di|"
+    r"главная|домашняя|личная|страница|официальный|сайт|"
+    + "|".join(sorted(_HONORIFICS | _SUFFIXES | _LEGAL_FORMS))
+    + r")\b|ホ ー ム( ペ ー ジ)?|公 式|サ イ ト|の|的|个 人|個 人|[主首] [页頁]|官 网|홈 페 이 지|의"
+)
+
+
+class Likeness(NamedTuple):
+    weight: float
+    how: str
+
+
+SAME = Likeness(1.0, "")
+REORDERED = Likeness(0.9, "in another order")
+OTHER_MIDDLE = Likeness(0.8, "with more or less of the middle name")
+NICKNAME = Likeness(0.7, "by a nickname")
+SPELLED_OUT = Likeness(0.7, "with the initial spelled out")
+INITIAL = Likeness(0.4, "by an initial")
+NAMESAKE = Likeness(0.0, "with another given name")
+
+Extent = Literal["is", "begins with", "contains"]
+
+
+class Mention(NamedTuple):
+    likeness: Likeness
+    extent: Extent  # "begins with" is a whole part, as in "Ada Byron | Mathematician"
+
+
+@lru_cache(maxsize=65536)
+def tokens(text: str) -> tuple[str, ...]:
+    """Words without case and accents. In a script that does not set names apart, each character is one.
+
+    >>> tokens("Søren Müller's 山田")
+    ('soren', 'muller', '山', '田')
+    """
+    text = _POSSESSIVE.sub("", text).replace("&", " and ")
+    if text.isascii():
+        return tuple(words(text))
+    apart = _SYLLABIC.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
+    return tuple(unaccented(word).translate(_TO_PLAIN) for word in words(apart))
+
+
+class Name:
+    """`parts` are its words with the family name last, each without hyphens. None of them means no name."""
+
+    def __init__(self, typed: str) -> None:
+        self.typed = " ".join(unicodedata.normalize("NFC", typed).split())
+        self._written = _in_order(self.typed)
+        self.parts = ["".join(tokens(word)) for word in self._written]
+        self.is_organisation = not _OF_ORGANISATIONS.isdisjoint(tokens(self.typed))
+        with_digraphs = ["".join(tokens(word.lower().translate(_TO_DIGRAPHS))) for word in self._written]
+        self._spellings = [self.parts] + [with_digraphs] * (with_digraphs != self.parts)
+        self._mentions: dict[str, Mention | None] = {}
+
+    def mention(self, text: str) -> Mention | None:
+        """
+        >>> Name("Byron, Ada").mention("Dr. Ada Byron's Home Page").extent
+        'is'
+        """
+        if text not in self._mentions:
+            readings = dict.fromkeys((text, text if text.isascii() else text.lower().translate(_TO_DIGRAPHS)))
+            found = [m for reading in readings for parts in self._spellings if (m := self._mention(parts, reading))]
+            self._mentions[text] = max(found, key=lambda mention: mention.likeness.weight, default=None)
+        return self._mentions[text]
+
+    def keys(self) -> list[str]:
+        """Phrases for a full-text index that ignores accents. A mention holds one of them."""
+        last = " ".join(self._written if self.is_organisation else self._written[-1:])
+        plain = " ".join(tokens(last))
+        pieces = re.findall("|".join(sorted(_STANDS_FOR, key=len, reverse=True)) + "|.", plain)
+        respelled = islice(product(*([piece, *_STANDS_FOR.get(piece, "")] for piece in pieces)), _MAX_SPELLINGS)
+        wholes = ["".join(parts) for parts in self._spellings]
+        lasts = [] if self.is_organisation else [parts[-1] for parts in self._spellings]
+        return list(dict.fromkeys([last, last.replace("&", " "), *map("".join, respelled), *lasts, *wholes]))
+
+    def given_names(self) -> list[str]:
+        """The first name as it may be written. Empty if it is not known."""
+        if self.is_organisation or len(self.parts) < 2 or len(self.parts[0]) < 2:
+            return []
+        return [self._written[0], self.parts[0], *sorted(_nicknames(self.parts[0]))]
+
+    def is_label(self, label: str) -> bool:
+        """Whether a domain or a user name is the whole name run together, or an organisation's initials."""
+        joined = "".join(tokens(label))
+        for parts in self._spellings:
+            main = [part for part in parts if part not in _JOINING]
+            forms = {"".join(parts), "".join(main)}
+            if self.is_organisation:
+                forms |= {"".join(part[0] for part in chosen) for chosen in (parts, main) if len(chosen) > 2}
+                forms.add("".join(part for part in parts if part not in _OF_ORGANISATIONS))
+            elif len(parts) > 1:
+                forms |= {parts[0] + parts[-1], parts[-1] + parts[0]}
+            if joined and joined in forms:
+                return True
+        return False
+
+    def resembles_label(self, label: str) -> bool:
+        """Whether a user name could have been made from the name, as `abyron`, `ada` and `akb` from Ada K. Byron."""
+        joined = "".join(tokens(label)).rstrip("0123456789")
+        long_parts = [part for part in self.parts if len(part) > 2 and part not in _OF_ORGANISATIONS]
+        return len(joined) > 1 and (
+            joined == "".join(part[0] for part in self.parts)
+            or any(part[:5] in joined for part in long_parts)
+            or joined in self.parts
+            or self.is_label(label)
+        )
+
+    def _mention(self, parts: Sequence[str], text: str) -> Mention | None:
+        found = tokens(text)
+        if not parts or parts[-1] not in "".join(found):
+            return None
+        best = max(self._places(parts, found), key=lambda place: (place[0].weight, place[2] - place[1]), default=None)
+        if best is None:
+            return None
+        likeness, start, end = best
+        if _is_filler(found[:start]) and _is_filler(found[end:]):
+            return Mention(likeness, "is")
+        if _is_filler(found[:start]) and _ends_a_part(text, found, end):
+            return Mention(likeness, "begins with")
+        # In a list of people, one's family name is followed by the next one's given name.
+        return None if likeness is REORDERED and len(found) > 2 * (end - start) - 1 else Mention(likeness, "contains")
+
+    def _places(self, parts: Sequence[str], found: Sequence[str]) -> Iterator[tuple[Likeness, int, int]]:
+        yield from ((SAME, *span) for span in _spans("".join(parts), found))
+        if self.is_organisation or len(parts) < 2:
+            return
+        *given, family = parts
+        for turned in (family + "".join(given), "".join(parts[1:]) + parts[0]):
+            yield from ((REORDERED, *span) for span in _spans(turned, found))
+        for start, end in _spans(family, found):
+            for first in range(max(0, start - len(given) - 2), start):
+                if likeness := _compare(given, found[first:start]):
+                    yield likeness, first, end
+            if start == 0 and end < len(found) <= end + 3 and (likeness := _compare(given, found[end:])):
+                yield min(likeness, REORDERED), start, len(found)
+
+
+def _in_order(typed: str) -> list[str]:
+    """The words, without honorifics and legal forms. "Byron, Ada" is turned round."""
+
+    def without_ending(text: str) -> list[str]:
+        found = [word for word in re.split(r"\s+|(?<=\b\w\.)(?=\w{2})", text) if tokens(word)]
+        while found and "".join(tokens(found[-1])) in _SUFFIXES | _LEGAL_FORMS:
+            found.pop()
+        return found
+
+    before, _, after = typed.partition(",")
+    first, second = without_ending(before), without_ending(after)
+    found = second + first if _OF_ORGANISATIONS.isdisjoint(tokens(typed)) else first + second
+    while len(found) > 1 and "".join(tokens(found[0])) in _HONORIFICS:
+        found.pop(0)
+    initials = (re.findall(r"\w", word) if re.fullmatch(r"(?:\w\.)+", word) else [word] for word in found)
+    return [word for split in initials for word in split] or [word for word in typed.split() if tokens(word)]
+
+
+def _spans(joined: str, found: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The runs of words that spell `joined`, so that Chi-Chao, Chi Chao and Chichao are one name."""
+    for start in range(len(found)):
+        end, length = start, 0
+        while end < len(found) and joined.startswith(found[end], length):
+            length += len(found[end])
+            end += 1
+        if length == len(joined):
+            yield start, end
+
+
+def _compare(ours: Sequence[str], theirs: Sequence[str]) -> Likeness | None:
+    """Of two lists of given names. None if `theirs` seems to be something else altogether."""
+    if any(word in _JOINING or not word.isalpha() for word in theirs):
+        return None
+    first, other = ours[0], theirs[0]
+    if first == other:
+        likeness = OTHER_MIDDLE
+    elif len(other) == 1 and first.startswith(other):
+        likeness = INITIAL
+    elif len(first) == 1 and other.startswith(first):
+        likeness = SPELLED_OUT
+    elif other in _nicknames(first):
+        likeness = NICKNAME
+    elif len(first) == 1 and len(other) > 1 and list(theirs) == list(ours[1:]):
+        return OTHER_MIDDLE  # one who goes by the middle name
+    else:
+        return NAMESAKE if first[0] == other[0] and len(theirs) <= 2 else None
+    if not all(a.startswith(b) or b.startswith(a) for a, b in zip(ours[1:], theirs[1:], strict=False)):
+        return NAMESAKE
+    return likeness if sum(len(word) > 1 for word in theirs[len(ours) :]) <= 1 else None
+
+
+def _is_filler(found: Sequence[str]) -> bool:
+    return not _FILLER.sub("", " ".join(found)).strip()
+
+
+def _ends_a_part(text: str, found: Sequence[str], end: int) -> bool:
+    """Whether only filler stands between the word before `end` and a separator."""
+    ends = accumulate(len(tokens(part)) for part in _BETWEEN_PARTS.split(text))
+    return _is_filler(found[end : next((count for count in ends if count >= end), len(found))])
+
+
+@cache
+def _nicknames(given: str) -> frozenset[str]:
+    """Both ways, but not through a third name: Al is Albert and Alan, who are not each other."""
+    return frozenset(_nicknamer().nicknames_of(given) | _nicknamer().canonicals_of(given))
+
+
+@cache
+def _nicknamer() -> NickNamer:
+    from nicknames import NickNamer
+
+    return NickNamer()

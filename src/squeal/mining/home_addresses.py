@@ -11,7 +11,12 @@ from squeal.mining.names import Name
 
 _FRONT_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
-_OF_PEOPLE = re.compile(r"people|persons?|users?|u|home\w*|staff|faculty|members?|students?|grads?", re.IGNORECASE)
+_OF_PEOPLE = re.compile(
+    r"people|persons?|users?|u|home\w*|staff|faculty|members?|students?|grads?|profiles?|team|researchers?",
+    re.IGNORECASE,
+)
+_HOSTED_SITE = re.compile(r"https?://sites\.google\.com/(?:view|site)/[^/]+(?:/|/home)?$")
+_ARTICLE = re.compile(r"https?://[^/]+/wiki/(?!User(?::|%3A)).")
 _PROFILE_PATH = re.compile(r"https?://[^/]+/(?:@|in/|wiki/)")
 _LANGUAGE = re.compile(r"(?:en|de|fr|es|it|nl|pt|ru|ja|zh|ko)(?:[-_][a-z]{2})?", re.IGNORECASE)
 # Sites that give everyone the same kind of page. One's own site on a shared host, such as github.io, is not among them.
@@ -41,12 +46,19 @@ def steps(url: str) -> list[str]:
 
 def is_personal(url: str) -> bool:
     """Whether it is the top of a user's directory."""
+    if _HOSTED_SITE.match(url):
+        return True
     path = steps(url)
     return bool(path) and (path[-1].startswith("~") or (len(path) > 1 and bool(_OF_PEOPLE.fullmatch(path[-2]))))
 
 
 def is_profile(url: str) -> bool:
     return bool(steps(url) and (_PROFILE_SITES.search(urls.host(url) or "") or _PROFILE_PATH.match(url)))
+
+
+def is_article(url: str) -> bool:
+    """In an encyclopedia, which is about people and not by them."""
+    return bool(_ARTICLE.match(url))
 
 
 def host_labels(url: str) -> list[str]:

@@ -87,7 +87,7 @@ class Name:
     """`parts` are its words with the family name last, each without hyphens. None of them means no name."""
 
     def __init__(self, typed: str) -> None:
-        self.typed = " ".join(unicodedata.normalize("NFC", typed).split())
+        self.typed = " ".join(unicodedata.normalize("NFC", typed).replace("\0", " ").split())
         self._written = _in_order(self.typed)
         self.parts = ["".join(tokens(word)) for word in self._written]
         self.is_organisation = not _OF_ORGANISATIONS.isdisjoint(tokens(self.typed))
@@ -122,30 +122,37 @@ class Name:
             return []
         return [self._written[0], self.parts[0], *sorted(_nicknames(self.parts[0]))]
 
+    def labels(self) -> list[str]:
+        """The whole name as a domain would have it."""
+        forms: list[Sequence[str]] = []
+        for parts in self._spellings:
+            forms += [parts, [part for part in parts if part not in _JOINING]]
+            if self.is_organisation:
+                forms.append([part for part in parts if part not in _OF_ORGANISATIONS])
+            elif len(parts) > 1:
+                forms += [(parts[0], parts[-1]), (parts[-1], parts[0])]
+        return list(dict.fromkeys(joint.join(form) for form in forms if form for joint in ("", "-")))
+
     def is_label(self, label: str) -> bool:
         """Whether a domain or a user name is the whole name run together, or an organisation's initials."""
         joined = "".join(tokens(label))
-        for parts in self._spellings:
-            main = [part for part in parts if part not in _JOINING]
-            forms = {"".join(parts), "".join(main)}
-            if self.is_organisation:
-                forms |= {"".join(part[0] for part in chosen) for chosen in (parts, main) if len(chosen) > 2}
-                forms.add("".join(part for part in parts if part not in _OF_ORGANISATIONS))
-            elif len(parts) > 1:
-                forms |= {parts[0] + parts[-1], parts[-1] + parts[0]}
-            if joined and joined in forms:
-                return True
-        return False
+        main = [part for part in self.parts if part not in _JOINING]
+        initials = ["".join(part[0] for part in chosen) for chosen in (self.parts, main) if len(chosen) > 2]
+        return joined in self.labels() or (self.is_organisation and joined in initials)
 
     def resembles_label(self, label: str) -> bool:
         """Whether a user name could have been made from the name, as `abyron`, `ada` and `akb` from Ada K. Byron."""
         joined = "".join(tokens(label)).rstrip("0123456789")
         long_parts = [part for part in self.parts if len(part) > 2 and part not in _OF_ORGANISATIONS]
-        return len(joined) > 1 and (
-            joined == "".join(part[0] for part in self.parts)
-            or any(part[:5] in joined for part in long_parts)
-            or joined in self.parts
-            or self.is_label(label)
+        return (
+            len(joined) > 1
+            and (
+                joined == "".join(part[0] for part in self.parts)
+                # Three letters are inside many a word by chance.
+                or any(part[:5] in joined if len(part) > 3 else part in joined[:5] for part in long_parts)
+                or joined in self.parts
+                or self.is_label(label)
+            )
         )
 
     def _mention(self, parts: Sequence[str], text: str) -> Mention | None:

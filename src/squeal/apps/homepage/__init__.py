@@ -29,7 +29,7 @@ class HomePage(NamedTuple):
     @property
     def reason(self) -> str:
         also = [f"also at {', '.join(self.mirrors)}"] if self.mirrors else []
-        return "; ".join([f"{reason.points:+} {reason.text}" for reason in self.reasons] + also)
+        return "; ".join([f"{reason.text} ({reason.points:+})" for reason in self.reasons] + also)
 
 
 class Question(NamedTuple):

@@ -10,6 +10,7 @@ class Link(NamedTuple):
     source_url: str
     dest_url: str
     anchor: str
+    source_title: str
 
 
 class Reading(NamedTuple):
@@ -17,11 +18,26 @@ class Reading(NamedTuple):
 
     title: str = ""
     headings: tuple[str, ...] = ()
-    text: str = ""
+    opening: tuple[str, ...] = ()  # the first lines of the main text, but for those that lead elsewhere
+    text: str = ""  # the main text
+    whole_text: str = ""  # with menus and footers
+    canonical_url: str | None = None
     declared: tuple[tuple[str, str], ...] = ()  # (key, value) of the metadata that names the page's subject
     own_sites: tuple[str, ...] = ()  # what it links to as its subject's own
     other_sites: tuple[str, ...] = ()  # the front pages of the other hosts that it links to
     attributes: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Where a page says what it is about."""
+        return (self.title, *self.headings[:1], *(value for _, value in self.declared))
+
+
+class Voucher(NamedTuple):
+    """A page about the name that gives another as their own site."""
+
+    url: str
+    text: str
 
 
 @dataclass
@@ -30,5 +46,5 @@ class Candidate:
     reading: Reading | None = None
     why_unread: str | None = None
     links: list[Link] = field(default_factory=list)  # whose anchors have the name
-    vouchers: list[str] = field(default_factory=list)  # pages about the name that give this as its own site
+    vouchers: list[Voucher] = field(default_factory=list)
     mirrors: list[str] = field(default_factory=list)

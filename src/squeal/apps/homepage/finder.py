@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from squeal.apps.health import health_of
 from squeal.apps.homepage import METHODS, HomePage, Question, points, thesis
+from squeal.apps.homepage.evidence import Reading
 from squeal.apps.homepage.gathering import Gatherer, Search
+from squeal.apps.homepage.lacks import what_was_lacking
 from squeal.apps.homepage.left_out import LeftOut
 from squeal.apps.homepage.points import Scored
 from squeal.errors import DataError, ProgrammingError
@@ -66,7 +68,7 @@ def find_home_pages(
     with job.optional():
         gatherer.gather(list(searches.values()))
         chosen = {question: ranked(search)[:_ANSWERS] for question, search in searches.items()}
-        dead = _dead_in_disguise(context, [one for found in chosen.values() for one in found])
+        dead = _dead_in_disguise(context, _not_named_by_themselves(searches, chosen))
     answers = {
         question: [
             HomePage(
@@ -76,57 +78,24 @@ def find_home_pages(
         ]
         for question, found in chosen.items()
     }
-    for notice in _what_was_lacking(context, searches, answers, gatherer, services):
+    for notice in what_was_lacking(context, searches, answers, gatherer, left_out, services):
         job.notice(notice)
     return answers
 
 
-def _dead_in_disguise(context: Context, offered: Sequence[Scored]) -> set[str]:
+def _not_named_by_themselves(
+    searches: Mapping[Question, Search], chosen: Mapping[Question, list[Scored]]
+) -> dict[str, Reading]:
+    return {
+        one.candidate.url: page
+        for question, found in chosen.items()
+        for one in found
+        if (page := one.candidate.reading) and not points.is_about(searches[question].name, page)
+    }
+
+
+def _dead_in_disguise(context: Context, read: Mapping[str, Reading]) -> set[str]:
     """Those that say "not found" with status 200. An imported page is taken as it was, and not asked for again."""
-    read = {one.candidate.url: page for one in offered if (page := one.candidate.reading)}
-    dead = {url for url, page in read.items() if why_soft_404(Landing(url, url, 0, page.title, page.text), None)}
+    dead = {url for url, page in read.items() if why_soft_404(Landing(url, url, 0, page.title, page.whole_text), None)}
     live = [url for url in read if url in context.job.pages and url not in context.job.imports_used]
     return dead | {health.url for health in health_of(context, live) if health.verdict == "soft_404"} if live else dead
-
-
-def _what_was_lacking(
-    context: Context,
-    searches: Mapping[Question, Search],
-    answers: Mapping[Question, list[HomePage]],
-    gatherer: Gatherer,
-    services: Sequence[str],
-) -> Iterator[str]:
-    job = context.job
-    if job.may_fetch and not job.allowance:
-        yield "the search for home pages stopped at the budget of fetches (raise max-fetches, or run again to go on)"
-    missing = [search for question, search in searches.items() if not answers[question]]
-    if job.dry_run:
-        return
-    if not missing:
-        if not any(search.links for search in searches.values()):
-            yield "no backlinks with the name were used; crawl pages that link to it for a surer answer"
-        return
-    if len(searches) == 1:
-        yield f"no home page found for {missing[0].name.typed}: {_why_none(missing[0], gatherer)}"
-    else:
-        yield f"no home page found for {len(missing):,} of {len(searches):,} names; `squeal homepage NAME` says why"
-    if local.NAME not in job.settings.helpers:
-        yield "the store was not searched: add local to helpers"
-    elif not all(search.links for search in missing):
-        yield "for backlinks, `squeal crawl` or `squeal import` pages that would link there, such as a staff list"
-    if services and job.settings.uses_network:
-        yield f"the search helpers asked were {', '.join(services)}"
-    else:
-        yield "no outside search helper was asked" + ("" if job.settings.uses_network else ": Squeal is offline")
-    if suggestion := context.outside.suggestion(job, "search"):
-        yield suggestion
-
-
-def _why_none(search: Search, gatherer: Gatherer) -> str:
-    if dead := [url for url in gatherer.dead_leads(search) if any(link.dest_url == url for link in search.links)]:
-        return f"{dead[0]} was linked by that name, but does not answer (try `squeal moved` on it)"
-    if search.links:
-        return "links have the name, but none leads to a live page that seems to be their own"
-    if search.leads:
-        return "no backlink has the name in its text, and no page that was looked at seems to be their own"
-    return "no backlink has the name in its text, and nothing else led to a page"

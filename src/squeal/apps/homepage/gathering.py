@@ -10,7 +10,8 @@ from itertools import chain, zip_longest
 
 from squeal import urls
 from squeal.apps.homepage import points, stored, thesis
-from squeal.apps.homepage.evidence import Candidate, Link, Reading
+from squeal.apps.homepage.evidence import Candidate, Link, Reading, Voucher
+from squeal.apps.homepage.folding import folded
 from squeal.apps.homepage.left_out import LeftOut
 from squeal.helpers import local
 from squeal.helpers.helper import Hit
@@ -26,6 +27,7 @@ from squeal.store.visits import Page
 _HITS = 8  # results of outside helpers that are fetched for a name
 _LEADS = 30  # pages that are looked at for their title or their links
 _NEW_LEADS = 8  # of those, how many may be unknown to the store
+_DOMAINS = 4  # sites that are looked at for their host's name alone
 _FOLLOWED = 4  # pages that are fetched because a candidate leads to them
 _DEAD = ("gone", "error", "refused")
 
@@ -37,7 +39,7 @@ class Search:
     hits: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     leads: list[str] = field(default_factory=list)
-    vouchers: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    vouchers: defaultdict[str, list[Voucher]] = field(default_factory=lambda: defaultdict(list))
 
 
 class Gatherer:
@@ -125,7 +127,8 @@ class Gatherer:
         new = [url for url in leads if url not in known][: _NEW_LEADS if context.job.may_fetch else _LEADS]
         chosen = {*[url for url in leads if url in known][:_LEADS], *new}
         by_text = stored.texts_naming(context, name) if uses_store and not {"text", "heading"} <= kinds else []
-        search.leads = self._allowed([*(url for url in leads if url in chosen), *search.hits, *by_text])
+        by_domain = stored.domains_naming(context, name)[:_DOMAINS] if uses_store and "url" not in kinds else []
+        search.leads = self._allowed([*(url for url in leads if url in chosen), *search.hits, *by_domain, *by_text])
 
     def _follow(self, search: Search) -> list[str]:
         """From a page about the name to the site that it gives as theirs, and from any up to the top of their site."""
@@ -138,7 +141,7 @@ class Gatherer:
                 named = [site for site in page.other_sites if name.is_label(addresses.host_labels(site)[0])]
                 for site in dict.fromkeys([*page.own_sites, *named]):
                     if not addresses.is_profile(site):
-                        search.vouchers[site].append(landing)
+                        search.vouchers[site].append(Voucher(landing, page.text))
                         further.append(site)
             if "url" not in self._left_out.kinds and (url in search.hits or name.mention(page.title)):
                 further += addresses.tops(landing, name)
@@ -184,29 +187,11 @@ class Gatherer:
         return cluster_of_url_ids(self._context.store, self._context.job)
 
     def _folded(self, name: Name, found: Sequence[Candidate]) -> list[Candidate]:
-        """The best address of each page stands for it, with the links to all of them."""
         scored = points.best_first(points.Scored(one, points.reasons(name, one, self._left_out.kinds)) for one in found)
-        ordered = sorted((one.candidate for one in scored if one.score), key=lambda one: one.reading is None)
-        ids = visits.stored_pages(self._context.store, [one.url for one in ordered], self._context.job.horizon)
-        kept: list[Candidate] = []
-        by_key: dict[str | int, Candidate] = {}
-        for one in ordered:
-            keys: list[str | int] = [addresses.front(one.url)]
-            if (
-                one.url in ids
-                and len(ids) > 1
-                and (cluster := self._cluster_of.get(ids[one.url][0].url_id)) is not None
-            ):
-                keys.append(cluster)
-            first = next((by_key[key] for key in keys if key in by_key), one)
-            by_key |= dict.fromkeys(keys, first)
-            if first is one:
-                kept.append(one)
-                continue
-            first.links, first.vouchers = first.links + one.links, first.vouchers + one.vouchers
-            if one.reading and one.url not in (first.url, *first.mirrors):
-                first.mirrors.append(one.url)
-        return kept
+        ordered = [one.candidate for one in scored if one.score]
+        known = visits.stored_pages(self._context.store, [one.url for one in ordered], self._context.job.horizon)
+        ids = {url: page.url_id for url, (page, *_) in known.items()} if len(known) > 1 else {}
+        return folded(ordered, {url: self._cluster_of[id_] for url, id_ in ids.items() if id_ in self._cluster_of})
 
 
 def _by_title(name: Name, hits: Iterable[Hit]) -> list[Hit]:

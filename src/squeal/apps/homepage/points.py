@@ -7,19 +7,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.apps.homepage import Reason
+from squeal.apps.homepage import Reason, hints
 from squeal.apps.homepage.evidence import Candidate, Reading
 from squeal.mining import home_addresses as addresses
-from squeal.mining.names import INITIAL, NAMESAKE, SAME, Extent, Mention, Name, tokens
-from squeal.mining.terms import terms
+from squeal.mining.names import INITIAL, NAMESAKE, SAME, Extent, Mention, Name
 
 ENOUGH = 20  # points, as from one link that is the name to the top of a personal directory
 
 _SHARE: dict[Extent, float] = {"is": 1, "begins with": 0.8, "contains": 0.25}
 _TITLE, _HEADING, _DECLARED, _OPENING, _LATER_HEADING = 30, 20, 20, 10, 5
-_LINKS, _MOST_FOR_LINKS, _VOUCHED = 10, 30, 20  # `_LINKS` for the first page, and again for each doubling
+_LINKS, _VOUCHED = 10, 20  # `_LINKS` for the first page, and again for each doubling
 _OWN_DOMAIN, _TOP, _NAMED_ADDRESS = 20, 10, 5
-_OPENING_LINES = 3
+_MOST_FOR_UNREAD = 20
 _QUOTED = 60  # characters
 
 
@@ -46,8 +45,7 @@ def strength(mention: Mention | None) -> float:
 
 def is_about(name: Name, page: Reading) -> bool:
     """Whether the page gives the name as its subject."""
-    labels = (page.title, *page.headings[:1], *(value for _, value in page.declared))
-    return any(strength(name.mention(label)) > INITIAL.weight for label in labels)
+    return any(strength(name.mention(label)) > INITIAL.weight for label in page.labels)
 
 
 def reasons(name: Name, candidate: Candidate, without: Collection[str]) -> list[Reason]:
@@ -60,12 +58,15 @@ def reasons(name: Name, candidate: Candidate, without: Collection[str]) -> list[
 def choose(name: Name, hint: str | None, candidates: Sequence[Candidate], without: Collection[str]) -> list[Scored]:
     scored = [Scored(candidate, reasons(name, candidate, without)) for candidate in candidates]
     good = [one for one in scored if one.score >= ENOUGH and _is_named(name, one.candidate, without)]
-    good = best_first(map(_marked_down, good))
+    good = best_first(_marked_down(one) for one in good if not addresses.is_article(one.candidate.url))
+    tops = [one for one in good if one.candidate.reading]
+    good = [one for one in good if not any(_stands_for(name, top, one) for top in tops)]
     good = [one for n, one in enumerate(good) if not any(_is_part_of(one, better) for better in good[:n])]
     if not hint or not good:
         return good
-    # As much as the best score, so that a namesake who fits the hint passes a better known one who does not.
-    return best_first(_with_hint(one, hint, good[0].score, without) for one in good)
+    # Worth as much as the best score, so that a namesake who fits the hint passes a better known one who does not.
+    fits = hints.reasons(hint, [one.candidate for one in good], good[0].score, without)
+    return best_first(Scored(one.candidate, one.reasons + fit) for one, fit in zip(good, fits, strict=True))
 
 
 def _total(found: Iterable[Reason]) -> int:
@@ -90,9 +91,7 @@ def _of_page(name: Name, page: Reading) -> Iterator[Reason]:
 
 def _opening(page: Reading) -> list[str]:
     """A heading has had its points."""
-    return [
-        line[:200] for line in page.text.split("\n", _OPENING_LINES)[:_OPENING_LINES] if line not in page.headings[:1]
-    ]
+    return [line for line in page.opening if line not in page.headings[:1]]
 
 
 def _described(mention: Mention, text: str) -> str:
@@ -106,10 +105,10 @@ def _of_links(name: Name, candidate: Candidate) -> Iterator[Reason]:
     links = [link for link in links if addresses.front(link.source_url) not in own]
     votes = {addresses.front(link.source_url): strength(name.mention(link.anchor)) for link in reversed(links)}
     if votes:
-        points = min(_MOST_FOR_LINKS, round(_LINKS * math.log2(1 + sum(votes.values()))))
+        points = round(_LINKS * math.log2(1 + sum(votes.values())))
         others = f" and {len(votes) - 1:,} more" if len(votes) > 1 else ""
         yield Reason(points, "anchor", f'linked as "{links[0].anchor[:_QUOTED]}" from {links[0].source_url}{others}')
-    if vouchers := [url for url in candidate.vouchers if addresses.front(url) not in own]:
+    if vouchers := [url for url, _ in candidate.vouchers if addresses.front(url) not in own]:
         yield Reason(_VOUCHED, "anchor", f"given as their own site by {vouchers[0]}")
 
 
@@ -117,7 +116,7 @@ def _of_address(name: Name, url: str) -> Iterator[Reason]:
     path = addresses.steps(url)
     if _is_own_domain(name, url):
         yield Reason(_OWN_DOMAIN, "url", "the domain is the name")
-    elif name.resembles_label(path[-1] if path else addresses.host_labels(url)[0]):
+    elif _resembles(name, url):
         yield Reason(_NAMED_ADDRESS, "url", "the address resembles the name")
     if _is_top(url):
         yield Reason(_TOP, "url", "it is the top of a personal directory" if path else "it is a site's front page")
@@ -127,6 +126,10 @@ def _is_top(url: str) -> bool:
     return "?" not in addresses.front(url) and (addresses.is_front_page(url) or addresses.is_personal(url))
 
 
+def _resembles(name: Name, url: str) -> bool:
+    return name.resembles_label((addresses.steps(url) or addresses.host_labels(url)[:1])[-1])
+
+
 def _is_own_domain(name: Name, url: str) -> bool:
     return addresses.is_front_page(url) and name.is_label(addresses.host_labels(url)[0])
 
@@ -134,51 +137,45 @@ def _is_own_domain(name: Name, url: str) -> bool:
 def _is_named(name: Name, candidate: Candidate, without: Collection[str]) -> bool:
     """Points for passing mentions add up, but do not make a page someone's own. Nor is a namesake's."""
     page = candidate.reading or Reading()
-    labels = [page.title, *page.headings[:1], *(value for _, value in page.declared)]
-    own = [mention for text in labels + _opening(page) if (mention := name.mention(text))]
+    resembles = "url" not in without and _resembles(name, candidate.url)
+    # Below the first line, a name is as likely an adviser's or an employer's.
+    opening = page.opening if resembles else page.opening[:1]
+    own = [mention for text in (*page.labels, *opening) if (mention := name.mention(text))]
     mentions = own + [mention for link in candidate.links if (mention := name.mention(link.anchor))]
     if any(mention.likeness is NAMESAKE for mention in own) and not any(m.likeness is SAME for m in mentions):
         return False
     if candidate.vouchers or any(m.extent != "contains" and m.likeness.weight for m in mentions):
         return True
-    path = addresses.steps(candidate.url)
-    is_theirs = _is_own_domain(name, candidate.url) or (
-        _is_top(candidate.url) and name.resembles_label(path[-1] if path else addresses.host_labels(candidate.url)[0])
-    )
-    return "url" not in without and is_theirs and any(map(strength, [*mentions, name.mention(page.text[:2000])]))
+    is_theirs = resembles and _is_top(candidate.url)
+    return is_theirs and any(map(strength, [*mentions, name.mention(page.whole_text[:2000])]))
 
 
 def _marked_down(one: Scored) -> Scored:
     candidate, found = one
     if addresses.is_profile(candidate.url):
-        found = [*found, Reason(ENOUGH - 1 - one.score, "profile", "a profile ranks below any site of their own")]
+        found = [*found, Reason(ENOUGH - 1 - one.score, "profile", "only a profile on a site that gives everyone one")]
     if candidate.why_unread:
-        found = [*found, Reason(-(_total(found) // 2), "unread", f"not checked: {candidate.why_unread}")]
+        found = [
+            *found,
+            Reason(-min(_total(found) // 2, _MOST_FOR_UNREAD), "unread", f"not checked: {candidate.why_unread}"),
+        ]
     return Scored(candidate, found)
 
 
-def _is_part_of(one: Scored, better: Scored) -> bool:
-    """Whether it is a lesser page of the same person, as a list of papers is."""
-    url, home = one.candidate.url, better.candidate.url
+def _stands_for(name: Name, top: Scored, one: Scored) -> bool:
+    """The top of someone's site is their home page, even if a page below it has their name more often."""
+
+    def for_links(scored: Scored) -> int:
+        return _total(reason for reason in scored.reasons if reason.kind == "anchor")
+
+    if addresses.steps(one.candidate.url) == addresses.steps(top.candidate.url) or not _is_part_of(one, top):
+        return False
+    return is_about(name, top.candidate.reading or Reading()) or for_links(top) > for_links(one)
+
+
+def _is_part_of(one: Scored, other: Scored) -> bool:
+    """Whether it is on the site or in the directory that the other heads, as a list of papers is."""
+    url, home = one.candidate.url, other.candidate.url
     top = "/".join([addresses.front(urls.origin(home) + "/"), *addresses.steps(home)])
     is_another_user = addresses.is_personal(url) and addresses.steps(url) != addresses.steps(home)
-    return _is_top(home) and not is_another_user and urls.loose(url).startswith(top + "/")
-
-
-def _with_hint(one: Scored, hint: str, worth: int, without: Collection[str]) -> Scored:
-    page = one.candidate.reading or Reading()
-    address = "" if "url" in without else " ".join([one.candidate.url, *one.candidate.mirrors])
-    text = " ".join([address, page.title, *page.headings, page.text])
-    present = set(terms(text, "en"))
-    wanted = {word: stems for word in hint.split() if (stems := terms(word, "en"))}
-    fitting = [word for word, stems in wanted.items() if present.issuperset(stems) or _in_host(word, address)]
-    if not fitting:
-        return Scored(one.candidate, [*one.reasons, Reason(0, "hint", "nothing of the hint is on the page")])
-    points = round(worth * len(fitting) / len(wanted))
-    return Scored(one.candidate, [*one.reasons, Reason(points, "hint", f"it fits the hint: {' '.join(fitting)}")])
-
-
-def _in_host(word: str, address: str) -> bool:
-    """As `texas` is in utexas.edu."""
-    joined = "".join(tokens(word))
-    return len(joined) > 3 and joined in (urls.host(address) or "")
+    return _is_top(home) and not is_another_user and f"{urls.loose(url)}/".startswith(top + "/")

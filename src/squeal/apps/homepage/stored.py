@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Iterable
 
@@ -11,22 +12,25 @@ from squeal.document.metadata import metadata
 from squeal.document.structure import headers
 from squeal.document.tags import attributes
 from squeal.document.text import main_text, page_text
-from squeal.mining.home_addresses import is_front_page
+from squeal.mining.home_addresses import front, is_front_page
 from squeal.mining.names import Name
 from squeal.relations.relation import Context
 from squeal.store.bodies import load_document
 from squeal.store.search_index import phrase
 
 _BY_TEXT = 20  # pages for each name that are read only because their text has it
+_OPENING_LINES = 3
 _MAX_TEXT = 20_000  # characters
 _MAX_LABEL = 300  # characters of a title, heading or anchor
 
 _CURRENT = "v.began_at <= ?2 AND v.ended_at > ?2 AND v.url_id = v.final_url_id"
 _LINKS = f"""
-SELECT DISTINCT source.text, dest.text, substr(anchor.text, 1, {_MAX_LABEL}) FROM squeal_anchor_words(?1)
+SELECT DISTINCT source.text, dest.text, substr(anchor.text, 1, {_MAX_LABEL}), coalesce(d.title, '')
+FROM squeal_anchor_words(?1)
 CROSS JOIN squeal_anchor a ON a.id = squeal_anchor_words.rowid
 CROSS JOIN squeal_link l ON l.dest_id = a.dest_id AND l.anchor_id = a.anchor_id
 CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND {_CURRENT}
+CROSS JOIN squeal_document d ON d.id = l.document_id
 CROSS JOIN squeal_string source ON source.id = v.url_id
 CROSS JOIN squeal_string dest ON dest.id = a.dest_id
 CROSS JOIN squeal_string anchor ON anchor.id = a.anchor_id"""
@@ -34,9 +38,14 @@ _PAGES = f"""
 SELECT s.text, substr(d.title, 1, {_MAX_LABEL}) FROM squeal_page_words(?1)
 CROSS JOIN squeal_visit v ON v.document_id = squeal_page_words.rowid AND {_CURRENT}
 CROSS JOIN squeal_document d ON d.id = v.document_id CROSS JOIN squeal_string s ON s.id = v.url_id"""
+# "/" is the character after ".", so this is a range of the index.
+_UNDER_LABELS = """
+SELECT s.text FROM json_each(?) CROSS JOIN squeal_string s ON s.text > value || '.' AND s.text < value || '/'
+WHERE s.text NOT GLOB '*/*/*/?*'"""
 _OUTLINKS = """
 SELECT dest.text, anchor.text, l.rel FROM squeal_link l CROSS JOIN squeal_string dest ON dest.id = l.dest_id
 CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id WHERE l.document_id = ?"""
+_DOCUMENT = "SELECT title, canonical_url FROM squeal_document WHERE id = ?"
 
 _OWN_SITE = re.compile(r"(?:(?:my|official|personal) )*(?:web ?(?:site|page)|home ?page)|official site", re.IGNORECASE)
 _NAMES_THE_SUBJECT = ("og:title", "name", "alternateName", "legalName", "mainEntity.name")
@@ -59,6 +68,14 @@ def texts_naming(context: Context, name: Name) -> list[str]:
     return [url for url, _ in context.store.rows(best, (query, context.job.horizon))]
 
 
+def domains_naming(context: Context, name: Name) -> list[str]:
+    """The front pages, stored or only linked to, whose hosts begin with the name."""
+    starts = [
+        f"{scheme}://{www}{label}" for scheme in ("https", "http") for www in ("", "www.") for label in name.labels()
+    ]
+    return [url for (url,) in context.store.rows(_UNDER_LABELS, (json.dumps(starts),)) if urls.normalize(url) == url]
+
+
 def _any_of(phrases: Iterable[str]) -> str:
     # Korean joins particles to a name.
     return "(" + " OR ".join(phrase(text) + "*" * ("\uac00" <= text[-1] <= "\ud7af") for text in phrases) + ")"
@@ -68,22 +85,22 @@ def read(context: Context, document_id: int, without: Collection[str], for_thesi
     url, body, encoding, is_html = load_document(context.store, document_id)
     if not encoding:
         return Reading()
-    reading = Reading()
-    if "title" not in without:
-        title = context.store.value("SELECT title FROM squeal_document WHERE id = ?", (document_id,))
-        reading = reading._replace(title=(title or "")[:_MAX_LABEL])
+    ((title, canonical_url),) = context.store.rows(_DOCUMENT, (document_id,))
+    reading = Reading(title="" if "title" in without else (title or "")[:_MAX_LABEL], canonical_url=canonical_url)
     if is_html and "heading" not in without:
         reading = reading._replace(headings=tuple(row[3][:_MAX_LABEL] for row in headers(body, encoding) if row[3]))
     if for_thesis:
         found = attributes(body, encoding) if is_html and "metadata" not in without else []
         return reading._replace(attributes=tuple(value for _, key, value in found if key != "anchor"))
+    links = [row for row in context.store.rows(_OUTLINKS, (document_id,)) if urls.is_http(row[0])]
     if "text" not in without:
-        # The main text comes first, to show how the page opens. A hint may well be in its frame.
-        texts = dict.fromkeys(extract(body, encoding, is_html)[:_MAX_TEXT] for extract in (main_text, page_text))
-        reading = reading._replace(text="\n".join(texts))
+        text, whole_text = (extract(body, encoding, is_html)[:_MAX_TEXT] for extract in (main_text, page_text))
+        leading_away = {anchor for dest, anchor, _ in links if front(dest) != front(url)}
+        lines = text.split("\n", _OPENING_LINES)[:_OPENING_LINES]
+        opening = tuple(line[:_MAX_LABEL] for line in lines if line not in leading_away)
+        reading = reading._replace(opening=opening, text=text, whole_text=whole_text)
     if is_html and "metadata" not in without:
         reading = reading._replace(declared=_declared(url, metadata(body, encoding), "title" not in without))
-    links = [row for row in context.store.rows(_OUTLINKS, (document_id,)) if urls.is_http(row[0])]
     own = [
         dest
         for dest, anchor, rel in links

@@ -26,6 +26,7 @@ RUNS = [
     ("default", "title heading text metadata"),
     ("default", "anchor"),
 ]
+FORMS = {"Family, Given": "{2}, {0}", "G. Family": "{0[0]}. {2}"}
 
 
 def plain(url):
@@ -86,9 +87,11 @@ def main():
                 answers = first_answers(web, names, method, without)
                 label = f"`{method}`" + f", without {without}" * bool(without)
                 show_row(label, key, answers, arguments.misses and (method, without) == ("default", ""))
-            turned = {"{2}, {0}".format(*name.rpartition(" ")): name for name in names}
-            answers = {turned[name]: url for name, url in first_answers(web, list(turned)).items()}
-            show_row('`default`, asked as "Family, Given"', key, answers, False)
+            for label, form in FORMS.items():
+                asked = {name: form.format(*name.rpartition(" ")) for name in names}
+                answers = first_answers(web, list(asked.values()))
+                answers = {name: answers[typed] for name, typed in asked.items() if typed in answers}
+                show_row(f'`default`, asked as "{label}"', key, answers, False)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,15 @@ def test_reasons_add_up_and_only_the_linked_page_is_fetched(web, store, server):
     assert [url for url in server.requested if "~bo" in url] == []
 
 
+def test_a_row_for_each_reason(cli, store):
+    store({"http://uni.test/a.html": own_page("Ada Byron")})
+    assert list(csv.reader(io.StringIO(cli("homepage", "Ada Byron", "--reasons")[1]))) == [
+        ["rank", "url", "points", "kind", "reason"],
+        ["1", "http://uni.test/a.html", "30", "title", 'the title is the name: "Ada Byron"'],
+        ["1", "http://uni.test/a.html", "20", "heading", 'the first heading is the name: "Ada Byron"'],
+    ]
+
+
 @pytest.mark.parametrize(
     ("written", "typed"),
     [
@@ -111,6 +120,11 @@ def test_the_exact_name_comes_before_a_nickname_and_another_given_name_never(web
 
 def test_a_link_by_initial_does_not_give_away_a_namesakes_page(web, store):
     store({STAFF: link("/~byron/", "A. Byron"), "http://uni.test/~byron/": own_page("Alan Byron")})
+    assert found(web, "Ada Byron") == []
+
+
+def test_a_middle_initial_is_not_a_given_name(web, store):
+    store({STAFF: link("/~byron/", "George A. Byron"), "http://uni.test/~byron/": own_page("George A. Byron")})
     assert found(web, "Ada Byron") == []
 
 

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help=f"leave out a page, a host or a kind of evidence ({', '.join(KINDS)}); may be repeated",
     )
+    parser.add_argument("--reasons", action="store_true", help="show a row for each reason, with its points")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -25,5 +26,9 @@ def run(arguments: argparse.Namespace) -> int:
         report.show_progress(lambda: "looking")
         name = " ".join(arguments.name)
         pages = web.homepage(name, arguments.hint, arguments.method, without=arguments.without, listener=report)
-        report.table(["rank", "url", "score", "reason"], [(p.rank, p.url, p.score, p.reason) for p in pages])
+        if arguments.reasons:
+            rows = [(page.rank, page.url, *reason) for page in pages for reason in page.reasons]
+            report.table(["rank", "url", "points", "kind", "reason"], rows)
+        else:
+            report.table(["rank", "url", "score", "reason"], [(p.rank, p.url, p.score, p.reason) for p in pages])
         return report.summarize()

@@ -41,7 +41,7 @@ def steps(url: str) -> list[str]:
     found = [step for step in front(url).partition("?")[0].split("/")[1:] if step]
     if found:
         found[-1] = _EXTENSION.sub("", found[-1])
-    return found[:-1] if len(found) > 1 and found[-1].lower() == found[-2].lower() else found
+    return found[:-1] if len(found) > 1 and found[-1].lower() == found[-2].lower().lstrip("~") else found
 
 
 def is_personal(url: str) -> bool:

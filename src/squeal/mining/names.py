@@ -24,6 +24,7 @@ _TO_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "�
 _STANDS_FOR = {"o": "ø", "l": "ł", "d": "đ", "i": "ı", "ss": "ß", "th": "þ", "е": "ё"}
 _STANDS_FOR |= {"ae": "äæ", "oe": "öøœ", "ue": "ü", "aa": "å"}
 _MAX_SPELLINGS = 64
+_BESIDE_A_NAME = 4  # letters that a user name may add, as in adabyronlab
 
 
 def _set(text: str) -> frozenset[str]:
@@ -143,17 +144,13 @@ class Name:
     def resembles_label(self, label: str) -> bool:
         """Whether a user name could have been made from the name, as `abyron`, `ada` and `akb` from Ada K. Byron."""
         joined = "".join(tokens(label)).rstrip("0123456789")
+        if not 1 < len(joined) <= len("".join(self.parts)) + _BESIDE_A_NAME:
+            return False
         long_parts = [part for part in self.parts if len(part) > 2 and part not in _OF_ORGANISATIONS]
-        return (
-            len(joined) > 1
-            and (
-                joined == "".join(part[0] for part in self.parts)
-                # Three letters are inside many a word by chance.
-                or any(part[:5] in joined if len(part) > 3 else part in joined[:5] for part in long_parts)
-                or joined in self.parts
-                or self.is_label(label)
-            )
-        )
+        # Three letters are inside many a word by chance.
+        has_a_part = any(part[:5] in joined if len(part) > 3 else part in joined[:5] for part in long_parts)
+        initials = "".join(part[0] for part in self.parts)
+        return has_a_part or joined in (initials, *self.parts) or self.is_label(label)
 
     def _mention(self, parts: Sequence[str], text: str) -> Mention | None:
         found = tokens(text)

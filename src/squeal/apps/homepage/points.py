@@ -144,10 +144,15 @@ def _is_named(name: Name, candidate: Candidate, without: Collection[str]) -> boo
     mentions = own + [mention for link in candidate.links if (mention := name.mention(link.anchor))]
     if any(mention.likeness is NAMESAKE for mention in own) and not any(m.likeness is SAME for m in mentions):
         return False
-    if candidate.vouchers or any(m.extent != "contains" and m.likeness.weight for m in mentions):
+    in_full = [mention for mention in mentions if mention.likeness.weight > INITIAL.weight]
+    # Many people share an initial, so it is believed only of a page that could have shown another name.
+    believed = [mention for mention in mentions if mention.likeness.weight] if candidate.reading else in_full
+    if candidate.vouchers or any(mention.extent != "contains" for mention in believed):
         return True
-    is_theirs = resembles and _is_top(candidate.url)
-    return is_theirs and any(map(strength, [*mentions, name.mention(page.whole_text[:2000])]))
+    if not resembles or not _is_top(candidate.url):
+        return False
+    in_text = name.mention(page.whole_text[:2000])
+    return bool(in_full or (in_text and in_text.likeness.weight > INITIAL.weight))
 
 
 def _marked_down(one: Scored) -> Scored:

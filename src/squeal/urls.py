@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 import ada_url
 
+from squeal.errors import DataError
+
 # WHATWG parsing would read the host in `localhost:8000/x` as a scheme.
 _SCHEME = re.compile(r"(?:tel|sms|fax):|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))", re.IGNORECASE)
 # Controls, and every space that comes along when a URL is copied from a document.
@@ -99,6 +101,31 @@ def loose(url: str) -> str:
     address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
     query = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
     return unquote(_INDEX_FILE.sub("", address)) + "?" * bool(query) + query
+
+
+def spellings(url: str) -> list[str]:
+    """The usual URLs that `loose` takes for this one, itself first."""
+    address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    stem = _INDEX_FILE.sub("", address)
+    return list(
+        dict.fromkeys(
+            [url]
+            + [
+                f"{start}{path}{ending}{mark}{query}"
+                for start in ("https://", "https://www.", "http://", "http://www.")
+                for path in (stem.replace("%7E", "~"), stem.replace("~", "%7E"))
+                for ending in ("", "/", "/index.html", "/index.htm", "/index.php")
+            ]
+        )
+    )
+
+
+def web_url(typed: str) -> str:
+    """`normalize` for an argument that has to be a page's address."""
+    url = normalize(typed) if isinstance(typed, str) else None
+    if url is None or not is_http(url):
+        raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
+    return url
 
 
 def is_under(url: str, root: str) -> bool:

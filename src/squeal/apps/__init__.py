@@ -1,7 +1,9 @@
 """The tools that rest on the relations."""
 
 from squeal.apps.health import HEALTH
+from squeal.apps.homepage import HOMEPAGE
 from squeal.apps.moved import MOVED
+from squeal.apps.similar import SIMILAR
 from squeal.relations import RELATIONS as BUILT_IN
 
-RELATIONS = (*BUILT_IN, HEALTH, MOVED)
+RELATIONS = (*BUILT_IN, SIMILAR, HOMEPAGE, HEALTH, MOVED)

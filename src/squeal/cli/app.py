@@ -30,6 +30,9 @@ COMMANDS = {
     "diff": ("diff", "show what changed between two versions of a page"),
     "check": ("check", "find the broken links of a site or of files, and repair them"),
     "moved": ("moved", "find the new address of a dead URL"),
+    "similar": ("similar", "find pages like the given ones"),
+    "homepage": ("homepage", "find the home page of a person or an organisation"),
+    "study": ("study", "measure crawlers, and how links and content relate"),
     "store": ("store", "see what the store holds, and make it smaller"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }

@@ -9,11 +9,23 @@ from squeal.connection.analysis import AnalysisMethods
 from squeal.connection.checking import CheckMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
+from squeal.connection.homepage import HomepageMethods
 from squeal.connection.moved import MovedMethods
+from squeal.connection.similar import SimilarMethods
+from squeal.connection.studies import StudyMethods
 from squeal.settings import load_settings
 
 
-class Connection(CheckMethods, CrawlMethods, MovedMethods, FileMethods, AnalysisMethods):
+class Connection(
+    CheckMethods,
+    CrawlMethods,
+    MovedMethods,
+    SimilarMethods,
+    HomepageMethods,
+    FileMethods,
+    AnalysisMethods,
+    StudyMethods,
+):
     """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
 
     Threads may share one; their statements take turns.

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.connection.base import BaseConnection
-from squeal.errors import DataError
 from squeal.pages.trust import hosts_written_in
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ class MovedMethods(BaseConnection):
         """Where the page is now, best first. Empty if the URL works, or the evidence is not clear."""
         from squeal.apps.moved.finder import find_moved, look_again
 
-        old_url = _web_url(url)
+        old_url = urls.web_url(url)
         with self._working() as context:
             context.job.written_hosts.add(lambda: hosts_written_in([old_url]))
             look_again(context, [old_url])
@@ -38,15 +37,8 @@ class MovedMethods(BaseConnection):
         """`moved` for many URLs at once. Where there is no answer, it says why and gives an archived copy."""
         from squeal.apps.moved.finder import look_again, trace
 
-        wanted = [_web_url(url) for url in ([old_urls] if isinstance(old_urls, str) else old_urls)]
+        wanted = [urls.web_url(url) for url in ([old_urls] if isinstance(old_urls, str) else old_urls)]
         with self._working(listener) as context:
             context.job.written_hosts.add(lambda: hosts_written_in(wanted))
             look_again(context, wanted)
             return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
-
-
-def _web_url(typed: str) -> str:
-    url = urls.normalize(typed)
-    if url is None or not urls.is_http(url):
-        raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
-    return url

@@ -26,8 +26,9 @@ _FORMAT_PRAGMAS = ("application_id", "user_version", "schema_version", "journal_
 
 # Relations of later releases must not be added here: a program that makes a table of that name has to keep working.
 RESERVED_NAMES = frozenset(
-    """att cell element header health hits link list metadata moved near_duplicate page page_version pagerank parse
-    rcontains redirect resource rlink sitemap snapshot spam_signal tag urls valstring""".split()  # noqa: SIM905
+    """att bookmark cell element header health hits homepage link list metadata moved near_duplicate page page_version
+    pagerank parse rcontains recommendation redirect relevance resource rlink similar sitemap snapshot spam_signal tag
+    urls valstring""".split()  # noqa: SIM905
 )
 
 

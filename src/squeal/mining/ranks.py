@@ -45,21 +45,25 @@ def pagerank(links: Matrix, starts: Vector, spam: Vector, check_cancelled: Calla
     return _shares(np.where(spam, SPAM_WEIGHT, 1) * scores)
 
 
-def hits(links: Matrix, check_cancelled: Callable[[], None]) -> tuple[Vector, Vector]:
-    """Hub and authority scores. Each kind sums to 1, unless there are no links."""
-    incoming = links.T
+def hits(links: Matrix, check_cancelled: Callable[[], None], for_hubs: Matrix = None) -> tuple[Vector, Vector]:
+    """Hub and authority scores. Each kind sums to 1, unless there are no links.
+
+    `for_hubs` has the same links, if they weigh differently towards a hub's score.
+    """
+    incoming, outgoing = links.T, links if for_hubs is None else for_hubs
 
     def step(authorities: Vector) -> Vector:
         check_cancelled()
-        return np.asarray(incoming @ (links @ authorities))
+        return np.asarray(incoming @ (outgoing @ authorities))
 
     authorities, settled = _iterate(lambda scores: _shares(step(scores)), _shares(links.sum(axis=0)), check_cancelled)
-    if not settled:  # two communities of nearly equal strength, which Lanczos's method tells apart much sooner
+    if not settled and for_hubs is None:
+        # Two communities of nearly equal strength, which Lanczos's method tells apart much sooner.
         from scipy.sparse.linalg import LinearOperator, eigsh
 
         _, vectors = eigsh(LinearOperator(links.shape, step, dtype=float), k=1, which="LA", v0=authorities)
         authorities = _shares(np.abs(vectors[:, 0]))
-    return _shares(links @ authorities), authorities
+    return _shares(outgoing @ authorities), authorities
 
 
 def _iterate(

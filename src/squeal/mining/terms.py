@@ -17,7 +17,8 @@ UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"  
 # Korean has spaces, but joins particles to its words and has no stemmer, so pairs serve it better too.
 _PAIRED = UNSPACED + "\uac00-\ud7af"
 _VOWEL_SIGNS = "\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # `\w` would split a word at each of them
-_TOKEN = re.compile(f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[{_VOWEL_SIGNS}])+)")
+_TOKEN = f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[{_VOWEL_SIGNS}])+)"  # slow to compile, and seldom needed
+_WORD = re.compile(r"[^\W_]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
 _SAMPLE = 2000  # characters from which a language is guessed
@@ -34,8 +35,11 @@ def words(text: str) -> list[str]:
     """
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
+    text = unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+    if not re.search(f"[{_PAIRED}{_VOWEL_SIGNS}]", text):
+        return _WORD.findall(text)
     found = []
-    for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("İ", "i").lower()):
+    for run, word in re.findall(_TOKEN, text):
         found += [word] if word else [run[start : start + 2] for start in range(max(1, len(run) - 1))]
     return found
 

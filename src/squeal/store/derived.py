@@ -17,7 +17,7 @@ from squeal.store.database import Row, Store
 from squeal.store.generation import generation
 from squeal.store.visits import pages_sql
 
-_PATIENCE = 0.25  # seconds
+PATIENCE = 0.25  # seconds
 _BATCH = 500  # documents in a transaction
 _KEPT_RESULTS = 20
 
@@ -35,6 +35,14 @@ class GoodPage(NamedTuple):
     url: str
     url_id: int
     document_id: int
+
+
+class TextBody(NamedTuple):
+    body: bytes
+    encoding: str
+    is_html: bool
+    title: str | None
+    lang: str | None
 
 
 def good_pages(store: Store, horizon: int) -> list[GoodPage]:
@@ -67,7 +75,7 @@ def kept_columns(
     if packed is None:
         rows = list(make_rows())
         packed = b"".join(array(code, [row[n] for row in rows]).tobytes() for n, code in enumerate(types))
-        with suppress(OperationalError), store.writing(_PATIENCE):
+        with suppress(OperationalError), store.writing(PATIENCE):
             store.rows("REPLACE INTO squeal_result VALUES (?, ?, ?, ?)", (*key, packed))
             store.rows(
                 "DELETE FROM squeal_result WHERE generation < ? OR rowid <= last_insert_rowid() - ?",
@@ -78,9 +86,9 @@ def kept_columns(
 
 
 def kept_for_documents(
-    store: Store, job: Work, table: str, pages: Sequence[GoodPage], read: Callable[[bytes, str, bool], Any]
+    store: Store, job: Work, table: str, pages: Sequence[GoodPage], read: Callable[[TextBody], Any]
 ) -> dict[int, Any]:
-    """`read(body, encoding, is_html)` by document id, for those of the pages that are text."""
+    """What `read` makes of each body, by document id, for those of the pages that are text."""
     values: dict[int, Any] = {}
     document_ids = sorted(page.document_id for page in pages)
     for start in range(0, len(document_ids), _BATCH):
@@ -88,17 +96,17 @@ def kept_for_documents(
         batch = document_ids[start : start + _BATCH]
         values.update(_with_ids(store, f"SELECT document_id, value FROM {table} WHERE document_id", batch))
         new = []
-        for document_id, compressed, encoding, is_html in _with_ids(
+        for document_id, compressed, encoding, is_html, *described in _with_ids(
             store,
-            "SELECT d.id, b.zstd, d.encoding, d.is_html FROM squeal_document d "
+            "SELECT d.id, b.zstd, d.encoding, d.is_html, d.title, d.lang FROM squeal_document d "
             "CROSS JOIN squeal_body b ON b.id = d.body_id WHERE d.encoding IS NOT NULL AND d.id",
             [document_id for document_id in batch if document_id not in values],
         ):
             job.check_cancelled()
-            new.append((document_id, read(decompress(compressed), encoding, bool(is_html))))
+            new.append((document_id, read(TextBody(decompress(compressed), encoding, bool(is_html), *described))))
         if new:
             values.update(new)
-            with suppress(OperationalError), store.writing(_PATIENCE):
+            with suppress(OperationalError), store.writing(PATIENCE):
                 # The document may have been pruned meanwhile.
                 store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", new)
     return values

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.store.database import Store
-from squeal.store.derived import Work, good_pages, kept_columns, kept_for_documents, urls_of
+from squeal.store.derived import TextBody, Work, good_pages, kept_columns, kept_for_documents, urls_of
 from squeal.store.search_index import spaced
 
 THRESHOLD = 0.8
@@ -56,8 +56,8 @@ def _find(store: Store, job: Work, threshold: float) -> Iterator[tuple[int, int,
     from squeal.mining.duplicates import Sketch, clusters, similar_pairs
     from squeal.mining.shingles import HASHES, shingles, signature
 
-    def read(body: bytes, encoding: str, is_html: bool) -> bytes:
-        hashes = shingles(spaced(main_text(body, encoding, is_html)))
+    def read(page: TextBody) -> bytes:
+        hashes = shingles(spaced(main_text(page.body, page.encoding, page.is_html)))
         return signature(hashes).tobytes() + hashes.tobytes()
 
     pages = good_pages(store, job.horizon)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from squeal import urls
 from squeal.store.database import Store
-from squeal.store.derived import GoodPage, Work, good_pages, kept_columns, kept_for_documents, urls_of
+from squeal.store.derived import GoodPage, TextBody, Work, good_pages, kept_columns, kept_for_documents, urls_of
 from squeal.store.generation import generation
 
 
@@ -100,8 +100,8 @@ class Graph:
         from squeal.document.text import hidden_text
         from squeal.mining.stuffing import stuffing
 
-        def read(body: bytes, encoding: str, is_html: bool) -> str | None:
-            return stuffing(hidden_text(body, encoding))  # the writer has cleared those that can hide nothing
+        def read(page: TextBody) -> str | None:
+            return stuffing(hidden_text(page.body, page.encoding))  # the writer has cleared those that can hide nothing
 
         reasons = kept_for_documents(self._store, self._job, "squeal_stuffing", self._pages, read)
         return {page: reason for page in self._pages if (reason := reasons.get(page.document_id))}

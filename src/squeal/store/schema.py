@@ -154,6 +154,9 @@ CREATE TABLE squeal_sketch (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL
 -- The terms of a document's title and main text: their CRC-32s, followed by their counts, as 32-bit numbers.
 CREATE TABLE squeal_terms (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 
+-- The text vectors of one set of documents, which `digest` stands for: NumPy's .npz. There is one row at most.
+CREATE TABLE squeal_text_space (digest BLOB NOT NULL, arrays BLOB NOT NULL);
+
 -- Why a document's hidden text counts as stuffed with keywords; null if it does not.
 CREATE TABLE squeal_stuffing (document_id INTEGER PRIMARY KEY, value TEXT);
 
@@ -188,6 +191,24 @@ CREATE TABLE squeal_frontier (
     PRIMARY KEY (crawl_id, url_id)
 ) WITHOUT ROWID;
 CREATE INDEX squeal_frontier_queues ON squeal_frontier (crawl_id, host_id, priority) WHERE state = 0;
+
+-- The visits of an unfinished topical crawl, in order. It resumes by reading these documents again.
+CREATE TABLE squeal_trail (
+    crawl_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    document_id INTEGER,
+    PRIMARY KEY (crawl_id, position)
+) WITHOUT ROWID;
+
+-- The pages of the latest crawl of each topic.
+CREATE TABLE squeal_relevance (
+    topic TEXT NOT NULL,
+    url_id INTEGER NOT NULL,
+    score REAL NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (topic, url_id)
+) WITHOUT ROWID;
 
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (

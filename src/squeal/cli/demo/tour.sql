@@ -25,3 +25,6 @@ FROM ring JOIN link ON source_url = url GROUP BY name;
 
 -- Links can be followed backwards, through the pages seen so far.
 SELECT source_url, anchor, heading FROM link WHERE dest_url = 'shorebirds.test';
+
+-- What is cited beside a page, or reads like it, is probably like it.
+SELECT url, reason FROM similar WHERE seed_url = 'shorebirds.test' AND rank <= 3;

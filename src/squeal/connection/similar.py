@@ -1,0 +1,41 @@
+"""Pages like others."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from squeal.apps.similar import SimilarPage, Variations
+from squeal.connection.base import BaseConnection
+from squeal.errors import ProgrammingError
+from squeal.pages.trust import hosts_written_in
+from squeal.urls import web_url
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from squeal.language.listener import Listener
+
+
+class SimilarMethods(BaseConnection):
+    def similar(
+        self,
+        urls: str | Sequence[str],
+        method: str | None = None,
+        *,
+        limit: int = 10,
+        keyword: str | None = None,
+        by_host: bool = False,
+        link_back: bool = False,
+        other_sites: bool = False,
+        listener: Listener | None = None,
+    ) -> list[SimilarPage]:
+        """Pages like one seed, or like several taken together, best first."""
+        from squeal.apps.similar.finder import similar_to_all
+
+        seed_urls = list(dict.fromkeys(map(web_url, [urls] if isinstance(urls, str) else urls)))
+        if not seed_urls or limit < 1:
+            raise ProgrammingError("similar needs at least one URL, and a limit of 1 or more")
+        variations = Variations(keyword, by_host, link_back, other_sites)
+        with self._working(listener) as context:
+            context.job.written_hosts.add(lambda: hosts_written_in(seed_urls))
+            return similar_to_all(context, seed_urls, method, variations, limit)

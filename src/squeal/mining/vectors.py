@@ -1,0 +1,129 @@
+"""Many texts as TF-IDF vectors, and as points in a space of latent topics (LSA).
+
+Comparing needs only numpy, which loads in a third of the time that scipy takes. Building needs both.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+_TERMS_KEPT = 400  # of each text: the weightiest
+_TOPICS = 100
+
+
+def term_id(term: str) -> int:
+    return zlib.crc32(term.encode(errors="replace"))
+
+
+class Bag(NamedTuple):
+    """How often each term occurs in a text."""
+
+    term_ids: Array  # ascending
+    counts: Array
+
+    @classmethod
+    def of(cls, terms: Iterable[str]) -> Bag:
+        counts = Counter(terms)
+        ids, first = np.unique(np.fromiter(map(term_id, counts), np.uint32), return_index=True)
+        return cls(ids, np.fromiter(counts.values(), np.uint32)[first])
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> Bag:
+        return cls(*np.frombuffer(packed, "<u4").reshape(2, -1))
+
+    def to_bytes(self) -> bytes:
+        return np.array(self, "<u4").tobytes()
+
+
+class TextSpace(NamedTuple):
+    """Texts are rows, numbered as they were given. A row's weights have length 1, unless it is empty."""
+
+    term_ids: Array  # ascending: the columns. A term of only one text joins none to another, and is left out.
+    idf: Array
+    starts: Array  # where each row begins in `columns` and `weights`, and where the last ends
+    columns: Array
+    weights: Array
+    topics: Array  # a unit vector for each row
+
+    @classmethod
+    def of(cls, bags: Sequence[Bag]) -> TextSpace:
+        every_use = np.concatenate([np.empty(0, np.uint32), *(bag.term_ids for bag in bags)])
+        term_ids, texts = np.unique(every_use, return_counts=True)
+        term_ids, texts = term_ids[texts > 1], texts[texts > 1]
+        # The root, so that a cosine has the IDF once. Squared, it lets a few shared names outweigh the subject.
+        idf = np.sqrt(np.log((len(bags) + 1) / texts), dtype=np.float32)
+        rows = [_weighed(bag, term_ids, idf) for bag in bags]
+        starts = np.cumsum([0, *(len(columns) for columns, _ in rows)])
+        columns = np.concatenate([np.empty(0, np.int32), *(columns for columns, _ in rows)])
+        weights = np.concatenate([np.empty(0, np.float32), *(weights for _, weights in rows)])
+        space = cls(term_ids, idf, starts, columns, weights, np.empty(0))
+        return space._replace(topics=_topics(space.matrix()))
+
+    def matrix(self) -> Any:
+        from scipy import sparse
+
+        return sparse.csr_array((self.weights, self.columns, self.starts), (len(self.starts) - 1, len(self.term_ids)))
+
+    def vector(self, rows: Iterable[int]) -> Array:
+        """The sum of these rows."""
+        total = np.zeros(len(self.term_ids), np.float32)
+        for row in rows:
+            span = slice(self.starts[row], self.starts[row + 1])
+            total[self.columns[span]] += self.weights[span]
+        return total
+
+    def cosines(self, vector: Array) -> Array:
+        """Of each row with a vector over the columns."""
+        running = np.concatenate([[0], np.cumsum(self.weights * unit(vector)[self.columns], dtype=float)])
+        return np.diff(running[self.starts])
+
+    def topic_cosines(self, rows: Sequence[int], neighbours: int = 0) -> Array:
+        """Of each row with the middle of `rows`, drawn halfway to that of their nearest `neighbours`."""
+        middle = unit(self.topics[list(rows)].sum(axis=0))
+        cosines = self.topics @ middle
+        if neighbours:
+            nearest = np.argsort(-cosines, kind="stable")[: neighbours + len(rows)]
+            cosines = self.topics @ unit(middle + unit(cosines[nearest].clip(0) @ self.topics[nearest]))
+        return np.asarray(cosines)
+
+    def shared_terms(self, vector: Array, row: int, most: int) -> list[int]:
+        """The ids of the terms that add most to the row's cosine with `vector`."""
+        span = slice(self.starts[row], self.starts[row + 1])
+        columns = self.columns[span]
+        shares = self.weights[span] * vector[columns]
+        return [int(self.term_ids[columns[n]]) for n in np.argsort(-shares, kind="stable")[:most] if shares[n] > 0]
+
+
+def unit(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 1e-6, lengths, np.inf), np.float32)
+
+
+def _weighed(bag: Bag, term_ids: Array, idf: Array) -> tuple[Array, Array]:
+    columns = np.searchsorted(term_ids, bag.term_ids).astype(np.int32)
+    known = columns < len(term_ids)
+    known[known] = term_ids[columns[known]] == bag.term_ids[known]
+    columns = columns[known]
+    weights = (1 + np.log(bag.counts[known], dtype=np.float32)) * idf[columns]
+    kept = np.sort(np.argsort(-weights, kind="stable")[:_TERMS_KEPT])
+    return columns[kept], unit(weights[kept])
+
+
+def _topics(matrix: Any) -> Array:
+    """A randomised truncated SVD (Halko, Martinsson and Tropp, 2011), with a fixed seed."""
+    if not matrix.nnz:
+        return np.zeros((matrix.shape[0], 1), np.float32)
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], _TOPICS + 20), np.float32)
+    for _ in range(4):
+        basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
+    projected = matrix.T @ basis
+    squares, axes = np.linalg.eigh(projected.T @ projected)
+    return unit((basis @ axes * np.sqrt(squares.clip(0)))[:, -_TOPICS:])

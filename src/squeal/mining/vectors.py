@@ -82,8 +82,9 @@ class TextSpace(NamedTuple):
 
     def cosines(self, vector: Array) -> Array:
         """Of each row with a vector over the columns."""
-        running = np.concatenate([[0], np.cumsum(self.weights * unit(vector)[self.columns], dtype=float)])
-        return np.diff(running[self.starts])
+        cosines, filled = np.zeros(len(self.starts) - 1, np.float32), np.diff(self.starts) > 0
+        cosines[filled] = np.add.reduceat(self.weights * unit(vector).take(self.columns), self.starts[:-1][filled])
+        return cosines
 
     def topic_cosines(self, rows: Sequence[int], neighbours: int = 0) -> Array:
         """Of each row with the middle of `rows`, drawn halfway to that of their nearest `neighbours`."""

@@ -6,6 +6,7 @@ import hashlib
 import io
 from collections.abc import Sequence
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 import apsw
 import numpy as np
@@ -17,6 +18,8 @@ from squeal.store.bodies import load_document
 from squeal.store.database import Store
 from squeal.store.derived import PATIENCE, GoodPage, TextBody, Work, good_pages, kept_for_documents
 
+_loaded: WeakKeyDictionary[Store, tuple[bytes, TextSpace]] = WeakKeyDictionary()
+
 
 class Texts:
     """`pages[n]` is row n of `space`. The space is built again only when the set of documents has changed."""
@@ -26,11 +29,14 @@ class Texts:
         self.pages = good_pages(store, job.horizon)
         self.row_of = {page.url: row for row, page in enumerate(self.pages)}
         digest = hashlib.sha256(np.array([page.document_id for page in self.pages], "<i8").tobytes()).digest()
-        if packed := store.value("SELECT arrays FROM squeal_text_space WHERE digest = ?", (digest,)):
+        if store in _loaded and _loaded[store][0] == digest:
+            self.space = _loaded[store][1]
+        elif packed := store.value("SELECT arrays FROM squeal_text_space WHERE digest = ?", (digest,)):
             self.space = TextSpace(**np.load(io.BytesIO(packed)))
         else:
             self.space = TextSpace.of(bags(store, job, self.pages))
             self._keep(digest)
+        _loaded[store] = digest, self.space
 
     def words(self, row: int) -> dict[int, str]:
         """For each term id of a page, a word as the page spells it."""

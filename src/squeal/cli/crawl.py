@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import argparse
+import heapq
 import time
 from pathlib import Path
 
@@ -10,11 +11,18 @@ from squeal.cli.options import connect, positive
 from squeal.cli.report import Report
 from squeal.crawl.crawler import CrawlSummary
 from squeal.crawl.scope import SCOPES
+from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.strategies import STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.formats.seeds import read_seeds
 from squeal.pages.job import Tally
 
+_BEST_SHOWN = 5
 _OPTIONS = (
+    "topic",
+    "strategy",
+    "batch",
+    "random_seed",
     "max_pages",
     "scope",
     "include",
@@ -28,12 +36,24 @@ _OPTIONS = (
 )
 
 
+class _TopicalReport(Report):
+    _share = ""
+
+    def found(self, findings: Findings) -> None:
+        self._share = f", {findings.share:.0%} on topic"
+
+    def fetching(self, tally: Tally) -> None:
+        self.show_progress(
+            lambda: f"{tally.fetched:,} fetched, {tally.reused:,} reused, {tally.failed:,} failed{self._share}"
+        )
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("urls", nargs="*", metavar="URL", help="where to start")
     add("--seeds", type=Path, metavar="FILE", help="more of them: a list, or a table with a column of URLs")
     add("--max-pages", type=positive, metavar="N", help="stop after this many; running it again takes N more")
-    add("--scope", choices=SCOPES, default="host", help="stay in the seeds' folders, hosts (default) or sites, or not")
+    add("--scope", choices=SCOPES, help="stay in the seeds' folders, hosts (default without a topic) or sites, or not")
     add("--include", action="append", default=[], metavar="REGEX", help="follow only URLs in which one of these occurs")
     add("--exclude", action="append", default=[], metavar="REGEX", help="follow no URL in which this occurs")
     add("--depth", type=int, metavar="N", help="follow at most this many links from a seed")
@@ -42,6 +62,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--ignore-nofollow", dest="nofollow", action="store_false", help="follow links that are marked nofollow too")
     add("--ignore-traps", dest="traps", action="store_false", help="follow links that look like a trap too")
     add("--restart", action="store_true", help="begin again, instead of going on with the same unfinished crawl")
+    add = parser.add_argument_group("topical crawls").add_argument
+    add("--topic", metavar="WORDS", help="go first where these are likely; with no URL, the helpers give the seeds")
+    add("--strategy", choices=STRATEGIES, metavar="NAME", help=f"how to choose links: {', '.join(STRATEGIES)}")
+    add("--batch", type=positive, metavar="N", help="pages in a round: best-first's N (default: 4, growing to 128)")
+    add("--random-seed", type=int, metavar="N", help="for the choices of infospiders (default: 0)")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -50,9 +75,14 @@ def run(arguments: argparse.Namespace) -> int:
             raise ProgrammingError(f"{url} is a file; to start from the URLs in it, write --seeds {url}")
     seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
     began = time.monotonic()
-    with connect(arguments) as web, Report(arguments) as report:
+    options = {name: getattr(arguments, name) for name in _OPTIONS}
+    report = Report(arguments)
+    if arguments.topic:
+        report = _TopicalReport(arguments)
+        options["progress"] = report.found
+    with connect(arguments) as web, report:
         try:
-            summary = web.crawl(seeds, listener=report, **{name: getattr(arguments, name) for name in _OPTIONS})
+            summary = web.crawl(seeds, listener=report, **options)
         except KeyboardInterrupt:
             say("Run the same command to go on.")
             raise
@@ -70,7 +100,18 @@ def _show(summary: CrawlSummary, tally: Tally, seconds: float) -> None:
         for reason, number in counts.most_common():
             example = f", such as {summary.examples[reason]}" if reason in summary.examples else ""
             say(f"{number:>9,} {label}{reason}{example}")
+    if summary.topical and summary.topical.pages:
+        _show_findings(summary.topical)
     say(
         f"{counted(summary.pages, 'page')}, {tally.fetched:,} fetched, {tally.reused:,} reused, "
         f"{tally.failed:,} failed, {seconds:.2f} s"
     )
+
+
+def _show_findings(findings: Findings) -> None:
+    say(
+        f"{findings.on_topic:,} of {counted(len(findings.pages), 'page')} so far on topic ({findings.share:.0%}). "
+        "The table `relevance` has every score; the best are:"
+    )
+    for page in heapq.nlargest(_BEST_SHOWN, findings.pages, key=lambda page: page.score):
+        say(f"{page.score:>9.2f} {page.url}")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -13,16 +14,21 @@ from squeal.settings import parse_settings
 
 if TYPE_CHECKING:
     from squeal.crawl.crawler import CrawlSummary
+    from squeal.crawl.topical.findings import Findings
     from squeal.store.housekeeping import Removed, StoreInfo
 
 
 class CrawlMethods(BaseConnection):
     def crawl(
         self,
-        seeds: str | Iterable[str],
+        seeds: str | Iterable[str] = (),
         *,
+        topic: str | None = None,
+        strategy: str | None = None,
+        batch: int | None = None,
+        random_seed: int | None = None,
         max_pages: int | None = None,
-        scope: str = "host",
+        scope: str | None = None,
         include: str | Iterable[str] = (),
         exclude: str | Iterable[str] = (),
         depth: int | None = None,
@@ -32,19 +38,32 @@ class CrawlMethods(BaseConnection):
         traps: bool = True,
         restart: bool = False,
         listener: Listener | None = None,
+        progress: Callable[[Findings], None] | None = None,
     ) -> CrawlSummary:
-        """Fetch every page in scope. A crawl that was stopped goes on when it is asked for again."""
+        """Fetch every page in scope. A crawl that was stopped goes on when it is asked for again.
+
+        With `topic`, fetch the pages most likely to be about those words, from any host. The seeds may then be left to
+        the helpers, and `progress` is called after each round.
+        """
         from squeal.crawl.crawler import Crawler, checked_seeds
         from squeal.crawl.scope import Rules
+        from squeal.crawl.topical.strategies import DEFAULT
 
-        _check_at_least(1, max_pages=max_pages, pages_per_site=pages_per_site)
-        _check_at_least(0, depth=depth)
-        starts = checked_seeds(list(_listed(seeds)))
-        rules = Rules(
-            starts, scope, _listed(include), _listed(exclude), depth, pages_per_site, sitemaps, nofollow, traps
-        )
+        check_at_least(1, max_pages=max_pages, pages_per_site=pages_per_site, batch=batch)
+        check_at_least(0, depth=depth, random_seed=random_seed)
+        given = list(listed(seeds))
+        starts = checked_seeds(given) if given or topic is None else ()
+        scope = scope or ("host" if topic is None else "any")
+        rules = Rules(starts, scope, listed(include), listed(exclude), depth, pages_per_site, sitemaps, nofollow, traps)
+        if topic is None and (strategy, batch, random_seed) != (None, None, None):
+            raise ProgrammingError("a strategy, a batch and a random seed are for a crawl with a topic; give its words")
         with self._working(listener) as context:
-            return Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
+            if topic is None:
+                return Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
+            from squeal.crawl.topical.crawler import crawl_topic
+
+            rules = replace(rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0)
+            return crawl_topic(context, rules, max_pages, restart=restart, progress=progress)
 
     def info(self) -> StoreInfo:
         from squeal.store.housekeeping import info
@@ -56,7 +75,7 @@ class CrawlMethods(BaseConnection):
         """Drop old versions: all but each page's last `keep`, and with `before`, only those replaced by then."""
         from squeal.store.housekeeping import prune
 
-        _check_at_least(1, keep=keep)
+        check_at_least(1, keep=keep)
         moment = parse_settings({"as_of": before}).get("as_of")
         with self._in_use():
             return prune(self._store, keep, moment and round(moment.timestamp() * 1_000_000))
@@ -69,11 +88,11 @@ class CrawlMethods(BaseConnection):
             return forget(self._store, site)
 
 
-def _listed(values: str | Iterable[str]) -> tuple[str, ...]:
+def listed(values: str | Iterable[str]) -> tuple[str, ...]:
     return (values,) if isinstance(values, str) else tuple(values)
 
 
-def _check_at_least(minimum: int, **values: int | None) -> None:
+def check_at_least(minimum: int, **values: int | None) -> None:
     for name, value in values.items():
         if value is not None and (not isinstance(value, int) or value < minimum):
             raise ProgrammingError(f"{name} must be a whole number of {minimum} or more")

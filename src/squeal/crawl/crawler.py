@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from squeal import urls
@@ -11,6 +12,7 @@ from squeal.crawl.frontier import Frontier
 from squeal.crawl.outlinks import outlinks
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.selection import Selection
+from squeal.crawl.topical.findings import Findings
 from squeal.crawl.workers import Workers
 from squeal.errors import ProgrammingError
 from squeal.pages.job import Job
@@ -23,6 +25,7 @@ from squeal.store.writer import Visit
 
 _LISTED_PER_PAGE = 20  # most of a sitemap may be out of scope
 PAGES_WITHOUT_BOUNDS = 1000  # the default limit of a crawl that nothing else would stop
+OVER_LIMIT = "over the limit for their site"
 
 
 @dataclass
@@ -36,6 +39,7 @@ class CrawlSummary:
     verdicts: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)  # URLs that were not visited, by reason
     examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason and each verdict but ok
+    topical: Findings | None = None
 
     @property
     def pages(self) -> int:
@@ -53,7 +57,7 @@ def checked_seeds(seeds: list[str]) -> tuple[str, ...]:
 
 class Crawler:
     def __init__(self, store: Store, pages: Pages, job: Job, rules: Rules, max_pages: int | None) -> None:
-        if not job.settings.uses_network:
+        if not job.settings.uses_network and not rules.topic:
             raise ProgrammingError("a crawl needs the network, but offline or as-of is set")
         if max_pages is None and rules.scope == "any" and rules.depth is None:
             max_pages = PAGES_WITHOUT_BOUNDS
@@ -69,6 +73,11 @@ class Crawler:
         stored, resumed = self._open(restart)
         summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
         limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
+        self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
+        return summary
+
+    def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
+        """Returns whether it stopped at the limit."""
         workers = Workers(frontier, self._job.settings, limit, lambda *page: self._visited(frontier, summary, *page))
         network = self._pages.network(self._job)
 
@@ -81,8 +90,7 @@ class Crawler:
                 await workers.run(*tools)
 
         network.run(self._job, crawl)
-        self._close(stored, summary, workers.at_limit)
-        return summary
+        return workers.at_limit
 
     def _open(self, restart: bool) -> tuple[StoredCrawl, bool]:
         with self._store.writing():
@@ -94,19 +102,21 @@ class Crawler:
                 earlier.retry_failures()
                 self._scope.roots.update(earlier.roots)
         limit = self._max_pages and self._max_pages + (earlier.pages_at_last_limit if earlier else 0)
-        entries = self._first_entries(limit)
+        entries = self._first_entries(self._seeds(earlier, limit), limit)
         with self._store.writing():
             stored = StoredCrawl.open(self._store, self._rules.identity, self._scope.roots)
             stored.add(entries, revisit_if_shallower=False)
         return stored, earlier is not None
 
-    def _first_entries(self, limit: int | None) -> list[Entry]:
-        """The seeds are fetched first, because where they redirect to is part of the scope.
-
-        Each run takes as many seeds and sitemaps as its limit can use. Those of earlier runs come from the store.
-        """
-        job, seeds = self._job, self._rules.seeds[:limit]
+    def _seeds(self, earlier: StoredCrawl | None, limit: int | None) -> Sequence[str]:
+        """Each run takes as many seeds as its limit can use. Those of earlier runs come from the store."""
+        seeds = self._rules.seeds[:limit]
         self._seeds_left = len(self._rules.seeds) - len(seeds)
+        return seeds
+
+    def _first_entries(self, seeds: Sequence[str], limit: int | None) -> list[Entry]:
+        """The seeds are fetched first, because where they redirect to is part of the scope."""
+        job = self._job
         reached = [page for page in self._pages.get(job, seeds) if page.document_id or page.verdict == "gone"]
         landings = list(filter(None, (strings.text_of(self._store, page.final_url_id) for page in reached)))
         folders = set(landings)  # `/docs` that redirects to `/docs/` means that folder, not the one above
@@ -120,19 +130,33 @@ class Crawler:
         return entries
 
     def _visited(self, frontier: Frontier, summary: CrawlSummary, entry: Entry, visit: Visit, requested: bool) -> None:
-        page = outlinks(self._store, visit, self._rules.nofollow)
-        found = self._selection.from_page(entry, page) if page else []
-        followed = page.url if page and self._scope.contains(page.url) else None
-        frontier.settle(entry, FAILED if visit.verdict in ("error", "blocked") else DONE, found, followed)
-        summary.verdicts[visit.verdict] += 1
-        if visit.verdict != "ok":
-            summary.examples.setdefault(visit.verdict, f"{visit.url} ({visit.error})")
-        tally = self._job.tally
-        tally.waiting = frontier.waiting
+        self._settle(frontier, summary, entry, visit, *self._follow(entry, visit))
         if entry.url not in self._job.pages:  # or it is a seed, and was counted
+            tally = self._job.tally
             tally.fetched += requested
             tally.reused += not requested and visit.verdict == "ok"
             tally.failed += visit.verdict != "ok"
+
+    def _follow(self, entry: Entry, visit: Visit) -> tuple[list[Entry], str | None]:
+        """What the page adds to the frontier, and the URL whose links thereby count as followed."""
+        page = outlinks(self._store, visit, self._rules.nofollow)
+        found = self._selection.from_page(entry, page) if page else []
+        return found, page.url if page and self._scope.contains(page.url) else None
+
+    def _settle(
+        self,
+        frontier: Frontier,
+        summary: CrawlSummary,
+        entry: Entry,
+        visit: Visit,
+        found: list[Entry],
+        followed: str | None,
+    ) -> None:
+        frontier.settle(entry, FAILED if visit.verdict in ("error", "blocked", "skipped") else DONE, found, followed)
+        summary.verdicts[visit.verdict] += 1
+        if visit.verdict != "ok":
+            summary.examples.setdefault(visit.verdict, f"{visit.url} ({visit.error})")
+        self._job.tally.waiting = frontier.waiting
 
     def _close(self, stored: StoredCrawl, summary: CrawlSummary, at_limit: bool) -> None:
         skipped, waiting = self._selection.skipped, sum(host[2] for host in stored.hosts()) + self._seeds_left
@@ -145,7 +169,7 @@ class Crawler:
                 summary.stopped, summary.complete = "no page in its scope is left", True
                 if waiting:
                     summary.stopped = "every site with pages left has reached its limit"
-                    summary.skipped["over the limit for their site"] = waiting
+                    summary.skipped[OVER_LIMIT] = waiting
                 if not summary.resumed and not summary.verdicts.keys() & {"ok", "too_big"}:
                     summary.stopped, summary.complete = "no seed could be fetched", False
                 stored.delete()

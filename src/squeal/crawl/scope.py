@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 
 from squeal import urls
+from squeal.crawl.topical.strategies import DEFAULT
 from squeal.errors import ProgrammingError, did_you_mean
 
 # A scope is the URLs that share this with a seed. http and https count as the same.
@@ -34,6 +35,11 @@ class Rules:
     sitemaps: bool = True
     nofollow: bool = True  # whether to obey it
     traps: bool = True  # whether to look for them
+    topic: str = ""  # its words. The rest is for topical crawls, whose `seeds` may be empty
+    strategy: str = DEFAULT
+    batch: int | None = None  # pages in a round; by default that grows with the crawl
+    random_seed: int = 0
+    is_trial: bool = False  # it begins anew, and leaves only pages behind
 
     @property
     def identity(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from squeal import urls
 from squeal.errors import OperationalError
 from squeal.store import strings
 from squeal.store.database import Store
+from squeal.store.schema import FOREVER
 
 WAITING, DONE, FAILED = range(3)
 
@@ -84,6 +85,36 @@ class StoredCrawl:
         )
         return [Entry(*row) for row in rows]
 
+    def seeds(self) -> list[Entry]:
+        return self._entries("f.depth = 0")
+
+    def waiting(self) -> list[Entry]:
+        return self._entries(f"f.state = {WAITING}")
+
+    def _entries(self, condition: str) -> list[Entry]:
+        rows = self.store.rows(
+            "SELECT s.text, f.priority, f.depth, f.parent_body, f.streak FROM squeal_frontier f "
+            f"CROSS JOIN squeal_string s ON s.id = f.url_id WHERE f.crawl_id = ? AND {condition} ORDER BY s.text",
+            (self.id,),
+        )
+        return [Entry(*row) for row in rows]
+
+    def extend_trail(self, visits: Iterable[tuple[int, int, int | None]]) -> None:
+        """Each is a position, a URL's id and a document's."""
+        self.store.db.executemany(f"INSERT OR REPLACE INTO squeal_trail VALUES ({self.id}, ?, ?, ?)", visits)
+
+    def trail(self) -> list[tuple[Entry, int | None]]:
+        """Each visit's entry and document. For one that was pruned, the page's current document stands in."""
+        rows = self.store.rows(
+            f"""SELECT s.text, f.priority, f.depth, f.parent_body, f.streak, iif(t.document_id IS NOT NULL, coalesce(
+                (SELECT id FROM squeal_document WHERE id = t.document_id),
+                (SELECT document_id FROM squeal_visit WHERE url_id = t.url_id AND ended_at = {FOREVER})))
+            FROM squeal_trail t CROSS JOIN squeal_frontier f USING (crawl_id, url_id)
+            CROSS JOIN squeal_string s ON s.id = t.url_id WHERE t.crawl_id = ? ORDER BY t.position""",
+            (self.id,),
+        )
+        return [(Entry(*row[:-1]), row[-1]) for row in rows]
+
     def hosts(self) -> list[tuple[str, float | None, int, int]]:
         """For each host: the best priority that waits there, how many URLs wait, and how many are settled."""
         return self.store.rows(
@@ -105,5 +136,6 @@ class StoredCrawl:
         self.store.rows(f"UPDATE squeal_crawl SET pages_at_last_limit = ({settled}) WHERE id = ?1", (self.id, DONE))
 
     def delete(self) -> None:
+        self.store.rows("DELETE FROM squeal_trail WHERE crawl_id = ?", (self.id,))
         self.store.rows("DELETE FROM squeal_frontier WHERE crawl_id = ?", (self.id,))
         self.store.rows("DELETE FROM squeal_crawl WHERE id = ?", (self.id,))

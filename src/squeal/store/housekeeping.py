@@ -89,6 +89,7 @@ def forget(store: Store, site: str) -> Removed:
         """DELETE FROM squeal_visit WHERE url_id IN (SELECT value FROM json_each(:ids))
             OR final_url_id IN (SELECT value FROM json_each(:ids));
         DELETE FROM squeal_followed WHERE url_id IN (SELECT value FROM json_each(:ids));
+        DELETE FROM squeal_relevance WHERE url_id IN (SELECT value FROM json_each(:ids));
         DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
         {"ids": ids, "files": covered},

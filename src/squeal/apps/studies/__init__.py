@@ -1,0 +1,1 @@
+"""Measurements of crawlers and of the Web, a module for each."""

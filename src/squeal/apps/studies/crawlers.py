@@ -1,0 +1,182 @@
+"""Menczer's evaluation of topical crawlers: each gets a topic's words and seeds, and is judged by hidden targets."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from squeal import urls
+from squeal.apps.export.destination import replacing
+from squeal.apps.studies.topics import Task
+from squeal.crawl.scope import Rules
+from squeal.crawl.topical.crawler import crawl_topic
+from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.reading import Floats, Integers, Reading, numbered_terms
+from squeal.crawl.topical.sources import Reader
+from squeal.crawl.topical.strategies import strategy_named
+from squeal.crawl.topical.vectors import Vector, total
+from squeal.errors import DataError, ProgrammingError
+from squeal.formats import plots
+from squeal.relations.relation import Context
+from squeal.store import strings, visits
+from squeal.store.database import Store
+
+_MEASURES = ("Target recall", "Target precision", "Mean similarity to the targets")
+_READINGS_KEPT = 5000
+_MOST_PAGES = 1_000_000  # a curve has a point for each
+
+
+class CrawlerPoint(NamedTuple):
+    """Means over the topics, after so many pages. The last three are of the whole crawl."""
+
+    strategy: str
+    pages: int
+    recall: float
+    recall_error: float | None  # the standard error of that mean; None for one topic
+    precision: float
+    similarity: float
+    cpu_ms_per_page: float
+    fetch_ms_per_page: float
+    frontier: int  # the most URLs that waited
+
+
+class _Run(NamedTuple):
+    curves: Floats  # a row for each measure, a column for each page
+    costs: tuple[float, float, float]
+
+
+class _SharedReader(Reader):
+    """The crawlers of one topic meet many of the same pages."""
+
+    def __init__(self, store: Store, words: str) -> None:
+        super().__init__(store, words)
+        self._remembered = lru_cache(_READINGS_KEPT)(super().read)
+
+    def read(self, document_id: int) -> Reading | None:
+        return self._remembered(document_id)
+
+
+def study_crawlers(
+    context: Context,
+    tasks: Sequence[Task],
+    strategies: Sequence[str],
+    *,
+    max_pages: int,
+    step: int,
+    scope: str,
+    random_seed: int,
+    plot: Path | None,
+    progress: Callable[[str], None] | None,
+) -> list[CrawlerPoint]:
+    if max_pages > _MOST_PAGES:
+        raise ProgrammingError(f"a study takes at most {_MOST_PAGES:,} pages for each crawl")
+    common = Rules((), scope, random_seed=random_seed, is_trial=True)
+    contestants = {name: _with_strategy(common, name) for name in strategies}
+    image_format = plots.format_of(plot) if plot else ""
+    context.job.settings = replace(context.job.settings, max_fetches=sys.maxsize)  # the topics set the limit
+    runs: dict[str, list[_Run]] = {name: [] for name in contestants}
+    for number, task in enumerate(tasks, 1):
+        reader, found = _SharedReader(context.store, task.topic), {}
+        for name, rules in contestants.items():
+            if progress:
+                progress(f"topic {number} of {len(tasks)}, {task.topic}: {name}")
+            summary = crawl_topic(context, replace(rules, seeds=task.seeds, topic=task.topic), max_pages, reader=reader)
+            if not summary.topical or not summary.topical.pages:
+                example = "".join(f", such as {page}" for page in list(summary.examples.values())[:1])
+                context.job.notice(f"“{task.topic}” is left out: {summary.stopped}{example}")
+                break
+            found[name] = summary.topical, summary.pages
+        else:
+            judge = _Judge(context, task, reader)
+            for name, (findings, visited) in found.items():
+                runs[name].append(judge.run(findings, visited, max_pages))
+    if not all(runs.values()):
+        raise DataError("no topic could be crawled")
+    if plot:
+        with replacing(plot, context.store.path) as file:
+            plots.draw_curves(file, image_format, _chart(runs, max_pages))
+    marks = [*range(step, max_pages, step), max_pages]
+    return [point for name in runs for point in _points(name, runs[name], marks)]
+
+
+def _with_strategy(rules: Rules, name: str) -> Rules:
+    """`best-first:16` takes 16 pages in a round."""
+    strategy, colon, batch = name.partition(":")
+    strategy_named(strategy)
+    if colon and not (batch.isdecimal() and int(batch)):
+        raise ProgrammingError(f"{name}: after the colon comes the number of pages in a round, as in best-first:16")
+    return replace(rules, strategy=strategy, batch=int(batch) if colon else None)
+
+
+class _Judge:
+    """Knows a topic's targets. Similarity has no IDF, so one crawler's figure does not depend on the others' pages."""
+
+    def __init__(self, context: Context, task: Task, reader: Reader) -> None:
+        self._context, self._task, self._reader = context, task, reader
+        context.job.written_hosts.add(lambda: filter(None, map(urls.host, task.targets)))
+        with context.job.optional(), context.job.about_the_present():
+            pages = context.fetch(task.targets)
+        landings = (strings.text_of(context.store, page.final_url_id) if page.hops else None for page in pages)
+        self._targets = {urls.loose(landing or page.url) for page, landing in zip(pages, landings, strict=True)}
+        if lost := [page for page in pages if page.document_id is None]:
+            context.job.notice(
+                f"{len(lost):,} of {len(pages):,} targets of “{task.topic}” cannot be fetched, and count as missed, "
+                f"such as {lost[0].url} ({lost[0].error})"
+            )
+        readings = filter(None, (reader.read(page.document_id) for page in pages if page.document_id))
+        self._centroid = total(_frequencies(page.terms[: page.own_length]) for page in readings).unit()
+
+    def run(self, findings: Findings, visited: int, max_pages: int) -> _Run:
+        """A crawl that ended early keeps its last values."""
+        hits, similarities = np.zeros((2, visited))
+        stored = visits.stored_pages(self._context.store, [page.url for page in findings.pages], visits.NOW)
+        missing = set(self._targets)
+        for url, _, position in findings.pages:
+            hits[position - 1] = urls.loose(url) in missing
+            missing.discard(urls.loose(url))
+            similarities[position - 1] = self._similarity(stored[url][0].document_id if url in stored else None)
+        pages = np.arange(1, visited + 1)
+        curves = np.array([hits.cumsum() / len(self._targets), hits.cumsum() / pages, similarities.cumsum() / pages])
+        costs = 1000 * findings.strategy_seconds / visited, 1000 * findings.fetching_seconds / visited
+        return _Run(np.pad(curves, ((0, 0), (0, max_pages - visited)), "edge"), (*costs, findings.most_waiting))
+
+    def _similarity(self, document_id: int | None) -> float:
+        if not document_id or not (page := self._reader.read(document_id)):
+            return 0
+        description = self._task.description
+        wanted = _frequencies(numbered_terms(description, page.language)) if description else self._centroid
+        return _frequencies(page.terms[: page.own_length]).dot(wanted)
+
+
+def _frequencies(terms: Integers) -> Vector:
+    distinct, counts = np.unique(terms, return_counts=True)
+    return Vector(distinct, counts.astype(np.float64)).unit()
+
+
+def _points(name: str, runs: Sequence[_Run], marks: Sequence[int]) -> list[CrawlerPoint]:
+    cpu, fetching, frontier = np.mean([run.costs for run in runs], axis=0).tolist()
+    costs = round(cpu, 2), round(fetching, 2), round(frontier)
+    points = []
+    for pages in marks:
+        values = np.array([run.curves[:, pages - 1] for run in runs])
+        recall, precision, similarity = values.mean(axis=0).round(4).tolist()
+        error = round(float(values[:, 0].std(ddof=1)) / len(runs) ** 0.5, 4) if len(runs) > 1 else None
+        points.append(CrawlerPoint(name, pages, recall, error, precision, similarity, *costs))
+    return points
+
+
+def _chart(runs: dict[str, list[_Run]], max_pages: int) -> plots.Chart:
+    means = {name: np.mean([run.curves for run in own], axis=0) for name, own in runs.items()}
+    pages = range(1, max_pages + 1)
+    panels = [
+        plots.Panel("Pages fetched", measure, {name: (pages, curves[row].tolist()) for name, curves in means.items()})
+        for row, measure in enumerate(_MEASURES)
+    ]
+    topics = len(next(iter(runs.values())))
+    return plots.Chart(f"Topical crawlers: {f'mean of {topics} topics' if topics > 1 else 'one topic'}", panels)

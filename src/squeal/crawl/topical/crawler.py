@@ -1,0 +1,182 @@
+"""A crawl that fetches what its `Course` chooses. Scope, traps, limits and the stored frontier are any crawl's."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from squeal.crawl.crawler import OVER_LIMIT, Crawler, CrawlSummary
+from squeal.crawl.frontier import Frontier
+from squeal.crawl.scope import Rules
+from squeal.crawl.topical.course import Course
+from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.sources import Reader, Tools, search_seeds
+from squeal.crawl.topical.strategies import strategy_named
+from squeal.crawl.topical.topic import Topic
+from squeal.errors import ProgrammingError
+from squeal.mining.terms import words
+from squeal.store import relevance, strings, user_tables
+from squeal.store.database import PATIENCE
+from squeal.store.frontier import Entry, StoredCrawl
+from squeal.store.visits import Page
+from squeal.store.writer import Visit
+
+SEARCHED_SEEDS = 10
+
+_LEFTOVERS_AT_ONCE = 32
+_LANDING = "SELECT s.text FROM squeal_document d JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?"
+
+
+def crawl_topic(
+    tools: Tools,
+    rules: Rules,
+    max_pages: int | None,
+    *,
+    restart: bool = False,
+    progress: Callable[[Findings], None] | None = None,
+    reader: Reader | None = None,
+) -> CrawlSummary:
+    """For example `crawl_topic(context, Rules(seeds, "any", topic=words), 100).topical.pages`."""
+    if not isinstance(rules.topic, str) or not words(rules.topic):
+        raise ProgrammingError("a topic needs at least one word")
+    strategy_named(rules.strategy)
+    # A sitemap tells nothing about what its pages say.
+    rules = replace(rules, topic=" ".join(rules.topic.split()), sitemaps=False)
+    job, settings = tools.job, tools.job.settings
+    try:
+        with job.optional(), job.about_the_present():
+            crawler = _TopicalCrawler(tools, rules, max_pages, progress, reader or Reader(tools.store, rules.topic))
+            return crawler.run(restart)
+    finally:
+        job.settings = settings
+
+
+class _TopicalCrawler(Crawler):
+    def __init__(
+        self,
+        tools: Tools,
+        rules: Rules,
+        max_pages: int | None,
+        progress: Callable[[Findings], None] | None,
+        reader: Reader,
+    ) -> None:
+        super().__init__(tools.store, tools.pages, tools.job, rules, max_pages)
+        self._tools, self._progress, self._reader = tools, progress, reader
+        self._findings = Findings()
+        self._starts: Sequence[str] = ()
+        self._saved: tuple[Topic | None, int] = None, 0  # by which topic how many scores are in the store
+        self._unchosen = 0  # URLs that still waited when the strategy gave up
+
+    def run(self, restart: bool) -> CrawlSummary:
+        try:
+            return super().run(restart or self._rules.is_trial)
+        finally:
+            if self._rules.is_trial and (stored := StoredCrawl.find(self._store, self._rules.identity)):
+                with self._store.writing():
+                    stored.delete()
+
+    def _seeds(self, earlier: StoredCrawl | None, limit: int | None) -> Sequence[str]:
+        if self._rules.seeds:
+            self._starts = super()._seeds(earlier, limit)
+            return self._starts
+        # Helpers may answer otherwise next time, so a resumed crawl keeps its seeds.
+        kept = [entry.url for entry in earlier.seeds()] if earlier else []
+        most = min(SEARCHED_SEEDS, limit or SEARCHED_SEEDS)
+        self._starts = kept or sorted(search_seeds(self._tools, self._rules.topic, most))
+        self._job.written_hosts.add(lambda: user_tables.written_hosts(self._store, [user_tables.PAGES]))
+        return self._starts
+
+    def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
+        summary.topical = self._findings
+        course = Course(self._rules, self._selection.seeds(self._starts))
+        self._retrace(course, stored)
+        taken = frontier.taken
+        while limit is None or taken < limit:
+            entries = self._next(course, stored)[: limit and limit - taken]
+            if not entries:
+                self._unchosen = len(course.waiting)
+                return False
+            began = time.monotonic()
+            pages = self._pages.get(self._job, [entry.url for entry in entries])
+            self._findings.fetching_seconds += time.monotonic() - began
+            trail = []
+            for chosen, page in zip(entries, pages, strict=True):
+                entry, visit = course.waiting.get(chosen.url, chosen), self._visit_of(page)
+                self._settle(frontier, summary, entry, visit, *self._take_in(course, entry, visit))
+                trail.append((course.visits, page.url_id, page.document_id))
+            with self._store.writing():
+                frontier.save(PATIENCE)
+                stored.extend_trail(trail)
+                self._save_scores(course)
+            taken += len(entries)
+            if self._progress:
+                self._progress(self._findings)
+        return True
+
+    def _retrace(self, course: Course, stored: StoredCrawl) -> None:
+        """Go through the earlier runs' visits again, from the store alone."""
+        trail = stored.trail()
+        if trail and self._job.on_fetching:
+            self._job.on_fetching(self._job.tally)
+        for entry, document_id in trail:
+            if entry.url in course.waiting:
+                entry = course.waiting[entry.url]
+                course.round()
+            landing = self._store.value(_LANDING, (document_id,)) if document_id else entry.url
+            self._take_in(course, entry, Visit(entry.url, landing, 0, "ok", content=document_id))
+        if trail:
+            with self._store.writing():
+                self._save_scores(course)
+
+    def _next(self, course: Course, stored: StoredCrawl) -> list[Entry]:
+        with self._thinking():
+            chosen = course.round()
+        if chosen:
+            return [course.waiting[url] for url in chosen]
+        # Last come the failures of earlier runs, and pages that were found again at a smaller depth.
+        left = (entry for entry in stored.waiting() if entry.url not in course.waiting)
+        return [entry for entry in left if entry.url not in course.over_limit][:_LEFTOVERS_AT_ONCE]
+
+    def _visit_of(self, page: Page) -> Visit:
+        landing = strings.text_of(self._store, page.final_url_id) if page.hops else None
+        return Visit(page.url, landing or page.url, 0, page.verdict, error=page.error, content=page.document_id)
+
+    def _take_in(self, course: Course, entry: Entry, visit: Visit) -> tuple[list[Entry], str | None]:
+        self._job.check_cancelled()
+        found, followed = self._follow(entry, visit)
+        reading = self._reader.read(visit.content) if isinstance(visit.content, int) else None
+        with self._thinking():
+            course.visited(entry.url, visit.final_url if visit.content else None, reading, found)
+        self._findings.pages = course.scored
+        self._findings.most_waiting = max(self._findings.most_waiting, len(course.waiting))
+        return found, followed
+
+    def _save_scores(self, course: Course) -> None:
+        if self._rules.is_trial or not course.scored:
+            return
+        topic, saved = self._saved
+        if topic is not course.topic:
+            relevance.clear(self._store, self._rules.topic)
+            saved = 0
+        relevance.add(self._store, self._rules.topic, course.scored[saved:])
+        self._saved = course.topic, len(course.scored)
+
+    def _close(self, stored: StoredCrawl, summary: CrawlSummary, at_limit: bool) -> None:
+        super()._close(stored, summary, at_limit)
+        if not self._starts:
+            summary.stopped = "it has no seed to start from"
+        elif self._unchosen:
+            summary.stopped = "its agents died out, for lack of pages on the topic or of links to follow"
+            summary.skipped -= Counter({OVER_LIMIT: self._unchosen})
+            summary.skipped["known to no living agent"] = self._unchosen
+        if self._findings.pages and not self._rules.is_trial and not self._findings.on_topic:
+            self._job.notice("no page is about the topic; try other seeds, or words in the language of the pages")
+
+    @contextmanager
+    def _thinking(self) -> Iterator[None]:
+        began = time.thread_time()
+        yield
+        self._findings.strategy_seconds += time.thread_time() - began

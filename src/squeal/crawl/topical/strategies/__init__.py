@@ -1,0 +1,33 @@
+"""The ways to choose a topical crawl's next pages. Only the names are here, so that the command line loads quickly."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from squeal.errors import ProgrammingError, did_you_mean
+
+if TYPE_CHECKING:
+    from squeal.crawl.topical.strategies.strategy import Strategy
+
+DEFAULT = "default"
+
+_CLASSES = {
+    "breadth-first": ("strategy", "BreadthFirst"),
+    "best-first": ("best_first", "BestFirst"),
+    "shark": ("shark", "Shark"),
+    "dom": ("best_first", "Dom"),
+    "hub": ("best_first", "Hub"),
+    "infospiders": ("infospiders", "InfoSpiders"),
+    DEFAULT: ("evidence", "Evidence"),
+}
+STRATEGIES = tuple(_CLASSES)
+
+
+def strategy_named(name: str) -> type[Strategy]:
+    if name not in _CLASSES:
+        hint = did_you_mean(str(name), STRATEGIES)
+        raise ProgrammingError(f"no such strategy: {name}{hint}; there are {', '.join(STRATEGIES)}")
+    module, attribute = _CLASSES[name]
+    found: type[Strategy] = getattr(import_module(f"{__name__}.{module}"), attribute)
+    return found

@@ -1,0 +1,75 @@
+"""The default strategy: a URL is judged by all the links to it, and by how their neighbours turned out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from squeal.crawl.topical.reading import Floats, Integers
+from squeal.crawl.topical.strategies.strategy import Seen, Strategy
+from squeal.crawl.topical.topic import Topic
+
+_NEIGHBOURS = 4  # links on each side
+_NEIGHBOURS_WEIGHT = 3.0  # against 1 each for the page, the parent element and the anchor
+_DOUBT = 0.3  # added to the number of links, so that one good link is worth less than several
+_POPULARITY = 0.1  # the mean is multiplied by this power of that number. A plain sum would favour menus
+_BEST_QUANTILE = 0.9  # no neighbour counts as better than this, or the seeds would drown all others
+_NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|ico|mp[34]|webm|ogg|pdf|zip|gz|xz|exe|dmg|iso|css)(?:\?|$)", re.I)
+
+
+class Evidence(Strategy):
+    def begin(self) -> None:
+        self._numbers = {"": 0}  # of URLs; 0 fills the gaps between pages
+        self._links: list[Integers] = [np.zeros(2 * _NEIGHBOURS + 1, np.int64)]
+        self._link_scores: list[Floats] = [np.zeros(2 * _NEIGHBOURS + 1)]
+        self._page_scores: dict[int, float] = {}
+        self._without_text: list[int] = []
+
+    def reconsider(self, topic: Topic, observed: Sequence[Seen]) -> None:
+        seeds = set(self.seeds)
+        found = [page.reading for page in observed if page.reading and page.url not in seeds]
+        super().reconsider(topic.refined(found), observed)
+
+    def observe(self, page: Seen) -> None:
+        if not (reading := page.reading):
+            return
+        own = self._page_scores[self._number(page.url)] = self.topic.score(reading)
+        both = self.topic.span_scores(reading, np.concatenate([reading.parents, reading.anchors]))
+        best: dict[int, float] = {}  # a page has one say about each URL
+        for url, score in zip(reading.urls, both.reshape(2, -1).sum(axis=0).tolist(), strict=True):
+            number = self._number(url)
+            best[number] = max(own + score, best.get(number, 0.0))
+        self._links.append(np.array([*best, *[0] * _NEIGHBOURS], np.int64))
+        self._link_scores.append(np.array([*best.values(), *[0.0] * _NEIGHBOURS]))
+
+    def choose(self, most: int) -> list[str]:
+        waiting = list(self.waiting)
+        numbers = np.fromiter(map(self._number, waiting), np.int64, len(waiting))
+        links, scores = np.concatenate(self._links), np.concatenate(self._link_scores)
+        self._links, self._link_scores = [links], [scores]
+        size = len(self._numbers)
+        count = np.bincount(links, minlength=size)
+        evidence = np.bincount(links, scores + _NEIGHBOURS_WEIGHT * self._neighbours(links), size)
+        worth = evidence / (count + _DOUBT) * count**_POPULARITY
+        worth[self._without_text] = -np.inf
+        return [waiting[place] for place in np.argsort(-worth[numbers], kind="stable")[:most]]
+
+    def _neighbours(self, links: Integers) -> Floats:
+        """For each link: how much better than usual the pages were that the links beside it led to."""
+        gain, is_known = np.zeros((2, len(self._numbers)))
+        if self._page_scores:
+            visited, scores = list(self._page_scores), np.array(list(self._page_scores.values()))
+            scores = np.minimum(scores, np.quantile(scores, _BEST_QUANTILE))
+            gain[visited], is_known[visited] = scores - scores.mean(), 1
+        window = np.ones(2 * _NEIGHBOURS + 1)
+        mean: Floats = np.convolve(gain[links], window, "same") / (np.convolve(is_known[links], window, "same") + 1)
+        return mean
+
+    def _number(self, url: str) -> int:
+        if (number := self._numbers.get(url)) is None:
+            number = self._numbers[url] = len(self._numbers)
+            if _NO_TEXT.search(url):
+                self._without_text.append(number)
+        return number

@@ -210,6 +210,19 @@ CREATE TABLE squeal_relevance (
     PRIMARY KEY (topic, url_id)
 ) WITHOUT ROWID;
 
+-- In the order of their files. `folder` and `tags` are JSON lists, because a name may hold any character.
+CREATE TABLE squeal_bookmark (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL,
+    url TEXT NOT NULL,
+    title TEXT,
+    folder TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    note TEXT,
+    added_at INTEGER
+);
+CREATE INDEX squeal_bookmark_by_url ON squeal_bookmark (url, owner);
+
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (
     table_name TEXT NOT NULL COLLATE NOCASE,

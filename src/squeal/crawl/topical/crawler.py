@@ -68,6 +68,7 @@ class _TopicalCrawler(Crawler):
         self._findings = Findings()
         self._starts: Sequence[str] = ()
         self._saved: tuple[Topic | None, int] = None, 0  # by which topic how many scores are in the store
+        self._met_words = False
         self._unchosen = 0  # URLs that still waited when the strategy gave up
 
     def run(self, restart: bool) -> CrawlSummary:
@@ -150,6 +151,7 @@ class _TopicalCrawler(Crawler):
         reading = self._reader.read(visit.content) if isinstance(visit.content, int) else None
         with self._thinking():
             course.visited(entry.url, visit.final_url if visit.content else None, reading, found)
+        self._met_words = self._met_words or bool(reading and course.topic.is_named_in(reading))
         self._findings.pages = course.scored
         self._findings.most_waiting = max(self._findings.most_waiting, len(course.waiting))
         return found, followed
@@ -172,8 +174,11 @@ class _TopicalCrawler(Crawler):
             summary.stopped = "its agents died out, for lack of pages on the topic or of links to follow"
             summary.skipped -= Counter({OVER_LIMIT: self._unchosen})
             summary.skipped["known to no living agent"] = self._unchosen
-        if self._findings.pages and not self._rules.is_trial and not self._findings.on_topic:
-            self._job.notice("no page is about the topic; try other seeds, or words in the language of the pages")
+        if self._findings.pages and not self._met_words:
+            self._job.notice(
+                f"no page so far has a word of “{self._rules.topic}”, so only the seeds' text guided the crawl; "
+                "check the spelling, and use the language of the pages"
+            )
 
     @contextmanager
     def _thinking(self) -> Iterator[None]:

@@ -49,6 +49,9 @@ class Topic:
             self._terms[language] = ones(numbered_terms(self.words, language))
         return self._terms[language]
 
+    def is_named_in(self, page: Reading) -> bool:
+        return bool(self.own_terms(page.language).at(page.counts[0]).any())
+
     def profile(self, language: str) -> Vector:
         if language not in self._profiles:
             own = self.own_terms(language).unit()

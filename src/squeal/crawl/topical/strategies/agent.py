@@ -11,7 +11,7 @@ from squeal.crawl.topical.reading import Floats, Integers, Reading
 from squeal.crawl.topical.vectors import Vector
 
 DISCOUNT = 0.5  # mu
-LEARNING_RATE = 0.1
+LEARNING_RATE = 0.02
 
 _WINDOW = 50  # terms on each side of a link
 _REMEMBERED = 1024  # links

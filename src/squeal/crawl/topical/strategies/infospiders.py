@@ -16,7 +16,7 @@ THRESHOLD = 2.0  # the energy at which an agent reproduces; it starts with half
 COST = 0.01  # of a visit
 
 _KEYWORDS = 16
-_BETA = 20.0  # estimates differ by tenths, and a good link competes with hundreds
+_BETA = 50.0  # estimates differ by tenths, and a good link competes with hundreds
 _FIRST_WEIGHTS = 0.5  # at most
 
 

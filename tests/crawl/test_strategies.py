@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+
+from squeal.crawl.topical.reading import numbered, read
+from squeal.crawl.topical.strategies import strategy_named
+from squeal.crawl.topical.strategies.agent import Agent, link_inputs
+from squeal.crawl.topical.strategies.strategy import Seen
+from squeal.crawl.topical.topic import Topic
+from squeal.document.contexts import link_contexts
+from tests.crawl.topical_web import paragraph
+
+A = "http://a.test/"
+WORDS = Topic("otter")
+WORDS._rarity = lambda terms, language: np.ones(len(terms))  # so that cosines can be worked out on paper
+
+
+def reading(html):
+    return read(link_contexts(html.encode(), "utf-8", True, A), "en")
+
+
+def told(name, pages, seeds=()):
+    seen = [Seen(A + path, reading(html)) for path, html in pages.items()]
+    waiting = {url: None for page in seen for url in page.reading.urls if url.removeprefix(A) not in pages}
+    strategy = strategy_named(name)(seeds, waiting, WORDS, 0)
+    for page in seen:
+        strategy.observe(page)
+    return strategy
+
+
+def test_a_links_context_is_its_parent_and_the_frame_has_none():
+    body = (
+        b"<title>T</title><nav>Menu <a href=n>home</a></nav><main><p>One <b><a href=x>two</a></b> three<p>four</main>"
+    )
+    text, own_length, links = link_contexts(body, "utf-8", True, A)
+    assert text[:own_length].split() == ["T", "One", "two", "three", "four"]
+    found = [(link.url, text[link.start : link.end], text[link.parent_start : link.parent_end]) for link in links]
+    assert [tuple(map(str.strip, link)) for link in found] == [
+        (A + "n", "home", "home"),
+        (A + "x", "two", "One two three"),
+    ]
+
+
+PAGE = paragraph("otter", ("x", "river")) + paragraph("", ("y", "tax"))  # its cosine is 1 / sqrt(3)
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "y"),
+    [
+        ("best-first", 3**-0.5, 3**-0.5),
+        ("dom", 0.25 * 3**-0.5 + 0.75 * 2**-0.5, 0.25 * 3**-0.5),
+        ("shark", 0.25 * 3**-0.5 + 0.1 * 3**-0.5, 0.25 * 3**-0.5 + 0.1 * 3**-0.5),
+    ],
+)
+def test_link_scores(name, x, y):
+    assert told(name, {"": PAGE}).scores == pytest.approx({A + "x": x, A + "y": y})
+
+
+def test_shark_inherits_through_irrelevant_pages_and_then_gives_up():
+    chain = {"": paragraph("otter", ("1", ""))} | {f"{n}": paragraph("tax", (n + 1, "")) for n in (1, 2, 3)}
+    scores = told("shark", chain).scores
+    assert [scores[f"{A}{n}"] for n in (2, 3, 4)] == pytest.approx([1 / 8, 1 / 16, 1 / 32 - 1])
+
+
+def test_a_hub_cites_several_hosts_of_the_seeds():
+    seeds = [f"http://seed{number}.test/" for number in range(3)]
+    pages = {
+        "one": paragraph("", (seeds[0], ""), ("x", "")),
+        "all": paragraph("", *((seed + "page", "") for seed in seeds), ("y", "")),
+    }
+    scores = told("hub", pages, seeds).scores
+    assert (scores[A + "x"], scores[A + "y"]) == (0, pytest.approx(0.25 * 6 / 10))
+
+
+def test_the_default_weighs_all_links_to_a_url_and_leaves_images_for_last():
+    good = paragraph("otter", ("otter.jpg", ""), ("menu", ""), ("once", ""), ("twice", ""))
+    pages = {"1": good, "2": paragraph("otter", ("menu", ""), ("twice", "")), "3": paragraph("tax", ("menu", ""))}
+    pages["4"] = pages["3"]
+    assert told("default", pages).choose(4) == [A + name for name in ("twice", "once", "menu", "otter.jpg")]
+
+
+def test_the_default_prefers_the_neighbours_of_links_that_turned_out_well():
+    names = ["bad", "x", *"abcdefgh", "y", "good"]
+    pages = {"": paragraph("", *((name, "") for name in names)), "bad": "tax", "good": "otter"}
+    chosen = told("default", pages).choose(10)
+    assert A + "y" in chosen[:4]
+    assert A + "x" in chosen[-4:]
+
+
+def agent(weights, beta=2.0):
+    return Agent(numbered(["otter", "tax"], "en"), np.array(weights), beta, 2.0)
+
+
+def test_an_input_sums_inverse_distances():
+    page = reading("otter river " + '<a href="x">otter</a> tax')
+    assert link_inputs(page, agent([]).keywords).tolist() == [[pytest.approx(1 / 3 + 1), 1 / 2, 1]]
+
+
+def test_an_agent_learns_the_payoff_and_half_of_what_follows():
+    learner, good, bad = agent([0.0, 0.5, 0.0]), np.array([1.0, 0, 1]), np.array([0, 1.0, 1])
+    for _ in range(1500):
+        learner.learn(good, payoff=0.3, best_next=0.4)
+        learner.learn(bad, payoff=0, best_next=0)
+    assert learner.estimates(np.array([good, bad])) == pytest.approx([0.5, 0], abs=1e-3)
+
+
+def test_an_agent_picks_by_softmax():
+    picker, random = agent([np.arctanh(0.5), 0, 0]), np.random.default_rng(0)
+    picker.frontier = {"x": np.array([1.0, 0, 1]), "y": np.array([0, 1.0, 1])}
+    picks = [picker.pick("xy", "", random) for _ in range(2000)]
+    assert picks.count("x") / 2000 == pytest.approx(np.e / (np.e + 1), abs=0.03)
+
+
+def test_offspring_share_energy_and_links_and_may_take_a_word_of_the_page():
+    random, keywords = np.random.default_rng(0), set()
+    for _ in range(20):
+        parent = agent([0.8, 0.1, 0.0])
+        parent.frontier = dict.fromkeys("wxyz", np.ones(3))
+        child = parent.reproduce(WORDS.vector(reading("otter holt")), random)
+        assert (parent.energy, child.energy, list(parent.frontier), list(child.frontier)) == (1, 1, [*"wy"], [*"xz"])
+        assert 0 < abs(child.weights[0] - 0.8) <= 0.2
+        keywords.add(tuple(child.keywords))
+    assert keywords == {tuple(numbered(["otter", second], "en")) for second in ("tax", "holt")}
+
+
+def test_the_population_grows_on_the_topic():
+    spiders = told("infospiders", {"": paragraph("otter", *((name, "") for name in "abcd"))})
+    for population in (1, 2):
+        (url,) = spiders.choose(8)
+        del spiders.waiting[url]
+        spiders.observe(Seen(url, reading("otter")))
+        assert len(spiders.agents) == population
+    assert len(spiders.choose(8)) == 2

@@ -223,6 +223,31 @@ CREATE TABLE squeal_bookmark (
 );
 CREATE INDEX squeal_bookmark_by_url ON squeal_bookmark (url, owner);
 
+-- When each cycle of recommendations ended.
+CREATE TABLE squeal_cycle (
+    owner TEXT NOT NULL,
+    cycle INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (owner, cycle)
+) WITHOUT ROWID;
+
+-- Every page ever recommended. `seen_cycle` is the latest cycle that its owner had before them when they acted on it.
+CREATE TABLE squeal_recommendation (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL,
+    url TEXT NOT NULL,
+    title TEXT,
+    folder TEXT NOT NULL,
+    score REAL NOT NULL,
+    method TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    cycle INTEGER NOT NULL,
+    feedback TEXT,
+    seen_cycle INTEGER,
+    exported INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (owner, url)
+);
+
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (
     table_name TEXT NOT NULL COLLATE NOCASE,

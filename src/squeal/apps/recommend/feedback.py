@@ -1,0 +1,92 @@
+"""What people do with recommendations, which is all that the recommender learns from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from squeal import urls
+from squeal.apps.recommend import ACTIONS
+from squeal.apps.recommend.interests import below_containers, interests, own, page_url
+from squeal.errors import ProgrammingError, did_you_mean
+from squeal.store import bookmarks as stored_bookmarks
+from squeal.store import recommendations
+from squeal.store.bookmarks import RECOMMENDED, Bookmark
+from squeal.store.database import Store, now
+from squeal.store.recommendations import Recommendation
+
+POSITIVE = ("add", "read")
+NEGATIVE = ("delete", "ignore")
+
+
+def open_recommendations(store: Store, owner: str) -> list[Recommendation]:
+    return [one for one in recommendations.history(store, owner) if one.is_open]
+
+
+def record(store: Store, owner: str, url: str, action: str, folder: str | Sequence[str] | None) -> Recommendation:
+    """`url` may be any spelling of the page's."""
+    if action not in ACTIONS:
+        raise ProgrammingError(f"feedback is add, delete or read, not {action!r}{did_you_mean(str(action), ACTIONS)}")
+    page = urls.loose(urls.web_url(url))
+    with store.writing():
+        one = next((one for one in recommendations.history(store, owner) if urls.loose(one.url) == page), None)
+        if one is None:
+            raise ProgrammingError(f"{url} was never recommended to {owner!r}")
+        decided = _stronger(action, one.feedback)
+        if decided != one.feedback:  # a report that is sent again says nothing about later cycles
+            recommendations.set_feedback(store, owner, {one.url: decided}, recommendations.last_cycle(store, owner))
+        if action == "add":
+            _bookmark(store, owner, one, folder)
+    return one._replace(feedback=decided)
+
+
+def learn_from_collection(store: Store, owner: str, bookmarks: Iterable[Bookmark]) -> None:
+    """`bookmarks` is all that a file holds, the folder of recommendations included."""
+    bookmarks = list(bookmarks)
+    kept = {urls.loose(one.url) for one in own(bookmarks)}
+    offered = {urls.loose(page_url(one) or "") for one in bookmarks if RECOMMENDED in one.folder}
+    with store.writing():
+        history, exported = recommendations.history(store, owner), recommendations.exported(store, owner)
+        actions = {}
+        for one in history:
+            page = urls.loose(one.url)
+            if page in kept and one.feedback != "add":
+                actions[one.url] = "add"
+            elif offered and one.is_open and one.url in exported and page not in offered:
+                actions[one.url] = "delete"
+        # Cycles that came after the file was written were not passed over.
+        seen = [one.cycle for one in history if one.url in actions or urls.loose(one.url) in offered]
+        recommendations.set_feedback(store, owner, actions, max(seen, default=0))
+
+
+def recommended_folder(store: Store, owner: str) -> list[Bookmark]:
+    """For an export. From now on, one of these that is missing from the folder counts as deleted."""
+    offered = open_recommendations(store, owner)
+    if offered:
+        recommendations.mark_exported(store, owner, [one.url for one in offered])
+    offered.sort(key=lambda one: one.folder)
+    return [Bookmark(one.url, one.title, (RECOMMENDED, one.folder), note=one.reason) for one in offered]
+
+
+def _stronger(action: str, before: str | None) -> str:
+    return next(one for one in ACTIONS if one in (action, before))
+
+
+def _bookmark(store: Store, owner: str, one: Recommendation, folder: str | Sequence[str] | None) -> None:
+    present = own(stored_bookmarks.bookmarks_of(store, owner))
+    if urls.loose(one.url) in {urls.loose(bookmark.url) for bookmark in present}:
+        return
+    if folder is None:
+        homes = {interest.name: (interest.folder, interest.tags) for interest in interests(present)}
+        path, tags = homes.get(one.folder, ((one.folder,), ()))
+    else:
+        path, tags = _path(folder, present) if isinstance(folder, str) else tuple(folder), ()
+    if RECOMMENDED in path:
+        raise ProgrammingError(f"a bookmark cannot be added to {RECOMMENDED!r}; name a folder of your own")
+    stored_bookmarks.add(store, owner, [Bookmark(one.url, one.title, path, tags, added_at=now())])
+
+
+def _path(written: str, present: Sequence[Bookmark]) -> tuple[str, ...]:
+    """`A/B` is a folder that exists, with or without its container, or else a new one."""
+    paths = dict.fromkeys(one.folder[:depth] for one in present for depth in range(1, len(one.folder) + 1))
+    known = (path for path in paths if written in ("/".join(path), "/".join(below_containers(path))))
+    return next(known, tuple(filter(None, written.split("/"))))

@@ -1,0 +1,75 @@
+"""What was recommended to whom, and what they did with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from squeal.store.database import Store, now
+
+
+class Recommendation(NamedTuple):
+    url: str
+    title: str | None
+    folder: str  # the interest that it is for
+    score: float
+    method: str
+    reason: str
+    cycle: int
+    feedback: str | None = None  # add, delete, read or ignore
+
+    @property
+    def is_open(self) -> bool:
+        return self.feedback not in ("add", "delete")
+
+
+def history(store: Store, owner: str) -> list[Recommendation]:
+    """Oldest first."""
+    sql = f"SELECT {', '.join(Recommendation._fields)} FROM squeal_recommendation WHERE owner = ? ORDER BY id"
+    return list(map(Recommendation._make, store.rows(sql, (owner,))))
+
+
+def last_cycle(store: Store, owner: str) -> int:
+    return int(store.value("SELECT coalesce(max(cycle), 0) FROM squeal_cycle WHERE owner = ?", (owner,)))
+
+
+def last_cycle_ended_at(store: Store, owner: str) -> int | None:
+    ended_at: int | None = store.value("SELECT at FROM squeal_cycle WHERE owner = ? ORDER BY cycle DESC", (owner,))
+    return ended_at
+
+
+def add_cycle(store: Store, owner: str, chosen: Iterable[Recommendation]) -> list[Recommendation]:
+    """Gives them their cycle's number, and leaves out any that another process has recommended meanwhile."""
+    sql = f"""INSERT OR IGNORE INTO squeal_recommendation (owner, {", ".join(Recommendation._fields)})
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"""
+    with store.writing():
+        cycle = last_cycle(store, owner) + 1
+        store.rows("INSERT INTO squeal_cycle VALUES (?, ?, ?)", (owner, cycle, now()))
+        numbered = [one._replace(cycle=cycle) for one in chosen]
+        return [one for one in numbered if store.rows(sql, (owner, *one))]
+
+
+def set_feedback(store: Store, owner: str, feedback: Mapping[str, str], seen_cycle: int) -> None:
+    sql = "UPDATE squeal_recommendation SET feedback = ?, seen_cycle = ? WHERE owner = ? AND url = ?"
+    with store.writing():
+        store.db.executemany(sql, [(action, seen_cycle, owner, url) for url, action in feedback.items()])
+
+
+def mark_ignored(store: Store, owner: str, folders: Iterable[str]) -> None:
+    """Those that were left alone while their owner acted on another in the same folder."""
+    sql = """UPDATE squeal_recommendation SET feedback = 'ignore' WHERE owner = ?1 AND folder = ?2 AND feedback IS NULL
+        AND cycle <= (SELECT max(seen_cycle) FROM squeal_recommendation WHERE owner = ?1 AND folder = ?2)"""
+    with store.writing():
+        store.db.executemany(sql, [(owner, folder) for folder in folders])
+
+
+def mark_exported(store: Store, owner: str, urls: Iterable[str]) -> None:
+    sql = "UPDATE squeal_recommendation SET exported = 1 WHERE owner = ? AND url = ?"
+    with store.writing():
+        store.db.executemany(sql, [(owner, url) for url in urls])
+
+
+def exported(store: Store, owner: str) -> set[str]:
+    return {
+        url for (url,) in store.rows("SELECT url FROM squeal_recommendation WHERE owner = ? AND exported", (owner,))
+    }

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from squeal.cli.options import connect
 from squeal.cli.report import Report
 from squeal.errors import ProgrammingError
 from squeal.formats.archives.containers import is_archive
+from squeal.formats.bookmarks.read import looks_like_bookmarks
 from squeal.pages.job import Tally
 
 if TYPE_CHECKING:
@@ -43,6 +45,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     archives = [path for path in arguments.files if is_archive(path)]
     tables = [path for path in arguments.files if path not in archives]
+    if bookmarks := next(filter(looks_like_bookmarks, tables), None):
+        command = f"squeal bookmarks import {shlex.quote(str(bookmarks))}"
+        raise ProgrammingError(f"{bookmarks} holds bookmarks; read them with: {command}")
     if not tables and any(getattr(arguments, name) is not None for name in ("table", "if_exists", *_READING_OPTIONS)):
         raise ProgrammingError(
             f"{archives[0]} is a web archive, and is read as pages; the options given are for tables"

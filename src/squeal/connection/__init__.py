@@ -6,11 +6,13 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.checking import CheckMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.homepage import HomepageMethods
 from squeal.connection.moved import MovedMethods
+from squeal.connection.recommending import RecommendMethods
 from squeal.connection.similar import SimilarMethods
 from squeal.connection.studies import StudyMethods
 from squeal.settings import load_settings
@@ -21,7 +23,9 @@ class Connection(
     CrawlMethods,
     MovedMethods,
     SimilarMethods,
+    RecommendMethods,
     HomepageMethods,
+    BookmarkMethods,
     FileMethods,
     AnalysisMethods,
     StudyMethods,

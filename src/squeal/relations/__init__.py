@@ -1,6 +1,7 @@
 """The built-in tables, a file each."""
 
 from squeal.relations.att import ATT
+from squeal.relations.bookmark import BOOKMARK
 from squeal.relations.cell import CELL
 from squeal.relations.element import ELEMENT
 from squeal.relations.header import HEADER
@@ -15,6 +16,7 @@ from squeal.relations.pagerank import PAGERANK
 from squeal.relations.parse import PARSE
 from squeal.relations.rcontains import RCONTAINS
 from squeal.relations.redirect import REDIRECT
+from squeal.relations.relevance import RELEVANCE
 from squeal.relations.resource import RESOURCE
 from squeal.relations.rlink import RLINK
 from squeal.relations.sitemap import SITEMAP
@@ -45,7 +47,9 @@ RELATIONS = (
     PAGERANK,
     HITS,
     SPAM_SIGNAL,
+    RELEVANCE,
     NEAR_DUPLICATE,
+    BOOKMARK,
     URLS,
     VALSTRING,
 )

@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from squeal import urls
+from squeal.store import user_tables
 from squeal.store.database import Store
 
 DEFAULT_OWNER = "me"
 RECOMMENDED = "Recommended by Squeal"  # the folder, in a browser or an exported file
 
+_RELATION = "bookmark"  # under this name, the hosts that the user wrote are on record
+
 
 class Bookmark(NamedTuple):
-    url: str
+    url: str  # normalised, as in `page`
     title: str | None = None
     folder: tuple[str, ...] = ()  # from the top down
     tags: tuple[str, ...] = ()
     note: str | None = None
     added_at: int | None = None  # microseconds since 1970
+    href: str | None = None  # the address as it was saved, if that is not `url`: with a fragment, for example
+    keyword: str | None = None  # typed in the address bar to open it
+    flags: tuple[str, ...] = ()  # in this order: private, toolbar (its top folder is the toolbar), unread
+
+    @property
+    def address(self) -> str:
+        return self.href or self.url
 
 
 def owners(store: Store) -> list[str]:
@@ -26,18 +37,45 @@ def owners(store: Store) -> list[str]:
 
 
 def bookmarks_of(store: Store, owner: str) -> list[Bookmark]:
-    sql = "SELECT url, title, folder, tags, note, added_at FROM squeal_bookmark WHERE owner = ? ORDER BY id"
+    sql = f"SELECT {', '.join(Bookmark._fields)} FROM squeal_bookmark WHERE owner = ? ORDER BY id"
     return [
-        Bookmark(url, title, tuple(json.loads(folder)), tuple(json.loads(tags)), note, added_at)
-        for url, title, folder, tags, note, added_at in store.rows(sql, (owner,))
+        Bookmark(url, title, _names(folder), _names(tags), note, added_at, href, keyword, _names(flags))
+        for url, title, folder, tags, note, added_at, href, keyword, flags in store.rows(sql, (owner,))
     ]
 
 
 def add(store: Store, owner: str, bookmarks: Iterable[Bookmark]) -> None:
-    rows = [(owner, url, title, _list(folder), _list(tags), *rest) for url, title, folder, tags, *rest in bookmarks]
+    rows = [
+        (owner, url, title, _list(folder), _list(tags), *rest, _list(flags))
+        for url, title, folder, tags, *rest, flags in bookmarks
+    ]
     with store.writing():
-        store.db.executemany("INSERT INTO squeal_bookmark VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+        store.db.executemany("INSERT INTO squeal_bookmark VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def replace(store: Store, owner: str, bookmarks: Sequence[Bookmark]) -> None:
+    with store.writing():
+        store.rows("DELETE FROM squeal_bookmark WHERE owner = ?", (owner,))
+        add(store, owner, bookmarks)
+
+
+def written_hosts(store: Store) -> set[str]:
+    """The hosts of imported bookmarks, which may be fetched even if their addresses are private."""
+    return user_tables.written_hosts(store, [_RELATION])
+
+
+def remember_hosts(store: Store, imported: Iterable[Bookmark]) -> None:
+    """Also forgets the hosts that no bookmark has any more."""
+    with store.writing():
+        written = written_hosts(store) | {urls.host(bookmark.url) for bookmark in imported}
+        present = {urls.host(url) or "" for (url,) in store.rows("SELECT url FROM squeal_bookmark")}
+        user_tables.forget(store, _RELATION)
+        user_tables.remember_hosts(store, _RELATION, present & written)
 
 
 def _list(names: tuple[str, ...]) -> str:
-    return json.dumps(names, ensure_ascii=False)
+    return json.dumps(names, ensure_ascii=False) if names else "[]"
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(json.loads(text))

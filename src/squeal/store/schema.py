@@ -210,7 +210,7 @@ CREATE TABLE squeal_relevance (
     PRIMARY KEY (topic, url_id)
 ) WITHOUT ROWID;
 
--- In the order of their files. `folder` and `tags` are JSON lists, because a name may hold any character.
+-- In the order of their files. `folder`, `tags` and `flags` are JSON lists, as a name may hold any character.
 CREATE TABLE squeal_bookmark (
     id INTEGER PRIMARY KEY,
     owner TEXT NOT NULL,
@@ -219,7 +219,10 @@ CREATE TABLE squeal_bookmark (
     folder TEXT NOT NULL,
     tags TEXT NOT NULL,
     note TEXT,
-    added_at INTEGER
+    added_at INTEGER,
+    href TEXT,
+    keyword TEXT,
+    flags TEXT NOT NULL DEFAULT '[]'
 );
 CREATE INDEX squeal_bookmark_by_url ON squeal_bookmark (url, owner);
 

@@ -1,0 +1,58 @@
+"""Bookmark collections: into the store, out of it, and checked. The work is loaded only when it is needed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from squeal.apps.health import DEAD
+from squeal.store.bookmarks import Bookmark
+
+
+class BookmarkFile(NamedTuple):
+    path: Path
+    format: str
+    entries: int
+
+
+@dataclass(frozen=True)
+class ImportedBookmarks:
+    """`imported` and `skipped` add up to the entries of `files`."""
+
+    files: list[BookmarkFile]
+    imported: int
+    skipped: dict[str, int]  # reason -> entries
+    updated: int  # those of `imported` that changed a stored bookmark
+    removed: int  # by `replace`
+    notices: list[str]
+
+
+class ExportedBookmarks(NamedTuple):
+    path: Path
+    bookmarks: int
+    recommendations: int
+
+
+class BookmarkFinding(NamedTuple):
+    url: str  # as it was saved
+    title: str | None
+    folder: str
+    verdict: str  # gone, soft_404, moved, blocked, unknown or duplicate
+    reason: str
+    new_url: str | None = None
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class BookmarkCheck:
+    checked: int
+    skipped: int  # bookmarklets and the like, which cannot be fetched
+    findings: list[BookmarkFinding]
+    bookmarks: list[Bookmark]  # the collection, repaired
+    repaired: int
+    dropped: int
+
+    @property
+    def dead(self) -> list[BookmarkFinding]:
+        return [finding for finding in self.findings if finding.verdict in DEAD]

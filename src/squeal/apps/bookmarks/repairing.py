@@ -1,0 +1,104 @@
+"""From what is known of each address to the findings, and the repaired collection. Nothing here does I/O."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding
+from squeal.apps.health import DEAD
+from squeal.store.bookmarks import Bookmark
+
+
+class Condition(NamedTuple):
+    verdict: str  # as in `health`
+    reason: str
+    new_url: str | None = None
+    confidence: float | None = None
+
+
+class Repairs(NamedTuple):
+    min_confidence: float
+    drop_dead: bool
+    drop_duplicates: bool
+
+
+def is_checkable(bookmark: Bookmark) -> bool:
+    """The browser puts search words in the place of `%s`."""
+    return urls.is_http(bookmark.url) and "%s" not in bookmark.url.lower()
+
+
+def assess(bookmarks: Sequence[Bookmark], conditions: Mapping[str, Condition], repairs: Repairs) -> BookmarkCheck:
+    findings: list[tuple[int, BookmarkFinding]] = []
+    result: dict[int, Bookmark] = {}
+    verdicts: dict[int, str] = {}  # after the repair
+    repaired = set()
+    for index, bookmark in enumerate(bookmarks):
+        result[index] = bookmark
+        condition = conditions[bookmark.url] if is_checkable(bookmark) else Condition("alive", "")
+        verdicts[index] = condition.verdict
+        if condition.verdict == "alive":
+            continue
+        moved = _at(bookmark, condition.new_url) if condition.new_url else None
+        findings.append((index, _finding(bookmark, condition._replace(new_url=moved and moved.address))))
+        if moved and (condition.confidence or 0) >= repairs.min_confidence:
+            result[index], verdicts[index] = moved, "alive"
+            repaired.add(index)
+
+    for kept, *copies in _same_pages(result, verdicts):
+        original = bookmarks[kept]
+        where = f"in {'/'.join(original.folder)}" if original.folder else "at the top"
+        for index in copies:
+            reason = f"it is the same page as {original.address}, {where}"
+            findings.append((index, _finding(bookmarks[index], Condition("duplicate", reason))))
+        if copies and repairs.drop_duplicates:
+            result[kept] = _combined(result[kept], [result.pop(index) for index in copies])
+    if repairs.drop_dead:
+        result = {index: bookmark for index, bookmark in result.items() if verdicts[index] not in DEAD}
+
+    checked = sum(map(is_checkable, bookmarks))
+    return BookmarkCheck(
+        checked=checked,
+        skipped=len(bookmarks) - checked,
+        findings=[finding for _, finding in sorted(findings, key=lambda pair: pair[0])],
+        bookmarks=list(result.values()),
+        repaired=len(repaired & result.keys()),
+        dropped=len(bookmarks) - len(result),
+    )
+
+
+def _same_pages(bookmarks: Mapping[int, Bookmark], verdicts: Mapping[int, str]) -> list[list[int]]:
+    """Each group begins with the one to keep: the first that works, or else the first that is not dead."""
+    groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for index, bookmark in bookmarks.items():
+        is_web = urls.is_http(bookmark.url)
+        groups[(urls.loose(bookmark.url), _fragment(bookmark)) if is_web else ("", bookmark.address)].append(index)
+    return [sorted(group, key=lambda n: (verdicts[n] != "alive", verdicts[n] in DEAD)) for group in groups.values()]
+
+
+def _combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
+    """What the user wrote on the copies is not lost with them."""
+    same = [kept, *copies]
+    private = {"private"} & {flag for bookmark in copies for flag in bookmark.flags}
+    return kept._replace(
+        title=next(filter(None, (bookmark.title for bookmark in same)), None),
+        tags=tuple(dict.fromkeys(tag for bookmark in same for tag in bookmark.tags)),
+        note="\n".join(dict.fromkeys(bookmark.note for bookmark in same if bookmark.note)) or None,
+        keyword=next(filter(None, (bookmark.keyword for bookmark in same)), None),
+        flags=tuple(sorted({*kept.flags, *private})),
+    )
+
+
+def _at(bookmark: Bookmark, url: str) -> Bookmark:
+    fragment = _fragment(bookmark)
+    return bookmark._replace(url=url, href=f"{url}#{fragment}" if fragment else None)
+
+
+def _fragment(bookmark: Bookmark) -> str:
+    return bookmark.address.partition("#")[2]
+
+
+def _finding(bookmark: Bookmark, condition: Condition) -> BookmarkFinding:
+    return BookmarkFinding(bookmark.address, bookmark.title, "/".join(bookmark.folder), *condition)

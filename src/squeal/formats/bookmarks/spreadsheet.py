@@ -1,0 +1,70 @@
+"""The CSV of Pocket, Instapaper and Raindrop, and any other with a column of URLs. Its headings tell what is what."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from functools import reduce
+
+from squeal.formats.bookmarks.collection import Collection, Folder, names, subfolder
+from squeal.formats.names import snake_case
+from squeal.formats.tables.delimited import read_delimited
+from squeal.formats.tables.grid import PADDING, Row, Unreadable
+
+NAME = "CSV"
+
+_HEADINGS = {
+    "url": ("url", "href", "link", "address"),
+    "title": ("title", "name"),
+    "folder": ("folder",),
+    "tags": ("tags", "labels"),
+    "note": ("note", "notes", "selection", "description", "excerpt"),
+    "added": ("time_added", "timestamp", "created", "added_at", "added", "date"),
+    "status": ("status",),
+}
+_MOST_TITLES = 30  # rows above the header
+
+
+def read(text: str, collection: Collection) -> None:
+    rows = [row for row in read_delimited(text, None, collection.notices).rows if "".join(row).strip(PADDING)]
+    start = next((n for n, row in enumerate(rows[:_MOST_TITLES]) if "url" in _columns(row)), None)
+    if start is None:
+        raise Unreadable("it is in no known bookmark format (a CSV file needs a column headed url)")
+    header = rows[start]
+    columns = _columns(header)
+    is_instapaper = "selection" in map(snake_case, header)  # whose folders do not nest
+    top: Folder = ()
+    for row in rows[start + 1 :]:
+        if row == header:
+            continue  # files that were joined end to end
+        cells = {name: row[index].strip(PADDING) for name, index in columns.items() if index < len(row)}
+        if "".join(row[len(header) :]).strip(PADDING):
+            collection.skipped["more cells than the header has"] += 1
+            continue
+        folder = cells.get("folder", "")
+        collection.add(
+            cells.get("url"),
+            cells.get("title"),
+            reduce(subfolder, filter(None, [folder] if is_instapaper else folder.split("/")), top),
+            tags=_tags(cells.get("tags", ""), is_pocket="status" in columns),
+            note=cells.get("note"),
+            added=cells.get("added"),
+            unread=(folder if is_instapaper else cells.get("status", "")).lower() == "unread",
+        )
+
+
+def _columns(row: Row) -> dict[str, int]:
+    headings = [snake_case(cell[:100]) for cell in row]
+    return {
+        name: headings.index(heading)
+        for name, known in _HEADINGS.items()
+        for heading in reversed(known)
+        if heading in headings
+    }
+
+
+def _tags(cell: str, is_pocket: bool) -> list[object]:
+    if cell.startswith("["):  # Instapaper's
+        with suppress(ValueError):
+            return names(json.loads(cell), ",")
+    return names(cell, "|" if is_pocket or "|" in cell else ",")

@@ -1,0 +1,27 @@
+from squeal.relations.page_set import timestamp
+from squeal.relations.relation import Column, Relation
+
+
+def _joined(names: str, separator: str) -> str:
+    return f"(SELECT coalesce(group_concat(value, '{separator}' ORDER BY key), '') FROM json_each({names}))"
+
+
+BOOKMARK = Relation(
+    "bookmark",
+    "Everyone's imported [bookmarks](bookmarks.md). It never fetches.",
+    [
+        Column("url", "URL", "the page, without the fragment, so that it joins with `page`", "b.url"),
+        Column("title", "TEXT", "its name in the collection", "b.title"),
+        Column("folder", "TEXT", "such as `Food/Bread`; empty at the top", _joined("b.folder", "/")),
+        Column("tags", "TEXT", "with commas between them; empty if it has none", _joined("b.tags", ",")),
+        Column("note", "TEXT", "its description", "b.note"),
+        Column("added_at", "TEXT", "when it was saved (UTC)", timestamp("b.added_at")),
+        Column("owner", "TEXT", "whose collection it is in", "b.owner"),
+        Column("href", "TEXT", "the address as it was saved, with any fragment", "coalesce(b.href, b.url)"),
+        Column("folder_list", "TEXT", "`folder` as a JSON list, for names that hold a slash", "b.folder"),
+        Column("tag_list", "TEXT", "`tags` as a JSON list", "b.tags"),
+    ],
+    stored="SELECT * FROM squeal_bookmark",
+    source="{rows} b",
+    over_store=True,
+)

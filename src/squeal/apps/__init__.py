@@ -3,7 +3,8 @@
 from squeal.apps.health import HEALTH
 from squeal.apps.homepage import HOMEPAGE
 from squeal.apps.moved import MOVED
+from squeal.apps.recommend import RECOMMENDATION
 from squeal.apps.similar import SIMILAR
 from squeal.relations import RELATIONS as BUILT_IN
 
-RELATIONS = (*BUILT_IN, SIMILAR, HOMEPAGE, HEALTH, MOVED)
+RELATIONS = (*BUILT_IN, SIMILAR, HOMEPAGE, HEALTH, MOVED, RECOMMENDATION)

@@ -9,7 +9,7 @@ from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 SOCIAL_METHODS = ("givealink", "prestige", "centrality", "novelty", "personal")
-METHODS = ("default", "basic", "sibs", "cocitation", "companion", "text")
+METHODS = ("default", "basic", "sibs", "cocitation", "companion", "text", *SOCIAL_METHODS)
 ROWS = 100  # for a seed in SQL, and the most that filters look at
 
 

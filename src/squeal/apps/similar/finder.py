@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.apps.similar import METHODS, ROWS, SimilarPage, Variations, published
+from squeal.apps.similar import METHODS, ROWS, SOCIAL_METHODS, SimilarPage, Variations, published
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.apps.similar.gathering import gather
@@ -30,6 +31,12 @@ def _text(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
     return text(evidence, seeds)
 
 
+def _social(method: str, evidence: Evidence, seeds: Seeds) -> list[Candidate]:
+    from squeal.apps.similar.social import social  # brings in numpy
+
+    return social(method, evidence, seeds)
+
+
 _METHODS = {
     "default": _Method(mixed, by_text=True),
     "basic": _Method(published.basic),
@@ -37,6 +44,7 @@ _METHODS = {
     "cocitation": _Method(published.cocitation),
     "companion": _Method(published.companion),
     "text": _Method(_text, by_links=False, by_text=True),
+    **{name: _Method(partial(_social, name)) for name in SOCIAL_METHODS},
 }
 
 

@@ -1,0 +1,63 @@
+"""Choose among the offers: pages that are new to their owner, good enough, and each for the folder it fits best."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, takewhile
+
+from squeal import urls
+from squeal.apps.recommend.offers import Offer, offers
+from squeal.apps.recommend.shelf import Shelf
+from squeal.apps.recommend.tastes import Taste
+from squeal.store import visits
+from squeal.store.recommendations import Recommendation
+
+_OF_THE_BEST = 0.1  # the share of a folder's best new score that the others must have
+
+
+class Chooser:
+    def __init__(self, shelf: Shelf, known_urls: Collection[str], last_cycle: int) -> None:
+        self._shelf, self._last_cycle = shelf, last_cycle
+        self._known = {*map(urls.loose, known_urls), *shelf.spellings.keys(known_urls).values()}
+
+    def choose(self, method: str, tastes: Sequence[Taste], limit: int) -> list[Recommendation]:
+        chosen, counts = [], Counter[str]()
+
+        def queue(taste: Taste) -> Iterator[tuple[Offer, str]]:
+            wanted = takewhile(lambda _: counts[taste.folder] < limit, self._good_enough(method, taste))
+            return ((offer, taste.folder) for offer in wanted)
+
+        for offer, folder in heapq.merge(*map(queue, tastes), key=lambda pair: -pair[0].score):
+            self._shelf.job.check_cancelled()
+            if counts[folder] < limit and (keys := self._keys(offer.url)).isdisjoint(self._known):
+                url, title, is_wanted = self._described(offer)
+                if is_wanted:
+                    self._known |= keys
+                    counts[folder] += 1
+                    score = float(f"{offer.score:.4g}")
+                    chosen.append(Recommendation(url, title, folder, score, method, offer.reason(), cycle=0))
+        return chosen
+
+    def _good_enough(self, method: str, taste: Taste) -> Iterator[Offer]:
+        self._shelf.job.check_cancelled()
+        found = (offer for offer in offers(self._shelf, method, taste) if urls.loose(offer.url) not in self._known)
+        best = next((offer for offer in found if self._keys(offer.url).isdisjoint(self._known)), None)
+        if best is None:
+            return iter(())
+        threshold = max(best.score * _OF_THE_BEST, taste.threshold(method, self._last_cycle))
+        return takewhile(lambda offer: offer.score >= threshold, chain([best], found))
+
+    def _keys(self, url: str) -> set[str]:
+        return {urls.loose(url), *self._shelf.spellings.keys([url]).values()}
+
+    def _described(self, offer: Offer) -> tuple[str, str | None, bool]:
+        """Its present address and title, and whether it is there and wants to be found."""
+        store = self._shelf.store
+        url = self._shelf.spellings.landings([offer.url]).get(offer.url, offer.url)
+        for page, _ in visits.stored_pages(store, [url], self._shelf.job.horizon).values():
+            rows = store.rows("SELECT title, noindex FROM squeal_document WHERE id = ?", (page.document_id,))
+            title, noindex = rows[0] if rows else (None, False)
+            return url, title or offer.title, page.verdict != "gone" and not noindex
+        return url, offer.title, True

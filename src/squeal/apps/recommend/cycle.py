@@ -1,0 +1,92 @@
+"""One cycle of BookmarkFeeder: learn, collect, filter, recommend."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from squeal.apps.recommend import FEEDER_METHODS, METHODS
+from squeal.apps.recommend.choosing import Chooser
+from squeal.apps.recommend.collecting import collect
+from squeal.apps.recommend.interests import Interest, interests, own
+from squeal.apps.recommend.shelf import Shelf
+from squeal.apps.recommend.tastes import Taste
+from squeal.errors import ProgrammingError, did_you_mean
+from squeal.pages.trust import hosts_written_in
+from squeal.relations.relation import Context
+from squeal.store import recommendations
+from squeal.store.bookmarks import bookmarks_of, owners
+from squeal.store.database import Store
+from squeal.store.recommendations import Recommendation
+
+_BACKLOG = 100  # recommendations that await a decision, at which a folder gets no more
+_NAMED = 5
+
+
+def run_cycle(
+    context: Context, owner: str, method: str | None, folder: str | None, limit: int, ask_helpers: bool
+) -> list[Recommendation]:
+    store, job = context.store, context.job
+    methods, wanted = planned(store, owner, method, folder, limit)
+    recommendations.mark_ignored(store, owner, [interest.name for interest in wanted])
+    history, last_cycle = recommendations.history(store, owner), recommendations.last_cycle(store, owner)
+    tastes = [Taste.of(interest, history) for interest in wanted]
+    if full := [taste for taste in tastes if taste.undecided >= _BACKLOG]:
+        job.notice(f"nothing new for {_names(full)} until you add, delete or read one of those that are waiting")
+    tastes = [taste for taste in tastes if taste.undecided < _BACKLOG]
+
+    bookmarked = [one.url for one in own(bookmarks_of(store, owner))]
+    if methods[0] in FEEDER_METHODS and tastes:
+        job.written_hosts.add(lambda: hosts_written_in(bookmarked))
+        collect(context, tastes, last_cycle + 1, ask_helpers)
+    elif ask_helpers and tastes:
+        job.notice(f"no helper was asked: {methods[0]} reads only the store")
+
+    shelf = Shelf(context)
+    known = [*bookmarked, *(one.url for one in history)]
+    chooser = Chooser(shelf, known, last_cycle)
+    chosen = [one for name in methods for one in chooser.choose(name, tastes, limit)]
+    served = {one.folder for one in chosen}
+    _say_what_lacked(shelf, methods[0], [taste for taste in tastes if taste.folder not in served])
+    order = {taste.folder: n for n, taste in enumerate(tastes)}
+    return recommendations.add_cycle(store, owner, sorted(chosen, key=lambda one: order[one.folder]))
+
+
+def planned(
+    store: Store, owner: str, method: str | None, folder: str | None, limit: int
+) -> tuple[Sequence[str], list[Interest]]:
+    """The methods and interests that the arguments stand for, or an error that says what is wrong with them."""
+    if method is not None and method not in METHODS:
+        near = did_you_mean(str(method), METHODS)
+        raise ProgrammingError(f"recommend has no method {method!r}{near}: {', '.join(METHODS)}")
+    if limit < 1:
+        raise ProgrammingError("recommend needs a limit of 1 or more")
+    found = interests(bookmarks_of(store, owner))
+    if not found:
+        near = did_you_mean(owner, set(owners(store)) - {owner})
+        raise ProgrammingError(f"{owner!r}{near} has no bookmarks of web pages; `squeal bookmarks import` reads some")
+    names = [interest.name for interest in found]
+    if folder is not None and folder not in names:
+        near = did_you_mean(folder, names) or f"; there are {', '.join(names)}"
+        raise ProgrammingError(f"{owner!r} has no top-level folder {folder!r}{near}")
+    methods = FEEDER_METHODS if method is None or method == METHODS[0] else (method,)
+    return methods, [interest for interest in found if folder in (None, interest.name)]
+
+
+def _say_what_lacked(shelf: Shelf, method: str, unserved: Sequence[Taste]) -> None:
+    if method not in FEEDER_METHODS:
+        why = "no other collection files a new page with those; import more people's bookmarks, or crawl link lists"
+        lacks = {why: list(unserved)}
+    else:
+        read = [taste for taste in unserved if shelf.rows(taste.liked)]
+        lacks = {
+            "none of the bookmarks has been fetched": [taste for taste in unserved if taste not in read],
+            "no other stored page is good enough; more cycles, a crawl or --ask-helpers may find some": read,
+        }
+    for why, tastes in lacks.items():
+        if tastes:
+            shelf.job.notice(f"nothing new for {_names(tastes)}: {why}")
+
+
+def _names(tastes: Sequence[Taste]) -> str:
+    named = ", ".join(f'"{taste.folder}"' for taste in tastes[:_NAMED])
+    return named + f" and {len(tastes) - _NAMED:,} more" * (len(tastes) > _NAMED)

@@ -1,0 +1,229 @@
+"""GiveALink: pages are alike if people file them together. The measures are from Menczer's slides on Web mining."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from squeal.mining.citations import Parent
+from squeal.mining.vectors import Array
+
+NEIGHBOURHOOD = 400  # pages, among which prestige and centrality are worked out
+
+_GO_BETWEENS = 100
+_ALPHA = 0.85
+_ROUNDS = 100  # after which prestige is right to 7 digits
+_LIST = 3  # links that make a page a link list
+
+
+class Entry(NamedTuple):
+    url: str
+    title: str | None
+    folder: tuple[Hashable, ...]  # from the top down
+    heading: str | None  # the folder's name
+
+
+class Collection:
+    """Someone's bookmarks, or a link list. A page that it has twice counts where it is filed deepest."""
+
+    def __init__(self, name: str, entries: Iterable[tuple[str, Entry]]) -> None:
+        self.name = name
+        self.entries: dict[str, Entry] = {}
+        for page, entry in entries:
+            if page not in self.entries or len(entry.folder) > len(self.entries[page].folder):
+                self.entries[page] = entry
+
+    def lin(self, ones: Array, others: Array) -> Array:
+        """2 log P(common folder) / (log P(one's folder) + log P(the other's)), for positions in `entries`."""
+        folder_of, ancestors, surprise = self._tree
+        folders, spread = np.unique(folder_of[ones], return_inverse=True)
+        common = np.zeros((len(folders), len(surprise)))
+        for level in ancestors.T:  # surprise grows downwards
+            shared = level[folders, None] == level
+            common = np.maximum(common, shared * surprise[level[folders], None])
+        return np.asarray((2 * common / (surprise[folders, None] + surprise))[np.ix_(spread, folder_of[others])])
+
+    @cached_property
+    def _tree(self) -> tuple[Array, Array, Array]:
+        """Each entry's folder; each folder's ancestors from the root down, padded with itself; and its -log P."""
+        paths = [entry.folder for entry in self.entries.values()]
+        sizes = Counter(path[:depth] for path in paths for depth in range(len(path) + 1))
+        number = {path: n for n, path in enumerate(sizes)}
+        levels = range(max(map(len, sizes)) + 1)
+        ancestors = np.array([[number[path[:depth]] for depth in levels] for path in sizes])
+        # One is added to the whole, or the root would have P = 1, and a flat file 0 / 0.
+        surprise = np.log((len(paths) + 1) / np.array(list(sizes.values())))
+        return np.array([number[path] for path in paths]), ancestors, surprise
+
+
+def link_list(parent: Parent) -> Collection | None:
+    """A page's headings, and then its lists, are the folders of the links in those lists."""
+    listed = [link for link in parent.links if link.is_listed]
+    places = {place: _folder(*place) for place in {(link.hstruct, link.lstruct) for link in listed}}
+    entries = [
+        (link.page, Entry(link.url, link.anchor or None, places[link.hstruct, link.lstruct], link.heading))
+        for link in listed
+    ]
+    return found if len((found := Collection(parent.url, entries)).entries) >= _LIST else None
+
+
+def _folder(hstruct: str, lstruct: str) -> tuple[str, ...]:
+    headings = (f"h{level}.{count}" for level, count in enumerate(hstruct.split(".")) if count != "0")
+    return (*headings, *(count for count in lstruct.split(".") if count != "0"))
+
+
+class Found(NamedTuple):
+    page: str
+    score: float
+    through: str | None = None  # for novelty, the page that leads to it
+
+
+class Witness(NamedTuple):
+    """A collection that files a page with a seed."""
+
+    similarity: float
+    name: str
+    entry: Entry
+    seed: Entry
+
+
+class Library:
+    """All the collections. Each ranking takes the keys of some seeds, and gives other pages, best first."""
+
+    def __init__(self, collections: Sequence[Collection]) -> None:
+        self.collections = collections
+        self._pages = list(dict.fromkeys(page for collection in collections for page in collection.entries))
+        self._number = {page: n for n, page in enumerate(self._pages)}
+        self._members = [np.array([self._number[page] for page in one.entries], np.intp) for one in collections]
+        self._places: dict[int, list[tuple[int, int]]] = defaultdict(list)  # page -> (collection, position)
+        for holder, members in enumerate(self._members):
+            for position, page in enumerate(members.tolist()):
+                self._places[page].append((holder, position))
+
+    def by_similarity(self, seeds: Iterable[str]) -> list[Found]:
+        """The mean over the seeds."""
+        return self._ranked(self._likeness(self._numbers(seeds)))
+
+    def by_prestige(self, seeds: Iterable[str]) -> list[Found]:
+        """Similarity times prestige."""
+        return self._weighed(self._numbers(seeds), prestige)
+
+    def by_centrality(self, seeds: Iterable[str]) -> list[Found]:
+        """Similarity times centrality."""
+        return self._weighed(self._numbers(seeds), centrality)
+
+    def by_novelty(self, seeds: Iterable[str]) -> list[Found]:
+        """How much nearer a page is through one other page than directly."""
+        direct = self._likeness(self._numbers(seeds))
+        related = np.flatnonzero(direct)
+        if not len(related):
+            return []
+        between = _best(direct, _GO_BETWEENS)
+        with np.errstate(divide="ignore"):
+            distances = 1 / direct[between, None] + 1 / self._sigma(between, related) - 2
+        scores = np.zeros_like(direct)
+        scores[related] = 1 / (1 + distances.min(axis=0)) / direct[related]
+        through = dict(zip(related.tolist(), between[distances.argmin(axis=0)].tolist(), strict=True))
+        return [one._replace(through=self._pages[through[self._number[one.page]]]) for one in self._ranked(scores)]
+
+    def personal(self, seeds: Iterable[str]) -> list[Found]:
+        """The best similarity to a seed, where a seed that few collections have says most."""
+        numbers, scores = self._numbers(seeds), np.zeros(len(self._pages))
+        for seed in numbers:
+            rarity = math.log(len(self.collections) / len(self._places[seed]))
+            scores = np.maximum(scores, rarity * self._likeness([seed]))
+        scores[numbers] = 0
+        return self._ranked(scores)
+
+    def witnesses(self, seeds: Container[str], page: str) -> list[Witness]:
+        """Strongest first."""
+        found = []
+        for holder, position in self._places[self._number[page]]:
+            collection = self.collections[holder]
+            held = [(n, entry) for n, (key, entry) in enumerate(collection.entries.items()) if key in seeds]
+            if held:
+                (alike,) = collection.lin(np.array([position]), np.array([n for n, _ in held]))
+                nearest = held[int(alike.argmax())][1]
+                found.append(Witness(float(alike.max()), collection.name, collection.entries[page], nearest))
+        return sorted(found, key=lambda witness: -witness.similarity)
+
+    def entry(self, page: str) -> Entry:
+        """As the first collection that has it has it."""
+        return self.collections[self._places[self._number[page]][0][0]].entries[page]
+
+    def _numbers(self, pages: Iterable[str]) -> list[int]:
+        return sorted({self._number[page] for page in pages if page in self._number})
+
+    def _held(self, pages: Iterable[int]) -> dict[int, Array]:
+        """For each collection that has some of the pages, two rows: their places in `pages`, and in it."""
+        held = defaultdict(list)
+        for n, page in enumerate(pages):
+            for holder, position in self._places[page]:
+                held[holder].append((n, position))
+        return {holder: np.array(pairs).T for holder, pairs in sorted(held.items())}
+
+    def _likeness(self, seeds: Sequence[int]) -> Array:
+        """Of every page but the seeds."""
+        total = np.zeros(len(self._pages))
+        for holder, (_, positions) in self._held(seeds).items():
+            members = self._members[holder]
+            for start in range(0, len(positions), 256):  # to bound the memory
+                alike = self.collections[holder].lin(positions[start : start + 256], np.arange(len(members)))
+                total[members] += alike.sum(axis=0)
+        total[list(seeds)] = 0
+        return total / max(1, len(self.collections) * len(seeds))
+
+    def _sigma(self, ones: Array, others: Array) -> Array:
+        """The mean over all collections, with 0 for a page and itself."""
+        total = np.zeros((len(ones), len(others)))
+        column_of = np.full(len(self._pages), -1)
+        column_of[others] = np.arange(len(others))
+        for holder, (rows, positions) in self._held(ones.tolist()).items():
+            columns = column_of[self._members[holder]]
+            wanted = np.flatnonzero(columns >= 0)
+            total[np.ix_(rows, columns[wanted])] += self.collections[holder].lin(positions, wanted)
+        return np.asarray(total * (ones[:, None] != others) / len(self.collections))
+
+    def _weighed(self, seeds: list[int], measure: Callable[[Array], Array]) -> list[Found]:
+        likeness = self._likeness(seeds)
+        if not likeness.any():
+            return []
+        near = seeds[: NEIGHBOURHOOD // 4]
+        near += _best(likeness, NEIGHBOURHOOD - len(near)).tolist()
+        while len(near) < NEIGHBOURHOOD and len(further := _best(self._likeness(near), NEIGHBOURHOOD - len(near))):
+            near += further.tolist()
+        pages, scores = np.array(near), np.zeros_like(likeness)
+        scores[pages] = likeness[pages] * measure(self._sigma(pages, pages))
+        return self._ranked(scores)
+
+    def _ranked(self, scores: Array) -> list[Found]:
+        return [Found(self._pages[page], float(scores[page])) for page in _best(scores, len(scores))]
+
+
+def prestige(sigma: Array) -> Array:
+    """PageRank over similarities: p(x) = 1 - a + a * the sum over y of s(x, y) p(y) / (the sum over z of s(y, z))."""
+    totals = sigma.sum(axis=0)
+    shares, scores = sigma / np.where(totals > 0, totals, 1), np.ones(len(sigma))
+    for _ in range(_ROUNDS):
+        scores = 1 - _ALPHA + _ALPHA * (shares @ scores)
+    return scores
+
+
+def centrality(sigma: Array) -> Array:
+    """The mean over all pages of 1 / (1 + the shortest path there), where a step is 1 / s - 1 long."""
+    with np.errstate(divide="ignore"):
+        distances = 1 / sigma - 1
+    np.fill_diagonal(distances, 0)
+    for between in range(len(sigma)):  # Floyd and Warshall
+        np.minimum(distances, distances[:, between, None] + distances[between], out=distances)
+    return np.asarray((1 / (1 + distances)).mean(axis=1))
+
+
+def _best(scores: Array, most: int) -> Array:
+    positive = np.flatnonzero(scores > 0)
+    return positive[np.argsort(-scores[positive], kind="stable")[:most]]

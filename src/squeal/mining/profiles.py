@@ -1,0 +1,102 @@
+"""BookmarkFeeder's two profiles of an interest. Stored pages are rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from squeal import urls
+from squeal.mining.citations import Parent
+from squeal.mining.vectors import Array, TextSpace, unit
+
+_AGAINST = 0.5  # the weight of all that was disliked, where all that was liked has 1
+_BLOCK = 256  # pages that are compared with all others at a time
+_FEW_LINKS = 10.0  # added to a page's squared length, so that one shared link does not make a perfect match
+
+
+class ContentProfile:
+    """It gains the words of the pages that were liked, and loses those of the others."""
+
+    def __init__(self, space: TextSpace, liked: Sequence[int], disliked: Sequence[int]) -> None:
+        self._space, self._liked, self._disliked = space, list(liked), list(disliked)
+        self._words = unit(space.vector(liked))
+
+    def scores(self) -> Array:
+        """Of each row, at most 1. A few pages that were disliked count for less than many."""
+        against = _AGAINST * min(1, len(self._disliked) / len(self._liked)) ** 0.5
+        return self._likeness(self._liked) - (against * self._likeness(self._disliked) if against else 0)
+
+    def shared_terms(self, row: int, most: int) -> list[int]:
+        return self._space.shared_terms(self._words, row, most)
+
+    def keywords(self, most: int) -> list[tuple[int, int]]:
+        """(term id, a liked row that has it), by the number of liked pages that have the term, and its rarity."""
+        space = self._space
+        pages, example = np.zeros(len(space.term_ids)), np.zeros(len(space.term_ids), np.intp)
+        for row in self._liked:
+            columns = space.columns[space.starts[row] : space.starts[row + 1]]
+            pages[columns] += 1
+            example[columns] = row
+        best = np.argsort(-pages * self._words, kind="stable")[:most]
+        return [(int(space.term_ids[column]), int(example[column])) for column in best if pages[column]]
+
+    def _likeness(self, rows: list[int]) -> Array:
+        """Half by words and half by topics. The nearest page counts too, since a folder may hold several subjects."""
+        space = self._space
+        blocks = (space.topics[rows[start : start + _BLOCK]] for start in range(0, len(rows), _BLOCK))
+        nearest = np.max([(space.topics @ block.T).max(axis=1) for block in blocks], axis=0)
+        return np.asarray(space.cosines(space.vector(rows)) / 2 + (space.topic_cosines(rows) + nearest) / 4)
+
+
+class LinkSpace:
+    """A page is itself, the pages that it links to, and the other hosts that it links to.
+
+    Each weighs by its rarity, which does the work of the paper's stop list of huge sites.
+    """
+
+    def __init__(self, parents: Sequence[Parent]) -> None:
+        self.parents = parents
+        features = [_features(parent) for parent in parents]
+        self._features_of = {parent.page: own for parent, own in zip(parents, features, strict=True)}
+        uses = Counter(feature for page in features for feature in page)
+        self._names = list(uses)
+        self._column = {feature: column for column, feature in enumerate(uses)}
+        self._idf = np.sqrt(np.log((len(parents) + 1) / np.fromiter(uses.values(), float)))
+        columns = np.array([self._column[feature] for page in features for feature in page], np.intp)
+        starts = np.cumsum([0, *map(len, features)])
+        self._matrix = sparse.csr_array((self._idf[columns], columns, starts), (len(parents), len(uses)))
+        self._lengths = np.sqrt(self._matrix.multiply(self._matrix) @ np.ones(len(uses)) + _FEW_LINKS)
+
+    def profile(self, liked: Mapping[str, str]) -> Array:
+        """From the URL of each liked page, by its key. One that is not stored still gives itself and its host."""
+        total = np.zeros(len(self._names))
+        for page, url in liked.items():
+            features = {page, _host(url), *self._features_of.get(page, ())}
+            columns = [self._column[feature] for feature in features if feature in self._column]
+            total[columns] += self._idf[columns] / np.sqrt(np.square(self._idf[columns]).sum() + _FEW_LINKS)
+        return unit(total)
+
+    def scores(self, profile: Array) -> Array:
+        return np.asarray(self._matrix @ profile / self._lengths)
+
+    def citing(self, page: str, liked: Mapping[str, str]) -> list[str]:
+        return [url for key, url in liked.items() if page in self._features_of.get(key, ())]
+
+    def shared(self, profile: Array, row: int) -> list[str]:
+        """The keys of pages and the hosts (`//name`) that a row has in common with a profile, weightiest first."""
+        columns = self._matrix.indices[self._matrix.indptr[row] : self._matrix.indptr[row + 1]]
+        shares = profile[columns] * self._idf[columns]
+        return [self._names[columns[n]] for n in np.argsort(-shares, kind="stable") if shares[n] > 0]
+
+
+def _features(parent: Parent) -> list[str]:
+    own = _host(parent.url)
+    hosts = (host for link in parent.links if (host := _host(link.url)) != own)
+    return list(dict.fromkeys([parent.page, *(link.page for link in parent.links), *hosts]))
+
+
+def _host(url: str) -> str:
+    return "//" + urls.authority(url).removeprefix("www.")

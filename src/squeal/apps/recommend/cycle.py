@@ -11,10 +11,9 @@ from squeal.apps.recommend.interests import Interest, interests, own
 from squeal.apps.recommend.shelf import Shelf
 from squeal.apps.recommend.tastes import Taste
 from squeal.errors import ProgrammingError, did_you_mean
-from squeal.pages.trust import hosts_written_in
 from squeal.relations.relation import Context
 from squeal.store import recommendations
-from squeal.store.bookmarks import bookmarks_of, owners
+from squeal.store.bookmarks import bookmarks_of, owners, written_hosts
 from squeal.store.database import Store
 from squeal.store.recommendations import Recommendation
 
@@ -29,20 +28,21 @@ def run_cycle(
     methods, wanted = planned(store, owner, method, folder, limit)
     recommendations.mark_ignored(store, owner, [interest.name for interest in wanted])
     history, last_cycle = recommendations.history(store, owner), recommendations.last_cycle(store, owner)
-    tastes = [Taste.of(interest, history) for interest in wanted]
+    bookmarks = own(bookmarks_of(store, owner))
+    private = {one.url for one in bookmarks if "private" in one.flags}
+    tastes = [Taste.of(interest, history, private) for interest in wanted]
     if full := [taste for taste in tastes if taste.undecided >= _BACKLOG]:
         job.notice(f"nothing new for {_names(full)} until you add, delete or read one of those that are waiting")
     tastes = [taste for taste in tastes if taste.undecided < _BACKLOG]
 
-    bookmarked = [one.url for one in own(bookmarks_of(store, owner))]
     if methods[0] in FEEDER_METHODS and tastes:
-        job.written_hosts.add(lambda: hosts_written_in(bookmarked))
+        job.written_hosts.add(lambda: written_hosts(store))
         collect(context, tastes, last_cycle + 1, ask_helpers)
     elif ask_helpers and tastes:
         job.notice(f"no helper was asked: {methods[0]} reads only the store")
 
     shelf = Shelf(context)
-    known = [*bookmarked, *(one.url for one in history)]
+    known = [*(one.url for one in bookmarks), *(one.url for one in history)]
     chooser = Chooser(shelf, known, last_cycle)
     chosen = [one for name in methods for one in chooser.choose(name, tastes, limit)]
     served = {one.folder for one in chosen}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from squeal import urls
 from squeal.apps.recommend import ACTIONS
-from squeal.apps.recommend.interests import below_containers, interests, own, page_url
+from squeal.apps.recommend.interests import interests, own, page_url, place, subject_of
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.store import bookmarks as stored_bookmarks
 from squeal.store import recommendations
@@ -76,17 +76,19 @@ def _bookmark(store: Store, owner: str, one: Recommendation, folder: str | Seque
     if urls.loose(one.url) in {urls.loose(bookmark.url) for bookmark in present}:
         return
     if folder is None:
-        homes = {interest.name: (interest.folder, interest.tags) for interest in interests(present)}
-        path, tags = homes.get(one.folder, ((one.folder,), ()))
+        homes = {interest.name: interest.home for interest in interests(present)}
+        home = homes.get(one.folder, Bookmark("", folder=(one.folder,)))
     else:
-        path, tags = _path(folder, present) if isinstance(folder, str) else tuple(folder), ()
-    if RECOMMENDED in path:
+        home = _place_named(folder, present)
+    if RECOMMENDED in home.folder:
         raise ProgrammingError(f"a bookmark cannot be added to {RECOMMENDED!r}; name a folder of your own")
-    stored_bookmarks.add(store, owner, [Bookmark(one.url, one.title, path, tags, added_at=now())])
+    stored_bookmarks.add(store, owner, [home._replace(url=one.url, title=one.title, added_at=now())])
 
 
-def _path(written: str, present: Sequence[Bookmark]) -> tuple[str, ...]:
-    """`A/B` is a folder that exists, with or without its container, or else a new one."""
-    paths = dict.fromkeys(one.folder[:depth] for one in present for depth in range(1, len(one.folder) + 1))
-    known = (path for path in paths if written in ("/".join(path), "/".join(below_containers(path))))
-    return next(known, tuple(filter(None, written.split("/"))))
+def _place_named(folder: str | Sequence[str], present: Sequence[Bookmark]) -> Bookmark:
+    """A folder that exists, named with or without its container, or else a new one."""
+    written = folder if isinstance(folder, str) else "/".join(folder)
+    places = dict.fromkeys(place(one, depth + 1) for one in present for depth in range(len(one.folder)))
+    known = (one for one in places if written and written in ("/".join(one.folder), "/".join(subject_of(one))))
+    names = folder.split("/") if isinstance(folder, str) else folder
+    return next(known, Bookmark("", folder=tuple(filter(None, names))))

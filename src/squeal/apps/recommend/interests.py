@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,29 +13,31 @@ UNFILED = "Unfiled"
 
 _TAGS = 20
 _USES_OF_A_TAG = 2
-_MOST = 0.9
 
 # Browsers and services make these, so they say nothing about a subject.
 _CONTAINERS = frozenset(
     name.strip()
     for name in """
-    bookmarks, bookmarks bar, bookmarks toolbar, bookmarks toolbar folder, bookmarks menu, bookmarksbar, bookmarksmenu,
-    other bookmarks, mobile bookmarks, unsorted bookmarks, unfiled bookmarks, personal toolbar folder, bookmark_bar,
-    favorites, favorites bar, other favorites, mobile favorites, favourites, favourites bar, other favourites,
-    menu, toolbar, unfiled, mobile, unlabeled, unsorted, unread, archive, starred, reading list, com.apple.readinglist,
-    imported, speed dial, lesezeichenleiste, lesezeichen-symbolleiste, lesezeichen-menü, weitere lesezeichen,
-    mobile lesezeichen, favoriten, favoritenleiste, barre de favoris, barre personnelle, autres favoris, favoris,
+    bookmarks, bookmarks bar, bookmarks toolbar, bookmarks toolbar folder, bookmarks menu, bookmarksbar,
+    bookmarksmenu, other bookmarks, mobile bookmarks, unsorted bookmarks, unfiled bookmarks,
+    personal toolbar folder, bookmark_bar, favorites, favorites bar, other favorites, mobile favorites,
+    favourites, favourites bar, other favourites, com.apple.readinglist, imported, speed dial,
+    lesezeichenleiste, lesezeichen-symbolleiste, lesezeichen-menü, weitere lesezeichen, mobile lesezeichen,
+    favoriten, favoritenleiste, barre de favoris, barre personnelle, autres favoris, favoris,
     menu des marque-pages, autres marque-pages, barra de marcadores, menú de marcadores, otros marcadores,
     barra de favoritos, outros favoritos, favoritos, barra dei preferiti, altri preferiti, bladwijzerbalk,
     andere bladwijzers, панель закладок, другие закладки, ブックマーク バー, その他のブックマーク, 书签栏, 其他书签
     """.split(",")  # noqa: SIM905
 )
+# Inside another container, these are someone's own names.
+_OUTERMOST = frozenset(
+    {"menu", "toolbar", "mobile", "unfiled", "unlabeled", "unsorted", "unread", "archive", "starred", "reading list"}
+)
 
 
 class Interest(NamedTuple):
     name: str
-    folder: tuple[str, ...]  # where a new bookmark for it goes,
-    tags: tuple[str, ...]  # and with which tags
+    home: Bookmark  # empty but for the folder, tags and flags that a new bookmark for it gets
     urls: list[str]  # newest first
 
 
@@ -50,45 +52,39 @@ def own(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
     return [one._replace(url=url) for one in bookmarks if RECOMMENDED not in one.folder and (url := page_url(one))]
 
 
-def below_containers(folder: tuple[str, ...]) -> tuple[str, ...]:
+def subject_of(bookmark: Bookmark) -> tuple[str, ...]:
+    """Its folder, without the containers.
+
+    >>> subject_of(Bookmark("http://a.test/", folder=("Bookmarks bar", "Imported From Firefox", "Mobile", "Apps")))
+    ('Mobile', 'Apps')
     """
-    >>> below_containers(("Bookmarks bar", "Imported From Firefox", "Birds", "Archive"))
-    ('Birds', 'Archive')
-    """
+    folder = bookmark.folder
+    if folder and ("toolbar" in bookmark.flags or folder[0].casefold() in _OUTERMOST):
+        folder = folder[1:]
     while folder and ((name := folder[0].strip().casefold()) in _CONTAINERS or name.startswith("imported from ")):
         folder = folder[1:]
     return folder
 
 
+def place(bookmark: Bookmark, depth: int) -> Bookmark:
+    """An empty bookmark in this one's folder, or in one above it."""
+    return Bookmark("", folder=bookmark.folder[:depth], flags=("toolbar",) * ("toolbar" in bookmark.flags))
+
+
 def interests(bookmarks: Iterable[Bookmark]) -> list[Interest]:
     """In the order of the file. Folders of one name in two containers are one interest."""
     pages = own(bookmarks)
-    wrapper = _wrapper(pages)
-    tags = _main_tags([one for one in pages if not _subject(one, wrapper)])
-    found: dict[str, Interest] = {}
-    dated: dict[str, list[Bookmark]] = {}
+    tags = _main_tags([one for one in pages if not subject_of(one)])
+    homes: dict[str, Bookmark] = {}
+    members = defaultdict(list)
     for one in pages:
-        if subject := _subject(one, wrapper):
-            homes = [Interest(subject[0], one.folder[: len(one.folder) - len(subject) + 1], (), [])]
-        else:
-            homes = [Interest(tag, one.folder, (tag,), []) for tag in one.tags if tag in tags]
-        for home in homes or [Interest(UNFILED, one.folder, (), [])]:
-            found.setdefault(home.name, home)
-            dated.setdefault(home.name, []).append(one)
-    return [home._replace(urls=_newest_first(dated[name])) for name, home in found.items()]
-
-
-def _subject(bookmark: Bookmark, wrapper: str | None) -> tuple[str, ...]:
-    folder = below_containers(bookmark.folder)
-    return below_containers(folder[1:]) if folder[:1] == (wrapper,) else folder
-
-
-def _wrapper(pages: Sequence[Bookmark]) -> str | None:
-    """A container by a name that is not listed: the only top-level folder, and nearly all in folders of its own."""
-    filed = [one.folder for one in pages if below_containers(one.folder)]
-    inner = [folder[1] for folder in filed if len(folder) > 1]
-    is_wrapped = len({folder[0] for folder in filed}) == 1 and len(set(inner)) > 1 and len(inner) >= _MOST * len(filed)
-    return filed[0][0] if is_wrapped else None
+        subject = subject_of(one)
+        top = place(one, len(one.folder) - len(subject[1:]))
+        own_tags = [] if subject else [tag for tag in one.tags if tag in tags]
+        for name in subject[:1] or own_tags or [UNFILED]:
+            homes.setdefault(name, top._replace(tags=(name,) if own_tags else ()))
+            members[name].append(one)
+    return [Interest(name, home, _newest_first(members[name])) for name, home in homes.items()]
 
 
 def _main_tags(pages: Sequence[Bookmark]) -> set[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from squeal.apps.recommend.feedback import NEGATIVE, POSITIVE
@@ -17,13 +17,14 @@ class Taste(NamedTuple):
     liked: list[str]  # its bookmarks, and the recommendations that were added or read
     disliked: list[str]
     history: list[Recommendation]
+    private: Container[str]  # bookmarks that their owner has marked so
 
     @classmethod
-    def of(cls, interest: Interest, history: Sequence[Recommendation]) -> Taste:
+    def of(cls, interest: Interest, history: Sequence[Recommendation], private: Container[str]) -> Taste:
         own = [one for one in history if one.folder == interest.name]
         liked = dict.fromkeys([*(one.url for one in reversed(own) if one.feedback in POSITIVE), *interest.urls])
         disliked = [one.url for one in own if one.feedback in NEGATIVE and one.url not in liked]
-        return cls(interest.name, list(liked), disliked, own)
+        return cls(interest.name, list(liked), disliked, own, private)
 
     @property
     def undecided(self) -> int:

@@ -1,0 +1,113 @@
+from contextlib import closing
+
+import pytest
+
+import squeal
+from squeal.apps.recommend.feedback import learn_from_collection, recommended_folder
+from squeal.store.bookmarks import RECOMMENDED, Bookmark
+from squeal.store.database import Store
+from tests.bookmarks.feeder import keep, names, publish, subject_pages, url
+
+
+@pytest.fixture
+def web(server, connect):
+    """With sea1, sea2 and sea3 recommended for Sea, and the like for Sky."""
+    web = connect()
+    publish(server, web, subject_pages(4))
+    keep(web, {"Bookmarks bar/Sea/Shore": "sea0", "Sky": "sky0"})
+    assert len(web.recommend()) == 6
+    return web
+
+
+@pytest.fixture
+def store(web):
+    with closing(Store(web.settings.store_path)) as opened:
+        yield opened
+
+
+def decided(web):
+    return dict(web.execute("SELECT title, feedback FROM recommendation WHERE feedback IS NOT NULL").fetchall())
+
+
+def folders(web, name):
+    return [folder for (folder,) in web.execute("SELECT folder FROM bookmark WHERE url = ?", [url(name)])]
+
+
+@pytest.mark.parametrize(
+    ("actions", "outcome"),
+    [("read add delete", "add"), ("read delete", "delete"), ("delete read", "delete"), ("delete add add", "add")],
+)
+def test_the_strongest_action_decides(web, actions, outcome):
+    for action in actions.split():
+        last = web.feedback("https://www.sea1.test/index.html", action)
+    assert (last.feedback, decided(web)) == (outcome, {"sea1": outcome})
+    assert folders(web, "sea1") == ["Bookmarks bar/Sea"] * (outcome == "add")
+    assert "sea1" not in names(web.recommendations())
+
+
+@pytest.mark.parametrize(
+    ("folder", "path"), [("Sea/Shore", "Bookmarks bar/Sea/Shore"), ("New/Place", "New/Place"), (("Sky",), "Sky")]
+)
+def test_adding_to_another_folder(web, folder, path):
+    web.feedback(url("sea1"), "add", folder=folder)
+    assert folders(web, "sea1") == [path]
+
+
+def test_adding_for_a_tag_gives_the_tag(web):
+    keep(web, {"": "pan0 pan1"}, owner="ann", tags=("bread",))
+    web.feedback(web.recommend("ann")[0].url, "add", "ann")
+    assert web.execute("SELECT count(*) FROM bookmark WHERE tags LIKE '%bread%'").fetchall() == [(3,)]
+
+
+def test_what_was_passed_over_is_ignored_only_in_that_folder_and_until_it_is_touched(server, web):
+    web.feedback(url("sea1"), "read")
+    assert decided(web) == {"sea1": "read"}
+    publish(server, web, subject_pages(5))
+    assert sorted(names(web.recommend())) == ["sea4", "sky4"]
+    web.feedback(url("sea1"), "read")
+    web.recommend()
+    assert decided(web) == {"sea1": "read", "sea2": "ignore", "sea3": "ignore"}
+    assert web.feedback(url("sea2"), "read").feedback == "read"
+    assert len(web.recommendations()) == 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((url("pan1"), "add"), "never recommended to 'me'"),
+        ((url("sea1"), "add", "ann"), "never recommended to 'ann'"),
+        ((url("sea1"), "ignore"), "add, delete or read"),
+        ((url("sea1"), "add", "me", RECOMMENDED), "a folder of your own"),
+    ],
+)
+def test_bad_feedback_changes_nothing(web, arguments, message):
+    with pytest.raises(squeal.ProgrammingError, match=message):
+        web.feedback(*arguments)
+    assert decided(web) == {}
+
+
+class TestFiles:
+    def test_moved_is_added_and_missing_is_deleted(self, server, web, store):
+        exported = {one.title: one for one in recommended_folder(store, "me")}
+        assert exported["sea1"].folder == (RECOMMENDED, "Sea")
+        publish(server, web, subject_pages(5))
+        web.recommend()
+        del exported["sea1"], exported["sea2"]
+        on_the_bar = [one._replace(folder=("Bookmarks bar", *one.folder)) for one in exported.values()]
+        learn_from_collection(store, "me", [Bookmark("https://sea1.test/#top", folder=("Kept",)), *on_the_bar])
+        web.recommend()
+        assert decided(web) == {"sea1": "add", "sea2": "delete", "sea3": "ignore"}  # sea4 was never in the file
+
+    def test_a_file_without_the_folder_deletes_nothing(self, web, store):
+        recommended_folder(store, "me")
+        learn_from_collection(store, "me", [Bookmark(url("sea0"))])
+        assert decided(web) == {}
+
+    def test_export_edit_and_import(self, web, tmp_path):
+        file = tmp_path / "bookmarks.html"
+        web.export_bookmarks(file)
+        web.import_bookmarks(file)
+        assert decided(web) == {}
+        file.write_text("".join(line for line in file.read_text().splitlines(True) if "sea2.test" not in line))
+        web.import_bookmarks(file)
+        assert decided(web) == {"sea2": "delete"}

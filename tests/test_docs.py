@@ -1,5 +1,6 @@
 """The manual's references come from the code, and its examples run. UPDATE_GOLDEN=1 rewrites the references."""
 
+import inspect
 import os
 import re
 import subprocess
@@ -14,6 +15,7 @@ from squeal.cli.demo.server import serving
 from squeal.language.reference import STATEMENTS
 from squeal.relations.functions import functions
 from squeal.settings import Settings
+from squeal.ui.operations import OPERATIONS
 from tests.server import Reply
 
 ROOT = Path(__file__).parents[1]
@@ -37,7 +39,14 @@ def relation_section(relation):
     return f"## {relation.name}\n\n{relation.meaning}\n\n{table(['column', 'type', 'meaning'], rows)}"
 
 
+def operation_row(name, operation):
+    arguments = list(inspect.signature(operation.function).parameters.values())[2:]
+    listed = [f"`{one.name}`" if one.default is one.empty else f"[`{one.name}`]" for one in arguments]
+    return [f"`{name}`", ", ".join(listed), "yes" if operation.may_fetch else "no"]
+
+
 REFERENCES = {
+    "operations": table(["operation", "arguments", "fetches"], [operation_row(*item) for item in OPERATIONS.items()]),
     "tables": "\n".join(map(relation_section, RELATIONS)),
     "functions": table(["function", "gives"], [[f"`{f.usage}`", f.meaning] for f in functions(None) if f.meaning]),
     "statements": table(["statement", "meaning"], [[f"`{usage}`", meaning] for usage, meaning in STATEMENTS.items()]),

@@ -38,7 +38,7 @@ def duration(value: object) -> float:
     return _quantity(value, _SECONDS, "a duration such as 0.5, 30s, 10m, 24h or 7d")
 
 
-def _timeout(value: object) -> float:
+def positive_duration(value: object) -> float:
     if not (seconds := duration(value)):
         raise ValueError("expected more than 0")
     return seconds
@@ -152,6 +152,7 @@ class Settings:
     strict: bool = _setting(False, switch, "off", "make an unbound relation an error")
     allow_partial: bool = _setting(False, switch, "off", "accept a partial answer, and keep writes from one")
     allow_private: bool = _setting(False, switch, "off", "fetch private addresses that you did not write")
+    confined: bool = _setting(False, switch, "off", "refuse statements that could read or write files")
     delay: float | None = _setting(
         None,
         duration,
@@ -160,7 +161,7 @@ class Settings:
     )
     per_host: int = _setting(2, _at_least(1), "2", "requests in flight to one host")
     concurrency: int = _setting(128, _at_least(1), "128", "requests in flight in all")
-    timeout: float = _setting(30.0, _timeout, "30s", "time allowed for a whole response")
+    timeout: float = _setting(30.0, positive_duration, "30s", "time allowed for a whole response")
     maxpage: int = _setting(10_000_000, _size, "10MB", "largest body, after decompression")
     helpers: tuple[str, ...] = _setting(
         ("local", "wikipedia", "hackernews", "wayback"),

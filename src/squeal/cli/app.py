@@ -32,8 +32,10 @@ COMMANDS = {
     "moved": ("moved", "find the new address of a dead URL"),
     "similar": ("similar", "find pages like the given ones"),
     "homepage": ("homepage", "find the home page of a person or an organisation"),
+    "bookmarks": ("bookmarks", "import, export and check bookmarks, and get recommendations"),
     "study": ("study", "measure crawlers, and how links and content relate"),
     "store": ("store", "see what the store holds, and make it smaller"),
+    "serve": ("serve", "open the workbench in your browser"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }
 

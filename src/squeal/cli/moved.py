@@ -19,9 +19,6 @@ def run(arguments: argparse.Namespace) -> int:
         findings = web.trace_moves(arguments.urls, arguments.hint, arguments.method, listener=report)
         moves = [(move.old_url, move.url, move.confidence, move.reason) for found in findings for move in found.moves]
         report.table(["old_url", "url", "confidence", "reason"], moves)
-        for found in findings:
-            if found.why_none:
-                report.notice(f"no new address for {found.old_url}: {found.why_none}")
-            if found.snapshot_url:
-                report.notice(f"the last archived copy is {found.snapshot_url}")
+        for notice in (notice for found in findings for notice in found.notices):
+            report.notice(notice)
         return report.summarize()

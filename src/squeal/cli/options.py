@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from squeal.cli.messages import say
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats.rows import FORMATS
-from squeal.settings import Settings, switch
+from squeal.settings import Settings, positive_duration, switch
 
 if TYPE_CHECKING:
     from squeal.connection import Connection
@@ -48,12 +48,15 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag, metavar="X", help=meaning)
 
 
+def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
+
+
 @contextmanager
 def connect(arguments: argparse.Namespace, **overrides: Any) -> Iterator[Connection]:
     from squeal.connection import connect
 
-    given = {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
-    with closing(connect(**given | overrides)) as web:
+    with closing(connect(**given_settings(arguments) | overrides)) as web:
         yield web
         if web.in_transaction:
             say("note: the transaction was never committed, so it is rolled back")
@@ -63,3 +66,16 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("expected a whole number of 1 or more")
     return min(int(text), 2**62)
+
+
+def port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("expected a port from 0 to 65535")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    try:
+        return positive_duration(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

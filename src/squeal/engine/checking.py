@@ -52,6 +52,12 @@ def check_table_name(name: str) -> None:
     _check_is_users(name)
 
 
+def refuse_files(verb: str) -> None:
+    """For a confined connection."""
+    if verb in ("ATTACH", "VACUUM", "PRAGMA", "INPUT", "OUTPUT"):
+        raise ProgrammingError(f"{verb} could read or write files, which is not allowed here; use `squeal query`")
+
+
 def _check_is_users(name: str) -> None:
     if name.lower().startswith(PREFIX):
         raise ProgrammingError(f"{name} cannot be changed: names that start with {PREFIX} belong to the store")

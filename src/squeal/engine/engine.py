@@ -12,7 +12,7 @@ import apsw
 
 from squeal.engine import explain
 from squeal.engine.catalog import Catalog
-from squeal.engine.checking import check
+from squeal.engine.checking import check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
 from squeal.engine.statements import Statement, Statements
@@ -67,6 +67,9 @@ class Engine:
         if explaining := _EXPLAIN.match(sql):
             sql = " " * explaining.end() + sql[explaining.end() :]
             job = job.rehearsal()
+        if job.settings.confined:
+            self.store.db.limit(apsw.SQLITE_LIMIT_ATTACHED, 0)  # so that SQLite refuses too, however it reads the text
+            refuse_files(next((t.keyword for t in tokenize(sql) if t.keyword not in ("EXPLAIN", "QUERY", "PLAN")), ""))
         with self._diagnosing(sql, is_users_text=True):
             statement = self._statements.prepare(sql)
         bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}

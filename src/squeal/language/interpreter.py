@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from squeal.engine.checking import refuse_files
 from squeal.engine.engine import Engine, Result
 from squeal.errors import Error, PartialAnswer, Place, ProgrammingError, did_you_mean
 from squeal.language import reference, syntax
@@ -204,6 +205,8 @@ class Interpreter:
             else:
                 self.listener.result(reference.describe(self.engine, name or ""))
             return None
+        if self.job.settings.confined:
+            refuse_files(command.verb)
         file = argument and self._value(argument, frame)
         if argument and not isinstance(file, str):
             raise ProgrammingError(f"{command.verb} takes a file name in quotes", argument.place)

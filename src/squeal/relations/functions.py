@@ -17,6 +17,8 @@ from squeal.store.database import Store
 
 PLUS = "squeal_plus"
 
+_REGEXP_SECONDS = 10
+
 
 @dataclass(frozen=True)
 class Function:
@@ -76,7 +78,7 @@ def functions(store: Store) -> list[Function]:
         Function("value_id(text)", "the id of a string", value_id, writes=True),
         Function("value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True),
         Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),
-        Function("regexp(pattern, text)", "`text REGEXP pattern`: whether Python's `re` finds it", _regexp),
+        Function("regexp(pattern, text)", "`text REGEXP pattern`: whether it occurs, in Python's syntax", _regexp),
         Function(f"{NORMALIZE}(value)", "", as_url),
         Function(f"{PLUS}(a, b)", "", _plus),
         Function(
@@ -107,10 +109,16 @@ def _plus(left: Any, right: Any) -> Any:
 def _regexp(pattern: object, text: object) -> bool | None:
     if pattern is None or text is None:
         return None
+    import regex  # unlike `re`, it can be stopped, and lets other threads run
+
     try:
-        return re.search(as_text(pattern), as_text(text)) is not None
-    except re.error as error:
+        return regex.search(as_text(pattern), as_text(text), concurrent=True, timeout=_REGEXP_SECONDS) is not None
+    except regex.error as error:
         raise ProgrammingError(f"bad regular expression {pattern!r}: {error}") from None
+    except TimeoutError:
+        raise ProgrammingError(
+            f"the regular expression {pattern!r} took over {_REGEXP_SECONDS} s on one text"
+        ) from None
 
 
 def _from_body(store: Store, form: str) -> Callable[[int | None], str | None]:

@@ -25,6 +25,11 @@ class Finding(NamedTuple):
     why_none: str | None = None
     snapshot_url: str | None = None  # the last good archived copy, when there is no move
 
+    @property
+    def notices(self) -> list[str]:
+        why = [f"no new address for {self.old_url}: {self.why_none}"] if self.why_none else []
+        return why + ([f"the last archived copy is {self.snapshot_url}"] if self.snapshot_url else [])
+
 
 def _fill(context: Context, request: Request) -> Rows:
     from squeal.apps.moved.finder import find_moved

@@ -1,0 +1,88 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.server import Reply
+
+pytestmark = pytest.mark.system
+
+expect.set_options(timeout=30_000)
+
+SCRIPT = "<script>window.taken = 1</script><img src=x onerror='window.taken = 1'>"
+
+
+@pytest.fixture
+def page(browser, bench):
+    page = browser.new_page()
+    page.goto(bench.address)
+    return page
+
+
+def run(page, sql):
+    page.get_by_label("SQL").fill(sql)
+    page.get_by_role("button", name="Run").click()
+
+
+def test_a_query_with_its_pages_and_download(server, page):
+    server.pages["http://a.test/"] = "".join(f'<a href="/{n}">link {n}</a>' for n in range(150))
+    run(page, "SELECT anchor, 9007199254740993 AS big FROM link WHERE source_url = 'a.test' ORDER BY position")
+    expect(page.get_by_role("status")).to_contain_text("150 rows, 1 fetched")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("tbody tr").first.locator("td")).to_have_text(["link 100", "9007199254740993"])
+    with page.expect_download() as download:
+        page.get_by_label("Download").select_option("csv")
+    assert len(download.value.path().read_text().splitlines()) == 151
+    assert "token" not in page.url
+
+
+def test_cancel(server, page):
+    server.pages["http://slow.test/"] = Reply("late", wait=60)
+    run(page, "SELECT title FROM page WHERE url = 'slow.test'")
+    expect(page.get_by_role("status")).to_contain_text("1 to go")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("alert")).to_contain_text("cancelled")
+    run(page, "SELECT 6 * 7")
+    expect(page.get_by_role("cell")).to_have_text("42")
+
+
+def test_a_shared_address_does_not_run_its_query(browser, page, web):
+    page.get_by_label("SQL").fill("CREATE TABLE t(x) -- 100% + more")
+    other = browser.new_page()
+    other.goto(page.url.replace("/#", "/?token=false#"))
+    expect(other.get_by_label("SQL")).to_have_value("CREATE TABLE t(x) -- 100% + more")
+    expect(other.get_by_role("heading", name="The Web")).to_be_visible()
+    web.execute("CREATE TABLE t(x)")
+
+
+def test_without_the_token(browser, bench):
+    page = browser.new_page()
+    page.goto(bench.url)
+    page.get_by_label("Address or token").fill(bench.address)
+    page.get_by_role("button", name="Open").click()
+    expect(page.get_by_label("SQL")).to_be_visible()
+
+
+def test_fetched_text_stays_text(server, bench, page):
+    escaped = SCRIPT.replace("<", "&lt;")
+    server.pages["http://a.test/"] = f"""<title>{SCRIPT}</title><h1>{escaped}</h1>
+        <a href="javascript:window.taken=1">{escaped}</a> <a href="/b">{escaped}</a>"""
+    page.goto(f"{bench.url}/#/page?url=a.test")
+    expect(page.get_by_text("This page is not in the store.")).to_be_visible()
+    assert "http://a.test/" not in server.requested
+    page.get_by_role("button", name="Fetch it").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(SCRIPT)
+    expect(page.get_by_role("cell", name="javascript:window.taken=1")).to_be_visible()
+    assert page.locator("main script, main img, a[href^=javascript]").count() == 0
+    assert page.evaluate("window.taken") is None
+
+
+def test_a_site_and_a_finder(server, page):
+    server.pages["http://a.test/"] = '<h2>Mammals</h2><ul><li><a href="/otter">Otter</a><li><a href="/seal">Seal</a>'
+    page.get_by_role("link", name="Sites").click()
+    page.get_by_role("textbox", name="Site").fill("a.test")
+    page.get_by_role("button", name="Show").click()
+    page.get_by_role("button", name="Crawl").click()
+    expect(page.get_by_role("cell", name="Otter", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Find", exact=True).click()
+    page.get_by_label("One or more URLs").fill("a.test/otter")
+    page.get_by_role("button", name="Find").click()
+    expect(page.locator("tbody")).to_contain_text('cited beside it by http://a.test/ under "Mammals"')

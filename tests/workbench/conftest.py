@@ -60,10 +60,11 @@ def bench(serve):
 @pytest.fixture
 def browser(server, tmp_path):
     """Debian's Chromium with the extension. All its traffic but that to 127.0.0.1 ends at `server`."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     from squeal.ui.server import EXTENSION
 
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             tmp_path / "profile",

@@ -5,8 +5,6 @@ from tests.server import Reply
 
 pytestmark = pytest.mark.system
 
-expect.set_options(timeout=30_000)
-
 SCRIPT = "<script>window.taken = 1</script><img src=x onerror='window.taken = 1'>"
 
 

@@ -91,7 +91,7 @@ def test_the_workbench(browser, bench, web, collection):
     page.locator("input[type=file]").set_input_files(collection)
     expect(page.get_by_text("3 imported, 0 skipped.")).to_be_visible()
     page.get_by_role("button", name="Recommend now").click()
-    page.get_by_role("button", name="Add").first.click(timeout=60_000)
+    page.get_by_role("button", name="Add", exact=True).first.click(timeout=60_000)
     expect(page.get_by_text("Added", exact=True)).to_be_visible()
     page.get_by_role("button", name="Delete").first.click()
     expect(page.get_by_text("Deleted")).to_be_visible()

@@ -19,7 +19,7 @@ MAX_BYTES = 200_000_000  # of a file, and of what it unpacks to
 MAX_DEPTH = 100
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))", re.IGNORECASE)
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -60,7 +60,7 @@ class Collection:
             _line(title) or None,
             folder,
             tuple(dict.fromkeys(filter(None, map(_line, tags)))),
-            _LINE_END.sub("\n", _text(note)) or None,
+            _prose(note) or None,
             self._time(added),
             href if url and url != href else None,
             _line(keyword) or None,
@@ -120,8 +120,13 @@ def is_yes(value: object) -> bool:
 def _text(value: object) -> str:
     if not isinstance(value, str | int | float):
         return ""
-    return _UNSTORABLE.sub("\ufffd", str(value).strip(PADDING))
+    return _SURROGATE.sub("\ufffd", str(value).replace("\0", "").strip(PADDING))
+
+
+def _prose(value: object) -> str:
+    """Nobody would think of typing a non-breaking space to find this text again."""
+    return _LINE_END.sub("\n", _text(value)).replace("\xa0", " ")
 
 
 def _line(value: object) -> str:
-    return " ".join(filter(None, map(str.strip, _text(value).splitlines())))
+    return " ".join(filter(None, map(str.strip, _prose(value).splitlines())))

@@ -9,6 +9,7 @@ from typing import Any
 
 from squeal.formats.bookmarks.collection import Collection, Folder, names, nodes, subfolder
 from squeal.formats.bookmarks.dates import iso_time
+from squeal.formats.names import snake_case
 from squeal.store.bookmarks import Bookmark
 
 NAME = "Squeal JSON"
@@ -21,7 +22,7 @@ def recognises(data: Any) -> bool:
 def read(data: Any, collection: Collection) -> None:
     top: Folder = ()
     for record in nodes(data):
-        flags = names(record.get("flags"), ",")
+        flags = [snake_case(str(flag)) for flag in names(record.get("flags"), ",")]
         collection.add(
             record.get("url"),
             record.get("title"),

@@ -102,7 +102,7 @@ def _read_text(text: str, collection: Collection) -> None:
     opening = text.lstrip()[:1]
     if not opening:
         raise Unreadable("it is empty")
-    if opening in "[{":
+    if opening in "[{" or text.startswith(("//", "/*", "```json")):  # a remark above JSON is then named as the fault
         _read_json(text, collection)
     elif opening == "<":
         _read_markup(text, collection)

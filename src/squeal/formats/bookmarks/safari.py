@@ -26,10 +26,10 @@ def read(data: bytes, collection: Collection) -> None:
         seen.add(id(children))
         for node in nodes(children):
             kind, title = node.get("WebBookmarkType"), node.get("Title")
-            if kind == "WebBookmarkTypeList":
+            if kind == "WebBookmarkTypeList" or "Children" in node:
                 name = _ROOT_NAMES.get(title, title) if isinstance(title, str) and not folder else title
                 walk(node, subfolder(folder, name), toolbar if folder else title == _TOOLBAR)
-            elif kind == "WebBookmarkTypeLeaf":
+            elif kind != "WebBookmarkTypeProxy":  # which stands for the history
                 reading = _part(node, "ReadingList")
                 collection.add(
                     node.get("URLString"),

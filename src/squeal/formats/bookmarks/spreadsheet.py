@@ -49,7 +49,7 @@ def read(text: str, collection: Collection) -> None:
             tags=_tags(cells.get("tags", ""), is_pocket="status" in columns),
             note=cells.get("note"),
             added=cells.get("added"),
-            unread=(folder if is_instapaper else cells.get("status", "")).lower() == "unread",
+            unread=snake_case(folder if is_instapaper else cells.get("status", "")) == "unread",
         )
 
 

@@ -3,7 +3,8 @@
 python -m benchmarks.recommend WEBS [--users N] [--db STORE]
 
 A user has one folder of five pages from a topic, adds the recommendations that are in the topic, and deletes the rest.
-Without learning, the same user gives no feedback. A place that a method leaves empty counts as a miss.
+Without learning, the same user gives no feedback. A place that a method leaves empty counts as a miss; the last
+figure is the precision of the filled ones.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import random
 import statistics
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -39,8 +40,8 @@ def users(webs, each):
 
 
 def simulate(web, store, everyone, method, learns):
-    """By method, the precision of each cycle for each user; and the seconds that each cycle took."""
-    precisions, times = defaultdict(lambda: [[] for _ in range(CYCLES)]), []
+    """By method, the precision of each cycle for each user, and the pages given; and the seconds of each cycle."""
+    precisions, given, times = defaultdict(lambda: [[] for _ in range(CYCLES)]), Counter(), []
     for n, (folder, wanted) in enumerate(everyone):
         owner = f"{method} {learns} {n} {time.time_ns()}"
         bookmarks.add(store, owner, folder)
@@ -48,11 +49,12 @@ def simulate(web, store, everyone, method, learns):
             began = time.perf_counter()
             found = web.recommend(owner, method)
             times.append(time.perf_counter() - began)
+            given.update(one.method for one in found)
             for name in [method] if method else ["content", "links"]:
                 precisions[name][cycle].append(sum(one.url in wanted for one in found if one.method == name) / PLACES)
             for one in found if learns else ():
                 web.feedback(one.url, "add" if one.url in wanted else "delete", owner)
-    return precisions, times
+    return precisions, given, times
 
 
 def main():
@@ -67,15 +69,17 @@ def main():
         if not arguments.db:
             command(SQUEAL, "import", "--db", db, arguments.webs / "wiki.warc.gz")()
         with squeal.connect(db, offline=True) as web, closing(Store(db)) as store:
-            show(f"{len(everyone)} users", "each cycle; mean")
+            show(f"{len(everyone)} users", "each cycle; mean; filled")
             for method in ("content", "links", None):
                 for learns in (True, False):
-                    precisions, times = simulate(web, store, everyone, method, learns)
+                    precisions, given, times = simulate(web, store, everyone, method, learns)
                     for name, cycles in precisions.items():
                         means = list(map(statistics.fmean, cycles))
+                        filled = sum(map(sum, cycles)) * PLACES / given[name]
                         show(
                             f"{name}, {'alone' if method else 'in the default'}, {'with' if learns else 'no'} learning",
-                            " ".join(f"{mean:.2f}" for mean in means) + f"; {statistics.fmean(means):.3f}",
+                            " ".join(f"{mean:.2f}" for mean in means)
+                            + f"; {statistics.fmean(means):.3f}; {filled:.3f}",
                             f"goal {GOAL}" * (name == "content" and learns),
                         )
             show("a default cycle, median", f"{statistics.median(times):.2f} s")

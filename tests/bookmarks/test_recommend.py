@@ -110,6 +110,15 @@ class TestLearning:
         publish(server, web, mixed(1) | mixed(2))
         assert sorted(names(web.recommend(limit=2))) == [f"{liked}x1", f"{liked}x2"]
 
+    @pytest.mark.parametrize(("disliked", "other"), ["ab", "ba"])
+    def test_the_links_of_a_deleted_page_count_against(self, server, web, disliked, other):
+        publish(server, web, {"home": link_list("a", "b"), "first": link_list(disliked)})
+        keep(web, {"Links": "home"})
+        web.feedback(web.recommend(method="links")[0].url, "delete")
+        publish(server, web, {f"with-{name}": f"<p>About {name}" + link_list(name) for name in "ab"})
+        found = {one.url: one.score for one in web.recommend(method="links")}
+        assert found.get(url(f"with-{disliked}"), 0) < 0.9 * found[url(f"with-{other}")]
+
     def test_the_threshold(self):
         poor = [(0.2, False), (0.5, False), (0.6, False), (0.9, None)]
         assert adapted([poor]) == 0.5

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -17,6 +18,11 @@ _BLOCK = 256  # pages that are compared with all others at a time
 _FEW_LINKS = 10.0  # added to a page's squared length, so that one shared link does not make a perfect match
 
 
+def weight_against(liked: int, disliked: int) -> float:
+    """A few pages that were disliked count for less than many."""
+    return _AGAINST * math.sqrt(min(1, disliked / max(1, liked)))
+
+
 class ContentProfile:
     """It gains the words of the pages that were liked, and loses those of the others."""
 
@@ -25,8 +31,8 @@ class ContentProfile:
         self._words = unit(space.vector(liked))
 
     def scores(self) -> Array:
-        """Of each row, at most 1. A few pages that were disliked count for less than many."""
-        against = _AGAINST * min(1, len(self._disliked) / len(self._liked)) ** 0.5
+        """Of each row, at most 1."""
+        against = weight_against(len(self._liked), len(self._disliked))
         return self._likeness(self._liked) - (against * self._likeness(self._disliked) if against else 0)
 
     def shared_terms(self, row: int, most: int) -> list[int]:
@@ -70,10 +76,10 @@ class LinkSpace:
         self._matrix = sparse.csr_array((self._idf[columns], columns, starts), (len(parents), len(uses)))
         self._lengths = np.sqrt(self._matrix.multiply(self._matrix) @ np.ones(len(uses)) + _FEW_LINKS)
 
-    def profile(self, liked: Mapping[str, str]) -> Array:
-        """From the URL of each liked page, by its key. One that is not stored still gives itself and its host."""
+    def profile(self, pages: Mapping[str, str]) -> Array:
+        """From the URL of each page, by its key. One that is not stored still gives itself and its host."""
         total = np.zeros(len(self._names))
-        for page, url in liked.items():
+        for page, url in pages.items():
             features = {page, _host(url), *self._features_of.get(page, ())}
             columns = [self._column[feature] for feature in features if feature in self._column]
             total[columns] += self._idf[columns] / np.sqrt(np.square(self._idf[columns]).sum() + _FEW_LINKS)

@@ -14,7 +14,7 @@ from squeal.apps.recommend.tastes import Taste
 from squeal.store import visits
 from squeal.store.recommendations import Recommendation
 
-_OF_THE_BEST = 0.1  # the share of a folder's best new score that the others must have
+_OF_THE_BEST = 0.25  # the share of a folder's best new score that the others must have
 
 
 class Chooser:

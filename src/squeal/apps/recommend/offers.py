@@ -12,12 +12,12 @@ from squeal.apps.recommend.shelf import Shelf
 from squeal.apps.recommend.tastes import Taste
 from squeal.apps.similar import social
 from squeal.mining.givealink import Found, Library
-from squeal.mining.profiles import ContentProfile, LinkSpace
+from squeal.mining.profiles import ContentProfile, LinkSpace, weight_against
 from squeal.mining.vectors import Array
 
 # Scores below these are chance.
-_LEAST_BY_CONTENT = 0.1
-_LEAST_BY_LINKS = 0.03
+_LEAST_BY_CONTENT = 0.2
+_LEAST_BY_LINKS = 0.05
 
 _WORDS_NAMED = 5
 _NAMED = 2
@@ -50,9 +50,10 @@ def _shared_words(shelf: Shelf, row: int, terms: Sequence[int]) -> str:
 
 
 def _by_links(shelf: Shelf, taste: Taste) -> Iterator[Offer]:
-    liked = {page: url for url, page in shelf.spellings.keys(taste.liked).items()}
+    liked, disliked = shelf.by_key(taste.liked), shelf.by_key(taste.disliked)
     profile = shelf.links.profile(liked)
-    for row, score in _best_first(shelf.links.scores(profile), _LEAST_BY_LINKS):
+    against = weight_against(len(liked), len(disliked)) * shelf.links.profile(disliked)
+    for row, score in _best_first(shelf.links.scores(profile - against), _LEAST_BY_LINKS):
         yield Offer(shelf.links.parents[row].url, score, partial(_shared_links, shelf.links, profile, row, liked))
 
 
@@ -73,7 +74,7 @@ def _shared_links(links: LinkSpace, profile: Array, row: int, liked: dict[str, s
 
 def _by_collections(shelf: Shelf, method: str, taste: Taste) -> Iterator[Offer]:
     library = social.library_of(shelf.store, shelf.job)
-    liked = set(shelf.spellings.keys(taste.liked).values())
+    liked = set(shelf.by_key(taste.liked))
     for found in social.RANKINGS[method](library, liked):
         entry = library.entry(found.page)
         yield Offer(entry.url, found.score, partial(_filed_together, library, liked, found), entry.title)

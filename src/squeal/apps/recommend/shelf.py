@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 
 from squeal import urls
@@ -27,9 +27,11 @@ class Shelf:
     def links(self) -> LinkSpace:
         return LinkSpace(content_links(self.store, self.job))
 
-    def rows(self, wanted: Iterable[str]) -> list[int]:
+    def by_key(self, wanted: Collection[str]) -> dict[str, str]:
+        return {page: url for url, page in self.spellings.keys(wanted).items()}
+
+    def rows(self, wanted: Collection[str]) -> list[int]:
         """In `texts`, of those that are stored in any spelling."""
-        wanted = list(wanted)
         landings, row_of = self.spellings.landings(wanted), self.texts.row_of
         rows = (row_of.get(landings.get(url, url), self._row_of_spelling.get(urls.loose(url))) for url in wanted)
         return sorted({row for row in rows if row is not None})

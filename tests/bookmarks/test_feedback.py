@@ -103,6 +103,14 @@ class TestFiles:
         learn_from_collection(store, "me", [Bookmark(url("sea0"))])
         assert decided(web) == {}
 
+    def test_an_older_file_does_not_delete_what_came_later(self, server, web, tmp_path):
+        web.export_bookmarks(tmp_path / "for the browser.html")
+        publish(server, web, subject_pages(5))
+        assert len(web.recommend()) == 2
+        web.export_bookmarks(tmp_path / "backup.html")
+        web.import_bookmarks(tmp_path / "for the browser.html")
+        assert decided(web) == {}
+
     def test_export_edit_and_import(self, web, tmp_path):
         file = tmp_path / "bookmarks.html"
         web.export_bookmarks(file)

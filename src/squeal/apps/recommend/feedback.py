@@ -46,16 +46,14 @@ def learn_from_collection(store: Store, owner: str, bookmarks: Iterable[Bookmark
     offered = {urls.loose(page_url(one) or "") for one in bookmarks if RECOMMENDED in one.folder}
     with store.writing():
         history, exported = recommendations.history(store, owner), recommendations.exported(store, owner)
-        actions = {}
+        actions = {one.url: "add" for one in history if urls.loose(one.url) in kept and one.feedback != "add"}
+        # The file may be older than the last export, so it says nothing of cycles later than those that it shows.
+        seen = max((one.cycle for one in history if one.url in actions or urls.loose(one.url) in offered), default=0)
         for one in history:
-            page = urls.loose(one.url)
-            if page in kept and one.feedback != "add":
-                actions[one.url] = "add"
-            elif offered and one.is_open and one.url in exported and page not in offered:
-                actions[one.url] = "delete"
-        # Cycles that came after the file was written were not passed over.
-        seen = [one.cycle for one in history if one.url in actions or urls.loose(one.url) in offered]
-        recommendations.set_feedback(store, owner, actions, max(seen, default=0))
+            was_there = one.url in exported and one.cycle <= seen
+            if offered and one.is_open and was_there and urls.loose(one.url) not in offered:
+                actions.setdefault(one.url, "delete")
+        recommendations.set_feedback(store, owner, actions, seen)
 
 
 def recommended_folder(store: Store, owner: str) -> list[Bookmark]:

@@ -10,9 +10,14 @@ import pytest
 
 
 class Workbench:
-    def __init__(self, address):
-        self.address = address
+    def __init__(self, process):
+        self.process = process
+        self.address = address = process.stdout.readline().strip()
         self.url, _, self.token = address.partition("/?token=")
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
 
     def request(self, method, path, body=None, **headers):
         """(status, headers, bytes)"""
@@ -47,7 +52,7 @@ def serve(server, tmp_path):
             process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path, env=environment)
             stack.enter_context(process)
             stack.callback(process.terminate)
-            return Workbench(process.stdout.readline().strip())
+            return Workbench(process)
 
         yield start
 

@@ -36,32 +36,43 @@ def wait_for(condition):
         time.sleep(0.1)
 
 
-def test_the_extension(browser, bench, web, collection):
-    web.import_bookmarks(collection)
-    worker = browser.service_workers[0] if browser.service_workers else browser.wait_for_event("serviceworker")
-    options = browser.new_page()
-    options.goto(worker.url.replace("background.js", "options.html"))
+class Extension:
+    def __init__(self, browser):
+        worker = browser.service_workers[0] if browser.service_workers else browser.wait_for_event("serviceworker")
+        self.options = browser.new_page()
+        self.options.goto(worker.url.replace("background.js", "options.html"))
 
-    def bookmarks(method, *arguments):
-        return options.evaluate("([method, args]) => chrome.bookmarks[method](...args)", [method, arguments])
+    def bookmarks(self, method, *arguments):
+        return self.options.evaluate("([method, args]) => chrome.bookmarks[method](...args)", [method, arguments])
 
-    def recommended():
-        (folder,) = bookmarks("search", {"title": FOLDER})
-        interests = bookmarks("getSubTree", folder["id"])[0]["children"]
+    def folder(self):
+        (folder,) = self.bookmarks("search", {"title": FOLDER})
+        return folder["id"]
+
+    def recommended(self):
+        interests = self.bookmarks("getSubTree", self.folder())[0]["children"]
         assert interests[0]["title"] == "Sea"
         return [item for interest in interests for item in interest["children"]]
 
-    def recommend():
-        options.get_by_role("button", name="Recommend now").click()
-        expect(options.get_by_role("status")).to_contain_text("open recommendations", timeout=60_000)
+    def press(self, name="Save and sync", outcome="open recommendations"):
+        self.options.get_by_role("button", name=name).click()
+        expect(self.options.get_by_role("status")).to_contain_text(outcome, timeout=60_000)
 
+
+@pytest.fixture
+def extension(browser, bench, web, collection):
+    """With one cycle's recommendations in its folder."""
+    web.import_bookmarks(collection)
+    extension = Extension(browser)
+    extension.options.get_by_label("address").fill(bench.address)
+    extension.press("Recommend now")
+    return extension
+
+
+def test_the_extension(browser, extension, web):
+    bookmarks, recommended = extension.bookmarks, extension.recommended
     own = bookmarks("create", {"parentId": "1", "title": "Coast"})
     untouched = bookmarks("create", {"parentId": own["id"], "title": "Mine", "url": "http://sea.test/0"})
-    options.get_by_label("address").fill("http://elsewhere.test/?token=x")
-    options.get_by_role("button", name="Save and sync").click()
-    expect(options.get_by_role("status")).to_contain_text("Paste the whole address")
-    options.get_by_label("address").fill(bench.address)
-    recommend()
     moved, deleted, read, *rest = first = recommended()
     assert {item["url"] for item in first} == {one.url for one in web.recommendations()}
 
@@ -72,7 +83,7 @@ def test_the_extension(browser, bench, web, collection):
     assert web.execute("SELECT folder FROM bookmark WHERE url = ?", [moved["url"]]).fetchall() == [("Coast",)]
 
     web.feedback(rest[0]["url"], "delete")  # as from the workbench
-    recommend()
+    extension.press("Recommend now")
     second = {item["url"] for item in recommended()}
     assert second == {one.url for one in web.recommendations()}
     assert second - {item["url"] for item in first}
@@ -80,9 +91,56 @@ def test_the_extension(browser, bench, web, collection):
     assert [item["id"] for item in bookmarks("getChildren", own["id"])] == [untouched["id"], moved["id"]]
 
     said = feedback(web)
-    bookmarks("removeTree", bookmarks("search", {"title": FOLDER})[0]["id"])
+    bookmarks("removeTree", extension.folder())
     wait_for(lambda: bookmarks("search", {"title": FOLDER}))
     assert feedback(web) == said, "deleting the folder is no verdict on its pages"
+
+    extension.options.get_by_label("address").fill("http://elsewhere.test/?token=x")
+    extension.press(outcome="Paste the whole address")
+
+
+def test_edited_recommendations_and_a_renamed_folder(extension, web):
+    moved, edited, *_ = extension.recommended()
+    folder = extension.folder()
+    extension.bookmarks("update", moved["id"], {"url": moved["url"] + "#diet"})
+    extension.bookmarks("move", moved["id"], {"parentId": "1"})
+    extension.bookmarks("update", edited["id"], {"url": "http://mine.test/"})
+    extension.bookmarks("move", folder, {"parentId": "1"})
+    extension.bookmarks("update", folder, {"title": "Tips"})
+    web.feedback(edited["url"], "delete")
+    extension.press()
+    assert feedback(web) == {moved["url"]: "add", edited["url"]: "delete"}
+    assert extension.folder() == folder
+    assert "http://mine.test/" in [item["url"] for item in extension.recommended()]
+
+
+def test_installing_again_and_a_second_folder_of_that_name(extension, web):
+    first = extension.recommended()
+    extension.options.evaluate("navigator.locks.request('sync', () => chrome.storage.local.clear())")
+    extension.press()
+    assert extension.recommended() == first
+    imported = extension.bookmarks("create", {"parentId": "1", "title": FOLDER})
+    extension.bookmarks("create", {"parentId": imported["id"], "url": first[0]["url"]})
+    extension.bookmarks("remove", first[0]["id"])
+    extension.press()
+    assert feedback(web) == {first[0]["url"]: "delete"}
+
+
+def test_what_is_done_while_the_server_is_down_reaches_its_owner(extension, bench, serve, web, collection):
+    web.import_bookmarks(collection, owner="ann")
+    moved, *_ = first = extension.recommended()
+    assert {one.url for one in web.recommend("ann")} == {item["url"] for item in first}
+    bench.stop()
+    extension.bookmarks("move", moved["id"], {"parentId": "1"})
+    extension.bookmarks("removeTree", extension.folder())
+    extension.press(outcome="does not answer")
+    extension.options.reload()
+    expect(extension.options.get_by_role("status")).to_contain_text("The last sync failed")
+    extension.options.get_by_label("address").fill(serve().address)
+    extension.options.get_by_label("Whose").fill("ann")
+    extension.press()
+    assert moved["url"] not in [one.url for one in web.recommendations("me")]
+    assert feedback(web) == {moved["url"]: "add"}
 
 
 def test_the_workbench(browser, bench, web, collection):

@@ -22,6 +22,7 @@ function start() {
 api.runtime.onInstalled.addListener(start);
 api.runtime.onStartup.addListener(start);
 api.alarms.onAlarm.addListener(syncSoon);
+api.bookmarks.onChanged.addListener(syncSoon);
 api.bookmarks.onMoved.addListener(syncSoon);
 api.bookmarks.onRemoved.addListener(syncSoon);
 api.bookmarks.onCreated.addListener((id, bookmark) => syncIfRecommended(bookmark.url));

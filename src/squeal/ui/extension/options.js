@@ -15,13 +15,14 @@ form.addEventListener("submit", async (event) => {
       await ask(server, "recommend");
     }
     const open = await sync();
-    status.textContent = `${open} open recommendation${open === 1 ? "" : "s"}.`;
+    status.textContent = `${open} open recommendation${open === 1 ? "" : "s"} for “${server.owner}”.`;
   } catch (error) {
     status.textContent = error.message;
   }
 });
 
-const { server } = await api.storage.local.get("server");
+const { server, problem } = await api.storage.local.get();
+if (problem) status.textContent = `The last sync failed. ${problem}`;
 if (server) {
   form.address.value = `${server.origin}/?token=${server.token}`;
   form.owner.value = server.owner;

@@ -12,6 +12,9 @@ export function parseAddress(address) {
   return { origin: url.origin, token: url.searchParams.get("token") };
 }
 
+// Any other failure, such as a busy store or a server that is stopping, may pass.
+const REFUSALS = ["ProgrammingError", "DataError"];
+
 export class Refused extends Error {}
 
 export async function ask({ origin, token, owner }, operation, args = {}) {
@@ -19,8 +22,11 @@ export async function ask({ origin, token, owner }, operation, args = {}) {
   const response = await fetch(`${origin}/api/${operation}`, options).catch(() => {
     throw new Error("Squeal does not answer. Is `squeal serve` running?");
   });
-  const { error, tables } = await response.json();
-  if (error) throw new (response.ok && error.kind !== "OperationalError" ? Refused : Error)(error.message);
+  if (response.status === 401) throw new Error("The token is wrong. Paste the address that `squeal serve` prints.");
+  const { error, tables } = await response.json().catch(() => {
+    throw new Error(`What answers at ${origin} is not Squeal.`);
+  });
+  if (error) throw new (response.ok && REFUSALS.includes(error.kind) ? Refused : Error)(error.message);
   const [{ columns, rows } = { rows: [] }] = tables;
   return rows.map((row) => Object.fromEntries(columns.map((column, n) => [column, row[n]])));
 }

@@ -111,6 +111,24 @@ class TestLists:
         web.execute("SELECT status FROM page WHERE url = 'seals.test'")
         assert web.similar(SEED)[0].reason.endswith("; it was gone when last fetched")
 
+    def test_an_unknown_seed_among_good_ones_is_named(self, cli):
+        _, out, err = cli("similar", SEED, "oters.test", "--offline")
+        assert "seals.test" in out
+        assert "the seed http://oters.test/ adds nothing" in err
+        assert f"the seed {SEED}" not in err
+
+    def test_a_variation_that_keeps_nothing_says_so(self, cli):
+        _, _, err = cli("similar", SEED, "--keyword", "zebra", "--link-back", "--offline")
+        assert "similar pages were found (4), but none has the words “zebra” and links to a seed" in err
+
+    def test_a_list_of_seeds_gets_one_note_of_each_kind(self, cli):
+        seeds = "'otters.test', 'x.test', 'y.test', 'mailto:a@b.test'"
+        _, _, err = cli("query", f"SELECT url FROM similar WHERE seed_url IN ({seeds})", "--offline")
+        assert [line for line in err.splitlines() if "seeds" in line or "links to" in line] == [
+            "note: seeds that are not HTTP or HTTPS URLs were passed over: 1",
+            "note: no similar page found for 2 of 3 seeds, such as http://x.test/; `squeal similar URL` says why",
+        ]
+
     def test_command(self, cli):
         status, out, _ = cli("similar", SEED, "--method", "sibs", "--limit", 1)
         assert (status, [row["url"] for row in csv.DictReader(io.StringIO(out))]) == (0, ["http://seals.test/"])
@@ -231,6 +249,13 @@ def test_says_what_it_lacked(cli, method):
     assert (status, out) == (0, "rank,url,score,reason\n")
     assert ("no known page links to http://otters.test/" in err) == (method != "text")
     assert ("there is no text of http://otters.test/" in err) == (method in ("text", "default"))
+    assert "could be asked too" not in err  # none can be, offline
+
+
+@pytest.mark.parametrize("seeds", ["'x.test'", "'x.test', 'y.test'"])
+def test_a_plan_does_not_say_that_nothing_was_found(cli, seeds):
+    status, _, err = cli("query", f"EXPLAIN SELECT url FROM similar WHERE seed_url IN ({seeds})")
+    assert (status, "note:" in err) == (0, False)
 
 
 def test_bad_arguments(web):
@@ -238,6 +263,8 @@ def test_bad_arguments(web):
         web.similar(SEED, "sib")
     with pytest.raises(squeal.DataError, match="not an HTTP"):
         web.similar("mailto:a@b.test")
+    with pytest.raises(squeal.ProgrammingError, match="a whole number of 1 or more, not None"):
+        web.similar(SEED, limit=None)
 
 
 class TestOutsideHelpers:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from squeal.apps.similar import SimilarPage, Variations
@@ -33,8 +34,10 @@ class SimilarMethods(BaseConnection):
         from squeal.apps.similar.finder import similar_to_all
 
         seed_urls = list(dict.fromkeys(map(web_url, [urls] if isinstance(urls, str) else urls)))
-        if not seed_urls or limit < 1:
-            raise ProgrammingError("similar needs at least one URL, and a limit of 1 or more")
+        if not seed_urls:
+            raise ProgrammingError("similar needs at least one URL")
+        if not isinstance(limit, Integral) or limit < 1:
+            raise ProgrammingError(f"the limit is a whole number of 1 or more, not {limit!r}")
         variations = Variations(keyword, by_host, link_back, other_sites)
         with self._working(listener) as context:
             context.job.written_hosts.add(lambda: hosts_written_in(seed_urls))

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.apps.similar import METHODS, ROWS, SOCIAL_METHODS, SimilarPage, Variations, published
+from squeal.apps.similar import METHODS, ROWS, SOCIAL_METHODS, SimilarPage, Variations, lacks, published
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.apps.similar.gathering import gather
@@ -54,19 +54,40 @@ def similar_to_all(
     """Pages like the seeds taken together."""
     chosen = _choose(method)
     gather(context, seed_urls, chosen.by_links, chosen.by_text, ask_outside=True)
-    return _answer(context, Evidence(context), seed_urls, chosen, variations, limit)
+    evidence = Evidence(context)
+    seeds = evidence.seeds(seed_urls)
+    found = _folded(evidence, seeds, chosen.find(evidence, seeds))
+    _say_what_lacked(context, evidence, seeds, chosen, found)
+    kept = varied(context, seeds, found, variations)
+    if found and not kept:
+        context.job.notice(lacks.none_kept(len(found), variations))
+    return _rows(context, kept[:limit])
 
 
 def similar_to_each(
     context: Context, seed_urls: Sequence[str], method: str | None, ask_outside: bool
 ) -> Iterator[tuple[str, list[SimilarPage]]]:
-    chosen = _choose(method)
-    seed_urls = [url for url in seed_urls if urls.is_http(url) and urls.normalize(url) == url]
-    gather(context, seed_urls, chosen.by_links, chosen.by_text, ask_outside)
-    evidence = Evidence(context)
-    for url in seed_urls:
-        context.job.check_cancelled()
-        yield url, _answer(context, evidence, [url], chosen, Variations(), ROWS)
+    """A long list gets one note, not one for each seed."""
+    chosen, job = _choose(method), context.job
+    usable = [url for url in seed_urls if urls.is_http(url) and urls.normalize(url) == url]
+    if unusable := len(seed_urls) - len(usable):
+        job.notice(f"seeds that are not HTTP or HTTPS URLs were passed over: {unusable:,}")
+    gather(context, usable, chosen.by_links, chosen.by_text, ask_outside)
+    evidence, unanswered = Evidence(context), []
+    for url in usable:
+        job.check_cancelled()
+        seeds = evidence.seeds([url])
+        found = _folded(evidence, seeds, chosen.find(evidence, seeds))
+        if len(usable) == 1 and not job.dry_run:
+            _say_what_lacked(context, evidence, seeds, chosen, found)
+        elif not found:
+            unanswered.append(url)
+        yield url, _rows(context, found[:ROWS])
+    if unanswered and not job.dry_run:
+        job.notice(
+            f"no similar page found for {len(unanswered):,} of {len(usable):,} seeds, such as {unanswered[0]}; "
+            "`squeal similar URL` says why"
+        )
 
 
 def _choose(method: str | None) -> _Method:
@@ -76,13 +97,7 @@ def _choose(method: str | None) -> _Method:
     return _METHODS[name]
 
 
-def _answer(
-    context: Context, evidence: Evidence, seed_urls: Sequence[str], method: _Method, variations: Variations, limit: int
-) -> list[SimilarPage]:
-    seeds = evidence.seeds(seed_urls)
-    found = _folded(evidence, seeds, method.find(evidence, seeds))
-    _say_what_lacked(context, evidence, seeds, method, found)
-    best = varied(context, seeds, found, variations)[:limit]
+def _rows(context: Context, best: Sequence[Candidate]) -> list[SimilarPage]:
     stored = visits.stored_pages(context.store, [candidate.url for candidate in best], context.job.horizon)
     gone = {url: "; it was gone when last fetched" for url, (page, _) in stored.items() if page.verdict == "gone"}
     return [
@@ -105,20 +120,10 @@ def _folded(evidence: Evidence, seeds: Seeds, found: list[Candidate]) -> list[Ca
 def _say_what_lacked(
     context: Context, evidence: Evidence, seeds: Seeds, method: _Method, found: Sequence[Candidate]
 ) -> None:
-    job = context.job
-    seed = seeds.urls[0] if len(seeds.urls) == 1 else "any of the seeds"
-    if method.by_links and not any(one.votes for one in found):
-        helpers = ", ".join(context.outside.able(job, "backlinks")) or "none"
-        lack = "cites another page beside" if evidence.mentions(seeds) else "links to"
-        job.notice(
-            f"no known page {lack} {seed} (outside helpers for backlinks: {helpers}); "
-            "crawl or import pages that cite it, such as link lists on its subject"
-        )
-        if suggestion := context.outside.suggestion(job, "backlinks"):
-            job.notice(suggestion)
-    if method.by_text and not seeds.stored and not (found and method.by_links):
-        page = job.pages.get(seeds.urls[0])
-        why = f"{page.verdict}: {page.error}" if page and page.error else page.verdict if page else "it is not stored"
-        job.notice(f"there is no text of {seed} to compare ({why}); fetch it, or import an archived copy")
-    elif method.by_text and not found:
-        job.notice(f"no stored page shares words with {seed}; `squeal crawl URL --topic WORDS` gathers some")
+    notices = list(lacks.lack_of_links(context, evidence, seeds, found)) if method.by_links else []
+    if not found and method.by_text:
+        notices.append(lacks.lack_of_text(context, seeds))
+    if len(seeds.urls) > 1:
+        notices += lacks.unknown_seeds(context, evidence, seeds)
+    for notice in notices:
+        context.job.notice(notice)

@@ -369,7 +369,9 @@ def test_the_lack_of_backlinks_is_noted_unless_they_were_left_out(cli, store):
     [
         ({"name": " ?"}, "is not a name"),
         ({"name": "a" * 201}, "may have 200 characters"),
-        ({"name": "Ada", "method": "best"}, "the method is one of default, thesis"),
+        ({"name": "Ada", "method": "best"}, "homepage has no method 'best': default, thesis"),
+        ({"name": None}, "None is not a name"),
+        ({"name": "Ada", "hint": float("nan")}, "a hint is text or None, not nan"),
         ({"name": "Ada", "without": "titel"}, "cannot leave out 'titel'.*title"),
     ],
 )
@@ -382,3 +384,20 @@ def test_bad_input(web, options, message):
 def test_odd_names_are_only_names(web, store, name):
     store({ADA: own_page("Bo Marsh")})
     assert web.execute("SELECT url FROM homepage WHERE name = ?", [name]).fetchall() == []
+
+
+@pytest.mark.parametrize(("typed", "written"), [("Sean ODowd", "Sean O'Dowd"), ("Tern and Gull", "Tern &amp; Gull")])
+def test_a_name_is_found_without_its_signs(web, store, typed, written):
+    store({"http://uni.test/~x/": own_page(written)})
+    assert found(web, typed) == ["http://uni.test/~x/"]
+
+
+@pytest.mark.parametrize("url", ["http://news.test/tag/ada-byron/", "http://news.test/news/topics/ada-byron"])
+def test_a_page_of_news_about_someone_is_not_theirs(web, store, url):
+    store({url: own_page("Ada Byron")})
+    assert found(web, "Ada Byron") == []
+
+
+def test_the_table_names_the_default_method(web, store):
+    store({ADA: own_page("Ada Byron")})
+    assert web.execute("SELECT method, url FROM homepage WHERE name = 'Ada Byron'").fetchall() == [("default", ADA)]

@@ -31,6 +31,8 @@ from squeal.mining.names import Name
         ("William Marsh", "Bill Marsh", names.NICKNAME),
         ("A. Byron", "Ada Byron", names.SPELLED_OUT),
         ("A.K. Byron", "Ada King Byron", names.SPELLED_OUT),
+        ("J. Edgar Marsh", "John Edgar Marsh", names.SPELLED_OUT),
+        ("P. van der Dam", "Piet van der Dam", names.SPELLED_OUT),
         ("Ada Byron", "A. Byron", names.INITIAL),
         ("Ada Byron", "Alan Byron", names.NAMESAKE),
         ("Ada K. Byron", "Ada M. Byron", names.NAMESAKE),
@@ -108,3 +110,8 @@ def test_domains_and_user_names(typed, label, is_label, resembles):
 )
 def test_forms_of_address(url, is_personal, is_profile):
     assert (addresses.is_personal(url), addresses.is_profile(url)) == (is_personal, is_profile)
+
+
+@pytest.mark.parametrize("typed", ["World Otter Organization", "Cove Hospital", "Universität Nordbucht"])
+def test_an_organisation_has_no_initial_for_a_given_name(typed):
+    assert Name(typed).mention(f"{typed[0]}. {typed.split()[-1]}") is None

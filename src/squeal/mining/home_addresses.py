@@ -17,6 +17,7 @@ _OF_PEOPLE = re.compile(
 )
 _HOSTED_SITE = re.compile(r"https?://sites\.google\.com/(?:view|site)/[^/]+(?:/|/home)?$")
 _ARTICLE = re.compile(r"https?://[^/]+/wiki/(?!User(?::|%3A)).")
+_OF_SUBJECTS = re.compile(r"tags?|tagged|topics?|category|categories|keywords?|thema|themen", re.IGNORECASE)
 _PROFILE_PATH = re.compile(r"https?://[^/]+/(?:@|in/|wiki/)")
 _LANGUAGE = re.compile(r"(?:en|de|fr|es|it|nl|pt|ru|ja|zh|ko)(?:[-_][a-z]{2})?", re.IGNORECASE)
 # Sites that give everyone the same kind of page. One's own site on a shared host, such as github.io, is not among them.
@@ -57,8 +58,8 @@ def is_profile(url: str) -> bool:
 
 
 def is_article(url: str) -> bool:
-    """In an encyclopedia, which is about people and not by them."""
-    return bool(_ARTICLE.match(url))
+    """In an encyclopedia, or a news site's page for a subject. These are about people and not by them."""
+    return bool(_ARTICLE.match(url)) or any(map(_OF_SUBJECTS.fullmatch, steps(url)[:-1]))
 
 
 def host_labels(url: str) -> list[str]:

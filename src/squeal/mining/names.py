@@ -37,7 +37,8 @@ _LEGAL_FORMS = _set("inc incorporated ltd limited llc llp plc corp corporation g
 _JOINING = _set("of for and the with by at in on to")
 _OF_ORGANISATIONS = _LEGAL_FORMS | _set(
     "of for and university college institute school department laboratory lab labs center centre society association "
-    "foundation museum library project group company press council agency"
+    "foundation museum library project group company press council agency organization organisation "
+    "hospital ministry committee commission federation universitat universite universidad universita institut"
 )
 # What may stand beside a name in a text that means no more than the name.
 _FILLER = re.compile(
@@ -115,7 +116,9 @@ class Name:
         respelled = islice(product(*([piece, *_STANDS_FOR.get(piece, "")] for piece in pieces)), _MAX_SPELLINGS)
         wholes = ["".join(parts) for parts in self._spellings]
         lasts = [] if self.is_organisation else [parts[-1] for parts in self._spellings]
-        return list(dict.fromkeys([last, last.replace("&", " "), *map("".join, respelled), *lasts, *wholes]))
+        without_signs = [last.replace("&", " "), plain.replace(" and ", " ")]
+        elided = [f"{plain[0]} {plain[1:]}"] if re.fullmatch(r"[od]\w{3,}", plain) else []  # OBrien for O'Brien
+        return list(dict.fromkeys([last, *without_signs, *elided, *map("".join, respelled), *lasts, *wholes]))
 
     def given_names(self) -> list[str]:
         """The first name as it may be written. Empty if it is not known."""
@@ -178,6 +181,8 @@ class Name:
             for first in range(max(0, start - len(given) - 2), start):
                 if likeness := _compare(given, found[first:start]):
                     yield likeness, first, end
+                    if likeness is SPELLED_OUT:
+                        break  # J. Edgar is all of John Edgar, not the Edgar in it
             if start == 0 and end < len(found) <= end + 3 and (likeness := _compare(given, found[end:])):
                 yield min(likeness, REORDERED), start, len(found)
 

@@ -46,7 +46,8 @@ def _fill(context: Context, request: Request) -> Rows:
     for (method, without), questions in batches.items():
         answers = find_home_pages(context, questions, method, without or (), ask_outside=not request.from_store)
         for (name, hint), pages in answers.items():
-            yield from ((name, hint, method, page.rank, page.url, page.score, page.reason, without) for page in pages)
+            for page in pages:
+                yield name, hint, method or METHODS[0], page.rank, page.url, page.score, page.reason, without
 
 
 HOMEPAGE = Relation(

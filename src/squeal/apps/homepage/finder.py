@@ -11,7 +11,7 @@ from squeal.apps.homepage.gathering import Gatherer, Search
 from squeal.apps.homepage.lacks import what_was_lacking
 from squeal.apps.homepage.left_out import LeftOut
 from squeal.apps.homepage.points import Scored
-from squeal.errors import DataError, ProgrammingError
+from squeal.errors import DataError, ProgrammingError, did_you_mean
 from squeal.helpers import local
 from squeal.mining.names import Name
 from squeal.mining.soft_404 import Landing, why_soft_404
@@ -21,7 +21,9 @@ MAX_NAME = 200  # characters
 _ANSWERS = 10
 
 
-def why_no_name(typed: str) -> str | None:
+def why_no_name(typed: object) -> str | None:
+    if not isinstance(typed, str):  # such as an empty cell of a data frame
+        return f"{typed!r} is not a name: it is not text"
     if len(typed) > MAX_NAME:
         return f"a name may have {MAX_NAME} characters, not {len(typed):,}"
     return None if Name(typed).parts else f"{typed!r} is not a name: it has no letters or digits"
@@ -32,6 +34,8 @@ def find_home_page(
 ) -> list[HomePage]:
     if problem := why_no_name(question.name):
         raise DataError(problem)
+    if not isinstance(question.hint, str | None):
+        raise DataError(f"a hint is text or None, not {question.hint!r}")
     return find_home_pages(context, [question], method, without)[question]
 
 
@@ -44,7 +48,9 @@ def find_home_pages(
 ) -> dict[Question, list[HomePage]]:
     """A cell of a list that is no name has no entry, and spoils no other."""
     if method not in (None, *METHODS):
-        raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+        raise ProgrammingError(
+            f"homepage has no method {method!r}{did_you_mean(str(method), METHODS)}: {', '.join(METHODS)}"
+        )
     job, left_out, for_thesis = context.job, LeftOut(without), method == "thesis"
     searches = {q: Search(Name(q.name), q.hint) for q in questions if not why_no_name(q.name)}
     if unusable := len(set(questions)) - len(searches):

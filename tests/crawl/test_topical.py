@@ -211,3 +211,12 @@ def test_bad_options(options, message, server, web):
     with pytest.raises(squeal.ProgrammingError, match=message):
         web.crawl(PORTAL, **options)
     assert not server.log
+
+
+def test_the_default_takes_share_buttons_and_images_last(server, web):
+    share, image = "http://social.test/share?u=http://seed.test/", "http://seed.test/otter.jpg"
+    server.pages["http://seed.test/"] = paragraph("otter", (share, "Share this otter"), (image, "otter")) + paragraph(
+        "Elsewhere", ("http://plain.test/", "more")
+    )
+    web.crawl("http://seed.test/", topic="otter", max_pages=2, batch=1)
+    assert sorted(server.requested) == ["http://plain.test/", "http://seed.test/"]

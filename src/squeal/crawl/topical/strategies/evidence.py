@@ -10,6 +10,7 @@ import numpy as np
 from squeal.crawl.topical.reading import Floats, Integers
 from squeal.crawl.topical.strategies.strategy import Seen, Strategy
 from squeal.crawl.topical.topic import Topic
+from squeal.mining.curation import is_share_button
 
 _NEIGHBOURS = 4  # links on each side
 _NEIGHBOURS_WEIGHT = 3.0  # against 1 each for the page, the parent element and the anchor
@@ -70,6 +71,6 @@ class Evidence(Strategy):
     def _number(self, url: str) -> int:
         if (number := self._numbers.get(url)) is None:
             number = self._numbers[url] = len(self._numbers)
-            if _NO_TEXT.search(url):
+            if _NO_TEXT.search(url) or is_share_button(url):
                 self._without_text.append(number)
         return number

@@ -220,6 +220,7 @@ def test_the_command(server, web, cli):
     assert 'nothing new for "Lost": none of the bookmarks has been fetched' in err
     assert cli("bookmarks", "recommend", "--add", "sea1.test")[:2] == (0, "url,feedback\nhttp://sea1.test/,add\n")
     assert [row["title"] for row in csv.DictReader(io.StringIO(cli("bookmarks", "recommend", "--list")[1]))] == ["sea2"]
+    assert "'mee' has no open recommendations" in cli("bookmarks", "recommend", "--list", "--owner", "mee")[2]
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,12 @@ def test_a_plan_fetches_and_changes_nothing(server, bench):
     assert server.log == []
 
 
+def test_an_error_in_a_plan_points_where_it_does_in_a_query(bench):
+    errors = [bench.call(operation, sql="SELECT 1 FROM pages")["error"] for operation in ("plan", "query")]
+    assert errors[0] == errors[1]
+    assert errors[0]["column"] == 15
+
+
 def test_an_open_transaction_does_not_keep_the_store_locked(bench, web):
     assert "rolled back" in bench.call("query", sql="BEGIN; CREATE TABLE t(x)")["notices"][0]
     web.execute("CREATE TABLE t(y)")
@@ -114,11 +120,20 @@ def test_views(server, bench):
     assert [row[1:3] for row in bench.tables("check", url="a.test")["findings"]] == [["http://a.test/x", "gone"]]
 
 
+def test_a_partial_check_of_bookmarks_gives_its_findings(serve, web, tmp_path):
+    (tmp_path / "marks.csv").write_text("url\nhttp://a.test/\nhttp://b.test/\n")
+    web.import_bookmarks(tmp_path / "marks.csv")
+    task = serve("--max-fetches", "1").call("check_bookmarks")
+    assert (task["state"], len(task["partial"])) == ("done", 1)
+    assert [(table["name"], table["total"]) for table in task["tables"]] == [("findings", 2)]
+
+
 def test_bad_requests(bench):
     for method, path, body, expected in (
         ("POST", "query", b"[", (400, "JSON object")),
         ("POST", "query", {}, (400, "sql is missing")),
         ("POST", "query", {"sql": 1}, (400, "sql must be str")),
+        ("POST", "recommendations", {"owner": "\ud800"}, (400, "owner is not valid Unicode")),
         ("POST", "similar", {"urls": [1]}, (400, "urls must be list[str]")),
         ("POST", "query", {"sqll": ""}, (400, "did you mean sql")),
         ("POST", "querry", {}, (404, "did you mean query")),

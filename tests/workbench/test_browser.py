@@ -1,7 +1,9 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.server import Reply
+from tests.server import Reply, redirect
 
 pytestmark = pytest.mark.system
 
@@ -40,6 +42,44 @@ def test_cancel(server, page):
     expect(page.get_by_role("alert")).to_contain_text("cancelled")
     run(page, "SELECT 6 * 7")
     expect(page.get_by_role("cell")).to_have_text("42")
+
+
+@pytest.mark.parametrize("leave", ["reload", "close"])
+def test_leaving_cancels(server, bench, page, leave):
+    server.pages["http://slow.test/"] = Reply("late", wait=60)
+    with page.expect_response("**/api/query?*") as started:
+        run(page, "SELECT title FROM page WHERE url = 'slow.test'")
+    task = started.value.json()["id"]
+    expect(page.get_by_role("status")).to_contain_text("1 to go")
+    getattr(page, leave)()
+    assert bench.json("GET", f"tasks/{task}")["state"] == "cancelled"
+
+
+def test_back_returns_from_an_example_to_what_was_written(page):
+    page.get_by_label("SQL").fill("SELECT 'mine'")
+    page.get_by_label("Examples").select_option("Who links to a page")
+    page.go_back()
+    expect(page.get_by_label("SQL")).to_have_value("SELECT 'mine'")
+
+
+def test_searching_and_checking_bookmarks(server, bench, web, page, tmp_path):
+    server.pages |= {"http://a.test/old": redirect("http://a.test/new", 301), "http://a.test/new": "<title>New</title>"}
+    marks = [{"url": "http://a.test/old", "title": "Über C++", "tags": ["code"]}, {"url": "http://a.test/code"}]
+    (tmp_path / "marks.json").write_text(json.dumps(marks))
+    web.import_bookmarks(tmp_path / "marks.json", owner="ann")
+    page.goto(f"{bench.url}/#/bookmarks")
+    page.get_by_label("Words").fill("CODE c++ über")
+    page.get_by_label("Owner").fill("ann")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator("td[data-column=title]")).to_have_text(["Über C++"])
+    page.get_by_role("link", name="Check").click()
+    page.get_by_label("Drop dead ones").check()
+    page.get_by_role("button", name="Check now").click()
+    expect(page.get_by_text("2 bookmarks checked, 1 repaired, 1 dropped.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the repaired copy").click()
+    copy = download.value.path().read_text()
+    assert (copy.count("HREF="), 'HREF="http://a.test/new"' in copy) == (1, True)
 
 
 def test_a_shared_address_does_not_run_its_query(browser, page, web):

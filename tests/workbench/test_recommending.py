@@ -5,6 +5,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from tests.server import redirect
+
 pytestmark = pytest.mark.system
 
 FOLDER = "Recommended by Squeal"
@@ -99,6 +101,13 @@ def test_the_extension(browser, extension, web):
     extension.press(outcome="Paste the whole address")
 
 
+def test_a_visit_that_redirects_is_a_read(server, browser, extension, web):
+    url = extension.recommended()[0]["url"]
+    server.pages[url] = redirect("http://sky.test/0", 301)
+    browser.new_page().goto(url)
+    wait_for(lambda: feedback(web) == {url: "read"})
+
+
 def test_edited_recommendations_and_a_renamed_folder(extension, web):
     moved, edited, *_ = extension.recommended()
     folder = extension.folder()
@@ -148,12 +157,14 @@ def test_the_workbench(browser, bench, web, collection):
     page.goto(f"{bench.address}#/bookmarks")
     page.locator("input[type=file]").set_input_files(collection)
     expect(page.get_by_text("3 imported, 0 skipped.")).to_be_visible()
+    page.get_by_role("link", name="Recommendations").click()
     page.get_by_role("button", name="Recommend now").click()
     page.get_by_role("button", name="Add", exact=True).first.click(timeout=60_000)
     expect(page.get_by_text("Added", exact=True)).to_be_visible()
     page.get_by_role("button", name="Delete").first.click()
     expect(page.get_by_text("Deleted")).to_be_visible()
     assert sorted(feedback(web).values()) == ["add", "delete"]
+    page.go_back()
     with page.expect_download() as download:
         page.get_by_role("button", name="Export").click()
     assert FOLDER in download.value.path().read_text()

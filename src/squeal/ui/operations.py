@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import base64
 import inspect
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import UnionType
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from squeal.apps import similar as similar_app
+from squeal.apps.bookmarks import BookmarkFinding
 from squeal.apps.search import SEARCH
 from squeal.connection import Connection
-from squeal.errors import DataError, ProgrammingError, did_you_mean
+from squeal.errors import DataError, Error, PartialAnswer, ProgrammingError, did_you_mean
 from squeal.language.parser import parse_program
 from squeal.language.syntax import Source, Sql
 from squeal.planner.tokens import quote_name
@@ -25,6 +28,9 @@ from squeal.ui.task import Task
 from squeal.urls import web_url
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
+
+_EXPLAIN = "EXPLAIN "
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Operation(NamedTuple):
@@ -40,6 +46,8 @@ class Operation(NamedTuple):
                 raise ProgrammingError(f"no such argument: {name}{did_you_mean(name, [p.name for p in wanted])}")
             if not _fits(value, hints[name]):
                 raise ProgrammingError(f"{name} must be {self.function.__annotations__[name]}")
+            if isinstance(value, str) and _SURROGATE.search(value):
+                raise ProgrammingError(f"{name} is not valid Unicode text")
         if missing := [p.name for p in wanted if p.default is p.empty and p.name not in arguments]:
             raise ProgrammingError(f"{missing[0]} is missing")
         return Task(partial(self.function, **arguments))
@@ -74,6 +82,10 @@ def _add(task: Task, name: str, records: Iterable[object], columns: Sequence[str
     task.add(name, columns, (tuple(getattr(record, column) for column in columns) for record in records))
 
 
+def _add_file(task: Task, path: Path) -> None:
+    task.add("file", ["name", "text"], [(path.name, path.read_text(encoding="utf-8"))])
+
+
 @_operation(may_fetch=True)
 def query(web: Connection, task: Task, sql: str, parameters: list[Any] | dict[str, Any] | None = None) -> None:
     web.run(sql, task, parameters or ())
@@ -84,7 +96,12 @@ def plan(web: Connection, task: Task, sql: str) -> None:
     statements = parse_program(Source(sql)).statements
     if len(statements) != 1 or not isinstance(statements[0], Sql):  # EXPLAIN would cover the first, and run the rest
         raise ProgrammingError("a plan is of one SQL statement")
-    web.run(f"EXPLAIN {sql}", task)
+    try:
+        web.run(_EXPLAIN + sql, task)
+    except Error as error:
+        if error.place and error.place.text.endswith(sql):  # point into what the user wrote
+            error.place = replace(error.place, text=sql, offset=max(0, error.place.offset - len(_EXPLAIN)))
+        raise
 
 
 @_operation(may_fetch=False)
@@ -163,8 +180,9 @@ def moved(web: Connection, task: Task, url: str, hint: str | None = None, method
 
 
 @_operation(may_fetch=False)
-def bookmarks(web: Connection, task: Task, owner: str = DEFAULT_OWNER) -> None:
-    _show(web, task, views.BOOKMARKS, owner=owner)
+def bookmarks(web: Connection, task: Task, owner: str = DEFAULT_OWNER, words: str = "") -> None:
+    has_every_word = "(?is)^" + "".join(f"(?=.*{re.escape(word)})" for word in words.split())
+    _show(web, task, views.BOOKMARKS, owner=owner, pattern=has_every_word)
 
 
 @_operation(may_fetch=False)
@@ -189,7 +207,25 @@ def import_bookmarks(web: Connection, task: Task, name: str, data: str, owner: s
 def export_bookmarks(web: Connection, task: Task, owner: str = DEFAULT_OWNER) -> None:
     with tempfile.TemporaryDirectory() as folder:
         exported = web.export_bookmarks(Path(folder, "bookmarks.html"), owner=owner)
-        task.add("file", ["name", "text"], [(exported.path.name, exported.path.read_text(encoding="utf-8"))])
+        _add_file(task, exported.path)
+
+
+@_operation(may_fetch=True)
+def check_bookmarks(
+    web: Connection, task: Task, owner: str = DEFAULT_OWNER, drop_dead: bool = False, drop_duplicates: bool = False
+) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "repaired.html")
+        try:
+            done = web.check_bookmarks(
+                owner=owner, output=path, drop_dead=drop_dead, drop_duplicates=drop_duplicates, listener=task
+            )
+        except PartialAnswer as answer:  # the task has heard why
+            task.add("findings", answer.columns, answer.rows)
+            return
+        _add(task, "summary", [done], ["checked", "skipped", "repaired", "dropped"])
+        task.add("findings", BookmarkFinding._fields, done.findings)
+        _add_file(task, path)
 
 
 @_operation(may_fetch=True)

@@ -42,5 +42,7 @@ SITE = {
 
 BOOKMARKS = {
     "owners": "MSELECT owner, count(*) AS bookmarks FROM bookmark GROUP BY 1 ORDER BY 1",
-    "bookmarks": "MSELECT folder, title, url, tags, added_at FROM bookmark WHERE owner = :owner",
+    "bookmarks": """
+        MSELECT folder, title, url, tags, date(added_at) AS added FROM bookmark
+        WHERE owner = :owner AND concat_ws(' ', title, href, folder, tags, note) REGEXP :pattern""",
 }

@@ -51,6 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.list:
             waiting = [one for one in web.recommendations(owner) if folder in (None, one.folder)]
             show(report, waiting, "cycle", "feedback")
+            if not waiting:
+                report.notice(f"{owner!r} has no open recommendations" + f" for the folder {folder!r}" * bool(folder))
         elif judged:
             report.table(["url", "feedback"], [(one.url, one.feedback) for one in judged])
         else:

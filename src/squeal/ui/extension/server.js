@@ -18,7 +18,11 @@ const REFUSALS = ["ProgrammingError", "DataError"];
 export class Refused extends Error {}
 
 export async function ask({ origin, token, owner }, operation, args = {}) {
-  const options = { method: "POST", headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify({ owner, ...args }) };
+  const options = {
+    method: "POST",
+    headers: { Authorization: `Bearer ${token}` },
+    body: JSON.stringify({ owner, ...args }),
+  };
   const response = await fetch(`${origin}/api/${operation}`, options).catch(() => {
     throw new Error("Squeal does not answer. Is `squeal serve` running?");
   });

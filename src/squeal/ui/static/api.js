@@ -6,7 +6,9 @@ export const token = () => localStorage.getItem("token");
 export const setToken = (value) => localStorage.setItem("token", value);
 
 async function request(method, path, body) {
-  const options = { method, headers: { Authorization: `Bearer ${token()}` }, body: body && JSON.stringify(body) };
+  const headers = { Authorization: `Bearer ${token()}` };
+  const keepalive = method === "DELETE"; // it is also sent as a tab closes
+  const options = { method, headers, keepalive, body: body && JSON.stringify(body) };
   const response = await fetch(`api/${path}`, options).catch(() => {
     throw new Error("Squeal does not answer. Is `squeal serve` still running?");
   });

@@ -29,7 +29,14 @@ function askForToken() {
   }
   const command = h("code", {}, "squeal serve");
   const entry = form("Open", submit, field("Address or token", "token", "", { required: true, type: "password" }));
-  show(main, card("This browser has no valid token", hint("Open the address that ", command, " printed, or paste it here."), entry));
+  show(
+    main,
+    card(
+      "This browser has no valid token",
+      hint("Open the address that ", command, " printed, or paste it here."),
+      entry,
+    ),
+  );
 }
 
 async function start() {

@@ -30,7 +30,9 @@ export function route(page, parameters = {}) {
 
 /** A link to the page itself, if the URL is of a kind that is safe to open. */
 export function outward(url, text, attributes = {}) {
-  return isWebUrl(url) ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer", ...attributes }, text) : text;
+  return isWebUrl(url)
+    ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer", ...attributes }, text)
+    : text;
 }
 
 export function pageLink(url) {
@@ -60,7 +62,18 @@ export function form(action, submit, ...fields) {
   return h("form", { class: "row", onsubmit }, fields, h("button", { class: "primary" }, action));
 }
 
+/** `pages` maps names to objects with a title. */
+export function tabs(label, pages, current, addressOf) {
+  const tab = ([name, { title }]) =>
+    h("a", { href: addressOf(name), "aria-current": name === current && "page" }, title);
+  return h("nav", { "aria-label": label }, Object.entries(pages).map(tab));
+}
+
 export function facts(pairs) {
   const known = Object.entries(pairs).filter(([, value]) => value != null && value !== false);
-  return h("dl", { class: "facts" }, known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+  return h(
+    "dl",
+    { class: "facts" },
+    known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 }

@@ -12,7 +12,11 @@ export const tables = (task) => task.tables.map((table) => tableView(task, table
 export const badge = (verdict) => h("span", { class: `badge ${MOODS[verdict] ?? "doubt"}` }, verdict);
 
 export function named(task, name, options) {
-  return tableView(task, task.tables.find((table) => table.name === name), options);
+  return tableView(
+    task,
+    task.tables.find((table) => table.name === name),
+    options,
+  );
 }
 
 function tableView(task, table, { size = 100, empty = "No rows.", cells = {}, hide = [] } = {}) {
@@ -40,7 +44,12 @@ function tableView(task, table, { size = 100, empty = "No rows.", cells = {}, hi
       h("span", { class: "faint" }, `${offset + 1} to ${end} of ${table.total.toLocaleString("en")}`),
     ];
     const formats = Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name));
-    const menu = h("select", { class: "push", "aria-label": "Download", onchange: save }, h("option", { hidden: true }, "Download"), formats);
+    const menu = h(
+      "select",
+      { class: "push", "aria-label": "Download", onchange: save },
+      h("option", { hidden: true }, "Download"),
+      formats,
+    );
     show(element, grid(table.columns, rows, cells, hide), h("div", { class: "row small" }, pager, problem, menu));
   }
 
@@ -53,10 +62,20 @@ function grid(columns, rows, cells, hide) {
   const isNumeric = (n) => rows.every((row) => typeof row[n] !== "string") && rows.some((row) => row[n] != null);
   const isLong = (n) => rows.some((row) => String(row[n]).length > 28);
   const kinds = columns.map((_, n) => (isNumeric(n) ? "number" : isLong(n) ? "long" : "short"));
-  const head = h("tr", {}, shown.map((n) => h("th", { class: kinds[n], scope: "col" }, columns[n])));
+  const head = h(
+    "tr",
+    {},
+    shown.map((n) => h("th", { class: kinds[n], scope: "col" }, columns[n])),
+  );
   const content = (row, n) => (Object.hasOwn(cells, columns[n]) ? cells[columns[n]](row) : cell(columns[n], row[n]));
   const td = (row, n) => h("td", { class: kinds[n], "data-column": columns[n] }, h("div", {}, content(row, n)));
-  const body = rows.map((row) => h("tr", {}, shown.map((n) => td(row, n))));
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      shown.map((n) => td(row, n)),
+    ),
+  );
   return h("div", { class: "scroll", tabindex: 0 }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 

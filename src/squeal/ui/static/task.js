@@ -9,11 +9,13 @@ const POLL_MS = 250;
 export function taskView() {
   const element = h("div", { class: "stack" });
   const status = h("div", { class: "row faint", role: "status" });
+  const fail = (error) => show(element, h("pre", { class: "note error", role: "alert" }, error.message));
   let latest = 0;
 
   async function run(operation, args, { render = tables, limit = 100, summary = false, notices = true } = {}) {
     const turn = ++latest;
     const window = `wait_ms=${POLL_MS}&limit=${limit}&clip=${CLIP}`;
+    const listening = new AbortController();
     try {
       let task = await call("POST", `${operation}?${window}`, args);
       const path = `tasks/${task.id}`;
@@ -21,7 +23,17 @@ export function taskView() {
       const bar = h("progress");
       const cancel = () => call("DELETE", `${path}?limit=0`);
       if (isGoing(task)) {
-        show(status, bar, line, h("span", { class: "small" }, button("Cancel", cancel)));
+        addEventListener("pagehide", cancel, { signal: listening.signal });
+        show(
+          status,
+          bar,
+          line,
+          h(
+            "span",
+            { class: "small" },
+            button("Cancel", () => cancel().catch(fail)),
+          ),
+        );
         show(element, status);
       }
       while (isGoing(task)) {
@@ -35,12 +47,14 @@ export function taskView() {
       show(element, summary && status, notes(task, notices), answer);
       return task;
     } catch (error) {
-      show(element, h("pre", { class: "note error", role: "alert" }, error.message));
+      if (turn === latest) fail(error);
       return null;
+    } finally {
+      listening.abort();
     }
   }
 
-  return { element, run };
+  return { element, run, fail };
 }
 
 const isGoing = (task) => task.state === "waiting" || task.state === "running";
@@ -54,7 +68,10 @@ function showProgress({ state, tally, seconds }, bar, line) {
 }
 
 function summarize({ tables, changes, tally, seconds }) {
-  const rows = counted(tables.reduce((sum, table) => sum + table.total, 0), "row");
+  const rows = counted(
+    tables.reduce((sum, table) => sum + table.total, 0),
+    "row",
+  );
   const pages = `${tally.fetched} fetched, ${tally.reused} reused, ${tally.failed} failed`;
   return `${rows}${changes ? ` (${changes} changed)` : ""}, ${pages}, ${seconds.toFixed(2)} s`;
 }

@@ -1,96 +1,125 @@
 import { call, download, records, save, token } from "../api.js";
-import { button, card, counted, h, hint, outward, route, show, tick } from "../dom.js";
+import { button, card, counted, field, form, h, hint, route, tabs, tick } from "../dom.js";
 import { named } from "../table.js";
 import { taskView } from "../task.js";
+import recommendations from "./recommendations.js";
 
-export default function bookmarks({ owner = "me" }, about) {
-  const [cycle, advice, importing, collection] = [taskView(), taskView(), taskView(), taskView()];
-  const showAdvice = () => advice.run("recommendations", { owner }, { render: byFolder, limit: 100_000 });
-  const showCollection = () => collection.run("bookmarks", { owner }, { render: listing, limit: 50, notices: false });
+const VIEWS = {
+  collection: { title: "Collection", build: collection },
+  recommendations: { title: "Recommendations", build: recommendations },
+  check: { title: "Check", build: check },
+};
 
-  function byFolder(task) {
-    const folders = Map.groupBy(records(task, "recommendations"), (one) => one.folder);
-    if (!folders.size) return hint("There are no open recommendations.");
-    return [...folders].map(([folder, pages]) => card(folder || "Unfiled", pages.map(recommendation)));
-  }
+export default function bookmarks({ view, ...given }, about) {
+  const current = Object.hasOwn(VIEWS, view) ? view : "collection";
+  const owner = given.owner || "me";
+  return [
+    tabs("Bookmarks", VIEWS, current, (name) => route("bookmarks", { view: name, owner: given.owner })),
+    h(
+      "div",
+      { class: "beside" },
+      h("div", { class: "stack" }, VIEWS[current].build(owner, given, about)),
+      extension(about),
+    ),
+  ];
+}
 
-  function recommendation({ url, title, reason, method, feedback }) {
-    const outcome = taskView();
-    const buttons = h("div", { class: "row small" }, button("Add", () => act("add", "Added")), button("Delete", () => act("delete", "Deleted")));
+function collection(owner, { words = "" }) {
+  const [transfer, listing] = [taskView(), taskView()];
+  const load = () => listing.run("bookmarks", { owner, words }, { render, limit: 50, notices: false });
 
-    async function act(action, past) {
-      const task = await outcome.run("feedback", { url, action, owner });
-      if (task?.state === "done" && past) show(buttons, h("span", { class: "faint" }, past));
-      if (action === "add") showCollection();
-    }
-
-    const read = () => act("read");
-    const link = outward(url, title || url, { onclick: read, onauxclick: (event) => event.button === 1 && read() });
-    const details = h("p", { class: "faint small" }, [url, `by ${method}`, reason, feedback].filter(Boolean).join(" · "));
-    return h("div", { class: "advice" }, h("div", {}, link, details, outcome.element), buttons);
-  }
-
-  function listing(task) {
+  function render(task) {
     const others = records(task, "owners").filter((one) => one.owner !== owner);
     const link = (one) => h("a", { href: route("bookmarks", { owner: one.owner }) }, `${one.owner} (${one.bookmarks})`);
+    const empty = words ? "None has all those words." : "None yet. Export them from your browser, and import the file.";
     return [
       others.length > 0 && h("div", { class: "row" }, hint("Other collections:"), others.map(link)),
-      named(task, "bookmarks", { size: 50, empty: "None yet. Export them from your browser, and import the file." }),
+      named(task, "bookmarks", { size: 50, empty }),
     ];
-  }
-
-  async function recommend() {
-    const render = (task) => hint(counted(task.tables[0].total, "new recommendation") + ".");
-    await cycle.run("recommend", { owner, ask_helpers: helpers.control.checked }, { render });
-    showAdvice();
   }
 
   async function importFile() {
     const [file] = picker.files;
-    const render = (task) => hint(records(task, "imported").map((done) => `${done.imported} imported, ${done.skipped} skipped.`));
-    await importing.run("import_bookmarks", { owner, name: file.name, data: await base64(file) }, { render });
+    const said = (done) =>
+      `${done.imported.toLocaleString("en")} imported, ${done.skipped.toLocaleString("en")} skipped.`;
+    const render = (task) => hint(records(task, "imported").map(said));
+    await transfer.run("import_bookmarks", { owner, name: file.name, data: await base64(file) }, { render });
     picker.value = "";
-    showCollection();
-    showAdvice();
+    load();
   }
 
   async function exportFile() {
-    const task = await importing.run("export_bookmarks", { owner }, { limit: 0, render: () => null });
-    if (task?.state !== "done") return;
-    const [{ name, text }] = records(await call("GET", `tasks/${task.id}`), "file");
-    save(name, new Blob([text]));
+    const task = await transfer.run("export_bookmarks", { owner }, { limit: 0, render: () => null });
+    if (task?.state === "done") await saveFile(task).catch(transfer.fail);
   }
 
-  const helpers = tick("Send words from my bookmarks to the search helpers", "ask_helpers");
   const picker = h("input", { type: "file", hidden: true, onchange: importFile });
-  showAdvice();
-  showCollection();
-  return h("div", { class: "beside" },
-    h("div", { class: "stack" },
-      card("Recommendations",
-        hint("Squeal learns from what you add, delete, read and pass over."),
-        h("div", { class: "row" }, button("Recommend now", recommend, { class: "primary" }), helpers),
-        cycle.element),
-      advice.element,
-      card(owner === "me" ? "Your bookmarks" : `Bookmarks of ${owner}`,
-        h("div", { class: "row" }, button("Import a file", () => picker.click()), picker, button("Export", exportFile)),
-        importing.element,
-        collection.element)),
-    extension(about));
+  const search = (fields) => (location.hash = route("bookmarks", fields));
+  const fields = [
+    field("Words of a title, address, folder, tag or note", "words", words),
+    field("Owner", "owner", owner),
+  ];
+  const actions = [button("Import a file", () => picker.click()), picker, button("Export", exportFile)];
+  const title = owner === "me" ? "Your bookmarks" : `Bookmarks of ${owner}`;
+  load();
+  return card(
+    title,
+    h("div", { class: "row" }, actions),
+    transfer.element,
+    form("Show", search, fields),
+    listing.element,
+  );
+}
+
+function check(owner, given, { offline }) {
+  const checking = taskView();
+
+  function render(task) {
+    const findings = named(task, "findings", { empty: "All are alive.", hide: ["confidence"] });
+    if (!task.tables.some((table) => table.name === "file")) return findings;
+    const [{ checked, repaired, dropped }] = records(task, "summary");
+    const copy = button("Download the repaired copy", () => saveFile(task).catch(checking.fail));
+    const summary = hint(`${counted(checked, "bookmark")} checked, ${repaired} repaired, ${dropped} dropped.`);
+    return [h("div", { class: "row" }, summary, repaired + dropped > 0 && copy), findings];
+  }
+
+  function submit({ drop_dead, drop_duplicates }) {
+    const args = { owner, drop_dead: Boolean(drop_dead), drop_duplicates: Boolean(drop_duplicates) };
+    checking.run("check_bookmarks", args, { render });
+  }
+
+  const source = offline ? "Squeal is offline, so this goes by the stored pages." : "Asks for every page again.";
+  const about = hint(source, " Repairs go into a copy, and your stored bookmarks stay as they are.");
+  const ticks = [tick("Drop dead ones", "drop_dead"), tick("Drop duplicates", "drop_duplicates")];
+  return card("Dead, moved and duplicate bookmarks", about, form("Check now", submit, ticks), checking.element);
+}
+
+async function saveFile(task) {
+  const [{ name, text }] = records(await call("GET", `tasks/${task.id}?limit=1`), "file");
+  save(name, new Blob([text]));
 }
 
 function extension(about) {
   const address = () => navigator.clipboard.writeText(`${location.origin}/?token=${token()}`);
-  return card("In your browser",
-    hint("The extension keeps a “Recommended by Squeal” folder among your own bookmarks. In Chromium, load this folder unpacked:"),
+  return card(
+    "In your browser",
+    hint("The extension keeps a “Recommended by Squeal” folder among your own bookmarks."),
+    hint("In Chromium, load this folder unpacked:"),
     h("code", {}, about.extension),
     hint("In Firefox, load the zip as a temporary add-on. Then paste the address into its options."),
-    h("div", { class: "row small" }, button("Download zip", () => download("extension.zip")), button("Copy address", address)));
+    h(
+      "div",
+      { class: "row small" },
+      button("Download zip", () => download("extension.zip")),
+      button("Copy address", address),
+    ),
+  );
 }
 
 function base64(file) {
   return new Promise((resolve, reject) => {
-    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result.split(",")[1] ?? ""), onerror: reject });
+    const onload = () => resolve(reader.result.split(",")[1] ?? "");
+    const reader = Object.assign(new FileReader(), { onload, onerror: reject });
     reader.readAsDataURL(file);
   });
 }

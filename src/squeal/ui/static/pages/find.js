@@ -1,4 +1,4 @@
-import { card, field, form, h, hint, route, tick } from "../dom.js";
+import { card, field, form, h, hint, route, tabs, tick } from "../dom.js";
 import { named } from "../table.js";
 import { taskView } from "../task.js";
 
@@ -18,7 +18,10 @@ const FINDERS = {
   homepage: {
     title: "Home page",
     about: "The home page of a person or an organisation.",
-    fields: (given) => [field("Name", "name", given.name, required), field("Hint, such as a place or a subject", "hint", given.hint)],
+    fields: (given) => [
+      field("Name", "name", given.name, required),
+      field("Hint, such as a place or a subject", "hint", given.hint),
+    ],
   },
   moved: {
     title: "Moved page",
@@ -40,16 +43,25 @@ export default function find(given, about) {
   function submit(fields) {
     history.replaceState(null, "", route("find", { what, ...fields }));
     for (const name of Object.keys(ticks)) fields[name] = Boolean(fields[name]);
-    answer.run(what, args(fields), { summary: true, render: (task) => named(task, task.tables[0].name, { empty: "Nothing was found." }) });
+    answer.run(what, args(fields), {
+      summary: true,
+      render: (task) => named(task, task.tables[0].name, { empty: "Nothing was found." }),
+    });
   }
 
-  const tab = ([name, { title }]) => h("a", { href: route("find", { what: name }), "aria-current": name === what && "page" }, title);
   const option = (name) => h("option", { selected: name === given.method }, name);
   const methods = about.methods[what]?.filter((name) => name !== "default");
-  const method = methods && h("label", {}, "Method", h("select", { name: "method" }, h("option", { value: "" }, "default"), methods.map(option)));
+  const method =
+    methods &&
+    h(
+      "label",
+      {},
+      "Method",
+      h("select", { name: "method" }, h("option", { value: "" }, "default"), methods.map(option)),
+    );
   const boxes = Object.entries(ticks).map(([name, label]) => tick(label, name, given[name]));
   return [
-    h("nav", { "aria-label": "Finders" }, Object.entries(FINDERS).map(tab)),
+    tabs("Finders", FINDERS, what, (name) => route("find", { what: name })),
     card(finder.title, hint(finder.about), form("Find", submit, finder.fields(given), method, boxes), answer.element),
   ];
 }

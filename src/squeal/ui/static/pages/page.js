@@ -6,8 +6,15 @@ import { taskView } from "../task.js";
 
 export default function page({ url }) {
   const open = (fields) => (location.hash = route("page", fields));
-  const chooser = card(null, form("Show", open, field("Page", "url", url, { required: true, placeholder: "example.org/a-page" })));
-  if (!url) return [chooser, hint("What the store knows of a page: its links in and out, its outline, its versions and pages like it.")];
+  const chooser = card(
+    null,
+    form("Show", open, field("Page", "url", url, { required: true, placeholder: "example.org/a-page" })),
+  );
+  if (!url)
+    return [
+      chooser,
+      hint("What the store knows of a page: its links in and out, its outline, its versions and pages like it."),
+    ];
 
   const view = taskView();
   const load = () => view.run("page", { url }, { render, limit: 300, notices: false });
@@ -24,16 +31,26 @@ export default function page({ url }) {
       if (done?.state === "done" && !done.partial.length) load();
     }
 
-    const actions = h("div", { class: "row" },
+    const actions = h(
+      "div",
+      { class: "row" },
       button(about ? "Fetch if stale" : "Fetch it", fetchNow),
       h("a", { href: route("site", { url }) }, "Its site"),
-      about?.verdict === "gone" && h("a", { href: route("find", { what: "moved", url }) }, "Where did it go?"));
-    similar.run("page_similar", { url }, { notices: false, render: (done) => named(done, "similar", { empty: "Nothing in the store is like it." }) });
+      about?.verdict === "gone" && h("a", { href: route("find", { what: "moved", url }) }, "Where did it go?"),
+    );
+    similar.run(
+      "page_similar",
+      { url },
+      { notices: false, render: (done) => named(done, "similar", { empty: "Nothing in the store is like it." }) },
+    );
     return [
       card(null, heading(about, url), actions, fetching.element),
-      h("div", { class: "beside" },
+      h(
+        "div",
+        { class: "beside" },
         card("Neighbourhood", neighbourhood(about?.url, records(task, "links_in"), records(task, "links_out"), totals)),
-        card("Outline", outline(records(task, "outline")))),
+        card("Outline", outline(records(task, "outline"))),
+      ),
       card("Similar pages", similar.element),
       card("Links in", named(task, "links_in", { size: 10, empty: "No stored page links here." })),
       card("Links out", named(task, "links_out", { size: 10, empty: "None." })),
@@ -57,7 +74,8 @@ function heading(about, url) {
       Size: about.bytes && counted(about.bytes, "byte"),
       Language: about.lang,
       "Checked (UTC)": about.checked_at?.slice(0, 16),
-      Flags: [about.noindex && "noindex", about.needs_javascript && "needs JavaScript"].filter(Boolean).join(", ") || null,
+      Flags:
+        [about.noindex && "noindex", about.needs_javascript && "needs JavaScript"].filter(Boolean).join(", ") || null,
     }),
   ];
 }

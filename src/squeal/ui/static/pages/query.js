@@ -38,6 +38,8 @@ export default function query({ sql }) {
   }
 
   function chooseExample({ target }) {
+    remember();
+    history.pushState(null, "", location.href); // so that Back returns to what was written
     editor.value = EXAMPLES[target.value];
     target.selectedIndex = 0;
     remember();
@@ -45,26 +47,46 @@ export default function query({ sql }) {
 
   const showSchema = () => schema.run("schema", {}, { render: tablesOf, limit: 100_000 });
   const examples = Object.keys(EXAMPLES).map((name) => h("option", {}, name));
-  const controls = h("div", { class: "row" },
+  const controls = h(
+    "div",
+    { class: "row" },
     button("Run", () => run("query"), { class: "primary", title: "Ctrl-Enter" }),
     button("Plan", () => run("plan"), { title: "The steps, and what each would fetch" }),
     button("Copy link", share),
-    h("select", { class: "push", "aria-label": "Examples", onchange: chooseExample }, h("option", { hidden: true }, "Examples"), examples));
+    h(
+      "select",
+      { class: "push", "aria-label": "Examples", onchange: chooseExample },
+      h("option", { hidden: true }, "Examples"),
+      examples,
+    ),
+  );
   showSchema();
   return h("div", { class: "beside" }, card(null, editor, controls, answer.element), schema.element);
 }
 
 function tablesOf(task) {
   const columns = Map.groupBy(records(task, "columns"), (column) => column.table);
-  const describe = ({ column, type, defining, meaning }) => [h("dt", {}, column, defining ? "*" : ""), h("dd", {}, withCode(meaning ?? type))];
+  const describe = ({ column, type, defining, meaning }) => [
+    h("dt", {}, column, defining ? "*" : ""),
+    h("dd", {}, withCode(meaning ?? type)),
+  ];
   const entry = ({ table, kind, meaning }) =>
-    h("details", {}, h("summary", {}, table), kind === "relation" && hint(withCode(meaning)), h("dl", {}, columns.get(table).map(describe)));
+    h(
+      "details",
+      {},
+      h("summary", {}, table),
+      kind === "relation" && hint(withCode(meaning)),
+      h("dl", {}, columns.get(table).map(describe)),
+    );
   const { table: own = [], relation = [] } = Object.groupBy(records(task, "tables"), (table) => table.kind);
-  return h("aside", { class: "card schema" },
+  return h(
+    "aside",
+    { class: "card schema" },
     own.length > 0 && [h("h2", {}, "Your tables"), own.map(entry), h("br")],
     h("h2", {}, "The Web"),
     h("p", { class: "faint small" }, "Give a value for a column marked *, and the rows are fetched."),
-    relation.map(entry));
+    relation.map(entry),
+  );
 }
 
 const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part));

@@ -1,0 +1,51 @@
+import { records } from "../api.js";
+import { button, card, counted, h, hint, outward, show, tick } from "../dom.js";
+import { taskView } from "../task.js";
+
+export default function recommendations(owner) {
+  const [cycle, advice] = [taskView(), taskView()];
+  const load = () => advice.run("recommendations", { owner }, { render, limit: 100_000 });
+
+  function render(task) {
+    const folders = Map.groupBy(records(task, "recommendations"), (one) => one.folder);
+    if (!folders.size) return hint("There are no open recommendations.");
+    return [...folders].map(([name, pages]) => {
+      const summary = h("summary", {}, h("strong", {}, name), " ", h("span", { class: "faint" }, `(${pages.length})`));
+      const items = pages.toSorted((a, b) => b.cycle - a.cycle).map((page) => recommendation(owner, page));
+      return h("details", { class: "card", open: folders.size === 1 }, summary, items);
+    });
+  }
+
+  async function recommend() {
+    const render = (task) => hint(counted(task.tables[0].total, "new recommendation") + ".");
+    await cycle.run("recommend", { owner, ask_helpers: helpers.control.checked }, { render });
+    load();
+  }
+
+  const helpers = tick("Send words from my bookmarks to the search helpers", "ask_helpers");
+  const actions = h("div", { class: "row" }, button("Recommend now", recommend, { class: "primary" }), helpers);
+  const about = hint("Squeal learns from what you add, delete, read and pass over.");
+  load();
+  return [card(owner === "me" ? "For you" : `For ${owner}`, about, actions, cycle.element), advice.element];
+}
+
+function recommendation(owner, { url, title, reason, method, feedback }) {
+  const outcome = taskView();
+  const add = button("Add", () => act("add", "Added"));
+  const buttons = h(
+    "div",
+    { class: "row small" },
+    add,
+    button("Delete", () => act("delete", "Deleted")),
+  );
+
+  async function act(action, past) {
+    const task = await outcome.run("feedback", { url, action, owner });
+    if (task?.state === "done" && past) show(buttons, h("span", { class: "faint" }, past));
+  }
+
+  const read = () => act("read");
+  const link = outward(url, title || url, { onclick: read, onauxclick: (event) => event.button === 1 && read() });
+  const details = h("p", { class: "faint small" }, [url, `by ${method}`, reason, feedback].filter(Boolean).join(" · "));
+  return h("div", { class: "advice" }, h("div", {}, link, details, outcome.element), buttons);
+}

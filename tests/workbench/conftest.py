@@ -63,26 +63,35 @@ def bench(serve):
 
 
 @pytest.fixture
-def browser(server, tmp_path):
-    """Debian's Chromium with the extension. All its traffic but that to 127.0.0.1 ends at `server`."""
+def launch(server, tmp_path):
+    """Starts Debian's Chromium with the extension. All its traffic but that to 127.0.0.1 ends at `server`."""
     from playwright.sync_api import expect, sync_playwright
 
     from squeal.ui.server import EXTENSION
 
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        context = playwright.chromium.launch_persistent_context(
-            tmp_path / "profile",
-            executable_path="/usr/bin/chromium",
-            ignore_default_args=["--disable-extensions"],
-            args=[
-                f"--load-extension={EXTENSION}",
-                f"--proxy-server={server.url}",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            ],
-        )
-        errors = []
-        context.on("weberror", lambda error: errors.append(error.error))
-        yield context
-        context.close()
-        assert not errors
+    errors = []
+    with sync_playwright() as playwright, ExitStack() as stack:
+
+        def start(profile):
+            context = playwright.chromium.launch_persistent_context(
+                tmp_path / profile,
+                executable_path="/usr/bin/chromium",
+                ignore_default_args=["--disable-extensions"],
+                args=[
+                    f"--load-extension={EXTENSION}",
+                    f"--proxy-server={server.url}",
+                    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                ],
+            )
+            context.on("weberror", lambda error: errors.append(error.error))
+            stack.callback(context.close)
+            return context
+
+        yield start
+    assert not errors
+
+
+@pytest.fixture
+def browser(launch):
+    return launch("profile")

@@ -108,6 +108,20 @@ def test_a_visit_that_redirects_is_a_read(server, browser, extension, web):
     wait_for(lambda: feedback(web) == {url: "read"})
 
 
+def test_two_profiles(launch, extension, bench, web):
+    other = Extension(launch("other"))
+    other.options.get_by_label("address").fill(bench.address)
+    other.press()
+    moved, deleted, *rest = extension.recommended()
+    extension.bookmarks("move", moved["id"], {"parentId": "1"})
+    extension.bookmarks("remove", deleted["id"])
+    other.bookmarks("remove", other.recommended()[0]["id"])
+    extension.press()
+    other.press()
+    assert feedback(web) == {moved["url"]: "add", deleted["url"]: "delete"}
+    assert [item["url"] for item in other.recommended()] == [item["url"] for item in rest]
+
+
 def test_edited_recommendations_and_a_renamed_folder(extension, web):
     moved, edited, *_ = extension.recommended()
     folder = extension.folder()

@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/squeal demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto $(PYTEST_FLAGS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,3 +26,7 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
 	touch $@ .venv/installed
+
+.venv/installed-spark: .venv/installed-dev
+	$(INSTALL) '.[spark]'
+	touch $@

@@ -87,6 +87,12 @@ def _path(value: object) -> Path:
     return Path(value).expanduser()
 
 
+def _location(value: object) -> str:
+    if not isinstance(value, str | os.PathLike) or not str(value):
+        raise ValueError("expected a folder, or a URI such as s3a://bucket/lake")
+    return str(value)
+
+
 def _names(value: object) -> tuple[str, ...]:
     names = value if isinstance(value, list | tuple) else str(value).split(",")
     return tuple(dict.fromkeys(filter(None, (str(name).strip().lower() for name in names))))
@@ -191,6 +197,7 @@ class Settings:
     stackexchange_site: str = _setting(
         "stackoverflow.com", _host_name, "stackoverflow.com", "the Stack Exchange site to search"
     )
+    lake: str | None = _setting(None, _location, "none", "a lake's folder or URI, for `cluster` and the lake helper")
     commoncrawl_url: str = _helper_url("https://index.commoncrawl.org", "the Common Crawl index")
 
     @property

@@ -142,7 +142,7 @@ def test_a_wide_crawl_keeps_few_hosts_and_sockets(fetcher, server, monkeypatch):
     client = fetcher(resolver=Resolver({f"h{n}.test": ["127.0.0.1"] for n in range(40)}))
     for n in range(40):
         assert client.get(f"http://h{n}.test:{server.port}/").body == b"hi"
-    assert len(client.client._scheduler._hosts) <= 8
+    assert len(client.client.scheduler._hosts) <= 8
 
     deadline = time.monotonic() + 10
     while sum(not handler.rfile.closed for handler in handlers) > 4:

@@ -24,7 +24,7 @@ COMMANDS = {
     "search": ("search", "find pages by their words"),
     "crawl": ("crawl", "fetch a whole site, or many"),
     "import": ("importing", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
-    "export": ("export", "write the store as WARC, Parquet, GraphML or GEXF"),
+    "export": ("export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),
     "rank": ("rank", "list the most central stored pages"),
     "duplicates": ("duplicates", "list stored pages that are nearly the same"),
     "diff": ("diff", "show what changed between two versions of a page"),
@@ -36,6 +36,7 @@ COMMANDS = {
     "study": ("study", "measure crawlers, and how links and content relate"),
     "store": ("store", "see what the store holds, and make it smaller"),
     "serve": ("serve", "open the workbench in your browser"),
+    "cluster": ("cluster", "import, query, crawl and rank on Apache Spark"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }
 

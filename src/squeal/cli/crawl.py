@@ -48,7 +48,8 @@ class _TopicalReport(Report):
         )
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def add_scope(parser: argparse.ArgumentParser) -> None:
+    """What a crawl on Spark takes too."""
     add = parser.add_argument
     add("urls", nargs="*", metavar="URL", help="where to start")
     add("--seeds", type=Path, metavar="FILE", help="more of them: a list, or a table with a column of URLs")
@@ -57,11 +58,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--include", action="append", default=[], metavar="REGEX", help="follow only URLs in which one of these occurs")
     add("--exclude", action="append", default=[], metavar="REGEX", help="follow no URL in which this occurs")
     add("--depth", type=int, metavar="N", help="follow at most this many links from a seed")
-    add("--pages-per-site", type=positive, metavar="N", help="take at most this many pages from each site")
-    add("--no-sitemaps", dest="sitemaps", action="store_false", help="do not add the pages that sitemaps list")
     add("--ignore-nofollow", dest="nofollow", action="store_false", help="follow links that are marked nofollow too")
     add("--ignore-traps", dest="traps", action="store_false", help="follow links that look like a trap too")
     add("--restart", action="store_true", help="begin again, instead of going on with the same unfinished crawl")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_scope(parser)
+    add = parser.add_argument
+    add("--pages-per-site", type=positive, metavar="N", help="take at most this many pages from each site")
+    add("--no-sitemaps", dest="sitemaps", action="store_false", help="do not add the pages that sitemaps list")
     add = parser.add_argument_group("topical crawls").add_argument
     add("--topic", metavar="WORDS", help="go first where these are likely; with no URL, the helpers give the seeds")
     add("--strategy", choices=STRATEGIES, metavar="NAME", help=f"how to choose links: {', '.join(STRATEGIES)}")
@@ -69,12 +75,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--random-seed", type=int, metavar="N", help="for the choices of infospiders (default: 0)")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def seeds(arguments: argparse.Namespace) -> list[str]:
     for url in arguments.urls:
         if url.endswith((".txt", ".csv", ".tsv", ".xlsx")) and Path(url).is_file():
             raise ProgrammingError(f"{url} is a file; to start from the URLs in it, write --seeds {url}")
-    seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
-    began = time.monotonic()
+    return [*arguments.urls, *(read_seeds(arguments.seeds) if arguments.seeds else ())]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    starts, began = seeds(arguments), time.monotonic()
     options = {name: getattr(arguments, name) for name in _OPTIONS}
     report = Report(arguments)
     if arguments.topic:
@@ -82,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
         options["progress"] = report.found
     with connect(arguments) as web, report:
         try:
-            summary = web.crawl(seeds, listener=report, **options)
+            summary = web.crawl(starts, listener=report, **options)
         except KeyboardInterrupt:
             say("Run the same command to go on.")
             raise

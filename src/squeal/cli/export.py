@@ -10,7 +10,9 @@ from squeal.cli.report import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="ends in .warc.gz, .warc, .parquet, .graphml or .gexf")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="ends in .warc[.gz], .parquet, .graphml, .gexf or .lake"
+    )
     warc = parser.add_argument_group("WARC")
     warc.add_argument("--site", metavar="HOST", help="only this host and its subdomains")
     warc.add_argument("--since", metavar="DATE", help="only what was new or changed from this day or time on (UTC)")

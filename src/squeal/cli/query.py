@@ -22,10 +22,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = """Example: squeal query "SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'" """
 
 
-def run(arguments: argparse.Namespace) -> int:
-    sql = decode_program(sys.stdin.buffer.read(), "standard input") if arguments.sql == "-" else arguments.sql
+def statements(arguments: argparse.Namespace) -> str:
+    sql: str = decode_program(sys.stdin.buffer.read(), "standard input") if arguments.sql == "-" else arguments.sql
     if not sql.strip(" \t\r\n;"):
         raise ProgrammingError("there is no statement to run")
+    return sql
+
+
+def run(arguments: argparse.Namespace) -> int:
+    sql = statements(arguments)
     with connect(arguments) as web, Report(arguments) as report:
         web.run(sql, report, arguments.param)
         return report.summarize()

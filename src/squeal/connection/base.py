@@ -29,12 +29,14 @@ from squeal.store.database import Store, now
 
 
 class BaseConnection:
+    _engine_type = Engine
+
     def __init__(self, settings: Settings) -> None:
         self._store = Store(settings.store_path)
         self._pages = Pages(self._store, settings)
         installed = find_plugins()
         outside = Outside(self._store, self._pages, installed.helpers)
-        self._engine = Engine(self._store, self._pages, outside, [*installed.relations, *RELATIONS])
+        self._engine = self._engine_type(self._store, self._pages, outside, [*installed.relations, *RELATIONS])
         self._session = Session(self._engine, settings)
         self._lock = threading.RLock()
         self._close = weakref.finalize(self, _close, self._pages, self._store)

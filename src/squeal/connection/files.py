@@ -62,7 +62,7 @@ class FileMethods(BaseConnection):
         by: Literal["page", "site"] | None = None,
         listener: Listener | None = None,
     ) -> Exported:
-        """Write .warc[.gz] (`site`, `since`, `latest`), .parquet (`table`, `query`), .graphml or .gexf (`by`)."""
+        """Write .warc[.gz] (`site`, `since`, `latest`), .parquet (`table`, `query`), .graphml, .gexf (`by`), .lake."""
         from squeal.apps.export.destination import Exported, extension_of, replacing
         from squeal.apps.export.graph import write_graph
         from squeal.apps.export.warc import write_warc
@@ -70,6 +70,11 @@ class FileMethods(BaseConnection):
         path = Path(path)
         options = {"site": site, "since": since, "latest": latest, "table": table, "query": query, "by": by}
         extension = extension_of(path, options)
+        if extension == ".lake":
+            from squeal.apps.export.lake import write_lake
+
+            with self._working(listener) as context:
+                return Exported(path, write_lake(context, path))
         with self._in_use(), replacing(path, self._store.path) as file:
             if extension == ".parquet":
                 return Exported(path, {"row": self._export_rows(file, table, query, listener or Listener())})

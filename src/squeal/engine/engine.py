@@ -49,7 +49,7 @@ class Engine:
         self.pages = pages
         self.outside = outside
         self.catalog = Catalog(store, relations)
-        self.functions = functions(store)
+        self.functions = functions(store, self._running_context)
         self._statements = Statements(store, self.catalog)
         self._running: Execution | None = None
         # SQLite's own would count the writes to the store's tables as the user's.
@@ -100,7 +100,14 @@ class Engine:
         return Context(job, self.store, self.pages, self.outside)
 
     def _fill(self, statement: Statement, execution: Execution) -> None:
-        job, plan = execution.context.job, statement.plan
+        self._begin(statement, execution.context.job)
+        if statement.plan:
+            execution.start(statement.plan, statement.in_place)
+            execution.fill(statement.plan.query)
+
+    def _begin(self, statement: Statement, job: Job) -> None:
+        """Tell the job which hosts the user wrote, and the user which relations are unbound."""
+        plan = statement.plan
         tables = statement.names | ({user_tables.PAGES} if plan and plan.unbound else set())
         job.written_hosts.add(lambda: hosts_written_in(statement.literals))
         job.written_hosts.add(lambda: user_tables.written_hosts(self.store, tables))
@@ -119,8 +126,6 @@ class Engine:
                 place = None if offset is None else Place(statement.sql, offset)
                 raise ProgrammingError(f"{use.label} is unbound, and strict is set: nothing gives its {keys}", place)
             job.notice(f"{use.label} is unbound (nothing gives its {keys}), so it shows only what is stored")
-        execution.start(plan, statement.in_place)
-        execution.fill(plan.query)
 
     def _write(
         self, statement: Statement, job: Job, sql: str, values: _Values, then: Callable[[], None] | None
@@ -128,6 +133,9 @@ class Engine:
         checked = statement.checked
         if job.gaps and not job.settings.allow_partial:
             raise PartialAnswer([*job.gaps, "nothing was written from it (allow-partial would write it)"])
+        for function in self.functions:
+            if function.before_write and function.name in checked.functions:
+                function.before_write()
         with self.store.writing():
             rows = self.store.db.execute(sql, values).fetchall()
             changes = self.store.db.changes() if checked.changes_rows else -1
@@ -153,6 +161,10 @@ class Engine:
 
     def _calls_writing_function(self, statement: Statement) -> bool:
         return any(function.writes and function.name in statement.checked.functions for function in self.functions)
+
+    def _running_context(self) -> Context:
+        assert self._running
+        return self._running.context
 
     @contextmanager
     def _as_running(self, execution: Execution) -> Iterator[None]:

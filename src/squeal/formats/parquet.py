@@ -68,7 +68,7 @@ def write_parquet(
     arrow = require_pyarrow()
     columns, sizes, count = [_Column(declared.get(name, "")) for name in names], [], 0
     with tempfile.TemporaryFile(dir=scratch) as waiting:
-        for group in _groups(rows):
+        for group in row_groups(rows, _GROUP_BYTES):
             count += len(group)
             by_column = list(zip(*group, strict=True))
             for column, values in zip(columns, by_column, strict=True):
@@ -83,12 +83,12 @@ def write_parquet(
     return count
 
 
-def _groups(rows: Iterable[Sequence[Value]]) -> Iterator[list[Sequence[Value]]]:
+def row_groups(rows: Iterable[Sequence[Value]], most_bytes: int) -> Iterator[list[Sequence[Value]]]:
     group, size = [], 0
     for row in rows:
         group.append(row)
         size += sum(map(sys.getsizeof, row))
-        if len(group) == _GROUP_ROWS or size > _GROUP_BYTES:
+        if len(group) == _GROUP_ROWS or size > most_bytes:
             yield group
             group, size = [], 0
     if group:

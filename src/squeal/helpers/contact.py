@@ -43,7 +43,7 @@ class Contact:
         missing = [question for question in open_questions if question not in self.results]
         if not missing or job.stored_only or self.given_up:
             return []
-        if not job.settings.uses_network:
+        if job.settings.as_of or (job.settings.offline and not self.service.works_offline(job.settings)):
             why = "no answer was stored by the as-of time" if job.settings.as_of else "offline, and no answer is stored"
             job.notice(f"{name} was not asked: {why}")
             if named:

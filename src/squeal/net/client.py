@@ -34,8 +34,8 @@ class Client:
         self._names = Names(look_up, known_host, settings.timeout)
         self._router = Router(settings, self._names)
         self._transport = Transport(settings)
-        self._scheduler = Scheduler(settings, self._transport)
-        self._robots = RobotsFiles(settings.user_agent, robots_cache, self._router, self._scheduler)
+        self.scheduler = Scheduler(settings, self._transport)
+        self._robots = RobotsFiles(settings.user_agent, robots_cache, self._router, self.scheduler)
 
     async def get(
         self,
@@ -64,7 +64,7 @@ class Client:
             if not rules.allows(route.url):
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
-        reply, _ = await self._scheduler.send(Request(route, headers, cookies, first_bytes, retry), crawl_delay)
+        reply, _ = await self.scheduler.send(Request(route, headers, cookies, first_bytes, retry), crawl_delay)
         reply.url = url
         return reply
 
@@ -83,7 +83,7 @@ class Client:
         """Start a command: what failed before will be tried again, unless its host is still resting."""
         self._names.forget_failures()
         self._robots.forget_failures()
-        self._scheduler.forget_idle_hosts()
+        self.scheduler.forget_idle_hosts()
 
     async def close(self) -> None:
         await self._transport.close()

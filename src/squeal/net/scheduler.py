@@ -39,6 +39,7 @@ class Scheduler:
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._hosts: dict[str, _Host] = {}
         self._sweep_at = _HOSTS_BEFORE_SWEEP
+        self._taken_over: dict[str, Pace] = {}
 
     async def send(self, request: Request, crawl_delay: float = 0.0) -> Outcome:
         host = self._host(request.route)
@@ -50,6 +51,16 @@ class Scheduler:
         finally:
             host.users -= 1
 
+    def take_over(self, authority: str, pause: float) -> None:
+        """Another process may have asked this host a moment ago, and been told to wait for `pause` seconds."""
+        pace = self._taken_over[authority] = Pace(0, last_start=time.monotonic())
+        pace.pause(pause, time.monotonic())
+
+    def pause_of(self, authority: str) -> float:
+        """The seconds for which the host has asked to be left alone."""
+        pace = self._hosts[authority].pace if authority in self._hosts else self._taken_over.get(authority, Pace(0))
+        return max(0, max(pace.paused_until, pace.resting_until) - time.monotonic())
+
     def forget_idle_hosts(self) -> None:
         now = time.monotonic()
         self._hosts = {name: host for name, host in self._hosts.items() if host.users or host.pace.wait(now)}
@@ -60,7 +71,8 @@ class Scheduler:
         if authority not in self._hosts:
             if len(self._hosts) >= self._sweep_at:
                 self.forget_idle_hosts()
-            pace = Pace(delay_for(self._settings.delay, route.to_loopback))
+            pace = self._taken_over.pop(authority, None) or Pace(0)
+            pace.delay = delay_for(self._settings.delay, route.to_loopback)
             self._hosts[authority] = _Host(pace, asyncio.Semaphore(self._settings.per_host))
         return self._hosts[authority]
 

@@ -69,22 +69,25 @@ class Job:
     def allowance(self) -> int:
         return max(0, self.settings.max_fetches - self.fetches)
 
-    def skip(self, urls: Sequence[str]) -> str:
-        """Record that these will not be fetched, and return why."""
+    @property
+    def why_skipped(self) -> str:
         budget = (
             f"the budget of {self.settings.max_fetches:,} fetches is spent (raise max-fetches, or run again to go on)"
         )
-        why = (
+        return (
             "not stored by the as-of time"
             if self.settings.as_of
             else "offline, and not stored"
             if self.settings.offline
             else budget
         )
+
+    def skip(self, urls: Sequence[str]) -> str:
+        """Record that these will not be fetched, and return why."""
         if urls:
-            self.skipped[why] += len(urls)
+            self.skipped[self.why_skipped] += len(urls)
             self.would_fetch += urls if self.dry_run else []
-        return why
+        return self.why_skipped
 
     @contextmanager
     def about_the_present(self) -> Iterator[None]:

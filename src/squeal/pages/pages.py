@@ -64,7 +64,7 @@ class Pages:
                 job.imports_used.update([page.url] * age.imported)
                 job.tally.reused += 1
                 job.tally.failed += page.verdict != "ok"
-        refusals = {url: why for url in wanted if url not in job.pages and (why := _why_refused(url))}
+        refusals = {url: why for url in wanted if url not in job.pages and (why := why_refused(url))}
         self._keep_unstored(job, [Visit(url, url, 0, "refused", error=why) for url, why in refusals.items()])
         job.tally.failed += len(refusals)
         due = [url for url in wanted if url not in job.pages]
@@ -101,7 +101,7 @@ class Pages:
             )
 
 
-def _why_refused(url: str) -> str | None:
+def why_refused(url: str) -> str | None:
     if urls.normalize(url) != url:
         return "not a URL"
     return None if urls.is_http(url) else "not an HTTP or HTTPS URL"

@@ -79,7 +79,8 @@ class _Worker:
 
 
 class Parsers:
-    def __init__(self) -> None:
+    def __init__(self, in_parallel: bool = True) -> None:
+        self._spare_cores = min(_MAX_WORKERS, os.cpu_count() or 1) if in_parallel else 0
         self._seconds_spent = 0.0
         self._turn = asyncio.Lock()
         self._workers: list[_Worker] = []
@@ -113,9 +114,9 @@ class Parsers:
             return None
         is_large, is_busy = size >= _LARGE_BODY, self._seconds_spent > _START_WORKERS_AFTER
         self._workers = [worker for worker in self._workers if not worker.task.done()]
-        wanted = max(is_large, min(_MAX_WORKERS, os.cpu_count() or 1) if is_busy else 0)
+        wanted = max(is_large, self._spare_cores if is_busy else 0)
         self._workers += [_Worker() for _ in range(wanted - len(self._workers))]
-        usable = [worker for worker in self._workers if is_large or worker.is_ready]
+        usable = [worker for worker in self._workers if is_large or (worker.is_ready and self._spare_cores)]
         return min(usable, key=lambda worker: len(worker.replies), default=None)
 
 

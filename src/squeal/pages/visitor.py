@@ -14,7 +14,7 @@ from squeal.net.client import Client, Cookies
 from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
-from squeal.pages.reading import read_into
+from squeal.pages.reading import outcome_of
 from squeal.store import visits
 from squeal.store.database import Store, now
 from squeal.store.writer import Visit
@@ -114,17 +114,12 @@ class Visitor:
         reply = await self._client.get(
             url, may_be_private=self._job.written_hosts.allow, headers=conditions, cookies=cookies
         )
-        visit = Visit(url, url, now(), reply.verdict, reply.status, reply.error, reply.headers)
-        response = _Response(visit, reply.location, sent, requested=reply.requested)
         if reply.status == 304 and old and conditions:
             renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
-            visit.status, visit.headers, visit.content = old.status, known | renewed, old.document_id
-        elif reply.status == 304:
-            visit.verdict, visit.error = "error", "HTTP 304 Not Modified, to a request that set no condition"
-        elif reply.verdict == "too_big":
-            visit.size_limit = self._job.settings.maxpage
-        elif not reply.location and (reply.verdict == "ok" or reply.body):
-            response.next_url = await read_into(visit, reply.body, self._parsers)
+            visit, next_url = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None
+        else:
+            visit, next_url = await outcome_of(reply, now(), self._parsers, self._job.settings.maxpage)
+        response = _Response(visit, next_url, sent, requested=reply.requested)
         if response.next_url and cookies.header_for(response.next_url):
             response.cookies = cookies
         return response

@@ -46,7 +46,7 @@ class Graph:
         url_of = urls_of(self._store, exchanging)
         reason = "one of {:,} sites that link to one another, and that few others link to"
         signals = [(url_of[url_id], "link_exchange", reason.format(sites)) for url_id, sites in exchanging.items()]
-        return sorted(signals + [(page.url, "hidden_text", why) for page, why in self._stuffed().items()])
+        return sorted(signals + [(page.url, "hidden_text", why) for page, why in self.stuffed().items()])
 
     def _kept(self, name: str, types: str, make_rows: Callable[[], Iterable[Sequence[float]]]) -> list[Sequence[Any]]:
         return kept_columns(self._store, self._job, name, types, make_rows, self._read_at)
@@ -70,7 +70,7 @@ class Graph:
         is_start = [not start_ids or url_id in start_ids for url_id in url_ids]
         if not any(is_start):
             return []
-        spam = {*self._exchanging(), *(page.url_id for page in self._stuffed())}
+        spam = {*self._exchanging(), *(page.url_id for page in self.stuffed())}
         is_spam = [url_id in spam for url_id in url_ids]
         scores = pagerank(self._links, np.array(is_start), np.array(is_spam), self._job.check_cancelled)
         return sorted(zip(url_ids, scores.tolist(), is_spam, strict=True))
@@ -96,7 +96,7 @@ class Graph:
         for exchange in exchanges(self._links, site_of):
             yield from ((self._pages[page].url_id, exchange.sites) for page in exchange.pages)
 
-    def _stuffed(self) -> dict[GoodPage, str]:
+    def stuffed(self) -> dict[GoodPage, str]:
         from squeal.document.text import hidden_text
         from squeal.mining.stuffing import stuffing
 

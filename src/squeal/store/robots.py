@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from squeal.store.database import Store, now
 
-_LIFETIME = 24 * 3600 * 1_000_000  # the longest that RFC 9309 allows
+LIFETIME = 24 * 3600 * 1_000_000  # the longest that RFC 9309 allows
 
 
 class StoredRobots:
@@ -16,7 +16,7 @@ class StoredRobots:
 
     def get(self, origin: str) -> str | None:
         rules: str | None = self._store.value(
-            "SELECT rules FROM squeal_robots WHERE origin = ? AND fetched_at > ?", (origin, now() - _LIFETIME)
+            "SELECT rules FROM squeal_robots WHERE origin = ? AND fetched_at > ?", (origin, now() - LIFETIME)
         )
         return rules
 

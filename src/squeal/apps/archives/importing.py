@@ -26,7 +26,7 @@ _Item = TypeVar("_Item")
 
 _BATCH = 250  # records
 _BATCH_BYTES = 8_000_000
-_CLOCK_ERROR = 24 * 3600 * 1_000_000
+CLOCK_ERROR = 24 * 3600 * 1_000_000
 _SEEN = ("squeal_import_seen", "url TEXT, at INTEGER, repeats INTEGER, PRIMARY KEY (url, at)")
 _KEPT = ("squeal_import_kept", "url TEXT PRIMARY KEY")
 
@@ -70,7 +70,7 @@ class _Import:
     async def run(self, path: Path) -> None:
         records = read_archive(path, max_block(self._maxpage))
         try:
-            for batch in _batches(read_captures(records, self._maxpage, now() + _CLOCK_ERROR)):
+            for batch in _batches(read_captures(records, self._maxpage, now() + CLOCK_ERROR)):
                 await self._keep(self._sort_out(batch))
         except asyncio.CancelledError:
             await self._finish()

@@ -7,20 +7,18 @@ from dataclasses import replace
 from squeal.apps.archives.redirects import Response
 from squeal.formats.archives.captures import Capture
 from squeal.pages.parsers import Parsers
-from squeal.pages.reading import read_into
+from squeal.pages.reading import outcome_of
 from squeal.store.writer import Visit
 
 
 async def outcomes_of(capture: Capture, parsers: Parsers, maxpage: int) -> list[Response]:
     reply, note = capture.reply, capture.note
-    visit = Visit(reply.url, reply.url, capture.at, reply.verdict, reply.status, reply.error, reply.headers)
-    visit.imported, next_url = True, reply.location
     if note and note.verdict != "ok":
-        visit.verdict, visit.error, visit.size_limit = note.verdict, note.error, note.size_limit
-    elif reply.verdict == "too_big":
-        visit.size_limit = maxpage
-    elif not reply.location and (reply.verdict == "ok" or reply.body):
-        next_url = await read_into(visit, reply.body, parsers)
+        visit = Visit(reply.url, reply.url, capture.at, note.verdict, reply.status, note.error, reply.headers)
+        visit.size_limit, next_url = note.size_limit, reply.location
+    else:
+        visit, next_url = await outcome_of(reply, capture.at, parsers, maxpage)
+    visit.imported = True
     if note is None or next_url:
         return [Response(visit, next_url)]
     # An exported visit has its chain with it, and stands for its first sighting and its last.

@@ -17,7 +17,7 @@ TABLE = (
     "url TEXT, at INTEGER, status INTEGER, headers TEXT, next_url TEXT, PRIMARY KEY (url, at)",
 )
 
-_NO_TARGET = "the redirect's target is not in the archive"
+NO_TARGET = "the redirect's target is not in the archive"
 _DISTANCE = "max(0, v.began_at - ?2, ?2 - v.checked_at)"
 _SOON = 60_000_000  # microseconds within which a crawler comes back, with a cookie, to a URL that sent it away
 
@@ -51,7 +51,7 @@ class Redirects:
             "WHERE v.error = ? AND v.hops IS NOT NULL AND v.began_at < v.ended_at "
             "AND (EXISTS (SELECT 1 FROM squeal_visit WHERE url_id = f.id) "
             "OR EXISTS (SELECT 1 FROM squeal_import_redirect WHERE url = f.text))",
-            (_NO_TARGET,),
+            (NO_TARGET,),
         )
         for url, began_at, checked_at, status, next_url in broken:
             for at in sorted({began_at, checked_at}):
@@ -84,7 +84,7 @@ class Redirects:
                 )
                 response = Response(back.visit if back else replace(last, verdict="error", error="redirect loop"))
             else:
-                response = self.nearest(target, at) or Response(Visit(target, target, at, "error", error=_NO_TARGET))
+                response = self.nearest(target, at) or Response(Visit(target, target, at, "error", error=NO_TARGET))
         return replace(response.visit, url=url, at=at, hops=hops, imported=True)
 
 

@@ -18,12 +18,13 @@ _OPTIONS = {
     ".parquet": ("table", "query"),
     ".graphml": ("by",),
     ".gexf": ("by",),
+    ".lake": (),
 }
 
 
 class Exported(NamedTuple):
     path: Path
-    counts: dict[str, int]  # of what was written: "capture", "row", or "node" and "edge"
+    counts: dict[str, int]  # of what was written: "capture", "row", "node" and "edge", or a lake's tables
 
 
 def extension_of(path: Path, options: Mapping[str, object]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from squeal.helpers import local, privacy
-from squeal.helpers.helper import Hit, Snapshot
+from squeal.helpers.helper import Backlink, Hit, Snapshot
 from squeal.relations.relation import Context
 
 
@@ -25,3 +25,13 @@ def search_hits(context: Context, titles: Mapping[str, str], with_local: bool) -
     for title in titles.values() if with_local else ():
         hits += [Hit(match.url, match.title) for match in local.search(context.store, job, title)[:10]]
     return hits
+
+
+def old_links(context: Context, old_urls: Sequence[str]) -> list[Backlink]:
+    """From the store and the lake. Asking services too would spend the searches that archives and titles need."""
+    job = context.job
+    links = local.links(context.store, job.horizon, local.TO_URL, old_urls)
+    if "lake" in job.settings.helpers:
+        answers = context.outside.backlinks(job, [(url,) for url in old_urls], ["lake"])
+        links += [link for _, _, found in answers for link in found]
+    return links

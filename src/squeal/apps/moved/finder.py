@@ -86,7 +86,7 @@ def _cases(context: Context, dead: Sequence[Health], hints: Mapping[str, str]) -
     versions |= _archived(context, [url for url in old_urls if url not in versions])
     referrers: defaultdict[str | None, set[str]] = defaultdict(set)
     anchors: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for source, dest, anchor in local.links(context.store, context.job.horizon, local.TO_URL, old_urls):
+    for source, dest, anchor in asking.old_links(context, old_urls):
         referrers[dest].add(source)
         anchors[dest].update([anchor] if anchor else [])
     cases = {}

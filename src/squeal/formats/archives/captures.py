@@ -80,13 +80,13 @@ def _meaning(record: Record, maxpage: int, latest: int) -> Capture | Skipped | N
     if record.kind == "conversion":
         return Skipped("extracted text, as in a WET file")
     if record.kind == "metadata" and "json" in fields.get("content-type", ""):
-        return Skipped("metadata about a page, as in a WAT file")
+        return Skipped("metadata about a page, as in a WAT file, which `squeal cluster import` reads")
     if record.kind == "continuation" or "warc-segment-number" in fields:
         return Skipped("split into segments")
     note = notes.read_note(noted) if noted else None
     if noted == notes.HOP or (record.kind not in ("response", "resource", "revisit") and not note):
         return None
-    url, at = _url(fields.get("warc-target-uri", "")), _time(fields.get("warc-date", ""))
+    url, at = target_url(fields.get("warc-target-uri", "")), capture_time(fields.get("warc-date", ""))
     if url is None or not (note or urls.is_http(url)):
         return Skipped("not of an HTTP or HTTPS URL")
     if at is None or max(at, note.checked_at if note else 0) > latest:
@@ -125,8 +125,8 @@ def _revisit(record: Record, reply: Reply, at: int) -> Capture:
         reply.headers.setdefault("etag", fields["warc-etag"])
     original = Original(
         None if not_modified else fields.get("warc-payload-digest", "").lower(),
-        _url(fields.get("warc-refers-to-target-uri", "")) or reply.url,
-        _time(fields.get("warc-refers-to-date", "")),
+        target_url(fields.get("warc-refers-to-target-uri", "")) or reply.url,
+        capture_time(fields.get("warc-refers-to-date", "")),
         not_modified,
     )
     return Capture(reply, at, original=original)
@@ -147,12 +147,12 @@ def _covers_all(content_range: str) -> bool:
     return bool(found and int(found[1]) + 1 == int(found[2]))
 
 
-def _url(field: str) -> str | None:
+def target_url(field: str) -> str | None:
     target = field.removeprefix("<").removesuffix(">")  # WARC 1.0's grammar asked for brackets, and wget obeys
     return urls.normalize(target) if re.match(r"[A-Za-z][\w+.-]*:", target) else None
 
 
-def _time(field: str) -> int | None:
+def capture_time(field: str) -> int | None:
     field += {4: "-01-01", 7: "-01"}.get(len(field), "")  # WARC 1.1 allows a year or a month alone
     try:
         moment = datetime.fromisoformat(re.sub(r"^([0-9]{8})([0-9]{6})$", r"\1T\2", field))

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, NamedTuple, get_args
 
 from squeal.errors import ProgrammingError, did_you_mean
+from squeal.formats.lake.files import is_on_this_machine
 from squeal.helpers.helper import Ability, Helper
 from squeal.helpers.privacy import without_credentials
 from squeal.settings import Settings
@@ -27,6 +28,9 @@ class Service(NamedTuple):
 
     def base_url(self, settings: Settings) -> str:
         return (getattr(settings, f"{self.name}_url", None) or self.load().base_url).rstrip("/")
+
+    def works_offline(self, settings: Settings) -> bool:
+        return self.name == "lake" and is_on_this_machine(settings.lake or "")
 
     def source(self, settings: Settings) -> str:
         """What its answers are stored under."""
@@ -53,6 +57,7 @@ BUILT_IN = (
     _ours("Brave", "search", needs="brave_key"),
     _ours("StackExchange", "backlinks", scope="stackexchange_site"),
     _ours("CommonCrawl", "snapshots"),
+    _ours("Lake", "search", "backlinks", needs="lake"),
 )
 
 

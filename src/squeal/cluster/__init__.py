@@ -1,0 +1,126 @@
+"""The same queries on Apache Spark, over a lake of Parquet files. See docs/cluster.md."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from squeal.cluster import crawling, session, storing
+from squeal.cluster.crawling import LakeCrawl
+from squeal.cluster.engine import LakeEngine
+from squeal.cluster.importing import LakeImport, import_archives
+from squeal.cluster.lake import Lake
+from squeal.cluster.sources import list_sources
+from squeal.connection.base import BaseConnection
+from squeal.connection.crawling import check_at_least, listed
+from squeal.crawl.crawler import checked_seeds
+from squeal.crawl.scope import Rules
+from squeal.errors import NotSupportedError, PartialAnswer, ProgrammingError
+from squeal.language.listener import Listener
+from squeal.pages.job import Job
+from squeal.pages.trust import hosts_written_in
+from squeal.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from squeal.apps.rank import RankedPage
+
+_Path = str | os.PathLike[str]
+
+
+class LakeConnection(BaseConnection):
+    """A PEP 249 connection whose relations are a lake's. Your own tables, views and procedures are the store's."""
+
+    _engine_type = LakeEngine
+    _engine: LakeEngine
+
+    def __init__(self, settings: Settings, master: str | None = None, conf: Mapping[str, str] | None = None) -> None:
+        if not settings.lake:
+            raise ProgrammingError("name the lake: a folder or URI, as --lake or SQUEAL_LAKE")
+        if settings.as_of:
+            raise NotSupportedError("a lake keeps only the latest version of a page, so it has no as-of")
+        super().__init__(settings)
+        self._master, self._conf, self._owns_spark = master, conf or {}, False
+        self._engine.lake = lambda: self._lake
+
+    def import_archives(
+        self, sources: _Path | Iterable[_Path], *, base: str | None = None, listener: Listener | None = None
+    ) -> LakeImport:
+        """Read WARC and WAT files, folders of them, and lists of their paths, which are relative to `base`."""
+        given = [sources] if isinstance(sources, str | os.PathLike) else sources
+        found = list_sources([os.fspath(source) for source in given], base, self.settings)
+        with self._on_spark(listener) as job:
+            result = import_archives(self._lake, job, found)
+        if job.gaps and not self.settings.allow_partial:
+            raise PartialAnswer(job.gaps)
+        return result
+
+    def crawl(
+        self,
+        seeds: str | Iterable[str],
+        *,
+        max_pages: int | None = None,
+        scope: str = "host",
+        include: str | Iterable[str] = (),
+        exclude: str | Iterable[str] = (),
+        depth: int = crawling.DEPTH,
+        nofollow: bool = True,
+        traps: bool = True,
+        restart: bool = False,
+        listener: Listener | None = None,
+    ) -> LakeCrawl:
+        """Fetch every page in scope. A crawl that was stopped goes on when it is asked for again."""
+        check_at_least(1, max_pages=max_pages)
+        check_at_least(0, depth=depth)
+        if not self.settings.uses_network:
+            raise ProgrammingError("a crawl needs the network, but offline is set")
+        starts = checked_seeds(list(listed(seeds)))
+        rules = Rules(starts, scope, listed(include), listed(exclude), depth, nofollow=nofollow, traps=traps)
+        with self._on_spark(listener) as job:
+            job.written_hosts.add(lambda: hosts_written_in(starts))
+            return crawling.crawl(self._lake, job, rules, max_pages, restart)
+
+    def rank(self, limit: int = 20, *, listener: Listener | None = None) -> list[RankedPage]:
+        """The best pages by PageRank. Every page's score goes into the lake's `pagerank`."""
+        from squeal.cluster.ranking import rank
+
+        check_at_least(1, limit=limit)
+        with self._on_spark(listener) as job, self._lake.opened(may_be_new=False):
+            return rank(self._lake, job, limit)
+
+    def compact(self) -> None:
+        """Rewrite the lake in few files, without superseded rows. Nothing else may be reading it meanwhile."""
+        with self._on_spark(None), self._lake.opened(may_be_new=False):
+            storing.compact(self._lake)
+
+    def close(self) -> None:
+        if self._owns_spark:
+            self._owns_spark = False
+            self._lake.spark.stop()
+        super().close()
+
+    @cached_property
+    def _lake(self) -> Lake:
+        """Spark starts when it is first needed, so that a mistake is reported at once."""
+        is_new = not session.is_running()
+        spark = session.open_session(self._master, self._conf)
+        with session.reporting("the lake cannot be opened"):
+            lake = Lake(spark, self.settings.lake or "")
+        self._owns_spark = is_new
+        return lake
+
+    @contextmanager
+    def _on_spark(self, listener: Listener | None) -> Iterator[Job]:
+        with self._working(listener) as context:
+            _ = self._lake
+            with session.reporting():
+                yield context.job
+
+
+def connect(
+    lake: _Path | None = None, master: str | None = None, conf: Mapping[str, str] | None = None, **settings: object
+) -> LakeConnection:
+    """Join the Spark session that is running, or else start one on `master`, by default `local[*]`, with `conf`."""
+    return LakeConnection(load_settings(lake=lake, **settings), master, conf)

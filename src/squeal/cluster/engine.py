@@ -1,0 +1,51 @@
+"""Run one SQL statement: on Spark if it reads a relation, and in the store otherwise."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from squeal.cluster.execution import SparkExecution, slot_table
+from squeal.cluster.lake import Lake
+from squeal.cluster.relations import ID_COLUMNS, LakeCatalog
+from squeal.cluster.session import reporting
+from squeal.cluster.sql.values import unsupported
+from squeal.engine.engine import Engine, Result
+from squeal.engine.execution import Execution
+from squeal.pages.job import Job
+from squeal.planner.plan import make_plan
+from squeal.planner.tokens import tokenize
+
+
+class LakeEngine(Engine):
+    lake: Callable[[], Lake]
+
+    @contextmanager
+    def run(
+        self, job: Job, sql: str, parameters: Sequence[Any] = (), then: Callable[[], None] | None = None
+    ) -> Iterator[Result]:
+        if any(token.keyword == "EXPLAIN" for token in tokenize(sql)[:1]):
+            raise unsupported("it has no EXPLAIN; `squeal query` shows the same steps")
+        with self._diagnosing(sql, is_users_text=True):
+            statement = self._statements.prepare(sql)
+        if statement.plan is None:
+            with super().run(job, sql, parameters, then) as result:
+                yield result
+            return
+        if statement.checked.changes_store:
+            raise unsupported("it answers SELECT; save the rows to a file, and import that")
+        if ids := statement.names & (ID_COLUMNS | {"value_id"}):
+            raise unsupported(f"it has no ids, so no {min(ids)}; use the column with the text")
+        plan = make_plan(sql, LakeCatalog(self.catalog), lambda use: f"SELECT * FROM {slot_table(use)}")
+        self._begin(statement, job)
+        bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}
+        lake = self.lake()
+        # The idle execution serves SQLite, which evaluates the statement's constants.
+        constants = self._as_running(Execution(self.catalog.relations, self.context(job), bound))
+        with reporting(), self._diagnosing(sql, is_users_text=False), constants, lake.opened(job.may_fetch):
+            if any(use.relation.name == "pagerank" for use in plan.uses):
+                job.notice("pagerank is as `squeal cluster rank` last left it")
+            answer = lake.spark.sql(SparkExecution(self, lake, job, bound).answer(plan).sql)
+            columns = [name for name in statement.checked.columns if name not in ID_COLUMNS]
+            yield Result(columns, map(tuple, answer.toLocalIterator()))

@@ -1,0 +1,210 @@
+"""Run the steps of a plan on Spark. Unlike in the embedded engine, no step's rows pass through the driver."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from squeal.cluster import relations
+from squeal.cluster.lake import Lake
+from squeal.cluster.pages import LakePages
+from squeal.cluster.sql.expressions import Translated, pending_view
+from squeal.cluster.sql.queries import Translator, retyped
+from squeal.cluster.sql.values import SPARK_TYPES, as_text, common_type, type_of, unsupported
+from squeal.cluster.sql.values import Value as SqlValue
+from squeal.engine.engine import Engine
+from squeal.errors import ProgrammingError
+from squeal.pages.job import Job
+from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Use
+from squeal.planner.tokens import quote_name
+
+MAX_ROUNDS = 200  # of a recursive CTE; each is several Spark jobs
+
+_FIRST_PACE = 16  # keys; a smaller batch would take Spark just as long
+_COLUMN_TYPES = {"BIGINT": "long", "DOUBLE": "double", "STRING": "string"}
+
+
+def slot_table(use: Use) -> str:
+    return f"squeal_slot_{use.slot}"
+
+
+@dataclass
+class _Recursion:
+    rows: Translated
+    batch: Translated
+    produced: int
+    waiting: int
+    rounds: int = 0
+
+
+class SparkExecution:
+    def __init__(self, engine: Engine, lake: Lake, job: Job, parameters: Mapping[str, Any]) -> None:
+        self._engine, self._lake, self._job = engine, lake, job
+        self._parameters = {"wanted": -1, **parameters}
+        self._pages = LakePages(lake, job)
+        self._translator = Translator(self._table, self._evaluate)
+        self._tables: dict[str, Translated] = {}
+        self._stored: dict[Use, str] = {}  # the rows that an unbound or searched relation has besides those filled
+        self._filled: dict[Use, str] = {}  # a view of URLs
+        self._recursions: dict[str, _Recursion] = {}
+
+    def answer(self, plan: Plan) -> Translated:
+        for use in plan.unbound:
+            self._stored[use] = relations.stored_rows(self._lake, use.relation.name, only_followed=True)
+        for use in plan.uses:
+            self._define(use)
+        self._check(plan.query)
+        return self._run(plan.query)
+
+    def _check(self, query: Query) -> None:
+        """So that a statement which cannot be answered fetches nothing."""
+        for step in query.steps:
+            if isinstance(step, Fill):
+                self._lake.spark.sql("SELECT '' AS url WHERE false").createOrReplaceTempView(
+                    pending_view(step.use.slot)
+                )
+            elif isinstance(step, Materialize):
+                self._check(step.query)
+                self._name(step.table, self._translator.translate(step.query.sql))
+            else:
+                self._check_recursion(step)
+        self._lake.spark.sql(self._translator.translate(query.sql).sql)
+
+    def _check_recursion(self, step: Recurse) -> None:
+        """Also settles the types of its columns, which may be wider than the first rows show."""
+        if step.order:
+            raise unsupported(f"the recursive CTE {step.label} has an ORDER BY, which takes one row at a time")
+        self._check(step.seed)
+        seed = self._translator.translate(step.seed.sql)
+        schema, wider = None, seed.schema
+        while schema != wider:
+            schema = wider
+            for table in (step.table, step.batch_table):
+                self._name(table, Translated(retyped(seed, list(schema.values())), schema))
+            self._check(step.expand)
+            later = self._translator.translate(step.expand.sql).schema.values()
+            wider = {
+                name: common_type((kind, other)) for (name, kind), other in zip(schema.items(), later, strict=True)
+            }
+
+    def _run(self, query: Query) -> Translated:
+        """Under a LIMIT, the paced steps go four times as far in each turn, until there are enough rows."""
+        limit, offset = self._bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
+        pace = None if limit < 0 else max(limit + offset, _FIRST_PACE)
+        while any([self._step(step, pace) for step in query.steps]) and query.early_stop and pace:  # noqa: C419
+            self._parameters["wanted"] = limit + offset
+            if self._lake.rows(self._translator.translate(query.early_stop.count_sql).sql)[0][0] >= limit + offset:
+                break
+            pace *= 4
+        return self._translator.translate(query.sql)
+
+    def _step(self, step: Fill | Materialize | Recurse, pace: int | None) -> bool:
+        """True if work is left."""
+        self._job.check_cancelled()
+        if isinstance(step, Fill):
+            return self._fill(step, pace if step.paced else None)
+        if isinstance(step, Recurse):
+            return self._recurse(step, step.paced and pace is not None)
+        if step.table not in self._recursions:
+            rows = self._run(step.query)
+            self._tables[step.table] = kept = self._kept(rows)[0]
+            self._recursions[step.table] = _Recursion(kept, kept, 0, 0)
+        return False
+
+    def _fill(self, step: Fill, pace: int | None) -> bool:
+        lake, use = self._lake, step.use
+        demands = [demand for demand in step.demands if demand.access.first_hand and not use.relation.over_store]
+        is_left = False
+        if demands:
+            keys = " UNION ".join(self._keys(demand.sql) for demand in demands)
+            done = f" ANTI JOIN {self._filled[use]} USING (url)" if use in self._filled else ""
+            batch, count = lake.keep(f"SELECT url FROM ({keys}){done}")
+            pending = f"SELECT url FROM {batch} WHERE false"
+            if pace and (is_left := count > pace):
+                every, batch = batch, lake.view(f"SELECT url FROM {batch} ORDER BY url LIMIT {pace}")
+                pending = f"SELECT url FROM {every} ANTI JOIN {batch} USING (url)"
+            lake.spark.sql(pending).createOrReplaceTempView(pending_view(use.slot))
+            if count:
+                self._pages.get(batch, followed=use.relation.name == "link" and not step.from_store)
+                earlier = f" UNION ALL SELECT url FROM {self._filled[use]}" if done else ""
+                self._filled[use] = lake.view(f"SELECT url FROM {batch}{earlier}")
+        if len(demands) < len(step.demands):
+            self._stored[use] = relations.stored_rows(lake, use.relation.name, only_followed=False)
+            if not use.relation.over_store:
+                self._job.notice("backlinks and searches are only as complete as the lake; no helper is asked")
+        self._define(use)
+        return is_left
+
+    def _keys(self, sql: str) -> str:
+        rows = self._translator.translate(sql)
+        url = as_text(SqlValue("c0", next(iter(rows.schema.values())))).sql
+        return f"SELECT {url} AS url FROM ({rows.sql}) WHERE c0 IS NOT NULL"
+
+    def _define(self, use: Use) -> None:
+        lake, name = self._lake, use.relation.name
+        rows = self._stored.get(use)
+        if name != "pagerank" and (use in self._filled or rows is None):
+            keys = self._filled.get(use) or lake.view("SELECT '' AS url WHERE false")
+            pages = f"(SELECT * FROM {self._pages.view()} SEMI JOIN {keys} USING (url))"
+            key = "source_url" if name == "link" else "url"
+            others = rows and f" UNION ALL SELECT s.* FROM ({rows}) s ANTI JOIN {keys} k ON k.url = s.{key}"
+            rows = relations.bound_rows(lake, name, pages) + (others or "")
+        rows = rows or relations.stored_rows(lake, name, only_followed=False)
+        self._name(slot_table(use), relations.selected(self._engine.catalog.relations[name], use.columns, rows))
+
+    def _recurse(self, step: Recurse, one_round: bool) -> bool:
+        limit, offset = self._bounds(step.bounds_sql)
+        if offset:
+            raise unsupported(f"the recursive CTE {step.label} has an OFFSET")
+        state = self._recursions.get(step.table)
+        while state is None or state.waiting:
+            if state and state.rounds == MAX_ROUNDS:
+                raise ProgrammingError(
+                    f"the recursive CTE {step.label} has not ended after {MAX_ROUNDS} rounds; "
+                    "use UNION instead of UNION ALL, or limit its depth"
+                )
+            state = self._recursions[step.table] = self._round(step, state, limit)
+            self._tables[step.table], self._tables[step.batch_table] = state.rows, state.batch
+            if one_round:
+                break
+        return bool(state.waiting)
+
+    def _round(self, step: Recurse, state: _Recursion | None, limit: int) -> _Recursion:
+        schema = self._tables[step.table].schema
+        sql = retyped(self._run(step.expand if state else step.seed), list(schema.values()))
+        if step.distinct:
+            sql = f"{sql} EXCEPT SELECT * FROM {state.rows.sql}" if state else f"SELECT DISTINCT * FROM ({sql})"
+        before = state.produced if state else 0
+        batch, count = self._kept(Translated(sql + (f" LIMIT {limit - before}" if limit >= 0 else ""), schema))
+        rows = batch.sql
+        if state:
+            rows = self._lake.view(f"SELECT * FROM {state.rows.sql} UNION ALL SELECT * FROM {rows}")
+        waiting = 0 if before + count == limit else count
+        return _Recursion(Translated(rows, schema), batch, before + count, waiting, state.rounds + 1 if state else 0)
+
+    def _kept(self, rows: Translated) -> tuple[Translated, int]:
+        view, count = self._lake.keep(retyped(rows, list(rows.schema.values())))
+        return Translated(view, rows.schema), count
+
+    def _name(self, table: str, rows: Translated) -> None:
+        self._tables[table] = rows._replace(sql=self._lake.view(rows.sql))
+
+    def _table(self, name: str) -> Translated:
+        if name not in self._tables:  # one of the user's, in the store
+            store = self._engine.store
+            names = [
+                name for (name,) in store.rows("SELECT name FROM pragma_table_xinfo(?) WHERE hidden <> 1", (name,))
+            ]
+            rows = store.rows(f"SELECT * FROM {quote_name(name)}")
+            types = [common_type({type_of(row[n]) for row in rows}) for n in range(len(names))]
+            columns = {f"c{n}": _COLUMN_TYPES[SPARK_TYPES[kind]] for n, kind in enumerate(types)}
+            self._tables[name] = Translated(self._lake.view_of(rows, columns), dict(zip(names, types, strict=True)))
+        return self._tables[name]
+
+    def _evaluate(self, expression: str) -> object:
+        return self._engine.store.rows(f"SELECT {expression}", self._parameters)[0][0]
+
+    def _bounds(self, sql: str) -> tuple[int, int]:
+        limit, offset = self._engine.store.rows(sql, self._parameters)[0]
+        return int(float(limit)), max(0, int(float(offset)))

@@ -1,0 +1,48 @@
+"""A lake's files at any URI that Spark reads, through the driver's Hadoop client."""
+
+from __future__ import annotations
+
+import uuid
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+
+class HadoopFiles:
+    def __init__(self, spark: SparkSession, location: str) -> None:
+        self.location = location.rstrip("/")
+        self._java: Any = spark._jvm
+        self._system = self._path("").getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())
+
+    def names(self, folder: str) -> list[str]:
+        path = self._path(folder)
+        return sorted(one.getPath().getName() for one in self._system.listStatus(path)) if self._exists(folder) else []
+
+    def read(self, path: str) -> bytes:
+        stream = self._system.open(self._path(path))
+        try:
+            return bytes(stream.readAllBytes())
+        finally:
+            stream.close()
+
+    def create(self, path: str, data: bytes) -> None:
+        """On HDFS the rename is atomic and never replaces. An object store only has the check before it."""
+        draft = self._path(f"{path.rpartition('/')[0]}/.{uuid.uuid4().hex}")
+        stream = self._system.create(draft, False)
+        try:
+            stream.write(bytearray(data))
+        finally:
+            stream.close()
+        if self._exists(path) or not self._system.rename(draft, self._path(path)):
+            self._system.delete(draft, False)
+            raise FileExistsError(path)
+
+    def remove(self, folder: str) -> None:
+        self._system.delete(self._path(folder), True)
+
+    def _exists(self, path: str) -> bool:
+        return bool(self._system.exists(self._path(path)))
+
+    def _path(self, path: str) -> Any:
+        return self._java.org.apache.hadoop.fs.Path(f"{self.location}/{path}")

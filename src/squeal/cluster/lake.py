@@ -1,0 +1,140 @@
+"""A lake as Spark sees it: its tables, a place for working rows, and writes that commit whole.
+
+Rows are passed about as the names of temporary views, so that the work on them reads as SQL.
+"""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from squeal.cluster.hadoop import HadoopFiles
+from squeal.formats.lake import layout
+from squeal.formats.lake.commits import SCRATCH, Commit, Log, folder_of
+from squeal.formats.lake.files import ArrowFiles, is_uri
+from squeal.formats.lake.layout import BUCKETED_BY, TABLES, Columns
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+_PAGE_OF = {"page": "url", "link": "source_url", "redirect": "url"}
+
+
+def ddl(columns: Columns) -> str:
+    return ", ".join(f"`{name}` {kind}" for name, kind in columns.items())
+
+
+class Lake:
+    def __init__(self, spark: SparkSession, location: str) -> None:
+        self.spark = spark
+        self.log = Log(HadoopFiles(spark, location) if is_uri(location) else ArrowFiles(location))
+        self.commit = Commit()
+        self._root = self.log.files.location if is_uri(location) else f"file:{self.log.files.location}"
+        self._scratch = f"{SCRATCH}/{uuid.uuid4().hex}"
+        self._numbers = count()
+        self._views: list[str] = []
+        self._tables: dict[str, str] = {}
+
+    @contextmanager
+    def opened(self, may_be_new: bool) -> Iterator[None]:
+        """For one statement or command, which begins at the latest commit."""
+        self.commit, self._tables = self.log.latest(may_be_new), {}
+        try:
+            yield
+        finally:
+            self.log.files.remove(self._scratch)
+            while self._views:
+                self.spark.catalog.dropTempView(self._views.pop())
+
+    def has(self, table: str) -> bool:
+        return bool(self.commit.tables.get(table))
+
+    def table(self, name: str) -> str:
+        """Its rows as of now, each with its `batch`."""
+        if name not in self._tables:
+            self._tables[name] = self._current(name)
+        return self._tables[name]
+
+    def view(self, rows: str | DataFrame) -> str:
+        self._views.append(name := f"v{next(self._numbers)}")
+        (self.spark.sql(rows) if isinstance(rows, str) else rows).createOrReplaceTempView(name)
+        return name
+
+    def view_of(self, rows: Iterable[Sequence[Any]], columns: Columns) -> str:
+        """Of rows that the driver has."""
+        import pyarrow
+
+        listed = [dict(zip(columns, row, strict=True)) for row in rows]
+        if not listed:
+            nulls = ", ".join(f"CAST(NULL AS {kind}) AS {name}" for name, kind in columns.items())
+            return self.view(f"SELECT {nulls} WHERE false")
+        return self.view(self.spark.createDataFrame(pyarrow.Table.from_pylist(listed, layout.arrow_schema(columns))))
+
+    def keep(self, rows: str | DataFrame) -> tuple[str, int]:
+        """Work them out once, into files, and count them. Spark's cache would work them out again after a crash."""
+        from pyspark.sql import Observation, functions
+
+        frame, seen = self.spark.sql(rows) if isinstance(rows, str) else rows, Observation()
+        path = f"{self._root}/{self._scratch}/{next(self._numbers)}"
+        frame.observe(seen, functions.count("*").alias("rows")).write.parquet(path)
+        return self.view(self.spark.read.schema(frame.schema).parquet(path)), int(seen.get.get("rows", 0))
+
+    def rows(self, sql: str) -> list[Any]:
+        return list(self.spark.sql(sql).collect())
+
+    @contextmanager
+    def writing(self) -> Iterator[Write]:
+        write = Write(self, self._root)
+        yield write
+        self.log.add(write.commit)
+        self._tables = {
+            name: view
+            for name, view in self._tables.items()
+            if all(write.commit.tables.get(one) == self.commit.tables.get(one) for one in (name, "_replaced"))
+        }
+        self.commit = write.commit
+
+    def _current(self, name: str) -> str:
+        columns = TABLES[name] | {"batch": "string"}
+        if not self.has(name):
+            return self.view_of((), columns)
+        paths = [f"{self._root}/{folder_of(name, batch)}" for batch in self.commit.tables[name]]
+        reader = self.spark.read.schema(ddl(columns)).option("basePath", f"{self._root}/{name}")
+        every = self.view(reader.parquet(*paths).select(*columns))
+        if name not in _PAGE_OF or not self.has("_replaced"):
+            return every
+        superseded = f"{self.table('_replaced')} r ON r.url = t.{_PAGE_OF[name]} AND r.in_batch = t.batch"
+        return self.view(f"SELECT t.* FROM {every} t ANTI JOIN {superseded}")
+
+
+class Write:
+    """One batch, for any of the tables."""
+
+    def __init__(self, lake: Lake, root: str) -> None:
+        self.commit = lake.commit.following()
+        self._batch = self.commit.new_batch()
+        self._spark, self._root = lake.spark, root
+
+    def add(self, table: str, sql: str, about_rows: int = 0) -> None:
+        columns = [f"CAST({name} AS {kind}) AS {name}" for name, kind in TABLES[table].items()]
+        frame, buckets = self._spark.sql(sql).selectExpr(*columns), 0
+        writer = frame.write
+        if key := BUCKETED_BY.get(table):
+            buckets = layout.buckets_for(about_rows)
+            frame = frame.selectExpr("*", f"crc32(CAST({key} AS BINARY)) % {buckets} AS bucket")
+            writer = (
+                frame.repartition(buckets, "bucket").sortWithinPartitions("bucket", key).write.partitionBy("bucket")
+            )
+            writer = writer.option("parquet.block.size", layout.ROW_GROUP_BYTES)
+        writer.parquet(f"{self._root}/{folder_of(table, self._batch)}")
+        self.commit.tables.setdefault(table, {})[self._batch] = buckets
+
+    def replace(self, table: str, sql: str, about_rows: int = 0) -> None:
+        self.drop(table)
+        self.add(table, sql, about_rows)
+
+    def drop(self, table: str) -> None:
+        self.commit.tables.pop(table, None)

@@ -1,0 +1,158 @@
+"""Get pages: from the lake where they are fresh, from the Web within the budget, and `skipped` beyond it."""
+
+from __future__ import annotations
+
+from squeal.cluster import responses, storing
+from squeal.cluster.fetch_task import FetchTask
+from squeal.cluster.lake import Lake, ddl
+from squeal.cluster.sql.values import quoted
+from squeal.cluster.storing import filled
+from squeal.formats.lake.layout import TABLES
+from squeal.pages.freshness import DEFAULT_MAX_AGE, RETRIED
+from squeal.pages.job import Job
+from squeal.store.database import now
+from squeal.store.robots import LIFETIME
+
+PAGE = TABLES["page"] | {"batch": "string"}
+
+
+def authority(url_sql: str) -> str:
+    return f"regexp_extract({url_sql}, '^[a-z]+://(?:[^/?@]*@)?([^/?]*)', 1)"
+
+
+class LakePages:
+    """For one job."""
+
+    def __init__(self, lake: Lake, job: Job) -> None:
+        self._lake, self._job = lake, job
+        self._unstored: list[str] = []  # views of the pages that have a row for this job only
+
+    def get(self, wanted: str, followed: bool) -> None:
+        """`wanted` is a view of distinct URLs. `followed` pages show in an unbound `link` from now on."""
+        lake, job = self._lake, self._job
+        if job.stored_only:
+            return
+        unsettled = "".join(f" ANTI JOIN {view} USING (url)" for view in self._unstored)
+        states, _ = lake.keep(
+            f"""SELECT url, checked_at, followed, verdict, final_url, CASE WHEN {self._is_fresh()} THEN 'reused'
+                WHEN refusal IS NULL THEN 'due' ELSE 'refused' END AS state, refusal
+            FROM (SELECT url, squeal_why_refused(url) AS refusal FROM {wanted}{unsettled})
+            LEFT JOIN {lake.table("page")} p USING (url)"""
+        )
+        ((reused, due, refused, failed, unfollowed),) = lake.rows(
+            f"""SELECT count_if(state = 'reused'), count_if(state = 'due'), count_if(state = 'refused'),
+            count_if(state = 'reused' AND verdict <> 'ok'), count_if(state = 'reused' AND NOT followed) FROM {states}"""
+        )
+        job.tally.reused += reused
+        job.tally.failed += failed + refused
+        if refused:
+            self._keep_unstored(f"{states} WHERE state = 'refused'", "refused", "refusal")
+        if followed and unfollowed:
+            self._follow(f"(SELECT final_url AS url FROM {states} WHERE state = 'reused' AND NOT followed)")
+        waiting, allowed = f"SELECT url FROM {states} WHERE state = 'due'", min(due, job.allowance * job.may_fetch)
+        batch = lake.view(f"{waiting} ORDER BY checked_at, url LIMIT {allowed}" if allowed < due else waiting)
+        if allowed < due:
+            job.skipped[job.why_skipped] += due - allowed
+            self._keep_unstored(f"({waiting}) ANTI JOIN {batch} USING (url)", "skipped", quoted(job.why_skipped))
+        if allowed:
+            self._fetch(batch, allowed, followed)
+
+    def view(self) -> str:
+        """The lake's pages as this job sees them."""
+        sql = f"SELECT * FROM {self._lake.table('page')}"
+        for unstored in self._unstored:
+            sql = f"SELECT * FROM ({sql}) ANTI JOIN {unstored} USING (url) UNION ALL SELECT * FROM {unstored}"
+        return self._lake.view(sql)
+
+    def _is_fresh(self) -> str:
+        """`pages.freshness.is_fresh`, as a condition on a page `p`."""
+        job, settings = self._job, self._job.settings
+        max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age
+        oldest = responses.timestamp(max(0, job.command_began - int(max_age * 1_000_000)))
+        return f"""CASE WHEN p.verdict IS NULL THEN false WHEN {not settings.uses_network} THEN true
+            WHEN p.imported AND {job.imports_are_old} THEN false
+            WHEN p.imported AND {settings.max_age is None} THEN true
+            WHEN p.size_limit < {settings.maxpage} THEN false
+            WHEN NOT p.imported AND p.checked_at >= '{responses.timestamp(job.command_began)}' THEN true
+            ELSE p.verdict NOT IN {RETRIED} AND p.checked_at > '{oldest}' END"""
+
+    def _keep_unstored(self, source: str, verdict: str, error: str) -> None:
+        columns = filled(PAGE, {"url": "url", "verdict": f"'{verdict}'", "error": error})
+        self._unstored.append(self._lake.view(f"SELECT {columns} FROM {source}"))
+
+    def _follow(self, landings: str) -> None:
+        lake = self._lake
+        new, count = lake.keep(f"SELECT DISTINCT url FROM {landings} ANTI JOIN {lake.table('_followed')} USING (url)")
+        if count:
+            with lake.writing() as write:
+                write.add("_followed", f"SELECT url FROM {new}")
+
+    def _fetch(self, batch: str, size: int, followed: bool) -> None:
+        lake, job = self._lake, self._job
+        job.tally.waiting = size
+        if job.on_fetching:
+            job.on_fetching(job.tally)
+        notes = lake.view(storing.latest_host_notes(lake))
+
+        def fetch_targets(targets: str) -> str:
+            nonlocal notes
+            notes = lake.view(
+                f"SELECT * FROM {notes} ANTI JOIN {_notes(first)} USING (origin) UNION ALL {_notes(first)}"
+            )
+            found = self._on_executors(targets, notes)
+            return lake.view(f"SELECT {_not_asked()} FROM {found}")
+
+        first = self._on_executors(batch, notes)
+        outcomes = storing.follow_redirects(lake, first, self._is_fresh(), fetch_targets)
+        asked = lake.view(
+            storing.page_rows(outcomes, f"(SELECT * FROM {outcomes.chains} SEMI JOIN {batch} USING (url))")
+        )
+        ((requested, failed, refused),) = lake.rows(
+            f"""SELECT (SELECT count_if(requested AND is_asked) FROM {first}), count_if(verdict <> 'ok'),
+            count_if(verdict = 'refused') FROM {asked}"""
+        )
+        with lake.writing() as write:
+            storing.write_pages(lake, write, outcomes, followed)
+            write.add("_host", _notes(outcomes.responses))
+        if refused:
+            given = {name: name for name in ("url", "final_url", "verdict", "error")}
+            self._unstored.append(lake.view(f"SELECT {filled(PAGE, given)} FROM {asked} WHERE verdict = 'refused'"))
+        job.fetches += requested
+        job.tally.fetched += requested
+        job.tally.failed += failed
+        job.tally.waiting = 0
+
+    def _on_executors(self, wanted: str, notes: str) -> str:
+        """A host is one row, so one task has all its URLs.
+
+        The rows go into files first. After a shuffle, losing an executor would make Spark start the whole stage again
+        while its other tasks were still running, and those hosts would be asked twice as often.
+        """
+        lake, job = self._lake, self._job
+        tasks = 2 * lake.spark.sparkContext.defaultParallelism
+        note = f"struct(origin, if(robots_at > {now() - LIFETIME}, robots, NULL) AS robots, robots_at, paused_until)"
+        hosts, _ = lake.keep(
+            f"""SELECT /*+ REPARTITION({tasks}) */ * FROM (
+                SELECT {authority("url")} AS authority, sort_array(collect_list(url)) AS urls
+                FROM {wanted} GROUP BY authority
+            ) LEFT JOIN (
+                SELECT {authority("origin")} AS authority, collect_list({note}) AS notes FROM {notes} GROUP BY authority
+            ) USING (authority)"""
+        )
+        task = FetchTask(job.settings, frozenset(job.written_hosts.all()), self._host_that_resolved(notes))
+        return lake.keep(lake.spark.table(hosts).mapInArrow(task, ddl(responses.COLUMNS)))[0]
+
+    def _host_that_resolved(self, notes: str) -> str | None:
+        if self._job.settings.proxy or not self._lake.has("_host"):
+            return None
+        sql = f"SELECT max_by(parse_url(origin, 'HOST'), robots_at) FROM {notes} WHERE origin RLIKE '[.][a-z]+$'"
+        host: str | None = self._lake.rows(sql)[0][0]
+        return host
+
+
+def _notes(found: str) -> str:
+    return f"(SELECT {', '.join(TABLES['_host'])} FROM {found} WHERE origin IS NOT NULL)"
+
+
+def _not_asked() -> str:
+    return ", ".join("false AS is_asked" if name == "is_asked" else name for name in responses.COLUMNS)

@@ -1,0 +1,106 @@
+"""What executors hand back: a row for each response, fetched or imported, with its links as arrays."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import uuid
+from collections.abc import AsyncGenerator, Iterator
+from datetime import timedelta
+from typing import Any
+
+from squeal.formats.archives.captures import EPOCH
+from squeal.formats.lake.layout import LANDING, LINK, TABLES, arrow_schema, columns
+from squeal.store.compression import decompress
+from squeal.store.writer import Content, Visit
+
+Row = dict[str, Any]
+
+# A row with an `id` is a response. One with `skipped` counts bad input, and one with `origin` is for `_host`.
+SCALARS = (
+    columns("id url at next_url imported:boolean is_asked:boolean is_stored:boolean requested:boolean links:long")
+    | LANDING
+    | columns("skipped count:long unread")
+    | TABLES["_host"]
+)
+ARRAYS = {name: kind for name, kind in LINK.items() if name != "position"}
+COLUMNS = SCALARS | {name: f"array<{kind}>" for name, kind in ARRAYS.items()}
+
+_BATCH_ROWS = 200
+_BATCH_CHARACTERS = 16_000_000
+
+
+def timestamp(microseconds: int) -> str:
+    return (EPOCH + timedelta(microseconds=microseconds)).isoformat(" ", "milliseconds")[:23]
+
+
+def response_row(visit: Visit, next_url: str | None) -> Row:
+    content_type = visit.headers.get("content-type")
+    row = {
+        "id": uuid.uuid4().hex,
+        "url": visit.final_url,
+        "at": timestamp(visit.at),
+        "next_url": next_url,
+        "imported": visit.imported,
+        "is_asked": True,
+        "is_stored": False,
+        "final_url": None if visit.verdict == "refused" else visit.final_url,
+        "status": visit.status,
+        "verdict": visit.verdict,
+        "error": visit.error,
+        "content_type": content_type and content_type.partition(";")[0].strip().lower(),
+        "headers": json.dumps(visit.headers) if visit.headers else None,
+        "size_limit": visit.size_limit,
+    }
+    return row | _content(visit.content) if isinstance(visit.content, Content) else row
+
+
+def _content(content: Content) -> Row:
+    from squeal.document.decoding import decode
+    from squeal.document.text import hidden_text
+    from squeal.mining.stuffing import stuffing
+
+    facts, links, body = content.facts, content.links, decompress(content.body.compressed)
+    places = zip(*links.places, strict=True) if links.places else ((), (), ())
+    return {
+        "title": facts.title,
+        "contents": facts.encoding and decode(body, facts.encoding),
+        "bytes": content.body.size,
+        "md5": content.body.md5,
+        "canonical_url": facts.canonical_url,
+        "noindex": int(facts.noindex),
+        "needs_javascript": int(facts.needs_javascript),
+        "lang": facts.lang,
+        "is_html": facts.is_html,
+        "nofollow": facts.nofollow,
+        "is_stuffed": content.may_be_stuffed and bool(stuffing(hidden_text(body, facts.encoding or ""))),
+        "links": len(links.dests),
+        "anchor": links.anchors,
+        "dest_url": links.dests,
+        "fragment": links.fragments,
+        "rel": links.rels,
+        "line": links.lines,
+        "heading": links.headings,
+        **dict(zip(("region", "hstruct", "lstruct"), places, strict=True)),
+    }
+
+
+def arrow_batches(rows: AsyncGenerator[Row, None]) -> Iterator[Any]:
+    """Runs the generator on a loop of its own, a batch at a time."""
+    import pyarrow
+
+    lists = [pyarrow.field(field.name, pyarrow.list_(field.type)) for field in arrow_schema(ARRAYS)]
+    schema = pyarrow.schema([*arrow_schema(SCALARS), *lists])
+
+    async def next_batch() -> list[Row]:
+        batch, size = [], 0
+        async for row in rows:
+            batch.append(row)
+            size += len(row.get("contents") or "")
+            if len(batch) == _BATCH_ROWS or size > _BATCH_CHARACTERS:
+                break
+        return batch
+
+    with asyncio.Runner() as runner:
+        while batch := runner.run(next_batch()):
+            yield pyarrow.RecordBatch.from_pylist(batch, schema)

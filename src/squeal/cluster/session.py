@@ -1,0 +1,105 @@
+"""Start or join a Spark session, and put its failures into words."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from squeal.cluster.sql.values import unsupported
+from squeal.cluster.udfs import UDFS
+from squeal.errors import NotSupportedError, OperationalError, ProgrammingError, missing_extra
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+_MEANING = {
+    "spark.sql.ansi.enabled": "false",  # dividing by zero gives null
+    "spark.sql.groupByOrdinal": "false",
+    "spark.sql.variable.substitute": "false",  # `${` in a string stays text
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
+    "spark.sql.parquet.compression.codec": "zstd",
+    "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows hold whole pages
+}
+
+
+def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
+    """A session of its own, so that its settings and views leave those of a notebook alone."""
+    try:
+        import pyarrow  # noqa: F401
+        from pyspark import SparkContext
+        from pyspark.sql import SparkSession
+        from pyspark.sql.functions import udf
+    except ImportError:
+        raise missing_extra("squeal cluster", "spark") from None
+    builder = SparkSession.builder
+    if not SparkContext._active_spark_context:
+        builder = builder.appName("Squeal").config(map={**_defaults(master), **conf})
+    logging.getLogger("SQLQueryContextLogger").disabled = True
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # we use none
+    with reporting("Spark could not start"):
+        spark = builder.getOrCreate().newSession()
+    if spark.sparkContext.getConf().get("spark.speculation", "false").lower() == "true":
+        raise ProgrammingError("spark.speculation would fetch from a host twice at once; set it to false")
+    for name, value in _MEANING.items():
+        spark.conf.set(name, value)
+    for name, (function, kind) in UDFS.items():
+        spark.udf.register(name, udf(function, kind, useArrow=False))
+    return spark
+
+
+def is_running() -> bool:
+    return "pyspark" in sys.modules and bool(sys.modules["pyspark"].SparkContext._active_spark_context)
+
+
+def _defaults(master: str | None) -> dict[str, str]:
+    if "PYSPARK_GATEWAY_PORT" in os.environ and not is_running() and not master:
+        return {}  # spark-submit has chosen everything
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        raise NotSupportedError("Spark needs Java 17 or later; on Debian, install openjdk-17-jre-headless")
+    master, quiet = master or "local[*]", Path(__file__).with_name("log4j2.properties").as_uri()
+    conf = {
+        "spark.master": master,
+        "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={quiet}",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.ui.explainMode": "simple",
+    }
+    if master.startswith("local"):
+        from pyspark.find_spark_home import _find_spark_home
+
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_HOME", _find_spark_home())
+        os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", SPARK_SCALA_VERSION="2.13")
+        conf |= {
+            "spark.driver.memory": "2g",
+            "spark.ui.enabled": "false",
+            "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
+        }
+    return conf
+
+
+@contextmanager
+def reporting(what: str = "Spark failed") -> Iterator[None]:
+    from py4j.protocol import Py4JError
+    from pyspark.errors import AnalysisException, PySparkException
+
+    try:
+        yield
+    except AnalysisException as error:
+        raise unsupported(f"Spark says: {_cause(error)}") from error
+    except (PySparkException, Py4JError) as error:
+        raise OperationalError(f"{what}: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    """An executor's own exception, or else the first line of Java's."""
+    text = str(error)
+    causes = re.findall(r"^\s*(?:Caused by: |: )?[\w.]+(?:Error|Exception): (.+)", text, re.MULTILINE)
+    return str(causes[-1] if causes else text.strip().partition("\n")[0]).partition(" SQLSTATE")[0][:500]

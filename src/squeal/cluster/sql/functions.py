@@ -1,0 +1,107 @@
+"""Function calls. The commonest are written in Spark's own terms, and SQLite itself evaluates the rest."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Sequence
+
+from squeal.cluster.sql.values import (
+    Type,
+    Value,
+    alike,
+    as_condition,
+    as_number,
+    as_text,
+    comparable,
+    in_sqlite,
+    plain,
+    quoted,
+    unsupported,
+)
+from squeal.planner.url_comparisons import NORMALIZE
+
+_NAMES: dict[Type, str] = {
+    "url": f"{NORMALIZE} url directory dirparent",
+    "text": """char concat concat_ws date datetime format hex host json json_array json_extract json_object json_quote
+        json_type ltrim printf quote replace rtrim site strcat strftime substr substring time timediff trim typeof""",
+    "int": "glob instr json_array_length json_valid like octet_length regexp sign unicode unixepoch",
+    "real": "acos asin atan atan2 cos exp julianday ln log log10 log2 mod pow power round sin sqrt tan",
+}
+_RESULTS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_HOST = r"^[a-z][a-z0-9+.-]*://(?:[^/?@]*@)?(\[[^\]]*\]|[^/?:]*)"
+
+
+def lowered(value: Value) -> str:
+    """SQLite knows the case of ASCII letters only."""
+    return f"translate({as_text(value).sql}, '{string.ascii_uppercase}', '{string.ascii_lowercase}')"
+
+
+def scalar(name: str, arguments: Sequence[Value]) -> Value:
+    match name, arguments:
+        case "coalesce" | "ifnull", _:
+            values, kind = alike(arguments)
+            return Value(f"coalesce({', '.join(values)})", kind)
+        case "iif" | "if", [test, *outcomes] if len(outcomes) <= 2:
+            values, kind = alike(outcomes)
+            return Value(f"if({as_condition(test)}, {values[0]}, {[*values, 'NULL'][1]})", kind)
+        case "nullif", [value, other]:
+            return Value(f"if({' = '.join(comparable(value, other))}, NULL, {plain(value).sql})", plain(value).type)
+        case "min" | "max", _:
+            values, kind = alike(arguments)
+            any_null = " OR ".join(f"{value} IS NULL" for value in values)
+            return Value(f"if({any_null}, NULL, {'least' if name == 'min' else 'greatest'}({', '.join(values)}))", kind)
+        case "abs" | "ceil" | "ceiling" | "floor", [value]:
+            number = as_number(value)
+            return Value(f"CAST({name}({number.sql}) AS {'BIGINT' if number.type == 'int' else 'DOUBLE'})", number.type)
+        case "length", [value]:
+            return Value(f"CAST(length({as_text(value).sql}) AS BIGINT)", "int")
+        case "lower", [value]:
+            return Value(lowered(value), "text")
+        case "upper", [value]:
+            return Value(
+                f"translate({as_text(value).sql}, '{string.ascii_lowercase}', '{string.ascii_uppercase}')", "text"
+            )
+        case "random", []:
+            return Value("xxhash64(rand())", "int")
+        case "likely" | "unlikely" | "likelihood", [value, *_]:
+            return value
+        case "host", [value] if value.type == "url":
+            return Value(f"nullif(regexp_extract({value.sql}, {quoted(_HOST)}, 1), '')", "text")
+        case _, [value] if name == NORMALIZE and value.type == "url":
+            return value
+    if name not in _RESULTS:
+        raise unsupported(f"it has no function {name}")
+    return in_sqlite(f"{name}({', '.join('?' * len(arguments))})", arguments, _RESULTS[name])
+
+
+def aggregate(name: str, arguments: Sequence[Value], is_distinct: bool, only_if: str | None, over: str) -> Value:
+    """Also the window functions. `over` is empty, or the whole OVER clause."""
+    if only_if:  # Spark has no FILTER in a window, but every aggregate passes over nulls
+        first = plain(arguments[0]) if arguments else Value("1", "int")
+        arguments = [Value(f"if({only_if}, {first.sql}, NULL)", first.type), *arguments[1:]]
+
+    def call(function: str, *values: str) -> str:
+        return f"{function}({'DISTINCT ' * is_distinct}{', '.join(values)}){over}"
+
+    match name, [plain(value) for value in arguments]:
+        case "count", values:
+            return Value(call("count", values[0].sql if values else "1"), "int")
+        case "sum", [value]:
+            return Value(call("sum", as_number(value).sql), as_number(value).type)
+        case "total", [value]:
+            return Value(f"coalesce(CAST({call('sum', as_number(value).sql)} AS DOUBLE), 0D)", "real")
+        case "avg" | "median", [value]:
+            return Value(call(name, as_number(value).sql), "real")
+        case "min" | "max" | "first_value" | "last_value", [value]:
+            return Value(call(name, value.sql), value.type)
+        case "group_concat" | "string_agg", [value, *separator] if not separator or separator[0].constant:
+            items, between = call("collect_list", as_text(value).sql), as_text(separator[0]).sql if separator else "','"
+            return Value(f"if(size({items}) = 0, NULL, array_join({items}, {between}))", "text")
+        case "row_number" | "rank" | "dense_rank" | "ntile", values:
+            return Value(f"CAST({call(name, *(f'CAST({value.sql} AS INT)' for value in values))} AS BIGINT)", "int")
+        case "percent_rank" | "cume_dist", []:
+            return Value(call(name), "real")
+        case "lag" | "lead" | "nth_value", [value, *rest]:
+            (shifted, *default), kind = alike([value, *rest[1:]])
+            return Value(call(name, shifted, *(f"CAST({steps.sql} AS INT)" for steps in rest[:1]), *default), kind)
+    raise unsupported(f"it has no aggregate {name} in this form")

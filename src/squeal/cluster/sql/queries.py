@@ -1,0 +1,145 @@
+"""Whole queries, as the planner writes them: every column has its source's alias, and no CTE is left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+
+from sqlglot import exp
+
+from squeal.cluster.sql.expressions import Expressions, Scope, Translated
+from squeal.cluster.sql.values import Type, Value, alike, cast, common_type, plain, unsupported
+from squeal.planner import tree
+from squeal.planner.dialect import parse, render
+
+_Sources = dict[str, dict[str, Value]]
+
+
+class Translator:
+    def __init__(self, table: Callable[[str], Translated], evaluate: Callable[[str], object]) -> None:
+        """`table` gives the Spark view and the schema for a name."""
+        self._table = table
+        self._evaluate = evaluate
+        self._aliases = count()
+
+    def translate(self, sql: str) -> Translated:
+        return self._query(parse(sql), {})
+
+    def _query(self, node: exp.Expr, outer: Scope) -> Translated:
+        if node.args.get("with_"):
+            raise unsupported("a recursive CTE cannot use columns of an outer query")
+        if isinstance(node, exp.Values):
+            return self._values(node, outer)
+        return self._compound(node, outer) if isinstance(node, exp.SetOperation) else self._select(node, outer)
+
+    def _select(self, node: exp.Expr, outer: Scope) -> Translated:
+        sources: _Sources = {}
+        clauses = ""
+        if first := node.args.get("from_"):
+            clauses = f" FROM {self._joined(first.this, node.args.get('joins') or (), sources, outer)}"
+        rows = Expressions({**outer, **sources}, self._evaluate, self._query, node)
+        if where := node.args.get("where"):
+            clauses += f" WHERE {rows.condition(where.this)}"
+        if groups := [plain(rows.value(term)).sql for term in tree.grouping(node)]:
+            clauses += f" GROUP BY {', '.join(groups)}"
+        results = replace(rows, is_grouped=tree.aggregates(node))
+        items = _items(node, sources, results)
+        terms = node.args["order"].expressions if node.args.get("order") else []
+        # Sort keys and HAVING become further columns, because Spark resolves less in those clauses than SQLite does.
+        values = [*items.values(), *(plain(results.value(_spelled_out(term, node))) for term in terms)]
+        order = [results.ordering(term, Value(f"c{n}", "null")) for n, term in enumerate(terms, len(items))]
+        selected, test = [f"{value.sql} AS c{n}" for n, value in enumerate(values)], ""
+        if (having := node.args.get("having")) and tree.windows(node):
+            clauses += f" HAVING {results.condition(having.this)}"
+        elif having:
+            selected, test = [*selected, f"{results.condition(having.this)} AS kept"], " WHERE kept"
+        sql = f"SELECT {', '.join(selected)}{clauses}"
+        wanted = ", ".join(f"c{n}" for n in range(len(items)))
+        if node.args.get("distinct"):
+            keys = "".join(f", any_value(c{n}) AS c{n}" for n in range(len(items), len(values)))
+            sql, test = f"SELECT {wanted}{keys} FROM ({sql}){test} GROUP BY {wanted}", ""
+        if order or test:
+            sql = f"SELECT {wanted} FROM ({sql}){test}"
+        return Translated(sql + self._ending(node, order), {name: value.type for name, value in items.items()})
+
+    def _compound(self, node: exp.SetOperation, outer: Scope) -> Translated:
+        sides = [self._query(side, outer) for side in (node.this, node.expression)]
+        types = [common_type(pair) for pair in zip(*(side.schema.values() for side in sides), strict=True)]
+        operator = node.key.upper() + ("" if node.args.get("distinct") else " ALL")
+        sql = f" {operator} ".join(f"({retyped(side, types)})" for side in sides)
+        terms = node.args["order"].expressions if node.args.get("order") else []
+        if not all(term.this.is_int for term in terms):
+            raise unsupported("the ORDER BY of a compound takes plain result columns")
+        writer = Expressions({}, self._evaluate, self._query)
+        order = [writer.ordering(term, Value(f"c{int(term.this.name) - 1}", "null")) for term in terms]
+        schema = dict(zip(sides[0].schema, types, strict=True))
+        return Translated(f"SELECT * FROM ({sql}){self._ending(node, order)}", schema)
+
+    def _values(self, node: exp.Values, outer: Scope) -> Translated:
+        writer = Expressions(outer, self._evaluate, self._query)
+        rows = [[writer.value(item) for item in row.expressions] for row in node.expressions]
+        columns, types = zip(*(alike(column) for column in zip(*rows, strict=True)), strict=True)
+        structs = (", ".join(f"{value} AS c{n}" for n, value in enumerate(row)) for row in zip(*columns, strict=True))
+        sql = f"SELECT inline(array({', '.join(f'struct({fields})' for fields in structs)}))"
+        return Translated(sql, dict(zip(tree.value_columns(node), types, strict=True)))
+
+    def _ending(self, node: exp.Expr, order: Sequence[str]) -> str:
+        sql = f" ORDER BY {', '.join(order)}" if order else ""
+        for clause in filter(None, (node.args.get("limit"), node.args.get("offset"))):
+            if clause.expression.find(*tree.QUERIES):
+                raise unsupported("LIMIT and OFFSET take no subquery")
+            number = self._evaluate(f"CAST({render(clause.expression)} AS INTEGER)")
+            if isinstance(number, int) and 0 <= number < 2**30:
+                sql += f" {clause.key.upper()} {number}"
+        return sql
+
+    def _joined(self, first: exp.Expr, joins: Sequence[exp.Join], sources: _Sources, outer: Scope) -> str:
+        sql = self._source(first, sources, outer)
+        for join in (*(first.args.get("joins") or ()), *joins):
+            right = self._joined(join.this, (), sources, outer)
+            scope = Expressions({**outer, **sources}, self._evaluate, self._query)
+            sql += f" {join.side} JOIN {right} ON {scope.condition(join.args['on']) if join.args.get('on') else 'true'}"
+        return sql
+
+    def _source(self, node: exp.Expr, sources: _Sources, outer: Scope) -> str:
+        inner = node.this if isinstance(node, exp.Subquery) else node
+        if isinstance(node, exp.Subquery) and not node.alias and not isinstance(inner, tree.QUERIES):
+            return f"({self._joined(inner, (), sources, outer)})"
+        if not isinstance(inner, exp.Table):
+            rows = self._query(tree.query_of(inner), outer)
+            rows = rows._replace(sql=f"({rows.sql})")
+        elif isinstance(inner.this, exp.Identifier):
+            rows = self._table(inner.name)
+        else:
+            raise unsupported(f"it has no table-valued functions, such as {inner.this.name}")
+        alias = f"t{next(self._aliases)}"
+        columns = enumerate(rows.schema.items())
+        sources[node.alias] = {name: Value(f"{alias}.c{n}", kind, is_column=True) for n, (name, kind) in columns}
+        return f"{rows.sql} AS {alias}"
+
+
+def retyped(rows: Translated, types: Sequence[Type]) -> str:
+    pairs = enumerate(zip(rows.schema.values(), types, strict=True))
+    columns = (f"{cast(Value(f'c{n}', old), new).sql} AS c{n}" for n, (old, new) in pairs)
+    return f"SELECT {', '.join(columns)} FROM ({rows.sql})"
+
+
+def _items(select: exp.Expr, sources: _Sources, writer: Expressions) -> dict[str, Value]:
+    if isinstance(select.expressions[0], exp.Star):
+        return {name: value for columns in sources.values() for name, value in columns.items()}
+    items: dict[str, Value] = {}
+    for number, item in enumerate(select.expressions):
+        name = item.alias if isinstance(item, exp.Alias) and item.alias not in items else f"column {number}"
+        items[name] = plain(writer.value(item.unalias()))
+    return items
+
+
+def _spelled_out(term: exp.Expr, select: exp.Expr) -> exp.Expr:
+    """What an ORDER BY term sorts by, with a result column in place of its number."""
+    copy = term.copy()
+    key = copy.this.this if isinstance(copy.this, exp.Collate) else copy.this
+    if key.is_int:
+        key.replace(select.expressions[int(key.name) - 1].unalias().copy())
+    result: exp.Expr = copy.this
+    return result

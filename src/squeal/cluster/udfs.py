@@ -1,0 +1,48 @@
+"""The Python functions that Spark SQL calls. They run on executors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from squeal.cluster.sql.values import IN_SQLITE
+from squeal.pages.pages import why_refused
+from squeal.store.database import Store
+
+
+@cache
+def _sqlite() -> Store:
+    from squeal.relations.functions import functions
+
+    store = Store(Path(":memory:"))
+    for function in functions(store):
+        store.db.create_scalar_function(function.name, function.call, function.arguments)
+    return store
+
+
+def _evaluating(kind: str) -> Callable[..., Any]:
+    return lambda template, *arguments: _sqlite().value(f"SELECT CAST(({template}) AS {kind})", arguments)
+
+
+def _text(contents: str | None, is_html: bool) -> str | None:
+    from squeal.document.text import page_text
+
+    return None if contents is None else page_text(contents.encode(), "UTF-8", is_html)
+
+
+def _markdown(contents: str | None, is_html: bool, url: str) -> str | None:
+    from squeal.document.text import page_markdown
+
+    return None if contents is None else page_markdown(contents.encode(), "UTF-8", is_html, url)
+
+
+UDFS: dict[str, tuple[Callable[..., Any], str]] = {
+    f"{IN_SQLITE}int": (_evaluating("INTEGER"), "long"),
+    f"{IN_SQLITE}real": (_evaluating("REAL"), "double"),
+    f"{IN_SQLITE}text": (_evaluating("TEXT"), "string"),
+    "squeal_text": (_text, "string"),
+    "squeal_markdown": (_markdown, "string"),
+    "squeal_why_refused": (why_refused, "string"),
+}

@@ -1,0 +1,102 @@
+"""A write adds batches of files, which count from the moment that the next commit lists them."""
+
+from __future__ import annotations
+
+import json
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+
+from squeal.errors import OperationalError
+from squeal.formats.lake.files import Files
+from squeal.formats.lake.layout import TABLES
+
+FORMAT = 1
+SCRATCH = "_scratch"
+
+_COMMITS = "_commits"
+
+
+@dataclass
+class Commit:
+    """The whole state of a lake, apart from `sources`."""
+
+    number: int = 0
+    tables: dict[str, dict[str, int]] = field(default_factory=dict)  # table -> batch -> buckets, or 0
+    crawls: dict[str, str] = field(default_factory=dict)  # for the rules of each unfinished one, its id
+    sources: list[str] = field(default_factory=list)  # the archives that this commit took in
+
+    def following(self) -> Commit:
+        tables = {name: dict(batches) for name, batches in self.tables.items()}
+        return Commit(self.number + 1, tables, dict(self.crawls))
+
+    def new_batch(self) -> str:
+        return f"{self.number}-{uuid.uuid4().hex[:12]}"
+
+
+def folder_of(table: str, batch: str) -> str:
+    return f"{table}/batch={batch}"
+
+
+class Log:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+
+    def latest(self, may_be_new: bool = False) -> Commit:
+        with self._reporting():
+            if names := self._names():
+                return self._read(names[-1])
+            if not may_be_new:
+                raise OperationalError(f"there is no lake at {self.files.location}")
+            if self.files.names("") not in ([], [_COMMITS]):
+                raise OperationalError(f"{self.files.location} holds other files, so no lake is made there")
+        self.add(Commit())
+        return Commit()
+
+    def sources(self) -> set[str]:
+        with self._reporting():
+            return {source for name in self._names() for source in self._read(name).sources}
+
+    def add(self, commit: Commit) -> None:
+        text = json.dumps({"format": FORMAT, **asdict(commit)}, indent=1)
+        with self._reporting():
+            try:
+                self.files.create(f"{_COMMITS}/{commit.number:09}.json", text.encode())
+            except FileExistsError:
+                raise OperationalError(
+                    f"another program wrote to {self.files.location} meanwhile, and a lake takes one writer at a time; "
+                    "run this again"
+                ) from None
+            self._sweep(commit)
+
+    def _sweep(self, commit: Commit) -> None:
+        """Remove batches that were dropped, and those of writes that failed or can now only fail."""
+        for table in TABLES:
+            for name in self.files.names(table) if commit.number else ():
+                found = re.fullmatch(r"batch=((\d+)-\w+)", name)
+                if found and int(found[2]) <= commit.number and found[1] not in commit.tables.get(table, ()):
+                    self.files.remove(f"{table}/{name}")
+
+    def _names(self) -> list[str]:
+        return sorted(name for name in self.files.names(_COMMITS) if re.fullmatch(r"\d{9}\.json", name))
+
+    def _read(self, name: str) -> Commit:
+        try:
+            fields = json.loads(self.files.read(f"{_COMMITS}/{name}"))
+            if (version := fields.pop("format")) > FORMAT:
+                raise OperationalError(
+                    f"{self.files.location} is in format {version}, from a newer release; this one reads up to "
+                    f"{FORMAT}. Upgrade Squeal to open it. The lake is untouched"
+                )
+            return Commit(**fields)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise OperationalError(f"{self.files.location} is damaged: {_COMMITS}/{name} cannot be read") from None
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise OperationalError(f"cannot use the lake at {self.files.location}: {error.strerror or error}") from None

@@ -1,0 +1,45 @@
+"""Find rows by the column that a table is laid out by, reading only the row groups that can hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from squeal.formats.lake.commits import Log, folder_of
+from squeal.formats.lake.files import ArrowFiles
+from squeal.formats.lake.layout import BUCKETED_BY, bucket_of
+from squeal.formats.parquet import require_pyarrow
+
+
+class Lookup:
+    def __init__(self, location: str) -> None:
+        self._files = ArrowFiles(location)
+        self._commit = Log(self._files).latest()
+
+    def rows(self, table: str, values: Collection[str], columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+        """Newest batch first, and lazily, since a value may have millions. Superseded rows are among them."""
+        key = BUCKETED_BY[table]
+        for batch, buckets in reversed(self._commit.tables.get(table, {}).items()):
+            for bucket in dict.fromkeys(bucket_of(value, buckets) for value in values):
+                folder = f"{folder_of(table, batch)}/bucket={bucket}"
+                wanted = [value for value in values if bucket_of(value, buckets) == bucket]
+                for name in self._files.names(folder):
+                    if name.endswith(".parquet"):
+                        yield from self._matching(f"{folder}/{name}", key, wanted, columns)
+
+    def _matching(
+        self, path: str, key: str, values: Sequence[str], columns: Sequence[str]
+    ) -> Iterator[tuple[Any, ...]]:
+        arrow = require_pyarrow()
+        from pyarrow import compute
+
+        with arrow.parquet.ParquetFile(f"{self._files.root}/{path}", filesystem=self._files.system) as file:
+            place = file.schema_arrow.get_field_index(key)
+            for group in range(file.num_row_groups):
+                bounds = file.metadata.row_group(group).column(place).statistics
+                known = bounds is not None and bounds.has_min_max
+                if not known or any(bounds.min_raw <= value.encode() <= bounds.max_raw for value in values):
+                    rows = file.read_row_group(group, list({key, *columns}))
+                    found = rows.filter(compute.is_in(rows[key], arrow.array(values))).select(columns)
+                    for part in found.to_batches(1000):
+                        yield from zip(*(column.to_pylist() for column in part.columns), strict=True)

@@ -23,6 +23,8 @@ _BYTES = {"": 1, "b": 1} | {
     for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
 }
 _MAX_PAGE = 500_000_000  # half of the largest value that SQLite stores
+MAX_PEER_TTL = 4
+MAX_PEER_DEADLINE = 60  # seconds
 
 
 def _quantity(value: object, units: Mapping[str, float], example: str) -> float:
@@ -68,8 +70,10 @@ def switch(value: object) -> bool:
 
 
 def moment(value: object) -> datetime:
-    """A time, in UTC unless it names a zone. A date alone means the end of that day."""
+    """A time, in UTC unless it names a zone. A date alone means the end of that day, and `7d` a week ago."""
     text = str(value).strip()
+    if isinstance(value, timedelta) or re.fullmatch(r"[\d.]{1,6} ?(?:s|m|min|h|d|w)", text):
+        return datetime.fromtimestamp(max(0, datetime.now(UTC).timestamp() - duration(value)), UTC)
     try:
         return datetime.combine(date.fromisoformat(text), time.max, UTC)
     except ValueError:
@@ -77,7 +81,7 @@ def moment(value: object) -> datetime:
     try:
         parsed = datetime.fromisoformat(text)
     except ValueError:
-        raise ValueError("expected a date or time such as 2026-03-01 or '2026-03-01 14:30'") from None
+        raise ValueError("expected a date or time such as 2026-03-01 or '2026-03-01 14:30', or an age such as 7d") from None
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
@@ -126,6 +130,42 @@ def _host_name(value: object) -> str:
     if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", name := str(value).strip().lower()):
         raise ValueError("expected a host name such as superuser.com")
     return name
+
+
+def peer_address(value: object) -> str:
+    """`scheme://host[:port]`, with nothing else that could carry a secret or lead the key elsewhere."""
+    from squeal import urls
+
+    text = str(value).strip()
+    url = urls.normalize(text) if len(text) <= 270 and text.isprintable() else None
+    if url is None or not urls.is_http(url) or url != f"{urls.origin(url)}/" or len(url) > 270:
+        raise ValueError("expected a host and port such as https://lab.example.org:8996, without a path or password")
+    return urls.origin(url)
+
+
+def _peer_addresses(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(peer_address, _names(value))))
+
+
+def _hosts(value: object) -> tuple[str, ...]:
+    from squeal import urls
+
+    return tuple(urls.host(address) or "" for address in _peer_addresses(value))
+
+
+def _peer_key(value: object) -> str:
+    if not re.fullmatch(r"[!-~]{16,200}", key := str(value).strip()):
+        raise ValueError("expected 16 to 200 ASCII characters without spaces; squeal peer key makes one")
+    return key
+
+
+def _up_to(maximum: int, parse: Callable[[object], float]) -> Callable[[object], float]:
+    def checked(value: object) -> float:
+        if (number := parse(value)) > maximum:
+            raise ValueError(f"expected {maximum} at most")
+        return number
+
+    return checked
 
 
 def _setting(default: Any, parse: Callable[[object], Any], shown: str, meaning: str, *, secret: bool = False) -> Any:
@@ -199,6 +239,15 @@ class Settings:
     )
     lake: str | None = _setting(None, _location, "none", "a lake's folder or URI, for `cluster` and the lake helper")
     commoncrawl_url: str = _helper_url("https://index.commoncrawl.org", "the Common Crawl index")
+    peers: tuple[str, ...] = _setting((), _peer_addresses, "none", "addresses of colleagues' Squeals, which get the key")
+    peer_key: str | None = _setting(None, _peer_key, "none", "the key that your group of peers shares", secret=True)
+    peer_ca: Path | None = _setting(None, _path, "the system's", "PEM certificates that vouch for HTTPS peers")
+    peer_hosts: tuple[str, ...] = _setting((), _hosts, "none", "private hosts that peers may be asked about")
+    peer_deadline: float = _setting(
+        5.0, _up_to(MAX_PEER_DEADLINE, positive_duration), "5s", "time allowed for the peers' answer to one question"
+    )
+    peer_ttl: int = _setting(3, _up_to(MAX_PEER_TTL, _at_least(1)), "3", "hops that a query makes among peers")
+    peer_neighbours: int = _setting(5, _up_to(20, _at_least(1)), "5", "peers to which each query is sent or passed on")
 
     @property
     def store_path(self) -> Path:

@@ -1,4 +1,8 @@
+from datetime import UTC, datetime
+
 import pytest
+
+from tests.server import Reply, redirect
 
 URL = "http://a.test/"
 
@@ -41,12 +45,30 @@ def test_dates_choose_the_versions_current_then(web, history, since, until, days
     [
         (["b.test"], 2, "no version of http://b.test/ is stored"),
         ([URL, "--as-of", "2020-01-03"], 0, "only one version"),
-        ([URL, "--to", "2019-01-01"], 2, "the first is from 2020-01-02"),
-        ([URL, "--from", "soon"], 2, "expected a date"),
-        ([URL, "--from", "2020-01-05", "--to", "2020-01-03"], 2, "is later than"),
+        ([URL, "--until", "2019-01-01"], 2, "the first is from 2020-01-02"),
+        ([URL, "--since", "soon"], 2, "expected a date"),
+        ([URL, "--since", "2020-01-05", "--until", "2020-01-03"], 2, "is later than"),
     ],
 )
 def test_nothing_to_compare(cli, history, arguments, status, message):
     ended, out, err = cli("diff", *arguments)
     assert (ended, out) == (status, "")
     assert message in err
+
+
+def test_a_sites_changes(server, connect):
+    def page(text="Words", menu="Menu", tag="p"):
+        return f"<nav>{menu}</nav><main><{tag}>{text}</main>"
+
+    before = {name: page() for name in ("same", "text", "frame", "source", "gone", "failing", "redirected")}
+    after = {"same": page(), "text": page("Others"), "frame": page(menu="New"), "source": page(tag="div")}
+    after |= {"failing": Reply(status=403), "redirected": redirect("/same"), "back": page(), "new": page()}
+    web = connect(max_age=0)
+    for pages, asked in ((before, [*before, "back"]), (after, [*before, "back", "new"])):
+        since = datetime.now(UTC)
+        server.pages = {f"http://a.test/{name}": reply for name, reply in pages.items()}
+        web.executemany("FETCH page(url = ?)", [[f"a.test/{name}"] for name in asked] + [["b.test"]])
+    found = web.changes("a.test", since)
+    assert [change.change for change in found] == sorted({*before, *after} - {"same"})
+    assert all(change.url.endswith(f"/{change.change}") for change in found)
+    assert {change.change for change in web.changes("a.test", "1d")} == {"new", "redirected"}

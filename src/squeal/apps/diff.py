@@ -46,7 +46,7 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
         raise ProgrammingError(f"{typed!r} is not a URL")
     rows = store.rows(_VERSIONS, (url, context.job.horizon))
     versions = [_Version(_EPOCH + timedelta(milliseconds=at // 1000), document_id) for at, document_id in rows]
-    old, new = _choose(url, versions, _moment(since), _moment(until))
+    old, new = _choose(url, versions, *period(since, until))
     if len(versions) == 1:
         context.job.notice(f"only one version of {url} is stored, from {_shown(new)}")
     elif old == new:
@@ -67,8 +67,6 @@ def _choose(
     url: str, versions: list[_Version], since: datetime | None, until: datetime | None
 ) -> tuple[_Version, _Version]:
     """The versions current at those times. A start before the first version means the first."""
-    if since and until and since > until:
-        raise ProgrammingError("the time to compare from is later than the time to compare to")
     if not versions:
         raise DataError(f"no version of {url} is stored; diff never fetches")
     known = [version for version in versions if until is None or version.fetched_at <= until]
@@ -76,6 +74,13 @@ def _choose(
         raise DataError(f"no version of {url} is that old; the first is from {_shown(versions[0])}")
     earlier = [version for version in known if version.fetched_at <= since] if since else known[:-1]
     return earlier[-1] if earlier else known[0], known[-1]
+
+
+def period(since: str | date | None, until: str | date | None) -> tuple[datetime | None, datetime | None]:
+    start, end = _moment(since), _moment(until)
+    if start and end and start > end:
+        raise ProgrammingError("the time to compare from is later than the time to compare to")
+    return start, end
 
 
 def _moment(value: str | date | None) -> datetime | None:

@@ -27,7 +27,7 @@ COMMANDS = {
     "export": ("export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),
     "rank": ("rank", "list the most central stored pages"),
     "duplicates": ("duplicates", "list stored pages that are nearly the same"),
-    "diff": ("diff", "show what changed between two versions of a page"),
+    "diff": ("diff", "show what changed between two versions of a page, or on a site"),
     "check": ("check", "find the broken links of a site or of files, and repair them"),
     "moved": ("moved", "find the new address of a dead URL"),
     "similar": ("similar", "find pages like the given ones"),
@@ -36,6 +36,7 @@ COMMANDS = {
     "study": ("study", "measure crawlers, and how links and content relate"),
     "store": ("store", "see what the store holds, and make it smaller"),
     "serve": ("serve", "open the workbench in your browser"),
+    "peer": ("peer", "share chosen pages with colleagues' Squeals"),
     "cluster": ("cluster", "import, query, crawl and rank on Apache Spark"),
     "demo": ("demo", "a tour of a bundled web; needs no network"),
 }

@@ -10,13 +10,18 @@ from squeal.formats.terminal import printable
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("url", metavar="URL")
-    parser.add_argument("--from", dest="since", metavar="DATE", help="the old version's time (default: the one before)")
-    parser.add_argument("--to", dest="until", metavar="DATE", help="the new version's time (default: the latest)")
+    parser.add_argument("--since", metavar="DATE", help="the old time, or an age such as 7d (default: a version back)")
+    parser.add_argument("--until", metavar="DATE", help="the new version's time (default: the latest)")
+    parser.add_argument("--site", action="store_true", help="list the changed pages of the URL's site or folder")
     parser.add_argument("--source", action="store_true", help="compare the source instead of the visible text")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as web, Report(arguments) as report:
+        if arguments.site:
+            changed = web.changes(arguments.url, arguments.since, arguments.until, listener=report)
+            report.table(["url", "change", "detail"], changed)
+            return status.COMPLETE
         diff = web.diff(arguments.url, arguments.since, arguments.until, source=arguments.source, listener=report)
         changes = {"text": diff.lines, "link added": diff.links_added, "link removed": diff.links_removed}
         rows = [(kind, line) for kind, lines in changes.items() for line in lines]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from datetime import date
 
+    from squeal.apps.changes import Change
     from squeal.apps.diff import Diff
     from squeal.apps.rank import RankedPage
     from squeal.language.listener import Listener
@@ -65,3 +66,12 @@ class AnalysisMethods(BaseConnection):
 
         with self._working(listener) as context:
             return diff(context, url, since, until, source)
+
+    def changes(
+        self, site: str, since: str | date, until: str | date | None = None, *, listener: Listener | None = None
+    ) -> list[Change]:
+        """The stored pages of a host, or under a URL, that are not as they were at `since`."""
+        from squeal.apps.changes import changes
+
+        with self._working(listener) as context:
+            return changes(context, site, since, until)

@@ -5,7 +5,7 @@ A bad site is never an exception: it is a `page` row with a verdict.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -112,6 +112,13 @@ def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     by_lowercase = {candidate.lower(): candidate for candidate in known}
     near = difflib.get_close_matches(name.lower(), by_lowercase, n=1, cutoff=cutoff)
     return f" (did you mean {by_lowercase[near[0]]}?)" if near else ""
+
+
+def one_of(what: str, name: str, known: Collection[str]) -> str:
+    """`name`, if it is known."""
+    if name not in known:
+        raise ProgrammingError(f"no such {what}: {name}{did_you_mean(str(name), known)}; there are {', '.join(known)}")
+    return name
 
 
 def missing_extra(purpose: str, extra: str) -> NotSupportedError:

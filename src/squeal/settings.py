@@ -16,6 +16,8 @@ import platformdirs
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.version import __version__
 
+USUAL_MAX_FETCHES = 1000  # unless it is given. A check of bookmarks must be able to tell.
+
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"": 1, "b": 1} | {
     prefix + suffix: base**power
@@ -81,7 +83,9 @@ def moment(value: object) -> datetime:
     try:
         parsed = datetime.fromisoformat(text)
     except ValueError:
-        raise ValueError("expected a date or time such as 2026-03-01 or '2026-03-01 14:30', or an age such as 7d") from None
+        raise ValueError(
+            "expected a date or time such as 2026-03-01 or '2026-03-01 14:30', or an age such as 7d"
+        ) from None
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
@@ -193,7 +197,7 @@ class Settings:
     as_of: datetime | None = _setting(
         None, moment, "now", "read the store as it was at this time (UTC) or at the end of this day; offline"
     )
-    max_fetches: int = _setting(1000, _at_least(0), "1000", "pages that one statement may fetch")
+    max_fetches: int | None = _setting(None, _at_least(0), str(USUAL_MAX_FETCHES), "pages that one statement may fetch")
     max_searches: int = _setting(20, _at_least(0), "20", "requests to outside helpers for one statement")
     strict: bool = _setting(False, switch, "off", "make an unbound relation an error")
     allow_partial: bool = _setting(False, switch, "off", "accept a partial answer, and keep writes from one")
@@ -239,7 +243,9 @@ class Settings:
     )
     lake: str | None = _setting(None, _location, "none", "a lake's folder or URI, for `cluster` and the lake helper")
     commoncrawl_url: str = _helper_url("https://index.commoncrawl.org", "the Common Crawl index")
-    peers: tuple[str, ...] = _setting((), _peer_addresses, "none", "addresses of colleagues' Squeals, which get the key")
+    peers: tuple[str, ...] = _setting(
+        (), _peer_addresses, "none", "addresses of colleagues' Squeals, which get the key"
+    )
     peer_key: str | None = _setting(None, _peer_key, "none", "the key that your group of peers shares", secret=True)
     peer_ca: Path | None = _setting(None, _path, "the system's", "PEM certificates that vouch for HTTPS peers")
     peer_hosts: tuple[str, ...] = _setting((), _hosts, "none", "private hosts that peers may be asked about")

@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -160,3 +161,25 @@ def test_bookmarked_private_hosts_are_checked(connect, server, file):
 def test_bad_options_are_refused_before_any_request(cli, server, rotten, options, cause):
     status, _, err = cli("bookmarks", "check", rotten, *options)
     assert (status, cause in err, server.log) == (2, True, [])
+
+
+def test_a_budget_holds_even_if_it_is_the_usual_one(connect, server, file, monkeypatch):
+    monkeypatch.setattr("squeal.pages.job.USUAL_MAX_FETCHES", 3)
+    marks = file(*(f"{SITE}/?{n}" for n in range(6)))
+    with pytest.raises(squeal.PartialAnswer, match="budget of 3 fetches"):
+        connect(max_fetches=3).check_bookmarks(marks)
+    assert connect().check_bookmarks(marks).checked == 6
+
+
+def test_the_helpers_are_asked_within_the_usual_budget(connect, server, file):
+    server.pages["http://find.test/search"] = Reply('{"results": []}')
+    marks = file(*({"url": f"http://example.org/{n}", "title": f"lost {n}"} for n in range(25)))
+    connect(helpers="searxng", searxng_url="http://find.test").check_bookmarks(marks, ask_helpers=True)
+    assert sum("find.test/search" in target for target in server.requested) == 20
+
+
+def test_the_repaired_bookmarks_have_pythons_types(web, file):
+    record = {"url": "javascript:go()", "added_at": "2020-01-02T03:04:05Z", "folder": ["F"], "flags": ["private"]}
+    (saved,) = web.check_bookmarks(file(record)).bookmarks
+    assert (saved.href, saved.folder, saved.is_private, saved.is_unread) == ("javascript:go()", ("F",), True, False)
+    assert saved.added_at == datetime(2020, 1, 2, 3, 4, 5, tzinfo=UTC)

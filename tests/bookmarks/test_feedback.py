@@ -1,9 +1,11 @@
+import io
 from contextlib import closing
 
 import pytest
 
 import squeal
 from squeal.apps.recommend.feedback import learn_from_collection, recommended_folder
+from squeal.language.listener import Listener
 from squeal.store.bookmarks import RECOMMENDED, Bookmark
 from squeal.store.database import Store
 from tests.bookmarks.feeder import keep, names, publish, subject_pages, url
@@ -86,8 +88,47 @@ def test_bad_feedback_changes_nothing(web, arguments, message):
     assert decided(web) == {}
 
 
+def test_a_cycle_as_of_the_past_is_refused(web, connect):
+    web.feedback(url("sea1"), "read")
+    past = connect(as_of="2001-01-01")
+    for method in (past.recommend, past.watch):
+        with pytest.raises(squeal.ProgrammingError, match="as-of"):
+            method()
+    assert decided(web) == {"sea1": "read"}
+
+
+def test_a_cancelled_cycle_changes_nothing(server, web):
+    class Cancelling(Listener):
+        def fetching(self, tally):
+            web.cancel()
+
+    web.feedback(url("sea1"), "read")
+    keep(web, {"Sky": "sky9"})
+    with pytest.raises(squeal.Cancelled):
+        web.recommend(listener=Cancelling())
+    assert decided(web) == {"sea1": "read"}
+
+
+def test_a_forgotten_site_is_no_longer_recommended_but_feedback_stays(web, store):
+    web.feedback(url("sea1"), "delete")
+    web.forget("sea1.test")
+    web.forget("sea2.test")
+    assert sorted(names(web.recommendations())) == ["sea3", "sky1", "sky2", "sky3"]
+    assert decided(web) == {"sea1": "delete"}
+    assert store.value("SELECT count(*) FROM squeal_text_space") == 0
+
+
 class TestFiles:
+    def test_others_can_write_while_an_export_waits_for_its_reader(self, web, connect):
+        class Pipe(io.BytesIO):
+            def write(self, data):
+                connect().feedback(url("sea1"), "read")
+
+        assert web.export_bookmarks(Pipe()).recommendations == 6
+        assert decided(web) == {"sea1": "read"}
+
     def test_moved_is_added_and_missing_is_deleted(self, server, web, store):
+        web.export_bookmarks(io.BytesIO())
         exported = {one.title: one for one in recommended_folder(store, "me")}
         assert exported["sea1"].folder == (RECOMMENDED, "Sea")
         publish(server, web, subject_pages(5))
@@ -99,7 +140,7 @@ class TestFiles:
         assert decided(web) == {"sea1": "add", "sea2": "delete", "sea3": "ignore"}  # sea4 was never in the file
 
     def test_a_file_without_the_folder_deletes_nothing(self, web, store):
-        recommended_folder(store, "me")
+        web.export_bookmarks(io.BytesIO())
         learn_from_collection(store, "me", [Bookmark(url("sea0"))])
         assert decided(web) == {}
 

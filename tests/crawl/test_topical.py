@@ -220,3 +220,33 @@ def test_the_default_takes_share_buttons_and_images_last(server, web):
     )
     web.crawl("http://seed.test/", topic="otter", max_pages=2, batch=1)
     assert sorted(server.requested) == ["http://plain.test/", "http://seed.test/"]
+
+
+def test_an_offline_crawl_leaves_the_unfinished_one_alone(subjects, connect):
+    web = connect()
+    assert web.crawl(PORTAL, topic="otter", max_pages=9, batch=1).waiting == 3
+    offline = connect(offline=True).crawl(PORTAL, topic="otter", batch=1)
+    assert (offline.resumed, offline.stopped) == (
+        False,
+        "no stored page in its scope is left; 3 more would need the network",
+    )
+    rest = web.crawl(PORTAL, topic="otter", batch=1)
+    assert (rest.resumed, rest.pages, len(order(web))) == (True, 8, 17)
+
+
+def test_a_crawl_as_of_the_past_keeps_the_scores_of_the_present(subjects, connect):
+    web = connect()
+    web.execute("FETCH page(url = ?)", [PORTAL])
+    ((then,),) = web.execute("SELECT fetched_at FROM page WHERE url = ?", [PORTAL])
+    web.crawl(PORTAL, topic="otter")
+    past = connect(as_of=then).crawl(PORTAL, topic="otter")
+    assert ([page.url for page in past.topical.pages], len(order(web))) == ([PORTAL], 17)
+
+
+@pytest.mark.parametrize("options", [{"topic": "otter"}, {"scope": "any"}])
+def test_a_forgotten_site_no_longer_waits(subjects, server, web, options):
+    assert web.crawl(PORTAL, max_pages=1, **options).waiting == 4
+    web.forget("taxes0.test")
+    assert web.crawl(PORTAL, **options).complete
+    assert set(server.requested) >= {*OTTERS, *TAXES[1:]}
+    assert TAXES[0] not in server.requested

@@ -288,3 +288,13 @@ class TestOutsideHelpers:
         answer("http://sea4.test/")
         server.pages |= {seed: "<title>Otters</title>" + prose(SEA, 0), "http://sea4.test/": prose(SEA, 4)}
         assert names(connect(helpers="searxng", searxng_url="http://find.test").similar(seed)) == expected
+
+    @pytest.mark.parametrize("seed", ["http://go.example/", "http://ann:secret@otters.example/"])
+    def test_no_title_from_behind_a_redirect_or_a_password_is_searched_for(self, answer, server, connect, seed):
+        answer("http://sea4.test/")
+        server.pages |= dict.fromkeys([SEED, self.PUBLIC], "<title>Merger</title>" + prose(SEA, 0))
+        server.pages["http://go.example/"] = redirect(SEED)
+        web = connect(helpers="searxng", searxng_url="http://find.test")
+        web.similar(seed, "text")
+        assert web.execute("SELECT title FROM page WHERE url = ?", [seed]).fetchall() == [("Merger",)]
+        assert not [target for target in server.requested if "find.test" in target]

@@ -48,7 +48,7 @@ def test_a_directory_is_repaired_and_a_deleted_page_is_not_guessed_at(reorganise
         "SELECT old_url, method, rank, url, confidence >= 0.9 FROM moved WHERE old_url IN (?, ?, ?, ?) ORDER BY 1",
         [f"{A}/old/green", f"{A}/old/black", f"{A}/old/white", f"{A}/news"],
     )
-    assert rows.fetchall() == [(f"{A}/old/{name}", None, 1, f"{A}/new/{name}", 1) for name in ("black", "green")]
+    assert rows.fetchall() == [(f"{A}/old/{name}", "default", 1, f"{A}/new/{name}", 1) for name in ("black", "green")]
 
 
 @pytest.mark.parametrize("method", ["climb", "referrers", "rewrite", "title", "text", "search"])
@@ -173,3 +173,10 @@ def test_the_answer_does_not_depend_on_how_long_ago_the_site_changed(reorganised
         "UPDATE squeal_visit SET began_at = began_at - ?1, checked_at = checked_at - ?1", (an_hour,)
     )
     assert moves(reorganised, "/old/green", method="title") == [f"{A}/new/green"]
+
+
+def test_the_default_method_has_a_name(server, web):
+    server.pages |= {"http://a.test/old": redirect("http://a.test/new", 301), "http://a.test/new": "<title>New</title>"}
+    for condition in ("", "AND method = 'default'"):
+        rows = web.execute(f"SELECT method, url FROM moved WHERE old_url = 'a.test/old' {condition}").fetchall()
+        assert rows == [("default", "http://a.test/new")]

@@ -166,6 +166,19 @@ def test_what_is_done_while_the_server_is_down_reaches_its_owner(extension, benc
     assert feedback(web) == {moved["url"]: "add"}
 
 
+def test_only_a_mistake_is_a_refusal_after_which_feedback_is_dropped(browser):
+    is_refusal = """async (kind) => {
+        const { ask, Refused } = await import("./server.js");
+        globalThis.fetch = async () => Response.json({ error: { kind, message: "no" } });
+        return ask({}, "feedback").catch((error) => error instanceof Refused);
+    }"""
+    page, kinds = (
+        Extension(browser).options,
+        ["ProgrammingError", "DataError", "OperationalError", "Cancelled", "Error"],
+    )
+    assert [kind for kind in kinds if page.evaluate(is_refusal, kind)] == ["ProgrammingError", "DataError"]
+
+
 def test_the_workbench(browser, bench, web, collection):
     page = browser.new_page()
     page.goto(f"{bench.address}#/bookmarks")

@@ -97,11 +97,11 @@ def run(arguments: argparse.Namespace) -> int:
             raise
     has_failed = not summary.complete and not summary.waiting
     if has_failed or not report.quiet:
-        _show(summary, report.tally, time.monotonic() - began)
+        _show(summary, report.tally, time.monotonic() - began, has_scores=not web.settings.as_of)
     return status.PARTIAL if has_failed else status.COMPLETE
 
 
-def _show(summary: CrawlSummary, tally: Tally, seconds: float) -> None:
+def _show(summary: CrawlSummary, tally: Tally, seconds: float, has_scores: bool) -> None:
     say(f"The crawl {'was resumed, and ' * summary.resumed}stopped because {summary.stopped}.")
     if summary.waiting:
         say(f"{counted(summary.waiting, 'URL')} still waiting: run the same command to go on.")
@@ -110,17 +110,17 @@ def _show(summary: CrawlSummary, tally: Tally, seconds: float) -> None:
             example = f", such as {summary.examples[reason]}" if reason in summary.examples else ""
             say(f"{number:>9,} {label}{reason}{example}")
     if summary.topical and summary.topical.pages:
-        _show_findings(summary.topical)
+        _show_findings(summary.topical, has_scores)
     say(
         f"{counted(summary.pages, 'page')}, {tally.fetched:,} fetched, {tally.reused:,} reused, "
         f"{tally.failed:,} failed, {seconds:.2f} s"
     )
 
 
-def _show_findings(findings: Findings) -> None:
+def _show_findings(findings: Findings, has_scores: bool) -> None:
     say(
         f"{findings.on_topic:,} of {counted(len(findings.pages), 'page')} so far on topic ({findings.share:.0%}). "
-        "The table `relevance` has every score; the best are:"
+        + ("The table `relevance` has every score; the best are:" if has_scores else "The best are:")
     )
     for page in heapq.nlargest(_BEST_SHOWN, findings.pages, key=lambda page: page.score):
         say(f"{page.score:>9.2f} {page.url}")

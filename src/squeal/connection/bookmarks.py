@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
-from squeal import urls
+from squeal.connection.arguments import PathLike, as_paths
 from squeal.connection.base import BaseConnection
 from squeal.connection.checking import MIN_CONFIDENCE
 from squeal.errors import PartialAnswer, ProgrammingError
-from squeal.store.bookmarks import DEFAULT_OWNER, written_hosts
+from squeal.store.bookmarks import DEFAULT_OWNER
 
 if TYPE_CHECKING:
     from squeal.apps.bookmarks import BookmarkCheck, ExportedBookmarks, ImportedBookmarks
     from squeal.formats.bookmarks.profiles import Profile
     from squeal.language.listener import Listener
 
-_Path = str | os.PathLike[str]
+_File = PathLike | IO[bytes]
 
 
 class BookmarkMethods(BaseConnection):
@@ -30,7 +30,7 @@ class BookmarkMethods(BaseConnection):
 
     def import_bookmarks(
         self,
-        paths: _Path | Iterable[_Path] = (),
+        paths: PathLike | Iterable[PathLike] = (),
         *,
         browser: str | None = None,
         owner: str = DEFAULT_OWNER,
@@ -41,27 +41,28 @@ class BookmarkMethods(BaseConnection):
         from squeal.apps.bookmarks.importing import import_bookmarks
         from squeal.apps.bookmarks.sources import read_sources
 
-        reading = read_sources(_as_paths(paths), browser, encoding)
-        with self._in_use():
+        with self._working() as context:
+            reading = read_sources(as_paths(paths), browser, encoding)
+            context.job.check_cancelled()
             return import_bookmarks(self._store, owner, reading, replace)
 
     def export_bookmarks(
-        self, path: _Path, *, owner: str = DEFAULT_OWNER, format: str | None = None, recommendations: bool = True
+        self, file: _File, *, owner: str = DEFAULT_OWNER, format: str | None = None, recommendations: bool = True
     ) -> ExportedBookmarks:
-        """Write html, json or xbel, by the extension unless `format` is given. `-` is standard output."""
+        """Write html, json or xbel: by the extension unless `format` is given, and html to an open file."""
         from squeal.apps.bookmarks.exporting import export_bookmarks
 
         with self._in_use():
-            return export_bookmarks(self._store, owner, Path(path), format, recommendations)
+            return export_bookmarks(self._store, owner, _destination(file), format, recommendations)
 
     def check_bookmarks(
         self,
-        paths: _Path | Iterable[_Path] = (),
+        paths: PathLike | Iterable[PathLike] = (),
         *,
         browser: str | None = None,
         owner: str = DEFAULT_OWNER,
         encoding: str | None = None,
-        output: _Path | None = None,
+        output: _File | None = None,
         drop_dead: bool = False,
         drop_duplicates: bool = False,
         min_confidence: float = MIN_CONFIDENCE,
@@ -72,31 +73,22 @@ class BookmarkMethods(BaseConnection):
 
         The repaired collection goes to `output`. The stored one is not changed.
         """
-        from squeal.apps.bookmarks import BookmarkFinding, exporting, repairing, sources
-        from squeal.apps.bookmarks.checking import conditions_of
+        from squeal.apps.bookmarks import BookmarkFinding, checking, exporting, repairing
 
         if not 0 <= min_confidence <= 1:
             raise ProgrammingError("min-confidence must be between 0 and 1")
-        files = _as_paths(paths)
-        format = exporting.repaired_format(Path(output), files) if output else None
+        files, repairs = as_paths(paths), repairing.Repairs(min_confidence, drop_dead, drop_duplicates)
+        format = exporting.repaired_format(_destination(output), files) if output else None
         with self._working(listener) as context:
-            job = context.job
-            if files or browser:
-                reading = sources.read_sources(files, browser, encoding)
-                job.notices += reading.notices + sources.describe_skipped(reading.skipped)
-                bookmarks = reading.bookmarks
-                job.written_hosts.add(lambda: filter(None, (urls.host(bookmark.url) for bookmark in bookmarks)))
-            else:
-                bookmarks = sources.collection_of(self._store, owner)
-                job.written_hosts.add(lambda: written_hosts(self._store))
-            repairs = repairing.Repairs(min_confidence, drop_dead, drop_duplicates)
-            result = repairing.assess(bookmarks, conditions_of(context, bookmarks, ask_helpers), repairs)
-        if job.gaps and not self.settings.allow_partial:
-            raise PartialAnswer(job.gaps, BookmarkFinding._fields, result.findings)
+            bookmarks = checking.collection_to_check(context, files, browser, encoding, owner)
+            conditions = checking.conditions_of(context, bookmarks, ask_helpers)
+        result, repaired = repairing.assess(bookmarks, conditions, repairs)
+        if context.job.gaps and not self.settings.allow_partial:
+            raise PartialAnswer(context.job.gaps, BookmarkFinding._fields, result.findings)
         if output and format:
-            exporting.write(self._store, Path(output), format, result.bookmarks)
+            exporting.write(self._store, _destination(output), format, repaired)
         return result
 
 
-def _as_paths(given: _Path | Iterable[_Path]) -> list[Path]:
-    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+def _destination(file: _File) -> Path | IO[bytes]:
+    return Path(file) if isinstance(file, str | os.PathLike) else file

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from squeal.connection.arguments import check_at_least
 from squeal.connection.base import BaseConnection
 from squeal.store.bookmarks import DEFAULT_OWNER
 from squeal.store.recommendations import Recommendation, last_cycle_ended_at
@@ -30,6 +31,7 @@ class RecommendMethods(BaseConnection):
         """Run one cycle, and give what it recommends: up to `limit` pages for each folder by each method."""
         from squeal.apps.recommend.cycle import run_cycle
 
+        check_at_least(1, limit=limit)
         with self._working(listener) as context:
             return run_cycle(context, owner, method, folder, limit, ask_helpers)
 
@@ -73,8 +75,9 @@ class RecommendMethods(BaseConnection):
                 with self._lock:
                     self._pages.close()  # its sockets and processes would idle for a day
 
-        with self._in_use():
-            planned(self._store, owner, method, folder, limit)
+        check_at_least(1, limit=limit)
+        with self._working() as context:
+            planned(context, owner, method, folder, limit)
             ended_at = last_cycle_ended_at(self._store, owner)
         last = None if ended_at is None else datetime.fromtimestamp(ended_at / 1e6)
         return nightly.nights(cycle, last, nightly.time_of_day(at), nightly.Clock())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from squeal import urls
 from squeal.crawl.frontier import Frontier
@@ -61,7 +61,6 @@ class Crawler:
             raise ProgrammingError("a crawl needs the network, but offline or as-of is set")
         if max_pages is None and rules.scope == "any" and rules.depth is None:
             max_pages = PAGES_WITHOUT_BOUNDS
-        job.settings = replace(job.settings, max_fetches=sys.maxsize)  # a crawl has limits of its own
         job.imports_are_old = True
         job.written_hosts.add(lambda: filter(None, map(urls.host, rules.seeds)))
         self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
@@ -70,10 +69,11 @@ class Crawler:
         self._selection = Selection(rules, self._scope)
 
     def run(self, restart: bool) -> CrawlSummary:
-        stored, resumed = self._open(restart)
-        summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
-        limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
-        self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
+        with self._job.using(max_fetches=sys.maxsize):  # a crawl has limits of its own
+            stored, resumed = self._open(restart)
+            summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
+            limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
+            self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
         return summary
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:

@@ -40,6 +40,7 @@ class Rules:
     batch: int | None = None  # pages in a round; by default that grows with the crawl
     random_seed: int = 0
     is_trial: bool = False  # it begins anew, and leaves only pages behind
+    is_offline: bool = False  # it cannot visit what waits in the same crawl of the Web, so it must not resume that
 
     @property
     def identity(self) -> str:

@@ -195,7 +195,10 @@ class _FillRunner:
             access = step.use.relation.accesses[number]
             partners = [rows[0][0] for demand in step.partners if len(rows := self._execution.select(demand.sql)) == 1]
             is_literal = is_literal and not step.negated
-            yield Request(access, keys, step.use.columns, is_literal, step.from_store, list(filter(None, partners)))
+            stays_local = step.from_store or step.is_personal
+            yield Request(
+                access, keys, step.use.columns, is_literal, step.from_store, stays_local, list(filter(None, partners))
+            )
 
 
 def _as_key(row: Row) -> Row:

@@ -7,6 +7,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from squeal import urls
@@ -53,6 +54,11 @@ class Match(NamedTuple):
     url: str
     title: str | None
     document_id: int | None  # None for a page that is known only from links to it
+
+
+def only(job: Job, applies: bool = True) -> AbstractContextManager[None]:
+    """Inside, no outside helper is turned on."""
+    return job.using(helpers=tuple(name for name in job.settings.helpers if name == NAME or not applies))
 
 
 def search(store: Store, job: Job, query: str) -> list[Match]:

@@ -33,6 +33,11 @@ def is_confidential(url: str) -> bool:
     return not is_public(url) or without_credentials(url) != url
 
 
+def may_quote(*addresses: str) -> bool:
+    """Whether a page's words may go to a helper, given the address that was asked for and the one landed on."""
+    return not any(map(is_confidential, addresses))
+
+
 def mentions_confidential(words: str) -> bool:
     mentioned = (urls.normalize(f"http://{address}") for address in _ADDRESS.findall(words))
     return any(url and is_confidential(url) for url in mentioned)

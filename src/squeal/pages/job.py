@@ -6,11 +6,12 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from squeal.errors import Cancelled
 from squeal.pages.trust import WrittenHosts
-from squeal.settings import Settings
+from squeal.settings import USUAL_MAX_FETCHES, Settings
 from squeal.store.database import now
 from squeal.store.visits import NOW, Page
 
@@ -66,14 +67,16 @@ class Job:
         return self.settings.uses_network and not self.dry_run
 
     @property
+    def budget(self) -> int:
+        return USUAL_MAX_FETCHES if self.settings.max_fetches is None else self.settings.max_fetches
+
+    @property
     def allowance(self) -> int:
-        return max(0, self.settings.max_fetches - self.fetches)
+        return max(0, self.budget - self.fetches)
 
     @property
     def why_skipped(self) -> str:
-        budget = (
-            f"the budget of {self.settings.max_fetches:,} fetches is spent (raise max-fetches, or run again to go on)"
-        )
+        budget = f"the budget of {self.budget:,} fetches is spent (raise max-fetches, or run again to go on)"
         return (
             "not stored by the as-of time"
             if self.settings.as_of
@@ -88,6 +91,15 @@ class Job:
             self.skipped[self.why_skipped] += len(urls)
             self.would_fetch += urls if self.dry_run else []
         return self.why_skipped
+
+    @contextmanager
+    def using(self, **changes: Any) -> Iterator[None]:
+        """Inside, these settings have other values."""
+        before, self.settings = self.settings, replace(self.settings, **changes)
+        try:
+            yield
+        finally:
+            self.settings = before
 
     @contextmanager
     def about_the_present(self) -> Iterator[None]:

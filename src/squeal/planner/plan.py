@@ -74,6 +74,7 @@ class _Planner:
         self._hoisted = hoisted
         self._hoisted_steps: dict[Hoisted, Materialize | Recurse] = {}
         self._from_store: set[str] = set()  # aliases whose rows trace back to an unbound relation
+        self._personal = {alias for alias, use in uses.items() if use.relation.is_personal}  # or to a personal one
         self.unbound: list[Use] = []
 
     def query(self, query: exp.Expr) -> Query:
@@ -88,8 +89,7 @@ class _Planner:
                 if hoisted not in self._hoisted_steps:
                     self._hoisted_steps[hoisted] = self._plan_hoisted(hoisted)
                 step = self._hoisted_steps[hoisted]
-                if tree.aliases_defined(hoisted.query) & self._from_store:
-                    self._from_store.add(table.alias)
+                self._pass_on(hoisted.query, {table.alias})
                 if isinstance(step, Recurse) and hoisted.uses == 1 and pacing.only_adds_rows(table.alias):
                     step = replace(step, paced=True)
                 yield step
@@ -101,6 +101,8 @@ class _Planner:
             from_store = any(demand.reads & self._from_store for demand in demands)
             if from_store or (choice.reads_store and not use.relation.over_store):
                 self._from_store.add(use.alias)
+            if is_personal := any(demand.reads & self._personal for demand in demands):
+                self._personal.add(use.alias)
             if choice.reads_store:
                 self.unbound.append(use)
             if demands:
@@ -108,7 +110,13 @@ class _Planner:
                 paced = not (choice.reads_store or use.relation.over_store) and (
                     pacing.only_adds_rows(use.alias) or pacing.add_gate(choice.source, use.slot, choice.bindings)
                 )
-                yield Fill(use, demands, from_store, use.alias in self._negated, partners, paced)
+                yield Fill(use, demands, from_store, is_personal, use.alias in self._negated, partners, paced)
+
+    def _pass_on(self, query: exp.Expr, aliases: set[str]) -> None:
+        """The rows of `aliases` trace back to wherever those of `query` do."""
+        for traced in (self._from_store, self._personal):
+            if tree.aliases_defined(query) & traced:
+                traced |= aliases
 
     def _plan_hoisted(self, hoisted: Hoisted) -> Materialize | Recurse:
         if not hoisted.is_recursive:
@@ -122,8 +130,7 @@ class _Planner:
             terms.insert(0, seed.expression.copy())
             seed = seed.this
         seed_query = self.query(seed.copy())
-        if tree.aliases_defined(seed) & self._from_store:
-            self._from_store |= own
+        self._pass_on(seed, own)
         expand = terms[0]
         for term in terms[1:]:
             expand = exp.Union(this=expand, expression=term, distinct=False)

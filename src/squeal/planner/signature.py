@@ -48,6 +48,7 @@ class Signature:
     one_row_per_key: bool = False
     # When relations could bind each other and nothing binds any, the lowest is read from the store.
     unbound_order: int = 1
+    is_personal: bool = False  # its values, and what they lead to, are never told to an outside helper
 
 
 class Catalog(Protocol):

@@ -28,6 +28,7 @@ class Fill:
     use: Use
     demands: tuple[Demand, ...]
     from_store: bool  # the values come from an unbound relation, not from anything that the user chose
+    is_personal: bool  # they come from a personal relation
     negated: bool  # fewer rows here could mean more rows in the answer
     partners: tuple[Demand, ...]  # see `Access.pairs_on`
     paced: bool = False

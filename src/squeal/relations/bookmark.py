@@ -24,4 +24,5 @@ BOOKMARK = Relation(
     stored="SELECT * FROM squeal_bookmark",
     source="{rows} b",
     over_store=True,
+    is_personal=True,
 )

@@ -43,9 +43,9 @@ class Claims:
 
     @classmethod
     def from_helper(cls, context: Context, request: Request, helper: str | None) -> Claims:
-        """For `rcontains` and `rlink`, which always ask, unless the values come from an unbound relation."""
+        """For `rcontains` and `rlink`, which always ask, unless the values must stay on this machine."""
         asks_local = helper == local.NAME or (helper is None and local.NAME in context.job.settings.helpers)
-        if request.from_store or helper == local.NAME:
+        if request.stays_local or helper == local.NAME:
             return cls(context, asks_local, ())
         return cls(context, asks_local, None if helper is None else [helper])
 

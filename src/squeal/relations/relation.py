@@ -51,6 +51,7 @@ class Request:
     columns: Collection[str]  # those that the statement reads; a costly one may be left out otherwise
     is_literal: bool  # the user wrote the values, and wants rows, not their absence
     from_store: bool  # the values come from an unbound relation
+    stays_local: bool  # no outside helper may be asked: the values come from an unbound or a personal relation
     partners: Sequence[str] = ()  # other values that a row's page must match too: see `Access.pairs_on`
 
     @property
@@ -95,9 +96,10 @@ class Relation:
     shape: Shape | None = None
     source: str = "{rows} w"
     joins: Mapping[str, str] = field(default_factory=dict)
-    over_store: bool = False  # see `Signature`, also for the next two
+    over_store: bool = False  # see `Signature`, also for the next three
     one_row_per_key: bool = False
     unbound_order: int = 1
+    is_personal: bool = False
 
     @cached_property
     def signature(self) -> Signature:
@@ -109,6 +111,7 @@ class Relation:
             over_store=self.over_store,
             one_row_per_key=self.one_row_per_key,
             unbound_order=self.unbound_order,
+            is_personal=self.is_personal,
         )
 
     @cached_property

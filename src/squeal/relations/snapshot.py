@@ -13,7 +13,7 @@ def _fill(context: Context, request: Request) -> Rows:
     for url, archive in request.keys:
         by_archive[archive].append(url)
     for archive, urls in by_archive.items():
-        names = () if request.from_store else archive and [archive]
+        names = () if request.stays_local else archive and [archive]
         rows = list(_rows(context.outside.snapshots(context.job, urls, names)))
         Claims(context, False, names).report("snapshots", len(rows))
         yield from rows

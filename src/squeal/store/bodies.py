@@ -22,6 +22,14 @@ class Document(NamedTuple):
     is_html: bool
 
 
+class Description(NamedTuple):
+    title: str | None = None
+    lang: str | None = None
+    canonical_url: str | None = None
+    noindex: bool = False
+    needs_javascript: bool = False
+
+
 def pack(body: bytes) -> PackedBody:
     import hashlib
 
@@ -36,3 +44,9 @@ def load_document(store: Store, document_id: int) -> Document:
         (document_id,),
     )
     return Document(url, decompress(compressed), encoding, bool(is_html))
+
+
+def describe(store: Store, document_id: int | None) -> Description:
+    """Empty for a page that has no document."""
+    rows = store.rows(f"SELECT {', '.join(Description._fields)} FROM squeal_document WHERE id = ?", (document_id,))
+    return Description(*rows[0]) if rows else Description()

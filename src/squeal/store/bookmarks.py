@@ -31,6 +31,11 @@ class Bookmark(NamedTuple):
     def address(self) -> str:
         return self.href or self.url
 
+    @property
+    def is_private(self) -> bool:
+        """If so, no helper and no other owner may learn of it."""
+        return "private" in self.flags
+
 
 def owners(store: Store) -> list[str]:
     return [owner for (owner,) in store.rows("SELECT DISTINCT owner FROM squeal_bookmark ORDER BY 1")]

@@ -88,6 +88,9 @@ class StoredCrawl:
     def seeds(self) -> list[Entry]:
         return self._entries("f.depth = 0")
 
+    def urls(self) -> set[str]:
+        return {entry.url for entry in self._entries("1")}
+
     def waiting(self) -> list[Entry]:
         return self._entries(f"f.state = {WAITING}")
 

@@ -10,6 +10,7 @@ from squeal import urls
 from squeal.errors import ProgrammingError
 from squeal.store import schema
 from squeal.store.database import Store
+from squeal.store.frontier import DONE
 from squeal.store.generation import note_change
 
 _CURRENT = f"ended_at = {schema.FOREVER}"
@@ -81,19 +82,33 @@ def forget(store: Store, site: str) -> Removed:
     root = urls.normalize(site)
     if not root or not urls.is_http(root):
         raise ProgrammingError(f"{site} is not a site; give a host such as example.org, or a URL")
-    ids = json.dumps([url_id for url_id, url in _stored_urls(store) if urls.is_under(url, root)])
     files = store.rows("SELECT origin FROM squeal_robots UNION SELECT url FROM squeal_sitemap")
     covered = json.dumps([url for (url,) in files if urls.is_under(url, root)])
+    waiting = store.rows(
+        f"SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_frontier WHERE state <> {DONE})"
+    )
+    unrated = store.rows("SELECT id, url FROM squeal_recommendation WHERE feedback IS NULL")
     return _remove(
         store,
-        """DELETE FROM squeal_visit WHERE url_id IN (SELECT value FROM json_each(:ids))
+        f"""DELETE FROM squeal_visit WHERE url_id IN (SELECT value FROM json_each(:ids))
             OR final_url_id IN (SELECT value FROM json_each(:ids));
         DELETE FROM squeal_followed WHERE url_id IN (SELECT value FROM json_each(:ids));
         DELETE FROM squeal_relevance WHERE url_id IN (SELECT value FROM json_each(:ids));
+        DELETE FROM squeal_frontier WHERE state <> {DONE} AND url_id IN (SELECT value FROM json_each(:waiting));
+        DELETE FROM squeal_recommendation WHERE feedback IS NULL AND id IN (SELECT value FROM json_each(:unrated));
         DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
-        {"ids": ids, "files": covered},
+        {
+            "ids": _ids_under(root, _stored_urls(store)),
+            "waiting": _ids_under(root, waiting),
+            "unrated": _ids_under(root, unrated),
+            "files": covered,
+        },
     )
+
+
+def _ids_under(root: str, rows: list[tuple[int, str]]) -> str:
+    return json.dumps([number for number, url in rows if urls.is_under(url, root)])
 
 
 def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = None) -> Removed:
@@ -111,6 +126,8 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
         for table in schema.DOCUMENT_TABLES:
             store.db.executemany(f"DELETE FROM {table} WHERE document_id = ?", unused)
         store.db.executemany("DELETE FROM squeal_page_words WHERE rowid = ?", unused)
+        if unused:
+            store.rows("DELETE FROM squeal_text_space")
         store.rows("DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document)")
         store.rows(
             "DELETE FROM squeal_capture WHERE NOT EXISTS (SELECT 1 FROM squeal_visit v "

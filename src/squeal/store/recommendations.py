@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from dataclasses import astuple, dataclass, fields, replace
 
 from squeal.store.database import Store, now
 
 
-class Recommendation(NamedTuple):
+@dataclass(frozen=True)
+class Recommendation:
     url: str
     title: str | None
     folder: str  # the interest that it is for
@@ -23,10 +24,13 @@ class Recommendation(NamedTuple):
         return self.feedback not in ("add", "delete")
 
 
+COLUMNS = tuple(field.name for field in fields(Recommendation))
+
+
 def history(store: Store, owner: str) -> list[Recommendation]:
     """Oldest first."""
-    sql = f"SELECT {', '.join(Recommendation._fields)} FROM squeal_recommendation WHERE owner = ? ORDER BY id"
-    return list(map(Recommendation._make, store.rows(sql, (owner,))))
+    sql = f"SELECT {', '.join(COLUMNS)} FROM squeal_recommendation WHERE owner = ? ORDER BY id"
+    return [Recommendation(*row) for row in store.rows(sql, (owner,))]
 
 
 def last_cycle(store: Store, owner: str) -> int:
@@ -38,15 +42,19 @@ def last_cycle_ended_at(store: Store, owner: str) -> int | None:
     return ended_at
 
 
-def add_cycle(store: Store, owner: str, chosen: Iterable[Recommendation]) -> list[Recommendation]:
+def add_cycle(
+    store: Store, owner: str, chosen: Iterable[Recommendation], ignored: Iterable[str]
+) -> list[Recommendation]:
     """Gives them their cycle's number, and leaves out any that another process has recommended meanwhile."""
-    sql = f"""INSERT OR IGNORE INTO squeal_recommendation (owner, {", ".join(Recommendation._fields)})
+    sql = f"""INSERT OR IGNORE INTO squeal_recommendation (owner, {", ".join(COLUMNS)})
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"""
+    ignore = "UPDATE squeal_recommendation SET feedback = 'ignore' WHERE owner = ? AND url = ? AND feedback IS NULL"
     with store.writing():
+        store.db.executemany(ignore, [(owner, url) for url in ignored])
         cycle = last_cycle(store, owner) + 1
         store.rows("INSERT INTO squeal_cycle VALUES (?, ?, ?)", (owner, cycle, now()))
-        numbered = [one._replace(cycle=cycle) for one in chosen]
-        return [one for one in numbered if store.rows(sql, (owner, *one))]
+        numbered = [replace(one, cycle=cycle) for one in chosen]
+        return [one for one in numbered if store.rows(sql, (owner, *astuple(one)))]
 
 
 def set_feedback(store: Store, owner: str, feedback: Mapping[str, str], seen_cycle: int) -> None:
@@ -55,15 +63,15 @@ def set_feedback(store: Store, owner: str, feedback: Mapping[str, str], seen_cyc
         store.db.executemany(sql, [(action, seen_cycle, owner, url) for url, action in feedback.items()])
 
 
-def mark_ignored(store: Store, owner: str, folders: Iterable[str]) -> None:
+def passed_over(store: Store, owner: str, folders: Iterable[str]) -> set[str]:
     """Those that were left alone while their owner acted on another in the same folder."""
-    sql = """UPDATE squeal_recommendation SET feedback = 'ignore' WHERE owner = ?1 AND folder = ?2 AND feedback IS NULL
+    sql = """SELECT url FROM squeal_recommendation WHERE owner = ?1 AND folder = ?2 AND feedback IS NULL
         AND cycle <= (SELECT max(seen_cycle) FROM squeal_recommendation WHERE owner = ?1 AND folder = ?2)"""
-    with store.writing():
-        store.db.executemany(sql, [(owner, folder) for folder in folders])
+    return {url for folder in folders for (url,) in store.rows(sql, (owner, folder))}
 
 
 def mark_exported(store: Store, owner: str, urls: Iterable[str]) -> None:
+    """From now on, one of these that is missing from an imported folder of recommendations counts as deleted."""
     sql = "UPDATE squeal_recommendation SET exported = 1 WHERE owner = ? AND url = ?"
     with store.writing():
         store.db.executemany(sql, [(owner, url) for url in urls])

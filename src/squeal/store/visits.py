@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from squeal.store.database import Store
 from squeal.store.schema import FOREVER
+from squeal.store.strings import text_of
 
 NOW = FOREVER - 1  # the horizon at which every current visit is visible
 
@@ -64,6 +65,11 @@ def stored_pages(store: Store, urls: Collection[str], horizon: int) -> dict[str,
         (json.dumps(list(urls), ensure_ascii=False), horizon),
     )
     return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
+
+
+def landing_of(store: Store, page: Page) -> str:
+    """The page's URL after any redirects."""
+    return (page.hops and text_of(store, page.final_url_id)) or page.url
 
 
 def pages_where(store: Store, horizon: int, condition: str, values: Collection[object]) -> list[Page]:

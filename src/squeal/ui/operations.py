@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import inspect
+import io
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hint
 
 from squeal.apps import similar as similar_app
 from squeal.apps.bookmarks import BookmarkFinding
+from squeal.apps.bookmarks.sources import describe_skipped
 from squeal.apps.search import SEARCH
 from squeal.connection import Connection
 from squeal.errors import DataError, Error, PartialAnswer, ProgrammingError, did_you_mean
@@ -22,7 +24,7 @@ from squeal.language.parser import parse_program
 from squeal.language.syntax import Source, Sql
 from squeal.planner.tokens import quote_name
 from squeal.store.bookmarks import DEFAULT_OWNER
-from squeal.store.recommendations import Recommendation
+from squeal.store.recommendations import COLUMNS
 from squeal.ui import views
 from squeal.ui.task import Task
 from squeal.urls import web_url
@@ -82,8 +84,8 @@ def _add(task: Task, name: str, records: Iterable[object], columns: Sequence[str
     task.add(name, columns, (tuple(getattr(record, column) for column in columns) for record in records))
 
 
-def _add_file(task: Task, path: Path) -> None:
-    task.add("file", ["name", "text"], [(path.name, path.read_text(encoding="utf-8"))])
+def _add_file(task: Task, name: str, file: io.BytesIO) -> None:
+    task.add("file", ["name", "text"], [(name, file.getvalue().decode())])
 
 
 @_operation(may_fetch=True)
@@ -188,7 +190,7 @@ def bookmarks(web: Connection, task: Task, owner: str = DEFAULT_OWNER, words: st
 @_operation(may_fetch=False)
 def import_bookmarks(web: Connection, task: Task, name: str, data: str, owner: str = DEFAULT_OWNER) -> None:
     """`data` is the file in Base64."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:  # SQLite reads Firefox's database only from a file
         path = Path(folder, "upload")
         try:
             path.write_bytes(base64.b64decode(data, validate=True))
@@ -200,32 +202,30 @@ def import_bookmarks(web: Connection, task: Task, name: str, data: str, owner: s
             raise DataError(error.message.replace(str(path), name)) from None
     task.add("imported", ["imported", "skipped"], [(imported.imported, sum(imported.skipped.values()))])
     task.notices += [notice.replace(str(path), name) for notice in imported.notices]
-    task.notices += [f"{count:,} skipped: {why}" for why, count in imported.skipped.items()]
+    task.notices += describe_skipped(imported.skipped)
 
 
 @_operation(may_fetch=False)
 def export_bookmarks(web: Connection, task: Task, owner: str = DEFAULT_OWNER) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        exported = web.export_bookmarks(Path(folder, "bookmarks.html"), owner=owner)
-        _add_file(task, exported.path)
+    web.export_bookmarks(file := io.BytesIO(), owner=owner)
+    _add_file(task, "bookmarks.html", file)
 
 
 @_operation(may_fetch=True)
 def check_bookmarks(
     web: Connection, task: Task, owner: str = DEFAULT_OWNER, drop_dead: bool = False, drop_duplicates: bool = False
 ) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "repaired.html")
-        try:
-            done = web.check_bookmarks(
-                owner=owner, output=path, drop_dead=drop_dead, drop_duplicates=drop_duplicates, listener=task
-            )
-        except PartialAnswer as answer:  # the task has heard why
-            task.add("findings", answer.columns, answer.rows)
-            return
-        _add(task, "summary", [done], ["checked", "skipped", "repaired", "dropped"])
-        task.add("findings", BookmarkFinding._fields, done.findings)
-        _add_file(task, path)
+    file = io.BytesIO()
+    try:
+        done = web.check_bookmarks(
+            owner=owner, output=file, drop_dead=drop_dead, drop_duplicates=drop_duplicates, listener=task
+        )
+    except PartialAnswer as answer:  # the task has heard why
+        task.add("findings", answer.columns, answer.rows)
+        return
+    _add(task, "summary", [done], ["checked", "skipped", "repaired", "dropped"])
+    task.add("findings", BookmarkFinding._fields, done.findings)
+    _add_file(task, "repaired.html", file)
 
 
 @_operation(may_fetch=True)
@@ -233,12 +233,12 @@ def recommend(
     web: Connection, task: Task, owner: str = DEFAULT_OWNER, method: str | None = None, ask_helpers: bool = False
 ) -> None:
     found = web.recommend(owner, method, ask_helpers=ask_helpers, listener=task)
-    task.add("recommendations", Recommendation._fields, found)
+    _add(task, "recommendations", found, COLUMNS)
 
 
 @_operation(may_fetch=False)
 def recommendations(web: Connection, task: Task, owner: str = DEFAULT_OWNER) -> None:
-    task.add("recommendations", Recommendation._fields, web.recommendations(owner))
+    _add(task, "recommendations", web.recommendations(owner), COLUMNS)
 
 
 @_operation(may_fetch=False)

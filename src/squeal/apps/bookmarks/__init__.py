@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from squeal.apps.health import DEAD
-from squeal.store.bookmarks import Bookmark
 
 
 class BookmarkFile(NamedTuple):
@@ -28,8 +28,23 @@ class ImportedBookmarks:
     notices: list[str]
 
 
+@dataclass(frozen=True)
+class SavedBookmark:
+    """As in the `bookmark` relation, but with Python's types."""
+
+    url: str
+    href: str
+    title: str | None
+    folder: tuple[str, ...]
+    tags: tuple[str, ...]
+    note: str | None
+    added_at: datetime | None
+    keyword: str | None
+    is_private: bool
+    is_unread: bool
+
+
 class ExportedBookmarks(NamedTuple):
-    path: Path
     bookmarks: int
     recommendations: int
 
@@ -49,7 +64,7 @@ class BookmarkCheck:
     checked: int
     skipped: int  # bookmarklets and the like, which cannot be fetched
     findings: list[BookmarkFinding]
-    bookmarks: list[Bookmark]  # the collection, repaired
+    bookmarks: list[SavedBookmark]  # the collection, repaired
     repaired: int
     dropped: int
 

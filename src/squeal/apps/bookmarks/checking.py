@@ -5,26 +5,44 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from pathlib import Path
 
+from squeal import urls
+from squeal.apps.bookmarks import sources
 from squeal.apps.bookmarks.repairing import Condition, is_checkable
 from squeal.apps.health import DEAD, Health, health_of
+from squeal.apps.moved import Move
 from squeal.apps.moved.finder import find_moved
 from squeal.helpers import local, privacy
 from squeal.relations.relation import Context
-from squeal.settings import Settings
-from squeal.store.bookmarks import Bookmark
+from squeal.store.bookmarks import Bookmark, written_hosts
+
+
+def collection_to_check(
+    context: Context, paths: Sequence[Path], browser: str | None, encoding: str | None, owner: str
+) -> list[Bookmark]:
+    """Those of the files or the browser, or else the owner's. Their hosts count as written by the user."""
+    job = context.job
+    if not paths and not browser:
+        job.written_hosts.add(lambda: written_hosts(context.store))
+        return sources.collection_of(context.store, owner)
+    reading = sources.read_sources(paths, browser, encoding)
+    job.notices += reading.notices + sources.describe_skipped(reading.skipped)
+    job.written_hosts.add(lambda: filter(None, (urls.host(bookmark.url) for bookmark in reading.bookmarks)))
+    return reading.bookmarks
 
 
 def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Condition]:
-    job = context.job
-    job.settings = _for_a_collection(job.settings, ask_helpers)
+    job, settings = context.job, context.job.settings
     wanted = list(dict.fromkeys(bookmark.url for bookmark in bookmarks if is_checkable(bookmark)))
-    with nullcontext() if job.settings.uses_network else job.optional():
-        conditions = {health.url: _condition(context, health) for health in health_of(context, wanted)}
-    lost = [url for url, condition in conditions.items() if condition.verdict in (*DEAD, "moved")]
-    hints = {bookmark.url: bookmark.title for bookmark in reversed(bookmarks) if bookmark.title}
-    for url, moves in find_moved(context, lost, hints).items():
+    # The collection bounds the fetches, so only a budget that the user gave holds.
+    budget = sys.maxsize if settings.max_fetches is None else settings.max_fetches
+    with job.using(max_age=settings.max_age or 0, max_fetches=budget):
+        with nullcontext() if settings.uses_network else job.optional():
+            conditions = {health.url: _condition(context, health) for health in health_of(context, wanted)}
+        lost = [url for url, condition in conditions.items() if condition.verdict in (*DEAD, "moved")]
+        found = _new_addresses(context, bookmarks, lost, ask_helpers)
+    for url, moves in found.items():
         verdict, reason, *_ = conditions[url]
         for move in moves[:1]:
             why = reason if move.reason == reason else f"{reason}; {move.reason}"
@@ -32,16 +50,14 @@ def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: 
     return conditions
 
 
-def _for_a_collection(settings: Settings, ask_helpers: bool) -> Settings:
-    """The collection bounds the work, so a budget holds only if the user has changed it."""
-    usual = Settings()
-    return replace(
-        settings,
-        max_age=settings.max_age or 0,
-        max_fetches=sys.maxsize if settings.max_fetches == usual.max_fetches else settings.max_fetches,
-        max_searches=sys.maxsize if settings.max_searches == usual.max_searches else settings.max_searches,
-        helpers=tuple(name for name in settings.helpers if ask_helpers or name == local.NAME),
-    )
+def _new_addresses(
+    context: Context, bookmarks: Sequence[Bookmark], lost: Sequence[str], ask_helpers: bool
+) -> dict[str, list[Move]]:
+    hints = {bookmark.url: bookmark.title for bookmark in reversed(bookmarks) if bookmark.title}
+    withheld = {bookmark.url for bookmark in bookmarks if bookmark.is_private or not ask_helpers}
+    with local.only(context.job):
+        found = find_moved(context, [url for url in lost if url in withheld], hints)
+    return found | find_moved(context, [url for url in lost if url not in withheld], hints)
 
 
 def _condition(context: Context, health: Health) -> Condition:

@@ -1,61 +1,60 @@
-"""Write bookmarks to a file, or to standard output."""
+"""Write bookmarks to a file, which may be open already."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from typing import IO
 
 from squeal.apps.bookmarks import ExportedBookmarks
 from squeal.apps.bookmarks.sources import collection_of
 from squeal.apps.export.destination import replacing
 from squeal.apps.recommend.feedback import recommended_folder
-from squeal.errors import ProgrammingError
+from squeal.errors import ProgrammingError, one_of
 from squeal.formats.bookmarks.profiles import is_browser_file
-from squeal.formats.bookmarks.write import format_for, to_bytes
-from squeal.formats.terminal import printable
+from squeal.formats.bookmarks.write import WRITERS, format_for, to_bytes
 from squeal.store.bookmarks import Bookmark
 from squeal.store.database import Store
+from squeal.store.recommendations import mark_exported
+
+Destination = Path | IO[bytes]
 
 
 def export_bookmarks(
-    store: Store, owner: str, path: Path, format: str | None, with_recommendations: bool
+    store: Store, owner: str, destination: Destination, format: str | None, with_recommendations: bool
 ) -> ExportedBookmarks:
-    format = checked_format(path, format)
+    format = checked_format(destination, format)
     own = collection_of(store, owner)
-    if not with_recommendations:
-        write(store, path, format, own)
-        return ExportedBookmarks(path, len(own), 0)
-    with store.writing():  # recommendations go on record as exported, unless the file cannot be written
-        recommended = recommended_folder(store, owner)
-        write(store, path, format, own + recommended)
-    return ExportedBookmarks(path, len(own), len(recommended))
+    recommended = recommended_folder(store, owner) if with_recommendations else []
+    write(store, destination, format, own + recommended)  # a pipe may block, so not while the store is locked
+    if recommended:
+        mark_exported(store, owner, [one.url for one in recommended])
+    return ExportedBookmarks(len(own), len(recommended))
 
 
-def checked_format(path: Path, format: str | None) -> str:
-    if is_browser_file(path.resolve()):
-        raise ProgrammingError(f"cannot write {path}: a browser's own files are only ever read")
-    return format_for(path, format)
+def checked_format(destination: Destination, format: str | None) -> str:
+    if not isinstance(destination, Path):
+        return one_of("format", format or "html", WRITERS)
+    if is_browser_file(destination.resolve()):
+        raise ProgrammingError(f"cannot write {destination}: a browser's own files are only ever read")
+    return format_for(destination, format)
 
 
-def repaired_format(output: Path, sources: Sequence[Path]) -> str:
+def repaired_format(output: Destination, sources: Sequence[Path]) -> str:
     """Asked before a check, so that a wrong name does not waste a long one."""
-    if str(output) == "-":
-        raise ProgrammingError("the repaired copy needs a file: the findings go to standard output")
-    if not output.resolve().parent.is_dir():
-        raise ProgrammingError(f"cannot write {output}: its folder does not exist")
-    if output.resolve() in map(Path.resolve, sources):
-        raise ProgrammingError(f"cannot write {output}: the file that is checked is only read; give another name")
+    if isinstance(output, Path):
+        if str(output) == "-":
+            raise ProgrammingError("the repaired copy needs a file: the findings go to standard output")
+        if not output.resolve().parent.is_dir():
+            raise ProgrammingError(f"cannot write {output}: its folder does not exist")
+        if output.resolve() in map(Path.resolve, sources):
+            raise ProgrammingError(f"cannot write {output}: the file that is checked is only read; give another name")
     return checked_format(output, None)
 
 
-def write(store: Store, path: Path, format: str, bookmarks: Sequence[Bookmark]) -> None:
+def write(store: Store, destination: Destination, format: str, bookmarks: Sequence[Bookmark]) -> None:
     data = to_bytes(bookmarks, format)
-    if str(path) != "-":
-        with replacing(path, store.path) as file:
-            file.write(data)
-    elif sys.stdout.isatty():
-        sys.stdout.write(printable(data.decode()))
-    else:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+    with replacing(destination, store.path) if isinstance(destination, Path) else nullcontext(destination) as file:
+        file.write(data)
+        file.flush()

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding
+from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding, SavedBookmark
+from squeal.apps.bookmarks.folders import page_url
 from squeal.apps.health import DEAD
 from squeal.store.bookmarks import Bookmark
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Condition(NamedTuple):
@@ -26,11 +30,13 @@ class Repairs(NamedTuple):
 
 
 def is_checkable(bookmark: Bookmark) -> bool:
-    """The browser puts search words in the place of `%s`."""
-    return urls.is_http(bookmark.url) and "%s" not in bookmark.url.lower()
+    return page_url(bookmark) is not None
 
 
-def assess(bookmarks: Sequence[Bookmark], conditions: Mapping[str, Condition], repairs: Repairs) -> BookmarkCheck:
+def assess(
+    bookmarks: Sequence[Bookmark], conditions: Mapping[str, Condition], repairs: Repairs
+) -> tuple[BookmarkCheck, list[Bookmark]]:
+    """The result for the user, and the repaired collection as it would be written."""
     findings: list[tuple[int, BookmarkFinding]] = []
     result: dict[int, Bookmark] = {}
     verdicts: dict[int, str] = {}  # after the repair
@@ -59,13 +65,30 @@ def assess(bookmarks: Sequence[Bookmark], conditions: Mapping[str, Condition], r
         result = {index: bookmark for index, bookmark in result.items() if verdicts[index] not in DEAD}
 
     checked = sum(map(is_checkable, bookmarks))
-    return BookmarkCheck(
+    check = BookmarkCheck(
         checked=checked,
         skipped=len(bookmarks) - checked,
         findings=[finding for _, finding in sorted(findings, key=lambda pair: pair[0])],
-        bookmarks=list(result.values()),
+        bookmarks=list(map(_saved, result.values())),
         repaired=len(repaired & result.keys()),
         dropped=len(bookmarks) - len(result),
+    )
+    return check, list(result.values())
+
+
+def _saved(one: Bookmark) -> SavedBookmark:
+    added_at = None if one.added_at is None else _EPOCH + timedelta(microseconds=one.added_at)
+    return SavedBookmark(
+        one.url,
+        one.address,
+        one.title,
+        one.folder,
+        one.tags,
+        one.note,
+        added_at,
+        one.keyword,
+        one.is_private,
+        "unread" in one.flags,
     )
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +35,6 @@ class Checker:
     def __init__(self, context: Context, given: Sequence[str], options: Options) -> None:
         _validate(given, options)
         job = context.job
-        job.settings = replace(job.settings, max_age=0, max_fetches=sys.maxsize)
         self._context, self._options = context, options
         self._sites = [text for text in given if _is_site(text)]
         self._files = Files([Path(text) for text in given if not _is_site(text)], options.root, options.fix)
@@ -48,10 +46,11 @@ class Checker:
         self._result = CheckResult()
 
     def run(self) -> CheckResult:
-        resolved = [self._resolve(source) for source in self._sources()]
-        self._judge(resolved)
-        for each in resolved:
-            self._report(*each)
+        with self._context.job.using(max_age=0, max_fetches=sys.maxsize):
+            resolved = [self._resolve(source) for source in self._sources()]
+            self._judge(resolved)
+            for each in resolved:
+                self._report(*each)
         options, store_path = self._options, self._context.job.settings.store_path
         self._result.patch = b"".join(each.diff() for each in self._repairs)
         if options.write:

@@ -44,7 +44,7 @@ def _fill(context: Context, request: Request) -> Rows:
     for name, hint, method, without in request.keys:
         batches[method, without].append(Question(name, hint))
     for (method, without), questions in batches.items():
-        answers = find_home_pages(context, questions, method, without or (), ask_outside=not request.from_store)
+        answers = find_home_pages(context, questions, method, without or (), ask_outside=not request.stays_local)
         for (name, hint), pages in answers.items():
             for page in pages:
                 yield name, hint, method or METHODS[0], page.rank, page.url, page.score, page.reason, without

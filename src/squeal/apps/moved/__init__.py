@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
+from squeal.helpers import local
 from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
+DEFAULT = "default"  # all the methods together
 METHODS = ("redirect", "climb", "referrers", "title", "text", "sitemap", "search", "rewrite")
 
 
@@ -39,9 +41,11 @@ def _fill(context: Context, request: Request) -> Rows:
         batches[hint, method].append(old_url)
     for (hint, method), old_urls in batches.items():
         hints = dict.fromkeys(old_urls, str(hint)) if hint else None
-        for old_url, moves in find_moved(context, old_urls, hints, method).items():
+        with local.only(context.job, request.stays_local):
+            found = find_moved(context, old_urls, hints, method)
+        for old_url, moves in found.items():
             for rank, move in enumerate(moves, 1):
-                yield old_url, hint, method, rank, move.url, move.confidence, move.reason
+                yield old_url, hint, method or DEFAULT, rank, move.url, move.confidence, move.reason
 
 
 MOVED = Relation(

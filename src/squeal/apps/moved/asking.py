@@ -16,10 +16,10 @@ def last_snapshots(context: Context, old_urls: Sequence[str]) -> dict[str, Snaps
 
 
 def search_hits(context: Context, titles: Mapping[str, str], with_local: bool) -> list[Hit]:
-    """The title of a page at a private address is not sent out."""
+    """The title of a page at a private address, or behind a password, is not sent out."""
     job, outside = context.job, context.outside
-    services = [name for name in outside.able(job, "search") if name != local.NAME]
-    public = [title for url, title in titles.items() if privacy.is_public(url)]
+    services = outside.able(job, "search")
+    public = [title for url, title in titles.items() if privacy.may_quote(url)]
     answers = outside.search(job, public, services) if services else []
     hits = [hit for _, _, found in answers for hit in found]
     for title in titles.values() if with_local else ():

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from squeal import urls
 from squeal.apps.health import DEAD, Health, health_of
-from squeal.apps.moved import METHODS, Finding, Move, asking, memory
+from squeal.apps.moved import DEFAULT, METHODS, Finding, Move, asking, memory
 from squeal.apps.moved.hunt import Case, Hunt
 from squeal.apps.moved.memory import History, Version
 from squeal.errors import ProgrammingError
@@ -43,6 +42,7 @@ def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], m
 def _investigate(
     context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None
 ) -> list[Finding]:
+    method = None if method == DEFAULT else method
     if method is not None and method not in METHODS:
         raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
     healths = health_of(context, list(dict.fromkeys(old_urls)))
@@ -71,12 +71,8 @@ def _redirect(health: Health) -> Move | None:
 
 def look_again(context: Context, old_urls: Sequence[str]) -> None:
     """Someone who asks where a page went has just seen it fail, whatever the store saw this morning."""
-    job, settings = context.job, context.job.settings
-    job.settings = replace(settings, max_age=settings.max_age or 0)
-    try:
+    with context.job.using(max_age=context.job.settings.max_age or 0):
         context.fetch(old_urls)
-    finally:
-        job.settings = settings
 
 
 def _cases(context: Context, dead: Sequence[Health], hints: Mapping[str, str]) -> dict[str, Case]:

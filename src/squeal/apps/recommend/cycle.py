@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from squeal.apps.bookmarks.folders import own
 from squeal.apps.recommend import FEEDER_METHODS, METHODS
 from squeal.apps.recommend.choosing import Chooser
 from squeal.apps.recommend.collecting import collect
-from squeal.apps.recommend.interests import Interest, interests, own
+from squeal.apps.recommend.interests import Interest, interests
 from squeal.apps.recommend.shelf import Shelf
 from squeal.apps.recommend.tastes import Taste
-from squeal.errors import ProgrammingError, did_you_mean
+from squeal.errors import ProgrammingError, did_you_mean, one_of
 from squeal.relations.relation import Context
 from squeal.store import recommendations
 from squeal.store.bookmarks import bookmarks_of, owners, written_hosts
-from squeal.store.database import Store
 from squeal.store.recommendations import Recommendation
 
 _BACKLOG = 100  # recommendations that await a decision, at which a folder gets no more
@@ -25,11 +26,12 @@ def run_cycle(
     context: Context, owner: str, method: str | None, folder: str | None, limit: int, ask_helpers: bool
 ) -> list[Recommendation]:
     store, job = context.store, context.job
-    methods, wanted = planned(store, owner, method, folder, limit)
-    recommendations.mark_ignored(store, owner, [interest.name for interest in wanted])
+    methods, wanted = planned(context, owner, method, folder, limit)
+    ignored = recommendations.passed_over(store, owner, [interest.name for interest in wanted])
     history, last_cycle = recommendations.history(store, owner), recommendations.last_cycle(store, owner)
+    history = [replace(one, feedback="ignore") if one.url in ignored else one for one in history]
     bookmarks = own(bookmarks_of(store, owner))
-    private = {one.url for one in bookmarks if "private" in one.flags}
+    private = {one.url for one in bookmarks if one.is_private}
     tastes = [Taste.of(interest, history, private) for interest in wanted]
     if full := [taste for taste in tastes if taste.undecided >= _BACKLOG]:
         job.notice(f"nothing new for {_names(full)} until you add, delete or read one of those that are waiting")
@@ -48,18 +50,18 @@ def run_cycle(
     served = {one.folder for one in chosen}
     _say_what_lacked(shelf, methods[0], [taste for taste in tastes if taste.folder not in served])
     order = {taste.folder: n for n, taste in enumerate(tastes)}
-    return recommendations.add_cycle(store, owner, sorted(chosen, key=lambda one: order[one.folder]))
+    return recommendations.add_cycle(store, owner, sorted(chosen, key=lambda one: order[one.folder]), ignored)
 
 
 def planned(
-    store: Store, owner: str, method: str | None, folder: str | None, limit: int
+    context: Context, owner: str, method: str | None, folder: str | None, limit: int
 ) -> tuple[Sequence[str], list[Interest]]:
     """The methods and interests that the arguments stand for, or an error that says what is wrong with them."""
-    if method is not None and method not in METHODS:
-        near = did_you_mean(str(method), METHODS)
-        raise ProgrammingError(f"recommend has no method {method!r}{near}: {', '.join(METHODS)}")
-    if limit < 1:
-        raise ProgrammingError("recommend needs a limit of 1 or more")
+    store = context.store
+    if context.job.settings.as_of:
+        raise ProgrammingError("a cycle of recommendations is recorded as of now, so as-of cannot be set")
+    if method is not None:
+        one_of("method", method, METHODS)
     found = interests(bookmarks_of(store, owner))
     if not found:
         near = did_you_mean(owner, set(owners(store)) - {owner})

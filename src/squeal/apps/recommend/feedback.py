@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from squeal import urls
+from squeal.apps.bookmarks.folders import own, page_url, place, subject_of
 from squeal.apps.recommend import ACTIONS
-from squeal.apps.recommend.interests import interests, own, page_url, place, subject_of
+from squeal.apps.recommend.interests import interests
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.store import bookmarks as stored_bookmarks
 from squeal.store import recommendations
@@ -36,7 +38,7 @@ def record(store: Store, owner: str, url: str, action: str, folder: str | Sequen
             recommendations.set_feedback(store, owner, {one.url: decided}, recommendations.last_cycle(store, owner))
         if action == "add":
             _bookmark(store, owner, one, folder)
-    return one._replace(feedback=decided)
+    return replace(one, feedback=decided)
 
 
 def learn_from_collection(store: Store, owner: str, bookmarks: Iterable[Bookmark]) -> None:
@@ -57,11 +59,8 @@ def learn_from_collection(store: Store, owner: str, bookmarks: Iterable[Bookmark
 
 
 def recommended_folder(store: Store, owner: str) -> list[Bookmark]:
-    """For an export. From now on, one of these that is missing from the folder counts as deleted."""
-    offered = open_recommendations(store, owner)
-    if offered:
-        recommendations.mark_exported(store, owner, [one.url for one in offered])
-    offered.sort(key=lambda one: one.folder)
+    """For an export."""
+    offered = sorted(open_recommendations(store, owner), key=lambda one: one.folder)
     return [Bookmark(one.url, one.title, (RECOMMENDED, one.folder), note=one.reason) for one in offered]
 
 

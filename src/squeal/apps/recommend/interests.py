@@ -6,69 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from squeal import urls
-from squeal.store.bookmarks import RECOMMENDED, Bookmark
+from squeal.apps.bookmarks.folders import own, place, subject_of
+from squeal.store.bookmarks import Bookmark
 
 UNFILED = "Unfiled"
 
 _TAGS = 20
 _USES_OF_A_TAG = 2
 
-# Browsers and services make these, so they say nothing about a subject.
-_CONTAINERS = frozenset(
-    name.strip()
-    for name in """
-    bookmarks, bookmarks bar, bookmarks toolbar, bookmarks toolbar folder, bookmarks menu, bookmarksbar,
-    bookmarksmenu, other bookmarks, mobile bookmarks, unsorted bookmarks, unfiled bookmarks,
-    personal toolbar folder, bookmark_bar, favorites, favorites bar, other favorites, mobile favorites,
-    favourites, favourites bar, other favourites, com.apple.readinglist, imported, speed dial,
-    lesezeichenleiste, lesezeichen-symbolleiste, lesezeichen-menü, weitere lesezeichen, mobile lesezeichen,
-    favoriten, favoritenleiste, barre de favoris, barre personnelle, autres favoris, favoris,
-    menu des marque-pages, autres marque-pages, barra de marcadores, menú de marcadores, otros marcadores,
-    barra de favoritos, outros favoritos, favoritos, barra dei preferiti, altri preferiti, bladwijzerbalk,
-    andere bladwijzers, панель закладок, другие закладки, ブックマーク バー, その他のブックマーク, 书签栏, 其他书签
-    """.split(",")  # noqa: SIM905
-)
-# Inside another container, these are someone's own names.
-_OUTERMOST = frozenset(
-    {"menu", "toolbar", "mobile", "unfiled", "unlabeled", "unsorted", "unread", "archive", "starred", "reading list"}
-)
-
 
 class Interest(NamedTuple):
     name: str
     home: Bookmark  # empty but for the folder, tags and flags that a new bookmark for it gets
     urls: list[str]  # newest first
-
-
-def page_url(bookmark: Bookmark) -> str | None:
-    """None for a bookmarklet, a file and the like."""
-    url = urls.normalize(bookmark.url)
-    return url if url and urls.is_http(url) else None
-
-
-def own(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
-    """The web pages that a person chose, by their normal URLs."""
-    return [one._replace(url=url) for one in bookmarks if RECOMMENDED not in one.folder and (url := page_url(one))]
-
-
-def subject_of(bookmark: Bookmark) -> tuple[str, ...]:
-    """Its folder, without the containers.
-
-    >>> subject_of(Bookmark("http://a.test/", folder=("Bookmarks bar", "Imported From Firefox", "Mobile", "Apps")))
-    ('Mobile', 'Apps')
-    """
-    folder = bookmark.folder
-    if folder and ("toolbar" in bookmark.flags or folder[0].casefold() in _OUTERMOST):
-        folder = folder[1:]
-    while folder and ((name := folder[0].strip().casefold()) in _CONTAINERS or name.startswith("imported from ")):
-        folder = folder[1:]
-    return folder
-
-
-def place(bookmark: Bookmark, depth: int) -> Bookmark:
-    """An empty bookmark in this one's folder, or in one above it."""
-    return Bookmark("", folder=bookmark.folder[:depth], flags=("toolbar",) * ("toolbar" in bookmark.flags))
 
 
 def interests(bookmarks: Iterable[Bookmark]) -> list[Interest]:

@@ -37,7 +37,7 @@ def search(context: Context, tastes: Sequence[Taste], cycle: int) -> list[list[s
 
 def _queries(shelf: Shelf, taste: Taste) -> list[str]:
     texts = shelf.texts
-    rows = shelf.rows([url for url in taste.liked if url not in taste.private and not privacy.is_confidential(url)])
-    rows = [row for row in rows if not privacy.is_confidential(texts.pages[row].url)]  # after redirects
+    rows = shelf.rows([url for url in taste.liked if url not in taste.private and privacy.may_quote(url)])
+    rows = [row for row in rows if privacy.may_quote(texts.pages[row].url)]  # after redirects
     keywords = [shelf.words(row)[term] for term, row in ContentProfile(texts.space, rows, []).keywords(_KEYWORDS)]
     return [" ".join(keywords[start : start + _WORDS]) for start in range(0, len(keywords), _WORDS)]

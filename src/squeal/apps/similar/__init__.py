@@ -34,7 +34,7 @@ def _fill(context: Context, request: Request) -> Rows:
     for seed_url, method in request.keys:
         batches[method].append(seed_url)
     for method, seed_urls in batches.items():
-        for seed_url, pages in similar_to_each(context, seed_urls, method, ask_outside=not request.from_store):
+        for seed_url, pages in similar_to_each(context, seed_urls, method, ask_outside=not request.stays_local):
             yield from ((seed_url, method or METHODS[0], *page) for page in pages)
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from squeal import urls
+from squeal.apps.bookmarks.folders import own
 from squeal.apps.similar import ROWS
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.mining.citations import Link, Parent, Vote
 from squeal.mining.givealink import Collection, Entry, Found, Library, link_list
-from squeal.store.bookmarks import RECOMMENDED, Bookmark, bookmarks_of, owners
+from squeal.store.bookmarks import Bookmark, bookmarks_of, owners
 from squeal.store.content_links import content_links
 from squeal.store.database import Store
 from squeal.store.derived import Work
@@ -63,9 +63,9 @@ def library_of(store: Store, job: Work) -> Library:
 
 def _collection(owner: str, bookmarks: Sequence[Bookmark], spellings: Spellings) -> Collection:
     entries = [
-        Entry(url, one.title, one.folder or one.tags[:1], "/".join(one.folder or one.tags[:1]) or None)
-        for one in bookmarks
-        if RECOMMENDED not in one.folder and (url := urls.normalize(one.url)) and urls.is_http(url)
+        Entry(one.url, one.title, one.folder or one.tags[:1], "/".join(one.folder or one.tags[:1]) or None)
+        for one in own(bookmarks)
+        if not one.is_private
     ]
     page_of = spellings.keys([entry.url for entry in entries])
     return Collection(f"the bookmarks of {owner}", ((page_of[entry.url], entry) for entry in entries))

@@ -24,7 +24,7 @@ from squeal.crawl.topical.vectors import Vector, total
 from squeal.errors import DataError, ProgrammingError
 from squeal.formats import plots
 from squeal.relations.relation import Context
-from squeal.store import strings, visits
+from squeal.store import visits
 from squeal.store.database import Store
 
 _MEASURES = ("Target recall", "Target precision", "Mean similarity to the targets")
@@ -79,7 +79,6 @@ def study_crawlers(
     common = Rules((), scope, random_seed=random_seed, is_trial=True)
     contestants = {name: _with_strategy(common, name) for name in strategies}
     image_format = plots.format_of(plot) if plot else ""
-    context.job.settings = replace(context.job.settings, max_fetches=sys.maxsize)  # the topics set the limit
     runs: dict[str, list[_Run]] = {name: [] for name in contestants}
     for number, task in enumerate(tasks, 1):
         reader, found = _SharedReader(context.store, task.topic), {}
@@ -120,10 +119,9 @@ class _Judge:
     def __init__(self, context: Context, task: Task, reader: Reader) -> None:
         self._context, self._task, self._reader = context, task, reader
         context.job.written_hosts.add(lambda: filter(None, map(urls.host, task.targets)))
-        with context.job.optional(), context.job.about_the_present():
+        with context.job.using(max_fetches=sys.maxsize), context.job.optional(), context.job.about_the_present():
             pages = context.fetch(task.targets)
-        landings = (strings.text_of(context.store, page.final_url_id) if page.hops else None for page in pages)
-        self._targets = {urls.loose(landing or page.url) for page, landing in zip(pages, landings, strict=True)}
+        self._targets = {urls.loose(visits.landing_of(context.store, page)) for page in pages}
         if lost := [page for page in pages if page.document_id is None]:
             context.job.notice(
                 f"{len(lost):,} of {len(pages):,} targets of “{task.topic}” cannot be fetched, and count as missed, "
@@ -135,7 +133,9 @@ class _Judge:
     def run(self, findings: Findings, visited: int, max_pages: int) -> _Run:
         """A crawl that ended early keeps its last values."""
         hits, similarities = np.zeros((2, visited))
-        stored = visits.stored_pages(self._context.store, [page.url for page in findings.pages], visits.NOW)
+        stored = visits.stored_pages(
+            self._context.store, [page.url for page in findings.pages], self._context.job.horizon
+        )
         missing = set(self._targets)
         for url, _, position in findings.pages:
             hits[position - 1] = urls.loose(url) in missing

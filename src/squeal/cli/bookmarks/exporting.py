@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import argparse
+import io
+import sys
 from pathlib import Path
 
 from squeal.cli import status
@@ -8,6 +10,7 @@ from squeal.cli.bookmarks.options import add_owner
 from squeal.cli.messages import counted, say
 from squeal.cli.options import connect
 from squeal.formats.bookmarks.write import WRITERS
+from squeal.formats.terminal import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,12 +23,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     format = getattr(arguments, "format", None)
+    to_stdout = str(arguments.file) == "-"
+    shown = io.BytesIO()  # a terminal must not get a title's control characters
+    file = (shown if sys.stdout.isatty() else sys.stdout.buffer) if to_stdout else arguments.file
     with connect(arguments) as web:
         exported = web.export_bookmarks(
-            arguments.file, owner=arguments.owner, format=format, recommendations=arguments.recommendations
+            file, owner=arguments.owner, format=format, recommendations=arguments.recommendations
         )
+    sys.stdout.write(printable(shown.getvalue().decode()))
     if not getattr(arguments, "quiet", False):
         also = f" and {counted(exported.recommendations, 'recommendation')}" * bool(exported.recommendations)
-        where = "standard output" if str(exported.path) == "-" else exported.path
+        where = "standard output" if to_stdout else arguments.file
         say(f"{where}: {counted(exported.bookmarks, 'bookmark')}{also}")
     return status.COMPLETE

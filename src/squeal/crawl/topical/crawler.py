@@ -18,10 +18,10 @@ from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.topic import Topic
 from squeal.errors import ProgrammingError
 from squeal.mining.terms import words
-from squeal.store import relevance, strings, user_tables
+from squeal.store import relevance, user_tables
 from squeal.store.database import PATIENCE
 from squeal.store.frontier import Entry, StoredCrawl
-from squeal.store.visits import Page
+from squeal.store.visits import Page, landing_of
 from squeal.store.writer import Visit
 
 SEARCHED_SEEDS = 10
@@ -45,13 +45,15 @@ def crawl_topic(
     strategy_named(rules.strategy)
     # A sitemap tells nothing about what its pages say.
     rules = replace(rules, topic=" ".join(rules.topic.split()), sitemaps=False)
-    job, settings = tools.job, tools.job.settings
-    try:
-        with job.optional(), job.about_the_present():
-            crawler = _TopicalCrawler(tools, rules, max_pages, progress, reader or Reader(tools.store, rules.topic))
-            return crawler.run(restart)
-    finally:
-        job.settings = settings
+    job = tools.job
+    # The scores of the past must not replace those of the present.
+    rules = replace(
+        rules, is_offline=not job.settings.uses_network, is_trial=rules.is_trial or bool(job.settings.as_of)
+    )
+    with job.optional(), job.about_the_present():
+        return _TopicalCrawler(tools, rules, max_pages, progress, reader or Reader(tools.store, rules.topic)).run(
+            restart
+        )
 
 
 class _TopicalCrawler(Crawler):
@@ -106,7 +108,9 @@ class _TopicalCrawler(Crawler):
             trail = []
             for chosen, page in zip(entries, pages, strict=True):
                 entry, visit = course.waiting.get(chosen.url, chosen), self._visit_of(page)
-                self._settle(frontier, summary, entry, visit, *self._take_in(course, entry, visit))
+                found, followed = self._follow(entry, visit)
+                self._take_in(course, entry, visit, found)
+                self._settle(frontier, summary, entry, visit, found, followed)
                 trail.append((course.visits, page.url_id, page.document_id))
             with self._store.writing():
                 frontier.save(PATIENCE)
@@ -122,12 +126,15 @@ class _TopicalCrawler(Crawler):
         trail = stored.trail()
         if trail and self._job.on_fetching:
             self._job.on_fetching(self._job.tally)
+        taken_on = stored.urls()  # those that `forget` has removed must not come back
         for entry, document_id in trail:
             if entry.url in course.waiting:
                 entry = course.waiting[entry.url]
                 course.round()
             landing = self._store.value(_LANDING, (document_id,)) if document_id else entry.url
-            self._take_in(course, entry, Visit(entry.url, landing, 0, "ok", content=document_id))
+            visit = Visit(entry.url, landing, 0, "ok", content=document_id)
+            found, _ = self._follow(entry, visit)
+            self._take_in(course, entry, visit, [link for link in found if link.url in taken_on])
         if trail:
             with self._store.writing():
                 self._save_scores(course)
@@ -142,19 +149,18 @@ class _TopicalCrawler(Crawler):
         return [entry for entry in left if entry.url not in course.over_limit][:_LEFTOVERS_AT_ONCE]
 
     def _visit_of(self, page: Page) -> Visit:
-        landing = strings.text_of(self._store, page.final_url_id) if page.hops else None
-        return Visit(page.url, landing or page.url, 0, page.verdict, error=page.error, content=page.document_id)
+        return Visit(
+            page.url, landing_of(self._store, page), 0, page.verdict, error=page.error, content=page.document_id
+        )
 
-    def _take_in(self, course: Course, entry: Entry, visit: Visit) -> tuple[list[Entry], str | None]:
+    def _take_in(self, course: Course, entry: Entry, visit: Visit, found: list[Entry]) -> None:
         self._job.check_cancelled()
-        found, followed = self._follow(entry, visit)
         reading = self._reader.read(visit.content) if isinstance(visit.content, int) else None
         with self._thinking():
             course.visited(entry.url, visit.final_url if visit.content else None, reading, found)
         self._met_words = self._met_words or bool(reading and course.topic.is_named_in(reading))
         self._findings.pages = course.scored
         self._findings.most_waiting = max(self._findings.most_waiting, len(course.waiting))
-        return found, followed
 
     def _save_scores(self, course: Course) -> None:
         if self._rules.is_trial or not course.scored:
@@ -174,6 +180,8 @@ class _TopicalCrawler(Crawler):
             summary.stopped = "its agents died out, for lack of pages on the topic or of links to follow"
             summary.skipped -= Counter({OVER_LIMIT: self._unchosen})
             summary.skipped["known to no living agent"] = self._unchosen
+        elif summary.complete and (missing := summary.verdicts["skipped"]):
+            summary.stopped = f"no stored page in its scope is left; {missing:,} more would need the network"
         if self._findings.pages and not self._met_words:
             self._job.notice(
                 f"no page so far has a word of “{self._rules.topic}”, so only the seeds' text guided the crawl; "

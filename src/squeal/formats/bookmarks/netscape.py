@@ -129,7 +129,7 @@ def _attributes(bookmark: Bookmark) -> str:
     values = {
         "HREF": bookmark.address.translate(_IN_ATTRIBUTE),
         "ADD_DATE": bookmark.added_at and bookmark.added_at // 10**6,
-        "PRIVATE": int("private" in bookmark.flags),
+        "PRIVATE": int(bookmark.is_private),
         "TOREAD": int("unread" in bookmark.flags),
         "SHORTCUTURL": (bookmark.keyword or "").translate(_IN_ATTRIBUTE),
         "TAGS": ",".join(tag.translate(_IN_ATTRIBUTE).replace(",", "&#44;") for tag in bookmark.tags),

@@ -13,9 +13,8 @@ WRITERS = {"html": netscape.write, "json": own_json.write, "xbel": xbel.write}
 
 
 def format_for(path: Path, format: str | None = None) -> str:
-    """`-` is standard output."""
     by_extension = {"htm": "html"}.get(extension := path.suffix[1:].lower(), extension)
-    chosen = format or ("html" if str(path) == "-" else by_extension)
+    chosen = format or by_extension
     if chosen not in WRITERS:
         what = "the format" if format else "the extension names the format, and"
         raise ProgrammingError(f"{path}: {what} must be one of {', '.join(WRITERS)}")

@@ -77,6 +77,9 @@ class Engine:
         execution = Execution(self.catalog.relations, self.context(job), bound)
         execution.on_fill = explanation.record
         with self._diagnosing(sql, is_users_text=False), self._as_running(execution):
+            for function in self.functions:
+                if function.prepare and function.name in statement.checked.functions and not explaining:
+                    function.prepare()
             self._fill(statement, execution)
             self.store.db.set_last_insert_rowid(self._last_rowid)
             final, values = (statement.plan.query.sql, bound) if statement.plan else (sql, parameters)
@@ -133,9 +136,6 @@ class Engine:
         checked = statement.checked
         if job.gaps and not job.settings.allow_partial:
             raise PartialAnswer([*job.gaps, "nothing was written from it (allow-partial would write it)"])
-        for function in self.functions:
-            if function.before_write and function.name in checked.functions:
-                function.before_write()
         with self.store.writing():
             rows = self.store.db.execute(sql, values).fetchall()
             changes = self.store.db.changes() if checked.changes_rows else -1

@@ -17,7 +17,8 @@ from squeal.planner.names import Names
 
 ONCE = "squeal_once"
 
-_RANDOM = frozenset({"random", "randomblob"})
+# The similarities change with each page that is fetched.
+_RANDOM = frozenset({"random", "randomblob", "content_similarity", "link_similarity", "semantic_similarity"})
 _CLOCK = frozenset({"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"})
 
 

@@ -6,14 +6,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from squeal import urls
 from squeal.errors import ProgrammingError
 from squeal.helpers.snippets import snippet
 from squeal.planner.url_comparisons import NORMALIZE
+from squeal.relations.similarities import Similarities
 from squeal.store import strings
 from squeal.store.database import Store
+
+if TYPE_CHECKING:
+    from squeal.relations.relation import Context
 
 PLUS = "squeal_plus"
 
@@ -27,6 +31,7 @@ class Function:
     call: Callable[..., Any]
     deterministic: bool = True
     writes: bool = False
+    prepare: Callable[[], None] | None = None  # called before a statement that uses it
 
     @property
     def name(self) -> str:
@@ -49,7 +54,9 @@ def as_url(value: object) -> str | None:
     return None if value is None else as_text(value)
 
 
-def functions(store: Store) -> list[Function]:
+def functions(store: Store, running: Callable[[], Context] | None = None) -> list[Function]:
+    """`running` gives the context of the statement that is calling."""
+
     def url(value: object) -> str | None:
         if isinstance(value, str) and not value.isdecimal():
             return urls.normalize(value)
@@ -62,7 +69,7 @@ def functions(store: Store) -> list[Function]:
     def value_id(value: object) -> int | None:
         return None if value is None else strings.intern(store, as_text(value), is_url=False)
 
-    text = _from_body(store, "text")
+    text, alike = _from_body(store, "text"), Similarities(store, running)
 
     def of_url(part: Callable[[str], str | None]) -> Callable[[object], str | None]:
         return lambda value: part(found) if (found := url(value)) else None
@@ -79,6 +86,31 @@ def functions(store: Store) -> list[Function]:
         Function("value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True),
         Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),
         Function("regexp(pattern, text)", "`text REGEXP pattern`: whether it occurs, in Python's syntax", _regexp),
+        Function(
+            "content_similarity(url, url)",
+            "the TF-IDF cosine of two stored pages, from 0 to 1",
+            alike.content,
+            deterministic=False,
+            prepare=alike.keep_terms,
+        ),
+        Function(
+            "link_similarity(url, url)",
+            "the share of their link neighbours that two stored pages have in common",
+            alike.link,
+            deterministic=False,
+        ),
+        Function(
+            "semantic_similarity(url, url)",
+            "how near two stored pages are in your table `categories`, or in the last study's categories",
+            alike.semantic,
+            deterministic=False,
+        ),
+        Function(
+            "semantic_similarity(url, url, table)",
+            "the same by the table with this name, which has `url` and `category`",
+            alike.semantic,
+            deterministic=False,
+        ),
         Function(f"{NORMALIZE}(value)", "", as_url),
         Function(f"{PLUS}(a, b)", "", _plus),
         Function(

@@ -81,6 +81,8 @@ class Store:
                 with self.db:
                     yield
                 return
+            if self.db.txn_state() == apsw.SQLITE_TXN_WRITE:  # COMMIT would fail, and ROLLBACK end the statement
+                raise OperationalError("a function cannot write while its statement does")
             self._patience = patience
             try:
                 self.db.execute("BEGIN IMMEDIATE")

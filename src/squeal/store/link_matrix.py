@@ -24,8 +24,11 @@ _REDIRECTS = """
 SELECT url_id, final_url_id FROM squeal_visit WHERE url_id <> final_url_id AND began_at <= ?1 AND ended_at > ?1"""
 
 
-def read_links(store: Store, job: Work, pages: Sequence[GoodPage]) -> Matrix:
-    """Through redirects, without nofollow links, and without those that lead to none of `pages`."""
+def read_links(store: Store, job: Work, pages: Sequence[GoodPage], to_any_url: bool = False) -> Matrix:
+    """Through redirects, and without nofollow links.
+
+    Those that lead to none of `pages` are left out, unless `to_any_url`: then their URLs are numbered after the pages.
+    """
     landing = _landing_pages(store, job, pages)
     sources, targets = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
     for start in range(0, len(pages), _BATCH):
@@ -34,10 +37,18 @@ def read_links(store: Store, job: Work, pages: Sequence[GoodPage]) -> Matrix:
         if rows := [row for row in store.rows(_DESTINATIONS, (json.dumps(document_ids),)) if row[1]]:
             places, lists = zip(*rows, strict=True)
             source = np.repeat(np.array(places, np.int32) + start, [ids.count(",") + 1 for ids in lists])
-            target = landing.take(np.fromstring(",".join(lists), np.int64, sep=","), mode="clip")
+            url_ids = np.fromstring(",".join(lists), np.int64, sep=",")
+            target = landing.take(url_ids, mode="clip")
+            if to_any_url:
+                target = np.where(target >= 0, target, len(pages) + url_ids)
             sources.append(source[target >= 0])
             targets.append(target[target >= 0])
-    return link_matrix(len(pages), np.concatenate(sources), np.concatenate(targets))
+    target, size = np.concatenate(targets), len(pages)
+    if to_any_url:
+        elsewhere = target >= size
+        others, numbers = np.unique(target[elsewhere], return_inverse=True)
+        target[elsewhere], size = size + numbers, size + len(others)
+    return link_matrix(size, np.concatenate(sources), target)
 
 
 def _landing_pages(store: Store, job: Work, pages: Sequence[GoodPage]) -> Vector:

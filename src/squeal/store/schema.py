@@ -251,6 +251,9 @@ CREATE TABLE squeal_recommendation (
     UNIQUE (owner, url)
 );
 
+-- The categories that a study was last given: the JSON [filings, cross-links]. There is one row at most.
+CREATE TABLE squeal_categories (directory TEXT NOT NULL);
+
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (
     table_name TEXT NOT NULL COLLATE NOCASE,

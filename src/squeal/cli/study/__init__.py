@@ -7,6 +7,8 @@ from squeal.cli.options import add_settings
 
 # Each is a module here, with `configure(parser)` and `run(arguments)`.
 STUDIES = {
+    "locality": "measure how the content, links and categories of the stored pages go together",
+    "growth": "compare models of how links come about with the store's own graph",
     "crawlers": "compare topical crawlers by the targets that they find",
 }
 

@@ -1,0 +1,161 @@
+"""Tables over a uniform sample of pairs of pages."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from squeal.apps.studies.sample import EDGES, bins_of
+from squeal.mining import statistics
+from squeal.mining.pair_measures import lexical_distance
+from squeal.mining.vectors import Array
+
+SEMANTIC_FORMS = ("tree", "graph")
+NEIGHBOURS = 0.1  # the link similarity above which two pages count as neighbours
+
+_DISTANCE_EDGES = {
+    "lexical": (0, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256),
+    "semantic": (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
+}
+_FEWEST_LINKED = 5  # in a bin, for it to count in a fit
+
+
+class Pairs(NamedTuple):
+    similarities: Mapping[str, Array]  # content, link and any semantic forms; NaN where a page has no category
+    are_linked: Array  # either way round
+
+
+class Correlation(NamedTuple):
+    one: str
+    other: str
+    pairs: int
+    pearson: float | None
+    spearman: float | None
+
+
+class Share(NamedTuple):
+    similarity: str
+    low: float
+    high: float
+    pairs: int
+    share: float
+
+
+class MapCell(NamedTuple):
+    """`content` and `link` are the lower edges of the cell."""
+
+    form: str
+    content: float
+    link: float
+    pairs: int
+    precision: float
+    recall: float | None
+
+
+class RankingPoint(NamedTuple):
+    form: str
+    ranked_by: str
+    threshold: float
+    pairs: int
+    precision: float
+    recall: float | None
+
+
+class LinkChance(NamedTuple):
+    distance: str
+    low: float
+    high: float
+    mean: float
+    pairs: int
+    linked: float
+    neighbours: float
+
+
+def correlations(pairs: Pairs) -> list[Correlation]:
+    from scipy.stats import rankdata
+
+    found = []
+    ranks: dict[tuple[str, int], Array] = {}
+    for names in combinations(pairs.similarities, 2):
+        one, other = (pairs.similarities[name] for name in names)
+        count = int((known := ~np.isnan(one + other)).sum())
+        for name in names:
+            if (name, count) not in ranks:
+                ranks[name, count] = rankdata(pairs.similarities[name][known])
+        spearman = statistics.pearson(*(ranks[name, count] for name in names))
+        found.append(Correlation(*names, count, statistics.pearson(one[known], other[known]), spearman))
+    return found
+
+
+def distributions(pairs: Pairs) -> list[Share]:
+    found = []
+    for name, values in pairs.similarities.items():
+        counts = np.bincount(bins_of(values[~np.isnan(values)]), minlength=len(EDGES) - 1)
+        for (low, high), count in zip(pairwise(EDGES), counts, strict=True) if counts.any() else ():
+            found.append(Share(name, float(low), float(high), count, count / counts.sum()))
+    return found
+
+
+def maps(pairs: Pairs) -> list[MapCell]:
+    """Precision is the mean semantic similarity of a cell's pairs, and recall their share of all there is."""
+    found = []
+    for form, (content, link, semantic) in _with_meaning(pairs).items():
+        cells = bins_of(content) * len(EDGES) + bins_of(link)
+        counts, sums = np.bincount(cells), np.bincount(cells, semantic)
+        for cell in np.flatnonzero(counts):
+            x, y = (float(EDGES[edge]) for edge in divmod(cell, len(EDGES)))
+            recall = statistics.ratio(sums[cell], sums.sum())
+            found.append(MapCell(form, x, y, counts[cell], sums[cell] / counts[cell], recall))
+    return found
+
+
+def rankings(pairs: Pairs) -> list[RankingPoint]:
+    """The same two measures, of all the pairs whose score reaches a threshold."""
+    found = []
+    for form, (content, link, semantic) in _with_meaning(pairs).items():
+        scores = {"content": content, "link": link, "mean": (content + link) / 2, "product": np.sqrt(content * link)}
+        for name, score in scores.items():
+            bins = bins_of(score)
+            counts, sums = (np.bincount(bins, weights)[::-1].cumsum()[::-1] for weights in (None, semantic))
+            for edge, count, total in zip(EDGES, counts, sums, strict=False):
+                recall = statistics.ratio(total, sums[0])
+                found.append(RankingPoint(form, name, float(edge), count, total / count, recall))
+    return found
+
+
+def link_chances(pairs: Pairs) -> list[LinkChance]:
+    """Lexical distance is 1 / cosine - 1, and semantic distance 1 - similarity in the tree."""
+    distances = {"lexical": lexical_distance(pairs.similarities["content"])}
+    if "tree" in pairs.similarities:
+        distances["semantic"] = 1 - pairs.similarities["tree"]
+    found = []
+    for name, values in distances.items():
+        edges = _DISTANCE_EDGES[name]
+        known = values <= edges[-1]
+        bins = bins_of(values[known], edges)
+        counts = np.bincount(bins)
+        columns = values, pairs.are_linked, pairs.similarities["link"] > NEIGHBOURS * (1 + 1e-6)
+        means = np.array([np.bincount(bins, column[known]) for column in columns]) / counts.clip(1)
+        for n in np.flatnonzero(counts):
+            found.append(LinkChance(name, float(edges[n]), float(edges[n + 1]), means[0, n], counts[n], *means[1:, n]))
+    return found
+
+
+def decay(chances: list[LinkChance], distance: str) -> tuple[float | None, int]:
+    """The a in P(link) ∝ r ** -a beyond a lexical distance of 1, or in P(link) ∝ exp(-a h); and the bins used."""
+    is_power = distance == "lexical"
+    used = [c for c in chances if c.distance == distance and c.low >= is_power and c.linked * c.pairs >= _FEWEST_LINKED]
+    means = np.array([chance.mean for chance in used])
+    return statistics.slope(np.log(means) if is_power else means, -np.log([c.linked for c in used])), len(used)
+
+
+def _with_meaning(pairs: Pairs) -> dict[str, tuple[Array, ...]]:
+    values = pairs.similarities
+    return {
+        form: tuple(values[name][known] for name in ("content", "link", form))
+        for form in SEMANTIC_FORMS
+        if form in values and (known := ~np.isnan(values[form])).any()
+    }

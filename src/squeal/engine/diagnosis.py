@@ -29,7 +29,7 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
     elif message == "parameters are not allowed in views":
         message = "a view outlasts variables and parameters, so it cannot use them"
     elif unknown := _UNKNOWN.fullmatch(message):
-        kind, name = unknown[1] or unknown[4], (unknown[2] or unknown[3] or unknown[5]).rpartition(".")[2]
+        kind, name = unknown[1] or unknown[4], (unknown[2] or unknown[3] or unknown[5] or "").rpartition(".")[2]
         known = _known_names(kind, tokens, catalog)
         if name.lower() not in map(str.lower, known):
             message += did_you_mean(name, known)

@@ -12,6 +12,7 @@ from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.homepage import HomepageMethods
 from squeal.connection.moved import MovedMethods
+from squeal.connection.peers import PeerMethods
 from squeal.connection.recommending import RecommendMethods
 from squeal.connection.similar import SimilarMethods
 from squeal.connection.studies import StudyMethods
@@ -29,6 +30,7 @@ class Connection(
     FileMethods,
     AnalysisMethods,
     StudyMethods,
+    PeerMethods,
 ):
     """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
 

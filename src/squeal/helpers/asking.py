@@ -21,7 +21,7 @@ async def ask_all(job: Job, client: Client, due: Sequence[tuple[Contact, Sequenc
     budget = Budget(job, (contact.service.name for contact, _ in due))
 
     async def work(contact: Contact, questions: Sequence[Question[Any]]) -> None:
-        session = HttpSession(job, contact.helper, contact.base_url, client, budget, contact.throttle)
+        session = HttpSession(job, contact.store, contact.helper, contact.base_url, client, budget, contact.throttle)
         for question in questions:
             if not await _ask(contact, session, question):
                 break

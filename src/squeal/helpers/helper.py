@@ -16,12 +16,14 @@ class Hit(NamedTuple):
     url: str
     title: str | None = None
     snippet: str | None = None
+    contributor: str | None = None  # whose result it is, if the helper speaks for several
 
 
 class Backlink(NamedTuple):
     source_url: str
     dest_url: str | None = None  # None if the service does not say which URL matched
     anchor: str | None = None
+    contributor: str | None = None
 
 
 class Snapshot(NamedTuple):

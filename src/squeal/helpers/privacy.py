@@ -39,8 +39,12 @@ def may_quote(*addresses: str) -> bool:
 
 
 def mentions_confidential(words: str) -> bool:
-    mentioned = (urls.normalize(f"http://{address}") for address in _ADDRESS.findall(words))
-    return any(url and is_confidential(url) for url in mentioned)
+    return any(map(is_confidential, addresses_in(words)))
+
+
+def addresses_in(words: str) -> list[str]:
+    """As URLs without a path."""
+    return list(filter(None, (urls.normalize(f"http://{address}") for address in _ADDRESS.findall(words))))
 
 
 def without_credentials(url: str) -> str:

@@ -69,7 +69,7 @@ class Search(Question[Hit]):
         async for hit in helper.search(session, self.query):
             if (url := _web_url(hit.url)) and url not in seen:
                 seen.add(url)
-                yield Hit(url, _one_line(hit.title), _one_line(hit.snippet))
+                yield Hit(url, _one_line(hit.title), _one_line(hit.snippet), _one_line(hit.contributor))
                 if len(seen) == self.wanted:
                     return
 
@@ -107,7 +107,8 @@ class LinksTo(Question[Backlink]):
                 continue
             for target in self.targets:
                 if link.dest_url is None or _leads_to(link.dest_url, target):
-                    found.setdefault(target, Backlink(source, link.dest_url and target, _one_line(link.anchor)))
+                    texts = _one_line(link.anchor), _one_line(link.contributor)
+                    found.setdefault(target, Backlink(source, link.dest_url and target, *texts))
             if found.keys() == needed:
                 for target in self.targets:
                     yield found[target]

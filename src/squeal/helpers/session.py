@@ -19,6 +19,7 @@ from squeal.net.pace import LONGEST_WAIT
 from squeal.net.replies import Reply
 from squeal.net.statuses import retry_after
 from squeal.pages.job import Job
+from squeal.store.database import Store
 
 _MAX_REDIRECTS = 5
 _MAX_REPLY = 50_000_000  # bytes; `maxpage` is about pages, and a program may set it low
@@ -29,6 +30,7 @@ _MAX_MESSAGE = 300  # characters; a service's own words can be any length
 @dataclass
 class HttpSession:
     job: Job
+    store: Store
     helper: Helper
     base_url: str
     client: Client
@@ -55,6 +57,11 @@ class HttpSession:
 
     def notice(self, text: str) -> None:
         self.job.notice(self.message(text))
+
+    def incomplete(self, reason: str) -> None:
+        """Make the answer partial, though the helper goes on."""
+        if (text := self.message(reason)) not in self.job.failures:
+            self.job.failures.append(text)
 
     def message(self, text: str) -> str:
         """`text`, which may quote the service, as one short line under the helper's name, without its key."""

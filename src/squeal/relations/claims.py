@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from squeal.helpers import local
 from squeal.helpers.helper import Ability, Backlink, Hit
 from squeal.planner.signature import Access, Key
-from squeal.relations.relation import Context, Request
+from squeal.relations.relation import Column, Context, Request
 from squeal.store import user_tables
 from squeal.store.visits import Page
 
 HELPER = Key("helper", kind="value")
+CONTRIBUTOR = Column("contributor", "TEXT", "for the `peers` helper, the peers that have it, with commas between")
 
 _DEST = Key("dest_url", "dest_url_id")
 BACKWARDS = (
@@ -74,7 +75,9 @@ class Claims:
             for value in values:
                 anchor = words_of(value) if key.by_pattern else value
                 phrase = anchor and '"' + anchor.replace('"', " ") + '"'
-                yield from ((helper, Backlink(hit.url, None, anchor)) for helper, hit in self.search(phrase))
+                yield from (
+                    (helper, Backlink(hit.url, None, anchor, hit.contributor)) for helper, hit in self.search(phrase)
+                )
         elif self.outside != ():
             targets = {tuple(sorted({value, *request.partners})): value for value in values}
             for urls, helper, links in self.context.outside.backlinks(job, list(targets), self.outside):

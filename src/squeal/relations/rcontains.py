@@ -5,10 +5,10 @@ from itertools import groupby
 
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
-from squeal.relations.claims import HELPER, Claims, words_of
+from squeal.relations.claims import CONTRIBUTOR, HELPER, Claims, words_of
 from squeal.relations.relation import Column, Context, Relation, Request, Rows, Shape
 
-_Found = tuple[str, str | None, str | None, int | None]  # url, title, snippet, document
+_Found = tuple[str, str | None, str | None, str | None, int | None]  # url, title, snippet, contributor, document
 
 
 def _fill(context: Context, request: Request) -> Rows:
@@ -17,7 +17,7 @@ def _fill(context: Context, request: Request) -> Rows:
         words = words_of(key) if request.access.keys[0].by_pattern else key
         claims = Claims.from_helper(context, request, helper)
         matches = local.search(context.store, context.job, words) if claims.asks_local else []
-        found = [(url, title, None, document_id) for url, title, document_id in matches]
+        found = [(url, title, None, None, document_id) for url, title, document_id in matches]
         rows = [*_rows(context, request.columns, value, local.NAME, found)]
         for name, hits in groupby(claims.search(words), key=lambda claim: claim[0]):
             rows += _rows(context, request.columns, value, name, ((*hit, None) for _, hit in hits))
@@ -51,6 +51,7 @@ RCONTAINS = Relation(
             "snippet", "TEXT", "a passage with the words", "coalesce(w.snippet, squeal_snippet(w.document_id, w.value))"
         ),
         Column("value_id", "INTEGER", "id of `value`"),
+        CONTRIBUTOR,
     ],
     accesses=[
         Access((Key("value", "value_id", "value"),), options=(HELPER,), first_hand=False),
@@ -69,6 +70,7 @@ RCONTAINS = Relation(
             "url TEXT",
             "title TEXT",
             "snippet TEXT",
+            "contributor TEXT",
             "document_id INTEGER",
         ),
         indexed=("value", "url"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from squeal.helpers import local
 from squeal.helpers.helper import Backlink
-from squeal.relations.claims import BACKWARDS, HELPER, Claims
+from squeal.relations.claims import BACKWARDS, CONTRIBUTOR, HELPER, Claims
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 
@@ -29,12 +29,14 @@ def _stored(context: Context, columns: Collection[str]) -> Rows:
 
 
 def _rows(context: Context, found: list[tuple[str, Backlink]], columns: Collection[str]) -> Rows:
-    rows = list(dict.fromkeys((link.dest_url, link.anchor, link.source_url, helper) for helper, link in found))
+    rows = list(
+        dict.fromkeys((link.dest_url, link.anchor, link.source_url, helper, link.contributor) for helper, link in found)
+    )
     dests, anchors, sources = (
         context.ids((row[position] for row in rows), are_urls=position != 1) if column in columns else {}
         for position, column in enumerate(("dest_url_id", "anchor_value_id", "source_url_id"))
     )
-    return [(*row[:3], dests.get(row[0]), anchors.get(row[1]), sources.get(row[2]), row[3]) for row in rows]
+    return [(*row[:3], dests.get(row[0]), anchors.get(row[1]), sources.get(row[2]), *row[3:]) for row in rows]
 
 
 RLINK = Relation(
@@ -48,6 +50,7 @@ RLINK = Relation(
         Column("anchor_value_id", "INTEGER", "id of `anchor`"),
         Column("source_url_id", "INTEGER", "id of `source_url`"),
         Column("helper", "TEXT", "who says so; fix it with `=` to ask only that one"),
+        CONTRIBUTOR,
     ],
     accesses=[replace(access, options=(HELPER,)) for access in BACKWARDS],
     fill=_fill,

@@ -254,6 +254,20 @@ CREATE TABLE squeal_recommendation (
 -- The categories that a study was last given: the JSON [filings, cross-links]. There is one row at most.
 CREATE TABLE squeal_categories (directory TEXT NOT NULL);
 
+-- Other Squeals. `state` is approved, waiting or removed, and null for one that was only ever listed in the settings.
+-- `weights` is JSON: its own profile, the focused one and the expanded one, each as pairs of a term id and a weight.
+CREATE TABLE squeal_peer (
+    address TEXT PRIMARY KEY,
+    state TEXT,
+    name TEXT NOT NULL DEFAULT '',
+    via TEXT,
+    weights TEXT NOT NULL DEFAULT '[]'
+);
+
+-- The owner's latest searches of peers, and the pages that crawling for those and for bookmarks first brought.
+CREATE TABLE squeal_peer_search (words TEXT PRIMARY KEY, asked_at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE squeal_idle_page (url_id INTEGER PRIMARY KEY);
+
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (
     table_name TEXT NOT NULL COLLATE NOCASE,

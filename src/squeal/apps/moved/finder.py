@@ -12,7 +12,6 @@ from squeal.apps.moved import DEFAULT, METHODS, Finding, Move, asking, memory
 from squeal.apps.moved.hunt import Case, Hunt
 from squeal.apps.moved.memory import History, Version
 from squeal.errors import ProgrammingError
-from squeal.helpers import local
 from squeal.mining.soft_404 import may_succeed
 from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
@@ -82,7 +81,7 @@ def _cases(context: Context, dead: Sequence[Health], hints: Mapping[str, str]) -
     versions |= _archived(context, [url for url in old_urls if url not in versions])
     referrers: defaultdict[str | None, set[str]] = defaultdict(set)
     anchors: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for source, dest, anchor in asking.old_links(context, old_urls):
+    for source, dest, anchor, _ in asking.old_links(context, old_urls):
         referrers[dest].add(source)
         anchors[dest].update([anchor] if anchor else [])
     cases = {}

@@ -10,6 +10,7 @@ STUDIES = {
     "locality": "measure how the content, links and categories of the stored pages go together",
     "growth": "compare models of how links come about with the store's own graph",
     "crawlers": "compare topical crawlers by the targets that they find",
+    "peers": "simulate peers that learn whom to ask, against one central index",
 }
 
 

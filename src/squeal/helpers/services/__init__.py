@@ -58,6 +58,7 @@ BUILT_IN = (
     _ours("StackExchange", "backlinks", scope="stackexchange_site"),
     _ours("CommonCrawl", "snapshots"),
     _ours("Lake", "search", "backlinks", needs="lake"),
+    _ours("Peers", "search", "backlinks", needs="peer_key"),
 )
 
 

@@ -1,0 +1,62 @@
+"""See who the peers are, and decide who gets the key."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from squeal.errors import ProgrammingError
+from squeal.helpers.peering import wire
+from squeal.helpers.peering.group import Group
+from squeal.helpers.peering.messages import NOTHING, Query, Response
+from squeal.relations.relation import Context
+from squeal.settings import peer_address
+from squeal.store import peers
+from squeal.store.database import Store
+
+
+class Peer(NamedTuple):
+    address: str
+    state: str  # listed, approved, waiting or removed
+    name: str | None  # as it calls itself
+    via: str | None  # whose response first named it
+    status: str | None  # "ok", or why not; None if it was not asked
+
+
+def list_peers(context: Context) -> list[Peer]:
+    """Those that may get the key are asked for their profiles."""
+    job, settings, group = context.job, context.job.settings, Group(context.store, context.job.settings)
+    responses: dict[str, Response] = {}
+    if settings.peer_key and settings.uses_network and (trusted := group.trusted()):
+        query = Query(secrets.token_hex(16), "profile", "", (), 0, 1, settings.peer_deadline)
+        sent = context.pages.network(job).run(job, lambda: wire.send(settings, query, trusted, query.seconds))
+        responses = dict(zip(trusted, sent, strict=True))
+        group.conclude(query, NOTHING, sent)
+    elif not settings.peer_key:
+        job.notice("no peer was asked, as peer-key is not set")
+    states = group.states()
+    known = {row.address: (row.name or None, row.via) for row in peers.learnt(context.store, states)}
+    return [
+        Peer(address, state, *known.get(address, (None, None)), _status(responses.get(address)))
+        for address, state in sorted(states.items(), key=lambda item: item[::-1])
+    ]
+
+
+def decide(store: Store, typed: Iterable[str], state: str) -> list[str]:
+    addresses = []
+    for text in typed:
+        try:
+            addresses.append(peer_address(text))
+        except ValueError as error:
+            raise ProgrammingError(f"bad address for a peer: {error}") from None
+    with store.writing():
+        for address in addresses:
+            peers.set_state(store, address, state)
+    return addresses
+
+
+def _status(response: Response | None) -> str | None:
+    if response is None:
+        return None
+    return "ok" if response.contributions or not response.failures else response.failures[0].reason

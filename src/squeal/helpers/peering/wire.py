@@ -1,0 +1,87 @@
+"""Send a query to peers over HTTP.
+
+This is apart from `net`, which is for the open Web: the key must reach the listed address and nothing else, so no
+proxy is used and no redirect is followed.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import ssl
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import aiohttp
+
+from squeal import urls
+from squeal.errors import ProgrammingError
+from squeal.helpers.peering import messages
+from squeal.helpers.peering.messages import BadMessage, Query, Response
+from squeal.helpers.peering.routing import failed
+from squeal.net.addresses import is_loopback
+from squeal.net.failures import FAILURES, explain
+from squeal.settings import Settings
+
+_STATUSES = {401: "it has another key", 404: "it is not a Squeal peer", 429: "it is getting too many queries"}
+
+
+async def send(settings: Settings, query: Query, addresses: Sequence[str], seconds: float) -> list[Response]:
+    """A response for each address, within `seconds`. That of a peer that fails says so."""
+    if not addresses:
+        return []
+    tls = trusting(settings.peer_ca) if any(address.startswith("https:") for address in addresses) else True
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(ssl=tls),
+        headers={"Authorization": f"Bearer {settings.peer_key}", "Content-Type": "application/json"},
+        skip_auto_headers=["Accept-Encoding"],
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,
+    ) as session:
+        return await asyncio.gather(*(_exchange(session, query, address, seconds) for address in addresses))
+
+
+async def read_at_most(stream: aiohttp.StreamReader, most: int) -> bytes:
+    """Stops just past the limit, so that the message's reader refuses it."""
+    body = bytearray()
+    while len(body) <= most and (chunk := await stream.readany()):
+        body += chunk
+    return bytes(body)
+
+
+@lru_cache(maxsize=4)
+def trusting(authority: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=authority)
+    except OSError as error:
+        raise ProgrammingError(f"peer-ca: {authority} cannot be read as PEM certificates ({error.strerror})") from None
+
+
+async def _exchange(session: aiohttp.ClientSession, query: Query, address: str, seconds: float) -> Response:
+    if not _is_here(address):  # there, our loopback addresses would mean other peers
+        query = query._replace(asked=tuple(peer for peer in query.asked if not _is_here(peer)))
+    try:
+        async with (
+            asyncio.timeout(seconds),
+            session.post(address + messages.PATH, data=messages.write_query(query), allow_redirects=False) as reply,
+        ):
+            if reply.status != 200:
+                return failed(address, _explained(reply.status))
+            body = await read_at_most(reply.content, messages.MAX_RESPONSE_BYTES)
+        return messages.read_response(body, address)
+    except TimeoutError:
+        return failed(address, f"no response within {seconds:.2g} s")
+    except BadMessage as error:
+        return failed(address, f"bad response: {error}")
+    except FAILURES as error:
+        return failed(address, messages.one_line(explain(error, seconds, None)[1], messages.MAX_REASON) or "")
+
+
+def _explained(status: int) -> str:
+    return (
+        "it redirects, and the key does not follow" if 300 <= status < 400 else _STATUSES.get(status, f"HTTP {status}")
+    )
+
+
+def _is_here(address: str) -> bool:
+    return is_loopback(urls.host(address) or "")

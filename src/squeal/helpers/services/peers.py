@@ -1,0 +1,95 @@
+"""Colleagues' Squeals, asked through the most promising of them."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import cast
+
+from squeal import urls
+from squeal.errors import Error, OperationalError
+from squeal.helpers import privacy
+from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Session, Unanswerable
+from squeal.helpers.peering import holdings, wire
+from squeal.helpers.peering.group import Group
+from squeal.helpers.peering.messages import MAX_URL, MAX_WANTED, NOTHING, Contribution, Query, Result, routing_terms
+from squeal.helpers.peering.routing import BEST, merged, quality
+from squeal.helpers.session import HttpSession
+from squeal.settings import Settings
+from squeal.store import peers
+from squeal.store.derived import PATIENCE
+
+
+class Peers(Helper):
+    name = "peers"
+    may_store = False  # a colleague may share more at any moment, or take something back
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._down: dict[str, None] = {}  # left alone from then on, so that a statement waits for each only once
+
+    @property
+    def key(self) -> str | None:
+        return self.settings.peer_key
+
+    async def search(self, session: Session, query: str) -> AsyncIterator[Hit]:
+        for result, contributors in await self._ask(cast(HttpSession, session), "search", query):
+            yield Hit(result.url, result.title, result.snippet, contributors)
+
+    async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
+        (target,) = targets
+        if len(target) > MAX_URL:
+            raise Unanswerable(f"a URL is longer than {MAX_URL:,} characters")
+        for result, contributors in await self._ask(cast(HttpSession, session), "backlinks", target):
+            yield Backlink(result.url, target, result.title, contributors)
+
+    async def _ask(self, session: HttpSession, kind: str, text: str) -> list[tuple[Result, str]]:
+        settings, group = self.settings, Group(session.store, self.settings)
+        if not group.trusted():
+            raise HelperFailed("there are none: list some in the setting peers, or run squeal peer approve ADDRESS")
+        if group.discretion().mentions_secret(text):
+            session.notice("not asked about private addresses (see peer-hosts) or URLs with credentials")
+            return []
+        wanted, seconds = min(session.wanted, MAX_WANTED), settings.peer_deadline
+        terms = routing_terms(kind, text)
+        avoided = (*self._down, *(address for address, state in group.states().items() if state == peers.REMOVED))
+        query = Query(secrets.token_hex(16), kind, text, terms, settings.peer_ttl, wanted, seconds, avoided)
+        onward, chosen = group.route(query)
+        if not chosen:
+            if not self._down:
+                session.notice("those on the public Internet are not asked about private addresses")
+            return []
+        await session.budget.take(self.name)
+        try:
+            responses = await wire.send(settings, onward, chosen, seconds)
+        except Error as error:
+            raise HelperFailed(str(error)) from None
+        response = group.conclude(query, _our_side(session, query), responses)
+        self._down.update(dict.fromkeys(failure.address for failure in response.failures))
+        for address, reason in response.failures:
+            session.incomplete(f"{address}: {reason}")
+        _advise(session, group, chosen, response.contributions)
+        if kind == "search":
+            with suppress(OperationalError), session.store.writing(PATIENCE):
+                peers.note_search(session.store, text)
+        return [(result, _names(holders)) for result, holders in merged(response.contributions)]
+
+
+def _our_side(session: HttpSession, query: Query) -> Contribution:
+    """Only as the bar that peers are measured against: our own pages are `local`'s to give."""
+    found = holdings.matches(session.store, session.job, query, lambda _: True, most_read=2 * BEST)
+    return NOTHING._replace(quality=quality([match.result for match in found]))
+
+
+def _names(holders: list[Contribution]) -> str:
+    return ", ".join(sorted({holder.name or urls.authority(holder.address) for holder in holders}))
+
+
+def _advise(session: HttpSession, group: Group, chosen: list[str], heard: tuple[Contribution, ...]) -> None:
+    states = group.states()
+    if any(states.get(part.address) == peers.WAITING for part in heard):
+        session.notice("some answered through others, and are asked directly once approved: see squeal peer list")
+    for address in chosen:
+        if address.startswith("http:") and privacy.is_public(address):
+            session.notice(f"the key crosses the Internet unencrypted to {address}; use https")

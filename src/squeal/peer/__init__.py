@@ -1,0 +1,1 @@
+"""`squeal peer`: answer colleagues from a chosen part of the store, pass their queries on, and crawl when idle."""

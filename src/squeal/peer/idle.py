@@ -1,0 +1,102 @@
+"""While nobody is asking, crawl for the owner's bookmark folders and past searches."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.connection import Connection
+from squeal.crawl.scope import Rules
+from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic
+from squeal.crawl.topical.sources import search_seeds
+from squeal.errors import Error
+from squeal.helpers.peering.discretion import Discretion
+from squeal.helpers.peering.group import Group
+from squeal.mining.terms import words
+from squeal.relations.relation import Context
+from squeal.settings import Settings
+from squeal.store import bookmarks, peers
+from squeal.store.database import Store
+
+_AGAIN_AFTER = 86400.0  # seconds
+
+
+class IdleCrawl(NamedTuple):
+    after: float = 60.0  # seconds without a query
+    max_pages: int = 100  # for each interest
+
+
+class Interest(NamedTuple):
+    topic: str
+    seeds: tuple[str, ...] = ()  # none for a search
+
+
+def interests(store: Store, discretion: Discretion) -> list[Interest]:
+    """Searches and folders take turns. Of a folder, the bookmarks that were added last are the seeds."""
+    folders: defaultdict[str, list[str]] = defaultdict(list)
+    for mark in sorted(bookmarks.bookmarks_of(store, bookmarks.DEFAULT_OWNER), key=lambda mark: -(mark.added_at or 0)):
+        if urls.is_http(mark.url) and "private" not in mark.flags and not discretion.is_secret(mark.url):
+            folders[mark.folder[-1] if mark.folder else "bookmarks"].append(mark.url)
+    marked = [Interest(name, tuple(dict.fromkeys(seeds))[:SEARCHED_SEEDS]) for name, seeds in folders.items()]
+    turns = chain.from_iterable(zip_longest(map(Interest, peers.searches(store)), marked))
+    return [interest for interest in turns if interest and words(interest.topic)]
+
+
+class IdleCrawler(Connection):
+    def __init__(self, settings: Settings, max_pages: int) -> None:
+        # A search was put to the group, so no other service hears of it.
+        helpers = ("local", "peers") if "peers" in settings.helpers else ("local",)
+        super().__init__(replace(settings, helpers=helpers, allow_private=False))
+        self._max_pages = max_pages
+        self._done: dict[Interest, float] = {}
+
+    def crawl_next(self) -> str | None:
+        """Take up the interest whose turn it is, and say how that went. None if all were followed within a day."""
+        with self._working() as context:
+            store, job, now = context.store, context.job, time.monotonic()
+            discretion = Group(store, job.settings).discretion()
+            self._done = {interest: at for interest, at in self._done.items() if now - at < _AGAIN_AFTER}
+            interest = next((one for one in interests(store, discretion) if one not in self._done), None)
+            if interest is None:
+                return None
+            self._done[interest] = now
+            peers.begin_idle_crawl(store)
+            reached = None
+            try:
+                if seeds := interest.seeds or _seeds_for(context, interest.topic, discretion)[: self._max_pages]:
+                    crawl_topic(context, Rules(seeds, "any", topic=interest.topic, is_trial=True), self._max_pages)
+                reached = {i for page in job.pages.values() for i in (page.url_id, page.final_url_id) if i}
+            finally:
+                peers.end_idle_crawl(store, reached)
+            return f"idle crawl for “{interest.topic}”: {job.tally.fetched:,} fetched, {job.tally.failed:,} failed"
+
+
+def _seeds_for(context: Context, topic: str, discretion: Discretion) -> tuple[str, ...]:
+    """They are fetched before they become seeds, since a seed may be at a private address and a peer's hit may not."""
+    with context.job.optional():
+        hits = [url for url in search_seeds(context, topic, SEARCHED_SEEDS) if not discretion.is_secret(url)]
+        return tuple(page.url for page in context.fetch(hits) if page.verdict == "ok")
+
+
+async def crawl_when_idle(
+    settings: Settings, plan: IdleCrawl, last_asked: Callable[[], float], say: Callable[[str], None]
+) -> None:
+    with closing(IdleCrawler(settings, plan.max_pages)) as crawler:
+        while True:
+            await asyncio.sleep(plan.after)
+            while (wait := last_asked() + plan.after - time.monotonic()) > 0:
+                await asyncio.sleep(wait)
+            try:
+                if outcome := await asyncio.to_thread(crawler.crawl_next):
+                    say(outcome)
+            except Error as error:
+                say(f"an idle crawl failed: {error}")
+            finally:
+                crawler.cancel()  # only a crawl that our own cancellation left running is there to be stopped

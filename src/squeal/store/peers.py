@@ -1,0 +1,83 @@
+"""Other peers and what was learnt of them; the searches put to them; the pages that the idle crawl brought."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from squeal.store.database import Store, now
+
+APPROVED, WAITING, REMOVED = "approved", "waiting", "removed"
+
+_KEPT_SEARCHES = 100
+_IDLE_MARK = "idle crawl"  # in squeal_derived: while one runs, the last visit before it
+_IDLE_SINCE = f"(SELECT state FROM squeal_derived WHERE name = '{_IDLE_MARK}')"
+_NEW_SINCE = f"""
+SELECT url_id FROM squeal_visit v WHERE id > {_IDLE_SINCE} AND NOT EXISTS (SELECT 1 FROM squeal_visit old
+    WHERE old.url_id = v.url_id AND old.id <= {_IDLE_SINCE} AND old.document_id IS NOT NULL)"""
+
+
+class Learnt(NamedTuple):
+    address: str
+    name: str
+    via: str | None  # the peer whose response first named it; None for one that we had asked ourselves
+    weights: str
+
+
+def states(store: Store) -> dict[str, str]:
+    return dict(store.db.execute("SELECT address, state FROM squeal_peer WHERE state IS NOT NULL"))
+
+
+def set_state(store: Store, address: str, state: str) -> None:
+    store.rows(
+        "INSERT INTO squeal_peer (address, state) VALUES (?, ?2) ON CONFLICT DO UPDATE SET state = ?2", (address, state)
+    )
+
+
+def learnt(store: Store, addresses: Collection[str]) -> list[Learnt]:
+    sql = "SELECT address, name, via, weights FROM squeal_peer WHERE address IN (SELECT value FROM json_each(?))"
+    return [Learnt(*row) for row in store.rows(sql, (json.dumps(list(addresses)),))]
+
+
+def keep(store: Store, rows: Iterable[Learnt]) -> None:
+    """A peer that is new and known by hearsay waits for approval. No state is ever changed here."""
+    store.db.executemany(
+        f"INSERT INTO squeal_peer VALUES (?1, iif(?3 IS NULL, NULL, '{WAITING}'), ?2, ?3, ?4) "
+        "ON CONFLICT DO UPDATE SET name = ?2, weights = ?4",
+        rows,
+    )
+
+
+def note_search(store: Store, words: str) -> None:
+    store.rows("REPLACE INTO squeal_peer_search VALUES (?, ?)", (words, now()))
+    store.rows(
+        "DELETE FROM squeal_peer_search WHERE words IN "
+        f"(SELECT words FROM squeal_peer_search ORDER BY asked_at DESC LIMIT -1 OFFSET {_KEPT_SEARCHES})"
+    )
+
+
+def searches(store: Store) -> list[str]:
+    """The owner's own, latest first. Those of other peers are never written down."""
+    return [words for (words,) in store.rows("SELECT words FROM squeal_peer_search ORDER BY asked_at DESC")]
+
+
+def begin_idle_crawl(store: Store) -> None:
+    with store.writing():
+        end_idle_crawl(store, None)
+        store.rows("INSERT INTO squeal_derived SELECT ?, coalesce(max(id), 0) FROM squeal_visit", (_IDLE_MARK,))
+
+
+def end_idle_crawl(store: Store, url_ids: Collection[int] | None) -> None:
+    """`url_ids` are the pages that it asked for. After a crash nobody knows, and all new pages are put down to it."""
+    if store.value(f"SELECT {_IDLE_SINCE}") is None:
+        return
+    with store.writing():
+        new = [(url_id,) for (url_id,) in store.rows(_NEW_SINCE) if url_ids is None or url_id in url_ids]
+        store.db.executemany("INSERT OR IGNORE INTO squeal_idle_page VALUES (?)", new)
+        store.rows("DELETE FROM squeal_derived WHERE name = ?", (_IDLE_MARK,))
+
+
+def idle_pages(store: Store) -> set[int]:
+    """Their URL ids. While an idle crawl runs, every new page counts as one of them."""
+    return {url_id for (url_id,) in store.rows(f"SELECT url_id FROM squeal_idle_page UNION ALL {_NEW_SINCE}")}

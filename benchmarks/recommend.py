@@ -47,13 +47,13 @@ def simulate(web, store, everyone, method, learns):
         bookmarks.add(store, owner, folder)
         for cycle in range(CYCLES):
             began = time.perf_counter()
-            found = web.recommend(owner, method)
+            found = web.recommend(method, owner=owner)
             times.append(time.perf_counter() - began)
             given.update(one.method for one in found)
             for name in [method] if method else ["content", "links"]:
                 precisions[name][cycle].append(sum(one.url in wanted for one in found if one.method == name) / PLACES)
             for one in found if learns else ():
-                web.feedback(one.url, "add" if one.url in wanted else "delete", owner)
+                web.rate_recommendation(one.url, "add" if one.url in wanted else "delete", owner=owner)
     return precisions, given, times
 
 

@@ -98,3 +98,13 @@ def test_a_plan_follows_changes_in_an_attached_database(web):
     web.execute(sql)
     web.execute("ALTER TABLE aux.t ADD COLUMN n DEFAULT 1")
     assert web.execute(sql).fetchall() == [("a.test", 1)]
+
+
+@pytest.mark.parametrize("method", ["similar", "homepage"])
+def test_an_application_can_be_cancelled(server, web, method):
+    server.pages["http://a.test/"] = '<a href="http://b.test/">Ada Byron</a>'
+    web.execute("FETCH link(source_url = 'a.test')")
+    listener = squeal.Listener()
+    listener.fetching = lambda _: web.cancel()
+    with pytest.raises(squeal.Cancelled):
+        getattr(web, method)({"similar": "b.test", "homepage": "Ada Byron"}[method], listener=listener)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from squeal import results
 from squeal.apps import RELATIONS
 from squeal.cli.demo.server import serving
 from squeal.language.reference import STATEMENTS
@@ -45,7 +46,14 @@ def operation_row(name, operation):
     return [f"`{name}`", ", ".join(listed), "yes" if operation.may_fetch else "no"]
 
 
+def result_row(name):
+    kind = getattr(results, name)
+    computed = [key for key, value in vars(kind).items() if isinstance(value, property)]
+    return [f"`{name}`", ", ".join(f"`{key}`" for key in [*inspect.get_annotations(kind), *computed])]
+
+
 REFERENCES = {
+    "results": table(["type", "attributes"], [result_row(name) for name in results.__all__]),
     "operations": table(["operation", "arguments", "fetches"], [operation_row(*item) for item in OPERATIONS.items()]),
     "tables": "\n".join(map(relation_section, RELATIONS)),
     "functions": table(["function", "gives"], [[f"`{f.usage}`", f.meaning] for f in functions(None) if f.meaning]),

@@ -30,13 +30,19 @@ from squeal.version import __version__
 if TYPE_CHECKING:
     from squeal.connection import Connection, connect
     from squeal.connection.cursor import Cursor
+    from squeal.language.listener import Listener
 
 apilevel = "2.0"
 threadsafety = 2
 paramstyle = "qmark"
 
 # Loaded on first use, so that parsing workers and `squeal --help` start quickly.
-_LAZY = {"connect": "connection", "Connection": "connection", "Cursor": "connection.cursor"}
+_LAZY = {
+    "connect": "connection",
+    "Connection": "connection",
+    "Cursor": "connection.cursor",
+    "Listener": "language.listener",
+}
 
 __all__ = [
     "Cancelled",
@@ -48,6 +54,7 @@ __all__ = [
     "IntegrityError",
     "InterfaceError",
     "InternalError",
+    "Listener",
     "NotSupportedError",
     "OperationalError",
     "PartialAnswer",

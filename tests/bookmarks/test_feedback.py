@@ -41,7 +41,7 @@ def folders(web, name):
 )
 def test_the_strongest_action_decides(web, actions, outcome):
     for action in actions.split():
-        last = web.feedback("https://www.sea1.test/index.html", action)
+        last = web.rate_recommendation("https://www.sea1.test/index.html", action)
     assert (last.feedback, decided(web)) == (outcome, {"sea1": outcome})
     assert folders(web, "sea1") == ["Bookmarks bar/Sea"] * (outcome == "add")
     assert "sea1" not in names(web.recommendations())
@@ -51,47 +51,47 @@ def test_the_strongest_action_decides(web, actions, outcome):
     ("folder", "path"), [("Sea/Shore", "Bookmarks bar/Sea/Shore"), ("New/Place", "New/Place"), (("Sky",), "Sky")]
 )
 def test_adding_to_another_folder(web, folder, path):
-    web.feedback(url("sea1"), "add", folder=folder)
+    web.rate_recommendation(url("sea1"), "add", folder=folder)
     assert folders(web, "sea1") == [path]
 
 
 def test_adding_for_a_tag_gives_the_tag(web):
     keep(web, {"": "pan0 pan1"}, owner="ann", tags=("bread",))
-    web.feedback(web.recommend("ann")[0].url, "add", "ann")
+    web.rate_recommendation(web.recommend(owner="ann")[0].url, "add", owner="ann")
     assert web.execute("SELECT count(*) FROM bookmark WHERE tags LIKE '%bread%'").fetchall() == [(3,)]
 
 
 def test_what_was_passed_over_is_ignored_only_in_that_folder_and_until_it_is_touched(server, web):
-    web.feedback(url("sea1"), "read")
+    web.rate_recommendation(url("sea1"), "read")
     assert decided(web) == {"sea1": "read"}
     publish(server, web, subject_pages(5))
     assert sorted(names(web.recommend())) == ["sea4", "sky4"]
-    web.feedback(url("sea1"), "read")
+    web.rate_recommendation(url("sea1"), "read")
     web.recommend()
     assert decided(web) == {"sea1": "read", "sea2": "ignore", "sea3": "ignore"}
-    assert web.feedback(url("sea2"), "read").feedback == "read"
+    assert web.rate_recommendation(url("sea2"), "read").feedback == "read"
     assert len(web.recommendations()) == 8
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("name", "action", "options", "message"),
     [
-        ((url("pan1"), "add"), "never recommended to 'me'"),
-        ((url("sea1"), "add", "ann"), "never recommended to 'ann'"),
-        ((url("sea1"), "ignore"), "add, delete or read"),
-        ((url("sea1"), "add", "me", RECOMMENDED), "a folder of your own"),
+        ("pan1", "add", {}, "never recommended to 'me'"),
+        ("sea1", "add", {"owner": "ann"}, "never recommended to 'ann'"),
+        ("sea1", "ignore", {}, "add, delete, read"),
+        ("sea1", "add", {"folder": RECOMMENDED}, "a folder of your own"),
     ],
 )
-def test_bad_feedback_changes_nothing(web, arguments, message):
+def test_bad_feedback_changes_nothing(web, name, action, options, message):
     with pytest.raises(squeal.ProgrammingError, match=message):
-        web.feedback(*arguments)
+        web.rate_recommendation(url(name), action, **options)
     assert decided(web) == {}
 
 
 def test_a_cycle_as_of_the_past_is_refused(web, connect):
-    web.feedback(url("sea1"), "read")
+    web.rate_recommendation(url("sea1"), "read")
     past = connect(as_of="2001-01-01")
-    for method in (past.recommend, past.watch):
+    for method in (past.recommend, past.watch_bookmarks):
         with pytest.raises(squeal.ProgrammingError, match="as-of"):
             method()
     assert decided(web) == {"sea1": "read"}
@@ -102,7 +102,7 @@ def test_a_cancelled_cycle_changes_nothing(server, web):
         def fetching(self, tally):
             web.cancel()
 
-    web.feedback(url("sea1"), "read")
+    web.rate_recommendation(url("sea1"), "read")
     keep(web, {"Sky": "sky9"})
     with pytest.raises(squeal.Cancelled):
         web.recommend(listener=Cancelling())
@@ -110,7 +110,7 @@ def test_a_cancelled_cycle_changes_nothing(server, web):
 
 
 def test_a_forgotten_site_is_no_longer_recommended_but_feedback_stays(web, store):
-    web.feedback(url("sea1"), "delete")
+    web.rate_recommendation(url("sea1"), "delete")
     web.forget("sea1.test")
     web.forget("sea2.test")
     assert sorted(names(web.recommendations())) == ["sea3", "sky1", "sky2", "sky3"]
@@ -122,7 +122,7 @@ class TestFiles:
     def test_others_can_write_while_an_export_waits_for_its_reader(self, web, connect):
         class Pipe(io.BytesIO):
             def write(self, data):
-                connect().feedback(url("sea1"), "read")
+                connect().rate_recommendation(url("sea1"), "read")
 
         assert web.export_bookmarks(Pipe()).recommendations == 6
         assert decided(web) == {"sea1": "read"}

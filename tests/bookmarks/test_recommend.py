@@ -81,7 +81,7 @@ class TestFiltering:
         publish(server, web, subject_pages(2))
         keep(web, {"Sea": "sea0"})
         keep(web, {"Water": "sea0"}, owner="ann")
-        assert names(web.recommend()) == names(web.recommend("ann")) == ["sea1"]
+        assert names(web.recommend()) == names(web.recommend(owner="ann")) == ["sea1"]
         sql = "SELECT owner, folder, method, cycle, feedback FROM recommendation WHERE url = 'SEA1.test' ORDER BY 1"
         assert web.execute(sql).fetchall() == [("ann", "Water", "content", 1, None), ("me", "Sea", "content", 1, None)]
 
@@ -90,7 +90,7 @@ class TestFiltering:
         publish(server, web, subject_pages(8))
         keep(web, {"Sea": "sea0"})
         assert [len(web.recommend(limit=2)) for _ in range(3)] == [2, 2, 0]
-        web.feedback(web.recommendations()[0].url, "read")
+        web.rate_recommendation(web.recommendations()[0].url, "read")
         assert web.recommend(limit=2)
 
 
@@ -106,7 +106,7 @@ class TestLearning:
         assert sorted(names(web.recommend())) == ["panx0", "skyx0"]
         for subject, action in zip((liked, disliked), actions, strict=True):
             if action:
-                web.feedback(url(f"{subject}x0"), action)
+                web.rate_recommendation(url(f"{subject}x0"), action)
         publish(server, web, mixed(1) | mixed(2))
         assert sorted(names(web.recommend(limit=2))) == [f"{liked}x1", f"{liked}x2"]
 
@@ -114,7 +114,7 @@ class TestLearning:
     def test_the_links_of_a_deleted_page_count_against(self, server, web, disliked, other):
         publish(server, web, {"home": link_list("a", "b"), "first": link_list(disliked)})
         keep(web, {"Links": "home"})
-        web.feedback(web.recommend(method="links")[0].url, "delete")
+        web.rate_recommendation(web.recommend(method="links")[0].url, "delete")
         publish(server, web, {f"with-{name}": f"<p>About {name}" + link_list(name) for name in "ab"})
         found = {one.url: one.score for one in web.recommend(method="links")}
         assert found.get(url(f"with-{disliked}"), 0) < 0.9 * found[url(f"with-{other}")]
@@ -129,7 +129,7 @@ class TestLearning:
         publish(server, web, subject_pages(8))
         keep(web, {"Sea": "sea0"})
         for one in web.recommend(limit=3):
-            web.feedback(one.url, "delete")
+            web.rate_recommendation(one.url, "delete")
         counts = [len(web.recommend()) for _ in range(6)]
         assert (counts[0], sum(counts)) == (0, 4)
 
@@ -142,7 +142,7 @@ class TestCollecting:
         keep(web, {"Sea": "sea0"})
         assert sorted(names(web.recommend())) == ["sea1", "sea2"]
         assert server.requested == [url("sea0"), url("sea1"), url("sea2")]
-        web.feedback(url("sea2"), "read")
+        web.rate_recommendation(url("sea2"), "read")
         assert sorted(names(web.recommend())) == ["sea3", "sea4"]
 
     def test_folders_share_the_budget_and_cycles_go_on(self, server, connect):
@@ -218,7 +218,8 @@ def test_the_command(server, web, cli):
     status, out, err = cli("bookmarks", "recommend")
     assert (status, sorted(row["title"] for row in csv.DictReader(io.StringIO(out)))) == (0, ["sea1", "sea2"])
     assert 'nothing new for "Lost": none of the bookmarks has been fetched' in err
-    assert cli("bookmarks", "recommend", "--add", "sea1.test")[:2] == (0, "url,feedback\nhttp://sea1.test/,add\n")
+    assert cli("bookmarks", "rate", "delete", "sea2.test", "never.test")[:2] == (2, "")
+    assert cli("bookmarks", "rate", "add", "sea1.test")[:2] == (0, "url,feedback\nhttp://sea1.test/,add\n")
     assert [row["title"] for row in csv.DictReader(io.StringIO(cli("bookmarks", "recommend", "--list")[1]))] == ["sea2"]
     assert "'mee' has no open recommendations" in cli("bookmarks", "recommend", "--list", "--owner", "mee")[2]
 

@@ -87,7 +87,7 @@ def test_a_restart_does_not_repeat_the_cycle(web, monkeypatch):
     web.recommend()
     now = datetime.now()
     monkeypatch.setattr(nightly, "Clock", lambda: Clock(now))
-    waiting, done = islice(web.watch(at=f"{now + timedelta(hours=5):%H:%M}"), 2)
+    waiting, done = islice(web.watch_bookmarks(at=f"{now + timedelta(hours=5):%H:%M}"), 2)
     assert (waiting.recommendations, done.recommendations) == (None, [])
 
 

@@ -31,10 +31,11 @@ def tangle(seed):
 
 
 def test_the_default_follows_the_topic_across_hosts_and_scores_each_page(subjects, server, web):
-    shares = []
-    summary = web.crawl(PORTAL, topic="otter", max_pages=9, batch=1, progress=lambda found: shares.append(found.share))
+    shares, listener = [], squeal.Listener()
+    listener.status = shares.append
+    summary = web.crawl(PORTAL, topic="otter", max_pages=9, batch=1, listener=listener)
     assert sorted(server.requested) == [*OTTERS, PORTAL]
-    assert (summary.waiting, shares[-1], len(shares)) == (3, 1, 9)
+    assert (summary.waiting, shares[-1], len(shares)) == (3, "100% on topic", 9)
     assert web.crawl(PORTAL, topic="otter", batch=1).complete
     rows = web.execute("SELECT url, score, position FROM relevance WHERE topic = 'otter' ORDER BY position").fetchall()
     assert [position for _, _, position in rows] == list(range(1, 18))

@@ -369,7 +369,7 @@ def test_the_lack_of_backlinks_is_noted_unless_they_were_left_out(cli, store):
     [
         ({"name": " ?"}, "is not a name"),
         ({"name": "a" * 201}, "may have 200 characters"),
-        ({"name": "Ada", "method": "best"}, "homepage has no method 'best': default, thesis"),
+        ({"name": "Ada", "method": "best"}, "no such method: best; there are default, thesis"),
         ({"name": None}, "None is not a name"),
         ({"name": "Ada", "hint": float("nan")}, "a hint is text or None, not nan"),
         ({"name": "Ada", "without": "titel"}, "cannot leave out 'titel'.*title"),
@@ -401,3 +401,18 @@ def test_a_page_of_news_about_someone_is_not_theirs(web, store, url):
 def test_the_table_names_the_default_method(web, store):
     store({ADA: own_page("Ada Byron")})
     assert web.execute("SELECT method, url FROM homepage WHERE name = 'Ada Byron'").fetchall() == [("default", ADA)]
+
+
+def test_as_of_sees_no_later_page(store, web, connect):
+    store({ADA: own_page("Ada Byron")})
+    ((then,),) = web.execute("SELECT max(fetched_at) FROM page")
+    store({"http://adabyron.test/": own_page("Ada Byron", prose(1))})
+    assert "http://adabyron.test/" in found(web, "Ada Byron")
+    assert found(connect(as_of=then), "Ada Byron") == [ADA]
+
+
+def test_a_forgotten_site_is_no_lead(store, server, web):
+    store({"http://adabyron.test/": own_page("Ada Byron")})
+    web.forget("adabyron.test")
+    server.log.clear()
+    assert (found(web, "Ada Byron"), server.requested) == ([], [])

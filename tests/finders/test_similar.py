@@ -104,8 +104,12 @@ class TestLists:
             4,
         )
 
-    def test_as_of_sees_no_later_parent(self, connect):
-        assert connect(as_of="2001-01-01").similar(SEED) == []
+    def test_as_of_sees_no_later_parent(self, store, web, connect):
+        ((then,),) = web.execute("SELECT max(fetched_at) FROM page")
+        before = web.similar(SEED, "sibs")
+        store({"http://d.test/": section("New", "otters", "squid")})
+        assert "squid" in names(web.similar(SEED, "sibs"))
+        assert connect(as_of=then).similar(SEED, "sibs") == before != []
 
     def test_a_dead_page_is_marked(self, web):
         web.execute("SELECT status FROM page WHERE url = 'seals.test'")
@@ -228,6 +232,17 @@ class TestText:
         assert (pages[0].url, len(pages)) == (last, 3)
         assert "cited beside it" in pages[0].reason
         assert "shares the words" in pages[0].reason
+
+    def test_numbers_are_no_reason(self, store, web):
+        store(
+            {
+                "http://one.test/": "<p>homework 1 2 2 2024",
+                "http://two.test/": "<p>2 2 homework 1",
+                "http://three.test/": "<p>2024",
+            }
+        )
+        reasons = [page.reason for page in web.similar("one.test", "text")]
+        assert reasons == ["shares the words homework", "shares only numbers"]
 
     def test_a_new_page_is_seen(self, store, web):
         web.similar("sea0.test")

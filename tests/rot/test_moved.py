@@ -99,7 +99,7 @@ def test_little_evidence_is_not_a_partial_answer(settings, reorganised, connect,
 
 
 def test_an_unknown_method(web):
-    with pytest.raises(squeal.ProgrammingError, match="the method is one of"):
+    with pytest.raises(squeal.ProgrammingError, match="no such method"):
         moves(web, "/x", method="guess")
 
 

@@ -89,7 +89,7 @@ def test_cancel(server, bench):
     while not server.requested:
         time.sleep(0.01)
     assert bench.json("GET", f"tasks/{slow['id']}?wait_ms=0")["tally"]["waiting"] == 1
-    assert bench.tables("sites") == {"sites": []}, "views do not wait for a query"
+    assert bench.tables("views/sites") == {"sites": []}, "views do not wait for a query"
     assert [bench.json("DELETE", f"tasks/{task['id']}")["state"] for task in (behind, slow)] == ["cancelled"] * 2
     assert bench.call("query", sql="CREATE TABLE t(x)")["state"] == "done"
 
@@ -107,15 +107,15 @@ def test_views(server, bench):
     }
     assert bench.tables("crawl", url="a.test")["crawl"] == [["ok", 3], ["gone", 1]]
     server.log.clear()
-    page = bench.tables("page", url="A.test")
+    page = bench.tables("views/page", url="A.test")
     assert [row[0] for row in page["links_in"]] == ["http://a.test/b", "http://a.test/c"]
     assert [row[2] for row in page["links_out"]] == ["ok", "ok", "gone"]
     assert (page["outline"], len(page["versions"])) == ([[1, "Top"]], 1)
-    site = bench.tables("site", url="a.test/b")
+    site = bench.tables("views/site", url="a.test/b")
     assert [row[:3] for row in site["broken_links"]] == [["http://a.test/", "Dead", "http://a.test/x"]]
     assert site["top_pages"][0][:2] == ["http://a.test/", "A"]
     assert [row[:2] for row in site["duplicates"]] == [["http://a.test/b", "http://a.test/c"]]
-    assert bench.tables("page", url="unseen.test")["page"] == []
+    assert bench.tables("views/page", url="unseen.test")["page"] == []
     assert server.log == []
     assert [row[1:3] for row in bench.tables("check", url="a.test")["findings"]] == [["http://a.test/x", "gone"]]
 

@@ -84,7 +84,7 @@ def test_the_extension(browser, extension, web):
     wait_for(lambda: feedback(web) == {moved["url"]: "add", deleted["url"]: "delete", read["url"]: "read"})
     assert web.execute("SELECT folder FROM bookmark WHERE url = ?", [moved["url"]]).fetchall() == [("Coast",)]
 
-    web.feedback(rest[0]["url"], "delete")  # as from the workbench
+    web.rate_recommendation(rest[0]["url"], "delete")  # as from the workbench
     extension.press("Recommend now")
     second = {item["url"] for item in recommended()}
     assert second == {one.url for one in web.recommendations()}
@@ -130,7 +130,7 @@ def test_edited_recommendations_and_a_renamed_folder(extension, web):
     extension.bookmarks("update", edited["id"], {"url": "http://mine.test/"})
     extension.bookmarks("move", folder, {"parentId": "1"})
     extension.bookmarks("update", folder, {"title": "Tips"})
-    web.feedback(edited["url"], "delete")
+    web.rate_recommendation(edited["url"], "delete")
     extension.press()
     assert feedback(web) == {moved["url"]: "add", edited["url"]: "delete"}
     assert extension.folder() == folder
@@ -152,7 +152,7 @@ def test_installing_again_and_a_second_folder_of_that_name(extension, web):
 def test_what_is_done_while_the_server_is_down_reaches_its_owner(extension, bench, serve, web, collection):
     web.import_bookmarks(collection, owner="ann")
     moved, *_ = first = extension.recommended()
-    assert {one.url for one in web.recommend("ann")} == {item["url"] for item in first}
+    assert {one.url for one in web.recommend(owner="ann")} == {item["url"] for item in first}
     bench.stop()
     extension.bookmarks("move", moved["id"], {"parentId": "1"})
     extension.bookmarks("removeTree", extension.folder())
@@ -162,7 +162,7 @@ def test_what_is_done_while_the_server_is_down_reaches_its_owner(extension, benc
     extension.options.get_by_label("address").fill(serve().address)
     extension.options.get_by_label("Whose").fill("ann")
     extension.press()
-    assert moved["url"] not in [one.url for one in web.recommendations("me")]
+    assert moved["url"] not in [one.url for one in web.recommendations(owner="me")]
     assert feedback(web) == {moved["url"]: "add"}
 
 
@@ -170,7 +170,7 @@ def test_only_a_mistake_is_a_refusal_after_which_feedback_is_dropped(browser):
     is_refusal = """async (kind) => {
         const { ask, Refused } = await import("./server.js");
         globalThis.fetch = async () => Response.json({ error: { kind, message: "no" } });
-        return ask({}, "feedback").catch((error) => error instanceof Refused);
+        return ask({}, "rate_recommendation").catch((error) => error instanceof Refused);
     }"""
     page, kinds = (
         Extension(browser).options,

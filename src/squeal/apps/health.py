@@ -20,6 +20,7 @@ from squeal.planner.signature import Access, Key
 from squeal.relations.page_set import timestamp
 from squeal.relations.relation import Column, Context, Relation, Rows
 from squeal.store import strings
+from squeal.store.bodies import describe
 from squeal.store.visits import Page, pages_where
 
 DEAD = ("gone", "soft_404")
@@ -79,8 +80,7 @@ def _verdict(context: Context, page: Page, probe: Page | None, final_url: str) -
         context.job.check_cancelled()
         probed = _landing(context, probe, with_text=True) if probe and probe.document_id else None
         if reason := why_soft_404(_landing(context, page, with_text=bool(probed)), probed):
-            sql = "SELECT needs_javascript FROM squeal_document WHERE id = ?"
-            if not page.hops and context.store.value(sql, (page.document_id,)):
+            if not page.hops and describe(context.store, page.document_id).needs_javascript:
                 return "unknown", "the site answers every URL with the same page, which needs JavaScript"
             return "soft_404", reason
     if final_url == page.url:
@@ -91,7 +91,7 @@ def _verdict(context: Context, page: Page, probe: Page | None, final_url: str) -
 
 
 def _landing(context: Context, page: Page, with_text: bool) -> Landing:
-    title = context.store.value("SELECT title FROM squeal_document WHERE id = ?", (page.document_id,)) or ""
+    title = describe(context.store, page.document_id).title or ""
     needs_text = with_text or may_be_error_title(title)
     text = context.store.value("SELECT squeal_text(?)", (page.document_id,)) if needs_text else ""
     final_url = strings.text_of(context.store, page.final_url_id) or page.url

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.errors import DataError, ProgrammingError
+from squeal.errors import DataError, ProgrammingError, one_of
 from squeal.relations.relation import Context
 from squeal.store.visits import stored_pages
 
@@ -23,8 +23,7 @@ def rank(context: Context, method: str, starts: Sequence[str], limit: int | None
     from squeal.store.derived import urls_of
     from squeal.store.ranks import Graph
 
-    if method not in METHODS:
-        raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+    one_of("method", method, METHODS)
     if starts and method != "pagerank":
         raise ProgrammingError(f"only pagerank can start from given pages, not {method}")
     if limit is not None and limit < 1:

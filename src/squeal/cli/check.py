@@ -7,15 +7,16 @@ from collections import Counter
 from pathlib import Path
 
 from squeal import urls
-from squeal.apps.check.records import CheckResult, Finding
+from squeal.apps.check.records import CheckResult, LinkFinding
 from squeal.cli import status
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
 from squeal.connection.checking import MAX_PAGES, MIN_CONFIDENCE
 from squeal.formats.annotations import annotation
 from squeal.formats.rows import FORMATS
 from squeal.formats.terminal import printable
+from squeal.wording import counted
 
 _OPTIONS = ("root", "ignore", "baseline", "update_baseline", "fix", "write", "min_confidence", "max_pages")
 
@@ -44,8 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
         elif getattr(arguments, "format", None) == "github":
             _print_annotations(result)
         else:
-            shown = len(Finding._fields) if arguments.fix else Finding._fields.index("new_link")
-            report.table(list(Finding._fields[:shown]), (finding[:shown] for finding in result.findings))
+            shown = len(LinkFinding._fields) if arguments.fix else LinkFinding._fields.index("new_link")
+            report.table(list(LinkFinding._fields[:shown]), (finding[:shown] for finding in result.findings))
     if not report.quiet:
         tally = report.tally
         say(f"{_summary(result, arguments.write)}; {tally.fetched:,} fetched, {time.monotonic() - began:.2f} s")
@@ -72,7 +73,7 @@ def _print_annotations(result: CheckResult) -> None:
             print(annotation(level, _described(finding), file=finding.source, line=finding.line, title=finding.verdict))
 
 
-def _described(finding: Finding) -> str:
+def _described(finding: LinkFinding) -> str:
     advice = f" -> {finding.new_link} (confidence {finding.confidence:.2f})" if finding.new_link else ""
     return f"{finding.link} ({finding.reason}){advice}"
 

@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from squeal.cli import crawl, query, status
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import add_settings, given_settings, positive
 from squeal.cli.report import Report
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.cluster import LakeConnection

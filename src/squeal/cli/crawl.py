@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from squeal.cli import status
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect, positive
 from squeal.cli.report import Report
 from squeal.crawl.crawler import CrawlSummary
@@ -16,6 +16,7 @@ from squeal.crawl.topical.strategies import STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.formats.seeds import read_seeds
 from squeal.pages.job import Tally
+from squeal.wording import counted
 
 _BEST_SHOWN = 5
 _OPTIONS = (
@@ -34,18 +35,6 @@ _OPTIONS = (
     "traps",
     "restart",
 )
-
-
-class _TopicalReport(Report):
-    _share = ""
-
-    def found(self, findings: Findings) -> None:
-        self._share = f", {findings.share:.0%} on topic"
-
-    def fetching(self, tally: Tally) -> None:
-        self.show_progress(
-            lambda: f"{tally.fetched:,} fetched, {tally.reused:,} reused, {tally.failed:,} failed{self._share}"
-        )
 
 
 def add_scope(parser: argparse.ArgumentParser) -> None:
@@ -85,11 +74,7 @@ def seeds(arguments: argparse.Namespace) -> list[str]:
 def run(arguments: argparse.Namespace) -> int:
     starts, began = seeds(arguments), time.monotonic()
     options = {name: getattr(arguments, name) for name in _OPTIONS}
-    report = Report(arguments)
-    if arguments.topic:
-        report = _TopicalReport(arguments)
-        options["progress"] = report.found
-    with connect(arguments) as web, report:
+    with connect(arguments) as web, Report(arguments) as report:
         try:
             summary = web.crawl(starts, listener=report, **options)
         except KeyboardInterrupt:

@@ -4,9 +4,10 @@ import argparse
 import time
 from pathlib import Path
 
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
+from squeal.wording import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,13 +6,14 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
 from squeal.errors import ProgrammingError
 from squeal.formats.archives.containers import is_archive
 from squeal.formats.bookmarks.read import looks_like_bookmarks
 from squeal.pages.job import Tally
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.connection import Connection

@@ -7,7 +7,3 @@ from squeal.formats.terminal import printable
 
 def say(text: str) -> None:
     print(printable(text), file=sys.stderr)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

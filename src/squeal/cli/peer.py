@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.cli import status
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import add_settings, connect, given_settings, port, positive, seconds
 from squeal.cli.report import Report
 from squeal.cli.waiting import until_stopped
 from squeal.net.addresses import is_loopback
 from squeal.settings import load_settings
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.peer.sharing import Choice

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from squeal.cli import status
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.formats.rows import FORMATS, write_rows
 from squeal.formats.terminal import printable
 from squeal.language.listener import Listener
 from squeal.pages.job import Job, Tally
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -30,6 +31,8 @@ class Report(Listener):
         self._file: TextIO | None = None
         self._live: Live | None = None
         self._said: set[str] = set()
+        self._fetching: Tally | None = None
+        self._status = ""
         self.reset()
 
     def reset(self) -> None:
@@ -78,11 +81,18 @@ class Report(Listener):
             self._file = path.open("w", encoding="utf-8", newline="")
 
     def fetching(self, tally: Tally) -> None:
-        self.show_progress(
-            lambda: (
-                f"{tally.fetched:,} fetched, {tally.waiting:,} to go, {tally.reused:,} reused, {tally.failed:,} failed"
-            )
-        )
+        self._fetching = tally
+        self.show_progress(self._progress_line)
+
+    def status(self, text: str) -> None:
+        self._status = text
+        self.show_progress(self._progress_line)
+
+    def _progress_line(self) -> str:
+        if not (tally := self._fetching):
+            return self._status
+        pages = f"{tally.fetched:,} fetched, {tally.waiting:,} to go, {tally.reused:,} reused, {tally.failed:,} failed"
+        return f"{pages}, {self._status}" if self._status else pages
 
     def show_progress(self, line: Callable[[], str]) -> None:
         if self._live or self.quiet or not sys.stderr.isatty():
@@ -114,6 +124,7 @@ class Report(Listener):
 
     def finished(self, job: Job) -> None:
         self.stop_progress()
+        self._fetching, self._status = None, ""
         self.tally += job.tally
         for notice in job.notices:
             self.notice(notice)

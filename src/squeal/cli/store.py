@@ -4,9 +4,10 @@ import argparse
 from dataclasses import asdict
 
 from squeal.cli import status
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import add_settings, connect, positive
 from squeal.cli.report import Report
+from squeal.wording import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from squeal.cluster.engine import LakeEngine
 from squeal.cluster.importing import LakeImport, import_archives
 from squeal.cluster.lake import Lake
 from squeal.cluster.sources import list_sources
+from squeal.connection.arguments import check_at_least, listed
 from squeal.connection.base import BaseConnection
-from squeal.connection.crawling import check_at_least, listed
 from squeal.crawl.crawler import checked_seeds
 from squeal.crawl.scope import Rules
 from squeal.errors import NotSupportedError, PartialAnswer, ProgrammingError

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from squeal.apps.search import SEARCH, SearchResult
+from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class AnalysisMethods(BaseConnection):
         from squeal.apps.rank import rank
 
         with self._working(listener) as context:
-            return rank(context, method, [starts] if isinstance(starts, str) else starts, limit)
+            return rank(context, method, listed(starts), limit)
 
     def duplicates(self, threshold: float = 0.8) -> list[Duplicate]:
         """Pairs of stored pages whose main texts are at least this similar, each pair once."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from squeal.connection.arguments import PathLike, listed
 from squeal.connection.base import BaseConnection
 from squeal.language.listener import Listener
 
@@ -17,17 +18,15 @@ MIN_CONFIDENCE = 0.9
 
 MAX_PAGES = 20_000  # of a site
 
-_Path = str | os.PathLike[str]
-
 
 class CheckMethods(BaseConnection):
     def check(
         self,
-        targets: _Path | Iterable[_Path],
+        targets: PathLike | Iterable[PathLike],
         *,
-        root: _Path | None = None,
+        root: PathLike | None = None,
         ignore: str | Iterable[str] = (),
-        baseline: _Path | None = None,
+        baseline: PathLike | None = None,
         update_baseline: bool = False,
         fix: bool = False,
         write: bool = False,
@@ -42,7 +41,7 @@ class CheckMethods(BaseConnection):
         given = [targets] if isinstance(targets, str | os.PathLike) else targets
         options = Options(
             root=Path(root) if root else None,
-            ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+            ignore=listed(ignore),
             baseline=Path(baseline) if baseline else None,
             update_baseline=update_baseline,
             fix=fix,

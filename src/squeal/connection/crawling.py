@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
+from squeal.connection.arguments import check_at_least, listed
 from squeal.connection.base import BaseConnection
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
@@ -14,7 +15,6 @@ from squeal.settings import parse_settings
 
 if TYPE_CHECKING:
     from squeal.crawl.crawler import CrawlSummary
-    from squeal.crawl.topical.findings import Findings
     from squeal.store.housekeeping import Removed, StoreInfo
 
 
@@ -38,12 +38,11 @@ class CrawlMethods(BaseConnection):
         traps: bool = True,
         restart: bool = False,
         listener: Listener | None = None,
-        progress: Callable[[Findings], None] | None = None,
     ) -> CrawlSummary:
         """Fetch every page in scope. A crawl that was stopped goes on when it is asked for again.
 
         With `topic`, fetch the pages most likely to be about those words, from any host. The seeds may then be left to
-        the helpers, and `progress` is called after each round.
+        the helpers, and the listener's `status` gets the share on topic after each round.
         """
         from squeal.crawl.crawler import Crawler, checked_seeds
         from squeal.crawl.scope import Rules
@@ -63,7 +62,7 @@ class CrawlMethods(BaseConnection):
             from squeal.crawl.topical.crawler import crawl_topic
 
             rules = replace(rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0)
-            return crawl_topic(context, rules, max_pages, restart=restart, progress=progress)
+            return crawl_topic(context, rules, max_pages, restart=restart)
 
     def info(self) -> StoreInfo:
         from squeal.store.housekeeping import info
@@ -86,13 +85,3 @@ class CrawlMethods(BaseConnection):
 
         with self._in_use():
             return forget(self._store, site)
-
-
-def listed(values: str | Iterable[str]) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values)
-
-
-def check_at_least(minimum: int, **values: int | None) -> None:
-    for name, value in values.items():
-        if value is not None and (not isinstance(value, int) or value < minimum):
-            raise ProgrammingError(f"{name} must be a whole number of {minimum} or more")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from squeal.apps.homepage import HomePage, Question
+from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 from squeal.pages.trust import hosts_written_in
 
@@ -31,5 +32,5 @@ class HomepageMethods(BaseConnection):
         from squeal.apps.homepage.finder import find_home_page
 
         with self._working(listener) as context:
-            context.job.written_hosts.add(lambda: hosts_written_in([without] if isinstance(without, str) else without))
+            context.job.written_hosts.add(lambda: hosts_written_in(listed(without)))
             return find_home_page(context, Question(name, hint), method, without)

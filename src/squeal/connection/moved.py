@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from squeal import urls
+from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 from squeal.pages.trust import hosts_written_in
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from squeal.apps.moved import Finding, Move
+    from squeal.apps.moved import Move, MoveFinding
     from squeal.language.listener import Listener
 
 
@@ -33,11 +34,11 @@ class MovedMethods(BaseConnection):
         method: str | None = None,
         *,
         listener: Listener | None = None,
-    ) -> list[Finding]:
+    ) -> list[MoveFinding]:
         """`moved` for many URLs at once. Where there is no answer, it says why and gives an archived copy."""
         from squeal.apps.moved.finder import look_again, trace
 
-        wanted = [urls.web_url(url) for url in ([old_urls] if isinstance(old_urls, str) else old_urls)]
+        wanted = [urls.web_url(url) for url in listed(old_urls)]
         with self._working(listener) as context:
             context.job.written_hosts.add(lambda: hosts_written_in(wanted))
             look_again(context, wanted)

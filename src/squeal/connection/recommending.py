@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class RecommendMethods(BaseConnection):
     def recommend(
         self,
-        owner: str = DEFAULT_OWNER,
         method: str | None = None,
         *,
+        owner: str = DEFAULT_OWNER,
         folder: str | None = None,
         limit: int = 10,
         ask_helpers: bool = False,
@@ -35,15 +35,15 @@ class RecommendMethods(BaseConnection):
         with self._working(listener) as context:
             return run_cycle(context, owner, method, folder, limit, ask_helpers)
 
-    def recommendations(self, owner: str = DEFAULT_OWNER) -> list[Recommendation]:
+    def recommendations(self, *, owner: str = DEFAULT_OWNER) -> list[Recommendation]:
         """Those that were neither added nor deleted, oldest first."""
         from squeal.apps.recommend.feedback import open_recommendations
 
         with self._in_use():
             return open_recommendations(self._store, owner)
 
-    def feedback(
-        self, url: str, action: str, owner: str = DEFAULT_OWNER, folder: str | Sequence[str] | None = None
+    def rate_recommendation(
+        self, url: str, action: str, *, owner: str = DEFAULT_OWNER, folder: str | Sequence[str] | None = None
     ) -> Recommendation:
         """Say that a recommendation was added, deleted or read. `add` makes it a bookmark, in `folder` if given."""
         from squeal.apps.recommend.feedback import record
@@ -51,11 +51,11 @@ class RecommendMethods(BaseConnection):
         with self._in_use():
             return record(self._store, owner, url, action, folder)
 
-    def watch(
+    def watch_bookmarks(
         self,
-        owner: str = DEFAULT_OWNER,
         method: str | None = None,
         *,
+        owner: str = DEFAULT_OWNER,
         at: str = "00:00",
         folder: str | None = None,
         limit: int = 10,
@@ -69,7 +69,7 @@ class RecommendMethods(BaseConnection):
         def cycle() -> list[Recommendation]:
             try:
                 return self.recommend(
-                    owner, method, folder=folder, limit=limit, ask_helpers=ask_helpers, listener=listener
+                    method, owner=owner, folder=folder, limit=limit, ask_helpers=ask_helpers, listener=listener
                 )
             finally:
                 with self._lock:

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 from squeal.apps.similar import SimilarPage, Variations
+from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 from squeal.errors import ProgrammingError
 from squeal.pages.trust import hosts_written_in
@@ -33,7 +34,7 @@ class SimilarMethods(BaseConnection):
         """Pages like one seed, or like several taken together, best first."""
         from squeal.apps.similar.finder import similar_to_all
 
-        seed_urls = list(dict.fromkeys(map(web_url, [urls] if isinstance(urls, str) else urls)))
+        seed_urls = list(dict.fromkeys(map(web_url, listed(urls))))
         if not seed_urls:
             raise ProgrammingError("similar needs at least one URL")
         if not isinstance(limit, Integral) or limit < 1:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from squeal.connection.arguments import check_at_least, listed
 from squeal.connection.base import BaseConnection
-from squeal.connection.crawling import check_at_least, listed
 from squeal.language.listener import Listener
 
 if TYPE_CHECKING:

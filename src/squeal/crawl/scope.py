@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 
 from squeal import urls
 from squeal.crawl.topical.strategies import DEFAULT
-from squeal.errors import ProgrammingError, did_you_mean
+from squeal.errors import ProgrammingError, one_of
 
 # A scope is the URLs that share this with a seed. http and https count as the same.
 _ROOT_OF: dict[str, Callable[[str], str]] = {
@@ -51,10 +51,8 @@ class Rules:
 
 class Scope:
     def __init__(self, rules: Rules) -> None:
-        if rules.scope not in SCOPES:
-            raise ProgrammingError(f"no such scope: {rules.scope}{did_you_mean(rules.scope, SCOPES)}")
         self._rules = rules
-        self._root_of = _ROOT_OF[rules.scope]
+        self._root_of = _ROOT_OF[one_of("scope", rules.scope, SCOPES)]
         self._include = [url_pattern(pattern) for pattern in rules.include]
         self._exclude = [url_pattern(pattern) for pattern in rules.exclude]
         self.roots: set[str] = set()

@@ -23,6 +23,9 @@ class Listener:
     def fetching(self, tally: Tally) -> None:
         """The network is about to be used; `tally` goes on changing."""
 
+    def status(self, text: str) -> None:
+        """A few words for people on how far the work has come. They replace the last ones."""
+
     def finished(self, job: Job) -> None:
         """A top-level statement ended, well or not."""
 

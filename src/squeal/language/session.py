@@ -52,7 +52,7 @@ class Session:
 
     @contextmanager
     def new_job(self, listener: Listener, began: int) -> Iterator[Job]:
-        self.job = job = Job(self.defined.settings, began, on_fetching=listener.fetching)
+        self.job = job = Job(self.defined.settings, began, on_fetching=listener.fetching, on_status=listener.status)
         try:
             yield job
         finally:

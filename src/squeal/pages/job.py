@@ -14,6 +14,7 @@ from squeal.pages.trust import WrittenHosts
 from squeal.settings import USUAL_MAX_FETCHES, Settings
 from squeal.store.database import now
 from squeal.store.visits import NOW, Page
+from squeal.wording import counted
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Job:
     imports_are_old: bool = False  # for work that is about the Web as it is now
     stored_only: bool = False  # MSELECT: what is not stored does not exist
     on_fetching: Callable[[Tally], None] | None = None  # called before each use of the network
+    on_status: Callable[[str], None] = lambda _: None  # see `Listener.status`
     tally: Tally = field(default_factory=Tally)
     notices: list[str] = field(default_factory=list)
     fetches: int = 0
@@ -59,7 +61,7 @@ class Job:
     @property
     def gaps(self) -> list[str]:
         """Why the answer is partial; empty if it is complete."""
-        skipped = [f"{count:,} page{'s' * (count != 1)} skipped: {why}" for why, count in self.skipped.items()]
+        skipped = [f"{counted(count, 'page')} skipped: {why}" for why, count in self.skipped.items()]
         return skipped + self.failures
 
     @property

@@ -14,7 +14,7 @@ import numpy as np
 from squeal.errors import OperationalError
 from squeal.mining.terms import language_of, stems, terms, words
 from squeal.mining.vectors import Bag, TextSpace, term_id
-from squeal.store.bodies import load_document
+from squeal.store.bodies import describe, load_document
 from squeal.store.database import Store
 from squeal.store.derived import PATIENCE, GoodPage, TextBody, Work, good_pages, kept_for_documents
 
@@ -44,8 +44,8 @@ class Texts:
         _, body, encoding, is_html = load_document(self._store, document_id)
         if encoding is None:
             return {}
-        (described,) = self._store.rows("SELECT title, lang FROM squeal_document WHERE id = ?", (document_id,))
-        text, language = _read(TextBody(body, encoding, is_html, *described))
+        described = describe(self._store, document_id)
+        text, language = _read(TextBody(body, encoding, is_html, described.title, described.lang))
         distinct = sorted(set(words(text)), key=lambda word: (len(word), word), reverse=True)
         return dict(zip(map(term_id, stems(distinct, language)), distinct, strict=True))
 

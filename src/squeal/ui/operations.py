@@ -3,59 +3,38 @@
 from __future__ import annotations
 
 import base64
-import inspect
 import io
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from types import UnionType
-from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar
 
 from squeal.apps import similar as similar_app
 from squeal.apps.bookmarks import BookmarkFinding
 from squeal.apps.bookmarks.sources import describe_skipped
 from squeal.apps.search import SEARCH
 from squeal.connection import Connection
-from squeal.errors import DataError, Error, PartialAnswer, ProgrammingError, did_you_mean
+from squeal.errors import DataError, Error, PartialAnswer, ProgrammingError
 from squeal.language.parser import parse_program
 from squeal.language.syntax import Source, Sql
 from squeal.planner.tokens import quote_name
 from squeal.store.bookmarks import DEFAULT_OWNER
 from squeal.store.recommendations import COLUMNS
 from squeal.ui import views
+from squeal.ui.operation import Operation
 from squeal.ui.task import Task
 from squeal.urls import web_url
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 
 _EXPLAIN = "EXPLAIN "
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
-class Operation(NamedTuple):
-    function: Callable[..., None]
-    may_fetch: bool
-
-    def task(self, arguments: Mapping[str, Any]) -> Task:
-        """Raises if the arguments do not suit the function."""
-        wanted = list(inspect.signature(self.function).parameters.values())[2:]
-        hints = get_type_hints(self.function)
-        for name, value in arguments.items():
-            if name not in [parameter.name for parameter in wanted]:
-                raise ProgrammingError(f"no such argument: {name}{did_you_mean(name, [p.name for p in wanted])}")
-            if not _fits(value, hints[name]):
-                raise ProgrammingError(f"{name} must be {self.function.__annotations__[name]}")
-            if isinstance(value, str) and _SURROGATE.search(value):
-                raise ProgrammingError(f"{name} is not valid Unicode text")
-        if missing := [p.name for p in wanted if p.default is p.empty and p.name not in arguments]:
-            raise ProgrammingError(f"{missing[0]} is missing")
-        return Task(partial(self.function, **arguments))
-
-
+# A function's name is its name in the API.
 OPERATIONS: dict[str, Operation] = {}
+VIEWS: dict[str, Operation] = {}  # for the workbench's own pages, and free to change with them
 
 
 def _operation(*, may_fetch: bool) -> Callable[[_Function], _Function]:
@@ -66,12 +45,9 @@ def _operation(*, may_fetch: bool) -> Callable[[_Function], _Function]:
     return register
 
 
-def _fits(value: object, hint: Any) -> bool:
-    if isinstance(hint, UnionType):
-        return any(_fits(value, option) for option in get_args(hint))
-    if get_origin(hint) is list and isinstance(value, list):
-        return all(_fits(item, get_args(hint)[0]) for item in value)
-    return hint is Any or type(value) is (get_origin(hint) or hint)
+def _view(function: _Function) -> _Function:
+    VIEWS[function.__name__] = Operation(function, may_fetch=False)
+    return function
 
 
 def _show(web: Connection, task: Task, queries: Mapping[str, str], **parameters: str) -> None:
@@ -114,22 +90,22 @@ def schema(web: Connection, task: Task) -> None:
     task.add("columns", ["table", "column", "type", "defining", "meaning"], columns)
 
 
-@_operation(may_fetch=False)
+@_view
 def page(web: Connection, task: Task, url: str) -> None:
     _show(web, task, views.PAGE, url=web_url(url))
 
 
-@_operation(may_fetch=False)
+@_view
 def page_similar(web: Connection, task: Task, url: str) -> None:
     similar(web, task, [url])
 
 
-@_operation(may_fetch=False)
+@_view
 def sites(web: Connection, task: Task) -> None:
     _show(web, task, views.SITES)
 
 
-@_operation(may_fetch=False)
+@_view
 def site(web: Connection, task: Task, url: str) -> None:
     _show(web, task, views.SITE, url=web_url(url))
 
@@ -181,7 +157,7 @@ def moved(web: Connection, task: Task, url: str, hint: str | None = None, method
     task.notices += found.notices
 
 
-@_operation(may_fetch=False)
+@_view
 def bookmarks(web: Connection, task: Task, owner: str = DEFAULT_OWNER, words: str = "") -> None:
     has_every_word = "(?is)^" + "".join(f"(?=.*{re.escape(word)})" for word in words.split())
     _show(web, task, views.BOOKMARKS, owner=owner, pattern=has_every_word)
@@ -232,17 +208,17 @@ def check_bookmarks(
 def recommend(
     web: Connection, task: Task, owner: str = DEFAULT_OWNER, method: str | None = None, ask_helpers: bool = False
 ) -> None:
-    found = web.recommend(owner, method, ask_helpers=ask_helpers, listener=task)
+    found = web.recommend(method, owner=owner, ask_helpers=ask_helpers, listener=task)
     _add(task, "recommendations", found, COLUMNS)
 
 
 @_operation(may_fetch=False)
 def recommendations(web: Connection, task: Task, owner: str = DEFAULT_OWNER) -> None:
-    _add(task, "recommendations", web.recommendations(owner), COLUMNS)
+    _add(task, "recommendations", web.recommendations(owner=owner), COLUMNS)
 
 
 @_operation(may_fetch=False)
-def feedback(
+def rate_recommendation(
     web: Connection, task: Task, url: str, action: str, owner: str = DEFAULT_OWNER, folder: list[str] | None = None
 ) -> None:
-    web.feedback(url, action, owner, folder)
+    web.rate_recommendation(url, action, owner=owner, folder=folder)

@@ -19,6 +19,7 @@ def task_json(task: Task, offset: int, limit: int, clip: int) -> dict[str, Any]:
         "state": task.state if is_over or task.state == "waiting" else "running",
         "seconds": round(task.seconds, 3),
         "tally": asdict(task.tally),
+        "status": task.last_status,
         "changes": task.changes,
         "notices": task.notices,
         "partial": task.partial,

@@ -6,8 +6,9 @@ import asyncio
 import io
 import sys
 import zipfile
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ from squeal.errors import Error, OperationalError, ProgrammingError, did_you_mea
 from squeal.formats.rows import FORMATS, write_rows
 from squeal.settings import Settings
 from squeal.ui import access
-from squeal.ui.operations import OPERATIONS
+from squeal.ui.operation import Operation
+from squeal.ui.operations import OPERATIONS, VIEWS
 from squeal.ui.replies import error_json, task_json
 from squeal.ui.runner import Runner
 from squeal.ui.task import MAX_ROWS, Task
@@ -66,7 +68,8 @@ class _Workbench:
                 web.get("/api/tasks/{id}", self._poll),
                 web.delete("/api/tasks/{id}", self._cancel),
                 web.get("/api/tasks/{id}/download", self._download),
-                web.post("/api/{operation}", self._start),
+                web.post("/api/views/{operation}", partial(self._start, VIEWS)),
+                web.post("/api/{operation}", partial(self._start, OPERATIONS)),
             ]
         )
         return application
@@ -101,13 +104,13 @@ class _Workbench:
             }
         )
 
-    async def _start(self, request: web.Request) -> web.Response:
+    async def _start(self, offered: Mapping[str, Operation], request: web.Request) -> web.Response:
         name = request.match_info["operation"]
-        if name not in OPERATIONS:
-            raise web.HTTPNotFound(text=f"no such operation: {name}{did_you_mean(name, OPERATIONS)}")
+        if name not in offered:
+            raise web.HTTPNotFound(text=f"no such operation: {name}{did_you_mean(name, offered)}")
         window = _window(request)
-        task = OPERATIONS[name].task(await _arguments(request))
-        self._runner.start(task, OPERATIONS[name].may_fetch)
+        task = offered[name].task(await _arguments(request))
+        self._runner.start(task, offered[name].may_fetch)
         return await self._reply(task, *window)
 
     async def _poll(self, request: web.Request) -> web.Response:

@@ -38,6 +38,7 @@ class Task(Listener):
         self.notices: list[str] = []
         self.partial: list[str] = []
         self.changes = 0
+        self.last_status = ""
         self.error: Error | None = None
         self._work = work
         self._settled, self._current = Tally(), Tally()
@@ -105,6 +106,9 @@ class Task(Listener):
 
     def fetching(self, tally: Tally) -> None:
         self._current = tally
+
+    def status(self, text: str) -> None:
+        self.last_status = text
 
     def finished(self, job: Job) -> None:
         self._settled, self._current = self._settled + job.tally, Tally()

@@ -21,6 +21,7 @@ from squeal.formats.archives.responses import max_block
 from squeal.pages.parsers import Parsers
 from squeal.relations.relation import Context
 from squeal.store.database import Store, now
+from squeal.wording import counted
 
 _Item = TypeVar("_Item")
 
@@ -52,7 +53,7 @@ def import_archive(context: Context, path: Path) -> ImportedArchive:
 
 
 def describe_skipped(skipped: dict[str, int]) -> list[str]:
-    return [f"{count:,} record{'s' * (count != 1)} skipped: {why}" for why, count in skipped.items()]
+    return [f"{counted(count, 'record')} skipped: {why}" for why, count in skipped.items()]
 
 
 class _Import:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.apps.check.baseline import Baseline
 from squeal.apps.check.files import Files
-from squeal.apps.check.records import BROKEN, CheckResult, Finding, Options, Problem, Source, Target
+from squeal.apps.check.records import BROKEN, CheckResult, LinkFinding, Options, Problem, Source, Target
 from squeal.apps.check.references import Destination, Resolver
 from squeal.apps.check.repairs import Repair, apply, repair
 from squeal.apps.export.destination import replacing
@@ -155,13 +155,13 @@ class Checker:
             self._repairs.append(repair(source, addresses))
 
 
-def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Problem) -> Finding:
+def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Problem) -> LinkFinding:
     new_link = None
     if problem.new_address and problem.new_address != str(Path(source.name).absolute()):
         _, mark, fragment = link.reference.strip().partition("#")
         new_link = resolver.reference_to(problem.new_address, link.reference) + mark + fragment
     shown = _shown(source, link.reference, to)
-    return Finding(source.name, link.line, shown, problem.verdict, problem.reason, new_link, problem.confidence)
+    return LinkFinding(source.name, link.line, shown, problem.verdict, problem.reason, new_link, problem.confidence)
 
 
 def _shown(source: Source, reference: str, destination: Destination) -> str:

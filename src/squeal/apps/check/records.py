@@ -48,7 +48,7 @@ class Problem(NamedTuple):
     confidence: float | None = None
 
 
-class Finding(NamedTuple):
+class LinkFinding(NamedTuple):
     """One occurrence of a link that is not simply alive."""
 
     source: str  # the file or page
@@ -62,8 +62,8 @@ class Finding(NamedTuple):
 
 @dataclass
 class CheckResult:
-    findings: list[Finding] = field(default_factory=list)
-    failures: list[Finding] = field(default_factory=list)  # those that fail the check and were not repaired
+    findings: list[LinkFinding] = field(default_factory=list)
+    failures: list[LinkFinding] = field(default_factory=list)  # those that fail the check and were not repaired
     files: int = 0
     pages: int = 0
     links: int = 0  # occurrences that were checked

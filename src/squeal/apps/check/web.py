@@ -17,6 +17,7 @@ from squeal.errors import DataError
 from squeal.mining.soft_404 import is_probe, may_succeed
 from squeal.relations.relation import Context
 from squeal.store import strings, visits
+from squeal.store.bodies import describe
 
 
 def site_sources(context: Context, sites: Sequence[str], options: Options) -> Iterator[Source]:
@@ -53,9 +54,7 @@ def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, 
         """None if they cannot be known."""
         (page,) = context.fetch([url])
         document = context.document(page)
-        scripted = context.store.rows(
-            "SELECT 1 FROM squeal_document WHERE id = ? AND needs_javascript", (page.document_id,)
-        )
+        scripted = describe(context.store, page.document_id).needs_javascript
         if not document or not document.is_html or not document.encoding or scripted:
             return None
         return fragments.targets(document.body, document.encoding)

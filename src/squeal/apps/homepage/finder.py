@@ -11,8 +11,7 @@ from squeal.apps.homepage.gathering import Gatherer, Search
 from squeal.apps.homepage.lacks import what_was_lacking
 from squeal.apps.homepage.left_out import LeftOut
 from squeal.apps.homepage.points import Scored
-from squeal.errors import DataError, ProgrammingError, did_you_mean
-from squeal.helpers import local
+from squeal.errors import DataError, one_of
 from squeal.mining.names import Name
 from squeal.mining.soft_404 import Landing, why_soft_404
 from squeal.relations.relation import Context
@@ -47,10 +46,8 @@ def find_home_pages(
     ask_outside: bool = True,
 ) -> dict[Question, list[HomePage]]:
     """A cell of a list that is no name has no entry, and spoils no other."""
-    if method not in (None, *METHODS):
-        raise ProgrammingError(
-            f"homepage has no method {method!r}{did_you_mean(str(method), METHODS)}: {', '.join(METHODS)}"
-        )
+    if method is not None:
+        one_of("method", method, METHODS)
     job, left_out, for_thesis = context.job, LeftOut(without), method == "thesis"
     searches = {q: Search(Name(q.name), q.hint) for q in questions if not why_no_name(q.name)}
     if unusable := len(set(questions)) - len(searches):
@@ -59,7 +56,7 @@ def find_home_pages(
         return {}
     if for_thesis and any(question.hint for question in searches):
         job.notice("method thesis gives no points for a hint; it only goes into the search")
-    services = [name for name in context.outside.able(job, "search") if name != local.NAME and ask_outside]
+    services = context.outside.able(job, "search") if ask_outside else []
     gatherer = Gatherer(context, left_out, for_thesis, services)
 
     def ranked(search: Search) -> list[Scored]:

@@ -18,11 +18,12 @@ from squeal.helpers.helper import Hit
 from squeal.mining import home_addresses as addresses
 from squeal.mining.names import Name
 from squeal.mining.soft_404 import may_succeed
+from squeal.mining.turns import in_turns
 from squeal.relations.relation import Context
-from squeal.store import strings, visits
+from squeal.store import visits
 from squeal.store.derived import good_pages
 from squeal.store.duplicates import cluster_of_url_ids
-from squeal.store.visits import Page
+from squeal.store.visits import Page, landing_of
 
 _HITS = 8  # results of outside helpers that are fetched for a name
 _LEADS = 30  # pages that are looked at for their title or their links
@@ -156,13 +157,12 @@ class Gatherer:
 
     def _fetch(self, lists: Sequence[list[str]], at_most: int | None = None) -> None:
         """Everyone's first choice before anyone's second, in case the budget ends."""
-        wanted = list(dict.fromkeys(url for url in chain.from_iterable(zip_longest(*lists)) if url))
+        wanted = in_turns(lists)
         wanted = wanted[:at_most] if self._context.job.may_fetch else wanted
         self._landings |= {url: url for url in wanted}
         for page in self._context.fetch(wanted):
             self._pages[page.url] = page
-            if page.hops:
-                self._landings[page.url] = strings.text_of(self._context.store, page.final_url_id) or page.url
+            self._landings[page.url] = landing_of(self._context.store, page)
 
     def _read(self, url: str) -> tuple[Reading | None, str | None]:
         """What the page says, or why that is not known."""

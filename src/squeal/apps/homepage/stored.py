@@ -15,7 +15,7 @@ from squeal.document.text import main_text, page_text
 from squeal.mining.home_addresses import front, is_front_page
 from squeal.mining.names import Name
 from squeal.relations.relation import Context
-from squeal.store.bodies import load_document
+from squeal.store.bodies import describe, load_document
 from squeal.store.search_index import phrase
 
 _BY_TEXT = 20  # pages for each name that are read only because their text has it
@@ -39,13 +39,16 @@ SELECT s.text, substr(d.title, 1, {_MAX_LABEL}) FROM squeal_page_words(?1)
 CROSS JOIN squeal_visit v ON v.document_id = squeal_page_words.rowid AND {_CURRENT}
 CROSS JOIN squeal_document d ON d.id = v.document_id CROSS JOIN squeal_string s ON s.id = v.url_id"""
 # "/" is the character after ".", so this is a range of the index.
-_UNDER_LABELS = """
-SELECT s.text FROM json_each(?) CROSS JOIN squeal_string s ON s.text > value || '.' AND s.text < value || '/'
-WHERE s.text NOT GLOB '*/*/*/?*'"""
+# Strings outlive their pages, so each must be a page, or be linked to from one, at the horizon.
+_UNDER_LABELS = f"""
+SELECT s.text FROM json_each(?1) CROSS JOIN squeal_string s ON s.text > value || '.' AND s.text < value || '/'
+WHERE s.text NOT GLOB '*/*/*/?*' AND (
+    EXISTS (SELECT 1 FROM squeal_visit v WHERE v.url_id = s.id AND v.began_at <= ?2 AND v.ended_at > ?2)
+    OR EXISTS (SELECT 1 FROM squeal_link l CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND {_CURRENT}
+        WHERE l.dest_id = s.id))"""
 _OUTLINKS = """
 SELECT dest.text, anchor.text, l.rel FROM squeal_link l CROSS JOIN squeal_string dest ON dest.id = l.dest_id
 CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id WHERE l.document_id = ?"""
-_DOCUMENT = "SELECT title, canonical_url FROM squeal_document WHERE id = ?"
 
 _OWN_SITE = re.compile(r"(?:(?:my|official|personal) )*(?:web ?(?:site|page)|home ?page)|official site", re.IGNORECASE)
 _NAMES_THE_SUBJECT = ("og:title", "name", "alternateName", "legalName", "mainEntity.name")
@@ -73,7 +76,8 @@ def domains_naming(context: Context, name: Name) -> list[str]:
     starts = [
         f"{scheme}://{www}{label}" for scheme in ("https", "http") for www in ("", "www.") for label in name.labels()
     ]
-    return [url for (url,) in context.store.rows(_UNDER_LABELS, (json.dumps(starts),)) if urls.normalize(url) == url]
+    rows = context.store.rows(_UNDER_LABELS, (json.dumps(starts), context.job.horizon))
+    return [url for (url,) in rows if urls.normalize(url) == url]
 
 
 def _any_of(phrases: Iterable[str]) -> str:
@@ -85,7 +89,7 @@ def read(context: Context, document_id: int, without: Collection[str], for_thesi
     url, body, encoding, is_html = load_document(context.store, document_id)
     if not encoding:
         return Reading()
-    ((title, canonical_url),) = context.store.rows(_DOCUMENT, (document_id,))
+    title, _, canonical_url, *_ = describe(context.store, document_id)
     reading = Reading(title="" if "title" in without else (title or "")[:_MAX_LABEL], canonical_url=canonical_url)
     if is_html and "heading" not in without:
         reading = reading._replace(headings=tuple(row[3][:_MAX_LABEL] for row in headers(body, encoding) if row[3]))

@@ -21,7 +21,7 @@ class Move(NamedTuple):
     method: str  # the technique that came upon the page
 
 
-class Finding(NamedTuple):
+class MoveFinding(NamedTuple):
     old_url: str
     moves: list[Move]
     why_none: str | None = None

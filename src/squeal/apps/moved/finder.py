@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 
 from squeal import urls
 from squeal.apps.health import DEAD, Health, health_of
-from squeal.apps.moved import DEFAULT, METHODS, Finding, Move, asking, memory
+from squeal.apps.moved import DEFAULT, METHODS, Move, MoveFinding, asking, memory
 from squeal.apps.moved.hunt import Case, Hunt
 from squeal.apps.moved.memory import History, Version
-from squeal.errors import ProgrammingError
+from squeal.errors import one_of
 from squeal.mining.soft_404 import may_succeed
 from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
+from squeal.store.bodies import describe
 
 _ROUNDS = 10
 _PAGES_IN_A_ROUND = 3  # for each dead URL
@@ -28,7 +29,7 @@ def find_moved(
     return {finding.old_url: finding.moves for finding in _investigate(context, old_urls, hints or {}, method)}
 
 
-def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None) -> list[Finding]:
+def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None) -> list[MoveFinding]:
     """`find_moved`, with an archived copy of each dead page that was not found."""
     findings = _investigate(context, old_urls, hints, method)
     unsolved = [finding.old_url for finding in findings if not finding.moves]
@@ -40,10 +41,8 @@ def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], m
 
 def _investigate(
     context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None
-) -> list[Finding]:
-    method = None if method == DEFAULT else method
-    if method is not None and method not in METHODS:
-        raise ProgrammingError(f"the method is one of {', '.join(METHODS)}, not {method!r}")
+) -> list[MoveFinding]:
+    method = None if method is None or method == DEFAULT else one_of("method", method, METHODS)
     healths = health_of(context, list(dict.fromkeys(old_urls)))
     with context.job.about_the_present(), context.job.optional():
         moves = {move.old_url: move for move in map(_redirect, healths) if move and method in (None, "redirect")}
@@ -55,9 +54,9 @@ def _investigate(
     if len(moves.keys() & cases.keys()) < len(cases) and context.job.allowance <= _reserve(len(found)):
         context.job.notice("the search for moved pages stopped at the budget of fetches (raise max-fetches)")
     return [
-        Finding(health.url, [moves[health.url]])
+        MoveFinding(health.url, [moves[health.url]])
         if health.url in moves
-        else Finding(health.url, [], _why_none(context, health, cases.get(health.url)))
+        else MoveFinding(health.url, [], _why_none(context, health, cases.get(health.url)))
         for health in healths
     ]
 
@@ -109,7 +108,7 @@ def _archived(context: Context, old_urls: Sequence[str]) -> dict[str, Version]:
     versions = {}
     for url, snapshot in snapshots.items():
         if document_id := document_ids.get(snapshot.snapshot_url):
-            title = context.store.value("SELECT title FROM squeal_document WHERE id = ?", (document_id,))
+            title = describe(context.store, document_id).title
             seen = int(datetime.fromisoformat(snapshot.captured_at).replace(tzinfo=UTC).timestamp() * 1_000_000)
             versions[url] = Version(document_id, title or "", seen, seen)
     return versions

@@ -11,7 +11,6 @@ from squeal import urls
 from squeal.apps.recommend.offers import Offer, offers
 from squeal.apps.recommend.shelf import Shelf
 from squeal.apps.recommend.tastes import Taste
-from squeal.store import visits
 from squeal.store.recommendations import Recommendation
 
 _OF_THE_BEST = 0.25  # the share of a folder's best new score that the others must have
@@ -32,12 +31,14 @@ class Chooser:
         for offer, folder in heapq.merge(*map(queue, tastes), key=lambda pair: -pair[0].score):
             self._shelf.job.check_cancelled()
             if counts[folder] < limit and (keys := self._keys(offer.url)).isdisjoint(self._known):
-                url, title, is_wanted = self._described(offer)
+                url, title, is_wanted = self._shelf.described(offer.url)
                 if is_wanted:
                     self._known |= keys
                     counts[folder] += 1
                     score = float(f"{offer.score:.4g}")
-                    chosen.append(Recommendation(url, title, folder, score, method, offer.reason(), cycle=0))
+                    chosen.append(
+                        Recommendation(url, title or offer.title, folder, score, method, offer.reason(), cycle=0)
+                    )
         return chosen
 
     def _good_enough(self, method: str, taste: Taste) -> Iterator[Offer]:
@@ -51,13 +52,3 @@ class Chooser:
 
     def _keys(self, url: str) -> set[str]:
         return {urls.loose(url), *self._shelf.spellings.keys([url]).values()}
-
-    def _described(self, offer: Offer) -> tuple[str, str | None, bool]:
-        """Its present address and title, and whether it is there and wants to be found."""
-        store = self._shelf.store
-        url = self._shelf.spellings.landings([offer.url]).get(offer.url, offer.url)
-        for page, _ in visits.stored_pages(store, [url], self._shelf.job.horizon).values():
-            rows = store.rows("SELECT title, noindex FROM squeal_document WHERE id = ?", (page.document_id,))
-            title, noindex = rows[0] if rows else (None, False)
-            return url, title or offer.title, page.verdict != "gone" and not noindex
-        return url, offer.title, True

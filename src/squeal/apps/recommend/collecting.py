@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 
 from squeal import urls
 from squeal.apps.recommend.tastes import Taste
 from squeal.crawl.traps import is_calendar, trap_in
 from squeal.helpers.privacy import without_credentials
 from squeal.mining.curation import is_share_button
+from squeal.mining.turns import in_turns
 from squeal.relations.relation import Context
 from squeal.store import visits
 from squeal.store.derived import good_pages
@@ -46,7 +47,7 @@ def collect(context: Context, tastes: Sequence[Taste], cycle: int, ask_helpers: 
         if ask_helpers:
             from squeal.apps.recommend.searching import search
 
-            _fetch(context, _in_turns(search(context, tastes, cycle)), max(1, int(budget * _HITS)))
+            _fetch(context, in_turns(search(context, tastes, cycle)), max(1, int(budget * _HITS)))
         _fetch(context, _unfetched_links(context, tastes, depth=1), job.allowance)
         _fetch(context, unread, job.allowance)
         _fetch(context, _unfetched_links(context, tastes, depth=2), job.allowance)
@@ -58,14 +59,14 @@ def _bookmarks(context: Context, tastes: Sequence[Taste]) -> tuple[list[str], li
     """Those that were never tried, and the others with the longest unchecked first."""
     liked = [url for taste in tastes for url in taste.liked]
     stored = visits.stored_pages(context.store, liked, context.job.horizon)
-    unread = _in_turns([url for url in taste.liked if url not in stored] for taste in tastes)
-    return list(unread), sorted(stored, key=lambda url: (stored[url][1].verdict != "error", stored[url][1].checked_at))
+    unread = in_turns([url for url in taste.liked if url not in stored] for taste in tastes)
+    return unread, sorted(stored, key=lambda url: (stored[url][1].verdict != "error", stored[url][1].checked_at))
 
 
 def _unfetched_links(context: Context, tastes: Sequence[Taste], depth: int) -> Iterator[str]:
     known = {urls.loose(page.url) for page in good_pages(context.store, context.job.horizon)}
     known.update(urls.loose(url) for taste in tastes for url in taste.liked)
-    for url in _in_turns(_frontier(context, taste, depth) for taste in tastes):
+    for url in in_turns(_frontier(context, taste, depth) for taste in tastes):
         if (page := urls.loose(url)) not in known and _is_worth_fetching(url):
             known.add(page)
             yield url
@@ -88,10 +89,6 @@ def _is_worth_fetching(url: str) -> bool:
     is_a_dead_end = _NOT_A_PAGE.search(url.partition("?")[0]) or trap_in(url) or is_calendar(url)
     # A relative link inherits the password of a bookmark, and would be followed in its owner's name.
     return not (is_a_dead_end or is_share_button(url)) and without_credentials(url) == url
-
-
-def _in_turns(queues: Iterable[Sequence[str]]) -> Iterator[str]:
-    return iter(dict.fromkeys(url for turn in zip_longest(*queues) for url in turn if url))
 
 
 def _fetch(context: Context, wanted: Iterable[str], most: int) -> None:

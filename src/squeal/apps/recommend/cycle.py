@@ -17,6 +17,7 @@ from squeal.relations.relation import Context
 from squeal.store import recommendations
 from squeal.store.bookmarks import bookmarks_of, owners, written_hosts
 from squeal.store.recommendations import Recommendation
+from squeal.wording import some_of
 
 _BACKLOG = 100  # recommendations that await a decision, at which a folder gets no more
 _NAMED = 5
@@ -90,5 +91,4 @@ def _say_what_lacked(shelf: Shelf, method: str, unserved: Sequence[Taste]) -> No
 
 
 def _names(tastes: Sequence[Taste]) -> str:
-    named = ", ".join(f'"{taste.folder}"' for taste in tastes[:_NAMED])
-    return named + f" and {len(tastes) - _NAMED:,} more" * (len(tastes) > _NAMED)
+    return some_of([f'"{taste.folder}"' for taste in tastes], _NAMED)

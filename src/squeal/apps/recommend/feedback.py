@@ -9,7 +9,7 @@ from squeal import urls
 from squeal.apps.bookmarks.folders import own, page_url, place, subject_of
 from squeal.apps.recommend import ACTIONS
 from squeal.apps.recommend.interests import interests
-from squeal.errors import ProgrammingError, did_you_mean
+from squeal.errors import ProgrammingError, one_of
 from squeal.store import bookmarks as stored_bookmarks
 from squeal.store import recommendations
 from squeal.store.bookmarks import RECOMMENDED, Bookmark
@@ -26,8 +26,7 @@ def open_recommendations(store: Store, owner: str) -> list[Recommendation]:
 
 def record(store: Store, owner: str, url: str, action: str, folder: str | Sequence[str] | None) -> Recommendation:
     """`url` may be any spelling of the page's."""
-    if action not in ACTIONS:
-        raise ProgrammingError(f"feedback is add, delete or read, not {action!r}{did_you_mean(str(action), ACTIONS)}")
+    one_of("action", action, ACTIONS)
     page = urls.loose(urls.web_url(url))
     with store.writing():
         one = next((one for one in recommendations.history(store, owner) if urls.loose(one.url) == page), None)

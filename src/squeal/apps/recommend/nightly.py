@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import time as system
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
-from typing import NamedTuple
 
 from squeal.errors import Cancelled, InterfaceError, ProgrammingError
 from squeal.store.recommendations import Recommendation
@@ -16,8 +16,9 @@ _FIRST_RETRY = timedelta(minutes=15)
 _DAY = timedelta(days=1)
 
 
-class Night(NamedTuple):
-    """What `watch` has done, and when it will go on, in local time."""
+@dataclass(frozen=True)
+class Night:
+    """What `watch_bookmarks` has done, and when it will go on, in local time."""
 
     recommendations: list[Recommendation] | None  # None if no cycle was due, or it failed
     error: Exception | None

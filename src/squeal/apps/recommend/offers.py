@@ -11,15 +11,16 @@ import numpy as np
 from squeal.apps.recommend.shelf import Shelf
 from squeal.apps.recommend.tastes import Taste
 from squeal.apps.similar import social
+from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, shared_words
 from squeal.mining.givealink import Found, Library
 from squeal.mining.profiles import ContentProfile, LinkSpace, weight_against
 from squeal.mining.vectors import Array
+from squeal.wording import some_of
 
 # Scores below these are chance.
 _LEAST_BY_CONTENT = 0.2
 _LEAST_BY_LINKS = 0.05
 
-_WORDS_NAMED = 5
 _NAMED = 2
 
 
@@ -41,12 +42,12 @@ def _by_content(shelf: Shelf, taste: Taste) -> Iterator[Offer]:
         return
     profile = ContentProfile(shelf.texts.space, liked, shelf.rows(taste.disliked))
     for row, score in _best_first(profile.scores(), _LEAST_BY_CONTENT):
-        if terms := profile.shared_terms(row, _WORDS_NAMED):
+        if terms := profile.shared_terms(row, TERMS_TO_NAME_FROM):
             yield Offer(shelf.texts.pages[row].url, score, partial(_shared_words, shelf, row, terms))
 
 
 def _shared_words(shelf: Shelf, row: int, terms: Sequence[int]) -> str:
-    return "shares the words " + ", ".join(shelf.words(row)[term] for term in terms)
+    return shared_words(shelf.words(row)[term] for term in terms)
 
 
 def _by_links(shelf: Shelf, taste: Taste) -> Iterator[Offer]:
@@ -68,8 +69,8 @@ def _shared_links(links: LinkSpace, profile: Array, row: int, liked: dict[str, s
         "links to your {}": [url_of[page] for page in shared if page in url_of and page in liked],
         "shares links to {}": common,
     }
-    said = [form.format(_some(named)) for form, named in reasons.items() if named]
-    return "; ".join(said) or f"shares links to pages on {_some(hosts)}"
+    said = [form.format(some_of(named, _NAMED)) for form, named in reasons.items() if named]
+    return "; ".join(said) or f"shares links to pages on {some_of(hosts, _NAMED)}"
 
 
 def _by_collections(shelf: Shelf, method: str, taste: Taste) -> Iterator[Offer]:
@@ -83,14 +84,10 @@ def _by_collections(shelf: Shelf, method: str, taste: Taste) -> Iterator[Offer]:
 def _filed_together(library: Library, liked: set[str], found: Found) -> str:
     witnesses = library.witnesses(liked, found.page)
     named = [one.name + (f' under "{one.entry.heading}"' if one.entry.heading else "") for one in witnesses]
-    reason = f"filed with your {witnesses[0].seed.url} in {_some(named)}"
+    reason = f"filed with your {witnesses[0].seed.url} in {some_of(named, _NAMED)}"
     return "; ".join(filter(None, [reason, social.detour(library, found)]))
 
 
 def _best_first(scores: Array, least: float) -> Iterator[tuple[int, float]]:
     rows = np.flatnonzero(scores >= least)
     return ((int(row), float(scores[row])) for row in rows[np.argsort(-scores[rows], kind="stable")])
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

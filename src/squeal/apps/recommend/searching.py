@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from squeal.apps.recommend.shelf import Shelf
 from squeal.apps.recommend.tastes import Taste
 from squeal.helpers import privacy
 from squeal.mining.profiles import ContentProfile
+from squeal.mining.turns import in_turns
 from squeal.relations.relation import Context
 
 _KEYWORDS = 20
@@ -24,8 +24,7 @@ def search(context: Context, tastes: Sequence[Taste], cycle: int) -> list[list[s
         job.notice(context.outside.suggestion(job, "search") or "no outside helper that searches is turned on")
         return []
     shelf = Shelf(context)
-    turns = zip_longest(*(_queries(shelf, taste) for taste in tastes))
-    queries = list(dict.fromkeys(query for turn in turns for query in turn if query))
+    queries = in_turns(_queries(shelf, taste) for taste in tastes)
     if not queries:
         job.notice("no helper was asked: keywords come only from bookmarks that are public and have been fetched")
         return []

@@ -8,9 +8,11 @@ from functools import cached_property, lru_cache
 from squeal import urls
 from squeal.mining.profiles import LinkSpace
 from squeal.relations.relation import Context
+from squeal.store.bodies import describe
 from squeal.store.content_links import content_links
 from squeal.store.spellings import Spellings
 from squeal.store.texts import Texts
+from squeal.store.visits import stored_pages
 
 
 class Shelf:
@@ -35,6 +37,14 @@ class Shelf:
         landings, row_of = self.spellings.landings(wanted), self.texts.row_of
         rows = (row_of.get(landings.get(url, url), self._row_of_spelling.get(urls.loose(url))) for url in wanted)
         return sorted({row for row in rows if row is not None})
+
+    def described(self, url: str) -> tuple[str, str | None, bool]:
+        """Its present address and title, and whether it is there and wants to be found."""
+        url = self.spellings.landings([url]).get(url, url)
+        for page, _ in stored_pages(self.store, [url], self.job.horizon).values():
+            about = describe(self.store, page.document_id)
+            return url, about.title, page.verdict != "gone" and not about.noindex
+        return url, None, True
 
     @cached_property
     def _row_of_spelling(self) -> dict[str, int]:

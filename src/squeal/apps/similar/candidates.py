@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from squeal.mining.citations import Vote, Votes
+from squeal.wording import some_of
 
 _PARENTS_NAMED = 3
+_WORDS_NAMED = 5
+TERMS_TO_NAME_FROM = 50
 
 
 @dataclass
@@ -23,16 +26,20 @@ class Candidate:
         strongest = {vote.parent_url: vote for vote in sorted(self.votes, key=lambda vote: vote.weight)}
         votes = sorted(strongest.values(), key=lambda vote: (-vote.weight, vote.parent_url))
         named = [vote.parent_url + (f' under "{vote.link.heading}"' if vote.link.heading else "") for vote in votes]
-        cited = ", ".join(named[:_PARENTS_NAMED])
-        if len(named) > _PARENTS_NAMED:
-            cited += f" and {len(named) - _PARENTS_NAMED:,} more"
+        cited = some_of(named, _PARENTS_NAMED)
         return "; ".join(filter(None, [cited and f"cited beside it by {cited}", self.remark]))
+
+
+def shared_words(words: Iterable[str]) -> str:
+    """A reason, from the weightiest words. Numbers count towards a score, but would tell the reader nothing."""
+    named = [word for word in words if any(map(str.isalpha, word))][:_WORDS_NAMED]
+    return f"shares the words {', '.join(named)}" if named else "shares only numbers"
 
 
 def usual_url(votes: Sequence[Vote]) -> str:
     return Counter(vote.link.url for vote in votes).most_common(1)[0][0]
 
 
-def counted(votes: Votes) -> list[Candidate]:
+def by_votes(votes: Votes) -> list[Candidate]:
     """A point for each vote."""
     return [Candidate(usual_url(cast), len(cast), cast) for cast in votes.values()]

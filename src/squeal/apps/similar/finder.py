@@ -14,7 +14,7 @@ from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.apps.similar.gathering import gather
 from squeal.apps.similar.mixed import mixed
 from squeal.apps.similar.variations import varied
-from squeal.errors import ProgrammingError, did_you_mean
+from squeal.errors import one_of
 from squeal.relations.relation import Context
 from squeal.store import visits
 
@@ -91,10 +91,7 @@ def similar_to_each(
 
 
 def _choose(method: str | None) -> _Method:
-    name = METHODS[0] if method is None else str(method)
-    if name not in _METHODS:
-        raise ProgrammingError(f"similar has no method {name!r}{did_you_mean(name, METHODS)}: {', '.join(METHODS)}")
-    return _METHODS[name]
+    return _METHODS[METHODS[0] if method is None else one_of("method", method, METHODS)]
 
 
 def _rows(context: Context, best: Sequence[Candidate]) -> list[SimilarPage]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from squeal import urls
-from squeal.apps.similar.candidates import Candidate, counted, usual_url
+from squeal.apps.similar.candidates import Candidate, by_votes, usual_url
 from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.mining.citations import WINDOW, anywhere, same_list, votes, within_window
 from squeal.store import citations
@@ -20,18 +20,18 @@ def basic(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
     """Every link on the pages that cite all the seeds."""
     parents = [one for one in evidence.parents(seeds, _PARENTS) if seeds.pages <= {link.page for link in one.links}]
     found = votes(parents, [min(seeds.pages)], anywhere)
-    return counted({page: cast for page, cast in found.items() if page not in seeds.pages})
+    return by_votes({page: cast for page, cast in found.items() if page not in seeds.pages})
 
 
 def sibs(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
-    return counted(votes(evidence.parents(seeds, _PARENTS), seeds.pages, same_list))
+    return by_votes(votes(evidence.parents(seeds, _PARENTS), seeds.pages, same_list))
 
 
 def cocitation(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
     """With too few siblings, the addresses above the seeds' stand in for them, if they do better."""
     tried, attempt = [], seeds
     while True:
-        found = counted(votes(evidence.parents(attempt, _PARENTS, WINDOW), attempt.pages, within_window))
+        found = by_votes(votes(evidence.parents(attempt, _PARENTS, WINDOW), attempt.pages, within_window))
         found = [candidate for candidate in found if candidate.url not in seeds.page_of]
         if sum(candidate.score > 1 for candidate in found) >= _ENOUGH_SIBLINGS:
             break

@@ -5,12 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from squeal.apps.similar import ROWS
-from squeal.apps.similar.candidates import Candidate
+from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, Candidate, shared_words
 from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.mining.vectors import Array
 
 _NEIGHBOURS = 10
-_WORDS_NAMED = 5
 
 
 class Comparison:
@@ -33,8 +32,8 @@ class Comparison:
 
     def candidate(self, url: str, scores: Array) -> Candidate:
         row = self._texts.row_of[url]
-        shared = [self._words[term] for term in self._texts.space.shared_terms(self._vector, row, _WORDS_NAMED)]
-        return Candidate(url, float(scores[row]), remark=f"shares the words {', '.join(shared)}" if shared else "")
+        shared = [self._words[term] for term in self._texts.space.shared_terms(self._vector, row, TERMS_TO_NAME_FROM)]
+        return Candidate(url, float(scores[row]), remark=shared_words(shared) if shared else "")
 
 
 def text(evidence: Evidence, seeds: Seeds) -> list[Candidate]:

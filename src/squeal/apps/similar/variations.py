@@ -10,7 +10,9 @@ from squeal.apps.similar import ROWS, Variations
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.evidence import Evidence, Seeds
 from squeal.relations.relation import Context
+from squeal.store.bodies import describe
 from squeal.store.visits import Page
+from squeal.wording import counted
 
 
 def varied(context: Context, seeds: Seeds, found: Sequence[Candidate], wanted: Variations) -> Sequence[Candidate]:
@@ -44,7 +46,7 @@ def _mentions(context: Context, page: Page, keyword: str | None) -> bool:
     document = context.document(page)
     if document is None or document.encoding is None:
         return False
-    title = context.store.value("SELECT title FROM squeal_document WHERE id = ?", (page.document_id,))
+    title = describe(context.store, page.document_id).title
     text = f"{title or ''} {page_text(document.body, document.encoding, document.is_html)}"
     return " ".join(keyword.casefold().split()) in " ".join(text.casefold().split())
 
@@ -57,7 +59,7 @@ def _by_host(found: Sequence[Candidate]) -> list[Candidate]:
         Candidate(
             urls.origin(pages[0].url) + "/",
             sum(page.score for page in pages),
-            remark=f"{len(pages):,} page{'s' * (len(pages) > 1)}, first {pages[0].url}: {pages[0].reason}",
+            remark=f"{counted(len(pages), 'page')}, first {pages[0].url}: {pages[0].reason}",
         )
         for pages in on_host.values()
     ]

@@ -11,6 +11,7 @@ ACTIONS: dict[str, tuple[str, str]] = {
     "export": ("exporting", "write a collection as HTML for any browser, or as JSON or XBEL"),
     "check": ("checking", "find dead, moved and duplicate bookmarks, and write a repaired copy"),
     "recommend": ("recommend", "find new pages for each folder"),
+    "rate": ("rate", "add, delete or mark as read what was recommended"),
     "watch": ("watch", "recommend every night"),
 }
 

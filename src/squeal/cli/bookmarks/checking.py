@@ -8,11 +8,12 @@ from pathlib import Path
 from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding
 from squeal.cli import status
 from squeal.cli.bookmarks.options import add_owner, add_sources
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
 from squeal.connection.checking import MIN_CONFIDENCE
 from squeal.errors import ProgrammingError
+from squeal.wording import counted
 
 _OPTIONS = ("browser", "owner", "encoding", "output", "drop_dead", "drop_duplicates", "min_confidence", "ask_helpers")
 

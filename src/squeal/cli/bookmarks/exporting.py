@@ -7,10 +7,11 @@ from pathlib import Path
 
 from squeal.cli import status
 from squeal.cli.bookmarks.options import add_owner
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.formats.bookmarks.write import WRITERS
 from squeal.formats.terminal import printable
+from squeal.wording import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

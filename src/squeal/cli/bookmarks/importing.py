@@ -7,10 +7,11 @@ from squeal.apps.bookmarks import ImportedBookmarks
 from squeal.apps.bookmarks.sources import describe_skipped
 from squeal.cli import status
 from squeal.cli.bookmarks.options import add_owner, add_sources
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
 from squeal.errors import ProgrammingError
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.connection import Connection

@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from squeal.apps.recommend import ACTIONS, METHODS
+from squeal.apps.recommend import METHODS
+from squeal.cli.bookmarks.options import add_owner
 from squeal.cli.options import connect, positive
 from squeal.cli.report import Report
-from squeal.store.bookmarks import DEFAULT_OWNER
 from squeal.store.recommendations import Recommendation
 
 _COLUMNS = ["folder", "method", "score", "url", "title", "reason"]
@@ -15,18 +15,11 @@ _COLUMNS = ["folder", "method", "score", "url", "title", "reason"]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_cycle_options(parser)
-    group = parser.add_argument_group("instead of a cycle")
-    group.add_argument("--list", action="store_true", help="show the recommendations that are still open")
-    for action, meaning in {
-        "add": "keep these as bookmarks, in the folder that they were recommended for or in --folder",
-        "delete": "turn these down",
-        "read": "say that you read these",
-    }.items():
-        group.add_argument(f"--{action}", nargs="+", action="extend", default=[], metavar="URL", help=meaning)
+    parser.add_argument("--list", action="store_true", help="instead of a cycle, show those that are still open")
 
 
 def add_cycle_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--owner", default=DEFAULT_OWNER, metavar="NAME", help="whose bookmarks (default: me)")
+    add_owner(parser)
     parser.add_argument("--folder", metavar="NAME", help="only for this top-level folder")
     parser.add_argument("--method", choices=METHODS, help="the default is content and links")
     parser.add_argument(
@@ -47,14 +40,11 @@ def show(report: Report, found: Iterable[Recommendation], *more_columns: str) ->
 def run(arguments: argparse.Namespace) -> int:
     owner, folder = arguments.owner, arguments.folder
     with connect(arguments) as web, Report(arguments) as report:
-        judged = [web.feedback(url, action, owner, folder) for action in ACTIONS for url in getattr(arguments, action)]
         if arguments.list:
-            waiting = [one for one in web.recommendations(owner) if folder in (None, one.folder)]
+            waiting = [one for one in web.recommendations(owner=owner) if folder in (None, one.folder)]
             show(report, waiting, "cycle", "feedback")
             if not waiting:
                 report.notice(f"{owner!r} has no open recommendations" + f" for the folder {folder!r}" * bool(folder))
-        elif judged:
-            report.table(["url", "feedback"], [(one.url, one.feedback) for one in judged])
         else:
             show(report, web.recommend(listener=report, **cycle_options(arguments)))
         return report.summarize()

@@ -4,10 +4,11 @@ import argparse
 
 from squeal.cli import status
 from squeal.cli.bookmarks.recommend import add_cycle_options, cycle_options, show
-from squeal.cli.messages import counted, say
+from squeal.cli.messages import say
 from squeal.cli.options import connect
 from squeal.cli.report import Report
 from squeal.errors import Error
+from squeal.wording import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,14 +18,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as web, Report(arguments) as report:
-        for found, error, next_at in web.watch(at=arguments.at, listener=report, **cycle_options(arguments)):
-            if error:
+        for night in web.watch_bookmarks(at=arguments.at, listener=report, **cycle_options(arguments)):
+            if error := night.error:
                 say(f"the cycle failed: {error if isinstance(error, Error) else repr(error)}")
-            elif found is not None:
+            elif (found := night.recommendations) is not None:
                 show(report, found)
                 if not report.quiet:  # not the usual summary, whose seconds would count the wait
                     say(f"{counted(len(found), 'recommendation')}, {report.tally.fetched:,} fetched")
             if not report.quiet:
-                say(f"next cycle at {next_at:%Y-%m-%d %H:%M}; Ctrl-C stops")
+                say(f"next cycle at {night.next_at:%Y-%m-%d %H:%M}; Ctrl-C stops")
             report.reset()
     return status.COMPLETE

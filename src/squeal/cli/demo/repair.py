@@ -6,9 +6,9 @@ import textwrap
 from contextlib import chdir
 from pathlib import Path
 
-from squeal.cli.messages import counted
 from squeal.cli.report import Report
 from squeal.connection import Connection
+from squeal.wording import counted
 
 _MIN_CONFIDENCE = 0.7  # the store has no old copy of the survey to compare the new page with
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -31,13 +31,7 @@ _LANDING = "SELECT s.text FROM squeal_document d JOIN squeal_string s ON s.id = 
 
 
 def crawl_topic(
-    tools: Tools,
-    rules: Rules,
-    max_pages: int | None,
-    *,
-    restart: bool = False,
-    progress: Callable[[Findings], None] | None = None,
-    reader: Reader | None = None,
+    tools: Tools, rules: Rules, max_pages: int | None, *, restart: bool = False, reader: Reader | None = None
 ) -> CrawlSummary:
     """For example `crawl_topic(context, Rules(seeds, "any", topic=words), 100).topical.pages`."""
     if not isinstance(rules.topic, str) or not words(rules.topic):
@@ -51,22 +45,13 @@ def crawl_topic(
         rules, is_offline=not job.settings.uses_network, is_trial=rules.is_trial or bool(job.settings.as_of)
     )
     with job.optional(), job.about_the_present():
-        return _TopicalCrawler(tools, rules, max_pages, progress, reader or Reader(tools.store, rules.topic)).run(
-            restart
-        )
+        return _TopicalCrawler(tools, rules, max_pages, reader or Reader(tools.store, rules.topic)).run(restart)
 
 
 class _TopicalCrawler(Crawler):
-    def __init__(
-        self,
-        tools: Tools,
-        rules: Rules,
-        max_pages: int | None,
-        progress: Callable[[Findings], None] | None,
-        reader: Reader,
-    ) -> None:
+    def __init__(self, tools: Tools, rules: Rules, max_pages: int | None, reader: Reader) -> None:
         super().__init__(tools.store, tools.pages, tools.job, rules, max_pages)
-        self._tools, self._progress, self._reader = tools, progress, reader
+        self._tools, self._reader = tools, reader
         self._findings = Findings()
         self._starts: Sequence[str] = ()
         self._saved: tuple[Topic | None, int] = None, 0  # by which topic how many scores are in the store
@@ -117,8 +102,7 @@ class _TopicalCrawler(Crawler):
                 stored.extend_trail(trail)
                 self._save_scores(course)
             taken += len(entries)
-            if self._progress:
-                self._progress(self._findings)
+            self._job.on_status(f"{self._findings.share:.0%} on topic")
         return True
 
     def _retrace(self, course: Course, stored: StoredCrawl) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from squeal.document.contexts import Contexts
 from squeal.mining.function_words import FUNCTION_WORDS
 from squeal.mining.terms import UNSPACED, language_of, stems, words
+from squeal.mining.vectors import term_id
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -78,5 +78,5 @@ def numbered_terms(text: str, language: str) -> Integers:
 
 def numbered(found: Sequence[str], language: str) -> Integers:
     distinct = list(set(found))
-    number = {word: zlib.crc32(stem.encode()) for word, stem in zip(distinct, stems(distinct, language), strict=True)}
+    number = {word: term_id(stem) for word, stem in zip(distinct, stems(distinct, language), strict=True)}
     return np.fromiter(map(number.__getitem__, found), np.int64, len(found))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import chain, zip_longest
 from typing import Protocol
 
 from squeal.crawl.topical.reading import Reading, lone_characters, read
 from squeal.document.contexts import link_contexts
 from squeal.helpers import local
 from squeal.helpers.outside import Outside
+from squeal.mining.turns import in_turns
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
-from squeal.store.bodies import load_document
+from squeal.store.bodies import describe, load_document
 from squeal.store.database import Store
 
 
@@ -34,7 +34,7 @@ def search_seeds(tools: Tools, words: str, most: int) -> list[str]:
     asks_local = local.NAME in job.settings.helpers
     results = [[match.url for match in local.search(tools.store, job, words)]] if asks_local else []
     results += [[hit.url for hit in hits] for _, _, hits in outside.search(job, [words])]
-    seeds = list(dict.fromkeys(filter(None, chain(*zip_longest(*results)))))[:most]
+    seeds = in_turns(results)[:most]
     asked = ", ".join([local.NAME] * asks_local + outside.able(job, "search"))
     if seeds:
         job.notice(f"the seeds are search results for “{words}” (helpers asked: {asked})")
@@ -64,5 +64,5 @@ class Reader:
         url, body, encoding, is_html = load_document(self._store, document_id)
         if encoding is None:
             return None
-        language = self._store.value("SELECT lang FROM squeal_document WHERE id = ?", (document_id,))
+        language = describe(self._store, document_id).lang
         return read(link_contexts(body, encoding, is_html, url), language, self._lone)

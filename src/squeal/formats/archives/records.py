@@ -13,6 +13,8 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
+from squeal.wording import counted
+
 SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:WARC/\d|filedesc://)")
 READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile)
 
@@ -57,7 +59,7 @@ def read_records(stream: IO[bytes], max_block: int) -> Iterator[Record | Damage]
         if last and "CRC" not in str(error):
             yield last
             count += 1
-        yield Damage(f"damaged after {count:,} record{'s' * (count != 1)}: {explain(error)}")
+        yield Damage(f"damaged after {counted(count, 'record')}: {explain(error)}")
 
 
 def explain(error: Exception) -> str:

@@ -37,7 +37,8 @@ async function report(server, { folderId, placed }) {
   for (const [id, item] of Object.entries(placed)) {
     const feedback = await feedbackOn(id, item, folderId);
     if (!feedback) continue;
-    await ask(server, "feedback", { owner: item.owner, url: item.url, ...feedback }).catch((error) => {
+    const rating = { owner: item.owner, url: item.url, ...feedback };
+    await ask(server, "rate_recommendation", rating).catch((error) => {
       if (!(error instanceof Refused)) throw error; // a refusal would come again for ever
     });
     if (feedback.action === "read") item.isRead = true;

@@ -59,11 +59,11 @@ export function taskView() {
 
 const isGoing = (task) => task.state === "waiting" || task.state === "running";
 
-function showProgress({ state, tally, seconds }, bar, line) {
+function showProgress({ state, tally, status, seconds }, bar, line) {
   if (tally.waiting) Object.assign(bar, { max: tally.fetched + tally.waiting, value: tally.fetched });
   else bar.removeAttribute("value");
   const pages = `${tally.fetched} fetched, ${tally.waiting} to go, ${tally.reused} reused, ${tally.failed} failed`;
-  const doing = tally.fetched || tally.waiting ? pages : "Working";
+  const doing = [(tally.fetched || tally.waiting) && pages, status].filter(Boolean).join(", ") || "Working";
   show(line, state === "waiting" ? "Waiting for another task to end" : `${doing}, ${seconds.toFixed(0)} s`);
 }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from squeal.errors import ProgrammingError, did_you_mean
+from squeal.errors import one_of
 
 if TYPE_CHECKING:
     from squeal.crawl.topical.strategies.strategy import Strategy
@@ -25,9 +25,6 @@ STRATEGIES = tuple(_CLASSES)
 
 
 def strategy_named(name: str) -> type[Strategy]:
-    if name not in _CLASSES:
-        hint = did_you_mean(str(name), STRATEGIES)
-        raise ProgrammingError(f"no such strategy: {name}{hint}; there are {', '.join(STRATEGIES)}")
-    module, attribute = _CLASSES[name]
+    module, attribute = _CLASSES[one_of("strategy", name, STRATEGIES)]
     found: type[Strategy] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found

@@ -26,7 +26,7 @@ export default function bookmarks({ view, ...given }, about) {
 
 function collection(owner, { words = "" }) {
   const [transfer, listing] = [taskView(), taskView()];
-  const load = () => listing.run("bookmarks", { owner, words }, { render, limit: 50, notices: false });
+  const load = () => listing.run("views/bookmarks", { owner, words }, { render, limit: 50, notices: false });
 
   function render(task) {
     const others = records(task, "owners").filter((one) => one.owner !== owner);

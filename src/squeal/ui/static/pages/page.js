@@ -17,7 +17,7 @@ export default function page({ url }) {
     ];
 
   const view = taskView();
-  const load = () => view.run("page", { url }, { render, limit: 300, notices: false });
+  const load = () => view.run("views/page", { url }, { render, limit: 300, notices: false });
 
   function render(task) {
     const [about] = records(task, "page");
@@ -39,7 +39,7 @@ export default function page({ url }) {
       about?.verdict === "gone" && h("a", { href: route("find", { what: "moved", url }) }, "Where did it go?"),
     );
     similar.run(
-      "page_similar",
+      "views/page_similar",
       { url },
       { notices: false, render: (done) => named(done, "similar", { empty: "Nothing in the store is like it." }) },
     );

@@ -40,7 +40,7 @@ function recommendation(owner, { url, title, reason, method, feedback }) {
   );
 
   async function act(action, past) {
-    const task = await outcome.run("feedback", { url, action, owner });
+    const task = await outcome.run("rate_recommendation", { url, action, owner });
     if (task?.state === "done" && past) show(buttons, h("span", { class: "faint" }, past));
   }
 

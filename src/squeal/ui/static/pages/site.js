@@ -20,14 +20,14 @@ function allSites() {
     hide: ["first_url"],
     empty: "The store is empty. Name a site above, and crawl it.",
   };
-  view.run("sites", {}, { render: (task) => named(task, "sites", options) });
+  view.run("views/sites", {}, { render: (task) => named(task, "sites", options) });
   return card("Stored sites", view.element);
 }
 
 function oneSite(url) {
   const [work, view] = [taskView(), taskView()];
   const overview = h("div", { class: "stack" });
-  const load = () => view.run("site", { url }, { render, limit: 20, notices: false });
+  const load = () => view.run("views/site", { url }, { render, limit: 20, notices: false });
 
   function render(task) {
     const [summary] = records(task, "summary");

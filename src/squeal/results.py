@@ -1,0 +1,78 @@
+"""The types that a connection's methods give. Import them from here: their own modules may move."""
+
+from squeal.apps.archives.importing import ImportedArchive
+from squeal.apps.bookmarks import (
+    BookmarkCheck,
+    BookmarkFile,
+    BookmarkFinding,
+    ExportedBookmarks,
+    ImportedBookmarks,
+    SavedBookmark,
+)
+from squeal.apps.changes import Change
+from squeal.apps.check.records import CheckResult, LinkFinding
+from squeal.apps.diff import Diff
+from squeal.apps.export.destination import Exported
+from squeal.apps.homepage import HomePage, Reason
+from squeal.apps.moved import Move, MoveFinding
+from squeal.apps.peers import Peer
+from squeal.apps.rank import RankedPage
+from squeal.apps.recommend.nightly import Night
+from squeal.apps.search import SearchResult
+from squeal.apps.similar import SimilarPage
+from squeal.apps.studies.crawlers import CrawlerPoint
+from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, SimilarityBin
+from squeal.apps.studies.locality.records import Figure, Locality
+from squeal.apps.studies.peers import PeerPoint
+from squeal.crawl.crawler import CrawlSummary
+from squeal.crawl.topical.findings import Findings, Scored
+from squeal.engine.importing import ImportedTable
+from squeal.formats.bookmarks.profiles import Profile
+from squeal.mining.mirrors import Mirror
+from squeal.pages.job import Tally
+from squeal.store.duplicates import Duplicate
+from squeal.store.housekeeping import Removed, StoreInfo
+from squeal.store.recommendations import Recommendation
+
+__all__ = [
+    "BookmarkCheck",
+    "BookmarkFile",
+    "BookmarkFinding",
+    "Change",
+    "CheckResult",
+    "CrawlSummary",
+    "CrawlerPoint",
+    "DegreePoint",
+    "Diff",
+    "Duplicate",
+    "Exported",
+    "ExportedBookmarks",
+    "Figure",
+    "Findings",
+    "Growth",
+    "HomePage",
+    "ImportedArchive",
+    "ImportedBookmarks",
+    "ImportedTable",
+    "LinkFinding",
+    "Locality",
+    "Mirror",
+    "ModelFit",
+    "Move",
+    "MoveFinding",
+    "Night",
+    "Peer",
+    "PeerPoint",
+    "Profile",
+    "RankedPage",
+    "Reason",
+    "Recommendation",
+    "Removed",
+    "SavedBookmark",
+    "Scored",
+    "SearchResult",
+    "SimilarPage",
+    "SimilarityBin",
+    "StoreInfo",
+    "Tally",
+]

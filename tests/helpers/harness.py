@@ -4,7 +4,6 @@ import json
 from urllib.parse import parse_qsl, urlsplit
 
 from squeal.helpers.outside import Outside
-from squeal.helpers.services import BUILT_IN
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.settings import Settings, parse_settings
@@ -64,7 +63,7 @@ class Bench:
         self.server.pages[PATHS.get(name, name)] = [serving(reply) for reply in replies]
 
     def begin(self, helpers, **settings):
-        urls = {f"{service.name}_url": f"{self.server.url}/{service.name}" for service in BUILT_IN}
+        urls = {f"{name}_url": f"{self.server.url}/{name}" for name in PATHS}
         self.job = Job(Settings(**parse_settings({"helpers": helpers, "brave_key": KEY, **urls, **settings})))
         return self.job
 

@@ -10,10 +10,10 @@ from squeal.helpers.helper import Backlink, Hit, Rate, Snapshot
 from squeal.helpers.services import BUILT_IN, Services
 from squeal.helpers.services.wikipedia import Wikipedia
 from squeal.settings import Settings
-from tests.helpers.harness import KEY, OTHER, TARGET, as_json, marginalia_page
+from tests.helpers.harness import KEY, OTHER, PATHS, TARGET, as_json, marginalia_page
 from tests.server import Reply
 
-CASES = [(service.name, ability) for service in BUILT_IN for ability in service.abilities]
+CASES = [(service.name, ability) for service in BUILT_IN for ability in service.abilities if service.name in PATHS]
 ITEM = "https://news.ycombinator.com/item?id="
 
 

@@ -82,6 +82,14 @@ def test_what_is_named_is_shared_but_for_noindex_and_credentials(ana):
     assert shared(ana, bookmarks=True) == [SECRETS["bookmarked"]]
 
 
+def test_the_preview_lists_the_pages_and_points_out_slips(ana, cli):
+    choice = ["--share", "example.org/open", "--share", "exampel.org", "--withhold", "example.org/draft"]
+    status, out, notes = cli("peer", "--preview", "--db", "ana.db", "--quiet", *choice, "--share-topic", "seas")
+    assert (status, out.split()) == (0, ["url", OPEN])
+    for note, slip in zip(notes.splitlines(), ("exampel.org", "example.org/draft", "seas"), strict=True):
+        assert slip in note
+
+
 def test_a_topic_shares_the_pages_of_its_crawl(ana):
     ana.crawl(OPEN, topic="rivers", max_pages=1)
     assert (shared(ana, topics=("rivers",)), shared(ana, topics=("seas",))) == ([OPEN], [])

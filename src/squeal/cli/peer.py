@@ -81,12 +81,15 @@ def _choice(arguments: argparse.Namespace) -> Choice:
 
 
 def _preview(arguments: argparse.Namespace) -> int:
-    from squeal.peer.sharing import shared_pages
+    from squeal.peer.sharing import doubts, shared_pages
     from squeal.store.database import Store
 
-    settings = load_settings(**given_settings(arguments))
+    settings, choice = load_settings(**given_settings(arguments)), _choice(arguments)
     with closing(Store(settings.store_path)) as store, Report(arguments) as report:
-        report.table(["url"], [(page.url,) for page in shared_pages(store, settings, _choice(arguments))])
+        pages = shared_pages(store, settings, choice)
+        report.table(["url"], [(page.url,) for page in pages])
+        for doubt in doubts(store, choice, pages):
+            report.notice(doubt)
         return report.summarize()
 
 

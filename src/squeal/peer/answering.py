@@ -14,13 +14,15 @@ from squeal.helpers.peering.messages import Query, Response
 from squeal.helpers.peering.routing import Seen
 from squeal.pages.job import Job
 from squeal.peer import shelf
-from squeal.peer.sharing import Choice, shared_pages
+from squeal.peer.sharing import Choice, doubts, shared_pages
 from squeal.settings import Settings
-from squeal.store import peers
+from squeal.store import peers, search_index
 from squeal.store.database import Store
 from squeal.store.derived import GoodPage
 
 Value = TypeVar("Value")
+
+_QUICKLY_INDEXED = 500  # pages
 
 
 class _Desk:
@@ -66,9 +68,14 @@ class Answerer:
         )
         return await self._routing.do(self._group.conclude, query, own, responses)
 
-    async def start(self) -> None:
-        await self._preparing.do(peers.end_idle_crawl, self._preparing.store, None)  # one that a crash left open
+    async def start(self, say: Callable[[str], None]) -> None:
+        desk = self._preparing
+        await desk.do(peers.end_idle_crawl, desk.store, None)  # one that a crash left open
+        if self._choice != Choice() and (new := await desk.do(search_index.unindexed, desk.store)) > _QUICKLY_INDEXED:
+            say(f"Indexing {new:,} pages first; that is done only once.")
         await self.refresh()
+        for doubt in await desk.do(doubts, desk.store, self._choice, self.pages):
+            say(f"note: {doubt}")
 
     async def refresh(self) -> None:
         """Take in what the store has gained or lost."""

@@ -54,7 +54,7 @@ async def serving(
     async with AsyncExitStack() as stack:
         answerer = Answerer(settings, choice, name)
         stack.callback(answerer.close)
-        await answerer.start()
+        await answerer.start(say)
         door = _Door(answerer, settings.peer_key, say)
         # Work for a caller that has given up is dropped, so that a queue cannot build up.
         runner = web.ServerRunner(
@@ -66,7 +66,8 @@ async def serving(
         try:
             await web.TCPSite(runner, where.host, where.port, ssl_context=tls).start()
         except OSError as error:
-            raise OperationalError(f"cannot listen on {where.host}, port {where.port}: {error.strerror}") from None
+            why = str(error.strerror or error).rpartition(": ")[2]
+            raise OperationalError(f"cannot listen on {where.host}, port {where.port}: {why}") from None
         stack.callback(asyncio.create_task(_keep_fresh(answerer, say)).cancel)
         if idle:
             stack.callback(

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from squeal import urls
+from squeal.errors import did_you_mean
 from squeal.helpers.peering.discretion import has_credentials
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import MAX_URL
@@ -35,16 +38,39 @@ class Choice:
     withheld: tuple[str, ...] = ()  # as `sites`
 
 
-def shared_pages(store: Store, settings: Settings, choice: Choice) -> list[GoodPage]:
+@contextmanager
+def share_of(store: Store, settings: Settings, choice: Choice) -> Iterator[Share]:
+    """One transaction, or a page could arrive between reading what is withheld and reading what there is."""
     with store.translating_errors(), store.db:
-        share = Share(store, settings, choice)
+        yield Share(store, settings, choice)
+
+
+def shared_pages(store: Store, settings: Settings, choice: Choice) -> list[GoodPage]:
+    with share_of(store, settings, choice) as share:
         noindex = {document_id for (document_id,) in store.rows("SELECT id FROM squeal_document WHERE noindex")}
-        pages = [page for page in good_pages(store, NOW) if page.document_id not in noindex and share.admits(page)]
-    return pages
+        return [page for page in good_pages(store, NOW) if page.document_id not in noindex and share.admits(page)]
+
+
+def doubts(store: Store, choice: Choice, shared: Sequence[GoodPage]) -> list[str]:
+    """The parts of a choice that have no effect, as a slip in one would otherwise go unseen."""
+    stored = good_pages(store, NOW) if choice.withheld else []
+    topics = {topic for (topic,) in store.rows("SELECT DISTINCT topic FROM squeal_relevance")}
+
+    def missing(roots: Sequence[str], pages: Sequence[GoodPage]) -> list[str]:
+        return [root for root in roots if not any(urls.is_under(page.url, root) for page in pages)]
+
+    return [
+        *(
+            f"nothing under {root} is shared so far; check the spelling, and name a private host in full"
+            for root in missing(choice.sites, shared)
+        ),
+        *(f"no stored page is under {root}, so nothing is withheld by it" for root in missing(choice.withheld, stored)),
+        *(f"no crawl has the topic “{t}”{did_you_mean(t, topics)}" for t in choice.topics if t not in topics),
+    ]
 
 
 class Share:
-    """The choice, applied to the store as it is at one moment. Use it inside one read transaction."""
+    """The choice, applied to the store as it is at one moment."""
 
     def __init__(self, store: Store, settings: Settings, choice: Choice) -> None:
         self._store, self._choice = store, choice

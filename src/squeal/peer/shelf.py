@@ -13,13 +13,13 @@ from squeal.helpers.peering.routing import BEST, quality
 from squeal.helpers.snippets import snippet
 from squeal.mining.peer_scores import leading_terms, profile_of, related_terms
 from squeal.pages.job import Job
-from squeal.peer.sharing import Choice, Share
+from squeal.peer.sharing import Choice, share_of
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
 from squeal.store.derived import GoodPage
 from squeal.store.texts import bags
 
-_MOST_READ = 1000  # matches of one search
+_MOST_READ = messages.MAX_WANTED  # matches of one search
 _WITH_SNIPPETS = 20  # each takes parsing its page
 
 
@@ -34,8 +34,7 @@ def contribute(
     store: Store, job: Job, choice: Choice, query: Query, name: str, profile: Mapping[int, float]
 ) -> Contribution:
     """The choice is applied anew, so that a page is withheld from the moment that it is bookmarked or forgotten."""
-    with store.db:  # or a page could arrive between reading what is withheld and reading what matches
-        share = Share(store, job.settings, choice)
+    with share_of(store, job.settings, choice) as share:
         is_secret = share.discretion.mentions_secret(query.text)
         found = [] if is_secret else holdings.matches(store, job, query, share.admits, _MOST_READ)
         results = tuple(

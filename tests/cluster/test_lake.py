@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 
 import pytest
 
@@ -50,7 +51,10 @@ def test_moved_draws_on_it(server, laptop):
     assert [move.url for move in laptop().moved("dept.test/bob", method="referrers")] == ["http://dept.test/people/bob"]
 
 
-def test_a_lake_that_is_missing_or_too_new(laptop, tmp_path):
+def test_a_lake_that_is_damaged_too_new_or_missing(laptop, tmp_path):
+    shutil.rmtree(tmp_path / "web.lake/_label")
+    with pytest.raises(squeal.PartialAnswer, match=r"damaged: _label/batch=\S+ is missing"):
+        laptop().search("Bob")
     (commit,) = (tmp_path / "web.lake/_commits").iterdir()
     commit.write_text(json.dumps(json.loads(commit.read_text()) | {"format": 2}))
     with pytest.raises(squeal.PartialAnswer, match="newer release"):

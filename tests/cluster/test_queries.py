@@ -39,6 +39,9 @@ FETCHING = [
     "SELECT u, n, title FROM mine LEFT JOIN page ON url = u",
     "SELECT u FROM mine WHERE NOT EXISTS (SELECT 1 FROM page WHERE url = u AND verdict = 'ok')",
     "SELECT source_url, anchor FROM link",
+    "LET label = 'x'; LET target = 'a.test/3'; SELECT label, title FROM page WHERE url = target",
+    """WITH RECURSIVE site(url) AS (VALUES ('http://a.test/3') UNION ALL
+        SELECT dest_url FROM site JOIN link ON source_url = site.url) SELECT url FROM site LIMIT 2""",
     "SELECT url, verdict FROM page",
 ]
 
@@ -61,6 +64,10 @@ STORED = [
     "SELECT source_url, anchor FROM link WHERE dest_url = 'a.test/1' AND anchor = 'ONE' COLLATE NOCASE",
     "SELECT url FROM page WHERE fetched_at > datetime('now', '-1 day') AND date(checked_at) IS NOT NULL",
     "SELECT * FROM titled",
+    "SELECT dest_url, count(*), (SELECT title FROM page WHERE url = dest_url) FROM link GROUP BY 1",
+    "SELECT group_concat(anchor, '|' ORDER BY anchor DESC), ~max(position) FROM link",
+    "SELECT url FROM page WHERE " + " OR ".join(f"status = {status}" for status in range(1, 401)),
+    "SELECT u, title FROM noted JOIN page ON url = u",
 ]
 
 ORDERED = [
@@ -70,6 +77,8 @@ ORDERED = [
 ]
 
 OWN = """CREATE TABLE mine(u, n); INSERT INTO mine VALUES ('A.TEST/2', 1), ('a.test/x', 2), ('no url', NULL), (NULL, 4);
+    CREATE TABLE saved(dest_url_id, u); INSERT INTO saved VALUES (7, 'a.test');
+    CREATE TABLE noted(note, u); INSERT INTO noted VALUES (1, 'a.test'), ('one', 'b.test');
     CREATE VIEW titled AS SELECT url, title FROM page WHERE title IS NOT NULL"""
 
 
@@ -92,6 +101,12 @@ def test_the_same_rows(server, web, lake, subtests):
         with subtests.test(sql):
             stored = sql.replace("SELECT", "MSELECT", 1)
             assert answers(lake, [stored]) == answers(web, [stored]) != [Counter()]
+    with subtests.test("the ids in a table of your own are left out too"):
+        cursor = lake.execute("MSELECT s.*, title FROM saved s JOIN page ON url = u")
+        assert ([column[0] for column in cursor.description], cursor.fetchall()) == (
+            ["u", "title"],
+            [("a.test", "Alpha")],
+        )
     for sql in ORDERED:
         with subtests.test(sql):
             assert lake.execute(sql).fetchall() == web.execute(sql).fetchall()

@@ -33,7 +33,7 @@ def test_import(server, open_lake, connect, tmp_path):
     links = [{"path": "A@/href", "url": "//a.test/b", "text": "Ada  Byron"}, {"path": "IMG@/src", "url": "i.png"}]
     server.pages["http://data.test/crawl-data/1.wat.gz"] = Reply(gzip.compress(wat("http://w.test/", links)))
     (tmp_path / "wat.paths.gz").write_bytes(gzip.compress(b"crawl-data/1.wat.gz\r\ncrawl-data/absent.wat.gz\n"))
-    lake = open_lake((tmp_path / "lake").as_uri(), allow_partial=True)  # a URI, so through Hadoop's client
+    lake = open_lake((tmp_path / "a lake").as_uri(), allow_partial=True)  # a URI, so through Hadoop's client
 
     done = lake.import_archives([tmp_path / "one.warc.gz", tmp_path / "wat.paths.gz"], base="http://data.test")
     assert (done.files, done.pages, done.links, done.skipped.total()) == (2, 4, 2, 1)
@@ -44,7 +44,7 @@ def test_import(server, open_lake, connect, tmp_path):
         ("http://a.test/old", "http://a.test/", "ok", "Home"),
         ("http://w.test/", "http://w.test/", "ok", None),
     ]
-    helped = connect(helpers="lake", lake=tmp_path / "lake", offline=True)
+    helped = connect(helpers="lake", lake=tmp_path / "a lake", offline=True)
     backlinks = "SELECT source_url, anchor FROM rlink WHERE dest_url = 'a.test/b' ORDER BY 1"
     assert helped.execute(backlinks).fetchall() == [("http://a.test/", "Ada Byron"), ("http://w.test/", "Ada Byron")]
     assert [found.url for found in helped.search("ada byron")] == ["http://a.test/b"]
@@ -59,7 +59,7 @@ def test_import(server, open_lake, connect, tmp_path):
     lake.compact()
     import pyarrow.dataset
 
-    plain = pyarrow.dataset.dataset(tmp_path / "lake/link").to_table(["source_url", "dest_url"]).to_pylist()
+    plain = pyarrow.dataset.dataset(tmp_path / "a lake/link").to_table(["source_url", "dest_url"]).to_pylist()
     assert sorted(tuple(row.values()) for row in plain) == expected
     assert helped.execute(backlinks).fetchall() == [("http://a.test/", "Ada Byron")]
 
@@ -139,6 +139,8 @@ def test_a_folder_that_is_no_lake(open_lake, tmp_path):
 
 def test_the_command(spark, server, cli):
     server.pages["http://a.test/"] = "<title>A</title>"
-    status, out, err = cli("cluster", "query", "SELECT title FROM page WHERE url = ?", "-p", "a.test", "--lake", "a b%")
+    status, out, err = cli(
+        "cluster", "query", "SELECT title FROM page WHERE url = ?", "-p", "a.test", "--lake", "a [b]%"
+    )
     assert (status, out) == (0, "title\nA\n")
     assert "1 fetched" in err

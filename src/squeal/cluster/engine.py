@@ -8,7 +8,7 @@ from typing import Any
 
 from squeal.cluster.execution import SparkExecution, slot_table
 from squeal.cluster.lake import Lake
-from squeal.cluster.relations import ID_COLUMNS, LakeCatalog
+from squeal.cluster.relations import ID_COLUMNS, LakeCatalog, without_ids
 from squeal.cluster.session import reporting
 from squeal.cluster.sql.values import unsupported
 from squeal.engine.engine import Engine, Result
@@ -44,8 +44,12 @@ class LakeEngine(Engine):
         # The idle execution serves SQLite, which evaluates the statement's constants.
         constants = self._as_running(Execution(self.catalog.relations, self.context(job), bound))
         with reporting(), self._diagnosing(sql, is_users_text=False), constants, lake.opened(job.may_fetch):
+            if not lake.commit.number:
+                job.notice(f"the lake at {lake.log.files.location} is new")
             if any(use.relation.name == "pagerank" for use in plan.uses):
-                job.notice("pagerank is as `squeal cluster rank` last left it")
+                ranked = "is as `squeal cluster rank` last left it"
+                job.notice(
+                    f"pagerank {ranked if lake.has('pagerank') else 'is empty until `squeal cluster rank` runs'}"
+                )
             answer = lake.spark.sql(SparkExecution(self, lake, job, bound).answer(plan).sql)
-            columns = [name for name in statement.checked.columns if name not in ID_COLUMNS]
-            yield Result(columns, map(tuple, answer.toLocalIterator()))
+            yield Result(without_ids(statement.checked.columns), map(tuple, answer.toLocalIterator()))

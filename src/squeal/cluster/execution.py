@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from squeal.cluster.sql.queries import Translator, retyped
 from squeal.cluster.sql.values import SPARK_TYPES, as_text, common_type, type_of, unsupported
 from squeal.cluster.sql.values import Value as SqlValue
 from squeal.engine.engine import Engine
-from squeal.errors import ProgrammingError
+from squeal.errors import NotSupportedError, ProgrammingError
 from squeal.pages.job import Job
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Use
 from squeal.planner.tokens import quote_name
@@ -41,7 +42,7 @@ class _Recursion:
 class SparkExecution:
     def __init__(self, engine: Engine, lake: Lake, job: Job, parameters: Mapping[str, Any]) -> None:
         self._engine, self._lake, self._job = engine, lake, job
-        self._parameters = {"wanted": -1, **parameters}
+        self._parameters = parameters
         self._pages = LakePages(lake, job)
         self._translator = Translator(self._table, self._evaluate)
         self._tables: dict[str, Translated] = {}
@@ -93,8 +94,8 @@ class SparkExecution:
         limit, offset = self._bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
         pace = None if limit < 0 else max(limit + offset, _FIRST_PACE)
         while any([self._step(step, pace) for step in query.steps]) and query.early_stop and pace:  # noqa: C419
-            self._parameters["wanted"] = limit + offset
-            if self._lake.rows(self._translator.translate(query.early_stop.count_sql).sql)[0][0] >= limit + offset:
+            count_sql = str(limit + offset).join(query.early_stop.count_sql.rsplit(":wanted", 1))
+            if self._lake.rows(self._translator.translate(count_sql).sql)[0][0] >= limit + offset:
                 break
             pace *= 4
         return self._translator.translate(query.sql)
@@ -191,16 +192,22 @@ class SparkExecution:
         self._tables[table] = rows._replace(sql=self._lake.view(rows.sql))
 
     def _table(self, name: str) -> Translated:
-        if name not in self._tables:  # one of the user's, in the store
-            store = self._engine.store
-            names = [
-                name for (name,) in store.rows("SELECT name FROM pragma_table_xinfo(?) WHERE hidden <> 1", (name,))
-            ]
-            rows = store.rows(f"SELECT * FROM {quote_name(name)}")
-            types = [common_type({type_of(row[n]) for row in rows}) for n in range(len(names))]
-            columns = {f"c{n}": _COLUMN_TYPES[SPARK_TYPES[kind]] for n, kind in enumerate(types)}
-            self._tables[name] = Translated(self._lake.view_of(rows, columns), dict(zip(names, types, strict=True)))
+        if name not in self._tables:
+            self._tables[name] = self._users_table(name)
         return self._tables[name]
+
+    def _users_table(self, name: str) -> Translated:
+        """A column that has no one type is left out, so it fails only the statements that use it."""
+        rows = self._engine.store.rows(f"SELECT * FROM {quote_name(name)}")
+        schema, places = {}, []
+        for place, column in enumerate(self._engine.catalog.columns("", name)[0]):
+            with suppress(NotSupportedError):
+                schema[column] = common_type({type_of(row[place]) for row in rows})
+                places.append(place)
+        if not schema:
+            raise unsupported(f"each column of {name} holds both text and numbers, or blobs")
+        columns = {f"c{n}": _COLUMN_TYPES[SPARK_TYPES[kind]] for n, kind in enumerate(schema.values())}
+        return Translated(self._lake.view_of(([row[place] for place in places] for row in rows), columns), schema)
 
     def _evaluate(self, expression: str) -> object:
         return self._engine.store.rows(f"SELECT {expression}", self._parameters)[0][0]

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import uuid
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+from squeal.formats.lake.files import is_uri
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
+
+
+def hadoop_path(location: str) -> str:
+    """Hadoop takes `%20` in a URI literally, and pyarrow, which reads the same lake for the helper, as a space."""
+    return unquote(location) if is_uri(location) else f"file:{location}"
 
 
 class HadoopFiles:
@@ -45,4 +53,4 @@ class HadoopFiles:
         return bool(self._system.exists(self._path(path)))
 
     def _path(self, path: str) -> Any:
-        return self._java.org.apache.hadoop.fs.Path(f"{self.location}/{path}")
+        return self._java.org.apache.hadoop.fs.Path(f"{hadoop_path(self.location)}/{path}")

@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from squeal.cluster.hadoop import HadoopFiles
+from squeal.cluster.hadoop import HadoopFiles, hadoop_path
 from squeal.formats.lake import layout
 from squeal.formats.lake.commits import SCRATCH, Commit, Log, folder_of
 from squeal.formats.lake.files import ArrowFiles, is_uri
 from squeal.formats.lake.layout import BUCKETED_BY, TABLES, Columns
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 _PAGE_OF = {"page": "url", "link": "source_url", "redirect": "url"}
 
@@ -32,7 +32,7 @@ class Lake:
         self.spark = spark
         self.log = Log(HadoopFiles(spark, location) if is_uri(location) else ArrowFiles(location))
         self.commit = Commit()
-        self._root = self.log.files.location if is_uri(location) else f"file:{self.log.files.location}"
+        self._root = hadoop_path(self.log.files.location)
         self._scratch = f"{SCRATCH}/{uuid.uuid4().hex}"
         self._numbers = count()
         self._views: list[str] = []
@@ -44,6 +44,9 @@ class Lake:
         self.commit, self._tables = self.log.latest(may_be_new), {}
         try:
             yield
+        except KeyboardInterrupt:
+            self.spark.sparkContext.cancelAllJobs()  # or they would go on fetching
+            raise
         finally:
             self.log.files.remove(self._scratch)
             while self._views:
@@ -80,7 +83,7 @@ class Lake:
         frame, seen = self.spark.sql(rows) if isinstance(rows, str) else rows, Observation()
         path = f"{self._root}/{self._scratch}/{next(self._numbers)}"
         frame.observe(seen, functions.count("*").alias("rows")).write.parquet(path)
-        return self.view(self.spark.read.schema(frame.schema).parquet(path)), int(seen.get.get("rows", 0))
+        return self.view(self._reader().schema(frame.schema).parquet(path)), int(seen.get.get("rows", 0))
 
     def rows(self, sql: str) -> list[Any]:
         return list(self.spark.sql(sql).collect())
@@ -97,12 +100,16 @@ class Lake:
         }
         self.commit = write.commit
 
+    def _reader(self) -> DataFrameReader:
+        """Or else a `[` or `*` in the lake's path would be a pattern."""
+        return self.spark.read.option("__globPaths__", "false")
+
     def _current(self, name: str) -> str:
         columns = TABLES[name] | {"batch": "string"}
         if not self.has(name):
             return self.view_of((), columns)
         paths = [f"{self._root}/{folder_of(name, batch)}" for batch in self.commit.tables[name]]
-        reader = self.spark.read.schema(ddl(columns)).option("basePath", f"{self._root}/{name}")
+        reader = self._reader().schema(ddl(columns)).option("basePath", f"{self._root}/{name}")
         every = self.view(reader.parquet(*paths).select(*columns))
         if name not in _PAGE_OF or not self.has("_replaced"):
             return every

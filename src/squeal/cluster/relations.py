@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from squeal.cluster.lake import Lake
@@ -28,13 +29,22 @@ class LakeCatalog:
     """The store's names, without the relations and the ids that a lake lacks."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self.view, self.columns = catalog, catalog.view, catalog.columns
+        self._catalog, self.view = catalog, catalog.view
+
+    def columns(self, schema: str, name: str) -> tuple[Sequence[str], Sequence[str]]:
+        shown, hidden = self._catalog.columns(schema, name)
+        return without_ids(shown), hidden
 
     def relation(self, name: str) -> Signature | None:
         signature = self._catalog.relation(name)
         if signature and name not in OFFERED:
             raise unsupported(f"it has {', '.join(OFFERED)} and your own tables, but not {name}")
-        return signature and replace(signature, columns=tuple(c for c in signature.columns if c not in ID_COLUMNS))
+        return signature and replace(signature, columns=tuple(without_ids(signature.columns)))
+
+
+def without_ids(columns: Iterable[str]) -> list[str]:
+    """SQLite calls the second `url_id` of a subquery `url_id:1`."""
+    return [name for name in columns if name.partition(":")[0] not in ID_COLUMNS]
 
 
 def selected(relation: Relation, wanted: frozenset[str], rows: str) -> Translated:

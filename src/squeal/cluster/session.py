@@ -6,13 +6,17 @@ import logging
 import os
 import re
 import shutil
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from squeal.cluster import java
 from squeal.cluster.sql.values import unsupported
 from squeal.cluster.udfs import UDFS
 from squeal.errors import NotSupportedError, OperationalError, ProgrammingError, missing_extra
@@ -33,19 +37,21 @@ _MEANING = {
 def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
     """A session of its own, so that its settings and views leave those of a notebook alone."""
     try:
-        import pyarrow  # noqa: F401
+        import_module("pyarrow")
+        import_module("pandas")  # PySpark's mapInArrow insists on it
         from pyspark import SparkContext
         from pyspark.sql import SparkSession
         from pyspark.sql.functions import udf
     except ImportError:
         raise missing_extra("squeal cluster", "spark") from None
-    builder = SparkSession.builder
-    if not SparkContext._active_spark_context:
-        builder = builder.appName("Squeal").config(map={**_defaults(master), **conf})
-    logging.getLogger("SQLQueryContextLogger").disabled = True
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # we use none
+    logging.getLogger().addFilter(_is_not_about_ctrl_c)
+    for name in ("SQLQueryContextLogger", "py4j.clientserver"):  # they log what is also raised
+        logging.getLogger(name).disabled = True
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     with reporting("Spark could not start"):
-        spark = builder.getOrCreate().newSession()
+        if not SparkContext._active_spark_context:
+            _start({**_defaults(master), **conf})
+        spark = SparkSession.builder.getOrCreate().newSession()
     if spark.sparkContext.getConf().get("spark.speculation", "false").lower() == "true":
         raise ProgrammingError("spark.speculation would fetch from a host twice at once; set it to false")
     for name, value in _MEANING.items():
@@ -57,6 +63,21 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
 
 def is_running() -> bool:
     return "pyspark" in sys.modules and bool(sys.modules["pyspark"].SparkContext._active_spark_context)
+
+
+def _start(conf: Mapping[str, str]) -> None:
+    from pyspark.sql import SparkSession
+
+    on_ctrl_c = signal.getsignal(signal.SIGINT)
+    java.start(conf)
+    SparkSession.builder.appName("Squeal").config(map=conf).getOrCreate()
+    if threading.current_thread() is threading.main_thread() and on_ctrl_c is not None:
+        signal.signal(signal.SIGINT, on_ctrl_c)  # PySpark's calls Java on a connection that is busy, and fails
+
+
+def _is_not_about_ctrl_c(record: logging.LogRecord) -> bool:
+    """Py4J logs it on the root logger, with a traceback."""
+    return record.msg != "KeyboardInterrupt while sending command."
 
 
 def _defaults(master: str | None) -> dict[str, str]:

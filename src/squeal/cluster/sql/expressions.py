@@ -58,6 +58,8 @@ class Expressions:
             return constant._replace(type="url") if tree.function_name(node) == NORMALIZE else constant
         if self.is_grouped and self.block and node in tree.grouping(self.block):
             return replace(self, is_grouped=False).value(node)
+        if self.is_grouped and self.block and _is_of_one_row(node, self.block):
+            return self._from_one_row(replace(self, is_grouped=False).value(node), self.block)
         result = self._operation(node)
         return Value(f"(NOT {as_condition(result)})", "bool") if node.args.get("negate") else result
 
@@ -74,6 +76,11 @@ class Expressions:
                 return self._call(node)
             case exp.Not():
                 return Value(f"(NOT {self.condition(node.this)})", "bool")
+            case exp.And() | exp.Or():  # flat, as a chain may be long
+                parts = map(self.condition, node.flatten(unnest=False))
+                return Value(f"({f' {node.key.upper()} '.join(parts)})", "bool")
+            case exp.BitwiseNot():
+                return in_sqlite("~?", [self.value(node.this)], "int")
             case exp.Neg():
                 return Value(f"(- {(number := as_number(self.value(node.this))).sql})", number.type)
             case exp.Cast():
@@ -104,12 +111,13 @@ class Expressions:
     def _column(self, node: exp.Column) -> Value:
         value = self.scope.get(node.table, {}).get(node.name)
         if value is None:
-            raise unsupported(f"it has no column {node.name}")
-        if not (self.is_grouped and self.block and node.table in tree.aliases_defined(self.block)):
-            return value
-        # Beside a lone min() or max(), SQLite takes a bare column from the row that has the extreme.
+            raise unsupported(f"the column {node.name} is an id, or holds both text and numbers, or blobs")
+        return value
+
+    def _from_one_row(self, value: Value, block: exp.Expr) -> Value:
+        """Beside a lone min() or max(), SQLite takes a bare column from the row that has the extreme."""
         extremes = {
-            call for call in tree.own_nodes(self.block) if tree.is_aggregate_call(call) and call.name in ("min", "max")
+            call for call in tree.own_nodes(block) if tree.is_aggregate_call(call) and call.name in ("min", "max")
         }
         if len(extremes) != 1:
             return value._replace(sql=f"any_value({value.sql})")
@@ -175,10 +183,13 @@ class Expressions:
         if not window and not tree.is_aggregate_call(call):
             return functions.scalar(name, [self.value(argument) for argument in arguments])
         inner = self if window else replace(self, is_grouped=False)
+        order = ""
+        if arguments and isinstance(last := arguments[-1], exp.Order):
+            arguments[-1], order = last.this, ", ".join(map(inner.ordering, last.expressions))
         is_distinct = bool(arguments) and isinstance(arguments[0], exp.Distinct)
         values = [inner.value(one.expressions[0] if isinstance(one, exp.Distinct) else one) for one in arguments]
         over = f" OVER ({self._window(window)})" if window else ""
-        return functions.aggregate(name, values, is_distinct, only_if and inner.condition(only_if), over)
+        return functions.aggregate(name, values, is_distinct, only_if and inner.condition(only_if), over, order)
 
     def _window(self, window: exp.Expr) -> str:
         defined = {one.name.lower(): one for one in (self.block and self.block.args.get("windows")) or ()}
@@ -193,6 +204,12 @@ class Expressions:
 
 def _ignores_case(node: exp.Expr) -> bool:
     return isinstance(node := tree.bare(node), exp.Collate) and node.expression.name.lower() == "nocase"
+
+
+def _is_of_one_row(node: exp.Expr, block: exp.Expr) -> bool:
+    """A column of the block, or a subquery that uses one."""
+    is_leaf = isinstance(node, exp.Column | exp.Subquery | exp.Exists)
+    return is_leaf and bool(tree.free_aliases(node) & tree.aliases_defined(block))
 
 
 def _is_constant(node: exp.Expr) -> bool:

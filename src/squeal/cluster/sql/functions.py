@@ -74,8 +74,10 @@ def scalar(name: str, arguments: Sequence[Value]) -> Value:
     return in_sqlite(f"{name}({', '.join('?' * len(arguments))})", arguments, _RESULTS[name])
 
 
-def aggregate(name: str, arguments: Sequence[Value], is_distinct: bool, only_if: str | None, over: str) -> Value:
-    """Also the window functions. `over` is empty, or the whole OVER clause."""
+def aggregate(
+    name: str, arguments: Sequence[Value], is_distinct: bool, only_if: str | None, over: str, order: str
+) -> Value:
+    """Also the window functions. `over` is the whole OVER clause, and `order` the call's own sort keys, if any."""
     if only_if:  # Spark has no FILTER in a window, but every aggregate passes over nulls
         first = plain(arguments[0]) if arguments else Value("1", "int")
         arguments = [Value(f"if({only_if}, {first.sql}, NULL)", first.type), *arguments[1:]]
@@ -96,6 +98,9 @@ def aggregate(name: str, arguments: Sequence[Value], is_distinct: bool, only_if:
             return Value(call(name, value.sql), value.type)
         case "group_concat" | "string_agg", [value, *separator] if not separator or separator[0].constant:
             items, between = call("collect_list", as_text(value).sql), as_text(separator[0]).sql if separator else "','"
+            if order:
+                joined = call("listagg", as_text(value).sql, between)
+                return Value(f"{joined} WITHIN GROUP (ORDER BY {order})", "text")
             return Value(f"if(size({items}) = 0, NULL, array_join({items}, {between}))", "text")
         case "row_number" | "rank" | "dense_rank" | "ntile", values:
             return Value(f"CAST({call(name, *(f'CAST({value.sql} AS INT)' for value in values))} AS BIGINT)", "int")

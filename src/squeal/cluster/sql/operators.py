@@ -10,7 +10,6 @@ from squeal.cluster.sql.functions import lowered
 from squeal.cluster.sql.values import (
     Type,
     Value,
-    as_condition,
     as_number,
     as_text,
     cast,
@@ -52,8 +51,6 @@ def binary(node: exp.Binary, left: Value, right: Value) -> Value:
     if kind in _IN_SQLITE:
         return in_sqlite(f"? {_IN_SQLITE[kind][0]} ?", [left, right], _IN_SQLITE[kind][1])
     match node:
-        case exp.And() | exp.Or():
-            return Value(f"({as_condition(left)} {node.key.upper()} {as_condition(right)})", "bool")
         case exp.Is() | exp.NullSafeNEQ():
             same = "({} <=> {})".format(*comparable(left, right))
             return Value(same if isinstance(node, exp.Is) else f"(NOT {same})", "bool")

@@ -12,6 +12,7 @@ from squeal.cluster.sql.expressions import Expressions, Scope, Translated
 from squeal.cluster.sql.values import Type, Value, alike, cast, common_type, plain, unsupported
 from squeal.planner import tree
 from squeal.planner.dialect import parse, render
+from squeal.planner.tokens import Edit, Edited, tokenize
 
 _Sources = dict[str, dict[str, Value]]
 
@@ -24,7 +25,12 @@ class Translator:
         self._aliases = count()
 
     def translate(self, sql: str) -> Translated:
-        return self._query(parse(sql), {})
+        # `parse` would number the parameters afresh, and a step has only some of its statement's.
+        numbered = [Edit(one.start, one.end, f"?{one.text[2:]}") for one in tokenize(sql) if one.kind == "parameter"]
+        try:
+            return self._query(parse(Edited.apply(sql, numbered).text), {})
+        except RecursionError:
+            raise unsupported("it is nested too deeply") from None
 
     def _query(self, node: exp.Expr, outer: Scope) -> Translated:
         if node.args.get("with_"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from squeal.errors import OperationalError
 from squeal.formats.lake.commits import Log, folder_of
 from squeal.formats.lake.files import ArrowFiles
 from squeal.formats.lake.layout import BUCKETED_BY, bucket_of
@@ -23,7 +24,10 @@ class Lookup:
             for bucket in dict.fromkeys(bucket_of(value, buckets) for value in values):
                 folder = f"{folder_of(table, batch)}/bucket={bucket}"
                 wanted = [value for value in values if bucket_of(value, buckets) == bucket]
-                for name in self._files.names(folder):
+                names = self._files.names(folder)
+                if not names and not self._files.names(folder_of(table, batch)):
+                    raise OperationalError(f"{self._files.location} is damaged: {folder_of(table, batch)} is missing")
+                for name in names:
                     if name.endswith(".parquet"):
                         yield from self._matching(f"{folder}/{name}", key, wanted, columns)
 

@@ -25,7 +25,7 @@ _BYTES = {"": 1, "b": 1} | {
     for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
 }
 _MAX_PAGE = 500_000_000  # half of the largest value that SQLite stores
-MAX_PEER_TTL = 4
+PEER_PORT = 8996
 MAX_PEER_DEADLINE = 60  # seconds
 
 
@@ -141,6 +141,8 @@ def peer_address(value: object) -> str:
     from squeal import urls
 
     text = str(value).strip()
+    if "://" not in text and not re.search(r":\d+/?$", text):  # or the key would go to that host's web server
+        text = f"{text.removesuffix('/')}:{PEER_PORT}"
     url = urls.normalize(text) if len(text) <= 270 and text.isprintable() else None
     if url is None or not urls.is_http(url) or url != f"{urls.origin(url)}/" or len(url) > 270:
         raise ValueError("expected a host and port such as https://lab.example.org:8996, without a path or password")
@@ -252,8 +254,7 @@ class Settings:
     peer_deadline: float = _setting(
         5.0, _up_to(MAX_PEER_DEADLINE, positive_duration), "5s", "time allowed for the peers' answer to one question"
     )
-    peer_ttl: int = _setting(3, _up_to(MAX_PEER_TTL, _at_least(1)), "3", "hops that a query makes among peers")
-    peer_neighbours: int = _setting(5, _up_to(20, _at_least(1)), "5", "peers to which each query is sent or passed on")
+    peer_neighbours: int = _setting(5, _up_to(50, _at_least(1)), "5", "peers to which each query is sent or passed on")
 
     @property
     def store_path(self) -> Path:

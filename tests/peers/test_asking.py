@@ -56,6 +56,38 @@ def test_a_discovered_peer_gets_nothing_until_it_is_approved(lab, member, cli):
     assert (len(requests), web.peers()[1].state) == (1, "removed")
 
 
+def test_a_query_makes_two_hops(lab, member):
+    far, requests = lab.impostor(saying(having("cai", B)))
+    web = member(lab.peer("ana", peers=lab.peer("bo", peers=far)))
+    assert (search(web), requests) == ([], [])
+    web.approve_peers(peer.address for peer in web.peers() if peer.name == "bo")
+    web.remove_peers(web.settings.peers)
+    assert search(web) == [(B, "cai")]
+
+
+def test_peers_that_were_left_out_are_pointed_out(lab, member):
+    group = [lab.impostor(saying(having("x")))[0] for _ in range(6)]
+
+    def notices(**settings):
+        cursor = member(*group, **settings).execute("SELECT * FROM rcontains WHERE value = 'otter'")
+        return [notice for notice in cursor.notices if notice.startswith("peers:")]
+
+    assert notices() == ["peers: only the most promising were asked; with peer-neighbours 6, all yours are"]
+    assert notices(peer_neighbours=6) == []
+
+
+def test_a_short_address_means_the_usual_port_and_a_known_https_peer(member):
+    web = member("https://a.test:8996", offline=True)
+    assert web.remove_peers("a.test") == web.approve_peers("a.test:8996") == ["https://a.test:8996"]
+    typed = ["b.test", "[::1]", "b.test:80", "https://b.test"]
+    assert web.approve_peers(typed) == ["http://b.test:8996", "http://[::1]:8996", "http://b.test", "https://b.test"]
+
+
+def test_the_list_says_what_is_still_to_be_set(cli):
+    assert "no peer is known" in cli("peer", "list")[2]
+    assert "add peers to the setting helpers" in cli("peer", "list", "--peers", "a.test", "--offline")[2]
+
+
 def test_a_peer_cannot_fill_the_store_with_addresses(lab, member, monkeypatch):
     monkeypatch.setattr(group, "MAX_WAITING", 3)
     crowd = [having("x", address=f"http://peer{n}.test") for n in range(9)]
@@ -199,7 +231,12 @@ def test_similar_homepage_and_moved_gain_from_peers(fill, lab, member, connect, 
         (["peer", "--preview", "--share", "mailto:a"], "not an HTTP"),
         (["peer", "approve", "http://me:pw@a.test"], "without a path or password"),
         (["search", "otter", "--helpers", "peers"], "set SQUEAL_PEER_KEY"),
-        (["search", "otter", "--peer-ttl", "9"], "expected 4 at most"),
+        (["search", "otter", "--peer-deadline", "2m"], "expected 60 at most"),
+        (["peer", "--peer-key", KEY, "--listen", "", "--certificate", "none.pem"], "address to listen on is empty"),
+        (["peer", "--idle", "5m"], "add --crawl"),
+        (["peer", "--preview", "--as-of", "2020-01-01"], "as it is now"),
+        (["peer", "remove", "lab.test:8997", "--peers", "lab.test"], "did you mean http://lab.test:8996"),
+        (["study", "peers", "1"], "the number of peers must be"),
     ],
 )
 def test_mistakes_are_explained(cli, arguments, message):

@@ -1,4 +1,4 @@
-"""Five `squeal peer` processes. The user lists only the first, which lists two, which list one each."""
+"""Five `squeal peer` processes. The user lists only the first, which lists the others."""
 
 import os
 import subprocess
@@ -11,7 +11,7 @@ from squeal.errors import PartialAnswer
 from squeal.helpers.peering.messages import write_query
 from tests.peers.harness import KEY, page, post, query, search
 
-LISTS = {"eve": [], "dee": [], "cai": ["eve"], "bo": ["dee"], "ana": ["bo", "cai"]}
+LISTS = {"eve": [], "dee": [], "cai": [], "bo": [], "ana": ["bo", "cai", "dee", "eve"]}
 TARGET = "http://rivers.test/holts"
 BACKLINKS = "SELECT source_url, anchor, contributor FROM rlink WHERE dest_url = ? AND helper = 'peers' ORDER BY 1"
 
@@ -45,7 +45,6 @@ def test_five_peers_answer_what_none_could_and_go_on_when_one_is_killed(fill, me
         assert search(web) == [(f"http://{name}.test/", name) for name in everyone]
         links = [(f"http://{name}.test/", f"by {name}", name) for name in everyone]
         assert web.execute(BACKLINKS, [TARGET]).fetchall() == links
-        assert [name for _, name in search(member(addresses["ana"], peer_ttl=2))] == ["ana", "bo", "cai"]
 
         for address in addresses.values():
             assert post(address, write_query(query()), key=None) == (401, b"")
@@ -55,12 +54,15 @@ def test_five_peers_answer_what_none_could_and_go_on_when_one_is_killed(fill, me
         processes["bo"].wait()
         with pytest.raises(PartialAnswer, match=addresses["bo"]) as partial:
             search(web)
-        assert [name for _, name in partial.value.rows] == ["ana", "cai", "eve"]
+        assert [name for _, name in partial.value.rows] == ["ana", "cai", "dee", "eve"]
 
-        # The way to dee was through bo, but an earlier response told of it.
-        web.approve_peers(addresses["dee"])
         web.remove_peers(addresses["bo"])
         assert web.execute(BACKLINKS, [TARGET]).fetchall() == [link for link in links if link[2] != "bo"]
 
         processes["ana"].terminate()
         assert processes["ana"].wait() == 0
+
+        # The way to the others was through ana, but its responses told of them.
+        web.remove_peers(addresses["ana"])
+        web.approve_peers([addresses[name] for name in ("cai", "dee", "eve")])
+        assert web.execute(BACKLINKS, [TARGET]).fetchall() == links[2:]

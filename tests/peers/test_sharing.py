@@ -90,6 +90,20 @@ def test_the_preview_lists_the_pages_and_points_out_slips(ana, cli):
         assert slip in note
 
 
+@pytest.mark.parametrize("withheld", ["http://example.org/drafts/", "https://www.example.org/Drafts"])
+def test_withholding_covers_every_spelling_that_sharing_does(fill, withheld):
+    kept = ["www.example.org/drafts/a", "example.org:8080/drafts/a", "example.org/%64rafts/a", "example.org/drafts"]
+    others = [SITE + "draftsman", "http://myexample.org/drafts/a"]
+    web = fill("ana", {url: page("Otter") for url in [*(f"http://{url}" for url in kept), *others]})
+    assert len(shared(web, crawls=True)) == 6
+    assert shared(web, crawls=True, withheld=(withheld,)) == others
+
+
+def test_crawls_of_private_hosts_alone_are_pointed_out(fill, cli):
+    fill("ana", {SECRETS["intranet"]: page("Plans")})
+    assert "needs --share HOST" in cli("peer", "--preview", "--db", "ana.db", "--share-crawls")[2]
+
+
 def test_a_topic_shares_the_pages_of_its_crawl(ana):
     ana.crawl(OPEN, topic="rivers", max_pages=1)
     assert (shared(ana, topics=("rivers",)), shared(ana, topics=("seas",))) == ([OPEN], [])

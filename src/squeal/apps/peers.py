@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from squeal.errors import ProgrammingError
+from squeal.errors import ProgrammingError, did_you_mean
 from squeal.helpers.peering import wire
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import NOTHING, Query, Response
 from squeal.relations.relation import Context
-from squeal.settings import peer_address
+from squeal.settings import Settings, peer_address
 from squeal.store import peers
 from squeal.store.database import Store
 
@@ -35,7 +35,10 @@ def list_peers(context: Context) -> list[Peer]:
         group.conclude(query, NOTHING, sent)
     elif not settings.peer_key:
         job.notice("no peer was asked, as peer-key is not set")
-    states = group.states()
+    if not (states := group.states()):
+        job.notice("no peer is known: list some in the setting peers, or run squeal peer approve ADDRESS")
+    elif "peers" not in settings.helpers:
+        job.notice("your queries do not go to these until you add peers to the setting helpers")
     known = {row.address: (row.name or None, row.via) for row in peers.learnt(context.store, states)}
     return [
         Peer(address, state, *known.get(address, (None, None)), _status(responses.get(address)))
@@ -43,17 +46,26 @@ def list_peers(context: Context) -> list[Peer]:
     ]
 
 
-def decide(store: Store, typed: Iterable[str], state: str) -> list[str]:
-    addresses = []
-    for text in typed:
-        try:
-            addresses.append(peer_address(text))
-        except ValueError as error:
-            raise ProgrammingError(f"bad address for a peer: {error}") from None
+def decide(store: Store, settings: Settings, typed: Iterable[str], state: str) -> list[str]:
+    known = {*settings.peers, *peers.addresses(store)}
+    addresses = [_meant(text, known) for text in typed]
+    for address in addresses:
+        if state == peers.REMOVED and address not in known:  # or the peer that was meant would go on getting the key
+            raise ProgrammingError(f"no such peer: {address}{did_you_mean(address, known)}; see squeal peer list")
     with store.writing():
         for address in addresses:
             peers.set_state(store, address, state)
     return addresses
+
+
+def _meant(text: str, known: Collection[str]) -> str:
+    """An address without a scheme is that of the HTTPS peer, if one is known there."""
+    try:
+        address = peer_address(text)
+    except ValueError as error:
+        raise ProgrammingError(f"bad address for a peer: {error}") from None
+    secure = address.replace("http:", "https:", 1)
+    return secure if "://" not in text and secure in known else address
 
 
 def _status(response: Response | None) -> str | None:

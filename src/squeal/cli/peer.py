@@ -12,12 +12,20 @@ from squeal.cli.messages import say
 from squeal.cli.options import add_settings, connect, given_settings, port, positive, seconds
 from squeal.cli.report import Report
 from squeal.cli.waiting import until_stopped
+from squeal.errors import ProgrammingError
 from squeal.net.addresses import is_loopback
-from squeal.settings import load_settings
+from squeal.settings import PEER_PORT, load_settings
 from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.peer.sharing import Choice
+
+_ACTIONS = {
+    "key": "print a new key for a group",
+    "list": "show the known peers, and whether they answer",
+    "approve": "let peers have the key and your queries",
+    "remove": "send peers nothing more",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,21 +40,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("serving").add_argument
     add("--name", default="", help="shown to colleagues beside your results (default: your address)")
     add("--listen", default="127.0.0.1", metavar="ADDRESS", help="an address of this machine (default: 127.0.0.1)")
-    add("--port", type=port, default=8996, metavar="N", help="0 for any free one (default: 8996)")
+    add("--port", type=port, default=PEER_PORT, metavar="N", help=f"0 for any free one (default: {PEER_PORT})")
     add("--certificate", type=Path, metavar="FILE", help="serve HTTPS with this PEM certificate")
     add("--private-key", type=Path, metavar="FILE", help="the certificate's key, unless it is in the same file")
     add("--crawl", action="store_true", help="when idle, crawl for your bookmark folders and past searches")
-    add("--idle", type=seconds, default=60, metavar="TIME", help="quiet before each such crawl (default: 60s)")
-    add("--max-pages", type=positive, default=100, metavar="N", help="for each such crawl (default: 100)")
+    add("--idle", type=seconds, metavar="TIME", help="quiet before each such crawl (default: 60s)")
+    add("--max-pages", type=positive, metavar="N", help="for each such crawl (default: 100)")
     actions = parser.add_subparsers(title="instead of serving", dest="action", metavar="ACTION")
-    actions.add_parser("key", help="print a new key for a group")
-    actions.add_parser("list", help="show the known peers, and whether they answer")
-    for name, summary in (
-        ("approve", "let peers have the key and your queries"),
-        ("remove", "send peers nothing more"),
-    ):
-        actions.add_parser(name, help=summary).add_argument("addresses", nargs="+", metavar="ADDRESS")
-    for action in actions.choices.values():
+    for name, summary in _ACTIONS.items():
+        action = actions.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        if name in ("approve", "remove"):
+            action.add_argument("addresses", nargs="+", metavar="ADDRESS", help="HOST[:PORT], or https://HOST:PORT")
         add_settings(action)
 
 
@@ -111,6 +115,9 @@ def _serve(arguments: argparse.Namespace) -> int:
 
     settings = load_settings(**given_settings(arguments))
     where = Listening(arguments.listen, arguments.port, arguments.certificate, arguments.private_key)
-    idle = IdleCrawl(arguments.idle, arguments.max_pages) if arguments.crawl else None
+    plan = {name: value for name, value in (("after", arguments.idle), ("max_pages", arguments.max_pages)) if value}
+    if plan and not arguments.crawl:
+        raise ProgrammingError("--idle and --max-pages are for the idle crawl: add --crawl")
+    idle = IdleCrawl(**plan) if arguments.crawl else None
     asyncio.run(serve())
     return status.COMPLETE

@@ -30,7 +30,7 @@ class PeerMethods(BaseConnection):
         from squeal.store.peers import APPROVED
 
         with self._in_use():
-            return decide(self._store, listed(addresses), APPROVED)
+            return decide(self._store, self.settings, listed(addresses), APPROVED)
 
     def remove_peers(self, addresses: str | Iterable[str]) -> list[str]:
         """Send nothing more to these, even if they are listed, and do not offer them for approval again."""
@@ -38,7 +38,7 @@ class PeerMethods(BaseConnection):
         from squeal.store.peers import REMOVED
 
         with self._in_use():
-            return decide(self._store, listed(addresses), REMOVED)
+            return decide(self._store, self.settings, listed(addresses), REMOVED)
 
     def study_peers(
         self,
@@ -58,7 +58,7 @@ class PeerMethods(BaseConnection):
         """Simulate `size` peers, each with `pages` stored pages on a topic. Gives a point for every `step` rounds."""
         from squeal.apps.studies.peers import Plan, study_peers
 
-        check_at_least(2, size=size)
+        check_at_least(2, **{"the number of peers": size})
         check_at_least(1, rounds=rounds, step=step, neighbours=neighbours, ttl=ttl, pages=pages)
         check_at_least(0, random_seed=random_seed)
         plan = Plan(size, pages, rounds, step or -(-rounds // 4), neighbours, ttl, random_seed)

@@ -44,8 +44,8 @@ async def serving(
     """The peer's address and how many pages it shares, while it runs."""
     if not settings.peer_key:
         raise ProgrammingError("a peer needs the group's key: set SQUEAL_PEER_KEY (squeal peer key makes one)")
-    if settings.as_of:
-        raise ProgrammingError("a peer shares the store as it is now, so as-of cannot be set")
+    if not where.host.strip():  # as from a variable that is not set; to a socket it means every address
+        raise ProgrammingError("the address to listen on is empty")
     if idle and settings.offline:
         raise ProgrammingError("the idle crawl needs the network, but offline is set")
     tls = _tls(where)

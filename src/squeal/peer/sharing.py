@@ -6,9 +6,10 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from squeal import urls
-from squeal.errors import did_you_mean
+from squeal.errors import ProgrammingError, did_you_mean
 from squeal.helpers.peering.discretion import has_credentials
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import MAX_URL
@@ -35,7 +36,7 @@ class Choice:
     crawls: bool = False  # all that was crawled or imported
     bookmarks: bool = False
     idle_crawls: bool = False
-    withheld: tuple[str, ...] = ()  # as `sites`
+    withheld: tuple[str, ...] = ()  # normalised URLs too
 
 
 @contextmanager
@@ -55,24 +56,38 @@ def doubts(store: Store, choice: Choice, shared: Sequence[GoodPage]) -> list[str
     """The parts of a choice that have no effect, as a slip in one would otherwise go unseen."""
     stored = good_pages(store, NOW) if choice.withheld else []
     topics = {topic for (topic,) in store.rows("SELECT DISTINCT topic FROM squeal_relevance")}
-
-    def missing(roots: Sequence[str], pages: Sequence[GoodPage]) -> list[str]:
-        return [root for root in roots if not any(urls.is_under(page.url, root) for page in pages)]
-
     return [
         *(
-            f"nothing under {root} is shared so far; check the spelling, and name a private host in full"
-            for root in missing(choice.sites, shared)
+            f"nothing under {root} is shared so far; check the spelling, and name a private host or a bookmark in full"
+            for root in choice.sites
+            if not any(urls.is_under(page.url, root) for page in shared)
         ),
-        *(f"no stored page is under {root}, so nothing is withheld by it" for root in missing(choice.withheld, stored)),
+        *(
+            f"no stored page is under {root}, so nothing is withheld by it"
+            for root in choice.withheld
+            if not any(_withholds(root, page.url) for page in stored)
+        ),
+        *["no crawled page is shared so far; one on a private host needs --share HOST"]
+        * (choice.crawls and not shared),
         *(f"no crawl has the topic “{t}”{did_you_mean(t, topics)}" for t in choice.topics if t not in topics),
     ]
+
+
+def _withholds(root: str, url: str) -> bool:
+    """Wider than sharing, so that a slip keeps too much back: any subdomain or port, and any spelling of the path."""
+    domain = (urls.host(root) or "").removeprefix("www.")
+    if not f".{urls.host(url)}".endswith(f".{domain}"):
+        return False
+    folder, path = (unquote(one.split("/", 3)[3]).casefold().rstrip("/") for one in (root, url))
+    return not folder or (path.startswith(folder) and path[len(folder) :][:1] in "/?&;.")
 
 
 class Share:
     """The choice, applied to the store as it is at one moment."""
 
     def __init__(self, store: Store, settings: Settings, choice: Choice) -> None:
+        if settings.as_of:
+            raise ProgrammingError("a peer shares the store as it is now, so as-of cannot be set")
         self._store, self._choice = store, choice
         self.discretion = Group(store, settings).discretion([urls.host(site) or "" for site in choice.sites])
         self._private_bookmarks: set[str] = set()
@@ -86,7 +101,7 @@ class Share:
     def admits(self, page: GoodPage) -> bool:
         """For a current, good page that does not say noindex."""
         choice, url = self._choice, page.url
-        if has_credentials(url) or len(url) > MAX_URL or any(urls.is_under(url, root) for root in choice.withheld):
+        if has_credentials(url) or len(url) > MAX_URL or any(_withholds(root, url) for root in choice.withheld):
             return False
         roots = [root for root in choice.sites if urls.is_under(url, root)]
         # Naming a domain lets out none of its private subdomains, and naming a folder nothing else on its host.

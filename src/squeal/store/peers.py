@@ -29,6 +29,10 @@ def states(store: Store) -> dict[str, str]:
     return dict(store.db.execute("SELECT address, state FROM squeal_peer WHERE state IS NOT NULL"))
 
 
+def addresses(store: Store) -> list[str]:
+    return [address for (address,) in store.rows("SELECT address FROM squeal_peer")]
+
+
 def set_state(store: Store, address: str, state: str) -> None:
     store.rows(
         "INSERT INTO squeal_peer (address, state) VALUES (?, ?2) ON CONFLICT DO UPDATE SET state = ?2", (address, state)
@@ -58,7 +62,7 @@ def note_search(store: Store, words: str) -> None:
 
 
 def searches(store: Store) -> list[str]:
-    """The owner's own, latest first. Those of other peers are never written down."""
+    """The owner's own, latest first. Those of other peers are not kept here."""
     return [words for (words,) in store.rows("SELECT words FROM squeal_peer_search ORDER BY asked_at DESC")]
 
 

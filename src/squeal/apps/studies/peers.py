@@ -18,6 +18,7 @@ from squeal.formats import plots
 from squeal.helpers.peering.messages import Query
 from squeal.helpers.peering.routing import BEST, ROUTINGS, merged
 from squeal.relations.relation import Context
+from squeal.wording import counted
 
 MAX_SIZE = 5000  # the distances between all pairs are worked out
 
@@ -65,7 +66,8 @@ def study_peers(
         raise ProgrammingError(f"a study can have {MAX_SIZE:,} peers at most")
     image_format = plots.format_of(plot) if plot else ""
     world = World(context, plan.size, plan.pages, Random(plan.random_seed))
-    context.job.notice(f"{plan.size:,} peers hold {world.pages_each:,} pages each, and {len(world.indexed):,} in all")
+    each = counted(world.pages_each, "page")
+    context.job.notice(f"{plan.size:,} peers hold {each} each, and {len(world.indexed):,} in all")
     networks = {name: Network(plan.size, name, plan.neighbours, plan.random_seed) for name in routings or ROUTINGS}
     rounds: dict[str, list[_Round]] = {name: [] for name in networks}
     for number in range(1, plan.rounds + 1):

@@ -13,7 +13,7 @@ from squeal import urls
 from squeal.helpers.privacy import without_credentials
 from squeal.helpers.questions import MAX_QUERY
 from squeal.mining.terms import language_of, terms
-from squeal.settings import MAX_PEER_DEADLINE, MAX_PEER_TTL, peer_address
+from squeal.settings import MAX_PEER_DEADLINE, peer_address
 
 VERSION = 1
 PATH = "/6s"
@@ -21,6 +21,7 @@ KINDS = ("search", "backlinks", "profile")
 
 MAX_QUERY_BYTES = 64_000
 MAX_RESPONSE_BYTES = 8_000_000  # more than a response at all the other limits takes
+MAX_TTL = 4
 MAX_TERMS = 32
 MAX_WANTED = 500
 MAX_RESULTS = 1000  # in a response, counting a page once for each contributor
@@ -108,7 +109,7 @@ def read_query(data: bytes) -> Query:
         kind,
         text,
         routing_terms(kind, text),
-        _whole(message.get("ttl"), 0, MAX_PEER_TTL - 1, "ttl"),
+        _whole(message.get("ttl"), 0, MAX_TTL - 1, "ttl"),
         _whole(message.get("wanted"), 1, MAX_WANTED, "wanted"),
         _number(message.get("seconds"), 0, MAX_PEER_DEADLINE, "seconds"),
         tuple(map(_address, _list(message.get("asked"), MAX_PEERS, "asked"))),

@@ -22,6 +22,7 @@ from squeal.helpers.peering.messages import (
 # Real peers use the first. The others are there to be compared with it.
 ROUTINGS = ("learned", "profiles-only", "greedy", "random-known")
 
+TTL = 2  # with one hop nobody is discovered; with three, choosing well gains nothing over chance
 GAMMA = 0.3  # the learning rate
 ALPHA = 0.8  # the focused profile's share of a peer's promise
 BEST = 10  # results that a peer is judged by

@@ -14,7 +14,7 @@ from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Session, 
 from squeal.helpers.peering import holdings, wire
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import MAX_URL, MAX_WANTED, NOTHING, Contribution, Query, Result, routing_terms
-from squeal.helpers.peering.routing import BEST, merged, quality
+from squeal.helpers.peering.routing import BEST, TTL, merged, quality
 from squeal.helpers.session import HttpSession
 from squeal.settings import Settings
 from squeal.store import peers
@@ -46,7 +46,7 @@ class Peers(Helper):
 
     async def _ask(self, session: HttpSession, kind: str, text: str) -> list[tuple[Result, str]]:
         settings, group = self.settings, Group(session.store, self.settings)
-        if not group.trusted():
+        if not (trusted := group.trusted()):
             raise HelperFailed("there are none: list some in the setting peers, or run squeal peer approve ADDRESS")
         if group.discretion().mentions_secret(text):
             session.notice("not asked about private addresses (see peer-hosts) or URLs with credentials")
@@ -54,7 +54,7 @@ class Peers(Helper):
         wanted, seconds = min(session.wanted, MAX_WANTED), settings.peer_deadline
         terms = routing_terms(kind, text)
         avoided = (*self._down, *(address for address, state in group.states().items() if state == peers.REMOVED))
-        query = Query(secrets.token_hex(16), kind, text, terms, settings.peer_ttl, wanted, seconds, avoided)
+        query = Query(secrets.token_hex(16), kind, text, terms, TTL, wanted, seconds, avoided)
         onward, chosen = group.route(query)
         if not chosen:
             if not self._down:
@@ -70,6 +70,9 @@ class Peers(Helper):
         for address, reason in response.failures:
             session.incomplete(f"{address}: {reason}")
         _advise(session, group, chosen, response.contributions)
+        reached = {*self._down, *chosen, *(part.address for part in response.contributions)}
+        if len(chosen) == settings.peer_neighbours and not reached.issuperset(trusted):
+            session.notice(f"only the most promising were asked; with peer-neighbours {len(trusted)}, all yours are")
         if kind == "search":
             with suppress(OperationalError), session.store.writing(PATIENCE):
                 peers.note_search(session.store, text)

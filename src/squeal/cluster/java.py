@@ -1,4 +1,4 @@
-"""Spark's Java process, when it is we who start it: no greetings on stderr, and gone when Python is."""
+"""Spark's Java process, started without greetings on stderr, interrupted, and gone when Python is."""
 
 from __future__ import annotations
 
@@ -8,9 +8,14 @@ import subprocess
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 _GREETINGS = (b"WARNING: Using incubator modules", b"Setting default log level", b"To adjust logging level")
 _SECONDS_TO_END = 20
+_TRIES_TO_CANCEL = 5
 
 
 def start(conf: Mapping[str, str]) -> None:
@@ -28,6 +33,16 @@ def start(conf: Mapping[str, str]) -> None:
         os.close(writing)
     SparkContext._ensure_initialized(gateway=gateway)
     atexit.register(_end, gateway.proc)
+
+
+def cancel_jobs(spark: SparkSession) -> None:
+    """After Ctrl-C. Py4J is then dropping its connection, and may drop the next one with it."""
+    from py4j.protocol import Py4JError
+
+    for _ in range(_TRIES_TO_CANCEL):
+        with suppress(Py4JError):
+            spark.sparkContext.cancelAllJobs()
+            return
 
 
 def _pass_on(pipe: int) -> None:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from squeal.cluster import java
 from squeal.cluster.hadoop import HadoopFiles, hadoop_path
 from squeal.formats.lake import layout
 from squeal.formats.lake.commits import SCRATCH, Commit, Log, folder_of
@@ -45,7 +46,7 @@ class Lake:
         try:
             yield
         except KeyboardInterrupt:
-            self.spark.sparkContext.cancelAllJobs()  # or they would go on fetching
+            java.cancel_jobs(self.spark)  # or they would go on fetching
             raise
         finally:
             self.log.files.remove(self._scratch)

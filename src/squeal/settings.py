@@ -137,12 +137,17 @@ def _host_name(value: object) -> str:
 
 
 def peer_address(value: object) -> str:
-    """`scheme://host[:port]`, with nothing else that could carry a secret or lead the key elsewhere."""
+    """`scheme://host[:port]`, with nothing else that could carry a secret or lead the key elsewhere.
+
+    Unless they are given, the port is the peers' own, and the scheme is HTTPS beyond this machine.
+    """
     from squeal import urls
 
     text = str(value).strip()
-    if "://" not in text and not re.search(r":\d+/?$", text):  # or the key would go to that host's web server
+    if "://" not in text and not re.search(r":\d+/?$", text):
         text = f"{text.removesuffix('/')}:{PEER_PORT}"
+    if "://" not in text and not re.match(r"(localhost|127(\.\d+){3}|\[::1\]):", text, re.IGNORECASE):
+        text = f"https://{text}"
     url = urls.normalize(text) if len(text) <= 270 and text.isprintable() else None
     if url is None or not urls.is_http(url) or url != f"{urls.origin(url)}/" or len(url) > 270:
         raise ValueError("expected a host and port such as https://lab.example.org:8996, without a path or password")

@@ -76,11 +76,16 @@ def test_peers_that_were_left_out_are_pointed_out(lab, member):
     assert notices(peer_neighbours=6) == []
 
 
-def test_a_short_address_means_the_usual_port_and_a_known_https_peer(member):
-    web = member("https://a.test:8996", offline=True)
-    assert web.remove_peers("a.test") == web.approve_peers("a.test:8996") == ["https://a.test:8996"]
-    typed = ["b.test", "[::1]", "b.test:80", "https://b.test"]
-    assert web.approve_peers(typed) == ["http://b.test:8996", "http://[::1]:8996", "http://b.test", "https://b.test"]
+def test_a_short_address_means_the_usual_port_and_https_beyond_this_machine(member):
+    meant = {
+        "a.test": "https://a.test:8996",
+        "10.0.0.1:80": "https://10.0.0.1:80",
+        "127.0.0.1.a.test": "https://127.0.0.1.a.test:8996",
+        "[::1]": "http://[::1]:8996",
+        "localhost:1": "http://localhost:1",
+        "http://a.test": "http://a.test",
+    }
+    assert member(offline=True).approve_peers(meant) == list(meant.values())
 
 
 def test_the_list_says_what_is_still_to_be_set(cli):
@@ -123,6 +128,10 @@ def test_a_private_address_is_not_sent_unless_named_and_then_not_to_a_public_pee
     relay, is_public = lab.peer("relay", peers=address), privacy.is_public
     monkeypatch.setattr(privacy, "is_public", lambda url: url == address or is_public(url))
     assert sent(member(address, peer_hosts="wiki.internal")) == sent(member(relay, peer_hosts="wiki.internal")) == []
+    for hosts, count in (("intra.example.org", 0), ((), 2)):  # an ordinary name, which the relay cannot tell apart
+        for first in (address, relay):
+            search(member(first, peer_hosts=hosts), "see intra.example.org")
+        assert len(requests) == count
 
 
 def test_a_slow_peer_behind_a_relay_costs_only_its_own_part_and_only_once(lab, member):
@@ -157,6 +166,14 @@ def test_a_bad_response_is_a_failure_of_that_peer_alone(lab, member):
     )
 
 
+def test_a_peer_of_another_version_says_so(lab, member):
+    async def refuse(_):
+        return http.Response(status=400, text="bad query: it is not in version 2\x1b")
+
+    address, _ = lab.impostor(refuse)
+    assert partial(member(address))[1] == [f"peers: {address}: HTTP 400 bad query: it is not in version 2"]
+
+
 def test_what_was_learnt_lasts_and_leads_to_the_right_peer(fill, lab, member):
     for name, site, title in (("ana", A, "Otters"), ("bo", B, "Volcanoes")):
         fill(name, {site: page(title)})
@@ -166,7 +183,7 @@ def test_what_was_learnt_lasts_and_leads_to_the_right_peer(fill, lab, member):
     assert [search(web, words) for words in ("otter", "volcano") * 3] == [[(A, "ana")], [(B, "bo")]] * 3
 
 
-def test_the_server_drops_repeats_keeps_its_limits_and_writes_no_query_down(lab, fill, monkeypatch):
+def test_the_server_drops_repeats_keeps_its_limits_and_logs_no_query(lab, fill, monkeypatch):
     monkeypatch.setattr(peer_server, "RATE", Rate(4, 3600))
     behind, requests = lab.impostor(saying(having("bo", B)))
     address, asked = lab.peer("ana", peers=behind), query(ttl=1)
@@ -195,7 +212,9 @@ def test_https_with_the_groups_own_authority(fill, lab, member, tmp_path):
     fill("ana", {A: page("Otters")})
     address = lab.peer("ana", Choice(sites=(A,)), Listening(certificate=tmp_path / "ana.pem"))
     assert search(member(address, peer_ca=tmp_path / "ca.pem")) == [(A, "ana")]
-    assert "certificate" in partial(member(address))[1][0]
+    (unvouched,) = partial(member(address))[1]
+    assert ("certificate" in unvouched, "with http://" in unvouched) == (True, False)
+    assert "list it with http://" in partial(member(lab.peer("bo").replace("http:", "https:")))[1][0]
 
 
 def test_similar_homepage_and_moved_gain_from_peers(fill, lab, member, connect, server, tmp_path):
@@ -235,7 +254,7 @@ def test_similar_homepage_and_moved_gain_from_peers(fill, lab, member, connect, 
         (["peer", "--peer-key", KEY, "--listen", "", "--certificate", "none.pem"], "address to listen on is empty"),
         (["peer", "--idle", "5m"], "add --crawl"),
         (["peer", "--preview", "--as-of", "2020-01-01"], "as it is now"),
-        (["peer", "remove", "lab.test:8997", "--peers", "lab.test"], "did you mean http://lab.test:8996"),
+        (["peer", "remove", "lab.test:8997", "--peers", "lab.test"], "did you mean https://lab.test:8996"),
         (["study", "peers", "1"], "the number of peers must be"),
     ],
 )

@@ -1,9 +1,10 @@
 import json
 import random
+from zlib import crc32
 
 import pytest
 
-from squeal.helpers.peering import messages
+from squeal.helpers.peering import messages, wire
 from squeal.helpers.peering.messages import BadMessage, Contribution, Failure, Response, Result
 from tests.peers.harness import query
 
@@ -36,6 +37,18 @@ def paths(value, path=()):
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
         yield (*path, key)
         yield from paths(inner, (*path, key))
+
+
+def test_the_ids_of_terms_are_part_of_the_protocol():
+    """Profiles carry them, so a change to stemming or hashing needs a new version."""
+    stems = (b"sea", b"otter", b"swim")
+    assert (messages.VERSION, messages.routing_terms("search", "Sea otters swimming")) == (1, tuple(map(crc32, stems)))
+
+
+def test_a_loopback_address_from_another_machine_is_on_that_machine():
+    parts, (failure,) = wire.as_seen_here(RESPONSE, OTHER)
+    assert [one.address for one in (*parts, failure)] == ["http://lab.example.org:1", OTHER, "http://lab.example.org:2"]
+    assert wire.as_seen_here(RESPONSE, SENDER) == RESPONSE
 
 
 def test_messages_are_read_as_written():

@@ -62,6 +62,19 @@ def test_hearsay_neither_overrules_a_peer_nor_marks_it_as_down():
     assert own.known["c"].promise([1]) == 0
 
 
+def test_a_peer_that_only_a_relay_cannot_reach_keeps_its_place():
+    own = node(a=Acquaintance(), b=Acquaintance(profile={1: 0.5}))
+    joined = own.conclude(ASKED, NOTHING, [Response((part("a"),), failed("b", "down").failures)])
+    assert (joined.failures, own.known["b"].promise([1])) == ((("b", "down"),), 0.4)
+
+
+def test_a_peer_that_had_nothing_is_preferred_once_it_has_crawled_the_topic():
+    own = node(a=Acquaintance())
+    own.conclude(ASKED, NOTHING, [Response((part("a"),))])
+    own.conclude(query(terms=(3,)), NOTHING, [Response((part("a", profile={1: 0.5}),))])
+    assert own.known["a"].promise([1]) == 0.4
+
+
 def test_only_the_best_pages_travel_on_with_all_who_have_them():
     x, y, z = Result("x", 0.9), Result("y", 0.5), Result("z", 0.1)
     response = Response((part("a", results=(x, z)), part("b", results=(x, y)), part("c", results=(z,))))

@@ -175,10 +175,19 @@ def test_pages_are_withheld_while_an_idle_crawl_runs_and_after_it_crashed(fill):
     web = fill("ana", {OPEN: page("Before")})
     peers.begin_idle_crawl(web._store)
     fill("ana", {SITE + "during": page("During")})
-    assert shared(web, crawls=True) == [OPEN]
+    assert (shared(web, crawls=True), shared(web, idle_crawls=True)) == ([OPEN], [])
     peers.end_idle_crawl(web._store, None)
     fill("ana", {SITE + "then": page("Afterwards")})
     assert shared(web, crawls=True) == [OPEN, SITE + "then"]
+    assert shared(web, idle_crawls=True) == []
+    assert shared(web, idle_crawls=True, crawls=True) == [SITE + "during", OPEN, SITE + "then"]
+
+
+def test_a_repeated_search_keeps_its_place(web, monkeypatch):
+    for moment, words in enumerate(("otter", "kelp", "otter")):
+        monkeypatch.setattr(peers, "now", moment.__int__)
+        peers.note_search(web._store, words)
+    assert peers.searches(web._store) == ["kelp", "otter"]
 
 
 def test_a_peer_crawls_when_idle_and_then_shares_if_asked_to(fill, lab, server):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from squeal.errors import ProgrammingError, did_you_mean
@@ -48,7 +48,7 @@ def list_peers(context: Context) -> list[Peer]:
 
 def decide(store: Store, settings: Settings, typed: Iterable[str], state: str) -> list[str]:
     known = {*settings.peers, *peers.addresses(store)}
-    addresses = [_meant(text, known) for text in typed]
+    addresses = list(map(_address, typed))
     for address in addresses:
         if state == peers.REMOVED and address not in known:  # or the peer that was meant would go on getting the key
             raise ProgrammingError(f"no such peer: {address}{did_you_mean(address, known)}; see squeal peer list")
@@ -58,14 +58,11 @@ def decide(store: Store, settings: Settings, typed: Iterable[str], state: str) -
     return addresses
 
 
-def _meant(text: str, known: Collection[str]) -> str:
-    """An address without a scheme is that of the HTTPS peer, if one is known there."""
+def _address(text: str) -> str:
     try:
-        address = peer_address(text)
+        return peer_address(text)
     except ValueError as error:
         raise ProgrammingError(f"bad address for a peer: {error}") from None
-    secure = address.replace("http:", "https:", 1)
-    return secure if "://" not in text and secure in known else address
 
 
 def _status(response: Response | None) -> str | None:

@@ -50,7 +50,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, summary in _ACTIONS.items():
         action = actions.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         if name in ("approve", "remove"):
-            action.add_argument("addresses", nargs="+", metavar="ADDRESS", help="HOST[:PORT], or https://HOST:PORT")
+            action.add_argument(
+                "addresses", nargs="+", metavar="ADDRESS", help="HOST[:PORT], or http://HOST:PORT without TLS"
+            )
         add_settings(action)
 
 

@@ -110,8 +110,8 @@ class Share:
         key = urls.loose(url)
         if key in self._private_bookmarks or key in self._bookmarks:
             return key in map(urls.loose, roots) or (choice.bookmarks and key not in self._private_bookmarks)
-        if page.url_id in self._idle:
-            return choice.idle_crawls
+        if page.url_id in self._idle and (self._idle[page.url_id] or not choice.idle_crawls):
+            return choice.idle_crawls  # one in doubt must be chosen both as the idle crawl's and as the owner's
         return bool(roots) or page.url_id in self._on_topic or (choice.crawls and self._was_crawled(page))
 
     def _was_crawled(self, page: GoodPage) -> bool:

@@ -54,7 +54,8 @@ def keep(store: Store, rows: Iterable[Learnt]) -> None:
 
 
 def note_search(store: Store, words: str) -> None:
-    store.rows("REPLACE INTO squeal_peer_search VALUES (?, ?)", (words, now()))
+    """A repeat keeps its place, or the idle crawl's own searches would keep old ones new."""
+    store.rows("INSERT OR IGNORE INTO squeal_peer_search VALUES (?, ?)", (words, now()))
     store.rows(
         "DELETE FROM squeal_peer_search WHERE words IN "
         f"(SELECT words FROM squeal_peer_search ORDER BY asked_at DESC LIMIT -1 OFFSET {_KEPT_SEARCHES})"
@@ -73,15 +74,17 @@ def begin_idle_crawl(store: Store) -> None:
 
 
 def end_idle_crawl(store: Store, url_ids: Collection[int] | None) -> None:
-    """`url_ids` are the pages that it asked for. After a crash nobody knows, and all new pages are put down to it."""
+    """`url_ids` are the pages that it asked for. After a crash nobody knows, and all new pages are in doubt."""
     if store.value(f"SELECT {_IDLE_SINCE}") is None:
         return
     with store.writing():
-        new = [(url_id,) for (url_id,) in store.rows(_NEW_SINCE) if url_ids is None or url_id in url_ids]
-        store.db.executemany("INSERT OR IGNORE INTO squeal_idle_page VALUES (?)", new)
+        new = [url_id for (url_id,) in store.rows(_NEW_SINCE) if url_ids is None or url_id in url_ids]
+        rows = [(url_id, url_ids is not None) for url_id in new]
+        store.db.executemany("INSERT OR IGNORE INTO squeal_idle_page VALUES (?, ?)", rows)
         store.rows("DELETE FROM squeal_derived WHERE name = ?", (_IDLE_MARK,))
 
 
-def idle_pages(store: Store) -> set[int]:
-    """Their URL ids. While an idle crawl runs, every new page counts as one of them."""
-    return {url_id for (url_id,) in store.rows(f"SELECT url_id FROM squeal_idle_page UNION ALL {_NEW_SINCE}")}
+def idle_pages(store: Store) -> dict[int, bool]:
+    """By URL id, whether it is certain. While an idle crawl runs, a new page may be its own or the owner's."""
+    sql = f"SELECT url_id, 0 FROM ({_NEW_SINCE}) UNION ALL SELECT url_id, is_certain FROM squeal_idle_page"
+    return {url_id: bool(is_certain) for url_id, is_certain in store.rows(sql)}

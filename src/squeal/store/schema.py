@@ -266,7 +266,7 @@ CREATE TABLE squeal_peer (
 
 -- The owner's latest searches of peers, and the pages that crawling for those and for bookmarks first brought.
 CREATE TABLE squeal_peer_search (words TEXT PRIMARY KEY, asked_at INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE squeal_idle_page (url_id INTEGER PRIMARY KEY);
+CREATE TABLE squeal_idle_page (url_id INTEGER PRIMARY KEY, is_certain INTEGER NOT NULL);
 
 -- Hosts that the user wrote into a table, for the private-address rule.
 CREATE TABLE squeal_written_host (

@@ -39,6 +39,10 @@ class Discretion:
     def mentions_secret(self, text: str) -> bool:
         return bool(_TOKEN.search(text)) or any(map(self.is_secret, privacy.addresses_in(text)))
 
+    def mentions_private(self, text: str) -> bool:
+        """Also of a host that was let out."""
+        return any(urls.host(url) in self.named or self.is_private(url) for url in privacy.addresses_in(text))
+
     def redacted(self, text: str | None) -> str | None:
         def is_unfit(word: str) -> bool:
             return len(word) > _LONGEST_WORD or self.mentions_secret(word)

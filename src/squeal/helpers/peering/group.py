@@ -41,7 +41,7 @@ class Group:
     def route(self, query: Query) -> tuple[Query, list[str]]:
         """A private address that was let out still goes to no peer on the public Internet, at any hop."""
         reachable = self.trusted() if self._settings.uses_network else []
-        if privacy.mentions_confidential(query.text):
+        if query.is_internal or privacy.mentions_confidential(query.text):
             reachable = [address for address in reachable if not privacy.is_public(address)]
         return self._node(reachable).route(query, reachable)
 

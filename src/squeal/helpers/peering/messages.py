@@ -47,6 +47,7 @@ class Query(NamedTuple):
     wanted: int
     seconds: float  # within which the response is due
     asked: tuple[str, ...] = ()  # peers that have it already, or are known to be down
+    is_internal: bool = False  # about a host that the asker knows to be private, which a relay may not
 
 
 class Result(NamedTuple):
@@ -113,6 +114,7 @@ def read_query(data: bytes) -> Query:
         _whole(message.get("wanted"), 1, MAX_WANTED, "wanted"),
         _number(message.get("seconds"), 0, MAX_PEER_DEADLINE, "seconds"),
         tuple(map(_address, _list(message.get("asked"), MAX_PEERS, "asked"))),
+        _of_type(message.get("is_internal"), bool, "is_internal"),
     )
 
 

@@ -50,6 +50,13 @@ class Acquaintance:
             total += (1 - ALPHA) * self.expanded.get(term, 0.0)
         return total
 
+    def describe(self, profile: Mapping[int, float]) -> None:
+        """Focused weights move with the profile, or an old lesson would hide what the peer has crawled since."""
+        if profile is not self.profile:
+            for term in self.focused:
+                self.focused[term] += profile.get(term, 0.0) - self.profile.get(term, 0.0)
+            self.profile = profile
+
     def reinforce(self, terms: Iterable[int], related: Iterable[int], theirs: float, ours: float) -> None:
         """A peer that did worse than we did says nothing about the terms beside the query's."""
         reward = (theirs + 1) / (ours + 1) - 1
@@ -98,7 +105,9 @@ class Node:
         for part in parts:
             self._learn(query, part, own.quality)
         # A peer that is down loses its profile, and so its place, until it is heard from again.
-        for address in failures.keys() & self.known.keys():
+        # That another peer cannot reach it says nothing about whether we can.
+        down = {one.address for response in responses if not response.contributions for one in response.failures}
+        for address in down & failures.keys() & self.known.keys():
             self._learn(query, NOTHING._replace(address=address, name=self.known[address].name), own.quality)
         return Response(_trimmed([own, *parts], query.wanted), tuple(islice(failures.values(), MAX_PEERS)))
 
@@ -106,7 +115,7 @@ class Node:
         peer = self.known.get(part.address) or self.known.setdefault(part.address, Acquaintance())
         peer.name = part.name
         if self.routing in ("learned", "profiles-only"):
-            peer.profile = part.profile
+            peer.describe(part.profile)
         if self.routing == "learned":
             peer.reinforce(query.terms, part.related, part.quality, ours)
         elif self.routing == "greedy":

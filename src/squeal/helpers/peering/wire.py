@@ -49,6 +49,21 @@ async def read_at_most(stream: aiohttp.StreamReader, most: int) -> bytes:
     return bytes(body)
 
 
+def as_seen_here(response: Response, sender: str) -> Response:
+    """A loopback address from another machine is on that machine, and must not be taken for a peer on this one."""
+
+    def moved(address: str) -> str:
+        host = urls.host(address) or ""
+        return address.replace(host, urls.host(sender) or "", 1) if _is_here(address) else address
+
+    if _is_here(sender):
+        return response
+    return Response(
+        tuple(part._replace(address=moved(part.address)) for part in response.contributions),
+        tuple(one._replace(address=moved(one.address)) for one in response.failures),
+    )
+
+
 @lru_cache(maxsize=4)
 def trusting(authority: Path | None) -> ssl.SSLContext:
     try:
@@ -65,16 +80,22 @@ async def _exchange(session: aiohttp.ClientSession, query: Query, address: str, 
             asyncio.timeout(seconds),
             session.post(address + messages.PATH, data=messages.write_query(query), allow_redirects=False) as reply,
         ):
+            if reply.status == 400:  # it says why, and that may be another version of the protocol
+                why = (await read_at_most(reply.content, messages.MAX_REASON)).decode(errors="replace")
+                return failed(address, messages.one_line(f"HTTP 400 {why}", messages.MAX_REASON) or "")
             if reply.status != 200:
                 return failed(address, _explained(reply.status))
             body = await read_at_most(reply.content, messages.MAX_RESPONSE_BYTES)
-        return messages.read_response(body, address)
+        return as_seen_here(messages.read_response(body, address), address)
     except TimeoutError:
         return failed(address, f"no response within {seconds:.2g} s")
     except BadMessage as error:
         return failed(address, f"bad response: {error}")
     except FAILURES as error:
-        return failed(address, messages.one_line(explain(error, seconds, None)[1], messages.MAX_REASON) or "")
+        why = explain(error, seconds, None)[1]
+        if isinstance(error, aiohttp.ClientConnectorSSLError):
+            why += "; if it has no certificate, list it with http://"
+        return failed(address, messages.one_line(why, messages.MAX_REASON) or "")
 
 
 def _explained(status: int) -> str:

@@ -48,13 +48,14 @@ class Peers(Helper):
         settings, group = self.settings, Group(session.store, self.settings)
         if not (trusted := group.trusted()):
             raise HelperFailed("there are none: list some in the setting peers, or run squeal peer approve ADDRESS")
-        if group.discretion().mentions_secret(text):
+        if (discretion := group.discretion()).mentions_secret(text):
             session.notice("not asked about private addresses (see peer-hosts) or URLs with credentials")
             return []
         wanted, seconds = min(session.wanted, MAX_WANTED), settings.peer_deadline
         terms = routing_terms(kind, text)
         avoided = (*self._down, *(address for address, state in group.states().items() if state == peers.REMOVED))
-        query = Query(secrets.token_hex(16), kind, text, terms, TTL, wanted, seconds, avoided)
+        is_internal = discretion.mentions_private(text)
+        query = Query(secrets.token_hex(16), kind, text, terms, TTL, wanted, seconds, avoided, is_internal)
         onward, chosen = group.route(query)
         if not chosen:
             if not self._down:

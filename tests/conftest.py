@@ -1,11 +1,12 @@
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 import squeal
 from squeal.cli import main
+from tests.cluster import FOR_FEW_ROWS, MASTER
 from tests.guard import sitecustomize as guard
 from tests.server import Server
 
@@ -71,3 +72,26 @@ def cli(server, tmp_path, monkeypatch, capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """Two executor processes on loopback, which the tests' connections join."""
+    from squeal.cluster.session import open_session
+
+    session = open_session(MASTER, FOR_FEW_ROWS)
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def open_lake(spark, server, tmp_path):
+    from squeal import cluster
+
+    with ExitStack() as stack:
+
+        def open_connection(lake=tmp_path / "lake", **settings):
+            settings = {"db": tmp_path / "own.db", "proxy": server.url, "delay": 0} | settings
+            return stack.enter_context(closing(cluster.connect(lake, **settings)))
+
+        yield open_connection

@@ -3,19 +3,24 @@
 import gzip
 import json
 import shutil
+import time
 
+import pyarrow
 import pytest
 
 import squeal
+from squeal.cluster.fetch_task import FetchTask
 from squeal.cluster.sources import list_sources
 from squeal.formats.archives.records import Record
 from squeal.formats.archives.salvage import salvage_archive
 from squeal.formats.archives.wat import read_wat
 from squeal.formats.lake import layout
-from squeal.formats.lake.commits import Log, folder_of
+from squeal.formats.lake.commits import Batch, Log, folder_of
 from squeal.formats.lake.files import ArrowFiles
 from squeal.settings import Settings
+from squeal.store.database import now
 from tests.cluster.archives import response, wat
+from tests.server import redirect
 
 LIST = '<title>Staff</title><h2>People</h2><ul><li><a href="http://ada.test/">Ada Byron</a><li><a href="/bob">Bob</a>'
 
@@ -74,11 +79,13 @@ def test_of_two_writers_one_commits_and_the_other_leaves_nothing(tmp_path):
     log = Log(ArrowFiles(str(tmp_path)))
     first, second = (log.latest(may_be_new=True).following() for _ in range(2))
     for commit in (first, second):
-        commit.tables["page"] = {(batch := commit.new_batch()): 0}
+        commit.tables["page"] = {(batch := commit.new_batch()): Batch(0)}
         (tmp_path / folder_of("page", batch)).mkdir(parents=True)
     log.add(first)
     with pytest.raises(squeal.OperationalError, match="one writer at a time"):
         log.add(second)
+    log.sweep(second, ["page"])
+    log.sweep(first, ["page"])
     assert log.latest() == first
     assert [path.name for path in (tmp_path / "page").iterdir()] == [f"batch={next(iter(first.tables['page']))}"]
 
@@ -96,6 +103,48 @@ def test_records_after_a_bad_one_are_read(tmp_path, pack, damage):
     items = list(salvage_archive(tmp_path / "a", 10_000))
     assert [item.fields["warc-target-uri"][-1] for item in items if isinstance(item, Record)] == ["0", "0", "2"]
     assert len(items) == 4
+
+
+def test_a_record_that_is_cut_short_does_not_swallow_the_next(tmp_path):
+    one, two, three = (response(f"http://a.test/{n}", "text " * 50) for n in range(3))
+    (tmp_path / "a").write_bytes(one + two[:-100] + three + one)
+    items = salvage_archive(tmp_path / "a", 10_000)
+    assert [item.fields["warc-target-uri"][-1] if isinstance(item, Record) else None for item in items] == [
+        "0",
+        None,
+        "2",
+        "0",
+    ]
+
+
+def test_damage_inside_one_long_gzip_member_is_not_passed_over(tmp_path):
+    page = response("http://a.test/", "text " * 50)
+    (tmp_path / "a").write_bytes(gzip.compress(page + b"junk\r\n" + page * 1000))
+    with pytest.raises(squeal.DataError, match="in one piece"):
+        list(salvage_archive(tmp_path / "a", 10_000))
+
+
+def test_an_executor_takes_a_host_over_politely(server):
+    def host(name, paused_for):
+        note = {
+            "origin": f"http://{name}",
+            "robots": "",
+            "robots_at": now(),
+            "paused_until": now() + paused_for * 10**6,
+        }
+        return {"authority": name, "urls": [f"http://{name}/"], "notes": [note]}
+
+    server.pages["http://open.test/"] = redirect("http://other.test/")
+    batch = pyarrow.RecordBatch.from_pylist([host("open.test", 0), host("resting.test", 3600)])
+    began = time.monotonic()
+    task = FetchTask(Settings(proxy=server.url, delay=1), frozenset(), None)
+    rows = [row for found in task([batch]) for row in found.to_pylist()]
+    assert [(request.target, request.time - began >= 1) for request in server.log] == [("http://open.test/", True)]
+    assert {row["url"]: (row["verdict"], row["next_url"]) for row in rows if row["id"]} == {
+        "http://open.test/": ("ok", "http://other.test/"),
+        "http://resting.test/": ("blocked", None),
+    }
+    assert max(row["paused_until"] or 0 for row in rows) > now() + 3000 * 10**6
 
 
 def read(tmp_path, data):
@@ -119,6 +168,8 @@ def test_a_wat_record_gives_the_links_of_its_page(server, web, tmp_path):
 
 
 def test_other_wat_records(tmp_path):
+    metas = {"Metas": [{"name": "robots", "content": "max-image-preview:none"}]}
+    assert read(tmp_path, wat("http://a.test/", (), metas, headers={"X-Robots-Tag": "nofollow"}))[3:5] == (False, True)
     assert read(tmp_path, wat("http://a.test/", kind="request")) is None
     assert read(tmp_path, wat("http://a.test/", status="301", headers={"location": "/b"})).reply.location.endswith("/b")
     assert read(tmp_path, wat("http://a.test/", links=[1])).reason == "a WAT record that cannot be read"

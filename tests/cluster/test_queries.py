@@ -63,6 +63,7 @@ STORED = [
     "SELECT url, headers ->> 'content-length', title REGEXP '^[A-F]', title GLOB '*a' FROM page WHERE status = 200",
     "SELECT source_url, anchor FROM link WHERE dest_url = 'a.test/1' AND anchor = 'ONE' COLLATE NOCASE",
     "SELECT url FROM page WHERE fetched_at > datetime('now', '-1 day') AND date(checked_at) IS NOT NULL",
+    "SELECT source_url, anchor, MAX(position) FILTER (WHERE anchor <> 'In') FROM link GROUP BY 1",
     "SELECT * FROM titled",
     "SELECT dest_url, count(*), (SELECT title FROM page WHERE url = dest_url) FROM link GROUP BY 1",
     "SELECT group_concat(anchor, '|' ORDER BY anchor DESC), ~max(position) FROM link",

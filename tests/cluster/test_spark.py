@@ -130,6 +130,22 @@ def test_a_crawl_outlives_an_executor_and_stays_polite(server, open_lake):
     assert sum(b - a < delay / 2 for run in times.values() for a, b in pairwise(run)) <= 2
 
 
+def test_a_host_that_throttles_costs_neither_its_pages_nor_its_frontier(server, web, open_lake, tmp_path):
+    server.pages["http://a.test/"] = "<title>Kept</title>"
+    web.execute("FETCH page(url = 'a.test')")
+    web.export(tmp_path / "web.lake")
+    server.pages["http://a.test/"] = Reply(status=429, headers={"Retry-After": "3600"})
+    server.log.clear()
+    lake = open_lake(tmp_path / "web.lake", max_age=0)
+    assert lake.crawl("a.test").waiting == 1
+    assert lake.execute("SELECT verdict FROM page WHERE url = 'a.test'").fetchall() == [("blocked",)]
+    assert lake.execute("MSELECT title FROM page").fetchall() == [("Kept",)]
+    assert server.requested == ["http://a.test/"]
+    next((tmp_path / "web.lake/page").glob("*/part.parquet")).unlink()
+    with pytest.raises(squeal.OperationalError, match="is damaged"):
+        lake.execute("MSELECT title FROM page")
+
+
 def test_a_folder_that_is_no_lake(open_lake, tmp_path):
     with pytest.raises(squeal.OperationalError, match="there is no lake"):
         open_lake().rank()

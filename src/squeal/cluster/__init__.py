@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from squeal.cluster import crawling, session, storing
+from squeal.cluster import compacting, crawling, session
 from squeal.cluster.crawling import LakeCrawl
 from squeal.cluster.engine import LakeEngine
 from squeal.cluster.importing import LakeImport, import_archives
@@ -26,6 +26,8 @@ from squeal.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from squeal.apps.rank import RankedPage
+
+__all__ = ["LakeConnection", "LakeCrawl", "LakeImport", "connect"]
 
 _Path = str | os.PathLike[str]
 
@@ -93,7 +95,7 @@ class LakeConnection(BaseConnection):
     def compact(self) -> None:
         """Rewrite the lake in few files, without superseded rows. Nothing else may be reading it meanwhile."""
         with self._on_spark(None), self._lake.opened(may_be_new=False):
-            storing.compact(self._lake)
+            compacting.compact(self._lake)
 
     def close(self) -> None:
         if self._owns_spark:

@@ -8,11 +8,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from squeal.cluster.lake import Lake
-from squeal.cluster.pages import LakePages, authority
+from squeal.cluster.pages import LakePages, authority, latest_host_notes
 from squeal.cluster.relations import NOT_NOFOLLOW
+from squeal.cluster.sql.values import quoted
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.traps import trap_in
+from squeal.net.pace import LONGEST_WAIT
 from squeal.pages.job import Job
+from squeal.store.database import now
 
 DEPTH = 50  # by default. An endless series of pages would otherwise take a round for each, for ever.
 PER_HOST = 200  # URLs in a round; the round lasts as long as its slowest host takes
@@ -41,16 +44,25 @@ def crawl(lake: Lake, job: Job, rules: Rules, max_pages: int | None, restart: bo
         with lake.opened(may_be_new=False):
             name = lake.commit.crawls[rules.identity]
             waiting, count = lake.keep(
-                f"""SELECT url, min(depth) AS depth FROM {lake.table("_frontier")} WHERE crawl = '{name}'
+                f"""SELECT url, min(depth) AS depth FROM {lake.table("_frontier")} WHERE crawl = {quoted(name)}
                 GROUP BY url HAVING NOT bool_or(is_done)"""
             )
             if not count:
                 with lake.writing() as write:
                     del write.commit.crawls[rules.identity]
-            if not count or pages == max_pages:
+            most = max_pages - pages if max_pages else None
+            if not count or most == 0 or not (taken := _round(lake, job, rules, scope, waiting, most)):
                 return LakeCrawl(resumed, rounds, pages, count)
-            pages += _round(lake, job, rules, scope, waiting, max_pages and max_pages - pages)
+            pages += taken
             rounds += 1
+
+
+def _at_open_hosts(lake: Lake, urls: str) -> str:
+    """Those of a host that has asked for a long rest keep waiting, instead of being used up as `blocked`."""
+    resting = (
+        f"SELECT origin FROM ({latest_host_notes(lake)}) WHERE paused_until > {now() + LONGEST_WAIT * 500_000:.0f}"
+    )
+    return f"(SELECT * FROM {urls} ANTI JOIN ({resting}) ON {authority('url')} = {authority('origin')})"
 
 
 def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most: int | None) -> int:
@@ -59,12 +71,16 @@ def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most:
     name = lake.commit.crawls[rules.identity]
     batch, count = lake.keep(
         f"""SELECT url, depth FROM (
-            SELECT *, row_number() OVER (PARTITION BY {authority("url")} ORDER BY depth, url) AS turn FROM {waiting}
+            SELECT *, row_number() OVER (PARTITION BY {authority("url")} ORDER BY depth, url) AS turn
+            FROM {_at_open_hosts(lake, waiting)}
         ) WHERE turn <= {PER_HOST}"""
         + (f" ORDER BY turn, depth, url LIMIT {min(most, 2**30)}" if most else "")
     )
+    if not count:
+        job.notice("the remaining hosts have asked to be left alone for now")
+        return 0
     LakePages(lake, job).get(lake.view(f"SELECT url FROM {batch}"), followed=True)
-    frontier = f"(SELECT * FROM {lake.table('_frontier')} WHERE crawl = '{name}')"
+    frontier = f"(SELECT * FROM {lake.table('_frontier')} WHERE crawl = {quoted(name)})"
     seeds = f"SELECT final_url FROM {lake.table('page')} p SEMI JOIN {frontier} f ON f.url = p.url AND f.depth = 0"
     scope.add_roots([*rules.seeds, *(url for (url,) in lake.rows(seeds))])
 
@@ -76,8 +92,8 @@ def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most:
     with lake.writing() as write:
         write.add(
             "_frontier",
-            f"""SELECT '{name}' AS crawl, * FROM (
-                SELECT url, depth, true AS is_done FROM {batch}
+            f"""SELECT {quoted(name)} AS crawl, * FROM (
+                SELECT url, depth, true AS is_done FROM {_at_open_hosts(lake, batch)}
                 UNION ALL
                 SELECT url, min(depth), false FROM (
                     SELECT l.source_url, l.dest_url AS url, b.depth + 1 AS depth FROM {batch} b

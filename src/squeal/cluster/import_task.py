@@ -41,7 +41,10 @@ class ImportTask:
                         async for row in self._file(path, parsers, skipped):
                             yield row
                 except (Error, OSError) as error:
-                    yield {"unread": source, "error": str(getattr(error, "strerror", None) or error).split(": ", 1)[-1]}
+                    yield {
+                        "unread": source,
+                        "error": str(getattr(error, "strerror", None) or error).removeprefix(f"{source}: "),
+                    }
         finally:
             await parsers.close()
         for reason, count in skipped.items():
@@ -78,8 +81,7 @@ def _wat_row(page: WatPage) -> Row:
     row = response_row(visit, reply.location)
     if reply.verdict != "ok" or reply.location:
         return row
-    rules = set(re.findall(r"\w+", page.robots))
     links = {name: [getattr(link, name) for link in page.links] for name in ("anchor", "dest_url", "fragment", "rel")}
     unknown = {name: () for name in ARRAYS if name not in links}
-    described = {"noindex": int(bool(rules & {"noindex", "none"})), "nofollow": bool(rules & {"nofollow", "none"})}
+    described = {"noindex": int(page.noindex), "nofollow": page.nofollow}
     return row | links | unknown | described | {"title": page.title, "links": len(page.links)}

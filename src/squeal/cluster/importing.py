@@ -8,14 +8,15 @@ from dataclasses import dataclass, field
 
 from squeal.apps.archives.importing import CLOCK_ERROR
 from squeal.apps.archives.redirects import NO_TARGET
-from squeal.cluster import responses, storing
+from squeal.cluster import redirects, responses, storing
 from squeal.cluster.import_task import ImportTask
-from squeal.cluster.lake import Lake, ddl
+from squeal.cluster.lake import Lake, ddl, filled
 from squeal.cluster.sql.values import quoted
 from squeal.pages.job import Job
 from squeal.store.database import now
 
 _FILES_FOR_EACH_CORE = 16  # in one commit
+_FEWEST_FILES = 128  # executors may still be joining
 
 
 @dataclass
@@ -32,11 +33,12 @@ def import_archives(lake: Lake, job: Job, sources: Mapping[str, str]) -> LakeImp
     known = lake.log.sources()
     new = [source for source, identity in sources.items() if identity not in known]
     result = LakeImport(known_files=len(sources) - len(new))
-    size = _FILES_FOR_EACH_CORE * lake.spark.sparkContext.defaultParallelism
-    for start in range(0, len(new), size):
+    while new:
         job.check_cancelled()
+        size = max(_FEWEST_FILES, _FILES_FOR_EACH_CORE * lake.spark.sparkContext.defaultParallelism)
         with lake.opened(may_be_new=True):
-            _import_group(lake, job, new[start : start + size], sources, result)
+            _import_group(lake, job, new[:size], sources, result)
+        del new[:size]
     job.failures += [f"{source}: {why}" for source, why in result.unread.items()]
     return result
 
@@ -58,9 +60,9 @@ def _import_group(
     def missing(targets: str) -> str:
         given = {"id": "concat('missing ', url)", "url": "url", "final_url": "url", "at": "''", "verdict": "'error'"}
         given |= {"error": quoted(NO_TARGET), "is_asked": "false", "is_stored": "true"}
-        return lake.view(f"SELECT {storing.filled(responses.COLUMNS, given)} FROM {targets}")
+        return lake.view(f"SELECT {filled(responses.COLUMNS, given)} FROM {targets}")
 
-    outcomes = storing.follow_redirects(lake, found, "true", missing)
+    outcomes = redirects.follow_redirects(lake, found, "true", missing)
     with lake.writing() as write:
         written = storing.write_pages(lake, write, outcomes, followed=True)
         write.commit.sources = [identities[source] for source in group if source not in result.unread]

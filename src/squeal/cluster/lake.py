@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 from squeal.cluster import java
 from squeal.cluster.hadoop import HadoopFiles, hadoop_path
 from squeal.formats.lake import layout
-from squeal.formats.lake.commits import SCRATCH, Commit, Log, folder_of
+from squeal.formats.lake.commits import SCRATCH, Batch, Commit, Log, damaged, folder_of
 from squeal.formats.lake.files import ArrowFiles, is_uri
-from squeal.formats.lake.layout import BUCKETED_BY, TABLES, Columns
+from squeal.formats.lake.layout import BUCKETED_BY, TABLES, THEN_BY, Columns
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, DataFrameReader, SparkSession
@@ -26,6 +26,11 @@ _PAGE_OF = {"page": "url", "link": "source_url", "redirect": "url"}
 
 def ddl(columns: Columns) -> str:
     return ", ".join(f"`{name}` {kind}" for name, kind in columns.items())
+
+
+def filled(columns: dict[str, str], given: dict[str, str]) -> str:
+    """A select list with nulls for the columns that are not given."""
+    return ", ".join(f"CAST({given.get(name, 'NULL')} AS {kind}) AS {name}" for name, kind in columns.items())
 
 
 class Lake:
@@ -92,7 +97,11 @@ class Lake:
     @contextmanager
     def writing(self) -> Iterator[Write]:
         write = Write(self, self._root)
-        yield write
+        try:
+            yield write
+        except BaseException:
+            write.abandon()
+            raise
         self.log.add(write.commit)
         self._tables = {
             name: view
@@ -111,7 +120,11 @@ class Lake:
             return self.view_of((), columns)
         paths = [f"{self._root}/{folder_of(name, batch)}" for batch in self.commit.tables[name]]
         reader = self._reader().schema(ddl(columns)).option("basePath", f"{self._root}/{name}")
-        every = self.view(reader.parquet(*paths).select(*columns))
+        rows = reader.parquet(*paths).select(*columns)
+        found, expected = len(rows.inputFiles()), sum(batch.files for batch in self.commit.tables[name].values())
+        if found != expected:
+            raise damaged(self.log.files, f"{name} has {found:,} files instead of {expected:,}")
+        every = self.view(rows)
         if name not in _PAGE_OF or not self.has("_replaced"):
             return every
         superseded = f"{self.table('_replaced')} r ON r.url = t.{_PAGE_OF[name]} AND r.in_batch = t.batch"
@@ -124,21 +137,24 @@ class Write:
     def __init__(self, lake: Lake, root: str) -> None:
         self.commit = lake.commit.following()
         self._batch = self.commit.new_batch()
-        self._spark, self._root = lake.spark, root
+        self._spark, self._files, self._root = lake.spark, lake.log.files, root
 
     def add(self, table: str, sql: str, about_rows: int = 0) -> None:
+        from pyspark.sql.functions import expr
+
         columns = [f"CAST({name} AS {kind}) AS {name}" for name, kind in TABLES[table].items()]
         frame, buckets = self._spark.sql(sql).selectExpr(*columns), 0
         writer = frame.write
         if key := BUCKETED_BY.get(table):
-            buckets = layout.buckets_for(about_rows)
+            buckets, order = layout.buckets_for(about_rows), map(expr, [key, *THEN_BY.get(table, ())])
             frame = frame.selectExpr("*", f"crc32(CAST({key} AS BINARY)) % {buckets} AS bucket")
             writer = (
-                frame.repartition(buckets, "bucket").sortWithinPartitions("bucket", key).write.partitionBy("bucket")
+                frame.repartition(buckets, "bucket").sortWithinPartitions("bucket", *order).write.partitionBy("bucket")
             )
             writer = writer.option("parquet.block.size", layout.ROW_GROUP_BYTES)
-        writer.parquet(f"{self._root}/{folder_of(table, self._batch)}")
-        self.commit.tables.setdefault(table, {})[self._batch] = buckets
+        folder = folder_of(table, self._batch)
+        writer.parquet(f"{self._root}/{folder}")
+        self.commit.tables.setdefault(table, {})[self._batch] = Batch.found_in(self._files, folder, buckets)
 
     def replace(self, table: str, sql: str, about_rows: int = 0) -> None:
         self.drop(table)
@@ -146,3 +162,7 @@ class Write:
 
     def drop(self, table: str) -> None:
         self.commit.tables.pop(table, None)
+
+    def abandon(self) -> None:
+        for table in TABLES:
+            self._files.remove(folder_of(table, self._batch))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from squeal.cluster import responses, storing
+from squeal.cluster import redirects, responses, storing
 from squeal.cluster.fetch_task import FetchTask
-from squeal.cluster.lake import Lake, ddl
+from squeal.cluster.lake import Lake, ddl, filled
 from squeal.cluster.sql.values import quoted
-from squeal.cluster.storing import filled
 from squeal.formats.lake.layout import TABLES
 from squeal.pages.freshness import DEFAULT_MAX_AGE, RETRIED
 from squeal.pages.job import Job
@@ -18,6 +17,11 @@ PAGE = TABLES["page"] | {"batch": "string"}
 
 def authority(url_sql: str) -> str:
     return f"regexp_extract({url_sql}, '^[a-z]+://(?:[^/?@]*@)?([^/?]*)', 1)"
+
+
+def latest_host_notes(lake: Lake) -> str:
+    latest = ", ".join(f"max_by({name}, noted_at) AS {name}" for name in TABLES["_host"] if name != "origin")
+    return f"SELECT origin, {latest} FROM {lake.table('_host')} GROUP BY origin"
 
 
 class LakePages:
@@ -92,31 +96,40 @@ class LakePages:
         job.tally.waiting = size
         if job.on_fetching:
             job.on_fetching(job.tally)
-        notes = lake.view(storing.latest_host_notes(lake))
+        notes = lake.view(latest_host_notes(lake))
+
+        def fetch(wanted: str) -> str:
+            nonlocal notes
+            found = self._on_executors(wanted, notes)
+            new = _notes(found)
+            notes = lake.view(f"SELECT * FROM {notes} ANTI JOIN {new} USING (origin) UNION ALL {new}")
+            return found
 
         def fetch_targets(targets: str) -> str:
-            nonlocal notes
-            notes = lake.view(
-                f"SELECT * FROM {notes} ANTI JOIN {_notes(first)} USING (origin) UNION ALL {_notes(first)}"
-            )
-            found = self._on_executors(targets, notes)
-            return lake.view(f"SELECT {_not_asked()} FROM {found}")
+            return lake.view(f"SELECT {_not_asked()} FROM {fetch(targets)}")
 
-        first = self._on_executors(batch, notes)
-        outcomes = storing.follow_redirects(lake, first, self._is_fresh(), fetch_targets)
+        first = fetch(batch)
+        outcomes = redirects.follow_redirects(lake, first, self._is_fresh(), fetch_targets)
         asked = lake.view(
-            storing.page_rows(outcomes, f"(SELECT * FROM {outcomes.chains} SEMI JOIN {batch} USING (url))")
+            redirects.page_rows(outcomes, f"(SELECT * FROM {outcomes.chains} SEMI JOIN {batch} USING (url))")
         )
-        ((requested, failed, refused),) = lake.rows(
+        ((requested, failed, redirected),) = lake.rows(
             f"""SELECT (SELECT count_if(requested AND is_asked) FROM {first}), count_if(verdict <> 'ok'),
-            count_if(verdict = 'refused') FROM {asked}"""
+            count_if(size(hops) > 0) FROM {asked}"""
         )
         with lake.writing() as write:
             storing.write_pages(lake, write, outcomes, followed)
             write.add("_host", _notes(outcomes.responses))
-        if refused:
-            given = {name: name for name in ("url", "final_url", "verdict", "error")}
-            self._unstored.append(lake.view(f"SELECT {filled(PAGE, given)} FROM {asked} WHERE verdict = 'refused'"))
+        if failed:  # some of these were not stored
+            given = {
+                name: name for name in ("url", "final_url", "status", "verdict", "error", "content_type", "headers")
+            }
+            good = f"(SELECT url FROM {lake.table('page')} WHERE verdict = 'ok')"
+            left = f"verdict = 'refused' OR verdict IN {storing.PASSING} AND url IN {good}"
+            rows, count = lake.keep(f"SELECT {filled(PAGE, given | {'checked_at': 'at'})} FROM {asked} WHERE {left}")
+            self._unstored += [rows] * bool(count)
+        if followed and redirected:
+            self._follow(f"(SELECT final_url AS url FROM {asked} WHERE size(hops) > 0 AND verdict = 'ok')")
         job.fetches += requested
         job.tally.fetched += requested
         job.tally.failed += failed

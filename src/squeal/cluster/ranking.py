@@ -89,6 +89,7 @@ def rank(lake: Lake, job: Job, limit: int) -> list[RankedPage]:
         write.replace(
             "pagerank", f"SELECT * FROM {lake.view(lake.spark.createDataFrame(scored, 'url string, score double'))}"
         )
+    lake.log.sweep(lake.commit, ["pagerank"])
     best = lake.rows(
         f"SELECT url, score FROM {lake.table('pagerank')} ORDER BY score DESC, url LIMIT {min(limit, count)}"
     )

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 _MEANING = {
     "spark.sql.ansi.enabled": "false",  # dividing by zero gives null
     "spark.sql.groupByOrdinal": "false",
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.cteRecursionRowLimit": "-1",  # ours follow redirects, which end
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.variable.substitute": "false",  # `${` in a string stays text
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
     "spark.sql.parquet.compression.codec": "zstd",
@@ -89,6 +93,7 @@ def _defaults(master: str | None) -> dict[str, str]:
     conf = {
         "spark.master": master,
         "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={quiet}",
+        "spark.driver.maxResultSize": "0",  # `rank` gathers a score for each page
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.ui.explainMode": "simple",
     }

@@ -13,6 +13,7 @@ from squeal.document.visible import shorten
 
 MAX_REFRESH_DELAY = 5  # seconds; a page that waits longer is meant to be read
 
+_TAKES_A_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _ROBOT_NAMES = ("robots", "squeal")
 _REFRESH = re.compile(
     r"\s*+(?=[\d.])(?P<delay>\d*+)[\d.]*+(?:[;,\s]\s*+[;,]?\s*+(?:url\s*=\s*)?(?P<target>.*))?",
@@ -38,13 +39,25 @@ def canonical_url(links: Iterable[Element], resolver: Resolver) -> str | None:
     return None
 
 
-def robot_rules(metas: Iterable[Element]) -> set[str]:
-    """The words addressed to all robots or to Squeal, with `none` spelled out."""
+def robot_rules(metas: Iterable[tuple[str | None, str | None]]) -> set[str]:
+    """Of each meta tag's name and content, the words for all robots or for Squeal, with `none` spelled out."""
     rules: set[str] = set()
-    for meta in metas:
-        if _lowered(meta, "name") in _ROBOT_NAMES:
+    for name, content in metas:
+        if (name or "").strip().lower() in _ROBOT_NAMES:
             # The value in `max-image-preview: none` is not a rule of its own.
-            rules.update(re.findall(r"[\w-]+(?::\s*[\w-]+)?", _lowered(meta, "content")))
+            rules.update(re.findall(r"[\w-]+(?::\s*[\w-]+)?", (content or "").lower()))
+    return rules | {"noindex", "nofollow"} if "none" in rules else rules
+
+
+def header_rules(header: str) -> set[str]:
+    """X-Robots-Tag: a rule is for everyone, unless it follows `name:`."""
+    rules, applies = set(), True
+    for part in header.lower().split(","):
+        agent, rule = re.findall(r"^\s*(?:([\w-]+)\s*:)?(.*)", part, re.DOTALL)[0]
+        if agent and agent not in _TAKES_A_VALUE:
+            applies = agent == "squeal"
+        if applies:
+            rules.update(rule.split())
     return rules | {"noindex", "nofollow"} if "none" in rules else rules
 
 

@@ -42,7 +42,7 @@ def _read_html(tree: Document, url: str) -> Facts:
     resolver = Resolver(url, named["base"], tree.encoding)
     links = read_links(tree, resolver)
     title = directives.title(named["title"])
-    robot_rules = directives.robot_rules(named["meta"])
+    robot_rules = directives.robot_rules((meta.attr("name"), meta.attr("content")) for meta in named["meta"])
     refresh_url = directives.refresh_url(named["meta"], resolver, url)
     return Facts(
         encoding=tree.encoding,

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from squeal.document.directives import header_rules
 from squeal.document.read import read_document
 from squeal.mining.stuffing import may_hide_stuffing
 from squeal.store.bodies import pack
@@ -11,16 +10,14 @@ from squeal.store.writer import Content, Links
 
 TOO_MUCH_MEMORY = "the page takes too much memory to parse"
 
-_TAKES_A_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
-
 
 def read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content:
     facts = read_document(body, url, content_type)
     if robots_header:
-        rules = _rules_for_us(robots_header)
+        rules = header_rules(robots_header)
         facts = facts._replace(
-            noindex=facts.noindex or not rules.isdisjoint(("noindex", "none")),
-            nofollow=facts.nofollow or not rules.isdisjoint(("nofollow", "none")),
+            noindex=facts.noindex or "noindex" in rules,
+            nofollow=facts.nofollow or "nofollow" in rules,
         )
     may_be_stuffed = facts.is_html and may_hide_stuffing(body, facts.encoding or "")
     return Content(pack(body), content_type, facts._replace(links=[]), Links.of(facts.links), may_be_stuffed)
@@ -34,15 +31,3 @@ def try_read_content(url: str, body: bytes, content_type: str | None, robots_hea
         return TOO_MUCH_MEMORY
     except Exception as error:
         return f"the page cannot be parsed ({type(error).__name__}: {error})"
-
-
-def _rules_for_us(header: str) -> set[str]:
-    """X-Robots-Tag: a rule is for everyone, unless it follows `name:`."""
-    rules, applies = set(), True
-    for part in header.lower().split(","):
-        agent, rule = re.findall(r"^\s*(?:([\w-]+)\s*:)?(.*)", part, re.DOTALL)[0]
-        if agent and agent not in _TAKES_A_VALUE:
-            applies = agent == "squeal"
-        if applies:
-            rules.update(rule.split())
-    return rules

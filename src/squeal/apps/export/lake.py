@@ -9,7 +9,7 @@ from typing import Any
 
 from squeal.errors import OperationalError, ProgrammingError
 from squeal.formats.lake import layout
-from squeal.formats.lake.commits import Commit, Log, folder_of
+from squeal.formats.lake.commits import Batch, Commit, Log, folder_of
 from squeal.formats.lake.files import ArrowFiles
 from squeal.formats.lake.writing import write_batch
 from squeal.relations.link import LINK
@@ -40,7 +40,7 @@ def write_lake(context: Context, path: Path) -> dict[str, int]:
 
 def _write_tables(context: Context, folder: Path) -> dict[str, int]:
     store, commit, counts = context.store, Commit(1), {}
-    batch = commit.new_batch()
+    files, batch = ArrowFiles(str(folder)), commit.new_batch()
     Graph(store, context.job).stuffed()  # settles squeal_stuffing
     functions: dict[str, Any] = {"squeal_bucket": layout.bucket_of, "squeal_label_key": layout.label_key}
     for name, function in functions.items():
@@ -51,11 +51,11 @@ def _write_tables(context: Context, folder: Path) -> dict[str, int]:
             sql, buckets = f"SELECT {', '.join(layout.TABLES[table])} FROM ({rows})", 0
             if key := layout.BUCKETED_BY.get(table):
                 buckets = layout.buckets_for(store.value("SELECT count(*) FROM squeal_link"))
-                sql += f" ORDER BY squeal_bucket({key}, {buckets}), {key}"
+                sql += f" ORDER BY squeal_bucket({key}, {buckets}), {', '.join([key, *layout.THEN_BY.get(table, ())])}"
             counts[table] = write_batch(folder / folder_of(table, batch), table, store.db.execute(sql), buckets)
             if counts[table] or not buckets:
-                commit.tables[table] = {batch: buckets}
-    Log(ArrowFiles(str(folder))).add(commit)
+                commit.tables[table] = {batch: Batch.found_in(files, folder_of(table, batch), buckets)}
+    Log(files).add(commit)
     return counts
 
 

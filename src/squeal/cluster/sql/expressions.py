@@ -116,13 +116,14 @@ class Expressions:
 
     def _from_one_row(self, value: Value, block: exp.Expr) -> Value:
         """Beside a lone min() or max(), SQLite takes a bare column from the row that has the extreme."""
-        extremes = {
-            call for call in tree.own_nodes(block) if tree.is_aggregate_call(call) and call.name in ("min", "max")
-        }
+        calls = filter(tree.is_aggregate_call, tree.own_nodes(block))
+        extremes = {render(call).lower(): call for call in calls if tree.function_name(call) in ("min", "max")}
         if len(extremes) != 1:
             return value._replace(sql=f"any_value({value.sql})")
-        (call,) = extremes
-        by = plain(replace(self, is_grouped=False).value(call.expressions[0])).sql
+        (call,), rows = extremes.values(), replace(self, is_grouped=False)
+        by = plain(rows.value(call.expressions[0])).sql
+        if isinstance(call.parent, exp.Filter):
+            by = f"if({rows.condition(call.parent.expression.this)}, {by}, NULL)"
         return value._replace(sql=f"if(count({by}) = 0, any_value({value.sql}), {call.name}_by({value.sql}, {by}))")
 
     def _compared(self, node: exp.Binary) -> Value:

@@ -96,6 +96,8 @@ class Translator:
             if clause.expression.find(*tree.QUERIES):
                 raise unsupported("LIMIT and OFFSET take no subquery")
             number = self._evaluate(f"CAST({render(clause.expression)} AS INTEGER)")
+            if isinstance(number, int) and 2**30 <= number < 2**62:  # beyond that, it is a way to say "all"
+                raise unsupported("LIMIT and OFFSET go up to a billion")
             if isinstance(number, int) and 0 <= number < 2**30:
                 sql += f" {clause.key.upper()} {number}"
         return sql

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, cast
 
+from squeal.errors import DataError
 from squeal.formats.archives.containers import read_archive
 from squeal.formats.archives.records import SIGNATURE, Damage, Record, read_records
 
@@ -33,15 +34,22 @@ def salvage_archive(path: Path, max_block: int) -> Iterator[Record | Damage]:
 
 
 def _plain(data: mmap.mmap, max_block: int) -> Iterator[Record | Damage]:
+    """A record that was cut short takes in the start of the next. So one that damage follows is searched for such."""
     start = 0
     while start >= 0:
         data.seek(start)
-        resume, start = start + 1, -1
+        held, resume, start = None, start + 1, -1
         for item in read_records(cast("IO[bytes]", _Lines(data)), max_block):
-            if isinstance(item, Damage):
-                start = data.find(b"WARC/1.", resume)
-            resume = data.tell()  # the reader is a line ahead
-            yield item
+            if isinstance(item, Record):
+                yield from [held] if held else ()
+                held, inside, resume = item, resume, data.tell()  # the reader is a line ahead
+            elif held and b"WARC/1." in held.block:
+                held, start = None, data.find(b"WARC/1.", inside)
+                yield item
+            else:
+                yield from [held, item] if held else [item]
+                held, start = None, data.find(b"WARC/1.", resume)
+        yield from [held] if held else ()
 
 
 class _Lines:
@@ -60,7 +68,10 @@ def _compressed(data: mmap.mmap, max_block: int) -> Iterator[Record | Damage]:
     start = 0
     while 0 <= start < len(data):
         member = _Member(data, start)
-        yield from read_records(io.BufferedReader(member), max_block)
+        for number, item in enumerate(read_records(io.BufferedReader(member), max_block)):
+            if number and isinstance(item, Damage) and not member.end and not start:
+                raise DataError(f"it is compressed in one piece, and {item.reason}; what came before is kept")
+            yield item
         if member.end and data[member.end : member.end + 3] in (_MEMBER, b""):
             start = member.end
             continue

@@ -8,6 +8,7 @@ import re
 from typing import Any, NamedTuple
 
 from squeal import urls
+from squeal.document.directives import header_rules, robot_rules
 from squeal.formats.archives.captures import Skipped, capture_time, target_url
 from squeal.formats.archives.records import Record
 from squeal.formats.archives.responses import split_response
@@ -28,7 +29,8 @@ class WatPage(NamedTuple):
     reply: Reply
     at: int
     title: str | None
-    robots: str  # what its meta tags tell crawlers
+    noindex: bool
+    nofollow: bool
     links: list[WatLink]
 
 
@@ -60,9 +62,8 @@ def _page(header: Any, response: Any, latest: int) -> WatPage | Skipped:
     markup = response.get("HTML-Metadata", {})
     head = markup.get("Head", {})
     base = (urls.resolve(url, _text(head.get("Base", ""))) or (url,))[0]
-    robots = [
-        _text(meta.get("content", "")) for meta in head.get("Metas", ()) if meta.get("name", "").lower() == "robots"
-    ]
+    rules = robot_rules((meta.get("name"), meta.get("content")) for meta in head.get("Metas", ()))
+    rules |= header_rules(parsed[0].headers.get("x-robots-tag", ""))
     links = [
         WatLink(
             target[0], _label(link.get("text") or link.get("alt")), target[1], _label(link.get("rel")).lower() or None
@@ -70,7 +71,7 @@ def _page(header: Any, response: Any, latest: int) -> WatPage | Skipped:
         for link in markup.get("Links", ())
         if link.get("path") in ("A@/href", "AREA@/href") and (target := urls.resolve(base, _text(link.get("url", ""))))
     ]
-    return WatPage(parsed[0], at, _label(head.get("Title")) or None, " ".join(robots).lower(), links)
+    return WatPage(parsed[0], at, _label(head.get("Title")) or None, "noindex" in rules, "nofollow" in rules, links)
 
 
 def _text(value: str) -> str:

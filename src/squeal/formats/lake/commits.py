@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
 from squeal.errors import OperationalError
 from squeal.formats.lake.files import Files
-from squeal.formats.lake.layout import TABLES
 
 FORMAT = 1
 SCRATCH = "_scratch"
@@ -19,12 +18,27 @@ SCRATCH = "_scratch"
 _COMMITS = "_commits"
 
 
+@dataclass(frozen=True)
+class Batch:
+    """Enough to notice that a file is missing, or that one has crept in."""
+
+    files: int
+    buckets: int = 0  # 0 if the table is not laid out in buckets
+    empty_buckets: Sequence[int] = field(default_factory=list)  # which have no folder
+
+    @classmethod
+    def found_in(cls, files: Files, folder: str, buckets: int) -> Batch:
+        counts = [len(parts(files, f"{folder}/bucket={bucket}")) for bucket in range(buckets)]
+        empty = [bucket for bucket, count in enumerate(counts) if not count]
+        return cls(sum(counts) + len(parts(files, folder)), buckets, empty)
+
+
 @dataclass
 class Commit:
     """The whole state of a lake, apart from `sources`."""
 
     number: int = 0
-    tables: dict[str, dict[str, int]] = field(default_factory=dict)  # table -> batch -> buckets, or 0
+    tables: dict[str, dict[str, Batch]] = field(default_factory=dict)  # by table, and then by name
     crawls: dict[str, str] = field(default_factory=dict)  # for the rules of each unfinished one, its id
     sources: list[str] = field(default_factory=list)  # the archives that this commit took in
 
@@ -38,6 +52,14 @@ class Commit:
 
 def folder_of(table: str, batch: str) -> str:
     return f"{table}/batch={batch}"
+
+
+def parts(files: Files, folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".parquet")]
+
+
+def damaged(files: Files, what: str) -> OperationalError:
+    return OperationalError(f"{files.location} is damaged: {what}")
 
 
 class Log:
@@ -69,15 +91,17 @@ class Log:
                     f"another program wrote to {self.files.location} meanwhile, and a lake takes one writer at a time; "
                     "run this again"
                 ) from None
-            self._sweep(commit)
 
-    def _sweep(self, commit: Commit) -> None:
-        """Remove batches that were dropped, and those of writes that failed or can now only fail."""
-        for table in TABLES:
-            for name in self.files.names(table) if commit.number else ():
-                found = re.fullmatch(r"batch=((\d+)-\w+)", name)
-                if found and int(found[2]) <= commit.number and found[1] not in commit.tables.get(table, ()):
-                    self.files.remove(f"{table}/{name}")
+    def sweep(self, commit: Commit, tables: Iterable[str]) -> None:
+        """Remove the batches that this commit dropped, and those of earlier writes that never committed."""
+        with self._reporting():
+            if self.latest() != commit:  # on an object store, another writer may have replaced it
+                return
+            for table in tables:
+                for name in self.files.names(table):
+                    found = re.fullmatch(r"batch=((\d+)-\w+)", name)
+                    if found and int(found[2]) <= commit.number and found[1] not in commit.tables.get(table, ()):
+                        self.files.remove(f"{table}/{name}")
 
     def _names(self) -> list[str]:
         return sorted(name for name in self.files.names(_COMMITS) if re.fullmatch(r"\d{9}\.json", name))
@@ -85,14 +109,18 @@ class Log:
     def _read(self, name: str) -> Commit:
         try:
             fields = json.loads(self.files.read(f"{_COMMITS}/{name}"))
-            if (version := fields.pop("format")) > FORMAT:
+            if (version := fields["format"]) > FORMAT:
                 raise OperationalError(
                     f"{self.files.location} is in format {version}, from a newer release; this one reads up to "
                     f"{FORMAT}. Upgrade Squeal to open it. The lake is untouched"
                 )
-            return Commit(**fields)
+            tables = {
+                table: {key: Batch(one["files"], one["buckets"], one["empty_buckets"]) for key, one in batches.items()}
+                for table, batches in fields["tables"].items()
+            }
+            return Commit(fields["number"], tables, fields["crawls"], fields["sources"])
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise OperationalError(f"{self.files.location} is damaged: {_COMMITS}/{name} cannot be read") from None
+            raise damaged(self.files, f"{_COMMITS}/{name} cannot be read") from None
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -40,6 +40,7 @@ TABLES = {
     "_frontier": columns("crawl url depth:long is_done:boolean"),
 }
 BUCKETED_BY = {"link": "dest_url", "_label": "key"}  # each file is sorted by it too
+THEN_BY = {"_label": ("-pages",)}
 
 
 def buckets_for(rows: int) -> int:

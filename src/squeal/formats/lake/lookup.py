@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from squeal.errors import OperationalError
-from squeal.formats.lake.commits import Log, folder_of
+from squeal.formats.lake.commits import Log, damaged, folder_of, parts
 from squeal.formats.lake.files import ArrowFiles
 from squeal.formats.lake.layout import BUCKETED_BY, bucket_of
 from squeal.formats.parquet import require_pyarrow
@@ -20,16 +19,15 @@ class Lookup:
     def rows(self, table: str, values: Collection[str], columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         """Newest batch first, and lazily, since a value may have millions. Superseded rows are among them."""
         key = BUCKETED_BY[table]
-        for batch, buckets in reversed(self._commit.tables.get(table, {}).items()):
-            for bucket in dict.fromkeys(bucket_of(value, buckets) for value in values):
-                folder = f"{folder_of(table, batch)}/bucket={bucket}"
-                wanted = [value for value in values if bucket_of(value, buckets) == bucket]
-                names = self._files.names(folder)
-                if not names and not self._files.names(folder_of(table, batch)):
-                    raise OperationalError(f"{self._files.location} is damaged: {folder_of(table, batch)} is missing")
-                for name in names:
-                    if name.endswith(".parquet"):
-                        yield from self._matching(f"{folder}/{name}", key, wanted, columns)
+        for name, batch in reversed(self._commit.tables.get(table, {}).items()):
+            for bucket in dict.fromkeys(bucket_of(value, batch.buckets) for value in values):
+                folder = f"{folder_of(table, name)}/bucket={bucket}"
+                paths = parts(self._files, folder)
+                if not paths and bucket not in batch.empty_buckets:
+                    raise damaged(self._files, f"{folder} is missing")
+                wanted = [value for value in values if bucket_of(value, batch.buckets) == bucket]
+                for path in paths:
+                    yield from self._matching(path, key, wanted, columns)
 
     def _matching(
         self, path: str, key: str, values: Sequence[str], columns: Sequence[str]

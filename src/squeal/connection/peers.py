@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,6 @@ class PeerMethods(BaseConnection):
         random_seed: int = 0,
         plot: str | os.PathLike[str] | None = None,
         listener: Listener | None = None,
-        progress: Callable[[str], None] | None = None,
     ) -> list[PeerPoint]:
         """Simulate `size` peers, each with `pages` stored pages on a topic. Gives a point for every `step` rounds."""
         from squeal.apps.studies.peers import Plan, study_peers
@@ -63,4 +62,4 @@ class PeerMethods(BaseConnection):
         check_at_least(0, random_seed=random_seed)
         plan = Plan(size, pages, rounds, step or -(-rounds // 4), neighbours, ttl, random_seed)
         with self._working(listener) as context:
-            return study_peers(context, plan, listed(routings), Path(plot) if plot else None, progress)
+            return study_peers(context, plan, listed(routings), Path(plot) if plot else None, context.job.on_status)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +29,6 @@ class StudyMethods(BaseConnection):
         random_seed: int = 0,
         plot: str | os.PathLike[str] | None = None,
         listener: Listener | None = None,
-        progress: Callable[[str], None] | None = None,
     ) -> list[CrawlerPoint]:
         """Crawl each topic, of a file or a list, with each strategy. Gives a point for every `step` pages."""
         from squeal.apps.studies.crawlers import study_crawlers
@@ -49,7 +48,7 @@ class StudyMethods(BaseConnection):
                 scope=scope,
                 random_seed=random_seed,
                 plot=Path(plot) if plot else None,
-                progress=progress,
+                progress=context.job.on_status,
             )
 
     def study_locality(
@@ -61,7 +60,6 @@ class StudyMethods(BaseConnection):
         random_seed: int = 0,
         plot: str | os.PathLike[str] | None = None,
         listener: Listener | None = None,
-        progress: Callable[[str], None] = lambda _: None,
     ) -> Locality:
         """How the content, links and categories of the stored pages go together. Each field is a table."""
         from squeal.apps.studies.locality.study import study_locality
@@ -82,7 +80,7 @@ class StudyMethods(BaseConnection):
                 depth=depth,
                 random_seed=random_seed,
                 plot=Path(plot) if plot else None,
-                progress=progress,
+                progress=context.job.on_status,
             )
 
     def study_growth(
@@ -97,7 +95,6 @@ class StudyMethods(BaseConnection):
         random_seed: int = 0,
         plot: str | os.PathLike[str] | None = None,
         listener: Listener | None = None,
-        progress: Callable[[str], None] = lambda _: None,
     ) -> Growth:
         """Compare six growth models with the store's graph, each with every combination of its parameters."""
         from squeal.apps.studies.growth import study_growth
@@ -112,5 +109,5 @@ class StudyMethods(BaseConnection):
                 max_pages=max_pages,
                 random_seed=random_seed,
                 plot=Path(plot) if plot else None,
-                progress=progress,
+                progress=context.job.on_status,
             )

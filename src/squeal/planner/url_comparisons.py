@@ -6,6 +6,7 @@ p.url = t.address    becomes    p.url = squeal_url(t.address)
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sqlglot import exp
 
@@ -26,9 +27,19 @@ def normalize_compared_urls(statement: exp.Expr, names: Names) -> None:
         traced = [[origins.of(side, position) for position in range(_width(side))] for side in sides]
         for position, kinds in enumerate(zip(*traced, strict=False)):
             if any(True in kind for kind in kinds):
-                for side, kind in zip(sides, kinds, strict=True):
-                    if False in kind:
-                        _normalize(side, position, names)
+                with _list_detached(node):
+                    for side, kind in zip(sides, kinds, strict=True):
+                        if False in kind:
+                            _normalize(side, position, names)
+
+
+@contextmanager
+def _list_detached(node: exp.Expr) -> Iterator[None]:
+    """sqlglot walks a whole list to replace one item, so each item of an IN list gets a parent of its own meanwhile."""
+    holders = [exp.Paren(this=item) for item in node.expressions] if isinstance(node, exp.In) else []
+    yield
+    if holders:
+        node.set("expressions", [holder.this for holder in holders])
 
 
 def _compared(node: exp.Expr) -> list[exp.Expr]:

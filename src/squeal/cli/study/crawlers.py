@@ -28,11 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = {name: getattr(arguments, name) for name in ("max_pages", "step", "scope", "random_seed", "plot")}
-    latest = [""]
     with connect(arguments) as web, Report(arguments) as report:
-        report.show_progress(lambda: latest[-1])
-        points = web.study_crawlers(
-            arguments.topics, arguments.strategy, listener=report, progress=latest.append, **options
-        )
+        report.status("reading the pages")
+        points = web.study_crawlers(arguments.topics, arguments.strategy, listener=report, **options)
         report.table(list(points[0]._fields), points)
         return report.summarize()

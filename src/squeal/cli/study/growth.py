@@ -28,7 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     names = (*_PARAMETERS, "max_pages", "random_seed", "plot")
     options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    latest = [""]
     with connect(arguments) as web, Report(arguments) as report:
-        report.show_progress(lambda: latest[-1])
-        return show(report, web.study_growth(listener=report, progress=latest.append, **options), arguments.table)
+        report.status("reading the pages")
+        return show(report, web.study_growth(listener=report, **options), arguments.table)

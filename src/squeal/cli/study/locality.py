@@ -20,7 +20,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = {name: getattr(arguments, name) for name in ("categories", "sample", "depth", "random_seed", "plot")}
-    latest = [""]
     with connect(arguments) as web, Report(arguments) as report:
-        report.show_progress(lambda: latest[-1])
-        return show(report, web.study_locality(listener=report, progress=latest.append, **options), arguments.table)
+        report.status("reading the pages")
+        return show(report, web.study_locality(listener=report, **options), arguments.table)

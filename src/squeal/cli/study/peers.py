@@ -29,9 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     names = ("rounds", "step", "neighbours", "ttl", "pages", "random_seed", "plot")
     options = {name: getattr(arguments, name) for name in names}
-    latest = ["reading the pages"]
     with connect(arguments) as web, Report(arguments) as report:
-        report.show_progress(lambda: latest[-1])
-        points = web.study_peers(arguments.size, arguments.routing, listener=report, progress=latest.append, **options)
+        report.status("reading the pages")
+        points = web.study_peers(arguments.size, arguments.routing, listener=report, **options)
         report.table(list(points[0]._fields), points)
         return report.summarize()

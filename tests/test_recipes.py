@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -71,9 +72,17 @@ def test_sitemap(cook):
     assert rows("problems.csv") == [[f"{SITE}/{name}", problem] for name, problem in problems]
 
 
+def test_an_alias_of_a_linking_page_is_not_a_second_link(cook):
+    pages = {"/sitemap.xml": f"<urlset><url><loc>{SITE}/weak</loc></url></urlset>", "/weak": "<p>A"}
+    pages |= {"/": links("/hub", "/alias"), "/hub": links("/weak"), "/alias": redirect("/hub")}
+    cook("sitemap", pages)
+    assert rows("problems.csv") == [[f"{SITE}/weak", "weakly linked"]]
+
+
 def test_migration(cook):
     book = openpyxl.Workbook()
     given = ["example.org/same", f"{SITE}/old", None, "not a url", f"{SITE}/news/tide-tables", "example.org/same"]
+    given.append(f"{SITE}/lost")
     for row in [("Old URL", "Owner"), *((url, "Kim") for url in given)]:
         book.active.append(row)
     book.save("old-urls.xlsx")
@@ -81,11 +90,12 @@ def test_migration(cook):
     cook("migration", pages | {"/same": "<p>Same", "/old": redirect("/same", 301)})
     checked = rows("checked.csv")
     assert [row[0] or None for row in checked] == given
-    assert [row[2] for row in checked] == ["alive", "moved", "", "unknown", "gone", "alive"]
-    assert [checked[n][4] for n in (1, 4)] == [f"{SITE}/same", f"{SITE}/articles/tide-tables"]
+    assert [row[2] for row in checked] == ["alive", "moved", "", "unknown", "gone", "alive", "gone"]
+    same = f"{SITE}/same"
+    assert [row[4] for row in checked] == [same, same, "", "", f"{SITE}/articles/tide-tables", same, ""]
 
 
-def test_tables(cook):
+def test_tables(cook, web):
     table = "<table><tr><th>Item<th>Cost<tr><td>=Roads<td>5</table>"
     fronts = {
         "good": links("/Budget"),
@@ -97,6 +107,7 @@ def test_tables(cook):
     pages = {f"http://{name}.test/": page for name, page in fronts.items()}
     pages |= {"http://good.test/Budget": table, "http://late.test/budget": SHELL}
     pages["http://pdf.test/budget"] = Reply(b"%PDF-1.7\0", headers={"Content-Type": "application/pdf"})
+    web.execute("CREATE TABLE sites(url); CREATE TABLE found(site, url)")  # from an earlier run
     Path("sites.csv").write_text("url\n" + "".join(f"{name}.test\n" for name in (*fronts, "dead")))
     cook("300 sites", pages)
     assert rows("cells.csv") == [["good.test", "1", "1", "Item", "'=Roads"], ["good.test", "1", "1", "Cost", "5"]]
@@ -112,7 +123,8 @@ def test_tables(cook):
 def test_changes(cook, web, connect):
     home = links("/prices", "/staff")
     old = {"/": home, "/prices": "<p>Ten", "/staff": "<p>Us"}
-    Path("old.warc").write_bytes(b"".join(response(SITE + path, html) for path, html in old.items()))
+    date = f"{datetime.now(UTC) - timedelta(days=6, hours=23):%Y-%m-%dT%H:%M:%SZ}"  # a week is never exact
+    Path("old.warc").write_bytes(b"".join(response(SITE + path, html, date=date) for path, html in old.items()))
     web.import_archive("old.warc")
     printed = cook("changed", {"/": home, "/prices": "<p>Twelve"})
     assert [row[:2] for row in rows("changes.csv")] == [[f"{SITE}/prices", "text"], [f"{SITE}/staff", "gone"]]

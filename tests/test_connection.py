@@ -11,6 +11,13 @@ import squeal
 from tests.server import Reply
 
 
+def test_a_table_made_from_a_query_counts_its_rows(web, cli):
+    two = "t AS VALUES (1), (2)"
+    statements = [f"TABLE {two}", f"TABLE IF NOT EXISTS {two}", "OR REPLACE TABLE t AS SELECT 1", f"TEMP TABLE {two}"]
+    assert [web.execute(f"CREATE {statement}").rowcount for statement in statements] == [2, -1, 1, 2]
+    assert "(1 changed)" in cli("query", "CREATE TABLE u AS SELECT * FROM t")[2]
+
+
 def test_cursor_follows_pep_249(web):
     cursor = web.cursor()
     cursor.execute("CREATE TABLE t (n)")

@@ -56,6 +56,18 @@ def test_nothing_to_compare(cli, history, arguments, status, message):
     assert message in err
 
 
+def test_one_changed_line_of_code_is_one_line(put, web):
+    for day, port in ((2, 80), (4, 443)):
+        put({URL: f"<p>Set\nthis<pre>host a\n<b>port</b>  {port}\n</pre>and\nrestart"}, day=day)
+    assert web.diff(URL).lines[3:] == [" Set this", " host a", "-port 80", "+port 443", " and restart"]
+
+
+def test_a_link_that_was_pointed_elsewhere_shows_in_a_sites_changes(put, web):
+    put({URL: "<a href=old>Pay</a>"}, day=2)
+    put({URL: "<a href=new>Pay</a><a href=also></a>"}, day=4)
+    assert web.changes("a.test", "2020-01-03") == [(URL, "source", "links: 2 added, 1 removed")]
+
+
 def test_a_sites_changes(server, connect):
     def page(text="Words", menu="Menu", tag="p"):
         return f"<nav>{menu}</nav><main><{tag}>{text}</main>"

@@ -130,6 +130,13 @@ def test_a_failure_leaves_the_folder_as_it_was(arguments, status, message, cli, 
     assert (tmp_path / "old.parquet").read_text() == "old"
 
 
+def test_it_says_what_to_do_instead(load, cli):
+    load(page("a", "A"))
+    assert "use squeal query --format csv" in cli("export", "rows.csv")[2]
+    assert "no page of b.test is stored" in cli("export", "out.warc", "--site", "b.test")[2]
+    assert "note" not in cli("export", "out.warc", "--site", "a.test")[2]
+
+
 def test_the_store_is_never_overwritten(web, tmp_path):
     (tmp_path / "out.warc").symlink_to(tmp_path / "web.db")
     with pytest.raises(squeal.ProgrammingError, match="the store itself"):

@@ -8,6 +8,7 @@ import squeal
     [
         ("SELECT titel FROM page", "did you mean title?", (1, 8)),
         ("SELECT 'é',\n  p.when, p.stauts FROM page p", "did you mean status?", (2, 11)),
+        ("SELECT url FROM link", "did you mean source_url or dest_url", (1, 8)),
         ("SELECT * FROM links", "did you mean link?", (1, 15)),
         ("SELECT hots(url) FROM page", "did you mean host?", (1, 8)),
         ("SELECT url FORM page", "did you mean FROM?", (1, 17)),

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.apps.diff import period
+from squeal.apps.diff import link_changes, period
 from squeal.document.text import main_text, page_text
 from squeal.errors import DataError, ProgrammingError
 from squeal.formats.archives.captures import microseconds
@@ -58,7 +58,9 @@ def _compare(store: Store, old: Page | None, new: Page) -> Iterator[tuple[str, s
     elif old.verdict != "ok" or old.hops:
         yield "back", None
     elif old.document_id and new.document_id and old.document_id != new.document_id:
-        yield _kind_of_edit(store, old.document_id, new.document_id), None
+        added, removed = link_changes(store, old.document_id, new.document_id)
+        detail = f"links: {len(added):,} added, {len(removed):,} removed" if added or removed else None
+        yield _kind_of_edit(store, old.document_id, new.document_id), detail
 
 
 def _kind_of_edit(store: Store, *document_ids: int) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.document.decoding import decode
-from squeal.document.text import page_text
+from squeal.document.text import page_lines
 from squeal.errors import DataError, ProgrammingError
 from squeal.relations.relation import Context
 from squeal.settings import moment
@@ -56,11 +56,16 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
         context.job.notice(f"the latest attempt to fetch {url} failed: {latest[0].error}")
     before, after = (_lines(store, version, source) for version in (old, new))
     lines = list(unified_diff(before, after, url, url, _shown(old), _shown(new), lineterm=""))
-    had, has = (dict.fromkeys(dest for (dest,) in store.rows(_LINKS, (version.document_id,))) for version in (old, new))
-    added, removed = [link for link in has if link not in had], [link for link in had if link not in has]
+    added, removed = link_changes(store, old.document_id, new.document_id)
     if old != new and not lines:
         context.job.notice(f"the {'source' if source else 'text'} is the same at {_shown(old)} and {_shown(new)}")
     return Diff(url, old.fetched_at, new.fetched_at, lines, added, removed)
+
+
+def link_changes(store: Store, old_id: int, new_id: int) -> tuple[list[str], list[str]]:
+    """The targets that were added and removed from one document to another."""
+    had, has = (dict.fromkeys(dest for (dest,) in store.rows(_LINKS, (id_,))) for id_ in (old_id, new_id))
+    return [link for link in has if link not in had], [link for link in had if link not in has]
 
 
 def _choose(
@@ -98,4 +103,4 @@ def _lines(store: Store, version: _Version, source: bool) -> list[str]:
     _, body, encoding, is_html = load_document(store, version.document_id)
     if encoding is None:
         return [f"(not text: {len(body):,} bytes, MD5 {md5(body, usedforsecurity=False).hexdigest()})"]
-    return (decode(body, encoding) if source else page_text(body, encoding, is_html)).splitlines()
+    return decode(body, encoding).splitlines() if source else page_lines(body, encoding, is_html)

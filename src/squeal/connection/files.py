@@ -82,6 +82,8 @@ class FileMethods(BaseConnection):
                 if extension in (".graphml", ".gexf"):
                     return Exported(path, write_graph(context, file, extension, by or "page"))
                 captures = write_warc(context, file, extension == ".warc.gz", site, since, latest)
+                if site and not captures and since is None:
+                    context.job.notice(f"no page of {site} is stored; export never fetches, so crawl it first")
                 return Exported(path, {"capture": captures})
 
     def _export_rows(self, file: IO[bytes], table: str | None, query: str | None, listener: Listener) -> int:

@@ -22,6 +22,13 @@ def page_text(body: bytes, encoding: str, is_html: bool) -> str:
     return "\n".join(filter(None, map(collapse, decode(body, encoding).splitlines())))
 
 
+def page_lines(body: bytes, encoding: str, is_html: bool) -> list[str]:
+    """The lines of `page_text`, except that those of a `pre` stay apart, as a reader sees them."""
+    if not is_html:
+        return page_text(body, encoding, is_html).splitlines()
+    return list(lines(parse_html(body, encoding), split_pre=True))
+
+
 def main_text(body: bytes, encoding: str, is_html: bool) -> str:
     """`page_text` without the site's frame. A page that is all frame keeps it."""
     parts = own_content(parse_html(body, encoding)) if is_html else []

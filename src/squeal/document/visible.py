@@ -24,9 +24,12 @@ _WORD_BREAKS = _BLOCKS | _CELLS
 _SPACES = re.compile(r"\s+")
 
 
-def lines(root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] = ()) -> Iterator[str]:
+def lines(
+    root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] = (), split_pre: bool = False
+) -> Iterator[str]:
     """The text of each block under `root`, with white space collapsed. A table row is one line."""
     line: list[str] = []
+    in_pre = False
     open_elements = [("", iter(root))]
     while open_elements:
         _, children = open_elements[-1]
@@ -43,9 +46,13 @@ def lines(root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] 
             tag, _ = open_elements.pop()
         # `tag` has just opened or closed.
         if tag in _BLOCKS or not open_elements:
-            if text := collapse("".join(line)):
+            if in_pre:
+                yield from filter(None, map(collapse, "".join(line).splitlines()))
+            elif text := collapse("".join(line)):
                 yield text
             line.clear()
+            if split_pre and tag == "pre":
+                in_pre = any(name == "pre" for name, _ in open_elements)
         elif tag in _CELLS:
             line.append(" ")
 

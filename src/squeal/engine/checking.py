@@ -40,7 +40,9 @@ class Checked:
     drops: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     created: str | None = None  # a table or a view
+    created_in: str = "main"
     is_view: bool = False
+    selects: bool = False
     renames: tuple[str, str] | None = None
     changes_store: bool = False
     changes_rows: bool = False  # an INSERT, UPDATE or DELETE
@@ -73,6 +75,8 @@ def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
             checked.views.add(view.lower())
         if action == apsw.SQLITE_FUNCTION:
             checked.functions.add((second or "").lower())
+        elif action == apsw.SQLITE_SELECT:
+            checked.selects = True
         elif action == apsw.SQLITE_PRAGMA and name in _FORMAT_PRAGMAS and second is not None:
             raise ProgrammingError(f"PRAGMA {name} is part of the store's format and cannot be set")
         elif action in _CHANGES_DEFINITION:
@@ -80,6 +84,7 @@ def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
         elif action in (*_CREATES, *_CREATES_VIEW) and is_ours:
             check_table_name(first or "")
             checked.writes.add(name)
+            checked.created_in = schema or "main"
             checked.created, checked.is_view = checked.created or first, action in _CREATES_VIEW
         elif action in (*_CHANGES_ROWS, *_DROPS):
             checked.changes_store = True

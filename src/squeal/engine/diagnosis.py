@@ -32,7 +32,7 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
         kind, name = unknown[1] or unknown[4], (unknown[2] or unknown[3] or unknown[5] or "").rpartition(".")[2]
         known = _known_names(kind, tokens, catalog)
         if name.lower() not in map(str.lower, known):
-            message += did_you_mean(name, known)
+            message += _longer_names(name, known) or did_you_mean(name, known)
         if offset is None:
             offset = next((token.start for token in tokens if token.value.lower() == name.lower()), None)
     elif message.endswith("syntax error") and offset is not None:
@@ -59,6 +59,12 @@ def _known_names(kind: str, tokens: list[Token], catalog: Catalog) -> list[str]:
     return aliases + [
         column for table in tables if table.lower() in mentioned for column in catalog.columns("", table)[0]
     ]
+
+
+def _longer_names(name: str, known: list[str]) -> str:
+    """For `url` in `link`, `source_url` is a better guess than `rel`, although it has more other letters."""
+    longer = dict.fromkeys(other for other in known if other.lower().endswith(f"_{name.lower()}"))
+    return f" (did you mean {' or '.join(longer)}?)" if longer else ""
 
 
 def _misspelt_keyword(tokens: list[Token]) -> str:

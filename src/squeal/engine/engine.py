@@ -137,11 +137,15 @@ class Engine:
         if job.gaps and not job.settings.allow_partial:
             raise PartialAnswer([*job.gaps, "nothing was written from it (allow-partial would write it)"])
         with self.store.writing():
+            exists = checked.created and self.store.db.table_exists(checked.created_in, checked.created)
+            made = None if exists else checked.created
             rows = self.store.db.execute(sql, values).fetchall()
             changes = self.store.db.changes() if checked.changes_rows else -1
             last_rowid = self.store.db.last_insert_rowid()
             if checked.created and checked.is_view:
                 self._check_view(checked.created)
+            elif made and checked.selects:  # SQLite does not count the rows of a CREATE TABLE ... AS
+                ((changes,),) = self.store.rows(f"SELECT count(*) FROM {checked.created_in}.{quote_name(made)}")
             for table in checked.writes - checked.drops:
                 user_tables.remember_hosts(self.store, table, job.written_hosts.all())
             for table in checked.drops:

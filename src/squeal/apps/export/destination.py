@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from squeal.errors import OperationalError, ProgrammingError
+from squeal.formats.rows import FORMATS
 
 _OPTIONS = {
     ".warc.gz": ("site", "since", "latest"),
@@ -31,7 +32,10 @@ def extension_of(path: Path, options: Mapping[str, object]) -> str:
     """Also checks that the options which are set apply to that format."""
     extension = next((known for known in _OPTIONS if path.name.lower().endswith(known)), None)
     if extension is None:
-        raise ProgrammingError(f"{path}: the extension names the format, and must be one of {', '.join(_OPTIONS)}")
+        is_rows = path.suffix[1:].lower() in FORMATS
+        hint = f"; for rows as text, use squeal query --format {path.suffix[1:].lower()}" if is_rows else ""
+        choices = ", ".join(_OPTIONS)
+        raise ProgrammingError(f"{path}: the extension names the format, and must be one of {choices}{hint}")
     for name, value in options.items():
         if value not in (None, False) and name not in _OPTIONS[extension]:
             formats = " and ".join(known for known, names in _OPTIONS.items() if name in names)

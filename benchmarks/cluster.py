@@ -64,7 +64,11 @@ def lookup(folder, links):
         counts = []
         times = [seconds(lambda: counts.append(len(web.execute(sql, [url]).fetchall()))) for url in targets[::-1]]  # noqa: B023
     assert min(counts) > 0
-    show("one URL's backlinks: median, slowest", f"{statistics.median(times):.3f} s, {max(times[1:]):.3f} s", "goal 0.3 s")
+    show(
+        "one URL's backlinks: median, slowest",
+        f"{statistics.median(times):.3f} s, {max(times[1:]):.3f} s",
+        "goal 0.3 s",
+    )
     show("    the first, which loads pyarrow; the most linked URL", f"{times[0]:.3f} s; {times[-1]:.3f} s")
     table, wanted = pyarrow.dataset.dataset(lake / "link"), pyarrow.dataset.field("dest_url") == targets[1]
     (plain,) = medians([lambda: table.to_table(["source_url", "anchor"], filter=wanted)], 3)

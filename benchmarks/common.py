@@ -33,9 +33,12 @@ def command(*arguments, **options):
 def generated_web(*options):
     """The URL of a proxy that serves `benchmarks.web` from another process."""
     arguments = [sys.executable, "-m", "benchmarks.web", *map(str, options)]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[1]) as process:
         try:
-            yield process.stdout.readline().strip()
+            url = process.stdout.readline().strip()
+            if not url:  # an empty proxy would mean none, and send requests out
+                raise RuntimeError("the generated web did not start")
+            yield url
         finally:
             process.terminate()
 

@@ -47,7 +47,7 @@ def web_of(pages):
 def together(pages):
     queries = [
         "SELECT count(*) FROM link",
-        "CREATE OR REPLACE TABLE t AS SELECT title FROM link JOIN page ON url = dest_url WHERE source_url = 'h3.test/7'",
+        "CREATE OR REPLACE TABLE t AS SELECT url FROM link JOIN page ON url = dest_url WHERE source_url = 'h3.test/7'",
         "SELECT url FROM pagerank ORDER BY score DESC LIMIT 1",
     ]
     with web_of(pages) as proxy:
@@ -110,7 +110,7 @@ def commands(pages):
         "similar, again": ("similar", urls[6]),
         "homepage": ("homepage", "Ada Byron"),
         "moved": ("moved", "h1.test/lost"),
-        "diff --site": ("diff", "h1.test", "--site", "--since", "1d"),
+        "diff --whole-site": ("diff", "h1.test", "--site", "--since", "1d"),
         "check, files": ("check", "docs", "--offline"),
         "crawl --topic": ("crawl", urls[0], "--topic", "page", "--max-pages", pages // 10),
         "bookmarks import": ("bookmarks", "import", "marks.html"),

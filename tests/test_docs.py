@@ -17,6 +17,7 @@ from squeal.language.reference import STATEMENTS
 from squeal.relations.functions import functions
 from squeal.settings import Settings
 from squeal.ui.operations import OPERATIONS
+from tests.release.surface import commands, own_arguments
 from tests.server import Reply
 
 ROOT = Path(__file__).parents[1]
@@ -52,7 +53,23 @@ def result_row(name):
     return [f"`{name}`", ", ".join(f"`{key}`" for key in [*inspect.get_annotations(kind), *computed])]
 
 
+def command_section(name, parser):
+    rows = [[f"`{spelling(action)}`", meaning(action)] for action in own_arguments(parser)]
+    return f"## squeal {name}\n\n{parser.description}\n" + f"\n{table(['argument', 'meaning'], rows)}" * bool(rows)
+
+
+def spelling(action):
+    value = "" if action.nargs == 0 else action.metavar or action.dest.upper()
+    return f"{', '.join(action.option_strings)} {value}".strip() + "..." * (action.nargs in ("+", "*"))
+
+
+def meaning(action):
+    choices = f"one of {', '.join(action.choices)}" if action.choices and not action.metavar else None
+    return "; ".join(filter(None, [(action.help or "") % vars(action), choices]))
+
+
 REFERENCES = {
+    "commands": "\n".join(command_section(*item) for item in commands().items()),
     "results": table(["type", "attributes"], [result_row(name) for name in results.__all__]),
     "operations": table(["operation", "arguments", "fetches"], [operation_row(*item) for item in OPERATIONS.items()]),
     "tables": "\n".join(map(relation_section, RELATIONS)),
@@ -85,12 +102,20 @@ def test_references_are_current_and_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["queries.md", "language.md", "internals.md"])
+@pytest.mark.parametrize("name", ["tutorial.md", "queries.md", "language.md", "internals.md"])
 def test_sql_examples_give_rows_on_the_demo_web(name, connect):
     with serving() as proxy:
         web = connect(proxy=proxy)
         for sql in blocks(name, "sql"):
             assert web.execute(sql).fetchall() or sql.startswith("FETCH"), sql
+
+
+def test_the_tutorial_runs_in_the_demo_shell():
+    program = "".join(blocks("tutorial.md", "sql"))
+    done = subprocess.run(
+        [sys.executable, "-m", "squeal", "demo", "--shell"], input=program.encode(), capture_output=True
+    )
+    assert (done.returncode, b"reports/kelp-survey.html" in done.stdout) == (0, True)
 
 
 def run_python(code, proxy, tmp_path):

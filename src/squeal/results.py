@@ -25,9 +25,9 @@ from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, Similarity
 from squeal.apps.studies.locality.records import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
 from squeal.crawl.crawler import CrawlSummary
-from squeal.crawl.topical.findings import Findings, Scored
+from squeal.crawl.topical.findings import ScoredPage, TopicalSummary
 from squeal.engine.importing import ImportedTable
-from squeal.formats.bookmarks.profiles import Profile
+from squeal.formats.bookmarks.profiles import BrowserProfile
 from squeal.mining.mirrors import Mirror
 from squeal.pages.job import Tally
 from squeal.store.duplicates import Duplicate
@@ -38,6 +38,7 @@ __all__ = [
     "BookmarkCheck",
     "BookmarkFile",
     "BookmarkFinding",
+    "BrowserProfile",
     "Change",
     "CheckResult",
     "CrawlSummary",
@@ -48,7 +49,6 @@ __all__ = [
     "Exported",
     "ExportedBookmarks",
     "Figure",
-    "Findings",
     "Growth",
     "HomePage",
     "ImportedArchive",
@@ -63,16 +63,16 @@ __all__ = [
     "Night",
     "Peer",
     "PeerPoint",
-    "Profile",
     "RankedPage",
     "Reason",
     "Recommendation",
     "Removed",
     "SavedBookmark",
-    "Scored",
+    "ScoredPage",
     "SearchResult",
     "SimilarPage",
     "SimilarityBin",
     "StoreInfo",
     "Tally",
+    "TopicalSummary",
 ]

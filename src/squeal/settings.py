@@ -89,6 +89,14 @@ def moment(value: object) -> datetime:
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
+def start(value: object) -> datetime:
+    """`moment`, except that a date alone means the start of that day."""
+    try:
+        return datetime.combine(date.fromisoformat(str(value).strip()), time.min, UTC)
+    except ValueError:
+        return moment(value)
+
+
 def _path(value: object) -> Path:
     if not isinstance(value, str | os.PathLike) or not str(value):
         raise ValueError("expected the path of a file")

@@ -42,7 +42,7 @@ def test_ranks_agree_with_networkx(web, put_graph, pages, sites, most_links):
         authorities, abs=1e-7
     )
     starts = list(graph)[:2]
-    personal = {page.url: page.score for page in web.rank(starts=starts, limit=None)}
+    personal = {page.url: page.score for page in web.rank(seeds=starts, limit=None)}
     assert personal == pagerank(graph, personalization=dict.fromkeys(starts, 1))
 
 
@@ -68,7 +68,7 @@ def test_which_links_count(web, server):
     assert scores(web) == pagerank(
         {f"http://a.test/{k}": [f"http://a.test/{d}" for d in v] for k, v in counted.items()}
     )
-    assert web.rank(starts="A.test/old") == web.rank(starts="a.test/b")
+    assert web.rank(seeds="A.test/old") == web.rank(seeds="a.test/b")
 
 
 def test_results_follow_the_store_and_the_as_of_time(connect, put_graph):

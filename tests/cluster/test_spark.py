@@ -77,7 +77,7 @@ def test_the_same_pagerank_from_an_exported_store(server, web, open_lake, tmp_pa
     assert {kind for (kind,) in web.execute("SELECT kind FROM spam_signal")} == {"link_exchange", "hidden_text"}
     web.export(tmp_path / "web.lake")
     lake = open_lake(tmp_path / "web.lake")
-    assert lake.rank(1)[0].url == web.rank(limit=1)[0].url
+    assert lake.rank(limit=1)[0].url == web.rank(limit=1)[0].url
     scores = "SELECT url, score FROM pagerank"
     assert dict(lake.execute(scores)) == pytest.approx(dict(web.execute(scores)), abs=1e-10)
     pages = "SELECT url, final_url, title, text, md5, headers, fetched_at FROM page"

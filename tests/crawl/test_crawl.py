@@ -112,7 +112,7 @@ def test_nofollow_in_all_three_forms(stored_before, server, web):
     if stored_before:
         web.execute("SELECT 1 FROM page WHERE url IN ('a.test', 'a.test/meta', 'a.test/header')")
     assert web.crawl("a.test").skipped == {"nofollow": 3}
-    assert web.crawl("a.test", nofollow=False).pages == 6
+    assert web.crawl("a.test", ignore_nofollow=True).pages == 6
 
 
 def onward(step):
@@ -252,7 +252,7 @@ def test_honest_pages_that_resemble_traps(server, web):
     server.pages.update({f"{A}/en/": same, f"{A}/de/": same, f"{A}/2011/11/11/11/11/x": links("/a/a/a/a/")})
     assert web.crawl("a.test/en/").skipped == {"trap: a path that keeps growing": 1}
     assert "a.test/de/intro" in stored(web)
-    assert web.crawl("a.test/en/", traps=False).skipped == {}
+    assert web.crawl("a.test/en/", ignore_traps=True).skipped == {}
 
 
 def test_a_folder_named_without_its_slash(site, server, web):

@@ -37,7 +37,7 @@ def test_asking_everyone_equals_the_central_index(subjects):
 
 
 def test_learning_beats_chance_at_equal_messages_and_makes_clusters(subjects):
-    points = subjects.study_peers(60, ["learned", "random-known"], rounds=10, step=5, neighbours=2, pages=4)
+    points = subjects.study_peers(60, ["learned", "random-known"], rounds=10, step=5, neighbours=2, pages_per_peer=4)
     _, learned, _, by_chance = points
     assert learned.messages == by_chance.messages == 6
     assert learned.precision > 1.5 * by_chance.precision

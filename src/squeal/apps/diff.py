@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from difflib import unified_diff
 from hashlib import md5
@@ -12,7 +13,7 @@ from squeal.document.decoding import decode
 from squeal.document.text import page_lines
 from squeal.errors import DataError, ProgrammingError
 from squeal.relations.relation import Context
-from squeal.settings import moment
+from squeal.settings import moment, start
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
 from squeal.store.visits import stored_pages
@@ -82,15 +83,15 @@ def _choose(
 
 
 def period(since: str | date | None, until: str | date | None) -> tuple[datetime | None, datetime | None]:
-    start, end = _moment(since), _moment(until)
-    if start and end and start > end:
+    first, last = read_time(since, start), read_time(until, moment)
+    if first and last and first > last:
         raise ProgrammingError("the time to compare from is later than the time to compare to")
-    return start, end
+    return first, last
 
 
-def _moment(value: str | date | None) -> datetime | None:
+def read_time(value: str | date | None, parse: Callable[[object], datetime]) -> datetime | None:
     try:
-        return None if value is None else moment(value)
+        return None if value is None else parse(value)
     except ValueError as error:
         raise ProgrammingError(f"{value!r}: {error}") from None
 

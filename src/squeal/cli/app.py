@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -33,7 +32,7 @@ COMMANDS = {
     "similar": ("similar", "find pages like the given ones"),
     "homepage": ("homepage", "find the home page of a person or an organisation"),
     "bookmarks": ("bookmarks", "import, export and check bookmarks, and get recommendations"),
-    "study": ("study", "measure crawlers, and how links and content relate"),
+    "study": ("study", "measure crawlers, peers, and how links and content relate"),
     "store": ("store", "see what the store holds, and make it smaller"),
     "serve": ("serve", "open the workbench in your browser"),
     "peer": ("peer", "share chosen pages with colleagues' Squeals"),
@@ -57,7 +56,7 @@ def main(argv: Sequence[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        arguments = _parse(list(argv))
+        arguments = make_parser(argv).parse_args(argv)
         exit_status: int = arguments.run(arguments)
         sys.stdout.flush()
     except PartialAnswer as error:
@@ -79,7 +78,8 @@ def main(argv: Sequence[str]) -> int:
     return exit_status
 
 
-def _parse(argv: list[str]) -> argparse.Namespace:
+def make_parser(wanted: Container[str]) -> Parser:
+    """Only the commands that are `wanted` are loaded."""
     parser = Parser(prog="squeal", description="The Web as a database. With no command, opens the shell.")
     parser.add_argument("--version", action="version", version=f"squeal {__version__}")
     add_settings(parser)
@@ -87,11 +87,11 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (module, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        if name in argv:
+        if name in wanted:
             _module(module).configure(command)
             add_settings(command)
             command.set_defaults(run=_module(module).run)
-    return parser.parse_args(argv)
+    return parser
 
 
 def _module(name: str) -> Any:

@@ -77,7 +77,7 @@ def _query(arguments: argparse.Namespace) -> int:
 
 
 def _crawl(arguments: argparse.Namespace) -> int:
-    names = ("max_pages", "scope", "include", "exclude", "depth", "nofollow", "traps", "restart")
+    names = ("max_pages", "scope", "include", "exclude", "depth", "ignore_nofollow", "ignore_traps", "restart")
     options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     seeds = crawl.seeds(arguments)
     with _connected(arguments) as (lake, report):
@@ -92,12 +92,12 @@ def _crawl(arguments: argparse.Namespace) -> int:
 
 
 def _rank_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--limit", type=positive, default=20, metavar="N", help="pages to show (default: 20)")
+    parser.add_argument("--limit", "-n", type=positive, default=20, metavar="N", help="pages to show (default: 20)")
 
 
 def _rank(arguments: argparse.Namespace) -> int:
     with _connected(arguments) as (lake, report):
-        report.table(["rank", "url", "score"], lake.rank(arguments.limit, listener=report))
+        report.table(["rank", "url", "score"], lake.rank(limit=arguments.limit, listener=report))
         return report.summarize()
 
 

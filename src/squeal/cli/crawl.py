@@ -11,7 +11,7 @@ from squeal.cli.options import connect, positive
 from squeal.cli.report import Report
 from squeal.crawl.crawler import CrawlSummary
 from squeal.crawl.scope import SCOPES
-from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.findings import TopicalSummary
 from squeal.crawl.topical.strategies import STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.formats.seeds import read_seeds
@@ -31,8 +31,8 @@ _OPTIONS = (
     "depth",
     "pages_per_site",
     "sitemaps",
-    "nofollow",
-    "traps",
+    "ignore_nofollow",
+    "ignore_traps",
     "restart",
 )
 
@@ -43,12 +43,12 @@ def add_scope(parser: argparse.ArgumentParser) -> None:
     add("urls", nargs="*", metavar="URL", help="where to start")
     add("--seeds", type=Path, metavar="FILE", help="more of them: a list, or a table with a column of URLs")
     add("--max-pages", type=positive, metavar="N", help="stop after this many; running it again takes N more")
-    add("--scope", choices=SCOPES, help="stay in the seeds' folders, hosts (default without a topic) or sites, or not")
+    add("--scope", choices=SCOPES, help="the seeds' folders, hosts or sites, or anywhere (default: host)")
     add("--include", action="append", default=[], metavar="REGEX", help="follow only URLs in which one of these occurs")
     add("--exclude", action="append", default=[], metavar="REGEX", help="follow no URL in which this occurs")
     add("--depth", type=int, metavar="N", help="follow at most this many links from a seed")
-    add("--ignore-nofollow", dest="nofollow", action="store_false", help="follow links that are marked nofollow too")
-    add("--ignore-traps", dest="traps", action="store_false", help="follow links that look like a trap too")
+    add("--ignore-nofollow", action="store_true", help="follow links that are marked nofollow too")
+    add("--ignore-traps", action="store_true", help="follow links that look like a trap too")
     add("--restart", action="store_true", help="begin again, instead of going on with the same unfinished crawl")
 
 
@@ -58,7 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pages-per-site", type=positive, metavar="N", help="take at most this many pages from each site")
     add("--no-sitemaps", dest="sitemaps", action="store_false", help="do not add the pages that sitemaps list")
     add = parser.add_argument_group("topical crawls").add_argument
-    add("--topic", metavar="WORDS", help="go first where these are likely; with no URL, the helpers give the seeds")
+    add("--topic", metavar="WORDS", help="go first where these are likely, on any host; the seeds may be left out")
     add("--strategy", choices=STRATEGIES, metavar="NAME", help=f"how to choose links: {', '.join(STRATEGIES)}")
     add("--batch", type=positive, metavar="N", help="pages in a round: best-first's N (default: 4, growing to 128)")
     add("--random-seed", type=int, metavar="N", help="for the choices of infospiders (default: 0)")
@@ -102,7 +102,7 @@ def _show(summary: CrawlSummary, tally: Tally, seconds: float, has_scores: bool)
     )
 
 
-def _show_findings(findings: Findings, has_scores: bool) -> None:
+def _show_findings(findings: TopicalSummary, has_scores: bool) -> None:
     say(
         f"{findings.on_topic:,} of {counted(len(findings.pages), 'page')} so far on topic ({findings.share:.0%}). "
         + ("The table `relevance` has every score; the best are:" if has_scores else "The best are:")

@@ -9,16 +9,16 @@ from squeal.formats.terminal import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL")
+    parser.add_argument("url", metavar="URL", help="a stored page")
     parser.add_argument("--since", metavar="DATE", help="the old time, or an age such as 7d (default: a version back)")
     parser.add_argument("--until", metavar="DATE", help="the new version's time (default: the latest)")
-    parser.add_argument("--site", action="store_true", help="list the changed pages of the URL's site or folder")
+    parser.add_argument("--whole-site", action="store_true", help="list the changed pages of the URL's site or folder")
     parser.add_argument("--source", action="store_true", help="compare the source instead of the visible text")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as web, Report(arguments) as report:
-        if arguments.site:
+        if arguments.whole_site:
             changed = web.changes(arguments.url, arguments.since, arguments.until, listener=report)
             report.table(["url", "change", "detail"], changed)
             return status.COMPLETE

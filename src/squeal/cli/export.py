@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "file", type=Path, metavar="FILE", help="ends in .warc[.gz], .parquet, .graphml, .gexf or .lake"
     )
     warc = parser.add_argument_group("WARC")
-    warc.add_argument("--site", metavar="HOST", help="only this host and its subdomains")
+    warc.add_argument("--site", metavar="SITE", help="only a host with its subdomains, or the URLs under a URL")
     warc.add_argument("--since", metavar="DATE", help="only what was new or changed from this day or time on (UTC)")
     warc.add_argument("--latest", action="store_true", help="only the latest capture of each URL")
     parquet = parser.add_argument_group("Parquet")

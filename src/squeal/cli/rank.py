@@ -24,6 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as web, Report(arguments) as report:
         report.show_progress(lambda: "ranking")
-        pages = web.rank(arguments.method, arguments.starts, arguments.limit, listener=report)
+        pages = web.rank(arguments.method, arguments.starts, limit=arguments.limit, listener=report)
         report.table(list(RankedPage._fields), pages)
         return report.summarize()

@@ -10,7 +10,7 @@ from squeal.cli.report import Report
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("urls", nargs="+", metavar="URL", help="a seed; several are taken together")
     parser.add_argument("--method", choices=METHODS, help="the default mixes links and text")
-    parser.add_argument("--limit", type=positive, default=10, metavar="N", help="pages to show (default: 10)")
+    parser.add_argument("--limit", "-n", type=positive, default=10, metavar="N", help="pages to show (default: 10)")
     parser.add_argument("--keyword", metavar="WORDS", help="only pages whose text has these words, in this order")
     parser.add_argument("--link-back", action="store_true", help="only pages that link to a seed")
     parser.add_argument("--other-sites", action="store_true", help="leave out the seeds' own sites")

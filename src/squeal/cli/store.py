@@ -12,13 +12,13 @@ from squeal.wording import counted
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
-    info = actions.add_parser("info", help="its size and contents")
-    prune = actions.add_parser("prune", help="drop old versions of pages")
+    info = actions.add_parser("info", help="its size and contents", description="Show the store's size and contents.")
+    prune = actions.add_parser("prune", help="drop old versions of pages", description="Drop old versions of pages.")
     prune.add_argument(
         "--keep", type=positive, default=1, metavar="N", help="good versions to keep of each (default: 1)"
     )
     prune.add_argument("--before", metavar="DATE", help="drop only versions that had been replaced by then")
-    forget = actions.add_parser("forget", help="drop a site")
+    forget = actions.add_parser("forget", help="drop a site", description="Drop a site.")
     forget.add_argument("sites", nargs="+", metavar="SITE", help="a host with its subdomains, or the URLs under a URL")
     for action in (info, prune, forget):
         add_settings(action)

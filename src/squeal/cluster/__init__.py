@@ -68,8 +68,8 @@ class LakeConnection(BaseConnection):
         include: str | Iterable[str] = (),
         exclude: str | Iterable[str] = (),
         depth: int = crawling.DEPTH,
-        nofollow: bool = True,
-        traps: bool = True,
+        ignore_nofollow: bool = False,
+        ignore_traps: bool = False,
         restart: bool = False,
         listener: Listener | None = None,
     ) -> LakeCrawl:
@@ -79,12 +79,14 @@ class LakeConnection(BaseConnection):
         if not self.settings.uses_network:
             raise ProgrammingError("a crawl needs the network, but offline is set")
         starts = checked_seeds(list(listed(seeds)))
-        rules = Rules(starts, scope, listed(include), listed(exclude), depth, nofollow=nofollow, traps=traps)
+        rules = Rules(
+            starts, scope, listed(include), listed(exclude), depth, nofollow=not ignore_nofollow, traps=not ignore_traps
+        )
         with self._on_spark(listener) as job:
             job.written_hosts.add(lambda: hosts_written_in(starts))
             return crawling.crawl(self._lake, job, rules, max_pages, restart)
 
-    def rank(self, limit: int = 20, *, listener: Listener | None = None) -> list[RankedPage]:
+    def rank(self, *, limit: int = 20, listener: Listener | None = None) -> list[RankedPage]:
         """The best pages by PageRank. Every page's score goes into the lake's `pagerank`."""
         from squeal.cluster.ranking import rank
 

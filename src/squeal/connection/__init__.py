@@ -11,6 +11,7 @@ from squeal.connection.checking import CheckMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.homepage import HomepageMethods
+from squeal.connection.housekeeping import HousekeepingMethods
 from squeal.connection.moved import MovedMethods
 from squeal.connection.peers import PeerMethods
 from squeal.connection.recommending import RecommendMethods
@@ -22,6 +23,7 @@ from squeal.settings import load_settings
 class Connection(
     CheckMethods,
     CrawlMethods,
+    HousekeepingMethods,
     MovedMethods,
     SimilarMethods,
     RecommendMethods,

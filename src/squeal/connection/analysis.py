@@ -28,16 +28,16 @@ class AnalysisMethods(BaseConnection):
     def rank(
         self,
         method: str = "pagerank",
-        starts: str | Sequence[str] = (),
-        limit: int | None = 20,
+        seeds: str | Sequence[str] = (),
         *,
+        limit: int | None = 20,
         listener: Listener | None = None,
     ) -> list[RankedPage]:
-        """The best stored pages by `pagerank`, `hubs` or `authorities`. URLs in `starts` personalise PageRank."""
+        """The best stored pages by `pagerank`, `hubs` or `authorities`. URLs in `seeds` personalise PageRank."""
         from squeal.apps.rank import rank
 
         with self._working(listener) as context:
-            return rank(context, method, listed(starts), limit)
+            return rank(context, method, listed(seeds), limit)
 
     def duplicates(self, threshold: float = 0.8) -> list[Duplicate]:
         """Pairs of stored pages whose main texts are at least this similar, each pair once."""

@@ -15,14 +15,14 @@ from squeal.store.bookmarks import DEFAULT_OWNER
 
 if TYPE_CHECKING:
     from squeal.apps.bookmarks import BookmarkCheck, ExportedBookmarks, ImportedBookmarks
-    from squeal.formats.bookmarks.profiles import Profile
+    from squeal.formats.bookmarks.profiles import BrowserProfile
     from squeal.language.listener import Listener
 
 _File = PathLike | IO[bytes]
 
 
 class BookmarkMethods(BaseConnection):
-    def browser_profiles(self) -> list[Profile]:
+    def browser_profiles(self) -> list[BrowserProfile]:
         """Those of the installed browsers that have bookmarks."""
         from squeal.formats.bookmarks.profiles import find_profiles
 

@@ -1,21 +1,18 @@
-"""Fill the store by crawling, and make it smaller again."""
+"""Fill the store by crawling."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date
 from typing import TYPE_CHECKING
 
 from squeal.connection.arguments import check_at_least, listed
 from squeal.connection.base import BaseConnection
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
-from squeal.settings import parse_settings
 
 if TYPE_CHECKING:
     from squeal.crawl.crawler import CrawlSummary
-    from squeal.store.housekeeping import Removed, StoreInfo
 
 
 class CrawlMethods(BaseConnection):
@@ -34,8 +31,8 @@ class CrawlMethods(BaseConnection):
         depth: int | None = None,
         pages_per_site: int | None = None,
         sitemaps: bool = True,
-        nofollow: bool = True,
-        traps: bool = True,
+        ignore_nofollow: bool = False,
+        ignore_traps: bool = False,
         restart: bool = False,
         listener: Listener | None = None,
     ) -> CrawlSummary:
@@ -53,7 +50,17 @@ class CrawlMethods(BaseConnection):
         given = list(listed(seeds))
         starts = checked_seeds(given) if given or topic is None else ()
         scope = scope or ("host" if topic is None else "any")
-        rules = Rules(starts, scope, listed(include), listed(exclude), depth, pages_per_site, sitemaps, nofollow, traps)
+        rules = Rules(
+            starts,
+            scope,
+            listed(include),
+            listed(exclude),
+            depth,
+            pages_per_site,
+            sitemaps,
+            not ignore_nofollow,
+            not ignore_traps,
+        )
         if topic is None and (strategy, batch, random_seed) != (None, None, None):
             raise ProgrammingError("a strategy, a batch and a random seed are for a crawl with a topic; give its words")
         with self._working(listener) as context:
@@ -63,25 +70,3 @@ class CrawlMethods(BaseConnection):
 
             rules = replace(rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0)
             return crawl_topic(context, rules, max_pages, restart=restart)
-
-    def info(self) -> StoreInfo:
-        from squeal.store.housekeeping import info
-
-        with self._in_use():
-            return info(self._store)
-
-    def prune(self, keep: int = 1, before: str | date | None = None) -> Removed:
-        """Drop old versions: all but each page's last `keep`, and with `before`, only those replaced by then."""
-        from squeal.store.housekeeping import prune
-
-        check_at_least(1, keep=keep)
-        moment = parse_settings({"as_of": before}).get("as_of")
-        with self._in_use():
-            return prune(self._store, keep, moment and round(moment.timestamp() * 1_000_000))
-
-    def forget(self, site: str) -> Removed:
-        """Drop every version of every page of a host and its subdomains, or under a URL."""
-        from squeal.store.housekeeping import forget
-
-        with self._in_use():
-            return forget(self._store, site)

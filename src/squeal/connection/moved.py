@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from squeal import urls
 from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 from squeal.pages.trust import hosts_written_in
+from squeal.urls import web_url
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -17,19 +17,21 @@ if TYPE_CHECKING:
 
 
 class MovedMethods(BaseConnection):
-    def moved(self, url: str, hint: str | None = None, method: str | None = None) -> list[Move]:
+    def moved(
+        self, url: str, hint: str | None = None, method: str | None = None, *, listener: Listener | None = None
+    ) -> list[Move]:
         """Where the page is now, best first. Empty if the URL works, or the evidence is not clear."""
         from squeal.apps.moved.finder import find_moved, look_again
 
-        old_url = urls.web_url(url)
-        with self._working() as context:
+        old_url = web_url(url)
+        with self._working(listener) as context:
             context.job.written_hosts.add(lambda: hosts_written_in([old_url]))
             look_again(context, [old_url])
             return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
 
     def trace_moves(
         self,
-        old_urls: Sequence[str],
+        urls: Sequence[str],
         hint: str | None = None,
         method: str | None = None,
         *,
@@ -38,7 +40,7 @@ class MovedMethods(BaseConnection):
         """`moved` for many URLs at once. Where there is no answer, it says why and gives an archived copy."""
         from squeal.apps.moved.finder import look_again, trace
 
-        wanted = [urls.web_url(url) for url in listed(old_urls)]
+        wanted = [web_url(url) for url in listed(urls)]
         with self._working(listener) as context:
             context.job.written_hosts.add(lambda: hosts_written_in(wanted))
             look_again(context, wanted)

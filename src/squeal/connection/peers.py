@@ -49,17 +49,17 @@ class PeerMethods(BaseConnection):
         step: int | None = None,
         neighbours: int = 3,
         ttl: int = 2,
-        pages: int | None = None,
+        pages_per_peer: int | None = None,
         random_seed: int = 0,
         plot: str | os.PathLike[str] | None = None,
         listener: Listener | None = None,
     ) -> list[PeerPoint]:
-        """Simulate `size` peers, each with `pages` stored pages on a topic. Gives a point for every `step` rounds."""
+        """Simulate `size` peers, each with stored pages on a topic. Gives a point for every `step` rounds."""
         from squeal.apps.studies.peers import Plan, study_peers
 
         check_at_least(2, **{"the number of peers": size})
-        check_at_least(1, rounds=rounds, step=step, neighbours=neighbours, ttl=ttl, pages=pages)
+        check_at_least(1, rounds=rounds, step=step, neighbours=neighbours, ttl=ttl, pages_per_peer=pages_per_peer)
         check_at_least(0, random_seed=random_seed)
-        plan = Plan(size, pages, rounds, step or -(-rounds // 4), neighbours, ttl, random_seed)
+        plan = Plan(size, pages_per_peer, rounds, step or -(-rounds // 4), neighbours, ttl, random_seed)
         with self._working(listener) as context:
             return study_peers(context, plan, listed(routings), Path(plot) if plot else None, context.job.on_status)

@@ -12,7 +12,7 @@ from squeal.crawl.frontier import Frontier
 from squeal.crawl.outlinks import outlinks
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.selection import Selection
-from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.findings import TopicalSummary
 from squeal.crawl.workers import Workers
 from squeal.errors import ProgrammingError
 from squeal.pages.job import Job
@@ -39,7 +39,7 @@ class CrawlSummary:
     verdicts: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)  # URLs that were not visited, by reason
     examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason and each verdict but ok
-    topical: Findings | None = None
+    topical: TopicalSummary | None = None
 
     @property
     def pages(self) -> int:

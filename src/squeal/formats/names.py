@@ -35,15 +35,14 @@ def distinct(names: Sequence[str]) -> list[str]:
     >>> distinct(["url", "url", "url_2"])
     ['url', 'url_3', 'url_2']
     """
-    given = set(names)
-    chosen: dict[str, None] = {}
+    given = {name.lower() for name in names}  # readers of Parquet ignore case
+    chosen: dict[str, str] = {}
     for name in names:
-        if name in chosen:
-            numbered = (f"{name.rstrip('_')}_{number}" for number in count(2))
-            chosen[next(other for other in numbered if other not in given and other not in chosen)] = None
-        else:
-            chosen[name] = None
-    return list(chosen)
+        numbered = (f"{name.rstrip('_')}_{number}" for number in count(2))
+        others = (other for other in numbered if other.lower() not in given and other.lower() not in chosen)
+        unique = next(others) if name.lower() in chosen else name
+        chosen[unique.lower()] = unique
+    return list(chosen.values())
 
 
 def _is_reserved(name: str) -> bool:

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from squeal.errors import missing_extra
 from squeal.formats.cells import Value, plain
+from squeal.formats.names import distinct
 
 _GROUP_ROWS = 100_000
 _GROUP_BYTES = 32_000_000
@@ -75,7 +76,7 @@ def write_parquet(
                 column.see(values)
             sizes.append(waiting.write(marshal.dumps(by_column)))
         waiting.seek(0)
-        schema = arrow.schema(zip(_distinct(names), (column.arrow_type for column in columns), strict=True))
+        schema = arrow.schema(zip(distinct(names), (column.arrow_type for column in columns), strict=True))
         with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
             for size in sizes:
                 pairs = zip(columns, marshal.loads(waiting.read(size)), strict=True)
@@ -93,15 +94,3 @@ def row_groups(rows: Iterable[Sequence[Value]], most_bytes: int) -> Iterator[lis
             group, size = [], 0
     if group:
         yield group
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    """Readers refuse a file in which two columns share a name."""
-    given: dict[str, str] = {}
-    for name in names:
-        candidate, number = name, 1
-        while candidate.lower() in given:
-            number += 1
-            candidate = f"{name}_{number}"
-        given[candidate.lower()] = candidate
-    return list(given.values())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import date
 from typing import IO
 
@@ -14,7 +14,7 @@ from squeal.formats.archives.captures import microseconds
 from squeal.formats.archives.notes import Note
 from squeal.formats.archives.writing import WarcWriter
 from squeal.relations.relation import Context
-from squeal.settings import moment
+from squeal.settings import start
 from squeal.store.bodies import load_document
 from squeal.store.database import now
 
@@ -55,9 +55,7 @@ def _site_test(site: str | None) -> Callable[[str], bool]:
 
 
 def _start_of(since: str | date) -> int:
-    with suppress(ValueError):
-        since = f"{date.fromisoformat(str(since).strip())} 00:00"  # to `moment`, a day means its end
     try:
-        return microseconds(moment(since))
+        return microseconds(start(since))
     except ValueError as error:
         raise ProgrammingError(f"since: {error}") from None

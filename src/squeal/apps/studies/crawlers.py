@@ -16,7 +16,7 @@ from squeal.apps.export.destination import replacing
 from squeal.apps.studies.topics import Task
 from squeal.crawl.scope import Rules
 from squeal.crawl.topical.crawler import crawl_topic
-from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.findings import TopicalSummary
 from squeal.crawl.topical.reading import Floats, Integers, Reading, numbered_terms
 from squeal.crawl.topical.sources import Reader
 from squeal.crawl.topical.strategies import strategy_named
@@ -130,7 +130,7 @@ class _Judge:
         readings = filter(None, (reader.read(page.document_id) for page in pages if page.document_id))
         self._centroid = total(_frequencies(page.terms[: page.own_length]) for page in readings).unit()
 
-    def run(self, findings: Findings, visited: int, max_pages: int) -> _Run:
+    def run(self, findings: TopicalSummary, visited: int, max_pages: int) -> _Run:
         """A crawl that ended early keeps its last values."""
         hits, similarities = np.zeros((2, visited))
         stored = visits.stored_pages(

@@ -10,7 +10,12 @@ from squeal.cli.report import Report
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("rating", choices=ACTIONS, help="keep them as bookmarks, turn them down, or say that you read them")
+    add(
+        "rating",
+        metavar="ACTION",
+        choices=ACTIONS,
+        help="add them as bookmarks, delete them, or say that you read them",
+    )
     add("urls", nargs="+", metavar="URL", help="pages that were recommended")
     add_owner(parser)
     add("--folder", metavar="A/B", help="where to add them (default: the folder that each was recommended for)")

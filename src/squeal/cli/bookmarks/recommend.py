@@ -23,7 +23,12 @@ def add_cycle_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--folder", metavar="NAME", help="only for this top-level folder")
     parser.add_argument("--method", choices=METHODS, help="the default is content and links")
     parser.add_argument(
-        "--limit", type=positive, default=10, metavar="N", help="pages for each folder by each method (default: 10)"
+        "--limit",
+        "-n",
+        type=positive,
+        default=10,
+        metavar="N",
+        help="pages for each folder by each method (default: 10)",
     )
     parser.add_argument("--ask-helpers", action="store_true", help="send each folder's keywords to search helpers")
 

@@ -21,13 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--step", type=positive, metavar="N", help="rounds from one row to the next (default: a quarter of them)")
     add("--neighbours", type=positive, default=3, metavar="N", help="peers that each one asks (default: 3)")
     add("--ttl", type=positive, default=2, metavar="N", help="hops that a query makes (default: 2)")
-    add("--pages", type=positive, metavar="N", help="that each peer holds (default: enough for two copies of a page)")
+    add("--pages-per-peer", type=positive, metavar="N", help="(default: enough for two copies of a page)")
     add("--random-seed", type=int, default=0, metavar="N", help="for slices, queries and choices (default: 0)")
     add("--plot", type=Path, metavar="FILE", help="also draw the curves: .png, .svg or .pdf")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = ("rounds", "step", "neighbours", "ttl", "pages", "random_seed", "plot")
+    names = ("rounds", "step", "neighbours", "ttl", "pages_per_peer", "random_seed", "plot")
     options = {name: getattr(arguments, name) for name in names}
     with connect(arguments) as web, Report(arguments) as report:
         report.status("reading the pages")

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 
 from squeal import urls
 from squeal.crawl.scope import Rules
-from squeal.crawl.topical.findings import Scored
+from squeal.crawl.topical.findings import ScoredPage
 from squeal.crawl.topical.reading import Reading
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.strategies.strategy import Seen
@@ -31,7 +31,7 @@ class Course:
         self.waiting = {seed.url: seed for seed in seeds}
         self.over_limit: set[str] = set()  # for their site
         self.topic = Topic(rules.topic)
-        self.scored: list[Scored] = []
+        self.scored: list[ScoredPage] = []
         self.visits = 0
         self._seeds = dict.fromkeys(self.waiting)
         self._strategy = strategy_named(rules.strategy)(list(self._seeds), self.waiting, self.topic, rules.random_seed)
@@ -88,8 +88,8 @@ class Course:
         if len(self.scored) >= _ENOUGH_TO_LEARN:
             self._learn_at, self._observed, self._readings = None, [], []
 
-    def _scored(self, url: str, reading: Reading | None, position: int) -> Scored:
-        return Scored(url, self.topic.score(reading) if reading else 0.0, position)
+    def _scored(self, url: str, reading: Reading | None, position: int) -> ScoredPage:
+        return ScoredPage(url, self.topic.score(reading) if reading else 0.0, position)
 
     def _admitted(self, chosen: list[str]) -> dict[str, None]:
         if (limit := self._rules.pages_per_site) is None:

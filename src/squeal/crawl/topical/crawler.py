@@ -12,7 +12,7 @@ from squeal.crawl.crawler import OVER_LIMIT, Crawler, CrawlSummary
 from squeal.crawl.frontier import Frontier
 from squeal.crawl.scope import Rules
 from squeal.crawl.topical.course import Course
-from squeal.crawl.topical.findings import Findings
+from squeal.crawl.topical.findings import TopicalSummary
 from squeal.crawl.topical.sources import Reader, Tools, search_seeds
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.topic import Topic
@@ -52,7 +52,7 @@ class _TopicalCrawler(Crawler):
     def __init__(self, tools: Tools, rules: Rules, max_pages: int | None, reader: Reader) -> None:
         super().__init__(tools.store, tools.pages, tools.job, rules, max_pages)
         self._tools, self._reader = tools, reader
-        self._findings = Findings()
+        self._findings = TopicalSummary()
         self._starts: Sequence[str] = ()
         self._saved: tuple[Topic | None, int] = None, 0  # by which topic how many scores are in the store
         self._met_words = False

@@ -8,17 +8,17 @@ from typing import NamedTuple
 ON_TOPIC = 0.07  # the score from which a page counts as being about the topic
 
 
-class Scored(NamedTuple):
+class ScoredPage(NamedTuple):
     url: str  # where it landed
     score: float
     position: int  # among all visits, from 1
 
 
 @dataclass
-class Findings:
+class TopicalSummary:
     """`pages` covers the whole crawl, with its earlier runs. The costs are those of this run."""
 
-    pages: list[Scored] = field(default_factory=list)
+    pages: list[ScoredPage] = field(default_factory=list)
     strategy_seconds: float = 0  # of CPU, for scoring pages and choosing links
     fetching_seconds: float = 0  # on the clock, for fetching and storing them
     most_waiting: int = 0  # URLs

@@ -47,7 +47,8 @@ def _plain(data: mmap.mmap, max_block: int) -> Iterator[Record | Damage]:
                 held, start = None, data.find(b"WARC/1.", inside)
                 yield item
             else:
-                yield from [held, item] if held else [item]
+                yield from [held] if held else ()
+                yield item
                 held, start = None, data.find(b"WARC/1.", resume)
         yield from [held] if held else ()
 

@@ -59,7 +59,7 @@ _BROWSERS = {
 }
 
 
-class Profile(NamedTuple):
+class BrowserProfile(NamedTuple):
     browser: str
     name: str
     path: Path  # a folder
@@ -67,21 +67,21 @@ class Profile(NamedTuple):
 
 def find_profiles(
     home: Path | None = None, platform: str = sys.platform, environment: Mapping[str, str] = os.environ
-) -> list[Profile]:
+) -> list[BrowserProfile]:
     home = home or Path.home()
-    found: dict[Path, Profile] = {}
+    found: dict[Path, BrowserProfile] = {}
     for browser, homes in _BROWSERS.items():
         for root in _roots(homes, home, platform, environment):
             names = _firefox_names(root) if browser == "firefox" else _chrome_names(root)
             for folder in sorted({*names, root, *_folders(root), *_folders(root / "Profiles")}):
                 if _present(folder, (*_FILES, *_ENCRYPTED)):
-                    found.setdefault(folder.resolve(), Profile(browser, names.get(folder, folder.name), folder))
+                    found.setdefault(folder.resolve(), BrowserProfile(browser, names.get(folder, folder.name), folder))
     safari = home / "Library/Safari"
     # Without Full Disk Access, one cannot look inside. Reading it then says so.
-    return [*found.values(), *[Profile("safari", "Safari", safari)] * (platform == "darwin" and safari.is_dir())]
+    return [*found.values(), *[BrowserProfile("safari", "Safari", safari)] * (platform == "darwin" and safari.is_dir())]
 
 
-def choose_profiles(profiles: list[Profile], choice: str) -> list[Profile]:
+def choose_profiles(profiles: list[BrowserProfile], choice: str) -> list[BrowserProfile]:
     """`choice` is `all`, a browser, or `browser:profile`, where a profile goes by its name or its folder's."""
     browser, _, name = choice.casefold().partition(":")
     chosen = [

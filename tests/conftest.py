@@ -11,6 +11,11 @@ from tests.guard import sitecustomize as guard
 from tests.server import Server
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Parallel workers must agree on the names of tests, and gzip and zip put the time into their bytes."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _isolated_environment(tmp_path_factory):
     """No test sees the developer's settings, store or proxy, and every subprocess is guarded."""

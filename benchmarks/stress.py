@@ -110,7 +110,7 @@ def commands(pages):
         "similar, again": ("similar", urls[6]),
         "homepage": ("homepage", "Ada Byron"),
         "moved": ("moved", "h1.test/lost"),
-        "diff --whole-site": ("diff", "h1.test", "--site", "--since", "1d"),
+        "diff --whole-site": ("diff", "h1.test", "--whole-site", "--since", "1d"),
         "check, files": ("check", "docs", "--offline"),
         "crawl --topic": ("crawl", urls[0], "--topic", "page", "--max-pages", pages // 10),
         "bookmarks import": ("bookmarks", "import", "marks.html"),

@@ -1,0 +1,115 @@
+"""Read what URLs gave over time. `store/visits.py` reads what they gave at one time.
+
+Times are microseconds since 1970. A read sees the visits that had begun by `read_time`.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Generator
+from contextlib import closing
+from typing import NamedTuple
+
+from squeal.store.database import Store
+
+
+class PastVisit(NamedTuple):
+    """A period in which a URL gave the same outcome at every check."""
+
+    id: int
+    url: str
+    final_url: str
+    began_at: int
+    ended_at: int
+    fetched_at: int  # before `began_at` if the page came back unchanged after a failure
+    checked_at: int
+    verdict: str
+    status: int | None
+    error: str | None
+    imported: bool
+    size_limit: int | None
+    document_id: int | None  # of the page at `final_url`
+    title: str | None
+    hops_json: str | None
+    headers_json: str | None
+
+    @property
+    def hops(self) -> list[tuple[str, int, str]]:
+        return list(json.loads(self.hops_json or "[]"))
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return dict(json.loads(self.headers_json or "{}"))
+
+    @property
+    def is_new_version(self) -> bool:
+        return self.document_id is not None and self.began_at == self.fetched_at
+
+
+class FailureRun(NamedTuple):
+    """The consecutive failed checks of a URL."""
+
+    since: str  # UTC, as the relations show times
+    days: float  # from the first check to the last
+    checks: int
+    only_errors: bool  # every verdict was `error`, so the server never gave a definite answer
+
+
+def visits_sql(source: str, rest: str) -> str:
+    """Return a SELECT of `PastVisit` rows. `source` names the visit `v` and its URL's string `s`."""
+    return f"""SELECT v.id, s.text, f.text, v.began_at, v.ended_at, v.fetched_at, v.checked_at, v.verdict, v.status,
+        v.error, v.imported, v.size_limit, v.document_id, d.title, v.hops, v.headers FROM {source}
+        CROSS JOIN squeal_string f ON f.id = v.final_url_id LEFT JOIN squeal_document d ON d.id = v.document_id
+        {rest}"""
+
+
+BY_URL = "squeal_string s CROSS JOIN squeal_visit v ON v.url_id = s.id"
+BY_VISIT = "squeal_visit v CROSS JOIN squeal_string s ON s.id = v.url_id"
+
+
+def histories(store: Store, urls: Collection[str], read_time: int) -> dict[str, list[PastVisit]]:
+    """Return the visits of each URL that has any, oldest first. The URLs come in the order of their first visits."""
+    sql = visits_sql(
+        f"json_each(?1) wanted CROSS JOIN {BY_URL}",
+        "WHERE s.text = wanted.value AND v.began_at <= ?2 ORDER BY v.began_at, wanted.key, v.id",
+    )
+    found: dict[str, list[PastVisit]] = {}
+    for visit in map(PastVisit._make, store.rows(sql, (json.dumps(list(urls)), read_time))):
+        found.setdefault(visit.url, []).append(visit)
+    return found
+
+
+def all_visits(store: Store, since: int, read_time: int, only_current: bool) -> Generator[PastVisit, None, None]:
+    """Yield the visits that began at `since` or later, oldest first, without those that were replaced at once."""
+    sql = visits_sql(
+        BY_VISIT,
+        "WHERE v.began_at BETWEEN ?1 AND ?2 AND v.ended_at > iif(?3, ?2, v.began_at) ORDER BY v.began_at, v.id",
+    )
+    with closing(store.db.execute(sql, (since, read_time, only_current))) as rows:
+        yield from map(PastVisit._make, rows)
+
+
+def visited_urls(store: Store) -> list[str]:
+    """Return every URL that has a visit, at any time."""
+    return [
+        url for (url,) in store.rows("SELECT text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_visit)")
+    ]
+
+
+def status_of(store: Store, visit_id: int | None) -> int | None:
+    """Return a visit's HTTP status, or None if no server answered."""
+    status: int | None = store.value("SELECT status FROM squeal_visit WHERE id = ?", (visit_id,))
+    return status
+
+
+def failure_run(store: Store, visit_id: int) -> FailureRun:
+    """Return the run of failures from the URL's last good visit up to this one, which counts as a failure itself."""
+    (row,) = store.rows(
+        """SELECT strftime('%Y-%m-%d %H:%M:%f', min(v.began_at) / 1000 / 1000.0, 'unixepoch'),
+            (max(v.checked_at) - min(v.began_at)) / 86400e6, sum(v.checks), min(v.verdict = 'error')
+        FROM squeal_visit latest JOIN squeal_visit v ON v.url_id = latest.url_id AND v.began_at <= latest.began_at
+        WHERE latest.id = ?1 AND (v.id = ?1 OR v.began_at > coalesce((SELECT max(began_at) FROM squeal_visit
+            WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at), 0))""",
+        (visit_id,),
+    )
+    return FailureRun(*row)

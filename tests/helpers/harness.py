@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 from squeal.helpers.outside import Outside
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
+from squeal.pages.policy import Policy
 from squeal.settings import Settings, parse_settings
 from squeal.store.database import Store
 from tests.server import Reply
@@ -64,7 +65,7 @@ class Bench:
 
     def begin(self, helpers, **settings):
         urls = {f"{name}_url": f"{self.server.url}/{name}" for name in PATHS}
-        self.job = Job(Settings(**parse_settings({"helpers": helpers, "brave_key": KEY, **urls, **settings})))
+        self.job = Job(Policy(Settings(**parse_settings({"helpers": helpers, "brave_key": KEY, **urls, **settings}))))
         return self.job
 
     def search(self, name, query="otter", **settings):

@@ -28,7 +28,7 @@ def endless(asked):
 def test_an_answer_is_reused_until_it_is_old(bench):
     bench.serve("marginalia", marginalia_page("a"), marginalia_page("b"))
     assert bench.search("marginalia") == bench.search("marginalia") == [A]
-    assert bench.job.searches == 0
+    assert bench.job.state.searches == 0
     assert bench.search("marginalia", max_age=0) == [B]
     bench.store.rows("UPDATE squeal_answer SET asked_at = asked_at - 25 * 3600 * 1000000")
     assert bench.search("marginalia", offline=True) == [B]
@@ -39,13 +39,15 @@ def test_an_answer_is_reused_until_it_is_old(bench):
 
 def test_an_answer_serves_a_smaller_limit_and_a_larger_one_only_if_it_was_all(bench):
     bench.serve("marginalia", marginalia_page("a", "b", "c"))
-    outcomes = [(len(bench.search("marginalia", tolinks=n)), bench.job.searches) for n in (2, 1, 4, 9)]
+    outcomes = [(len(bench.search("marginalia", tolinks=n)), bench.job.state.searches) for n in (2, 1, 4, 9)]
     assert outcomes == [(2, 1), (1, 0), (3, 1), (3, 0)]
 
 
 def test_the_limit_on_backlinks_counts_pages(bench):
     bench.serve("marginalia", marginalia_page("a", "b", "c"))
-    sizes = [(len(bench.backlinks("marginalia", TARGET, OTHER, tolinks=n)), bench.job.searches) for n in (2, 4, 5)]
+    sizes = [
+        (len(bench.backlinks("marginalia", TARGET, OTHER, tolinks=n)), bench.job.state.searches) for n in (2, 4, 5)
+    ]
     assert sizes == [(4, 1), (6, 1), (6, 0)]
 
 
@@ -90,28 +92,28 @@ def test_stored_answers_have_the_shapes_of_new_ones(bench):
 def test_offline_is_a_failure_only_for_a_helper_that_was_named(bench, names, failures):
     job = bench.begin("marginalia", offline=True)
     assert bench.outside.search(job, ["otter", "seal"], names) == []
-    assert job.notices == ["marginalia was not asked: offline, and no answer is stored"]
-    assert (len(job.failures), bench.server.log) == (failures, [])
+    assert job.state.notices == ["marginalia was not asked: offline, and no answer is stored"]
+    assert (len(job.state.failures), bench.server.log) == (failures, [])
 
 
 def test_stored_only_takes_any_age_and_asks_nothing(bench):
     bench.serve("marginalia", marginalia_page("a"))
     bench.search("marginalia")
     job = bench.begin("marginalia", max_age=0)
-    job.stored_only = True
+    job = job.using(stored_only=True)
     assert bench.outside.search(job, ["otter", "seal"], ["marginalia"]) == [("otter", "marginalia", [A])]
-    assert (job.searches, job.failures) == (0, [])
+    assert (job.state.searches, job.state.failures) == (0, [])
 
 
 def test_a_dry_run_lists_what_is_not_stored(bench):
     bench.serve("marginalia", marginalia_page("a"))
     bench.search("marginalia")
     job = bench.begin("marginalia")
-    job.dry_run = True
+    job = job.using(dry_run=True)
     for _ in range(2):
         bench.outside.search(job, ["otter", "seal"])
     bench.outside.backlinks(job, [(TARGET, OTHER)])
-    assert job.would_fetch == ["marginalia: seal", f"marginalia: links to {TARGET} and {OTHER}"]
+    assert job.state.would_fetch == ["marginalia: seal", f"marginalia: links to {TARGET} and {OTHER}"]
     assert len(bench.server.log) == 1
 
 
@@ -122,10 +124,11 @@ def test_stored_answers_need_no_heavy_imports(bench, server):
 import sys
 from pathlib import Path
 from squeal.helpers.outside import Job, Outside, Pages, Store
+from squeal.pages.policy import Policy
 from squeal.settings import Settings
 store = Store(Path({str(bench.store.path)!r}))
 settings = Settings(helpers=("marginalia",), marginalia_url="{server.url}/marginalia")
-assert Outside(store, Pages(store, settings)).search(Job(settings), ["otter"])[0][2]
+assert Outside(store, Pages(store, settings)).search(Job(Policy(settings)), ["otter"])[0][2]
 assert not {{"asyncio", "aiohttp", "turbohtml", "squeal.helpers.services.marginalia"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -141,7 +144,7 @@ def test_a_failed_helper_keeps_its_results_and_is_left_alone(bench):
         ("seal", "searxng", []),
     ]
     assert bench.outside.backlinks(job, [(TARGET,)]) == []
-    assert job.failures == ["marginalia: HTTP 401 Unauthorized (check marginalia-key)"]
+    assert job.state.failures == ["marginalia: HTTP 401 Unauthorized (check marginalia-key)"]
     assert bench.search("marginalia") == [B]
 
 
@@ -150,9 +153,9 @@ def test_a_slow_helper_gets_its_share_of_the_budget(bench):
     bench.serve("searxng", lambda asked: time.sleep(0.03) or endless(asked))
     job = bench.begin("marginalia,searxng", max_searches=6)
     assert [len(hits) for _, _, hits in bench.outside.search(job, ["otter"])] == [3, 3]
-    assert job.searches == len(bench.server.log) == 6
-    assert all("raise max-searches" in failure for failure in job.failures)
-    assert (len(job.failures), bench.outside.stored(job, "search")) == (2, [])
+    assert job.state.searches == len(bench.server.log) == 6
+    assert all("raise max-searches" in failure for failure in job.state.failures)
+    assert (len(job.state.failures), bench.outside.stored(job, "search")) == (2, [])
 
 
 def test_an_unused_share_goes_to_the_others(bench):
@@ -167,7 +170,7 @@ def test_a_rerun_goes_on_where_the_budget_ended(bench):
     for failures in (1, 0):
         job = bench.begin("marginalia", max_searches=2)
         bench.outside.search(job, ["a", "b", "c", "d"])
-        assert len(job.failures) == failures
+        assert len(job.state.failures) == failures
     assert bench.sent("query") == ["a", "b", "c", "d"]
 
 
@@ -176,7 +179,7 @@ def test_helpers_are_asked_at_the_same_time(bench):
     for name in ("marginalia", "searxng"):
         bench.serve(name, lambda _: (both.wait(), marginalia_page())[1])
     job = bench.begin("marginalia,searxng")
-    assert (len(bench.outside.search(job, ["otter"])), job.failures) == (2, [])
+    assert (len(bench.outside.search(job, ["otter"])), job.state.failures) == (2, [])
 
 
 def test_a_cancelled_statement_keeps_its_answers(bench):
@@ -201,7 +204,7 @@ def test_the_limit_does_not_empty_an_intersection(bench, server, first, notices)
     bench.serve("wikipedia", links)
     found = bench.backlinks("wikipedia", TARGET, OTHER, tolinks=2)
     assert found == [Backlink(f"{server.url}/wiki/300", target) for target in (TARGET, OTHER)]
-    assert len(bench.job.notices) == notices
+    assert len(bench.job.state.notices) == notices
 
 
 def test_results_are_cleaned(bench):
@@ -214,7 +217,7 @@ def test_results_are_cleaned(bench):
 def test_a_value_of_the_wrong_type_is_a_failure(bench, row):
     bench.serve("marginalia", {"pages": 1, "results": [row]})
     assert bench.search("marginalia") == []
-    assert "unexpected shape" in bench.job.failures[0]
+    assert "unexpected shape" in bench.job.state.failures[0]
 
 
 def test_a_key_follows_a_redirect_only_within_its_host(bench, server):
@@ -222,7 +225,7 @@ def test_a_key_follows_a_redirect_only_within_its_host(bench, server):
         server.pages[PATHS["brave"]] = redirect("/moved")
         server.pages["/moved"] = redirect(elsewhere.url)
         server.pages[PATHS["stackexchange"]] = redirect(f"{elsewhere.url}/?a=1&key={quote(KEY, safe='')}")
-        assert (bench.search("brave"), bench.job.searches) == ([], 3)
+        assert (bench.search("brave"), bench.job.state.searches) == ([], 3)
         assert bench.backlinks("stackexchange", stackexchange_key=KEY) == []
     assert server.log[1].headers["X-Subscription-Token"] == KEY
     assert elsewhere.requested == ["/", "/?a=1"]
@@ -232,14 +235,14 @@ def test_a_key_follows_a_redirect_only_within_its_host(bench, server):
 def test_a_redirect_loop_ends(bench, server):
     server.pages[PATHS["marginalia"]] = redirect(PATHS["marginalia"])
     bench.search("marginalia")
-    assert bench.job.failures == ["marginalia: more than 5 redirects"]
+    assert bench.job.state.failures == ["marginalia: more than 5 redirects"]
 
 
 def test_secrets_are_never_shown_or_stored(bench, server):
     echo = {"error_id": 400, "error_name": "bad", "error_message": f"{KEY}\n\x1b[2J" + "x" * 999}
     bench.serve("stackexchange", echo, {"items": [], "has_more": False})
     bench.backlinks("stackexchange", stackexchange_key=KEY)
-    assert bench.job.failures == [f"stackexchange: {'bad: [key] [2J':x<300}"]
+    assert bench.job.state.failures == [f"stackexchange: {'bad: [key] [2J':x<300}"]
     bench.backlinks("stackexchange", stackexchange_key=KEY, marginalia_key=KEY)
     assert "s3cret" not in repr(bench.job)
     with_password = server.url.replace("//", "//me:s3cret@")
@@ -266,7 +269,7 @@ def test_private_addresses_go_only_to_a_helper_that_is_not_public(bench, server,
     is_public = privacy.is_public
     monkeypatch.setattr(privacy, "is_public", lambda url: url.startswith(server.url) or is_public(url))
     job = ask()
-    assert (bench.sent("query"), len(job.notices), job.failures) == (["otter"], 2, [])
+    assert (bench.sent("query"), len(job.state.notices), job.state.failures) == (["otter"], 2, [])
 
 
 @pytest.mark.parametrize(
@@ -304,7 +307,7 @@ def test_who_is_able_and_who_could_be(bench):
 def test_naming_a_helper_that_is_not_able_gives_a_notice(bench):
     job = bench.begin("local,wayback")
     assert bench.outside.search(job, ["otter"], ["local", "wayback"]) == []
-    assert job.notices == ["wayback was not asked: it does not offer search"]
+    assert job.state.notices == ["wayback was not asked: it does not offer search"]
 
 
 @pytest.fixture

@@ -89,7 +89,7 @@ def wiki(tmp_path_factory):
 def test_mediawiki(bench, wiki):
     def ask(ability, *question, **settings):
         results = ability("wikipedia", *question, wikipedia_url=f"{wiki}/api.php", **settings)
-        assert bench.job.failures == []
+        assert bench.job.state.failures == []
         return results
 
     def titles(query, **settings):
@@ -99,7 +99,7 @@ def test_mediawiki(bench, wiki):
     assert titles("sea otter") == titles("otter -sea") == {"Sea otter", cafe}
     assert titles('"sea otter" floats') == titles("kelp") == {"Sea otter"}
     assert titles('"otter sea"') == titles("walrus") == titles("whisk*") == titles("Talk:kelp") == set()
-    assert (len(titles("whiskers", tolinks=600)), bench.job.searches) == (505, 2)
+    assert (len(titles("whiskers", tolinks=600)), bench.job.state.searches) == (505, 2)
 
     (otter,), (other,) = ask(bench.search, "kelp"), ask(bench.search, "weed")
     assert otter.snippet.startswith("The sea otter floats in kelp.")
@@ -155,7 +155,7 @@ def searx(tmp_path):
 def test_searx(bench, searx):
     hits = bench.search("searxng", searxng_url=searx)
     assert {hit.title for hit in hits} == {f"Book {n}" for n in range(25)}
-    assert (bench.job.searches, bench.job.failures) == (4, [])
-    assert (bench.search("searxng", "walrus", searxng_url=searx), bench.job.failures) == ([], [])
+    assert (bench.job.state.searches, bench.job.state.failures) == (4, [])
+    assert (bench.search("searxng", "walrus", searxng_url=searx), bench.job.state.failures) == ([], [])
     # Sent as typed, this would be read as a command to redirect.
     assert [hit.url for hit in bench.search("searxng", '"a !!ddg b"', searxng_url=searx)] == [OTHER]

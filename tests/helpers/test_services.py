@@ -34,7 +34,7 @@ ITEM = "https://news.ycombinator.com/item?id="
 def test_a_bad_reply_is_a_failure_and_is_not_stored(bench, name, ability, reply, reason):
     bench.serve(name, reply)
     assert getattr(bench, ability)(name) == []
-    (failure,) = bench.job.failures
+    (failure,) = bench.job.state.failures
     assert failure.startswith(f"{name}: ")
     assert reason in failure
     assert bench.outside.stored(bench.job, ability) == []
@@ -59,7 +59,7 @@ def test_a_bad_reply_is_a_failure_and_is_not_stored(bench, name, ability, reply,
 def test_an_empty_reply_is_a_complete_answer(bench, name, ability, reply):
     bench.serve(name, reply)
     assert getattr(bench, ability)(name) == []
-    assert bench.job.failures == []
+    assert bench.job.state.failures == []
 
 
 @pytest.mark.parametrize("service", BUILT_IN, ids=lambda service: service.name)
@@ -104,9 +104,9 @@ def test_operators_are_sent_as_text(bench, name, parameter, typed, sent):
 def test_a_query_that_would_be_discarded_fails_alone(bench, name, longest, too_long):
     job = bench.begin(name)
     bench.outside.search(job, [too_long])
-    assert (len(job.failures), job.searches) == (1, 0)
+    assert (len(job.state.failures), job.state.searches) == (1, 0)
     bench.outside.search(job, [longest])
-    assert job.searches == 1
+    assert job.state.searches == 1
 
 
 def wiki_rows(name, rows, **rest):
@@ -129,7 +129,7 @@ def test_wikipedia_pages_through_a_search(bench, server):
 
 def test_wikipedia_stops_at_its_last_offset(bench):
     bench.serve("wikipedia", wiki_rows("search", [{"title": "A"}], **{"continue": {"sroffset": 10_000}}))
-    assert (len(bench.search("wikipedia")), bench.job.searches, bench.job.failures) == (1, 1, [])
+    assert (len(bench.search("wikipedia")), bench.job.state.searches, bench.job.state.failures) == (1, 1, [])
 
 
 def test_wikipedia_backlinks_go_past_an_empty_page_and_drop_longer_urls(bench, server):
@@ -147,9 +147,9 @@ def test_wikipedia_backlinks_go_past_an_empty_page_and_drop_longer_urls(bench, s
 def test_wikipedia_reports_an_error_that_comes_as_a_success(bench):
     bench.serve("wikipedia", as_json({"error": {"code": "maxlag", "info": "Lagged"}}, 200, {"Retry-After": 90}))
     bench.search("wikipedia")
-    assert bench.job.failures == ["wikipedia: maxlag: Lagged"]
+    assert bench.job.state.failures == ["wikipedia: maxlag: Lagged"]
     bench.search("wikipedia")
-    assert "left alone" in bench.job.failures[0]
+    assert "left alone" in bench.job.state.failures[0]
     assert len(bench.server.log) == 1
 
 
@@ -163,9 +163,9 @@ def test_wikimedia_users_are_asked_for_a_contact(bench, monkeypatch):
     monkeypatch.setattr("squeal.helpers.services.wikipedia._WIKIMEDIA", re.compile("^127"))
     bench.serve("wikipedia", wiki_rows("search", []))
     bench.search("wikipedia")
-    assert "set contact" in bench.job.notices[0]
+    assert "set contact" in bench.job.state.notices[0]
     bench.search("wikipedia", "seal", contact="me@example.org")
-    assert bench.job.notices == []
+    assert bench.job.state.notices == []
 
 
 def test_hackernews_gives_the_items_own_pages(bench):
@@ -224,7 +224,7 @@ def test_wayback_gives_a_short_history_whole(bench, server):
         Snapshot("2001-02-03 04:05:06", 404, f"{server.url}/wayback/web/20010203040506id_/{TARGET}"),
         Snapshot("2001-02-03 04:05:07", None, f"{server.url}/wayback/web/20010203040507id_/{TARGET}"),
     ]
-    assert bench.job.searches == 1
+    assert bench.job.state.searches == 1
 
 
 def test_wayback_spreads_a_long_history_and_ends_with_the_latest(bench):
@@ -232,7 +232,7 @@ def test_wayback_spreads_a_long_history_and_ends_with_the_latest(bench):
     bench.serve("wayback", cdx(days, page_size=100))
     times = [snapshot.captured_at for snapshot in bench.snapshots("wayback", tolinks=5)]
     assert [time[:7] for time in times] == ["2000-01", "2005-01", "2010-01", "2015-01", "2020-01"]
-    assert (times[-1], bench.job.searches, bench.job.failures) == (str(days[-1]), 5, [])
+    assert (times[-1], bench.job.state.searches, bench.job.state.failures) == (str(days[-1]), 5, [])
 
 
 def test_wayback_goes_on_after_an_excluded_site(bench):
@@ -240,7 +240,7 @@ def test_wayback_goes_on_after_an_excluded_site(bench):
     bench.serve("wayback", Reply("", 403, excluded), cdx([datetime(2001, 1, 1)], 10))
     job = bench.begin("wayback")
     assert [len(found) for _, _, found in bench.outside.snapshots(job, [OTHER, TARGET])] == [0, 1]
-    assert job.failures == [f"wayback: {OTHER} is excluded from the archive"]
+    assert job.state.failures == [f"wayback: {OTHER} is excluded from the archive"]
 
 
 def test_marginalia_pages_until_it_has_enough(bench, server):
@@ -266,21 +266,21 @@ def searx_page(names, down=()):
 def test_searxng_stops_when_a_page_adds_nothing(bench):
     bench.serve("searxng", searx_page("ab", ["two"]), searx_page("bc", ["two"]))
     assert [(hit.url[-1], hit.snippet) for hit in bench.search("searxng")] == [(n, "1 < 2") for n in "abc"]
-    assert (bench.sent("pageno"), bench.job.failures) == (["1", "2", "3"], [])
-    assert bench.job.notices == ["searxng: no reply from some of its engines: two"]
+    assert (bench.sent("pageno"), bench.job.state.failures) == (["1", "2", "3"], [])
+    assert bench.job.state.notices == ["searxng: no reply from some of its engines: two"]
 
 
 @pytest.mark.parametrize("before", ["", "ab"])
 def test_searxng_tells_an_outage_from_the_end(bench, before):
     bench.serve("searxng", *[searx_page(before)] * bool(before), searx_page("", ["one"]))
     assert len(bench.search("searxng")) == len(before)
-    assert bench.job.failures == ["searxng: no reply from its engines: one"]
+    assert bench.job.state.failures == ["searxng: no reply from its engines: one"]
 
 
 def test_searxng_says_how_to_turn_json_on(bench):
     bench.serve("searxng", Reply("Forbidden", 403))
     bench.search("searxng")
-    assert "search.formats" in bench.job.failures[0]
+    assert "search.formats" in bench.job.state.failures[0]
 
 
 def brave_page(names, more=False):
@@ -300,7 +300,7 @@ def test_brave_results_last_for_the_statement_and_stay_off_the_disk(bench, serve
 
 def test_brave_has_ten_pages(bench):
     bench.serve("brave", lambda asked: brave_page(asked["offset"], more=True))
-    assert (len(bench.search("brave")), bench.job.failures) == (10, [])
+    assert (len(bench.search("brave")), bench.job.state.failures) == (10, [])
 
 
 @pytest.mark.parametrize(("monthly_limit", "requests"), [(2000, 1), (0, 2)])
@@ -308,8 +308,8 @@ def test_brave_is_not_asked_beyond_its_quota(bench, monthly_limit, requests):
     quota = {"Limit": f"1, {monthly_limit}", "Remaining": "1, 0", "Reset": "1, 86400"}
     headers = {f"X-RateLimit-{name}": value for name, value in quota.items()}
     bench.serve("brave", as_json(brave_page("a", more=True), 200, headers), brave_page("b"))
-    assert len(bench.search("brave")) == bench.job.searches == requests
-    assert bool(bench.job.failures) == (requests == 1)
+    assert len(bench.search("brave")) == bench.job.state.searches == requests
+    assert bool(bench.job.state.failures) == (requests == 1)
 
 
 def test_stackexchange_pages_and_backs_off(bench, server):
@@ -330,7 +330,7 @@ def test_stackexchange_pages_and_backs_off(bench, server):
 def test_stackexchange_explains_its_400(bench):
     bench.serve("stackexchange", as_json({"error_id": 502, "error_name": "throttle_violation"}, 400))
     bench.backlinks("stackexchange")
-    assert "throttling" in bench.job.failures[0]
+    assert "throttling" in bench.job.state.failures[0]
 
 
 def test_commoncrawl_asks_crawls_from_first_to_latest(bench):
@@ -346,11 +346,11 @@ def test_commoncrawl_asks_crawls_from_first_to_latest(bench):
     (_, _, found), _ = bench.outside.snapshots(job, [TARGET, OTHER])
     assert [snapshot.captured_at[:4] for snapshot in found] == ["2010", "2012", "2016", "2018", "2020"]
     assert found[0].snapshot_url == "https://data.commoncrawl.org/a.gz?offset=5&length=9"
-    assert (job.searches, job.failures) == (1 + 6 + 6, [])
+    assert (job.state.searches, job.state.failures) == (1 + 6 + 6, [])
 
 
 def test_commoncrawl_overloaded_is_not_empty(bench):
     bench.serve("commoncrawl", [{"id": "CC-1"}])
     bench.serve("/commoncrawl/CC-1-index", Reply("Busy", 503))
     bench.snapshots("commoncrawl")
-    assert bench.job.failures == ["commoncrawl: HTTP 503 Service Unavailable"]
+    assert bench.job.state.failures == ["commoncrawl: HTTP 503 Service Unavailable"]

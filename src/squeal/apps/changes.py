@@ -29,7 +29,7 @@ def changes(context: Context, site: str, since: str | date | None, until: str | 
     if start is None:
         raise ProgrammingError("a site's changes need a time to compare from, such as --since 7d")
     before = _pages(context, root, microseconds(start))
-    after = _pages(context, root, microseconds(end) if end else context.job.horizon)
+    after = _pages(context, root, microseconds(end) if end else context.job.read_time)
     if not after:
         raise DataError(f"no page of {root} is stored; diff never fetches, so crawl it first")
     if not before:
@@ -41,8 +41,8 @@ def changes(context: Context, site: str, since: str | date | None, until: str | 
     return found
 
 
-def _pages(context: Context, root: str, horizon: int) -> dict[str, Page]:
-    pages = pages_where(context.store, min(horizon, context.job.horizon), "true", ())
+def _pages(context: Context, root: str, read_time: int) -> dict[str, Page]:
+    pages = pages_where(context.store, min(read_time, context.job.read_time), "true", ())
     return {page.url: page for page in pages if urls.is_under(page.url, root)}
 
 

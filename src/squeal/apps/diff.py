@@ -45,14 +45,14 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
     store, url = context.store, urls.normalize(typed)
     if url is None:
         raise ProgrammingError(f"{typed!r} is not a URL")
-    rows = store.rows(_VERSIONS, (url, context.job.horizon))
+    rows = store.rows(_VERSIONS, (url, context.job.read_time))
     versions = [_Version(_EPOCH + timedelta(milliseconds=at // 1000), document_id) for at, document_id in rows]
     old, new = _choose(url, versions, *period(since, until))
     if len(versions) == 1:
         context.job.notice(f"only one version of {url} is stored, from {_shown(new)}")
     elif old == new:
         context.job.notice(f"there is only one version of {url} in that time, from {_shown(new)}")
-    latest = stored_pages(store, [url], context.job.horizon).get(url)
+    latest = stored_pages(store, [url], context.job.read_time).get(url)
     if latest and latest[0].error and until is None:
         context.job.notice(f"the latest attempt to fetch {url} failed: {latest[0].error}")
     before, after = (_lines(store, version, source) for version in (old, new))
@@ -83,13 +83,13 @@ def _choose(
 
 
 def period(since: str | date | None, until: str | date | None) -> tuple[datetime | None, datetime | None]:
-    first, last = read_time(since, start), read_time(until, moment)
+    first, last = parse_time(since, start), parse_time(until, moment)
     if first and last and first > last:
         raise ProgrammingError("the time to compare from is later than the time to compare to")
     return first, last
 
 
-def read_time(value: str | date | None, parse: Callable[[object], datetime]) -> datetime | None:
+def parse_time(value: str | date | None, parse: Callable[[object], datetime]) -> datetime | None:
     try:
         return None if value is None else parse(value)
     except ValueError as error:

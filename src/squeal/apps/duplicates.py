@@ -19,4 +19,4 @@ def duplicate_pages(context: Context, threshold: float) -> list[Duplicate]:
 
 def mirrored_trees(context: Context, threshold: float) -> list[Mirror]:
     pairs = [(pair.url, pair.other_url) for pair in duplicate_pages(context, threshold)]
-    return mirrors(pairs, [page.url for page in good_pages(context.store, context.job.horizon)])
+    return mirrors(pairs, [page.url for page in good_pages(context.store, context.job.read_time)])

@@ -50,12 +50,10 @@ class Health(NamedTuple):
 
 def health_of(context: Context, wanted: Sequence[str]) -> list[Health]:
     """One for each URL, in order. Imported pages are fetched again: they say nothing about today."""
-    with context.job.about_the_present():
-        pages = context.fetch(wanted)
-        probe_urls = dict.fromkeys(
-            probe_for(page.url) for page in pages if page.document_id and not is_home_page(page.url)
-        )
-        probes = {probe.url: probe for probe in context.fetch(list(probe_urls))}
+    context = context.using(refetch_imports=True)
+    pages = context.fetch(wanted)
+    probe_urls = dict.fromkeys(probe_for(page.url) for page in pages if page.document_id and not is_home_page(page.url))
+    probes = {probe.url: probe for probe in context.fetch(list(probe_urls))}
     return [_judge(context, page, probes.get(probe_for(page.url)) if page.document_id else None) for page in pages]
 
 
@@ -99,7 +97,7 @@ def _landing(context: Context, page: Page, with_text: bool) -> Landing:
 
 
 def _stored(context: Context, _: object) -> Rows:
-    pages = {page.url: page for page in pages_where(context.store, context.job.horizon, "NOT v.imported", ())}
+    pages = {page.url: page for page in pages_where(context.store, context.job.read_time, "NOT v.imported", ())}
     real = (page for page in pages.values() if urls.is_http(page.url) and not is_probe(page.url))
     return [_judge(context, page, pages.get(probe_for(page.url))) for page in real]
 

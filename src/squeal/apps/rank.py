@@ -43,7 +43,7 @@ def rank(context: Context, method: str, starts: Sequence[str], limit: int | None
 
 def _landing_id(context: Context, typed: str) -> int:
     url = urls.normalize(typed) or typed
-    for page, _ in stored_pages(context.store, [url], context.job.horizon).values():
+    for page, _ in stored_pages(context.store, [url], context.job.read_time).values():
         if page.verdict == "ok" and page.final_url_id:
             return page.final_url_id
     raise DataError(f"cannot rank from {url}: no good copy of it is stored")

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class Report(Listener):
+    _shows_partial_answers = True
+
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._format: str | None = getattr(arguments, "format", None)
         self.quiet = getattr(arguments, "quiet", False)
@@ -126,11 +128,11 @@ class Report(Listener):
         self.stop_progress()
         self._fetching, self._status = None, ""
         self.tally += job.tally
-        for notice in job.notices:
+        for notice in job.state.notices:
             self.notice(notice)
-        if job.gaps:
+        if job.partial_reasons:
             self.exit_status = status.PARTIAL
-            say("partial answer: " + "; ".join(job.gaps))
+            say("partial answer: " + "; ".join(job.partial_reasons))
 
     def notice(self, text: str) -> None:
         if text not in self._said:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from squeal.cluster import compacting, crawling, session
 from squeal.cluster.crawling import LakeCrawl
@@ -16,12 +15,13 @@ from squeal.cluster.lake import Lake
 from squeal.cluster.sources import list_sources
 from squeal.connection.arguments import check_at_least, listed
 from squeal.connection.base import BaseConnection
+from squeal.connection.session import Answer
 from squeal.crawl.crawler import checked_seeds
 from squeal.crawl.scope import Rules
-from squeal.errors import NotSupportedError, PartialAnswer, ProgrammingError
+from squeal.errors import NotSupportedError, ProgrammingError
 from squeal.language.listener import Listener
 from squeal.pages.job import Job
-from squeal.pages.trust import hosts_written_in
+from squeal.relations.relation import Context
 from squeal.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -53,11 +53,7 @@ class LakeConnection(BaseConnection):
         """Read WARC and WAT files, folders of them, and lists of their paths, which are relative to `base`."""
         given = [sources] if isinstance(sources, str | os.PathLike) else sources
         found = list_sources([os.fspath(source) for source in given], base, self.settings)
-        with self._on_spark(listener) as job:
-            result = import_archives(self._lake, job, found)
-        if job.gaps and not self.settings.allow_partial:
-            raise PartialAnswer(job.gaps)
-        return result
+        return self._on_spark(lambda job: import_archives(self._lake, job, found), listener)
 
     def crawl(
         self,
@@ -82,22 +78,33 @@ class LakeConnection(BaseConnection):
         rules = Rules(
             starts, scope, listed(include), listed(exclude), depth, nofollow=not ignore_nofollow, traps=not ignore_traps
         )
-        with self._on_spark(listener) as job:
-            job.written_hosts.add(lambda: hosts_written_in(starts))
-            return crawling.crawl(self._lake, job, rules, max_pages, restart)
+        return self._on_spark(
+            lambda job: crawling.crawl(self._lake, job, rules, max_pages, restart),
+            listener,
+            written=starts,
+            may_be_partial=True,
+        )
 
     def rank(self, *, limit: int = 20, listener: Listener | None = None) -> list[RankedPage]:
         """The best pages by PageRank. Every page's score goes into the lake's `pagerank`."""
         from squeal.cluster.ranking import rank
 
         check_at_least(1, limit=limit)
-        with self._on_spark(listener) as job, self._lake.opened(may_be_new=False):
-            return rank(self._lake, job, limit)
+
+        def work(job: Job) -> list[RankedPage]:
+            with self._lake.opened(may_be_new=False):
+                return rank(self._lake, job, limit)
+
+        return self._on_spark(work, listener)
 
     def compact(self) -> None:
         """Rewrite the lake in few files, without superseded rows. Nothing else may be reading it meanwhile."""
-        with self._on_spark(None), self._lake.opened(may_be_new=False):
-            compacting.compact(self._lake)
+
+        def work(_: Job) -> None:
+            with self._lake.opened(may_be_new=False):
+                compacting.compact(self._lake)
+
+        self._on_spark(work)
 
     def close(self) -> None:
         if self._owns_spark:
@@ -115,12 +122,13 @@ class LakeConnection(BaseConnection):
         self._owns_spark = is_new
         return lake
 
-    @contextmanager
-    def _on_spark(self, listener: Listener | None) -> Iterator[Job]:
-        with self._working(listener) as context:
+    def _on_spark(self, work: Callable[[Job], Answer], listener: Listener | None = None, **options: Any) -> Answer:
+        def reporting_errors(context: Context) -> Answer:
             _ = self._lake
             with session.reporting():
-                yield context.job
+                return work(context.job)
+
+        return self._perform(reporting_errors, listener, **options)
 
 
 def connect(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 import uuid
-from dataclasses import replace
 from typing import NamedTuple
 
 from squeal.cluster.lake import Lake
@@ -29,7 +28,7 @@ class LakeCrawl(NamedTuple):
 
 
 def crawl(lake: Lake, job: Job, rules: Rules, max_pages: int | None, restart: bool) -> LakeCrawl:
-    job.settings, job.imports_are_old = replace(job.settings, max_fetches=sys.maxsize), True
+    job = job.using(max_fetches=sys.maxsize, refetch_imports=True)
     scope = Scope(rules)
     with lake.opened(may_be_new=True):
         resumed = rules.identity in lake.commit.crawls and not restart

@@ -43,7 +43,7 @@ class LakeEngine(Engine):
         lake = self.lake()
         # The idle execution serves SQLite, which evaluates the statement's constants.
         constants = self._as_running(Execution(self.catalog.relations, self.context(job), bound))
-        with reporting(), self._diagnosing(sql, is_users_text=False), constants, lake.opened(job.may_fetch):
+        with reporting(), self._diagnosing(sql, is_users_text=False), constants, lake.opened(job.policy.may_fetch):
             if not lake.commit.number:
                 job.notice(f"the lake at {lake.log.files.location} is new")
             if any(use.relation.name == "pagerank" for use in plan.uses):

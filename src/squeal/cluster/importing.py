@@ -39,7 +39,7 @@ def import_archives(lake: Lake, job: Job, sources: Mapping[str, str]) -> LakeImp
         with lake.opened(may_be_new=True):
             _import_group(lake, job, new[:size], sources, result)
         del new[:size]
-    job.failures += [f"{source}: {why}" for source, why in result.unread.items()]
+    job.state.failures += [f"{source}: {why}" for source, why in result.unread.items()]
     return result
 
 

@@ -7,8 +7,8 @@ from squeal.cluster.fetch_task import FetchTask
 from squeal.cluster.lake import Lake, ddl, filled
 from squeal.cluster.sql.values import quoted
 from squeal.formats.lake.layout import TABLES
-from squeal.pages.freshness import DEFAULT_MAX_AGE, RETRIED
 from squeal.pages.job import Job
+from squeal.pages.policy import DEFAULT_MAX_AGE, RETRIED
 from squeal.store.database import now
 from squeal.store.robots import LIFETIME
 
@@ -34,7 +34,7 @@ class LakePages:
     def get(self, wanted: str, followed: bool) -> None:
         """`wanted` is a view of distinct URLs. `followed` pages show in an unbound `link` from now on."""
         lake, job = self._lake, self._job
-        if job.stored_only:
+        if job.policy.stored_only:
             return
         unsettled = "".join(f" ANTI JOIN {view} USING (url)" for view in self._unstored)
         states, _ = lake.keep(
@@ -53,11 +53,14 @@ class LakePages:
             self._keep_unstored(f"{states} WHERE state = 'refused'", "refused", "refusal")
         if followed and unfollowed:
             self._follow(f"(SELECT final_url AS url FROM {states} WHERE state = 'reused' AND NOT followed)")
-        waiting, allowed = f"SELECT url FROM {states} WHERE state = 'due'", min(due, job.allowance * job.may_fetch)
+        waiting, allowed = (
+            f"SELECT url FROM {states} WHERE state = 'due'",
+            min(due, job.fetches_left * job.policy.may_fetch),
+        )
         batch = lake.view(f"{waiting} ORDER BY checked_at, url LIMIT {allowed}" if allowed < due else waiting)
         if allowed < due:
-            job.skipped[job.why_skipped] += due - allowed
-            self._keep_unstored(f"({waiting}) ANTI JOIN {batch} USING (url)", "skipped", quoted(job.why_skipped))
+            job.state.skipped[job.policy.why_skipped] += due - allowed
+            self._keep_unstored(f"({waiting}) ANTI JOIN {batch} USING (url)", "skipped", quoted(job.policy.why_skipped))
         if allowed:
             self._fetch(batch, allowed, followed)
 
@@ -72,12 +75,12 @@ class LakePages:
         """`pages.freshness.is_fresh`, as a condition on a page `p`."""
         job, settings = self._job, self._job.settings
         max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age
-        oldest = responses.timestamp(max(0, job.command_began - int(max_age * 1_000_000)))
+        oldest = responses.timestamp(max(0, job.policy.command_began - int(max_age * 1_000_000)))
         return f"""CASE WHEN p.verdict IS NULL THEN false WHEN {not settings.uses_network} THEN true
-            WHEN p.imported AND {job.imports_are_old} THEN false
+            WHEN p.imported AND {job.policy.refetch_imports} THEN false
             WHEN p.imported AND {settings.max_age is None} THEN true
             WHEN p.size_limit < {settings.maxpage} THEN false
-            WHEN NOT p.imported AND p.checked_at >= '{responses.timestamp(job.command_began)}' THEN true
+            WHEN NOT p.imported AND p.checked_at >= '{responses.timestamp(job.policy.command_began)}' THEN true
             ELSE p.verdict NOT IN {RETRIED} AND p.checked_at > '{oldest}' END"""
 
     def _keep_unstored(self, source: str, verdict: str, error: str) -> None:
@@ -94,8 +97,7 @@ class LakePages:
     def _fetch(self, batch: str, size: int, followed: bool) -> None:
         lake, job = self._lake, self._job
         job.tally.waiting = size
-        if job.on_fetching:
-            job.on_fetching(job.tally)
+        job.on_fetching(job.tally)
         notes = lake.view(latest_host_notes(lake))
 
         def fetch(wanted: str) -> str:
@@ -130,7 +132,7 @@ class LakePages:
             self._unstored += [rows] * bool(count)
         if followed and redirected:
             self._follow(f"(SELECT final_url AS url FROM {asked} WHERE size(hops) > 0 AND verdict = 'ok')")
-        job.fetches += requested
+        job.state.fetches += requested
         job.tally.fetched += requested
         job.tally.failed += failed
         job.tally.waiting = 0

@@ -36,22 +36,19 @@ class AnalysisMethods(BaseConnection):
         """The best stored pages by `pagerank`, `hubs` or `authorities`. URLs in `seeds` personalise PageRank."""
         from squeal.apps.rank import rank
 
-        with self._working(listener) as context:
-            return rank(context, method, listed(seeds), limit)
+        return self._perform(lambda context: rank(context, method, listed(seeds), limit), listener)
 
     def duplicates(self, threshold: float = 0.8) -> list[Duplicate]:
         """Pairs of stored pages whose main texts are at least this similar, each pair once."""
         from squeal.apps.duplicates import duplicate_pages
 
-        with self._working() as context:
-            return duplicate_pages(context, threshold)
+        return self._perform(lambda context: duplicate_pages(context, threshold))
 
     def mirrors(self, threshold: float = 0.8) -> list[Mirror]:
         """Pairs of directory trees that hold near-duplicates under the same names."""
         from squeal.apps.duplicates import mirrored_trees
 
-        with self._working() as context:
-            return mirrored_trees(context, threshold)
+        return self._perform(lambda context: mirrored_trees(context, threshold))
 
     def diff(
         self,
@@ -65,8 +62,7 @@ class AnalysisMethods(BaseConnection):
         """What changed between the versions stored at two times; by default, between the last two."""
         from squeal.apps.diff import diff
 
-        with self._working(listener) as context:
-            return diff(context, url, since, until, source)
+        return self._perform(lambda context: diff(context, url, since, until, source), listener)
 
     def changes(
         self, site: str, since: str | date, until: str | date | None = None, *, listener: Listener | None = None
@@ -74,5 +70,4 @@ class AnalysisMethods(BaseConnection):
         """The stored pages of a host, or under a URL, that are not as they were at `since`."""
         from squeal.apps.changes import changes
 
-        with self._working(listener) as context:
-            return changes(context, site, since, until)
+        return self._perform(lambda context: changes(context, site, since, until), listener)

@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-import threading
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from squeal.apps import RELATIONS
 from squeal.connection.cursor import Cursor
+from squeal.connection.session import Session
 from squeal.engine.engine import Engine
-from squeal.errors import InterfaceError
 from squeal.helpers.outside import Outside
 from squeal.language.completion import Suggestion, suggestions
 from squeal.language.files import read_program
 from squeal.language.interpreter import Quit
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters
-from squeal.language.session import Session
 from squeal.language.syntax import Source
 from squeal.pages.pages import Pages
 from squeal.plugins import find_plugins
-from squeal.relations.relation import Context
 from squeal.settings import Settings
-from squeal.store.database import Store, now
+from squeal.store.database import Store
 
 
 class BaseConnection:
@@ -38,7 +35,7 @@ class BaseConnection:
         outside = Outside(self._store, self._pages, installed.helpers)
         self._engine = self._engine_type(self._store, self._pages, outside, [*installed.relations, *RELATIONS])
         self._session = Session(self._engine, settings)
-        self._lock = threading.RLock()
+        self._perform, self._in_use = self._session.perform, self._session.in_use
         self._close = weakref.finalize(self, _close, self._pages, self._store)
 
     @property
@@ -52,7 +49,7 @@ class BaseConnection:
 
     def cursor(self) -> Cursor:
         with self._in_use():
-            return Cursor(self)
+            return Cursor(self, self._session)
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> Cursor:
         return self.cursor().execute(sql, parameters)
@@ -63,14 +60,10 @@ class BaseConnection:
     def run(self, program: str | Path, listener: Listener, parameters: Parameters = ()) -> bool:
         """Run statements, given as text or as a file, and report as they go. False if one of them was QUIT."""
         source = read_program(program) if isinstance(program, Path) else Source(program)
-        with self._in_use(), suppress(Quit):
+        with suppress(Quit):
             self._session.run(source, parameters, listener)
             return True
         return False
-
-    def _run_many(self, sql: str, parameter_sets: Iterable[Parameters], listener: Listener) -> None:
-        with self._in_use(), suppress(Quit):
-            self._session.run_many(Source(sql), parameter_sets, listener)
 
     def complete(self, text: str, cursor: int) -> list[Suggestion]:
         """Names that could continue the word before `cursor`."""
@@ -79,8 +72,7 @@ class BaseConnection:
 
     def cancel(self) -> None:
         """From another thread: make the running statement raise `Cancelled`."""
-        if job := self._session.job:
-            job.cancellation.set()
+        self._session.cancel()
 
     def commit(self) -> None:
         self._end_transaction("COMMIT")
@@ -89,7 +81,8 @@ class BaseConnection:
         self._end_transaction("ROLLBACK")
 
     def close(self) -> None:
-        with self._lock:
+        with self._session.lock:
+            self._session.is_closed = True
             self._close()
 
     def __enter__(self) -> Self:
@@ -104,20 +97,6 @@ class BaseConnection:
         with self._in_use():
             if self._store.db.in_transaction:
                 self._store.rows(how)
-
-    @contextmanager
-    def _working(self, listener: Listener | None = None) -> Iterator[Context]:
-        """For an application: one job, which `cancel` can stop and `listener` hears about."""
-        with self._in_use(), self._session.new_job(listener or Listener(), now()) as job:
-            yield self._engine.context(job)
-
-    @contextmanager
-    def _in_use(self) -> Iterator[None]:
-        with self._lock:
-            if not self._close.alive:
-                raise InterfaceError("the connection is closed")
-            with self._store.translating_errors():
-                yield
 
 
 def _close(pages: Pages, store: Store) -> None:

@@ -10,7 +10,9 @@ from typing import IO, TYPE_CHECKING
 from squeal.connection.arguments import PathLike, as_paths
 from squeal.connection.base import BaseConnection
 from squeal.connection.checking import MIN_CONFIDENCE
-from squeal.errors import PartialAnswer, ProgrammingError
+from squeal.errors import ProgrammingError
+from squeal.pages.job import refuse_partial
+from squeal.relations.relation import Context
 from squeal.store.bookmarks import DEFAULT_OWNER
 
 if TYPE_CHECKING:
@@ -41,10 +43,12 @@ class BookmarkMethods(BaseConnection):
         from squeal.apps.bookmarks.importing import import_bookmarks
         from squeal.apps.bookmarks.sources import read_sources
 
-        with self._working() as context:
+        def work(context: Context) -> ImportedBookmarks:
             reading = read_sources(as_paths(paths), browser, encoding)
             context.job.check_cancelled()
             return import_bookmarks(self._store, owner, reading, replace)
+
+        return self._perform(work)
 
     def export_bookmarks(
         self, file: _File, *, owner: str = DEFAULT_OWNER, format: str | None = None, recommendations: bool = True
@@ -79,15 +83,17 @@ class BookmarkMethods(BaseConnection):
             raise ProgrammingError("min-confidence must be between 0 and 1")
         files, repairs = as_paths(paths), repairing.Repairs(min_confidence, drop_dead, drop_duplicates)
         format = exporting.repaired_format(_destination(output), files) if output else None
-        with self._working(listener) as context:
+
+        def work(context: Context) -> BookmarkCheck:
             bookmarks = checking.collection_to_check(context, files, browser, encoding, owner)
             conditions = checking.conditions_of(context, bookmarks, ask_helpers)
-        result, repaired = repairing.assess(bookmarks, conditions, repairs)
-        if context.job.gaps and not self.settings.allow_partial:
-            raise PartialAnswer(context.job.gaps, BookmarkFinding._fields, result.findings)
-        if output and format:
-            exporting.write(self._store, _destination(output), format, repaired)
-        return result
+            result, repaired = repairing.assess(bookmarks, conditions, repairs)
+            refuse_partial(self.settings, context.job.partial_reasons, BookmarkFinding._fields, result.findings)
+            if output and format:
+                exporting.write(self._store, _destination(output), format, repaired)
+            return result
+
+        return self._perform(work, listener)
 
 
 def _destination(file: _File) -> Path | IO[bytes]:

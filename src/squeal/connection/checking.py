@@ -49,5 +49,8 @@ class CheckMethods(BaseConnection):
             min_confidence=min_confidence,
             max_pages=max_pages,
         )
-        with self._working(listener) as context:
-            return Checker(context, [os.fspath(target) for target in given], options).run()
+        return self._perform(
+            lambda context: Checker(context, [os.fspath(target) for target in given], options).run(),
+            listener,
+            may_be_partial=True,
+        )

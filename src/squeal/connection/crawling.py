@@ -10,6 +10,7 @@ from squeal.connection.arguments import check_at_least, listed
 from squeal.connection.base import BaseConnection
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
+from squeal.relations.relation import Context
 
 if TYPE_CHECKING:
     from squeal.crawl.crawler import CrawlSummary
@@ -63,10 +64,15 @@ class CrawlMethods(BaseConnection):
         )
         if topic is None and (strategy, batch, random_seed) != (None, None, None):
             raise ProgrammingError("a strategy, a batch and a random seed are for a crawl with a topic; give its words")
-        with self._working(listener) as context:
+
+        def work(context: Context) -> CrawlSummary:
             if topic is None:
                 return Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
             from squeal.crawl.topical.crawler import crawl_topic
 
-            rules = replace(rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0)
-            return crawl_topic(context, rules, max_pages, restart=restart)
+            topical = replace(
+                rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0
+            )
+            return crawl_topic(context, topical, max_pages, restart=restart)
+
+        return self._perform(work, listener, may_be_partial=True)

@@ -6,29 +6,26 @@ import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
+from squeal.connection.session import Session
 from squeal.engine.engine import Result
 from squeal.errors import InterfaceError, PartialAnswer
-from squeal.language.listener import Listener
+from squeal.language.listener import GatheringListener
 from squeal.language.parameters import Parameters
-from squeal.pages.job import Job, Tally
+from squeal.language.syntax import Source
+from squeal.pages.job import Tally, refuse_partial
 from squeal.store.database import Row
-
-if TYPE_CHECKING:
-    from squeal.connection.base import BaseConnection
 
 _log = logging.getLogger("squeal")
 
 
-class _Collector(Listener):
+class _Collector(GatheringListener):
     def __init__(self) -> None:
+        super().__init__()
         self.results: deque[tuple[list[str], list[Row]]] = deque()
         self.changes = -1
         self.last_rowid: int | None = None
-        self.notices: list[str] = []
-        self.gaps: list[str] = []
-        self.tally = Tally()
 
     def result(self, result: Result) -> None:
         rows = list(result.rows)
@@ -38,19 +35,15 @@ class _Collector(Listener):
             self.changes = max(self.changes, 0) + result.changes
             self.last_rowid = result.last_rowid
 
-    def finished(self, job: Job) -> None:
-        self.notices += [notice for notice in job.notices if notice not in self.notices]
-        self.gaps += job.gaps
-        self.tally += job.tally
-
 
 class Cursor:
     """`execute` reads the whole answer, so any number of cursors can be open."""
 
     arraysize = 1
 
-    def __init__(self, connection: BaseConnection) -> None:
-        self.connection = connection
+    def __init__(self, connection: Any, session: Session) -> None:
+        self.connection = connection  # only for the user, as PEP 249 suggests
+        self._session = session
         self.description: list[tuple[str, None, None, None, None, None, None]] | None = None
         self._last = _Collector()
         self._rows: Iterator[Row] = iter(())
@@ -72,7 +65,7 @@ class Cursor:
     @property
     def partial(self) -> list[str]:
         """Why the last answer was partial; empty if it was complete."""
-        return self._last.gaps
+        return self._last.partial_reasons
 
     @property
     def tally(self) -> Tally:
@@ -85,16 +78,14 @@ class Cursor:
     def executemany(self, sql: str, parameter_sets: Iterable[Parameters]) -> Self:
         self._check_open()
         self._last, self._rows, self.description = _Collector(), iter(()), None
-        self.connection._run_many(sql, parameter_sets, self._last)
+        self._session.run_many(Source(sql), parameter_sets, self._last)
         for notice in self.notices:
             _log.warning("%s", notice)
         columns, rows = self._last.results[0] if self._last.results else ([], [])
         self.nextset()
+        refuse_partial(self._session.defined.settings, self.partial, columns, rows)
         if self.partial:
-            partial = PartialAnswer(self.partial, columns, rows)
-            if not self.connection.settings.allow_partial:
-                raise partial
-            _log.warning("%s", partial)
+            _log.warning("%s", PartialAnswer(self.partial))
         return self
 
     def nextset(self) -> bool | None:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
 
 from squeal.connection.base import BaseConnection
-from squeal.errors import PartialAnswer, ProgrammingError
+from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
+from squeal.pages.job import refuse_partial
 from squeal.planner.tokens import quote_name
+from squeal.relations.relation import Context
 
 if TYPE_CHECKING:
     from datetime import date
@@ -44,11 +46,7 @@ class FileMethods(BaseConnection):
         """Read a WARC, ARC or WACZ file as pages. Of a damaged one, the start is kept and the answer is partial."""
         from squeal.apps.archives.importing import import_archive
 
-        with self._working(listener) as context:
-            imported = import_archive(context, Path(path))
-        if context.job.gaps and not self.settings.allow_partial:
-            raise PartialAnswer(context.job.gaps)
-        return imported
+        return self._perform(lambda context: import_archive(context, Path(path)), listener)
 
     def export(
         self,
@@ -73,18 +71,20 @@ class FileMethods(BaseConnection):
         if extension == ".lake":
             from squeal.apps.export.lake import write_lake
 
-            with self._working(listener) as context:
-                return Exported(path, write_lake(context, path))
+            return Exported(path, self._perform(lambda context: write_lake(context, path), listener))
         with self._in_use(), replacing(path, self._store.path) as file:
             if extension == ".parquet":
                 return Exported(path, {"row": self._export_rows(file, table, query, listener or Listener())})
-            with self._working(listener) as context:
+
+            def work(context: Context) -> Exported:
                 if extension in (".graphml", ".gexf"):
                     return Exported(path, write_graph(context, file, extension, by or "page"))
                 captures = write_warc(context, file, extension == ".warc.gz", site, since, latest)
                 if site and not captures and since is None:
                     context.job.notice(f"no page of {site} is stored; export never fetches, so crawl it first")
                 return Exported(path, {"capture": captures})
+
+            return self._perform(work, listener)
 
     def _export_rows(self, file: IO[bytes], table: str | None, query: str | None, listener: Listener) -> int:
         from squeal.apps.export.table import ParquetListener
@@ -98,6 +98,8 @@ class FileMethods(BaseConnection):
             raise ProgrammingError("give a table or a query, not both")
         parquet = ParquetListener(file, declared, listener)
         self.run(query, parquet)
-        if parquet.gaps and not self.settings.allow_partial:
-            raise PartialAnswer([*parquet.gaps, "nothing was written from it (allow-partial would write it)"])
+        if parquet.partial_reasons:
+            refuse_partial(
+                self.settings, [*parquet.partial_reasons, "nothing was written from it (allow-partial would write it)"]
+            )
         return parquet.rows

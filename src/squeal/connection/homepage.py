@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from squeal.apps.homepage import HomePage, Question
 from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
-from squeal.pages.trust import hosts_written_in
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -31,6 +30,8 @@ class HomepageMethods(BaseConnection):
         """
         from squeal.apps.homepage.finder import find_home_page
 
-        with self._working(listener) as context:
-            context.job.written_hosts.add(lambda: hosts_written_in(listed(without)))
-            return find_home_page(context, Question(name, hint), method, without)
+        return self._perform(
+            lambda context: find_home_page(context, Question(name, hint), method, without),
+            listener,
+            written=listed(without),
+        )

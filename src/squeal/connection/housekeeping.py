@@ -22,12 +22,12 @@ class HousekeepingMethods(BaseConnection):
 
     def prune(self, keep: int = 1, before: str | date | None = None) -> Removed:
         """Drop old versions: all but each page's last `keep`, and with `before`, only those replaced by then."""
-        from squeal.apps.diff import read_time
+        from squeal.apps.diff import parse_time
         from squeal.formats.archives.captures import microseconds
         from squeal.store.housekeeping import prune
 
         check_at_least(1, keep=keep)
-        cutoff = read_time(before, moment)
+        cutoff = parse_time(before, moment)
         with self._in_use():
             return prune(self._store, keep, microseconds(cutoff) if cutoff else None)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
-from squeal.pages.trust import hosts_written_in
+from squeal.relations.relation import Context
 from squeal.urls import web_url
 
 if TYPE_CHECKING:
@@ -24,10 +24,12 @@ class MovedMethods(BaseConnection):
         from squeal.apps.moved.finder import find_moved, look_again
 
         old_url = web_url(url)
-        with self._working(listener) as context:
-            context.job.written_hosts.add(lambda: hosts_written_in([old_url]))
+
+        def work(context: Context) -> list[Move]:
             look_again(context, [old_url])
             return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
+
+        return self._perform(work, listener, written=[old_url])
 
     def trace_moves(
         self,
@@ -41,7 +43,9 @@ class MovedMethods(BaseConnection):
         from squeal.apps.moved.finder import look_again, trace
 
         wanted = [web_url(url) for url in listed(urls)]
-        with self._working(listener) as context:
-            context.job.written_hosts.add(lambda: hosts_written_in(wanted))
+
+        def work(context: Context) -> list[MoveFinding]:
             look_again(context, wanted)
             return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
+
+        return self._perform(work, listener, written=wanted)

@@ -21,8 +21,7 @@ class PeerMethods(BaseConnection):
         """Every known peer, and whether those that are listed or approved answer."""
         from squeal.apps.peers import list_peers
 
-        with self._working(listener) as context:
-            return list_peers(context)
+        return self._perform(lambda context: list_peers(context), listener)
 
     def approve_peers(self, addresses: str | Iterable[str]) -> list[str]:
         """Let these have the key and our queries. Returns the addresses as they are kept."""
@@ -61,5 +60,9 @@ class PeerMethods(BaseConnection):
         check_at_least(1, rounds=rounds, step=step, neighbours=neighbours, ttl=ttl, pages_per_peer=pages_per_peer)
         check_at_least(0, random_seed=random_seed)
         plan = Plan(size, pages_per_peer, rounds, step or -(-rounds // 4), neighbours, ttl, random_seed)
-        with self._working(listener) as context:
-            return study_peers(context, plan, listed(routings), Path(plot) if plot else None, context.job.on_status)
+        return self._perform(
+            lambda context: study_peers(
+                context, plan, listed(routings), Path(plot) if plot else None, context.job.on_status
+            ),
+            listener,
+        )

@@ -32,8 +32,7 @@ class RecommendMethods(BaseConnection):
         from squeal.apps.recommend.cycle import run_cycle
 
         check_at_least(1, limit=limit)
-        with self._working(listener) as context:
-            return run_cycle(context, owner, method, folder, limit, ask_helpers)
+        return self._perform(lambda context: run_cycle(context, owner, method, folder, limit, ask_helpers), listener)
 
     def recommendations(self, *, owner: str = DEFAULT_OWNER) -> list[Recommendation]:
         """Those that were neither added nor deleted, oldest first."""
@@ -72,12 +71,12 @@ class RecommendMethods(BaseConnection):
                     method, owner=owner, folder=folder, limit=limit, ask_helpers=ask_helpers, listener=listener
                 )
             finally:
-                with self._lock:
+                with self._session.lock:
                     self._pages.close()  # its sockets and processes would idle for a day
 
         check_at_least(1, limit=limit)
-        with self._working() as context:
-            planned(context, owner, method, folder, limit)
+        self._perform(lambda context: planned(context, owner, method, folder, limit))
+        with self._in_use():
             ended_at = last_cycle_ended_at(self._store, owner)
         last = None if ended_at is None else datetime.fromtimestamp(ended_at / 1e6)
         return nightly.nights(cycle, last, nightly.time_of_day(at), nightly.Clock())

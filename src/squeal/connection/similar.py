@@ -9,7 +9,6 @@ from squeal.apps.similar import SimilarPage, Variations
 from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 from squeal.errors import ProgrammingError
-from squeal.pages.trust import hosts_written_in
 from squeal.urls import web_url
 
 if TYPE_CHECKING:
@@ -40,6 +39,6 @@ class SimilarMethods(BaseConnection):
         if not isinstance(limit, Integral) or limit < 1:
             raise ProgrammingError(f"the limit is a whole number of 1 or more, not {limit!r}")
         variations = Variations(keyword, by_host, link_back, other_sites)
-        with self._working(listener) as context:
-            context.job.written_hosts.add(lambda: hosts_written_in(seed_urls))
-            return similar_to_all(context, seed_urls, method, variations, limit)
+        return self._perform(
+            lambda context: similar_to_all(context, seed_urls, method, variations, limit), listener, written=seed_urls
+        )

@@ -38,8 +38,8 @@ class StudyMethods(BaseConnection):
         check_at_least(1, max_pages=max_pages, step=step)
         check_at_least(0, random_seed=random_seed)
         tasks = read_topics(Path(topics)) if isinstance(topics, str | os.PathLike) else topics_of(topics)
-        with self._working(listener) as context:
-            return study_crawlers(
+        return self._perform(
+            lambda context: study_crawlers(
                 context,
                 tasks,
                 listed(strategies) or STRATEGIES,
@@ -49,7 +49,9 @@ class StudyMethods(BaseConnection):
                 random_seed=random_seed,
                 plot=Path(plot) if plot else None,
                 progress=context.job.on_status,
-            )
+            ),
+            listener,
+        )
 
     def study_locality(
         self,
@@ -72,8 +74,8 @@ class StudyMethods(BaseConnection):
             directory = read_categories(Path(categories))
         elif categories is not None:
             directory = categories_of(categories)
-        with self._working(listener) as context:
-            return study_locality(
+        return self._perform(
+            lambda context: study_locality(
                 context,
                 directory,
                 sample=sample,
@@ -81,7 +83,9 @@ class StudyMethods(BaseConnection):
                 random_seed=random_seed,
                 plot=Path(plot) if plot else None,
                 progress=context.job.on_status,
-            )
+            ),
+            listener,
+        )
 
     def study_growth(
         self,
@@ -102,12 +106,14 @@ class StudyMethods(BaseConnection):
         check_at_least(2, max_pages=max_pages)
         check_at_least(0, random_seed=random_seed)
         given = {"psi": psi, "alpha": alpha, "beta": beta, "phi": phi, "rho": rho}
-        with self._working(listener) as context:
-            return study_growth(
+        return self._perform(
+            lambda context: study_growth(
                 context,
                 {name: list(value) if isinstance(value, Iterable) else [value] for name, value in given.items()},
                 max_pages=max_pages,
                 random_seed=random_seed,
                 plot=Path(plot) if plot else None,
                 progress=context.job.on_status,
-            )
+            ),
+            listener,
+        )

@@ -61,19 +61,18 @@ class Crawler:
             raise ProgrammingError("a crawl needs the network, but offline or as-of is set")
         if max_pages is None and rules.scope == "any" and rules.depth is None:
             max_pages = PAGES_WITHOUT_BOUNDS
-        job.imports_are_old = True
-        job.written_hosts.add(lambda: filter(None, map(urls.host, rules.seeds)))
+        job = job.using(max_fetches=sys.maxsize, refetch_imports=True)  # a crawl has limits of its own
+        job.written_hosts.add(hosts=map(urls.host, rules.seeds))
         self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
         self._seeds_left = 0
         self._scope = Scope(rules)
         self._selection = Selection(rules, self._scope)
 
     def run(self, restart: bool) -> CrawlSummary:
-        with self._job.using(max_fetches=sys.maxsize):  # a crawl has limits of its own
-            stored, resumed = self._open(restart)
-            summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
-            limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
-            self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
+        stored, resumed = self._open(restart)
+        summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
+        limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
+        self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
         return summary
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
@@ -131,7 +130,7 @@ class Crawler:
 
     def _visited(self, frontier: Frontier, summary: CrawlSummary, entry: Entry, visit: Visit, requested: bool) -> None:
         self._settle(frontier, summary, entry, visit, *self._follow(entry, visit))
-        if entry.url not in self._job.pages:  # or it is a seed, and was counted
+        if entry.url not in self._job.state.pages:  # or it is a seed, and was counted
             tally = self._job.tally
             tally.fetched += requested
             tally.reused += not requested and visit.verdict == "ok"

@@ -16,16 +16,15 @@ from squeal.engine.checking import check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
 from squeal.engine.statements import Statement, Statements
-from squeal.errors import PartialAnswer, Place, ProgrammingError
+from squeal.errors import Place, ProgrammingError
 from squeal.helpers.outside import Outside
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
-from squeal.pages.trust import hosts_written_in
 from squeal.planner.early_stop import PENDING
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.planner.volatile import ONCE
 from squeal.relations.functions import functions
-from squeal.relations.relation import HORIZON, Context, Relation
+from squeal.relations.relation import READ_TIME, Context, Relation
 from squeal.store import user_tables
 from squeal.store.database import Row, Store
 from squeal.store.visits import NOW
@@ -62,11 +61,11 @@ class Engine:
     ) -> Iterator[Result]:
         """Run `sql`, which has a `?` for each parameter. `then` joins the transaction of a write.
 
-        The result's rows can be read until the block ends. A partial answer shows in `job.gaps`.
+        The result's rows can be read until the block ends. A partial answer shows in `job.partial_reasons`.
         """
         if explaining := _EXPLAIN.match(sql):
             sql = " " * explaining.end() + sql[explaining.end() :]
-            job = job.rehearsal()
+            job = job.as_dry_run()
         if job.settings.confined:
             self.store.db.limit(apsw.SQLITE_LIMIT_ATTACHED, 0)  # so that SQLite refuses too, however it reads the text
             refuse_files(next((t.keyword for t in tokenize(sql) if t.keyword not in ("EXPLAIN", "QUERY", "PLAN")), ""))
@@ -112,12 +111,11 @@ class Engine:
         """Tell the job which hosts the user wrote, and the user which relations are unbound."""
         plan = statement.plan
         tables = statement.names | ({user_tables.PAGES} if plan and plan.unbound else set())
-        job.written_hosts.add(lambda: hosts_written_in(statement.literals))
-        job.written_hosts.add(lambda: user_tables.written_hosts(self.store, tables))
+        job.written_hosts.add(statement.literals, tables=tables)
         if plan is None:
             return
         for use in plan.unbound:
-            if job.stored_only or use.relation.over_store:
+            if job.policy.stored_only or use.relation.over_store:
                 continue
             keys = " or ".join(
                 access.name.replace(" and ", " together with ")
@@ -134,8 +132,7 @@ class Engine:
         self, statement: Statement, job: Job, sql: str, values: _Values, then: Callable[[], None] | None
     ) -> Result:
         checked = statement.checked
-        if job.gaps and not job.settings.allow_partial:
-            raise PartialAnswer([*job.gaps, "nothing was written from it (allow-partial would write it)"])
+        job.require_complete("nothing was written from it (allow-partial would write it)")
         with self.store.writing():
             exists = checked.created and self.store.db.table_exists(checked.created_in, checked.created)
             made = None if exists else checked.created
@@ -207,8 +204,8 @@ class Engine:
         db.create_scalar_function(ONCE, once)
         db.create_scalar_function(PENDING, lambda *key: bool(self._running and self._running.is_pending(*key)))
         db.create_scalar_function(
-            HORIZON.rstrip("()"),
-            lambda *_: self._running.context.job.horizon if self._running else NOW,
+            READ_TIME.rstrip("()"),
+            lambda *_: self._running.context.job.read_time if self._running else NOW,
             0,
             deterministic=True,
         )

@@ -134,7 +134,7 @@ class Execution:
         if isinstance(step, Fill) and wanted and not runner.done:
             runner.advance(next_pace(0, 0, wanted, wanted if one_each else 1))  # or rows that need no page would win
         while (found := self._fill_until(rest, wanted, count)) < wanted:
-            if isinstance(step, Recurse) and self.context.job.skipped.total() > _MOST_SKIPPED:
+            if isinstance(step, Recurse) and self.context.job.state.skipped.total() > _MOST_SKIPPED:
                 break
             if not runner.advance(next_pace(runner.done, found, wanted - found, wanted - found if one_each else 1)):
                 break

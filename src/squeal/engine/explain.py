@@ -23,8 +23,8 @@ class Explanation:
 
     def record(self, step: Fill, request: Request) -> None:
         self._keys[step] += len(request.keys)
-        self._would_fetch[step] += self._job.would_fetch
-        self._job.would_fetch.clear()
+        self._would_fetch[step] += self._job.state.would_fetch
+        self._job.state.would_fetch.clear()
 
     def rows(self, plan: Plan | None) -> list[Row]:
         steps = [*self._steps(plan)] if plan else []

@@ -20,10 +20,10 @@ class Budget:
 
     async def take(self, helper: str) -> None:
         """Wait until one more request would leave enough for the others to catch up."""
-        while (left := self._job.settings.max_searches - self._job.searches) > 0:
+        while (left := self._job.settings.max_searches - self._job.state.searches) > 0:
             if left > sum(max(0, self._used[helper] - used) for used in self._used.values()):
                 self._used[helper] += 1
-                self._job.searches += 1
+                self._job.state.searches += 1
                 self._changed.set()
                 return
             self._changed.clear()

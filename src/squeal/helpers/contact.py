@@ -12,7 +12,6 @@ from squeal.helpers.helper import Helper
 from squeal.helpers.questions import Question
 from squeal.helpers.services import Service
 from squeal.helpers.throttle import Throttle
-from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.store import answers
 from squeal.store.answers import Answer
@@ -41,7 +40,7 @@ class Contact:
         open_questions = self._sayable([q for q in dict.fromkeys(questions) if q not in self.results])
         self._reuse(open_questions)
         missing = [question for question in open_questions if question not in self.results]
-        if not missing or job.stored_only or self.given_up:
+        if not missing or job.policy.stored_only or self.given_up:
             return []
         if job.settings.as_of or (job.settings.offline and not self.service.works_offline(job.settings)):
             why = "no answer was stored by the as-of time" if job.settings.as_of else "offline, and no answer is stored"
@@ -49,9 +48,9 @@ class Contact:
             if named:
                 self._report(f"{name}: {why}")
             return []
-        if job.dry_run:
-            listed = set(job.would_fetch)
-            job.would_fetch += [line for q in missing if (line := f"{name}: {q}") not in listed]
+        if job.policy.dry_run:
+            listed = set(job.state.would_fetch)
+            job.state.would_fetch += [line for q in missing if (line := f"{name}: {q}") not in listed]
             return []
         return missing
 
@@ -88,7 +87,7 @@ class Contact:
             self.service.source(self.job.settings),
             questions[0].ability,
             [question.text for question in questions],
-            self.job.horizon,
+            self.job.read_time,
         )
         for question in questions:
             if (answer := stored.get(question.text)) and self._will_do(answer, question):
@@ -96,12 +95,11 @@ class Contact:
 
     def _will_do(self, answer: Answer, question: Question[Any]) -> bool:
         job = self.job
-        if job.stored_only or not job.settings.uses_network:
+        if job.policy.stored_only or not job.settings.uses_network:
             return True
         age = Age(checked_at=answer.asked_at, verdict="ok", imported=False, size_limit=None)
         deep_enough = answer.wanted >= question.wanted or question.count(answer.results) < answer.wanted
-        return deep_enough and is_fresh(age, job)
+        return deep_enough and job.policy.is_fresh(age)
 
     def _report(self, reason: str) -> None:
-        if reason not in self.job.failures:
-            self.job.failures.append(reason)
+        self.job.mark_partial(reason)

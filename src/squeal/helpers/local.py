@@ -7,13 +7,13 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from squeal import urls
 from squeal.helpers.helper import Backlink
 from squeal.helpers.words import terms
 from squeal.pages.job import Job
+from squeal.settings import Settings
 from squeal.store import search_index
 from squeal.store.database import Store
 from squeal.store.visits import Page, pages_where
@@ -28,7 +28,7 @@ WITH_ANCHOR_LIKE = "l.anchor_id IN (SELECT s.id FROM squeal_string s CROSS JOIN 
 _TITLE_WEIGHT = 5.0  # a word in the title counts as this many in the text
 _RANK_WEIGHT = 0.05  # a page with 100 times the mean PageRank gains about a fifth
 _SPAM_WEIGHT = 0.1
-_CURRENT = "v.began_at <= :horizon AND v.ended_at > :horizon AND v.url_id = v.final_url_id"
+_CURRENT = "v.began_at <= :read_time AND v.ended_at > :read_time AND v.url_id = v.final_url_id"
 
 _IN_PAGES = f"""
 SELECT v.url_id, -bm25(squeal_page_words, {_TITLE_WEIGHT}, 1) FROM squeal_page_words(:term)
@@ -41,12 +41,12 @@ CROSS JOIN squeal_anchor a ON a.id = squeal_anchor_words.rowid
 CROSS JOIN squeal_link l ON l.dest_id = a.dest_id AND l.anchor_id = a.anchor_id
 CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND {_CURRENT} AND v.url_id <> a.dest_id
 LEFT JOIN squeal_visit target
-    ON target.url_id = a.dest_id AND target.began_at <= :horizon AND target.ended_at > :horizon
+    ON target.url_id = a.dest_id AND target.began_at <= :read_time AND target.ended_at > :read_time
 WHERE target.verdict IS NOT 'gone' GROUP BY 1"""
 
 _DESCRIBED = """
 SELECT s.id, s.text, d.title, d.id FROM json_each(:ids) found CROSS JOIN squeal_string s ON s.id = found.value
-LEFT JOIN squeal_visit v ON v.url_id = s.id AND v.began_at <= :horizon AND v.ended_at > :horizon
+LEFT JOIN squeal_visit v ON v.url_id = s.id AND v.began_at <= :read_time AND v.ended_at > :read_time
 LEFT JOIN squeal_document d ON d.id = v.document_id WHERE d.noindex IS NOT 1"""
 
 
@@ -56,9 +56,9 @@ class Match(NamedTuple):
     document_id: int | None  # None for a page that is known only from links to it
 
 
-def only(job: Job, applies: bool = True) -> AbstractContextManager[None]:
-    """Inside, no outside helper is turned on."""
-    return job.using(helpers=tuple(name for name in job.settings.helpers if name == NAME or not applies))
+def only(settings: Settings) -> tuple[str, ...]:
+    """Return the setting `helpers` without the outside ones."""
+    return tuple(name for name in settings.helpers if name == NAME)
 
 
 def search(store: Store, job: Job, query: str) -> list[Match]:
@@ -73,7 +73,7 @@ def search(store: Store, job: Job, query: str) -> list[Match]:
         scores = found if scores is None else {key: score + found[key] for key, score in scores.items() if key in found}
     if not scores:
         return []
-    rows = store.rows(_DESCRIBED, {"ids": json.dumps(list(scores)), "horizon": job.horizon})
+    rows = store.rows(_DESCRIBED, {"ids": json.dumps(list(scores)), "read_time": job.read_time})
     matches = {url_id: Match(*described) for url_id, *described in rows if urls.is_http(described[0])}
     return _arranged(store, job, matches, scores) if len(matches) > 1 else list(matches.values())
 
@@ -105,7 +105,7 @@ def _arranged(store: Store, job: Job, matches: dict[int, Match], scores: dict[in
 
 def _scores(store: Store, job: Job, term: str) -> dict[int, float]:
     """The best BM25 match scores 1. Links add to that, by the logarithm of how many pages use the word."""
-    parameters = {"term": term, "horizon": job.horizon}
+    parameters = {"term": term, "read_time": job.read_time}
     in_pages = dict(store.db.execute(_IN_PAGES, parameters))
     best = max(in_pages.values(), default=1)
     scores = Counter({url_id: score / best for url_id, score in in_pages.items()})
@@ -113,12 +113,12 @@ def _scores(store: Store, job: Job, term: str) -> dict[int, float]:
     return dict(scores)
 
 
-def pages_with_links(store: Store, horizon: int, test: str, values: Collection[str]) -> list[Page]:
+def pages_with_links(store: Store, read_time: int, test: str, values: Collection[str]) -> list[Page]:
     has_link = f"v.document_id IN (SELECT l.document_id FROM squeal_link l WHERE {test})"
-    return pages_where(store, horizon, f"v.url_id = v.final_url_id AND {has_link}", values)
+    return pages_where(store, read_time, f"v.url_id = v.final_url_id AND {has_link}", values)
 
 
-def links(store: Store, horizon: int, test: str, values: Collection[str]) -> list[Backlink]:
+def links(store: Store, read_time: int, test: str, values: Collection[str]) -> list[Backlink]:
     """From present and past versions alike: who used to link is worth knowing."""
     rows = store.db.execute(
         f"""WITH wanted AS (SELECT value FROM json_each(?1))
@@ -127,6 +127,6 @@ def links(store: Store, horizon: int, test: str, values: Collection[str]) -> lis
         CROSS JOIN squeal_string source ON source.id = v.url_id
         CROSS JOIN squeal_string dest ON dest.id = l.dest_id
         CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id WHERE {test}""",
-        (json.dumps(list(values)), horizon),
+        (json.dumps(list(values)), read_time),
     )
     return [Backlink(*row) for row in rows]

@@ -80,7 +80,7 @@ class Outside:
     def stored(self, job: Job, ability: Literal["snapshots"]) -> Snapshots: ...
     def stored(self, job: Job, ability: Ability) -> list[tuple[Any, str, list[Any]]]:
         """The last stored answer of every helper to every question, of any age."""
-        found = answers.all_latest(self._store, ability, job.horizon)
+        found = answers.all_latest(self._store, ability, job.read_time)
         if ability == "backlinks":
             return [(tuple(json.loads(a.question)), a.helper, [Backlink(*row) for row in a.results]) for a in found]
         record = Hit if ability == "search" else Snapshot
@@ -110,10 +110,11 @@ class Outside:
 
     def _contact(self, job: Job, service: Service) -> Contact:
         contact = self._contacts.get(service.name)
-        if contact is None or contact.job is not job:
+        if contact is None or contact.job.state is not job.state:
             base_url = service.base_url(job.settings)
             contact = Contact(job, self._store, service, base_url, self._throttles[base_url])
             self._contacts[service.name] = contact
+        contact.job = job  # its policy may differ from that of the last question
         return contact
 
 

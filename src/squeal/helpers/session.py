@@ -60,8 +60,7 @@ class HttpSession:
 
     def incomplete(self, reason: str) -> None:
         """Make the answer partial, though the helper goes on."""
-        if (text := self.message(reason)) not in self.job.failures:
-            self.job.failures.append(text)
+        self.job.mark_partial(self.message(reason))
 
     def message(self, text: str) -> str:
         """`text`, which may quote the service, as one short line under the helper's name, without its key."""

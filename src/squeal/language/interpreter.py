@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from squeal.engine.checking import refuse_files
 from squeal.engine.engine import Engine, Result
-from squeal.errors import Error, PartialAnswer, Place, ProgrammingError, did_you_mean
+from squeal.errors import Error, Place, ProgrammingError, did_you_mean
 from squeal.language import reference, syntax
 from squeal.language.definitions import SETTING_VARIABLES, Definitions
 from squeal.language.fetching import Parts, fetch_queries
@@ -126,22 +126,20 @@ class Interpreter:
             if token.keyword == "MSELECT" and keyword_at(tokens, index + 1) not in ("", ",", "FROM", ")")
         ]
         translation.edit(Edit(token.start, token.end, "SELECT") for token in marks)
-        self.job.stored_only = bool(marks)
-        try:
-            with self._running(translation, frame, by_value=False) as result:
-                self.listener.result(result)
-        finally:
-            self.job.stored_only = False
+        job = self.job.using(stored_only=True) if marks else self.job
+        with self._running(job, translation, frame, by_value=False) as result:
+            self.listener.result(result)
 
     def _let(self, statement: syntax.Let, frame: _Frame) -> None:
         name, value = statement.name.lower(), self._value(statement.value, frame)
         if value is None and statement.otherwise:
             value = self._value(statement.otherwise, frame)
-        if self.job.gaps and not self.job.settings.allow_partial:  # a later statement could write from it
-            raise PartialAnswer([*self.job.gaps, f"{statement.name} was not set from it (allow-partial would set it)"])
+        # A later statement could write from the variable.
+        self.job.require_complete(f"{statement.name} was not set from it (allow-partial would set it)")
         if name in SETTING_VARIABLES:
             changed = parse_settings({name: "null" if value is None else value})
-            self.defined.settings = self.job.settings = replace(self.job.settings, **changed)
+            self.job = self.job.using(**changed)
+            self.defined.settings = self.job.settings
             self.defined.variables[name] = changed[name]
             return
         frame.variables[name] = value
@@ -181,15 +179,12 @@ class Interpreter:
         if name not in relations:
             known = [*relations, *self.defined.procedures]
             raise ProgrammingError(f"no such relation or procedure: {fetch.target}{did_you_mean(name, known)}")
-        settings = self.job.settings
-        try:
-            if "num" in given:
-                self.job.settings = replace(settings, **parse_settings({"tolinks": self._value(given["num"], frame)}))
-            for parts in fetch_queries(fetch, relations[name]):
-                with self._running(Translation(parts), frame, by_value=False):
-                    pass
-        finally:
-            self.job.settings = settings
+        job = self.job
+        if "num" in given:
+            job = job.using(**parse_settings({"tolinks": self._value(given["num"], frame)}))
+        for parts in fetch_queries(fetch, relations[name]):
+            with self._running(job, Translation(parts), frame, by_value=False):
+                pass
         return None
 
     def _command(self, command: syntax.Command, frame: _Frame) -> _Frame | None:
@@ -228,19 +223,19 @@ class Interpreter:
         return rows[0]
 
     def _rows(self, values: Parts, frame: _Frame) -> list[Row]:
-        with self._running(Translation(["SELECT ", *values]), frame, by_value=True) as result:
+        with self._running(self.job, Translation(["SELECT ", *values]), frame, by_value=True) as result:
             return list(result.rows)
 
     @contextmanager
-    def _running(self, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
+    def _running(self, job: Job, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
         try:
             translation.respell(self.defined.functions, frame.variables, by_value)
             then = prepare_create(translation, self.engine, frame.in_procedure) or prepare_parse_insert(
                 translation, self.engine
             )
             for name in translation.bind(frame.variables, self._parameter_at):
-                self.job.written_hosts.add(self.defined.variable_hosts.get(name, set()).copy)
-            with self.engine.run(self.job, translation.sql, translation.values, then) as result:
+                job.written_hosts.add(hosts=self.defined.variable_hosts.get(name, ()))
+            with self.engine.run(job, translation.sql, translation.values, then) as result:
                 yield result
         except ProgrammingError as error:
             if error.place and error.place.text == translation.sql:

@@ -11,7 +11,9 @@ from squeal.store.database import Row
 
 
 class Listener:
-    """Override what matters."""
+    """A listener hears how work is going. Each method does nothing until a subclass overrides it."""
+
+    _shows_partial_answers = False  # a front end does, so an operation gives it the answer instead of raising
 
     def result(self, result: Result) -> None:
         """An SQL statement ran. Its rows can be read only during this call."""
@@ -31,3 +33,17 @@ class Listener:
 
     def redirect(self, path: Path | None) -> None:
         raise NotSupportedError("OUTPUT works in the shell and the squeal command; here, read the rows instead")
+
+
+class GatheringListener(Listener):
+    """A listener that adds up the notices, the reasons for a partial answer and the tallies of several jobs."""
+
+    def __init__(self) -> None:
+        self.notices: list[str] = []
+        self.partial_reasons: list[str] = []
+        self.tally = Tally()
+
+    def finished(self, job: Job) -> None:
+        self.notices += [notice for notice in job.state.notices if notice not in self.notices]
+        self.partial_reasons += job.partial_reasons
+        self.tally += job.tally

@@ -1,25 +1,26 @@
-"""One top-level statement or command: what it may do, and what it has done."""
+"""A job is one top-level statement or operation: a `Policy` for what it may do, and a record of what it has done."""
 
 from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from squeal.errors import Cancelled
+from squeal.errors import Cancelled, PartialAnswer
+from squeal.pages.policy import Policy
 from squeal.pages.trust import WrittenHosts
-from squeal.settings import USUAL_MAX_FETCHES, Settings
-from squeal.store.database import now
-from squeal.store.visits import NOW, Page
+from squeal.settings import Settings
+from squeal.store.database import Row
+from squeal.store.visits import Page
 from squeal.wording import counted
 
 
 @dataclass
 class Tally:
-    """Pages so far. Progress displays read it from another thread."""
+    """The numbers of pages so far. Progress displays read them from another thread."""
 
     fetched: int = 0
     reused: int = 0
@@ -30,120 +31,105 @@ class Tally:
         return Tally(self.fetched + other.fetched, self.reused + other.reused, self.failed + other.failed)
 
 
-@dataclass
-class Job:
-    settings: Settings
-    # Whatever was checked since then counts as fresh, failures too. The statements of a program share it.
-    command_began: int = field(default_factory=now)
-    dry_run: bool = False  # list in `would_fetch` instead of fetching
-    imports_are_old: bool = False  # for work that is about the Web as it is now
-    stored_only: bool = False  # MSELECT: what is not stored does not exist
-    on_fetching: Callable[[Tally], None] | None = None  # called before each use of the network
-    on_status: Callable[[str], None] = lambda _: None  # see `Listener.status`
+@dataclass(eq=False)
+class JobState:
+    """All that changes while a job runs. The jobs that `Job.using` derives from one another share it."""
+
     tally: Tally = field(default_factory=Tally)
-    notices: list[str] = field(default_factory=list)
-    fetches: int = 0
-    searches: int = 0
-    would_fetch: list[str] = field(default_factory=list)
+    fetches: int = 0  # counted against max-fetches
+    searches: int = 0  # counted against max-searches
     pages: dict[str, Page] = field(default_factory=dict)  # each URL has one outcome for the whole job
     imports_used: set[str] = field(default_factory=set)  # those of `pages` that come from an archive
-    skipped: Counter[str] = field(default_factory=Counter)  # reason -> pages
-    failures: list[str] = field(default_factory=list)  # other reasons for a partial answer
-    cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
+    would_fetch: list[str] = field(default_factory=list)  # what a dry run left out
+    notices: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)  # pages that were not fetched, by reason
+    failures: list[str] = field(default_factory=list)  # the other reasons for a partial answer
+
+
+@dataclass(frozen=True)
+class Job:
+    policy: Policy
+    state: JobState = field(default_factory=JobState)
     written_hosts: WrittenHosts = field(default_factory=WrittenHosts)
+    cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
+    on_fetching: Callable[[Tally], None] = lambda _: None  # see `Listener.fetching`
+    on_status: Callable[[str], None] = lambda _: None  # see `Listener.status`
 
     @property
-    def horizon(self) -> int:
-        """The time at which the store is read. Times are shown in milliseconds, so it covers a whole one."""
-        as_of = self.settings.as_of
-        return NOW if as_of is None else round(as_of.timestamp() * 1_000_000) // 1000 * 1000 + 999
+    def settings(self) -> Settings:
+        return self.policy.settings
 
     @property
-    def gaps(self) -> list[str]:
-        """Why the answer is partial; empty if it is complete."""
-        skipped = [f"{counted(count, 'page')} skipped: {why}" for why, count in self.skipped.items()]
-        return skipped + self.failures
+    def read_time(self) -> int:
+        return self.policy.read_time
 
     @property
-    def may_fetch(self) -> bool:
-        return self.settings.uses_network and not self.dry_run
+    def tally(self) -> Tally:
+        return self.state.tally
 
     @property
-    def budget(self) -> int:
-        return USUAL_MAX_FETCHES if self.settings.max_fetches is None else self.settings.max_fetches
+    def fetches_left(self) -> int:
+        return max(0, self.policy.budget - self.state.fetches)
 
     @property
-    def allowance(self) -> int:
-        return max(0, self.budget - self.fetches)
+    def partial_reasons(self) -> list[str]:
+        """The reasons why the answer is partial. A complete answer has none."""
+        skipped = [f"{counted(count, 'page')} skipped: {why}" for why, count in self.state.skipped.items()]
+        return skipped + self.state.failures
 
-    @property
-    def why_skipped(self) -> str:
-        budget = f"the budget of {self.budget:,} fetches is spent (raise max-fetches, or run again to go on)"
-        return (
-            "not stored by the as-of time"
-            if self.settings.as_of
-            else "offline, and not stored"
-            if self.settings.offline
-            else budget
+    def using(self, **changes: Any) -> Job:
+        """Return the same job under a policy in which some fields, or some settings, have other values."""
+        return replace(self, policy=self.policy.using(**changes))
+
+    def as_dry_run(self) -> Job:
+        """Return a job that only lists what this one would fetch. It shares the notices and the cancellation."""
+        return Job(
+            self.policy.using(dry_run=True), JobState(notices=self.state.notices), cancellation=self.cancellation
         )
-
-    def skip(self, urls: Sequence[str]) -> str:
-        """Record that these will not be fetched, and return why."""
-        if urls:
-            self.skipped[self.why_skipped] += len(urls)
-            self.would_fetch += urls if self.dry_run else []
-        return self.why_skipped
-
-    @contextmanager
-    def using(self, **changes: Any) -> Iterator[None]:
-        """Inside, these settings have other values."""
-        before, self.settings = self.settings, replace(self.settings, **changes)
-        try:
-            yield
-        finally:
-            self.settings = before
-
-    @contextmanager
-    def about_the_present(self) -> Iterator[None]:
-        """Inside, an imported page is fetched again, even if the statement has used it already."""
-        before, self.imports_are_old = self.imports_are_old, True
-        while self.imports_used:
-            del self.pages[self.imports_used.pop()]
-        try:
-            yield
-        finally:
-            self.imports_are_old = before
-
-    @contextmanager
-    def optional(self) -> Iterator[None]:
-        """For evidence that an application can do without: lacking it does not make the answer partial."""
-        skipped, failures, known = self.skipped.copy(), len(self.failures), set(self.pages)
-        try:
-            yield
-        finally:
-            self.skipped = skipped
-            for failure in self.failures[failures:]:
-                self.notice(failure)
-            del self.failures[failures:]
-            # Forgotten, so that they are reported if the statement turns out to need them.
-            for url in [url for url, page in self.pages.items() if page.verdict == "skipped" and url not in known]:
-                del self.pages[url]
 
     def check_cancelled(self) -> None:
         if self.cancellation.is_set():
             raise Cancelled
 
     def notice(self, text: str) -> None:
-        if text not in self.notices:
-            self.notices.append(text)
+        if text not in self.state.notices:
+            self.state.notices.append(text)
 
-    def rehearsal(self) -> Job:
-        """A job that lists what this one would fetch, and is cancelled with it."""
-        return Job(
-            self.settings,
-            self.command_began,
-            dry_run=True,
-            stored_only=self.stored_only,
-            notices=self.notices,
-            cancellation=self.cancellation,
-        )
+    def mark_partial(self, reason: str) -> None:
+        if reason not in self.state.failures:
+            self.state.failures.append(reason)
+
+    def skip(self, urls: Sequence[str]) -> None:
+        """Record that these URLs will not be fetched, which makes the answer partial."""
+        if urls:
+            self.state.skipped[self.policy.why_skipped] += len(urls)
+            self.state.would_fetch += urls if self.policy.dry_run else []
+
+    def require_complete(self, consequence: str) -> None:
+        """Refuse to act on a partial answer, unless the user allows it. `consequence` says what was left undone."""
+        if reasons := self.partial_reasons:
+            refuse_partial(self.settings, [*reasons, consequence])
+
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """Mark a block as gathering evidence that the answer can do without: what it lacks is only a notice."""
+        state = self.state
+        skipped, failures, known = state.skipped.copy(), len(state.failures), set(state.pages)
+        try:
+            yield
+        finally:
+            state.skipped = skipped
+            for failure in state.failures[failures:]:
+                self.notice(failure)
+            del state.failures[failures:]
+            # Forgotten, so that they are reported if the statement turns out to need them.
+            for url in [url for url, page in state.pages.items() if page.verdict == "skipped" and url not in known]:
+                del state.pages[url]
+
+
+def refuse_partial(
+    settings: Settings, reasons: Sequence[str], columns: Iterable[str] = (), rows: Iterable[Row] = ()
+) -> None:
+    """Raise `PartialAnswer` if there is a reason to, and the setting `allow-partial` is off."""
+    if reasons and not settings.allow_partial:
+        raise PartialAnswer(reasons, list(columns), list(rows))

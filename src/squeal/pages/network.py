@@ -57,13 +57,12 @@ class Network:
         """Run `work` on the loop. On Ctrl-C it is cancelled, and gets the time to store what it has."""
 
         async def begin() -> Result:
-            if self._command_began != job.command_began:
-                self._command_began = job.command_began
+            if self._command_began != job.policy.command_began:
+                self._command_began = job.policy.command_began
                 self.client.begin()
             return await work()
 
-        if job.on_fetching:
-            job.on_fetching(job.tally)
+        job.on_fetching(job.tally)
         return self._wait_for(begin(), job.cancellation.is_set)
 
     def close(self) -> None:
@@ -81,11 +80,12 @@ class Network:
         self, job: Job, after_writing: Callable[[float], None] | None = None
     ) -> AsyncIterator[tuple[Visitor, WriteQueue]]:
         """A job keeps its visitor from batch to batch. On leaving, everything visited is in the store."""
-        if self._visiting is None or self._visiting[0] is not job:
+        if self._visiting is None or self._visiting[0].state is not job.state:
             queue = WriteQueue(self._store, self._robots, lambda visit: visitor.written(visit))
             visitor = Visitor(job, self._store, self.client, self._parsers, queue.add)
             self._visiting = job, visitor, queue
         _, current, queue = self._visiting
+        current.job = job  # its policy may differ from that of the last batch
         async with queue.running(after_writing):
             yield current, queue
 

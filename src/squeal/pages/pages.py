@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from squeal import urls
-from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.settings import Settings
 from squeal.store import strings, user_tables, visits
@@ -44,37 +43,40 @@ class Pages:
 
     def get(self, job: Job, wanted: Sequence[str]) -> list[Page]:
         """One page for each URL, in order."""
-        if job.stored_only:
-            return [page for page, _ in visits.stored_pages(self._store, wanted, job.horizon).values()]
-        due = self._reuse(job, [url for url in dict.fromkeys(wanted) if url not in job.pages])
+        if job.policy.stored_only:
+            return [page for page, _ in visits.stored_pages(self._store, wanted, job.read_time).values()]
+        if job.policy.refetch_imports:  # even those that the job has already used
+            while job.state.imports_used:
+                del job.state.pages[job.state.imports_used.pop()]
+        due = self._reuse(job, [url for url in dict.fromkeys(wanted) if url not in job.state.pages])
         # A refused or disallowed URL costs no request, so its share of the budget goes round again.
-        while due and job.may_fetch and (allowance := job.allowance):
-            self._fetch(job, due[:allowance])
-            due = self._reuse(job, due[allowance:])
-        why = job.skip(due)
-        self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=why) for url in due])
-        return [job.pages[url] for url in wanted]
+        while due and job.policy.may_fetch and (most := job.fetches_left):
+            self._fetch(job, due[:most])
+            due = self._reuse(job, due[most:])
+        job.skip(due)
+        self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=job.policy.why_skipped) for url in due])
+        return [job.state.pages[url] for url in wanted]
 
     def _reuse(self, job: Job, wanted: list[str]) -> list[str]:
         """Settle the URLs that need no request, and return the others, those never tried first."""
-        stored = visits.stored_pages(self._store, wanted, job.horizon) if wanted else {}
+        stored = visits.stored_pages(self._store, wanted, job.read_time) if wanted else {}
         for page, age in stored.values():
-            if is_fresh(age, job):
-                job.pages[page.url] = page
-                job.imports_used.update([page.url] * age.imported)
+            if job.policy.is_fresh(age):
+                job.state.pages[page.url] = page
+                job.state.imports_used.update([page.url] * age.imported)
                 job.tally.reused += 1
                 job.tally.failed += page.verdict != "ok"
-        refusals = {url: why for url in wanted if url not in job.pages and (why := why_refused(url))}
+        refusals = {url: why for url in wanted if url not in job.state.pages and (why := why_refused(url))}
         self._keep_unstored(job, [Visit(url, url, 0, "refused", error=why) for url, why in refusals.items()])
         job.tally.failed += len(refusals)
-        due = [url for url in wanted if url not in job.pages]
+        due = [url for url in wanted if url not in job.state.pages]
         return sorted(due, key=lambda url: stored[url][1].checked_at if url in stored else 0)
 
     def _fetch(self, job: Job, batch: list[str]) -> None:
         refused: list[Visit] = []
 
         def done(visit: Visit, requested: bool) -> None:
-            job.fetches += requested
+            job.state.fetches += requested
             job.tally.waiting -= 1
             job.tally.fetched += requested
             job.tally.failed += visit.verdict != "ok"
@@ -84,7 +86,9 @@ class Pages:
         job.tally.waiting = len(batch)
         network = self.network(job)
         network.run(job, lambda: network.visit_all(job, batch, done))
-        job.pages.update((url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.horizon).items())
+        job.state.pages.update(
+            (url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.read_time).items()
+        )
         self._keep_unstored(job, refused)
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
 
@@ -96,7 +100,7 @@ class Pages:
         ids = strings.intern_all(self._store, named, are_urls=True)
         for visit in outcomes:
             final_url_id, hops = (ids[visit.final_url], json.dumps(visit.hops)) if visit.hops else (None, None)
-            job.pages[visit.url] = Page(
+            job.state.pages[visit.url] = Page(
                 ids[visit.url], visit.url, None, None, final_url_id, visit.verdict, visit.error, hops
             )
 

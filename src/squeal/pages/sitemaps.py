@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from squeal import urls
 from squeal.formats.sitemaps import Sitemap, read_sitemap
 from squeal.net.replies import Reply
-from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.store import sitemaps as stored
@@ -66,13 +65,13 @@ class Sitemaps:
     def _get(self, files: list[str]) -> None:
         job, due = self._job, []
         for url in files:
-            found = stored.load(self._store, url, job.horizon)
-            if found and (job.stored_only or is_fresh(Age("ok", found[0], False, None), job)):
+            found = stored.load(self._store, url, job.read_time)
+            if found and (job.policy.stored_only or job.policy.is_fresh(Age("ok", found[0], False, None))):
                 self._take(url, Sitemap(*found[1]))
             else:
                 self._read[url] = Sitemap([], [], None)
-                due += [] if job.stored_only else [url]
-        allowed = job.allowance if job.may_fetch else 0
+                due += [] if job.policy.stored_only else [url]
+        allowed = job.fetches_left if job.policy.may_fetch else 0
         job.skip(due[allowed:])
         if due[:allowed]:
             self._fetch(due[:allowed])
@@ -88,7 +87,7 @@ class Sitemaps:
 
         for url, outcome in zip(files, network.run(self._job, download_all), strict=True):
             if isinstance(outcome, str):
-                report = self._job.notice if self._optional else self._job.failures.append
+                report = self._job.notice if self._optional else self._job.mark_partial
                 report(f"the sitemap {url} could not be read: {outcome}")
             else:
                 stored.save(self._store, url, outcome)
@@ -102,7 +101,7 @@ class Sitemaps:
             if isinstance(listed, Reply):
                 return listed.error or listed.verdict
             return Sitemap([], listed or [f"{url}sitemap.xml"], None)
-        job.fetches += 1
+        job.state.fetches += 1
         job.tally.fetched += not self._optional
         for _ in range(_MAX_REDIRECTS + 1):
             reply = await client.get(current, may_be_private=job.written_hosts.allow, first_bytes=_MAX_BYTES)

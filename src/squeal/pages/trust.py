@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from squeal import urls
 
@@ -12,18 +12,29 @@ _EMBEDDED = re.compile(r"""https?://[^\s"'<>,/?#]+|(?<=")[^\s"'<>,/?#]+(?=["/?#]
 
 
 class WrittenHosts:
-    def __init__(self) -> None:
+    """The hosts that one job trusts. `hosts_in_tables` looks up those that the user once wrote into some tables."""
+
+    def __init__(self, hosts_in_tables: Callable[[Iterable[str]], set[str]] = lambda _: set()) -> None:
         self.used: set[str] = set()  # those that turned out to be private
-        self._sources: list[Callable[[], Iterable[str]]] = []
+        self._hosts_in_tables = hosts_in_tables
+        self._unread: list[tuple[Iterable[object], Iterable[str | None], Collection[str]]] = []
         self._hosts: set[str] = set()
 
-    def add(self, hosts: Callable[[], Iterable[str]]) -> None:
-        """They are only worked out if they are needed."""
-        self._sources.append(hosts)
+    def add(
+        self, values: Iterable[object] = (), *, hosts: Iterable[str | None] = (), tables: Collection[str] = ()
+    ) -> None:
+        """Trust the hosts that `values` name, `hosts` themselves, and those that the user wrote into `tables`.
+
+        Most jobs never meet a private address, so the arguments are not read until one does.
+        """
+        self._unread.append((values, hosts, tables))
 
     def all(self) -> set[str]:
-        while self._sources:
-            self._hosts.update(self._sources.pop()())
+        while self._unread:
+            values, hosts, tables = self._unread.pop()
+            self._hosts.update(
+                hosts_written_in(values), filter(None, hosts), self._hosts_in_tables(tables) if tables else ()
+            )
         return self._hosts
 
     def allow(self, host: str) -> bool:

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from squeal.net.client import Client, Cookies
-from squeal.pages.freshness import is_fresh
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
@@ -38,7 +37,7 @@ class _Response:
 
 class Visitor:
     def __init__(self, job: Job, store: Store, client: Client, parsers: Parsers, keep: Callable[[Visit], None]) -> None:
-        self._job = job
+        self.job = job
         self._store = store
         self._client = client
         self._parsers = parsers
@@ -96,7 +95,7 @@ class Visitor:
         return future.result()
 
     def _reuse(self, url: str, stored: visits.StoredVisit) -> _Response | None:
-        if not is_fresh(stored.age, self._job):
+        if not self.job.policy.is_fresh(stored.age):
             return None
         if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
             _, status, next_url = stored.hops[0]
@@ -112,13 +111,13 @@ class Visitor:
         conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
         sent = cookies.header_for(url)
         reply = await self._client.get(
-            url, may_be_private=self._job.written_hosts.allow, headers=conditions, cookies=cookies
+            url, may_be_private=self.job.written_hosts.allow, headers=conditions, cookies=cookies
         )
         if reply.status == 304 and old and conditions:
             renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
             visit, next_url = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None
         else:
-            visit, next_url = await outcome_of(reply, now(), self._parsers, self._job.settings.maxpage)
+            visit, next_url = await outcome_of(reply, now(), self._parsers, self.job.settings.maxpage)
         response = _Response(visit, next_url, sent, requested=reply.requested)
         if response.next_url and cookies.header_for(response.next_url):
             response.cookies = cookies

@@ -13,6 +13,7 @@ from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import Query, Response
 from squeal.helpers.peering.routing import Seen
 from squeal.pages.job import Job
+from squeal.pages.policy import Policy
 from squeal.peer import shelf
 from squeal.peer.sharing import Choice, doubts, shared_pages
 from squeal.settings import Settings
@@ -29,7 +30,7 @@ class _Desk:
     """A store with a thread of its own."""
 
     def __init__(self, settings: Settings) -> None:
-        self.store, self.job = Store(settings.store_path), Job(settings)
+        self.store, self.job = Store(settings.store_path), Job(Policy(settings))
         self.store.while_waiting = self.job.check_cancelled
         self._thread = ThreadPoolExecutor(1)
 

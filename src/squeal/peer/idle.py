@@ -59,23 +59,25 @@ class IdleCrawler(Connection):
 
     def crawl_next(self) -> str | None:
         """Take up the interest whose turn it is, and say how that went. None if all were followed within a day."""
-        with self._working() as context:
-            store, job, now = context.store, context.job, time.monotonic()
-            discretion = Group(store, job.settings).discretion()
-            self._done = {interest: at for interest, at in self._done.items() if now - at < _AGAIN_AFTER}
-            interest = next((one for one in interests(store, discretion) if one not in self._done), None)
-            if interest is None:
-                return None
-            self._done[interest] = now
-            peers.begin_idle_crawl(store)
-            reached = None
-            try:
-                if seeds := interest.seeds or _seeds_for(context, interest.topic, discretion)[: self._max_pages]:
-                    crawl_topic(context, Rules(seeds, "any", topic=interest.topic, is_trial=True), self._max_pages)
-                reached = {i for page in job.pages.values() for i in (page.url_id, page.final_url_id) if i}
-            finally:
-                peers.end_idle_crawl(store, reached)
-            return f"idle crawl for “{interest.topic}”: {job.tally.fetched:,} fetched, {job.tally.failed:,} failed"
+        return self._perform(self._crawl_next, may_be_partial=True)
+
+    def _crawl_next(self, context: Context) -> str | None:
+        store, job, now = context.store, context.job, time.monotonic()
+        discretion = Group(store, job.settings).discretion()
+        self._done = {interest: at for interest, at in self._done.items() if now - at < _AGAIN_AFTER}
+        interest = next((one for one in interests(store, discretion) if one not in self._done), None)
+        if interest is None:
+            return None
+        self._done[interest] = now
+        peers.begin_idle_crawl(store)
+        reached = None
+        try:
+            if seeds := interest.seeds or _seeds_for(context, interest.topic, discretion)[: self._max_pages]:
+                crawl_topic(context, Rules(seeds, "any", topic=interest.topic, is_trial=True), self._max_pages)
+            reached = {i for page in job.state.pages.values() for i in (page.url_id, page.final_url_id) if i}
+        finally:
+            peers.end_idle_crawl(store, reached)
+        return f"idle crawl for “{interest.topic}”: {job.tally.fetched:,} fetched, {job.tally.failed:,} failed"
 
 
 def _seeds_for(context: Context, topic: str, discretion: Discretion) -> tuple[str, ...]:

@@ -65,9 +65,9 @@ class Claims:
         """(helper, link) for the links with these destinations or anchors."""
         job, store, (key,) = self.context.job, self.context.store, request.access.keys
         if self.asks_local:
-            found = local.links(store, job.horizon, link_test(request), values)
+            found = local.links(store, job.read_time, link_test(request), values)
             for partner in request.partners:
-                also = {link.source_url for link in local.links(store, job.horizon, local.TO_URL, [partner])}
+                also = {link.source_url for link in local.links(store, job.read_time, local.TO_URL, [partner])}
                 found = [link for link in found if link.source_url in also]
             yield from ((local.NAME, link) for link in found)
         if key != _DEST:
@@ -87,8 +87,7 @@ class Claims:
 
     def verify(self, urls: Sequence[str]) -> list[Page]:
         """Fetch pages that were claimed to match. The statement's own conditions then test the claims."""
-        store = self.context.store
-        self.context.job.written_hosts.add(lambda: user_tables.written_hosts(store, [user_tables.PAGES]))
+        self.context.job.written_hosts.add(tables=[user_tables.PAGES])
         return self.context.fetch(list(dict.fromkeys(urls)))
 
     def report(self, ability: Ability, found: int) -> None:

@@ -3,7 +3,7 @@ from __future__ import annotations
 from squeal.helpers.local import pages_with_links
 from squeal.relations.claims import BACKWARDS, Claims, link_test
 from squeal.relations.page_set import BY_SOURCE, NOT_REDIRECTED, PAGE_SET, string
-from squeal.relations.relation import HORIZON, Column, Context, Relation, Request
+from squeal.relations.relation import READ_TIME, Column, Context, Relation, Request
 from squeal.store.strings import text_of
 from squeal.store.visits import Page, pages_sql
 from squeal.store.writer import mark_followed
@@ -14,7 +14,7 @@ def _source_pages(context: Context, request: Request) -> list[Page]:
         return _pages_said_to_link(context, request)
     job, pages = context.job, context.fetch(request.values)
     # Pages reached from an unbound relation stay out of it, or each rerun would go one hop further.
-    if not (request.from_store or job.dry_run or job.stored_only or job.settings.as_of):
+    if not (request.from_store or job.policy.dry_run or job.policy.stored_only or job.settings.as_of):
         mark_followed(context.store, {page.final_url_id for page in pages if page.visit_id and page.final_url_id})
     return pages
 
@@ -22,7 +22,7 @@ def _source_pages(context: Context, request: Request) -> list[Page]:
 def _pages_said_to_link(context: Context, request: Request) -> list[Page]:
     claims = Claims.for_verifying(context, request)
     if not request.is_literal:
-        pages = pages_with_links(context.store, context.job.horizon, link_test(request), request.values)
+        pages = pages_with_links(context.store, context.job.read_time, link_test(request), request.values)
         claims.report("backlinks", len(pages))
         return pages
     sources = {link.source_url: None for _, link in claims.links(request, request.values)}
@@ -54,7 +54,7 @@ LINK = Relation(
     ],
     accesses=[BY_SOURCE, *BACKWARDS],
     fill=_source_pages,
-    stored=pages_sql(HORIZON, NOT_REDIRECTED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)"),
+    stored=pages_sql(READ_TIME, NOT_REDIRECTED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)"),
     shape=PAGE_SET,
     source="{rows} w JOIN squeal_link l ON l.document_id = w.document_id",
     joins={

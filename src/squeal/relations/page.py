@@ -13,7 +13,7 @@ def _pages(context: Context, request: Request) -> list[Page]:
         return context.fetch(request.values)
     # The index has only visible words, so the stored bodies are matched against the pattern itself.
     matches = "EXISTS (SELECT 1 FROM wanted WHERE squeal_contents(v.document_id) LIKE value)"
-    stored = pages_where(context.store, context.job.horizon, matches, request.values)
+    stored = pages_where(context.store, context.job.read_time, matches, request.values)
     claims = Claims.for_verifying(context, request)
     if not request.is_literal:
         claims.report("search", len(stored))

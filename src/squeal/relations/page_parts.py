@@ -22,7 +22,7 @@ def html_of(context: Context, pages: Iterable[Page]) -> Iterator[tuple[Page, byt
 
 
 def stored_pages(context: Context) -> list[Page]:
-    return pages_where(context.store, context.job.horizon, "v.document_id IS NOT NULL", ())
+    return pages_where(context.store, context.job.read_time, "v.document_id IS NOT NULL", ())
 
 
 def page_part(name: str, meaning: str, columns: Sequence[Column], read: Reader) -> Relation:

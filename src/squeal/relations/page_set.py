@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from squeal.planner.signature import Access, Key
-from squeal.relations.relation import HORIZON, Context, Request, Shape
+from squeal.relations.relation import READ_TIME, Context, Request, Shape
 from squeal.store.visits import Page, pages_sql
 
 PAGE_SET = Shape(
@@ -25,8 +25,8 @@ BY_URL = Access((Key("url", "url_id"),))
 BY_SOURCE = Access((Key("source_url", "source_url_id"),))
 
 NOT_REDIRECTED = "v.url_id = v.final_url_id"  # or a page would count once for each of its addresses
-ALL_PAGES = pages_sql(HORIZON)
-LANDED_PAGES = pages_sql(HORIZON, NOT_REDIRECTED)
+ALL_PAGES = pages_sql(READ_TIME)
+LANDED_PAGES = pages_sql(READ_TIME, NOT_REDIRECTED)
 
 
 def fetch_pages(context: Context, request: Request) -> list[Page]:

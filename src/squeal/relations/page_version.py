@@ -1,5 +1,5 @@
 from squeal.relations.page_set import timestamp
-from squeal.relations.relation import HORIZON, Column, Relation
+from squeal.relations.relation import READ_TIME, Column, Relation
 
 PAGE_VERSION = Relation(
     "page_version",
@@ -14,7 +14,7 @@ PAGE_VERSION = Relation(
         Column("contents", "TEXT", "the decoded body", "squeal_contents(v.document_id)"),
         Column("url_id", "INTEGER", "id of `url`", "v.url_id"),
     ],
-    stored=f"SELECT * FROM squeal_visit WHERE began_at = fetched_at AND began_at <= {HORIZON}",
+    stored=f"SELECT * FROM squeal_visit WHERE began_at = fetched_at AND began_at <= {READ_TIME}",
     source="{rows} v JOIN squeal_document d ON d.id = v.document_id",
     joins={"s": "JOIN squeal_string s ON s.id = v.url_id"},
     over_store=True,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from squeal.store.database import Store
 from squeal.store.strings import intern_all
 from squeal.store.visits import Page
 
-HORIZON = "squeal_horizon()"  # in SQL: the time at which the store is read
+READ_TIME = "squeal_read_time()"  # in SQL: the time at which the store is read
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Context:
     store: Store
     pages: Pages
     outside: Outside
+
+    def using(self, **changes: Any) -> Context:
+        """Return this context under a policy in which some fields, or some settings, have other values."""
+        return replace(self, job=self.job.using(**changes))
 
     def fetch(self, urls: Sequence[str]) -> list[Page]:
         """Politely, in parallel, within the statement's budget, and from the store where it is fresh."""

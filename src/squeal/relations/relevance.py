@@ -1,4 +1,4 @@
-from squeal.relations.relation import HORIZON, Column, Relation
+from squeal.relations.relation import READ_TIME, Column, Relation
 
 RELEVANCE = Relation(
     "relevance",
@@ -11,7 +11,7 @@ RELEVANCE = Relation(
         Column("url_id", "INTEGER", "id of `url`", "r.url_id"),
     ],
     stored="SELECT * FROM squeal_relevance scored WHERE EXISTS "
-    f"(SELECT 1 FROM squeal_visit WHERE url_id = scored.url_id AND began_at <= {HORIZON})",
+    f"(SELECT 1 FROM squeal_visit WHERE url_id = scored.url_id AND began_at <= {READ_TIME})",
     source="{rows} r",
     joins={"s": "JOIN squeal_string s ON s.id = r.url_id"},
     over_store=True,

@@ -79,7 +79,7 @@ class Similarities:
     def _corpus(self) -> Corpus:
         """Checked at each call, as a statement may fetch between one and the next."""
         job = self._context().job
-        state = self._store.rows(_STATE), job.horizon
+        state = self._store.rows(_STATE), job.read_time
         if not self._loaded or self._loaded[0] != state:
             from squeal.store.corpus import Corpus
 

@@ -18,7 +18,7 @@ def _fill(context: Context, request: Request) -> Rows:
 def _stored(context: Context, _: Collection[str]) -> Rows:
     rows: dict[tuple[str, str], str | None] = {}
     for url in stored.stored_urls(context.store):
-        if found := stored.load(context.store, url, context.job.horizon):
+        if found := stored.load(context.store, url, context.job.read_time):
             rows |= {(f"{urls.origin(url)}/", page): lastmod for page, lastmod in found[1][0]}
     return [(*key, lastmod) for key, lastmod in rows.items()]
 

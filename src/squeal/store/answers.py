@@ -22,23 +22,23 @@ class Answer(NamedTuple):
 
 
 def latest(
-    store: Store, helper: str, base_url: str, kind: str, questions: Sequence[str], horizon: int
+    store: Store, helper: str, base_url: str, kind: str, questions: Sequence[str], read_time: int
 ) -> dict[str, Answer]:
-    """The last answer by `horizon` to each of the questions that has one."""
+    """The last answer by `read_time` to each of the questions that has one."""
     rows = store.rows(
         f"""SELECT {_COLUMNS} FROM squeal_answer
             WHERE kind = ? AND question IN (SELECT value FROM json_each(?))
               AND helper = ? AND base_url = ? AND asked_at <= ?
             GROUP BY question""",
-        (kind, json.dumps(questions), helper, base_url, horizon),
+        (kind, json.dumps(questions), helper, base_url, read_time),
     )
     return {answer.question: answer for answer in map(_read, rows)}
 
 
-def all_latest(store: Store, kind: str, horizon: int) -> list[Answer]:
-    """Each helper's last answer by `horizon` to each question."""
+def all_latest(store: Store, kind: str, read_time: int) -> list[Answer]:
+    """Each helper's last answer by `read_time` to each question."""
     sql = f"SELECT {_COLUMNS} FROM squeal_answer WHERE kind = ? AND asked_at <= ? GROUP BY question, helper"
-    return [_read(row) for row in store.rows(sql, (kind, horizon))]
+    return [_read(row) for row in store.rows(sql, (kind, read_time))]
 
 
 def save(store: Store, answers: Sequence[Answer]) -> None:

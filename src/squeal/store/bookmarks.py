@@ -13,7 +13,7 @@ from squeal.store.database import Store
 DEFAULT_OWNER = "me"
 RECOMMENDED = "Recommended by Squeal"  # the folder, in a browser or an exported file
 
-_RELATION = "bookmark"  # under this name, the hosts that the user wrote are on record
+RELATION = "bookmark"  # under this name, the hosts that the user wrote are on record
 
 
 class Bookmark(NamedTuple):
@@ -66,7 +66,7 @@ def replace(store: Store, owner: str, bookmarks: Sequence[Bookmark]) -> None:
 
 def written_hosts(store: Store) -> set[str]:
     """The hosts of imported bookmarks, which may be fetched even if their addresses are private."""
-    return user_tables.written_hosts(store, [_RELATION])
+    return user_tables.written_hosts(store, [RELATION])
 
 
 def remember_hosts(store: Store, imported: Iterable[Bookmark]) -> None:
@@ -74,8 +74,8 @@ def remember_hosts(store: Store, imported: Iterable[Bookmark]) -> None:
     with store.writing():
         written = written_hosts(store) | {urls.host(bookmark.url) for bookmark in imported}
         present = {urls.host(url) or "" for (url,) in store.rows("SELECT url FROM squeal_bookmark")}
-        user_tables.forget(store, _RELATION)
-        user_tables.remember_hosts(store, _RELATION, present & written)
+        user_tables.forget(store, RELATION)
+        user_tables.remember_hosts(store, RELATION, present & written)
 
 
 def _list(names: tuple[str, ...]) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from squeal.store.database import Store
 
 _CURRENT = """CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND v.url_id = v.final_url_id
-AND v.verdict = 'ok' AND v.began_at <= :horizon AND v.ended_at > :horizon"""
+AND v.verdict = 'ok' AND v.began_at <= :read_time AND v.ended_at > :read_time"""
 _TO_URLS = "json_each({}) CROSS JOIN squeal_string s ON s.text = value CROSS JOIN squeal_link l ON l.dest_id = s.id"
 _SAMPLE = 40  # links whose neighbours are compared
 
@@ -44,9 +44,11 @@ class Mention(NamedTuple):
     region: str
 
 
-def mentions(store: Store, horizon: int, dest_urls: Collection[str]) -> list[Mention]:
+def mentions(store: Store, read_time: int, dest_urls: Collection[str]) -> list[Mention]:
     """By source, and then in order."""
-    return list(map(Mention._make, store.rows(_MENTIONS, {"urls": json.dumps(list(dest_urls)), "horizon": horizon})))
+    return list(
+        map(Mention._make, store.rows(_MENTIONS, {"urls": json.dumps(list(dest_urls)), "read_time": read_time}))
+    )
 
 
 def links_between(store: Store, spans: Iterable[tuple[int, int, int]]) -> Mapping[int, list[tuple[Any, ...]]]:
@@ -60,13 +62,13 @@ def links_between(store: Store, spans: Iterable[tuple[int, int, int]]) -> Mappin
     return {document_id: list(links.values()) for document_id, links in found.items()}
 
 
-def standing(store: Store, horizon: int, dest_urls: Collection[str]) -> tuple[int, int]:
+def standing(store: Store, read_time: int, dest_urls: Collection[str]) -> tuple[int, int]:
     """How many pages link to these URLs, up to 1,000, and how many different neighbours a sample of those links has."""
-    ((citers, settings),) = store.rows(_STANDING, {"urls": json.dumps(list(dest_urls)), "horizon": horizon})
+    ((citers, settings),) = store.rows(_STANDING, {"urls": json.dumps(list(dest_urls)), "read_time": read_time})
     return citers, max(1, settings)
 
 
-def count_pages(store: Store, horizon: int) -> int:
+def count_pages(store: Store, read_time: int) -> int:
     sql = """SELECT count(*) FROM squeal_visit
         WHERE url_id = final_url_id AND verdict = 'ok' AND began_at <= ?1 AND ended_at > ?1"""
-    return int(store.value(sql, (horizon,)))
+    return int(store.value(sql, (read_time,)))

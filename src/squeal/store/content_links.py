@@ -28,14 +28,14 @@ _loaded: WeakKeyDictionary[Store, tuple[tuple[int, int], list[Parent]]] = WeakKe
 
 def content_links(store: Store, job: Work) -> list[Parent]:
     """One for each good page, by URL. The same list is given until the pages change."""
-    state = generation(store), job.horizon
+    state = generation(store), job.read_time
     if store not in _loaded or _loaded[store][0] != state:
         _loaded[store] = state, _without_furniture(_read(store, job))
     return _loaded[store][1]
 
 
 def _read(store: Store, job: Work) -> list[Parent]:
-    pages = good_pages(store, job.horizon)
+    pages = good_pages(store, job.read_time)
     rows: dict[int, list[tuple[Any, ...]]] = {}
     for start in range(0, len(pages), _BATCH):
         job.check_cancelled()

@@ -24,9 +24,9 @@ class Corpus:
     def __init__(self, store: Store, job: Work) -> None:
         self._store = store
         self.job = job
-        self.pages = good_pages(store, job.horizon)
+        self.pages = good_pages(store, job.read_time)
         by_id = {page.url_id: row for row, page in enumerate(self.pages)}
-        redirects = store.rows(_REDIRECTS, (job.horizon,))
+        redirects = store.rows(_REDIRECTS, (job.read_time,))
         self.row_of = {url: by_id[final_id] for url, final_id in redirects if final_id in by_id}
         self.row_of.update({page.url: row for row, page in enumerate(self.pages)})
 

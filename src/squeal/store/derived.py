@@ -26,7 +26,7 @@ class Work(Protocol):
     """What analysis needs of a job."""
 
     @property
-    def horizon(self) -> int: ...
+    def read_time(self) -> int: ...
 
     def check_cancelled(self) -> None: ...
 
@@ -45,10 +45,10 @@ class TextBody(NamedTuple):
     lang: str | None
 
 
-def good_pages(store: Store, horizon: int) -> list[GoodPage]:
+def good_pages(store: Store, read_time: int) -> list[GoodPage]:
     """The pages that ranks and duplicates are about, sorted by URL."""
     pages = pages_sql("?1", "v.url_id = v.final_url_id", "v.verdict = 'ok'", "v.document_id IS NOT NULL")
-    return sorted(map(GoodPage._make, store.rows(f"SELECT url, url_id, document_id FROM ({pages})", (horizon,))))
+    return sorted(map(GoodPage._make, store.rows(f"SELECT url, url_id, document_id FROM ({pages})", (read_time,))))
 
 
 def urls_of(store: Store, url_ids: Iterable[int]) -> dict[int, str]:
@@ -70,7 +70,7 @@ def kept_columns(
     `read_at` is the generation at which the caller began to read what `make_rows` uses, if that was before now.
     """
     # The generation is read first, so that a change meanwhile makes the result stale.
-    key = (name, generation(store) if read_at is None else read_at, job.horizon)
+    key = (name, generation(store) if read_at is None else read_at, job.read_time)
     packed = store.value("SELECT columns FROM squeal_result WHERE (name, generation, horizon) = (?, ?, ?)", key)
     if packed is None:
         rows = list(make_rows())

@@ -60,7 +60,7 @@ def _find(store: Store, job: Work, threshold: float) -> Iterator[tuple[int, int,
         hashes = shingles(spaced(main_text(page.body, page.encoding, page.is_html)))
         return signature(hashes).tobytes() + hashes.tobytes()
 
-    pages = good_pages(store, job.horizon)
+    pages = good_pages(store, job.read_time)
     packed = kept_for_documents(store, job, "squeal_sketch", pages, read)
     pages = [page for page in pages if page.document_id in packed]
     numbers = (np.frombuffer(packed[page.document_id], np.uint32) for page in pages)

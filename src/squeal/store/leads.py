@@ -28,6 +28,6 @@ class Lead(NamedTuple):
     document_id: int | None
 
 
-def leads(store: Store, horizon: int, document_ids: Collection[int]) -> list[Lead]:
+def leads(store: Store, read_time: int, document_ids: Collection[int]) -> list[Lead]:
     """What the content of these documents links to, the most cited first."""
-    return list(map(Lead._make, store.rows(_LEADS, (json.dumps(list(document_ids)), horizon))))
+    return list(map(Lead._make, store.rows(_LEADS, (json.dumps(list(document_ids)), read_time))))

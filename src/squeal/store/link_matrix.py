@@ -54,7 +54,7 @@ def read_links(store: Store, job: Work, pages: Sequence[GoodPage], to_any_url: b
 def _landing_pages(store: Store, job: Work, pages: Sequence[GoodPage]) -> Vector:
     """For each URL id, the position of the page that it leads to, or -1. The last entry stands for all later ids."""
     url_ids = np.array([page.url_id for page in pages], np.int64)
-    redirects = np.array(store.rows(_REDIRECTS, (job.horizon,)), np.int64).reshape(-1, 2)
+    redirects = np.array(store.rows(_REDIRECTS, (job.read_time,)), np.int64).reshape(-1, 2)
     landing = np.full(max(url_ids.max(initial=0), redirects.max(initial=0)) + 2, -1, np.int32)
     landing[url_ids] = np.arange(len(pages))
     landing[redirects[:, 0]] = landing[redirects[:, 1]]

@@ -25,7 +25,7 @@ class Hits(NamedTuple):
 
 
 class Graph:
-    """The store's link graph at the job's horizon, read at most once, and only for what is not kept."""
+    """The store's link graph at the job's read_time, read at most once, and only for what is not kept."""
 
     def __init__(self, store: Store, job: Work) -> None:
         self._store = store
@@ -53,7 +53,7 @@ class Graph:
 
     @cached_property
     def _pages(self) -> list[GoodPage]:
-        return good_pages(self._store, self._job.horizon)
+        return good_pages(self._store, self._job.read_time)
 
     @cached_property
     def _links(self) -> Any:

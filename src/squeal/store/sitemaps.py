@@ -10,10 +10,10 @@ from squeal.store.database import Store, now
 Contents = tuple[list[tuple[str, str | None]], list[str], str | None]  # pages, sitemaps, problem
 
 
-def load(store: Store, url: str, horizon: int) -> tuple[int, Contents] | None:
+def load(store: Store, url: str, read_time: int) -> tuple[int, Contents] | None:
     """When it was last checked, and what it held."""
     sql = "SELECT checked_at, zstd FROM squeal_sitemap WHERE url = ? AND fetched_at <= ? ORDER BY fetched_at DESC"
-    for checked_at, packed in store.rows(f"{sql} LIMIT 1", (url, horizon)):
+    for checked_at, packed in store.rows(f"{sql} LIMIT 1", (url, read_time)):
         pages, sitemaps, problem = json.loads(decompress(packed))
         return checked_at, (list(map(tuple, pages)), sitemaps, problem)
     return None

@@ -55,7 +55,7 @@ class Spellings:
         return sorted(spelled.union(found for (found,) in tracked if urls.loose(found) in keys))
 
     def _rows(self, sql: str, values: Iterable[str]) -> list[Row]:
-        return self._store.rows(sql, (json.dumps(list(values)), self._job.horizon))
+        return self._store.rows(sql, (json.dumps(list(values)), self._job.read_time))
 
     @cached_property
     def _copies(self) -> dict[str, list[str]]:

@@ -26,7 +26,7 @@ class Texts:
 
     def __init__(self, store: Store, job: Work) -> None:
         self._store = store
-        self.pages = good_pages(store, job.horizon)
+        self.pages = good_pages(store, job.read_time)
         self.row_of = {page.url: row for row, page in enumerate(self.pages)}
         digest = hashlib.sha256(np.array([page.document_id for page in self.pages], "<i8").tobytes()).digest()
         if store in _loaded and _loaded[store][0] == digest:

@@ -1,4 +1,4 @@
-"""Read what the store knows about URLs. `horizon` is the time at which it is read."""
+"""Read what the store knows about URLs. `read_time` is the time at which it is read."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from squeal.store.database import Store
 from squeal.store.schema import FOREVER
 from squeal.store.strings import text_of
 
-NOW = FOREVER - 1  # the horizon at which every current visit is visible
+NOW = FOREVER - 1  # the read_time at which every current visit is visible
 
 
 class Page(NamedTuple):
@@ -51,18 +51,18 @@ _VISIT = (
 )
 
 
-def pages_sql(horizon: str, *conditions: str) -> str:
+def pages_sql(read_time: str, *conditions: str) -> str:
     """A SELECT of the stored pages. The conditions may use the visit as `v`."""
-    where = " AND ".join((f"v.began_at <= {horizon}", f"v.ended_at > {horizon}", *conditions))
+    where = " AND ".join((f"v.began_at <= {read_time}", f"v.ended_at > {read_time}", *conditions))
     return f"SELECT {_PAGE} FROM squeal_visit v JOIN squeal_string s ON s.id = v.url_id WHERE {where}"
 
 
-def stored_pages(store: Store, urls: Collection[str], horizon: int) -> dict[str, tuple[Page, Age]]:
+def stored_pages(store: Store, urls: Collection[str], read_time: int) -> dict[str, tuple[Page, Age]]:
     rows = store.db.execute(
         f"SELECT {_PAGE}, v.checked_at, v.imported, v.size_limit FROM json_each(?1) wanted "
         "CROSS JOIN squeal_string s ON s.text = wanted.value "
         "CROSS JOIN squeal_visit v ON v.url_id = s.id AND v.ended_at > ?2 AND v.began_at <= ?2",
-        (json.dumps(list(urls), ensure_ascii=False), horizon),
+        (json.dumps(list(urls), ensure_ascii=False), read_time),
     )
     return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
 
@@ -72,11 +72,11 @@ def landing_of(store: Store, page: Page) -> str:
     return (page.hops and text_of(store, page.final_url_id)) or page.url
 
 
-def pages_where(store: Store, horizon: int, condition: str, values: Collection[object]) -> list[Page]:
+def pages_where(store: Store, read_time: int, condition: str, values: Collection[object]) -> list[Page]:
     """The stored pages for which `condition` holds. In it, `wanted` is a table of the values."""
     wanted = "WITH wanted AS (SELECT value FROM json_each(?1))"
     sql = f"{wanted} {pages_sql('?2', condition)}"
-    return [Page(*row) for row in store.db.execute(sql, (json.dumps(list(values), ensure_ascii=False), horizon))]
+    return [Page(*row) for row in store.db.execute(sql, (json.dumps(list(values), ensure_ascii=False), read_time))]
 
 
 def pages_of_visits(store: Store, visit_ids: Collection[int]) -> list[Page]:

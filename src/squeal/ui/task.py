@@ -31,6 +31,8 @@ class Table:
 class Task(Listener):
     """`run` is called in a worker thread; the rest may be read, and `stop` called, from any other."""
 
+    _shows_partial_answers = True
+
     def __init__(self, work: Callable[[Connection, Task], object]) -> None:
         self.id = secrets.token_hex(8)
         self.state = "waiting"  # then running, and then done, failed or cancelled
@@ -112,8 +114,8 @@ class Task(Listener):
 
     def finished(self, job: Job) -> None:
         self._settled, self._current = self._settled + job.tally, Tally()
-        self.notices += [notice for notice in job.notices if notice not in self.notices]
-        self.partial += job.gaps
+        self.notices += [notice for notice in job.state.notices if notice not in self.notices]
+        self.partial += job.partial_reasons
 
     def _run_on(self, web: Connection) -> None:
         self._web = web

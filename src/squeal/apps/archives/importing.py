@@ -48,7 +48,7 @@ def import_archive(context: Context, path: Path) -> ImportedArchive:
     if not result.pages:
         reasons = [*result.damage, *describe_skipped(result.skipped)]
         raise DataError(f"{path} holds no pages: {'; '.join(reasons) or 'it has no response or resource records'}")
-    job.failures += [f"{path}: {reason}; what came before is kept" for reason in result.damage]
+    job.state.failures += [f"{path}: {reason}; what came before is kept" for reason in result.damage]
     return result
 
 

@@ -15,7 +15,7 @@ from squeal.apps.moved import Move
 from squeal.apps.moved.finder import find_moved
 from squeal.helpers import local, privacy
 from squeal.relations.relation import Context
-from squeal.store.bookmarks import Bookmark, written_hosts
+from squeal.store.bookmarks import RELATION, Bookmark
 
 
 def collection_to_check(
@@ -24,11 +24,11 @@ def collection_to_check(
     """Those of the files or the browser, or else the owner's. Their hosts count as written by the user."""
     job = context.job
     if not paths and not browser:
-        job.written_hosts.add(lambda: written_hosts(context.store))
+        job.written_hosts.add(tables=[RELATION])
         return sources.collection_of(context.store, owner)
     reading = sources.read_sources(paths, browser, encoding)
-    job.notices += reading.notices + sources.describe_skipped(reading.skipped)
-    job.written_hosts.add(lambda: filter(None, (urls.host(bookmark.url) for bookmark in reading.bookmarks)))
+    job.state.notices += reading.notices + sources.describe_skipped(reading.skipped)
+    job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in reading.bookmarks))
     return reading.bookmarks
 
 
@@ -37,11 +37,11 @@ def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: 
     wanted = list(dict.fromkeys(bookmark.url for bookmark in bookmarks if is_checkable(bookmark)))
     # The collection bounds the fetches, so only a budget that the user gave holds.
     budget = sys.maxsize if settings.max_fetches is None else settings.max_fetches
-    with job.using(max_age=settings.max_age or 0, max_fetches=budget):
-        with nullcontext() if settings.uses_network else job.optional():
-            conditions = {health.url: _condition(context, health) for health in health_of(context, wanted)}
-        lost = [url for url, condition in conditions.items() if condition.verdict in (*DEAD, "moved")]
-        found = _new_addresses(context, bookmarks, lost, ask_helpers)
+    context = context.using(max_age=settings.max_age or 0, max_fetches=budget)
+    with nullcontext() if settings.uses_network else job.optional():
+        conditions = {health.url: _condition(context, health) for health in health_of(context, wanted)}
+    lost = [url for url, condition in conditions.items() if condition.verdict in (*DEAD, "moved")]
+    found = _new_addresses(context, bookmarks, lost, ask_helpers)
     for url, moves in found.items():
         verdict, reason, *_ = conditions[url]
         for move in moves[:1]:
@@ -55,15 +55,15 @@ def _new_addresses(
 ) -> dict[str, list[Move]]:
     hints = {bookmark.url: bookmark.title for bookmark in reversed(bookmarks) if bookmark.title}
     withheld = {bookmark.url for bookmark in bookmarks if bookmark.is_private or not ask_helpers}
-    with local.only(context.job):
-        found = find_moved(context, [url for url in lost if url in withheld], hints)
+    without_helpers = context.using(helpers=local.only(context.job.settings))
+    found = find_moved(without_helpers, [url for url in lost if url in withheld], hints)
     return found | find_moved(context, [url for url in lost if url not in withheld], hints)
 
 
 def _condition(context: Context, health: Health) -> Condition:
     """More cautious than `health`, because a laptop is often away from the network on which a bookmark works."""
     if health.verdict == "gone":
-        page = context.job.pages[health.url]
+        page = context.job.state.pages[health.url]
         status = context.store.value("SELECT status FROM squeal_visit WHERE id = ?", (page.visit_id,))
         if page.verdict == "error" or (status is None and not privacy.is_public(health.url)):
             return Condition("unknown", health.reason)

@@ -35,7 +35,7 @@ class Checker:
     def __init__(self, context: Context, given: Sequence[str], options: Options) -> None:
         _validate(given, options)
         job = context.job
-        self._context, self._options = context, options
+        self._context, self._options = context.using(max_age=0, max_fetches=sys.maxsize), options
         self._sites = [text for text in given if _is_site(text)]
         self._files = Files([Path(text) for text in given if not _is_site(text)], options.root, options.fix)
         self._ignored = [url_pattern(pattern) for pattern in options.ignore]
@@ -46,11 +46,10 @@ class Checker:
         self._result = CheckResult()
 
     def run(self) -> CheckResult:
-        with self._context.job.using(max_age=0, max_fetches=sys.maxsize):
-            resolved = [self._resolve(source) for source in self._sources()]
-            self._judge(resolved)
-            for each in resolved:
-                self._report(*each)
+        resolved = [self._resolve(source) for source in self._sources()]
+        self._judge(resolved)
+        for each in resolved:
+            self._report(*each)
         options, store_path = self._options, self._context.job.settings.store_path
         self._result.patch = b"".join(each.diff() for each in self._repairs)
         if options.write:
@@ -100,7 +99,7 @@ class Checker:
                 elif destination not in self._problems:
                     self._problems[destination] = self._files.problem(destination)
         if on_the_web:
-            self._context.job.written_hosts.add(lambda: filter(None, map(urls.host, written)))
+            self._context.job.written_hosts.add(hosts=map(urls.host, written))
             self._judge_web(list(on_the_web), resolved)
 
     def _judge_web(self, targets: list[Target], resolved: list[_Resolved]) -> None:

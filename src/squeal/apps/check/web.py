@@ -25,7 +25,7 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
     rules = Rules(checked_seeds(list(sites)), "dir", exclude=options.ignore, sitemaps=False, nofollow=False)
     crawl = Crawler(context.store, context.pages, context.job, rules, options.max_pages).run(restart=True)
     if crawl.waiting:
-        context.job.failures.append(f"the site has more than {options.max_pages:,} pages (raise max-pages)")
+        context.job.mark_partial(f"the site has more than {options.max_pages:,} pages (raise max-pages)")
     scope = Scope(rules)
     for seed in health_of(context, rules.seeds):
         if seed.verdict not in ("alive", "moved"):
@@ -33,9 +33,9 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
         scope.add_roots([seed.url, seed.final_url or seed.url])
     crawled = visits.pages_where(
         context.store,
-        context.job.horizon,
+        context.job.read_time,
         "v.document_id IS NOT NULL AND v.checked_at >= (SELECT value FROM wanted)",
-        [context.job.command_began],
+        [context.job.policy.command_began],
     )
     landed = {strings.text_of(context.store, page.final_url_id) or page.url: page for page in crawled}
     inside = sorted(url for url in landed if scope.contains(url) and not is_probe(url))

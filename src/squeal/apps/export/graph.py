@@ -47,7 +47,7 @@ def write_graph(context: Context, file: IO[bytes], extension: str, by: str) -> d
             yield item
 
     with db:  # one transaction, so that a crawl in another process cannot give an edge to a missing node
-        pages, links = (db.execute(sql, (context.job.horizon,)) for sql in (_PAGES, _LINKS))
+        pages, links = (db.execute(sql, (context.job.read_time,)) for sql in (_PAGES, _LINKS))
         graph = _of_pages(pages, links) if by == "page" else _of_sites(pages, links)
         graph = Graph(graph.attributes, counting(graph.nodes, "node"), counting(graph.edges, "edge"))
         file.writelines(map(str.encode, (gexf if extension == ".gexf" else graphml)(graph)))

@@ -46,7 +46,7 @@ def _write_tables(context: Context, folder: Path) -> dict[str, int]:
     for name, function in functions.items():
         store.db.create_scalar_function(name, function, deterministic=True)
     with store.db:  # one snapshot for all tables
-        for table, rows in _queries(context.job.horizon).items():
+        for table, rows in _queries(context.job.read_time).items():
             context.job.check_cancelled()
             sql, buckets = f"SELECT {', '.join(layout.TABLES[table])} FROM ({rows})", 0
             if key := layout.BUCKETED_BY.get(table):
@@ -59,8 +59,8 @@ def _write_tables(context: Context, folder: Path) -> dict[str, int]:
     return counts
 
 
-def _queries(horizon: int) -> dict[str, str]:
-    every, landed = pages_sql(str(horizon)), pages_sql(str(horizon), "v.url_id = v.final_url_id")
+def _queries(read_time: int) -> dict[str, str]:
+    every, landed = pages_sql(str(read_time)), pages_sql(str(read_time), "v.url_id = v.final_url_id")
 
     def rows(relation: Relation, pages: str, *more: str) -> str:
         return relation.rows_sql(f"({pages})", {*layout.TABLES[relation.name], *more})
@@ -71,7 +71,7 @@ def _queries(horizon: int) -> dict[str, str]:
     return {
         "page": f"""SELECT p.*, v.imported, v.final_url_id IN squeal_followed AS followed, d.is_html, d.nofollow,
             s.value NOT NULL AS is_stuffed, v.size_limit FROM ({rows(PAGE, every, "url_id")}) p
-            JOIN squeal_visit v ON v.url_id = p.url_id AND v.began_at <= {horizon} AND v.ended_at > {horizon}
+            JOIN squeal_visit v ON v.url_id = p.url_id AND v.began_at <= {read_time} AND v.ended_at > {read_time}
             LEFT JOIN squeal_document d ON d.id = v.document_id LEFT JOIN squeal_stuffing s ON s.document_id = d.id""",
         "link": links,
         "redirect": rows(REDIRECT, every),

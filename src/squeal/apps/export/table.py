@@ -9,16 +9,16 @@ from typing import IO
 from squeal.engine.engine import Result
 from squeal.errors import ProgrammingError
 from squeal.formats.parquet import require_pyarrow, write_parquet
-from squeal.language.listener import Listener
+from squeal.language.listener import GatheringListener, Listener
 from squeal.pages.job import Job, Tally
 
 
-class ParquetListener(Listener):
+class ParquetListener(GatheringListener):
     """Writes the one result of a program, and passes the news on to `outer`."""
 
     def __init__(self, file: IO[bytes], declared: Mapping[str, str], outer: Listener) -> None:
         require_pyarrow()  # before anything is fetched
-        self.gaps: list[str] = []
+        super().__init__()
         self._file = file
         self._declared = declared
         self._outer = outer
@@ -42,5 +42,5 @@ class ParquetListener(Listener):
         self._outer.fetching(tally)
 
     def finished(self, job: Job) -> None:
-        self.gaps += job.gaps
+        super().finished(job)
         self._outer.finished(job)

@@ -20,10 +20,10 @@ from squeal.store.database import now
 
 _VISITS = """
 SELECT s.text, f.text, v.began_at, v.document_id, v.headers, v.hops,
-    iif(v.checked_at <= :horizon AND v.checked_at < v.ended_at, v.checked_at, v.began_at),
+    iif(v.checked_at <= :read_time AND v.checked_at < v.ended_at, v.checked_at, v.began_at),
     v.verdict, v.status, v.error, v.size_limit
 FROM squeal_visit v CROSS JOIN squeal_string s ON s.id = v.url_id CROSS JOIN squeal_string f ON f.id = v.final_url_id
-WHERE v.began_at BETWEEN :since AND :horizon AND v.ended_at > iif(:latest, :horizon, v.began_at)
+WHERE v.began_at BETWEEN :since AND :read_time AND v.ended_at > iif(:latest, :read_time, v.began_at)
 ORDER BY v.began_at, v.id"""
 
 
@@ -33,7 +33,7 @@ def write_warc(
     """Returns the number of visits."""
     job, store = context.job, context.store
     is_wanted = _site_test(site)
-    limits = {"horizon": job.horizon, "since": 0 if since is None else _start_of(since), "latest": latest}
+    limits = {"read_time": job.read_time, "since": 0 if since is None else _start_of(since), "latest": latest}
     writer, count = WarcWriter(file, compressed, now()), 0
     with closing(store.db.execute(_VISITS, limits)) as visits:
         for url, final_url, at, document_id, headers, hops, checked_at, verdict, status, error, size_limit in visits:

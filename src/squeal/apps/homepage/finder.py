@@ -100,5 +100,5 @@ def _not_named_by_themselves(
 def _dead_in_disguise(context: Context, read: Mapping[str, Reading]) -> set[str]:
     """Those that say "not found" with status 200. An imported page is taken as it was, and not asked for again."""
     dead = {url for url, page in read.items() if why_soft_404(Landing(url, url, 0, page.title, page.whole_text), None)}
-    live = [url for url in read if url in context.job.pages and url not in context.job.imports_used]
+    live = [url for url in read if url in context.job.state.pages and url not in context.job.state.imports_used]
     return dead | {health.url for health in health_of(context, live) if health.verdict == "soft_404"} if live else dead

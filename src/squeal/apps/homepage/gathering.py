@@ -55,7 +55,7 @@ class Gatherer:
         self._fetch([self._left_out.pages])
         if self._services:
             self._ask(searches)
-            self._fetch([search.hits for search in searches], context.job.allowance // 2)
+            self._fetch([search.hits for search in searches], context.job.fetches_left // 2)
         if self._left_out.pages or self._left_out.sites:
             self._leave_out_copies()
         local.update_index(context.store, context.job)
@@ -97,7 +97,7 @@ class Gatherer:
     def _leave_out_copies(self) -> None:
         context, left_out = self._context, self._left_out
         left_out.add_copies(self._landings[url] for url in left_out.pages if url in self._landings)
-        pages = good_pages(context.store, context.job.horizon)
+        pages = good_pages(context.store, context.job.read_time)
         cluster_of = cluster_of_url_ids(context.store, context.job)
         barred = {cluster_of.get(page.url_id) for page in pages if left_out.bars(page.url)} - {None}
         left_out.add_copies(page.url for page in pages if cluster_of.get(page.url_id) in barred)
@@ -124,8 +124,8 @@ class Gatherer:
                 promise[url] += 3 * weight  # a title is worth about three links
         # Every page of a site may have its owner in the title, so the short addresses go first.
         leads = self._allowed(sorted(promise, key=lambda url: (-promise[url], len(url), url)))
-        known = visits.stored_pages(context.store, leads, context.job.horizon)
-        new = [url for url in leads if url not in known][: _NEW_LEADS if context.job.may_fetch else _LEADS]
+        known = visits.stored_pages(context.store, leads, context.job.read_time)
+        new = [url for url in leads if url not in known][: _NEW_LEADS if context.job.policy.may_fetch else _LEADS]
         chosen = {*[url for url in leads if url in known][:_LEADS], *new}
         by_text = stored.texts_naming(context, name) if uses_store and not {"text", "heading"} <= kinds else []
         by_domain = stored.domains_naming(context, name)[:_DOMAINS] if uses_store and "url" not in kinds else []
@@ -158,7 +158,7 @@ class Gatherer:
     def _fetch(self, lists: Sequence[list[str]], at_most: int | None = None) -> None:
         """Everyone's first choice before anyone's second, in case the budget ends."""
         wanted = in_turns(lists)
-        wanted = wanted[:at_most] if self._context.job.may_fetch else wanted
+        wanted = wanted[:at_most] if self._context.job.policy.may_fetch else wanted
         self._landings |= {url: url for url in wanted}
         for page in self._context.fetch(wanted):
             self._pages[page.url] = page
@@ -189,7 +189,7 @@ class Gatherer:
     def _folded(self, name: Name, found: Sequence[Candidate]) -> list[Candidate]:
         scored = points.best_first(points.Scored(one, points.reasons(name, one, self._left_out.kinds)) for one in found)
         ordered = [one.candidate for one in scored if one.score]
-        known = visits.stored_pages(self._context.store, [one.url for one in ordered], self._context.job.horizon)
+        known = visits.stored_pages(self._context.store, [one.url for one in ordered], self._context.job.read_time)
         ids = {url: page.url_id for url, (page, *_) in known.items()} if len(known) > 1 else {}
         return folded(ordered, {url: self._cluster_of[id_] for url, id_ in ids.items() if id_ in self._cluster_of})
 

@@ -22,9 +22,9 @@ def what_was_lacking(
     services: Sequence[str],
 ) -> Iterator[str]:
     job = context.job
-    if job.dry_run:
+    if job.policy.dry_run:
         return
-    if job.may_fetch and not job.allowance:
+    if job.policy.may_fetch and not job.fetches_left:
         yield "the search for home pages stopped at the budget of fetches (raise max-fetches, or run again to go on)"
     if unfit := [question for question, pages in answers.items() if pages and _misses_the_hint(pages)]:
         yield f"no page found for {unfit[0].name} fits the hint" + f", nor for {len(unfit) - 1:,} more" * (

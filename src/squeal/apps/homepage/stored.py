@@ -39,7 +39,7 @@ SELECT s.text, substr(d.title, 1, {_MAX_LABEL}) FROM squeal_page_words(?1)
 CROSS JOIN squeal_visit v ON v.document_id = squeal_page_words.rowid AND {_CURRENT}
 CROSS JOIN squeal_document d ON d.id = v.document_id CROSS JOIN squeal_string s ON s.id = v.url_id"""
 # "/" is the character after ".", so this is a range of the index.
-# Strings outlive their pages, so each must be a page, or be linked to from one, at the horizon.
+# Strings outlive their pages, so each must be a page, or be linked to from one, at the read_time.
 _UNDER_LABELS = f"""
 SELECT s.text FROM json_each(?1) CROSS JOIN squeal_string s ON s.text > value || '.' AND s.text < value || '/'
 WHERE s.text NOT GLOB '*/*/*/?*' AND (
@@ -57,18 +57,18 @@ _NAMES_THE_OWNER = ("og:site_name", "application-name", "author", "author.name",
 
 def links_naming(context: Context, name: Name) -> list[Link]:
     """Those whose anchors may have the name. The caller decides."""
-    rows = context.store.rows(_LINKS, (_any_of(name.keys()), context.job.horizon))
+    rows = context.store.rows(_LINKS, (_any_of(name.keys()), context.job.read_time))
     return sorted(link for link in map(Link._make, rows) if urls.is_http(link.dest_url))
 
 
 def titles_naming(context: Context, name: Name) -> dict[str, str]:
-    return dict(context.store.db.execute(_PAGES, (f"title : {_any_of(name.keys())}", context.job.horizon)))
+    return dict(context.store.db.execute(_PAGES, (f"title : {_any_of(name.keys())}", context.job.read_time)))
 
 
 def texts_naming(context: Context, name: Name) -> list[str]:
     query = " AND ".join(f"text : {_any_of(choices)}" for choices in (name.keys(), name.given_names()) if choices)
     best = f"{_PAGES} ORDER BY bm25(squeal_page_words), s.text LIMIT {_BY_TEXT}"
-    return [url for url, _ in context.store.rows(best, (query, context.job.horizon))]
+    return [url for url, _ in context.store.rows(best, (query, context.job.read_time))]
 
 
 def domains_naming(context: Context, name: Name) -> list[str]:
@@ -76,7 +76,7 @@ def domains_naming(context: Context, name: Name) -> list[str]:
     starts = [
         f"{scheme}://{www}{label}" for scheme in ("https", "http") for www in ("", "www.") for label in name.labels()
     ]
-    rows = context.store.rows(_UNDER_LABELS, (json.dumps(starts), context.job.horizon))
+    rows = context.store.rows(_UNDER_LABELS, (json.dumps(starts), context.job.read_time))
     return [url for (url,) in rows if urls.normalize(url) == url]
 
 

@@ -36,13 +36,14 @@ class MoveFinding(NamedTuple):
 def _fill(context: Context, request: Request) -> Rows:
     from squeal.apps.moved.finder import find_moved
 
+    if request.stays_local:
+        context = context.using(helpers=local.only(context.job.settings))
     batches: defaultdict[tuple[str | None, str | None], list[str]] = defaultdict(list)
     for old_url, hint, method in request.keys:
         batches[hint, method].append(old_url)
     for (hint, method), old_urls in batches.items():
         hints = dict.fromkeys(old_urls, str(hint)) if hint else None
-        with local.only(context.job, request.stays_local):
-            found = find_moved(context, old_urls, hints, method)
+        found = find_moved(context, old_urls, hints, method)
         for old_url, moves in found.items():
             for rank, move in enumerate(moves, 1):
                 yield old_url, hint, method or DEFAULT, rank, move.url, move.confidence, move.reason

@@ -30,12 +30,12 @@ def search_hits(context: Context, titles: Mapping[str, str], with_local: bool) -
 def old_links(context: Context, old_urls: Sequence[str]) -> list[Backlink]:
     """From the store, the lake and peers. Archives and titles need the searches, so peers get a quarter of them."""
     job = context.job
-    links = local.links(context.store, job.horizon, local.TO_URL, old_urls)
+    links = local.links(context.store, job.read_time, local.TO_URL, old_urls)
     if "lake" in job.settings.helpers:
         answers = context.outside.backlinks(job, [(url,) for url in old_urls], ["lake"])
         links += [link for _, _, found in answers for link in found]
     if "peers" in job.settings.helpers and job.settings.uses_network:
-        share = -(-max(0, job.settings.max_searches - job.searches) // 4)
+        share = -(-max(0, job.settings.max_searches - job.state.searches) // 4)
         answers = context.outside.backlinks(job, [(url,) for url in old_urls[:share]], ["peers"])
         links += [link for _, _, found in answers for link in found]
     return links

@@ -44,14 +44,15 @@ def _investigate(
 ) -> list[MoveFinding]:
     method = None if method is None or method == DEFAULT else one_of("method", method, METHODS)
     healths = health_of(context, list(dict.fromkeys(old_urls)))
-    with context.job.about_the_present(), context.job.optional():
+    context = context.using(refetch_imports=True)
+    with context.job.optional():
         moves = {move.old_url: move for move in map(_redirect, healths) if move and method in (None, "redirect")}
         dead = [health for health in healths if health.verdict in DEAD and method != "redirect"]
         cases = _cases(context, dead, hints) if dead else {}
         found = _hunt(context, list(cases.values()), method) if cases else []
         live = {health.url for health in health_of(context, [move.url for move in found]) if health.verdict == "alive"}
     moves |= {move.old_url: move for move in found if move.url in live}
-    if len(moves.keys() & cases.keys()) < len(cases) and context.job.allowance <= _reserve(len(found)):
+    if len(moves.keys() & cases.keys()) < len(cases) and context.job.fetches_left <= _reserve(len(found)):
         context.job.notice("the search for moved pages stopped at the budget of fetches (raise max-fetches)")
     return [
         MoveFinding(health.url, [moves[health.url]])
@@ -69,8 +70,7 @@ def _redirect(health: Health) -> Move | None:
 
 def look_again(context: Context, old_urls: Sequence[str]) -> None:
     """Someone who asks where a page went has just seen it fail, whatever the store saw this morning."""
-    with context.job.using(max_age=context.job.settings.max_age or 0):
-        context.fetch(old_urls)
+    context.using(max_age=context.job.settings.max_age or 0).fetch(old_urls)
 
 
 def _cases(context: Context, dead: Sequence[Health], hints: Mapping[str, str]) -> dict[str, Case]:
@@ -127,9 +127,9 @@ def _hunt(context: Context, cases: Sequence[Case], method: str | None) -> list[M
     for _ in range(_ROUNDS):
         wanted = {hunt: hunt.next_urls(_PAGES_IN_A_ROUND) for hunt in hunts}
         batch = list(dict.fromkeys(url for chosen in wanted.values() for url in chosen))
-        if context.job.may_fetch:
+        if context.job.policy.may_fetch:
             reserve = _reserve(sum(len(hunt.moves) for hunt in hunts))
-            batch = batch[: max(0, context.job.allowance - reserve)]
+            batch = batch[: max(0, context.job.fetches_left - reserve)]
         if not batch:
             break
         context.fetch(batch)
@@ -165,6 +165,6 @@ def _why_none(context: Context, health: Health, case: Case | None) -> str:
         "no old copy of it is stored or archived": not case.version,
         "no stored page links to it": not case.referrers,
         "its title is unknown (give a hint)": not case.title,
-        "the network was not used": not context.job.may_fetch,
+        "the network was not used": not context.job.policy.may_fetch,
     }
     return "; ".join(["no live page is clearly the same", *(what for what, applies in lacking.items() if applies)])

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.document.text import main_text
-from squeal.pages.freshness import is_fresh
 from squeal.relations.relation import Context
 from squeal.store.bodies import load_document
 from squeal.store.visits import Age
@@ -53,14 +52,14 @@ def stored_urls_by_site(context: Context) -> dict[str | None, list[str]]:
 
 def histories(context: Context, wanted: Collection[str]) -> dict[str, History]:
     found: dict[str, History] = {}
-    rows = context.store.rows(_HISTORY, (json.dumps(list(wanted)), context.job.horizon))
+    rows = context.store.rows(_HISTORY, (json.dumps(list(wanted)), context.job.read_time))
     for url, began, checked, is_current, imported, has_left, document_id, title, final_url in rows:
         versions = found[url].versions if url in found else []
         changes = [*found[url].changes, began] if url in found else []
         if document_id:
             versions.append(Version(document_id, title or "", began, checked))
         is_live = document_id and is_current and not (imported and context.job.settings.uses_network)
-        fresh = is_fresh(Age("ok", checked, imported, None), context.job)
+        fresh = context.job.policy.is_fresh(Age("ok", checked, imported, None))
         found[url] = History(versions, bool(is_live), fresh, bool(has_left), final_url, changes)
     return found
 

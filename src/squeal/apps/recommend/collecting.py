@@ -35,11 +35,11 @@ _NOT_A_PAGE = re.compile(
 
 def collect(context: Context, tastes: Sequence[Taste], cycle: int, ask_helpers: bool) -> None:
     job = context.job
-    if not job.may_fetch:
+    if not job.policy.may_fetch:
         if ask_helpers:
             job.notice("no helper was asked, since nothing may be fetched")
         return
-    budget = job.allowance
+    budget = job.fetches_left
     unread, read = _bookmarks(context, tastes)
     with job.optional():
         _fetch(context, unread, max(1, int(budget * _NEW_BOOKMARKS)))
@@ -48,23 +48,23 @@ def collect(context: Context, tastes: Sequence[Taste], cycle: int, ask_helpers: 
             from squeal.apps.recommend.searching import search
 
             _fetch(context, in_turns(search(context, tastes, cycle)), max(1, int(budget * _HITS)))
-        _fetch(context, _unfetched_links(context, tastes, depth=1), job.allowance)
-        _fetch(context, unread, job.allowance)
-        _fetch(context, _unfetched_links(context, tastes, depth=2), job.allowance)
-    if waiting := sum(url not in job.pages for url in unread):
+        _fetch(context, _unfetched_links(context, tastes, depth=1), job.fetches_left)
+        _fetch(context, unread, job.fetches_left)
+        _fetch(context, _unfetched_links(context, tastes, depth=2), job.fetches_left)
+    if waiting := sum(url not in job.state.pages for url in unread):
         job.notice(f"{waiting:,} bookmarks are still to be fetched; the next cycle goes on, or raise max-fetches")
 
 
 def _bookmarks(context: Context, tastes: Sequence[Taste]) -> tuple[list[str], list[str]]:
     """Those that were never tried, and the others with the longest unchecked first."""
     liked = [url for taste in tastes for url in taste.liked]
-    stored = visits.stored_pages(context.store, liked, context.job.horizon)
+    stored = visits.stored_pages(context.store, liked, context.job.read_time)
     unread = in_turns([url for url in taste.liked if url not in stored] for taste in tastes)
     return unread, sorted(stored, key=lambda url: (stored[url][1].verdict != "error", stored[url][1].checked_at))
 
 
 def _unfetched_links(context: Context, tastes: Sequence[Taste], depth: int) -> Iterator[str]:
-    known = {urls.loose(page.url) for page in good_pages(context.store, context.job.horizon)}
+    known = {urls.loose(page.url) for page in good_pages(context.store, context.job.read_time)}
     known.update(urls.loose(url) for taste in tastes for url in taste.liked)
     for url in in_turns(_frontier(context, taste, depth) for taste in tastes):
         if (page := urls.loose(url)) not in known and _is_worth_fetching(url):
@@ -76,11 +76,11 @@ def _frontier(context: Context, taste: Taste, depth: int) -> list[str]:
     """Failures that may pass come last. No way leads through a page that was disliked."""
     store, job = context.store, context.job
     job.check_cancelled()
-    stored = visits.stored_pages(store, taste.liked, job.horizon).values()
+    stored = visits.stored_pages(store, taste.liked, job.read_time).values()
     documents = [page.document_id for page, _ in stored if page.document_id]
     disliked = set(taste.disliked)
     for _ in range(depth):
-        found = leads(store, job.horizon, documents)
+        found = leads(store, job.read_time, documents)
         documents = [lead.document_id for lead in found if lead.document_id and lead.url not in disliked][:_BREADTH]
     return [lead.url for verdict in (None, "error") for lead in found if lead.verdict == verdict]
 
@@ -94,6 +94,6 @@ def _is_worth_fetching(url: str) -> bool:
 def _fetch(context: Context, wanted: Iterable[str], most: int) -> None:
     """Until `most` requests are made. A page that is fresh, refused or disallowed costs none."""
     job = context.job
-    rest, end = (url for url in wanted if url not in job.pages), job.fetches + min(most, job.allowance)
-    while batch := list(islice(rest, max(0, end - job.fetches))):
+    rest, end = (url for url in wanted if url not in job.state.pages), job.state.fetches + min(most, job.fetches_left)
+    while batch := list(islice(rest, max(0, end - job.state.fetches))):
         context.fetch(batch)

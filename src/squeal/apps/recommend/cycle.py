@@ -15,7 +15,7 @@ from squeal.apps.recommend.tastes import Taste
 from squeal.errors import ProgrammingError, did_you_mean, one_of
 from squeal.relations.relation import Context
 from squeal.store import recommendations
-from squeal.store.bookmarks import bookmarks_of, owners, written_hosts
+from squeal.store.bookmarks import RELATION, bookmarks_of, owners
 from squeal.store.recommendations import Recommendation
 from squeal.wording import some_of
 
@@ -39,7 +39,7 @@ def run_cycle(
     tastes = [taste for taste in tastes if taste.undecided < _BACKLOG]
 
     if methods[0] in FEEDER_METHODS and tastes:
-        job.written_hosts.add(lambda: written_hosts(store))
+        job.written_hosts.add(tables=[RELATION])
         collect(context, tastes, last_cycle + 1, ask_helpers)
     elif ask_helpers and tastes:
         job.notice(f"no helper was asked: {methods[0]} reads only the store")

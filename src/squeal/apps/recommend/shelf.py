@@ -41,7 +41,7 @@ class Shelf:
     def described(self, url: str) -> tuple[str, str | None, bool]:
         """Its present address and title, and whether it is there and wants to be found."""
         url = self.spellings.landings([url]).get(url, url)
-        for page, _ in stored_pages(self.store, [url], self.job.horizon).values():
+        for page, _ in stored_pages(self.store, [url], self.job.read_time).values():
             about = describe(self.store, page.document_id)
             return url, about.title, page.verdict != "gone" and not about.noindex
         return url, None, True

@@ -42,7 +42,7 @@ class Evidence:
 
     @cached_property
     def pages_in_store(self) -> int:
-        return citations.count_pages(self.store, self.job.horizon)
+        return citations.count_pages(self.store, self.job.read_time)
 
     def seeds(self, seed_urls: Sequence[str]) -> Seeds:
         spelled = {url: self.spellings.of(url) for url in seed_urls}
@@ -53,7 +53,7 @@ class Evidence:
         )
 
     def mentions(self, seeds: Seeds) -> list[Mention]:
-        found = citations.mentions(self.store, self.job.horizon, seeds.page_of)
+        found = citations.mentions(self.store, self.job.read_time, seeds.page_of)
         return [one for one in found if seeds.page_of.get(one.source_url) != seeds.page_of[one.dest_url]]
 
     def parents(self, seeds: Seeds, most: int, reach: int = _WHOLE_PAGE) -> list[Parent]:
@@ -71,7 +71,7 @@ class Evidence:
         return self._read(seeds, chosen, spans)
 
     def whole_pages(self, seeds: Seeds, page_urls: Collection[str]) -> list[Parent]:
-        stored = visits.stored_pages(self.store, page_urls, self.job.horizon)
+        stored = visits.stored_pages(self.store, page_urls, self.job.read_time)
         chosen = {url: page.document_id for url, (page, _) in stored.items() if page.document_id}
         return self._read(seeds, chosen, [(document_id, 0, _WHOLE_PAGE) for document_id in chosen.values()])
 

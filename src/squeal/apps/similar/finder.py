@@ -78,12 +78,12 @@ def similar_to_each(
         job.check_cancelled()
         seeds = evidence.seeds([url])
         found = _folded(evidence, seeds, chosen.find(evidence, seeds))
-        if len(usable) == 1 and not job.dry_run:
+        if len(usable) == 1 and not job.policy.dry_run:
             _say_what_lacked(context, evidence, seeds, chosen, found)
         elif not found:
             unanswered.append(url)
         yield url, _rows(context, found[:ROWS])
-    if unanswered and not job.dry_run:
+    if unanswered and not job.policy.dry_run:
         job.notice(
             f"no similar page found for {len(unanswered):,} of {len(usable):,} seeds, such as {unanswered[0]}; "
             "`squeal similar URL` says why"
@@ -95,7 +95,7 @@ def _choose(method: str | None) -> _Method:
 
 
 def _rows(context: Context, best: Sequence[Candidate]) -> list[SimilarPage]:
-    stored = visits.stored_pages(context.store, [candidate.url for candidate in best], context.job.horizon)
+    stored = visits.stored_pages(context.store, [candidate.url for candidate in best], context.job.read_time)
     gone = {url: "; it was gone when last fetched" for url, (page, _) in stored.items() if page.verdict == "gone"}
     return [
         SimilarPage(rank, one.url, float(f"{one.score:.4g}"), one.reason + gone.get(one.url, ""))

@@ -58,5 +58,5 @@ def _named(seeds: Seeds) -> str:
 
 
 def _why_unread(context: Context, url: str) -> str:
-    page = context.job.pages.get(url)
+    page = context.job.state.pages.get(url)
     return f"{page.verdict}: {page.error}" if page and page.error else page.verdict if page else "it is not stored"

@@ -35,7 +35,7 @@ def _by_links(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
     for cast in sorted(siblings, key=judge.support, reverse=True)[:_JUDGED]:
         if not curation.is_share_button(url := usual_url(cast)):
             spelled = {*urls.spellings(url), *(vote.link.url for vote in cast)}
-            standing = curation.Standing(*citations.standing(evidence.store, evidence.job.horizon, spelled))
+            standing = curation.Standing(*citations.standing(evidence.store, evidence.job.read_time, spelled))
             score = judge.score(cast, standing)
             found.append(Candidate(url, score / (score + _EVEN_ODDS), cast))
     return found

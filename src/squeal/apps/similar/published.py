@@ -56,7 +56,7 @@ def companion(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
     for seed in evidence.whole_pages(seeds, seeds.stored):
         url_of[seed.page] = seed.url
         for child in list({link.page: link for link in seed.links if link.page != seed.page}.values())[:_CHILDREN]:
-            mentions = citations.mentions(evidence.store, evidence.job.horizon, [child.url])
+            mentions = citations.mentions(evidence.store, evidence.job.read_time, [child.url])
             others = list(dict.fromkeys(mention.source_url for mention in mentions))[:_PARENTS_OF_A_CHILD]
             url_of[child.page] = child.url
             children[child.page] += 1

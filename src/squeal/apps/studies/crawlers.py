@@ -118,9 +118,9 @@ class _Judge:
 
     def __init__(self, context: Context, task: Task, reader: Reader) -> None:
         self._context, self._task, self._reader = context, task, reader
-        context.job.written_hosts.add(lambda: filter(None, map(urls.host, task.targets)))
-        with context.job.using(max_fetches=sys.maxsize), context.job.optional(), context.job.about_the_present():
-            pages = context.fetch(task.targets)
+        context.job.written_hosts.add(hosts=map(urls.host, task.targets))
+        with context.job.optional():
+            pages = context.using(max_fetches=sys.maxsize, refetch_imports=True).fetch(task.targets)
         self._targets = {urls.loose(visits.landing_of(context.store, page)) for page in pages}
         if lost := [page for page in pages if page.document_id is None]:
             context.job.notice(
@@ -134,7 +134,7 @@ class _Judge:
         """A crawl that ended early keeps its last values."""
         hits, similarities = np.zeros((2, visited))
         stored = visits.stored_pages(
-            self._context.store, [page.url for page in findings.pages], self._context.job.horizon
+            self._context.store, [page.url for page in findings.pages], self._context.job.read_time
         )
         missing = set(self._targets)
         for url, _, position in findings.pages:

@@ -44,7 +44,7 @@ def crawl_topic(
     rules = replace(
         rules, is_offline=not job.settings.uses_network, is_trial=rules.is_trial or bool(job.settings.as_of)
     )
-    with job.optional(), job.about_the_present():
+    with job.optional():
         return _TopicalCrawler(tools, rules, max_pages, reader or Reader(tools.store, rules.topic)).run(restart)
 
 
@@ -74,7 +74,7 @@ class _TopicalCrawler(Crawler):
         kept = [entry.url for entry in earlier.seeds()] if earlier else []
         most = min(SEARCHED_SEEDS, limit or SEARCHED_SEEDS)
         self._starts = kept or sorted(search_seeds(self._tools, self._rules.topic, most))
-        self._job.written_hosts.add(lambda: user_tables.written_hosts(self._store, [user_tables.PAGES]))
+        self._job.written_hosts.add(tables=[user_tables.PAGES])
         return self._starts
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
@@ -108,7 +108,7 @@ class _TopicalCrawler(Crawler):
     def _retrace(self, course: Course, stored: StoredCrawl) -> None:
         """Go through the earlier runs' visits again, from the store alone."""
         trail = stored.trail()
-        if trail and self._job.on_fetching:
+        if trail:
             self._job.on_fetching(self._job.tally)
         taken_on = stored.urls()  # those that `forget` has removed must not come back
         for entry, document_id in trail:

@@ -1,0 +1,122 @@
+"""The boundary of a unit of work: every statement and every operation of a connection runs as a job opened here.
+
+A job gets its budgets from the settings, may reach the private hosts that the user wrote, reports to a listener, and
+ends in `PartialAnswer` if it had to leave something out.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from squeal.engine.engine import Engine
+from squeal.errors import InterfaceError
+from squeal.language.definitions import Definitions
+from squeal.language.interpreter import Interpreter, Quit
+from squeal.language.listener import Listener
+from squeal.language.parameters import Parameters, checked_text, values_by_offset
+from squeal.language.parser import parse_program
+from squeal.language.phrases import keyword_at
+from squeal.language.syntax import Source
+from squeal.pages.job import Job, refuse_partial
+from squeal.pages.policy import Policy
+from squeal.pages.trust import WrittenHosts
+from squeal.planner.tokens import tokenize
+from squeal.relations.relation import Context
+from squeal.settings import Settings
+from squeal.store import user_tables
+from squeal.store.database import Row, now
+
+Answer = TypeVar("Answer")
+
+
+class Session:
+    """The state that lasts from job to job on one connection. Threads may share it; their jobs take turns."""
+
+    def __init__(self, engine: Engine, settings: Settings) -> None:
+        self.engine = engine
+        self.defined = Definitions(settings)
+        self.lock = threading.RLock()
+        self.is_closed = False
+        self._running: Job | None = None
+
+    def perform(
+        self,
+        work: Callable[[Context], Answer],
+        listener: Listener | None = None,
+        *,
+        written: Iterable[object] = (),
+        may_be_partial: bool = False,
+    ) -> Answer:
+        """Run an operation as one job, and return its answer.
+
+        `written` are the user's own arguments, whose hosts may be fetched even if they are private.
+        `may_be_partial` is for an answer that itself says what was left out, as the summary of a crawl does.
+        """
+        listener = listener or Listener()
+        with self.in_use(), self._job(listener, now(), written) as job:
+            answer = work(self.engine.context(job))
+        if job.partial_reasons and not (may_be_partial or listener._shows_partial_answers):
+            refuse_partial(job.settings, job.partial_reasons, *_as_table(answer))
+        return answer
+
+    def run(self, source: Source, parameters: Parameters, listener: Listener, began: int | None = None) -> None:
+        """Run each top-level statement as a job, with a budget of its own. QUIT raises `Quit`."""
+        with self.in_use():
+            program = parse_program(replace(source, text=checked_text(source.text)))
+            values = values_by_offset(source, program.parameters, parameters)
+            began = began or now()
+            for statement in program.statements:
+                with self._job(listener, began, values.values()) as job:
+                    Interpreter(self.engine, self.defined, job, listener, source, values).run(statement)
+
+    def run_many(self, source: Source, parameter_sets: Iterable[Parameters], listener: Listener) -> None:
+        """Run a program once for each set of parameters."""
+        with self.in_use(), suppress(Quit):
+            sets, began = list(parameter_sets), now()
+            # Repeated writes are all or nothing, unless they may fetch: that must not hold the lock or be undone.
+            with self.engine.store.writing() if len(sets) > 1 and self._only_writes(source) else nullcontext():
+                for parameters in sets:
+                    self.run(source, parameters, listener, began)
+
+    def cancel(self) -> None:
+        if job := self._running:
+            job.cancellation.set()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Take this thread's turn on the store."""
+        with self.lock:
+            if self.is_closed:
+                raise InterfaceError("the connection is closed")
+            with self.engine.store.translating_errors():
+                yield
+
+    @contextmanager
+    def _job(self, listener: Listener, began: int, written: Iterable[object]) -> Iterator[Job]:
+        hosts = WrittenHosts(partial(user_tables.written_hosts, self.engine.store))
+        hosts.add(written)
+        policy = Policy(self.defined.settings, began)
+        self._running = job = Job(policy, written_hosts=hosts, on_fetching=listener.fetching, on_status=listener.status)
+        try:
+            yield job
+        finally:
+            self._running = None
+            listener.finished(job)
+
+    def _only_writes(self, source: Source) -> bool:
+        words, catalog = tokenize(source.text), self.engine.catalog
+        return keyword_at(words, 0) in ("INSERT", "REPLACE", "UPDATE", "DELETE") and not any(
+            name in self.defined.functions or catalog.relation(name) or catalog.view("", name)
+            for name in {word.value.lower() for word in words}
+        )
+
+
+def _as_table(answer: Any) -> tuple[Iterable[str], list[Row]]:
+    """Return the columns and rows of an answer that is a list of named tuples, and none for any other."""
+    columns = getattr(answer[0], "_fields", ()) if isinstance(answer, list) and answer else ()
+    return columns, answer if columns else []

@@ -104,9 +104,9 @@ class SparkExecution:
         """True if work is left."""
         self._job.check_cancelled()
         if isinstance(step, Fill):
-            return self._fill(step, pace if step.paced else None)
+            return self._fill(step, pace if step.incremental else None)
         if isinstance(step, Recurse):
-            return self._recurse(step, step.paced and pace is not None)
+            return self._recurse(step, step.incremental and pace is not None)
         if step.table not in self._recursions:
             rows = self._run(step.query)
             self._tables[step.table] = kept = self._kept(rows)[0]

@@ -125,7 +125,7 @@ class Execution:
         if not steps:
             return count()
         step, rest = steps[0], steps[1:]
-        if isinstance(step, Materialize) or not step.paced:
+        if isinstance(step, Materialize) or not step.incremental:
             self._finish(step)
             return self._fill_until(rest, wanted, count)
         runner = self._runner(step)

@@ -50,7 +50,7 @@ class Explanation:
                     notes.append("more may follow from the pages fetched before")
                 if step in repeated:
                     notes.append("in each round")
-                if step.paced:
+                if step.incremental:
                     notes.append("stops at the LIMIT")
                 unfetched = unfetched or bool(urls)
                 accesses = dict.fromkeys(demand.access for demand in step.demands)

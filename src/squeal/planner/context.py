@@ -1,8 +1,9 @@
-"""Which rows of a source can matter to the statement's result?
+"""Work out which rows of a source can matter to the statement's result.
 
-The answer is a `Context`: other sources, and conditions. A row matters only if it joins with them so that
-every condition holds. So dropping a source or a condition is always safe, and merely fetches more; adding one
-is where the care goes. The context is gathered from the top of the statement down to the source.
+The answer is a `Context`: other sources, and conditions. A row matters only if it joins with those sources so that
+every condition holds, which makes the context a semi-join filter. Dropping a source or a condition is always safe,
+and merely fetches more; adding one is where the care goes. The context is gathered from the top of the statement
+down to the source, as in predicate pushdown.
 """
 
 from __future__ import annotations
@@ -21,8 +22,13 @@ _RESULT = "squeal_result"  # the alias under which a subquery's own result colum
 
 @dataclass(frozen=True, eq=False)
 class Member:
+    """A source, or a join that cannot be taken apart, in a context."""
+
     joined: Joined
     on: tuple[exp.Expr, ...] | None = None  # set if it is the optional side of an outer join
+
+    def parts(self) -> list[exp.Expr]:
+        return [*self.joined.parts(), *(self.on or ())]
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Context:
         return replace(self, conditions=tuple(part for part in self.conditions if part is not condition))
 
     def joining(self, joined: Joined | None) -> Context:
-        """Add sources that must produce a row, as separately as their joins allow."""
+        """Add sources that must produce a row, split into as many members as their joins allow."""
         if joined is None:
             return self
         if isinstance(joined, Leaf) or (joined.keeps_left and joined.keeps_right):
@@ -56,34 +62,27 @@ class Context:
         return replace(self, members=(*self.members, Member(joined, on)))
 
     def ignoring(self, aliases: frozenset[str]) -> Context:
-        """Forget what was said about these sources."""
+        """Drop the conditions and members that refer to these sources."""
         conditions = (weaken(part, lambda atom: not tree.free_aliases(atom) & aliases) for part in self.conditions)
-        members = (
-            member
-            for member in self.members
-            if not any(tree.free_aliases(part) & aliases for part in (*member.joined.parts(), *(member.on or ())))
-        )
+        members = (member for member in self.members if not tree.free_aliases(*member.parts()) & aliases)
         return replace(self, members=tuple(members), conditions=tuple(filter(None, conditions)))
 
 
 def weaken(condition: exp.Expr, keep: Callable[[exp.Expr], bool]) -> exp.Expr | None:
-    """What follows from `condition` using only the parts to `keep`: `(a AND x) OR b` gives `a OR b`."""
+    """Return what follows from `condition` using only the parts to `keep`: `(a AND x) OR b` gives `a OR b`."""
     if keep(condition):
         return condition
     if not isinstance(condition, exp.And | exp.Or):
         return None
     parts = [weaken(part, keep) for part in tree.operands(condition, type(condition))]
-    known = [exp.Paren(this=part.copy()) for part in parts if part]
-    if not known or (isinstance(condition, exp.Or) and len(known) < len(parts)):
+    kept = [part.copy() for part in parts if part]
+    if not kept or (isinstance(condition, exp.Or) and len(kept) < len(parts)):
         return None
-    combined: exp.Expr = known[0]
-    for part in known[1:]:
-        combined = type(condition)(this=combined, expression=part)
-    return tree.bare(combined)
+    return tree.bare(tree.connect(kept, type(condition)))
 
 
 def context_of(node: exp.Expr, lenient: bool = False) -> Context:
-    """The context of a source, or of a subquery in an expression."""
+    """Return the context of a source, or of a subquery in an expression."""
     path = [node]
     while path[-1].parent and not isinstance(path[-1].parent, tree.BLOCKS):
         path.append(path[-1].parent)
@@ -93,7 +92,9 @@ def context_of(node: exp.Expr, lenient: bool = False) -> Context:
 
     context = _context_of_block(block, lenient)
     own_filters = [part for part in tree.conjuncts(block.args.get("where")) if not _contains(part, node)]
-    is_on_totals = clause in ("expressions", "having", "order") and tree.aggregates(block) and not tree.grouping(block)
+    is_on_totals = (
+        clause in ("expressions", "having", "order") and tree.is_aggregated(block) and not tree.grouping(block)
+    )
     if is_on_totals and not tree.free_aliases(node):
         return context  # the one row of totals is there even if nothing passes the filters
     context = context.where(own_filters).where(_filters_on_groups(block))
@@ -144,7 +145,7 @@ def _subtrees(joined: Joined) -> Iterator[Joined]:
 
 
 def _guards(path: list[exp.Expr]) -> Iterator[exp.Expr]:
-    """Conditions without which an expression never needs the value of `path[0]`."""
+    """Yield the conditions under which CASE, AND, OR, coalesce or iif needs the value of `path[0]` at all."""
     for step in path:
         parent = step.parent
         if isinstance(parent, exp.Connector):
@@ -160,7 +161,7 @@ def _guards(path: list[exp.Expr]) -> Iterator[exp.Expr]:
             yield from (_is_not_true(branch.this) for branch in earlier)
         elif parent and tree.function_name(parent) in ("coalesce", "ifnull"):
             for argument in parent.expressions[: step.index]:
-                yield exp.Is(this=exp.Paren(this=argument.copy()), expression=exp.Null())
+                yield exp.Is(this=tree.bracketed(argument), expression=exp.Null())
         elif parent and tree.function_name(parent) == "iif" and len(parent.expressions) <= 3 and step.index:
             test = parent.expressions[0]
             yield from tree.conjuncts(test) if step.index == 1 else [_is_not_true(test)]
@@ -171,14 +172,14 @@ def _is_not_true(condition: exp.Expr) -> exp.Expr:
 
 
 def _only_truth_matters(condition: exp.Expr) -> bool:
-    """Whether NULL and false have the same effect here."""
+    """Return whether NULL and false have the same effect where `condition` stands."""
     while isinstance(condition.parent, exp.Paren | exp.Connector):
         condition = condition.parent
     return isinstance(condition.parent, exp.Where | exp.Having) or condition.arg_key == "on"
 
 
 def _filters_on_groups(block: exp.Expr) -> list[exp.Expr]:
-    """The parts of HAVING that only look at grouping columns, and so could stand in WHERE."""
+    """Return the parts of HAVING that use only grouping columns, and so could stand in WHERE."""
     groups = tree.grouping(block)
     return [
         condition
@@ -190,7 +191,7 @@ def _filters_on_groups(block: exp.Expr) -> list[exp.Expr]:
 
 
 def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
-    """What the enclosing query asks of this block's rows, in terms of the block's own sources."""
+    """Push the enclosing query's conditions down into this block, rewritten in terms of the block's own sources."""
     query, is_limited = block, bool(block.args.get("limit"))
     while isinstance(query.parent, exp.SetOperation):
         query = query.parent
@@ -209,51 +210,47 @@ def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
     values = {
         output: value
         for output, item in zip(tree.outputs(query), block.expressions, strict=True)
-        if _can_filter_early(value := tree.bare(item.this), block)
+        if _can_push_down(value := tree.bare(item.this), block)
     }
 
-    def spell_out(node: exp.Expr) -> exp.Expr:
+    def substitute(node: exp.Expr) -> exp.Expr:
         if isinstance(node, exp.Column) and node.table == alias and node.name in values:
-            return exp.Paren(this=values[node.name].copy())
+            return tree.bracketed(values[node.name])
         return node
 
-    conditions = [part for condition in context.conditions for part in tree.conjuncts(condition.transform(spell_out))]
+    conditions = [part for condition in context.conditions for part in tree.conjuncts(condition.transform(substitute))]
     members = [
-        replace(member, on=member.on and tuple(part.transform(spell_out) for part in member.on))
+        replace(member, on=member.on and tuple(part.transform(substitute) for part in member.on))
         for member in context.members
     ]
     return replace(context, conditions=tuple(conditions), members=tuple(members))
 
 
 def _matching_other_branches(context: Context, block: exp.Expr) -> Context:
-    """A branch after EXCEPT, or on either side of INTERSECT, matters only for URLs that the other side has."""
+    """Restrict a branch after EXCEPT, or on either side of INTERSECT, to the URLs that the other side has."""
     operation = block.parent
     if not isinstance(operation, exp.Intersect) and not (isinstance(operation, exp.Except) and block.arg_key != "this"):
         return context
     other = operation.expression if block.arg_key == "this" else operation.this
     alias = f"squeal_branch_{len(context.members)}"
-    rows = tree.aliased(exp.Subquery(this=other.copy()), alias)
+    rows = tree.derived_table(other.copy(), alias)
     conditions = [
         exp.NullSafeEQ(this=value.copy(), expression=tree.call(NORMALIZE, tree.column(alias, output)))
         for item, output in zip(block.expressions, tree.outputs(other), strict=True)
-        if (value := tree.bare(item.this)).meta.get(tree.IS_URL) and _can_filter_early(value, block)
+        if (value := tree.bare(item.this)).meta.get(tree.IS_URL) and _can_push_down(value, block)
     ]
     return context.joining(Leaf(rows)).where(conditions) if conditions else context
 
 
 def membership_equalities(membership: exp.Expr, alias: str) -> list[exp.Expr]:
-    """For `x IN (query)`, the conditions `x = alias.column`."""
-    needle = tree.bare(membership.this)
-    values = needle.expressions if isinstance(needle, exp.Tuple) else [needle]
+    """Return the conditions `x = alias.column` for `x IN (query)`, where `alias` stands for the query."""
     outputs = tree.outputs(tree.query_of(membership.args["query"]))
-    return [
-        exp.EQ(this=exp.Paren(this=value.copy()), expression=tree.column(alias, output))
-        for value, output in zip(values, outputs, strict=False)
-    ]
+    pairs = zip(tree.row_values(membership.this), outputs, strict=False)
+    return [exp.EQ(this=tree.bracketed(value), expression=tree.column(alias, output)) for value, output in pairs]
 
 
-def _can_filter_early(value: exp.Expr, block: exp.Expr) -> bool:
-    """Whether dropping joined rows by `value` leaves the block's other result rows as they were."""
-    if tree.aggregates(block) and value not in tree.grouping(block):
+def _can_push_down(value: exp.Expr, block: exp.Expr) -> bool:
+    """Return whether filtering on `value` before grouping and windows leaves the other result rows unchanged."""
+    if tree.is_aggregated(block) and value not in tree.grouping(block):
         return False
     return all(value in (window.args.get("partition_by") or []) for window in tree.windows(block))

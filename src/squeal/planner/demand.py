@@ -1,4 +1,7 @@
-"""Write a binding as a demand query: the distinct values that are needed, under every filter known by then."""
+"""Write a binding as a demand query, which selects the distinct values that a relation must be filled for.
+
+It applies every filter that can be evaluated by then. Its result is what the magic-sets rewriting calls a magic set.
+"""
 
 from __future__ import annotations
 
@@ -25,8 +28,8 @@ class Demand:
 
 
 @dataclass
-class _Group:
-    """Members and conditions that are connected to each other."""
+class _Component:
+    """A connected component of the join graph: members and conditions that refer to each other."""
 
     aliases: set[str]
     members: list[Member] = field(default_factory=list)
@@ -34,15 +37,14 @@ class _Group:
 
 
 def demand_query(binding: Binding) -> Demand:
-    main, *others = _groups(binding)
-    writer = _Writer(binding)
+    main, *others = _components(binding)
+    writer = _SqlWriter(binding)
     values = {given.key: writer.text_of(given) for given in binding.inputs}
-    # A group that only has to be non-empty is tested once, instead of multiplying the rows.
-    tests = [f"EXISTS (SELECT 1{writer.from_where(group, [])})" for group in others]
+    # A component that only has to be non-empty is tested once, instead of multiplying the rows.
+    tests = [f"EXISTS (SELECT 1{writer.from_where(component, [])})" for component in others]
     selected = ", ".join(f"{values.get(key, 'NULL')} COLLATE BINARY" for key in binding.access.inputs)
-    parts = [part for member in main.members for part in _parts(member)] + [given.value for given in binding.inputs]
-    reads = {alias for member in main.members for alias in member.joined.aliases}
-    reads.update(*map(tree.aliases_defined, parts))
+    parts = [part for member in main.members for part in member.parts()] + [given.value for given in binding.inputs]
+    reads = {alias for member in main.members for alias in member.joined.aliases} | tree.aliases_defined(*parts)
     return Demand(
         binding.access,
         f"SELECT DISTINCT {selected}{writer.from_where(main, tests)}",
@@ -52,48 +54,42 @@ def demand_query(binding: Binding) -> Demand:
 
 
 def text_of(given: Input) -> exp.Expr:
-    """The value of an input as the fill function gets it."""
+    """Return an input's value as the fill function gets it: an id is turned into its text."""
     value = given.value.copy()
     return tree.call(given.key.kind, value) if given.by_id else exp.Paren(this=value)
 
 
-def _parts(member: Member) -> list[exp.Expr]:
-    return [*member.joined.parts(), *(member.on or ())]
-
-
-def _aliases_in(parts: Iterable[exp.Expr]) -> set[str]:
-    return {alias for part in parts for alias in tree.free_aliases(part)}
-
-
-def _groups(binding: Binding) -> list[_Group]:
-    """The connected parts of a binding's context, the one with the values first."""
-    values = _aliases_in(given.value for given in binding.inputs)
-    needed = values | _aliases_in(binding.context.conditions)
+def _components(binding: Binding) -> list[_Component]:
+    """Split a binding's context into connected components. The first is the one that gives the values."""
+    values = tree.free_aliases(*(given.value for given in binding.inputs))
+    needed = values | tree.free_aliases(*binding.context.conditions)
     members: list[Member] = []
     for member in reversed(binding.context.members):
         if member.on is None or member.joined.aliases & needed:  # an optional member filters nothing itself
             members.insert(0, member)
-            needed |= _aliases_in(_parts(member))
+            needed |= tree.free_aliases(*member.parts())
 
-    links = [values | {binding.alias}]
-    links += [member.joined.aliases | _aliases_in(_parts(member)) for member in members]  # type: ignore[misc]
-    links += [tree.free_aliases(condition) or {binding.alias} for condition in binding.context.conditions]
-    groups: list[_Group] = []
-    for link in links:
-        touching = [group for group in groups if group.aliases & link]
-        groups = [group for group in groups if not group.aliases & link]
-        groups.append(_Group(set(link).union(*(group.aliases for group in touching))))
-    for group in groups:
-        group.members = [member for member in members if member.joined.aliases <= group.aliases]
-        group.conditions = [
+    edges = [values | {binding.alias}]
+    edges += [member.joined.aliases | tree.free_aliases(*member.parts()) for member in members]  # type: ignore[misc]
+    edges += [tree.free_aliases(condition) or {binding.alias} for condition in binding.context.conditions]
+    components: list[_Component] = []
+    for edge in edges:
+        touching = [component for component in components if component.aliases & edge]
+        components = [component for component in components if not component.aliases & edge]
+        components.append(_Component(set(edge).union(*(component.aliases for component in touching))))
+    for component in components:
+        component.members = [member for member in members if member.joined.aliases <= component.aliases]
+        component.conditions = [
             condition
-            for condition, link in zip(binding.context.conditions, links[1 + len(members) :], strict=True)
-            if link <= group.aliases
+            for condition, edge in zip(binding.context.conditions, edges[1 + len(members) :], strict=True)
+            if edge <= component.aliases
         ]
-    return sorted(groups, key=lambda group: binding.alias not in group.aliases)
+    return sorted(components, key=lambda component: binding.alias not in component.aliases)
 
 
-class _Writer:
+class _SqlWriter:
+    """Writes parts of a binding's context as SQL, with the relation's own key columns replaced by their values."""
+
     def __init__(self, binding: Binding) -> None:
         self._replacements: dict[ColumnKey, str] = {}
         for member in binding.context.members:
@@ -104,21 +100,21 @@ class _Writer:
             key, text = given.key, self.text_of(given)
             self._replacements[binding.alias, key.column] = text
             if key.twin:
-                twin = self._sql(exp.Paren(this=given.value.copy())) if given.by_id else f"{key.kind}_id({text})"
+                twin = self._sql(tree.bracketed(given.value)) if given.by_id else f"{key.kind}_id({text})"
                 self._replacements[binding.alias, key.twin] = twin
 
     def text_of(self, given: Input) -> str:
         return self._sql(text_of(given))
 
-    def from_where(self, group: _Group, tests: list[str]) -> str:
+    def from_where(self, component: _Component, tests: list[str]) -> str:
         sql = ""
-        for member in group.members:
+        for member in component.members:
             if member.on is None:
                 sql += f"{',' if sql else ' FROM'} {self._joined(member.joined)}"
             else:
                 sql = f"{sql or ' FROM (SELECT 1)'} LEFT JOIN {self._joined(member.joined)} ON {self._all(member.on)}"
-        if group.conditions:
-            tests = [self._all(group.conditions), *tests]
+        if component.conditions:
+            tests = [self._all(component.conditions), *tests]
         return f"{sql} WHERE {' AND '.join(tests)}" if tests else sql
 
     def _joined(self, joined: Joined) -> str:
@@ -147,8 +143,8 @@ class _Writer:
 
 
 def _lateral(joined: Joined) -> exp.Expr | None:
-    """The source, if it is a subquery that uses columns of other sources."""
-    if isinstance(joined, Leaf) and not isinstance(joined.source, exp.Table) and _aliases_in(joined.parts()):
+    """Return the source if it is a lateral subquery: one that uses the columns of other sources."""
+    if isinstance(joined, Leaf) and not isinstance(joined.source, exp.Table) and tree.free_aliases(*joined.parts()):
         return joined.source
     return None
 

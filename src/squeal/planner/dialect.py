@@ -1,4 +1,4 @@
-"""SQLite's SQL to a sqlglot tree and back, meaning exactly what it meant.
+"""Parse SQLite's SQL into a sqlglot tree, and write it back with exactly the same meaning.
 
 sqlglot is built to translate, so it reads functions, types and operators into portable forms and writes them
 back differently. The tree here is only ever written back to SQLite, so this dialect turns all that off.
@@ -175,7 +175,7 @@ def parse(sql: str) -> exp.Expr:
 
 
 def _select_from_values(tokens: list[Token]) -> Iterator[Edit]:
-    """`(VALUES ...)` becomes `(SELECT * FROM (VALUES ...))`, so that every subquery is a SELECT."""
+    """Rewrite `(VALUES ...)` as `(SELECT * FROM (VALUES ...))`, so that every subquery is a SELECT."""
     for index, (before, token) in enumerate(pairwise(tokens), 1):
         if (before.text, token.keyword) == ("(", "VALUES"):
             last = closing_bracket(tokens, index + 1)
@@ -186,7 +186,7 @@ def _select_from_values(tokens: list[Token]) -> Iterator[Edit]:
 
 
 def render(node: exp.Expr, replacements: Mapping[ColumnKey, str] | None = None) -> str:
-    """The SQL of `node`, with the given text in place of some columns."""
+    """Return the SQL of `node`, with the given text in place of some columns."""
     generator = _Generator(dialect=_DIALECT, comments=False, normalize_functions=False)
     generator.replacements = replacements or {}
     return generator.sql(node)

@@ -1,8 +1,8 @@
 """Stop fetching once a LIMIT is met.
 
-That is safe when every row seen so far is a row of the full answer. It holds for a relation that can only add
-rows as it fills. Under a LEFT JOIN or in a subquery, a page that is not fetched yet would show as a missing one,
-so a gate hides the rows whose page is still pending:
+That is safe when every row seen so far is a row of the full answer. It holds where the query is *monotone* in a
+relation: filling more of it can only add rows. Under a LEFT JOIN or in a subquery, a page that is not fetched yet
+would show as a missing one, so a filter is added that hides the rows whose page is still pending:
 
     FROM t LEFT JOIN page p ON p.url = t.u WHERE NOT squeal_pending(slot, t.u) LIMIT 5
 """
@@ -23,41 +23,47 @@ PENDING = "squeal_pending"
 
 
 def bounds_sql(query: exp.Expr) -> str:
+    """Return a SELECT of the query's LIMIT and OFFSET. No LIMIT is -1."""
     limit, offset = query.args.get("limit"), query.args.get("offset")
     return f"SELECT {render(limit.expression) if limit else -1}, {render(offset.expression) if offset else 0}"
 
 
-class Pacing:
-    """Decides which steps of one query can go a little at a time."""
+class EarlyStopAnalysis:
+    """Decides which steps of one query can run a batch at a time."""
 
     def __init__(self, query: exp.Expr, relation_aliases: set[str]) -> None:
         self._query = query
-        self._growing: set[str] = set()  # sources whose rows only ever add to the answer
+        self._monotone: set[str] = set()  # sources whose rows only ever add to the answer
         self._blocks: list[exp.Expr] = []  # and the blocks of which that is true
         bounds = list(filter(None, (query.args.get("limit"), query.args.get("offset"))))
-        bounds_are_known = not any(tree.aliases_defined(clause) & relation_aliases for clause in bounds)
+        bounds_are_known = not tree.aliases_defined(*bounds) & relation_aliases
         if bounds and bounds_are_known and not query.args.get("order") and not is_random(query):
             self._visit_query(query)
 
     def only_adds_rows(self, alias: str) -> bool:
-        return alias in self._growing
+        return alias in self._monotone
 
-    def add_gate(self, source: exp.Expr, slot: int, bindings: list[Binding]) -> bool:
-        """Hide the rows that wait for this source, if that can be said in a WHERE."""
+    def hide_pending_rows(self, source: exp.Expr, slot: int, bindings: list[Binding]) -> bool:
+        """Add a filter that hides the rows which still wait for this source. Return False if no WHERE can say that."""
         if len(bindings) != 1:
             return False
         inputs = {given.key: text_of(given) for given in bindings[0].inputs}
         values = [inputs.get(key, exp.Null()) for key in bindings[0].access.inputs]
-        gate = exp.Not(this=tree.call(PENDING, exp.Literal.number(slot), *values))
+        is_ready = exp.Not(this=tree.call(PENDING, exp.Literal.number(slot), *values))
         block = source.find_ancestor(exp.Select)
         while block and not any(block is known for known in self._blocks):
             block = block.find_ancestor(exp.Select)
         joined = block and join_tree(block, tree.conjuncts(block.args.get("where")))
-        keys = tree.free_aliases(gate)
-        if not block or not joined or not keys <= joined.aliases or _can_pad_away(joined, source.alias, keys):
+        keys = tree.free_aliases(is_ready)
+        if (
+            not block
+            or not joined
+            or not keys <= joined.aliases
+            or _null_extension_hides_key(joined, source.alias, keys)
+        ):
             return False
         conditions = [block.args["where"].this] if block.args.get("where") else []
-        block.set("where", exp.Where(this=tree.all_of([*conditions, gate])))
+        block.set("where", exp.Where(this=tree.connect([*conditions, is_ready])))
         return True
 
     def early_stop(self) -> EarlyStop:
@@ -73,7 +79,7 @@ class Pacing:
         if isinstance(query, exp.Union):
             self._visit_query(query.this)
             self._visit_query(query.expression)
-        elif isinstance(query, exp.Select) and not tree.aggregates(query) and not tree.windows(query):
+        elif isinstance(query, exp.Select) and not tree.is_aggregated(query) and not tree.windows(query):
             self._blocks.append(query)
             filters = tree.conjuncts(query.args.get("where"))
             if joined := join_tree(query, filters):
@@ -86,7 +92,7 @@ class Pacing:
 
     def _visit_joined(self, joined: Joined) -> None:
         if isinstance(joined, Leaf):
-            self._growing.add(joined.source.alias)
+            self._monotone.add(joined.source.alias)
             if isinstance(joined.source, exp.Subquery):
                 self._visit_query(joined.source.this)
             return
@@ -96,12 +102,12 @@ class Pacing:
             self._visit_joined(joined.right)
 
 
-def _can_pad_away(joined: Joined, alias: str, keys: set[str]) -> bool:
-    """Whether a pending page can cause a padded row that no longer shows the key, and so passes the gate."""
+def _null_extension_hides_key(joined: Joined, alias: str, keys: set[str]) -> bool:
+    """Return whether a pending page can make an outer join put NULL for the key, so that the row passes the filter."""
     if isinstance(joined, Leaf):
         return False
-    for is_padded, side in ((joined.keeps_left, joined.right), (joined.keeps_right, joined.left)):
-        deciding = side.aliases.union(*map(tree.aliases_defined, (*side.parts(), *joined.on)))
-        if is_padded and alias in deciding and keys & side.aliases:
+    for is_optional, side in ((joined.keeps_left, joined.right), (joined.keeps_right, joined.left)):
+        deciding = side.aliases | tree.aliases_defined(*side.parts(), *joined.on)
+        if is_optional and alias in deciding and keys & side.aliases:
             return True
-    return _can_pad_away(joined.left, alias, keys) or _can_pad_away(joined.right, alias, keys)
+    return _null_extension_hides_key(joined.left, alias, keys) or _null_extension_hides_key(joined.right, alias, keys)

@@ -1,4 +1,8 @@
-"""A FROM clause as a binary tree, and what each kind of join does to the rows of its sides."""
+"""Represent a FROM clause as a binary tree of joins, and simplify its outer joins.
+
+An outer join *keeps* (preserves) the unmatched rows of a side, and pads them with NULLs for the other. If a later
+filter is *null-rejecting* on that other side, no padded row survives, and the join can be treated as an inner one.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from sqlglot import exp
 from squeal.planner import tree
 from squeal.planner.url_comparisons import NORMALIZE
 
-# NULL in gives NULL out.
+# These are strict: a NULL operand makes the result NULL.
 _STRICT_OPERATORS = (
     *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Like, exp.Glob, exp.RegexpLike, exp.Escape),
     *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.DPipe, exp.Neg, exp.Not, exp.Paren, exp.Cast),
@@ -29,7 +33,7 @@ class Leaf:
         return frozenset({self.source.alias})
 
     def parts(self) -> Iterator[exp.Expr]:
-        """The expressions inside, without the joins that sqlglot may hang on a source."""
+        """Yield the expressions inside the source, without the joins that sqlglot may hang on it."""
         yield from (part for part in self.source.iter_expressions() if not isinstance(part, exp.Join))
 
 
@@ -54,7 +58,7 @@ Joined = Leaf | Join
 
 
 def join_tree(block: exp.Expr, filters: Sequence[exp.Expr]) -> Joined | None:
-    """The sources of a block. An outer join whose padded rows cannot pass `filters` becomes an inner one."""
+    """Return the sources of a block as a tree. An outer join whose padded rows cannot pass `filters` becomes inner."""
     clause = block.args.get("from_")
     joined = _chain(clause.this, block.args.get("joins") or []) if clause else None
     if not isinstance(block, exp.Select):
@@ -83,14 +87,15 @@ def _simplify(joined: Joined, filters: Sequence[exp.Expr]) -> Joined:
 
 def _rejects_padding(filters: Sequence[exp.Expr], side: Joined) -> bool:
     aliases = side.aliases
-    return any(_fails_on_nulls(condition, aliases) for condition in filters)
+    return any(_is_null_rejecting(condition, aliases) for condition in filters)
 
 
-def _fails_on_nulls(condition: exp.Expr, aliases: frozenset[str]) -> bool:
+def _is_null_rejecting(condition: exp.Expr, aliases: frozenset[str]) -> bool:
+    """Return whether `condition` cannot be true when every column of these sources is NULL."""
     if isinstance(condition, exp.Or):
-        return all(_fails_on_nulls(part, aliases) for part in tree.operands(condition, exp.Or))
+        return all(_is_null_rejecting(part, aliases) for part in tree.operands(condition, exp.Or))
     if isinstance(condition, exp.And):
-        return any(_fails_on_nulls(part, aliases) for part in tree.operands(condition, exp.And))
+        return any(_is_null_rejecting(part, aliases) for part in tree.operands(condition, exp.And))
     is_not_null = isinstance(condition, exp.Is) and condition.args.get("negate")
     is_literal = isinstance(condition, exp.NullSafeEQ) and isinstance(condition.expression, exp.Literal)
     if is_not_null or is_literal or isinstance(condition, exp.In | exp.Between):

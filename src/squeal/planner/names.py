@@ -1,7 +1,7 @@
 """Resolve names, so that later passes need no scopes.
 
-Views and CTEs are written out where they are used, every source gets an alias that is unique in the
-statement, every column is qualified, `*` is expanded and USING becomes ON:
+Views and CTEs are inlined where they are used, every source gets an alias that is unique in the statement, every
+column is qualified, `*` is expanded and USING becomes ON:
 
     WITH p AS (SELECT url FROM page) SELECT * FROM t JOIN p USING (url)
     SELECT t.url AS url FROM t AS t JOIN (SELECT page.url AS url FROM page AS page) AS p ON t.url = p.url
@@ -21,12 +21,14 @@ from squeal.planner import tree
 from squeal.planner.dialect import SOURCE_TEXT, parse
 from squeal.planner.signature import Catalog, Signature
 
-MAX_SOURCES = 1000  # after writing out; a chain of CTEs that each use the last one twice doubles at each step
+MAX_SOURCES = 1000  # after inlining; a chain of CTEs that each use the last one twice doubles at each step
+
+_Columns = list[tuple[str, exp.Expr]]  # what `*` stands for: each column's name and value
 
 
 @dataclass
 class Names:
-    """What the aliases of a resolved statement stand for."""
+    """Records what the aliases of a resolved statement stand for."""
 
     relations: dict[str, Signature] = field(default_factory=dict)
     # The uses of one CTE or view share its identity, so that they can share one evaluation.
@@ -35,7 +37,7 @@ class Names:
     self_references: dict[str, str] = field(default_factory=dict)
     indexed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # subqueries to copy -> columns to index
     taken: set[str] = field(default_factory=set)
-    sites: int = 0  # how many remembered values have been numbered
+    memoized: int = 0  # how many calls of `squeal_once` have been numbered
 
     def new_alias(self, wanted: str) -> str:
         if len(self.taken) >= MAX_SOURCES:
@@ -62,19 +64,19 @@ class _Scope:
     outer: _Scope | None
     tables: Mapping[str, _Definition]
     sources: list[_Source] = field(default_factory=list)
-    star: list[tuple[str, exp.Expr]] = field(default_factory=list)  # USING merges two columns into one
+    star: _Columns = field(default_factory=list)  # USING merges two columns into one
     result_aliases: dict[str, exp.Expr] = field(default_factory=dict)
 
 
 @dataclass
 class _Definition:
-    """A CTE or a view."""
+    """The definition of a CTE or a view."""
 
     query: exp.Expr
     columns: Sequence[str]
     identity: object
     tables: Mapping[str, _Definition]
-    expanding: _Source | None = None  # set while it is written out, to catch references to itself
+    expanding: _Source | None = None  # set while it is inlined, to catch references to itself
 
 
 def resolve_names(statement: exp.Expr, catalog: Catalog) -> Names:
@@ -93,7 +95,7 @@ class _Resolver:
         self.names = Names()
 
     def enter(self, node: exp.Expr, outer: _Scope) -> _Scope:
-        """A new scope, with the CTEs of `node` taken out of the tree and into it."""
+        """Return a new scope, and move the CTEs of `node` out of the tree and into it."""
         tables = dict(outer.tables)
         if clause := node.args.get("with_"):
             for cte in clause.pop().expressions:
@@ -119,8 +121,7 @@ class _Resolver:
     def _query(self, query: exp.Expr, outer: _Scope, use: _Source | None = None) -> None:
         """Resolve a query. `use` learns its columns from the first branch, in time for a recursive one."""
         scope = self.enter(query, outer)
-        order = query.args.get("order")
-        terms = [ordered.this for ordered in order.expressions] if order else []
+        terms = [ordered.this for ordered in tree.order_terms(query)]
         for number, block in enumerate(tree.branches(query)):
             inner = self.enter(block, scope)
             self._block(block, inner, use.columns if use and number == 0 else ())
@@ -174,9 +175,7 @@ class _Resolver:
             is_same_name = isinstance(value, exp.Column) and value.name.lower() == written.lower().strip("()")
             yield alias if alias is not None else value.name if is_same_name else written, holder.this
 
-    def _joined(
-        self, first: exp.Expr, joins: list[exp.Join], scope: _Scope, conditions: list[exp.Expr]
-    ) -> list[tuple[str, exp.Expr]]:
+    def _joined(self, first: exp.Expr, joins: list[exp.Join], scope: _Scope, conditions: list[exp.Expr]) -> _Columns:
         """Add a chain of joins to the scope, and return what `*` means for it.
 
         An ON may name a later source, so it is left in `conditions` to be resolved at the end.
@@ -210,7 +209,7 @@ class _Resolver:
             node.set("this", tree.query_of(node))
             self._query(node.this, beside, source)
         elif definition := (not schema and scope.tables.get(name)) or self._view(schema, name):
-            self._write_out(definition, node, source, beside)
+            self._inline(definition, node, source, beside)
         elif relation := self.catalog.relation(name):
             if isinstance(node.this, exp.Anonymous):
                 raise NotSupportedError(f"{name} takes no arguments: bind its columns in WHERE or ON")
@@ -228,7 +227,7 @@ class _Resolver:
         view = parse(sql)
         return _Definition(view.expression, [column.name for column in view.this.expressions], sql, {})
 
-    def _write_out(self, definition: _Definition, table: exp.Expr, source: _Source, scope: _Scope) -> None:
+    def _inline(self, definition: _Definition, table: exp.Expr, source: _Source, scope: _Scope) -> None:
         if definition.expanding:
             source.columns = definition.expanding.columns
             self.names.self_references[source.alias] = definition.expanding.alias
@@ -252,7 +251,7 @@ class _Resolver:
                 node.replace(found.copy())
                 return
             if not qualifier and wanted in scope.result_aliases:
-                value = node.replace(exp.Paren(this=scope.result_aliases[wanted].copy()))
+                value = node.replace(tree.bracketed(scope.result_aliases[wanted]))
                 self.expression(value, _Scope(scope.outer, scope.tables, scope.sources, scope.star))
                 return
             scope = scope.outer
@@ -275,9 +274,7 @@ class _Resolver:
         return any(matches)
 
 
-def _merge_using(
-    join: exp.Join, left: list[tuple[str, exp.Expr]], right: list[tuple[str, exp.Expr]]
-) -> list[tuple[str, exp.Expr]]:
+def _merge_using(join: exp.Join, left: _Columns, right: _Columns) -> _Columns:
     """Turn USING or NATURAL into ON, and return the columns of the join."""
     shared = [column.name.lower() for column in join.args.get("using") or []]
     if join.method == "NATURAL":
@@ -295,12 +292,12 @@ def _merge_using(
     join.set("method", None)
     join.set("using", None)
     if equalities:
-        join.set("on", tree.all_of(equalities))
+        join.set("on", tree.connect(equalities))
     return left + right
 
 
 def _select_from_field(membership: exp.In) -> None:
-    """`x IN t` becomes `x IN (SELECT * FROM t)`."""
+    """Rewrite `x IN t` as `x IN (SELECT * FROM t)`."""
     written = membership.args.pop("field")
     is_name = isinstance(written, exp.Column)
     table = exp.Table(this=written.this, db=written.args.get("table")) if is_name else exp.Table(this=written)

@@ -1,4 +1,4 @@
-"""From a statement to its plan."""
+"""Turn a statement into its plan, by running the planner's passes in order."""
 
 from __future__ import annotations
 
@@ -12,14 +12,13 @@ from squeal.errors import NotSupportedError
 from squeal.planner import tree
 from squeal.planner.demand import demand_query
 from squeal.planner.dialect import parse, render
-from squeal.planner.early_stop import Pacing, bounds_sql
+from squeal.planner.early_stop import EarlyStopAnalysis, bounds_sql
 from squeal.planner.names import Names, resolve_names
 from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, SortKey, Step, Use
-from squeal.planner.url_comparisons import normalize_compared_urls
-from squeal.planner.url_indexes import index_compared_urls
-from squeal.planner.volatile import Hoisted, hoist_volatile, settle_volatile_values
+from squeal.planner.url_comparisons import index_compared_urls, normalize_compared_urls
+from squeal.planner.volatile import Hoisted, hoist_volatile, memoize_volatile_values
 
 
 def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Plan:
@@ -30,9 +29,9 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
         names = resolve_names(statement, catalog)
         normalize_compared_urls(statement, names)
         index_compared_urls(statement, names)
-        uses = _point_at_filled_rows(statement, names, rows_sql)
+        uses = _read_from_filled_tables(statement, names, rows_sql)
         negated = _negated_aliases(statement, names)
-        settle_volatile_values(statement, names)
+        memoize_volatile_values(statement, names)
         planner = _Planner(names, uses, negated, hoist_volatile(statement, root, names))
         query = replace(planner.query(root or statement), sql=render(statement))
     except RecursionError:
@@ -40,7 +39,7 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
     return Plan(query, tuple(uses.values()), tuple(planner.unbound))
 
 
-def _point_at_filled_rows(statement: exp.Expr, names: Names, rows_sql: Callable[[Use], str]) -> dict[str, Use]:
+def _read_from_filled_tables(statement: exp.Expr, names: Names, rows_sql: Callable[[Use], str]) -> dict[str, Use]:
     """Give each mention of a relation a slot, and make the statement read from that."""
     read: defaultdict[str, set[str]] = defaultdict(set)
     for column in statement.find_all(exp.Column):
@@ -60,6 +59,7 @@ def _point_at_filled_rows(statement: exp.Expr, names: Names, rows_sql: Callable[
 
 
 def _negated_aliases(statement: exp.Expr, names: Names) -> set[str]:
+    """Return the relations under a NOT or after an EXCEPT, where a missing row could add a row to the answer."""
     negated = set()
     for node in statement.find_all(exp.Not, exp.Except):
         negated |= tree.aliases_defined(node.this if isinstance(node, exp.Not) else node.expression)
@@ -67,6 +67,8 @@ def _negated_aliases(statement: exp.Expr, names: Names) -> set[str]:
 
 
 class _Planner:
+    """Builds the steps of a query, and of the subqueries that were moved out of it."""
+
     def __init__(self, names: Names, uses: dict[str, Use], negated: set[str], hoisted: dict[str, Hoisted]) -> None:
         self._names = names
         self._uses = uses
@@ -78,23 +80,23 @@ class _Planner:
         self.unbound: list[Use] = []
 
     def query(self, query: exp.Expr) -> Query:
-        pacing = Pacing(query, self._uses.keys() | self._hoisted.keys())
-        steps = (*self._hoisted_first(query, pacing), *self._fills(query, pacing))
-        is_paced = any(step.paced for step in steps if not isinstance(step, Materialize))
-        return Query(steps, render(query), pacing.early_stop() if is_paced else None)
+        analysis = EarlyStopAnalysis(query, self._uses.keys() | self._hoisted.keys())
+        steps = (*self._hoisted_steps_of(query, analysis), *self._fills(query, analysis))
+        stops_early = any(step.incremental for step in steps if not isinstance(step, Materialize))
+        return Query(steps, render(query), analysis.early_stop() if stops_early else None)
 
-    def _hoisted_first(self, query: exp.Expr, pacing: Pacing) -> Iterator[Step]:
+    def _hoisted_steps_of(self, query: exp.Expr, analysis: EarlyStopAnalysis) -> Iterator[Step]:
         for table in list(query.find_all(exp.Table)):
             if hoisted := self._hoisted.get(table.alias):
                 if hoisted not in self._hoisted_steps:
                     self._hoisted_steps[hoisted] = self._plan_hoisted(hoisted)
                 step = self._hoisted_steps[hoisted]
-                self._pass_on(hoisted.query, {table.alias})
-                if isinstance(step, Recurse) and hoisted.uses == 1 and pacing.only_adds_rows(table.alias):
-                    step = replace(step, paced=True)
+                self._inherit_origin(hoisted.query, {table.alias})
+                if isinstance(step, Recurse) and hoisted.uses == 1 and analysis.only_adds_rows(table.alias):
+                    step = replace(step, incremental=True)
                 yield step
 
-    def _fills(self, query: exp.Expr, pacing: Pacing) -> Iterator[Step]:
+    def _fills(self, query: exp.Expr, analysis: EarlyStopAnalysis) -> Iterator[Step]:
         for choice in schedule(query, self._names.relations):
             use = self._uses[choice.source.alias]
             demands = tuple(map(demand_query, choice.bindings))
@@ -107,18 +109,20 @@ class _Planner:
                 self.unbound.append(use)
             if demands:
                 partners = tuple(map(demand_query, partner_bindings(choice, self._names.relations)))
-                paced = not (choice.reads_store or use.relation.over_store) and (
-                    pacing.only_adds_rows(use.alias) or pacing.add_gate(choice.source, use.slot, choice.bindings)
+                incremental = not (choice.reads_store or use.relation.over_store) and (
+                    analysis.only_adds_rows(use.alias)
+                    or analysis.hide_pending_rows(choice.source, use.slot, choice.bindings)
                 )
-                yield Fill(use, demands, from_store, is_personal, use.alias in self._negated, partners, paced)
+                yield Fill(use, demands, from_store, is_personal, use.alias in self._negated, partners, incremental)
 
-    def _pass_on(self, query: exp.Expr, aliases: set[str]) -> None:
-        """The rows of `aliases` trace back to wherever those of `query` do."""
+    def _inherit_origin(self, query: exp.Expr, aliases: set[str]) -> None:
+        """Mark `aliases` as coming from the store, or from a personal relation, if a source of `query` does."""
         for traced in (self._from_store, self._personal):
             if tree.aliases_defined(query) & traced:
                 traced |= aliases
 
     def _plan_hoisted(self, hoisted: Hoisted) -> Materialize | Recurse:
+        """Plan a subquery that was moved out. A recursive CTE is split into its seed and its recursive branches."""
         if not hoisted.is_recursive:
             indexed = self._names.indexed.get(hoisted.label, ())
             return Materialize(hoisted.table, hoisted.label, self.query(hoisted.query), indexed)
@@ -130,7 +134,7 @@ class _Planner:
             terms.insert(0, seed.expression.copy())
             seed = seed.this
         seed_query = self.query(seed.copy())
-        self._pass_on(seed, own)
+        self._inherit_origin(seed, own)
         expand = terms[0]
         for term in terms[1:]:
             expand = exp.Union(this=expand, expression=term, distinct=False)
@@ -138,7 +142,7 @@ class _Planner:
         distinct = bool(whole.args.get("distinct"))
         if distinct:
             expand_query = replace(expand_query, sql=f"SELECT DISTINCT * FROM ({expand_query.sql})")
-        order = whole.args["order"].expressions if whole.args.get("order") else []
+        order = tuple(map(_sort_key, tree.order_terms(whole)))
         return Recurse(
             hoisted.table,
             hoisted.batch_table,
@@ -146,7 +150,7 @@ class _Planner:
             seed_query,
             expand_query,
             distinct,
-            tuple(map(_sort_key, order)),
+            order,
             bounds_sql(whole),
         )
 

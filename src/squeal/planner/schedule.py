@@ -1,4 +1,4 @@
-"""Choose which relation to fill next.
+"""Choose the order in which relations are filled: a greedy strategy for sideways information passing.
 
 Once filled, a relation is an ordinary table that later demands may read. Each step keeps the statement's answer
 the same, so any order is correct; a good one learns early what rules out later fetches.
@@ -14,7 +14,7 @@ from sqlglot import exp
 from squeal.planner import tree
 from squeal.planner.binding import Binding, find_bindings
 from squeal.planner.context import Context, context_of
-from squeal.planner.signature import Signature
+from squeal.planner.signature import Signature, column_names
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Choice:
 
 
 def schedule(query: exp.Expr, relations: Mapping[str, Signature]) -> Iterator[Choice]:
-    """The relations of `query` in filling order. The caller may add filters to the query between choices."""
+    """Yield the relations of `query` in filling order. The caller may add filters to the query between choices."""
     waiting = {node.alias: node for node in query.find_all(exp.Table, bfs=False) if node.alias in relations}
     filtering = _filtering_aliases(query, relations)
     while waiting:
@@ -36,7 +36,11 @@ def schedule(query: exp.Expr, relations: Mapping[str, Signature]) -> Iterator[Ch
 
 
 def partner_bindings(choice: Choice, relations: Mapping[str, Signature]) -> Iterator[Binding]:
-    """For `a.dest_url = 'x' AND b.dest_url = 'y' AND a.source_url = b.source_url`, the partner of a is b's 'y'."""
+    """Yield the constants of the other uses that this one is joined with on a column of `Access.pairs_on`.
+
+    In `a.dest_url = 'x' AND b.dest_url = 'y' AND a.source_url = b.source_url`, the partner of `a` is the 'y' of `b`.
+    One search can then ask for the pages that link to both.
+    """
     pairs_on = choice.bindings[0].access.pairs_on
     if not pairs_on or len(choice.bindings) > 1:
         return
@@ -65,7 +69,10 @@ class _Scheduler:
     filtering: set[str]
 
     def bound(self) -> Choice | None:
-        """Fetching wins over searching, which also lets a search of the store see what was just fetched."""
+        """Choose a relation that can be bound now, if there is one.
+
+        Fetching wins over searching, which also lets a search of the store see what was just fetched.
+        """
         for first_hand, lenient in ((True, False), (True, True), (False, False), (False, True)):
             choices = [
                 Choice(source, bindings, any(binding.context.crosses_full_join for binding in bindings))
@@ -77,7 +84,7 @@ class _Scheduler:
         return None
 
     def unbound(self) -> Choice:
-        """Read from the store the relation that has least to gain from waiting for the others."""
+        """Choose a relation to read from the store: the one that has least to gain from waiting for the others."""
 
         def gain(alias: str) -> tuple[bool, bool, bool, int]:
             relation = self.relations[alias]
@@ -95,15 +102,14 @@ class _Scheduler:
         return find_bindings(alias, accesses, context_of(self.waiting[alias], lenient), waiting)
 
     def _cost(self, choice: Choice) -> tuple[bool, bool, bool, int, bool]:
-        """First whatever has nothing to learn from the others, then constants, then inner queries, then filters."""
+        """Return a sort key. It prefers, in turn: no fetch, no need of the others, constants, depth, and filters."""
         alias = choice.source.alias
         context = context_of(choice.source, lenient=True)
         parts = [*context.conditions, *(part for member in context.members for part in member.joined.parts())]
-        informers = {name for member in context.members for name in member.joined.aliases}
-        informers.update(*map(tree.aliases_defined, parts))
+        depends_on = tree.aliases_defined(*parts).union(*(member.joined.aliases for member in context.members))
         return (
             not self.relations[alias].over_store,
-            bool(informers & self.waiting.keys() - {alias}),
+            bool(depends_on & self.waiting.keys() - {alias}),
             not all(binding.is_literal for binding in choice.bindings),
             -sum(isinstance(node, exp.Select) for node in _ancestors(choice.source)),
             alias not in self.filtering,
@@ -116,7 +122,7 @@ def _ancestors(node: exp.Expr) -> Iterator[exp.Expr]:
 
 
 def _filtering_aliases(query: exp.Expr, relations: Mapping[str, Signature]) -> set[str]:
-    """Relations whose rows are tested by some condition, apart from their own keys."""
+    """Return the relations whose rows are tested by some condition on more than their own keys."""
     found = set()
     for clause in query.find_all(exp.Where, exp.Join):
         condition = clause.this if isinstance(clause, exp.Where) else clause.args.get("on")
@@ -125,7 +131,6 @@ def _filtering_aliases(query: exp.Expr, relations: Mapping[str, Signature]) -> s
         found |= tree.aliases_defined(condition)
         for column in condition.find_all(exp.Column):
             accesses = relations[column.table].accesses if column.table in relations else ()
-            keys = [key for access in accesses if access.first_hand for key in access.keys]
-            if not any(column.name in (key.column, key.twin) for key in keys):
+            if column.name not in column_names(key for access in accesses if access.first_hand for key in access.keys):
                 found.add(column.table)
     return found

@@ -1,15 +1,18 @@
-"""What the planner knows about the world: the declarations of relations, and the names in the store."""
+"""All that the planner knows about the world: the declarations of relations, and the names in the store."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 
 @dataclass(frozen=True)
 class Key:
-    """A defining column. Its `twin`, an id column, binds alike; the fill function always gets the text."""
+    """A defining column: one whose values a relation needs before it can produce rows.
+
+    `twin` names an id column that binds in the same way. The fill function always gets the text, never the id.
+    """
 
     column: str
     twin: str | None = None
@@ -17,9 +20,14 @@ class Key:
     by_pattern: bool = False  # bound by LIKE instead of =, so the fill function gets the pattern
 
 
+def column_names(keys: Iterable[Key]) -> set[str]:
+    """Return the columns through which these keys can be bound: their own, and their id columns."""
+    return {name for key in keys for name in (key.column, key.twin) if name}
+
+
 @dataclass(frozen=True)
 class Access:
-    """One way to fill a relation: from values for all of `keys`, and for any of `options` that are fixed."""
+    """A binding pattern: one way to fill a relation, given values for all of `keys` and perhaps for some `options`."""
 
     keys: tuple[Key, ...]
     options: tuple[Key, ...] = ()
@@ -38,6 +46,8 @@ class Access:
 
 @dataclass(frozen=True)
 class Signature:
+    """The part of a relation's declaration that the planner reads."""
+
     name: str
     columns: tuple[str, ...]
     url_columns: frozenset[str] = frozenset()
@@ -52,13 +62,13 @@ class Signature:
 
 
 class Catalog(Protocol):
-    """Look-ups take a name in lower case."""
+    """The names that a statement can use. Look-ups take a name in lower case."""
 
     def relation(self, name: str) -> Signature | None:
-        """The relation of that name, unless a user's table or view hides it."""
+        """Return the relation of that name, unless a user's table or view hides it."""
 
     def view(self, schema: str, name: str) -> str | None:
-        """The CREATE statement of a user's view."""
+        """Return the CREATE statement of a user's view, or None if there is no such view."""
 
     def columns(self, schema: str, name: str) -> tuple[Sequence[str], Sequence[str]]:
-        """The ordinary and the hidden columns of a table or table-valued function."""
+        """Return the ordinary and the hidden columns of a table or table-valued function."""

@@ -1,4 +1,4 @@
-"""A plan: what to fill, in which order, and the SQL that then gives the answer."""
+"""The types that make up a plan: what to fill, in which order, and the SQL that then gives the answer."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from squeal.planner.signature import Signature
 
 @dataclass(frozen=True, eq=False)
 class Use:
-    """One mention of a relation. Each has its own rows, so it holds just what was demanded for it."""
+    """One occurrence of a relation in a statement. Each has its own table, with just the rows demanded for it."""
 
     slot: int
     alias: str
@@ -25,13 +25,15 @@ class Use:
 
 @dataclass(frozen=True, eq=False)
 class Fill:
+    """Run the demand queries, and have the relation produce its rows for the values that they give."""
+
     use: Use
     demands: tuple[Demand, ...]
     from_store: bool  # the values come from an unbound relation, not from anything that the user chose
     is_personal: bool  # they come from a personal relation
     negated: bool  # fewer rows here could mean more rows in the answer
     partners: tuple[Demand, ...]  # see `Access.pairs_on`
-    paced: bool = False
+    incremental: bool = False  # it may run a batch at a time: see `EarlyStop`
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ class SortKey:
 
 @dataclass(frozen=True, eq=False)
 class Recurse:
-    """Evaluate a recursive CTE into `table`: run `seed`, then `expand` on each batch of new rows."""
+    """Evaluate a recursive CTE into `table`, semi-naively: run `seed`, then `expand` on only the rows that are new."""
 
     table: str
     batch_table: str
@@ -63,7 +65,7 @@ class Recurse:
     distinct: bool
     order: tuple[SortKey, ...]
     bounds_sql: str  # selects LIMIT and OFFSET
-    paced: bool = False
+    incremental: bool = False
 
 
 Step = Fill | Materialize | Recurse
@@ -71,7 +73,7 @@ Step = Fill | Materialize | Recurse
 
 @dataclass(frozen=True)
 class EarlyStop:
-    """Paced steps go a little at a time, until `count_sql` finds as many rows as `bounds_sql` asks for."""
+    """Incremental steps run a batch at a time, until `count_sql` finds as many rows as `bounds_sql` asks for."""
 
     bounds_sql: str
     count_sql: str
@@ -79,6 +81,8 @@ class EarlyStop:
 
 @dataclass(frozen=True, eq=False)
 class Query:
+    """`sql` can run in SQLite once `steps` are done."""
+
     steps: tuple[Step, ...]
     sql: str
     early_stop: EarlyStop | None = None

@@ -1,4 +1,4 @@
-"""SQL at the level of words: enough to split statements and to edit them without losing the user's places."""
+"""A tokenizer for SQL, with text edits that remember where each character of the user's text went."""
 
 from __future__ import annotations
 
@@ -32,19 +32,19 @@ class Token(NamedTuple):
 
     @property
     def keyword(self) -> str:
-        """The text in upper case, for comparing with keywords and symbols."""
+        """Return the text in upper case, for comparing with keywords and symbols."""
         return self.text.upper()
 
     @property
     def value(self) -> str:
-        """The text without its quotes."""
+        """Return the text without its quotes."""
         if self.kind not in ("string", "quoted"):
             return self.text
         return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
 
 
 def scan(text: str) -> Iterator[Token]:
-    """Every token, white space and comments included."""
+    """Yield every token, white space and comments included."""
     for match in _TOKEN.finditer(text):
         yield Token(match.lastgroup or "", match[0], match.start())
 
@@ -54,7 +54,7 @@ def tokenize(text: str) -> list[Token]:
 
 
 def closing_bracket(tokens: Sequence[Token], opening: int) -> int:
-    """The index of the bracket that closes the one at `opening`, or of the last token if none does."""
+    """Return the index of the bracket that closes the one at `opening`, or of the last token if none does."""
     depth = 0
     for index in range(opening, len(tokens)):
         depth += {"(": 1, ")": -1}.get(tokens[index].text, 0)
@@ -99,7 +99,7 @@ class Edited:
 
 
 def parameter_numbers(tokens: Iterable[Token]) -> dict[Token, int]:
-    """The number that SQLite gives each parameter."""
+    """Return the number that SQLite gives each parameter."""
     numbers: dict[Token, int] = {}
     named: dict[str, int] = {}
     highest = 0

@@ -1,8 +1,13 @@
-"""Questions about a sqlglot tree. Once names are resolved, an alias means one source in the whole statement."""
+"""Helpers that build and inspect sqlglot trees.
+
+They assume that names have been resolved, so that an alias means one source in the whole statement. A *source* is a
+table, subquery or VALUES list in a FROM clause. A *block* is one SELECT, UPDATE or DELETE, without its subqueries.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
 
 from sqlglot import exp
 
@@ -29,15 +34,30 @@ def call(function: str, *arguments: exp.Expr) -> exp.Anonymous:
     return exp.Anonymous(this=function, expressions=list(arguments))
 
 
+def bracketed(node: exp.Expr) -> exp.Paren:
+    """Return a copy of `node` in brackets, which is safe to use as an operand anywhere."""
+    return exp.Paren(this=node.copy())
+
+
 def aliased(source: exp.Expr, alias: str) -> exp.Expr:
     source.set("alias", exp.TableAlias(this=name(alias)))
     return source
 
 
+def derived_table(query: exp.Expr, alias: str) -> exp.Expr:
+    """Build `(query) AS alias`."""
+    return aliased(exp.Subquery(this=query), alias)
+
+
+def select(values: Mapping[str, exp.Expr], source: exp.Expr) -> exp.Select:
+    """Build `SELECT value AS name, ... FROM source`."""
+    items = [exp.Alias(this=value, alias=name(output)) for output, value in values.items()]
+    return exp.Select(expressions=items, from_=exp.From(this=source))
+
+
 def select_from(query: exp.Expr, alias: str) -> exp.Select:
-    """`SELECT * FROM (query) AS alias`, with its names resolved."""
-    items = [exp.Alias(this=column(alias, output), alias=name(output)) for output in outputs(query)]
-    return exp.Select(expressions=items, from_=exp.From(this=aliased(exp.Subquery(this=query), alias)))
+    """Build `SELECT * FROM (query) AS alias`, with the `*` expanded."""
+    return select({output: column(alias, output) for output in outputs(query)}, derived_table(query, alias))
 
 
 def wrap(node: exp.Expr, build: Callable[[exp.Expr], exp.Expr]) -> None:
@@ -46,16 +66,30 @@ def wrap(node: exp.Expr, build: Callable[[exp.Expr], exp.Expr]) -> None:
     hole.replace(build(node))
 
 
-def all_of(conditions: Iterable[exp.Expr]) -> exp.Expr:
-    first, *rest = (exp.Paren(this=condition) for condition in conditions)
-    combined: exp.Expr = first
-    for condition in rest:
-        combined = exp.And(this=combined, expression=condition)
-    return combined
+def connect(conditions: Iterable[exp.Expr], connector: type[exp.Connector] = exp.And) -> exp.Expr:
+    """Join one or more conditions with AND, or with OR."""
+    parts: list[exp.Expr] = [exp.Paren(this=condition) for condition in conditions]
+    return reduce(lambda left, right: connector(this=left, expression=right), parts)
+
+
+def row_values(value: exp.Expr) -> list[exp.Expr]:
+    """Return the items of a row value such as `(a, b)`. A scalar counts as a row of one."""
+    value = bare(value)
+    return list(value.expressions) if isinstance(value, exp.Tuple) else [value]
+
+
+def equalities(left: Iterable[exp.Expr], right: Iterable[exp.Expr]) -> list[exp.Expr]:
+    """Build `a = b` for each pair of items of two rows."""
+    return [exp.EQ(this=bracketed(a), expression=bracketed(b)) for a, b in zip(left, right, strict=False)]
+
+
+def both_ways(comparison: exp.Expr) -> list[tuple[exp.Expr, exp.Expr]]:
+    """Return a comparison's operands as (left, right) and as (right, left)."""
+    return [(comparison.this, comparison.expression), (comparison.expression, comparison.this)]
 
 
 def bare(node: exp.Expr) -> exp.Expr:
-    """`node` without brackets around it."""
+    """Return `node` without the brackets around it."""
     while isinstance(node, exp.Paren):
         node = node.this
     return node
@@ -66,10 +100,10 @@ def function_name(node: exp.Expr) -> str | None:
 
 
 def operands(node: exp.Expr, connector: type[exp.Connector]) -> list[exp.Expr]:
-    """The parts of a chain of ANDs or of ORs, looking through brackets and NOT."""
+    """Flatten a chain of ANDs, or of ORs, into its parts, looking through brackets and NOT."""
     found, stack = [], [node]
     while stack:
-        part = _without_not(bare(stack.pop()))
+        part = _simplified(bare(stack.pop()))
         if isinstance(part, connector):
             stack += [part.expression, part.this]
         else:
@@ -77,41 +111,41 @@ def operands(node: exp.Expr, connector: type[exp.Connector]) -> list[exp.Expr]:
     return found
 
 
-def _without_not(node: exp.Expr) -> exp.Expr:
-    """Also without the wrappers that leave a condition as true or untrue as it was."""
+def _simplified(node: exp.Expr) -> exp.Expr:
+    """Push a NOT inwards (De Morgan's laws), and drop wrappers such as `likely()` that do not change what is true."""
     if function_name(node) in ("likely", "unlikely", "likelihood"):
-        return _without_not(bare(node.expressions[0]))
+        return _simplified(bare(node.expressions[0]))
     if isinstance(node, exp.Is) and node.expression == exp.true() and not node.args.get("negate"):
-        return _without_not(bare(node.this))
+        return _simplified(bare(node.this))
     if not isinstance(node, exp.Not):
         return node
     inner = bare(node.this)
     if isinstance(inner, exp.Not):
-        return _without_not(bare(inner.this))
+        return _simplified(bare(inner.this))
     if isinstance(inner, exp.NEQ):
         return exp.EQ(this=inner.this.copy(), expression=inner.expression.copy())
     if isinstance(inner, exp.And | exp.Or):
-        left, right = (exp.Not(this=exp.Paren(this=side.copy())) for side in (inner.this, inner.expression))
+        left, right = (exp.Not(this=bracketed(side)) for side in (inner.this, inner.expression))
         return (exp.Or if isinstance(inner, exp.And) else exp.And)(this=left, expression=right)
     return node
 
 
 def conjuncts(clause: exp.Expr | None) -> list[exp.Expr]:
-    """The conditions of a WHERE, HAVING or ON that must all hold."""
+    """Return the conditions of a WHERE, HAVING or ON that must all hold."""
     if clause is None:
         return []
     return operands(clause.this if isinstance(clause, exp.Where | exp.Having) else clause, exp.And)
 
 
 def query_of(node: exp.Expr) -> exp.Expr:
-    """The query inside any number of brackets."""
+    """Return the query inside any number of brackets."""
     while isinstance(node, exp.Subquery | exp.Paren):
         node = node.this
     return node
 
 
 def branches(query: exp.Expr) -> list[exp.Expr]:
-    """The SELECTs of a compound, from left to right; of a simple query, itself."""
+    """Return the SELECTs of a compound query from left to right. A simple query is its own only branch."""
     found = []
     while isinstance(query, exp.SetOperation):
         found.append(query.expression)
@@ -120,7 +154,12 @@ def branches(query: exp.Expr) -> list[exp.Expr]:
 
 
 def outputs(query: exp.Expr) -> list[str]:
+    """Return the names of a query's result columns."""
     return [projection.alias for projection in branches(query)[0].expressions]
+
+
+def order_terms(query: exp.Expr) -> list[exp.Ordered]:
+    return list(query.args["order"].expressions) if query.args.get("order") else []
 
 
 def value_columns(values: exp.Values) -> list[str]:
@@ -131,22 +170,24 @@ def is_source(node: exp.Expr) -> bool:
     return isinstance(node, exp.Table | exp.Subquery | exp.Values) and bool(node.args.get("alias"))
 
 
-def aliases_defined(node: exp.Expr) -> set[str]:
-    return {source.alias for source in node.walk() if is_source(source)}
+def aliases_defined(*nodes: exp.Expr) -> set[str]:
+    """Return the aliases of the sources inside any of `nodes`."""
+    return {source.alias for node in nodes for source in node.walk() if is_source(source)}
 
 
 def free_columns(node: exp.Expr) -> list[exp.Column]:
-    """The columns that `node` takes from sources outside it."""
+    """Return the columns that `node` takes from sources outside it."""
     inside = aliases_defined(node)
     return [found for found in node.find_all(exp.Column) if found.table and found.table not in inside]
 
 
-def free_aliases(node: exp.Expr) -> set[str]:
-    return {found.table for found in free_columns(node)}
+def free_aliases(*nodes: exp.Expr) -> set[str]:
+    """Return the aliases of the outside sources that any of `nodes` refers to."""
+    return {found.table for node in nodes for found in free_columns(node)}
 
 
 def own_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
-    """The nodes under `node` that are not inside a subquery."""
+    """Walk the nodes under `node` without entering its subqueries."""
     return node.walk(prune=lambda child: child is not node and isinstance(child, QUERIES))
 
 
@@ -158,16 +199,16 @@ def is_aggregate_call(node: exp.Expr) -> bool:
     return not (isinstance(outer.parent, exp.Window) and outer.arg_key == "this")
 
 
-def aggregates(select: exp.Expr) -> bool:
-    grouped = select.args.get("group") or select.args.get("having")
-    return bool(grouped) or any(map(is_aggregate_call, own_nodes(select)))
+def is_aggregated(block: exp.Expr) -> bool:
+    grouped = block.args.get("group") or block.args.get("having")
+    return bool(grouped) or any(map(is_aggregate_call, own_nodes(block)))
 
 
-def windows(select: exp.Expr) -> list[exp.Window]:
-    return [node for node in own_nodes(select) if isinstance(node, exp.Window)]
+def windows(block: exp.Expr) -> list[exp.Window]:
+    return [node for node in own_nodes(block) if isinstance(node, exp.Window)]
 
 
-def grouping(select: exp.Expr) -> list[exp.Expr]:
-    """The GROUP BY expressions, with `GROUP BY 1` spelled out."""
-    terms = [bare(term) for term in select.args["group"].expressions] if select.args.get("group") else []
-    return [bare(select.expressions[int(term.name) - 1].this) if term.is_int else term for term in terms]
+def grouping(block: exp.Expr) -> list[exp.Expr]:
+    """Return the GROUP BY expressions, with `GROUP BY 1` replaced by the result column that it means."""
+    terms = [bare(term) for term in block.args["group"].expressions] if block.args.get("group") else []
+    return [bare(block.expressions[int(term.name) - 1].this) if term.is_int else term for term in terms]

@@ -1,10 +1,17 @@
-"""Normalise every value that is compared with a URL column.
+"""Two passes that make comparisons with URL columns mean "the same URL", and keep them fast.
 
-p.url = t.address    becomes    p.url = squeal_url(t.address)
+The first normalises every value that is compared with a URL column:
+
+    p.url = t.address    becomes    p.url = squeal_url(t.address)
+
+SQLite cannot index `squeal_url(t.address)`, so under a LEFT JOIN or in a correlated subquery it would normalise all
+of `t` again for every outer row. The second pass reads such a table through a copy, with the normal form as an
+indexed column.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,7 +42,7 @@ def normalize_compared_urls(statement: exp.Expr, names: Names) -> None:
 
 @contextmanager
 def _list_detached(node: exp.Expr) -> Iterator[None]:
-    """sqlglot walks a whole list to replace one item, so each item of an IN list gets a parent of its own meanwhile."""
+    """Give each item of an IN list a parent of its own for a while, as sqlglot walks a whole list to replace one."""
     holders = [exp.Paren(this=item) for item in node.expressions] if isinstance(node, exp.In) else []
     yield
     if holders:
@@ -51,14 +58,14 @@ def _compared(node: exp.Expr) -> list[exp.Expr]:
 
 
 def _width(side: exp.Expr) -> int:
-    """A row value has several columns, and each is compared on its own."""
+    """Return the number of columns in one side of a comparison. Those of a row value are compared one by one."""
     if isinstance(side, exp.Subquery):
         return len(tree.outputs(tree.query_of(side)))
-    return len(side.expressions) if isinstance(side, exp.Tuple) else 1
+    return len(tree.row_values(side))
 
 
 def _normalize(side: exp.Expr, position: int, names: Names) -> None:
-    values = [side.expressions[position] if isinstance(side, exp.Tuple) else side]
+    values = [tree.row_values(side)[position]]
     if isinstance(side, exp.Subquery):
         query = tree.query_of(side)
         if _compares_its_own_rows(query):
@@ -69,7 +76,7 @@ def _normalize(side: exp.Expr, position: int, names: Names) -> None:
 
 
 def _compares_its_own_rows(query: exp.Expr) -> bool:
-    """If so, it is normalised from outside, which cannot change what it groups, sorts or removes."""
+    """Return whether the query groups, sorts or removes rows. It must then be normalised from outside."""
     if any(query.args.get(clause) for clause in ("group", "order", "limit")):
         return True
     if isinstance(query, exp.Union):
@@ -78,15 +85,17 @@ def _compares_its_own_rows(query: exp.Expr) -> bool:
 
 
 class _Origins:
+    """Traces values back through subqueries and CTEs to the columns that they come from (column lineage)."""
+
     def __init__(self, statement: exp.Expr, names: Names) -> None:
         self._names = names
         self._subqueries = {node.alias: node.this for node in statement.find_all(exp.Subquery) if node.alias}
 
     def of(self, side: exp.Expr, position: int) -> set[bool]:
-        """For each place that one column of `side` may come from, whether it is a URL column."""
+        """Return, for each place that one column of `side` may come from, whether that place is a URL column."""
         if isinstance(side, exp.Subquery):
             return set(self._trace_output(tree.query_of(side), position, frozenset()))
-        return set(self._trace(side.expressions[position] if isinstance(side, exp.Tuple) else side, frozenset()))
+        return set(self._trace(tree.row_values(side)[position], frozenset()))
 
     def _trace(self, value: exp.Expr, seen: frozenset[exp.Expr]) -> Iterator[bool]:
         value = tree.bare(value)
@@ -109,3 +118,45 @@ class _Origins:
     def _trace_output(self, query: exp.Expr, position: int, seen: frozenset[exp.Expr]) -> Iterator[bool]:
         for branch in tree.branches(query):
             yield from self._trace(branch.expressions[position].this, seen)
+
+
+def index_compared_urls(statement: exp.Expr, names: Names) -> None:
+    sources = {node.alias: node for node in statement.walk() if tree.is_source(node)}
+    calls: defaultdict[str, list[exp.Expr]] = defaultdict(list)
+    for equality in statement.find_all(exp.EQ):
+        for side, other in tree.both_ways(equality):
+            value = tree.bare(side.expressions[0]) if tree.function_name(side) == NORMALIZE else None
+            if isinstance(value, exp.Column) and _is_probed_per_row(
+                sources[value.table], tree.free_aliases(other), names
+            ):
+                calls[value.table].append(side)
+    for alias, found in calls.items():
+        _read_through_copy(statement, sources[alias], found, names)
+
+
+def _is_probed_per_row(source: exp.Expr, probing: set[str], names: Names) -> bool:
+    """Return whether SQLite would search `source` once for each row of the `probing` sources, and a copy is safe."""
+    block = source.find_ancestor(*tree.BLOCKS)
+    if not probing or not isinstance(block, exp.Select) or source.args.get("joins"):
+        return False
+    is_recursive = source.alias in names.self_references.values()
+    changes = tree.aliases_defined(source) & (names.relations.keys() | names.self_references.keys())
+    if tree.free_aliases(source) or (changes and not is_recursive):
+        return False
+    is_optional = isinstance(source.parent, exp.Join) and source.parent.side in ("LEFT", "FULL")
+    return is_optional or not probing <= tree.aliases_defined(block)
+
+
+def _read_through_copy(statement: exp.Expr, source: exp.Expr, calls: list[exp.Expr], names: Names) -> None:
+    inner, alias = source.alias, names.new_alias(f"{source.alias} indexed")
+    values: dict[str, exp.Expr] = {}
+    for call in calls:
+        name = f"{tree.bare(call.expressions[0]).name} as a URL"
+        values[name] = call.copy()
+        call.replace(tree.column(alias, name))
+    names.indexed[alias] = tuple(values)
+    for column in list(statement.find_all(exp.Column)):
+        if column.table == inner:
+            values[column.name] = column.copy()
+            column.set("table", tree.name(alias))
+    tree.wrap(source, lambda table: tree.derived_table(tree.select(values, table), alias))

@@ -1,8 +1,8 @@
-"""Evaluate once whatever could give two answers, so that the demand and the answer agree.
+"""Evaluate only once whatever could give two answers, so that a demand query and the final query agree.
 
-A subquery with LIMIT or `random()` moves into a table of its own, and so does a recursive CTE, which the
-engine runs a round at a time. One that depends on the outer row cannot move. It is wrapped in
-`squeal_once(site, outer values..., value)` instead, which remembers the first value that it saw.
+A subquery with LIMIT or `random()` is *hoisted*: moved out of the statement and materialised in a table of its own.
+So is a recursive CTE, which the engine runs a round at a time. A correlated subquery cannot move. It is *memoised*
+instead, in `squeal_once(number, outer values..., value)`, which returns the first value that it saw for those.
 """
 
 from __future__ import annotations
@@ -24,6 +24,8 @@ _CLOCK = frozenset({"date", "time", "datetime", "julianday", "unixepoch", "strft
 
 @dataclass(eq=False)
 class Hoisted:
+    """A subquery that was moved out of the statement, which now reads `table` in its place."""
+
     table: str
     label: str
     query: exp.Expr
@@ -32,17 +34,17 @@ class Hoisted:
 
     @property
     def batch_table(self) -> str:
-        """What the recursive branches read in place of the CTE: the rows that are being expanded."""
+        """Return the table that the recursive branches read in place of the CTE. It holds the rows being expanded."""
         return f"{self.table}_batch"
 
 
 def is_random(node: exp.Expr) -> bool:
-    """Whether evaluating `node` again may give another value."""
-    return any(tree.function_name(part) in _RANDOM for part in node.walk(prune=_is_settled))
+    """Return whether evaluating `node` again may give another value."""
+    return any(tree.function_name(part) in _RANDOM for part in node.walk(prune=_is_memoized))
 
 
 def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[str, Hoisted]:
-    """Rewrite `statement`, whose own query is `root`. Returns what was moved out, by the alias that reads it."""
+    """Rewrite `statement`, whose own query is `root`. Return what was moved out, by the alias that reads it."""
     hoisted: dict[str, Hoisted] = {}
     by_identity: dict[object, Hoisted] = {}
     for query in reversed(list(statement.find_all(*tree.QUERIES))):  # innermost first
@@ -71,16 +73,16 @@ def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[st
     return hoisted
 
 
-def settle_volatile_values(statement: exp.Expr, names: Names) -> None:
+def memoize_volatile_values(statement: exp.Expr, names: Names) -> None:
     """Fix the time for the whole statement, and a random value wherever it could be a key."""
     for node in list(statement.walk()):
         if _reads_clock(node):
-            _remember(node, node, names)
+            _memoize(node, node, names)
     for equality in list(statement.find_all(exp.EQ)):
-        for side, other in ((equality.this, equality.expression), (equality.expression, equality.this)):
+        for side, other in tree.both_ways(equality):
             is_key = isinstance(side, exp.Column) and side.table in names.relations
             if is_key and is_random(other) and not other.find(*tree.QUERIES):
-                _remember(other, other, names)
+                _memoize(other, other, names)
 
 
 def _reads_clock(node: exp.Expr) -> bool:
@@ -92,20 +94,18 @@ def _reads_clock(node: exp.Expr) -> bool:
     )
 
 
-def _is_settled(node: exp.Expr) -> bool:
+def _is_memoized(node: exp.Expr) -> bool:
     return tree.function_name(node) == ONCE
 
 
-def _remember(node: exp.Expr, depends_on: exp.Expr, names: Names) -> None:
-    names.sites += 1
-    arguments = [
-        exp.Literal.number(names.sites),
-        *dict.fromkeys(column.copy() for column in tree.free_columns(depends_on)),
-    ]
-    tree.wrap(node, lambda value: tree.call(ONCE, *arguments, value))
+def _memoize(node: exp.Expr, depends_on: exp.Expr, names: Names) -> None:
+    names.memoized += 1
+    columns = dict.fromkeys(column.copy() for column in tree.free_columns(depends_on))
+    tree.wrap(node, lambda value: tree.call(ONCE, exp.Literal.number(names.memoized), *columns, value))
 
 
 def _keep_in_place(query: exp.Expr, holder: exp.Expr, is_recursive: bool, names: Names) -> None:
+    """Make a correlated subquery, which cannot be moved out, give the same rows each time."""
     if is_recursive:
         if tree.aliases_defined(query) & names.relations.keys():
             raise NotSupportedError(
@@ -122,20 +122,19 @@ def _keep_in_place(query: exp.Expr, holder: exp.Expr, is_recursive: bool, names:
     elif not is_random(query):
         return  # the same plan over the same rows gives the same LIMIT
     elif holder.arg_key == "query" and len(tree.outputs(query)) == 1:
-        _remember_list(query, holder, names)
+        _memoize_list(query, holder, names)
     elif not tree.is_source(holder) and len(tree.outputs(query)) == 1:
-        _remember(holder, query, names)
+        _memoize(holder, query, names)
 
 
-def _remember_list(query: exp.Expr, holder: exp.Expr, names: Names) -> None:
-    """`IN (query)` becomes `IN (SELECT value FROM json_each(squeal_once(..., the rows as JSON)))`."""
+def _memoize_list(query: exp.Expr, holder: exp.Expr, names: Names) -> None:
+    """Rewrite `IN (query)` as `IN (SELECT value FROM json_each(squeal_once(..., the rows as JSON)))`."""
     rows = tree.select_from(query, names.new_alias("subquery"))
     tree.wrap(rows.expressions[0].this, lambda value: tree.call("json_group_array", value))
     array, alias = exp.Subquery(this=rows), names.new_alias("item")
     items = tree.aliased(exp.Table(this=tree.call("json_each", array)), alias)
-    value = exp.Alias(this=tree.column(alias, "value"), alias=tree.name("value"))
-    holder.set("this", exp.Select(expressions=[value], from_=exp.From(this=items)))
-    _remember(array, query, names)
+    holder.set("this", tree.select({"value": tree.column(alias, "value")}, items))
+    _memoize(array, query, names)
 
 
 def _point_self_references(query: exp.Expr, alias: str, table: str, names: Names) -> None:

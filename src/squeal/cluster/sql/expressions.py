@@ -163,7 +163,7 @@ class Expressions:
 
     def _first_value(self, query: exp.Expr) -> Value:
         rows = self.subquery(query, self.scope)
-        is_one_row = isinstance(query, exp.Select) and tree.aggregates(query) and not tree.grouping(query)
+        is_one_row = isinstance(query, exp.Select) and tree.is_aggregated(query) and not tree.grouping(query)
         sql = rows.sql if is_one_row else f"SELECT c0 FROM ({rows.sql}) LIMIT 1"
         return Value(f"({sql})", next(iter(rows.schema.values())))
 

@@ -49,7 +49,7 @@ class Translator:
             clauses += f" WHERE {rows.condition(where.this)}"
         if groups := [plain(rows.value(term)).sql for term in tree.grouping(node)]:
             clauses += f" GROUP BY {', '.join(groups)}"
-        results = replace(rows, is_grouped=tree.aggregates(node))
+        results = replace(rows, is_grouped=tree.is_aggregated(node))
         items = _items(node, sources, results)
         terms = node.args["order"].expressions if node.args.get("order") else []
         # Sort keys and HAVING become further columns, because Spark resolves less in those clauses than SQLite does.

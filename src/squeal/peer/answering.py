@@ -23,7 +23,7 @@ from squeal.store.derived import GoodPage
 
 Value = TypeVar("Value")
 
-_QUICKLY_INDEXED = 500  # pages
+_FEW = 500  # pages
 
 
 class _Desk:
@@ -72,7 +72,7 @@ class Answerer:
     async def start(self, say: Callable[[str], None]) -> None:
         desk = self._preparing
         await desk.do(peers.end_idle_crawl, desk.store, None)  # one that a crash left open
-        if self._choice != Choice() and (new := await desk.do(search_index.unindexed, desk.store)) > _QUICKLY_INDEXED:
+        if self._choice != Choice() and (new := await desk.do(search_index.count_unindexed, desk.store)) > _FEW:
             say(f"Indexing {new:,} pages first; that is done only once.")
         await self.refresh()
         for doubt in await desk.do(doubts, desk.store, self._choice, self.pages):

@@ -11,6 +11,7 @@ from squeal.helpers.helper import Ability, Backlink, Hit
 from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Request
 from squeal.store import user_tables
+from squeal.store.backlinks import LinkKey
 from squeal.store.visits import Page
 
 HELPER = Key("helper", kind="value")
@@ -31,9 +32,9 @@ def words_of(pattern: str) -> str:
     return " ".join(re.split(r"[%\s]+", pattern)).strip()
 
 
-def link_test(request: Request) -> str:
+def link_test(request: Request) -> LinkKey:
     (key,) = request.access.keys
-    return local.TO_URL if key == _DEST else local.WITH_ANCHOR_LIKE if key.by_pattern else local.WITH_ANCHOR
+    return "dest_url" if key == _DEST else "anchor_like" if key.by_pattern else "anchor"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Claims:
         if self.asks_local:
             found = local.links(store, job.read_time, link_test(request), values)
             for partner in request.partners:
-                also = {link.source_url for link in local.links(store, job.read_time, local.TO_URL, [partner])}
+                also = {link.source_url for link in local.links(store, job.read_time, "dest_url", [partner])}
                 found = [link for link in found if link.source_url in also]
             yield from ((local.NAME, link) for link in found)
         if key != _DEST:

@@ -17,7 +17,7 @@ def _fill(context: Context, request: Request) -> Rows:
         words = words_of(key) if request.access.keys[0].by_pattern else key
         claims = Claims.from_helper(context, request, helper)
         matches = local.search(context.store, context.job, words) if claims.asks_local else []
-        found = [(url, title, None, None, document_id) for url, title, document_id in matches]
+        found = [(page.url, page.title, None, None, page.document_id) for page in matches]
         rows = [*_rows(context, request.columns, value, local.NAME, found)]
         for name, hits in groupby(claims.search(words), key=lambda claim: claim[0]):
             rows += _rows(context, request.columns, value, name, ((*hit, None) for _, hit in hits))

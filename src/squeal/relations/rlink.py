@@ -22,7 +22,7 @@ def _fill(context: Context, request: Request) -> Rows:
 
 
 def _stored(context: Context, columns: Collection[str]) -> Rows:
-    found = [(local.NAME, link) for link in local.links(context.store, context.job.read_time, "1", ())]
+    found = [(local.NAME, link) for link in local.links(context.store, context.job.read_time, "any")]
     for targets, helper, links in context.outside.stored(context.job, "backlinks"):
         found += [(helper, link._replace(dest_url=targets[n % len(targets)])) for n, link in enumerate(links)]
     return _rows(context, found, columns)

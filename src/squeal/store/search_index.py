@@ -1,42 +1,132 @@
-"""The full-text index. Documents never change, so it only has to take in those that are new since last time."""
+"""The full-text index (SQLite's FTS5) of page titles, page text and anchor text.
+
+Documents never change, so an update only takes in those that are new. A `query` here is in FTS5's syntax: build it
+from `phrase`, and write `title : ...` or `text : ...` to search one column of the pages.
+"""
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Collection
+from typing import NamedTuple
 
 from squeal.mining.terms import UNSPACED
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
+from squeal.store.derived import Work
+from squeal.store.visits import NOW
 
 _BATCH = 200  # documents in a transaction
-
+_BM25 = "bm25(squeal_page_words, 5, 1)"  # a title's word counts five times: chosen by judgement, not tuned
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+
+# In every read, ?1 is what is sought and ?2 is the read time.
+_CURRENT = "v.began_at <= ?2 AND v.ended_at > ?2 AND v.url_id = v.final_url_id"
+_PAGES = f"squeal_page_words(?1) CROSS JOIN squeal_visit v ON v.document_id = squeal_page_words.rowid AND {_CURRENT}"
+_DESCRIBED = "CROSS JOIN squeal_document d ON d.id = v.document_id CROSS JOIN squeal_string s ON s.id = v.url_id"
+_LINKS = f"""squeal_anchor_words(?1) CROSS JOIN squeal_anchor a ON a.id = squeal_anchor_words.rowid
+CROSS JOIN squeal_link l ON l.dest_id = a.dest_id AND l.anchor_id = a.anchor_id
+CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND {_CURRENT}"""
+
+
+class MatchedPage(NamedTuple):
+    url: str
+    title: str | None
+
+
+class MatchedLink(NamedTuple):
+    source_url: str
+    dest_url: str
+    anchor: str
+    source_title: str  # empty if the page has none
+
+
+class IndexablePage(NamedTuple):
+    """A page that does not say noindex."""
+
+    url: str
+    url_id: int
+    document_id: int | None  # None for a page that is known only from links to it
+    title: str | None
+    lang: str | None
 
 
 def spaced(text: str) -> str:
-    """Each character of such a script becomes a word, so that a word of any length is found as a phrase."""
+    """Make a word of each character in a script without spaces, so that a word of any length is found as a phrase."""
     return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
 
 
 def phrase(term: str) -> str:
+    """Quote a word or phrase for a query."""
     return '"' + spaced(term).replace('"', '""') + '"'
 
 
-def unindexed(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM squeal_document WHERE id > ?", (_indexed_until(store),)))
+def matching_pages(store: Store, read_time: int, query: str, best: int | None = None) -> list[MatchedPage]:
+    """Return all the pages that match, or only the `best` few by BM25."""
+    order = "" if best is None else f"ORDER BY bm25(squeal_page_words), s.text LIMIT {best:d}"
+    rows = store.rows(f"SELECT s.text, d.title FROM {_PAGES} {_DESCRIBED} {order}", (query, read_time))
+    return list(map(MatchedPage._make, rows))
 
 
-def index_next_batch(store: Store) -> int:
-    """Returns how many documents that was."""
+def matching_links(store: Store, read_time: int, query: str) -> list[MatchedLink]:
+    """Return the distinct links whose anchors match."""
+    sql = f"""SELECT DISTINCT s.text, dest.text, anchor.text, coalesce(d.title, '') FROM {_LINKS} {_DESCRIBED}
+        CROSS JOIN squeal_string dest ON dest.id = a.dest_id
+        CROSS JOIN squeal_string anchor ON anchor.id = a.anchor_id"""
+    return list(map(MatchedLink._make, store.rows(sql, (query, read_time))))
+
+
+def indexable_matches(store: Store, query: str) -> list[IndexablePage]:
+    """Return the good pages of the present that match and do not say noindex, best first by BM25."""
+    sql = f"""SELECT s.text, s.id, d.id, d.title, d.lang FROM {_PAGES} {_DESCRIBED}
+        WHERE v.verdict = 'ok' AND NOT d.noindex ORDER BY {_BM25}"""
+    return list(map(IndexablePage._make, store.rows(sql, (query, NOW))))
+
+
+def indexable_pages(store: Store, read_time: int, url_ids: Collection[int]) -> list[IndexablePage]:
+    """Describe these URLs, stored or not, except for those whose pages say noindex."""
+    sql = """SELECT s.text, s.id, d.id, d.title, d.lang FROM json_each(?1) CROSS JOIN squeal_string s ON s.id = value
+        LEFT JOIN squeal_visit v ON v.url_id = s.id AND v.began_at <= ?2 AND v.ended_at > ?2
+        LEFT JOIN squeal_document d ON d.id = v.document_id WHERE d.noindex IS NOT 1"""
+    return list(map(IndexablePage._make, store.rows(sql, (json.dumps(list(url_ids)), read_time))))
+
+
+def bm25_scores(store: Store, read_time: int, query: str) -> dict[int, float]:
+    """Return the score of each page that matches, by URL id. Higher is better."""
+    return dict(store.db.execute(f"SELECT v.url_id, -{_BM25} FROM {_PAGES}", (query, read_time)))
+
+
+def anchor_counts(store: Store, read_time: int, query: str) -> dict[int, int]:
+    """Count the pages that link to each URL id with an anchor that matches. A link counts for where it lands."""
+    sql = f"""SELECT coalesce(target.final_url_id, a.dest_id), count(DISTINCT v.url_id)
+        FROM {_LINKS} AND v.url_id <> a.dest_id
+        LEFT JOIN squeal_visit target ON target.url_id = a.dest_id AND target.began_at <= ?2 AND target.ended_at > ?2
+        WHERE target.verdict IS NOT 'gone' GROUP BY 1"""
+    return dict(store.db.execute(sql, (query, read_time)))
+
+
+def count_unindexed(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM squeal_document WHERE id > ?", (_last_indexed(store),)))
+
+
+def update(store: Store, job: Work) -> None:
+    """Index the documents that are new. Call it before a read."""
+    while count_unindexed(store):
+        _index_batch(store)
+        job.check_cancelled()
+
+
+def _index_batch(store: Store) -> None:
     from squeal.document.text import page_text
 
-    after = _indexed_until(store)
+    after = _last_indexed(store)
     rows = []
     for document_id, title in store.rows("SELECT id, title FROM squeal_document WHERE id > ? LIMIT ?", (after, _BATCH)):
         _, body, encoding, is_html = load_document(store, document_id)
         rows.append((document_id, spaced(title or ""), spaced(page_text(body, encoding, is_html) if encoding else "")))
     with store.writing():
-        if rows and _indexed_until(store) == after:  # or another process has done it meanwhile
+        if rows and _last_indexed(store) == after:  # or another process has done it meanwhile
             store.db.executemany("INSERT INTO squeal_page_words (rowid, title, text) VALUES (?, ?, ?)", rows)
             anchors = store.rows(
                 "INSERT OR IGNORE INTO squeal_anchor (dest_id, anchor_id) SELECT DISTINCT dest_id, anchor_id "
@@ -47,8 +137,7 @@ def index_next_batch(store: Store) -> int:
             words = [(anchor_id, spaced(text)) for anchor_id, text in anchors if text]
             store.db.executemany("INSERT INTO squeal_anchor_words (rowid, text) VALUES (?, ?)", words)
             store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (rows[-1][0],))
-    return len(rows)
 
 
-def _indexed_until(store: Store) -> int:
+def _last_indexed(store: Store) -> int:
     return int(store.value("SELECT state FROM squeal_derived WHERE name = 'search index'") or 0)

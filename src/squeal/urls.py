@@ -17,6 +17,7 @@ _SCHEME = re.compile(r"(?:tel|sms|fax):|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))
 _PADDING = "".join(map(chr, (*range(0x21), 0x85, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF)))
 _IGNORED = re.compile(r"[\t\n\r]")
 _INDEX_FILE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
+_HOME_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=")
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(?::\d+)?)")
 
@@ -92,19 +93,30 @@ def parent_directory(url: str) -> str | None:
     return directory(folder[:-1]) if host(url) and folder.count("/") > 3 else None
 
 
-def loose(url: str) -> str:
-    """What the usual spellings of one page share. It is a key for comparing, and no URL.
+def page_key(url: str, *, home_files: bool = False) -> str:
+    """Return a key that the usual spellings of one page share. This is the definition of "the same page".
 
-    >>> loose("https://www.example.org/%7Ea/index.html?utm_source=b")
+    The key ignores the scheme, `www.`, a last slash or index file, percent-encoding and tracking parameters.
+    With `home_files`, names such as `home.html` stand for their directory too, as they do on personal sites.
+    `Corpus.page_keys` adds what only the store knows: redirects and near-duplicates.
+
+    >>> page_key("https://www.example.org/%7Ea/index.html?utm_source=b")
+    'example.org/~a'
+    >>> page_key("http://example.org/~a/Welcome.html", home_files=True)
     'example.org/~a'
     """
+    if home_files:
+        url = _HOME_FILE.sub("/", url)
     address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
     query = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
     return unquote(_INDEX_FILE.sub("", address)) + "?" * bool(query) + query
 
 
+loose = page_key  # TRANSITIONAL
+
+
 def spellings(url: str) -> list[str]:
-    """The usual URLs that `loose` takes for this one, itself first."""
+    """Return the usual URLs that have the same `page_key` as this one, itself first."""
     address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
     stem = _INDEX_FILE.sub("", address)
     return list(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from functools import cached_property
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from squeal.mining.citations import Parent
-from squeal.mining.vectors import Array
+from squeal.mining.vectors import Array, idf
 
 NEIGHBOURHOOD = 400  # pages, among which prestige and centrality are worked out
 
@@ -135,7 +134,7 @@ class Library:
         """The best similarity to a seed, where a seed that few collections have says most."""
         numbers, scores = self._numbers(seeds), np.zeros(len(self._pages))
         for seed in numbers:
-            rarity = math.log(len(self.collections) / len(self._places[seed]))
+            rarity = idf(len(self.collections), len(self._places[seed]), "none")
             scores = np.maximum(scores, rarity * self._likeness([seed]))
         scores[numbers] = 0
         return self._ranked(scores)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from squeal.mining.vectors import Array, Bag
+from squeal.mining.vectors import Array, Bag, idf, sublinear_tf
 
 _VECTORS_KEPT = 10_000
 _DENSE_TERMS = 1500  # the commonest make most of the work, and multiply far faster as a plain array
@@ -25,7 +25,7 @@ class Cosines:
         self._bags = bags
         every_use = np.concatenate([np.empty(0, np.uint32), *(bag.term_ids for bag in bags)])
         self._term_ids, self._texts = np.unique(every_use, return_counts=True)
-        self._idf = np.log((len(bags) + 1) / self._texts)
+        self._idf = idf(len(bags), self._texts)
         self._kept_vector = lru_cache(_VECTORS_KEPT)(self._vector)
         self.has_words = np.array([len(bag.term_ids) > 0 for bag in bags], bool)
 
@@ -45,7 +45,7 @@ class Cosines:
 
     def _vector(self, text: int) -> tuple[Array, Array]:
         columns = self._term_ids.searchsorted(self._bags[text].term_ids).astype(np.int32)
-        weights = (1 + np.log(self._bags[text].counts)) * self._idf[columns]
+        weights = sublinear_tf(self._bags[text].counts) * self._idf[columns]
         return columns, weights / (np.linalg.norm(weights) or 1)
 
     @cached_property

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from squeal import urls
 from squeal.mining.citations import Parent
-from squeal.mining.vectors import Array, TextSpace, unit
+from squeal.mining.vectors import Array, TextSpace, idf, unit
 
 _AGAINST = 0.5  # the weight of all that was disliked, where all that was liked has 1
 _BLOCK = 256  # pages that are compared with all others at a time
@@ -70,7 +70,7 @@ class LinkSpace:
         uses = Counter(feature for page in features for feature in page)
         self._names = list(uses)
         self._column = {feature: column for column, feature in enumerate(uses)}
-        self._idf = np.sqrt(np.log((len(parents) + 1) / np.fromiter(uses.values(), float)))
+        self._idf = idf(len(parents), list(uses.values()), root=True)
         columns = np.array([self._column[feature] for page in features for feature in page], np.intp)
         starts = np.cumsum([0, *map(len, features)])
         self._matrix = sparse.csr_array((self._idf[columns], columns, starts), (len(parents), len(uses)))

@@ -8,12 +8,13 @@ from __future__ import annotations
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
+Smoothing: TypeAlias = Literal["none", "add_one", "log1p", "bm25"]
 
 _TERMS_KEPT = 400  # of each text: the weightiest
 _TOPICS = 100
@@ -21,6 +22,28 @@ _TOPICS = 100
 
 def term_id(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace"))
+
+
+def idf(texts: int, texts_with_term: ArrayLike, smoothing: Smoothing = "add_one", *, root: bool = False) -> Array:
+    """Return the inverse document frequency of terms that are each in n of N texts.
+
+    With `root`, a cosine has the IDF once. Without, it has the square, which lets a few shared names outweigh the
+    subject. The smoothings are:
+
+        none      ln(N / n)                a term of every text weighs nothing
+        add_one   ln((N + 1) / n)          it weighs a little
+        log1p     ln(1 + N / n)            it weighs ln 2, which suits a handful of short texts
+        bm25      ln((N + 1) / (n + 0.5))  as in BM25; it also weighs a term of no text
+    """
+    n = np.asarray(texts_with_term)
+    extra_texts, extra_uses = {"none": (0, 0), "add_one": (1, 0), "log1p": (n, 0), "bm25": (1, 0.5)}[smoothing]
+    weights = np.log((texts + extra_texts) / (n + extra_uses))
+    return np.asarray(np.sqrt(weights) if root else weights)
+
+
+def sublinear_tf(counts: Array) -> Array:
+    """Return the term frequency 1 + ln(count), in the precision of `counts` if they are reals."""
+    return np.asarray(1 + np.log(counts))
 
 
 class Bag(NamedTuple):
@@ -58,13 +81,12 @@ class TextSpace(NamedTuple):
         every_use = np.concatenate([np.empty(0, np.uint32), *(bag.term_ids for bag in bags)])
         term_ids, texts = np.unique(every_use, return_counts=True)
         term_ids, texts = term_ids[texts > 1], texts[texts > 1]
-        # The root, so that a cosine has the IDF once. Squared, it lets a few shared names outweigh the subject.
-        idf = np.sqrt(np.log((len(bags) + 1) / texts), dtype=np.float32)
-        rows = [_weighed(bag, term_ids, idf) for bag in bags]
+        idfs = idf(len(bags), texts, root=True).astype(np.float32)
+        rows = [_tf_idf(bag, term_ids, idfs) for bag in bags]
         starts = np.cumsum([0, *(len(columns) for columns, _ in rows)])
         columns = np.concatenate([np.empty(0, np.int32), *(columns for columns, _ in rows)])
         weights = np.concatenate([np.empty(0, np.float32), *(weights for _, weights in rows)])
-        space = cls(term_ids, idf, starts, columns, weights, np.empty(0))
+        space = cls(term_ids, idfs, starts, columns, weights, np.empty(0))
         return space._replace(topics=_topics(space.matrix()))
 
     def matrix(self) -> Any:
@@ -108,12 +130,12 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.where(lengths > 1e-6, lengths, np.inf), np.float32)
 
 
-def _weighed(bag: Bag, term_ids: Array, idf: Array) -> tuple[Array, Array]:
+def _tf_idf(bag: Bag, term_ids: Array, idfs: Array) -> tuple[Array, Array]:
     columns = np.searchsorted(term_ids, bag.term_ids).astype(np.int32)
     known = columns < len(term_ids)
     known[known] = term_ids[columns[known]] == bag.term_ids[known]
     columns = columns[known]
-    weights = (1 + np.log(bag.counts[known], dtype=np.float32)) * idf[columns]
+    weights = sublinear_tf(bag.counts[known].astype(np.float32)) * idfs[columns]
     kept = np.sort(np.argsort(-weights, kind="stable")[:_TERMS_KEPT])
     return columns[kept], unit(weights[kept])
 

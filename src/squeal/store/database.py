@@ -6,8 +6,9 @@ readers never wait, and writers take turns in short transactions.
 
 from __future__ import annotations
 
+import json
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -154,5 +155,11 @@ class Store:
         return True
 
 
+def as_json(values: Iterable[object]) -> str:
+    """Return the values as one SQL parameter, which `json_each` turns into rows."""
+    return json.dumps(list(values), ensure_ascii=False)
+
+
 def now() -> int:
+    """Return the present in the store's unit of time, microseconds since 1970."""
     return time.time_ns() // 1000

@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection
 from typing import NamedTuple
 
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
 from squeal.store.schema import FOREVER
 from squeal.store.strings import text_of
 
@@ -27,7 +27,7 @@ class Page(NamedTuple):
 
 
 class Age(NamedTuple):
-    """What decides whether a stored page is still good."""
+    """The facts that decide whether a stored page is still fresh."""
 
     verdict: str
     checked_at: int
@@ -45,43 +45,75 @@ class StoredVisit(NamedTuple):
 
 
 _PAGE = "v.url_id, s.text AS url, v.id AS visit_id, v.document_id, v.final_url_id, v.verdict, v.error, v.hops"
+_VISITS = "squeal_visit v JOIN squeal_string s ON s.id = v.url_id"
 _VISIT = (
     "SELECT v.verdict, v.checked_at, v.imported, v.size_limit, v.status, v.error, v.headers, v.document_id, v.hops "
-    "FROM squeal_string s JOIN squeal_visit v ON v.url_id = s.id WHERE s.text = ?"
+    f"FROM {_VISITS} WHERE s.text = ?"
 )
 
 
+def begun_by(read_time: str, visit: str = "v") -> str:
+    """Return the SQL condition that a visit is part of the history at `read_time`, an SQL expression."""
+    return f"{visit}.began_at <= {read_time}"
+
+
+def as_of(read_time: str, visit: str = "v") -> str:
+    """Return the SQL condition that a visit is its URL's current one at `read_time`, an SQL expression."""
+    return f"{begun_by(read_time, visit)} AND {visit}.ended_at > {read_time}"
+
+
+def landed_as_of(read_time: str, visit: str = "v") -> str:
+    """Return `as_of` without the visits that were redirected, so that a page counts once, at its own address."""
+    return f"{as_of(read_time, visit)} AND {visit}.url_id = {visit}.final_url_id"
+
+
 def pages_sql(read_time: str, *conditions: str) -> str:
-    """A SELECT of the stored pages. The conditions may use the visit as `v`."""
-    where = " AND ".join((f"v.began_at <= {read_time}", f"v.ended_at > {read_time}", *conditions))
-    return f"SELECT {_PAGE} FROM squeal_visit v JOIN squeal_string s ON s.id = v.url_id WHERE {where}"
+    """Return a SELECT of the current visits as `Page` rows. The conditions may use the visit as `v`."""
+    return f"SELECT {_PAGE} FROM {_VISITS} WHERE {' AND '.join((as_of(read_time), *conditions))}"
+
+
+def all_pages(
+    store: Store, read_time: int, *, with_document: bool = False, live: bool = False, checked_since: int = 0
+) -> list[Page]:
+    """Return every stored URL's outcome. `live` leaves out those that were imported from archives."""
+    filters = {
+        "v.document_id IS NOT NULL": with_document,
+        "NOT v.imported": live,
+        f"v.checked_at >= {checked_since:d}": checked_since,
+    }
+    sql = pages_sql("?1", *(condition for condition, applies in filters.items() if applies))
+    return list(map(Page._make, store.db.execute(sql, (read_time,))))
+
+
+def pages_with_contents_like(store: Store, read_time: int, patterns: Collection[object]) -> list[Page]:
+    """Return the pages whose decoded body matches one of the LIKE patterns. It uses the engine's SQL functions."""
+    sql = pages_sql("?1", "EXISTS (SELECT 1 FROM json_each(?2) WHERE squeal_contents(v.document_id) LIKE value)")
+    return list(map(Page._make, store.db.execute(sql, (read_time, as_json(patterns)))))
 
 
 def stored_pages(store: Store, urls: Collection[str], read_time: int) -> dict[str, tuple[Page, Age]]:
     rows = store.db.execute(
         f"SELECT {_PAGE}, v.checked_at, v.imported, v.size_limit FROM json_each(?1) wanted "
         "CROSS JOIN squeal_string s ON s.text = wanted.value "
-        "CROSS JOIN squeal_visit v ON v.url_id = s.id AND v.ended_at > ?2 AND v.began_at <= ?2",
-        (json.dumps(list(urls), ensure_ascii=False), read_time),
+        f"CROSS JOIN squeal_visit v ON v.url_id = s.id AND {as_of('?2')}",
+        (as_json(urls), read_time),
     )
     return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
 
 
 def landing_of(store: Store, page: Page) -> str:
-    """The page's URL after any redirects."""
+    """Return the page's URL after any redirects."""
     return (page.hops and text_of(store, page.final_url_id)) or page.url
 
 
-def pages_where(store: Store, read_time: int, condition: str, values: Collection[object]) -> list[Page]:
-    """The stored pages for which `condition` holds. In it, `wanted` is a table of the values."""
-    wanted = "WITH wanted AS (SELECT value FROM json_each(?1))"
-    sql = f"{wanted} {pages_sql('?2', condition)}"
-    return [Page(*row) for row in store.db.execute(sql, (json.dumps(list(values), ensure_ascii=False), read_time))]
+def pages_where(store: Store, read_time: int, condition: str, values: Collection[object]) -> list[Page]:  # TRANSITIONAL
+    sql = f"WITH wanted AS (SELECT value FROM json_each(?1)) {pages_sql('?2', condition)}"
+    return list(map(Page._make, store.db.execute(sql, (as_json(values), read_time))))
 
 
 def pages_of_visits(store: Store, visit_ids: Collection[int]) -> list[Page]:
-    sql = f"SELECT {_PAGE} FROM squeal_visit v JOIN squeal_string s ON s.id = v.url_id WHERE v.id IN "
-    return [Page(*row) for row in store.rows(f"{sql} (SELECT value FROM json_each(?))", (json.dumps(list(visit_ids)),))]
+    sql = f"SELECT {_PAGE} FROM {_VISITS} WHERE v.id IN (SELECT value FROM json_each(?))"
+    return list(map(Page._make, store.db.execute(sql, (as_json(visit_ids),))))
 
 
 def latest_visit(store: Store, url: str) -> StoredVisit | None:
@@ -89,7 +121,7 @@ def latest_visit(store: Store, url: str) -> StoredVisit | None:
 
 
 def latest_good_visit(store: Store, url: str) -> StoredVisit | None:
-    """The copy that a conditional request asks about, which outlives later failures."""
+    """Return the copy that a conditional request asks about, which outlives later failures."""
     good = "v.document_id IS NOT NULL AND v.final_url_id = v.url_id"
     return _visit(store, f"{_VISIT} AND {good} ORDER BY v.ended_at DESC LIMIT 1", url)
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from squeal.apps.studies.peer_network import Network, shape_of
+from squeal.apps.studies.peer_simulation import Network, shape_of
 from squeal.errors import DataError, ProgrammingError
 from squeal.helpers.peering.messages import NOTHING
 from tests.peers.harness import page, query

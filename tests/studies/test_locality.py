@@ -8,11 +8,11 @@ import pytest
 from pytest import approx
 
 import squeal
-from squeal.apps.studies.locality.pairs import LinkChance, decay
-from squeal.apps.studies.locality.records import Locality
+from squeal.apps.studies.locality.pairs import LinkProbability, decay
+from squeal.apps.studies.locality.paths import greedy_steps
+from squeal.apps.studies.locality.study import Locality
 from squeal.cli.study.locality import TABLES
 from squeal.formats.categories import read_categories
-from squeal.mining.navigation import greedy_steps
 from squeal.mining.ranks import link_matrix
 from tests.studies.small_web import CATEGORIES, COSINE, LIN, PAGES, WEB, A, B, C, D, fetch
 
@@ -78,9 +78,9 @@ def test_link_probability(study):
         ("semantic", 0.7, 2, 0.5, 1),
         ("semantic", 0.9, 3, 0.3333, 0.6667),
     ]
-    power = [LinkChance("lexical", r, 2 * r, r, 1000, r**-2, 0) for r in (1, 2, 4, 64)]
+    power = [LinkProbability("lexical", r, 2 * r, r, 1000, r**-2, 0) for r in (1, 2, 4, 64)]
     assert decay(power, "lexical") == (approx(2), 3)
-    exponential = [LinkChance("semantic", h, h + 0.1, h, 1000, np.exp(-3 * h), 0) for h in (0, 0.5, 0.9)]
+    exponential = [LinkProbability("semantic", h, h + 0.1, h, 1000, np.exp(-3 * h), 0) for h in (0, 0.5, 0.9)]
     assert decay(exponential, "semantic") == (approx(3), 3)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from squeal.mining.vectors import Array
 
-_SMALLEST_TAIL = 10
+_SMALLEST_TAIL = 10  # degrees that an exponent is fitted to; chosen by judgement
 
 
 def mean(values: Array) -> float | None:
@@ -18,7 +18,8 @@ def ratio(above: float | None, below: float | None) -> float | None:
 
 
 def pearson(xs: Array, ys: Array) -> float | None:
-    """
+    """Return Pearson's correlation coefficient.
+
     >>> pearson(np.array([1, 2, 3]), np.array([1, 3, 2]))
     0.5
     """
@@ -26,25 +27,25 @@ def pearson(xs: Array, ys: Array) -> float | None:
 
 
 def slope(xs: Array, ys: Array) -> float | None:
-    """Of the least-squares line through three points or more."""
+    """Return the slope of the least-squares line through three points or more."""
     return float(np.polyfit(xs, ys, 1)[0]) if len(xs) > 2 else None
 
 
 def ks_distance(ones: Array, others: Array) -> float | None:
-    """Kolmogorov and Smirnov's: the largest gap between the two cumulative distributions."""
+    """Return the Kolmogorov-Smirnov distance: the largest gap between two cumulative distributions."""
     if not len(ones) or not len(others):
         return None
     values = np.unique(np.concatenate([ones, others]))
-    return float(np.abs(shares_from(ones, values) - shares_from(others, values)).max())
+    return float(np.abs(shares_at_least(ones, values) - shares_at_least(others, values)).max())
 
 
-def shares_from(values: Array, bounds: Array) -> Array:
-    """The share of the values that are at least each bound."""
+def shares_at_least(values: Array, bounds: Array) -> Array:
+    """Return the share of the values that are at least each bound."""
     return np.asarray(1 - np.sort(values).searchsorted(bounds) / len(values))
 
 
 def tail_exponent(degrees: Array) -> float | None:
-    """The likeliest g in P(k) ∝ k ** -g, for the top tenth of the degrees. It does not test for a power law."""
+    """Fit g in P(k) ∝ k ** -g to the top tenth of the degrees by maximum likelihood, without testing the fit."""
     least = max(1, int(np.quantile(degrees, 0.9))) if len(degrees) else 1
     tail = degrees[degrees >= least]
     if len(tail) < _SMALLEST_TAIL or not np.ptp(tail):

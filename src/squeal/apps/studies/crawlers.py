@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from squeal import urls
-from squeal.apps.export.destination import replacing
-from squeal.apps.studies.topics import Task
+from squeal.apps.studies.common import check_plot, save_plot
+from squeal.apps.studies.topics import Topic
 from squeal.crawl.scope import Rules
 from squeal.crawl.topical.crawler import crawl_topic
 from squeal.crawl.topical.findings import TopicalSummary
@@ -28,12 +28,12 @@ from squeal.store import visits
 from squeal.store.database import Store
 
 _MEASURES = ("Target recall", "Target precision", "Mean similarity to the targets")
-_READINGS_KEPT = 5000
-_MOST_PAGES = 1_000_000  # a curve has a point for each
+_CACHED_PAGES = 5000
+_MAX_PAGES = 1_000_000  # a curve has a point for each
 
 
 class CrawlerPoint(NamedTuple):
-    """Means over the topics, after so many pages. The last three are of the whole crawl."""
+    """A strategy's means over the topics, after so many pages. The last three fields describe the whole crawl."""
 
     strategy: str
     pages: int
@@ -51,12 +51,12 @@ class _Run(NamedTuple):
     costs: tuple[float, float, float]
 
 
-class _SharedReader(Reader):
-    """The crawlers of one topic meet many of the same pages."""
+class _CachingReader(Reader):
+    """A reader that caches, because the crawlers of one topic meet many of the same pages."""
 
     def __init__(self, store: Store, words: str) -> None:
         super().__init__(store, words)
-        self._remembered = lru_cache(_READINGS_KEPT)(super().read)
+        self._remembered = lru_cache(_CACHED_PAGES)(super().read)
 
     def read(self, document_id: int) -> Reading | None:
         return self._remembered(document_id)
@@ -64,7 +64,7 @@ class _SharedReader(Reader):
 
 def study_crawlers(
     context: Context,
-    tasks: Sequence[Task],
+    topics: Sequence[Topic],
     strategies: Sequence[str],
     *,
     max_pages: int,
@@ -72,40 +72,40 @@ def study_crawlers(
     scope: str,
     random_seed: int,
     plot: Path | None,
-    progress: Callable[[str], None] | None,
+    progress: object = None,  # TRANSITIONAL
 ) -> list[CrawlerPoint]:
-    if max_pages > _MOST_PAGES:
-        raise ProgrammingError(f"a study takes at most {_MOST_PAGES:,} pages for each crawl")
+    if max_pages > _MAX_PAGES:
+        raise ProgrammingError(f"a study takes at most {_MAX_PAGES:,} pages for each crawl")
     common = Rules((), scope, random_seed=random_seed, is_trial=True)
-    contestants = {name: _with_strategy(common, name) for name in strategies}
-    image_format = plots.format_of(plot) if plot else ""
-    runs: dict[str, list[_Run]] = {name: [] for name in contestants}
-    for number, task in enumerate(tasks, 1):
-        reader, found = _SharedReader(context.store, task.topic), {}
-        for name, rules in contestants.items():
-            if progress:
-                progress(f"topic {number} of {len(tasks)}, {task.topic}: {name}")
-            summary = crawl_topic(context, replace(rules, seeds=task.seeds, topic=task.topic), max_pages, reader=reader)
+    rules_of = {name: _with_strategy(common, name) for name in strategies}
+    check_plot(plot)
+    runs: dict[str, list[_Run]] = {name: [] for name in rules_of}
+    for number, topic in enumerate(topics, 1):
+        reader, found = _CachingReader(context.store, topic.words), {}
+        for name, rules in rules_of.items():
+            context.job.on_status(f"topic {number} of {len(topics)}, {topic.words}: {name}")
+            summary = crawl_topic(
+                context, replace(rules, seeds=topic.seeds, topic=topic.words), max_pages, reader=reader
+            )
             if not summary.topical or not summary.topical.pages:
                 example = "".join(f", such as {page}" for page in list(summary.examples.values())[:1])
-                context.job.notice(f"“{task.topic}” is left out: {summary.stopped}{example}")
+                context.job.notice(f"“{topic.words}” is left out: {summary.stopped}{example}")
                 break
             found[name] = summary.topical, summary.pages
         else:
-            judge = _Judge(context, task, reader)
+            evaluator = _Evaluator(context, topic, reader)
             for name, (findings, visited) in found.items():
-                runs[name].append(judge.run(findings, visited, max_pages))
+                runs[name].append(evaluator.measure(findings, visited, max_pages))
     if not all(runs.values()):
         raise DataError("no topic could be crawled")
     if plot:
-        with replacing(plot, context.store.path) as file:
-            plots.draw_curves(file, image_format, _chart(runs, max_pages))
+        save_plot(context, plot, _chart(runs, max_pages))
     marks = [*range(step, max_pages, step), max_pages]
     return [point for name in runs for point in _points(name, runs[name], marks)]
 
 
 def _with_strategy(rules: Rules, name: str) -> Rules:
-    """`best-first:16` takes 16 pages in a round."""
+    """Apply a strategy's name to the rules. `best-first:16` takes 16 pages in a round."""
     strategy, colon, batch = name.partition(":")
     strategy_named(strategy)
     if colon and not (batch.isdecimal() and int(batch)):
@@ -113,25 +113,25 @@ def _with_strategy(rules: Rules, name: str) -> Rules:
     return replace(rules, strategy=strategy, batch=int(batch) if colon else None)
 
 
-class _Judge:
-    """Knows a topic's targets. Similarity has no IDF, so one crawler's figure does not depend on the others' pages."""
+class _Evaluator:
+    """An evaluator scores crawls by a topic's targets. It uses no IDF, so no score depends on other crawls' pages."""
 
-    def __init__(self, context: Context, task: Task, reader: Reader) -> None:
-        self._context, self._task, self._reader = context, task, reader
-        context.job.written_hosts.add(hosts=map(urls.host, task.targets))
+    def __init__(self, context: Context, topic: Topic, reader: Reader) -> None:
+        self._context, self._topic, self._reader = context, topic, reader
+        context.job.written_hosts.add(hosts=map(urls.host, topic.targets))
         with context.job.optional():
-            pages = context.using(max_fetches=sys.maxsize, refetch_imports=True).fetch(task.targets)
+            pages = context.using(max_fetches=sys.maxsize, refetch_imports=True).fetch(topic.targets)
         self._targets = {urls.loose(visits.landing_of(context.store, page)) for page in pages}
         if lost := [page for page in pages if page.document_id is None]:
             context.job.notice(
-                f"{len(lost):,} of {len(pages):,} targets of “{task.topic}” cannot be fetched, and count as missed, "
+                f"{len(lost):,} of {len(pages):,} targets of “{topic.words}” cannot be fetched, and count as missed, "
                 f"such as {lost[0].url} ({lost[0].error})"
             )
         readings = filter(None, (reader.read(page.document_id) for page in pages if page.document_id))
         self._centroid = total(_frequencies(page.terms[: page.own_length]) for page in readings).unit()
 
-    def run(self, findings: TopicalSummary, visited: int, max_pages: int) -> _Run:
-        """A crawl that ended early keeps its last values."""
+    def measure(self, findings: TopicalSummary, visited: int, max_pages: int) -> _Run:
+        """Return a crawl's curves and costs. A crawl that ended early keeps its last values."""
         hits, similarities = np.zeros((2, visited))
         stored = visits.stored_pages(
             self._context.store, [page.url for page in findings.pages], self._context.job.read_time
@@ -149,7 +149,7 @@ class _Judge:
     def _similarity(self, document_id: int | None) -> float:
         if not document_id or not (page := self._reader.read(document_id)):
             return 0
-        description = self._task.description
+        description = self._topic.description
         wanted = _frequencies(numbered_terms(description, page.language)) if description else self._centroid
         return _frequencies(page.terms[: page.own_length]).dot(wanted)
 

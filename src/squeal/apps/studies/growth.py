@@ -3,38 +3,40 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise, product
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from itertools import product
 from numbers import Real
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from squeal.apps.export.destination import replacing
-from squeal.apps.studies.sample import EDGES, bins_of, pages_with_words, rounded
+from squeal.apps.studies.common import check_plot, histogram, pages_with_words, rounded, save_plot
 from squeal.errors import ProgrammingError
 from squeal.formats import plots
 from squeal.mining import growth, statistics
 from squeal.mining.vectors import Array
+from squeal.pages.job import Job
 from squeal.relations.relation import Context
 from squeal.store.corpus import Corpus
 
 REAL = "store"
-MODELS: dict[str, tuple[Callable[..., growth.Model], tuple[str, ...]]] = {
-    "preferential": (growth.Preferential, ()),
-    "copying": (growth.Copying, ("beta",)),
-    "uniform-mixture": (growth.UniformMixture, ("psi",)),
-    "trade-off": (growth.TradeOff, ("phi",)),
-    "local-content": (growth.LocalContent, ("rho", "alpha")),
-    "degree-similarity": (growth.DegreeSimilarity, ("psi", "alpha")),
+MODELS: dict[str, type[growth.Model]] = {
+    "preferential": growth.Preferential,
+    "copying": growth.Copying,
+    "uniform-mixture": growth.UniformMixture,
+    "trade-off": growth.TradeOff,
+    "local-content": growth.LocalContent,
+    "degree-similarity": growth.DegreeSimilarity,
 }
 
+_RANGES = {"psi": (0, 1), "beta": (0, 1), "alpha": (0, 20), "phi": (0, 10**6), "rho": (0.001, 10**6)}
 _BATCH = 500  # pages whose similarities are in memory at once
 
 
 class ModelFit(NamedTuple):
-    """The two distances are Kolmogorov-Smirnov's, from the store's distribution. `rank` goes by the larger."""
+    """A model's Kolmogorov-Smirnov distances from the store's two distributions. `rank` goes by the larger."""
 
     model: str
     parameters: str
@@ -82,58 +84,50 @@ def study_growth(
     max_pages: int,
     random_seed: int,
     plot: Path | None,
-    progress: Callable[[str], None],
+    progress: object = None,  # TRANSITIONAL
 ) -> Growth:
-    _check(parameters)
-    image_format = plots.format_of(plot) if plot else ""
-    progress("reading the pages")
+    for name, values in parameters.items():
+        low, high = _RANGES[name]
+        if not values or not all(isinstance(value, Real) and low <= float(value) <= high for value in values):
+            raise ProgrammingError(f"{name} must be one or more numbers from {low} to {high:,}")
+    check_plot(plot)
+    context.job.on_status("reading the pages")
     corpus = Corpus(context.store, context.job)
     rows = pages_with_words(context, corpus)
     if len(rows) > max_pages:
         context.job.notice(f"{max_pages:,} random pages of {len(rows):,} are used, with the links between them")
     arrivals = np.random.default_rng(random_seed).permutation(rows)[:max_pages]
-    graphs = _grow(corpus, arrivals, parameters, random_seed, progress)
-    study = Growth(
-        _fits(graphs),
-        [point for graph in graphs for point in _degrees(graph)],
-        [share for graph in graphs for share in _similarities(graph)],
-    )
+    graphs = _grow(context.job, corpus, arrivals, parameters, random_seed)
+    study = Growth(_fits(graphs), [], [])
+    for model, label, in_degrees, cosines in graphs:
+        degrees = np.unique(in_degrees)
+        for point in zip(degrees, statistics.shares_at_least(in_degrees, degrees), strict=True):
+            study.degrees.append(rounded(DegreePoint(model, label, *point)))
+        for low_edge, high_edge, _, share in histogram(cosines):
+            study.similarities.append(rounded(SimilarityBin(model, label, low_edge, high_edge, share)))
     if plot:
-        with replacing(plot, context.store.path) as file:
-            plots.draw_curves(file, image_format, _chart(study, len(arrivals)))
+        save_plot(context, plot, _chart(study, len(arrivals)))
     return study
 
 
-def _check(parameters: Mapping[str, Sequence[float]]) -> None:
-    limits = {"psi": (0, 1), "beta": (0, 1), "alpha": (0, 20), "phi": (0, 10**6), "rho": (0.001, 10**6)}
-    for name, values in parameters.items():
-        low, high = limits[name]
-        if not values or not all(isinstance(value, Real) and low <= float(value) <= high for value in values):
-            raise ProgrammingError(f"{name} must be one or more numbers from {low} to {high:,}")
-
-
 def _grow(
-    corpus: Corpus,
-    arrivals: Array,
-    parameters: Mapping[str, Sequence[float]],
-    random_seed: int,
-    progress: Callable[[str], None],
+    job: Job, corpus: Corpus, arrivals: Array, parameters: Mapping[str, Sequence[float]], random_seed: int
 ) -> list[_Graph]:
-    """The real graph first. In the others each page has its real text, and makes as many links as it really has."""
+    """Return the real graph, then the grown ones, in which each page has its real text and number of links."""
     links = corpus.links[arrivals][:, arrivals]
     models = {}
-    for name, (kind, own) in MODELS.items() if links.nnz else ():
+    for name, kind in MODELS.items() if links.nnz else ():
+        own = [field.name for field in fields(kind) if field.name in _RANGES]
         for values in product(*(parameters[parameter] for parameter in own)):
-            chosen = dict(zip(own, values, strict=True))
-            label = " ".join(f"{parameter}={value:g}" for parameter, value in chosen.items())
+            label = " ".join(f"{parameter}={value:g}" for parameter, value in zip(own, values, strict=True))
             # A stream of its own, so that a row does not depend on which others were asked for.
             random = np.random.default_rng([random_seed, zlib.crc32(f"{name} {label}".encode())])
-            models[name, label] = kind(len(arrivals), links.nnz / len(arrivals), random, **chosen)
+            models[name, label] = kind(len(arrivals), links.nnz / len(arrivals), random, *values)
     found = {key: [np.empty(0, np.float32)] for key in [(REAL, ""), *models]}
     for start in range(0, len(arrivals), _BATCH):
-        progress(f"growing: {start:,} of {len(arrivals):,} pages")
+        job.on_status(f"growing: {start:,} of {len(arrivals):,} pages")
         for page, cosines in enumerate(corpus.cosines.between(arrivals[start : start + _BATCH], arrivals), start):
-            corpus.job.check_cancelled()
+            job.check_cancelled()
             targets = links.indices[links.indptr[page] : links.indptr[page + 1]]
             found[REAL, ""].append(cosines[targets])
             for key, model in models.items():
@@ -161,24 +155,8 @@ def _fits(graphs: Sequence[_Graph]) -> list[ModelFit]:
     return [rounded(real), *(rounded(fit._replace(rank=rank)) for rank, fit in enumerate(grown, 1))]
 
 
-def _degrees(graph: _Graph) -> list[DegreePoint]:
-    degrees = np.unique(graph.in_degrees)
-    points = zip(degrees, statistics.shares_from(graph.in_degrees, degrees), strict=True)
-    return [rounded(DegreePoint(graph.model, graph.parameters, *point)) for point in points]
-
-
-def _similarities(graph: _Graph) -> list[SimilarityBin]:
-    if not len(graph.cosines):
-        return []
-    shares = np.bincount(bins_of(graph.cosines), minlength=len(EDGES) - 1) / len(graph.cosines)
-    return [
-        rounded(SimilarityBin(graph.model, graph.parameters, float(low), float(high), share))
-        for (low, high), share in zip(pairwise(EDGES), shares, strict=True)
-    ]
-
-
 def _chart(study: Growth, pages: int) -> plots.Chart:
-    """Of each model, only the closest parameters."""
+    """Plot the store's distributions, and those of each model with its closest parameters."""
     best = {fit.model: fit.parameters for fit in reversed(study.summary)}
     degrees, similarities = {}, {}
     for key in ((model, best[model]) for model in (REAL, *MODELS) if model in best):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from squeal.apps.export.destination import replacing
-from squeal.apps.studies.peer_network import Network, Shape, shape_of
-from squeal.apps.studies.peer_world import Question, World
+from squeal.apps.studies.common import check_plot, curves, save_plot
+from squeal.apps.studies.peer_simulation import GraphShape, Network, Question, Workload, shape_of
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats import plots
 from squeal.helpers.peering.messages import Query
@@ -23,7 +22,7 @@ from squeal.wording import counted
 MAX_SIZE = 5000  # the distances between all pairs are worked out
 
 
-class Plan(NamedTuple):
+class PeerOptions(NamedTuple):
     size: int
     pages: int | None
     rounds: int
@@ -33,8 +32,11 @@ class Plan(NamedTuple):
     random_seed: int
 
 
+Plan = PeerOptions  # TRANSITIONAL
+
+
 class PeerPoint(NamedTuple):
-    """Means over the rounds since the point before, but for the diameter, which is their largest."""
+    """A routing's means over the rounds since the point before. The diameter is the largest of those rounds."""
 
     routing: str
     round: int
@@ -51,46 +53,50 @@ class _Round(NamedTuple):
     precisions: list[float]
     alone: list[float]
     messages: float
-    shape: Shape
+    shape: GraphShape
 
 
 def study_peers(
-    context: Context, plan: Plan, routings: Sequence[str], plot: Path | None, progress: Callable[[str], None] | None
+    context: Context,
+    options: PeerOptions,
+    routings: Sequence[str],
+    plot: Path | None,
+    progress: object = None,  # TRANSITIONAL
 ) -> list[PeerPoint]:
     for name in routings:
         if name not in ROUTINGS:
             raise ProgrammingError(
                 f"no such routing: {name}{did_you_mean(name, ROUTINGS)}; the routings are {', '.join(ROUTINGS)}"
             )
-    if plan.size > MAX_SIZE:
+    if options.size > MAX_SIZE:
         raise ProgrammingError(f"a study can have {MAX_SIZE:,} peers at most")
-    image_format = plots.format_of(plot) if plot else ""
-    world = World(context, plan.size, plan.pages, Random(plan.random_seed))
-    each = counted(world.pages_each, "page")
-    context.job.notice(f"{plan.size:,} peers hold {each} each, and {len(world.indexed):,} in all")
-    networks = {name: Network(plan.size, name, plan.neighbours, plan.random_seed) for name in routings or ROUTINGS}
+    check_plot(plot)
+    workload = Workload(context, options.size, options.pages, Random(options.random_seed))
+    each = counted(workload.pages_each, "page")
+    context.job.notice(f"{options.size:,} peers hold {each} each, and {len(workload.indexed):,} in all")
+    networks = {
+        name: Network(options.size, name, options.neighbours, options.random_seed) for name in routings or ROUTINGS
+    }
     rounds: dict[str, list[_Round]] = {name: [] for name in networks}
-    for number in range(1, plan.rounds + 1):
-        if progress:
-            progress(f"round {number} of {plan.rounds}")
-        questions = [world.question(peer) for peer in range(plan.size)]
+    for number in range(1, options.rounds + 1):
+        context.job.on_status(f"round {number} of {options.rounds}")
+        questions = [workload.question(peer) for peer in range(options.size)]
         for name, network in networks.items():
             context.job.check_cancelled()
-            rounds[name].append(_play(world, network, questions, plan.ttl))
+            rounds[name].append(_run_round(workload, network, questions, options.ttl))
     if plot:
-        with replacing(plot, context.store.path) as file:
-            plots.draw_curves(file, image_format, _chart(rounds, plan.size))
+        save_plot(context, plot, _chart(rounds, options.size))
     return [
-        _point(name, min(start + plan.step, plan.rounds), own[start : start + plan.step])
+        _point(name, min(start + options.step, options.rounds), own[start : start + options.step])
         for name, own in rounds.items()
-        for start in range(0, plan.rounds, plan.step)
+        for start in range(0, options.rounds, options.step)
     ]
 
 
-def _play(world: World, network: Network, questions: Sequence[Question], ttl: int) -> _Round:
+def _run_round(workload: Workload, network: Network, questions: Sequence[Question], ttl: int) -> _Round:
     precisions, alone, messages, neighbours = [], [], 0, []
     for peer, (terms, best) in enumerate(questions):
-        contribution = partial(world.contribution, wanted=terms, scores=world.scores(terms))
+        contribution = partial(workload.contribution, wanted=terms, scores=workload.scores(terms))
         outcome = network.ask(peer, Query("", "search", "", terms, ttl, BEST, 0), contribution)
         if best:
             answer = [result for result, _ in merged(outcome.response.contributions)[:BEST]]
@@ -117,14 +123,10 @@ def _point(routing: str, number: int, rounds: Sequence[_Round]) -> PeerPoint:
 
 
 def _chart(rounds: dict[str, list[_Round]], size: int) -> plots.Chart:
-    points = {name: [_point(name, n, [one]) for n, one in enumerate(own, 1)] for name, own in rounds.items()}
+    points = [_point(name, n, [one]) for name, own in rounds.items() for n, one in enumerate(own, 1)]
     labels = {"precision": "Precision at 10", "clustering": "Clustering coefficient", "mean_path": "Mean path length"}
     panels = [
-        plots.Panel(
-            "Queries by each peer",
-            label,
-            {name: ([p.round for p in own], [getattr(p, measure) for p in own]) for name, own in points.items()},
-        )
+        plots.Panel("Queries by each peer", label, curves((p.routing, p.round, getattr(p, measure)) for p in points))
         for measure, label in labels.items()
     ]
     return plots.Chart(f"Routing among {size:,} peers", panels)

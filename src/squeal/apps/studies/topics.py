@@ -1,4 +1,4 @@
-"""A file of topics: for each its words, the pages to start from and the pages to find."""
+"""Read the topics of a crawler study: for each its words, the pages to start from and the pages to find."""
 
 from __future__ import annotations
 
@@ -13,26 +13,26 @@ from squeal.language.files import read_program
 from squeal.mining.terms import words
 
 
-class Task(NamedTuple):
-    topic: str
+class Topic(NamedTuple):
+    words: str
     seeds: tuple[str, ...]  # with none, the helpers give some
     targets: tuple[str, ...]
     description: str  # of the targets; no crawler sees it
 
 
-def read_topics(path: Path) -> list[Task]:
+def read_topics(path: Path) -> list[Topic]:
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-        return _tasks(_rows(path))
+        return _topics(_rows(path))
     text = read_program(path).text
     if text.lstrip().startswith("["):
         items = enumerate(_parsed(text, path, 1), 1)
-        return _tasks((f"{path}, topic {number}", item) for number, item in items)
+        return _topics((f"{path}, topic {number}", item) for number, item in items)
     lines = enumerate(text.split("\n"), 1)
-    return _tasks((f"{path}, line {number}", _parsed(line, path, number)) for number, line in lines if line.strip())
+    return _topics((f"{path}, line {number}", _parsed(line, path, number)) for number, line in lines if line.strip())
 
 
-def topics_of(items: Iterable[Mapping[str, Any]]) -> list[Task]:
-    return _tasks((f"topic {number}", item) for number, item in enumerate(items, 1))
+def topics_of(items: Iterable[Mapping[str, Any]]) -> list[Topic]:
+    return _topics((f"topic {number}", item) for number, item in enumerate(items, 1))
 
 
 def _parsed(text: str, path: Path, first_line: int) -> Any:
@@ -43,7 +43,7 @@ def _parsed(text: str, path: Path, first_line: int) -> Any:
 
 
 def _rows(path: Path) -> list[tuple[str, dict[str, str]]]:
-    """Rows with the same topic add up, so a cell may hold one URL or many."""
+    """Read a table of topics. Rows with the same topic add up, so a cell may hold one URL or many."""
     from squeal.formats.tables import read_table
 
     table = read_table(path, header=True)
@@ -57,20 +57,20 @@ def _rows(path: Path) -> list[tuple[str, dict[str, str]]]:
     return [(str(path), item) for item in merged.values()]
 
 
-def _tasks(items: Iterable[tuple[str, Any]]) -> list[Task]:
-    if not (tasks := [_task(where, item) for where, item in items]):
+def _topics(items: Iterable[tuple[str, Any]]) -> list[Topic]:
+    if not (topics := [_topic(where, item) for where, item in items]):
         raise DataError("there are no topics; each needs `topic` and `targets`, and may have `seeds` and `description`")
-    return tasks
+    return topics
 
 
-def _task(where: str, item: Any) -> Task:
+def _topic(where: str, item: Any) -> Topic:
     if not isinstance(item, Mapping) or not isinstance(topic := item.get("topic"), str) or not words(topic):
         raise DataError(f"{where}: `topic` must be some words")
     seeds, targets = (_urls(item.get(name) or [], f"{where}: `{name}`") for name in ("seeds", "targets"))
     given = set(map(urls.loose, seeds))
     if not (targets := tuple(url for url in targets if urls.loose(url) not in given)):
         raise DataError(f"{where}: “{topic}” needs `targets` that are not among its seeds")
-    return Task(topic, seeds, targets, str(item.get("description") or ""))
+    return Topic(topic, seeds, targets, str(item.get("description") or ""))
 
 
 def _urls(value: Any, where: str) -> tuple[str, ...]:

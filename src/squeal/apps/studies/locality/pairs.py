@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from squeal.apps.studies.sample import EDGES, bins_of
+from squeal.apps.studies.common import EDGES, bins_of, histogram
 from squeal.mining import statistics
 from squeal.mining.pair_measures import lexical_distance
 from squeal.mining.vectors import Array
 
 SEMANTIC_FORMS = ("tree", "graph")
-NEIGHBOURS = 0.1  # the link similarity above which two pages count as neighbours
+NEIGHBOURS = 0.1  # the link similarity above which two pages count as neighbours; chosen by judgement
 
 _DISTANCE_EDGES = {
     "lexical": (0, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256),
     "semantic": (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
 }
-_FEWEST_LINKED = 5  # in a bin, for it to count in a fit
+_MIN_LINKED = 5  # linked pairs that a bin needs to count in a fit; chosen by judgement
 
 
 class Pairs(NamedTuple):
@@ -45,7 +45,7 @@ class Share(NamedTuple):
 
 
 class MapCell(NamedTuple):
-    """`content` and `link` are the lower edges of the cell."""
+    """A cell of the grid of two similarities. `content` and `link` are its lower edges."""
 
     form: str
     content: float
@@ -64,7 +64,7 @@ class RankingPoint(NamedTuple):
     recall: float | None
 
 
-class LinkChance(NamedTuple):
+class LinkProbability(NamedTuple):
     distance: str
     low: float
     high: float
@@ -91,18 +91,14 @@ def correlations(pairs: Pairs) -> list[Correlation]:
 
 
 def distributions(pairs: Pairs) -> list[Share]:
-    found = []
-    for name, values in pairs.similarities.items():
-        counts = np.bincount(bins_of(values[~np.isnan(values)]), minlength=len(EDGES) - 1)
-        for (low, high), count in zip(pairwise(EDGES), counts, strict=True) if counts.any() else ():
-            found.append(Share(name, float(low), float(high), count, count / counts.sum()))
-    return found
+    named = pairs.similarities.items()
+    return [Share(name, *bin_) for name, values in named for bin_ in histogram(values[~np.isnan(values)])]
 
 
 def maps(pairs: Pairs) -> list[MapCell]:
     """Precision is the mean semantic similarity of a cell's pairs, and recall their share of all there is."""
     found = []
-    for form, (content, link, semantic) in _with_meaning(pairs).items():
+    for form, (content, link, semantic) in _categorised(pairs).items():
         cells = bins_of(content) * len(EDGES) + bins_of(link)
         counts, sums = np.bincount(cells), np.bincount(cells, semantic)
         for cell in np.flatnonzero(counts):
@@ -113,9 +109,9 @@ def maps(pairs: Pairs) -> list[MapCell]:
 
 
 def rankings(pairs: Pairs) -> list[RankingPoint]:
-    """The same two measures, of all the pairs whose score reaches a threshold."""
+    """Return precision and recall, as in `maps`, of all the pairs whose score reaches each threshold."""
     found = []
-    for form, (content, link, semantic) in _with_meaning(pairs).items():
+    for form, (content, link, semantic) in _categorised(pairs).items():
         scores = {"content": content, "link": link, "mean": (content + link) / 2, "product": np.sqrt(content * link)}
         for name, score in scores.items():
             bins = bins_of(score)
@@ -126,7 +122,7 @@ def rankings(pairs: Pairs) -> list[RankingPoint]:
     return found
 
 
-def link_chances(pairs: Pairs) -> list[LinkChance]:
+def link_probabilities(pairs: Pairs) -> list[LinkProbability]:
     """Lexical distance is 1 / cosine - 1, and semantic distance 1 - similarity in the tree."""
     distances = {"lexical": lexical_distance(pairs.similarities["content"])}
     if "tree" in pairs.similarities:
@@ -140,19 +136,22 @@ def link_chances(pairs: Pairs) -> list[LinkChance]:
         columns = values, pairs.are_linked, pairs.similarities["link"] > NEIGHBOURS * (1 + 1e-6)
         means = np.array([np.bincount(bins, column[known]) for column in columns]) / counts.clip(1)
         for n in np.flatnonzero(counts):
-            found.append(LinkChance(name, float(edges[n]), float(edges[n + 1]), means[0, n], counts[n], *means[1:, n]))
+            found.append(
+                LinkProbability(name, float(edges[n]), float(edges[n + 1]), means[0, n], counts[n], *means[1:, n])
+            )
     return found
 
 
-def decay(chances: list[LinkChance], distance: str) -> tuple[float | None, int]:
-    """The a in P(link) ∝ r ** -a beyond a lexical distance of 1, or in P(link) ∝ exp(-a h); and the bins used."""
+def decay(bins: list[LinkProbability], distance: str) -> tuple[float | None, int]:
+    """Fit a in P(link) ∝ r ** -a beyond a lexical distance of 1, or in P(link) ∝ exp(-a h). Also count the bins used."""
     is_power = distance == "lexical"
-    used = [c for c in chances if c.distance == distance and c.low >= is_power and c.linked * c.pairs >= _FEWEST_LINKED]
-    means = np.array([chance.mean for chance in used])
-    return statistics.slope(np.log(means) if is_power else means, -np.log([c.linked for c in used])), len(used)
+    used = [b for b in bins if b.distance == distance and b.low >= is_power and b.linked * b.pairs >= _MIN_LINKED]
+    means = np.array([b.mean for b in used])
+    return statistics.slope(np.log(means) if is_power else means, -np.log([b.linked for b in used])), len(used)
 
 
-def _with_meaning(pairs: Pairs) -> dict[str, tuple[Array, ...]]:
+def _categorised(pairs: Pairs) -> dict[str, tuple[Array, ...]]:
+    """For each semantic form, return the three similarities of the pairs in which both pages have a category."""
     values = pairs.similarities
     return {
         form: tuple(values[name][known] for name in ("content", "link", form))

@@ -1,18 +1,20 @@
-"""Tables that follow links: how likeness fades with link distance, and whether it can lead a walker to a page."""
+"""Tables that follow links: how similarity fades with link distance, and whether it can lead a walker to a page."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from squeal.mining import statistics
 from squeal.mining.vectors import Array
 
+MAX_STEPS = 100  # a walk gives up after these; chosen by judgement
 
-class Reach(NamedTuple):
-    """What lies within `depth` links of one page, which is not counted itself."""
+
+class Ball(NamedTuple):
+    """The pages within `depth` links of one page, which is not counted itself."""
 
     depth: int
     pages: int
@@ -24,7 +26,7 @@ class Reach(NamedTuple):
 
 
 class DistancePoint(NamedTuple):
-    """Means over the start pages. The fields are those of `Reach`."""
+    """The means of the fields of `Ball` over the start pages."""
 
     depth: int
     starts: int
@@ -44,7 +46,7 @@ class Walk(NamedTuple):
 
 
 class Navigation(NamedTuple):
-    """The steps are those of the walks that arrived."""
+    """How the walks with one guide fared. The steps are those of the walks that arrived."""
 
     guide: str
     walks: int
@@ -54,24 +56,24 @@ class Navigation(NamedTuple):
     mean_shortest: float | None
 
 
-def reaches(distances: Array, cosines: Array, is_related: Array, most: int) -> list[Reach]:
-    """For each depth, until no start could get further. `is_related` is 1, 0, or NaN where that is not known."""
+def balls_around(distances: Array, cosines: Array, is_related: Array, max_depth: int) -> list[Ball]:
+    """Return a page's ball of each depth, or none if it has no links. `is_related` is 1, 0, or NaN if unknown."""
     found, others = [], distances > 0
     is_known = others & ~np.isnan(is_related)
     anywhere = statistics.mean(is_related[is_known])
-    for depth in range(1, most + 1) if (distances == 1).any() else ():
+    for depth in range(1, max_depth + 1) if (distances == 1).any() else ():
         near = others & (distances <= depth)
         related = statistics.mean(is_related[near & is_known])
         within = int(near.sum()), float(distances[near].mean()), float(cosines[near].mean())
         at_depth = statistics.mean(cosines[distances == depth])
-        found.append(Reach(depth, *within, at_depth, related, None if related is None else anywhere))
+        found.append(Ball(depth, *within, at_depth, related, None if related is None else anywhere))
     return found
 
 
-def distance_points(found: Sequence[Reach]) -> list[DistancePoint]:
+def distance_points(found: Sequence[Ball]) -> list[DistancePoint]:
     points = []
-    for depth in sorted({reach.depth for reach in found if reach.similarity_at_depth is not None}):
-        own = np.array([reach[1:] for reach in found if reach.depth == depth], float)
+    for depth in sorted({ball.depth for ball in found if ball.similarity_at_depth is not None}):
+        own = np.array([ball[1:] for ball in found if ball.depth == depth], float)
         pages, distance, similarity = own[:, :3].mean(axis=0)
         at_depth, related, anywhere = (statistics.mean(column[~np.isnan(column)]) for column in own[:, 3:].T)
         ratio = statistics.ratio(related, anywhere)
@@ -79,10 +81,30 @@ def distance_points(found: Sequence[Reach]) -> list[DistancePoint]:
     return points
 
 
-def growing(found: Sequence[Reach]) -> Array:
-    """Two rows, mean distance and similarity, for the reaches that added pages. The others would repeat a point."""
-    points = [(reach.mean_distance, reach.similarity) for reach in found if reach.similarity_at_depth is not None]
+def scatter_points(found: Sequence[Ball]) -> Array:
+    """Return two rows, mean distance and similarity, for the balls that added pages. Others would repeat a point."""
+    points = [(ball.mean_distance, ball.similarity) for ball in found if ball.similarity_at_depth is not None]
     return np.array(points).reshape(-1, 2).T
+
+
+def greedy_steps(links: Any, start: int, target: int, ratings: Array, most: int) -> int | None:
+    """Walk greedily: to the target if it is linked, else to the best rated new page, and back from a dead end.
+
+    Return the steps, those back included, or None if `most` were not enough.
+    """
+    path, is_new = [start], np.ones(links.shape[0], bool)
+    for step in range(1, most + 1):
+        is_new[path[-1]] = False
+        choices = links.indices[links.indptr[path[-1]] : links.indptr[path[-1] + 1]]
+        if target in choices:
+            return step
+        if len(choices := choices[is_new[choices]]):
+            path.append(choices[ratings[choices].argmax()])
+        elif len(path) > 1:
+            path.pop()
+        else:
+            break
+    return None
 
 
 def navigation(walks: Sequence[Walk]) -> list[Navigation]:

@@ -1,22 +1,21 @@
-"""Run the study, and sum it up."""
+"""Run the locality study, sum it up and plot it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from squeal.apps.export.destination import replacing
+from squeal.apps.studies.common import EDGES, check_plot, curves, pages_with_words, rounded, save_plot
 from squeal.apps.studies.locality import pairs, paths
-from squeal.apps.studies.locality.chart import chart
-from squeal.apps.studies.locality.records import Figure, Locality
-from squeal.apps.studies.locality.survey import MOST_STEPS, Meanings, Survey
-from squeal.apps.studies.sample import pages_with_words, rounded
+from squeal.apps.studies.locality.paths import MAX_STEPS
+from squeal.apps.studies.locality.sampling import PageCategories, Sampler
 from squeal.errors import DataError, OperationalError, ProgrammingError
-from squeal.formats import plots
 from squeal.formats.categories import Directory
+from squeal.formats.plots import Chart, Map, Panel
 from squeal.mining import statistics
 from squeal.mining.vectors import Array
 from squeal.relations.relation import Context
@@ -24,8 +23,26 @@ from squeal.relations.similarities import USUAL_TABLE, has_usual_table, stored_d
 from squeal.store import categories
 from squeal.store.corpus import Corpus
 
-_MOST_SAMPLED = 5000
-_DEEPEST = 100
+_MAX_SAMPLE = 5000
+_MAX_DEPTH = 100
+
+
+class Figure(NamedTuple):
+    measure: str
+    value: float | None
+    cases: int  # what it rests on: pairs, pages, points, bins or walks
+    meaning: str
+
+
+class Locality(NamedTuple):
+    summary: list[Figure]
+    correlations: list[pairs.Correlation]
+    distributions: list[pairs.Share]
+    maps: list[pairs.MapCell]
+    rankings: list[pairs.RankingPoint]
+    distance: list[paths.DistancePoint]
+    links: list[pairs.LinkProbability]
+    navigation: list[paths.Navigation]
 
 
 def study_locality(
@@ -36,41 +53,40 @@ def study_locality(
     depth: int,
     random_seed: int,
     plot: Path | None,
-    progress: Callable[[str], None],
+    progress: object = None,  # TRANSITIONAL
 ) -> Locality:
-    if sample > _MOST_SAMPLED or depth > _DEEPEST:
-        raise ProgrammingError(f"a study samples at most {_MOST_SAMPLED:,} pages, to a depth of {_DEEPEST} at most")
-    image_format = plots.format_of(plot) if plot else ""
-    progress("reading the pages")
+    if sample > _MAX_SAMPLE or depth > _MAX_DEPTH:
+        raise ProgrammingError(f"a study samples at most {_MAX_SAMPLE:,} pages, to a depth of {_MAX_DEPTH} at most")
+    check_plot(plot)
+    context.job.on_status("reading the pages")
     corpus, random = Corpus(context.store, context.job), np.random.default_rng(random_seed)
     rows = random.permutation(pages_with_words(context, corpus))
-    meanings = _meanings(context, corpus, rows, directory)
-    survey = Survey(corpus, rows, meanings, depth, random)
-    sampled = survey.take(sample, progress)
-    progress("making the tables")
+    categorised = _page_categories(context, corpus, rows, directory)
+    sampler = Sampler(corpus, rows, categorised, depth, random)
+    sampled = sampler.measure(context.job, sample)
+    context.job.on_status("making the tables")
     study = Locality(
         [Figure("pages", len(rows), len(corpus.pages), "stored pages that have words")],
         pairs.correlations(sampled),
         pairs.distributions(sampled),
         pairs.maps(sampled),
         pairs.rankings(sampled),
-        paths.distance_points(survey.reaches),
-        pairs.link_chances(sampled),
-        paths.navigation(survey.walks),
+        paths.distance_points(sampler.balls),
+        pairs.link_probabilities(sampled),
+        paths.navigation(sampler.walks),
     )
-    points = paths.growing(survey.reaches)
-    study.summary.extend(_figures(study, sampled, points, "category" if meanings else "content"))
+    points = paths.scatter_points(sampler.balls)
+    study.summary.extend(_figures(study, sampled, points, "category" if categorised else "content"))
     tables: list[Any] = [list(map(rounded, table)) for table in study]
     study = Locality(*tables)
     if plot:
-        with replacing(plot, context.store.path) as file:
-            plots.draw_curves(file, image_format, chart(study, points, survey.walks))
+        save_plot(context, plot, _chart(study, points, sampler.walks))
     return study
 
 
-def _meanings(context: Context, corpus: Corpus, rows: Array, given: Directory | None) -> Meanings | None:
+def _page_categories(context: Context, corpus: Corpus, rows: Array, given: Directory | None) -> PageCategories | None:
     notice = context.job.notice
-    if not (directory := given or _stored(context)):
+    if not (directory := given or _stored_categories(context)):
         notice("with no categories there is no semantic similarity, and `related` means the most alike in content")
         return None
     for text in directory.notices:
@@ -87,11 +103,11 @@ def _meanings(context: Context, corpus: Corpus, rows: Array, given: Directory | 
         + ("" if directory.cross_links else ", so the graph form equals the tree form")
     )
     if given:
-        _keep(context, given)
-    return Meanings(directory, filed, len(rows))
+        _save_categories(context, given)
+    return PageCategories(directory, filed, len(rows))
 
 
-def _stored(context: Context) -> Directory | None:
+def _stored_categories(context: Context) -> Directory | None:
     try:
         directory = stored_directory(context.store)
     except DataError as error:  # the table may be about something else
@@ -103,7 +119,7 @@ def _stored(context: Context) -> Directory | None:
     return directory
 
 
-def _keep(context: Context, directory: Directory) -> None:
+def _save_categories(context: Context, directory: Directory) -> None:
     try:
         categories.keep(context.store, directory.filings, directory.cross_links)
     except OperationalError as error:
@@ -129,5 +145,58 @@ def _figures(study: Locality, sampled: pairs.Pairs, points: Array, related_by: s
         meaning = "a in P(link) ~ exp(-a h), for semantic distance h"
         yield Figure("semantic_decay", *pairs.decay(study.links, "semantic"), meaning)
     for walker in study.navigation:
-        meaning = f"the share of greedy walks that reach their target in {MOST_STEPS} steps"
+        meaning = f"the share of greedy walks that reach their target in {MAX_STEPS} steps"
         yield Figure(f"arrived_by_{walker.guide}", walker.arrived, walker.walks, meaning)
+
+
+def _chart(study: Locality, points: Array, walks: Sequence[paths.Walk]) -> Chart:
+    correlations = ", ".join(
+        f"{found.one}–{found.other} {found.pearson:.2f}" for found in study.correlations if found.pearson is not None
+    )
+    title = f"Locality: {study.summary[0].value:,} pages" + (correlations and f". Correlations: {correlations}")
+    return Chart(title, list(_panels(study, points, walks)))
+
+
+def _panels(study: Locality, points: Array, walks: Sequence[paths.Walk]) -> Iterator[Panel | Map]:
+    lines = curves((b.similarity, (b.low + b.high) / 2, b.share / (b.high - b.low)) for b in study.distributions)
+    yield Panel("Similarity", "Density of pairs", lines, "The similarities", "xy")
+
+    dots, means = "one start and depth", "mean at each depth"
+    lines = {dots: (points[0].tolist(), points[1].tolist())}
+    lines |= curves((means, point.mean_distance, point.similarity) for point in study.distance)
+    (found,) = (figure.value for figure in study.summary if figure.measure == "distance_similarity_correlation")
+    title = "Content and link distance" + ("" if found is None else f": ρ = {found:.2f}")
+    yield Panel("Mean link distance", "Mean content similarity", lines, title, scattered=[dots], reference=means)
+
+    lines = curves(("ratio", point.mean_distance, point.cluster_ratio) for point in study.distance)
+    yield Panel("Mean link distance", "Related nearby / related anywhere", lines, "Link-cluster ratio", "y")
+
+    lines = curves(_arrivals(walks))
+    yield Panel("Steps", "Share of walks that arrived", lines, "Greedy navigation", "x", reference="shortest path")
+
+    for distance, logarithmic in (("lexical", "xy"), ("semantic", "y")):
+        if bins := [b for b in study.links if b.distance == distance]:
+            lines = curves(("a link", b.mean, b.linked) for b in bins)
+            lines |= curves((f"link similarity over {pairs.NEIGHBOURS}", b.mean, b.neighbours) for b in bins)
+            yield Panel(f"{distance.title()} distance", "Probability", lines, "Link probability", logarithmic)
+
+    forms = dict.fromkeys(cell.form for cell in study.maps)
+    for form in forms:
+        lines = curves((p.ranked_by, p.recall, p.precision) for p in study.rankings if p.form == form)
+        yield Panel("Recall", "Precision", lines, f"Ranking pairs ({form})", "x")
+    axes = "Content similarity", "Link similarity", EDGES
+    for form in forms:
+        cells = [cell for cell in study.maps if cell.form == form]
+        yield Map(*axes, {(c.content, c.link): c.precision for c in cells}, f"Precision ({form})")
+        yield Map(*axes, {(c.content, c.link): c.recall or 0 for c in cells}, f"Recall ({form})", is_logarithmic=True)
+
+
+def _arrivals(walks: Sequence[paths.Walk]) -> Iterator[tuple[str, int, float]]:
+    """Yield the share of walks that arrived within each number of steps, for each guide and for the shortest paths."""
+    lengths = defaultdict(list)
+    for walk in walks:
+        lengths[f"by {walk.guide}"].append(walk.steps or MAX_STEPS + 1)
+    lengths["shortest path"] = [walk.shortest for walk in walks if walk.guide == "random"]
+    for name, own in lengths.items():
+        for most in range(1, MAX_STEPS + 1) if own else ():
+            yield name, most, sum(steps <= most for steps in own) / len(own)

@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 
 from squeal.apps.studies.locality.pairs import Pairs
-from squeal.apps.studies.locality.paths import Reach, Walk, reaches
+from squeal.apps.studies.locality.paths import MAX_STEPS, Ball, Walk, balls_around, greedy_steps
 from squeal.formats.categories import Directory
-from squeal.mining.navigation import greedy_steps, link_distances
 from squeal.mining.taxonomy import Category, Taxonomy
 from squeal.mining.vectors import Array
+from squeal.pages.job import Job
 from squeal.store.corpus import Corpus
-
-MOST_STEPS = 100  # of a walk
 
 _PARTNERS = 5000  # pages that a sampled one makes pairs with, which bounds the memory
 _CELLS = 2_500_000  # similarities worked out at once
-_NEAREST = 0.01  # without categories, the share of pages that count as related to one
+_NEAREST = 0.01  # without categories, the share of pages that count as related to one; chosen by judgement
 
 
-class Meanings:
-    """The categories of the pages, numbered as `filed` has them."""
+class PageCategories:
+    """The categories of the study's pages, for comparing one page with all others. `filed` has them by page number."""
 
     def __init__(self, directory: Directory, filed: Mapping[int, Sequence[Category]], pages: int) -> None:
         filings = [category for _, category in directory.filings]
@@ -34,7 +33,6 @@ class Meanings:
         self._numbers = np.array([number for own in self._own.values() for number in own])
         self._starts = np.cumsum([0, *map(len, self._own.values())])[:-1]
         self._filed, self._pages = np.array(list(self._own)), pages
-        self.count = len(filed)
 
     def similarities(self, page: int) -> dict[str, Array]:
         if page not in self._own:
@@ -53,22 +51,23 @@ class Meanings:
         return best
 
 
-class Survey:
-    """`rows` are the corpus's pages in random order, so that the first few are a sample."""
+class Sampler:
+    """A sampler measures the first few of `rows`, which are the corpus's pages in random order."""
 
     def __init__(
-        self, corpus: Corpus, rows: Array, meanings: Meanings | None, depth: int, random: np.random.Generator
+        self, corpus: Corpus, rows: Array, categories: PageCategories | None, depth: int, random: np.random.Generator
     ) -> None:
-        self._corpus, self._rows, self._meanings, self._depth, self._random = corpus, rows, meanings, depth, random
+        self._corpus, self._rows, self._categories, self._depth, self._random = corpus, rows, categories, depth, random
         self._links = corpus.links[rows][:, rows]
         self._links.sort_indices()  # so that ties are broken at random too
         self._backlinks = self._links.T.tocsr()
         self._similarities: dict[str, list[Array]] = defaultdict(list, content=[], link=[])
         self._are_linked = [np.empty(0, bool)]
-        self.reaches: list[Reach] = []
+        self.balls: list[Ball] = []
         self.walks: list[Walk] = []
 
-    def take(self, sample: int, progress: Callable[[str], None]) -> Pairs:
+    def measure(self, job: Job, sample: int) -> Pairs:
+        """Return the pairs that the sampled pages are in, and fill `balls` and `walks`."""
         sample = min(sample, len(self._rows)) if len(self._rows) > 1 else 0
         batch, partners = max(1, _CELLS // max(1, len(self._rows))), self._rows[: max(sample, _PARTNERS)]
         for start in range(0, sample, batch):
@@ -76,33 +75,33 @@ class Survey:
             content = self._corpus.cosines.between(ones, self._rows)
             link = self._corpus.neighbourhoods.between(ones, partners).astype(np.float32)
             for n, page in enumerate(range(start, start + len(ones))):
-                self._corpus.job.check_cancelled()
-                progress(f"comparing: {page:,} of {sample:,} pages")
-                self._measure(page, content[n], link[n])
+                job.check_cancelled()
+                job.on_status(f"comparing: {page:,} of {sample:,} pages")
+                self._measure_page(page, content[n], link[n])
         none = np.empty(0, np.float32)
         similarities = {name: np.concatenate([none, *parts]) for name, parts in self._similarities.items()}
         return Pairs(similarities, np.concatenate(self._are_linked))
 
-    def _measure(self, page: int, content: Array, link: Array) -> None:
-        semantic = self._meanings.similarities(page) if self._meanings else {}
-        there, back = link_distances(self._links, page), link_distances(self._backlinks, page)
+    def _measure_page(self, page: int, content: Array, link: Array) -> None:
+        semantic = self._categories.similarities(page) if self._categories else {}
+        there, back = (dijkstra(links, indices=page, unweighted=True) for links in (self._links, self._backlinks))
         later = slice(page + 1, len(link))  # the earlier pages have made their pairs with this one
         for name, values in {"content": content, "link": link, **semantic}.items():
             self._similarities[name].append(values[later].copy())
         self._are_linked.append(np.minimum(there, back)[later] == 1)
-        related = self._meanings.shares_category(page) if self._meanings else _nearest(page, content)
-        self.reaches += reaches(there, content, related, self._depth)
+        related = self._categories.shares_category(page) if self._categories else _nearest(page, content)
+        self.balls += balls_around(there, content, related, self._depth)
         self._walk_to(page, back, {"content": content, **semantic})
 
     def _walk_to(self, target: int, distances: Array, similarities: Mapping[str, Array]) -> None:
-        """From a random page that has a path there, once with each guide."""
+        """Walk from a random page that has a path to the target, once with each guide."""
         if not len(starts := np.flatnonzero(np.isfinite(distances) & (distances > 0))):
             return
         start = self._random.choice(starts)
         guides = {name: np.nan_to_num(values) for name, values in similarities.items() if values[target] > 0}
         guides |= {"degree": np.diff(self._links.indptr), "random": self._random.random(len(distances))}
-        for guide, appeal in guides.items():
-            steps = greedy_steps(self._links, start, target, appeal, MOST_STEPS)
+        for guide, ratings in guides.items():
+            steps = greedy_steps(self._links, start, target, ratings, MAX_STEPS)
             self.walks.append(Walk(guide, int(distances[start]), steps))
 
 

@@ -36,11 +36,11 @@ class Place:
 
 
 class Warning(Exception):
-    """Required by PEP 249. Squeal reports through `Cursor.notices` instead."""
+    """PEP 249 requires this class. Squeal reports through `Cursor.notices` instead."""
 
 
 class Error(Exception):
-    """The root. The message is written for the user and names the cause; `place` points into the program."""
+    """The base of all errors. The message names the cause for the user, and `place` points into the program."""
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message)
@@ -106,7 +106,7 @@ class PartialAnswer(DatabaseError):
 
 
 def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """A suffix for an error message that names the nearest of `known`, or "" if none is near."""
+    """Return a suffix for an error message that names the nearest of `known`, or "" if none is near."""
     import difflib
 
     by_lowercase = {candidate.lower(): candidate for candidate in known}
@@ -115,7 +115,7 @@ def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
 
 def one_of(what: str, name: str, known: Collection[str]) -> str:
-    """`name`, if it is known."""
+    """Return `name` if it is known, and otherwise raise an error that lists the choices."""
     if name not in known:
         raise ProgrammingError(f"no such {what}: {name}{did_you_mean(str(name), known)}; there are {', '.join(known)}")
     return name

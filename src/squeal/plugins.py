@@ -36,7 +36,7 @@ class Plugins:
 
 @cache
 def find_plugins() -> Plugins:
-    """A broken plug-in is left out with a warning: it must not keep the user from their store."""
+    """Load the installed plug-ins. A broken one gets a warning: it must not keep the user from their store."""
     found = Plugins()
     installed = entry_points()
     for entry in (*installed.select(group="squeal.relations"), *installed.select(group="squeal.helpers")):

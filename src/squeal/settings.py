@@ -72,7 +72,7 @@ def switch(value: object) -> bool:
 
 
 def moment(value: object) -> datetime:
-    """A time, in UTC unless it names a zone. A date alone means the end of that day, and `7d` a week ago."""
+    """Parse a time, in UTC unless it names a zone. A date alone means the end of that day, and `7d` a week ago."""
     text = str(value).strip()
     if isinstance(value, timedelta) or re.fullmatch(r"[\d.]{1,6} ?(?:s|m|min|h|d|w)", text):
         return datetime.fromtimestamp(max(0, datetime.now(UTC).timestamp() - duration(value)), UTC)
@@ -90,7 +90,7 @@ def moment(value: object) -> datetime:
 
 
 def start(value: object) -> datetime:
-    """`moment`, except that a date alone means the start of that day."""
+    """Parse a time as `moment` does, except that a date alone means the start of that day."""
     try:
         return datetime.combine(date.fromisoformat(str(value).strip()), time.min, UTC)
     except ValueError:
@@ -145,7 +145,7 @@ def _host_name(value: object) -> str:
 
 
 def peer_address(value: object) -> str:
-    """`scheme://host[:port]`, with nothing else that could carry a secret or lead the key elsewhere.
+    """Parse a peer's `scheme://host[:port]`, with nothing else that could carry a secret or lead the key elsewhere.
 
     Unless they are given, the port is the peers' own, and the scheme is HTTPS beyond this machine.
     """

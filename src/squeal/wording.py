@@ -10,7 +10,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def some_of(names: Sequence[str], most: int) -> str:
-    """
+    """List the first `most` names, and count the others.
+
     >>> some_of(["otter", "seal", "whale", "eel"], 2)
     'otter, seal and 2 more'
     """

@@ -2,7 +2,7 @@ import pytest
 
 from squeal.net.pace import Pace, delay_for
 from squeal.net.replies import Reply
-from squeal.net.retries import react
+from squeal.net.retries import decide_retry
 from squeal.net.statuses import retry_after
 
 NOON = 1_600_000_000 - 1600  # Sun, 13 Sep 2020 12:00:00 GMT
@@ -80,5 +80,5 @@ def test_a_retry_date_is_read_by_the_servers_clock():
     ],
 )
 def test_reactions(status, wait, retries_made, retries, pause):
-    reaction = react(Reply("", "error", status, {"retry-after": wait}), False, retries_made, NOON)
+    reaction = decide_retry(Reply("", "error", status, {"retry-after": wait}), False, retries_made, NOON)
     assert (reaction.retry_in is not None, reaction.host_pause) == (retries, pause)

@@ -19,6 +19,7 @@ from squeal.language.interpreter import Quit
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters
 from squeal.language.syntax import Source
+from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.pages import Pages
 from squeal.plugins import find_plugins
 from squeal.settings import Settings
@@ -28,9 +29,9 @@ from squeal.store.database import Store
 class BaseConnection:
     _engine_type = Engine
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, open_transport: OpenTransport = open_http) -> None:
         self._store = Store(settings.store_path)
-        self._pages = Pages(self._store, settings)
+        self._pages = Pages(self._store, settings, open_transport)
         installed = find_plugins()
         outside = Outside(self._store, self._pages, installed.helpers)
         self._engine = self._engine_type(self._store, self._pages, outside, [*installed.relations, *RELATIONS])
@@ -58,7 +59,7 @@ class BaseConnection:
         return self.cursor().executemany(sql, parameter_sets)
 
     def run(self, program: str | Path, listener: Listener, parameters: Parameters = ()) -> bool:
-        """Run statements, given as text or as a file, and report as they go. False if one of them was QUIT."""
+        """Run statements, given as text or as a file, and report as they go. Return False after a QUIT."""
         source = read_program(program) if isinstance(program, Path) else Source(program)
         with suppress(Quit):
             self._session.run(source, parameters, listener)
@@ -66,12 +67,12 @@ class BaseConnection:
         return False
 
     def complete(self, text: str, cursor: int) -> list[Suggestion]:
-        """Names that could continue the word before `cursor`."""
+        """Suggest names that could continue the word before `cursor`."""
         with self._in_use():
             return suggestions(self._engine, self._session.defined, text, cursor)
 
     def cancel(self) -> None:
-        """From another thread: make the running statement raise `Cancelled`."""
+        """Make the running statement raise `Cancelled`. Call it from another thread."""
         self._session.cancel()
 
     def commit(self) -> None:

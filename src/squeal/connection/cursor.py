@@ -37,7 +37,7 @@ class _Collector(GatheringListener):
 
 
 class Cursor:
-    """`execute` reads the whole answer, so any number of cursors can be open."""
+    """A cursor holds its whole answer, so any number of them can be open."""
 
     arraysize = 1
 
@@ -51,7 +51,7 @@ class Cursor:
 
     @property
     def rowcount(self) -> int:
-        """Rows inserted, updated or deleted; -1 after other statements."""
+        """The number of rows inserted, updated or deleted, or -1 after any other statement."""
         return self._last.changes
 
     @property
@@ -64,12 +64,12 @@ class Cursor:
 
     @property
     def partial(self) -> list[str]:
-        """Why the last answer was partial; empty if it was complete."""
+        """The reasons why the last answer was partial. A complete answer has none."""
         return self._last.partial_reasons
 
     @property
     def tally(self) -> Tally:
-        """How many pages were fetched, reused and failed."""
+        """The numbers of pages that were fetched, were reused and failed."""
         return self._last.tally
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> Self:

@@ -16,20 +16,20 @@ class Listener:
     _shows_partial_answers = False  # a front end does, so an operation gives it the answer instead of raising
 
     def result(self, result: Result) -> None:
-        """An SQL statement ran. Its rows can be read only during this call."""
+        """Take the result of an SQL statement. Its rows can be read only during this call."""
 
     def printed(self, expression: str, values: Row) -> None:
         names = [expression] if len(values) == 1 else [f"value{number + 1}" for number in range(len(values))]
         self.result(Result(names, [values]))
 
     def fetching(self, tally: Tally) -> None:
-        """The network is about to be used; `tally` goes on changing."""
+        """Hear that the network is about to be used. `tally` goes on changing afterwards."""
 
     def status(self, text: str) -> None:
-        """A few words for people on how far the work has come. They replace the last ones."""
+        """Take a few words for people on how far the work has come. They replace the last ones."""
 
     def finished(self, job: Job) -> None:
-        """A top-level statement ended, well or not."""
+        """Hear that a top-level statement or an operation has ended, well or not."""
 
     def redirect(self, path: Path | None) -> None:
         raise NotSupportedError("OUTPUT works in the shell and the squeal command; here, read the rows instead")

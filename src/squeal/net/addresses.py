@@ -22,7 +22,7 @@ def is_loopback(host: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_private(host: str) -> bool:
-    """Of names, only localhost ones are known to be private without a look-up."""
+    """Tell whether a host is private. Without a look-up, the only names known to be are those under localhost."""
     address = _destination(host)
     if address is None:
         return is_loopback(host)

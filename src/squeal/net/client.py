@@ -12,14 +12,14 @@ from squeal.net.replies import Reply, RobotsCache
 from squeal.net.robots_files import RobotsFiles, is_robots_url, robots_url
 from squeal.net.routes import MayBePrivate, Router
 from squeal.net.scheduler import Scheduler
-from squeal.net.transport import Request, Transport
+from squeal.net.transport import OpenTransport, Request, open_http
 from squeal.settings import Settings
 
 __all__ = ["Client", "Cookies"]
 
 
 class Client:
-    """Create and use it on one running event loop.
+    """A client is created and used on one running event loop.
 
     `known_host` gives a host name that has resolved before, to tell a dead name from a dead network.
     """
@@ -30,10 +30,11 @@ class Client:
         robots_cache: RobotsCache,
         known_host: Callable[[], str | None],
         look_up: LookUp = system_look_up,
+        open_transport: OpenTransport = open_http,
     ) -> None:
         self._names = Names(look_up, known_host, settings.timeout)
         self._router = Router(settings, self._names)
-        self._transport = Transport(settings)
+        self._transport = open_transport(settings)
         self.scheduler = Scheduler(settings, self._transport)
         self._robots = RobotsFiles(settings.user_agent, robots_cache, self._router, self.scheduler)
 
@@ -48,7 +49,7 @@ class Client:
         first_bytes: int | None = None,
         retry: bool = True,
     ) -> Reply:
-        """Never raises for anything that a URL or a site does.
+        """Request a URL. Whatever goes wrong with it or its site is in the reply, and is never raised.
 
         `may_be_private` is asked about a host only when that is, or resolves to, a private address.
         With `first_bytes`, a longer body is cut there instead of being too big.
@@ -69,7 +70,7 @@ class Client:
         return reply
 
     async def sitemaps(self, url: str, *, may_be_private: MayBePrivate) -> list[str] | Reply:
-        """The sitemaps that the robots.txt of `url` lists, or the failure to get it."""
+        """Return the sitemaps that the robots.txt of `url` lists, or the failure to get it."""
         route = await self._router.route(url, may_be_private)
         if isinstance(route, Reply):
             return route

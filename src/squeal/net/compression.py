@@ -26,15 +26,15 @@ class BadEncoding(Exception):
     """The body is not what its Content-Encoding says. The message is the reason."""
 
 
-class Content(NamedTuple):
+class Decompressed(NamedTuple):
     data: bytes
     too_big: bool = False  # and so `data` is only the start
 
 
-def decompress(raw: bytes, content_encoding: str, limit: int) -> Content:
-    """At most `limit` bytes of content. `raw` may be just the start of a body if it is longer than that."""
+def decompress(raw: bytes, content_encoding: str, limit: int) -> Decompressed:
+    """Return at most `limit` bytes of content. `raw` may be just the start of a body if it is longer than that."""
     if not content_encoding:
-        return Content(raw[:limit], len(raw) > limit)
+        return Decompressed(raw[:limit], len(raw) > limit)
     # Like browsers, pass over names that are not encodings, such as "none" and "utf-8".
     layers = [name for name in map(str.strip, content_encoding.lower().split(",")) if name in _DECODERS]
     if len(layers) > _MAX_LAYERS:
@@ -50,7 +50,7 @@ def decompress(raw: bytes, content_encoding: str, limit: int) -> Content:
         too_big |= len(data) > limit
         if not ended and not too_big:
             raise BadEncoding(f"the {name} body was cut short")
-    return Content(data[:limit], too_big)
+    return Decompressed(data[:limit], too_big)
 
 
 class _Stream(Protocol):

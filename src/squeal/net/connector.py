@@ -17,13 +17,13 @@ from aiohttp.connector import Connection
 from aiohttp.http_exceptions import HttpProcessingError
 
 
-class Dial(NamedTuple):
+class Destination(NamedTuple):
     addresses: Sequence[str]
     on_connected: Callable[[], None]
 
 
 # aiohttp passes nothing of ours from a request to its connector, but runs both in the same task.
-current_dial: ContextVar[Dial] = ContextVar("current_dial")
+current_destination: ContextVar[Destination] = ContextVar("current_destination")
 
 
 class Connector(aiohttp.TCPConnector):
@@ -38,12 +38,15 @@ class Connector(aiohttp.TCPConnector):
         connection = await super().connect(*arguments, **options)
         if (protocol := connection.protocol) is not None:
             self._idle.pop(protocol, None)
-            connection.add_callback(lambda: self._park(protocol))
-        current_dial.get().on_connected()
+            connection.add_callback(lambda: self._note_idle(protocol))
+        current_destination.get().on_connected()
         return connection
 
-    def _park(self, protocol: ResponseHandler) -> None:
-        """aiohttp limits only how long a socket idles, so a wide crawl would run out of files."""
+    def _note_idle(self, protocol: ResponseHandler) -> None:
+        """Close the oldest idle socket if there are too many.
+
+        aiohttp limits only how long a socket idles, so a wide crawl would run out of files.
+        """
         self._idle[protocol] = None
         if len(self._idle) > self._max_idle:
             oldest = next(iter(self._idle))
@@ -70,7 +73,7 @@ class _CheckedAddresses(AbstractResolver):
     ) -> list[ResolveResult]:
         return [
             ResolveResult(hostname=host, host=address, port=port, family=family, proto=0, flags=0)
-            for address in current_dial.get().addresses
+            for address in current_destination.get().addresses
         ]
 
     async def close(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 
 class Cookies:
-    """Most chains end with the response that sets a cookie, so nothing is parsed until it is needed."""
+    """A cookie jar that parses nothing until it must: most chains end with the response that sets a cookie."""
 
     def __init__(self) -> None:
         self._received: list[tuple[str, Sequence[str]]] = []
@@ -15,7 +15,7 @@ class Cookies:
         self._received.append((url, set_cookie_headers))
 
     def header_for(self, url: str) -> str:
-        """The Cookie header that a request for `url` would carry, or "". Call it on the event loop."""
+        """Return the Cookie header that a request for `url` would carry, or "". Call it on the event loop."""
         if not self._received:
             return ""
         from aiohttp import CookieJar

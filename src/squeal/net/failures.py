@@ -6,21 +6,15 @@ import errno
 import os
 import re
 import ssl
-from enum import Enum, auto
 
 import aiohttp
 from aiohttp.http_exceptions import ContentLengthError, HttpProcessingError, TransferEncodingError
 
 from squeal.net.proxies import Proxy
+from squeal.net.transport import Fault
 
 # ValueError is how aiohttp and ssl reject a URL, host name or header that they cannot send.
 FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
-
-
-class Fault(Enum):
-    DROPPED = auto()  # the only kind that is worth another try
-    TIMED_OUT = auto()
-    OTHER = auto()
 
 
 def explain(error: Exception, timeout: float, proxy: Proxy | None) -> tuple[Fault, str]:
@@ -37,7 +31,7 @@ def via(proxy: Proxy, reason: str | None) -> str:
 
 
 def _classify(error: Exception, timeout: float) -> tuple[Fault, str]:
-    """An exception's own text is never passed on whole: it can hold a password or a server's bytes."""
+    """Name the failure in our own words. An exception's own text can hold a password or a server's bytes."""
     match error:
         case TimeoutError():
             return Fault.TIMED_OUT, f"no response within {timeout:g} s"

@@ -42,7 +42,7 @@ class Names:
         return await self._answers.get(host, lambda: self._ask(host))
 
     async def others_resolve(self) -> bool:
-        """Without a network, some resolvers say of every name that it does not exist."""
+        """Tell whether any other name resolves. Without a network, some resolvers say that no name exists."""
         await asyncio.sleep(0)  # lets the rest of a batch start its look-ups
         if self._in_flight and not self._latest_resolved:
             self._settled.clear()
@@ -81,7 +81,7 @@ class Names:
 
 
 async def system_look_up(name: str) -> Sequence[str]:
-    """Each look-up gets a daemon thread: asyncio's pool is small, and a stuck look-up there delays exit."""
+    """Look a name up in a daemon thread: asyncio's pool is small, and a stuck look-up there delays exit."""
     answer: Future[Sequence[str]] = Future()
     answer.set_running_or_notify_cancel()
 

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 LONGEST_WAIT = 60.0  # seconds; a host that asks for more rests, and its URLs are blocked meanwhile
-_DEFAULT_DELAY = 0.5
+_DEFAULT_DELAY = 0.5  # seconds; this and the other limits here were chosen by judgement
 _THROTTLED_URLS_BEFORE_REST = 5
 
 
@@ -31,11 +31,11 @@ class Pace:
         return max(self.delay, self.crawl_delay)
 
     def wait(self, now: float) -> float:
-        """The seconds until a request may start."""
+        """Return the seconds until a request may start."""
         return max(0.0, self.last_start + self.gap - now, self.paused_until - now, self.resting_until - now)
 
     def refusal(self, now: float) -> str | None:
-        """Why the wait is too long to sit through, if it is."""
+        """Return the reason to give up, if the wait is too long to sit through."""
         if now < self.resting_until:
             return f"{self.rest_reason}; it is left alone for now"
         if self.crawl_delay > max(LONGEST_WAIT, self.delay) and now < self.last_start + self.crawl_delay:

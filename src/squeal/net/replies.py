@@ -27,7 +27,7 @@ class Reply:
 
 
 class RobotsCache(Protocol):
-    """Keeps the text of each origin's robots.txt for up to a day. "" stands for no rules."""
+    """A cache that keeps the text of each origin's robots.txt for up to a day. "" stands for no rules."""
 
     def get(self, origin: str) -> str | None: ...
 

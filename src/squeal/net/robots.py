@@ -16,7 +16,7 @@ _US = "us"
 
 
 def decode(body: bytes) -> str:
-    """The text of a robots.txt of which at most `MAX_BYTES` were read."""
+    """Return the text of a robots.txt of which at most `MAX_BYTES` were read."""
     if len(body) >= MAX_BYTES:  # half a rule would match more than the whole
         body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]
     return body.decode(errors="replace").lstrip("\ufeff\ufffd")  # a byte-order mark, or the remains of one
@@ -40,7 +40,7 @@ def _product_token(agent: str) -> str:
 
 
 def _for_protego(line: str, token: str) -> str:
-    """Protego would apply a group for "squ" to Squeal, and let an unknown field end a list of agents."""
+    """Rewrite a line for Protego, which would apply a group for "squ" to us, and end a group at an unknown field."""
     if agent := _AGENT_LINE.match(line):
         named = _product_token(agent[1])
         return "user-agent: " + ("*" if named == "*" else _US if named and named == token else "")

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from squeal import urls
 from squeal.net import robots
 from squeal.net.cookies import Cookies
-from squeal.net.failures import Fault
 from squeal.net.memo import Memo
+from squeal.net.redirects import follow
 from squeal.net.replies import Reply, RobotsCache, Verdict
 from squeal.net.routes import MayBePrivate, Router
 from squeal.net.scheduler import Scheduler
-from squeal.net.transport import Outcome, Request
+from squeal.net.transport import Fault, Request
 
-_MAX_REDIRECTS = 10
+_MAX_REDIRECTS = 10  # RFC 9309 asks for at least five
 
 
 def robots_url(url: str) -> str:
@@ -33,7 +35,7 @@ class RobotsFiles:
         self._known: Memo[robots.Rules | Reply] = Memo(size=4096, lifetime=600)
 
     async def rules_for(self, url: str, may_be_private: MayBePrivate) -> robots.Rules | Reply:
-        """The rules that cover `url`, or the reply that its whole origin gets for lack of them."""
+        """Return the rules that cover `url`, or the reply that its whole origin gets for lack of them."""
         origin = urls.origin(url)
         return await self._known.get(origin, lambda: self._load(origin, may_be_private))
 
@@ -46,18 +48,19 @@ class RobotsFiles:
         return text if isinstance(text, Reply) else robots.Rules(text, self._user_agent)
 
     async def _fetch(self, origin: str, may_be_private: MayBePrivate) -> str | Reply:
-        url, cookies = robots_url(origin), Cookies()
-        for _ in range(_MAX_REDIRECTS + 1):
+        cookies, fault = Cookies(), None
+
+        async def request(url: str) -> Reply:
+            nonlocal fault
             route = await self._router.route(url, may_be_private)
             if isinstance(route, Reply):
-                outcome = Outcome(route)
-                break
-            outcome = await self._scheduler.send(Request(route, None, cookies, robots.MAX_BYTES))
-            if not outcome.reply.location or not urls.is_http(outcome.reply.location):
-                break
-            url = outcome.reply.location
+                reply, fault = route, None
+            else:
+                reply, fault = await self._scheduler.send(Request(route, None, cookies, robots.MAX_BYTES))
+            return reply if urls.is_http(reply.location or "") else replace(reply, location=None)
 
-        reply = outcome.reply
+        reply, chain = await follow(robots_url(origin), request, limit=_MAX_REDIRECTS)
+        url = chain.url
         status = reply.status or 0
         if 300 <= status < 400:  # redirects that lead nowhere count as no file
             return ""
@@ -66,16 +69,15 @@ class RobotsFiles:
         elif 400 <= status < 500 and status not in (407, 429):  # a 407 is the proxy's answer
             text = ""
         else:
-            return Reply.unrequested(origin, *_explain(outcome, elsewhere=urls.origin(url) != origin))
+            return Reply.unrequested(origin, *_explain(reply, fault, elsewhere=urls.origin(url) != origin))
         self._cache.put(origin, text)
         if is_robots_url(url) and urls.origin(url) != origin:  # as from http to https: saves a request
             self._cache.put(urls.origin(url), text)
         return text
 
 
-def _explain(outcome: Outcome, elsewhere: bool) -> tuple[Verdict, str]:
-    reply = outcome.reply
-    if reply.status or outcome.fault is Fault.TIMED_OUT:
+def _explain(reply: Reply, fault: Fault | None, elsewhere: bool) -> tuple[Verdict, str]:
+    if reply.status or fault is Fault.TIMED_OUT:
         what = f"robots.txt answered {reply.error}" if (reply.status or 0) >= 400 else f"robots.txt: {reply.error}"
         return reply.verdict, f"{what}; the site is left alone for now"
     if elsewhere:  # that another host is gone does not mean that this one is

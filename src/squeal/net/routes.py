@@ -16,7 +16,7 @@ MayBePrivate = Callable[[str], bool]
 
 
 class Route(NamedTuple):
-    """The transport connects to `addresses` and looks up nothing, so a name cannot change after its check."""
+    """Where to connect. The transport looks up nothing itself, so a name cannot change after its check."""
 
     url: str
     addresses: Sequence[str]  # the proxy's, if there is one
@@ -31,7 +31,7 @@ class Router:
         self._names = names
 
     async def route(self, given: str, may_be_private: MayBePrivate) -> Route | Reply:
-        """The way to a URL, or the reply that says why there is none."""
+        """Return the way to a URL, or the reply that says why there is none."""
         url = urls.normalize(given)
         if url is None:
             return Reply.unrequested(given, "refused", "not a valid URL")

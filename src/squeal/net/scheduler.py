@@ -13,12 +13,11 @@ import time
 from dataclasses import dataclass, field
 
 from squeal import urls
-from squeal.net.failures import Fault
 from squeal.net.pace import LONGEST_WAIT, Pace, delay_for
 from squeal.net.replies import Reply
-from squeal.net.retries import react
+from squeal.net.retries import decide_retry
 from squeal.net.routes import Route
-from squeal.net.transport import Outcome, Request, Transport
+from squeal.net.transport import Fault, Outcome, Request, Transport
 from squeal.settings import Settings
 
 _HOSTS_BEFORE_SWEEP = 1024
@@ -52,12 +51,12 @@ class Scheduler:
             host.users -= 1
 
     def take_over(self, authority: str, pause: float) -> None:
-        """Another process may have asked this host a moment ago, and been told to wait for `pause` seconds."""
+        """Go on from another process, which may have just asked this host and been told to wait `pause` seconds."""
         pace = self._taken_over[authority] = Pace(0, last_start=time.monotonic())
         pace.pause(pause, time.monotonic())
 
     def pause_of(self, authority: str) -> float:
-        """The seconds for which the host has asked to be left alone."""
+        """Return the seconds for which the host has asked to be left alone."""
         pace = self._hosts[authority].pace if authority in self._hosts else self._taken_over.get(authority, Pace(0))
         return max(0, max(pace.paused_until, pace.resting_until) - time.monotonic())
 
@@ -83,7 +82,7 @@ class Scheduler:
             if not attempt.reply.requested:
                 return outcome or attempt
             outcome, reply = attempt, attempt.reply
-            retry_in, pause = react(reply, attempt.fault is Fault.DROPPED, retries_made, time.time())
+            retry_in, pause = decide_retry(reply, attempt.fault is Fault.DROPPED, retries_made, time.time())
             if pause is not None:
                 host.pace.pause(pause, time.monotonic())
                 if pause > LONGEST_WAIT:
@@ -124,7 +123,7 @@ class Scheduler:
             leave_line()
 
     async def _take_slot(self, pace: Pace) -> str | None:
-        """Returns holding a slot at a moment when the host may be asked, or with the reason to give up."""
+        """Take a slot at a moment when the host may be asked, or else return the reason to give up."""
         while True:
             now = time.monotonic()
             if wait := pace.wait(now):

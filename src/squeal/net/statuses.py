@@ -22,7 +22,7 @@ _NEVER = 1e9  # seconds: keeps an absurd Retry-After finite
 
 
 def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]]) -> Reply:
-    """The reply so far, without its body."""
+    """Turn a status and its headers into a reply, which has no body yet."""
     headers: dict[str, str] = {}
     location, size = b"", 0
     for raw_name, raw_value in raw_headers:
@@ -52,7 +52,7 @@ def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]])
 
 
 def retry_after(headers: Mapping[str, str], now: float) -> float | None:
-    """The seconds that Retry-After asks for. A date is read by the server's clock if it gives that."""
+    """Return the seconds that Retry-After asks for. A date is read by the server's clock if it gives that."""
     value = headers.get("retry-after", "")
     if seconds := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)(?:,.*)?", value):
         return min(float(seconds[1]), _NEVER)

@@ -1,30 +1,21 @@
-"""One request and its response, within limits of time and size. Politeness is the caller's."""
+"""What gets the bytes of one request. `http.py` does it over HTTP; a browser, credentials or a test can wrap that.
+
+A transport is called only after robots.txt, the host's pace and the private-address rule have allowed the request, so
+none of them can be forgotten in a new one.
+"""
 
 from __future__ import annotations
 
-import math
-import ssl
 from collections.abc import Callable, Mapping
-from functools import cached_property
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-import aiohttp
-from yarl import URL
-
-from squeal.net.compression import ACCEPT_ENCODING, BadEncoding, Content, decompress
-from squeal.net.connector import Connector, Dial, current_dial
-from squeal.net.cookies import Cookies
-from squeal.net.failures import FAILURES, Fault, explain, via
 from squeal.net.replies import Reply
-from squeal.net.routes import Route
-from squeal.net.statuses import read_head
 from squeal.settings import Settings
 
-_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-_MAX_HEADER_LINE = 64 * 1024
-_MAX_HEADERS = 500
-_MAX_ERROR_BODY = 64_000
-_BOT_WALL_STATUSES = (403, 503)
+if TYPE_CHECKING:
+    from squeal.net.cookies import Cookies
+    from squeal.net.routes import Route
 
 
 class Request(NamedTuple):
@@ -35,128 +26,28 @@ class Request(NamedTuple):
     retry: bool = True
 
 
+class Fault(Enum):
+    DROPPED = auto()  # the only kind that is worth another try
+    TIMED_OUT = auto()
+    OTHER = auto()
+
+
 class Outcome(NamedTuple):
     reply: Reply
     fault: Fault | None = None
 
 
-class Transport:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        agent = f"{settings.user_agent} ({settings.contact})" if settings.contact else settings.user_agent
-        self._session = aiohttp.ClientSession(
-            connector=Connector(),
-            headers={"User-Agent": agent, "Accept": _ACCEPT, "Accept-Encoding": ACCEPT_ENCODING},
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(total=settings.timeout, ceil_threshold=math.inf),
-            auto_decompress=False,
-            max_line_size=_MAX_HEADER_LINE,
-            max_field_size=_MAX_HEADER_LINE,
-            max_headers=_MAX_HEADERS,
-        )
-        # Otherwise aiohttp repeats a dropped request at once, uncounted and ahead of the delay.
-        self._session._retry_connection = False
-
+class Transport(Protocol):
     async def send(self, request: Request, on_connected: Callable[[], None]) -> Outcome:
-        """`on_connected` is called just before the request is written."""
-        route, headers, cookies, *_ = request
-        if cookies and (cookie := cookies.header_for(route.url)):
-            headers = {**(headers or {}), "Cookie": cookie}
-        proxy = route.proxy.url if route.proxy else None
-        uses_tls = route.url.startswith("https:") or (proxy or "").startswith("https:")
-        current_dial.set(Dial(route.addresses, on_connected))
-        try:
-            response = await self._session.get(
-                _verbatim(route.url),
-                headers=headers,
-                allow_redirects=False,
-                proxy=proxy,
-                ssl=self._tls if uses_tls else True,
-            )
-        except FAILURES as error:
-            fault, reason = explain(error, self._settings.timeout, route.proxy)
-            return Outcome(Reply(route.url, "error", error=reason), fault)
-        try:
-            return await self._receive(request, response)
-        finally:
-            response.release()  # closes the connection if some of the body is unread
+        """Make one request, following no redirect, and call `on_connected` just before it is written."""
 
-    async def close(self) -> None:
-        await self._session.close()
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
-        context.set_alpn_protocols(["http/1.1"])
-        return context
-
-    async def _receive(self, request: Request, response: aiohttp.ClientResponse) -> Outcome:
-        route = request.route
-        reply = read_head(route.url, response.status, response.raw_headers)
-        if request.cookies and (set_cookie := response.headers.getall("Set-Cookie", None)):
-            request.cookies.receive(route.url, set_cookie)
-        if response.status == 407 and route.proxy:
-            reply.error = via(route.proxy, reply.error)
-        if reply.verdict != "ok" or response.status >= 300:
-            reply.body = await _error_body(response, reply)
-            return Outcome(reply)
-
-        limit = request.first_bytes or self._settings.maxpage
-        if not request.first_bytes and (_declared_length(reply) or 0) > limit:
-            return _too_big(reply, limit)
-        try:
-            content = await _read(response, reply, limit)
-        except BadEncoding as error:
-            return _failed(reply, Fault.OTHER, str(error))
-        except TimeoutError:
-            return _failed(reply, Fault.TIMED_OUT, f"no complete response within {self._settings.timeout:g} s")
-        except FAILURES as error:
-            return _failed(reply, *explain(error, self._settings.timeout, route.proxy))
-        if content.too_big and not request.first_bytes:
-            return _too_big(reply, limit)
-        reply.body = content.data
-        return Outcome(reply)
+    async def close(self) -> None: ...
 
 
-def _verbatim(url: str) -> URL:
-    parsed = URL(url, encoded=True)
-    if url.endswith("?") and not parsed.raw_query_string:  # yarl would drop the mark
-        return parsed.with_path(f"{parsed.raw_path}?", encoded=True)
-    return parsed
+OpenTransport = Callable[[Settings], Transport]  # called on the event loop that will use the transport
 
 
-def _declared_length(reply: Reply) -> int | None:
-    try:
-        return int(reply.headers["content-length"])
-    except (KeyError, ValueError):
-        return None
+def open_http(settings: Settings) -> Transport:
+    from squeal.net.http import HttpTransport  # aiohttp is most of the start-up time
 
-
-async def _read(response: aiohttp.ClientResponse, reply: Reply, limit: int) -> Content:
-    chunks, size = [], 0
-    while size <= limit and (chunk := await response.content.readany()):
-        chunks.append(chunk)
-        size += len(chunk)
-    return decompress(b"".join(chunks), reply.headers.get("content-encoding", ""), limit)
-
-
-async def _error_body(response: aiohttp.ClientResponse, reply: Reply) -> bytes:
-    """The start of what may be a bot wall. Other short bodies are read only to keep the connection."""
-    wanted = response.status in _BOT_WALL_STATUSES
-    if not wanted and not 0 < (_declared_length(reply) or 0) <= _MAX_ERROR_BODY:
-        return b""
-    try:
-        content = await _read(response, reply, _MAX_ERROR_BODY)
-    except (BadEncoding, *FAILURES):  # the status has said enough
-        return b""
-    return content.data if wanted else b""
-
-
-def _too_big(reply: Reply, limit: int) -> Outcome:
-    reply.verdict, reply.error = "too_big", f"the body is larger than maxpage ({limit:,} bytes)"
-    return Outcome(reply)
-
-
-def _failed(reply: Reply, fault: Fault, reason: str) -> Outcome:
-    reply.verdict, reply.error = "error", reason
-    return Outcome(reply, fault)
+    return HttpTransport(settings)

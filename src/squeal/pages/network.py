@@ -9,13 +9,14 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from squeal import urls
 from squeal.errors import Cancelled
 from squeal.net.client import Client
+from squeal.net.transport import OpenTransport
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.visitor import Visitor
@@ -33,12 +34,30 @@ HOSTS_PER_SLOT = 8  # most hosts are between requests at any moment
 
 
 def visits_at_once(settings: Settings, hosts: int) -> int:
-    """For each host. More than its limit on requests, so that those go on while earlier pages are being parsed."""
+    """Return the visits that each host may have: more than its requests, so that those go on during parsing."""
     return 2 * settings.per_host + min(4 * settings.per_host, _SPARE_VISITS // max(hosts, 1))
 
 
+async def visit_by_host(
+    settings: Settings, hosts: Collection[Sequence[str]], visit: Callable[[str], Awaitable[None]]
+) -> None:
+    """Visit each host's list of URLs in order, with enough hosts at once to keep every connection busy."""
+    each = visits_at_once(settings, len(hosts))
+    turns = deque(queue for queue in map(deque, hosts) for _ in range(min(len(queue), each)))
+
+    async def work() -> None:
+        while turns:
+            queue = turns.popleft()
+            while queue:
+                await visit(queue.popleft())
+
+    async with asyncio.TaskGroup() as tasks:
+        for _ in range(min(len(turns), each * HOSTS_PER_SLOT * settings.concurrency)):
+            tasks.create_task(work())
+
+
 class Network:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, open_transport: OpenTransport) -> None:
         self._store = store
         self._robots = StoredRobots(store)
         self._parsers = Parsers()
@@ -49,7 +68,7 @@ class Network:
         self._thread.start()
 
         async def open_client() -> Client:
-            return Client(settings, self._robots, self._host_that_resolved)
+            return Client(settings, self._robots, self._host_that_resolved, open_transport=open_transport)
 
         self.client = self._wait_for(open_client(), lambda: False)
 
@@ -79,7 +98,7 @@ class Network:
     async def visiting(
         self, job: Job, after_writing: Callable[[float], None] | None = None
     ) -> AsyncIterator[tuple[Visitor, WriteQueue]]:
-        """A job keeps its visitor from batch to batch. On leaving, everything visited is in the store."""
+        """Give the job's visitor, which lasts from batch to batch. On leaving, everything visited is in the store."""
         if self._visiting is None or self._visiting[0].state is not job.state:
             queue = WriteQueue(self._store, self._robots, lambda visit: visitor.written(visit))
             visitor = Visitor(job, self._store, self.client, self._parsers, queue.add)
@@ -90,22 +109,16 @@ class Network:
             yield current, queue
 
     async def visit_all(self, job: Job, wanted: Sequence[str], done: Callable[[Visit, bool], None]) -> None:
-        by_host: defaultdict[str, deque[str]] = defaultdict(deque)
+        by_host: defaultdict[str, list[str]] = defaultdict(list)
         for url in wanted:
             by_host[urls.authority(url)].append(url)
-        each = visits_at_once(job.settings, len(by_host))
-        turns = deque(line for line in by_host.values() for _ in range(min(len(line), each)))
+        async with self.visiting(job) as (visitor, queue):
 
-        async def work(visitor: Visitor, queue: WriteQueue) -> None:
-            while turns:
-                line = turns.popleft()
-                while line:
-                    done(*await visitor.visit(line.popleft()))
-                    await queue.room()
+            async def visit(url: str) -> None:
+                done(*await visitor.visit(url))
+                await queue.room()
 
-        async with self.visiting(job) as tools, asyncio.TaskGroup() as tasks:
-            for _ in range(min(len(turns), each * HOSTS_PER_SLOT * job.settings.concurrency)):
-                tasks.create_task(work(*tools))
+            await visit_by_host(job.settings, by_host.values(), visit)
 
     def _wait_for(self, work: Coroutine[Any, Any, Result], is_cancelled: Callable[[], bool]) -> Result:
         finished = threading.Event()

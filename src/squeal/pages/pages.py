@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from squeal import urls
+from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.job import Job
 from squeal.settings import Settings
 from squeal.store import strings, user_tables, visits
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 
 class Pages:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, open_transport: OpenTransport = open_http) -> None:
+        self._open_transport = open_transport
         self._store = store
         self._settings = settings
         self._network: Network | None = None
@@ -29,11 +31,9 @@ class Pages:
             self.close()
             self._settings = job.settings
         if self._network is None:
-            from squeal.pages.network import (
-                Network,  # most of the start-up time, and not needed for stored pages
-            )
+            from squeal.pages.network import Network  # slow to import, and not needed for stored pages
 
-            self._network = Network(self._store, self._settings)
+            self._network = Network(self._store, self._settings, self._open_transport)
         return self._network
 
     def close(self) -> None:
@@ -42,7 +42,7 @@ class Pages:
             self._network = None
 
     def get(self, job: Job, wanted: Sequence[str]) -> list[Page]:
-        """One page for each URL, in order."""
+        """Return one page for each URL, in order."""
         if job.policy.stored_only:
             return [page for page, _ in visits.stored_pages(self._store, wanted, job.read_time).values()]
         if job.policy.refetch_imports:  # even those that the job has already used
@@ -93,7 +93,7 @@ class Pages:
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
 
     def _keep_unstored(self, job: Job, outcomes: Sequence[Visit]) -> None:
-        """These have rows for this job only."""
+        """Give the job pages for outcomes that the store never keeps, such as `refused`."""
         if not outcomes:
             return
         named = dict.fromkeys(url for visit in outcomes for url in (visit.url, visit.final_url))

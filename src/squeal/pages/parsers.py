@@ -34,7 +34,7 @@ class _Worker:
         return self.started.done() and not self.task.done()
 
     async def read(self, arguments: _Arguments) -> Content | str:
-        """Raises ChildProcessError if the worker could not start, or died."""
+        """Have the worker parse a body. Raise ChildProcessError if it could not start, or died."""
         requests = self.started.result() if self.started.done() else await asyncio.shield(self.started)
         if requests is None or self.task.done():
             raise ChildProcessError
@@ -86,7 +86,7 @@ class Parsers:
         self._workers: list[_Worker] = []
 
     async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | str:
-        """The content, or why there is none."""
+        """Return the content of a body, or the reason why there is none."""
         arguments = (url, body, content_type, robots)
         for _ in range(2):  # a worker may have been killed for another page's sake
             if (worker := self._worker_for(len(body))) is None:

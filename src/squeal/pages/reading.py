@@ -10,7 +10,7 @@ from squeal.store.writer import Visit
 
 
 async def outcome_of(reply: Reply, at: int, parsers: Parsers, maxpage: int) -> tuple[Visit, str | None]:
-    """The visit of this URL alone, and where it sends the reader on to."""
+    """Return the visit of this URL alone, and the URL that it redirects to, if any."""
     visit = Visit(reply.url, reply.url, at, reply.verdict, reply.status, reply.error, reply.headers)
     if reply.status == 304:
         visit.verdict, visit.error = "error", "HTTP 304 Not Modified, to a request that set no condition"
@@ -22,7 +22,7 @@ async def outcome_of(reply: Reply, at: int, parsers: Parsers, maxpage: int) -> t
 
 
 async def _read_into(visit: Visit, body: bytes, parsers: Parsers) -> str | None:
-    """Give the visit its content, unless the page only sends the reader on. Returns where to."""
+    """Give the visit its content, unless the page is only a meta refresh: then return its target."""
     content = await parsers.read(visit.url, body, visit.headers.get("content-type"), visit.headers.get("x-robots-tag"))
     if isinstance(content, str):
         visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content

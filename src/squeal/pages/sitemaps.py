@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.formats.sitemaps import Sitemap, read_sitemap
+from squeal.net.redirects import follow
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
@@ -28,12 +30,12 @@ _NAMES_A_SITEMAP = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.txt$", re.IGNORECASE
 
 
 def start_of(site: str) -> str:
-    """Where the list for `site` begins: the file itself if it is a sitemap, else the site's root."""
+    """Return where the list for `site` begins: the file itself if it is a sitemap, else the site's root."""
     return site if _NAMES_A_SITEMAP.search(site.partition("?")[0]) else f"{urls.origin(site)}/"
 
 
 class Sitemaps:
-    """A site's root is treated as one more sitemap index, which lists what its robots.txt names."""
+    """A reader of sitemaps for one job. A site's root counts as one more index, of those that its robots.txt names."""
 
     def __init__(self, store: Store, pages: Pages, job: Job, optional: bool = False) -> None:
         """With `optional`, a sitemap that cannot be read does not make the job partial."""
@@ -44,7 +46,7 @@ class Sitemaps:
         self._read: dict[str, Sitemap] = {}
 
     def listed(self, sites: Sequence[str], enough: int | None = None) -> dict[str, dict[str, str | None]]:
-        """For each site, its pages with their `lastmod`. No more files are read once they list `enough`."""
+        """Return each site's pages with their `lastmod`. No more files are read once they list `enough`."""
         files = {site: [start_of(site)] if urls.is_http(site) else [] for site in sites}
         for _ in range(_MAX_LEVELS):
             unread = list(dict.fromkeys(url for listed in files.values() for url in listed if url not in self._read))
@@ -94,8 +96,8 @@ class Sitemaps:
                 self._take(url, outcome)
 
     async def _download(self, client: Client, url: str) -> Sitemap | str:
-        """The file, or why it cannot be had for now."""
-        job, current = self._job, url
+        """Return the sitemap, or the reason why it cannot be had for now."""
+        job = self._job
         if url == f"{urls.origin(url)}/":
             listed = await client.sitemaps(url, may_be_private=job.written_hosts.allow)
             if isinstance(listed, Reply):
@@ -103,16 +105,13 @@ class Sitemaps:
             return Sitemap([], listed or [f"{url}sitemap.xml"], None)
         job.state.fetches += 1
         job.tally.fetched += not self._optional
-        for _ in range(_MAX_REDIRECTS + 1):
-            reply = await client.get(current, may_be_private=job.written_hosts.allow, first_bytes=_MAX_BYTES)
-            if reply.verdict in ("gone", "disallowed"):
-                return Sitemap([], [], reply.error)
-            if reply.verdict != "ok":
-                return reply.error or reply.verdict
-            if not reply.location:
-                return read_sitemap(reply.body, current)
-            current = reply.location
-        return "too many redirects"
+        request = partial(client.get, may_be_private=job.written_hosts.allow, first_bytes=_MAX_BYTES)
+        reply, chain = await follow(url, request, limit=_MAX_REDIRECTS)
+        if chain.error:
+            return "too many redirects"
+        if reply.verdict in ("gone", "disallowed"):
+            return Sitemap([], [], reply.error)
+        return read_sitemap(reply.body, chain.url) if reply.verdict == "ok" else reply.error or reply.verdict
 
     def _take(self, url: str, sitemap: Sitemap) -> None:
         self._read[url] = sitemap

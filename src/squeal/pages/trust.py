@@ -44,7 +44,7 @@ class WrittenHosts:
 
 
 def hosts_written_in(values: Iterable[object]) -> set[str]:
-    """The hosts that these values name. '0' and '127.1' are addresses to a URL parser, but not to a person."""
+    """Find the hosts that values name. '0' and '127.1' are addresses to a URL parser, but not to a person."""
     found = set()
     for text in {value for value in values if isinstance(value, str)}:
         for candidate in (text, *_EMBEDDED.findall(text)):

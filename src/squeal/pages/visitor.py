@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from squeal.net.client import Client, Cookies
+from squeal.net.redirects import follow
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
@@ -18,7 +19,7 @@ from squeal.store import visits
 from squeal.store.database import Store, now
 from squeal.store.writer import Visit
 
-MAX_REDIRECTS = 20  # as in browsers
+MAX_REDIRECTS = 20  # TRANSITIONAL
 
 _MAX_REMEMBERED = 100_000
 
@@ -28,11 +29,15 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 @dataclass(slots=True)
 class _Response:
     visit: Visit  # of this URL alone
-    next_url: str | None = None
+    location: str | None = None
     cookies_sent: str = ""
     cookies: Cookies | None = None  # for the next hop, if this response set any
     requested: bool = False
     is_stored: bool = False
+
+    @property
+    def status(self) -> int | None:
+        return self.visit.status
 
 
 class Visitor:
@@ -45,35 +50,31 @@ class Visitor:
         self._responses: dict[str, asyncio.Future[_Response]] = {}
 
     async def visit(self, url: str) -> tuple[Visit, bool]:
-        """The outcome, and whether it took a request."""
-        hops: list[tuple[str, int, str]] = []
-        seen: set[tuple[str, str]] = set()
-        cookies, current, requested = Cookies(), url, False
-        while True:
-            seen.add((current, cookies.header_for(current)))
-            response = await self._respond(current, cookies)
-            requested |= response.requested
-            landing, cookies = response.visit, response.cookies or cookies
-            if response.next_url is None:
-                if hops and current != url and not response.is_stored:
-                    self._keep(landing)
-                break
-            hops.append((current, landing.status or 0, response.next_url))
-            current = response.next_url
-            is_loop = (current, cookies.header_for(current)) in seen
-            if is_loop or len(hops) > MAX_REDIRECTS:
-                error = "redirect loop" if is_loop else f"more than {MAX_REDIRECTS} redirects"
-                landing = replace(landing, verdict="error", error=error)
-                break
-        visit = replace(landing, url=url, hops=hops, at=now()) if hops else landing
-        if hops or not response.is_stored:
+        """Return the outcome, and whether it took a request."""
+        cookies, requested = Cookies(), False
+
+        async def request(url: str) -> _Response:
+            nonlocal cookies, requested
+            response = await self._respond(url, cookies)
+            cookies, requested = response.cookies or cookies, requested or response.requested
+            return response
+
+        # Coming back to a URL is no loop if it is with a new cookie.
+        response, chain = await follow(url, request, loop_key=lambda url: (url, cookies.header_for(url)))
+        visit = response.visit
+        if chain.error:
+            visit = replace(visit, verdict="error", error=chain.error)
+        elif not response.is_stored and (chain.url != url or not chain.hops):
+            self._keep(visit)
+        if chain.hops:
+            visit = replace(visit, url=url, hops=chain.hops, at=now())
             self._keep(visit)
         return visit, requested
 
     def written(self, visit: Visit) -> None:
-        """The store has this URL's response now, so memory can let go of its body."""
+        """Let go of a response's body, which the store now has."""
         response = self._responses.get(visit.url)
-        if response and response.done() and not response.cancelled() and response.result().next_url is None:
+        if response and response.done() and not response.cancelled() and response.result().location is None:
             del self._responses[visit.url]
         if len(self._responses) > _MAX_REMEMBERED:  # of a long crawl's redirects and refusals
             self._responses = {url: response for url, response in self._responses.items() if not response.done()}
@@ -98,8 +99,8 @@ class Visitor:
         if not self.job.policy.is_fresh(stored.age):
             return None
         if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
-            _, status, next_url = stored.hops[0]
-            return _Response(Visit(url, url, now(), "ok", status), next_url, is_stored=True)
+            _, status, location = stored.hops[0]
+            return _Response(Visit(url, url, now(), "ok", status), location, is_stored=True)
         visit = Visit(url, url, now(), stored.age.verdict, stored.status, stored.error, stored.headers)
         visit.content, visit.size_limit = stored.document_id, stored.age.size_limit
         visit.checked_at = stored.age.checked_at  # a redirect to it is no fresher than it is
@@ -115,10 +116,10 @@ class Visitor:
         )
         if reply.status == 304 and old and conditions:
             renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
-            visit, next_url = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None
+            visit, location = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None
         else:
-            visit, next_url = await outcome_of(reply, now(), self._parsers, self.job.settings.maxpage)
-        response = _Response(visit, next_url, sent, requested=reply.requested)
-        if response.next_url and cookies.header_for(response.next_url):
+            visit, location = await outcome_of(reply, now(), self._parsers, self.job.settings.maxpage)
+        response = _Response(visit, location, sent, requested=reply.requested)
+        if response.location and cookies.header_for(response.location):
             response.cookies = cookies
         return response

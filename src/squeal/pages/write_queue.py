@@ -32,7 +32,7 @@ class WriteQueue:
             self._visits.append(visit)
 
     async def room(self) -> None:
-        """Holds the fetching back when the store cannot keep up."""
+        """Hold the fetching back when the store cannot keep up."""
         if len(self._visits) >= _FULL:
             await self.flush()
 
@@ -49,7 +49,7 @@ class WriteQueue:
 
     @asynccontextmanager
     async def running(self, after_writing: Callable[[float], None] | None) -> AsyncIterator[None]:
-        """`after_writing` stores whatever rests on the visits so far, given how long to wait for the lock."""
+        """Keep writing. `after_writing` stores what rests on the visits so far, given how long to wait for the lock."""
         self._after_writing = after_writing
 
         async def keep_flushing() -> None:

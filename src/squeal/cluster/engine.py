@@ -39,11 +39,10 @@ class LakeEngine(Engine):
             raise unsupported(f"it has no ids, so no {min(ids)}; use the column with the text")
         plan = make_plan(sql, LakeCatalog(self.catalog), lambda use: f"SELECT * FROM {slot_table(use)}")
         self._begin(statement, job)
-        bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}
         lake = self.lake()
-        # The idle execution serves SQLite, which evaluates the statement's constants.
-        constants = self._as_running(Execution(self.catalog.relations, self.context(job), bound))
-        with reporting(), self._diagnosing(sql, is_users_text=False), constants, lake.opened(job.policy.may_fetch):
+        local = Execution(self.catalog.relations, self.context(job), parameters)
+        diagnosing = self._diagnosing(sql, is_users_text=False)
+        with reporting(), diagnosing, self._as_running(local), lake.opened(job.policy.may_fetch):
             if not lake.commit.number:
                 job.notice(f"the lake at {lake.log.files.location} is new")
             if any(use.relation.name == "pagerank" for use in plan.uses):
@@ -51,5 +50,5 @@ class LakeEngine(Engine):
                 job.notice(
                     f"pagerank {ranked if lake.has('pagerank') else 'is empty until `squeal cluster rank` runs'}"
                 )
-            answer = lake.spark.sql(SparkExecution(self, lake, job, bound).answer(plan).sql)
+            answer = lake.spark.sql(SparkExecution(lake, self.catalog, local).answer(plan).sql)
             yield Result(without_ids(statement.checked.columns), map(tuple, answer.toLocalIterator()))

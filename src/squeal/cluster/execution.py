@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from squeal.cluster import relations
 from squeal.cluster.lake import Lake
@@ -14,9 +12,10 @@ from squeal.cluster.sql.expressions import Translated, pending_view
 from squeal.cluster.sql.queries import Translator, retyped
 from squeal.cluster.sql.values import SPARK_TYPES, as_text, common_type, type_of, unsupported
 from squeal.cluster.sql.values import Value as SqlValue
-from squeal.engine.engine import Engine
-from squeal.errors import NotSupportedError, ProgrammingError
-from squeal.pages.job import Job
+from squeal.engine.catalog import Catalog
+from squeal.engine.execution import Execution
+from squeal.engine.recursion import endless
+from squeal.errors import NotSupportedError
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Use
 from squeal.planner.tokens import quote_name
 
@@ -40,11 +39,11 @@ class _Recursion:
 
 
 class SparkExecution:
-    def __init__(self, engine: Engine, lake: Lake, job: Job, parameters: Mapping[str, Any]) -> None:
-        self._engine, self._lake, self._job = engine, lake, job
-        self._parameters = parameters
-        self._pages = LakePages(lake, job)
-        self._translator = Translator(self._table, self._evaluate)
+    def __init__(self, lake: Lake, catalog: Catalog, local: Execution) -> None:
+        """`local` runs no step. It has SQLite evaluate the statement's constants, and read the user's tables."""
+        self._lake, self._catalog, self._local, self._job = lake, catalog, local, local.context.job
+        self._pages = LakePages(lake, self._job)
+        self._translator = Translator(self._table, lambda constant: local.select(f"SELECT {constant}")[0][0])
         self._tables: dict[str, Translated] = {}
         self._stored: dict[Use, str] = {}  # the rows that an unbound or searched relation has besides those filled
         self._filled: dict[Use, str] = {}  # a view of URLs
@@ -91,7 +90,7 @@ class SparkExecution:
 
     def _run(self, query: Query) -> Translated:
         """Under a LIMIT, the paced steps go four times as far in each turn, until there are enough rows."""
-        limit, offset = self._bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
+        limit, offset = self._local.bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
         pace = None if limit < 0 else max(limit + offset, _FIRST_PACE)
         while any([self._step(step, pace) for step in query.steps]) and query.early_stop and pace:  # noqa: C419
             count_sql = str(limit + offset).join(query.early_stop.count_sql.rsplit(":wanted", 1))
@@ -152,19 +151,16 @@ class SparkExecution:
             others = rows and f" UNION ALL SELECT s.* FROM ({rows}) s ANTI JOIN {keys} k ON k.url = s.{key}"
             rows = relations.bound_rows(lake, name, pages) + (others or "")
         rows = rows or relations.stored_rows(lake, name, only_followed=False)
-        self._name(slot_table(use), relations.selected(self._engine.catalog.relations[name], use.columns, rows))
+        self._name(slot_table(use), relations.selected(self._catalog.relations[name], use.columns, rows))
 
     def _recurse(self, step: Recurse, one_round: bool) -> bool:
-        limit, offset = self._bounds(step.bounds_sql)
+        limit, offset = self._local.bounds(step.bounds_sql)
         if offset:
             raise unsupported(f"the recursive CTE {step.label} has an OFFSET")
         state = self._recursions.get(step.table)
         while state is None or state.waiting:
             if state and state.rounds == MAX_ROUNDS:
-                raise ProgrammingError(
-                    f"the recursive CTE {step.label} has not ended after {MAX_ROUNDS} rounds; "
-                    "use UNION instead of UNION ALL, or limit its depth"
-                )
+                raise endless(step, f"{MAX_ROUNDS} rounds")
             state = self._recursions[step.table] = self._round(step, state, limit)
             self._tables[step.table], self._tables[step.batch_table] = state.rows, state.batch
             if one_round:
@@ -198,9 +194,9 @@ class SparkExecution:
 
     def _users_table(self, name: str) -> Translated:
         """A column that has no one type is left out, so it fails only the statements that use it."""
-        rows = self._engine.store.rows(f"SELECT * FROM {quote_name(name)}")
+        rows = self._local.select(f"SELECT * FROM {quote_name(name)}")
         schema, places = {}, []
-        for place, column in enumerate(self._engine.catalog.columns("", name)[0]):
+        for place, column in enumerate(self._catalog.columns("", name)[0]):
             with suppress(NotSupportedError):
                 schema[column] = common_type({type_of(row[place]) for row in rows})
                 places.append(place)
@@ -208,10 +204,3 @@ class SparkExecution:
             raise unsupported(f"each column of {name} holds both text and numbers, or blobs")
         columns = {f"c{n}": _COLUMN_TYPES[SPARK_TYPES[kind]] for n, kind in enumerate(schema.values())}
         return Translated(self._lake.view_of(([row[place] for place in places] for row in rows), columns), schema)
-
-    def _evaluate(self, expression: str) -> object:
-        return self._engine.store.rows(f"SELECT {expression}", self._parameters)[0][0]
-
-    def _bounds(self, sql: str) -> tuple[int, int]:
-        limit, offset = self._engine.store.rows(sql, self._parameters)[0]
-        return int(float(limit)), max(0, int(float(offset)))

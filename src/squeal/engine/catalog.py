@@ -31,7 +31,7 @@ class Catalog:
             store.db.create_module(relation.name, placeholder, eponymous_only=True, read_only=True)
 
     def version(self) -> object:
-        """Changes when a name may have come to mean something else."""
+        """Return a value that changes whenever a name may have come to mean something else."""
         temporary = self._store.rows(f"SELECT sql FROM temp.sqlite_schema WHERE {_USERS_OWN}")
         files = self._store.rows("SELECT name, file FROM pragma_database_list WHERE name <> 'temp'")
         return temporary, [(*file, self._store.value(f"PRAGMA {quote_name(file[0])}.schema_version")) for file in files]
@@ -73,7 +73,7 @@ class Catalog:
 
 @dataclass(frozen=True)
 class _Placeholder:
-    """Both the module and the table, in the terms of SQLite's virtual table interface."""
+    """An empty virtual table for a relation. It is both the module and the table of SQLite's interface."""
 
     relation: Relation
     compiled: set[str]

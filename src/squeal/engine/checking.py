@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import apsw
 
@@ -34,6 +35,8 @@ RESERVED_NAMES = frozenset(
 
 @dataclass
 class Checked:
+    """What a statement reads, writes and returns, as SQLite's authorizer callback reported it."""
+
     columns: list[str] = field(default_factory=list)
     views: set[str] = field(default_factory=set)  # those that it reads; all these names are in lower case
     writes: set[str] = field(default_factory=set)
@@ -55,7 +58,7 @@ def check_table_name(name: str) -> None:
 
 
 def refuse_files(verb: str) -> None:
-    """For a confined connection."""
+    """Refuse a statement that could reach files. A connection with the setting `confined` calls this."""
     if verb in ("ATTACH", "VACUUM", "PRAGMA", "INPUT", "OUTPUT"):
         raise ProgrammingError(f"{verb} could read or write files, which is not allowed here; use `squeal query`")
 
@@ -65,12 +68,30 @@ def _check_is_users(name: str) -> None:
         raise ProgrammingError(f"{name} cannot be changed: names that start with {PREFIX} belong to the store")
 
 
+def compile_only(
+    store: Store, sql: str, parameters: Sequence[Any] | Mapping[str, Any], inspect: Callable[[apsw.Cursor], None]
+) -> None:
+    """Compile `sql`, and let `inspect` see its cursor at the moment when it would begin to run."""
+
+    def stop_before_running(cursor: apsw.Cursor, *_: object) -> bool:
+        inspect(cursor)
+        return False
+
+    cursor = store.db.cursor()
+    cursor.exec_trace = stop_before_running
+    try:
+        with suppress(apsw.ExecTraceAbort):
+            cursor.execute(sql, parameters, can_cache=False)
+    finally:
+        cursor.close(force=True)
+
+
 def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
     checked = Checked()
 
     def authorize(action: int, first: str | None, second: str | None, schema: str | None, view: str | None) -> int:
         name = (first or "").lower()
-        is_ours = schema in (None, "main", "temp") and not name.startswith("sqlite_")
+        is_in_store = schema in (None, "main", "temp") and not name.startswith("sqlite_")
         if view:
             checked.views.add(view.lower())
         if action == apsw.SQLITE_FUNCTION:
@@ -81,34 +102,29 @@ def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
             raise ProgrammingError(f"PRAGMA {name} is part of the store's format and cannot be set")
         elif action in _CHANGES_DEFINITION:
             _check_is_users(second or "")
-        elif action in (*_CREATES, *_CREATES_VIEW) and is_ours:
+        elif action in (*_CREATES, *_CREATES_VIEW) and is_in_store:
             check_table_name(first or "")
             checked.writes.add(name)
             checked.created_in = schema or "main"
             checked.created, checked.is_view = checked.created or first, action in _CREATES_VIEW
         elif action in (*_CHANGES_ROWS, *_DROPS):
             checked.changes_store = True
-            if is_ours and (action, name) != (apsw.SQLITE_INSERT, INSERTED_PARTS):
+            if is_in_store and (action, name) != (apsw.SQLITE_INSERT, INSERTED_PARTS):
                 _check_is_users(name)
                 (checked.drops if action in _DROPS else checked.writes).add(name)
         return apsw.SQLITE_OK
 
-    def stop_before_running(cursor: apsw.Cursor, *_: object) -> bool:
+    def describe(cursor: apsw.Cursor) -> None:
         checked.columns = [column[0] for column in cursor.get_description()]
         checked.changes_store &= not cursor.is_readonly
         checked.changes_rows = checked.changes_store and tokens[0].keyword not in ("CREATE", "DROP", "ALTER")
-        return False
 
     if [token.keyword for token in tokens[-3:-1]] == ["RENAME", "TO"]:
         check_table_name(tokens[-1].value)
         checked.renames = tokens[-4].value, tokens[-1].value
-    cursor = store.db.cursor()
-    cursor.exec_trace = stop_before_running
     store.db.authorizer = authorize
     try:
-        with suppress(apsw.ExecTraceAbort):
-            cursor.execute(sql, [None for token in tokens if token.kind == "parameter"], can_cache=False)
+        compile_only(store, sql, [None for token in tokens if token.kind == "parameter"], describe)
     finally:
         store.db.authorizer = None
-        cursor.close(force=True)
     return checked

@@ -16,7 +16,7 @@ _READ_ONLY = re.compile(r"table (\w+) may not be (?:modified|dropped|indexed)|vi
 
 
 def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool) -> Error:
-    """`is_users_text` says whether SQLite was compiling `sql` itself, so that its offset means something."""
+    """Return the error to raise. SQLite's offset is used only if `is_users_text`: it was compiling `sql` itself."""
     message = str(error)
     if isinstance(error, apsw.ConstraintError):
         return IntegrityError(message)
@@ -62,13 +62,13 @@ def _known_names(kind: str, tokens: list[Token], catalog: Catalog) -> list[str]:
 
 
 def _longer_names(name: str, known: list[str]) -> str:
-    """For `url` in `link`, `source_url` is a better guess than `rel`, although it has more other letters."""
+    """Suggest names that end with this one: for `url` in `link`, `source_url` is a better guess than `rel`."""
     longer = dict.fromkeys(other for other in known if other.lower().endswith(f"_{name.lower()}"))
     return f" (did you mean {' or '.join(longer)}?)" if longer else ""
 
 
 def _misspelt_keyword(tokens: list[Token]) -> str:
-    """SQLite takes a misspelt keyword for an alias, and stumbles on the word after it."""
+    """Suggest a keyword for one of the last two words. SQLite takes a misspelt one for an alias, and fails after it."""
     common = "SELECT FROM WHERE JOIN GROUP ORDER HAVING LIMIT INSERT UPDATE DELETE CREATE VALUES WITH UNION LIKE"
     for token in tokens[-2:]:
         is_unknown = token.kind == "word" and token.keyword not in apsw.keywords and len(token.text) > 2

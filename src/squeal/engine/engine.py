@@ -15,7 +15,7 @@ from squeal.engine.catalog import Catalog
 from squeal.engine.checking import check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
-from squeal.engine.statements import Statement, Statements
+from squeal.engine.statements import Statement, StatementCache
 from squeal.errors import Place, ProgrammingError
 from squeal.helpers.outside import Outside
 from squeal.pages.job import Job
@@ -43,13 +43,15 @@ class Result:
 
 
 class Engine:
+    """Runs the SQL statements of one connection, and owns the SQL functions that they can call."""
+
     def __init__(self, store: Store, pages: Pages, outside: Outside, relations: Iterable[Relation]) -> None:
         self.store = store
         self.pages = pages
         self.outside = outside
         self.catalog = Catalog(store, relations)
         self.functions = functions(store, self._running_context)
-        self._statements = Statements(store, self.catalog)
+        self._statements = StatementCache(store, self.catalog)
         self._running: Execution | None = None
         # SQLite's own would count the writes to the store's tables as the user's.
         self._last_changes = self._last_rowid = 0
@@ -71,17 +73,17 @@ class Engine:
             refuse_files(next((t.keyword for t in tokenize(sql) if t.keyword not in ("EXPLAIN", "QUERY", "PLAN")), ""))
         with self._diagnosing(sql, is_users_text=True):
             statement = self._statements.prepare(sql)
-        bound = {f"p{number}": value for number, value in enumerate(parameters, 1)}
         explanation = explain.Explanation(job)
-        execution = Execution(self.catalog.relations, self.context(job), bound)
-        execution.on_fill = explanation.record
+        execution = Execution(self.catalog.relations, self.context(job), parameters, explanation.record)
         with self._diagnosing(sql, is_users_text=False), self._as_running(execution):
             for function in self.functions:
                 if function.prepare and function.name in statement.checked.functions and not explaining:
                     function.prepare()
-            self._fill(statement, execution)
+            self._begin(statement, job)
+            if statement.plan:
+                execution.run(statement.plan, statement.in_place)
             self.store.db.set_last_insert_rowid(self._last_rowid)
-            final, values = (statement.plan.query.sql, bound) if statement.plan else (sql, parameters)
+            final, values = (statement.plan.query.sql, execution.parameters) if statement.plan else (sql, parameters)
             if explaining and explaining[1]:
                 rows = self.store.db.execute(f"EXPLAIN QUERY PLAN {final}", values).fetchall()
                 yield Result(["id", "parent", "detail"], [(row[0], row[1], row[3]) for row in rows])
@@ -101,20 +103,12 @@ class Engine:
     def context(self, job: Job) -> Context:
         return Context(job, self.store, self.pages, self.outside)
 
-    def _fill(self, statement: Statement, execution: Execution) -> None:
-        self._begin(statement, execution.context.job)
-        if statement.plan:
-            execution.start(statement.plan, statement.in_place)
-            execution.fill(statement.plan.query)
-
     def _begin(self, statement: Statement, job: Job) -> None:
-        """Tell the job which hosts the user wrote, and the user which relations are unbound."""
+        """Trust the hosts that the user wrote, and warn about each unbound relation, or refuse it under `strict`."""
         plan = statement.plan
         tables = statement.names | ({user_tables.PAGES} if plan and plan.unbound else set())
         job.written_hosts.add(statement.literals, tables=tables)
-        if plan is None:
-            return
-        for use in plan.unbound:
+        for use in plan.unbound if plan else ():
             if job.policy.stored_only or use.relation.over_store:
                 continue
             keys = " or ".join(
@@ -156,7 +150,7 @@ class Engine:
         return Result(checked.columns, rows, changes, self._last_rowid if checked.changes_rows else None)
 
     def _check_view(self, name: str) -> None:
-        """SQLite itself accepts a view of tables that do not exist."""
+        """Compile a query of a new view, because SQLite itself accepts a view of tables that do not exist."""
         sql = f"SELECT * FROM {quote_name(name)}"
         check(self.store, sql, tokenize(sql))
 
@@ -187,10 +181,10 @@ class Engine:
     def _register_functions(self) -> None:
         def once(*arguments: Any) -> Any:
             assert self._running
-            return self._running.remembered.setdefault(arguments[:-1], arguments[-1])
+            return self._running.memoized.setdefault(arguments[:-1], arguments[-1])
 
         def check_for_cancel() -> bool:
-            """Being in Python for a moment also lets Ctrl-C through."""
+            """Raise if the job was cancelled. Being in Python for a moment also lets Ctrl-C through."""
             if self._running:
                 self._running.context.job.check_cancelled()
             return False

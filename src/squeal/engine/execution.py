@@ -1,11 +1,11 @@
-"""Run the steps of a plan, so that its SQL can then be answered natively."""
+"""Run the steps of a plan, so that SQLite can then answer its SQL from temporary tables."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from math import ceil
-from typing import Any, Protocol
+from typing import Any
 
 from squeal.engine.recursion import RecursiveQueue
 from squeal.engine.scratch import BATCH_ROWS, FILLED_ROWS, Scratch, filled_table
@@ -17,53 +17,59 @@ from squeal.relations.functions import as_text
 from squeal.relations.relation import Context, Relation, Request
 from squeal.store.database import Row
 
-_LARGEST_PACE = 256
+# Both were chosen by judgement, not tuned.
+_LARGEST_BATCH = 256  # keys, under a LIMIT
 _MOST_SKIPPED = 1000  # an endless recursion cannot meet its LIMIT once pages are being skipped
 
 
-def next_pace(done: int, gained: int, missing: int, first: int) -> int:
-    """How many more keys to fill for `missing` rows, when `done` keys gave `gained`.
+def next_batch_size(done: int, gained: int, missing: int, first: int) -> int:
+    """Return how many more keys to fill for `missing` rows, when `done` keys gave `gained` rows.
 
-    Enough at the rate so far, but at most half as many again, which bounds what is fetched past the limit.
+    That is enough at the rate so far, but at most half as many again, which bounds what is fetched past the limit.
     """
     if done == 0:
-        return min(first, _LARGEST_PACE)
-    return max(1, min(ceil(missing * done / max(gained, 1)), max(ceil(done / 2), first), _LARGEST_PACE))
+        return min(first, _LARGEST_BATCH)
+    return max(1, min(ceil(missing * done / max(gained, 1)), max(ceil(done / 2), first), _LARGEST_BATCH))
 
 
-class _Runner(Protocol):
-    """A step in progress."""
+class _Runner:
+    """A step in progress. This base class stands for one that has no work left."""
 
     @property
     def done(self) -> int:
-        """How many keys or rows it has dealt with."""
+        """The number of keys or rows that it has dealt with."""
+        return 0
 
     def refresh(self) -> None:
         """Find the work that earlier steps have made for this one."""
 
     def advance(self, size: int | None) -> bool:
-        """Do this much of it, or all. False if there was none."""
+        """Do this much of the work, or all of it. Return False if there was none."""
+        return False
 
 
 class Execution:
+    """The state of one statement while it runs: its parameters, its temporary tables and its steps in progress."""
+
     def __init__(
         self,
         relations: Mapping[str, Relation],
         context: Context,
-        parameters: Mapping[str, Any],
+        parameters: Sequence[Any],
         on_fill: Callable[[Fill, Request], None] = lambda step, request: None,
     ) -> None:
         self.relations = relations
         self.context = context
-        self.parameters = parameters
+        self.parameters = {f"p{number}": value for number, value in enumerate(parameters, 1)}  # as the plan names them
         self.on_fill = on_fill
         self.scratch = Scratch(context.store)
-        self.remembered: dict[tuple[Any, ...], Any] = {}
+        self.memoized: dict[tuple[Any, ...], Any] = {}
         self.unbound: Sequence[Use] = ()
         self._runners: dict[object, _Runner] = {}
         self._fills: dict[int, _FillRunner] = {}
 
-    def start(self, plan: Plan, in_place: frozenset[int]) -> None:
+    def run(self, plan: Plan, in_place: frozenset[int]) -> None:
+        """Make a table for each use of a relation, apart from the slots `in_place`, and fill them all."""
         for use in (use for use in plan.uses if use.slot not in in_place):
             shape = self.relations[use.relation.name].filled_shape
             self.scratch.create(self.table_of(use), shape.columns, shape.indexed, FILLED_ROWS, keep=True)
@@ -74,28 +80,27 @@ class Execution:
                 self.scratch.insert_selected(self.table_of(use), stored)
             elif stored:
                 self.scratch.insert(self.table_of(use), stored(self.context, use.columns))
+        self.fill(plan.query)
 
     def fill(self, query: Query) -> None:
-        wanted = None
-        if query.early_stop:
-            limit, offset = self.bounds(query.early_stop.bounds_sql)
-            wanted = None if limit < 0 else limit + max(offset, 0)
-        if query.early_stop is None or wanted is None:
+        limit, offset = self.bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
+        if query.early_stop and limit >= 0:
+            count_sql, wanted = query.early_stop.count_sql, limit + offset
+            self._fill_until(query.steps, wanted, lambda: self.select(count_sql, wanted=wanted)[0][0])
+        else:
             for step in query.steps:
                 self._finish(step)
-        else:
-            count_sql, parameters = query.early_stop.count_sql, {"wanted": wanted}
-            self._fill_until(query.steps, wanted, lambda: self.select(count_sql, parameters)[0][0])
 
-    def select(self, sql: str, more_parameters: Mapping[str, Any] | None = None) -> list[Row]:
-        return self.context.store.rows_that_may_write(sql, {**self.parameters, **(more_parameters or {})})
+    def select(self, sql: str, **more_parameters: Any) -> list[Row]:
+        return self.context.store.rows_that_may_write(sql, self.parameters | more_parameters)
 
     def bounds(self, sql: str) -> tuple[int, int]:
+        """Evaluate a LIMIT and an OFFSET. A negative limit means that there is none."""
         try:
             limit, offset = (int(float(value)) for value in self.select(sql)[0])
         except (TypeError, ValueError, OverflowError):
             raise ProgrammingError("LIMIT and OFFSET must be whole numbers") from None
-        return limit, offset
+        return limit, max(offset, 0)
 
     def table_of(self, use: Use) -> str:
         return filled_table(self.relations[use.relation.name], use)
@@ -111,8 +116,15 @@ class Execution:
             elif isinstance(step, Recurse):
                 self._runners[identity] = _RecurseRunner(self, step)
             else:
-                self._runners[identity] = _MaterializeRunner(self, step)
+                self._materialize(step)
+                self._runners[identity] = _Runner()
         return self._runners[identity]
+
+    def _materialize(self, step: Materialize) -> None:
+        self.fill(step.query)
+        columns = self.scratch.columns_like(step.query.sql, self.parameters, typed=True)
+        self.scratch.create(step.table, columns, step.indexed, FILLED_ROWS, keep=False)
+        self.select(f"INSERT INTO temp.{step.table} {step.query.sql}")
 
     def _finish(self, step: Step) -> None:
         runner = self._runner(step)
@@ -121,7 +133,10 @@ class Execution:
             pass
 
     def _fill_until(self, steps: Sequence[Step], wanted: int, count: Callable[[], int]) -> int:
-        """Depth first: a step goes on only when the steps after it have used up what it gave. Returns the count."""
+        """Run the steps until `count` finds the `wanted` number of rows, and return what it last found.
+
+        The order is depth first: a step goes on only when the steps after it have used up what it gave.
+        """
         if not steps:
             return count()
         step, rest = steps[0], steps[1:]
@@ -130,18 +145,20 @@ class Execution:
             return self._fill_until(rest, wanted, count)
         runner = self._runner(step)
         runner.refresh()
-        one_each = all(isinstance(later, Fill) and later.use.relation.one_row_per_key for later in steps)
-        if isinstance(step, Fill) and wanted and not runner.done:
-            runner.advance(next_pace(0, 0, wanted, wanted if one_each else 1))  # or rows that need no page would win
+        one_row_per_key = all(isinstance(later, Fill) and later.use.relation.one_row_per_key for later in steps)
+        if isinstance(step, Fill) and wanted and not runner.done:  # or rows that need no page would meet the LIMIT
+            runner.advance(next_batch_size(0, 0, wanted, wanted if one_row_per_key else 1))
         while (found := self._fill_until(rest, wanted, count)) < wanted:
             if isinstance(step, Recurse) and self.context.job.state.skipped.total() > _MOST_SKIPPED:
                 break
-            if not runner.advance(next_pace(runner.done, found, wanted - found, wanted - found if one_each else 1)):
+            if not runner.advance(
+                next_batch_size(runner.done, found, wanted - found, wanted - found if one_row_per_key else 1)
+            ):
                 break
         return found
 
 
-class _FillRunner:
+class _FillRunner(_Runner):
     def __init__(self, execution: Execution, step: Fill) -> None:
         self._execution = execution
         self._step = step
@@ -184,13 +201,13 @@ class _FillRunner:
         return bool(batch)
 
     def _requests(self, batch: Mapping[tuple[Access, Row], Demand]) -> Iterator[Request]:
-        """One for each way of filling, however many OR branches led to it, so that their fetches overlap."""
+        """Yield one request for each access, however many OR branches led to it, so that their fetches overlap."""
         step = self._step
 
-        def way(entry: tuple[Access, Row]) -> tuple[int, bool]:
+        def request_kind(entry: tuple[Access, Row]) -> tuple[int, bool]:
             return step.use.relation.accesses.index(entry[0]), batch[entry].is_literal and not entry[0].first_hand
 
-        for (number, is_literal), entries in groupby(sorted(batch, key=way), key=way):
+        for (number, is_literal), entries in groupby(sorted(batch, key=request_kind), key=request_kind):
             keys = [key for _, key in entries]
             access = step.use.relation.accesses[number]
             partners = [rows[0][0] for demand in step.partners if len(rows := self._execution.select(demand.sql)) == 1]
@@ -205,22 +222,7 @@ def _as_key(row: Row) -> Row:
     return tuple(None if value is None else as_text(value) for value in row)
 
 
-class _MaterializeRunner:
-    def __init__(self, execution: Execution, step: Materialize) -> None:
-        self.done = 0
-        execution.fill(step.query)
-        columns = execution.scratch.columns_like(step.query.sql, execution.parameters, typed=True)
-        execution.scratch.create(step.table, columns, step.indexed, FILLED_ROWS, keep=False)
-        execution.select(f"INSERT INTO temp.{step.table} {step.query.sql}")
-
-    def refresh(self) -> None:
-        pass
-
-    def advance(self, size: int | None) -> bool:
-        return False
-
-
-class _RecurseRunner:
+class _RecurseRunner(_Runner):
     def __init__(self, execution: Execution, step: Recurse) -> None:
         self._execution = execution
         self._step = step
@@ -235,16 +237,13 @@ class _RecurseRunner:
     def done(self) -> int:
         return self._queue.expanded
 
-    def refresh(self) -> None:
-        pass
-
     def advance(self, size: int | None) -> bool:
         queue, scratch = self._queue, self._execution.scratch
         if not queue:
             return False
         size = size or len(queue)
         if queue.missing is not None:
-            size = min(size, next_pace(queue.expanded, queue.produced, queue.missing, 1))
+            size = min(size, next_batch_size(queue.expanded, queue.produced, queue.missing, 1))
         scratch.empty(self._step.batch_table)
         scratch.insert(self._step.batch_table, queue.take(size))
         self._run(self._step.expand)

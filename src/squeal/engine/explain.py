@@ -1,4 +1,4 @@
-"""EXPLAIN: run the plan without the network, and report what each step found stored and what it would fetch."""
+"""EXPLAIN runs the plan without the network, and reports what each step found stored and what it would fetch."""
 
 from __future__ import annotations
 

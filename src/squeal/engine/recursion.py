@@ -1,4 +1,7 @@
-"""The queue of a recursive CTE, kept by SQLite's own rules, so that pages can be fetched between its rounds."""
+"""The queue of a recursive CTE. It follows SQLite's own rules, but lets pages be fetched between rounds.
+
+This is semi-naive evaluation: each round expands only the rows that are new.
+"""
 
 from __future__ import annotations
 
@@ -13,14 +16,20 @@ from squeal.errors import ProgrammingError
 from squeal.planner.steps import Recurse
 from squeal.store.database import Row
 
+# These stop a recursion that would never end. They were chosen by judgement.
 MAX_ROUNDS = 50_000
 MAX_ROWS = 5_000_000
+
+
+def endless(step: Recurse, after: str) -> ProgrammingError:
+    advice = "use UNION instead of UNION ALL, or limit its depth"
+    return ProgrammingError(f"the recursive CTE {step.label} has not ended after {after}; {advice}")
 
 
 class RecursiveQueue:
     def __init__(self, step: Recurse, limit: int, offset: int) -> None:
         self._step = step
-        self._offset = max(offset, 0)
+        self._offset = offset
         self._wanted = None if limit < 0 else limit + self._offset
         self._seen: set[Row] = set()
         self._waiting: list[tuple[Any, int, Row]] = []  # a heap; with ORDER BY, rows leave one at a time
@@ -33,20 +42,17 @@ class RecursiveQueue:
 
     @property
     def missing(self) -> int | None:
-        """Rows still to come before the CTE's own LIMIT, if it has one."""
+        """The number of rows still to come before the CTE's own LIMIT, or None if it has no LIMIT."""
         return None if self._wanted is None else self._wanted - self.produced
 
     def __len__(self) -> int:
         return 0 if self.missing == 0 else len(self._unexpanded)
 
     def take(self, size: int) -> list[Row]:
-        """The next rows to expand."""
+        """Remove and return the next rows to expand."""
         self._rounds += 1
         if self._rounds > MAX_ROUNDS or self.produced > MAX_ROWS:
-            raise ProgrammingError(
-                f"the recursive CTE {self._step.label} has not ended after {self.produced:,} rows in "
-                f"{self._rounds - 1:,} rounds; use UNION instead of UNION ALL, or limit its depth"
-            )
+            raise endless(self._step, f"{self.produced:,} rows in {self._rounds - 1:,} rounds")
         batch = [self._unexpanded.popleft() for _ in range(min(size, len(self)))]
         self.expanded += len(batch)
         return batch
@@ -79,5 +85,5 @@ class RecursiveQueue:
 
 
 def _sortable(value: Any) -> tuple[int, Any]:
-    """SQLite sorts numbers, then text, then blobs."""
+    """Return a sort key in SQLite's order: numbers, then text, then blobs."""
     return 2 if isinstance(value, bytes) else int(isinstance(value, str)), value

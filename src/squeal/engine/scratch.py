@@ -8,6 +8,7 @@ from typing import Any
 
 import apsw
 
+from squeal.engine.checking import compile_only
 from squeal.planner.steps import Use
 from squeal.planner.tokens import quote_name
 from squeal.relations.relation import Relation
@@ -15,6 +16,7 @@ from squeal.store.database import Store
 from squeal.store.schema import PREFIX
 
 # What SQLite's own planner is told to expect, so that it starts a join from these and not from the whole store.
+# Only their order of magnitude matters; they were chosen by judgement.
 FILLED_ROWS = 1000
 BATCH_ROWS = 10
 
@@ -31,10 +33,10 @@ class Scratch:
     def create(
         self, table: str, columns: Sequence[str], indexed: Sequence[str], expected_rows: int, keep: bool
     ) -> None:
-        """A table to `keep` is emptied afterwards instead of dropped, which spares recompiling every statement."""
+        """Create a table. One to `keep` is emptied afterwards, not dropped, which spares recompiling statements."""
         self._cleanup.append(f"DELETE FROM temp.{table}" if keep else f"DROP TABLE temp.{table}")
         # An interruption may have cut the last clean-up short.
-        if keep and self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (table,)):
+        if keep and self._exists(table):
             self.empty(table)
             return
         self._store.rows(f"DROP TABLE IF EXISTS temp.{table}")
@@ -43,31 +45,20 @@ class Scratch:
         for number, column in enumerate(indexed):
             script.append(f"CREATE INDEX temp.{table}_{number} ON {table} ({quote_name(column)})")
             statistics.append(f"('{table}', '{table}_{number}', '{expected_rows} 1')")
-        script += [
-            f"INSERT INTO temp.sqlite_stat1 VALUES {', '.join(statistics)}",
-            "ANALYZE temp.sqlite_schema",
-        ]
+        script += [f"INSERT INTO temp.sqlite_stat1 VALUES {', '.join(statistics)}", "ANALYZE temp.sqlite_schema"]
         self._store.rows(";".join(script))
 
     def columns_like(self, select: str, parameters: Mapping[str, Any], typed: bool) -> list[str]:
-        """Column definitions under which the rows of `select` compare as they would in a subquery."""
+        """Return column definitions under which the rows of `select` compare as they would in a subquery."""
         db = self._store.db
-        origins: list[tuple[Any, ...]] = []
-
-        def note_origins(cursor: apsw.Cursor, *_: object) -> bool:
-            origins.extend(column[2:] for column in cursor.description_full)
-            return False
-
         db.execute("DROP TABLE IF EXISTS temp.squeal_model")
         db.execute(f"CREATE TEMP TABLE squeal_model AS SELECT * FROM ({select}) LIMIT 0", parameters)
         columns = self._store.rows("SELECT name, type FROM pragma_table_info('squeal_model', 'temp')")
-        cursor = db.cursor()
-        cursor.exec_trace = note_origins
-        with suppress(apsw.ExecTraceAbort):
-            cursor.execute(select, parameters)
+        described: list[tuple[Any, ...]] = []  # each column's name, type, schema, table and original name
+        compile_only(self._store, select, parameters, lambda cursor: described.extend(cursor.description_full))
         return [
-            f"{quote_name(name)} {kind * typed} COLLATE {self._collation(*origin)}"
-            for (name, kind), origin in zip(columns, origins, strict=True)
+            f"{quote_name(name)} {kind * typed} COLLATE {self._collation(*description[2:])}"
+            for (name, kind), description in zip(columns, described, strict=True)
         ]
 
     def _collation(self, schema: str | None, table: str | None, column: str | None) -> str:
@@ -95,5 +86,8 @@ class Scratch:
         while self._cleanup:
             statement = self._cleanup.pop()
             # A failed write inside the user's own transaction may have rolled the table away.
-            if self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (statement.rpartition(".")[2],)):
+            if self._exists(statement.rpartition(".")[2]):
                 self._store.rows(statement)
+
+    def _exists(self, table: str) -> bool:
+        return bool(self._store.value("SELECT 1 FROM temp.sqlite_schema WHERE name = ?", (table,)))

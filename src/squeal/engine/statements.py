@@ -12,7 +12,7 @@ from squeal.planner.steps import Fill, Plan, Use
 from squeal.planner.tokens import tokenize
 from squeal.store.database import Store
 
-_MAX_KEPT = 200
+_MAX_CACHED = 200
 
 
 @dataclass(frozen=True)
@@ -25,20 +25,20 @@ class Statement:
     in_place: frozenset[int]  # slots that read the store directly, instead of a copy
 
 
-class Statements:
+class StatementCache:
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self._store = store
         self._catalog = catalog
-        self._kept: dict[str, Statement] = {}
+        self._cached: dict[str, Statement] = {}
         self._version: object = None
 
     def prepare(self, sql: str) -> Statement:
         version = self._catalog.version()
-        if version != self._version or len(self._kept) > _MAX_KEPT:
-            self._kept, self._version = {}, version
-        if sql not in self._kept:
-            self._kept[sql] = self._prepare(sql)
-        return self._kept[sql]
+        if version != self._version or len(self._cached) > _MAX_CACHED:
+            self._cached, self._version = {}, version
+        if sql not in self._cached:
+            self._cached[sql] = self._prepare(sql)
+        return self._cached[sql]
 
     def _prepare(self, sql: str) -> Statement:
         tokens = tokenize(sql)
@@ -52,7 +52,7 @@ class Statements:
         return Statement(sql, checked, plan, literals, names, in_place)
 
     def _plan(self, sql: str) -> tuple[Plan, frozenset[int]]:
-        """The plan, and the slots that read the store in place."""
+        """Return the plan, and the slots that read the store in place."""
         relations = self._catalog.relations
         in_place: frozenset[int] = frozenset()
 

@@ -1,4 +1,4 @@
-"""Help for someone who is typing: what could come next, and whether the text is ready to run."""
+"""Completion for the shell and the workbench: what could come next, and whether the text is ready to run."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ import apsw
 
 from squeal.engine.engine import Engine
 from squeal.errors import Error
-from squeal.language.definitions import Definitions
 from squeal.language.parser import Unfinished, parse_program
 from squeal.language.phrases import keyword_at
 from squeal.language.syntax import Source
+from squeal.language.variables import Definitions
 from squeal.planner.tokens import Token, tokenize
 
-_OURS = "DEFFUNC DEFPROC DESCRIBE ENDIF ENDPROC EXIT FETCH HELP INPUT LET MSELECT OUTPUT PRINT QUIT RETURN"
-KEYWORDS = frozenset({*apsw.keywords, *_OURS.split()})
+_SQUEAL_KEYWORDS = "DEFFUNC DEFPROC DESCRIBE ENDIF ENDPROC EXIT FETCH HELP INPUT LET MSELECT OUTPUT PRINT QUIT RETURN"
+KEYWORDS = frozenset({*apsw.keywords, *_SQUEAL_KEYWORDS.split()})
 
 _NEED_NO_SEMICOLON = ("HELP", "QUIT", "EXIT", "DESCRIBE", "?", ".", "\\")
 _BEFORE_A_TABLE = ("FROM", "JOIN", "INTO", "UPDATE", "TABLE", "DESCRIBE", "FETCH")

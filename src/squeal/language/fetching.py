@@ -1,4 +1,4 @@
-"""FETCH on a relation is a query whose rows nobody reads."""
+"""Translate FETCH on a relation into queries, which are run only for the pages that they fetch."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from itertools import product
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.language.phrases import split
 from squeal.language.syntax import Fetch, Snippet
+from squeal.language.translation import Parts, joined
+from squeal.planner.signature import column_names
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.relations.relation import Relation
 
-Parts = list[Snippet | str]
-
 
 def fetch_queries(fetch: Fetch, relation: Relation) -> list[Parts]:
-    """One query for each choice among the `|` alternatives. `num` is the caller's to apply."""
-    inputs = {name for access in relation.accesses for key in access.inputs for name in (key.column, key.twin) if name}
+    """Return a query for each choice among the `|` alternatives. The caller applies the argument `num`."""
+    inputs = column_names(key for access in relation.accesses for key in access.inputs)
     arguments = [(name.lower(), value) for name, value in fetch.arguments if name.lower() != "num"]
     for name, value in arguments:
         if name not in inputs or relation.over_store:
@@ -27,7 +27,7 @@ def fetch_queries(fetch: Fetch, relation: Relation) -> list[Parts]:
         needed = " or ".join(sorted(relation.defining))
         raise ProgrammingError(f"FETCH {relation.name} needs a value for {needed}", fetch.whole.place)
 
-    searched = {n for a in relation.accesses if not a.first_hand for key in a.keys for n in (key.column, key.twin)}
+    searched = column_names(key for access in relation.accesses if not access.first_hand for key in access.keys)
     choices = [
         [(name, _terms(choice, "&")) for choice in _terms(value, "|")] if name in searched else [(name, [value])]
         for name, value in arguments
@@ -44,7 +44,7 @@ def _terms(value: Snippet, operator: str) -> list[Snippet]:
 
 
 def _query(relation: Relation, arguments: list[tuple[str, list[Snippet]]], rows: Snippet | None) -> Parts:
-    """`dest_url = a & b` joins the relation to itself on the source; other terms become words of one search."""
+    """Build one query. `dest_url = a & b` joins the relation to itself; other terms become words of one search."""
     tests: list[tuple[str, Parts]] = []
     tables = [f"{relation.name} squeal_0"]
     for name, terms in arguments:
@@ -52,15 +52,13 @@ def _query(relation: Relation, arguments: list[tuple[str, list[Snippet]]], rows:
             tables += [f"JOIN {relation.name} squeal_{n} USING (source_url_id)" for n in range(1, len(terms))]
             tests += [(f"squeal_{n}.{name}", [term]) for n, term in enumerate(terms)]
         elif len(terms) > 1:
-            words = [
-                part for term in terms for part in (", ' ', ", "value(" if name.endswith("_id") else "(", term, ")")
-            ]
-            text: Parts = ["strcat(", *words[1:], ")"]
+            words = joined(", ' ', ", (["value(" if name.endswith("_id") else "(", term, ")"] for term in terms))
+            text: Parts = ["strcat(", *words, ")"]
             tests.append((f"squeal_0.{name}", ["value_id(", *text, ")"] if name.endswith("_id") else text))
         else:
             tests.append((f"squeal_0.{quote_name(name)}", [terms[0]]))
-    values = [part for _, value in tests for part in (", ", *value)][1:]
+    values = joined(", ", (value for _, value in tests))
     start = f"SELECT count(*) FROM {' '.join(tables)} WHERE "
     if rows:
         return [f"{start}({', '.join(column for column, _ in tests)}) IN (SELECT ", *values, " ", rows, ")"]
-    return [start, *[part for column, value in tests for part in (" AND ", f"{column} = (", *value, ")")][1:]]
+    return [start, *joined(" AND ", ([f"{column} = (", *value, ")"] for column, value in tests))]

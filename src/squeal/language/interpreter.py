@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from squeal.engine.checking import refuse_files
 from squeal.engine.engine import Engine, Result
 from squeal.errors import Error, Place, ProgrammingError, did_you_mean
-from squeal.language import reference, syntax
-from squeal.language.definitions import SETTING_VARIABLES, Definitions
-from squeal.language.fetching import Parts, fetch_queries
+from squeal.language import syntax
+from squeal.language.fetching import fetch_queries
 from squeal.language.files import read_program
 from squeal.language.listener import Listener
-from squeal.language.parse_insert import prepare_parse_insert
 from squeal.language.parser import parse_program
 from squeal.language.phrases import keyword_at
-from squeal.language.replacing import prepare_create
+from squeal.language.reference import describe, help_on
 from squeal.language.syntax import Snippet, Source, Statement
-from squeal.language.translation import Translation
+from squeal.language.translation import Parts, Translation, joined
+from squeal.language.variables import SETTING_VARIABLES, Definitions
+from squeal.language.writes import prepare_write
 from squeal.pages.job import Job
 from squeal.planner.tokens import Edit, tokenize
 from squeal.settings import parse_settings
@@ -32,22 +32,26 @@ MAX_DEPTH = 1000  # of procedure calls
 
 
 class Quit(Exception):
-    """QUIT or EXIT was run."""
+    """Raised when QUIT or EXIT is run."""
 
 
 @dataclass
 class _Frame:
-    """Statements in progress: a procedure call, or the top level."""
+    """A stack frame: the statements that remain of a procedure call, of a block or of the top level."""
 
     statements: Iterator[Statement | _Frame]
     variables: MutableMapping[str, Any]
     in_procedure: bool
     is_call: bool = False  # RETURN ends here
 
+    def block(self, statements: Iterable[Statement | _Frame]) -> _Frame:
+        """Return a frame for a nested block, which shares this one's variables."""
+        return replace(self, statements=iter(statements), is_call=False)
+
 
 @dataclass
 class Interpreter:
-    """It keeps its own stack, so recursion is not limited by Python's."""
+    """A tree-walking interpreter. It keeps its own stack, so recursion is not limited by Python's."""
 
     engine: Engine
     defined: Definitions
@@ -71,13 +75,13 @@ class Interpreter:
                     raise ProgrammingError("RETURN stands outside a procedure", item.whole.place)
                 while not stack.pop().is_call:
                     pass
-            elif inner := self._located(item, frame):
+            elif inner := self._execute_with_place(item, frame):
                 if sum(frame.is_call for frame in stack) >= MAX_DEPTH or len(stack) > 10 * MAX_DEPTH:
                     raise ProgrammingError(f"stopped at the recursion limit of {MAX_DEPTH} calls", item.whole.place)
                 stack.append(inner)
 
-    def _located(self, statement: Statement, frame: _Frame) -> _Frame | None:
-        """Any error in a program says which statement it came from."""
+    def _execute_with_place(self, statement: Statement, frame: _Frame) -> _Frame | None:
+        """Run a statement, and make any error say which statement of the program it came from."""
         try:
             return self._execute(statement, frame)
         except Error as error:
@@ -101,11 +105,7 @@ class Interpreter:
                 self.defined.procedures[statement.name.lower()] = statement
             case syntax.If():
                 (holds,) = self._row(["CASE WHEN (", statement.condition, ") THEN 1 END"], frame)
-                return _Frame(
-                    iter(statement.then if holds else statement.otherwise),
-                    frame.variables,
-                    frame.in_procedure,
-                )
+                return frame.block(statement.then if holds else statement.otherwise)
             case syntax.Call():
                 procedure = self._procedure(statement.name, len(statement.arguments), statement.whole.place)
                 return self._call(
@@ -167,15 +167,8 @@ class Interpreter:
             if given.keys() != set(procedure.parameters):
                 raise ProgrammingError(f"{procedure.name} takes {', '.join(procedure.parameters)}", fetch.whole.place)
             values = _listed([given[parameter] for parameter in procedure.parameters]) or ["1"]
-            rows = self._rows(
-                [*values, " ", fetch.rows or Snippet(fetch.whole.source, fetch.whole.end, fetch.whole.end)],
-                frame,
-            )
-            return _Frame(
-                (self._call(procedure, row[: len(given)]) for row in rows),
-                frame.variables,
-                frame.in_procedure,
-            )
+            rows = self._rows([*values, " ", fetch.rows or replace(fetch.whole, start=fetch.whole.end)], frame)
+            return frame.block(self._call(procedure, row[: len(given)]) for row in rows)
         if name not in relations:
             known = [*relations, *self.defined.procedures]
             raise ProgrammingError(f"no such relation or procedure: {fetch.target}{did_you_mean(name, known)}")
@@ -192,13 +185,9 @@ class Interpreter:
         if command.verb in ("QUIT", "EXIT"):
             raise Quit
         if command.verb in ("HELP", "DESCRIBE"):
-            name = tokenize(argument.text)[0].value if argument else None
-            if command.verb == "HELP":
-                self.listener.result(
-                    reference.help_on(self.engine, self.defined.functions | self.defined.procedures, name)
-                )
-            else:
-                self.listener.result(reference.describe(self.engine, name or ""))
+            name = tokenize(argument.text)[0].value if argument else ""
+            is_help = command.verb == "HELP"
+            self.listener.result(help_on(self.engine, self.defined, name) if is_help else describe(self.engine, name))
             return None
         if self.job.settings.confined:
             refuse_files(command.verb)
@@ -211,7 +200,7 @@ class Interpreter:
         # Like an include, a relative name is looked for beside the program that has it.
         beside = Path(command.whole.source.file or "").parent / str(file)
         program = parse_program(read_program(beside if beside.exists() else Path(str(file)).expanduser()))
-        return _Frame(iter(program.statements), frame.variables, frame.in_procedure)
+        return frame.block(program.statements)
 
     def _value(self, expression: Snippet, frame: _Frame) -> Any:
         return self._row(["(", expression, ")"], frame)[0]
@@ -229,10 +218,8 @@ class Interpreter:
     @contextmanager
     def _running(self, job: Job, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
         try:
-            translation.respell(self.defined.functions, frame.variables, by_value)
-            then = prepare_create(translation, self.engine, frame.in_procedure) or prepare_parse_insert(
-                translation, self.engine
-            )
+            translation.desugar(self.defined.functions, frame.variables, by_value)
+            then = prepare_write(translation, self.engine, frame.in_procedure)
             for name in translation.bind(frame.variables, self._parameter_at):
                 job.written_hosts.add(hosts=self.defined.variable_hosts.get(name, ()))
             with self.engine.run(job, translation.sql, translation.values, then) as result:
@@ -251,4 +238,4 @@ class Interpreter:
 
 
 def _listed(values: Sequence[Snippet]) -> Parts:
-    return [part for value in values for part in (", ", "(", value, ")")][1:]
+    return joined(", ", (["(", value, ")"] for value in values))

@@ -1,4 +1,4 @@
-"""The values that a caller passes with a text of statements."""
+"""Match the values that a caller passes to the parameters in a program, and check that SQLite can hold them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 
 def values_by_offset(source: Source, tokens: Sequence[Token], given: Parameters) -> dict[int, object]:
-    """The value of each parameter in the text, by where it stands. `?` are counted through the whole text."""
+    """Return the value of each parameter, by its offset in the text. `?` are counted through the whole text."""
     if isinstance(given, str | bytes):
         raise ProgrammingError("parameters come in a tuple, list or dict; for one value, write (value,)")
     numbers = parameter_numbers(tokens)

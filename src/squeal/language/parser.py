@@ -1,4 +1,4 @@
-"""From a program's text to its statements."""
+"""A recursive-descent parser from a program's text to its statements."""
 
 from __future__ import annotations
 
@@ -13,15 +13,9 @@ from squeal.planner.tokens import Token, closing_bracket, tokenize
 MAX_STATEMENT = 500_000  # characters
 MAX_NESTING = 100  # of brackets, and of blocks
 
-_COMMANDS = {
-    "RETURN": False,
-    "QUIT": False,
-    "EXIT": False,
-    "HELP": None,
-    "OUTPUT": None,
-    "DESCRIBE": True,
-    "INPUT": True,
-}
+_WITHOUT_ARGUMENT = ("RETURN", "QUIT", "EXIT")
+_WITH_ARGUMENT = ("DESCRIBE", "INPUT")
+_COMMANDS = (*_WITHOUT_ARGUMENT, *_WITH_ARGUMENT, "HELP", "OUTPUT")  # the last two may have one
 _BLOCK_ENDS = ("ENDPROC", "ENDIF", "ELSE")
 _SQL_BEFORE_BRACKET = ("SELECT", "MSELECT", "VALUES", "EXPLAIN")
 
@@ -40,7 +34,7 @@ def parse_program(source: Source) -> Program:
 
 
 def _with_print_marks(tokens: list[Token]) -> list[Token]:
-    """At the start of a statement, `?1` is PRINT 1 and not a parameter."""
+    """Split a `?1` at the start of a statement in two, since there it means PRINT 1 and is not a parameter."""
     found: list[Token] = []
     for token in tokens:
         if token.text.startswith("?") and len(token.text) > 1 and (not found or found[-1].text == ";"):
@@ -59,7 +53,7 @@ class _Parser:
         self.parameters = dict.fromkeys(token for token in self._tokens if token.kind == "parameter")
 
     def block(self, ends: tuple[str, ...], opening: int = 0) -> tuple[Statement, ...]:
-        """Statements up to one of `ends`, which is left unread."""
+        """Parse statements up to one of `ends`, which is left unread."""
         self._open_blocks += 1
         if self._open_blocks > MAX_NESTING:
             raise self._error(f"blocks nest more than {MAX_NESTING} deep", opening)
@@ -81,7 +75,7 @@ class _Parser:
     def _statement(self) -> Statement:
         start, word = self._at, self._word(self._at)
         if word == "DEFPROC":
-            name, parameters, self._at = self._heading(start + 1)
+            name, parameters, self._at = self._signature(start + 1)
             body = self.block(("ENDPROC",), start)
             self._at += 1
             return syntax.DefProc(self._snippet(start, self._at), name, parameters, body)
@@ -95,14 +89,14 @@ class _Parser:
         if word == "LET":
             return self._let(whole, start, end)
         if word == "DEFFUNC":
-            name, parameters, after = self._heading(start + 1)
+            name, parameters, after = self._signature(start + 1)
             return syntax.DefFunc(whole, name, parameters, self._expression(after, end))
         if word == "FETCH":
             return self._fetch(whole, start, end)
         if word in _COMMANDS:
-            if _COMMANDS[word] is False and end > start + 1:
+            if word in _WITHOUT_ARGUMENT and end > start + 1:
                 raise self._error(f"{word} takes nothing after it", start + 1)
-            has_argument = _COMMANDS[word] or end > start + 1
+            has_argument = word in _WITH_ARGUMENT or end > start + 1
             return syntax.Command(whole, word, self._expression(start + 1, end) if has_argument else None)
         if self._tokens[start].kind == "word" and self._word(start + 1) == "(" and word not in _SQL_BEFORE_BRACKET:
             spans, after = self._bracketed(start + 1)
@@ -112,12 +106,9 @@ class _Parser:
         return syntax.Sql(whole)
 
     def _end_of_statement(self, start: int) -> int:
-        """A semicolon may be left out before the word that closes a block."""
+        """Return the index after a statement. Its semicolon may be left out before the word that closes a block."""
         tokens, depth, cases = self._tokens, 0, 0
-        is_trigger = self._word(start) == "CREATE" and "TRIGGER" in (
-            self._word(start + 1),
-            self._word(start + 2),
-        )
+        is_trigger = self._word(start) == "CREATE" and "TRIGGER" in (self._word(start + 1), self._word(start + 2))
         for index in range(start, len(tokens)):
             word = tokens[index].keyword
             depth += {"(": 1, ")": -1}.get(word, 0)
@@ -171,8 +162,8 @@ class _Parser:
             raise self._error("expected FROM or ;", after)
         return syntax.Fetch(whole, target, tuple(arguments), self._snippet(after, end) if after < end else None)
 
-    def _heading(self, at: int) -> tuple[str, tuple[str, ...], int]:
-        """`name(a, b)`, and the index after it."""
+    def _signature(self, at: int) -> tuple[str, tuple[str, ...], int]:
+        """Parse `name(a, b)`, and return the name, the parameters and the index after them."""
         name = self._name(at)
         spans, after = self._bracketed(at + 1)
         parameters: list[str] = []

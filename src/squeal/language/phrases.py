@@ -1,4 +1,4 @@
-"""Recognise the small pieces of SQL that respelling needs, in a list of tokens."""
+"""Recognise the small pieces of SQL that desugaring needs, in a list of tokens and without a full parse."""
 
 from __future__ import annotations
 
@@ -15,18 +15,7 @@ _KEYWORDS = frozenset(
     GLOB GROUP HAVING IN INNER INSERT INTERSECT INTO IS JOIN LEFT LIKE LIMIT MATCH NATURAL NOT OFFSET ON OR ORDER
     OUTER REGEXP RETURNING RIGHT SELECT SET TABLE THEN UNION UPDATE USING VALUES WHEN WHERE WITH""".split()  # noqa: SIM905
 )
-_AFTER_RESULT_COLUMNS = (
-    "FROM",
-    "WHERE",
-    "GROUP",
-    "ORDER",
-    "LIMIT",
-    "UNION",
-    "INTERSECT",
-    "EXCEPT",
-    "ON",
-    ")",
-)
+_AFTER_RESULT_COLUMNS = ("FROM", "WHERE", "GROUP", "ORDER", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "ON", ")")
 
 
 def keyword_at(tokens: Tokens, index: int) -> str:
@@ -34,7 +23,7 @@ def keyword_at(tokens: Tokens, index: int) -> str:
 
 
 def ends_value(tokens: Tokens, index: int) -> bool:
-    """Whether an operator, and not an operand, would come after this token."""
+    """Return whether an operator, and not an operand, would come after this token."""
     if index < 0:
         return False
     token = tokens[index]
@@ -44,7 +33,7 @@ def ends_value(tokens: Tokens, index: int) -> bool:
 
 
 def outermost(tokens: Tokens, start: int, end: int) -> Iterator[int]:
-    """The indexes in a span that are outside brackets and CASE."""
+    """Yield the indexes in a span that are outside brackets and CASE."""
     depth = 0
     for index in range(start, end):
         word = tokens[index].keyword
@@ -62,7 +51,7 @@ def split(tokens: Tokens, start: int, end: int, separator: str = ",") -> list[Sp
 
 
 def calls(tokens: Tokens, names: Sequence[str]) -> Iterator[tuple[int, list[Span], int]]:
-    """(name, arguments, closing bracket) for each call of one of these functions, named in upper case."""
+    """Yield (name, arguments, closing bracket) for each call of one of these functions, named in upper case."""
     for index, token in enumerate(tokens):
         is_call = token.kind == "word" and keyword_at(tokens, index + 1) == "("
         if is_call and token.keyword in names and keyword_at(tokens, index - 1) not in ("INTO", "TABLE", "."):
@@ -71,7 +60,7 @@ def calls(tokens: Tokens, names: Sequence[str]) -> Iterator[tuple[int, list[Span
 
 
 def unnamed_result_columns(tokens: Tokens) -> Iterator[Span]:
-    """The result columns of every SELECT that SQLite would name after their text."""
+    """Yield the result columns, of every SELECT, that SQLite would name after their text."""
     for index, token in enumerate(tokens):
         if token.keyword != "SELECT":
             continue
@@ -91,7 +80,7 @@ def _ends_result_columns(tokens: Tokens, index: int) -> bool:
 
 
 def term_end(tokens: Tokens, start: int) -> int | None:
-    """The end of the operand of `+` that begins here, or None if none does."""
+    """Return the end of the operand of `+` that begins at `start`, or None if none does."""
     index = start
     while True:
         while keyword_at(tokens, index) in ("-", "+", "~"):

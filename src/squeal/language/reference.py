@@ -1,12 +1,11 @@
-"""HELP and DESCRIBE."""
+"""The rows that HELP and DESCRIBE show."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from squeal.engine.engine import Engine, Result
 from squeal.errors import ProgrammingError, did_you_mean
-from squeal.language.syntax import DefFunc, DefProc
+from squeal.language.syntax import DefFunc
+from squeal.language.variables import Definitions
 
 STATEMENTS = {
     "SELECT ...": "any SQLite query; fetches the pages that it needs",
@@ -43,8 +42,8 @@ def describe(engine: Engine, name: str) -> Result:
     return Result(columns, engine.store.rows("SELECT name, type, 0, NULL FROM pragma_table_info(?)", (name,)))
 
 
-def help_on(engine: Engine, defined: Mapping[str, DefFunc | DefProc], topic: str | None) -> Result:
-    """Every entry of that name; without one, all the entries."""
+def help_on(engine: Engine, defined: Definitions, topic: str) -> Result:
+    """List the statements, relations, functions, tables and procedures named `topic`, or all if it is empty."""
     entries = [
         (usage.replace(",", "").split()[0], "statement", usage, meaning) for usage, meaning in STATEMENTS.items()
     ]
@@ -54,7 +53,7 @@ def help_on(engine: Engine, defined: Mapping[str, DefFunc | DefProc], topic: str
         entries.append((relation.name, "relation", usage, relation.meaning))
     entries += [(f.name, "function", f.usage, f.meaning) for f in engine.functions if f.meaning]
     entries += [(name, "table", name, "yours; DESCRIBE shows its columns") for name in engine.catalog.user_tables()]
-    for name, definition in defined.items():
+    for name, definition in (defined.functions | defined.procedures).items():
         kind = "function" if isinstance(definition, DefFunc) else "procedure"
         meaning = definition.whole.text if topic else "yours"
         entries.append((name, kind, f"{definition.name}({', '.join(definition.parameters)})", meaning))

@@ -1,4 +1,4 @@
-"""The statements of a program. SQL and expressions stay text, for SQLite to read."""
+"""The syntax tree of a program. SQL and expressions stay text, for SQLite to read."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Snippet:
-    """A stretch of a source."""
+    """A stretch of a program's text."""
 
     source: Source
     start: int
@@ -98,7 +98,7 @@ class If(Statement):
 
 @dataclass(frozen=True)
 class Command(Statement):
-    """RETURN, QUIT, HELP, DESCRIBE, INPUT or OUTPUT."""
+    """One of the statements RETURN, QUIT, EXIT, HELP, DESCRIBE, INPUT and OUTPUT."""
 
     verb: str
     argument: Snippet | None

@@ -1,12 +1,12 @@
-"""Put together the SQL that SQLite runs, keeping track of where in the program each part came from."""
+"""Assemble the SQL that SQLite runs, and keep a source map, so that an error points into the user's program."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from squeal.errors import Place, ProgrammingError
-from squeal.language import spelling
+from squeal.language import desugaring
 from squeal.language.phrases import calls, unnamed_result_columns
 from squeal.language.syntax import DefFunc, Snippet
 from squeal.language.variables import variable_uses
@@ -15,12 +15,18 @@ from squeal.planner.tokens import Edit, Edited, quote_name, tokenize
 _MAX_EXPANSION = 2_000_000  # characters; functions that each call the last one twice double at each step
 _MAX_CALL_DEPTH = 30
 
+Parts = list[Snippet | str]  # pieces of the program, and the SQL that goes between them
+
+
+def joined(separator: str, items: Iterable[Parts]) -> Parts:
+    return [part for item in items for part in (separator, *item)][1:]
+
 
 @dataclass
 class Translation:
-    """`parts` are pieces of the program, and the SQL that joins them."""
+    """One statement on its way from the program's text to SQLite's SQL."""
 
-    parts: Sequence[Snippet | str]
+    parts: Parts
     sql: str = field(init=False)
     values: list[object] = field(default_factory=list)  # one for each `?`, after `bind`
     _history: list[Edited] = field(default_factory=list)
@@ -34,11 +40,11 @@ class Translation:
             self._history.append(edited)
             self.sql = edited.text
 
-    def respell(self, functions: Mapping[str, DefFunc], variables: Iterable[str], by_value: bool) -> None:
-        self.edit(spelling.blank_out(self.sql))
+    def desugar(self, functions: Mapping[str, DefFunc], variables: Iterable[str], by_value: bool) -> None:
+        self.edit(desugaring.blank_out(self.sql))
         self.edit(_keep_column_names(self.sql, {*functions, *variables, "convert", "+"}))
-        self.edit(spelling.quote_names(self.sql))
-        self.edit(spelling.join_strings(self.sql, by_value))
+        self.edit(desugaring.quote_names(self.sql))
+        self.edit(desugaring.join_strings(self.sql, by_value))
         for depth in range(_MAX_CALL_DEPTH + 1):
             if not (edits := list(_expand_calls(self.sql, functions))):
                 break
@@ -46,11 +52,11 @@ class Translation:
                 message = "these functions call each other too deeply; only a procedure may recurse"
                 raise ProgrammingError(message, Place(self.sql, edits[0].start))
             self.edit(edits)
-        self.edit(spelling.lock_at_begin(self.sql))
-        self.edit(spelling.convert_to_cast(self.sql))
+        self.edit(desugaring.lock_at_begin(self.sql))
+        self.edit(desugaring.convert_to_cast(self.sql))
 
     def bind(self, variables: Mapping[str, object], parameter_at: Callable[[Place], object]) -> set[str]:
-        """Turn every variable and parameter into `?`. Returns the variables that were used."""
+        """Turn every variable and parameter into `?`, and return the variables that were used."""
         tokens = tokenize(self.sql)
         uses = variable_uses(self.sql, tokens, variables)
         slots = sorted([*uses, *(token for token in tokens if token.kind == "parameter")], key=lambda t: t.start)
@@ -62,7 +68,7 @@ class Translation:
         return {token.text.lower() for token in uses}
 
     def place(self, offset: int) -> Place:
-        """Where a character of `sql` stands in the program."""
+        """Return where a character of `sql` stands in the program."""
         for edited in reversed(self._history):
             offset = edited.original_offset(offset)
         nearest = next(part for part in self.parts if isinstance(part, Snippet)).place
@@ -77,17 +83,17 @@ class Translation:
         return nearest
 
 
-def _keep_column_names(sql: str, respelled: set[str]) -> Iterator[Edit]:
-    """SQLite names a result column after its text, which must be the text that the user wrote."""
+def _keep_column_names(sql: str, rewritten: set[str]) -> Iterator[Edit]:
+    """Name each result column that will be rewritten after the user's text, as SQLite would have."""
     tokens = tokenize(sql)
     for first, end in unnamed_result_columns(tokens):
-        if any(token.text.lower() in respelled for token in tokens[first:end]):
+        if any(token.text.lower() in rewritten for token in tokens[first:end]):
             after = tokens[end - 1].end
             yield Edit(after, after, f" AS {quote_name(sql[tokens[first].start : after])}")
 
 
 def _expand_calls(sql: str, functions: Mapping[str, DefFunc]) -> Iterator[Edit]:
-    """Write out the outermost calls of DEFFUNC functions, so that the planner sees what they read."""
+    """Inline the outermost calls of DEFFUNC functions, so that the planner sees what they read."""
     tokens, done_until = tokenize(sql) if functions else [], 0
     for name, spans, last in calls(tokens, [name.upper() for name in functions]):
         if name < done_until:
@@ -97,14 +103,14 @@ def _expand_calls(sql: str, functions: Mapping[str, DefFunc]) -> Iterator[Edit]:
             message = f"{function.name} takes {len(function.parameters)} arguments"
             raise ProgrammingError(message, Place(sql, tokens[name].start))
         arguments = [sql[tokens[first].start : tokens[end - 1].end] for first, end in spans]
-        yield Edit(tokens[name].start, tokens[last].end, _written_out(function, arguments))
+        yield Edit(tokens[name].start, tokens[last].end, _inlined(function, arguments))
 
 
-def _written_out(function: DefFunc, arguments: list[str]) -> str:
+def _inlined(function: DefFunc, arguments: list[str]) -> str:
     body = function.body.text
-    body = Edited.apply(body, spelling.blank_out(body)).text
-    body = Edited.apply(body, spelling.quote_names(body)).text
-    body = Edited.apply(body, spelling.join_strings(body, by_value=True)).text
+    body = Edited.apply(body, desugaring.blank_out(body)).text
+    body = Edited.apply(body, desugaring.quote_names(body)).text
+    body = Edited.apply(body, desugaring.join_strings(body, by_value=True)).text
     tokens = tokenize(body)
     try:
         uses = variable_uses(body, tokens, function.parameters)
@@ -113,8 +119,8 @@ def _written_out(function: DefFunc, arguments: list[str]) -> str:
         raise
     given = dict(zip(function.parameters, arguments, strict=True))
     # A subquery in the body could capture an argument's columns, and a random argument must be drawn once.
-    is_shielded = given and (any(t.keyword == "SELECT" for t in tokens) or "random" in "".join(arguments).lower())
-    if not is_shielded:
+    needs_subquery = given and (any(t.keyword == "SELECT" for t in tokens) or "random" in "".join(arguments).lower())
+    if not needs_subquery:
         return f"({Edited.apply(body, (Edit(t.start, t.end, f'({given[t.text.lower()]})') for t in uses)).text})"
     row = ", ".join(f"{argument} AS {quote_name(f'argument {name}')}" for name, argument in given.items())
     edits = (Edit(token.start, token.end, quote_name(f"argument {token.text.lower()}")) for token in uses)

@@ -1,33 +1,38 @@
-"""Which bare names in a statement are variables."""
+"""Variables: those that a connection keeps from one statement to the next, and which words of a statement are ones."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from itertools import pairwise
+from typing import Any
 
 from squeal.errors import Place, ProgrammingError
 from squeal.language.phrases import Tokens, ends_value, keyword_at
+from squeal.language.syntax import DefFunc, DefProc
 from squeal.planner.tokens import Token, closing_bracket
+from squeal.settings import Settings
 
-_CLAUSES = (
-    "SELECT",
-    "FROM",
-    "WHERE",
-    "GROUP",
-    "HAVING",
-    "ORDER",
-    "LIMIT",
-    "SET",
-    "VALUES",
-    "RETURNING",
-    "WITH",
-)
+SETTING_VARIABLES = ("tolinks", "maxpage")  # LET on one of these changes the setting
+
+_CLAUSES = ("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "SET", "VALUES", "RETURNING", "WITH")
 _BEFORE_A_NAME = (".", "AS", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "INDEX", "COLLATE", "IN", "EXISTS")
 _NAMES_ONLY = "names"  # a clause that lists columns
+_COMPARISONS = ("=", "==", "<>", "!=", "IS", "LIKE")
+
+
+class Definitions:
+    """The settings, variables, functions and procedures that a connection has so far. Names are in lower case."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.variables: dict[str, Any] = {name: getattr(settings, name) for name in SETTING_VARIABLES}
+        self.variable_hosts: dict[str, set[str]] = {}  # the hosts that the user wrote on the way to each value
+        self.functions: dict[str, DefFunc] = {}
+        self.procedures: dict[str, DefProc] = {}
 
 
 def variable_uses(sql: str, tokens: Tokens, variables: Container[str]) -> list[Token]:
-    """The tokens that stand for a variable. `variables` holds names in lower case."""
+    """Return the tokens that stand for a variable. `variables` holds names in lower case."""
     if not any(token.kind == "word" and token.text.lower() in variables for token in tokens):
         return []
     aliases = {token.keyword for index, token in enumerate(tokens) if keyword_at(tokens, index - 1) == "AS"}
@@ -37,15 +42,8 @@ def variable_uses(sql: str, tokens: Tokens, variables: Container[str]) -> list[T
         if tokens[index].text.lower() in variables and not (clause == "ORDER" and tokens[index].keyword in aliases)
     ]
     for left, right in pairwise(uses):
-        between = [token.keyword for token in tokens[left + 1 : right]]
-        if tokens[left].keyword == tokens[right].keyword and between in (
-            ["="],
-            ["=="],
-            ["<>"],
-            ["!="],
-            ["IS"],
-            ["LIKE"],
-        ):
+        is_compared = right == left + 2 and tokens[left + 1].keyword in _COMPARISONS
+        if is_compared and tokens[left].keyword == tokens[right].keyword:
             name = tokens[left].text
             raise ProgrammingError(
                 f"{name} is a variable, so this compares it with itself; qualify the column, as in t.{name}",
@@ -55,7 +53,7 @@ def variable_uses(sql: str, tokens: Tokens, variables: Container[str]) -> list[T
 
 
 def _value_positions(tokens: Tokens) -> Iterator[tuple[int, str]]:
-    """Each word that stands where a value can, with the clause that it is in."""
+    """Yield the index of each word that stands where a value can, with the clause that it is in."""
     clauses = [_NAMES_ONLY if keyword_at(tokens, 0) in ("CREATE", "ALTER", "DROP", "PRAGMA") else ""]
     for index, token in enumerate(tokens):
         before, after, clause = keyword_at(tokens, index - 1), keyword_at(tokens, index + 1), clauses[-1]

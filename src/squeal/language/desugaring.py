@@ -1,4 +1,4 @@
-"""Where Squeal's SQL differs from SQLite's, the edits that turn one into the other."""
+"""Desugaring: each function yields the edits that turn one of Squeal's additions to SQL into SQLite's own syntax."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from squeal.relations.functions import PLUS
 
 
 def blank_out(sql: str) -> Iterator[Edit]:
-    """`//` comments, and the no-break spaces that come with SQL copied from a web page."""
+    """Blank out `//` comments, and the no-break spaces that come with SQL copied from a web page."""
     for token in scan(sql):
         if token.text.startswith("//") or (token.kind == "space" and not token.text.isascii()):
             yield Edit(token.start, token.end, " ")
 
 
 def quote_names(sql: str) -> Iterator[Edit]:
-    """`#name` is a temporary table, and `when` is a column of `page` wherever a value can begin."""
+    """Quote `#name`, which is a temporary table, and `when`, which is a column of `page` wherever a value can begin."""
     tokens = tokenize(sql)
     for index, token in enumerate(tokens):
         before = keyword_at(tokens, index - 1)
@@ -31,21 +31,18 @@ def quote_names(sql: str) -> Iterator[Edit]:
 
 
 def convert_to_cast(sql: str) -> Iterator[Edit]:
-    """`CONVERT(type, e)` is `CAST(e AS type)`."""
+    """Rewrite `CONVERT(type, e)` as `CAST(e AS type)`."""
     tokens = tokenize(sql)
     for name, arguments, last in calls(tokens, ["CONVERT"]):
         if len(arguments) == 2 and arguments[0][0] < arguments[0][1]:
             first, comma = arguments[0]
             yield Edit(tokens[name].start, tokens[comma].end, "CAST(")
-            yield Edit(
-                tokens[last].start,
-                tokens[last].start,
-                f" AS {sql[tokens[first].start : tokens[comma].start]}",
-            )
+            type_name = sql[tokens[first].start : tokens[comma].start]
+            yield Edit(tokens[last].start, tokens[last].start, f" AS {type_name}")
 
 
 def join_strings(sql: str, by_value: bool = False) -> Iterator[Edit]:
-    """`+` joins strings when one side is a string literal that is not a number.
+    """Make `+` join strings when one side is a string literal that is not a number.
 
     With `by_value`, as in PRINT and LET, it joins whatever turns out to be text, except inside a subquery.
     """
@@ -63,16 +60,16 @@ def join_strings(sql: str, by_value: bool = False) -> Iterator[Edit]:
 
 
 def _join_chain(tokens: Tokens, start: int, by_value: bool, seen: set[int]) -> Iterator[Edit]:
-    """`'a' + b - c` becomes `plus('a', b) - c`."""
+    """Rewrite `'a' + b - c` as `plus('a', b) - c`."""
     operator = term_end(tokens, start)
-    is_text = operator == start + 1 and _is_words(tokens[start])
+    is_text = operator == start + 1 and _is_non_numeric_string(tokens[start])
     while operator and operator not in seen and keyword_at(tokens, operator) in ("+", "-"):
         seen.add(operator)
         end = term_end(tokens, operator + 1)
         if end is None:
             return
         is_plus = tokens[operator].text == "+"
-        is_text = is_plus and (is_text or (end == operator + 2 and _is_words(tokens[operator + 1])))
+        is_text = is_plus and (is_text or (end == operator + 2 and _is_non_numeric_string(tokens[operator + 1])))
         if is_plus and (is_text or by_value):
             yield Edit(tokens[start].start, tokens[start].start, f" {PLUS}(")
             yield Edit(tokens[operator].start, tokens[operator].end, ",")
@@ -80,7 +77,7 @@ def _join_chain(tokens: Tokens, start: int, by_value: bool, seen: set[int]) -> I
         operator = end
 
 
-def _is_words(token: Token) -> bool:
+def _is_non_numeric_string(token: Token) -> bool:
     if token.kind != "string":
         return False
     try:
@@ -90,7 +87,10 @@ def _is_words(token: Token) -> bool:
 
 
 def lock_at_begin(sql: str) -> Iterator[Edit]:
-    """A transaction that has read cannot write once another process has, and any query here may have to."""
+    """Make BEGIN take the write lock at once.
+
+    Any query here may write pages, and a transaction that has read cannot write once another process has.
+    """
     tokens = tokenize(sql[:100])
     if keyword_at(tokens, 0) == "BEGIN" and keyword_at(tokens, 1) in ("", "TRANSACTION"):
         yield Edit(tokens[0].end, tokens[0].end, " IMMEDIATE")

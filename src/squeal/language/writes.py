@@ -1,4 +1,7 @@
-"""CREATE OR REPLACE, and the CREATE TABLE of a procedure, which replaces a table that a procedure made."""
+"""The writes that need more than SQLite does: CREATE OR REPLACE TABLE, and INSERT INTO parse.
+
+Each is edited before it runs, and may leave work that must follow it in the same transaction.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,18 @@ from squeal.errors import ProgrammingError
 from squeal.language.phrases import keyword_at
 from squeal.language.translation import Translation
 from squeal.planner.tokens import Edit, quote_name, tokenize
+from squeal.relations import parse
 from squeal.store import user_tables
 
+FollowUp = Callable[[], None] | None
 
-def prepare_create(translation: Translation, engine: Engine, in_procedure: bool) -> Callable[[], None] | None:
-    """Edit a CREATE TABLE as needed, and return what must follow it in the same transaction.
+
+def prepare_write(translation: Translation, engine: Engine, in_procedure: bool) -> FollowUp:
+    return _prepare_create(translation, engine, in_procedure) or _prepare_parse_insert(translation, engine)
+
+
+def _prepare_create(translation: Translation, engine: Engine, in_procedure: bool) -> FollowUp:
+    """Let a CREATE TABLE replace a table: with OR REPLACE, or in a procedure if a procedure made the old one.
 
     A replacement is built under another name first, so it may read the old table, and a failure leaves that whole.
     """
@@ -53,3 +63,15 @@ def prepare_create(translation: Translation, engine: Engine, in_procedure: bool)
         user_tables.set_made_by_procedure(store, record, in_procedure)
 
     return finish
+
+
+def _prepare_parse_insert(translation: Translation, engine: Engine) -> FollowUp:
+    """Send the rows of an INSERT INTO parse, the one relation that takes any, to the table behind it."""
+    tokens = tokenize(translation.sql) if "parse" in translation.sql.lower() else []
+    for index, token in enumerate(tokens):
+        is_target = token.value.lower() == "parse" and keyword_at(tokens, index - 1) == "INTO"
+        if is_target and engine.catalog.relation("parse"):
+            translation.edit([Edit(token.start, token.end, parse.INSERTED_PARTS)])
+            before = parse.last_inserted(engine.store)
+            return lambda: parse.adopt_inserted(engine.store, before)
+    return None

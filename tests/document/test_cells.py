@@ -3,10 +3,11 @@ from itertools import groupby
 import pytest
 
 from squeal.document import cells
+from tests.document import stored
 
 
 def read(markup):
-    return cells.cells(markup.encode(), "UTF-8")
+    return stored(markup.encode()).cells()
 
 
 def grid(markup):

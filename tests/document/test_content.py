@@ -1,6 +1,6 @@
 import pytest
 
-from squeal.document.text import main_text, page_text
+from tests.document import stored
 
 FRAME = "<p>" + "Our shop sells pots, cups and trays to everyone. " * 50 + "</p>"  # half of 900 words
 LINKS = "<a href=/>Every other page</a> " * 150
@@ -9,7 +9,7 @@ ARTICLE = f"<h1>Brewing</h1><p>{WORDS}</p>"
 
 
 def main(markup):
-    return main_text(markup.encode(), "UTF-8", True)
+    return stored(markup.encode()).main_text
 
 
 @pytest.mark.parametrize(
@@ -48,8 +48,8 @@ def test_any_clue_finds_the_article(page):
     ids=lambda page: page[:40],
 )
 def test_without_a_frame_nothing_is_lost(page):
-    assert main(page) == page_text(page.encode(), "UTF-8", True)
+    assert main(page) == stored(page.encode()).text
 
 
 def test_plain_text_is_all_content():
-    assert main_text(b"<nav>a  b</nav>", "UTF-8", False) == "<nav>a b</nav>"
+    assert stored(b"<nav>a  b</nav>", is_html=False).main_text == "<nav>a b</nav>"

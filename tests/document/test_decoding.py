@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from squeal.document.decoding import decode, parse_html
-from squeal.document.text import page_markdown, page_text
-from tests.document import URL, read
+from tests.document import read, stored
 
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю."
 LATE_META = f"<!--{' ' * 2000}--><meta charset=koi8-r>"
@@ -37,7 +36,7 @@ LATE_META = f"<!--{' ' * 2000}--><meta charset=koi8-r>"
 def test_encodings(body, content_type, encoding, text):
     facts = read(body, content_type=content_type)
     assert facts.encoding == encoding
-    assert page_text(body, facts.encoding, facts.is_html) == text
+    assert stored(body, facts.encoding, facts.is_html).text == text
     assert decode(body, facts.encoding).endswith(text)
 
 
@@ -92,10 +91,10 @@ def test_any_bytes_can_be_read():
         if facts.encoding:
             # The store refuses lone surrogates, as `encode` does.
             "".join(field for link in facts.links for field in link[:2]).encode()
-            page_text(body, facts.encoding, facts.is_html).encode()
-            page_markdown(body, facts.encoding, facts.is_html, URL).encode()
+            stored(body, facts.encoding, facts.is_html).text.encode()
+            stored(body, facts.encoding, facts.is_html).markdown.encode()
 
 
 def test_facts_can_be_imported_without_the_parser():
-    code = "import sys, squeal.document.facts; sys.exit('turbohtml' in sys.modules)"
+    code = "import sys, squeal.document, squeal.document.robots; sys.exit('turbohtml' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,13 +1,15 @@
 import pytest
 
 from squeal.document import limits
-from squeal.document.elements import check_selector, select
+from squeal.document.elements import check_selector
 from squeal.errors import ProgrammingError
+from squeal.relations.element import matches
+from tests.document import stored
 
 
 def test_each_selector_numbers_its_matches():
     body = "<p class='a  é' hidden>one<br>two<p>three<template><p>inert</template>".encode()
-    assert select(body, "UTF-8", ["p", "h1", "p > br"]) == [
+    assert matches(stored(body), ["p", "h1", "p > br"]) == [
         ("p", 1, "one two", '<p class="a  é" hidden="">one<br>two</p>', '{"class": "a  é", "hidden": ""}'),
         ("p", 2, "three", "<p>three<template><p>inert</p></template></p>", "{}"),
         ("p > br", 1, "", "<br>", "{}"),
@@ -16,7 +18,7 @@ def test_each_selector_numbers_its_matches():
 
 def test_each_selector_has_its_own_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
-    assert [row[:2] for row in select(b"<p><p><p><hr>", "UTF-8", ["p", "hr"])] == [("p", 1), ("p", 2), ("hr", 1)]
+    assert [row[:2] for row in matches(stored(b"<p><p><p><hr>"), ["p", "hr"])] == [("p", 1), ("p", 2), ("hr", 1)]
 
 
 @pytest.mark.parametrize(

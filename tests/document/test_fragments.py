@@ -1,19 +1,20 @@
 import pytest
 
-from squeal.document.fragments import has_fragment, targets
+from squeal.document.fragments import has_fragment
+from tests.document import stored
 
 PAGE = "<p id=a%3Ab><p id=menü><a name=old></a><input name=field><p id=''><template><p id=inert>".encode()
 
 
 def test_targets():
-    assert targets(PAGE, "UTF-8") == {"a%3Ab", "menü", "old"}
+    assert stored(PAGE).fragment_names() == {"a%3Ab", "menü", "old"}
 
 
 @pytest.mark.parametrize("fragment", ["a%3Ab", "men%C3%BC", "", "top", "TOP", ":~:text=soup", "old:~:text=a"])
 def test_found(fragment):
-    assert has_fragment(targets(PAGE, "UTF-8"), fragment)
+    assert has_fragment(stored(PAGE).fragment_names(), fragment)
 
 
 @pytest.mark.parametrize("fragment", ["gone", "OLD", "a:b", "%FF", "gone:~:text=a"])
 def test_missing(fragment):
-    assert not has_fragment(targets(PAGE, "UTF-8"), fragment)
+    assert not has_fragment(stored(PAGE).fragment_names(), fragment)

@@ -1,6 +1,6 @@
 import pytest
 
-from squeal.document.text import hidden_text
+from tests.document import stored
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from squeal.document.text import hidden_text
     ],
 )
 def test_hidden(markup):
-    assert hidden_text(markup.encode(), "UTF-8") == "cheap pills"
+    assert stored(markup.encode()).hidden_text() == "cheap pills"
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_hidden(markup):
     ],
 )
 def test_not_hidden(markup):
-    assert hidden_text(markup.encode(), "UTF-8") == ""
+    assert stored(markup.encode()).hidden_text() == ""

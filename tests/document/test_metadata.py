@@ -1,11 +1,11 @@
 import pytest
 
-from squeal.document.metadata import metadata
+from tests.document import stored
 
 
 def json_ld(script):
     body = f"<script type='Application/LD+JSON; charset=utf-8'>{script}</script>".encode()
-    return [f"{key}={value}" for source, key, value in metadata(body, "UTF-8") if source == "json-ld"]
+    return [f"{key}={value}" for source, key, value in stored(body).metadata() if source == "json-ld"]
 
 
 def test_meta_elements():
@@ -13,7 +13,7 @@ def test_meta_elements():
         <meta property=OG:Title name=title content=T><meta name=article:tag content=a>
         <meta property=twitter:card content=c><meta http-equiv=Refresh content=9>
         <template><meta name=inert content=x></template>"""
-    assert metadata(body, "UTF-8") == [
+    assert stored(body).metadata() == [
         ("meta", "charset", "utf-8"),
         ("meta", "author", "Tea & Co"),
         ("meta", "title", "T"),

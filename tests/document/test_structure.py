@@ -1,9 +1,8 @@
-from squeal.document.structure import headers, lists
-from tests.document import read
+from tests.document import read, stored
 
 
 def test_headers():
-    assert headers(b"<h1>A</h1>\r\n<h2>B\n b</h2><template><h2>no</h2></template><h3></h3>", "UTF-8") == [
+    assert stored(b"<h1>A</h1>\r\n<h2>B\n b</h2><template><h2>no</h2></template><h3></h3>").headings() == [
         ("1.0.0.0.0.0", 0, 1, "A"),
         ("1.1.0.0.0.0", 12, 2, "B b"),
         ("1.1.1.0.0.0", 57, 3, ""),
@@ -11,17 +10,17 @@ def test_headers():
 
 
 def test_lists_count_within_their_parent():
-    rows = lists(b"<ul><ol></ol></ul><ul><dl></dl><ul></ul></ul>", "UTF-8")
+    rows = stored(b"<ul><ol></ol></ul><ul><dl></dl><ul></ul></ul>").lists()
     assert " ".join(struct[:3] for struct, _ in rows) == "1.0 1.1 1.0 0.0 2.0 2.1 2.0 2.2 2.0 0.0"
     assert [offset for _, offset in rows] == [0, 4, 13, 18, 18, 22, 31, 31, 40, 45]
 
 
 def test_an_unclosed_list_ends_with_its_parent():
-    assert lists(b"<div><ul><li>x</div>y", "UTF-8") == [("1.0.0.0.0.0", 5), ("0.0.0.0.0.0", 14)]
+    assert stored(b"<div><ul><li>x</div>y").lists() == [("1.0.0.0.0.0", 5), ("0.0.0.0.0.0", 14)]
 
 
 def test_lists_deeper_than_six_change_nothing():
-    assert len(lists(b"<ul>" * 9, "UTF-8")) == 12
+    assert len(stored(b"<ul>" * 9).lists()) == 12
 
 
 def test_the_last_row_before_a_link_holds_its_counters():
@@ -31,5 +30,7 @@ def test_the_last_row_before_a_link_holds_its_counters():
     assert len(links) == 4
     for number, link in enumerate(links):
         offset = markup.index(f"<a href={number}")
-        before = [[row[0] for row in rows(body, "UTF-8") if row[1] <= offset] for rows in (headers, lists)]
+        before = [
+            [row[0] for row in rows if row[1] <= offset] for rows in (stored(body).headings(), stored(body).lists())
+        ]
         assert link[-2:] == (before[0][-1], before[1][-1])

@@ -3,25 +3,26 @@ import random
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from squeal.document import limits, tags
+from squeal.document import elements, limits
 from squeal.document.decoding import decode, parse_html
 from squeal.document.visible import one_line
+from tests.document import stored
 
 
 def slices(markup, encoding="UTF-8"):
     body = markup.encode(encoding)
     contents = decode(body, encoding)
-    return [contents[start:end] for _, start, end in tags.tags(body, encoding) if start is not None]
+    return [contents[start:end] for _, start, end in stored(body, encoding).tags() if start is not None]
 
 
 def attributes(markup):
     body = markup.encode()
-    names = [name for name, _, _ in tags.tags(body, "UTF-8")]
-    return [(names[index], name, value) for index, name, value in tags.attributes(body, "UTF-8")]
+    names = [name for name, _, _ in stored(body).tags()]
+    return [(names[index], name, value) for index, name, value in stored(body).attributes()]
 
 
 def test_implied_elements_have_no_offsets():
-    assert tags.tags(b"<table><tr></table>", "UTF-8") == [
+    assert stored(b"<table><tr></table>").tags() == [
         ("html", None, None),
         ("head", None, None),
         ("body", None, None),
@@ -83,7 +84,7 @@ def test_a_script_is_only_its_own_text():
 
 
 def test_deep_nesting_cuts_only_the_longest_anchors(monkeypatch):
-    monkeypatch.setattr(tags, "MAX_ANCHOR_CHARACTERS", 100_000)
+    monkeypatch.setattr(elements, "MAX_ANCHOR_CHARACTERS", 100_000)
     heading = "long " * 150 + "heading"
     rows = attributes("<div>" * 100 + "word " * 5000 + f"<h1>{heading}</h1>")
     assert 90_000 < sum(len(value) for _, _, value in rows) <= 100_000
@@ -103,8 +104,8 @@ def test_tag_soup_gives_a_browsers_tree():
     for _ in range(500):
         markup = "".join(generator.choices(pieces, k=15))
         body = markup.encode()
-        rows = tags.tags(body, "UTF-8")
+        rows = stored(body).tags()
         assert [name for name, _, _ in rows] == [node.tag for node in LexborHTMLParser(markup).css("*")]
         assert all(markup[start:end].startswith(f"<{name}") for name, start, end in rows if end)
-        anchors = [value for _, name, value in tags.attributes(body, "UTF-8") if name == "anchor"]
+        anchors = [value for _, name, value in stored(body).attributes() if name == "anchor"]
         assert anchors == list(map(one_line, parse_html(body, "UTF-8").iter_elements()))

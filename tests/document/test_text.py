@@ -1,7 +1,6 @@
 import pytest
 
-from squeal.document.text import page_markdown, page_text
-from tests.document import URL
+from tests.document import stored
 
 
 @pytest.mark.parametrize(
@@ -17,23 +16,23 @@ from tests.document import URL
     ],
 )
 def test_visible_text(markup, text):
-    assert page_text(markup.encode(), "UTF-8", True) == text
+    assert stored(markup.encode()).text == text
 
 
 def test_plain_text_keeps_its_lines():
-    assert page_text(b" two\t words\r\n\r\n<b>", "UTF-8", False) == "two words\n<b>"
-    assert page_markdown(b"  # As is", "UTF-8", False, URL) == "  # As is"
+    assert stored(b" two\t words\r\n\r\n<b>", is_html=False).text == "two words\n<b>"
+    assert stored(b"  # As is", is_html=False).markdown == "  # As is"
 
 
 def test_markdown_has_absolute_links():
     body = b"<base href=/b/><h1>Tea</h1><script>x</script><p><a href=pot#lid>Pot</a> <img src=cup alt=Cup>"
     expected = "# Tea\n\n[Pot](http://a.test/b/pot#lid) ![Cup](http://a.test/b/cup)"
-    assert page_markdown(body, "UTF-8", True, URL) == expected
+    assert stored(body).markdown == expected
 
 
 def test_markdown_carries_nothing_that_runs():
     body = b"<a href='JavaScript:go()'>Go</a><table><td><ul onclick=go()><li>item</ul></table>"
-    markdown = page_markdown(body, "UTF-8", True, URL)
+    markdown = stored(body).markdown
     assert "Go" in markdown
     assert "item" in markdown
     assert "go()" not in markdown

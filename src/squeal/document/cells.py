@@ -9,9 +9,9 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
-from squeal.document.decoding import parse_html
+from squeal.document.decoding import Tree
 from squeal.document.limits import MAX_ROWS, within_limits
 from squeal.document.visible import one_line
 
@@ -35,12 +35,12 @@ class _Row(NamedTuple):
     all_th: bool
 
 
-def cells(body: bytes, encoding: str) -> list[CellRow]:
-    """(table, row, column, the column's heading, text) for each slot that a data row fills."""
-    return within_limits(_cells(parse_html(body, encoding).remove("template")))
+def read_cells(tree: Tree) -> list[CellRow]:
+    """Take the tables out of `tree`, and return their cells."""
+    return within_limits(_cells(tree))
 
 
-def _cells(tree: Document) -> Iterator[CellRow]:
+def _cells(tree: Tree) -> Iterator[CellRow]:
     tables = list(tree.iter_elements("table"))
     for table in tables:
         table.replace_with(Element("br"))  # so that no cell's text takes in a nested table

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from turbohtml import Document, Element, Node
+from turbohtml import Element, Node
 
 from squeal.document import directives
+from squeal.document.decoding import Tree
 from squeal.document.outline import Outline
 from squeal.document.visible import HEADINGS, UNSEEN, label, lines
 
@@ -41,7 +42,7 @@ _NAMED_FRAME = (
 )
 
 
-def own_content(tree: Document) -> list[Element]:
+def own_content(tree: Tree) -> list[Element]:
     """The parts of `tree` that hold its own content. The frame is cut out of the tree on the way."""
     title = directives.title(tree.iter_elements("title"))
     _cut_frame(tree.remove(",".join(UNSEEN)))
@@ -51,7 +52,7 @@ def own_content(tree: Document) -> list[Element]:
     return _by_landmark(body) or _by_name(body) or [_by_shape(body, title or "")]
 
 
-def _cut_frame(tree: Document) -> None:
+def _cut_frame(tree: Tree) -> None:
     outline = Outline()
     landmarks = tree.select(f"body :is({_LANDMARKS}):not(:has({_MAIN}))")
     frame = [element for element in landmarks if outline.place_of(element).region != "main"]

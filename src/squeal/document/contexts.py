@@ -3,41 +3,22 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import NamedTuple
 
 from turbohtml import Element
 
+from squeal.document import read_stored  # TRANSITIONAL
+from squeal.document.base import MAX_CONTEXT_TEXT, LinkContext
+from squeal.document.base import Contexts as Contexts  # TRANSITIONAL
 from squeal.document.content import own_content
-from squeal.document.decoding import decode, parse_html
+from squeal.document.decoding import Tree
 from squeal.document.references import Resolver
 from squeal.document.visible import excerpts, label
 
 MAX_LINKS = 5000  # later ones get no context
-MAX_TEXT = 500_000  # characters
 
 
-class LinkContext(NamedTuple):
-    """Offsets into the text."""
-
-    url: str
-    start: int
-    end: int
-    parent_start: int
-    parent_end: int
-
-
-class Contexts(NamedTuple):
-    text: str
-    own_length: int  # what follows is the anchors of the links in the site's frame, which have no other context
-    links: list[LinkContext]
-
-
-def link_contexts(body: bytes, encoding: str, is_html: bool, url: str) -> Contexts:
-    if not is_html:
-        text = decode(body, encoding)[:MAX_TEXT]
-        return Contexts(text, len(text), [])
-    tree = parse_html(body, encoding).remove("template")
-    resolver = Resolver(url, tree.iter_elements("base"), encoding)
+def read_contexts(tree: Tree, resolver: Resolver) -> Contexts:
+    """Cut the site's frame out of `tree`, and return the rest as text with the place of each link."""
     dests = {
         element: resolver.resolve(href)[0]
         for element in islice(tree.iter_elements(("a", "area")), MAX_LINKS)
@@ -47,7 +28,7 @@ def link_contexts(body: bytes, encoding: str, is_html: bool, url: str) -> Contex
     length = sum(map(len, pieces))
     placed: dict[Element, LinkContext] = {}
     for part in own_content(tree):
-        found, room = excerpts(part), max(0, MAX_TEXT - length)
+        found, room = excerpts(part), max(0, MAX_CONTEXT_TEXT - length)
         for element in part.iter_elements(("a", "area")):
             if element in dests and (own := found[element]).end <= room:
                 parent = found.get(_parent_with_more(element), own)
@@ -65,9 +46,13 @@ def link_contexts(body: bytes, encoding: str, is_html: bool, url: str) -> Contex
 
 
 def _parent_with_more(link: Element) -> Element:
-    """A `b` or `span` around nothing but the link is no context."""
+    """Return the nearest ancestor that holds more than the link. A `b` or `span` around only it is no context."""
     while isinstance(parent := link.parent, Element):
         link = parent
         if len(parent) > 1 or parent.tag in ("li", "p", "div"):
             break
     return link
+
+
+def link_contexts(body: bytes, encoding: str, is_html: bool, url: str) -> Contexts:  # TRANSITIONAL
+    return read_stored(url, body, None, encoding, is_html).link_contexts()

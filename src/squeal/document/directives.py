@@ -1,4 +1,4 @@
-"""What a page says about itself: its title, its preferred URL, a redirect, wishes for robots."""
+"""What a page says about itself: its title, its language, its preferred URL and any redirect."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from turbohtml import Element, Namespace
 
 from squeal import urls
 from squeal.document.references import Resolver
+from squeal.document.robots import header_rules as header_rules  # TRANSITIONAL
+from squeal.document.robots import robot_rules as robot_rules  # TRANSITIONAL
 from squeal.document.visible import shorten
 
 MAX_REFRESH_DELAY = 5  # seconds; a page that waits longer is meant to be read
 
-_TAKES_A_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
-_ROBOT_NAMES = ("robots", "squeal")
 _REFRESH = re.compile(
     r"\s*+(?=[\d.])(?P<delay>\d*+)[\d.]*+(?:[;,\s]\s*+[;,]?\s*+(?:url\s*=\s*)?(?P<target>.*))?",
     re.ASCII | re.IGNORECASE | re.DOTALL,
@@ -39,30 +39,8 @@ def canonical_url(links: Iterable[Element], resolver: Resolver) -> str | None:
     return None
 
 
-def robot_rules(metas: Iterable[tuple[str | None, str | None]]) -> set[str]:
-    """Of each meta tag's name and content, the words for all robots or for Squeal, with `none` spelled out."""
-    rules: set[str] = set()
-    for name, content in metas:
-        if (name or "").strip().lower() in _ROBOT_NAMES:
-            # The value in `max-image-preview: none` is not a rule of its own.
-            rules.update(re.findall(r"[\w-]+(?::\s*[\w-]+)?", (content or "").lower()))
-    return rules | {"noindex", "nofollow"} if "none" in rules else rules
-
-
-def header_rules(header: str) -> set[str]:
-    """X-Robots-Tag: a rule is for everyone, unless it follows `name:`."""
-    rules, applies = set(), True
-    for part in header.lower().split(","):
-        agent, rule = re.findall(r"^\s*(?:([\w-]+)\s*:)?(.*)", part, re.DOTALL)[0]
-        if agent and agent not in _TAKES_A_VALUE:
-            applies = agent == "squeal"
-        if applies:
-            rules.update(rule.split())
-    return rules | {"noindex", "nofollow"} if "none" in rules else rules
-
-
 def refresh_url(metas: Iterable[Element], resolver: Resolver, url: str) -> str | None:
-    """Where the page's first meta refresh leads, if it amounts to a redirect."""
+    """Return where the page's first meta refresh leads, if it amounts to a redirect."""
     for meta in metas:
         if _lowered(meta, "http-equiv") != "refresh":
             continue

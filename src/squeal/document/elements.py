@@ -1,42 +1,39 @@
-"""The elements that CSS selectors pick out."""
+"""A page's elements: those that a CSS selector picks out, their attributes, and their names."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import turbohtml
-from turbohtml import Document, Element, SelectorSyntaxError
+from turbohtml import Element, Namespace, SelectorSyntaxError
 
-from squeal.document.decoding import parse_html
-from squeal.document.limits import within_limits
-from squeal.document.tags import attributes_of
-from squeal.document.visible import one_line
+from squeal.document.decoding import Tree, live_elements, template_contents
+from squeal.document.limits import MAX_CHARACTERS, within_limits
+from squeal.document.visible import excerpts, one_line
 from squeal.errors import ProgrammingError
 
 MAX_SELECTOR = 2000  # characters; matching recurses once for each step of a selector
+MAX_ANCHOR_CHARACTERS = MAX_CHARACTERS // 2  # the rest is for real attributes
+
+_VOID = frozenset(
+    {"area", "base", "basefont", "bgsound", "br", "col", "embed", "frame", "hr", "img", "input", "keygen"}
+    | {"link", "meta", "param", "source", "track", "wbr"}
+)
 
 
-def select(body: bytes, encoding: str, selectors: Sequence[str]) -> list[tuple[str, int, str, str, str]]:
-    """(selector, position, text, HTML, attributes as JSON) for the matches of each selector in turn."""
-    tree = parse_html(body, encoding)
-    inert = _template_contents(tree)
-    rows = []
-    for selector in selectors:
-        matches = (element for element in _matches(tree, selector) if element not in inert)
-        rows += within_limits(
-            (selector, position, one_line(element), element.html, _as_json(element))
-            for position, element in enumerate(matches, 1)
-        )
-    return rows
+def select(tree: Tree, selector: str) -> list[tuple[str, str, dict[str, str]]]:
+    # What is in a template never matches, as in a browser, but is part of its ancestors' HTML.
+    inert = template_contents(tree)
+    matches = (element for element in _matches(tree, selector) if element not in inert)
+    return within_limits((one_line(element), element.html, _attributes_of(element)) for element in matches)
 
 
 def check_selector(selector: str) -> None:
-    """Raises ProgrammingError unless `select` can use `selector`."""
+    """Raise ProgrammingError unless `select` can use `selector`."""
     _matches(turbohtml.parse(""), selector)
 
 
-def _matches(tree: Document, selector: str) -> list[Element]:
+def _matches(tree: Tree, selector: str) -> list[Element]:
     if len(selector) > MAX_SELECTOR:
         raise ProgrammingError(f"a CSS selector may have {MAX_SELECTOR:,} characters, not {len(selector):,}")
     try:
@@ -58,14 +55,37 @@ def _advice(selector: str) -> str:
     return ""
 
 
-def _template_contents(tree: Document) -> set[Element]:
-    """These never match, as in a browser. They stay in the tree to be part of their ancestors' HTML."""
-    contents: set[Element] = set()
-    for template in tree.iter_elements("template"):
-        if template not in contents:
-            contents.update(template.iter_elements())
-    return contents
+def fragment_names(tree: Tree) -> set[str]:
+    """Return the page's ids, and the names of its `a` elements."""
+    inert = template_contents(tree)
+    named = ((element, name) for name, css in (("id", "[id]"), ("name", "a[name]")) for element in tree.select(css))
+    return {value for element, name in named if element not in inert and (value := element.attr(name))}
 
 
-def _as_json(element: Element) -> str:
-    return json.dumps(attributes_of(element), ensure_ascii=False)
+def read_attributes(tree: Tree) -> list[tuple[int, str, str]]:
+    return within_limits(_attributes(tree))
+
+
+def _attributes_of(element: Element) -> dict[str, str]:
+    # `attrs` itself would split class and rel into words.
+    return {name: element.attr(name) or "" for name in element.attrs}
+
+
+def _attributes(tree: Tree) -> Iterator[tuple[int, str, str]]:
+    texts = excerpts(tree)
+    longest = _fair_share([text.end - text.start for text in texts.values()], MAX_ANCHOR_CHARACTERS)
+    for index, element in enumerate(live_elements(tree)):
+        for name, value in _attributes_of(element).items():
+            yield index, name, value
+        if element.tag not in _VOID or element.namespace is not Namespace.HTML:
+            yield index, "anchor", texts[element].read(longest)
+
+
+def _fair_share(lengths: list[int], total: int) -> int:
+    """Return the length to which the longest must be cut for all to fit in `total` (max-min fairness)."""
+    for index, length in enumerate(sorted(lengths)):
+        share = total // (len(lengths) - index)
+        if length > share:
+            return share
+        total -= length
+    return max(lengths, default=0)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Element, Node, Text
 
+from squeal.document.decoding import Tree
 from squeal.document.styles import Styles
 
 OFF_SCREEN = 999  # pixels to the left of or above the page
@@ -66,8 +67,8 @@ class _Look(NamedTuple):
         return not self.exempt and (self.removed or self.invisible or self.tiny or blends_in)
 
 
-def blank_visible_text(tree: Document) -> None:
-    """Leaves only the hidden text in `tree`."""
+def blank_visible_text(tree: Tree) -> Tree:
+    """Leave only the hidden text in `tree`, and return it."""
     styles = Styles(tree, _PROPERTIES)
     # Rules that are not read here may set any colour, so a browser's defaults hold only without them.
     unstyled = tree.select_one("style,link[rel~=stylesheet i]") is None
@@ -79,6 +80,7 @@ def blank_visible_text(tree: Document) -> None:
                 pending.append((node, _look(node, styles.of(node), look)))
             elif isinstance(node, Text) and not look.hides_text:
                 node.data = " "
+    return tree
 
 
 def _look(element: Element, style: dict[str, str], outer: _Look) -> _Look:

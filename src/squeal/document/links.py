@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
-from squeal.document.facts import LinkRow
+from squeal.document.base import LinkRow
+from squeal.document.decoding import Tree
 from squeal.document.outline import LISTS, Outline
 from squeal.document.references import Resolver
 from squeal.document.visible import HEADINGS, collapse, label, shorten
@@ -12,7 +13,7 @@ from squeal.document.visible import HEADINGS, collapse, label, shorten
 _WANTED = ("a", "area", *HEADINGS, *LISTS)
 
 
-def read_links(tree: Document, resolver: Resolver) -> list[LinkRow]:
+def read_links(tree: Tree, resolver: Resolver) -> list[LinkRow]:
     links: list[LinkRow] = []
     outline = Outline()
     anchors: dict[str, str] = {}  # equal anchors share an object, which is pickled once

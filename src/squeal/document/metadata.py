@@ -6,9 +6,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
-from squeal.document.decoding import parse_html
+from squeal.document import read_stored  # TRANSITIONAL
+from squeal.document.decoding import Tree, live_elements
 from squeal.document.limits import within_limits
 
 MAX_JSON_DEPTH = 64
@@ -21,13 +22,13 @@ _JSON_START = re.compile(r"(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)*+")  # past wrappe
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 
-def metadata(body: bytes, encoding: str) -> list[tuple[str, str, str]]:
-    """(source, key, value), where the source is meta, opengraph or json-ld."""
-    return within_limits(_statements(parse_html(body, encoding).remove("template")))
+def read_metadata(tree: Tree) -> list[tuple[str, str, str]]:
+    """Return (source, key, value), where the source is meta, opengraph or json-ld."""
+    return within_limits(_statements(tree))
 
 
-def _statements(tree: Document) -> Iterator[tuple[str, str, str]]:
-    for element in tree.iter_elements(("meta", "script")):
+def _statements(tree: Tree) -> Iterator[tuple[str, str, str]]:
+    for element in live_elements(tree, ("meta", "script")):
         if element.tag == "meta":
             yield from _meta(element)
         elif (element.attr("type") or "").partition(";")[0].strip().lower() == "application/ld+json":
@@ -45,7 +46,7 @@ def _meta(element: Element) -> Iterator[tuple[str, str, str]]:
 
 
 def _json(script: str) -> object:
-    """The value in `script`, or None if it is broken or too deep."""
+    """Return the value in `script`, or None if it is broken or too deep."""
     wrapper = _JSON_START.match(script)
     try:
         value, _ = _JSON.raw_decode(script, wrapper.end() if wrapper else 0)
@@ -71,3 +72,7 @@ def _flatten(value: object, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
                 yield from _flatten(member, path)
         case str() | bool() if path:
             yield ".".join(path), value.strip() if isinstance(value, str) else json.dumps(value)
+
+
+def metadata(body: bytes, encoding: str) -> list[tuple[str, str, str]]:  # TRANSITIONAL
+    return read_stored("", body, None, encoding, True).metadata()

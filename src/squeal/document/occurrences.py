@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, SourceSpan
 
+from squeal.document.decoding import Tree
 from squeal.document.resources import RESOURCE_TAGS, SRCSET_CANDIDATE, loading_attributes
 from squeal.document.visible import label
 
@@ -43,19 +44,34 @@ class Scan(NamedTuple):
 
 
 class Lines:
+    """Converts between offsets and lines. The parser's offsets count CRLF as one character, so they are not used."""
+
     def __init__(self, text: str) -> None:
         self.starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text)), len(text) + 1]
 
     def number(self, offset: int) -> int:
         return bisect_right(self.starts, offset)
 
+    def offset(self, line: int, column: int) -> int:
+        return self.starts[line - 1] + column
+
+    def start(self, span: SourceSpan) -> int:
+        return self.offset(span.start_line, span.start_col)
+
+    def end(self, span: SourceSpan) -> int:
+        return self.offset(span.end_line, span.end_col)
+
     def occurrence(self, reference: str, span: tuple[int, int], syntax: Syntax, anchor: str = "") -> Occurrence:
         return Occurrence(reference, self.number(span[0]), anchor, Spelling(*span, syntax))
 
 
 def scan_html(text: str, for_repair: bool) -> Scan:
-    """Anchors and spellings are costly, so only a scan `for_repair` has them. A link's line is that of its tag."""
     tree = turbohtml.parse(text, source_locations=for_repair, allow_declarative_shadow_roots=False)
+    return scan_tree(tree, text, for_repair)
+
+
+def scan_tree(tree: Tree, text: str, for_repair: bool) -> Scan:
+    """Return the links of `text`, each on the line of its tag. Anchors and spellings are costly, so are for repair."""
     lines = Lines(text) if for_repair else None
     links: list[Occurrence] = []
     seen = set()
@@ -83,8 +99,7 @@ def _spelled(element: Element, name: str, line: int, text: str, lines: Lines) ->
     if not (location := element.source_location):
         return
     span = location.attrs[name]
-    first, last = lines.starts[span.start_line - 1] + span.start_col, lines.starts[span.end_line - 1] + span.end_col
-    value = _VALUE.match(text, first, last)
+    value = _VALUE.match(text, lines.start(span), lines.end(span))
     assert value and value.lastindex
     start, end = value.span(value.lastindex)
     if name == "srcset":

@@ -11,9 +11,13 @@ import re
 from functools import cached_property
 
 import turbohtml
-from turbohtml import Comment, Element, Node, SourceSpan, Text, TokenType
+from turbohtml import Comment, Element, Node, Text, TokenType
 
-from squeal.document.decoding import decode, parse_html, without_template_contents
+from squeal.document.decoding import Tree, live_elements
+from squeal.document.limits import within_limits
+from squeal.document.occurrences import Lines
+from squeal.document.outline import LISTS, Outline
+from squeal.document.visible import HEADINGS, label
 
 _SIGN = "\ud800"  # no decoder yields a surrogate, so a page cannot forge a marker
 _TAGS = (TokenType.START_TAG, TokenType.END_TAG)
@@ -22,20 +26,48 @@ _NOSCRIPT = re.compile("<noscript", re.IGNORECASE)
 
 
 class Source:
-    """A page's tree, with offsets into `decode(body, encoding)`."""
+    """A page's tree, parsed with source locations, and the characters that it was parsed from."""
 
-    def __init__(self, body: bytes, encoding: str) -> None:
-        self.tree = without_template_contents(parse_html(body, encoding, source_locations=True))
-        self._text = decode(body, encoding)
-        self._lines = _Lines(self._text)
+    def __init__(self, tree: Tree, text: str) -> None:
+        self._tree = tree
+        self._text = text
+        self._lines = Lines(text)
+
+    def tags(self) -> list[tuple[str, int | None, int | None]]:
+        return within_limits((each.tag, self.start(each), self.end(each)) for each in live_elements(self._tree))
+
+    def headings(self) -> list[tuple[str, int | None, int, str]]:
+        outline = Outline()
+        rows = []
+        for heading in live_elements(self._tree, HEADINGS):
+            level = int(heading.tag[1])
+            outline.add_heading(level)
+            rows.append((outline.hstruct, self.start(heading), level, label(heading, stop_at=HEADINGS)))
+        return rows
+
+    def lists(self) -> list[tuple[str, int | None]]:
+        outline = Outline()
+        rows: list[tuple[str, int | None]] = []
+        closings: list[tuple[str, int | None]] = []  # one for each open list, outermost first
+        for element in live_elements(self._tree, LISTS):
+            outside = outline.place_of(element)
+            outline.add_list(element)
+            inside = outline.place_of(element)
+            if inside.lists == outside.lists:
+                continue  # deeper than there are counters
+            while len(closings) > len(outside.lists):
+                rows.append(closings.pop())
+            rows.append((inside.lstruct, self.start(element)))
+            closings.append((outside.lstruct, self.end(element)))
+        return rows + closings[::-1]
 
     def start(self, element: Element) -> int | None:
-        """None if the parser implied the element, or made it by reopening another."""
+        """Return the element's offset, or None if the parser implied it or made it by reopening another."""
         location = element.source_location
         return location and self._lines.start(location.start_tag)
 
     def end(self, element: Element) -> int | None:
-        """Past the element's end tag, or where the parser closed it. None if `start` is."""
+        """Return the offset past the element's end tag, or where the parser closed it. It is None if `start` is."""
         return self._ends.get(element)
 
     @cached_property
@@ -43,7 +75,7 @@ class Source:
         reach = self._reach()
         ends = {}
         inside: dict[Node | None, int] = {}  # the parser puts some elements into ones already closed
-        for element in reversed(list(self.tree.iter_elements())):
+        for element in reversed(list(live_elements(self._tree))):
             end = inside.pop(element, 0)
             if location := element.source_location:
                 last_tag = location.end_tag or location.start_tag
@@ -53,9 +85,9 @@ class Source:
         return ends
 
     def _reach(self) -> dict[int, int]:
-        """For the offset of a start tag, the last offset at which its element was open."""
+        """Map the offset of each start tag to the last offset at which its element was open."""
         marked, original_offsets = self._marked()
-        marked_lines = _Lines(marked)
+        marked_lines = Lines(marked)
         tree = turbohtml.parse(marked, source_locations=True, allow_declarative_shadow_roots=False)
         reach: dict[int, int] = {}
         inside: dict[Node | None, int] = {}
@@ -70,7 +102,7 @@ class Source:
         return reach
 
     def _marked(self) -> tuple[str, dict[int, int]]:
-        """The text with its markers, and where each of its tokens stood before."""
+        """Return the text with its markers, and where each of its tokens stood before."""
         text = self._text
         pieces: list[str] = []
         original_offsets = {}
@@ -88,28 +120,12 @@ class Source:
         return "".join(pieces) + _marker(len(text)), original_offsets
 
 
-class _Lines:
-    """The parser's own offsets count CRLF as one character, but its lines and columns are right."""
-
-    def __init__(self, text: str) -> None:
-        self._starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
-
-    def offset(self, line: int, column: int) -> int:
-        return self._starts[line - 1] + column
-
-    def start(self, tag: SourceSpan) -> int:
-        return self.offset(tag.start_line, tag.start_col)
-
-    def end(self, tag: SourceSpan) -> int:
-        return self.offset(tag.end_line, tag.end_col)
-
-
 def _marker(offset: int) -> str:
     # Without dashes, which mean something inside a script.
     return f"<!{_SIGN}{offset}>"
 
 
 def _last_marker(data: str) -> int:
-    """In a script or title a marker stays text, and counts all the same."""
+    """Return the offset in the last marker, or 0. In a script or title a marker stays text, and still counts."""
     _, sign, rest = data.rpartition(_SIGN)
     return int(rest.partition(">")[0]) if sign else 0

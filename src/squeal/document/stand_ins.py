@@ -8,8 +8,9 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Sequence
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
+from squeal.document.decoding import Tree
 from squeal.document.visible import UNSEEN, lines
 
 MAX_LINKS = 10
@@ -48,7 +49,7 @@ _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root"
 _WORDLESS_CONTENT = "a[href], area[href], img, frame, iframe, video, audio, embed, object, form"
 
 
-def is_bot_wall(tree: Document, title: str | None, link_count: int) -> bool:
+def is_bot_wall(tree: Tree, title: str | None, link_count: int) -> bool:
     text = _short_text(tree, MAX_WALL_TEXT, UNSEEN) if link_count <= MAX_LINKS else None
     if text is None:
         return False
@@ -59,7 +60,7 @@ def is_bot_wall(tree: Document, title: str | None, link_count: int) -> bool:
     )
 
 
-def needs_javascript(tree: Document, scripts: Sequence[Element], link_count: int) -> bool:
+def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) -> bool:
     if link_count > MAX_LINKS or not any(map(_is_program, scripts)):
         return False
     text = _short_text(tree, MAX_SHELL_TEXT, UNSEEN | {"noscript"})
@@ -82,11 +83,11 @@ def _is_program(script: Element) -> bool:
     return bool(_SCRIPT_TYPE.fullmatch((script.attr("type") or "").strip()))
 
 
-def _has_wordless_content(root: Document | Element) -> bool:
+def _has_wordless_content(root: Tree | Element) -> bool:
     return root.select_one(f":is({_WORDLESS_CONTENT}):not(noscript > *)") is not None
 
 
-def _short_text(tree: Document, limit: int, skip: Container[str]) -> list[str] | None:
+def _short_text(tree: Tree, limit: int, skip: Container[str]) -> list[str] | None:
     """The page's lines, or None as soon as they exceed `limit` characters."""
     text = []
     for line in lines(tree, skip=skip):

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Element
 from turbohtml.cssom import StyleDeclaration, StyleSheet
+
+from squeal.document.decoding import Tree
 
 MAX_RULES_PER_NAME = 100  # every element of that name is checked against each
 _MAX_VALUE = 200  # characters; only an embedded image is longer
@@ -31,7 +33,7 @@ class _Rule(NamedTuple):
 class Styles:
     """Answers for the given `properties` only."""
 
-    def __init__(self, tree: Document, properties: frozenset[str]) -> None:
+    def __init__(self, tree: Tree, properties: frozenset[str]) -> None:
         self._properties = properties
         self._rules: dict[str, list[_Rule]] = {}
         for place, (selector, block) in enumerate(self._screen_rules(tree)):
@@ -54,7 +56,7 @@ class Styles:
         layers = [block.normal for block in blocks] + [block.important for block in blocks]
         return {name: value for layer in layers for name, value in layer.items()}
 
-    def _screen_rules(self, tree: Document) -> Iterator[tuple[str, _Block]]:
+    def _screen_rules(self, tree: Tree) -> Iterator[tuple[str, _Block]]:
         for sheet in tree.iter_elements("style"):
             media = (sheet.attr("media") or "").lower().split(",")
             if any(medium.strip() in _FOR_SCREENS for medium in media):

@@ -100,7 +100,7 @@ def excerpts(root: Node) -> dict[Node, Excerpt]:
             elif node.tag in _WORD_BREAKS:
                 transcript.add(" ")
             found[node] = Excerpt(transcript, transcript.tell())
-            open_elements.append((node.tag, iter(node), found[node]))
+            open_elements.append((node.tag, iter(() if node.tag == "template" else node), found[node]))
         elif node is None:
             open_elements.pop()
             excerpt.end = transcript.tell()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from squeal.document.directives import header_rules
-from squeal.document.read import read_document
+from squeal.document import read_response
+from squeal.document.robots import header_rules
 from squeal.mining.stuffing import may_hide_stuffing
 from squeal.store.bodies import pack
 from squeal.store.writer import Content, Links
@@ -12,19 +12,20 @@ TOO_MUCH_MEMORY = "the page takes too much memory to parse"
 
 
 def read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content:
-    facts = read_document(body, url, content_type)
+    document = read_response(url, body, content_type)
+    facts = document.facts
     if robots_header:
         rules = header_rules(robots_header)
         facts = facts._replace(
             noindex=facts.noindex or "noindex" in rules,
             nofollow=facts.nofollow or "nofollow" in rules,
         )
-    may_be_stuffed = facts.is_html and may_hide_stuffing(body, facts.encoding or "")
+    may_be_stuffed = document.can_hide_text and may_hide_stuffing(body, facts.encoding or "")
     return Content(pack(body), content_type, facts._replace(links=[]), Links.of(facts.links), may_be_stuffed)
 
 
 def try_read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content | str:
-    """The content, or why there is none: one odd page must not end a crawl."""
+    """Return the content, or why there is none: one odd page must not end a crawl."""
     try:
         return read_content(url, body, content_type, robots_header)
     except MemoryError:

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from squeal.planner.signature import Access, Key
-from squeal.relations.page_parts import URL_COLUMNS, html_of, stored_pages
+from squeal.relations.page_parts import URL_COLUMNS, documents_of, stored_pages
 from squeal.relations.page_set import BY_URL
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.relations.tag import TAGS_PER_VISIT, tag_id
@@ -21,10 +21,8 @@ def _fill(context: Context, request: Request) -> Rows:
 
 
 def _rows(context: Context, pages: Iterable[Page], columns: Collection[str], tags: set[int] | None = None) -> Rows:
-    from squeal.document.tags import attributes
-
-    for page, body, encoding in html_of(context, pages):
-        found = [(tag_id(page, index), name, value) for index, name, value in attributes(body, encoding)]
+    for page, document in documents_of(context, pages):
+        found = [(tag_id(page, index), name, value) for index, name, value in document.attributes()]
         found = [row for row in found if tags is None or row[0] in tags]
         ids = context.ids((value for _, _, value in found), are_urls=False) if "value_id" in columns else {}
         yield from ((page.url, page.url_id, *row, ids.get(row[2])) for row in found)

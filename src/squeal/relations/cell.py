@@ -1,13 +1,5 @@
 from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column, Rows
-from squeal.store.visits import Page
-
-
-def _read(page: Page, body: bytes, encoding: str) -> Rows:
-    from squeal.document.cells import cells
-
-    return cells(body, encoding)
-
+from squeal.relations.relation import Column
 
 CELL = page_part(
     "cell",
@@ -19,5 +11,5 @@ CELL = page_part(
         Column("heading", "TEXT", "the column's header"),
         Column("text", "TEXT", "the cell's text"),
     ],
-    _read,
+    lambda document: document.cells(),
 )

@@ -14,6 +14,7 @@ from squeal.helpers.snippets import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.similarities import Similarities
 from squeal.store import strings
+from squeal.store.bodies import load_document
 from squeal.store.database import Store
 
 if TYPE_CHECKING:
@@ -156,16 +157,8 @@ def _regexp(pattern: object, text: object) -> bool | None:
 def _from_body(store: Store, form: str) -> Callable[[int | None], str | None]:
     @lru_cache(maxsize=4)  # a row's WHERE and its result columns ask in turn
     def render(document_id: int, _sha256: bytes) -> str | None:
-        from squeal.document.decoding import decode
-        from squeal.document.text import page_markdown, page_text
-        from squeal.store.bodies import load_document
-
-        url, body, encoding, is_html = load_document(store, document_id)
-        if encoding is None:
-            return None
-        if form == "contents":
-            return decode(body, encoding)
-        return page_text(body, encoding, is_html) if form == "text" else page_markdown(body, encoding, is_html, url)
+        part: str | None = getattr(load_document(store, document_id), form)
+        return part
 
     def function(document_id: int | None) -> str | None:
         # The id of a document that was rolled back or pruned is used again, so the cache goes by the body too.

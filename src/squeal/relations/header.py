@@ -1,12 +1,10 @@
+from squeal.document import Document
 from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
-from squeal.store.visits import Page
 
 
-def _read(page: Page, body: bytes, encoding: str) -> Rows:
-    from squeal.document.structure import headers
-
-    return [(struct, number, *rest) for number, (struct, *rest) in enumerate(headers(body, encoding), 1)]
+def _rows(document: Document) -> Rows:
+    return [(struct, number, *rest) for number, (struct, *rest) in enumerate(document.headings(), 1)]
 
 
 HEADER = page_part(
@@ -19,5 +17,5 @@ HEADER = page_part(
         Column("level", "INTEGER", "1 to 6"),
         Column("text", "TEXT", "its text"),
     ],
-    _read,
+    _rows,
 )

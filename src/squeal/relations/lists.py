@@ -1,12 +1,10 @@
+from squeal.document import Document
 from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
-from squeal.store.visits import Page
 
 
-def _read(page: Page, body: bytes, encoding: str) -> Rows:
-    from squeal.document.structure import lists
-
-    return [(struct, number, offset) for number, (struct, offset) in enumerate(lists(body, encoding), 1)]
+def _rows(document: Document) -> Rows:
+    return [(struct, number, offset) for number, (struct, offset) in enumerate(document.lists(), 1)]
 
 
 LIST = page_part(
@@ -17,5 +15,5 @@ LIST = page_part(
         Column("ord", "INTEGER", "order in the page, from 1"),
         Column("offset", "INTEGER", "characters of `page.contents` before it"),
     ],
-    _read,
+    _rows,
 )

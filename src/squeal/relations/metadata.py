@@ -1,13 +1,5 @@
 from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column, Rows
-from squeal.store.visits import Page
-
-
-def _read(page: Page, body: bytes, encoding: str) -> Rows:
-    from squeal.document.metadata import metadata
-
-    return metadata(body, encoding)
-
+from squeal.relations.relation import Column
 
 METADATA = page_part(
     "metadata",
@@ -17,5 +9,5 @@ METADATA = page_part(
         Column("key", "TEXT", "such as `description`, `og:title` or `author.name`"),
         Column("value", "TEXT", "the value"),
     ],
-    _read,
+    lambda document: document.metadata(),
 )

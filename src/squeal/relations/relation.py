@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from squeal.document import Document
 from squeal.helpers.outside import Outside
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.planner.signature import Access, Signature
 from squeal.planner.tokens import quote_name
-from squeal.store.bodies import Document, load_document
+from squeal.store.bodies import load_document
 from squeal.store.database import Store
 from squeal.store.strings import intern_all
 from squeal.store.visits import Page

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from squeal.document import Document, read_stored
 from squeal.store.compression import compress, decompress
 from squeal.store.database import Store
+
+_DOCUMENT = """SELECT s.text, b.zstd, d.content_type, d.encoding, d.is_html, d.title, d.lang FROM squeal_document d
+    JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?"""
 
 
 class PackedBody(NamedTuple):
@@ -13,13 +18,6 @@ class PackedBody(NamedTuple):
     md5: str
     size: int
     compressed: bytes
-
-
-class Document(NamedTuple):
-    url: str
-    body: bytes
-    encoding: str | None  # None if the body is not text
-    is_html: bool
 
 
 class Description(NamedTuple):
@@ -38,15 +36,20 @@ def pack(body: bytes) -> PackedBody:
 
 
 def load_document(store: Store, document_id: int) -> Document:
-    ((url, compressed, encoding, is_html),) = store.rows(
-        "SELECT s.text, b.zstd, d.encoding, d.is_html FROM squeal_document d "
-        "JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?",
-        (document_id,),
-    )
-    return Document(url, decompress(compressed), encoding, bool(is_html))
+    ((_, document),) = load_documents(store, [document_id])
+    return document
+
+
+def load_documents(store: Store, document_ids: Iterable[int]) -> Iterator[tuple[int, Document]]:
+    """Yield those of the documents that exist, with their ids. Only one body is in memory at a time."""
+    for document_id in document_ids:
+        for url, compressed, content_type, encoding, is_html, title, lang in store.rows(_DOCUMENT, (document_id,)):
+            document = read_stored(url, decompress(compressed), content_type, encoding, bool(is_html))
+            document.title, document.lang = title, lang  # which spares parsing the body for them
+            yield document_id, document
 
 
 def describe(store: Store, document_id: int | None) -> Description:
-    """Empty for a page that has no document."""
+    """Return what was stored about a document. It is empty for a page that has none."""
     rows = store.rows(f"SELECT {', '.join(Description._fields)} FROM squeal_document WHERE id = ?", (document_id,))
     return Description(*rows[0]) if rows else Description()

@@ -1,0 +1,183 @@
+"""The parts that a body of any media type may have. This module is cheap to import: it needs no parser."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+
+if TYPE_CHECKING:
+    from squeal.document.decoding import Tree
+    from squeal.document.occurrences import Scan
+
+# (dest_url, anchor, fragment, rel, line, heading, region, hstruct, lstruct)
+# A plain tuple, because these cross between processes by the million. `link_row` makes one by name.
+LinkRow: TypeAlias = tuple[str, str, str | None, str | None, int, str | None, str, str, str]
+
+
+def link_row(dest_url: str, anchor: str = "", fragment: str | None = None, line: int = 1) -> LinkRow:
+    """Return a link in the main region, under no heading and in no list. `dest_url` must be in normal form."""
+    return dest_url, anchor, fragment, None, line, None, "main", "0.0.0.0.0.0", "0.0.0.0.0.0"
+
+
+class Facts(NamedTuple):
+    """What the store keeps about a body, besides its bytes."""
+
+    encoding: str | None  # the WHATWG name; None if the bytes are not characters
+    title: str | None
+    lang: str | None
+    links: list[LinkRow]  # a link's position is its index
+    resources: list[tuple[str, str]]  # (url, kind), distinct, in document order
+    is_html: bool = False  # stored only so that `read_stored` can pick the reader again
+    canonical_url: str | None = None
+    noindex: bool = False
+    nofollow: bool = False
+    needs_javascript: bool = False
+    refresh_url: str | None = None  # a meta refresh that works as a redirect
+    bot_wall: bool = False
+
+
+class LinkContext(NamedTuple):
+    """Where a link's anchor, and the element around it, stand in `Contexts.text`."""
+
+    url: str
+    start: int
+    end: int
+    parent_start: int
+    parent_end: int
+
+
+class Contexts(NamedTuple):
+    """A page's own text, and where each link stands in it."""
+
+    text: str
+    own_length: int  # what follows is the anchors of the links in the site's frame, which have no other context
+    links: list[LinkContext]
+
+
+MAX_CONTEXT_TEXT = 500_000  # characters
+
+
+class Document:
+    """A body at a URL. Each part is worked out when it is asked for, and is empty or None if the type lacks it.
+
+    This class reads the types that have no parts. A reader is a subclass that overrides those that its type has.
+    """
+
+    can_hide_text = False  # whether the type has styles that could keep text from a reader
+
+    def __init__(self, url: str, body: bytes, encoding: str | None = None) -> None:
+        self.url = url
+        self.body = body
+        self.encoding = encoding  # None for a binary type, which may still have text
+
+    @classmethod
+    def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
+        """Read a body whose encoding is not settled yet. A binary type has none to find."""
+        return cls(url, body)
+
+    @cached_property
+    def title(self) -> str | None:
+        return None
+
+    @cached_property
+    def lang(self) -> str | None:
+        return None
+
+    @cached_property
+    def links(self) -> list[LinkRow]:
+        return []
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self.encoding, self.title, self.lang, self.links, resources=[])
+
+    @cached_property
+    def contents(self) -> str | None:
+        """The body as characters, markup and all."""
+        return None
+
+    @cached_property
+    def text(self) -> str | None:
+        """The visible text: a line for each block, with single spaces between its words."""
+        return None
+
+    @property
+    def has_text(self) -> bool:
+        return self.text is not None
+
+    @cached_property
+    def main_text(self) -> str:
+        """The text without the frame that the site puts around every page."""
+        return self.text or ""
+
+    @cached_property
+    def markdown(self) -> str | None:
+        return self.text
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        """The HTML tree. Every part shares it, so it must not be changed."""
+        return None
+
+    def lines(self) -> list[str]:
+        """Return the lines of `text`, except that those of preformatted text stay apart."""
+        return (self.text or "").splitlines()
+
+    def hidden_text(self) -> str:
+        """Return the part of `text` that the page's own styles and colours keep from its readers."""
+        return ""
+
+    def link_contexts(self) -> Contexts:
+        """Return the text with the place of each link in it. By default a link's only context is its anchor."""
+        pieces = [(self.contents or self.text or "")[:MAX_CONTEXT_TEXT]]
+        own_length = end = len(pieces[0])
+        places = []
+        for url, anchor, *_ in self.links:
+            pieces.append(f" {anchor}")
+            start, end = end, end + len(pieces[-1])
+            places.append(LinkContext(url, start, end, start, end))
+        return Contexts("".join(pieces), own_length, places)
+
+    def link_occurrences(self, for_repair: bool) -> Scan | None:
+        """Return the links as their author wrote them, or None if the type has no source to point into."""
+        return None
+
+    def fragment_names(self) -> set[str] | None:
+        """Return the names that a link's fragment may lead to, or None if the type does not say."""
+        return None
+
+    def cells(self) -> list[tuple[int, int, int, str | None, str]]:
+        """Return (table, row, column, the column's heading, text) for each slot that a table's data rows fill."""
+        return []
+
+    def metadata(self) -> list[tuple[str, str, str]]:
+        """Return (source, key, value) for each statement that the document makes about itself."""
+        return []
+
+    def headings(self) -> list[tuple[str, int | None, int, str]]:
+        """Return (hstruct, offset in `contents`, level, text) for each heading."""
+        return []
+
+    def lists(self) -> list[tuple[str, int | None]]:
+        """Return (lstruct, offset from which it holds) for the start and for the end of each list."""
+        return []
+
+    def tags(self) -> list[tuple[str, int | None, int | None]]:
+        """Return (name, start, end) for each element. The offsets are None for one that is not in the source."""
+        return []
+
+    def attributes(self) -> list[tuple[int, str, str]]:
+        """Return (index in `tags`, name, value). The text inside an element follows its attributes as `anchor`."""
+        return []
+
+    def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
+        """Return (text, HTML, attributes) for each element that matches a CSS selector."""
+        return []
+
+    @property
+    def is_html(self) -> bool:  # TRANSITIONAL
+        return self.can_hide_text
+
+    def __iter__(self) -> Iterator[Any]:  # TRANSITIONAL
+        return iter((self.url, self.body, self.encoding, self.is_html))

@@ -1,0 +1,181 @@
+"""The reader of HTML. A page is parsed once, and a part that needs to change the tree works on a copy."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from functools import cached_property
+from typing import Self
+
+from turbohtml import Element, Markdown
+
+from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
+from squeal.document.base import Contexts, Facts, LinkRow
+from squeal.document.content import own_content
+from squeal.document.decoding import Tree, declared_encoding, parse_html
+from squeal.document.links import read_links
+from squeal.document.plain import TextDocument
+from squeal.document.references import Resolver
+from squeal.document.resources import RESOURCE_TAGS, read_resources
+from squeal.document.robots import robot_rules
+from squeal.document.source import Source
+from squeal.document.stand_ins import is_bot_wall, needs_javascript
+from squeal.document.visible import UNSEEN, lines
+
+_DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template")
+# By default a table or list inside a cell would stay as the page's own raw HTML.
+_MARKDOWN = Markdown(tables=Markdown.Tables(cell_blocks="text"))
+_NOT_PLACES = ("data:", "javascript:", "vbscript:")
+
+
+class HtmlDocument(TextDocument):
+    can_hide_text = True
+
+    @classmethod
+    def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
+        # Only parsing settles the encoding. A crawl needs just the facts, so they use up this cheaper tree.
+        tree = parse_html(body, header_encoding)
+        document = cls(url, body, tree.encoding)
+        document.facts = _read_facts(tree, url)
+        return document
+
+    @cached_property
+    def tree(self) -> Tree:
+        return parse_html(self.body, self.encoding, source_locations=True)
+
+    @cached_property
+    def facts(self) -> Facts:
+        # Templates must be cut out, and a copy of the tree would not know the lines of the links.
+        return _read_facts(parse_html(self.body, self.encoding) if self._has("template") else self.tree, self.url)
+
+    @cached_property
+    def title(self) -> str | None:
+        return self.facts.title
+
+    @cached_property
+    def lang(self) -> str | None:
+        return self.facts.lang
+
+    @cached_property
+    def links(self) -> list[LinkRow]:
+        return self.facts.links
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(lines(self.tree))
+
+    @cached_property
+    def main_text(self) -> str:
+        # A page that is all frame keeps it.
+        return "\n".join(line for part in own_content(deepcopy(self.tree)) for line in lines(part)) or self.text
+
+    @cached_property
+    def markdown(self) -> str:
+        tree = self._copy()
+        resolver = self._resolver(tree)
+        for element in tree.remove(",".join(UNSEEN)).iter_elements(("a", "img")):
+            attribute = "href" if element.tag == "a" else "src"
+            if target := _markdown_target(element, attribute, resolver):
+                element.attrs[attribute] = target
+            else:
+                element.tag = "span"
+        return tree.to_markdown(_MARKDOWN)
+
+    def lines(self) -> list[str]:
+        return list(lines(self.tree, split_pre=True))
+
+    def hidden_text(self) -> str:
+        return "\n".join(lines(hidden.blank_visible_text(self._copy())))
+
+    def link_contexts(self) -> Contexts:
+        tree = self._copy()
+        return contexts.read_contexts(tree, self._resolver(tree))
+
+    def link_occurrences(self, for_repair: bool) -> occurrences.Scan:
+        return occurrences.scan_tree(self.tree, self.contents, for_repair)
+
+    def fragment_names(self) -> set[str]:
+        return elements.fragment_names(self.tree)
+
+    def cells(self) -> list[cells.CellRow]:
+        return cells.read_cells(self._copy()) if self._has("table") else []
+
+    def metadata(self) -> list[tuple[str, str, str]]:
+        return metadata.read_metadata(self.tree)
+
+    def headings(self) -> list[tuple[str, int | None, int, str]]:
+        return self._source.headings()
+
+    def lists(self) -> list[tuple[str, int | None]]:
+        return self._source.lists()
+
+    def tags(self) -> list[tuple[str, int | None, int | None]]:
+        return self._source.tags()
+
+    def attributes(self) -> list[tuple[int, str, str]]:
+        return elements.read_attributes(self.tree)
+
+    def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
+        return elements.select(self.tree, selector)
+
+    @cached_property
+    def _source(self) -> Source:
+        return Source(self.tree, self.contents)
+
+    def _has(self, tag: str) -> bool:
+        return next(self.tree.iter_elements(tag), None) is not None
+
+    def _copy(self) -> Tree:
+        """Return a tree that may be changed. It has no templates, whose contents a browser does not show."""
+        tree = deepcopy(self.tree)
+        return tree.remove("template") if self._has("template") else tree
+
+    def _resolver(self, tree: Tree) -> Resolver:
+        return Resolver(self.url, tree.iter_elements("base"), self.encoding)
+
+
+class XhtmlDocument(HtmlDocument):
+    @classmethod
+    def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
+        return super().from_response(url, body, header_encoding or declared_encoding(body))
+
+
+def _read_facts(tree: Tree, url: str) -> Facts:
+    """Cut any templates out of `tree`, and return its facts."""
+    assert tree.encoding is not None
+    found = list(tree.iter_elements(_DESCRIPTIVE_TAGS))
+    named: dict[str, list[Element]] = {tag: [] for tag in _DESCRIPTIVE_TAGS}
+    for element in found:
+        named[element.tag].append(element)
+    if named["template"]:
+        return _read_facts(tree.remove("template"), url)
+
+    resolver = Resolver(url, named["base"], tree.encoding)
+    links = read_links(tree, resolver)
+    title = directives.title(named["title"])
+    rules = robot_rules((meta.attr("name"), meta.attr("content")) for meta in named["meta"])
+    refresh_url = directives.refresh_url(named["meta"], resolver, url)
+    return Facts(
+        encoding=tree.encoding,
+        is_html=True,
+        title=title,
+        canonical_url=directives.canonical_url(named["link"], resolver),
+        noindex="noindex" in rules,
+        nofollow="nofollow" in rules,
+        needs_javascript=not refresh_url and needs_javascript(tree, named["script"], len(links)),
+        lang=directives.language(tree.root),
+        refresh_url=refresh_url,
+        bot_wall=is_bot_wall(tree, title, len(links)),
+        links=links,
+        resources=read_resources(found, resolver),
+    )
+
+
+def _markdown_target(element: Element, attribute: str, resolver: Resolver) -> str | None:
+    reference = element.attr(attribute) if resolver.allowance > 0 else None
+    if reference is None:
+        return None
+    resolver.allowance -= len(element.attr("title") or "")  # Markdown repeats it beside the URL
+    url, fragment = resolver.resolve(reference)
+    if url.lower().startswith(_NOT_PLACES):
+        return None
+    return url if fragment is None else f"{url}#{fragment}"

@@ -1,0 +1,124 @@
+"""Picking the reader for a body, from its Content-Type and its first bytes (MIME sniffing)."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from functools import cache
+from importlib import import_module
+
+from squeal.document.base import Document
+
+# Every body is one of these, which is read by their reader unless its own type has one.
+_GENERAL_TYPES = HTML, XHTML, TEXT, BINARY = (
+    "text/html",
+    "application/xhtml+xml",
+    "text/plain",
+    "application/octet-stream",
+)
+
+# A reader is named and not imported, so that its parser is loaded only when a body needs it.
+READERS = {
+    HTML: "squeal.document.html:HtmlDocument",
+    XHTML: "squeal.document.html:XhtmlDocument",
+    TEXT: "squeal.document.plain:TextDocument",
+    BINARY: "squeal.document.base:Document",
+}
+
+_ESSENCE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)", re.ASCII)
+_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re.IGNORECASE)
+
+# What servers send when they do not know.
+_USELESS_TYPES = frozenset(
+    {"", "unknown/unknown", "application/unknown", "application/octet-stream", "binary/octet-stream"}
+)
+_BINARY_FAMILIES = ("image/", "audio/", "video/", "font/", "application/pdf")
+
+_SNIFFED_BYTES = 1445  # as many as browsers look at
+_SIGNATURES = {
+    b"%PDF-": "application/pdf",
+    b"\x89PNG": "image/png",
+    b"GIF87a": "image/gif",
+    b"GIF89a": "image/gif",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"PK\x03\x04": None,  # many types are zip or gzip files, so only the header can tell which
+    b"\x1f\x8b\x08": None,
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_HTML_OPENING = re.compile(
+    r"""\s*(?:
+        <\?xml[^>]*>\s*(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?html[\s>]
+        | <!--
+        | <(?:!doctype\s+html|html|head|body|title|meta|link|base|script|style|frameset|iframe|h[1-6]
+            |div|table|center|font|pre|ul|ol|img|a|b|br|p)[\s/>]
+    )""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+def read_response(url: str, body: bytes, content_type: str | None) -> Document:
+    """Read a response from `url`, given its raw Content-Type header. Any bytes will do."""
+    from squeal.document.decoding import encoding_named
+
+    reader = _reader(body, content_type, _general_type(body, content_type))
+    return reader.from_response(url, body, encoding_named(_charset(content_type)))
+
+
+def read_stored(url: str, body: bytes, content_type: str | None, encoding: str | None, is_html: bool) -> Document:
+    """Read a body again, given what a store or a lake kept of its `Facts`."""
+    return _reader(body, content_type, HTML if is_html else TEXT if encoding else BINARY)(url, body, encoding)
+
+
+def read_html(markup: str, url: str = "") -> Document:
+    return read_stored(url, markup.encode(errors="replace"), HTML, "UTF-8", is_html=True)
+
+
+def _reader(body: bytes, content_type: str | None, general_type: str) -> type[Document]:
+    by_signature = next((name for signature, name in _SIGNATURES.items() if body.startswith(signature)), None)
+    own_type = by_signature or _essence(content_type)
+    name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
+    return _load(name)
+
+
+@cache
+def _load(name: str) -> type[Document]:
+    module, _, attribute = name.partition(":")
+    reader: type[Document] = getattr(import_module(module), attribute)
+    return reader
+
+
+def _essence(content_type: str | None) -> str:
+    """Return the media type without its parameters."""
+    match = _ESSENCE.match(content_type or "")
+    return match[1].lower() if match else ""
+
+
+def _charset(content_type: str | None) -> str | None:
+    match = _CHARSET.search(content_type or "")
+    return match[1] if match else None
+
+
+def _general_type(body: bytes, content_type: str | None) -> str:
+    essence = _essence(content_type)
+    if body.startswith(tuple(_SIGNATURES)):
+        return BINARY
+    if essence in (HTML, XHTML):
+        return essence
+    if essence.endswith(("+xml", "+json")):
+        return TEXT
+    if essence.startswith(_BINARY_FAMILIES):
+        return BINARY
+    opening = _opening(body, _charset(content_type) or "")
+    if essence.startswith("text/"):
+        return BINARY if "\0" in opening else TEXT
+    if essence in _USELESS_TYPES and _HTML_OPENING.match(opening):
+        return HTML
+    return BINARY if _CONTROL.search(opening) else TEXT
+
+
+def _opening(body: bytes, label: str) -> str:
+    """Return the start of the body, decoded just well enough to tell markup and control characters."""
+    start = body[:_SNIFFED_BYTES]
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or label.lower().startswith("utf-16"):
+        return start.decode("utf-16", "replace")
+    return start.removeprefix(codecs.BOM_UTF8).decode("latin-1")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from squeal.document import Document
 from squeal.helpers.outside import Outside
@@ -34,6 +34,13 @@ class Context:
     def using(self, **changes: Any) -> Context:
         """Return this context under a policy in which some fields, or some settings, have other values."""
         return replace(self, job=self.job.using(**changes))
+
+    @property
+    def corpus(self) -> Corpus:
+        """The stored pages as they are now. Ask again after fetching."""
+        from squeal.store.corpus import Corpus
+
+        return Corpus(self.store, self.job)
 
     def fetch(self, urls: Sequence[str]) -> list[Page]:
         """Politely, in parallel, within the statement's budget, and from the store where it is fresh."""

@@ -9,7 +9,7 @@ from itertools import permutations
 import pytest
 
 import squeal
-from squeal.apps.archives.history import History
+from squeal.apps.archives import importing
 from tests.archives import gzipped, http, moved, page, record, rows
 
 TITLES = "SELECT substr(url, 15), title FROM page ORDER BY url"
@@ -189,8 +189,8 @@ def test_any_damage_is_an_error_of_ours(load):
 
 
 def test_stopping_keeps_what_was_read(web, load, monkeypatch):
-    add = History.add
-    monkeypatch.setattr(History, "add", lambda *arguments: (add(*arguments), web.cancel(), time.sleep(0.15)))
+    add = importing.write_captures
+    monkeypatch.setattr(importing, "write_captures", lambda *given: (add(*given), web.cancel(), time.sleep(0.15)))
     with pytest.raises(squeal.Cancelled):
         load(moved("", "/0"), *(page(number, "A") for number in range(20_000)))
     assert 100 < rows(web, "SELECT count(*) FROM page")[0][0] < 20_000

@@ -10,15 +10,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from squeal.store import strings
-from squeal.store.database import Row, Store
+from squeal.store.database import Row, Store, as_json
 from squeal.store.history import BY_URL, BY_VISIT, PastVisit, visits_sql
+from squeal.store.visits import begun_by
 from squeal.store.writer import Visit, Writer, mark_followed
 
 _DISTANCE = "max(0, v.began_at - ?2, ?2 - v.checked_at)"  # in time, from the visit's period
 _SCRATCH_TABLES = {
     "squeal_import_seen": "url TEXT, at INTEGER, repeats INTEGER, PRIMARY KEY (url, at)",
     "squeal_import_kept": "url TEXT PRIMARY KEY",
-    "squeal_import_redirect": "url TEXT, at INTEGER, status INTEGER, headers TEXT, next_url TEXT, PRIMARY KEY (url, at)",
+    "squeal_import_redirect": "url TEXT, at INTEGER, status INTEGER, headers TEXT, target TEXT, PRIMARY KEY (url, at)",
     "squeal_import_revisit": "capture BLOB",
 }
 
@@ -48,7 +49,7 @@ def _out_of_order(store: Store, visits: Sequence[Visit]) -> list[Visit]:
     found = store.rows(
         "SELECT w.key FROM json_each(?) w CROSS JOIN squeal_string s ON s.text = w.value ->> 0 "
         "WHERE EXISTS (SELECT 1 FROM squeal_visit v WHERE v.url_id = s.id AND v.checked_at > w.value ->> 1)",
-        (json.dumps([(visit.url, visit.at) for visit in visits]),),
+        (as_json([(visit.url, visit.at) for visit in visits]),),
     )
     return [visits[index] for (index,) in found]
 
@@ -105,7 +106,7 @@ def nearest_visit(store: Store, url: str, at: int) -> PastVisit | None:
 
 def good_visit_before(store: Store, url: str, at: int) -> PastVisit | None:
     """Return the last visit by that time at which the URL had a document of its own."""
-    condition = "v.document_id IS NOT NULL AND v.final_url_id = v.url_id AND v.began_at <= ?2"
+    condition = "v.document_id IS NOT NULL AND v.final_url_id = v.url_id AND " + begun_by("?2")
     return _first_visit(store, url, at, condition, "v.began_at DESC")
 
 

@@ -10,7 +10,9 @@ from collections.abc import Collection, Generator
 from contextlib import closing
 from typing import NamedTuple
 
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
+from squeal.store.visits import as_of, begun_by
+from squeal.store.writer import Visit
 
 
 class PastVisit(NamedTuple):
@@ -45,6 +47,11 @@ class PastVisit(NamedTuple):
     def is_new_version(self) -> bool:
         return self.document_id is not None and self.began_at == self.fetched_at
 
+    def to_visit(self) -> Visit:
+        """Return the visit in the form that the writer takes, dated when it began."""
+        outcome = self.verdict, self.status, self.error, self.headers, self.document_id, self.hops, self.size_limit
+        return Visit(self.url, self.final_url, self.began_at, *outcome, bool(self.imported))
+
 
 class FailureRun(NamedTuple):
     """The consecutive failed checks of a URL."""
@@ -71,21 +78,19 @@ def histories(store: Store, urls: Collection[str], read_time: int) -> dict[str, 
     """Return the visits of each URL that has any, oldest first. The URLs come in the order of their first visits."""
     sql = visits_sql(
         f"json_each(?1) wanted CROSS JOIN {BY_URL}",
-        "WHERE s.text = wanted.value AND v.began_at <= ?2 ORDER BY v.began_at, wanted.key, v.id",
+        f"WHERE s.text = wanted.value AND {begun_by('?2')} ORDER BY v.began_at, wanted.key, v.id",
     )
     found: dict[str, list[PastVisit]] = {}
-    for visit in map(PastVisit._make, store.rows(sql, (json.dumps(list(urls)), read_time))):
+    for visit in map(PastVisit._make, store.rows(sql, (as_json(urls), read_time))):
         found.setdefault(visit.url, []).append(visit)
     return found
 
 
 def all_visits(store: Store, since: int, read_time: int, only_current: bool) -> Generator[PastVisit, None, None]:
     """Yield the visits that began at `since` or later, oldest first, without those that were replaced at once."""
-    sql = visits_sql(
-        BY_VISIT,
-        "WHERE v.began_at BETWEEN ?1 AND ?2 AND v.ended_at > iif(?3, ?2, v.began_at) ORDER BY v.began_at, v.id",
-    )
-    with closing(store.db.execute(sql, (since, read_time, only_current))) as rows:
+    period = as_of("?2") if only_current else f"{begun_by('?2')} AND v.began_at < v.ended_at"
+    sql = visits_sql(BY_VISIT, f"WHERE v.began_at >= ?1 AND {period} ORDER BY v.began_at, v.id")
+    with closing(store.db.execute(sql, (since, read_time))) as rows:
         yield from map(PastVisit._make, rows)
 
 

@@ -1,1 +1,1 @@
-"""Web archives into the store."""
+"""Import web archives into the store."""

@@ -1,1 +1,1 @@
-"""The store as files for other tools."""
+"""Write the store as files for other tools."""

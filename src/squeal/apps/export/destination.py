@@ -1,4 +1,4 @@
-"""The file that an export writes."""
+"""Choose the format of an export, and write its file all at once or not at all."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -29,7 +29,7 @@ class Exported(NamedTuple):
 
 
 def extension_of(path: Path, options: Mapping[str, object]) -> str:
-    """Also checks that the options which are set apply to that format."""
+    """Return the extension that names the format, and check that the options which are set apply to it."""
     extension = next((known for known in _OPTIONS if path.name.lower().endswith(known)), None)
     if extension is None:
         is_rows = path.suffix[1:].lower() in FORMATS
@@ -44,26 +44,33 @@ def extension_of(path: Path, options: Mapping[str, object]) -> str:
 
 
 @contextmanager
-def replacing(path: Path, store_path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is complete."""
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".squeal-{uuid.uuid4().hex}.tmp")
+def draft_beside(target: Path, shown: Path) -> Iterator[Path]:
+    """Give an unused name beside `target`, and remove whatever is left there. Errors name the path `shown`."""
+    draft = target.with_name(f".squeal-{uuid.uuid4().hex}.tmp")
     try:
+        yield draft
+    except OSError as error:
+        raise OperationalError(f"cannot write {shown}: {(error.strerror or str(error)).lower()}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def replacing(path: Path, store_path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that takes the place of `path` only once it is complete."""
+    target = Path(os.path.realpath(path))
+    with draft_beside(target, path) as draft:
         if target.exists():
             _check_replaceable(path, store_path)
-        file = temporary.open("xb")
-        try:
-            with file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise OperationalError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
 
 
 def _check_replaceable(path: Path, store_path: Path) -> None:

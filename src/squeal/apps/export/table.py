@@ -1,4 +1,4 @@
-"""The answer to a statement as a Parquet file."""
+"""Write the answer to a statement as a Parquet file."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from squeal.pages.job import Job, Tally
 
 
 class ParquetListener(GatheringListener):
-    """Writes the one result of a program, and passes the news on to `outer`."""
+    """A listener that writes the one result of a program, and passes progress on to `outer`."""
 
     def __init__(self, file: IO[bytes], declared: Mapping[str, str], outer: Listener) -> None:
         require_pyarrow()  # before anything is fetched

@@ -143,7 +143,7 @@ def link_probabilities(pairs: Pairs) -> list[LinkProbability]:
 
 
 def decay(bins: list[LinkProbability], distance: str) -> tuple[float | None, int]:
-    """Fit a in P(link) ∝ r ** -a beyond a lexical distance of 1, or in P(link) ∝ exp(-a h). Also count the bins used."""
+    """Fit a in P(link) ∝ r ** -a beyond a lexical distance of 1, or in P(link) ∝ exp(-a h). Count the bins used."""
     is_power = distance == "lexical"
     used = [b for b in bins if b.distance == distance and b.low >= is_power and b.linked * b.pairs >= _MIN_LINKED]
     means = np.array([b.mean for b in used])

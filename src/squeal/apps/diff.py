@@ -1,30 +1,26 @@
-"""What changed between two stored versions of a page."""
+"""Compare two stored versions of a page (`diff`), or all the pages of a site at two times (`changes`)."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from difflib import unified_diff
 from hashlib import md5
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.document.decoding import decode
-from squeal.document.text import page_lines
 from squeal.errors import DataError, ProgrammingError
+from squeal.formats.archives.captures import microseconds
 from squeal.relations.relation import Context
 from squeal.settings import moment, start
+from squeal.store.backlinks import outlinks
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
-from squeal.store.visits import stored_pages
+from squeal.store.history import histories
+from squeal.store.strings import text_of
+from squeal.store.visits import Page, all_pages, stored_pages
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
-
-_VERSIONS = """
-SELECT v.fetched_at, v.document_id FROM squeal_string s JOIN squeal_visit v ON v.url_id = s.id
-WHERE s.text = ? AND v.document_id IS NOT NULL AND v.began_at = v.fetched_at AND v.began_at <= ? ORDER BY 1, v.id"""
-_LINKS = """
-SELECT s.text FROM squeal_link l JOIN squeal_string s ON s.id = l.dest_id WHERE l.document_id = ? ORDER BY position"""
 
 
 class Diff(NamedTuple):
@@ -36,6 +32,12 @@ class Diff(NamedTuple):
     links_removed: list[str]
 
 
+class Change(NamedTuple):
+    url: str
+    change: str  # new, gone, failing, redirected, back, text, frame or source
+    detail: str | None
+
+
 class _Version(NamedTuple):
     fetched_at: datetime  # to the millisecond, as `page_version` shows it
     document_id: int
@@ -45,9 +47,12 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
     store, url = context.store, urls.normalize(typed)
     if url is None:
         raise ProgrammingError(f"{typed!r} is not a URL")
-    rows = store.rows(_VERSIONS, (url, context.job.read_time))
-    versions = [_Version(_EPOCH + timedelta(milliseconds=at // 1000), document_id) for at, document_id in rows]
-    old, new = _choose(url, versions, *period(since, until))
+    versions = [
+        _Version(_EPOCH + timedelta(milliseconds=visit.fetched_at // 1000), visit.document_id)
+        for visit in histories(store, [url], context.job.read_time).get(url, ())
+        if visit.document_id and visit.is_new_version
+    ]
+    old, new = _choose(url, versions, *_period(since, until))
     if len(versions) == 1:
         context.job.notice(f"only one version of {url} is stored, from {_shown(new)}")
     elif old == new:
@@ -57,22 +62,22 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
         context.job.notice(f"the latest attempt to fetch {url} failed: {latest[0].error}")
     before, after = (_lines(store, version, source) for version in (old, new))
     lines = list(unified_diff(before, after, url, url, _shown(old), _shown(new), lineterm=""))
-    added, removed = link_changes(store, old.document_id, new.document_id)
+    added, removed = _link_changes(store, old.document_id, new.document_id)
     if old != new and not lines:
         context.job.notice(f"the {'source' if source else 'text'} is the same at {_shown(old)} and {_shown(new)}")
     return Diff(url, old.fetched_at, new.fetched_at, lines, added, removed)
 
 
-def link_changes(store: Store, old_id: int, new_id: int) -> tuple[list[str], list[str]]:
-    """The targets that were added and removed from one document to another."""
-    had, has = (dict.fromkeys(dest for (dest,) in store.rows(_LINKS, (id_,))) for id_ in (old_id, new_id))
+def _link_changes(store: Store, old_id: int, new_id: int) -> tuple[list[str], list[str]]:
+    """Return the targets that were added and removed from one document to another."""
+    had, has = (dict.fromkeys(dest for dest, *_ in outlinks(store, id_)) for id_ in (old_id, new_id))
     return [link for link in has if link not in had], [link for link in had if link not in has]
 
 
 def _choose(
     url: str, versions: list[_Version], since: datetime | None, until: datetime | None
 ) -> tuple[_Version, _Version]:
-    """The versions current at those times. A start before the first version means the first."""
+    """Return the versions that were current at those times. A start before the first version means the first."""
     if not versions:
         raise DataError(f"no version of {url} is stored; diff never fetches")
     known = [version for version in versions if until is None or version.fetched_at <= until]
@@ -82,7 +87,7 @@ def _choose(
     return earlier[-1] if earlier else known[0], known[-1]
 
 
-def period(since: str | date | None, until: str | date | None) -> tuple[datetime | None, datetime | None]:
+def _period(since: str | date | None, until: str | date | None) -> tuple[datetime | None, datetime | None]:
     first, last = parse_time(since, start), parse_time(until, moment)
     if first and last and first > last:
         raise ProgrammingError("the time to compare from is later than the time to compare to")
@@ -101,7 +106,55 @@ def _shown(version: _Version) -> str:
 
 
 def _lines(store: Store, version: _Version, source: bool) -> list[str]:
-    _, body, encoding, is_html = load_document(store, version.document_id)
-    if encoding is None:
-        return [f"(not text: {len(body):,} bytes, MD5 {md5(body, usedforsecurity=False).hexdigest()})"]
-    return decode(body, encoding).splitlines() if source else page_lines(body, encoding, is_html)
+    document = load_document(store, version.document_id)
+    if not document.has_text:
+        return [
+            f"(not text: {len(document.body):,} bytes, MD5 {md5(document.body, usedforsecurity=False).hexdigest()})"
+        ]
+    return document.contents.splitlines() if source and document.contents is not None else document.lines()
+
+
+def changes(context: Context, site: str, since: str | date | None, until: str | date | None) -> list[Change]:
+    root, (first, last) = urls.web_url(site), _period(since, until)
+    if first is None:
+        raise ProgrammingError("a site's changes need a time to compare from, such as --since 7d")
+    before = _pages(context, root, microseconds(first))
+    after = _pages(context, root, microseconds(last) if last else context.job.read_time)
+    if not after:
+        raise DataError(f"no page of {root} is stored; diff never fetches, so crawl it first")
+    if not before:
+        context.job.notice(f"no page of {root} had been stored by {first:%Y-%m-%d %H:%M} UTC, so all are new")
+    found = []
+    for url, page in sorted(after.items()):
+        context.job.check_cancelled()
+        found += [Change(url, *change) for change in _compare(context.store, before.get(url), page)]
+    return found
+
+
+def _pages(context: Context, root: str, read_time: int) -> dict[str, Page]:
+    pages = all_pages(context.store, min(read_time, context.job.read_time))
+    return {page.url: page for page in pages if urls.is_under(page.url, root)}
+
+
+def _compare(store: Store, old: Page | None, new: Page) -> Iterator[tuple[str, str | None]]:
+    if new.verdict != "ok":
+        if old and old.verdict == "ok":
+            yield "gone" if new.verdict == "gone" else "failing", new.error
+    elif new.hops:  # the page that it lands on has a row of its own
+        if old is None or (old.final_url_id, old.verdict) != (new.final_url_id, "ok"):
+            yield "redirected", text_of(store, new.final_url_id)
+    elif old is None:
+        yield "new", None
+    elif old.verdict != "ok" or old.hops:
+        yield "back", None
+    elif old.document_id and new.document_id and old.document_id != new.document_id:
+        added, removed = _link_changes(store, old.document_id, new.document_id)
+        detail = f"links: {len(added):,} added, {len(removed):,} removed" if added or removed else None
+        yield _kind_of_edit(store, old.document_id, new.document_id), detail
+
+
+def _kind_of_edit(store: Store, old_id: int, new_id: int) -> str:
+    old, new = load_document(store, old_id), load_document(store, new_id)
+    if (old.has_text, old.main_text) != (new.has_text, new.main_text):
+        return "text"
+    return "frame" if old.text != new.text else "source"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
-import uuid
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +14,9 @@ from squeal.formats.lake.writing import write_batch
 from squeal.relations.link import LINK
 from squeal.relations.page import PAGE
 from squeal.relations.redirect import REDIRECT
-from squeal.relations.relation import Context, Relation
-from squeal.store.ranks import Graph
+from squeal.relations.relation import Context
 from squeal.store import exports
+from squeal.store.ranks import Graph
 
 
 def write_lake(context: Context, path: Path) -> dict[str, int]:

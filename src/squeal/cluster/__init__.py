@@ -1,13 +1,13 @@
-"""The same queries on Apache Spark, over a lake of Parquet files. See docs/cluster.md."""
+"""Run the same queries on Apache Spark, over a lake of Parquet files. See docs/cluster.md."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from squeal.cluster import compacting, crawling, session
+from squeal.cluster import crawling, session, storing
 from squeal.cluster.crawling import LakeCrawl
 from squeal.cluster.engine import LakeEngine
 from squeal.cluster.importing import LakeImport, import_archives
@@ -20,6 +20,7 @@ from squeal.crawl.crawler import checked_seeds
 from squeal.crawl.scope import Rules
 from squeal.errors import NotSupportedError, ProgrammingError
 from squeal.language.listener import Listener
+from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.job import Job
 from squeal.relations.relation import Context
 from squeal.settings import Settings, load_settings
@@ -38,13 +39,20 @@ class LakeConnection(BaseConnection):
     _engine_type = LakeEngine
     _engine: LakeEngine
 
-    def __init__(self, settings: Settings, master: str | None = None, conf: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        master: str | None = None,
+        conf: Mapping[str, str] | None = None,
+        *,
+        open_transport: OpenTransport = open_http,
+    ) -> None:
         if not settings.lake:
             raise ProgrammingError("name the lake: a folder or URI, as --lake or SQUEAL_LAKE")
         if settings.as_of:
             raise NotSupportedError("a lake keeps only the latest version of a page, so it has no as-of")
-        super().__init__(settings)
-        self._master, self._conf, self._owns_spark = master, conf or {}, False
+        super().__init__(settings, open_transport)
+        self._master, self._conf, self._open_transport, self._owns_spark = master, conf or {}, open_transport, False
         self._engine.lake = lambda: self._lake
 
     def import_archives(
@@ -53,7 +61,7 @@ class LakeConnection(BaseConnection):
         """Read WARC and WAT files, folders of them, and lists of their paths, which are relative to `base`."""
         given = [sources] if isinstance(sources, str | os.PathLike) else sources
         found = list_sources([os.fspath(source) for source in given], base, self.settings)
-        return self._on_spark(lambda job: import_archives(self._lake, job, found), listener)
+        return self._on_spark(lambda lake, job: import_archives(lake, job, found), listener)
 
     def crawl(
         self,
@@ -78,33 +86,19 @@ class LakeConnection(BaseConnection):
         rules = Rules(
             starts, scope, listed(include), listed(exclude), depth, nofollow=not ignore_nofollow, traps=not ignore_traps
         )
-        return self._on_spark(
-            lambda job: crawling.crawl(self._lake, job, rules, max_pages, restart),
-            listener,
-            written=starts,
-            may_be_partial=True,
-        )
+        work = partial(crawling.crawl, rules=rules, max_pages=max_pages, restart=restart)
+        return self._on_spark(work, listener, written=starts, may_be_partial=True)
 
     def rank(self, *, limit: int = 20, listener: Listener | None = None) -> list[RankedPage]:
-        """The best pages by PageRank. Every page's score goes into the lake's `pagerank`."""
+        """Return the best pages by PageRank. Every page's score goes into the lake's `pagerank`."""
         from squeal.cluster.ranking import rank
 
         check_at_least(1, limit=limit)
-
-        def work(job: Job) -> list[RankedPage]:
-            with self._lake.opened(may_be_new=False):
-                return rank(self._lake, job, limit)
-
-        return self._on_spark(work, listener)
+        return self._on_spark(lambda lake, job: rank(lake, job, limit), listener)
 
     def compact(self) -> None:
         """Rewrite the lake in few files, without superseded rows. Nothing else may be reading it meanwhile."""
-
-        def work(_: Job) -> None:
-            with self._lake.opened(may_be_new=False):
-                compacting.compact(self._lake)
-
-        self._on_spark(work)
+        self._on_spark(lambda lake, _: storing.compact(lake))
 
     def close(self) -> None:
         if self._owns_spark:
@@ -114,21 +108,23 @@ class LakeConnection(BaseConnection):
 
     @cached_property
     def _lake(self) -> Lake:
-        """Spark starts when it is first needed, so that a mistake is reported at once."""
+        """The lake. Spark starts only now, when it is first needed, so that a mistaken argument is reported at once."""
         is_new = not session.is_running()
         spark = session.open_session(self._master, self._conf)
-        with session.reporting("the lake cannot be opened"):
-            lake = Lake(spark, self.settings.lake or "")
+        with session.translating_errors("the lake cannot be opened"):
+            lake = Lake(spark, self.settings.lake or "", self._open_transport)
         self._owns_spark = is_new
         return lake
 
-    def _on_spark(self, work: Callable[[Job], Answer], listener: Listener | None = None, **options: Any) -> Answer:
-        def reporting_errors(context: Context) -> Answer:
-            _ = self._lake
-            with session.reporting():
-                return work(context.job)
+    def _on_spark(
+        self, work: Callable[[Lake, Job], Answer], listener: Listener | None = None, **options: Any
+    ) -> Answer:
+        def run(context: Context) -> Answer:
+            lake = self._lake
+            with session.translating_errors():
+                return work(lake, context.job)
 
-        return self._perform(reporting_errors, listener, **options)
+        return self._perform(run, listener, **options)
 
 
 def connect(

@@ -7,15 +7,17 @@ import uuid
 from typing import NamedTuple
 
 from squeal.cluster.lake import Lake
-from squeal.cluster.pages import LakePages, authority, latest_host_notes
+from squeal.cluster.pages import LakePages, authority
 from squeal.cluster.relations import NOT_NOFOLLOW
 from squeal.cluster.sql.values import quoted
+from squeal.cluster.storing import latest_host_notes
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.traps import trap_in
 from squeal.net.pace import LONGEST_WAIT
 from squeal.pages.job import Job
 from squeal.store.database import now
 
+# Both were chosen by judgement, not tuned.
 DEPTH = 50  # by default. An endless series of pages would otherwise take a round for each, for ever.
 PER_HOST = 200  # URLs in a round; the round lasts as long as its slowest host takes
 
@@ -42,7 +44,7 @@ def crawl(lake: Lake, job: Job, rules: Rules, max_pages: int | None, restart: bo
         job.check_cancelled()
         with lake.opened(may_be_new=False):
             name = lake.commit.crawls[rules.identity]
-            waiting, count = lake.keep(
+            waiting, count = lake.checkpoint(
                 f"""SELECT url, min(depth) AS depth FROM {lake.table("_frontier")} WHERE crawl = {quoted(name)}
                 GROUP BY url HAVING NOT bool_or(is_done)"""
             )
@@ -56,22 +58,21 @@ def crawl(lake: Lake, job: Job, rules: Rules, max_pages: int | None, restart: bo
             rounds += 1
 
 
-def _at_open_hosts(lake: Lake, urls: str) -> str:
-    """Those of a host that has asked for a long rest keep waiting, instead of being used up as `blocked`."""
-    resting = (
-        f"SELECT origin FROM ({latest_host_notes(lake)}) WHERE paused_until > {now() + LONGEST_WAIT * 500_000:.0f}"
-    )
-    return f"(SELECT * FROM {urls} ANTI JOIN ({resting}) ON {authority('url')} = {authority('origin')})"
+def _without_paused_hosts(lake: Lake, urls: str) -> str:
+    """Leave out the URLs of hosts that asked for a long pause. They keep waiting, instead of ending as `blocked`."""
+    paused = f"SELECT origin FROM ({latest_host_notes(lake)}) WHERE paused_until > {now() + LONGEST_WAIT * 500_000:.0f}"
+    return f"(SELECT * FROM {urls} ANTI JOIN ({paused}) ON {authority('url')} = {authority('origin')})"
 
 
 def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most: int | None) -> int:
+    """Fetch one batch of the frontier, add the links that it leads to, and return the size of the batch."""
     from pyspark.sql.functions import udf
 
     name = lake.commit.crawls[rules.identity]
-    batch, count = lake.keep(
+    batch, count = lake.checkpoint(
         f"""SELECT url, depth FROM (
             SELECT *, row_number() OVER (PARTITION BY {authority("url")} ORDER BY depth, url) AS turn
-            FROM {_at_open_hosts(lake, waiting)}
+            FROM {_without_paused_hosts(lake, waiting)}
         ) WHERE turn <= {PER_HOST}"""
         + (f" ORDER BY turn, depth, url LIMIT {min(most, 2**30)}" if most else "")
     )
@@ -92,7 +93,7 @@ def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most:
         write.add(
             "_frontier",
             f"""SELECT {quoted(name)} AS crawl, * FROM (
-                SELECT url, depth, true AS is_done FROM {_at_open_hosts(lake, batch)}
+                SELECT url, depth, true AS is_done FROM {_without_paused_hosts(lake, batch)}
                 UNION ALL
                 SELECT url, min(depth), false FROM (
                     SELECT l.source_url, l.dest_url AS url, b.depth + 1 AS depth FROM {batch} b

@@ -9,7 +9,7 @@ from typing import Any
 from squeal.cluster.execution import SparkExecution, slot_table
 from squeal.cluster.lake import Lake
 from squeal.cluster.relations import ID_COLUMNS, LakeCatalog, without_ids
-from squeal.cluster.session import reporting
+from squeal.cluster.session import translating_errors
 from squeal.cluster.sql.values import unsupported
 from squeal.engine.engine import Engine, Result
 from squeal.engine.execution import Execution
@@ -42,7 +42,7 @@ class LakeEngine(Engine):
         lake = self.lake()
         local = Execution(self.catalog.relations, self.context(job), parameters)
         diagnosing = self._diagnosing(sql, is_users_text=False)
-        with reporting(), diagnosing, self._as_running(local), lake.opened(job.policy.may_fetch):
+        with translating_errors(), diagnosing, self._as_running(local), lake.opened(job.policy.may_fetch):
             if not lake.commit.number:
                 job.notice(f"the lake at {lake.log.files.location} is new")
             if any(use.relation.name == "pagerank" for use in plan.uses):

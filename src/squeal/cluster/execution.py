@@ -10,18 +10,19 @@ from squeal.cluster.lake import Lake
 from squeal.cluster.pages import LakePages
 from squeal.cluster.sql.expressions import Translated, pending_view
 from squeal.cluster.sql.queries import Translator, retyped
-from squeal.cluster.sql.values import SPARK_TYPES, as_text, common_type, type_of, unsupported
-from squeal.cluster.sql.values import Value as SqlValue
+from squeal.cluster.sql.values import SPARK_TYPES, Value, as_text, common_type, type_of, unsupported
 from squeal.engine.catalog import Catalog
 from squeal.engine.execution import Execution
 from squeal.engine.recursion import endless
 from squeal.errors import NotSupportedError
-from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Use
+from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Step, Use
 from squeal.planner.tokens import quote_name
 
+# Both constants were chosen by judgement, not tuned.
 MAX_ROUNDS = 200  # of a recursive CTE; each is several Spark jobs
+_FIRST_BATCH = 16  # keys; a smaller batch would take Spark just as long
 
-_FIRST_PACE = 16  # keys; a smaller batch would take Spark just as long
+_NO_URLS = "SELECT '' AS url WHERE false"
 _COLUMN_TYPES = {"BIGINT": "long", "DOUBLE": "double", "STRING": "string"}
 
 
@@ -48,6 +49,7 @@ class SparkExecution:
         self._stored: dict[Use, str] = {}  # the rows that an unbound or searched relation has besides those filled
         self._filled: dict[Use, str] = {}  # a view of URLs
         self._recursions: dict[str, _Recursion] = {}
+        self._materialized: set[str] = set()
 
     def answer(self, plan: Plan) -> Translated:
         for use in plan.unbound:
@@ -58,21 +60,19 @@ class SparkExecution:
         return self._run(plan.query)
 
     def _check(self, query: Query) -> None:
-        """So that a statement which cannot be answered fetches nothing."""
+        """Have Spark analyse every step first, so that a statement which cannot be answered fetches nothing."""
         for step in query.steps:
             if isinstance(step, Fill):
-                self._lake.spark.sql("SELECT '' AS url WHERE false").createOrReplaceTempView(
-                    pending_view(step.use.slot)
-                )
+                self._lake.spark.sql(_NO_URLS).createOrReplaceTempView(pending_view(step.use.slot))
             elif isinstance(step, Materialize):
                 self._check(step.query)
-                self._name(step.table, self._translator.translate(step.query.sql))
+                self._register(step.table, self._translator.translate(step.query.sql))
             else:
                 self._check_recursion(step)
         self._lake.spark.sql(self._translator.translate(query.sql).sql)
 
     def _check_recursion(self, step: Recurse) -> None:
-        """Also settles the types of its columns, which may be wider than the first rows show."""
+        """Check a recursive CTE, and find the types of its columns, which later rounds may widen."""
         if step.order:
             raise unsupported(f"the recursive CTE {step.label} has an ORDER BY, which takes one row at a time")
         self._check(step.seed)
@@ -81,7 +81,7 @@ class SparkExecution:
         while schema != wider:
             schema = wider
             for table in (step.table, step.batch_table):
-                self._name(table, Translated(retyped(seed, list(schema.values())), schema))
+                self._register(table, Translated(retyped(seed, list(schema.values())), schema))
             self._check(step.expand)
             later = self._translator.translate(step.expand.sql).schema.values()
             wider = {
@@ -89,40 +89,42 @@ class SparkExecution:
             }
 
     def _run(self, query: Query) -> Translated:
-        """Under a LIMIT, the paced steps go four times as far in each turn, until there are enough rows."""
+        """Run a query's steps, and return it translated.
+
+        Under a LIMIT, the incremental steps go four times as far in each turn, until there are enough rows.
+        """
         limit, offset = self._local.bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
-        pace = None if limit < 0 else max(limit + offset, _FIRST_PACE)
-        while any([self._step(step, pace) for step in query.steps]) and query.early_stop and pace:  # noqa: C419
+        size = None if limit < 0 else max(limit + offset, _FIRST_BATCH)
+        while any([self._step(step, size) for step in query.steps]) and query.early_stop and size:  # noqa: C419
             count_sql = str(limit + offset).join(query.early_stop.count_sql.rsplit(":wanted", 1))
             if self._lake.rows(self._translator.translate(count_sql).sql)[0][0] >= limit + offset:
                 break
-            pace *= 4
+            size *= 4
         return self._translator.translate(query.sql)
 
-    def _step(self, step: Fill | Materialize | Recurse, pace: int | None) -> bool:
-        """True if work is left."""
+    def _step(self, step: Step, size: int | None) -> bool:
+        """Run a step, or `size` keys of an incremental one. Return whether work is left."""
         self._job.check_cancelled()
         if isinstance(step, Fill):
-            return self._fill(step, pace if step.incremental else None)
+            return self._fill(step, size if step.incremental else None)
         if isinstance(step, Recurse):
-            return self._recurse(step, step.incremental and pace is not None)
-        if step.table not in self._recursions:
-            rows = self._run(step.query)
-            self._tables[step.table] = kept = self._kept(rows)[0]
-            self._recursions[step.table] = _Recursion(kept, kept, 0, 0)
+            return self._recurse(step, step.incremental and size is not None)
+        if step.table not in self._materialized:
+            self._tables[step.table], _ = self._checkpointed(self._run(step.query))
+            self._materialized.add(step.table)
         return False
 
-    def _fill(self, step: Fill, pace: int | None) -> bool:
+    def _fill(self, step: Fill, size: int | None) -> bool:
         lake, use = self._lake, step.use
         demands = [demand for demand in step.demands if demand.access.first_hand and not use.relation.over_store]
         is_left = False
         if demands:
             keys = " UNION ".join(self._keys(demand.sql) for demand in demands)
             done = f" ANTI JOIN {self._filled[use]} USING (url)" if use in self._filled else ""
-            batch, count = lake.keep(f"SELECT url FROM ({keys}){done}")
-            pending = f"SELECT url FROM {batch} WHERE false"
-            if pace and (is_left := count > pace):
-                every, batch = batch, lake.view(f"SELECT url FROM {batch} ORDER BY url LIMIT {pace}")
+            batch, count = lake.checkpoint(f"SELECT url FROM ({keys}){done}")
+            pending = _NO_URLS
+            if size and (is_left := count > size):
+                every, batch = batch, lake.view(f"SELECT url FROM {batch} ORDER BY url LIMIT {size}")
                 pending = f"SELECT url FROM {every} ANTI JOIN {batch} USING (url)"
             lake.spark.sql(pending).createOrReplaceTempView(pending_view(use.slot))
             if count:
@@ -138,20 +140,21 @@ class SparkExecution:
 
     def _keys(self, sql: str) -> str:
         rows = self._translator.translate(sql)
-        url = as_text(SqlValue("c0", next(iter(rows.schema.values())))).sql
+        url = as_text(Value("c0", next(iter(rows.schema.values())))).sql
         return f"SELECT {url} AS url FROM ({rows.sql}) WHERE c0 IS NOT NULL"
 
     def _define(self, use: Use) -> None:
+        """Register the rows that a use of a relation has so far, under the name by which the plan reads them."""
         lake, name = self._lake, use.relation.name
         rows = self._stored.get(use)
         if name != "pagerank" and (use in self._filled or rows is None):
-            keys = self._filled.get(use) or lake.view("SELECT '' AS url WHERE false")
+            keys = self._filled.get(use) or lake.view(_NO_URLS)
             pages = f"(SELECT * FROM {self._pages.view()} SEMI JOIN {keys} USING (url))"
             key = "source_url" if name == "link" else "url"
             others = rows and f" UNION ALL SELECT s.* FROM ({rows}) s ANTI JOIN {keys} k ON k.url = s.{key}"
             rows = relations.bound_rows(lake, name, pages) + (others or "")
         rows = rows or relations.stored_rows(lake, name, only_followed=False)
-        self._name(slot_table(use), relations.selected(self._catalog.relations[name], use.columns, rows))
+        self._register(slot_table(use), relations.selected(self._catalog.relations[name], use.columns, rows))
 
     def _recurse(self, step: Recurse, one_round: bool) -> bool:
         limit, offset = self._local.bounds(step.bounds_sql)
@@ -173,18 +176,18 @@ class SparkExecution:
         if step.distinct:
             sql = f"{sql} EXCEPT SELECT * FROM {state.rows.sql}" if state else f"SELECT DISTINCT * FROM ({sql})"
         before = state.produced if state else 0
-        batch, count = self._kept(Translated(sql + (f" LIMIT {limit - before}" if limit >= 0 else ""), schema))
+        batch, count = self._checkpointed(Translated(sql + (f" LIMIT {limit - before}" if limit >= 0 else ""), schema))
         rows = batch.sql
         if state:
             rows = self._lake.view(f"SELECT * FROM {state.rows.sql} UNION ALL SELECT * FROM {rows}")
         waiting = 0 if before + count == limit else count
         return _Recursion(Translated(rows, schema), batch, before + count, waiting, state.rounds + 1 if state else 0)
 
-    def _kept(self, rows: Translated) -> tuple[Translated, int]:
-        view, count = self._lake.keep(retyped(rows, list(rows.schema.values())))
+    def _checkpointed(self, rows: Translated) -> tuple[Translated, int]:
+        view, count = self._lake.checkpoint(retyped(rows, list(rows.schema.values())))
         return Translated(view, rows.schema), count
 
-    def _name(self, table: str, rows: Translated) -> None:
+    def _register(self, table: str, rows: Translated) -> None:
         self._tables[table] = rows._replace(sql=self._lake.view(rows.sql))
 
     def _table(self, name: str) -> Translated:
@@ -193,7 +196,7 @@ class SparkExecution:
         return self._tables[name]
 
     def _users_table(self, name: str) -> Translated:
-        """A column that has no one type is left out, so it fails only the statements that use it."""
+        """Send a user's table to Spark. A column of mixed types is left out, and fails only statements that use it."""
         rows = self._local.select(f"SELECT * FROM {quote_name(name)}")
         schema, places = {}, []
         for place, column in enumerate(self._catalog.columns("", name)[0]):

@@ -1,4 +1,4 @@
-"""An executor's share of a batch: all the URLs of some hosts, and no request to any other.
+"""The task that fetches on an executor. It has all the URLs of some hosts, and makes no request to any other.
 
 A redirect to another host is handed back, because some other executor may be asking that host just now.
 """
@@ -6,18 +6,18 @@ A redirect to another host is handed back, because some other executor may be as
 from __future__ import annotations
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from squeal import urls
 from squeal.cluster.responses import Row, arrow_batches, response_row
 from squeal.net.client import Client, Cookies
-from squeal.pages.network import HOSTS_PER_SLOT, visits_at_once
+from squeal.net.redirects import follow
+from squeal.net.transport import OpenTransport, open_http
+from squeal.pages.network import visit_by_host
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
-from squeal.pages.visitor import MAX_REDIRECTS
 from squeal.settings import Settings
 from squeal.store.database import now
 
@@ -35,14 +35,20 @@ class _Robots:
         self.known[origin] = now(), text
 
 
+class _Hop(NamedTuple):
+    status: int | None
+    location: str | None  # only if this task goes on to it
+
+
 @dataclass(frozen=True)
 class FetchTask:
     settings: Settings
     written_hosts: frozenset[str]
     known_host: str | None  # one that has resolved before
+    open_transport: OpenTransport = open_http
 
     def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
-        """A row is a host: its `authority`, `urls`, and `notes` from the lake's `_host`."""
+        """Turn batches of hosts, each with its `authority`, `urls` and `notes` from `_host`, into responses."""
         return arrow_batches(_Fetching(self, [host for batch in batches for host in batch.to_pylist()]).rows())
 
 
@@ -55,7 +61,9 @@ class _Fetching:
         self._origins: set[str] = set()
 
     async def rows(self) -> AsyncGenerator[Row, None]:
-        self._client = Client(self._task.settings, self._robots, lambda: self._task.known_host)
+        self._client = Client(
+            self._task.settings, self._robots, lambda: self._task.known_host, open_transport=self._task.open_transport
+        )
         self._parsers = Parsers(in_parallel=False)
         self._found: asyncio.Queue[Row | None] = asyncio.Queue(_WAITING_ROWS)
         for host in self._hosts:
@@ -76,37 +84,28 @@ class _Fetching:
             await self._client.close()
 
     async def _visit_all(self) -> None:
-        settings = self._task.settings
-        each = visits_at_once(settings, len(self._hosts))
-        lines = [deque(host["urls"]) for host in self._hosts]
-        turns = deque(line for line in lines for _ in range(min(len(line), each)))
-
-        async def work() -> None:
-            while turns:
-                line = turns.popleft()
-                while line:
-                    await self._visit(line.popleft())
-
         try:
-            await asyncio.gather(
-                *(work() for _ in range(min(len(turns), each * HOSTS_PER_SLOT * settings.concurrency)))
-            )
+            await visit_by_host(self._task.settings, [host["urls"] for host in self._hosts], self._visit)
         finally:
             await self._found.put(None)
 
     async def _visit(self, url: str) -> None:
         cookies, chain = Cookies(), dict[str, Row]()
-        for _ in range(MAX_REDIRECTS + 1):
+
+        async def request(url: str) -> _Hop:
             self._origins.add(urls.origin(url))
             sent = cookies.header_for(url)
             reply = await self._client.get(url, may_be_private=self._task.written_hosts.__contains__, cookies=cookies)
             visit, target = await outcome_of(reply, now(), self._parsers, self._task.settings.maxpage)
             chain[url] = response_row(visit, target) | {"is_asked": url in self._asked, "requested": reply.requested}
             if target is None or urls.authority(target) != urls.authority(url):
-                break
-            if target in self._taken and not (target in chain and cookies.header_for(target) != sent):
-                break  # it has a row of its own; only a new cookie can make asking again worthwhile
-            self._taken.add(url := target)
+                return _Hop(visit.status, None)
+            # A URL that is taken gets a row of its own. Only a new cookie can make asking again worthwhile.
+            is_new = target not in self._taken or (target in chain and cookies.header_for(target) != sent)
+            self._taken.add(target)
+            return _Hop(visit.status, target if is_new else None)
+
+        await follow(url, request)
         for row in chain.values():
             await self._found.put(row)
 

@@ -1,4 +1,4 @@
-"""A lake's files at any URI that Spark reads, through the driver's Hadoop client."""
+"""Read and write a lake's files at any URI that Spark supports, through the driver's Hadoop client."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def hadoop_path(location: str) -> str:
-    """Hadoop takes `%20` in a URI literally, and pyarrow, which reads the same lake for the helper, as a space."""
+    """Return a location as Hadoop spells it. Hadoop takes `%20` literally, where pyarrow takes it as a space."""
     return unquote(location) if is_uri(location) else f"file:{location}"
 
 
@@ -35,7 +35,7 @@ class HadoopFiles:
             stream.close()
 
     def create(self, path: str, data: bytes) -> None:
-        """On HDFS the rename is atomic and never replaces. An object store only has the check before it."""
+        """Create a file unless it exists. That is atomic on HDFS; an object store has only the check beforehand."""
         draft = self._path(f"{path.rpartition('/')[0]}/.{uuid.uuid4().hex}")
         stream = self._system.create(draft, False)
         try:

@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
 
 from squeal.apps.archives.importing import CLOCK_ERROR
+from squeal.apps.archives.outcomes import outcomes_of
 from squeal.apps.archives.redirects import NO_TARGET
-from squeal.cluster import redirects, responses, storing
-from squeal.cluster.import_task import ImportTask
-from squeal.cluster.lake import Lake, ddl, filled
+from squeal.cluster import redirects, storing
+from squeal.cluster.lake import Lake, ddl, select_list
+from squeal.cluster.responses import ARRAYS, COLUMNS, Row, arrow_batches, response_row
+from squeal.cluster.sources import local_copy
 from squeal.cluster.sql.values import quoted
+from squeal.errors import Error
+from squeal.formats.archives.captures import Capture, Skipped, read_captures
+from squeal.formats.archives.records import Damage, Record
+from squeal.formats.archives.responses import max_block
+from squeal.formats.archives.salvage import salvage_archive
+from squeal.formats.archives.wat import WatPage, is_wat, read_wat
 from squeal.pages.job import Job
+from squeal.pages.parsers import Parsers
+from squeal.settings import Settings
 from squeal.store.database import now
+from squeal.store.writer import Visit
 
+# Both were chosen by judgement, not tuned.
 _FILES_FOR_EACH_CORE = 16  # in one commit
 _FEWEST_FILES = 128  # executors may still be joining
 
@@ -39,7 +55,8 @@ def import_archives(lake: Lake, job: Job, sources: Mapping[str, str]) -> LakeImp
         with lake.opened(may_be_new=True):
             _import_group(lake, job, new[:size], sources, result)
         del new[:size]
-    job.state.failures += [f"{source}: {why}" for source, why in result.unread.items()]
+    for source, why in result.unread.items():
+        job.mark_partial(f"{source}: {why}")
     return result
 
 
@@ -48,7 +65,7 @@ def _import_group(
 ) -> None:
     names = lake.spark.range(0, len(group), 1, len(group))  # a task for each file
     files = names.selectExpr(f"get(array({', '.join(map(quoted, group))}), CAST(id AS INT)) AS source")
-    found, _ = lake.keep(files.mapInArrow(ImportTask(job.settings, now() + CLOCK_ERROR), ddl(responses.COLUMNS)))
+    found, _ = lake.checkpoint(files.mapInArrow(ImportTask(job.settings, now() + CLOCK_ERROR), ddl(COLUMNS)))
     for skipped, count, unread, error in lake.rows(
         f"SELECT skipped, count, unread, error FROM {found} WHERE id IS NULL"
     ):
@@ -60,7 +77,7 @@ def _import_group(
     def missing(targets: str) -> str:
         given = {"id": "concat('missing ', url)", "url": "url", "final_url": "url", "at": "''", "verdict": "'error'"}
         given |= {"error": quoted(NO_TARGET), "is_asked": "false", "is_stored": "true"}
-        return lake.view(f"SELECT {filled(responses.COLUMNS, given)} FROM {targets}")
+        return lake.view(f"SELECT {select_list(COLUMNS, given)} FROM {targets}")
 
     outcomes = redirects.follow_redirects(lake, found, "true", missing)
     with lake.writing() as write:
@@ -70,3 +87,68 @@ def _import_group(
     result.pages += written.pages
     result.links += written.links
     job.tally.fetched += written.pages
+
+
+@dataclass(frozen=True)
+class ImportTask:
+    """The task that reads some WARC or WAT files on an executor, and gives a row for each response."""
+
+    settings: Settings
+    latest: int  # the time after which no capture can have been made
+
+    def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
+        return arrow_batches(self._rows([source for batch in batches for source in batch["source"].to_pylist()]))
+
+    async def _rows(self, sources: list[str]) -> AsyncGenerator[Row, None]:
+        parsers, skipped = Parsers(in_parallel=False), Counter[str]()
+        try:
+            for source in sources:
+                try:
+                    with local_copy(source, self.settings) as path:
+                        async for row in self._file(path, parsers, skipped):
+                            yield row
+                except (Error, OSError) as error:
+                    yield {
+                        "unread": source,
+                        "error": str(getattr(error, "strerror", None) or error).removeprefix(f"{source}: "),
+                    }
+        finally:
+            await parsers.close()
+        for reason, count in skipped.items():
+            yield {"skipped": reason, "count": count}
+
+    async def _file(self, path: Path, parsers: Parsers, skipped: Counter[str]) -> AsyncGenerator[Row, None]:
+        for item in self._items(path):
+            if isinstance(item, Skipped | Damage):
+                skipped[re.sub(r" after [\d,]+ records?", "", item.reason)] += 1
+            elif isinstance(item, WatPage):
+                yield _wat_row(item)
+            elif item.original:
+                skipped["a revisit, whose body is in another record"] += 1
+            else:
+                *_, (visit, next_url) = await outcomes_of(item, parsers, self.settings.maxpage)
+                for number, (url, status, target) in enumerate(visit.hops):  # of a WARC that Squeal exported
+                    hop = replace(visit, final_url=url, status=status, verdict="ok", error=None, content=None)
+                    yield response_row(hop, target) | {"is_asked": number == 0}
+                yield response_row(visit, next_url)
+
+    def _items(self, path: Path) -> Iterator[Capture | WatPage | Skipped | Damage]:
+        maxpage = self.settings.maxpage
+        records = salvage_archive(path, max_block(maxpage))
+        for are_wat, run in groupby(records, key=lambda record: isinstance(record, Record) and is_wat(record)):
+            if are_wat:
+                yield from filter(None, (read_wat(record, self.latest) for record in run if isinstance(record, Record)))
+            else:
+                yield from read_captures(run, maxpage, self.latest)
+
+
+def _wat_row(page: WatPage) -> Row:
+    reply = page.reply
+    visit = Visit(reply.url, reply.url, page.at, reply.verdict, reply.status, reply.error, reply.headers, imported=True)
+    row = response_row(visit, reply.location)
+    if reply.verdict != "ok" or reply.location:
+        return row
+    links = {name: [getattr(link, name) for link in page.links] for name in ("anchor", "dest_url", "fragment", "rel")}
+    unknown = {name: () for name in ARRAYS if name not in links}
+    described = {"noindex": int(page.noindex), "nofollow": page.nofollow}
+    return row | links | unknown | described | {"title": page.title, "links": len(page.links)}

@@ -11,12 +11,13 @@ from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from squeal.cluster import java
 from squeal.cluster.hadoop import HadoopFiles, hadoop_path
+from squeal.cluster.session import cancel_jobs
 from squeal.formats.lake import layout
 from squeal.formats.lake.commits import SCRATCH, Batch, Commit, Log, damaged, folder_of
 from squeal.formats.lake.files import ArrowFiles, is_uri
 from squeal.formats.lake.layout import BUCKETED_BY, TABLES, THEN_BY, Columns
+from squeal.net.transport import OpenTransport, open_http
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, DataFrameReader, SparkSession
@@ -28,14 +29,15 @@ def ddl(columns: Columns) -> str:
     return ", ".join(f"`{name}` {kind}" for name, kind in columns.items())
 
 
-def filled(columns: dict[str, str], given: dict[str, str]) -> str:
-    """A select list with nulls for the columns that are not given."""
+def select_list(columns: Columns, given: dict[str, str]) -> str:
+    """Return a select list for these columns, with NULL for each one whose expression is not given."""
     return ", ".join(f"CAST({given.get(name, 'NULL')} AS {kind}) AS {name}" for name, kind in columns.items())
 
 
 class Lake:
-    def __init__(self, spark: SparkSession, location: str) -> None:
+    def __init__(self, spark: SparkSession, location: str, open_transport: OpenTransport = open_http) -> None:
         self.spark = spark
+        self.open_transport = open_transport  # executors fetch the lake's pages with it, so it must pickle
         self.log = Log(HadoopFiles(spark, location) if is_uri(location) else ArrowFiles(location))
         self.commit = Commit()
         self._root = hadoop_path(self.log.files.location)
@@ -46,12 +48,12 @@ class Lake:
 
     @contextmanager
     def opened(self, may_be_new: bool) -> Iterator[None]:
-        """For one statement or command, which begins at the latest commit."""
+        """Read the lake at its latest commit for one statement or command, and remove the working rows afterwards."""
         self.commit, self._tables = self.log.latest(may_be_new), {}
         try:
             yield
         except KeyboardInterrupt:
-            java.cancel_jobs(self.spark)  # or they would go on fetching
+            cancel_jobs(self.spark)  # or they would go on fetching
             raise
         finally:
             self.log.files.remove(self._scratch)
@@ -62,7 +64,7 @@ class Lake:
         return bool(self.commit.tables.get(table))
 
     def table(self, name: str) -> str:
-        """Its rows as of now, each with its `batch`."""
+        """Return a view of a table's current rows, each with its `batch`."""
         if name not in self._tables:
             self._tables[name] = self._current(name)
         return self._tables[name]
@@ -73,17 +75,19 @@ class Lake:
         return name
 
     def view_of(self, rows: Iterable[Sequence[Any]], columns: Columns) -> str:
-        """Of rows that the driver has."""
+        """Return a view of rows that the driver has."""
         import pyarrow
 
         listed = [dict(zip(columns, row, strict=True)) for row in rows]
         if not listed:
-            nulls = ", ".join(f"CAST(NULL AS {kind}) AS {name}" for name, kind in columns.items())
-            return self.view(f"SELECT {nulls} WHERE false")
+            return self.view(f"SELECT {select_list(columns, {})} WHERE false")
         return self.view(self.spark.createDataFrame(pyarrow.Table.from_pylist(listed, layout.arrow_schema(columns))))
 
-    def keep(self, rows: str | DataFrame) -> tuple[str, int]:
-        """Work them out once, into files, and count them. Spark's cache would work them out again after a crash."""
+    def checkpoint(self, rows: str | DataFrame) -> tuple[str, int]:
+        """Compute the rows once, into files, and return a view of them and their number.
+
+        Spark's cache would compute them again after a crash, and so fetch again.
+        """
         from pyspark.sql import Observation, functions
 
         frame, seen = self.spark.sql(rows) if isinstance(rows, str) else rows, Observation()
@@ -111,7 +115,7 @@ class Lake:
         self.commit = write.commit
 
     def _reader(self) -> DataFrameReader:
-        """Or else a `[` or `*` in the lake's path would be a pattern."""
+        """Return a reader that does not take a `[` or `*` in the lake's path for a pattern."""
         return self.spark.read.option("__globPaths__", "false")
 
     def _current(self, name: str) -> str:
@@ -132,7 +136,7 @@ class Lake:
 
 
 class Write:
-    """One batch, for any of the tables."""
+    """A write in progress: one new batch in any of the tables, which counts only once it is committed."""
 
     def __init__(self, lake: Lake, root: str) -> None:
         self.commit = lake.commit.following()

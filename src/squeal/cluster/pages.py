@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from squeal.cluster import redirects, responses, storing
 from squeal.cluster.fetch_task import FetchTask
-from squeal.cluster.lake import Lake, ddl, filled
+from squeal.cluster.lake import Lake, ddl, select_list
 from squeal.cluster.sql.values import quoted
 from squeal.formats.lake.layout import TABLES
 from squeal.pages.job import Job
@@ -16,28 +16,27 @@ PAGE = TABLES["page"] | {"batch": "string"}
 
 
 def authority(url_sql: str) -> str:
+    """Return the Spark SQL for `urls.authority`."""
     return f"regexp_extract({url_sql}, '^[a-z]+://(?:[^/?@]*@)?([^/?]*)', 1)"
 
 
-def latest_host_notes(lake: Lake) -> str:
-    latest = ", ".join(f"max_by({name}, noted_at) AS {name}" for name in TABLES["_host"] if name != "origin")
-    return f"SELECT origin, {latest} FROM {lake.table('_host')} GROUP BY origin"
-
-
 class LakePages:
-    """For one job."""
+    """Gets the pages of one job. It is to a lake what `pages.Pages` is to the store."""
 
     def __init__(self, lake: Lake, job: Job) -> None:
         self._lake, self._job = lake, job
         self._unstored: list[str] = []  # views of the pages that have a row for this job only
 
     def get(self, wanted: str, followed: bool) -> None:
-        """`wanted` is a view of distinct URLs. `followed` pages show in an unbound `link` from now on."""
+        """Make sure that the view `wanted`, of distinct URLs, has its pages.
+
+        `followed` pages show in an unbound `link` from now on.
+        """
         lake, job = self._lake, self._job
         if job.policy.stored_only:
             return
         unsettled = "".join(f" ANTI JOIN {view} USING (url)" for view in self._unstored)
-        states, _ = lake.keep(
+        states, _ = lake.checkpoint(
             f"""SELECT url, checked_at, followed, verdict, final_url, CASE WHEN {self._is_fresh()} THEN 'reused'
                 WHEN refusal IS NULL THEN 'due' ELSE 'refused' END AS state, refusal
             FROM (SELECT url, squeal_why_refused(url) AS refusal FROM {wanted}{unsettled})
@@ -53,10 +52,8 @@ class LakePages:
             self._keep_unstored(f"{states} WHERE state = 'refused'", "refused", "refusal")
         if followed and unfollowed:
             self._follow(f"(SELECT final_url AS url FROM {states} WHERE state = 'reused' AND NOT followed)")
-        waiting, allowed = (
-            f"SELECT url FROM {states} WHERE state = 'due'",
-            min(due, job.fetches_left * job.policy.may_fetch),
-        )
+        waiting = f"SELECT url FROM {states} WHERE state = 'due'"
+        allowed = min(due, job.fetches_left) if job.policy.may_fetch else 0
         batch = lake.view(f"{waiting} ORDER BY checked_at, url LIMIT {allowed}" if allowed < due else waiting)
         if allowed < due:
             job.state.skipped[job.policy.why_skipped] += due - allowed
@@ -65,31 +62,33 @@ class LakePages:
             self._fetch(batch, allowed, followed)
 
     def view(self) -> str:
-        """The lake's pages as this job sees them."""
+        """Return a view of the lake's pages as this job sees them."""
         sql = f"SELECT * FROM {self._lake.table('page')}"
         for unstored in self._unstored:
             sql = f"SELECT * FROM ({sql}) ANTI JOIN {unstored} USING (url) UNION ALL SELECT * FROM {unstored}"
         return self._lake.view(sql)
 
     def _is_fresh(self) -> str:
-        """`pages.freshness.is_fresh`, as a condition on a page `p`."""
-        job, settings = self._job, self._job.settings
+        """Return `Policy.is_fresh` as a Spark SQL condition on a page `p`."""
+        policy, settings = self._job.policy, self._job.settings
         max_age = DEFAULT_MAX_AGE if settings.max_age is None else settings.max_age
-        oldest = responses.timestamp(max(0, job.policy.command_began - int(max_age * 1_000_000)))
+        oldest = responses.timestamp(max(0, policy.command_began - int(max_age * 1_000_000)))
         return f"""CASE WHEN p.verdict IS NULL THEN false WHEN {not settings.uses_network} THEN true
-            WHEN p.imported AND {job.policy.refetch_imports} THEN false
+            WHEN p.imported AND {policy.refetch_imports} THEN false
             WHEN p.imported AND {settings.max_age is None} THEN true
             WHEN p.size_limit < {settings.maxpage} THEN false
-            WHEN NOT p.imported AND p.checked_at >= '{responses.timestamp(job.policy.command_began)}' THEN true
+            WHEN NOT p.imported AND p.checked_at >= '{responses.timestamp(policy.command_began)}' THEN true
             ELSE p.verdict NOT IN {RETRIED} AND p.checked_at > '{oldest}' END"""
 
     def _keep_unstored(self, source: str, verdict: str, error: str) -> None:
-        columns = filled(PAGE, {"url": "url", "verdict": f"'{verdict}'", "error": error})
+        columns = select_list(PAGE, {"url": "url", "verdict": f"'{verdict}'", "error": error})
         self._unstored.append(self._lake.view(f"SELECT {columns} FROM {source}"))
 
     def _follow(self, landings: str) -> None:
         lake = self._lake
-        new, count = lake.keep(f"SELECT DISTINCT url FROM {landings} ANTI JOIN {lake.table('_followed')} USING (url)")
+        new, count = lake.checkpoint(
+            f"SELECT DISTINCT url FROM {landings} ANTI JOIN {lake.table('_followed')} USING (url)"
+        )
         if count:
             with lake.writing() as write:
                 write.add("_followed", f"SELECT url FROM {new}")
@@ -98,7 +97,7 @@ class LakePages:
         lake, job = self._lake, self._job
         job.tally.waiting = size
         job.on_fetching(job.tally)
-        notes = lake.view(latest_host_notes(lake))
+        notes = lake.view(storing.latest_host_notes(lake))
 
         def fetch(wanted: str) -> str:
             nonlocal notes
@@ -127,8 +126,10 @@ class LakePages:
                 name: name for name in ("url", "final_url", "status", "verdict", "error", "content_type", "headers")
             }
             good = f"(SELECT url FROM {lake.table('page')} WHERE verdict = 'ok')"
-            left = f"verdict = 'refused' OR verdict IN {storing.PASSING} AND url IN {good}"
-            rows, count = lake.keep(f"SELECT {filled(PAGE, given | {'checked_at': 'at'})} FROM {asked} WHERE {left}")
+            left = f"verdict = 'refused' OR verdict IN {storing.TRANSIENT} AND url IN {good}"
+            rows, count = lake.checkpoint(
+                f"SELECT {select_list(PAGE, given | {'checked_at': 'at'})} FROM {asked} WHERE {left}"
+            )
             self._unstored += [rows] * bool(count)
         if followed and redirected:
             self._follow(f"(SELECT final_url AS url FROM {asked} WHERE size(hops) > 0 AND verdict = 'ok')")
@@ -138,7 +139,7 @@ class LakePages:
         job.tally.waiting = 0
 
     def _on_executors(self, wanted: str, notes: str) -> str:
-        """A host is one row, so one task has all its URLs.
+        """Fetch the URLs, and return a view of the responses. A host is one row, so one task has all its URLs.
 
         The rows go into files first. After a shuffle, losing an executor would make Spark start the whole stage again
         while its other tasks were still running, and those hosts would be asked twice as often.
@@ -146,7 +147,7 @@ class LakePages:
         lake, job = self._lake, self._job
         tasks = 2 * lake.spark.sparkContext.defaultParallelism
         note = f"struct(origin, if(robots_at > {now() - LIFETIME}, robots, NULL) AS robots, robots_at, paused_until)"
-        hosts, _ = lake.keep(
+        hosts, _ = lake.checkpoint(
             f"""SELECT /*+ REPARTITION({tasks}) */ * FROM (
                 SELECT {authority("url")} AS authority, sort_array(collect_list(url)) AS urls
                 FROM {wanted} GROUP BY authority
@@ -154,8 +155,9 @@ class LakePages:
                 SELECT {authority("origin")} AS authority, collect_list({note}) AS notes FROM {notes} GROUP BY authority
             ) USING (authority)"""
         )
-        task = FetchTask(job.settings, frozenset(job.written_hosts.all()), self._host_that_resolved(notes))
-        return lake.keep(lake.spark.table(hosts).mapInArrow(task, ddl(responses.COLUMNS)))[0]
+        written_hosts = frozenset(job.written_hosts.all())
+        task = FetchTask(job.settings, written_hosts, self._host_that_resolved(notes), lake.open_transport)
+        return lake.checkpoint(lake.spark.table(hosts).mapInArrow(task, ddl(responses.COLUMNS)))[0]
 
     def _host_that_resolved(self, notes: str) -> str | None:
         if self._job.settings.proxy or not self._lake.has("_host"):

@@ -26,7 +26,7 @@ _COMPUTED = {
 
 
 class LakeCatalog:
-    """The store's names, without the relations and the ids that a lake lacks."""
+    """A catalog with the store's names, but without the relations and the id columns that a lake lacks."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self.view = catalog, catalog.view
@@ -43,7 +43,7 @@ class LakeCatalog:
 
 
 def without_ids(columns: Iterable[str]) -> list[str]:
-    """SQLite calls the second `url_id` of a subquery `url_id:1`."""
+    """Leave out id columns, also under the names that SQLite gives to repeats, such as `url_id:1`."""
     return [name for name in columns if name.partition(":")[0] not in ID_COLUMNS]
 
 
@@ -55,7 +55,7 @@ def selected(relation: Relation, wanted: frozenset[str], rows: str) -> Translate
 
 
 def bound_rows(lake: Lake, name: str, pages: str) -> str:
-    """The rows of these pages."""
+    """Return the SQL for the rows of a relation that belong to these pages."""
     if name == "page":
         return f"SELECT * FROM {pages}"
     if name == "redirect":

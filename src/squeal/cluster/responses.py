@@ -1,4 +1,4 @@
-"""What executors hand back: a row for each response, fetched or imported, with its links as arrays."""
+"""The rows that executors hand back: one for each response, fetched or imported, with its links as arrays."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ def _content(content: Content) -> Row:
 
 
 def arrow_batches(rows: AsyncGenerator[Row, None]) -> Iterator[Any]:
-    """Runs the generator on a loop of its own, a batch at a time."""
+    """Run the generator on an event loop of its own, and yield its rows as Arrow batches."""
     import pyarrow
 
     lists = [pyarrow.field(field.name, pyarrow.list_(field.type)) for field in arrow_schema(ARRAYS)]

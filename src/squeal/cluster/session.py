@@ -1,22 +1,23 @@
-"""Start or join a Spark session, and put its failures into words."""
+"""Start or join a Spark session, look after its Java process, and turn its failures into Squeal's errors."""
 
 from __future__ import annotations
 
+import atexit
 import logging
 import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 import threading
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from squeal.cluster import java
 from squeal.cluster.sql.values import unsupported
 from squeal.cluster.udfs import UDFS
 from squeal.errors import NotSupportedError, OperationalError, ProgrammingError, missing_extra
@@ -24,7 +25,12 @@ from squeal.errors import NotSupportedError, OperationalError, ProgrammingError,
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-_MEANING = {
+_GREETINGS = (b"WARNING: Using incubator modules", b"Setting default log level", b"To adjust logging level")
+_SECONDS_TO_END = 20
+_TRIES_TO_CANCEL = 5
+
+# The lake's SQL relies on these, whatever the user's own session has.
+_REQUIRED_CONF = {
     "spark.sql.ansi.enabled": "false",  # dividing by zero gives null
     "spark.sql.groupByOrdinal": "false",
     "spark.sql.parser.escapedStringLiterals": "false",
@@ -39,7 +45,7 @@ _MEANING = {
 
 
 def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
-    """A session of its own, so that its settings and views leave those of a notebook alone."""
+    """Return a Spark session of Squeal's own, so that its settings and views leave those of a notebook alone."""
     try:
         import_module("pyarrow")
         import_module("pandas")  # PySpark's mapInArrow insists on it
@@ -52,13 +58,13 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
     for name in ("SQLQueryContextLogger", "py4j.clientserver"):  # they log what is also raised
         logging.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-    with reporting("Spark could not start"):
+    with translating_errors("Spark could not start"):
         if not SparkContext._active_spark_context:
             _start({**_defaults(master), **conf})
         spark = SparkSession.builder.getOrCreate().newSession()
     if spark.sparkContext.getConf().get("spark.speculation", "false").lower() == "true":
         raise ProgrammingError("spark.speculation would fetch from a host twice at once; set it to false")
-    for name, value in _MEANING.items():
+    for name, value in _REQUIRED_CONF.items():
         spark.conf.set(name, value)
     for name, (function, kind) in UDFS.items():
         spark.udf.register(name, udf(function, kind, useArrow=False))
@@ -73,14 +79,14 @@ def _start(conf: Mapping[str, str]) -> None:
     from pyspark.sql import SparkSession
 
     on_ctrl_c = signal.getsignal(signal.SIGINT)
-    java.start(conf)
+    _start_java(conf)
     SparkSession.builder.appName("Squeal").config(map=conf).getOrCreate()
     if threading.current_thread() is threading.main_thread() and on_ctrl_c is not None:
         signal.signal(signal.SIGINT, on_ctrl_c)  # PySpark's calls Java on a connection that is busy, and fails
 
 
 def _is_not_about_ctrl_c(record: logging.LogRecord) -> bool:
-    """Py4J logs it on the root logger, with a traceback."""
+    """Filter out the traceback that Py4J logs on the root logger after Ctrl-C."""
     return record.msg != "KeyboardInterrupt while sending command."
 
 
@@ -112,7 +118,7 @@ def _defaults(master: str | None) -> dict[str, str]:
 
 
 @contextmanager
-def reporting(what: str = "Spark failed") -> Iterator[None]:
+def translating_errors(what: str = "Spark failed") -> Iterator[None]:
     from py4j.protocol import Py4JError
     from pyspark.errors import AnalysisException, PySparkException
 
@@ -125,7 +131,50 @@ def reporting(what: str = "Spark failed") -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    """An executor's own exception, or else the first line of Java's."""
+    """Return the message of an executor's own exception, or else the first line of Java's."""
     text = str(error)
-    causes = re.findall(r"^\s*(?:Caused by: |: )?[\w.]+(?:Error|Exception): (.+)", text, re.MULTILINE)
+    causes = re.findall(r"^[\s|]*(?:Caused by: |: )?[\w.]+(?:Error|Exception): (.+)", text, re.MULTILINE)
     return str(causes[-1] if causes else text.strip().partition("\n")[0]).partition(" SQLSTATE")[0][:500]
+
+
+def _start_java(conf: Mapping[str, str]) -> None:
+    """Start Spark's Java process without its greetings on stderr, and have it end when Python does.
+
+    One process serves every session, and spark-submit brings its own, so there may be nothing to do.
+    """
+    from pyspark import SparkConf, SparkContext
+    from pyspark.java_gateway import launch_gateway
+
+    if SparkContext._gateway or "PYSPARK_GATEWAY_PORT" in os.environ:
+        return
+    reading, writing = os.pipe()
+    threading.Thread(target=_forward_stderr, args=(reading,), daemon=True).start()
+    try:
+        gateway = launch_gateway(SparkConf().setAll(list(conf.items())), {"stderr": writing})
+    finally:
+        os.close(writing)
+    SparkContext._ensure_initialized(gateway=gateway)
+    atexit.register(_wait_for_exit, gateway.proc)
+
+
+def cancel_jobs(spark: SparkSession) -> None:
+    """Cancel Spark's jobs after Ctrl-C. Py4J is then dropping its connection, so this may take several tries."""
+    from py4j.protocol import Py4JError
+
+    for _ in range(_TRIES_TO_CANCEL):
+        with suppress(Py4JError):
+            spark.sparkContext.cancelAllJobs()
+            return
+
+
+def _forward_stderr(pipe: int) -> None:
+    with os.fdopen(pipe, "rb") as lines:
+        for line in lines:
+            if not line.startswith(_GREETINGS):
+                with suppress(OSError):
+                    os.write(2, line)
+
+
+def _wait_for_exit(process: subprocess.Popen[bytes]) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        process.communicate(timeout=_SECONDS_TO_END)  # it ends when its input does

@@ -1,4 +1,4 @@
-"""The archives of an import: naming them on the driver, and getting at them on an executor."""
+"""Find the archives of an import on the driver, and get a local copy of each on an executor."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _WAITS = (2, 10, 60)  # seconds; Common Crawl answers 503 when it is busy
 
 
 def list_sources(given: Iterable[str], base: str | None, settings: Settings) -> dict[str, str]:
-    """Each archive's path or URI, with what identifies it, so that a file that has changed is read again."""
+    """Map each archive's path or URI to what identifies it, so that a file that has changed is read again."""
     sources = [source for name in given for source in _expanded(name, base, settings)]
     if not sources:
         raise DataError("there is no WARC or WAT file to import")
@@ -86,7 +86,7 @@ def local_copy(source: str, settings: Settings) -> Iterator[Path]:
 
 
 def _download(url: str, path: Path, settings: Settings) -> None:
-    """Not by our own client, which holds a body in memory and gives the whole of it one time-out."""
+    """Stream a file to disk. Squeal's own client would hold it in memory, and give the whole of it one time-out."""
     if not settings.uses_network:
         raise OSError("offline is set")
     proxies = dict.fromkeys(("http", "https"), settings.proxy) if settings.proxy else None

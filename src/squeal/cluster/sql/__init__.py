@@ -1,1 +1,1 @@
-"""SQLite's SQL as Spark SQL that means the same. Nothing here touches Spark."""
+"""Translate SQLite's SQL into Spark SQL that means the same. Nothing here touches Spark."""

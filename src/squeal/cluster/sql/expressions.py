@@ -1,4 +1,4 @@
-"""The expressions of one query block."""
+"""Translate the expressions of one query block."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from squeal.cluster.sql import functions, operators
 from squeal.cluster.sql.values import (
     Schema,
     Value,
-    alike,
     as_condition,
     as_number,
+    as_value,
     comparable,
     in_sqlite,
     literal,
-    plain,
+    unify,
     unsupported,
 )
 from squeal.planner import tree
@@ -36,7 +36,7 @@ class Translated(NamedTuple):
 
 
 def pending_view(slot: int) -> str:
-    """Holds the URLs that a paced step has not filled yet."""
+    """Return the name of the view that holds the URLs which an incremental step has not filled yet."""
     return f"{PENDING}_{slot}"
 
 
@@ -66,7 +66,7 @@ class Expressions:
     def ordering(self, term: exp.Expr, value: Value | None = None) -> str:
         direction = "DESC" if term.args.get("desc") else "ASC"
         nulls = "FIRST" if term.args.get("nulls_first") else "LAST"
-        return f"{plain(value or self.value(term.this)).sql} {direction} NULLS {nulls}"
+        return f"{as_value(value or self.value(term.this)).sql} {direction} NULLS {nulls}"
 
     def _operation(self, node: exp.Expr) -> Value:
         match node:
@@ -115,13 +115,13 @@ class Expressions:
         return value
 
     def _from_one_row(self, value: Value, block: exp.Expr) -> Value:
-        """Beside a lone min() or max(), SQLite takes a bare column from the row that has the extreme."""
+        """Pick an ungrouped column's value as SQLite does: beside a lone min() or max(), from the extreme row."""
         calls = filter(tree.is_aggregate_call, tree.own_nodes(block))
         extremes = {render(call).lower(): call for call in calls if tree.function_name(call) in ("min", "max")}
         if len(extremes) != 1:
             return value._replace(sql=f"any_value({value.sql})")
         (call,), rows = extremes.values(), replace(self, is_grouped=False)
-        by = plain(rows.value(call.expressions[0])).sql
+        by = as_value(rows.value(call.expressions[0])).sql
         if isinstance(call.parent, exp.Filter):
             by = f"if({rows.condition(call.parent.expression.this)}, {by}, NULL)"
         return value._replace(sql=f"if(count({by}) = 0, any_value({value.sql}), {call.name}_by({value.sql}, {by}))")
@@ -146,14 +146,14 @@ class Expressions:
             exp.EQ(this=node.this.copy(), expression=one.this.copy()) if node.this else one.this for one in branches
         ]
         outcomes = [*(one.args["true"] for one in branches), node.args.get("default") or exp.Null()]
-        values, kind = alike([self.value(outcome) for outcome in outcomes])
+        values, kind = unify([self.value(outcome) for outcome in outcomes])
         cases = " ".join(
             f"WHEN {self.condition(test)} THEN {value}" for test, value in zip(tests, values, strict=False)
         )
         return Value(f"(CASE {cases} ELSE {values[-1]} END)", kind)
 
     def _membership(self, node: exp.In) -> Value:
-        needle = plain(self.value(node.this))
+        needle = as_value(self.value(node.this))
         if query := node.args.get("query"):
             rows = self.subquery(tree.query_of(query), self.scope)
             sought, item = comparable(needle, Value("c0", next(iter(rows.schema.values())), is_column=True))
@@ -199,7 +199,7 @@ class Expressions:
             parts = base.args | {name: part for name, part in parts.items() if part}
         keys: Sequence[exp.Expr] = parts.get("partition_by") or ()
         terms = [self.ordering(term) for term in parts["order"].expressions] if parts.get("order") else ["1"]
-        partition = f"PARTITION BY {', '.join(plain(self.value(key)).sql for key in keys)} " if keys else ""
+        partition = f"PARTITION BY {', '.join(as_value(self.value(key)).sql for key in keys)} " if keys else ""
         return f"{partition}ORDER BY {', '.join(terms)} {render(parts['spec']) if parts.get('spec') else ''}"
 
 
@@ -208,7 +208,7 @@ def _ignores_case(node: exp.Expr) -> bool:
 
 
 def _is_of_one_row(node: exp.Expr, block: exp.Expr) -> bool:
-    """A column of the block, or a subquery that uses one."""
+    """Return whether `node` is a column of the block, or a subquery that uses one."""
     is_leaf = isinstance(node, exp.Column | exp.Subquery | exp.Exists)
     return is_leaf and bool(tree.free_aliases(node) & tree.aliases_defined(block))
 

@@ -1,4 +1,4 @@
-"""Function calls. The commonest are written in Spark's own terms, and SQLite itself evaluates the rest."""
+"""Translate function calls. The commonest become Spark's own, and SQLite itself evaluates the rest."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from squeal.cluster.sql.values import (
     Type,
     Value,
-    alike,
     as_condition,
     as_number,
     as_text,
+    as_value,
     comparable,
     in_sqlite,
-    plain,
     quoted,
+    unify,
     unsupported,
 )
 from squeal.planner.url_comparisons import NORMALIZE
@@ -32,22 +32,24 @@ _HOST = r"^[a-z][a-z0-9+.-]*://(?:[^/?@]*@)?(\[[^\]]*\]|[^/?:]*)"
 
 
 def lowered(value: Value) -> str:
-    """SQLite knows the case of ASCII letters only."""
+    """Return the SQL for `lower(value)`. Like SQLite's, it changes only ASCII letters."""
     return f"translate({as_text(value).sql}, '{string.ascii_uppercase}', '{string.ascii_lowercase}')"
 
 
 def scalar(name: str, arguments: Sequence[Value]) -> Value:
     match name, arguments:
         case "coalesce" | "ifnull", _:
-            values, kind = alike(arguments)
+            values, kind = unify(arguments)
             return Value(f"coalesce({', '.join(values)})", kind)
         case "iif" | "if", [test, *outcomes] if len(outcomes) <= 2:
-            values, kind = alike(outcomes)
+            values, kind = unify(outcomes)
             return Value(f"if({as_condition(test)}, {values[0]}, {[*values, 'NULL'][1]})", kind)
         case "nullif", [value, other]:
-            return Value(f"if({' = '.join(comparable(value, other))}, NULL, {plain(value).sql})", plain(value).type)
+            return Value(
+                f"if({' = '.join(comparable(value, other))}, NULL, {as_value(value).sql})", as_value(value).type
+            )
         case "min" | "max", _:
-            values, kind = alike(arguments)
+            values, kind = unify(arguments)
             any_null = " OR ".join(f"{value} IS NULL" for value in values)
             return Value(f"if({any_null}, NULL, {'least' if name == 'min' else 'greatest'}({', '.join(values)}))", kind)
         case "abs" | "ceil" | "ceiling" | "floor", [value]:
@@ -77,15 +79,15 @@ def scalar(name: str, arguments: Sequence[Value]) -> Value:
 def aggregate(
     name: str, arguments: Sequence[Value], is_distinct: bool, only_if: str | None, over: str, order: str
 ) -> Value:
-    """Also the window functions. `over` is the whole OVER clause, and `order` the call's own sort keys, if any."""
+    """Translate an aggregate or window function. `over` is the OVER clause and `order` the call's own sort keys."""
     if only_if:  # Spark has no FILTER in a window, but every aggregate passes over nulls
-        first = plain(arguments[0]) if arguments else Value("1", "int")
+        first = as_value(arguments[0]) if arguments else Value("1", "int")
         arguments = [Value(f"if({only_if}, {first.sql}, NULL)", first.type), *arguments[1:]]
 
     def call(function: str, *values: str) -> str:
         return f"{function}({'DISTINCT ' * is_distinct}{', '.join(values)}){over}"
 
-    match name, [plain(value) for value in arguments]:
+    match name, [as_value(value) for value in arguments]:
         case "count", values:
             return Value(call("count", values[0].sql if values else "1"), "int")
         case "sum", [value]:
@@ -107,6 +109,6 @@ def aggregate(
         case "percent_rank" | "cume_dist", []:
             return Value(call(name), "real")
         case "lag" | "lead" | "nth_value", [value, *rest]:
-            (shifted, *default), kind = alike([value, *rest[1:]])
+            (shifted, *default), kind = unify([value, *rest[1:]])
             return Value(call(name, shifted, *(f"CAST({steps.sql} AS INT)" for steps in rest[:1]), *default), kind)
     raise unsupported(f"it has no aggregate {name} in this form")

@@ -1,4 +1,4 @@
-"""Operators, given their translated operands."""
+"""Translate operators, given their translated operands."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def binary(node: exp.Binary, left: Value, right: Value) -> Value:
 
 
 def converted(value: Value, type_name: str) -> Value:
-    """CAST, with SQLite's rules for reading the name of a type."""
+    """Translate a CAST, with SQLite's rules for reading the name of a type."""
     name = type_name.upper()
     if any(part in name for part in ("CHAR", "CLOB", "TEXT")) and "INT" not in name:
         return as_text(value)._replace(is_column=True)
@@ -76,7 +76,7 @@ def converted(value: Value, type_name: str) -> Value:
 
 
 def _pattern(value: Value) -> str:
-    """To Spark a backslash is an escape, and to SQLite a character."""
+    """Translate a LIKE pattern. A backslash is an escape to Spark, but an ordinary character to SQLite."""
     if value.constant and value.is_text:
         return quoted(str(value.constant[0]).translate(_TO_LOWER).replace("\\", "\\\\"))
     backslash = "\\"

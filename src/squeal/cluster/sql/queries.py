@@ -1,4 +1,4 @@
-"""Whole queries, as the planner writes them: every column has its source's alias, and no CTE is left."""
+"""Translate whole queries as the planner writes them: every column has its source's alias, and no CTE is left."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import count
 from sqlglot import exp
 
 from squeal.cluster.sql.expressions import Expressions, Scope, Translated
-from squeal.cluster.sql.values import Type, Value, alike, cast, common_type, plain, unsupported
+from squeal.cluster.sql.values import Type, Value, as_value, cast, common_type, unify, unsupported
 from squeal.planner import tree
 from squeal.planner.dialect import parse, render
 from squeal.planner.tokens import Edit, Edited, tokenize
@@ -47,13 +47,13 @@ class Translator:
         rows = Expressions({**outer, **sources}, self._evaluate, self._query, node)
         if where := node.args.get("where"):
             clauses += f" WHERE {rows.condition(where.this)}"
-        if groups := [plain(rows.value(term)).sql for term in tree.grouping(node)]:
+        if groups := [as_value(rows.value(term)).sql for term in tree.grouping(node)]:
             clauses += f" GROUP BY {', '.join(groups)}"
         results = replace(rows, is_grouped=tree.is_aggregated(node))
         items = _items(node, sources, results)
-        terms = node.args["order"].expressions if node.args.get("order") else []
+        terms = tree.order_terms(node)
         # Sort keys and HAVING become further columns, because Spark resolves less in those clauses than SQLite does.
-        values = [*items.values(), *(plain(results.value(_spelled_out(term, node))) for term in terms)]
+        values = [*items.values(), *(as_value(results.value(_sort_expression(term, node))) for term in terms)]
         order = [results.ordering(term, Value(f"c{n}", "null")) for n, term in enumerate(terms, len(items))]
         selected, test = [f"{value.sql} AS c{n}" for n, value in enumerate(values)], ""
         if (having := node.args.get("having")) and tree.windows(node):
@@ -74,7 +74,7 @@ class Translator:
         types = [common_type(pair) for pair in zip(*(side.schema.values() for side in sides), strict=True)]
         operator = node.key.upper() + ("" if node.args.get("distinct") else " ALL")
         sql = f" {operator} ".join(f"({retyped(side, types)})" for side in sides)
-        terms = node.args["order"].expressions if node.args.get("order") else []
+        terms = tree.order_terms(node)
         if not all(term.this.is_int for term in terms):
             raise unsupported("the ORDER BY of a compound takes plain result columns")
         writer = Expressions({}, self._evaluate, self._query)
@@ -85,7 +85,7 @@ class Translator:
     def _values(self, node: exp.Values, outer: Scope) -> Translated:
         writer = Expressions(outer, self._evaluate, self._query)
         rows = [[writer.value(item) for item in row.expressions] for row in node.expressions]
-        columns, types = zip(*(alike(column) for column in zip(*rows, strict=True)), strict=True)
+        columns, types = zip(*(unify(column) for column in zip(*rows, strict=True)), strict=True)
         structs = (", ".join(f"{value} AS c{n}" for n, value in enumerate(row)) for row in zip(*columns, strict=True))
         sql = f"SELECT inline(array({', '.join(f'struct({fields})' for fields in structs)}))"
         return Translated(sql, dict(zip(tree.value_columns(node), types, strict=True)))
@@ -128,6 +128,7 @@ class Translator:
 
 
 def retyped(rows: Translated, types: Sequence[Type]) -> str:
+    """Return the SQL for these rows with their columns cast to `types`."""
     pairs = enumerate(zip(rows.schema.values(), types, strict=True))
     columns = (f"{cast(Value(f'c{n}', old), new).sql} AS c{n}" for n, (old, new) in pairs)
     return f"SELECT {', '.join(columns)} FROM ({rows.sql})"
@@ -139,12 +140,12 @@ def _items(select: exp.Expr, sources: _Sources, writer: Expressions) -> dict[str
     items: dict[str, Value] = {}
     for number, item in enumerate(select.expressions):
         name = item.alias if isinstance(item, exp.Alias) and item.alias not in items else f"column {number}"
-        items[name] = plain(writer.value(item.unalias()))
+        items[name] = as_value(writer.value(item.unalias()))
     return items
 
 
-def _spelled_out(term: exp.Expr, select: exp.Expr) -> exp.Expr:
-    """What an ORDER BY term sorts by, with a result column in place of its number."""
+def _sort_expression(term: exp.Expr, select: exp.Expr) -> exp.Expr:
+    """Return what an ORDER BY term sorts by, with a result column in place of its number."""
     copy = term.copy()
     key = copy.this.this if isinstance(copy.this, exp.Collate) else copy.this
     if key.is_int:

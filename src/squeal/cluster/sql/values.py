@@ -56,13 +56,14 @@ def literal(value: object) -> Value:
     return Value(sql, kind, constant=(value,))
 
 
-def plain(value: Value) -> Value:
+def as_value(value: Value) -> Value:
+    """Turn one of Spark's booleans into 0 or 1, which is what SQLite has."""
     return Value(f"CAST({value.sql} AS BIGINT)", "int") if value.type == "bool" else value
 
 
 def in_sqlite(template: str, arguments: Sequence[Value], result: Type) -> Value:
-    """`template` has a `?` for each argument. This is exact, and slower than Spark's own functions."""
-    listed = ", ".join([quoted(template), *(cast(plain(value), plain(value).type).sql for value in arguments)])
+    """Have SQLite evaluate `template`, which has a `?` for each argument. That is exact, but slower than Spark."""
+    listed = ", ".join([quoted(template), *(cast(as_value(value), as_value(value).type).sql for value in arguments)])
     return Value(f"{IN_SQLITE}{'text' if result == 'url' else result}({listed})", result)
 
 
@@ -73,13 +74,13 @@ def cast(value: Value, kind: Type) -> Value:
 def as_text(value: Value) -> Value:
     if value.type == "real":
         return in_sqlite("CAST(? AS TEXT)", [value], "text")
-    return value if value.is_text else cast(plain(value), "text")
+    return value if value.is_text else cast(as_value(value), "text")
 
 
 def as_number(value: Value) -> Value:
     if value.is_text:
         raise unsupported("text is used as a number; CAST it AS INTEGER or AS REAL")
-    return cast(value, "int") if value.type == "null" else plain(value)
+    return cast(value, "int") if value.type == "null" else as_value(value)
 
 
 def as_condition(value: Value) -> str:
@@ -96,13 +97,14 @@ def common_type(types: Iterable[Type]) -> Type:
     return next((kind for kind in order if kind in kinds), "null")
 
 
-def alike(values: Sequence[Value]) -> tuple[list[str], Type]:
+def unify(values: Sequence[Value]) -> tuple[list[str], Type]:
+    """Cast the values to their common type, and return their SQL and that type."""
     kind = common_type(value.type for value in values)
     return [value.sql if kind == "null" else cast(value, kind).sql for value in values], kind
 
 
 def comparable(left: Value, right: Value) -> tuple[str, str]:
-    """By SQLite's affinities: a text column turns a number into text, and a number column does the reverse."""
+    """Convert two operands by SQLite's type affinity: a column makes the other side text, or a number, like itself."""
     if (left.is_text and right.is_number) or (left.is_number and right.is_text):
         text, number = (left, right) if left.is_text else (right, left)
         if text.is_column and not number.is_column:
@@ -112,7 +114,7 @@ def comparable(left: Value, right: Value) -> tuple[str, str]:
         else:
             raise unsupported("text is compared with a number; CAST one of them")
         left, right = (text, number) if left.is_text else (number, text)
-    return plain(left).sql, plain(right).sql
+    return as_value(left).sql, as_value(right).sql
 
 
 def _is_numeral(text: str) -> bool:

@@ -17,6 +17,8 @@ from squeal.formats.archives.wat import read_wat
 from squeal.formats.lake import layout
 from squeal.formats.lake.commits import Batch, Log, folder_of
 from squeal.formats.lake.files import ArrowFiles
+from squeal.net.redirects import MAX_REDIRECTS
+from squeal.net.transport import open_http
 from squeal.settings import Settings
 from squeal.store.database import now
 from tests.cluster.archives import response, wat
@@ -145,6 +147,29 @@ def test_an_executor_takes_a_host_over_politely(server):
         "http://resting.test/": ("blocked", None),
     }
     assert max(row["paused_until"] or 0 for row in rows) > now() + 3000 * 10**6
+
+
+def test_an_executor_follows_redirects_on_its_host_through_the_transport_that_it_is_given(server):
+    class Recording:
+        def __init__(self, settings):
+            self.inner = open_http(settings)
+
+        async def send(self, request, on_connected):
+            sent.append(request)
+            return await self.inner.send(request, on_connected)
+
+        async def close(self):
+            await self.inner.close()
+
+    sent = []
+    server.pages |= {f"http://a.test/{number}": redirect(f"/{number + 1}") for number in range(50)}
+    server.pages |= {"http://a.test/loop": redirect("/back"), "http://a.test/back": redirect("/loop")}
+    hosts = [{"authority": "a.test", "urls": ["http://a.test/0", "http://a.test/loop"], "notes": None}]
+    task = FetchTask(Settings(proxy=server.url, delay=0), frozenset(), None, Recording)
+    rows = [row for found in task([pyarrow.RecordBatch.from_pylist(hosts)]) for row in found.to_pylist() if row["id"]]
+    assert sorted(row["url"] for row in rows) == sorted(server.requested)
+    assert len(rows) == MAX_REDIRECTS + 1 + 2
+    assert len(sent) == len(server.log)
 
 
 def read(tmp_path, data):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from squeal.cluster.lake import Lake
 from squeal.cluster.pages import LakePages, authority
-from squeal.cluster.relations import NOT_NOFOLLOW
 from squeal.cluster.sql.values import quoted
 from squeal.cluster.storing import latest_host_notes
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.traps import trap_in
+from squeal.document.robots import nofollow_sql
 from squeal.net.pace import LONGEST_WAIT
 from squeal.pages.job import Job
 from squeal.store.database import now
@@ -88,7 +88,7 @@ def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most:
         return scope.contains(source) and not (scope.why_left_out(url, depth) or (rules.traps and trap_in(url)))
 
     lake.spark.udf.register("squeal_is_wanted", udf(is_wanted, "boolean", useArrow=False))
-    allowed = f"AND NOT p.nofollow AND {NOT_NOFOLLOW}" if rules.nofollow else ""
+    allowed = f"AND NOT p.nofollow AND NOT {nofollow_sql('l.rel', 'spark')}" if rules.nofollow else ""
     with lake.writing() as write:
         write.add(
             "_frontier",

@@ -12,7 +12,7 @@ import numpy as np
 
 from squeal.apps.rank import RankedPage
 from squeal.cluster.lake import Lake
-from squeal.cluster.relations import NOT_NOFOLLOW
+from squeal.document.robots import nofollow_sql
 from squeal.errors import NotSupportedError
 from squeal.mining.exchanges import exchanges
 from squeal.mining.ranks import Vector, link_matrix, pagerank
@@ -89,7 +89,7 @@ def _write_scores(lake: Lake, job: Job) -> int:
         f"""SELECT DISTINCT s.id AS source, t.id AS target, NOT s.site <=> t.site AS is_crossing
         FROM {lake.table("link")} l JOIN {nodes} s ON s.url = l.source_url
         JOIN {page} p ON p.url = l.dest_url JOIN {nodes} t ON t.url = p.final_url
-        WHERE s.id <> t.id AND NOT s.nofollow AND {NOT_NOFOLLOW}"""
+        WHERE s.id <> t.id AND NOT s.nofollow AND NOT {nofollow_sql("l.rel", "spark")}"""
     )
     matrix = _DistributedMatrix(lake, lake.view(f"SELECT source, target FROM {edges}"), count, links)
     try:

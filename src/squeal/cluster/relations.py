@@ -14,12 +14,11 @@ from squeal.relations.relation import Relation
 
 OFFERED = ("page", "link", "redirect", "pagerank")
 ID_COLUMNS = frozenset({"url_id", "source_url_id", "dest_url_id", "anchor_value_id"})
-NOT_NOFOLLOW = "(l.rel IS NULL OR l.rel NOT RLIKE '(^|[^a-z-])nofollow($|[^a-z-])')"  # of a link `l`
 
 _TYPES: dict[str, Type] = {"URL": "url", "TEXT": "text", "INTEGER": "int", "REAL": "real"}
 _COMPUTED = {
-    "text": "squeal_text(contents, is_html)",
-    "markdown": "squeal_markdown(contents, is_html, final_url)",
+    "text": "squeal_text(final_url, contents, content_type, is_html)",
+    "markdown": "squeal_markdown(final_url, contents, content_type, is_html)",
     "when": "fetched_at",
     "valid": "CASE verdict WHEN 'ok' THEN 'y' WHEN 'too_big' THEN 'b' ELSE 'n' END",
 }

@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, Iterator
 from datetime import timedelta
 from typing import Any
 
+from squeal.document import read_stored
 from squeal.formats.archives.captures import EPOCH
 from squeal.formats.lake.layout import LANDING, LINK, TABLES, arrow_schema, columns
 from squeal.store.compression import decompress
@@ -52,19 +53,18 @@ def response_row(visit: Visit, next_url: str | None) -> Row:
         "headers": json.dumps(visit.headers) if visit.headers else None,
         "size_limit": visit.size_limit,
     }
-    return row | _content(visit.content) if isinstance(visit.content, Content) else row
+    return row | _content(visit.final_url, visit.content) if isinstance(visit.content, Content) else row
 
 
-def _content(content: Content) -> Row:
-    from squeal.document.decoding import decode
-    from squeal.document.text import hidden_text
+def _content(url: str, content: Content) -> Row:
     from squeal.mining.stuffing import stuffing
 
     facts, links, body = content.facts, content.links, decompress(content.body.compressed)
+    document = read_stored(url, body, content.content_type, facts.encoding, facts.is_html)
     places = zip(*links.places, strict=True) if links.places else ((), (), ())
     return {
         "title": facts.title,
-        "contents": facts.encoding and decode(body, facts.encoding),
+        "contents": document.contents,
         "bytes": content.body.size,
         "md5": content.body.md5,
         "canonical_url": facts.canonical_url,
@@ -73,7 +73,7 @@ def _content(content: Content) -> Row:
         "lang": facts.lang,
         "is_html": facts.is_html,
         "nofollow": facts.nofollow,
-        "is_stuffed": content.may_be_stuffed and bool(stuffing(hidden_text(body, facts.encoding or ""))),
+        "is_stuffed": content.may_be_stuffed and bool(stuffing(document.hidden_text())),
         "links": len(links.dests),
         "anchor": links.anchors,
         "dest_url": links.dests,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from squeal.cluster.sql.values import IN_SQLITE
+from squeal.document import read_stored
 from squeal.pages.pages import why_refused
 from squeal.store.database import Store
 
@@ -26,23 +27,19 @@ def _evaluating(kind: str) -> Callable[..., Any]:
     return lambda template, *arguments: _sqlite().value(f"SELECT CAST(({template}) AS {kind})", arguments)
 
 
-def _text(contents: str | None, is_html: bool) -> str | None:
-    from squeal.document.text import page_text
+def _document_part(name: str) -> Callable[..., Any]:
+    def read(url: str, contents: str | None, content_type: str | None, is_html: bool) -> Any:
+        document = None if contents is None else read_stored(url, contents.encode(), content_type, "UTF-8", is_html)
+        return document and getattr(document, name)
 
-    return None if contents is None else page_text(contents.encode(), "UTF-8", is_html)
-
-
-def _markdown(contents: str | None, is_html: bool, url: str) -> str | None:
-    from squeal.document.text import page_markdown
-
-    return None if contents is None else page_markdown(contents.encode(), "UTF-8", is_html, url)
+    return read
 
 
 UDFS: dict[str, tuple[Callable[..., Any], str]] = {
     f"{IN_SQLITE}int": (_evaluating("INTEGER"), "long"),
     f"{IN_SQLITE}real": (_evaluating("REAL"), "double"),
     f"{IN_SQLITE}text": (_evaluating("TEXT"), "string"),
-    "squeal_text": (_text, "string"),
-    "squeal_markdown": (_markdown, "string"),
+    "squeal_text": (_document_part("text"), "string"),
+    "squeal_markdown": (_document_part("markdown"), "string"),
     "squeal_why_refused": (why_refused, "string"),
 }

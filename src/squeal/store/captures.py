@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, starmap
+from typing import Any, NamedTuple
 
 from squeal.store import strings
 from squeal.store.database import Row, Store, as_json
@@ -19,9 +20,18 @@ _DISTANCE = "max(0, v.began_at - ?2, ?2 - v.checked_at)"  # in time, from the vi
 _SCRATCH_TABLES = {
     "squeal_import_seen": "url TEXT, at INTEGER, repeats INTEGER, PRIMARY KEY (url, at)",
     "squeal_import_kept": "url TEXT PRIMARY KEY",
-    "squeal_import_redirect": "url TEXT, at INTEGER, status INTEGER, headers TEXT, target TEXT, PRIMARY KEY (url, at)",
+    "squeal_import_redirect": "url TEXT, at INTEGER, status INTEGER, target TEXT, headers TEXT, PRIMARY KEY (url, at)",
     "squeal_import_revisit": "capture BLOB",
 }
+
+
+class Response(NamedTuple):
+    visit: Visit  # of this URL alone
+    next_url: str | None = None
+
+
+def redirect_response(url: str, at: int, status: int, next_url: str, headers_json: str = "{}") -> Response:
+    return Response(Visit(url, url, at, "ok", status, headers=json.loads(headers_json), imported=True), next_url)
 
 
 def write_captures(
@@ -121,14 +131,6 @@ def _first_visit(store: Store, url: str, at: int, condition: str, order: str = "
     return next(map(PastVisit._make, store.rows(sql, (url, at))), None)
 
 
-class Redirect(NamedTuple):
-    url: str
-    at: int
-    status: int
-    headers_json: str
-    next_url: str
-
-
 class Scratch:
     """What an import must remember until the end of its archive. It is in temporary tables, to bound the memory."""
 
@@ -146,22 +148,22 @@ class Scratch:
     def count_urls(self) -> int:
         return int(self._store.value("SELECT count(*) FROM squeal_import_kept"))
 
-    def add_revisit(self, pickled: bytes) -> None:
-        self._store.rows("INSERT INTO squeal_import_revisit VALUES (?)", (pickled,))
+    def add_revisit(self, capture: object) -> None:
+        self._store.rows("INSERT INTO squeal_import_revisit VALUES (?)", (pickle.dumps(capture),))
 
-    def revisits(self) -> Iterator[bytes]:
-        return (pickled for (pickled,) in self._rows_of("squeal_import_revisit"))
+    def revisits(self) -> Iterator[Any]:
+        return (pickle.loads(pickled) for (pickled,) in self._rows_of("squeal_import_revisit"))
 
     def add_redirect(self, visit: Visit, next_url: str) -> None:
-        row = visit.url, visit.at, visit.status, json.dumps(visit.headers), next_url
+        row = visit.url, visit.at, visit.status, next_url, json.dumps(visit.headers)
         self._store.rows("INSERT OR REPLACE INTO squeal_import_redirect VALUES (?, ?, ?, ?, ?)", row)
 
-    def redirects(self) -> Iterator[Redirect]:
-        return map(Redirect._make, self._rows_of("squeal_import_redirect"))
+    def redirects(self) -> Iterator[Response]:
+        return starmap(redirect_response, self._rows_of("squeal_import_redirect"))
 
-    def nearest_redirect(self, url: str, at: int) -> Redirect | None:
+    def nearest_redirect(self, url: str, at: int) -> Response | None:
         sql = "SELECT * FROM squeal_import_redirect WHERE url = ?1 ORDER BY abs(at - ?2), at DESC LIMIT 1"
-        return next(map(Redirect._make, self._store.rows(sql, (url, at))), None)
+        return next(starmap(redirect_response, self._store.rows(sql, (url, at))), None)
 
     def completable_chains(self, error: str) -> list[PastVisit]:
         """Return the stored redirect chains that ended with `error` at a URL of which there is now a capture."""

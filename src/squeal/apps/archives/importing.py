@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from squeal.apps.archives.references import References, Response
+from squeal.apps.archives.references import References
 from squeal.errors import DataError
 from squeal.formats.archives.captures import Capture, Skipped, read_captures
 from squeal.formats.archives.containers import read_archive
@@ -18,7 +18,7 @@ from squeal.formats.archives.responses import max_block
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
 from squeal.relations.relation import Context
-from squeal.store.captures import Scratch, scratch_tables, write_captures
+from squeal.store.captures import Response, Scratch, scratch_tables, write_captures
 from squeal.store.database import now
 from squeal.store.writer import Visit, Writer
 from squeal.wording import counted
@@ -112,7 +112,7 @@ class _Importer:
                     # Most dates are whole seconds. Captures of a URL that share one are set a microsecond apart.
                     item.at += self._scratch.count_earlier(item.note.url if item.note else item.reply.url, item.at)
                     if item.original:
-                        self._references.defer_revisit(item)
+                        self._scratch.add_revisit(item)
                     else:
                         ready.append(item)
         return ready

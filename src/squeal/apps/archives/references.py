@@ -5,18 +5,15 @@ Either may come before what it refers to, so both wait until the whole archive h
 
 from __future__ import annotations
 
-import json
-import pickle
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from squeal.formats.archives.captures import Capture, Original, Skipped
 from squeal.net.redirects import LOOP, RedirectChain
 from squeal.net.replies import Reply
 from squeal.store import captures
 from squeal.store.bodies import load_document
-from squeal.store.captures import Redirect, Scratch
+from squeal.store.captures import Response, Scratch, redirect_response
 from squeal.store.database import Store
 from squeal.store.history import PastVisit
 from squeal.store.writer import Visit
@@ -24,13 +21,9 @@ from squeal.store.writer import Visit
 NO_TARGET = "the redirect's target is not in the archive"
 _NO_ORIGINAL = Skipped("a revisit whose original is not in the store (import its archive first)")
 _SECOND = 1_000_000
-_RETURN_TIME = 60 * _SECOND  # for a crawler to come back, with a cookie, to a URL that sent it away; by judgement
+# How soon a crawler comes back, with a cookie, to a URL that sent it away. Chosen by judgement.
+_RETURN_TIME = 60 * _SECOND
 _PARSING_HEADERS = ("content-type", "x-robots-tag")
-
-
-class Response(NamedTuple):
-    visit: Visit  # of this URL alone
-    next_url: str | None = None
 
 
 class References:
@@ -38,18 +31,15 @@ class References:
         self._store = store
         self._scratch = scratch
 
-    def defer_revisit(self, capture: Capture) -> None:
-        self._scratch.add_revisit(pickle.dumps(capture))
-
     def revisits(self) -> Iterator[Response | Capture | Skipped]:
         """Yield the outcome of each deferred revisit, or a capture whose body must be parsed anew."""
-        for capture in map(pickle.loads, self._scratch.revisits()):
+        for capture in self._scratch.revisits():
             original = self._original(capture.original, capture)
             yield self._repeat(original, capture) if original else _NO_ORIGINAL
 
     def chains(self) -> Iterator[Visit]:
         """Yield a visit for each redirect of this archive, followed to its end."""
-        return map(self._follow, map(_redirecting, self._scratch.redirects()))
+        return map(self._follow, self._scratch.redirects())
 
     def completed_chains(self) -> Iterator[Visit]:
         """Yield the chains of earlier imports whose missing target has now come."""
@@ -75,7 +65,7 @@ class References:
         """Return what `url` gave closest to that time, in this archive or in the store."""
         candidates = []
         if redirect := self._scratch.nearest_redirect(url, at):
-            candidates.append((abs(redirect.at - at), _redirecting(redirect)))
+            candidates.append((abs(redirect.visit.at - at), redirect))
         if stored := captures.nearest_visit(self._store, url, at):
             is_direct = not stored.hops or (stored.final_url == url and stored.document_id)
             own = Response(replace(stored.to_visit(), hops=())) if is_direct else _first_hop(stored, stored.began_at)
@@ -112,11 +102,6 @@ class References:
         return Response(visit, original.next_url)
 
 
-def _redirecting(redirect: Redirect) -> Response:
-    url, at, status, headers, next_url = redirect
-    return Response(Visit(url, url, at, "ok", status, headers=json.loads(headers), imported=True), next_url)
-
-
 def _first_hop(chain: PastVisit, at: int) -> Response:
     _, status, next_url = chain.hops[0]
-    return _redirecting(Redirect(chain.url, at, status, "{}", next_url))
+    return redirect_response(chain.url, at, status, next_url)

@@ -121,7 +121,7 @@ class _Evaluator:
         context.job.written_hosts.add(hosts=map(urls.host, topic.targets))
         with context.job.optional():
             pages = context.using(max_fetches=sys.maxsize, refetch_imports=True).fetch(topic.targets)
-        self._targets = {urls.loose(visits.landing_of(context.store, page)) for page in pages}
+        self._targets = {urls.page_key(visits.landing_of(context.store, page)) for page in pages}
         if lost := [page for page in pages if page.document_id is None]:
             context.job.notice(
                 f"{len(lost):,} of {len(pages):,} targets of “{topic.words}” cannot be fetched, and count as missed, "
@@ -138,8 +138,8 @@ class _Evaluator:
         )
         missing = set(self._targets)
         for url, _, position in findings.pages:
-            hits[position - 1] = urls.loose(url) in missing
-            missing.discard(urls.loose(url))
+            hits[position - 1] = urls.page_key(url) in missing
+            missing.discard(urls.page_key(url))
             similarities[position - 1] = self._similarity(stored[url][0].document_id if url in stored else None)
         pages = np.arange(1, visited + 1)
         curves = np.array([hits.cumsum() / len(self._targets), hits.cumsum() / pages, similarities.cumsum() / pages])

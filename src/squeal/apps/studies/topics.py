@@ -67,8 +67,8 @@ def _topic(where: str, item: Any) -> Topic:
     if not isinstance(item, Mapping) or not isinstance(topic := item.get("topic"), str) or not words(topic):
         raise DataError(f"{where}: `topic` must be some words")
     seeds, targets = (_urls(item.get(name) or [], f"{where}: `{name}`") for name in ("seeds", "targets"))
-    given = set(map(urls.loose, seeds))
-    if not (targets := tuple(url for url in targets if urls.loose(url) not in given)):
+    given = set(map(urls.page_key, seeds))
+    if not (targets := tuple(url for url in targets if urls.page_key(url) not in given)):
         raise DataError(f"{where}: “{topic}” needs `targets` that are not among its seeds")
     return Topic(topic, seeds, targets, str(item.get("description") or ""))
 

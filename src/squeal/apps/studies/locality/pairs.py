@@ -14,7 +14,7 @@ from squeal.mining.pair_measures import lexical_distance
 from squeal.mining.vectors import Array
 
 SEMANTIC_FORMS = ("tree", "graph")
-NEIGHBOURS = 0.1  # the link similarity above which two pages count as neighbours; chosen by judgement
+NEIGHBOURS = 0.1  # the link similarity above which two pages count as neighbours; not tuned
 
 _DISTANCE_EDGES = {
     "lexical": (0, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256),

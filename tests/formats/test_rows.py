@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from squeal.errors import ProgrammingError
+from squeal.formats.escaping import printable
 from squeal.formats.rows import FORMATS, write_rows
-from squeal.formats.terminal import printable
 
 URL = "https://example.test/articles/2024/a-long-name.html"
 HOSTILE = "a\x1b]0;title\x07\x9b2J\rb\x08\x7f\u202ec\u2066\0"

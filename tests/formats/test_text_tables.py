@@ -31,9 +31,7 @@ SAVED = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 unmarked": CLEAN.encode("utf-16-le"),
-    "utf-16 big-endian": CLEAN.encode("utf-16-be"),
-    "utf-32": CLEAN.encode("utf-32"),
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "dos end mark": CLEAN + "\x1a",
@@ -57,11 +55,27 @@ def test_files_as_people_save_them_read_like_the_clean_one(read, content):
     assert (table.rows, table.notices) == (CLEAN_ROWS, [])
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_rare_encodings_must_be_named(read, encoding):
+    with pytest.raises(DataError, match="UTF-32, or UTF-16 without a byte-order mark, pass --encoding"):
+        read(CLEAN.encode(encoding))
+    table = read(CLEAN.encode(encoding), encoding=encoding)
+    assert (table.columns, table.types) == (["old_url", "title", "hits"], ["TEXT", "TEXT", "INTEGER"])
+    assert (table.rows, table.notices) == (CLEAN_ROWS, [])
+
+
+def test_a_file_in_two_encodings_is_read_in_one_and_announced(read):
+    table = read(CLEAN.encode() + b"\xa0\n")
+    assert table.columns == ["old_url", "title", "hits"]
+    assert table.rows == [CLEAN_ROWS[0], ("https://b.test/Ã©", "CafÃ©, bar", 40), CLEAN_ROWS[2]]
+    assert "(first on line 5) was read as Windows-1252" in table.notices[0]
+
+
 @pytest.mark.parametrize(
     ("content", "notice"),
     [
         (CLEAN.encode("cp1252"), "first on line 3"),
-        (CLEAN.encode() + b"\xa0\n", "Windows-1252"),
+        (CLEAN.encode("cp1252") + b"\xa0\n", "Windows-1252"),
         ("Link report\n\n" + CLEAN, "'Link report'"),
         ("Link report,,\nExported:,2024-03-01,\n,,\n" + CLEAN, "row 2"),
         ("Crawl of https://a.test/, March\n" + SEMICOLONS, "Crawl of"),

@@ -1,4 +1,4 @@
-"""A directory: pages filed in categories, and cross-links between those. From JSON or a table."""
+"""Read a Web directory from JSON or a table: pages filed in categories, and cross-links between those."""
 
 from __future__ import annotations
 
@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from squeal import urls
 from squeal.errors import DataError, did_you_mean
-from squeal.formats.tables.decoding import decode
-from squeal.formats.tables.grid import Unreadable, excerpt
+from squeal.formats.files import decode, errors_naming, excerpt
+from squeal.formats.tables.grid import is_url, is_url_heading
 from squeal.formats.tables.read import read_table
-from squeal.formats.tables.shapes import is_url, names_urls
 
 Category = tuple[str, ...]
 
@@ -54,13 +53,12 @@ def categories_in(columns: Sequence[str], rows: Sequence[Sequence[Any]], name: s
 
 
 def _json_items(path: Path) -> Iterator[tuple[str, Any]]:
-    """JSON values one after another; an array stands for its items."""
-    try:
-        text = decode(path.read_bytes(), None, [])
-    except OSError as error:
-        raise DataError(f"cannot read {path}: {error.strerror}") from None
-    except Unreadable as error:
-        raise DataError(f"{path}: {error}") from None
+    """Yield each JSON value in the file with its place. An array stands for its items."""
+    with errors_naming(path):
+        try:
+            text = decode(path.read_bytes())
+        except OSError as error:
+            raise DataError(f"cannot read {path}: {error.strerror}") from None
     position, line, filled, decoder = 0, 1, re.compile(r"[^\s\x1a]"), json.JSONDecoder()
     while start := filled.search(text, position):
         line += text.count("\n", position, start.start())
@@ -98,7 +96,7 @@ def _table_entries(columns: Sequence[str], rows: Sequence[Sequence[Any]], name: 
     # "Arts.Music" looks like a host, so a heading says more than the cells do.
     url_column = max(
         (column for column in others if column not in levels),
-        key=lambda column: (sum("://" in cell for cell in cells[column]), names_urls(column), column == "url"),
+        key=lambda column: (sum("://" in cell for cell in cells[column]), is_url_heading(column), column == "url"),
         default="",
     )
     levels = levels or [column for column in others if column != url_column and len(others) == 2]

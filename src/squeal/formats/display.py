@@ -1,4 +1,7 @@
-"""The `table` format: rows laid out for a person at a terminal."""
+"""Lay out rows for a person at a terminal: the `table` format.
+
+`rich.table` is not used, because it cannot shorten a URL in the middle or give whole URLs the spare room first.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +13,7 @@ from itertools import accumulate
 
 from rich.cells import cell_len, get_character_cell_size, set_cell_size
 
-from squeal.formats.cells import Value, plain
-from squeal.formats.terminal import printable
+from squeal.formats.escaping import Value, plain, printable
 
 _NULL = "∅"
 _ELLIPSIS = "…"
@@ -20,7 +22,7 @@ _GAP = "  "
 _URL_STARTS = ("http://", "https://")
 _BREAKS = re.compile(r"[\t-\r]\s*")
 
-# A column that had to be narrower than this would say too little to be worth showing.
+# A column that had to be narrower than this would say too little to be worth showing (chosen by judgement).
 _NARROWEST_TEXT = 12
 _NARROWEST_URL = 28
 # With no width to fit, a longer cell juts out, so that one huge value does not pad every row.
@@ -37,7 +39,7 @@ class _Column:
 
     @property
     def widest(self) -> int:
-        return max(1, _size(self.name), *self.sizes)
+        return max(1, _cell_width(self.name), *self.sizes)
 
     @property
     def narrowest(self) -> int:
@@ -46,12 +48,12 @@ class _Column:
         return min(self.widest, _NARROWEST_URL if self.holds_urls else _NARROWEST_TEXT)
 
     def padded(self, text: str, width: int) -> str:
-        padding = " " * (width - _size(text))
+        padding = " " * (width - _cell_width(text))
         return padding + text if self.holds_numbers else text + padding
 
 
 def table_lines(names: Sequence[str], rows: Sequence[Sequence[Value]], width: int | None) -> Iterator[str]:
-    """A header, a rule and a line for each row; or a block for each row, if `width` is too small for that."""
+    """Yield a header, a rule and a line for each row; or a block for each row, if `width` is too small for that."""
     if len(names) == len(rows) == 1 and isinstance(rows[0][0], str | bytes):
         return _whole_value(names[0], rows[0][0], width)
     columns = [_column(name, [row[index] for row in rows], width) for index, name in enumerate(names)]
@@ -68,28 +70,28 @@ def _column(name: str, values: list[Value], width: int | None) -> _Column:
     return _Column(
         _one_line(name, width),
         cells,
-        sizes=set(map(_size, cells)),
+        sizes=set(map(_cell_width, cells)),
         holds_numbers=bool(kinds) and kinds <= {int, float},
         holds_urls=any(cell.startswith(_URL_STARTS) for cell in cells),
     )
 
 
 def _fit(columns: Sequence[_Column], width: int) -> list[int] | None:
-    """The width of each column. Whole URLs get the spare room first."""
+    """Return the width of each column, or None if they cannot fit. Whole URLs get the spare room first."""
     room = width - len(_GAP) * (len(columns) - 1)
     widths = [column.narrowest for column in columns]
     if sum(widths) > room:
         return None
     url_columns = {index: column for index, column in enumerate(columns) if column.holds_urls}
-    on_offer = _widened(widths, url_columns, room)
+    available = _widened(widths, url_columns, room)
     for index, column in url_columns.items():
         # Room that completes no URL is better shared.
-        widths[index] = max([widths[index], *(size for size in column.sizes if size <= on_offer[index])])
+        widths[index] = max([widths[index], *(size for size in column.sizes if size <= available[index])])
     return _widened(widths, dict(enumerate(columns)), room)
 
 
 def _widened(widths: Sequence[int], growing: Mapping[int, _Column], room: int) -> list[int]:
-    """`widths` with what is left of `room` handed out, always to the narrowest column that can use it."""
+    """Hand out what `widths` leave of `room`, always to the narrowest column that can use it."""
     widths = list(widths)
     wanted = {index: column.widest for index, column in growing.items()}
     while sum(widths) < room and (short := [index for index in wanted if widths[index] < wanted[index]]):
@@ -110,7 +112,7 @@ def _blocks(columns: Sequence[_Column], width: int) -> Iterator[str]:
     if not columns[0].cells:
         yield from (_shortened(column.name, width) for column in columns)
         return
-    label_width = min(max(_size(column.name) for column in columns), width // 2)
+    label_width = min(max(_cell_width(column.name) for column in columns), width // 2)
     labels = [set_cell_size(_shortened(column.name, label_width), label_width) + _GAP for column in columns]
     room = width - label_width - len(_GAP)
     for number, cells in enumerate(zip(*(column.cells for column in columns), strict=True), 1):
@@ -124,7 +126,7 @@ def _whole_value(name: str, value: str | bytes, width: int | None) -> Iterator[s
     heading = _shortened(_one_line(name, room), room)
     text = printable(plain(value)).removesuffix("\n")
     yield heading
-    yield _RULE * min(room, max(_size(heading), _size(text[:room])))
+    yield _RULE * min(room, max(_cell_width(heading), _cell_width(text[:room])))
     yield text
 
 
@@ -139,7 +141,7 @@ def _one_line(value: Value, width: int | None) -> str:
 
 
 def _shortened(text: str, width: int) -> str:
-    if _size(text) <= width:
+    if _cell_width(text) <= width:
         return text
     kept = max(0, width - 1)
     # The URLs of one site differ at the end.
@@ -149,7 +151,7 @@ def _shortened(text: str, width: int) -> str:
     return _start(text, kept - len(ending)).rstrip(" ") + _ELLIPSIS + ending
 
 
-def _size(text: str) -> int:
+def _cell_width(text: str) -> int:
     if text.isascii():
         return len(text)
     return cell_len(text) if _has_clusters(text) else sum(map(get_character_cell_size, text))

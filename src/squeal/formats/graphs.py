@@ -1,15 +1,14 @@
-"""Directed graphs with weighted edges, as GraphML and GEXF."""
+"""Write directed graphs with weighted edges as GraphML and GEXF."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
+
+from squeal.formats.escaping import legal_in_xml
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
 
 class Node(NamedTuple):
@@ -32,7 +31,7 @@ def graphml(graph: Graph) -> Iterator[str]:
     yield '<key id="weight" for="edge" attr.name="weight" attr.type="long"/>\n<graph edgedefault="directed">\n'
     for node in graph.nodes:
         values = _known(attributes, (node.label, *node.values))
-        data = "".join(f'<data key="{name}">{_legal(value).translate(_TEXT)}</data>' for name, value in values)
+        data = "".join(f'<data key="{name}">{_text(value)}</data>' for name, value in values)
         yield f"<node id={_quoted(node.id)}>{data}</node>\n"
     for source, target, weight in graph.edges:
         yield f'<edge source={_quoted(source)} target={_quoted(target)}><data key="weight">{weight}</data></edge>\n'
@@ -59,10 +58,9 @@ def _known(names: Iterable[str], values: Iterable[str | int | None]) -> list[tup
     return [(name, str(value)) for name, value in zip(names, values, strict=True) if value is not None]
 
 
-def _legal(text: str) -> str:
-    """XML has no way to write these characters, not even as references."""
-    return _NOT_XML.sub("\ufffd", text)
+def _text(text: str) -> str:
+    return escape(legal_in_xml(text), {"\r": "&#13;"})
 
 
 def _quoted(text: str) -> str:
-    return quoteattr(_legal(text))
+    return quoteattr(legal_in_xml(text))

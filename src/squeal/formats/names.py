@@ -1,4 +1,4 @@
-"""Names for columns and tables."""
+"""Make names for columns and tables."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import count
 
 
 def sql_name(text: str) -> str:
-    """A name for `text` that SQL takes without quotes.
+    """Return a name for `text` that SQL takes without quotes.
 
     >>> [sql_name(text) for text in ("Old URL", "Größe (kB)", "Group", "2024")]
     ['old_url', 'größe_kb', 'group_', '_2024']
@@ -30,7 +30,7 @@ def snake_case(text: str) -> str:
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    """`names` with repeats numbered. A name that appears once never changes.
+    """Return `names` with repeats numbered. A name that appears once never changes.
 
     >>> distinct(["url", "url", "url_2"])
     ['url', 'url_3', 'url_2']

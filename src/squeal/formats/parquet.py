@@ -1,4 +1,4 @@
-"""Rows as Parquet.
+"""Write rows as Parquet.
 
 Parquet wants each column's type first, and in SQLite any row may bring a new one. So rows wait in a temporary
 file until all have been seen.
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from squeal.errors import missing_extra
-from squeal.formats.cells import Value, plain
+from squeal.formats.escaping import Value, plain
 from squeal.formats.names import distinct
 
 _GROUP_ROWS = 100_000
@@ -35,7 +35,7 @@ class _Column:
         self._kinds: set[type] = set()
         self._has_huge_integer = False
 
-    def see(self, values: Sequence[Value]) -> None:
+    def note_types(self, values: Sequence[Value]) -> None:
         self._kinds |= set(map(type, values)) - {type(None)}
         if int in self._kinds:
             self._has_huge_integer |= any(isinstance(v, int) and abs(v) > _EXACT_AS_FLOAT for v in values)
@@ -65,21 +65,21 @@ def require_pyarrow() -> Any:
 def write_parquet(
     file: IO[bytes], names: Sequence[str], rows: Iterable[Sequence[Value]], declared: Mapping[str, str], scratch: Path
 ) -> int:
-    """Returns the number of rows. `declared` gives the SQL type of a column in case it holds only nulls."""
+    """Write the rows and return their number. `declared` gives the SQL type of a column in case it holds only nulls."""
     arrow = require_pyarrow()
     columns, sizes, count = [_Column(declared.get(name, "")) for name in names], [], 0
-    with tempfile.TemporaryFile(dir=scratch) as waiting:
+    with tempfile.TemporaryFile(dir=scratch) as spool:
         for group in row_groups(rows, _GROUP_BYTES):
             count += len(group)
             by_column = list(zip(*group, strict=True))
             for column, values in zip(columns, by_column, strict=True):
-                column.see(values)
-            sizes.append(waiting.write(marshal.dumps(by_column)))
-        waiting.seek(0)
+                column.note_types(values)
+            sizes.append(spool.write(marshal.dumps(by_column)))
+        spool.seek(0)
         schema = arrow.schema(zip(distinct(names), (column.arrow_type for column in columns), strict=True))
         with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
             for size in sizes:
-                pairs = zip(columns, marshal.loads(waiting.read(size)), strict=True)
+                pairs = zip(columns, marshal.loads(spool.read(size)), strict=True)
                 writer.write_table(arrow.table([column.converted(values) for column, values in pairs], schema=schema))
     return count
 

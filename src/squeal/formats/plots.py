@@ -1,4 +1,4 @@
-"""Curves and maps as an image."""
+"""Draw curves and heat maps as an image."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Panel(NamedTuple):
 
 
 class Map(NamedTuple):
-    """A colour for each cell of a square grid."""
+    """A heat map, with a colour for each cell of a square grid."""
 
     x_label: str
     y_label: str
@@ -46,7 +46,7 @@ class Chart(NamedTuple):
 
 
 def format_of(path: Path) -> str:
-    """Also checks that a plot can be made there, so that no long study ends in that error."""
+    """Return the image format, and check now that a plot can be made there, rather than after a long study."""
     if (image_format := path.suffix[1:].lower()) not in _FORMATS:
         raise ProgrammingError(f"{path}: the extension names the format, and must be one of .{', .'.join(_FORMATS)}")
     if not path.parent.is_dir():
@@ -57,7 +57,7 @@ def format_of(path: Path) -> str:
 
 
 def draw_curves(file: IO[bytes], image_format: str, chart: Chart) -> None:
-    """Panels that have the same curves share one legend."""
+    """Draw the chart. Panels that have the same curves share one legend."""
     from matplotlib.figure import Figure
 
     rows = -(-len(chart.panels) // _COLUMNS)

@@ -1,4 +1,4 @@
-"""Result rows, written in each output format. All but `table` are streamed."""
+"""Write result rows in each output format. All but `table` are streamed."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ from itertools import chain
 from typing import TextIO
 
 from squeal.errors import ProgrammingError
-from squeal.formats.cells import Value, csv_cell, markdown_cell, plain, tsv_cell
+from squeal.formats.escaping import Value, csv_cell, markdown_cell, plain, printable, tsv_cell
 from squeal.formats.names import distinct
-from squeal.formats.terminal import printable
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
 

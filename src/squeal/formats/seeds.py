@@ -1,4 +1,4 @@
-"""The URLs in a user's list or table."""
+"""Read the URLs in a user's list or table."""
 
 from __future__ import annotations
 
@@ -9,18 +9,18 @@ from squeal.errors import DataError
 
 
 def read_seeds(path: Path) -> list[str]:
-    """The cells of the column that looks most like URLs."""
+    """Return the cells of the column that looks most like URLs."""
     from squeal.formats.tables import read_table
 
     table = read_table(path)
     columns = [[cell for cell in column if isinstance(cell, str)] for column in zip(*table.rows, strict=True)]
-    best = max(columns, key=lambda cells: sum(map(_likeness, cells)), default=[])
-    if not any(map(_likeness, best)):
+    best = max(columns, key=lambda cells: sum(map(_url_score, cells)), default=[])
+    if not any(map(_url_score, best)):
         raise DataError(f"{path} has no column of URLs")
     return best
 
 
-def _likeness(text: str) -> int:
+def _url_score(text: str) -> int:
     if urls.is_http(text.lower()):
         return 2
     return int(" " not in text and "@" not in text and "." in (urls.host(urls.normalize(text) or "") or ""))

@@ -1,4 +1,4 @@
-"""Sitemaps in every form that the protocol allows: XML, an index, plain text, RSS and Atom.
+"""Read sitemaps in every form that the protocol allows: XML, an index, plain text, RSS and Atom.
 
 Real ones are often not well-formed, so tags are scanned rather than parsed. Nothing here knows of DTDs,
 which rules out entity bombs and external entities.
@@ -7,6 +7,7 @@ which rules out entity bombs and external entities.
 from __future__ import annotations
 
 import gzip
+import html
 import io
 import re
 import zlib
@@ -15,6 +16,7 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.document.decoding import decode, text_encoding
+from squeal.formats.files import GZIP
 
 MAX_BYTES = 50 * 1024 * 1024  # the protocol's limit, after decompression
 
@@ -37,8 +39,7 @@ _TOKEN = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(r"""\s([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
-_REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6}));")
-_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+_REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _LISTED_URL = re.compile(r"https?://[^\t<>]+", re.IGNORECASE)
 
@@ -56,8 +57,10 @@ class _Entry(NamedTuple):
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:
-    """The distinct URLs that `body`, served from `url`, lists. Any bytes will do."""
-    data, damage = _unpack(body)
+    """Return the distinct URLs that `body`, served from `url`, lists. Any bytes will do."""
+    data, damage = _gunzip(body) if body.startswith(GZIP) else (body, None)
+    if len(data) > MAX_BYTES:
+        data, damage = data[:MAX_BYTES], f"only the first {MAX_BYTES >> 20} MB were read, the limit for a sitemap"
     text = _decode(data).strip("\ufeff \t\r\n")
     if not text:
         return Sitemap([], [], damage or "the file is empty")
@@ -68,15 +71,8 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
     return _collect(entries, url, damage or problem)
 
 
-def _unpack(body: bytes) -> tuple[bytes, str | None]:
-    """The content, and why it is not all there."""
-    data, damage = _gunzip(body) if body.startswith(b"\x1f\x8b") else (body, None)
-    if len(data) > MAX_BYTES:
-        return data[:MAX_BYTES], f"only the first {MAX_BYTES >> 20} MB were read, the limit for a sitemap"
-    return data, damage
-
-
 def _gunzip(body: bytes) -> tuple[bytes, str | None]:
+    """Return as much as can be unpacked, and why that is not all."""
     data = bytearray()
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(body)) as file:
@@ -136,7 +132,7 @@ def _read_xml(text: str) -> tuple[list[_Entry], str | None]:
 
 
 class _OpenEntry:
-    """Gathers the children of one entry. Deeper elements, such as an image's `loc`, are not its own."""
+    """An entry whose children are being read. Deeper elements, such as an image's `loc`, are not its own."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -169,7 +165,7 @@ class _OpenEntry:
 
 
 def _alternate(attributes: str) -> str | None:
-    """Where an Atom link leads, if that is the entry's own page."""
+    """Return where an Atom link leads, if that is the entry's own page."""
     values = {name: double or single for name, double, single in _ATTRIBUTE.findall(attributes)}
     return _unescape(values.get("href", "")) if values.get("rel", "alternate") == "alternate" else None
 
@@ -179,16 +175,8 @@ def _local(name: str) -> str:
 
 
 def _unescape(text: str) -> str:
-    """Only XML's own references, so that the & in `?a=1&copy=2` survives."""
-    return _REFERENCE.sub(_character, text)
-
-
-def _character(reference: re.Match[str]) -> str:
-    name, decimal, hexadecimal = reference.groups()
-    if name:
-        return _ENTITIES[name]
-    code = int(decimal) if decimal else int(hexadecimal, 16)
-    return chr(code) if 0 < code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\ufffd"
+    """Replace only XML's own references, so that the & in `?a=1&copy=2` survives."""
+    return _REFERENCE.sub(lambda found: html.unescape(found[0]), text)
 
 
 def _collect(entries: Iterable[_Entry], base: str, problem: str | None) -> Sitemap:

@@ -1,1 +1,4 @@
-"""WARC, ARC and WACZ. `containers` opens a file, `records` splits it, and `captures` says what each record means."""
+"""Read WARC, ARC and WACZ, and write WARC.
+
+`records` splits a file into records, and `captures` says what each one means.
+"""

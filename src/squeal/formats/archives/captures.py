@@ -7,7 +7,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,13 +15,13 @@ from squeal import urls
 from squeal.formats.archives import notes
 from squeal.formats.archives.records import Damage, Record
 from squeal.formats.archives.responses import add_body, split_response
+from squeal.formats.times import EPOCH as EPOCH  # TRANSITIONAL
+from squeal.formats.times import microseconds as microseconds
 from squeal.net.replies import Reply
-
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Original(NamedTuple):
-    """How a revisit names the capture that has its body."""
+    """A revisit record's reference to the capture that has its body."""
 
     digest: str | None
     url: str
@@ -52,13 +52,13 @@ def read_captures(
             yield current
         elif current and any(_is_other_method(neighbour, current) for neighbour in (before, after)):
             yield Skipped("not the answer to a GET")
-        elif current and (meaning := _meaning(current, maxpage, latest)):
+        elif current and (meaning := _interpret(current, maxpage, latest)):
             yield meaning
         before, current = current, after
 
 
-def microseconds(moment: datetime) -> int:
-    return (moment - EPOCH) // timedelta(microseconds=1)
+def is_wat(record: Record) -> bool:
+    return record.kind == "metadata" and "json" in record.fields.get("content-type", "")
 
 
 def digest_of(data: bytes) -> str:
@@ -74,12 +74,12 @@ def _is_other_method(request: Record | Damage | None, response: Record) -> bool:
     )
 
 
-def _meaning(record: Record, maxpage: int, latest: int) -> Capture | Skipped | None:
+def _interpret(record: Record, maxpage: int, latest: int) -> Capture | Skipped | None:
     fields = record.fields
     noted = fields.get(notes.FIELD.lower())
     if record.kind == "conversion":
         return Skipped("extracted text, as in a WET file")
-    if record.kind == "metadata" and "json" in fields.get("content-type", ""):
+    if is_wat(record):
         return Skipped("metadata about a page, as in a WAT file, which `squeal cluster import` reads")
     if record.kind == "continuation" or "warc-segment-number" in fields:
         return Skipped("split into segments")
@@ -92,33 +92,33 @@ def _meaning(record: Record, maxpage: int, latest: int) -> Capture | Skipped | N
     if at is None or max(at, note.checked_at if note else 0) > latest:
         return Skipped("with a date that is missing, invalid or in the future")
     if note:
-        return _noted(record, url, at, note, maxpage)
+        return _from_note(record, url, at, note, maxpage)
     if record.kind == "resource":
         headers = {"content-type": fields["content-type"]} if "content-type" in fields else {}
-        return _response(record, Reply(url, "ok", 200, headers), record.block, at, maxpage)
+        return _from_response(record, Reply(url, "ok", 200, headers), record.block, at, maxpage)
     reply, payload = split_response(url, record.block) or (Reply(url, "ok"), b"")
     if reply.status == 304 or (record.kind == "revisit" and reply.verdict == "ok" and not reply.location):
-        return _revisit(record, reply, at)
+        return _from_revisit(record, reply, at)
     if reply.status is None and reply.verdict == "ok":
         return Skipped("without an HTTP response")
     if reply.status == 206 and not _covers_all(reply.headers.get("content-range", "")):
         return Skipped("only a range of a body")
-    return _response(record, reply, payload, at, maxpage)
+    return _from_response(record, reply, payload, at, maxpage)
 
 
-def _response(record: Record, reply: Reply, payload: bytes, at: int, maxpage: int) -> Capture:
-    if reply.verdict != "ok" or reply.location:
-        add_body(reply, payload, record.is_whole, maxpage)
-        return Capture(reply, at)
-    if why := record.fields.get("warc-truncated"):
+def _from_response(record: Record, reply: Reply, payload: bytes, at: int, maxpage: int) -> Capture:
+    is_page = reply.verdict == "ok" and not reply.location
+    if is_page and (why := record.fields.get("warc-truncated")):
         reply.verdict = "too_big" if why == "length" else "error"
         reply.error = f"the archive holds only the start of the body ({why[:40]})"
     else:
         add_body(reply, payload, record.is_whole, maxpage)
+    if not is_page:
+        return Capture(reply, at)
     return Capture(reply, at, (record.fields.get("warc-payload-digest") or digest_of(payload)).lower())
 
 
-def _revisit(record: Record, reply: Reply, at: int) -> Capture:
+def _from_revisit(record: Record, reply: Reply, at: int) -> Capture:
     fields = record.fields
     not_modified = reply.status == 304 or fields.get("warc-profile", "").endswith("server-not-modified")
     if "warc-etag" in fields:
@@ -132,7 +132,7 @@ def _revisit(record: Record, reply: Reply, at: int) -> Capture:
     return Capture(reply, at, original=original)
 
 
-def _noted(record: Record, url: str, at: int, note: notes.Note, maxpage: int) -> Capture | Skipped:
+def _from_note(record: Record, url: str, at: int, note: notes.Note, maxpage: int) -> Capture | Skipped:
     reply = Reply(url, "ok", note.status)
     if note.verdict == "ok":
         if not (response := split_response(url, record.block)):
@@ -155,8 +155,7 @@ def target_url(field: str) -> str | None:
 def capture_time(field: str) -> int | None:
     field += {4: "-01-01", 7: "-01"}.get(len(field), "")  # WARC 1.1 allows a year or a month alone
     try:
-        moment = datetime.fromisoformat(re.sub(r"^([0-9]{8})([0-9]{6})$", r"\1T\2", field))
+        at = microseconds(datetime.fromisoformat(re.sub(r"^([0-9]{8})([0-9]{6})$", r"\1T\2", field)))
     except ValueError:
         return None
-    at = microseconds(moment.replace(tzinfo=moment.tzinfo or UTC))
     return at if at >= 0 else None

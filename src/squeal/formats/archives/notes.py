@@ -31,7 +31,7 @@ class Note(NamedTuple):
 
 
 def read_note(field: str) -> Note | None:
-    """None unless all of it is valid."""
+    """Parse a note, or return None unless all of it is valid."""
     try:
         note = Note(**json.loads(field))
         hops = [(source, status, target) for source, status, target in note.hops]

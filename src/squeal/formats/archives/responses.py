@@ -17,12 +17,12 @@ _MAX_ERROR_BODY = 64_000
 
 
 def max_block(maxpage: int) -> int:
-    """What a response of `maxpage` bytes may take up, with its headers and chunk sizes."""
+    """Return the bytes that a response of `maxpage` bytes may take up, with its headers and chunk sizes."""
     return 2 * maxpage + _MAX_HEAD
 
 
 def split_response(url: str, block: bytes) -> tuple[Reply, bytes] | None:
-    """The reply without its body, and the payload as recorded. None if this is not HTTP."""
+    """Return the reply without its body and the payload as recorded, or None if this is not HTTP."""
     start = 0
     while status := _STATUS_LINE.match(block, start):
         end = _END_OF_HEAD.search(block, status.end(), status.end() + _MAX_HEAD)
@@ -36,7 +36,7 @@ def split_response(url: str, block: bytes) -> tuple[Reply, bytes] | None:
 
 
 def add_body(reply: Reply, payload: bytes, is_whole: bool, maxpage: int) -> None:
-    """Content-Length is not trusted: many recorders change the body and keep the header."""
+    """Decode the payload into `reply`. Content-Length is ignored: many recorders change the body and keep it."""
     is_wanted = reply.verdict == "ok" and not reply.location
     if not is_wanted and reply.status not in _BOT_WALL_STATUSES:
         return

@@ -1,4 +1,4 @@
-"""WAT files: Common Crawl's JSON about each record of a WARC file, with a page's title and links but not its body."""
+"""Read WAT files: Common Crawl's JSON about each WARC record, with a page's title and links but not its body."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import re
 from typing import Any, NamedTuple
 
 from squeal import urls
-from squeal.document.directives import header_rules, robot_rules
+from squeal.document.robots import header_rules, robot_rules
 from squeal.formats.archives.captures import Skipped, capture_time, target_url
+from squeal.formats.archives.captures import is_wat as is_wat  # TRANSITIONAL
 from squeal.formats.archives.records import Record
 from squeal.formats.archives.responses import split_response
 from squeal.net.replies import Reply
@@ -34,12 +35,8 @@ class WatPage(NamedTuple):
     links: list[WatLink]
 
 
-def is_wat(record: Record) -> bool:
-    return record.kind == "metadata" and "json" in record.fields.get("content-type", "")
-
-
 def read_wat(record: Record, latest: int) -> WatPage | Skipped | None:
-    """None for a record about a request, or about the file."""
+    """Return the page that a record describes, or None if it describes a request or the file."""
     try:
         envelope = json.loads(record.block.decode(errors="replace"))["Envelope"]
         if envelope["WARC-Header-Metadata"]["WARC-Type"] != "response":

@@ -6,15 +6,15 @@ import gzip
 import re
 import uuid
 from collections.abc import Mapping
-from datetime import timedelta
 from http.client import responses
 from typing import IO
 
 from squeal.formats.archives import notes
-from squeal.formats.archives.captures import EPOCH, digest_of
+from squeal.formats.archives.captures import digest_of
+from squeal.formats.times import iso_time
 from squeal.version import __version__
 
-_OF_THE_TRANSFER = ("content-encoding", "transfer-encoding", "content-length", "content-md5", "content-digest")
+_TRANSFER_HEADERS = ("content-encoding", "transfer-encoding", "content-length", "content-md5", "content-digest")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -48,7 +48,7 @@ class WarcWriter:
         kept = {
             name: value
             for name, value in headers.items()
-            if name not in _OF_THE_TRANSFER and _HEADER_NAME.fullmatch(name)
+            if name not in _TRANSFER_HEADERS and _HEADER_NAME.fullmatch(name)
         }
         head = f"HTTP/1.1 {status} {responses.get(status, '')}\r\n".encode()
         head += _lines(kept | {"content-length": str(len(payload))})
@@ -65,7 +65,7 @@ class WarcWriter:
         head = {
             "WARC-Type": kind,
             "WARC-Record-ID": f"<{uuid.uuid4().urn}>",
-            "WARC-Date": (EPOCH + timedelta(microseconds=at)).isoformat().replace("+00:00", "Z"),
+            "WARC-Date": iso_time(at),
             **fields,
             "WARC-Block-Digest": digest_of(block),
             "Content-Length": str(len(block)),

@@ -1,5 +1,5 @@
-"""Bookmark files, a module for each format.
+"""Read and write bookmark files.
 
-`read` tells them apart by their contents. Every reader hands its entries to a `Collection`, which tidies and counts
-them. Writers go through `tree`. `profiles` finds the files of installed browsers.
+`read` tells the formats apart by their contents. Every reader hands its entries to a `Collection`, which tidies and
+counts them. `profiles` finds the files of installed browsers.
 """

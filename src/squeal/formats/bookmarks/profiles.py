@@ -1,4 +1,4 @@
-"""Where installed browsers keep their bookmarks."""
+"""Find where installed browsers keep their bookmarks."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _FILES = ("Bookmarks", "AccountBookmarks", _PLACES, "Bookmarks.plist")
 _ENCRYPTED = ("EncryptedBookmarks2", "EncryptedAccountBookmarks2")
 
 
-class _Homes(NamedTuple):
+class _Locations(NamedTuple):
     linux: str  # under ~/.config
     flatpak: str
     mac: str  # under ~/Library/Application Support
@@ -27,33 +27,33 @@ class _Homes(NamedTuple):
 
 
 _BROWSERS = {
-    "brave": _Homes(
+    "brave": _Locations(
         "BraveSoftware/Brave-Browser",
         "com.brave.Browser",
         "BraveSoftware/Brave-Browser",
         "BraveSoftware/Brave-Browser/User Data",
         ("snap/brave/current/.config/BraveSoftware/Brave-Browser",),
     ),
-    "chrome": _Homes("google-chrome", "com.google.Chrome", "Google/Chrome", "Google/Chrome/User Data"),
-    "chromium": _Homes(
+    "chrome": _Locations("google-chrome", "com.google.Chrome", "Google/Chrome", "Google/Chrome/User Data"),
+    "chromium": _Locations(
         "chromium", "org.chromium.Chromium", "Chromium", "Chromium/User Data", ("snap/chromium/common/chromium",)
     ),
-    "edge": _Homes("microsoft-edge", "com.microsoft.Edge", "Microsoft Edge", "Microsoft/Edge/User Data"),
-    "firefox": _Homes(
+    "edge": _Locations("microsoft-edge", "com.microsoft.Edge", "Microsoft Edge", "Microsoft/Edge/User Data"),
+    "firefox": _Locations(
         "mozilla/firefox",
         "org.mozilla.firefox",
         "Firefox",
         "Mozilla/Firefox",
         (".mozilla/firefox", "snap/firefox/common/.mozilla/firefox", ".var/app/org.mozilla.firefox/.mozilla/firefox"),
     ),
-    "opera": _Homes(
+    "opera": _Locations(
         "opera",
         "com.opera.Opera",
         "com.operasoftware.Opera",
         "Opera Software/Opera Stable",
         ("snap/opera/current/.config/opera",),
     ),
-    "vivaldi": _Homes(
+    "vivaldi": _Locations(
         "vivaldi", "com.vivaldi.Vivaldi", "Vivaldi", "Vivaldi/User Data", ("snap/vivaldi/current/.config/vivaldi",)
     ),
 }
@@ -70,8 +70,8 @@ def find_profiles(
 ) -> list[BrowserProfile]:
     home = home or Path.home()
     found: dict[Path, BrowserProfile] = {}
-    for browser, homes in _BROWSERS.items():
-        for root in _roots(homes, home, platform, environment):
+    for browser, locations in _BROWSERS.items():
+        for root in _roots(locations, home, platform, environment):
             names = _firefox_names(root) if browser == "firefox" else _chrome_names(root)
             for folder in sorted({*names, root, *_folders(root), *_folders(root / "Profiles")}):
                 if _present(folder, (*_FILES, *_ENCRYPTED)):
@@ -97,7 +97,7 @@ def choose_profiles(profiles: list[BrowserProfile], choice: str) -> list[Browser
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The bookmark files of a profile's folder."""
+    """Return the bookmark files in a profile's folder."""
     if folder.name == "Safari":
         return [folder / "Bookmarks.plist"]
     if files := _present(folder, _FILES):
@@ -115,20 +115,20 @@ def is_browser_file(path: Path) -> bool:
     return path.name in (*_FILES, *_ENCRYPTED)
 
 
-def _roots(homes: _Homes, home: Path, platform: str, environment: Mapping[str, str]) -> Iterator[Path]:
+def _roots(locations: _Locations, home: Path, platform: str, environment: Mapping[str, str]) -> Iterator[Path]:
     if platform == "darwin":
-        yield home / "Library/Application Support" / homes.mac
+        yield home / "Library/Application Support" / locations.mac
     elif platform == "win32":
         for variable, default in (("LOCALAPPDATA", "AppData/Local"), ("APPDATA", "AppData/Roaming")):
-            yield Path(environment.get(variable) or home / default, homes.windows)
+            yield Path(environment.get(variable) or home / default, locations.windows)
     else:
-        yield Path(environment.get("XDG_CONFIG_HOME") or home / ".config", homes.linux)
-        yield home / ".var/app" / homes.flatpak / "config" / homes.linux
-        yield from (home / other for other in homes.others)
+        yield Path(environment.get("XDG_CONFIG_HOME") or home / ".config", locations.linux)
+        yield home / ".var/app" / locations.flatpak / "config" / locations.linux
+        yield from (home / other for other in locations.others)
 
 
 def _firefox_names(root: Path) -> dict[Path, str]:
-    """The list may name a profile that is anywhere."""
+    """Return the name of each profile in `profiles.ini` by its folder, which may be anywhere."""
     listed = configparser.ConfigParser(interpolation=None, strict=False)
     with suppress(configparser.Error, UnicodeError):
         listed.read(root / "profiles.ini", encoding="utf-8-sig")

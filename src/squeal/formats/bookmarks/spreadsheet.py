@@ -1,17 +1,15 @@
-"""The CSV of Pocket, Instapaper and Raindrop, and any other with a column of URLs. Its headings tell what is what."""
+"""Read the CSV of Pocket, Instapaper and Raindrop, and any other with a column of URLs, by its headings."""
 
 from __future__ import annotations
 
 import json
 from contextlib import suppress
-from functools import reduce
 
-from squeal.formats.bookmarks.collection import Collection, Folder, names, subfolder
+from squeal.formats.bookmarks.collection import Collection, Folder, names
+from squeal.formats.files import Unreadable
 from squeal.formats.names import snake_case
 from squeal.formats.tables.delimited import read_delimited
-from squeal.formats.tables.grid import PADDING, Row, Unreadable
-
-NAME = "CSV"
+from squeal.formats.tables.grid import MAX_TITLE_ROWS, PADDING, Row, is_blank
 
 _HEADINGS = {
     "url": ("url", "href", "link", "address"),
@@ -22,30 +20,29 @@ _HEADINGS = {
     "added": ("time_added", "timestamp", "created", "added_at", "added", "date"),
     "status": ("status",),
 }
-_MOST_TITLES = 30  # rows above the header
 
 
-def read(text: str, collection: Collection) -> None:
-    rows = [row for row in read_delimited(text, None, collection.notices).rows if "".join(row).strip(PADDING)]
-    start = next((n for n, row in enumerate(rows[:_MOST_TITLES]) if "url" in _columns(row)), None)
+def read_csv(text: str, collection: Collection) -> None:
+    collection.format = "CSV"
+    rows = [row for row in read_delimited(text, None, collection.notices).rows if not is_blank(row)]
+    start = next((n for n, row in enumerate(rows[:MAX_TITLE_ROWS]) if "url" in _columns(row)), None)
     if start is None:
         raise Unreadable("it is in no known bookmark format (a CSV file needs a column headed url)")
     header = rows[start]
     columns = _columns(header)
     is_instapaper = "selection" in map(snake_case, header)  # whose folders do not nest
-    top: Folder = ()
     for row in rows[start + 1 :]:
         if row == header:
             continue  # files that were joined end to end
         cells = {name: row[index].strip(PADDING) for name, index in columns.items() if index < len(row)}
-        if "".join(row[len(header) :]).strip(PADDING):
+        if not is_blank(row[len(header) :]):
             collection.skipped["more cells than the header has"] += 1
             continue
         folder = cells.get("folder", "")
         collection.add(
             cells.get("url"),
             cells.get("title"),
-            reduce(subfolder, filter(None, [folder] if is_instapaper else folder.split("/")), top),
+            Folder.at(filter(None, [folder] if is_instapaper else folder.split("/"))),
             tags=_tags(cells.get("tags", ""), is_pocket="status" in columns),
             note=cells.get("note"),
             added=cells.get("added"),

@@ -20,7 +20,7 @@ _COMMITS = "_commits"
 
 @dataclass(frozen=True)
 class Batch:
-    """Enough to notice that a file is missing, or that one has crept in."""
+    """The counts of a batch's files, which show when one is missing or has been added."""
 
     files: int
     buckets: int = 0  # 0 if the table is not laid out in buckets

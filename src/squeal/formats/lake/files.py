@@ -14,17 +14,17 @@ from squeal.formats.parquet import require_pyarrow
 
 
 class Files(Protocol):
-    """Paths are relative to the lake. A failure is an OSError."""
+    """A lake's file system. Paths are relative to the lake. A failure is an OSError."""
 
     location: str
 
     def names(self, folder: str) -> list[str]:
-        """Empty if the folder does not exist."""
+        """List a folder. One that does not exist is empty."""
 
     def read(self, path: str) -> bytes: ...
 
     def create(self, path: str, data: bytes) -> None:
-        """Whole or not at all. Raises FileExistsError rather than replace a file."""
+        """Write a file atomically. Raises FileExistsError rather than replace a file."""
 
     def remove(self, folder: str) -> None: ...
 
@@ -38,7 +38,7 @@ def is_on_this_machine(location: str) -> bool:
 
 
 def arrow_file_system(location: str) -> tuple[Any, str]:
-    """The file system, and the path in it."""
+    """Return pyarrow's file system for `location`, and the path in it."""
     arrow = require_pyarrow()
     from pyarrow import fs
 
@@ -52,7 +52,7 @@ def arrow_file_system(location: str) -> tuple[Any, str]:
 
 
 class ArrowFiles:
-    """Reads wherever pyarrow can, and writes on this machine."""
+    """Files that are read wherever pyarrow can read, and written on this machine."""
 
     def __init__(self, location: str) -> None:
         self.system, self.root = arrow_file_system(location)

@@ -8,6 +8,7 @@ from typing import Any
 
 from squeal.formats.parquet import require_pyarrow
 
+# These three were chosen by judgement, not tuned.
 ROWS_IN_BUCKET = 2_000_000
 ROW_GROUP_BYTES = 4_000_000  # what one look-up has to read
 LONGEST_LABEL = 200  # characters
@@ -17,7 +18,7 @@ Columns = dict[str, str]  # name -> string, long, double or boolean
 
 
 def columns(text: str) -> Columns:
-    """From `name name:type ...`; the type is `string` if left out."""
+    """Parse `name name:type ...`; the type is `string` if left out."""
     return {name: kind or "string" for name, _, kind in (column.partition(":") for column in text.split())}
 
 

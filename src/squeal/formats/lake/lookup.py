@@ -17,7 +17,7 @@ class Lookup:
         self._commit = Log(self._files).latest()
 
     def rows(self, table: str, values: Collection[str], columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-        """Newest batch first, and lazily, since a value may have millions. Superseded rows are among them."""
+        """Yield the matching rows, superseded ones too. The newest batch is first; a value may have millions."""
         key = BUCKETED_BY[table]
         for name, batch in reversed(self._commit.tables.get(table, {}).items()):
             for bucket in dict.fromkeys(bucket_of(value, batch.buckets) for value in values):

@@ -12,7 +12,7 @@ from squeal.formats.parquet import require_pyarrow, row_groups
 
 
 def write_batch(folder: Path, table: str, rows: Iterable[Sequence[Any]], buckets: int = 0) -> int:
-    """The rows of a bucketed table come sorted by bucket, and then by its column. Returns their number."""
+    """Write the rows and return their number. Those of a bucketed table must be sorted by bucket, then by key."""
     if not buckets:
         return _write_file(folder, table, rows)
     place = list(TABLES[table]).index(BUCKETED_BY[table])

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 from contextlib import suppress
 from typing import NamedTuple
 
-from squeal.document.decoding import parse_html, text_encoding
+from squeal.document.decoding import file_encoding, parse_html, text_encoding
 from squeal.document.occurrences import Scan, scan_html
+from squeal.formats.markup.prose import scan_plain, scan_rst
 
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
@@ -16,22 +16,14 @@ FORMAT_OF_SUFFIX = {
     "txt": "text",
 }
 
-_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-
 
 class Decoded(NamedTuple):
     text: str
     codec: str
-    mark: bytes = b""
+    mark: str = ""  # the byte-order mark, which is not in `text`
 
     def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.codec)
+        return (self.mark + text).encode(self.codec)
 
 
 def format_of(name: str) -> str | None:
@@ -40,15 +32,14 @@ def format_of(name: str) -> str | None:
 
 
 def decode(data: bytes, format: str | None) -> Decoded:
-    mark = next(filter(data.startswith, _MARKS), b"")
-    body, codec = data[len(mark) :], _MARKS.get(mark, "utf-8")
-    with suppress(UnicodeError):
-        return Decoded(body.decode(codec), codec, mark)
-    codec = (parse_html(body, None).encoding if format == "html" else text_encoding(body, None)) or codec
+    """Decode a file so that encoding it gives the same bytes. One that is not Unicode is read as a browser would."""
+    codec = file_encoding(data)
+    if codec == "windows-1252":
+        codec = (parse_html(data, None).encoding if format == "html" else text_encoding(data, None)) or codec
     with suppress(UnicodeError, LookupError):
-        if (text := body.decode(codec)).encode(codec) == body:
-            return Decoded(text, codec, mark)
-    return Decoded(body.decode("latin-1"), "latin-1", mark)  # it keeps any bytes
+        if (text := data.decode(codec)).encode(codec) == data:
+            return Decoded(text.removeprefix("\ufeff"), codec, "\ufeff" * text.startswith("\ufeff"))
+    return Decoded(data.decode("latin-1"), "latin-1")  # it keeps any bytes
 
 
 def scan(text: str, format: str | None, for_repair: bool = False) -> Scan:
@@ -60,9 +51,5 @@ def scan(text: str, format: str | None, for_repair: bool = False) -> Scan:
 
             return scan_markdown(text)
         case "rst":
-            from squeal.formats.markup.rst import scan_rst
-
             return scan_rst(text)
-    from squeal.formats.markup.plain import scan_plain
-
     return scan_plain(text)

@@ -1,4 +1,4 @@
-"""Links and anchors in Markdown.
+"""Find the links and anchors in Markdown.
 
 markdown-it finds the blocks. It keeps no offsets inside them, and a repair needs those, so their text is scanned here.
 """
@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
 from squeal.document.occurrences import Lines, Occurrence, Scan, scan_html
-from squeal.formats.markup.plain import BARE_URL, blanked
+from squeal.formats.markup.prose import BARE_URL, blanked
 
 _BLOCKS = MarkdownIt("commonmark", {"inline_definitions": True}).enable("table").disable("inline")
 _HEADINGS = MarkdownIt("commonmark")
@@ -108,7 +108,7 @@ class _Reader:
 
 
 def _anchors(headings: list[str]) -> Iterator[str]:
-    """As GitHub makes them. Site generators also let a heading end in `{#its-id}`."""
+    """Yield the headings' anchors as GitHub makes them. Site generators also let a heading end in `{#its-id}`."""
     seen: Counter[str] = Counter()
     for heading in headings:
         yield from _OWN_ID.findall(heading)

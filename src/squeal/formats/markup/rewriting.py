@@ -23,7 +23,7 @@ _AMPERSAND: dict[Syntax, str] = {"attribute": "&", "srcset": "&", "markdown": r"
 
 
 def rewritten(text: str, addresses: Mapping[Spelling, str]) -> str:
-    """Each link keeps its fragment, as it was spelled."""
+    """Replace the addresses in `text`. Each link keeps its fragment, as it was spelled."""
     pieces: list[str] = []
     copied = 0
     for (start, end, syntax), address in sorted(addresses.items()):
@@ -39,7 +39,7 @@ def _escaped(address: str, syntax: Syntax) -> str:
 
 
 def unified_diff(name: str, before: bytes, after: bytes) -> bytes:
-    """In bytes, since `patch` must find the file's own encoding and line ends in it."""
+    """Return the diff as bytes, since `patch` must find the file's own encoding and line ends in it."""
     old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
     lines = difflib.diff_bytes(difflib.unified_diff, old, new, _header(f"a/{name}"), _header(f"b/{name}"))
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

@@ -1,6 +1,6 @@
-"""Users' tables: CSV, TSV, xlsx and lists of URLs.
+"""Read users' tables: CSV, TSV, xlsx and lists of URLs.
 
-`decoding` and `delimited`, or `workbook`, turn bytes into a `Grid` of text. `header` finds where its
+`delimited` or `workbook` turns a file into a `Grid` of text. `header` finds where its
 table starts, `numbers` types the columns, and `table` puts them together. Every guess leaves a notice.
 """
 

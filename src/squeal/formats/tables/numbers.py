@@ -1,4 +1,4 @@
-"""Types a column. It is numeric only if every value is a number that SQLite can hold as written."""
+"""Infer a column's type. It is numeric only if every value is a number that SQLite can hold as written."""
 
 from __future__ import annotations
 
@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from squeal.formats.tables.grid import excerpt
+from squeal.formats.files import excerpt
+from squeal.formats.tables.grid import SAMPLE_ROWS
 
 Cell = int | float | str | None
-
-_SAMPLE_CELLS = 200
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class _Notation:
         )
 
     def read(self, values: Collection[str]) -> list[str] | None:
-        """`values` as Python writes numbers, or None unless all are in this notation."""
+        """Return `values` as Python writes numbers, or None unless all are in this notation."""
         if not all(map(self.pattern.fullmatch, values)):
             return None
         changes = str.maketrans({self.point: ".", "−": "-"} | dict.fromkeys(self.separators))
@@ -47,10 +46,10 @@ _CODE = re.compile(r"\d{1,3}(?:[. ]\d{3}){3,}|\d{3} \d{3} \d{3}")
 
 
 def type_column(name: str, cells: Sequence[str], point_is_decimal: bool, notices: list[str]) -> tuple[str, list[Cell]]:
-    """The SQL type of a column and its values, with None for each empty cell."""
+    """Return the SQL type of a column and its values, with None for each empty cell."""
     values = list(filter(None, cells))
     written = _as_numbers(name, values, point_is_decimal, notices) if values else None
-    if written and (typed := _exactly(written)):
+    if written and (typed := _parse_exactly(written)):
         sql_type, numbers = typed
         following = iter(numbers)
         return sql_type, [next(following) if cell else None for cell in cells]
@@ -85,13 +84,13 @@ def _as_numbers(name: str, values: list[str], point_is_decimal: bool, notices: l
 
 def _explain_odd_value(name: str, values: list[str], notices: list[str]) -> None:
     """Text sorts 10 before 9, so a column that looks numeric should say why it is not."""
-    sample = values[:_SAMPLE_CELLS]
+    sample = values[:SAMPLE_ROWS]
     if 2 * sum(map(bool, map(_PLAIN.pattern.fullmatch, sample))) > len(sample):
         odd = next(value for value in values if not _PLAIN.pattern.fullmatch(value))
         notices.append(f"column {name} stays text because of {excerpt(odd)}")
 
 
-def _exactly(written: list[str]) -> tuple[str, Sequence[int | float]] | None:
+def _parse_exactly(written: list[str]) -> tuple[str, Sequence[int | float]] | None:
     try:
         integers = list(map(int, written))
     except ValueError:

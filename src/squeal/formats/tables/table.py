@@ -1,4 +1,4 @@
-"""Turns a grid of text into named, typed columns."""
+"""Turn a grid of text into named, typed columns."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from squeal import urls
+from squeal.formats.files import Unreadable, excerpt
 from squeal.formats.names import distinct, snake_case, sql_name
-from squeal.formats.tables.grid import PADDING, Grid, Row, Unreadable, check_size, excerpt
+from squeal.formats.tables.grid import PADDING, SAMPLE_ROWS, Grid, Row, check_size, is_blank, is_url, mostly_urls
 from squeal.formats.tables.header import find_start
 from squeal.formats.tables.numbers import Cell, type_column
-from squeal.formats.tables.shapes import is_url, mostly_urls
 
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
-_SAMPLE_ROWS = 200
 _LONGEST_HEADING = 200
 
 
@@ -34,13 +33,13 @@ class _Column:
 
 
 def build_table(grid: Grid, header: bool | None, notices: list[str]) -> Table:
-    filled = [index for index, row in enumerate(grid.rows) if "".join(row).strip(PADDING)]
+    filled = [index for index, row in enumerate(grid.rows) if not is_blank(row)]
     if not filled:
         raise Unreadable("it is empty")
     width = max(map(len, grid.rows))
     check_size(width, width * len(filled))
 
-    top = [_as_evidence(grid, index, width) for index in filled[:_SAMPLE_ROWS]]
+    top = [_with_link_targets(grid, index, width) for index in filled[:SAMPLE_ROWS]]
     start, has_header = find_start(top, header, notices)
     for index in filled[:start]:
         title = " ".join(filter(None, _trimmed(grid.rows[index], width)))
@@ -69,19 +68,19 @@ def _trimmed(row: Row, width: int) -> Row:
     return tuple(cell.strip(PADDING) for cell in row) + ("",) * (width - len(row))
 
 
-def _as_evidence(grid: Grid, index: int, width: int) -> Row:
-    """A row for `find_start`, to which a link's target says more than its words."""
+def _with_link_targets(grid: Grid, index: int, width: int) -> Row:
+    """Return a row with each link's target in place of its words, which tell `find_start` less."""
     cells = enumerate(_trimmed(grid.rows[index], width))
     return tuple(grid.links.get(position, {}).get(index, cell) for position, cell in cells)
 
 
 def _without_repeated_header(grid: Grid, header: int, body: list[int], notices: list[str]) -> list[int]:
-    """Files that were joined end to end repeat it. In a single column of words it may be a value."""
+    """Drop the repeats that joining files end to end leaves. In a single column of words, one may be a value."""
     rows = grid.rows
     kept = [index for index in body if rows[index] != rows[header]]
     if len(kept) == len(body):
         return body
-    if len(rows[header]) == 1 and not mostly_urls(rows[index][0] for index in kept[:_SAMPLE_ROWS]):
+    if len(rows[header]) == 1 and not mostly_urls(rows[index][0] for index in kept[:SAMPLE_ROWS]):
         return body
     notices.append(f"rows that repeat the header were skipped: {len(body) - len(kept):,}")
     return kept
@@ -90,7 +89,7 @@ def _without_repeated_header(grid: Grid, header: int, body: list[int], notices: 
 def _note_long_rows(grid: Grid, header: int, body: list[int], notices: list[str]) -> None:
     rows, width = grid.rows, len(grid.rows[header])
     for index in body:
-        if len(rows[index]) > width and "".join(rows[index][width:]).strip(PADDING):
+        if len(rows[index]) > width and not is_blank(rows[index][width:]):
             notices.append(f"cells beyond the header's last got columns of their own (first in row {index + 1})")
             return
 
@@ -103,7 +102,7 @@ def _columns(grid: Grid, headings: Row, body: list[int]) -> Iterator[_Column]:
             yield _Column(heading, [_with_plain_spaces(cell) if "\xa0" in cell else cell for cell in cells])
         if links := grid.links.get(position):
             pairs = [(cell, links.get(index, "")) for index, cell in zip(body, cells, strict=True)]
-            if any(target and not _shows(cell, target) for cell, target in pairs):
+            if any(target and not _spells_out(cell, target) for cell, target in pairs):
                 targets = [target or (cell if is_url(cell) else "") for cell, target in pairs]
                 yield _Column(heading and f"{snake_case(heading)} url", targets)
 
@@ -113,7 +112,7 @@ def _with_plain_spaces(cell: str) -> str:
     return cell if is_url(cell) else cell.replace("\xa0", " ")
 
 
-def _shows(cell: str, target: str) -> bool:
+def _spells_out(cell: str, target: str) -> bool:
     return cell == target or (is_url(cell) and urls.normalize(cell) == target)
 
 
@@ -135,4 +134,4 @@ def _names(columns: Sequence[_Column], notices: list[str]) -> list[str]:
 
 
 def _name_by_content(column: _Column, number: int) -> str:
-    return "url" if mostly_urls(islice(filter(None, column.cells), _SAMPLE_ROWS)) else f"column_{number}"
+    return "url" if mostly_urls(islice(filter(None, column.cells), SAMPLE_ROWS)) else f"column_{number}"

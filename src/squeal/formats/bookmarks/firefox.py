@@ -1,4 +1,4 @@
-"""Firefox's `places.sqlite`.
+"""Read Firefox's `places.sqlite`, and unpack its automatic backups.
 
 A running Firefox locks the database and keeps its latest changes in the write-ahead log beside it. So both are copied,
 and SQLite opens only the copy.
@@ -16,11 +16,10 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from squeal.formats.bookmarks.collection import Collection, Folder, subfolder
-from squeal.formats.tables.grid import Unreadable
+from squeal.formats.bookmarks.collection import MAX_BYTES, TOP, Collection, Folder, too_big
+from squeal.formats.files import Unreadable
 
-NAME = "Firefox places"
-SIGNATURE = b"SQLite format 3\0"
+BACKUP_SIGNATURE = b"mozLz40\0"
 TOOLBAR = "toolbar_____"
 # Firefox stores these titles, and shows those names.
 ROOT_NAMES = {
@@ -32,8 +31,9 @@ ROOT_NAMES = {
 
 _ROOT, _TAGS = "root________", "tags________"
 _BOOKMARK, _FOLDER = 1, 2
-_PARTS = ("", "-wal")
+_FILE_ENDINGS = ("", "-wal")
 _ATTEMPTS = 10
+_BEST_LZ4_RATIO = 255
 _ITEMS = """SELECT b.id, b.parent, b.type, b.guid, b.title, b.dateAdded, b.fk, p.url
 FROM moz_bookmarks b LEFT JOIN moz_places p ON p.id = b.fk ORDER BY b.position, b.id"""
 
@@ -49,10 +49,11 @@ class _Item(NamedTuple):
     url: Any
 
 
-def read(path: Path, collection: Collection) -> None:
+def read_places(path: Path, collection: Collection) -> None:
+    collection.format = "Firefox places"
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "places.sqlite")
-        _copy_steadily(path.resolve(), copy)
+        _copy_while_unchanged(path.resolve(), copy)
         items, keywords = _query(copy)
     root = next((item for item in items if item.guid == _ROOT), None)
     if root is None:
@@ -67,42 +68,35 @@ def read(path: Path, collection: Collection) -> None:
         for tagged in children.pop(tag.id, []):
             tags[tagged.place].append(tag.title)
 
-    def walk(parent: _Item, folder: Folder, toolbar: bool) -> None:
+    def walk(parent: _Item, folder: Folder) -> None:
         for item in children.pop(parent.id, []):
             if item.type == _FOLDER:
-                name = item.title if folder else ROOT_NAMES.get(item.title, item.title)
-                walk(item, subfolder(folder, name), toolbar or item.guid == TOOLBAR)
+                name = item.title if folder.path else ROOT_NAMES.get(item.title, item.title)
+                walk(item, folder.child(name, item.guid == TOOLBAR))
             elif item.type == _BOOKMARK:
-                collection.add(
-                    item.url,
-                    item.title,
-                    folder,
-                    tags=tags[item.place],
-                    added=item.added,
-                    keyword=keywords.get(item.place),
-                    toolbar=toolbar,
-                )
+                keyword = keywords.get(item.place)
+                collection.add(item.url, item.title, folder, tags=tags[item.place], added=item.added, keyword=keyword)
 
-    walk(root, (), False)
+    walk(root, TOP)
     collection.skipped.update("in no folder" for left in children.values() for item in left if item.type == _BOOKMARK)
 
 
-def _copy_steadily(path: Path, copy: Path) -> None:
+def _copy_while_unchanged(path: Path, copy: Path) -> None:
     for _ in range(_ATTEMPTS):
-        before = _state(path)
-        for ending in _PARTS:
+        before = _sizes_and_times(path)
+        for ending in _FILE_ENDINGS:
             Path(f"{copy}{ending}").unlink(missing_ok=True)
             with suppress(FileNotFoundError):
                 shutil.copyfile(f"{path}{ending}", f"{copy}{ending}")
-        if _state(path) == before:
+        if _sizes_and_times(path) == before:
             return
         time.sleep(0.2)
     raise Unreadable("it keeps changing while it is read; close Firefox, or try again")
 
 
-def _state(path: Path) -> list[tuple[str, int, int]]:
+def _sizes_and_times(path: Path) -> list[tuple[str, int, int]]:
     state = []
-    for ending in _PARTS:
+    for ending in _FILE_ENDINGS:
         with suppress(FileNotFoundError):
             status = Path(f"{path}{ending}").stat()
             state.append((ending, status.st_size, status.st_mtime_ns))
@@ -120,3 +114,18 @@ def _query(copy: Path) -> tuple[list[_Item], dict[Any, Any]]:
             return [_Item(*row) for row in db.cursor().execute(_ITEMS)], dict(keywords)
     except (apsw.Error, UnicodeDecodeError) as error:
         raise Unreadable(f"it is damaged: {error}") from None
+
+
+def unpack_backup(data: bytes) -> bytes:
+    """Return the JSON of a backup, which is compressed as one LZ4 block."""
+    import lz4.block
+
+    size, block = int.from_bytes(data[8:12], "little"), data[12:]
+    if size > MAX_BYTES:
+        raise too_big()
+    if not 0 < size <= _BEST_LZ4_RATIO * len(block):
+        raise Unreadable("it is damaged: its LZ4 block cannot hold the size that it states")
+    try:
+        return bytes(lz4.block.decompress(block, uncompressed_size=size))
+    except lz4.block.LZ4BlockError:
+        raise Unreadable("it is damaged: its LZ4 block cannot be unpacked") from None

@@ -193,5 +193,5 @@ def test_robots_txt_is_obeyed_and_kept_between_connections(server, connect):
 
 def test_a_page_that_breaks_the_parser_is_one_row(server, web, monkeypatch):
     server.pages[f"{A}/"] = "odd"
-    monkeypatch.setattr("squeal.pages.content.read_document", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("squeal.pages.content.read_response", lambda *arguments: 1 / 0)
     assert page(web, "verdict, error LIKE '%ZeroDivisionError%'") == ("error", 1)

@@ -1,55 +1,32 @@
-"""The built-in tables, a file each."""
+"""The built-in tables."""
 
-from squeal.relations.att import ATT
-from squeal.relations.bookmark import BOOKMARK
-from squeal.relations.cell import CELL
-from squeal.relations.element import ELEMENT
-from squeal.relations.header import HEADER
-from squeal.relations.hits import HITS
-from squeal.relations.link import LINK
-from squeal.relations.lists import LIST
-from squeal.relations.metadata import METADATA
-from squeal.relations.near_duplicate import NEAR_DUPLICATE
-from squeal.relations.page import PAGE
-from squeal.relations.page_version import PAGE_VERSION
-from squeal.relations.pagerank import PAGERANK
-from squeal.relations.parse import PARSE
-from squeal.relations.rcontains import RCONTAINS
-from squeal.relations.redirect import REDIRECT
-from squeal.relations.relevance import RELEVANCE
-from squeal.relations.resource import RESOURCE
-from squeal.relations.rlink import RLINK
-from squeal.relations.sitemap import SITEMAP
-from squeal.relations.snapshot import SNAPSHOT
-from squeal.relations.spam_signal import SPAM_SIGNAL
-from squeal.relations.tag import TAG
-from squeal.relations.urls import URLS
-from squeal.relations.valstring import VALSTRING
+from importlib import import_module
 
-RELATIONS = (
-    PAGE,
-    LINK,
-    REDIRECT,
-    RESOURCE,
-    ELEMENT,
-    CELL,
-    METADATA,
-    SITEMAP,
-    TAG,
-    ATT,
-    HEADER,
-    LIST,
-    PARSE,
-    RCONTAINS,
-    RLINK,
-    SNAPSHOT,
-    PAGE_VERSION,
-    PAGERANK,
-    HITS,
-    SPAM_SIGNAL,
-    RELEVANCE,
-    NEAR_DUPLICATE,
-    BOOKMARK,
-    URLS,
-    VALSTRING,
+from squeal.relations.relation import Relation
+
+# Every `Relation` that one of these modules holds is built in. The docs list them in this order.
+_MODULES = (
+    "page",
+    "link",
+    "redirect",
+    "resource",
+    "element",
+    "cell",
+    "metadata",
+    "sitemap",
+    "tags",
+    "outline",
+    "parse",
+    "rcontains",
+    "rlink",
+    "snapshot",
+    "page_version",
+    "ranks",
+    "relevance",
+    "near_duplicate",
+    "bookmark",
+    "strings",
 )
+
+_members = (member for name in _MODULES for member in vars(import_module(f"{__name__}.{name}")).values())
+RELATIONS = tuple({member.name: member for member in _members if isinstance(member, Relation)}.values())

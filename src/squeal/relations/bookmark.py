@@ -1,5 +1,5 @@
-from squeal.relations.page_set import timestamp
 from squeal.relations.relation import Column, Relation
+from squeal.store import views
 
 
 def _joined(names: str, separator: str) -> str:
@@ -15,13 +15,13 @@ BOOKMARK = Relation(
         Column("folder", "TEXT", "such as `Food/Bread`; empty at the top", _joined("b.folder", "/")),
         Column("tags", "TEXT", "with commas between them; empty if it has none", _joined("b.tags", ",")),
         Column("note", "TEXT", "its description", "b.note"),
-        Column("added_at", "TEXT", "when it was saved (UTC)", timestamp("b.added_at")),
+        Column("added_at", "TEXT", "when it was saved (UTC)", views.timestamp("b.added_at")),
         Column("owner", "TEXT", "whose collection it is in", "b.owner"),
         Column("href", "TEXT", "the address as it was saved, with any fragment", "coalesce(b.href, b.url)"),
         Column("folder_list", "TEXT", "`folder` as a JSON list, for names that hold a slash", "b.folder"),
         Column("tag_list", "TEXT", "`tags` as a JSON list", "b.tags"),
     ],
-    stored="SELECT * FROM squeal_bookmark",
+    stored=views.BOOKMARKS,
     source="{rows} b",
     over_store=True,
     is_personal=True,

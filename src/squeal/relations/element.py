@@ -42,4 +42,5 @@ ELEMENT = Relation(
     ],
     accesses=[Access((Key("url", "url_id"), Key("selector", kind="value")))],
     fill=_fill,
+    parses_pages=True,
 )

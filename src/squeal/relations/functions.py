@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from squeal import urls
@@ -14,7 +13,7 @@ from squeal.helpers.snippets import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.similarities import Similarities
 from squeal.store import strings
-from squeal.store.bodies import load_document
+from squeal.store.bodies import DocumentCache
 from squeal.store.database import Store
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class Function:
 
     @property
     def arguments(self) -> int:
-        """How many it takes, or -1 for any number."""
+        """The number of arguments that it takes, or -1 for any number."""
         return -1 if "..." in self.usage else len(re.findall(r"[(,] ?\w", self.usage))
 
 
@@ -49,14 +48,17 @@ def as_text(value: object) -> str:
 
 
 def as_url(value: object) -> str | None:
-    """A value as it is compared with a URL column. What is not a URL stays as it is, and finds a `refused` row."""
+    """Return a value as it is compared with a URL column. What is not a URL is kept, and finds a `refused` row."""
     if isinstance(value, str):
         return urls.normalize(value) or value
     return None if value is None else as_text(value)
 
 
-def functions(store: Store, running: Callable[[], Context] | None = None) -> list[Function]:
-    """`running` gives the context of the statement that is calling."""
+def functions(
+    store: Store, running: Callable[[], Context] | None = None, documents: DocumentCache | None = None
+) -> list[Function]:
+    """Return the functions over one store. `running` gives the context of the statement that is calling."""
+    cache = documents or DocumentCache(store)
 
     def url(value: object) -> str | None:
         if isinstance(value, str) and not value.isdecimal():
@@ -70,10 +72,15 @@ def functions(store: Store, running: Callable[[], Context] | None = None) -> lis
     def value_id(value: object) -> int | None:
         return None if value is None else strings.intern(store, as_text(value), is_url=False)
 
-    text, alike = _from_body(store, "text"), Similarities(store, running)
+    def part(name: str) -> Callable[[int | None], str | None]:
+        return lambda document_id: (
+            getattr(document, name) if document_id and (document := cache.get(document_id)) else None
+        )
 
-    def of_url(part: Callable[[str], str | None]) -> Callable[[object], str | None]:
-        return lambda value: part(found) if (found := url(value)) else None
+    text, alike = part("text"), Similarities(store, running)
+
+    def of_url(piece: Callable[[str], str | None]) -> Callable[[object], str | None]:
+        return lambda value: piece(found) if (found := url(value)) else None
 
     return [
         Function("host(url)", "the host, without the port", of_url(urls.host)),
@@ -119,10 +126,10 @@ def functions(store: Store, running: Callable[[], Context] | None = None) -> lis
             "",
             lambda header: header and header.partition(";")[0].strip().lower(),
         ),
-        Function("squeal_contents(document)", "", _from_body(store, "contents")),
+        Function("squeal_contents(document)", "", part("contents")),
         Function("squeal_text(document)", "", text),
         Function("squeal_snippet(document, words)", "", lambda document, words: snippet(text(document), words)),
-        Function("squeal_markdown(document)", "", _from_body(store, "markdown")),
+        Function("squeal_markdown(document)", "", part("markdown")),
     ]
 
 
@@ -152,18 +159,3 @@ def _regexp(pattern: object, text: object) -> bool | None:
         raise ProgrammingError(
             f"the regular expression {pattern!r} took over {_REGEXP_SECONDS} s on one text"
         ) from None
-
-
-def _from_body(store: Store, form: str) -> Callable[[int | None], str | None]:
-    @lru_cache(maxsize=4)  # a row's WHERE and its result columns ask in turn
-    def render(document_id: int, _sha256: bytes) -> str | None:
-        part: str | None = getattr(load_document(store, document_id), form)
-        return part
-
-    def function(document_id: int | None) -> str | None:
-        # The id of a document that was rolled back or pruned is used again, so the cache goes by the body too.
-        sql = "SELECT b.sha256 FROM squeal_document d JOIN squeal_body b ON b.id = d.body_id WHERE d.id = ?"
-        sha256 = store.value(sql, (document_id,))
-        return render(document_id, sha256) if sha256 else None
-
-    return function

@@ -2,10 +2,11 @@ from __future__ import annotations
 
 from squeal.helpers.local import pages_with_links
 from squeal.relations.claims import BACKWARDS, Claims, link_test
-from squeal.relations.page_set import BY_SOURCE, NOT_REDIRECTED, PAGE_SET, string
-from squeal.relations.relation import READ_TIME, Column, Context, Relation, Request
+from squeal.relations.page_set import BY_SOURCE, PAGE_SET
+from squeal.relations.relation import Column, Context, Relation, Request
+from squeal.store import views
 from squeal.store.strings import text_of
-from squeal.store.visits import Page, pages_sql
+from squeal.store.visits import Page
 from squeal.store.writer import mark_followed
 
 
@@ -42,25 +43,21 @@ LINK = Relation(
         Column("source_url_id", "INTEGER", "id of `source_url`", "w.url_id"),
         Column("anchor_value_id", "INTEGER", "id of `anchor`", "l.anchor_id"),
         Column("dest_url_id", "INTEGER", "id of `dest_url`", "l.dest_id"),
-        Column("final_source_url", "URL", "where the source's redirects ended", string("w.final_url_id")),
+        Column("final_source_url", "URL", "where the source's redirects ended", views.string("w.final_url_id")),
         Column("fragment", "TEXT", "the part after `#`", "l.fragment"),
         Column("rel", "TEXT", "the `rel` attribute, in lower case", "l.rel"),
         Column("position", "INTEGER", "order in the page, from 1", "l.position"),
         Column("line", "INTEGER", "line in the source", "l.line"),
-        Column("heading", "TEXT", "text of the heading above it", string("l.heading_id")),
+        Column("heading", "TEXT", "text of the heading above it", views.string("l.heading_id")),
         Column("region", "TEXT", "main, nav, header, footer or aside", "p.region"),
         Column("hstruct", "TEXT", "place among the headings, as `1.2.0.0.0.0`", "p.hstruct"),
         Column("lstruct", "TEXT", "place among the lists, likewise", "p.lstruct"),
     ],
     accesses=[BY_SOURCE, *BACKWARDS],
     fill=_source_pages,
-    stored=pages_sql(READ_TIME, NOT_REDIRECTED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)"),
+    stored=views.FOLLOWED_PAGES,
     shape=PAGE_SET,
-    source="{rows} w JOIN squeal_link l ON l.document_id = w.document_id",
-    joins={
-        "d": "JOIN squeal_string d ON d.id = l.dest_id",
-        "a": "JOIN squeal_string a ON a.id = l.anchor_id",
-        "p": "JOIN squeal_place p ON p.id = l.place_id",
-    },
+    source=views.LINK_SOURCE,
+    joins=views.LINK_JOINS,
     unbound_order=0,
 )

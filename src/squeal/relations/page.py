@@ -1,9 +1,11 @@
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
 from squeal.relations.claims import Claims, words_of
-from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, timestamp
+from squeal.relations.page_set import BY_URL, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
-from squeal.store.visits import Page, pages_where
+from squeal.store import views
+from squeal.store.views import timestamp
+from squeal.store.visits import Page, pages_with_contents_like
 
 BY_CONTENTS = Access((Key("contents", kind="value", by_pattern=True),), first_hand=False)
 
@@ -12,8 +14,7 @@ def _pages(context: Context, request: Request) -> list[Page]:
     if request.access == BY_URL:
         return context.fetch(request.values)
     # The index has only visible words, so the stored bodies are matched against the pattern itself.
-    matches = "EXISTS (SELECT 1 FROM wanted WHERE squeal_contents(v.document_id) LIKE value)"
-    stored = pages_where(context.store, context.job.read_time, matches, request.values)
+    stored = pages_with_contents_like(context.store, context.job.read_time, request.values)
     claims = Claims.for_verifying(context, request)
     if not request.is_literal:
         claims.report("search", len(stored))
@@ -65,13 +66,8 @@ PAGE = Relation(
     ],
     accesses=[BY_URL, BY_CONTENTS],
     fill=_pages,
-    stored=ALL_PAGES,
+    stored=views.ALL_PAGES,
     shape=PAGE_SET,
-    joins={
-        "v": "LEFT JOIN squeal_visit v ON v.id = w.visit_id",
-        "d": "LEFT JOIN squeal_document d ON d.id = w.document_id",
-        "b": "LEFT JOIN squeal_body b ON b.id = d.body_id",
-        "f": "LEFT JOIN squeal_string f ON f.id = w.final_url_id",
-    },
+    joins=views.PAGE_JOINS,
     one_row_per_key=True,
 )

@@ -1,13 +1,13 @@
-"""Relations whose rows are read out of a page's stored HTML when they are asked for."""
+"""Relations whose rows are read out of a page's `Document` when they are asked for."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from squeal.document import Document
 from squeal.relations.page_set import BY_URL
 from squeal.relations.relation import Column, Context, Relation, Rows
-from squeal.store.visits import Page, pages_where
+from squeal.store.visits import Page, all_pages
 
 URL_COLUMNS = (Column("url", "URL", "the page, as asked for"), Column("url_id", "INTEGER", "its id"))
 
@@ -20,19 +20,16 @@ def documents_of(context: Context, pages: Iterable[Page]) -> Iterator[tuple[Page
 
 
 def stored_pages(context: Context) -> list[Page]:
-    return pages_where(context.store, context.job.read_time, "v.document_id IS NOT NULL", ())
+    return all_pages(context.store, context.job.read_time, with_document=True)
 
 
 def page_part(name: str, meaning: str, columns: Sequence[Column], read: Callable[[Document], Rows]) -> Relation:
-    """A relation defined by `url`, with `columns` after `url` and `url_id`."""
+    """Return a relation that has `url`, `url_id` and then `columns`, whose values `read` gives for one document."""
 
     def rows(context: Context, pages: Iterable[Page]) -> Rows:
         return (
             (page.url, page.url_id, *row) for page, document in documents_of(context, pages) for row in read(document)
         )
-
-    def stored(context: Context, _: Collection[str]) -> Rows:
-        return rows(context, stored_pages(context))
 
     return Relation(
         name,
@@ -40,5 +37,6 @@ def page_part(name: str, meaning: str, columns: Sequence[Column], read: Callable
         [*URL_COLUMNS, *columns],
         accesses=[BY_URL],
         fill=lambda context, request: rows(context, context.fetch(request.values)),
-        stored=stored,
+        stored=lambda context, _: rows(context, stored_pages(context)),
+        parses_pages=True,
     )

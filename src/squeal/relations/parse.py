@@ -8,12 +8,11 @@ from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store import strings
 from squeal.store.database import Store
-
-INSERTED_PARTS = "squeal_parse"
+from squeal.store.strings import INSERTED_PARTS as INSERTED_PARTS  # TRANSITIONAL
+from squeal.store.strings import Part
+from squeal.store.strings import last_inserted as last_inserted  # TRANSITIONAL
 
 BY_ID = Access((Key("url_value_id"),))
-
-Part = tuple[str, str, int]  # component, value, depth
 
 _PORTS = {"http": "80", "https": "443"}
 
@@ -38,7 +37,7 @@ def parts_of(text: str) -> Iterator[Part]:
 
 
 def url_from(parts: Iterable[Part]) -> str | None:
-    """Where parts disagree, the later one holds."""
+    """Return the URL that the parts spell, if they have a host. Where parts disagree, the later one holds."""
     parts = list(parts)
     named = {component: value for component, value, _ in parts}
     path = {1: ""} | {depth: value for component, value, depth in parts if component == "path"}
@@ -51,26 +50,17 @@ def url_from(parts: Iterable[Part]) -> str | None:
     return urls.normalize(f"{scheme}://{named['host']}{port}/{segments}{query}")
 
 
-def last_inserted(store: Store) -> int:
-    return int(store.value(f"SELECT coalesce(max(rowid), 0) FROM {INSERTED_PARTS}"))
-
-
 def adopt_inserted(store: Store, after: int) -> None:
     """Make each value id that was just given parts stand for the URL that they spell."""
-    for (value_id,) in store.rows(f"SELECT DISTINCT url_value_id FROM {INSERTED_PARTS} WHERE rowid > ?", (after,)):
-        if not store.value("SELECT 1 FROM squeal_string WHERE id = ? AND text IS NULL", (value_id,)):
+    for value_id in strings.ids_given_parts(store, after):
+        if not strings.is_unused(store, value_id):
             raise IntegrityError(f"parse takes new rows only under a fresh value_id(), which {value_id} is not")
-        parts = _inserted(store, value_id)
+        parts = strings.inserted_parts(store, value_id)
         for component, _, depth in parts:
             if component not in ("scheme", "host", "port", "path", "query", "ref") or not isinstance(depth, int):
                 raise IntegrityError("a component is scheme, host, port, path, query or ref, and a depth is a number")
         if url := url_from(parts):
-            store.rows("REPLACE INTO squeal_alias VALUES (?, ?)", (value_id, strings.intern(store, url, is_url=True)))
-
-
-def _inserted(store: Store, value_id: object) -> list[Part]:
-    columns = "component, coalesce(value, ''), coalesce(depth, 0)"
-    return store.rows(f"SELECT {columns} FROM {INSERTED_PARTS} WHERE url_value_id = ? ORDER BY rowid", (value_id,))
+            strings.alias(store, value_id, url)
 
 
 def _fill(context: Context, request: Request) -> Rows:
@@ -81,12 +71,14 @@ def _fill(context: Context, request: Request) -> Rows:
         return
     for value_id in request.values:
         text = strings.text_of(store, value_id) or ""
-        yield from ((value_id, *part, urls.normalize(text)) for part in _inserted(store, value_id) or parts_of(text))
+        yield from (
+            (value_id, *part, urls.normalize(text))
+            for part in strings.inserted_parts(store, value_id) or parts_of(text)
+        )
 
 
 def _stored(context: Context, _: Collection[str]) -> Rows:
-    known = context.store.rows("SELECT id, text FROM squeal_string WHERE is_url")
-    return ((value_id, *part, url) for value_id, url in known for part in parts_of(url))
+    return ((value_id, *part, url) for value_id, url in strings.all_urls(context.store) for part in parts_of(url))
 
 
 PARSE = Relation(

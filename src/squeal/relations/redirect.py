@@ -1,5 +1,6 @@
-from squeal.relations.page_set import ALL_PAGES, BY_URL, PAGE_SET, fetch_pages
+from squeal.relations.page_set import BY_URL, PAGE_SET, fetch_pages
 from squeal.relations.relation import Column, Relation
+from squeal.store import views
 
 REDIRECT = Relation(
     "redirect",
@@ -14,7 +15,7 @@ REDIRECT = Relation(
     ],
     accesses=[BY_URL],
     fill=fetch_pages,
-    stored=ALL_PAGES,
+    stored=views.ALL_PAGES,
     shape=PAGE_SET,
     source="{rows} w, json_each(w.hops) h",
 )

@@ -12,24 +12,29 @@ from squeal.document import Document
 from squeal.helpers.outside import Outside
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
-from squeal.planner.signature import Access, Signature
+from squeal.planner.signature import Access, Signature, column_names
 from squeal.planner.tokens import quote_name
-from squeal.store.bodies import load_document
+from squeal.store.bodies import DocumentCache
 from squeal.store.database import Store
 from squeal.store.strings import intern_all
+from squeal.store.views import READ_TIME as READ_TIME  # TRANSITIONAL
 from squeal.store.visits import Page
 
-READ_TIME = "squeal_read_time()"  # in SQL: the time at which the store is read
+if TYPE_CHECKING:
+    from squeal.store.corpus import Corpus
+
+_PARSING_FUNCTION = re.compile(r"squeal_(?:text|markdown|snippet)\(")
 
 
 @dataclass(frozen=True)
 class Context:
-    """What a fill function may use."""
+    """The job, the store and the services that a fill function may use."""
 
     job: Job
     store: Store
     pages: Pages
     outside: Outside
+    documents: DocumentCache = None  # type: ignore[assignment]  # TRANSITIONAL default
 
     def using(self, **changes: Any) -> Context:
         """Return this context under a policy in which some fields, or some settings, have other values."""
@@ -43,15 +48,15 @@ class Context:
         return Corpus(self.store, self.job)
 
     def fetch(self, urls: Sequence[str]) -> list[Page]:
-        """Politely, in parallel, within the statement's budget, and from the store where it is fresh."""
+        """Get the pages politely, in parallel and within the budget, using stored copies that are fresh."""
         return self.pages.get(self.job, urls)
 
     def ids(self, texts: Iterable[str | None], are_urls: bool) -> dict[Any, int]:
         return intern_all(self.store, [text for text in dict.fromkeys(texts) if text is not None], are_urls)
 
     def document(self, page: Page) -> Document | None:
-        """The body of a page whose verdict is ok."""
-        return None if page.document_id is None else load_document(self.store, page.document_id)
+        """Return the page's document, or None unless its verdict is ok."""
+        return None if page.document_id is None else (self.documents or DocumentCache(self.store)).get(page.document_id)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Request:
 
     @property
     def values(self) -> list[Any]:
-        """For an access with one key."""
+        """The values of the first key, for an access that has only one."""
         return [key[0] for key in self.keys]
 
 
@@ -108,6 +113,7 @@ class Relation:
     shape: Shape | None = None
     source: str = "{rows} w"
     joins: Mapping[str, str] = field(default_factory=dict)
+    parses_pages: bool = False  # whether filling it reads the parts of each page's `Document`
     over_store: bool = False  # see `Signature`, also for the next three
     one_row_per_key: bool = False
     unbound_order: int = 1
@@ -129,19 +135,25 @@ class Relation:
     @cached_property
     def defining(self) -> frozenset[str]:
         keys = [key for access in self.accesses for key in access.keys] if not self.over_store else []
-        return frozenset(name for key in keys for name in (key.column, key.twin) if name)
+        return frozenset(column_names(keys))
 
     @cached_property
     def filled_shape(self) -> Shape:
         own = [column for column in self.columns if column.sql is None]
-        keys = {name for access in self.accesses for key in access.keys for name in (key.column, key.twin)}
+        keys = column_names(key for access in self.accesses for key in access.keys)
         return self.shape or Shape(
             self.name,
             tuple(f"{quote_name(column.name)} {column.type.replace('URL', 'TEXT')}" for column in own),
             tuple(column.name for column in own if column.name in keys),
         )
 
+    def parses(self, wanted: Collection[str]) -> bool:
+        """Return whether reading these columns parses pages."""
+        read = (column.sql or "" for column in self.columns if column.name in wanted)
+        return self.parses_pages or any(map(_PARSING_FUNCTION.search, read))
+
     def rows_sql(self, filled: str, wanted: Collection[str]) -> str:
+        """Return a SELECT of the wanted columns, over the table or subquery `filled`."""
         selected = ", ".join(
             f"{column.sql or 'w.' + quote_name(column.name)} AS {quote_name(column.name)}"
             for column in self.columns

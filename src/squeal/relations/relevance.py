@@ -1,4 +1,5 @@
-from squeal.relations.relation import READ_TIME, Column, Relation
+from squeal.relations.relation import Column, Relation
+from squeal.store import views
 
 RELEVANCE = Relation(
     "relevance",
@@ -10,9 +11,8 @@ RELEVANCE = Relation(
         Column("position", "INTEGER", "its place in the order of the crawl's visits, from 1", "r.position"),
         Column("url_id", "INTEGER", "id of `url`", "r.url_id"),
     ],
-    stored="SELECT * FROM squeal_relevance scored WHERE EXISTS "
-    f"(SELECT 1 FROM squeal_visit WHERE url_id = scored.url_id AND began_at <= {READ_TIME})",
+    stored=views.RELEVANCE,
     source="{rows} r",
-    joins={"s": "JOIN squeal_string s ON s.id = r.url_id"},
+    joins=views.RELEVANCE_JOINS,
     over_store=True,
 )

@@ -1,5 +1,6 @@
-from squeal.relations.page_set import BY_SOURCE, LANDED_PAGES, PAGE_SET, fetch_pages
+from squeal.relations.page_set import BY_SOURCE, PAGE_SET, fetch_pages
 from squeal.relations.relation import Column, Relation
+from squeal.store import views
 
 RESOURCE = Relation(
     "resource",
@@ -13,9 +14,9 @@ RESOURCE = Relation(
     ],
     accesses=[BY_SOURCE],
     fill=fetch_pages,
-    stored=LANDED_PAGES,
+    stored=views.LANDED_PAGES,
     shape=PAGE_SET,
-    source="{rows} w JOIN squeal_resource r ON r.document_id = w.document_id",
-    joins={"u": "JOIN squeal_string u ON u.id = r.url_id"},
+    source=views.RESOURCE_SOURCE,
+    joins=views.RESOURCE_JOINS,
     unbound_order=0,
 )

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 from squeal.document import Document, read_stored
 from squeal.store.compression import compress, decompress
 from squeal.store.database import Store
+
+MAX_SHARED_BYTES = 512 * 2**20  # of parsed documents for one statement; chosen by judgement
 
 _DOCUMENT = """SELECT s.text, b.zstd, d.content_type, d.encoding, d.is_html, d.title, d.lang FROM squeal_document d
     JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?"""
@@ -47,6 +51,49 @@ def load_documents(store: Store, document_ids: Iterable[int]) -> Iterator[tuple[
             document = read_stored(url, decompress(compressed), content_type, encoding, bool(is_html))
             document.title, document.lang = title, lang  # which spares parsing the body for them
             yield document_id, document
+
+
+class DocumentCache:
+    """The documents that the running statement has read, so that its relations and functions share one parse.
+
+    A statement goes through all its pages once for each relation, and then a least-recently-used cache that is too
+    small never hits. So the first documents are kept until `MAX_SHARED_BYTES` is reached, and beyond that only the
+    latest two, which serve the columns of one row.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._kept: dict[int, Document | None] = {}
+        self._room = 0
+        self._read: Callable[[int], Document | None] = self._load
+
+    def get(self, document_id: int) -> Document | None:
+        return self._kept.get(document_id) or self._read(document_id)
+
+    @contextmanager
+    def for_statement(self, passes: int) -> Iterator[None]:
+        """Cache inside the block, for a statement that makes this many passes over its pages.
+
+        Nothing is kept after it, because the id of a document that was rolled back is used again.
+        """
+        outer = self._kept, self._room, self._read
+        self._kept, self._room, self._read = {}, MAX_SHARED_BYTES if passes > 1 else 0, lru_cache(2)(self._load)
+        try:
+            yield
+        finally:
+            self._kept, self._room, self._read = outer
+
+    def _load(self, document_id: int) -> Document | None:
+        document = dict(load_documents(self._store, [document_id])).get(document_id)
+        if document and self._room and (size := _size_when_parsed(document.body)) <= self._room:
+            self._kept[document_id] = document
+            self._room -= size
+        return document
+
+
+def _size_when_parsed(body: bytes) -> int:
+    """Estimate the memory of a parsed document. The factors cover that measured on real, dense and tiny pages."""
+    return 8000 + 14 * len(body) + 550 * body.count(b"<")
 
 
 def describe(store: Store, document_id: int | None) -> Description:

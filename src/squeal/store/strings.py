@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection
 
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
+
+INSERTED_PARTS = "squeal_parse"  # the table that takes the rows of an INSERT INTO parse
+
+Part = tuple[str, str, int]  # of a URL: component, value, depth
 
 
 def intern_all(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:
-    """The id of each text. Writes only if one is new."""
+    """Return the id of each text. The store is written only if one is new."""
     ids = known_ids(store, texts, are_urls)
     if new := [text for text in texts if text not in ids]:
         with store.writing():
@@ -18,11 +21,11 @@ def intern_all(store: Store, texts: Collection[str], are_urls: bool) -> dict[str
 
 
 def intern_while_writing(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:
-    """Quicker when most of the texts are new."""
+    """Return the id of each text, inside a transaction. This is quicker than `intern_all` when most are new."""
     found = store.db.execute(
         "INSERT INTO squeal_string (text, is_url) SELECT value, ?2 FROM json_each(?1) WHERE true "
         "ON CONFLICT DO UPDATE SET is_url = max(is_url, excluded.is_url) RETURNING text, id",
-        (json.dumps(list(texts), ensure_ascii=False), are_urls),
+        (as_json(texts), are_urls),
     )
     return dict(found)
 
@@ -31,13 +34,13 @@ def known_ids(store: Store, texts: Collection[str], are_urls: bool) -> dict[str,
     found = store.db.execute(
         "SELECT s.text, s.id FROM json_each(?) wanted CROSS JOIN squeal_string s ON s.text = wanted.value "
         "WHERE s.is_url >= ?",
-        (json.dumps(list(texts), ensure_ascii=False), are_urls),
+        (as_json(texts), are_urls),
     )
     return dict(found)
 
 
 def intern(store: Store, text: str, is_url: bool) -> int:
-    """Safe inside an SQL function, where no transaction may begin or end."""
+    """Return the id of one text. This is safe inside an SQL function, where no transaction may begin or end."""
     found = store.value("SELECT id FROM squeal_string WHERE text = ? AND is_url >= ?", (text, is_url))
     return int(
         found
@@ -62,10 +65,38 @@ def text_of(store: Store, string_id: object, is_url: bool = False) -> str | None
 
 
 def look_up(store: Store, ids: Collection[object]) -> list[tuple[int, int, str, bool]]:
-    """(id, the id that it is an alias of or else itself, text, whether it is a URL) for each id that exists."""
+    """Return (id, the id that it is an alias of or else itself, text, whether it is a URL) for each id that exists."""
     return store.rows(
         "SELECT asked.id, s.id, s.text, s.is_url FROM json_each(?) wanted "
         "CROSS JOIN squeal_string asked ON asked.id = wanted.value LEFT JOIN squeal_alias a ON a.value_id = asked.id "
         "CROSS JOIN squeal_string s ON s.id = coalesce(a.url_id, asked.id) WHERE s.text IS NOT NULL",
-        (json.dumps(list(ids)),),
+        (as_json(ids),),
     )
+
+
+def all_urls(store: Store) -> list[tuple[int, str]]:
+    return store.rows("SELECT id, text FROM squeal_string WHERE is_url")
+
+
+def is_unused(store: Store, value_id: object) -> bool:
+    return bool(store.value("SELECT 1 FROM squeal_string WHERE id = ? AND text IS NULL", (value_id,)))
+
+
+def alias(store: Store, value_id: object, url: str) -> None:
+    """Make an unused id stand for `url`."""
+    store.rows("REPLACE INTO squeal_alias VALUES (?, ?)", (value_id, intern(store, url, is_url=True)))
+
+
+def last_inserted(store: Store) -> int:
+    """Return the number of the latest row inserted into `parse`."""
+    return int(store.value("SELECT coalesce(max(rowid), 0) FROM squeal_parse"))
+
+
+def ids_given_parts(store: Store, after: int) -> list[object]:
+    rows = store.rows("SELECT DISTINCT url_value_id FROM squeal_parse WHERE rowid > ?", (after,))
+    return [value_id for (value_id,) in rows]
+
+
+def inserted_parts(store: Store, value_id: object) -> list[Part]:
+    columns = "component, coalesce(value, ''), coalesce(depth, 0)"
+    return store.rows(f"SELECT {columns} FROM squeal_parse WHERE url_value_id = ? ORDER BY rowid", (value_id,))

@@ -90,12 +90,62 @@ def test_redirects(target, found, server, web):
     assert moves(web, "/x") == [A + target] * found
 
 
-@pytest.mark.parametrize("settings", [{"max_fetches": 3, "max_age": 0}, {"offline": True}])
-def test_little_evidence_is_not_a_partial_answer(settings, reorganised, connect, server):
+@pytest.mark.parametrize(
+    "settings",
+    [{"max_fetches": 3, "max_age": 0, "allow_partial": True}, {"offline": True}, {"offline": True, "max_fetches": 0}],
+)
+def test_little_evidence_gives_no_answer(settings, reorganised, connect, server):
     reorganised.execute("SELECT * FROM health WHERE url = ?", [f"{A}/old/white"]).fetchall()
     server.log.clear()
     assert moves(connect(**settings), "/old/white") == []
     assert len(server.requested) <= 3
+
+
+ASKERS = {
+    "moved": lambda web: web.moved(f"{A}/old/green"),
+    "trace_moves": lambda web: web.trace_moves([f"{A}/old/green"]),
+    "relation": lambda web: moves(web, "/old/green"),
+}
+# With no fetches the old URL is not looked at. With three, it is found dead and the search is cut short.
+BUDGETS = [(0, "the budget of 0 fetches is spent"), (3, "search for moved pages stopped at the budget")]
+
+
+@pytest.mark.parametrize("ask", ASKERS)
+@pytest.mark.parametrize(("budget", "reason"), BUDGETS)
+def test_the_end_of_the_budget_makes_the_answer_partial(ask, budget, reason, reorganised, connect):
+    with pytest.raises(squeal.PartialAnswer, match=reason):
+        ASKERS[ask](connect(max_fetches=budget, max_age=0))
+
+
+@pytest.mark.parametrize(("budget", "reason"), BUDGETS)
+def test_the_command_keeps_what_it_found_and_exits_with_3(budget, reason, reorganised, server, cli):
+    server.pages[f"{A}/x"] = redirect("/new/green", 301)
+    status, out, err = cli("moved", f"{A}/x", f"{A}/old/black", "--max-fetches", str(budget))
+    assert (status, reason in err, f"{A}/new/green" in out) == (3, True, budget > 0)
+
+
+def test_a_budget_gives_the_answer_or_a_partial_one_but_never_nothing(reorganised, connect, tmp_path):
+    outcomes = set()
+    for budget in range(14):
+        copy = tmp_path / f"{budget}.db"
+        reorganised.execute("VACUUM INTO ?", [str(copy)])
+        try:
+            with squeal.connect(copy, proxy=reorganised.settings.proxy, delay=0, max_age=0, max_fetches=budget) as web:
+                outcomes.add(tuple(move.url for move in web.moved(f"{A}/old/green")))
+        except squeal.PartialAnswer:
+            outcomes.add("partial")
+    assert outcomes == {"partial", (f"{A}/new/green",)}
+
+
+def test_a_search_that_needs_no_more_fetches_is_complete(reorganised, connect):
+    assert connect(max_fetches=1).moved(f"{A}/old/white", method="title") == []
+
+
+def test_a_check_of_bookmarks_only_notes_that_the_search_was_cut_short(reorganised, cli, tmp_path):
+    marks = tmp_path / "marks.csv"
+    marks.write_text(f"url\n{A}/old/green\n")
+    status, out, err = cli("bookmarks", "check", str(marks), "--max-fetches", "3")
+    assert (status, "gone" in out, "stopped at the budget" in err) == (1, True, True)
 
 
 def test_an_unknown_method(web):

@@ -3,41 +3,28 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.mining.soft_404 import (
-    Landing,
-    is_home_page,
-    is_login_page,
-    is_probe,
-    may_be_error_title,
-    probe_for,
-    why_soft_404,
-)
+from squeal.mining import soft_404
+from squeal.mining.soft_404 import Response, is_home_page, is_login_page, is_probe, probe_for, why_soft_404
 from squeal.planner.signature import Access, Key
-from squeal.relations.page_set import timestamp
 from squeal.relations.relation import Column, Context, Relation, Rows
 from squeal.store import strings
-from squeal.store.bodies import describe
-from squeal.store.visits import Page, pages_where
+from squeal.store.bodies import describe, load_document
+from squeal.store.database import Store
+from squeal.store.history import failure_run
+from squeal.store.visits import Page, all_pages, landing_of
 
+WORKING = ("alive", "moved")
 DEAD = ("gone", "soft_404")
 
-_DAYS_UNTIL_GONE = 14  # of failing at every check
+# A URL that fails at every check is gone after this long. Both are chosen by judgement, not tuned.
+_DAYS_UNTIL_GONE = 14
 _CHECKS_UNTIL_GONE = 4
 _PERMANENT = (200, 301, 308)  # 200 is a meta refresh
-
-# The run of failures that leads up to a visit: when it began, and how many days it has been seen to last.
-_FAILING = f"""
-SELECT {timestamp("min(v.began_at)")}, (max(v.checked_at) - min(v.began_at)) / 86400e6, sum(v.checks),
-    min(v.verdict = 'error')
-FROM squeal_visit latest JOIN squeal_visit v ON v.url_id = latest.url_id AND v.began_at <= latest.began_at
-WHERE latest.id = ?1 AND (v.id = ?1 OR v.began_at > coalesce((
-    SELECT max(began_at) FROM squeal_visit WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at
-), 0))
-"""
 
 
 class Health(NamedTuple):
@@ -47,40 +34,55 @@ class Health(NamedTuple):
     failing_since: str | None
     final_url: str | None
 
+    @property
+    def moved_to(self) -> str | None:
+        """The end of a permanent redirect, if that can be the same page."""
+        is_move = self.verdict == "moved" and self.final_url and soft_404.may_be_move(self.url, self.final_url)
+        return self.final_url if is_move else None
+
 
 def health_of(context: Context, wanted: Sequence[str]) -> list[Health]:
-    """One for each URL, in order. Imported pages are fetched again: they say nothing about today."""
+    """Return the health of each URL, in order. Imported pages are fetched again: they say nothing about today."""
     context = context.using(refetch_imports=True)
     pages = context.fetch(wanted)
     probe_urls = dict.fromkeys(probe_for(page.url) for page in pages if page.document_id and not is_home_page(page.url))
-    probes = {probe.url: probe for probe in context.fetch(list(probe_urls))}
-    return [_judge(context, page, probes.get(probe_for(page.url)) if page.document_id else None) for page in pages]
+    return list(_judge(context, pages, context.fetch(list(probe_urls))))
 
 
-def _judge(context: Context, page: Page, probe: Page | None) -> Health:
-    final_url = strings.text_of(context.store, page.final_url_id)
-    verdict, reason = _verdict(context, page, probe, final_url or page.url)
-    since = None
-    if verdict not in ("alive", "moved") and page.visit_id:
-        ((since, days, checks, only_errors),) = context.store.rows(_FAILING, (page.visit_id,))
-        if only_errors and days >= _DAYS_UNTIL_GONE and checks >= _CHECKS_UNTIL_GONE:
-            verdict, reason = "gone", f"it has failed at all {checks} checks in {days:.0f} days: {reason}"
-    return Health(page.url, verdict, reason, since, final_url)
+def _stored(context: Context, _: object) -> Rows:
+    pages = all_pages(context.store, context.job.read_time, live=True)
+    return list(_judge(context, [page for page in pages if urls.is_http(page.url) and not is_probe(page.url)], pages))
 
 
-def _verdict(context: Context, page: Page, probe: Page | None, final_url: str) -> tuple[str, str]:
+def _judge(context: Context, pages: Iterable[Page], probes: Iterable[Page]) -> Iterator[Health]:
+    store, answered = context.store, {probe.url: probe for probe in probes if probe.document_id}
+
+    @lru_cache(maxsize=256)  # the pages of a directory share a probe
+    def probe_response(url: str) -> Response | None:
+        return _response(store, answered[url], with_text=True) if url in answered else None
+
+    for page in pages:
+        context.job.check_cancelled()
+        final_url, since = strings.text_of(store, page.final_url_id), None
+        probe = probe_response(probe_for(page.url)) if page.document_id else None
+        verdict, reason = _verdict(store, page, probe, final_url or page.url)
+        if verdict not in WORKING and page.visit_id:
+            since, days, checks, only_errors = failure_run(store, page.visit_id)
+            if only_errors and days >= _DAYS_UNTIL_GONE and checks >= _CHECKS_UNTIL_GONE:
+                verdict, reason = "gone", f"it has failed at all {checks} checks in {days:.0f} days: {reason}"
+        yield Health(page.url, verdict, reason, since, final_url)
+
+
+def _verdict(store: Store, page: Page, probe: Response | None, final_url: str) -> tuple[str, str]:
     if page.verdict not in ("ok", "too_big"):
         verdict = {"gone": "gone", "blocked": "blocked", "disallowed": "blocked"}.get(page.verdict, "unknown")
         return verdict, page.error or page.verdict
     if final_url != page.url and is_login_page(final_url) and not is_login_page(page.url):
         return "blocked", f"it asks for a login at {final_url}"
-    if page.document_id:
-        context.job.check_cancelled()
-        probed = _landing(context, probe, with_text=True) if probe and probe.document_id else None
-        if reason := why_soft_404(_landing(context, page, with_text=bool(probed)), probed):
-            if not page.hops and describe(context.store, page.document_id).needs_javascript:
-                return "unknown", "the site answers every URL with the same page, which needs JavaScript"
-            return "soft_404", reason
+    if page.document_id and (reason := why_soft_404(_response(store, page, with_text=bool(probe)), probe)):
+        if not page.hops and describe(store, page.document_id).needs_javascript:
+            return "unknown", "the site answers every URL with the same page, which needs JavaScript"
+        return "soft_404", reason
     if final_url == page.url:
         return "alive", "it answers"
     if all(status in _PERMANENT for _, status, _ in json.loads(page.hops or "[]")):
@@ -88,18 +90,11 @@ def _verdict(context: Context, page: Page, probe: Page | None, final_url: str) -
     return "alive", f"it redirects for now to {final_url}"
 
 
-def _landing(context: Context, page: Page, with_text: bool) -> Landing:
-    title = describe(context.store, page.document_id).title or ""
-    needs_text = with_text or may_be_error_title(title)
-    text = context.store.value("SELECT squeal_text(?)", (page.document_id,)) if needs_text else ""
-    final_url = strings.text_of(context.store, page.final_url_id) or page.url
-    return Landing(page.url, final_url, len(json.loads(page.hops or "[]")), title, text or "")
-
-
-def _stored(context: Context, _: object) -> Rows:
-    pages = {page.url: page for page in pages_where(context.store, context.job.read_time, "NOT v.imported", ())}
-    real = (page for page in pages.values() if urls.is_http(page.url) and not is_probe(page.url))
-    return [_judge(context, page, pages.get(probe_for(page.url))) for page in real]
+def _response(store: Store, page: Page, with_text: bool) -> Response:
+    title = describe(store, page.document_id).title or ""
+    needs_text = with_text or soft_404.may_be_error_title(title)
+    text = load_document(store, page.document_id).text if page.document_id and needs_text else ""
+    return Response(page.url, landing_of(store, page), len(json.loads(page.hops or "[]")), title, text or "")
 
 
 HEALTH = Relation(

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 from squeal import urls
 from squeal.mining.names import Name
 
-_FRONT_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
 _OF_PEOPLE = re.compile(
     r"people|persons?|users?|u|home\w*|staff|faculty|members?|students?|grads?|profiles?|team|researchers?",
@@ -28,42 +27,42 @@ _PROFILE_SITES = re.compile(
 )
 
 
-def front(url: str) -> str:
-    """A key that a directory shares with the files that usually stand for it.
+def home_key(url: str) -> str:
+    """Return a key that a directory shares with the files that usually stand for it.
 
-    >>> front("https://www.example.org/~ada/Welcome.html")
+    >>> home_key("https://www.example.org/~ada/Welcome.html")
     'example.org/~ada'
     """
-    return urls.loose(_FRONT_FILE.sub("/", url))
+    return urls.page_key(url, home_files=True)
 
 
-def steps(url: str) -> list[str]:
-    """The path, without a last step that only stands for its directory, as in `ada/ada.html`."""
-    found = [step for step in front(url).partition("?")[0].split("/")[1:] if step]
+def segments(url: str) -> list[str]:
+    """Return the path, without a last segment that only stands for its directory, as in `ada/ada.html`."""
+    found = [segment for segment in home_key(url).partition("?")[0].split("/")[1:] if segment]
     if found:
         found[-1] = _EXTENSION.sub("", found[-1])
     return found[:-1] if len(found) > 1 and found[-1].lower() == found[-2].lower().lstrip("~") else found
 
 
 def is_personal(url: str) -> bool:
-    """Whether it is the top of a user's directory."""
+    """Tell whether the URL is the top of a user's directory."""
     if _HOSTED_SITE.match(url):
         return True
-    path = steps(url)
+    path = segments(url)
     return bool(path) and (path[-1].startswith("~") or (len(path) > 1 and bool(_OF_PEOPLE.fullmatch(path[-2]))))
 
 
 def is_profile(url: str) -> bool:
-    return bool(steps(url) and (_PROFILE_SITES.search(urls.host(url) or "") or _PROFILE_PATH.match(url)))
+    return bool(segments(url) and (_PROFILE_SITES.search(urls.host(url) or "") or _PROFILE_PATH.match(url)))
 
 
 def is_article(url: str) -> bool:
-    """In an encyclopedia, or a news site's page for a subject. These are about people and not by them."""
-    return bool(_ARTICLE.match(url)) or any(map(_OF_SUBJECTS.fullmatch, steps(url)[:-1]))
+    """Tell whether it is an encyclopedia's or a news site's page on a subject, which is about someone, not by them."""
+    return bool(_ARTICLE.match(url)) or any(map(_OF_SUBJECTS.fullmatch, segments(url)[:-1]))
 
 
 def host_labels(url: str) -> list[str]:
-    """The labels that the host's owner chose, as they are read."""
+    """Return the labels that the host's owner chose, as they are read."""
     host = urls.host(url) or ""
     chosen = host.removesuffix((urls.site(url) or "").partition(".")[2]).rstrip(".")
     with suppress(UnicodeError):
@@ -71,8 +70,8 @@ def host_labels(url: str) -> list[str]:
     return chosen.removeprefix("www.").split(".")
 
 
-def tops(url: str, name: Name) -> list[str]:
-    """The host or directory above a page that seems to be named for `name`."""
+def homes_above(url: str, name: Name) -> list[str]:
+    """Return the host or directory above a page, if one seems to be named for `name`."""
     if is_profile(url):
         return []
     if name.resembles_label(host_labels(url)[0]):
@@ -83,5 +82,5 @@ def tops(url: str, name: Name) -> list[str]:
 
 
 def is_front_page(url: str) -> bool:
-    """Of a whole site, perhaps in one of its languages."""
-    return not steps(url) or bool(_LANGUAGE.fullmatch("/".join(steps(url))))
+    """Tell whether it heads a whole site, perhaps in one of its languages."""
+    return not segments(url) or bool(_LANGUAGE.fullmatch("/".join(segments(url))))

@@ -27,15 +27,15 @@ _MAX_SPELLINGS = 64
 _BESIDE_A_NAME = 4  # letters that a user name may add, as in adabyronlab
 
 
-def _set(text: str) -> frozenset[str]:
+def _word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_HONORIFICS = _set("dr prof professor mr mrs ms mx sir dame rev the")
-_SUFFIXES = _set("jr sr ii iii phd esq")
-_LEGAL_FORMS = _set("inc incorporated ltd limited llc llp plc corp corporation gmbh ag bv")
-_JOINING = _set("of for and the with by at in on to")
-_OF_ORGANISATIONS = _LEGAL_FORMS | _set(
+_HONORIFICS = _word_set("dr prof professor mr mrs ms mx sir dame rev the")
+_SUFFIXES = _word_set("jr sr ii iii phd esq")
+_LEGAL_FORMS = _word_set("inc incorporated ltd limited llc llp plc corp corporation gmbh ag bv")
+_JOINING = _word_set("of for and the with by at in on to")
+_OF_ORGANISATIONS = _LEGAL_FORMS | _word_set(
     "of for and university college institute school department laboratory lab labs center centre society association "
     "foundation museum library project group company press council agency organization organisation "
     "hospital ministry committee commission federation universitat universite universidad universita institut"
@@ -50,30 +50,43 @@ _FILLER = re.compile(
 )
 
 
-class Likeness(NamedTuple):
+class Variant(NamedTuple):
+    """A way of writing a name, and the share of the points that it earns."""
+
     weight: float
     how: str
 
 
-SAME = Likeness(1.0, "")
-REORDERED = Likeness(0.9, "in another order")
-OTHER_MIDDLE = Likeness(0.8, "with more or less of the middle name")
-NICKNAME = Likeness(0.7, "by a nickname")
-SPELLED_OUT = Likeness(0.7, "with the initial spelled out")
-INITIAL = Likeness(0.4, "by an initial")
-NAMESAKE = Likeness(0.0, "with another given name")
+# The weights, here and in `_EXTENT_WEIGHTS`, are chosen by judgement, with benchmarks/homepage.py in view.
+SAME = Variant(1.0, "")
+REORDERED = Variant(0.9, "in another order")
+OTHER_MIDDLE = Variant(0.8, "with more or less of the middle name")
+NICKNAME = Variant(0.7, "by a nickname")
+SPELLED_OUT = Variant(0.7, "with the initial spelled out")
+INITIAL = Variant(0.4, "by an initial")
+NAMESAKE = Variant(0.0, "with another given name")
 
 Extent = Literal["is", "begins with", "contains"]
+_EXTENT_WEIGHTS: dict[Extent, float] = {"is": 1, "begins with": 0.8, "contains": 0.25}
 
 
 class Mention(NamedTuple):
-    likeness: Likeness
+    variant: Variant
     extent: Extent  # "begins with" is a whole part, as in "Ada Byron | Mathematician"
+
+    @property
+    def strength(self) -> float:
+        return self.variant.weight * _EXTENT_WEIGHTS[self.extent]
+
+    @property
+    def is_in_full(self) -> bool:
+        """It gives more of the given name than an initial."""
+        return self.variant.weight > INITIAL.weight
 
 
 @lru_cache(maxsize=65536)
 def tokens(text: str) -> tuple[str, ...]:
-    """Words without case and accents. In a script that does not set names apart, each character is one.
+    """Split into words without case and accents. In a script that does not set names apart, each character is one.
 
     >>> tokens("Søren Müller's 山田")
     ('soren', 'muller', '山', '田')
@@ -86,11 +99,11 @@ def tokens(text: str) -> tuple[str, ...]:
 
 
 class Name:
-    """`parts` are its words with the family name last, each without hyphens. None of them means no name."""
+    """A name as it was typed. `parts` are its words without hyphens, family name last; without any, it is no name."""
 
     def __init__(self, typed: str) -> None:
         self.typed = " ".join(unicodedata.normalize("NFC", typed).replace("\0", " ").split())
-        self._written = _in_order(self.typed)
+        self._written = _words_in_order(self.typed)
         self.parts = ["".join(tokens(word)) for word in self._written]
         self.is_organisation = not _OF_ORGANISATIONS.isdisjoint(tokens(self.typed))
         with_digraphs = ["".join(tokens(word.lower().translate(_TO_DIGRAPHS))) for word in self._written]
@@ -98,18 +111,23 @@ class Name:
         self._mentions: dict[str, Mention | None] = {}
 
     def mention(self, text: str) -> Mention | None:
-        """
+        """Return how the text mentions this name, if it does.
+
         >>> Name("Byron, Ada").mention("Dr. Ada Byron's Home Page").extent
         'is'
         """
         if text not in self._mentions:
             readings = dict.fromkeys((text, text if text.isascii() else text.lower().translate(_TO_DIGRAPHS)))
             found = [m for reading in readings for parts in self._spellings if (m := self._mention(parts, reading))]
-            self._mentions[text] = max(found, key=lambda mention: mention.likeness.weight, default=None)
+            self._mentions[text] = max(found, key=lambda mention: mention.variant.weight, default=None)
         return self._mentions[text]
 
-    def keys(self) -> list[str]:
-        """Phrases for a full-text index that ignores accents. A mention holds one of them."""
+    def strength(self, text: str) -> float:
+        """Return how strongly the text stands for this name, from 0 to 1."""
+        return mention.strength if (mention := self.mention(text)) else 0
+
+    def index_phrases(self) -> list[str]:
+        """Return phrases for a full-text index that ignores accents. Every mention holds one of them."""
         last = " ".join(self._written if self.is_organisation else self._written[-1:])
         plain = " ".join(tokens(last))
         pieces = re.findall("|".join(sorted(_STANDS_FOR, key=len, reverse=True)) + "|.", plain)
@@ -121,13 +139,13 @@ class Name:
         return list(dict.fromkeys([last, *without_signs, *elided, *map("".join, respelled), *lasts, *wholes]))
 
     def given_names(self) -> list[str]:
-        """The first name as it may be written. Empty if it is not known."""
+        """Return the ways to write the first name, if it is known."""
         if self.is_organisation or len(self.parts) < 2 or len(self.parts[0]) < 2:
             return []
         return [self._written[0], self.parts[0], *sorted(_nicknames(self.parts[0]))]
 
-    def labels(self) -> list[str]:
-        """The whole name as a domain would have it."""
+    def domain_labels(self) -> list[str]:
+        """Return the ways in which a domain could spell the whole name."""
         forms: list[Sequence[str]] = []
         for parts in self._spellings:
             forms += [parts, [part for part in parts if part not in _JOINING]]
@@ -138,14 +156,14 @@ class Name:
         return list(dict.fromkeys(joint.join(form) for form in forms if form for joint in ("", "-")))
 
     def is_label(self, label: str) -> bool:
-        """Whether a domain or a user name is the whole name run together, or an organisation's initials."""
+        """Tell whether a domain or a user name is the whole name run together, or an organisation's initials."""
         joined = "".join(tokens(label))
         main = [part for part in self.parts if part not in _JOINING]
         initials = ["".join(part[0] for part in chosen) for chosen in (self.parts, main) if len(chosen) > 2]
-        return joined in self.labels() or (self.is_organisation and joined in initials)
+        return joined in self.domain_labels() or (self.is_organisation and joined in initials)
 
     def resembles_label(self, label: str) -> bool:
-        """Whether a user name could have been made from the name, as `abyron`, `ada` and `akb` from Ada K. Byron."""
+        """Tell whether a user name could come from the name, as `abyron`, `ada` and `akb` do from Ada K. Byron."""
         joined = "".join(tokens(label)).rstrip("0123456789")
         if not 1 < len(joined) <= len("".join(self.parts)) + _BESIDE_A_NAME:
             return False
@@ -159,18 +177,18 @@ class Name:
         found = tokens(text)
         if not parts or parts[-1] not in "".join(found):
             return None
-        best = max(self._places(parts, found), key=lambda place: (place[0].weight, place[2] - place[1]), default=None)
+        best = max(self._occurrences(parts, found), key=lambda one: (one[0].weight, one[2] - one[1]), default=None)
         if best is None:
             return None
-        likeness, start, end = best
+        variant, start, end = best
         if _is_filler(found[:start]) and _is_filler(found[end:]):
-            return Mention(likeness, "is")
+            return Mention(variant, "is")
         if _is_filler(found[:start]) and _ends_a_part(text, found, end):
-            return Mention(likeness, "begins with")
+            return Mention(variant, "begins with")
         # In a list of people, one's family name is followed by the next one's given name.
-        return None if likeness is REORDERED and len(found) > 2 * (end - start) - 1 else Mention(likeness, "contains")
+        return None if variant is REORDERED and len(found) > 2 * (end - start) - 1 else Mention(variant, "contains")
 
-    def _places(self, parts: Sequence[str], found: Sequence[str]) -> Iterator[tuple[Likeness, int, int]]:
+    def _occurrences(self, parts: Sequence[str], found: Sequence[str]) -> Iterator[tuple[Variant, int, int]]:
         yield from ((SAME, *span) for span in _spans("".join(parts), found))
         if self.is_organisation or len(parts) < 2:
             return
@@ -179,16 +197,16 @@ class Name:
             yield from ((REORDERED, *span) for span in _spans(turned, found))
         for start, end in _spans(family, found):
             for first in range(max(0, start - len(given) - 2), start):
-                if likeness := _compare(given, found[first:start]):
-                    yield likeness, first, end
-                    if likeness is SPELLED_OUT:
+                if variant := _compare_given_names(given, found[first:start]):
+                    yield variant, first, end
+                    if variant is SPELLED_OUT:
                         break  # J. Edgar is all of John Edgar, not the Edgar in it
-            if start == 0 and end < len(found) <= end + 3 and (likeness := _compare(given, found[end:])):
-                yield min(likeness, REORDERED), start, len(found)
+            if start == 0 and end < len(found) <= end + 3 and (variant := _compare_given_names(given, found[end:])):
+                yield min(variant, REORDERED), start, len(found)
 
 
-def _in_order(typed: str) -> list[str]:
-    """The words, without honorifics and legal forms. "Byron, Ada" is turned round."""
+def _words_in_order(typed: str) -> list[str]:
+    """Return the words, without honorifics and legal forms. "Byron, Ada" is turned round."""
 
     def without_ending(text: str) -> list[str]:
         found = [word for word in re.split(r"\s+|(?<=\b\w\.)(?=\w{2})", text) if tokens(word)]
@@ -206,7 +224,7 @@ def _in_order(typed: str) -> list[str]:
 
 
 def _spans(joined: str, found: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The runs of words that spell `joined`, so that Chi-Chao, Chi Chao and Chichao are one name."""
+    """Yield the runs of words that spell `joined`, so that Chi-Chao, Chi Chao and Chichao are one name."""
     for start in range(len(found)):
         end, length = start, 0
         while end < len(found) and joined.startswith(found[end], length):
@@ -216,26 +234,26 @@ def _spans(joined: str, found: Sequence[str]) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-def _compare(ours: Sequence[str], theirs: Sequence[str]) -> Likeness | None:
-    """Of two lists of given names. None if `theirs` seems to be something else altogether."""
+def _compare_given_names(ours: Sequence[str], theirs: Sequence[str]) -> Variant | None:
+    """Return which variant of `ours` is meant, or None if `theirs` seems to be something else altogether."""
     if any(word in _JOINING or not word.isalpha() for word in theirs):
         return None
     first, other = ours[0], theirs[0]
     if first == other:
-        likeness = OTHER_MIDDLE
+        variant = OTHER_MIDDLE
     elif len(other) == 1 and first.startswith(other):
-        likeness = INITIAL
+        variant = INITIAL
     elif len(first) == 1 and other.startswith(first):
-        likeness = SPELLED_OUT
+        variant = SPELLED_OUT
     elif other in _nicknames(first):
-        likeness = NICKNAME
+        variant = NICKNAME
     elif len(first) == 1 and len(other) > 1 and list(theirs) == list(ours[1:]):
         return OTHER_MIDDLE  # one who goes by the middle name
     else:
         return NAMESAKE if first[0] == other[0] and len(theirs) <= 2 else None
     if not all(a.startswith(b) or b.startswith(a) for a, b in zip(ours[1:], theirs[1:], strict=False)):
         return NAMESAKE
-    return likeness if sum(len(word) > 1 for word in theirs[len(ours) :]) <= 1 else None
+    return variant if sum(len(word) > 1 for word in theirs[len(ours) :]) <= 1 else None
 
 
 def _is_filler(found: Sequence[str]) -> bool:
@@ -243,14 +261,14 @@ def _is_filler(found: Sequence[str]) -> bool:
 
 
 def _ends_a_part(text: str, found: Sequence[str], end: int) -> bool:
-    """Whether only filler stands between the word before `end` and a separator."""
+    """Tell whether only filler stands between the word before `end` and a separator."""
     ends = accumulate(len(tokens(part)) for part in _BETWEEN_PARTS.split(text))
     return _is_filler(found[end : next((count for count in ends if count >= end), len(found))])
 
 
 @cache
 def _nicknames(given: str) -> frozenset[str]:
-    """Both ways, but not through a third name: Al is Albert and Alan, who are not each other."""
+    """Return nicknames and full forms, but not through a third name: Albert and Alan are both Al, not each other."""
     return frozenset(_nicknamer().nicknames_of(given) | _nicknamer().canonicals_of(given))
 
 

@@ -1,4 +1,4 @@
-"""Pages move in batches, so one solved move predicts others (FABLE: Zhu and others, 2023)."""
+"""Learn URL rewrite rules: pages move in batches, so one solved move predicts others (FABLE: Zhu et al., 2023)."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ class Guess(NamedTuple):
 
 
 class Rewrites:
-    """
+    """The rules that explain some solved moves.
+
     >>> rewrites = Rewrites([("http://a.test/doc/tea.html", "http://a.test/guide/tea/")])
     >>> [guess.url for guess in rewrites.guesses("http://a.test/doc/milk.html")]
     ['http://a.test/guide/milk/']
@@ -36,7 +37,7 @@ class Rewrites:
             self._by_start[rewrite.old_start].setdefault(rewrite, []).append(pair)
 
     def guesses(self, url: str) -> list[Guess]:
-        """From the nearest relatives first, then by how many agree. A URL is no example for itself."""
+        """Apply the rules, the longest prefix first and then the best attested. A URL is no example for itself."""
         stem, ending = _split(url)
         found: dict[str, Guess] = {}
         for cut in reversed([slash.start() for slash in re.finditer("/", stem + "/")]):
@@ -49,7 +50,7 @@ class Rewrites:
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many parts they begin with in common."""
+    """Return the length of the common prefix."""
     return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 

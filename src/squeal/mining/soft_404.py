@@ -1,4 +1,4 @@
-"""Tell a page from a site's way of saying "not found" with status 200 (Bar-Yossef and others, 2004).
+"""Tell a page from a site's way of saying "not found" with status 200 (Bar-Yossef et al., 2004).
 
 The page is compared with a probe: a sibling whose name is made up, and which therefore cannot exist.
 """
@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 from squeal import urls
 
-_SAME_TEXT = 0.9  # Jaccard of word triples
-
+# Both are chosen by judgement, not tuned.
+_SAME_TEXT = 0.9  # Jaccard similarity of three-word shingles
 _LONGEST_ERROR = 250  # words, menus included; a longer page with such a title is about the error
 
 _HOME = re.compile(
@@ -33,7 +33,7 @@ _NOT_FOUND = re.compile(
 )
 
 
-class Landing(NamedTuple):
+class Response(NamedTuple):
     url: str
     final_url: str
     redirects: int
@@ -42,7 +42,7 @@ class Landing(NamedTuple):
 
 
 def probe_for(url: str) -> str:
-    """The same for a whole directory, so that one request serves all of its pages."""
+    """Return a made-up sibling of `url`. It is the same for a whole directory, so that one request serves them all."""
     folder = urls.directory(url.partition("?")[0].rstrip("/") if url.count("/") > 3 else url)
     folder = folder if folder.count("/") >= 3 else urls.origin(url) + "/"
     return folder + "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(folder.encode()).digest()[:25])
@@ -60,8 +60,8 @@ def is_login_page(url: str) -> bool:
     return bool(_LOGIN.search(url) or _LOGIN_WITH_QUERY.search(url))
 
 
-def may_succeed(old: str, new: str) -> bool:
-    """Whether a redirect can be to the same thing. Removed pages are often sent to a home page or a folder above."""
+def may_be_move(old: str, new: str) -> bool:
+    """Tell whether a redirect can lead to the same page. Removed pages are often sent home, or to a folder above."""
     if is_home_page(new):
         return is_home_page(old)
     folder, name = old.partition("?")[0].rsplit("/", 1)
@@ -75,19 +75,15 @@ def may_be_error_title(title: str) -> bool:
     return len(parts) <= 2 and any(map(_NOT_FOUND.fullmatch, parts))
 
 
-def why_soft_404(page: Landing, probe: Landing | None) -> str | None:
-    """`probe` is None if the site did not answer it with a page."""
+def why_soft_404(page: Response, probe: Response | None) -> str | None:
+    """Return why the page is a soft 404, if it is. `probe` is None if the site did not answer it with a page."""
     if len(page.title) < 80 and _PARKED.search(page.title):
         return f'the domain is parked: its title is "{page.title}"'
     landed = page.final_url.partition("?")[0]
     if is_home_page(page.url) or (page.redirects and is_home_page(page.url.partition("?")[0]) and not probe):
         return None
     # On a site that can say 404, a redirect to /en/ is more likely a short cut, and only one to / a dumping ground.
-    if (
-        page.redirects
-        and _is_same_site(page)
-        and (is_home_page(landed) if probe else landed.count("/") == 3 and is_home_page(landed))
-    ):
+    if page.redirects and _is_same_site(page) and is_home_page(landed) and (probe or landed.count("/") == 3):
         return "it redirects to the home page"
     is_short = len(page.text.split()) <= _LONGEST_ERROR
     if may_be_error_title(page.title) and is_short and not re.search("404|not.?found", page.url, re.IGNORECASE):
@@ -96,26 +92,23 @@ def why_soft_404(page: Landing, probe: Landing | None) -> str | None:
         return None
     if page.redirects and page.final_url == probe.final_url:
         return f"it redirects to {page.final_url}, as a made-up URL beside it does"
-    ours, theirs = _triples(page), _triples(probe)
-    if (
-        ours
-        and len(ours & theirs) >= _SAME_TEXT * len(ours | theirs)
-        and _words(page, page.title) == _words(probe, probe.title)
-    ):
+    ours, theirs = _shingles(page), _shingles(probe)
+    has_same_text = ours and len(ours & theirs) >= _SAME_TEXT * len(ours | theirs)
+    if has_same_text and _words(page, page.title) == _words(probe, probe.title):
         return "it shows the same page as a made-up URL beside it"
     return None
 
 
-def _is_same_site(page: Landing) -> bool:
-    return urls.host(page.url) == urls.host(page.final_url) or urls.host(page.final_url) == f"www.{urls.host(page.url)}"
+def _is_same_site(page: Response) -> bool:
+    return urls.host(page.final_url) in (urls.host(page.url), f"www.{urls.host(page.url)}")
 
 
-def _words(page: Landing, text: str) -> list[str]:
-    """Without the URL's last part, which error pages like to repeat."""
+def _words(page: Response, text: str) -> list[str]:
+    """Return the words of `text` without the URL's last part, which error pages like to repeat."""
     name = unquote(page.url.partition("?")[0].rstrip("/").rpartition("/")[2]).lower()
     return re.findall(r"\w+", re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text.lower()))
 
 
-def _triples(page: Landing) -> set[tuple[str, ...]]:
+def _shingles(page: Response) -> set[tuple[str, ...]]:
     words = _words(page, page.text)
     return {tuple(words[start : start + 3]) for start in range(max(bool(words), len(words) - 2))}

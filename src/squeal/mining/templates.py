@@ -1,4 +1,4 @@
-"""Frames that no markup gives away: text that a site repeats around different articles."""
+"""Template detection: find the frame of text that a site repeats around its articles, where no markup shows it."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from squeal.mining.shingles import Hashes, distinct, is_among
 
+# All three are chosen by judgement, not tuned.
 MIN_PAGES = 4
 _MIN_SHARE = 0.2  # of a host's texts, which leaves room for several templates
 _MIN_ARTICLE = 25  # shingles in a row; an edit here and there makes shorter runs
 
 
 def frame_of(texts: Sequence[Hashes]) -> Hashes:
-    """The shingles of one host's templates, given its different texts.
+    """Return the shingles of one host's templates, given its different texts.
 
     Copies of one article repeat too, so a frame counts only if several pages put an article of their own in it.
     """
@@ -30,7 +31,7 @@ def frame_of(texts: Sequence[Hashes]) -> Hashes:
 
 
 def article_in(text: Hashes, frame: Hashes) -> Hashes | None:
-    """What is left of a text that is mostly frame, if that amounts to an article."""
+    """Return what is left of a text that is mostly frame, if that amounts to an article."""
     if not len(frame):
         return None
     in_frame = is_among(text, frame)

@@ -33,7 +33,7 @@ class Bookmark(NamedTuple):
 
     @property
     def is_private(self) -> bool:
-        """If so, no helper and no other owner may learn of it."""
+        """No helper and no other owner may learn of a private bookmark."""
         return "private" in self.flags
 
 
@@ -65,12 +65,12 @@ def replace(store: Store, owner: str, bookmarks: Sequence[Bookmark]) -> None:
 
 
 def written_hosts(store: Store) -> set[str]:
-    """The hosts of imported bookmarks, which may be fetched even if their addresses are private."""
+    """Return the hosts of imported bookmarks, which may be fetched even if their addresses are private."""
     return user_tables.written_hosts(store, [RELATION])
 
 
 def remember_hosts(store: Store, imported: Iterable[Bookmark]) -> None:
-    """Also forgets the hosts that no bookmark has any more."""
+    """Record the imported hosts as written by the user, and forget those that no bookmark has any more."""
     with store.writing():
         written = written_hosts(store) | {urls.host(bookmark.url) for bookmark in imported}
         present = {urls.host(url) or "" for (url,) in store.rows("SELECT url FROM squeal_bookmark")}

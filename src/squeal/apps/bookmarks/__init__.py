@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +19,7 @@ class BookmarkFile(NamedTuple):
 
 @dataclass(frozen=True)
 class ImportedBookmarks:
-    """`imported` and `skipped` add up to the entries of `files`."""
+    """The outcome of an import. `imported` and `skipped` add up to the entries of `files`."""
 
     files: list[BookmarkFile]
     imported: int
@@ -30,7 +31,7 @@ class ImportedBookmarks:
 
 @dataclass(frozen=True)
 class SavedBookmark:
-    """As in the `bookmark` relation, but with Python's types."""
+    """A bookmark as in the `bookmark` relation, but with Python's types."""
 
     url: str
     href: str
@@ -71,3 +72,7 @@ class BookmarkCheck:
     @property
     def dead(self) -> list[BookmarkFinding]:
         return [finding for finding in self.findings if finding.verdict in DEAD]
+
+
+def describe_skipped(skipped: Mapping[str, int]) -> list[str]:
+    return [f"{number:,} skipped: {reason}" for reason, number in skipped.items()]

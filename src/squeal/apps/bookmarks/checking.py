@@ -8,28 +8,29 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from squeal import urls
-from squeal.apps.bookmarks import sources
+from squeal.apps.bookmarks import describe_skipped
+from squeal.apps.bookmarks.importing import collection_of, read_sources
 from squeal.apps.bookmarks.repairing import Condition, is_checkable
 from squeal.apps.health import DEAD, Health, health_of
-from squeal.apps.moved import Move
-from squeal.apps.moved.finder import find_moved
+from squeal.apps.moved.finder import suggest_moves
 from squeal.helpers import local, privacy
 from squeal.relations.relation import Context
 from squeal.store.bookmarks import RELATION, Bookmark
+from squeal.store.history import status_of
 
 
 def collection_to_check(
     context: Context, paths: Sequence[Path], browser: str | None, encoding: str | None, owner: str
 ) -> list[Bookmark]:
-    """Those of the files or the browser, or else the owner's. Their hosts count as written by the user."""
+    """Return the bookmarks of the files or the browser, or else the owner's. Their hosts count as written."""
     job = context.job
     if not paths and not browser:
         job.written_hosts.add(tables=[RELATION])
-        return sources.collection_of(context.store, owner)
-    reading = sources.read_sources(paths, browser, encoding)
-    job.state.notices += reading.notices + sources.describe_skipped(reading.skipped)
-    job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in reading.bookmarks))
-    return reading.bookmarks
+        return collection_of(context.store, owner)
+    parsed = read_sources(paths, browser, encoding)
+    job.state.notices += parsed.notices + describe_skipped(parsed.skipped)
+    job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in parsed.bookmarks))
+    return parsed.bookmarks
 
 
 def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Condition]:
@@ -41,30 +42,22 @@ def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: 
     with nullcontext() if settings.uses_network else job.optional():
         conditions = {health.url: _condition(context, health) for health in health_of(context, wanted)}
     lost = [url for url, condition in conditions.items() if condition.verdict in (*DEAD, "moved")]
-    found = _new_addresses(context, bookmarks, lost, ask_helpers)
-    for url, moves in found.items():
+    hints = {bookmark.url: bookmark.title for bookmark in reversed(bookmarks) if bookmark.title}
+    withheld = {bookmark.url for bookmark in bookmarks if bookmark.is_private or not ask_helpers}
+    moves = suggest_moves(context.using(helpers=local.only(settings)), [url for url in lost if url in withheld], hints)
+    moves |= suggest_moves(context, [url for url in lost if url not in withheld], hints)
+    for url, move in moves.items():
         verdict, reason, *_ = conditions[url]
-        for move in moves[:1]:
-            why = reason if move.reason == reason else f"{reason}; {move.reason}"
-            conditions[url] = Condition(verdict, why, move.url, move.confidence)
+        why = reason if move.reason == reason else f"{reason}; {move.reason}"
+        conditions[url] = Condition(verdict, why, move.url, move.confidence)
     return conditions
 
 
-def _new_addresses(
-    context: Context, bookmarks: Sequence[Bookmark], lost: Sequence[str], ask_helpers: bool
-) -> dict[str, list[Move]]:
-    hints = {bookmark.url: bookmark.title for bookmark in reversed(bookmarks) if bookmark.title}
-    withheld = {bookmark.url for bookmark in bookmarks if bookmark.is_private or not ask_helpers}
-    without_helpers = context.using(helpers=local.only(context.job.settings))
-    found = find_moved(without_helpers, [url for url in lost if url in withheld], hints)
-    return found | find_moved(context, [url for url in lost if url not in withheld], hints)
-
-
 def _condition(context: Context, health: Health) -> Condition:
-    """More cautious than `health`, because a laptop is often away from the network on which a bookmark works."""
+    """Judge more cautiously than `health`: a laptop is often away from the network on which a bookmark works."""
     if health.verdict == "gone":
         page = context.job.state.pages[health.url]
-        status = context.store.value("SELECT status FROM squeal_visit WHERE id = ?", (page.visit_id,))
+        status = status_of(context.store, page.visit_id)
         if page.verdict == "error" or (status is None and not privacy.is_public(health.url)):
             return Condition("unknown", health.reason)
     return Condition(health.verdict, health.reason)

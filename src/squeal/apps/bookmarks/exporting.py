@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from squeal.apps.bookmarks import ExportedBookmarks
-from squeal.apps.bookmarks.sources import collection_of
+from squeal.apps.bookmarks.importing import collection_of
 from squeal.apps.export.destination import replacing
 from squeal.apps.recommend.feedback import recommended_folder
 from squeal.errors import ProgrammingError, one_of
@@ -42,7 +42,7 @@ def checked_format(destination: Destination, format: str | None) -> str:
 
 
 def repaired_format(output: Destination, sources: Sequence[Path]) -> str:
-    """Asked before a check, so that a wrong name does not waste a long one."""
+    """Return the format of the repaired copy. Call it first, so that a wrong name does not waste a long check."""
     if isinstance(output, Path):
         if str(output) == "-":
             raise ProgrammingError("the repaired copy needs a file: the findings go to standard output")

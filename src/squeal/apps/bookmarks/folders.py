@@ -29,18 +29,18 @@ _OUTERMOST = frozenset(
 
 
 def page_url(bookmark: Bookmark) -> str | None:
-    """None for a bookmarklet, a file and the like, and for a search: the browser puts words in the place of `%s`."""
+    """Return the normal URL, or None for a bookmarklet, a file and the like, and for a search template with `%s`."""
     url = urls.normalize(bookmark.url)
     return url if url and urls.is_http(url) and "%s" not in url.lower() else None
 
 
 def own(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
-    """The web pages that a person chose, by their normal URLs."""
+    """Return the web pages that a person chose, by their normal URLs."""
     return [one._replace(url=url) for one in bookmarks if RECOMMENDED not in one.folder and (url := page_url(one))]
 
 
 def subject_of(bookmark: Bookmark) -> tuple[str, ...]:
-    """Its folder, without the containers.
+    """Return the bookmark's folder, without those that browsers make.
 
     >>> subject_of(Bookmark("http://a.test/", folder=("Bookmarks bar", "Imported From Firefox", "Mobile", "Apps")))
     ('Mobile', 'Apps')
@@ -54,5 +54,5 @@ def subject_of(bookmark: Bookmark) -> tuple[str, ...]:
 
 
 def place(bookmark: Bookmark, depth: int) -> Bookmark:
-    """An empty bookmark in this one's folder, or in one above it."""
+    """Return an empty bookmark in this one's folder, or in one above it."""
     return Bookmark("", folder=bookmark.folder[:depth], flags=("toolbar",) * ("toolbar" in bookmark.flags))

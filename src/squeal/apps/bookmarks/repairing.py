@@ -1,4 +1,4 @@
-"""From what is known of each address to the findings, and the repaired collection. Nothing here does I/O."""
+"""Turn what is known of each address into findings and a repaired collection. Nothing here does I/O."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def is_checkable(bookmark: Bookmark) -> bool:
 def assess(
     bookmarks: Sequence[Bookmark], conditions: Mapping[str, Condition], repairs: Repairs
 ) -> tuple[BookmarkCheck, list[Bookmark]]:
-    """The result for the user, and the repaired collection as it would be written."""
+    """Return the result for the user, and the repaired collection as it would be written."""
     findings: list[tuple[int, BookmarkFinding]] = []
     result: dict[int, Bookmark] = {}
     verdicts: dict[int, str] = {}  # after the repair
@@ -47,7 +47,7 @@ def assess(
         verdicts[index] = condition.verdict
         if condition.verdict == "alive":
             continue
-        moved = _at(bookmark, condition.new_url) if condition.new_url else None
+        moved = _moved_to(bookmark, condition.new_url) if condition.new_url else None
         findings.append((index, _finding(bookmark, condition._replace(new_url=moved and moved.address))))
         if moved and (condition.confidence or 0) >= repairs.min_confidence:
             result[index], verdicts[index] = moved, "alive"
@@ -93,16 +93,16 @@ def _saved(one: Bookmark) -> SavedBookmark:
 
 
 def _same_pages(bookmarks: Mapping[int, Bookmark], verdicts: Mapping[int, str]) -> list[list[int]]:
-    """Each group begins with the one to keep: the first that works, or else the first that is not dead."""
+    """Group the duplicates, the one to keep first: the first that works, or else the first that is not dead."""
     groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, bookmark in bookmarks.items():
         is_web = urls.is_http(bookmark.url)
-        groups[(urls.loose(bookmark.url), _fragment(bookmark)) if is_web else ("", bookmark.address)].append(index)
+        groups[(urls.page_key(bookmark.url), _fragment(bookmark)) if is_web else ("", bookmark.address)].append(index)
     return [sorted(group, key=lambda n: (verdicts[n] != "alive", verdicts[n] in DEAD)) for group in groups.values()]
 
 
 def _combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
-    """What the user wrote on the copies is not lost with them."""
+    """Return `kept` with what the user wrote on its copies, so that it is not lost with them."""
     same = [kept, *copies]
     private = {"private"} & {flag for bookmark in copies for flag in bookmark.flags}
     return kept._replace(
@@ -114,7 +114,7 @@ def _combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
     )
 
 
-def _at(bookmark: Bookmark, url: str) -> Bookmark:
+def _moved_to(bookmark: Bookmark, url: str) -> Bookmark:
     fragment = _fragment(bookmark)
     return bookmark._replace(url=url, href=f"{url}#{fragment}" if fragment else None)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from squeal import urls
 from squeal.apps.check.files import read
+from squeal.apps.export.destination import replacing
 from squeal.errors import DataError
 
 
@@ -20,13 +21,14 @@ class Baseline:
         return link in self._links.get(self._key(source), ())
 
     def update(self, source: str, failing: set[str], unchecked: set[str]) -> None:
-        """What was not checked this time stays as it was."""
+        """List the failing links of a source. Those that were not checked this time stay as they were."""
         key = self._key(source)
         self._links[key] = failing | (self._links.get(key, set()) & unchecked)
 
-    def to_bytes(self) -> bytes:
+    def write(self, store_path: Path) -> None:
         listed = {source: sorted(links) for source, links in sorted(self._links.items()) if links}
-        return json.dumps(listed, indent=2).encode() + b"\n"
+        with replacing(self._path, store_path) as file:
+            file.write(json.dumps(listed, indent=2).encode() + b"\n")
 
     def _key(self, source: str) -> str:
         return source if urls.is_http(source) else os.path.relpath(source, self._path.parent).replace(os.sep, "/")

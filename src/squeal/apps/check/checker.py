@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.apps.check.baseline import Baseline
-from squeal.apps.check.files import Files
+from squeal.apps.check.files import Files, Repair, repair, write_repairs
 from squeal.apps.check.records import BROKEN, CheckResult, LinkFinding, Options, Problem, Source, Target
 from squeal.apps.check.references import Destination, Resolver
-from squeal.apps.check.repairs import Repair, apply, repair
-from squeal.apps.export.destination import replacing
 from squeal.apps.health import DEAD
 from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence, Spelling
@@ -34,13 +32,12 @@ class _Resolved(NamedTuple):
 class Checker:
     def __init__(self, context: Context, given: Sequence[str], options: Options) -> None:
         _validate(given, options)
-        job = context.job
         self._context, self._options = context.using(max_age=0, max_fetches=sys.maxsize), options
         self._sites = [text for text in given if _is_site(text)]
         self._files = Files([Path(text) for text in given if not _is_site(text)], options.root, options.fix)
         self._ignored = [url_pattern(pattern) for pattern in options.ignore]
         self._baseline = options.baseline and Baseline(options.baseline, options.update_baseline)
-        self._failing = (*BROKEN, "unknown") if job.settings.strict else BROKEN
+        self._failing = (*BROKEN, "unknown") if context.job.settings.strict else BROKEN
         self._problems: dict[Destination, Problem | None] = {}
         self._repairs: list[Repair] = []
         self._result = CheckResult()
@@ -53,10 +50,9 @@ class Checker:
         options, store_path = self._options, self._context.job.settings.store_path
         self._result.patch = b"".join(each.diff() for each in self._repairs)
         if options.write:
-            apply(self._repairs, store_path)
-        if options.update_baseline and options.baseline and self._baseline:
-            with replacing(options.baseline, store_path) as file:
-                file.write(self._baseline.to_bytes())
+            write_repairs(self._repairs, store_path)
+        if options.update_baseline and self._baseline:
+            self._baseline.write(store_path)
         return self._result
 
     def _sources(self) -> Iterator[Source]:
@@ -95,7 +91,8 @@ class Checker:
                     self._problems[destination] = destination
                 elif not destination.is_file:
                     on_the_web[destination] = None
-                    written.update([destination.address] * source.is_file)
+                    if source.is_file:
+                        written.add(destination.address)
                 elif destination not in self._problems:
                     self._problems[destination] = self._files.problem(destination)
         if on_the_web:
@@ -118,7 +115,7 @@ class Checker:
             self._problems.update(with_new_addresses(self._context, dead, hints))
 
     def _report(self, source: Source, resolver: Resolver, destinations: dict[str, Destination]) -> None:
-        result, options = self._result, self._options
+        result, options, baseline = self._result, self._options, self._baseline
         addresses: dict[Spelling, str] = {}
         failing, unchecked = set(), set()
         for link in source.scan.links:
@@ -135,11 +132,7 @@ class Checker:
             if options.fix and source.is_file and link.spelling and finding.new_link and is_sure:
                 addresses[link.spelling] = finding.new_link.partition("#")[0]
                 fails = fails and not options.write
-            if (
-                fails
-                and self._baseline
-                and (options.update_baseline or self._baseline.lists(source.name, finding.link))
-            ):
+            if fails and baseline and (options.update_baseline or baseline.lists(source.name, finding.link)):
                 failing.add(finding.link)
                 result.known += 1
                 continue
@@ -147,8 +140,8 @@ class Checker:
                 unchecked.add(finding.link)
             result.findings.append(finding)
             result.failures += [finding] * fails
-        if self._baseline:
-            self._baseline.update(source.name, failing, unchecked)
+        if baseline:
+            baseline.update(source.name, failing, unchecked)
         if addresses:
             result.repairs += len(addresses)
             self._repairs.append(repair(source, addresses))

@@ -1,26 +1,33 @@
-"""The files to check, and the files that they link to. Each is parsed once, and the store is not involved."""
+"""Read, judge and repair local files. Each is parsed once, and the store is not involved."""
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from squeal.apps.check.fragments import fragment_problem
 from squeal.apps.check.records import Problem, Source, Target
+from squeal.apps.check.references import fragment_problem
+from squeal.apps.export.destination import replacing
+from squeal.document.occurrences import Spelling
 from squeal.errors import DataError
 from squeal.formats.markup.files import decode, format_of, scan
+from squeal.formats.markup.rewriting import rewritten, unified_diff
 
 MAX_FILE_BYTES = 100_000_000
 
-_NOT_THE_USERS = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
+_THIRD_PARTY = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
 _INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
-_SAME_PATH_BUT_FOR_CASE, _SAME_NAME, _NAME_ALONE, _WITHOUT_THE_FRAGMENT = 1.0, 0.9, 0.8, 0.5  # confidences
+# The confidences of repairs, chosen by judgement, not tuned.
+_SAME_PATH_BUT_FOR_CASE, _SAME_NAME, _NAME_ALONE, _WITHOUT_THE_FRAGMENT = 1.0, 0.9, 0.8, 0.5
 
 
 class Files:
+    """The files that were given, and those that they link to."""
+
     def __init__(self, paths: Sequence[Path], root: Path | None, for_repair: bool) -> None:
         self._paths, self._root, self._for_repair = paths, root, for_repair
         self._targets: dict[str, set[str] | None] = {}
@@ -84,8 +91,33 @@ class Files:
         return by_name
 
 
+class Repair(NamedTuple):
+    path: Path
+    before: bytes
+    after: bytes
+
+    def diff(self) -> bytes:
+        name = os.path.relpath(self.path.resolve(), Path.cwd().resolve())  # `patch` refuses a symlink
+        return unified_diff(name.replace(os.sep, "/"), self.before, self.after)
+
+
+def repair(source: Source, addresses: Mapping[Spelling, str]) -> Repair:
+    decoded = decode(source.data, format_of(source.name))
+    return Repair(Path(source.name), source.data, decoded.encode(rewritten(decoded.text, addresses)))
+
+
+def write_repairs(repairs: Sequence[Repair], store_path: Path) -> None:
+    """Replace each file in one step, or none of them if any has changed since it was read."""
+    for path, before, _ in repairs:
+        if read(path) != before:
+            raise DataError(f"{path} changed while its links were checked, so nothing was written; run it again")
+    for path, _, after in repairs:
+        with replacing(path, store_path) as file:
+            file.write(after)
+
+
 def _is_same_branch(old: str, new: str) -> bool:
-    """It went up or down its own branch, or its folder moved whole. A namesake next door may be another version."""
+    """Tell whether it went up or down, or its folder moved whole. A namesake next door may be another version."""
     before, after = Path(old).parent, Path(new).parent
     return before.is_relative_to(after) or after.is_relative_to(before) or before.name == after.name
 
@@ -108,5 +140,5 @@ def _targets_in(path: Path) -> set[str] | None:
 
 def _files_under(folder: Path) -> Iterable[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _NOT_THE_USERS)
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _THIRD_PARTY)
         yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))

@@ -1,28 +1,30 @@
-"""From a link as it is written to the file or URL that it means, and back."""
+"""Resolve a link as it is written to the file or URL that it means, spell a new one, and judge its fragment."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Container
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from squeal import urls
 from squeal.apps.check.records import Problem, Source, Target
+from squeal.document.fragments import has_fragment
 
 _PADDING = "".join(map(chr, range(0x21)))
 _HAS_HOST_OR_SCHEME = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE).match
 _IS_FOR_HTTP = re.compile(r"//|https?:", re.IGNORECASE).match
-_HAS_PLACEHOLDER = re.compile(
-    r"\{[{%]|\$\{|<[%?]|\{\w+\}|/\$[A-Z_]{2,}\b"
-).search  # of a template that has yet to be filled in
+_HAS_PLACEHOLDER = re.compile(r"\{[{%]|\$\{|<[%?]|\{\w+\}|/\$[A-Z_]{2,}\b").search  # of a template
+_IS_FOR_A_SCRIPT = re.compile(r"[!/]|L\d+(?:-L\d+)?$").match  # a route, or lines of a source file
+_GITHUB_PREFIX = "user-content-"
 
 Destination = Target | Problem | None  # None for what is not checked, such as mailto:
 
 
 class Resolver:
-    """For the links of one source."""
+    """The resolver of one source's links."""
 
     def __init__(self, source: Source, root: Path | None) -> None:
         self._root = root and os.path.abspath(root)  # noqa: PTH100 (`resolve` would follow symlinks)
@@ -51,13 +53,24 @@ class Resolver:
         return Target(_joined(folder, path), fragment, True)
 
     def reference_to(self, new_address: str, old: str) -> str:
-        """A reference without a fragment, in the manner of the `old` one."""
+        """Return a reference without a fragment, in the manner of the `old` one."""
         if urls.is_http(new_address):
             return new_address
         path, mark, query = old.strip(_PADDING).partition("#")[0].partition("?")
         start, prefix = (self._root, "/") if path.startswith("/") else (self._folder, "./" * path.startswith("./"))
         relative = quote(os.fsencode(os.path.relpath(new_address, start).replace(os.sep, "/")))
         return prefix + relative + mark + query
+
+
+def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bool = False) -> Problem | None:
+    """Report a missing fragment, unless a script or a code host would answer it."""
+    if targets is None or has_fragment(targets, fragment) or _IS_FOR_A_SCRIPT(fragment):
+        return None
+    if has_fragment(targets, _GITHUB_PREFIX + fragment) or (
+        any_case and unquote(fragment).lower().removeprefix(_GITHUB_PREFIX) in targets
+    ):
+        return None
+    return Problem("missing_fragment", f"nothing there is named #{fragment}")
 
 
 @lru_cache(maxsize=65536)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from urllib.parse import unquote
 
 from squeal.apps.homepage import Reason
-from squeal.apps.homepage.evidence import Candidate, Reading
+from squeal.apps.homepage.evidence import Candidate
 
 
 def has(text: str, name: str) -> bool:
@@ -14,7 +14,7 @@ def has(text: str, name: str) -> bool:
 
 
 def reasons(name: str, candidate: Candidate, without: Collection[str]) -> list[Reason]:
-    page = candidate.reading or Reading()
+    page = candidate.page
     exact = {link.source_url for link in candidate.links if link.anchor.casefold() == name.casefold()}
     counted = [
         (2, len(exact), "anchor", "pages whose anchor is the name"),
@@ -26,13 +26,13 @@ def reasons(name: str, candidate: Candidate, without: Collection[str]) -> list[R
     if has(page.title, name):
         found.append(Reason(5, "title", "the title contains the name"))
     if "url" not in without:
-        found += _of_address(candidate.url)
-    if candidate.why_unread:
-        found.append(Reason(0, "unread", f"not checked: {candidate.why_unread}"))
+        found += _address_reasons(candidate.url)
+    if page.why_unread:
+        found.append(Reason(0, "unread", f"not checked: {page.why_unread}"))
     return found
 
 
-def _of_address(url: str) -> list[Reason]:
+def _address_reasons(url: str) -> list[Reason]:
     *_, above, last, file = ["", "", *unquote(url.partition("?")[0]).lower().split("/")[3:]]
     rules = [
         (20, last and file in (f"{last}.html", f"{last}.htm"), "the file is named for its directory"),

@@ -42,9 +42,8 @@ def _fill(context: Context, request: Request) -> Rows:
     for old_url, hint, method in request.keys:
         batches[hint, method].append(old_url)
     for (hint, method), old_urls in batches.items():
-        hints = dict.fromkeys(old_urls, str(hint)) if hint else None
-        found = find_moved(context, old_urls, hints, method)
-        for old_url, moves in found.items():
+        hints = dict.fromkeys(old_urls, str(hint or ""))
+        for old_url, moves in find_moved(context, old_urls, hints, method).items():
             for rank, move in enumerate(moves, 1):
                 yield old_url, hint, method or DEFAULT, rank, move.url, move.confidence, move.reason
 

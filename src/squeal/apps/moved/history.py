@@ -1,0 +1,68 @@
+"""What the store holds of a page over time: its versions, its present state, and how its links changed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.relations.relation import Context
+from squeal.store import history
+from squeal.store.backlinks import outlinks
+from squeal.store.visits import Age
+
+
+class Version(NamedTuple):
+    document_id: int
+    title: str
+    first_seen: int
+    last_seen: int
+
+
+class History(NamedTuple):
+    versions: list[Version]  # oldest first
+    is_live: bool  # at the last visit; an archive says nothing about today
+    is_fresh: bool  # it need not be visited again
+    has_left: bool  # it is gone, or redirects
+    redirects_to: str | None
+    changes: list[int]  # when it was seen to differ from the visit before
+
+
+def histories(context: Context, wanted: Collection[str]) -> dict[str, History]:
+    job, found = context.job, {}
+    for url, visits in history.histories(context.store, wanted, job.read_time).items():
+        last = visits[-1]
+        redirects_to = last.final_url if last.final_url != url else None
+        is_current = last.ended_at > job.read_time and not (last.imported and job.settings.uses_network)
+        found[url] = History(
+            versions=[
+                Version(visit.document_id, visit.title or "", visit.began_at, visit.checked_at)
+                for visit in visits
+                if visit.document_id and visit.final_url == url
+            ],
+            is_live=bool(last.document_id and is_current and not redirects_to),
+            is_fresh=job.policy.is_fresh(Age("ok", last.checked_at, last.imported, None)),
+            has_left=last.verdict == "gone" or bool(redirects_to),
+            redirects_to=redirects_to,
+            changes=[visit.began_at for visit in visits[1:]],
+        )
+    return found
+
+
+def links_of(context: Context, version: Version) -> list[tuple[str, str]]:
+    """Return a version's links to web pages, as (destination, anchor)."""
+    links = outlinks(context.store, version.document_id)
+    return [(dest, anchor or "") for dest, anchor, _ in links if urls.is_http(dest)]
+
+
+def changed_links(before: list[tuple[str, str]], after: list[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
+    """Yield (old destination, new destination, anchor) for links that kept their text and changed their address."""
+    old, new = {dest for dest, _ in before}, {dest for dest, _ in after}
+    added = defaultdict(set)
+    for dest, anchor in after:
+        if anchor and dest not in old:
+            added[anchor].add(dest)
+    for dest, anchor in dict.fromkeys(before):
+        if dest not in new and len(added[anchor]) == 1:
+            yield dest, min(added[anchor]), anchor

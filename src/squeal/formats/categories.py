@@ -17,7 +17,8 @@ from squeal.formats.tables.read import read_table
 
 Category = tuple[str, ...]
 
-_RELATED = 0.5  # the weight of a see-also link. One that files a category under a second parent has 1.
+# The weight of a see-also link. One that files a category under a second parent has 1.
+_RELATED = 0.5
 _CROSS_LINKS = ("also_under", "see_also")
 _LEVEL = re.compile(r"(?:sub_?)*(?:categor(?:y|ies)|topic|subject|folder|level)(?:_?(?:\d+|name|path))?")
 _SEPARATORS = [re.compile(pattern) for pattern in (r"-?>|[›»→]", "/", r"\\", r"\|", "::", r"\.(?=\S)")]

@@ -45,7 +45,7 @@ class Skipped(NamedTuple):
 def read_captures(
     records: Iterable[Record | Damage], maxpage: int, latest: int
 ) -> Iterator[Capture | Skipped | Damage]:
-    """A capture dated after `latest` is skipped, because it would hide every fetch until then."""
+    """Yield what each record means. A capture dated after `latest` is skipped: it would hide fetches until then."""
     before = current = None
     for after in chain(records, [None]):
         if isinstance(current, Damage):

@@ -72,7 +72,7 @@ def _page(header: Any, response: Any, latest: int) -> WatPage | Skipped:
 
 
 def _text(value: str) -> str:
-    """Older files leave entities in, and JSON can hold half a surrogate pair."""
+    """Replace the entities that older files leave in, and the lone surrogates that JSON can hold."""
     return _ENTITY.sub(lambda found: html.unescape(found[0]), value).encode(errors="replace").decode()
 
 

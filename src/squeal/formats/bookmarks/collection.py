@@ -149,7 +149,7 @@ def _text(value: object) -> str:
 
 
 def _paragraphs(value: object) -> str:
-    """Nobody would think of typing a non-breaking space to find this text again."""
+    """Make non-breaking spaces plain, since nobody would type one to search for this text."""
     return _LINE_END.sub("\n", _text(value)).replace("\xa0", " ")
 
 

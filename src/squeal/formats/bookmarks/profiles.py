@@ -82,7 +82,7 @@ def find_profiles(
 
 
 def choose_profiles(profiles: list[BrowserProfile], choice: str) -> list[BrowserProfile]:
-    """`choice` is `all`, a browser, or `browser:profile`, where a profile goes by its name or its folder's."""
+    """Return the profiles for `all`, a browser, or `browser:profile`. A profile goes by its name or its folder's."""
     browser, _, name = choice.casefold().partition(":")
     chosen = [
         profile

@@ -93,7 +93,7 @@ def _netscape_attributes(bookmark: Bookmark) -> str:
 
 
 def _xbel(bookmarks: Iterable[Bookmark]) -> str:
-    """Floccus needs this very declaration, whole numbers as ids, and the comment that gives the highest."""
+    """Write XBEL. Floccus needs this very declaration, whole numbers as ids, and the comment that gives the highest."""
     root, ids = Element("xbel", version="1.0"), count(1)
     _xbel_folder(root, _folder_tree(bookmarks), ids)
     indent(root)

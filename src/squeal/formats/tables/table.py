@@ -108,7 +108,7 @@ def _columns(grid: Grid, headings: Row, body: list[int]) -> Iterator[_Column]:
 
 
 def _with_plain_spaces(cell: str) -> str:
-    """Nobody would think of typing a non-breaking space to find this cell again."""
+    """Make non-breaking spaces plain, since nobody would type one to search for this text."""
     return cell if is_url(cell) else cell.replace("\xa0", " ")
 
 

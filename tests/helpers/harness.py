@@ -3,7 +3,7 @@
 import json
 from urllib.parse import parse_qsl, urlsplit
 
-from squeal.helpers.outside import Outside
+from squeal.helpers.outside import OutsideHelpers
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.pages.policy import Policy
@@ -44,7 +44,7 @@ class Bench:
         self.server = server
         self.store = Store(path)
         self.pages = Pages(self.store, Settings())
-        self.outside = Outside(self.store, self.pages)
+        self.outside = OutsideHelpers(self.store, self.pages)
         self.job = None
 
     def close(self):

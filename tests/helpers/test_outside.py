@@ -12,7 +12,7 @@ import pytest
 from squeal.errors import Cancelled, ProgrammingError
 from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Helper, Hit, Rate
-from squeal.helpers.outside import Outside
+from squeal.helpers.outside import OutsideHelpers
 from squeal.settings import Settings, parse_settings
 from tests.helpers.harness import KEY, OTHER, PATHS, TARGET, as_json, marginalia_page
 from tests.server import Reply, Server, redirect
@@ -123,12 +123,12 @@ def test_stored_answers_need_no_heavy_imports(bench, server):
     script = f"""
 import sys
 from pathlib import Path
-from squeal.helpers.outside import Job, Outside, Pages, Store
+from squeal.helpers.outside import Job, OutsideHelpers, Pages, Store
 from squeal.pages.policy import Policy
 from squeal.settings import Settings
 store = Store(Path({str(bench.store.path)!r}))
 settings = Settings(helpers=("marginalia",), marginalia_url="{server.url}/marginalia")
-assert Outside(store, Pages(store, settings)).search(Job(Policy(settings)), ["otter"])[0][2]
+assert OutsideHelpers(store, Pages(store, settings)).search(Job(Policy(settings)), ["otter"])[0][2]
 assert not {{"asyncio", "aiohttp", "turbohtml", "squeal.helpers.services.marginalia"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -296,8 +296,8 @@ def test_bad_settings_are_refused(setting):
 
 def test_who_is_able_and_who_could_be(bench):
     job = bench.begin(Settings().helpers)
-    assert bench.outside.able(job, "backlinks") == ["wikipedia", "hackernews"]
-    assert bench.outside.able(job, "snapshots", ["local", "wikipedia", "wayback"]) == ["wayback"]
+    assert bench.outside.enabled(job, "backlinks") == ["wikipedia", "hackernews"]
+    assert bench.outside.enabled(job, "snapshots", ["local", "wikipedia", "wayback"]) == ["wayback"]
     assert bench.outside.suggestion(job, "search") == (
         "marginalia could be asked too: set helpers to local,wikipedia,hackernews,wayback,marginalia"
     )
@@ -321,16 +321,16 @@ def library(bench, server):
             for book in await session.json("/books", {"q": query}):
                 yield Hit(book["link"], book["title"])
 
-    bench.outside = Outside(bench.store, bench.pages, [Library])
+    bench.outside = OutsideHelpers(bench.store, bench.pages, [Library])
     bench.serve("/library/books", [{"link": A.url, "title": "Otters"}])
     return Library
 
 
 def test_a_plug_in_is_a_helper_like_ours(bench, library):
     assert bench.search("library") == bench.search("library") == [Hit(A.url, "Otters")]
-    assert (len(bench.server.log), bench.outside.able(bench.job, "backlinks")) == (1, [])
+    assert (len(bench.server.log), bench.outside.enabled(bench.job, "backlinks")) == (1, [])
     with pytest.raises(ProgrammingError, match="takes a helper's name"):
-        Outside(bench.store, bench.pages, [library, library])
+        OutsideHelpers(bench.store, bench.pages, [library, library])
 
 
 def test_the_rate_holds_from_one_statement_to_the_next(bench, server, library, monkeypatch):

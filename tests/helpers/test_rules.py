@@ -7,7 +7,7 @@ import pytest
 from squeal.helpers.helper import Rate
 from squeal.helpers.privacy import is_confidential, mentions_confidential
 from squeal.helpers.questions import spread
-from squeal.helpers.throttle import Throttle
+from squeal.helpers.session import Throttle
 from squeal.urls import normalize
 
 CONFIDENTIAL = [

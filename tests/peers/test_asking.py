@@ -11,7 +11,7 @@ from squeal.helpers.helper import Rate
 from squeal.helpers.peering import group, messages
 from squeal.peer import server as peer_server
 from squeal.peer.server import Listening
-from squeal.peer.sharing import Choice
+from squeal.peer.sharing import ShareOptions
 from squeal.store import peers
 from tests.peers.harness import KEY, ask, having, page, post, query, saying, search
 from tests.server import Reply
@@ -32,7 +32,7 @@ def partial(web, *words):
 def test_a_page_that_two_peers_have_is_one_row_and_the_best_comes_first(fill, lab, member):
     fill("ana", {A: page("Seals", "An otter too."), B: page("Otters", "The otter swims.")})
     fill("bo", {B: page("Otters", "The otter swims.")})
-    web = member(*(lab.peer(name, Choice(sites=(A, B))) for name in ("ana", "bo")))
+    web = member(*(lab.peer(name, ShareOptions(sites=(A, B))) for name in ("ana", "bo")))
     sql = "SELECT rank, url, title, snippet, helper, contributor FROM rcontains WHERE value = 'otters' ORDER BY rank"
     assert web.execute(sql).fetchall() == [
         (1, B, "Otters", "The otter swims.", "peers", "ana, bo"),
@@ -177,7 +177,7 @@ def test_a_peer_of_another_version_says_so(lab, member):
 def test_what_was_learnt_lasts_and_leads_to_the_right_peer(fill, lab, member):
     for name, site, title in (("ana", A, "Otters"), ("bo", B, "Volcanoes")):
         fill(name, {site: page(title)})
-    group = [lab.peer(name, Choice(sites=(A, B))) for name in ("ana", "bo", "cai", "dee")]
+    group = [lab.peer(name, ShareOptions(sites=(A, B))) for name in ("ana", "bo", "cai", "dee")]
     search(member(*group), "anything")
     web = member(*group, peer_neighbours=1)
     assert [search(web, words) for words in ("otter", "volcano") * 3] == [[(A, "ana")], [(B, "bo")]] * 3
@@ -210,7 +210,7 @@ def test_https_with_the_groups_own_authority(fill, lab, member, tmp_path):
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "ana.pem")
     fill("ana", {A: page("Otters")})
-    address = lab.peer("ana", Choice(sites=(A,)), Listening(certificate=tmp_path / "ana.pem"))
+    address = lab.peer("ana", ShareOptions(sites=(A,)), Listening(certificate=tmp_path / "ana.pem"))
     assert search(member(address, peer_ca=tmp_path / "ca.pem")) == [(A, "ana")]
     (unvouched,) = partial(member(address))[1]
     assert ("certificate" in unvouched, "with http://" in unvouched) == (True, False)
@@ -237,7 +237,7 @@ def test_similar_homepage_and_moved_gain_from_peers(fill, lab, member, connect, 
         ]
 
     assert answers(connect(db=tmp_path / "alone.db")) == [[], [], []]
-    assert answers(member(lab.peer("ana", Choice(sites=sites)))) == [[B], [home], [new]]
+    assert answers(member(lab.peer("ana", ShareOptions(sites=sites)))) == [[B], [home], [new]]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from zlib import crc32
 
 import pytest
 
-from squeal.helpers.peering import messages, wire
+from squeal.helpers.peering import messages, client
 from squeal.helpers.peering.messages import BadMessage, Contribution, Failure, Response, Result
 from tests.peers.harness import query
 
@@ -46,9 +46,9 @@ def test_the_ids_of_terms_are_part_of_the_protocol():
 
 
 def test_a_loopback_address_from_another_machine_is_on_that_machine():
-    parts, (failure,) = wire.as_seen_here(RESPONSE, OTHER)
+    parts, (failure,) = client.as_seen_here(RESPONSE, OTHER)
     assert [one.address for one in (*parts, failure)] == ["http://lab.example.org:1", OTHER, "http://lab.example.org:2"]
-    assert wire.as_seen_here(RESPONSE, SENDER) == RESPONSE
+    assert client.as_seen_here(RESPONSE, SENDER) == RESPONSE
 
 
 def test_messages_are_read_as_written():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from squeal.helpers.peering.messages import NOTHING, Response, Result
-from squeal.helpers.peering.routing import MAX_WEIGHTS, Acquaintance, Node, Seen, failed, merged, quality
+from squeal.helpers.peering.routing import MAX_WEIGHTS, KnownPeer, Node, RecentQueries, failed, merged, quality
 from squeal.mining.peer_scores import page_scores, profile_of, related_terms
 from tests.peers.harness import query
 
@@ -20,16 +20,16 @@ def part(address, **fields):
 
 
 def test_the_reinforcement_rule():
-    peer = Acquaintance(profile={1: 0.5})
+    peer = KnownPeer(profile={1: 0.5})
     peer.reinforce([1, 2], [3], theirs=0.8, ours=0.2)  # the reward is 1.8 / 1.2 - 1 = 0.5
     assert peer.focused == pytest.approx({1: 0.7 * 0.5 + 0.15, 2: 0.15})
-    assert peer.promise([2, 3]) == pytest.approx(0.8 * 0.15 + 0.2 * 0.15)
+    assert peer.score([2, 3]) == pytest.approx(0.8 * 0.15 + 0.2 * 0.15)
     peer.reinforce([2], [3], theirs=0, ours=0.25)  # and now -0.2
     assert (peer.focused[2], peer.expanded[3]) == pytest.approx((0.7 * 0.15 - 0.06, 0.15))
 
 
 def test_a_profile_forgets_what_was_longest_untouched():
-    peer = Acquaintance()
+    peer = KnownPeer()
     for terms in (range(MAX_WEIGHTS), [0], [MAX_WEIGHTS]):
         peer.reinforce(terms, [], 1, 0)
     assert peer.focused.keys() == set(range(MAX_WEIGHTS + 1)) - {1}
@@ -37,7 +37,7 @@ def test_a_profile_forgets_what_was_longest_untouched():
 
 def test_the_most_promising_are_chosen_among_those_that_may_be_and_were_not_asked():
     own = node(
-        **{name: Acquaintance(focused={1: weight}) for name, weight in zip("abcde", (1, 5, 4, 3, 2), strict=True)}
+        **{name: KnownPeer(focused={1: weight}) for name, weight in zip("abcde", (1, 5, 4, 3, 2), strict=True)}
     )
     onward, chosen = own.route(ASKED._replace(asked=("b",)), "abde")
     assert (chosen, onward.ttl, onward.seconds, onward.asked) == (["d", "e"], 1, 3, ("b", "d", "e"))
@@ -49,30 +49,30 @@ def test_the_most_promising_are_chosen_among_those_that_may_be_and_were_not_aske
     [("learned", 0.8 * (0.7 * 0.2 + 0.15 + 0.15)), ("profiles-only", 0.16), ("greedy", 0.8), ("random-known", 0)],
 )
 def test_peers_are_met_through_responses(routing, promise):
-    own = node(routing, a=Acquaintance())
+    own = node(routing, a=KnownPeer())
     own.conclude(ASKED, NOTHING, [Response((part("a"), part("b", quality=0.5, profile={1: 0.2})))])
-    assert own.known["b"].promise(ASKED.terms) == pytest.approx(promise)
+    assert own.known["b"].score(ASKED.terms) == pytest.approx(promise)
 
 
 def test_hearsay_neither_overrules_a_peer_nor_marks_it_as_down():
-    own = node(a=Acquaintance(), b=Acquaintance(), c=Acquaintance(profile={1: 0.9}))
+    own = node(a=KnownPeer(), b=KnownPeer(), c=KnownPeer(profile={1: 0.9}))
     lying = Response((part("a"), part("b", name="fool")), failed("b", "down").failures)
     joined = own.conclude(ASKED, NOTHING, [lying, Response((part("b", name="bo"),)), failed("c", "down")])
     assert (own.known["b"].name, joined.failures) == ("bo", (("c", "down"),))
-    assert own.known["c"].promise([1]) == 0
+    assert own.known["c"].score([1]) == 0
 
 
 def test_a_peer_that_only_a_relay_cannot_reach_keeps_its_place():
-    own = node(a=Acquaintance(), b=Acquaintance(profile={1: 0.5}))
+    own = node(a=KnownPeer(), b=KnownPeer(profile={1: 0.5}))
     joined = own.conclude(ASKED, NOTHING, [Response((part("a"),), failed("b", "down").failures)])
-    assert (joined.failures, own.known["b"].promise([1])) == ((("b", "down"),), 0.4)
+    assert (joined.failures, own.known["b"].score([1])) == ((("b", "down"),), 0.4)
 
 
 def test_a_peer_that_had_nothing_is_preferred_once_it_has_crawled_the_topic():
-    own = node(a=Acquaintance())
+    own = node(a=KnownPeer())
     own.conclude(ASKED, NOTHING, [Response((part("a"),))])
     own.conclude(query(terms=(3,)), NOTHING, [Response((part("a", profile={1: 0.5}),))])
-    assert own.known["a"].promise([1]) == 0.4
+    assert own.known["a"].score([1]) == 0.4
 
 
 def test_only_the_best_pages_travel_on_with_all_who_have_them():
@@ -84,7 +84,7 @@ def test_only_the_best_pages_travel_on_with_all_who_have_them():
 
 
 def test_a_repeated_id_is_noticed():
-    seen = Seen()
+    seen = RecentQueries()
     assert [seen.is_repeat(one) for one in (ASKED, query(), ASKED)] == [False, False, True]
 
 

@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from squeal.helpers.peering.discretion import Discretion
+from squeal.helpers.peering.group import PrivacyRules
 from squeal.mining.vectors import term_id
 from squeal.peer.idle import IdleCrawl, IdleCrawler
-from squeal.peer.sharing import Choice, shared_pages
+from squeal.peer.sharing import ShareOptions, shared_pages
 from squeal.store import bookmarks, peers, user_tables
 from squeal.store.bookmarks import Bookmark
 from tests.peers.harness import ask, found, having, page, query, saying, search
@@ -26,11 +26,11 @@ SECRETS = {
     "resolved": "http://intra.example.org/",
     "table": "http://example.com/row",
 }
-EVERYTHING = Choice(sites=(SITE,), crawls=True, withheld=(SITE + "drafts",))
+EVERYTHING = ShareOptions(sites=(SITE,), crawls=True, withheld=(SITE + "drafts",))
 
 
 def shared(web, **choice):
-    return [one.url for one in shared_pages(web._store, web.settings, Choice(**choice))]
+    return [one.url for one in shared_pages(web._store, web.settings, ShareOptions(**choice))]
 
 
 @pytest.fixture
@@ -146,7 +146,7 @@ def test_a_shared_page_gives_away_no_private_address(fill, lab):
     ],
 )
 def test_what_is_secret(text, is_secret):
-    assert Discretion(frozenset(["wiki.lan"]), frozenset(["intra.example.org"])).mentions_secret(text) == is_secret
+    assert PrivacyRules(frozenset(["wiki.lan"]), frozenset(["intra.example.org"])).mentions_secret(text) == is_secret
 
 
 def test_the_idle_crawl_follows_bookmarks_and_searches_and_keeps_that_to_itself(lab, member, server):
@@ -186,14 +186,14 @@ def test_pages_are_withheld_while_an_idle_crawl_runs_and_after_it_crashed(fill):
 def test_a_repeated_search_keeps_its_place(web, monkeypatch):
     for moment, words in enumerate(("otter", "kelp", "otter")):
         monkeypatch.setattr(peers, "now", moment.__int__)
-        peers.note_search(web._store, words)
+        peers.record_search(web._store, words)
     assert peers.searches(web._store) == ["kelp", "otter"]
 
 
 def test_a_peer_crawls_when_idle_and_then_shares_if_asked_to(fill, lab, server):
     server.pages |= {SITE: page("Kelp", "", (OPEN, "kelp")), OPEN: page("Kelp forests")}
     bookmarks.add(fill("ana", {})._store, "me", [Bookmark(SITE, folder=("Kelp",))])
-    address = lab.peer("ana", Choice(idle_crawls=True), idle=IdleCrawl(0.01), proxy=server.url, delay=0)
+    address = lab.peer("ana", ShareOptions(idle_crawls=True), idle=IdleCrawl(0.01), proxy=server.url, delay=0)
     while not found(address, "search", "kelp"):
         time.sleep(0.2)
     assert found(address, "search", "kelp") == [OPEN]

@@ -1,4 +1,4 @@
-"""See who the peers are, and decide who gets the key."""
+"""List the peers, and decide who gets the key."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from squeal.errors import ProgrammingError, did_you_mean
-from squeal.helpers.peering import wire
+from squeal.helpers.peering import client
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import NOTHING, Query, Response
 from squeal.relations.relation import Context
@@ -25,12 +25,12 @@ class Peer(NamedTuple):
 
 
 def list_peers(context: Context) -> list[Peer]:
-    """Those that may get the key are asked for their profiles."""
+    """List the known peers. Those that may get the key are asked for their profiles, to see if they answer."""
     job, settings, group = context.job, context.job.settings, Group(context.store, context.job.settings)
     responses: dict[str, Response] = {}
     if settings.peer_key and settings.uses_network and (trusted := group.trusted()):
         query = Query(secrets.token_hex(16), "profile", "", (), 0, 1, settings.peer_deadline)
-        sent = context.pages.network(job).run(job, lambda: wire.send(settings, query, trusted, query.seconds))
+        sent = context.pages.network(job).run(job, lambda: client.send(settings, query, trusted, query.seconds))
         responses = dict(zip(trusted, sent, strict=True))
         group.conclude(query, NOTHING, sent)
     elif not settings.peer_key:
@@ -39,7 +39,7 @@ def list_peers(context: Context) -> list[Peer]:
         job.notice("no peer is known: list some in the setting peers, or run squeal peer approve ADDRESS")
     elif "peers" not in settings.helpers:
         job.notice("your queries do not go to these until you add peers to the setting helpers")
-    known = {row.address: (row.name or None, row.via) for row in peers.learnt(context.store, states)}
+    known = {row.address: (row.name or None, row.via) for row in peers.load(context.store, states)}
     return [
         Peer(address, state, *known.get(address, (None, None)), _status(responses.get(address)))
         for address, state in sorted(states.items(), key=lambda item: item[::-1])
@@ -47,6 +47,7 @@ def list_peers(context: Context) -> list[Peer]:
 
 
 def decide(store: Store, settings: Settings, typed: Iterable[str], state: str) -> list[str]:
+    """Approve or remove peers, and return their normalised addresses."""
     known = {*settings.peers, *peers.addresses(store)}
     addresses = list(map(_address, typed))
     for address in addresses:

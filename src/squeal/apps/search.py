@@ -1,4 +1,4 @@
-"""Search is a query on `rcontains`."""
+"""The `search` command's query on `rcontains`, and the type of its rows."""
 
 from typing import NamedTuple
 

@@ -20,7 +20,7 @@ from squeal.pages.pages import Pages
 from squeal.pages.sitemaps import Sitemaps
 from squeal.store import strings, user_tables
 from squeal.store.database import Store
-from squeal.store.frontier import DONE, FAILED, Entry, StoredCrawl
+from squeal.store.crawls import DONE, FAILED, Entry, StoredCrawl
 from squeal.store.writer import Visit
 
 _LISTED_PER_PAGE = 20  # most of a sitemap may be out of scope

@@ -17,7 +17,7 @@ from itertools import count
 from squeal import urls
 from squeal.crawl.scope import Rules
 from squeal.store import strings
-from squeal.store.frontier import Entry, StoredCrawl
+from squeal.store.crawls import Entry, StoredCrawl
 from squeal.store.writer import mark_followed
 
 _REFILL = 64

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.crawl import traps
 from squeal.crawl.scope import Rules, Scope
-from squeal.store.frontier import Entry
+from squeal.store.crawls import Entry
 
 _REMEMBERED = 1_000_000  # URLs; beyond that, the store alone knows which were taken on
 

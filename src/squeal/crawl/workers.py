@@ -11,7 +11,7 @@ from squeal.pages.network import HOSTS_PER_SLOT, visits_at_once
 from squeal.pages.visitor import Visitor
 from squeal.pages.write_queue import WriteQueue
 from squeal.settings import Settings
-from squeal.store.frontier import Entry
+from squeal.store.crawls import Entry
 from squeal.store.writer import Visit
 
 _TURN = 25  # pages that a worker takes from one host while other hosts await their turn

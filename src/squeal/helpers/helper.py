@@ -1,4 +1,4 @@
-"""What a helper is. Ours and those of plug-ins are written against this file alone."""
+"""The interface of a helper. Ours and those of plug-ins are written against this file alone."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
 
 
 class Rate(NamedTuple):
-    """At most `requests` in any `seconds`."""
+    """A limit of `requests` in any `seconds`."""
 
     requests: int
     seconds: float
@@ -56,13 +56,13 @@ class Session(Protocol):
 
     @property
     def wanted(self) -> int:
-        """How many results will be read: a good size for a page."""
+        """The number of results that will be read, which is a good size for a page."""
 
     async def get(self, path: str = "", parameters: Parameters | None = None) -> Reply:
         """Request `path` under the base URL. Anything but a success raises `HelperFailed`."""
 
     async def json(self, path: str = "", parameters: Parameters | None = None) -> Any:
-        """`get`, with the body parsed."""
+        """Call `get`, and parse the body as JSON."""
 
     def pause(self, seconds: float) -> None:
         """Hold back the next request, because the service asked for that."""
@@ -96,17 +96,17 @@ class Helper:
 
     @property
     def headers(self) -> Mapping[str, str]:
-        """Sent to the base URL's host only."""
+        """Extra request headers, which go to the base URL's host only."""
         return {}
 
     def search(self, session: Session, query: str) -> AsyncIterator[Hit]:
-        """Pages with all the words and "quoted phrases" of `query`, best first."""
+        """Yield the pages with all the words and "quoted phrases" of `query`, best first."""
         raise NotImplementedError
 
     def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
-        """The links of pages that may link to all of `targets`. The caller drops those that lead elsewhere."""
+        """Yield the links of pages that may link to all of `targets`. The caller drops those that lead elsewhere."""
         raise NotImplementedError
 
     def snapshots(self, session: Session, url: str) -> AsyncIterator[Snapshot]:
-        """Captures from all of the URL's history, in any order. The caller reads them all and thins them."""
+        """Yield captures from all of the URL's history, in any order. The caller reads them all and thins them."""
         raise NotImplementedError

@@ -1,24 +1,30 @@
-"""Ask outside helpers: from the store where its answers are fresh, and from the services within the budget."""
+"""Ask the outside helpers: stored answers are reused while they are fresh, and the rest is requested."""
 
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, Literal, overload
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from squeal.helpers.contact import Contact
-from squeal.helpers.helper import Ability, Backlink, Helper, Hit, Snapshot
-from squeal.helpers.questions import History, LinksTo, Question, Search
+from squeal.helpers import privacy
+from squeal.helpers.helper import Ability, Backlink, Helper, HelperFailed, Hit, Snapshot, Unanswerable
+from squeal.helpers.questions import History, LinksTo, Question, Search, web_url
 from squeal.helpers.services import LOCAL, Service, Services
-from squeal.helpers.throttle import Throttle
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.store import answers
-from squeal.store.database import Store
-from squeal.urls import is_http, normalize
+from squeal.store.answers import Answer
+from squeal.store.database import Store, now
+from squeal.store.visits import Age
+
+if TYPE_CHECKING:
+    from squeal.helpers.session import HttpSession, Throttle
+    from squeal.net.client import Client
 
 Names = Collection[str] | None  # None stands for all that are configured
+Questions = Sequence[Question[Any]]
 Hits = list[tuple[str, str, list[Hit]]]
 Backlinks = list[tuple[tuple[str, ...], str, list[Backlink]]]
 Snapshots = list[tuple[str, str, list[Snapshot]]]
@@ -26,116 +32,218 @@ Snapshots = list[tuple[str, str, list[Snapshot]]]
 _INTERSECTION_DEPTH = 500  # backlinks of each target, at least, where we must intersect them ourselves
 
 
-class Outside:
-    """Answers are (question, helper, results). One that is missing or cut short has its reason in the job."""
+class OutsideHelpers:
+    """Every helper but `local`. An answer is (question, helper, results); the job is told why one is cut short."""
 
     def __init__(self, store: Store, pages: Pages, plugins: Iterable[type[Helper]] = ()) -> None:
         self._store = store
         self._pages = pages
         self._services = Services(plugins)
-        self._throttles: defaultdict[str, Throttle] = defaultdict(Throttle)  # by base URL; they outlast jobs
-        self._contacts: dict[str, Contact] = {}
+        self._throttles: dict[str, Throttle] = {}  # by base URL; they outlast jobs
+        self._states: dict[str, _HelperState] = {}
 
     def search(self, job: Job, queries: Sequence[str], names: Names = None) -> Hits:
         questions = [Search(query, job.settings.tolinks) for query in dict.fromkeys(queries)]
-        contacts = self._consult(job, "search", names, lambda _: questions)
-        return [(q.query, c.service.name, c.results[q]) for q in questions for c in contacts if q in c.results]
+        return _gathered(questions, self._ask(job, "search", names, lambda _: questions))
+
+    def snapshots(self, job: Job, urls: Sequence[str], names: Names = None) -> Snapshots:
+        """Return each URL's copies in each archive, oldest first."""
+        questions = [History(url, job.settings.tolinks) for url in dict.fromkeys(urls) if web_url(url) == url]
+        return _gathered(questions, self._ask(job, "snapshots", names, lambda _: questions))
 
     def backlinks(self, job: Job, targets: Sequence[tuple[str, ...]], names: Names = None) -> Backlinks:
-        """Pages that link to all the URLs of a tuple, each with one Backlink for each URL, in its order."""
+        """Return the pages that link to all the URLs of a tuple, each with one `Backlink` for each URL, in order."""
         questions = [
-            LinksTo(urls, job.settings.tolinks)
+            LinksTo.all_of(urls, job.settings.tolinks)
             for urls in dict.fromkeys(targets)
-            if urls and all(map(_is_web_url, urls))
+            if urls and all(web_url(url) == url for url in urls)
         ]
-        contacts = self._consult(
+        states = self._ask(
             job, "backlinks", names, lambda service: [part for q in questions for part in _parts(q, service)]
         )
         return [
-            (question.targets, contact.service.name, links)
+            (question.targets, state.service.name, links)
             for question in questions
-            for contact in contacts
-            if (links := _put_together(question, contact)) is not None
+            for state in states
+            if (links := _intersected(question, state)) is not None
         ]
 
-    def snapshots(self, job: Job, urls: Sequence[str], names: Names = None) -> Snapshots:
-        """Oldest first."""
-        questions = [History(url, job.settings.tolinks) for url in dict.fromkeys(urls) if _is_web_url(url)]
-        contacts = self._consult(job, "snapshots", names, lambda _: questions)
-        return [(q.url, c.service.name, c.results[q]) for q in questions for c in contacts if q in c.results]
-
-    def able(self, job: Job, ability: Ability, names: Names = None) -> list[str]:
-        """Who would be asked."""
+    def enabled(self, job: Job, ability: Ability, names: Names = None) -> list[str]:
+        """Return the names of the helpers that would be asked."""
         return [service.name for service in self._services.choose(job.settings, ability, names)]
 
+    able = enabled  # TRANSITIONAL
+
     def suggestion(self, job: Job, ability: Ability) -> str | None:
-        """Which helper could be turned on, and how."""
+        """Say which other helper could be turned on, and how."""
         return self._services.suggestion(job.settings, ability)
 
-    @overload
-    def stored(self, job: Job, ability: Literal["search"]) -> Hits: ...
-    @overload
-    def stored(self, job: Job, ability: Literal["backlinks"]) -> Backlinks: ...
-    @overload
-    def stored(self, job: Job, ability: Literal["snapshots"]) -> Snapshots: ...
     def stored(self, job: Job, ability: Ability) -> list[tuple[Any, str, list[Any]]]:
-        """The last stored answer of every helper to every question, of any age."""
+        """Return the last stored answer of every helper to every question, of any age."""
         found = answers.all_latest(self._store, ability, job.read_time)
         if ability == "backlinks":
             return [(tuple(json.loads(a.question)), a.helper, [Backlink(*row) for row in a.results]) for a in found]
         record = Hit if ability == "search" else Snapshot
         return [(a.question, a.helper, [record(*row) for row in a.results]) for a in found]
 
-    def _consult(
-        self, job: Job, ability: Ability, names: Names, questions: Callable[[Service], Sequence[Question[Any]]]
-    ) -> list[Contact]:
-        contacts = [self._contact(job, service) for service in self._services.choose(job.settings, ability, names)]
-        for name in sorted(set(names or ()) - {LOCAL, *(contact.service.name for contact in contacts)}):
+    def _ask(
+        self, job: Job, ability: Ability, names: Names, questions_for: Callable[[Service], Questions]
+    ) -> list[_HelperState]:
+        states = [self._state(job, service) for service in self._services.choose(job.settings, ability, names)]
+        for name in sorted(set(names or ()) - {LOCAL, *(state.service.name for state in states)}):
             job.notice(f"{name} was not asked: it does not offer {ability}")
-        due = [
-            (contact, missing)
-            for contact in contacts
-            if (missing := contact.due(questions(contact.service), named=names is not None))
-        ]
-        if due:
-            from squeal.helpers.asking import ask_all  # brings in asyncio and aiohttp
-
+        pending = {
+            state: questions
+            for state in states
+            if (questions := state.to_request(questions_for(state.service), is_named=names is not None))
+        }
+        if pending:
             network = self._pages.network(job)
             try:
-                network.run(job, lambda: ask_all(job, network.client, due))
-            finally:
-                for contact, _ in due:
-                    contact.save()
-        return contacts
+                network.run(job, lambda: self._request_all(job, network.client, pending))
+            finally:  # an interruption loses no answer that has come
+                for state in pending:
+                    answers.save(self._store, state.unsaved)
+                    state.unsaved.clear()
+        return states
 
-    def _contact(self, job: Job, service: Service) -> Contact:
-        contact = self._contacts.get(service.name)
-        if contact is None or contact.job.state is not job.state:
-            base_url = service.base_url(job.settings)
-            contact = Contact(job, self._store, service, base_url, self._throttles[base_url])
-            self._contacts[service.name] = contact
-        contact.job = job  # its policy may differ from that of the last question
-        return contact
+    async def _request_all(self, job: Job, client: Client, pending: dict[_HelperState, Questions]) -> None:
+        """Put each helper's questions one after another, and ask the helpers side by side."""
+        import asyncio
+
+        from squeal.helpers.session import Budget, HttpSession, Throttle
+
+        budget = Budget(job, (state.service.name for state in pending))
+
+        async def request_each(state: _HelperState) -> None:
+            throttle = self._throttles.setdefault(state.base_url, Throttle())
+            session = HttpSession(job, self._store, state.helper, state.base_url, client, budget, throttle)
+            for question in pending[state]:
+                if not state.has_failed:
+                    await state.request(session, question)
+            budget.leave(state.service.name)
+
+        async with asyncio.TaskGroup() as tasks:
+            for state in pending:
+                tasks.create_task(request_each(state))
+
+    def _state(self, job: Job, service: Service) -> _HelperState:
+        state = self._states.get(service.name)
+        if state is None or state.job.state is not job.state:
+            state = self._states[service.name] = _HelperState(job, self._store, service, service.base_url(job.settings))
+        state.job = job  # its policy may differ from that of the last question
+        return state
 
 
-def _is_web_url(url: str) -> bool:
-    return is_http(url) and normalize(url) == url
+Outside = OutsideHelpers  # TRANSITIONAL
+
+
+@dataclass(eq=False)
+class _HelperState:
+    """What one job has had from one helper. Each question has one outcome for the whole job."""
+
+    job: Job
+    store: Store
+    service: Service
+    base_url: str
+    results: dict[Question[Any], list[Any]] = field(default_factory=dict)
+    unsaved: list[Answer] = field(default_factory=list)
+    has_failed: bool = False  # and so is left alone for the rest of the job
+
+    @cached_property
+    def helper(self) -> Helper:
+        return self.service.load()(self.job.settings)
+
+    def to_request(self, questions: Questions, is_named: bool) -> Questions:
+        """Answer what the store can, and return the questions that need a request now."""
+        job, name = self.job, self.service.name
+        unanswered = self._permitted([q for q in dict.fromkeys(questions) if q not in self.results])
+        if unanswered:
+            self._reuse_stored(unanswered)
+        missing = [question for question in unanswered if question not in self.results]
+        if not missing or job.policy.stored_only or self.has_failed:
+            return []
+        if job.settings.as_of or (job.settings.offline and not self.service.works_offline(job.settings)):
+            why = "no answer was stored by the as-of time" if job.settings.as_of else "offline, and no answer is stored"
+            job.notice(f"{name} was not asked: {why}")
+            if is_named:
+                job.mark_partial(f"{name}: {why}")
+            return []
+        if job.policy.dry_run:
+            listed = set(job.state.would_fetch)
+            job.state.would_fetch += [line for q in missing if (line := f"{name}: {q}") not in listed]
+            return []
+        return missing
+
+    async def request(self, session: HttpSession, question: Question[Any]) -> None:
+        """Put a question to the service. The results that came before a failure are used, but not stored."""
+        session.wanted, results = question.wanted, []
+        try:
+            async for result in question.put_to(self.helper, session):
+                results.append(result)
+        except Exception as error:  # a reply of the wrong shape can raise anything
+            self.results[question] = question.select(results)
+            self.has_failed = not isinstance(error, Unanswerable)
+            session.mark_partial(_reason(error))
+            return
+        self.results[question] = kept = question.select(results)
+        if self.helper.may_store:
+            name, source = self.service.name, self.service.source(self.job.settings)
+            self.unsaved.append(Answer(name, question.ability, question.text, source, now(), question.wanted, kept))
+
+    def _permitted(self, questions: Questions) -> Questions:
+        if not privacy.is_public(self.base_url):
+            return questions
+        permitted = [question for question in questions if not question.is_confidential()]
+        if len(permitted) < len(questions):
+            self.job.notice(f"{self.service.name} was not asked about private addresses or URLs with credentials")
+        return permitted
+
+    def _reuse_stored(self, questions: Questions) -> None:
+        job, texts = self.job, [question.text for question in questions]
+        source = self.service.source(job.settings)
+        stored = answers.latest(self.store, self.service.name, source, questions[0].ability, texts, job.read_time)
+        for question in questions:
+            if (answer := stored.get(question.text)) and _is_reusable(job, answer, question):
+                self.results[question] = question.select(answer.results)
+
+
+def _is_reusable(job: Job, answer: Answer, question: Question[Any]) -> bool:
+    if job.policy.stored_only or not job.settings.uses_network:
+        return True
+    age = Age(checked_at=answer.asked_at, verdict="ok", imported=False, size_limit=None)
+    is_long_enough = answer.wanted >= question.wanted or question.count(answer.results) < answer.wanted
+    return is_long_enough and job.policy.is_fresh(age)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, HelperFailed | Unanswerable):
+        return str(error)
+    if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+        return "its reply is not JSON"
+    return f"its reply has an unexpected shape ({type(error).__name__}: {error})"
+
+
+def _gathered(questions: Questions, states: list[_HelperState]) -> list[tuple[str, str, list[Any]]]:
+    return [(q.text, state.service.name, state.results[q]) for q in questions for state in states if q in state.results]
 
 
 def _parts(question: LinksTo, service: Service) -> list[LinksTo]:
+    """Split a question about several targets for a service that takes only one at a time."""
     if service.conjunctive or len(question.targets) == 1:
         return [question]
-    return [LinksTo((target,), max(question.wanted, _INTERSECTION_DEPTH)) for target in question.targets]
+    return [LinksTo.all_of((target,), max(question.wanted, _INTERSECTION_DEPTH)) for target in question.targets]
 
 
-def _put_together(question: LinksTo, contact: Contact) -> list[Backlink] | None:
-    parts = _parts(question, contact.service)
-    if not all(part in contact.results for part in parts):
+def _intersected(question: LinksTo, state: _HelperState) -> list[Backlink] | None:
+    """Put the answers to a question's parts together, or return None if one is missing."""
+    parts = _parts(question, state.service)
+    if not all(part in state.results for part in parts):
         return None
     if len(parts) == 1:
-        return contact.results[question]
-    links = question.intersect([contact.results[part] for part in parts])
+        return state.results[question]
+    links = question.intersect([state.results[part] for part in parts])
     for part in parts:
-        if len(contact.results[part]) == part.wanted and question.count(links) < question.wanted:
-            contact.job.notice(f"{contact.service.name}: only the first {part.wanted:,} {part} were compared")
+        if len(state.results[part]) == part.wanted and question.count(links) < question.wanted:
+            state.job.notice(f"{state.service.name}: only the first {part.wanted:,} {part} were compared")
     return links

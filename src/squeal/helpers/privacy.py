@@ -1,4 +1,4 @@
-"""Which addresses must not be mentioned to a public helper. No name is looked up to decide."""
+"""Decide which addresses must not be mentioned to a public helper, without looking up any name."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _ADDRESS = re.compile(
 
 
 def is_public(url: str) -> bool:
-    """Whether the host of a normalised URL is on the public Internet."""
+    """Tell whether the host of a normalised URL is on the public Internet."""
     host = (urls.host(url) or "").rstrip(".")
     if is_address(host):
         return not is_private(host)
@@ -34,7 +34,7 @@ def is_confidential(url: str) -> bool:
 
 
 def may_quote(*addresses: str) -> bool:
-    """Whether a page's words may go to a helper, given the address that was asked for and the one landed on."""
+    """Tell whether a page's words may go to a helper, given the address that was asked for and the final one."""
     return not any(map(is_confidential, addresses))
 
 
@@ -43,7 +43,7 @@ def mentions_confidential(words: str) -> bool:
 
 
 def addresses_in(words: str) -> list[str]:
-    """As URLs without a path."""
+    """Return the addresses in a text, as URLs without a path."""
     return list(filter(None, (urls.normalize(f"http://{address}") for address in _ADDRESS.findall(words))))
 
 

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from squeal import urls
@@ -19,20 +20,17 @@ Result = TypeVar("Result", bound=tuple[Any, ...])
 MAX_QUERY = 2000  # characters; servers refuse much longer URLs
 
 
+@dataclass(frozen=True)
 class Question(ABC, Generic[Result]):
     ability: ClassVar[Ability]
+    text: str  # the words, the URL, or a JSON list of URLs; answers are stored under it
     wanted: int
-
-    @property
-    @abstractmethod
-    def text(self) -> str:
-        """The question as it is stored."""
 
     def __str__(self) -> str:
         return self.text
 
     def count(self, rows: Sequence[Sequence[Any]]) -> int:
-        """How far these results go towards `wanted`."""
+        """Return how far these results go towards `wanted`."""
         return len(rows)
 
     @abstractmethod
@@ -40,34 +38,27 @@ class Question(ABC, Generic[Result]):
 
     @abstractmethod
     def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Result]:
-        """The helper's results: checked, normalised, and no more than are needed."""
+        """Yield the helper's results: checked, normalised, and no more than are needed."""
 
     @abstractmethod
     def select(self, rows: Sequence[Sequence[Any]]) -> list[Result]:
-        """The answer, from results that are new or stored, and may be more than are wanted."""
+        """Return the answer, given new or stored results, which may be more than are wanted."""
 
 
-@dataclass(frozen=True)
 class Search(Question[Hit]):
     ability = "search"
-    query: str
-    wanted: int
-
-    @property
-    def text(self) -> str:
-        return self.query
 
     def is_confidential(self) -> bool:
-        return privacy.mentions_confidential(self.query[:MAX_QUERY])  # a longer one is never sent
+        return privacy.mentions_confidential(self.text[:MAX_QUERY])  # a longer one is never sent
 
     async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Hit]:
-        if len(self.query) > MAX_QUERY:
+        if len(self.text) > MAX_QUERY:
             raise Unanswerable(f"a search is longer than {MAX_QUERY:,} characters")
-        if not words.terms(self.query):
+        if not words.terms(self.text):
             raise Unanswerable("a search has no words in it")
         seen = set()
-        async for hit in helper.search(session, self.query):
-            if (url := _web_url(hit.url)) and url not in seen:
+        async for hit in helper.search(session, self.text):
+            if (url := web_url(hit.url)) and url not in seen:
                 seen.add(url)
                 yield Hit(url, _one_line(hit.title), _one_line(hit.snippet), _one_line(hit.contributor))
                 if len(seen) == self.wanted:
@@ -77,17 +68,18 @@ class Search(Question[Hit]):
         return [Hit(*row) for row in rows[: self.wanted]]
 
 
-@dataclass(frozen=True)
 class LinksTo(Question[Backlink]):
-    """`wanted` counts pages. Each has one result for each target, in the targets' order."""
+    """Asks for the pages that link to all the targets. `wanted` counts pages, and each has a result for each target."""
 
     ability = "backlinks"
-    targets: tuple[str, ...]
-    wanted: int
 
-    @property
-    def text(self) -> str:
-        return json.dumps(self.targets)
+    @classmethod
+    def all_of(cls, targets: tuple[str, ...], wanted: int) -> LinksTo:
+        return cls(json.dumps(targets), wanted)
+
+    @cached_property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(json.loads(self.text))
 
     def __str__(self) -> str:
         return f"links to {' and '.join(self.targets)}"
@@ -102,7 +94,7 @@ class LinksTo(Question[Backlink]):
         pages: dict[str, dict[str, Backlink]] = {}
         needed, complete = set(self.targets), 0
         async for link in helper.backlinks(session, self.targets):
-            source = _web_url(link.source_url)
+            source = web_url(link.source_url)
             if not source or (found := pages.setdefault(source, {})).keys() == needed:
                 continue
             for target in self.targets:
@@ -119,28 +111,21 @@ class LinksTo(Question[Backlink]):
         return [Backlink(*row) for row in rows[: self.wanted * len(self.targets)]]
 
     def intersect(self, each: Sequence[Sequence[Backlink]]) -> list[Backlink]:
-        """The answer, from the backlinks of each target alone."""
+        """Return the answer, given the backlinks of each target alone."""
         by_source = [{link.source_url: link for link in links} for links in each]
         shared = [source for source in by_source[0] if all(source in links for links in by_source)]
         return self.select([links[source] for source in shared for links in by_source])
 
 
-@dataclass(frozen=True)
 class History(Question[Snapshot]):
     ability = "snapshots"
-    url: str
-    wanted: int
-
-    @property
-    def text(self) -> str:
-        return self.url
 
     def is_confidential(self) -> bool:
-        return privacy.is_confidential(self.url)
+        return privacy.is_confidential(self.text)
 
     async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Snapshot]:
-        async for captured_at, status, snapshot_url in helper.snapshots(session, self.url):
-            if url := _web_url(snapshot_url):
+        async for captured_at, status, snapshot_url in helper.snapshots(session, self.text):
+            if url := web_url(snapshot_url):
                 moment = datetime.strptime(captured_at, "%Y-%m-%d %H:%M:%S")
                 yield Snapshot(str(moment), None if status is None else int(status), url)
 
@@ -150,7 +135,7 @@ class History(Question[Snapshot]):
 
 
 def spread(moments: Iterable[datetime], count: int) -> list[datetime]:
-    """Up to `count` of them, in order: the last, and those nearest to even steps from the first."""
+    """Return up to `count` moments, in order: the last, and those nearest to even steps from the first."""
     left = sorted(moments)
     if len(left) <= count:
         return left
@@ -170,11 +155,12 @@ def bare(url: str) -> str:
 
 
 def _leads_to(reported: str, target: str) -> bool:
-    url = _web_url(reported)
+    url = web_url(reported)
     return url is not None and bare(url) == bare(target)
 
 
-def _web_url(reported: str) -> str | None:
+def web_url(reported: str) -> str | None:
+    """Return the normalised URL, or None unless it is HTTP or HTTPS."""
     url = urls.normalize(reported)
     return url if url and urls.is_http(url) else None
 

@@ -1,4 +1,4 @@
-"""How a peer scores its pages and describes itself.
+"""Score a peer's pages, and make the profile that describes them.
 
 A score depends on the page and the query alone. So scores from different peers compare, and none tells anything about
 pages that are not shared, as an IDF over the whole store would.
@@ -13,6 +13,7 @@ import numpy as np
 
 from squeal.mining.vectors import Array, Bag
 
+# These were chosen by judgement, not tuned.
 _SATURATION = 4.0  # uses of a term, in a page of the usual length, that earn half of its score
 _USUAL_LENGTH = 500  # terms
 _TITLE_SHARE = 0.3
@@ -20,25 +21,25 @@ _LEADING = 50  # terms of a page
 
 
 def page_scores(counts: Array, in_title: Array, lengths: Array) -> Array:
-    """From 0 to 1: BM25's term weight, and the title. Pages are rows, and the query's terms are columns."""
+    """Score pages from 0 to 1 by BM25's term weight and the title. Pages are rows, and query terms are columns."""
     half = _SATURATION * (0.5 + 0.5 * lengths[:, None] / _USUAL_LENGTH)
     return np.asarray(((1 - _TITLE_SHARE) * counts / (counts + half) + _TITLE_SHARE * in_title).mean(axis=1))
 
 
 def leading_terms(bag: Bag) -> dict[int, int]:
-    """A page's most frequent terms, with their counts."""
+    """Return a page's most frequent terms, with their counts."""
     first = np.argsort(-bag.counts.astype(np.int64), kind="stable")[:_LEADING]
     return dict(zip(bag.term_ids[first].tolist(), bag.counts[first].tolist(), strict=True))
 
 
 def profile_of(pages: Iterable[Mapping[int, int]], most: int) -> dict[int, float]:
-    """The terms that lead most pages. One that leads ten has weight 0.5, and none reaches 1."""
+    """Weigh the terms that are most often among a page's most frequent: ten pages give 0.5, and none reaches 1."""
     led = Counter(term for leading in pages for term in leading)
     return {term: round(count / (count + 10), 3) for term, count in led.most_common(most)}
 
 
 def related_terms(hits: Iterable[Mapping[int, int]], terms: Sequence[int], most: int) -> tuple[int, ...]:
-    """Terms that are more frequent in a hit than any of the query's, given each hit's leading terms."""
+    """Return the terms that are more frequent in a hit than any of the query's, given each hit's most frequent."""
     related: list[int] = []
     for leading in hits:
         bar = max((leading.get(term, 0) for term in terms), default=0)

@@ -17,7 +17,7 @@ from squeal.crawl.scope import Rules
 from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic
 from squeal.crawl.topical.sources import search_seeds
 from squeal.errors import Error
-from squeal.helpers.peering.discretion import Discretion
+from squeal.helpers.peering.group import PrivacyRules
 from squeal.helpers.peering.group import Group
 from squeal.mining.terms import words
 from squeal.relations.relation import Context
@@ -38,11 +38,11 @@ class Interest(NamedTuple):
     seeds: tuple[str, ...] = ()  # none for a search
 
 
-def interests(store: Store, discretion: Discretion) -> list[Interest]:
-    """Searches and folders take turns. Of a folder, the bookmarks that were added last are the seeds."""
+def interests(store: Store, privacy_rules: PrivacyRules) -> list[Interest]:
+    """Return searches and bookmark folders alternately. A folder's newest bookmarks are its seeds."""
     folders: defaultdict[str, list[str]] = defaultdict(list)
     for mark in sorted(bookmarks.bookmarks_of(store, bookmarks.DEFAULT_OWNER), key=lambda mark: -(mark.added_at or 0)):
-        if urls.is_http(mark.url) and "private" not in mark.flags and not discretion.is_secret(mark.url):
+        if urls.is_http(mark.url) and not mark.is_private and not privacy_rules.is_secret(mark.url):
             folders[mark.folder[-1] if mark.folder else "bookmarks"].append(mark.url)
     marked = [Interest(name, tuple(dict.fromkeys(seeds))[:SEARCHED_SEEDS]) for name, seeds in folders.items()]
     turns = chain.from_iterable(zip_longest(map(Interest, peers.searches(store)), marked))
@@ -58,21 +58,21 @@ class IdleCrawler(Connection):
         self._done: dict[Interest, float] = {}
 
     def crawl_next(self) -> str | None:
-        """Take up the interest whose turn it is, and say how that went. None if all were followed within a day."""
+        """Crawl for the next interest and say how that went, or return None if all had their turn within a day."""
         return self._perform(self._crawl_next, may_be_partial=True)
 
     def _crawl_next(self, context: Context) -> str | None:
         store, job, now = context.store, context.job, time.monotonic()
-        discretion = Group(store, job.settings).discretion()
+        privacy_rules = Group(store, job.settings).privacy_rules()
         self._done = {interest: at for interest, at in self._done.items() if now - at < _AGAIN_AFTER}
-        interest = next((one for one in interests(store, discretion) if one not in self._done), None)
+        interest = next((one for one in interests(store, privacy_rules) if one not in self._done), None)
         if interest is None:
             return None
         self._done[interest] = now
         peers.begin_idle_crawl(store)
         reached = None
         try:
-            if seeds := interest.seeds or _seeds_for(context, interest.topic, discretion)[: self._max_pages]:
+            if seeds := interest.seeds or _seeds_for(context, interest.topic, privacy_rules)[: self._max_pages]:
                 crawl_topic(context, Rules(seeds, "any", topic=interest.topic, is_trial=True), self._max_pages)
             reached = {i for page in job.state.pages.values() for i in (page.url_id, page.final_url_id) if i}
         finally:
@@ -80,10 +80,10 @@ class IdleCrawler(Connection):
         return f"idle crawl for “{interest.topic}”: {job.tally.fetched:,} fetched, {job.tally.failed:,} failed"
 
 
-def _seeds_for(context: Context, topic: str, discretion: Discretion) -> tuple[str, ...]:
-    """They are fetched before they become seeds, since a seed may be at a private address and a peer's hit may not."""
+def _seeds_for(context: Context, topic: str, privacy_rules: PrivacyRules) -> tuple[str, ...]:
+    """Search for seeds. Hits are fetched first, since a seed may be at a private address and a peer's hit may not."""
     with context.job.optional():
-        hits = [url for url in search_seeds(context, topic, SEARCHED_SEEDS) if not discretion.is_secret(url)]
+        hits = [url for url in search_seeds(context, topic, SEARCHED_SEEDS) if not privacy_rules.is_secret(url)]
         return tuple(page.url for page in context.fetch(hits) if page.verdict == "ok")
 
 

@@ -1,4 +1,4 @@
-"""The peer's one HTTP route, behind the key and the limits."""
+"""The peer's HTTP server. It has one route, which needs the group's key."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from aiohttp import web
 
 from squeal.errors import Error, OperationalError, ProgrammingError
 from squeal.helpers.helper import Rate
-from squeal.helpers.peering import messages, wire
-from squeal.helpers.throttle import Throttle
+from squeal.helpers.peering import messages, client
+from squeal.helpers.session import Throttle
 from squeal.peer.answering import Answerer
 from squeal.peer.idle import IdleCrawl, crawl_when_idle
-from squeal.peer.sharing import Choice
+from squeal.peer.sharing import ShareOptions
 from squeal.settings import Settings
 
 RATE = Rate(600, 10)  # for each calling address
@@ -39,9 +39,9 @@ class Listening(NamedTuple):
 
 @asynccontextmanager
 async def serving(
-    settings: Settings, choice: Choice, name: str, where: Listening, idle: IdleCrawl | None, say: Callable[[str], None]
+    settings: Settings, options: ShareOptions, name: str, where: Listening, idle: IdleCrawl | None, say: Callable[[str], None]
 ) -> AsyncIterator[tuple[str, int]]:
-    """The peer's address and how many pages it shares, while it runs."""
+    """Run a peer, and yield its address and the number of pages that it shares."""
     if not settings.peer_key:
         raise ProgrammingError("a peer needs the group's key: set SQUEAL_PEER_KEY (squeal peer key makes one)")
     if not where.host.strip():  # as from a variable that is not set; to a socket it means every address
@@ -50,15 +50,15 @@ async def serving(
         raise ProgrammingError("the idle crawl needs the network, but offline is set")
     tls = _tls(where)
     if settings.peer_ca:
-        wire.trusting(settings.peer_ca)
+        client.tls_context(settings.peer_ca)
     async with AsyncExitStack() as stack:
-        answerer = Answerer(settings, choice, name)
+        answerer = Answerer(settings, options, name)
         stack.callback(answerer.close)
         await answerer.start(say)
-        door = _Door(answerer, settings.peer_key, say)
+        endpoint = _Endpoint(answerer, settings.peer_key, say)
         # Work for a caller that has given up is dropped, so that a queue cannot build up.
         runner = web.ServerRunner(
-            web.Server(door.handle, access_log=None, handler_cancellation=True, auto_decompress=False),
+            web.Server(endpoint.handle, access_log=None, handler_cancellation=True, auto_decompress=False),
             shutdown_timeout=1,
         )
         await runner.setup()
@@ -77,7 +77,9 @@ async def serving(
         yield f"{'https' if tls else 'http'}://{host}:{runner.addresses[0][1]}", len(answerer.pages)
 
 
-class _Door:
+class _Endpoint:
+    """Checks a request's key, path and rate, and hands its query to the answerer."""
+
     def __init__(self, answerer: Answerer, key: str, say: Callable[[str], None]) -> None:
         self._answerer, self._say = answerer, say
         self._authorization = f"Bearer {key}".encode()
@@ -95,7 +97,7 @@ class _Door:
         self._at_once += 1
         try:
             async with asyncio.timeout(_TIME_TO_SEND):
-                body = await wire.read_at_most(request.content, messages.MAX_QUERY_BYTES)
+                body = await client.read_at_most(request.content, messages.MAX_QUERY_BYTES)
             response = await self._answerer.answer(messages.read_query(body))
             return web.Response(body=messages.write_response(response), content_type="application/json")
         except messages.BadMessage as error:

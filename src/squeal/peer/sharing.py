@@ -1,4 +1,4 @@
-"""Which pages are shared. Every result, backlink, snippet and profile is made from these alone."""
+"""Decide which pages are shared. Every result, backlink, snippet and profile is made from these alone."""
 
 from __future__ import annotations
 
@@ -10,26 +10,19 @@ from urllib.parse import unquote
 
 from squeal import urls
 from squeal.errors import ProgrammingError, did_you_mean
-from squeal.helpers.peering.discretion import has_credentials
+from squeal.helpers.peering.group import has_credentials
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import MAX_URL
 from squeal.settings import Settings
-from squeal.store import peers
+from squeal.store import crawls, peers
 from squeal.store.database import Store
 from squeal.store.derived import GoodPage, good_pages
 from squeal.store.visits import NOW
 
-# A bookmark, and wherever it has ever redirected to.
-_BOOKMARKED = """
-SELECT url, flags FROM squeal_bookmark UNION
-SELECT landing.text, b.flags FROM squeal_bookmark b CROSS JOIN squeal_string s ON s.text = b.url
-CROSS JOIN squeal_visit v ON v.url_id = s.id AND v.final_url_id <> v.url_id
-CROSS JOIN squeal_string landing ON landing.id = v.final_url_id"""
-
 
 @dataclass(frozen=True)
-class Choice:
-    """What the owner chose. The default is nothing."""
+class ShareOptions:
+    """What the owner chose to share. The default is nothing."""
 
     sites: tuple[str, ...] = ()  # normalised URLs, as `urls.is_under` reads them
     topics: tuple[str, ...] = ()  # of topical crawls
@@ -40,41 +33,42 @@ class Choice:
 
 
 @contextmanager
-def share_of(store: Store, settings: Settings, choice: Choice) -> Iterator[Share]:
-    """One transaction, or a page could arrive between reading what is withheld and reading what there is."""
+def current_share(store: Store, settings: Settings, options: ShareOptions) -> Iterator[Share]:
+    """Read in one transaction, or a page could arrive between reading what is withheld and what there is."""
     with store.translating_errors(), store.db:
-        yield Share(store, settings, choice)
+        yield Share(store, settings, options)
 
 
-def shared_pages(store: Store, settings: Settings, choice: Choice) -> list[GoodPage]:
-    with share_of(store, settings, choice) as share:
-        noindex = {document_id for (document_id,) in store.rows("SELECT id FROM squeal_document WHERE noindex")}
-        return [page for page in good_pages(store, NOW) if page.document_id not in noindex and share.admits(page)]
+def shared_pages(store: Store, settings: Settings, options: ShareOptions) -> list[GoodPage]:
+    with current_share(store, settings, options) as share:
+        noindex = peers.noindex_documents(store)
+        indexable = (page for page in good_pages(store, NOW) if page.document_id not in noindex)
+        return [page for page in indexable if share.admits(page.url, page.url_id)]
 
 
-def doubts(store: Store, choice: Choice, shared: Sequence[GoodPage]) -> list[str]:
-    """The parts of a choice that have no effect, as a slip in one would otherwise go unseen."""
-    stored = good_pages(store, NOW) if choice.withheld else []
-    topics = {topic for (topic,) in store.rows("SELECT DISTINCT topic FROM squeal_relevance")}
+def ineffective_options(store: Store, options: ShareOptions, shared: Sequence[GoodPage]) -> list[str]:
+    """Describe the options that have no effect, since a typing error in one would otherwise go unseen."""
+    stored = good_pages(store, NOW) if options.withheld else []
+    topics = crawls.topics(store)
     return [
         *(
             f"nothing under {root} is shared so far; check the spelling, and name a private host or a bookmark in full"
-            for root in choice.sites
+            for root in options.sites
             if not any(urls.is_under(page.url, root) for page in shared)
         ),
         *(
             f"no stored page is under {root}, so nothing is withheld by it"
-            for root in choice.withheld
+            for root in options.withheld
             if not any(_withholds(root, page.url) for page in stored)
         ),
         *["no crawled page is shared so far; one on a private host needs --share HOST"]
-        * (choice.crawls and not shared),
-        *(f"no crawl has the topic “{t}”{did_you_mean(t, topics)}" for t in choice.topics if t not in topics),
+        * (options.crawls and not shared),
+        *(f"no crawl has the topic “{t}”{did_you_mean(t, topics)}" for t in options.topics if t not in topics),
     ]
 
 
 def _withholds(root: str, url: str) -> bool:
-    """Wider than sharing, so that a slip keeps too much back: any subdomain or port, and any spelling of the path."""
+    """Match any subdomain, port and spelling of the path: more widely than sharing does, so a slip is safe."""
     domain = (urls.host(root) or "").removeprefix("www.")
     if not f".{urls.host(url)}".endswith(f".{domain}"):
         return False
@@ -83,37 +77,36 @@ def _withholds(root: str, url: str) -> bool:
 
 
 class Share:
-    """The choice, applied to the store as it is at one moment."""
+    """The sharing options, applied to the store as it is at one moment."""
 
-    def __init__(self, store: Store, settings: Settings, choice: Choice) -> None:
+    def __init__(self, store: Store, settings: Settings, options: ShareOptions) -> None:
         if settings.as_of:
             raise ProgrammingError("a peer shares the store as it is now, so as-of cannot be set")
-        self._store, self._choice = store, choice
-        self.discretion = Group(store, settings).discretion([urls.host(site) or "" for site in choice.sites])
+        self._store, self._options = store, options
+        self.privacy_rules = Group(store, settings).privacy_rules([urls.host(site) or "" for site in options.sites])
         self._private_bookmarks: set[str] = set()
         self._bookmarks: set[str] = set()
-        for url, flags in store.rows(_BOOKMARKED):
-            (self._private_bookmarks if '"private"' in flags else self._bookmarks).add(urls.loose(url))
+        for url, is_private in peers.bookmarked_urls(store):
+            (self._private_bookmarks if is_private else self._bookmarks).add(urls.loose(url))
         self._idle = peers.idle_pages(store)
-        sql = "SELECT url_id FROM squeal_relevance WHERE topic IN (SELECT value FROM json_each(?))"
-        self._on_topic = {url_id for (url_id,) in store.rows(sql, (json.dumps(choice.topics),))}
+        self._on_topic = crawls.scored_url_ids(store, options.topics)
 
-    def admits(self, page: GoodPage) -> bool:
-        """For a current, good page that does not say noindex."""
-        choice, url = self._choice, page.url
-        if has_credentials(url) or len(url) > MAX_URL or any(_withholds(root, url) for root in choice.withheld):
+    def admits(self, url: str, url_id: int) -> bool:
+        """Tell whether a page is shared, given that it is current, good and does not say noindex."""
+        options = self._options
+        if has_credentials(url) or len(url) > MAX_URL or any(_withholds(root, url) for root in options.withheld):
             return False
-        roots = [root for root in choice.sites if urls.is_under(url, root)]
+        roots = [root for root in options.sites if urls.is_under(url, root)]
         # Naming a domain lets out none of its private subdomains, and naming a folder nothing else on its host.
-        if self.discretion.is_private(url) and urls.host(url) not in map(urls.host, roots):
+        if self.privacy_rules.is_private(url) and urls.host(url) not in map(urls.host, roots):
             return False
         key = urls.loose(url)
         if key in self._private_bookmarks or key in self._bookmarks:
-            return key in map(urls.loose, roots) or (choice.bookmarks and key not in self._private_bookmarks)
-        if page.url_id in self._idle and (self._idle[page.url_id] or not choice.idle_crawls):
-            return choice.idle_crawls  # one in doubt must be chosen both as the idle crawl's and as the owner's
-        return bool(roots) or page.url_id in self._on_topic or (choice.crawls and self._was_crawled(page))
+            return key in map(urls.loose, roots) or (options.bookmarks and key not in self._private_bookmarks)
+        if url_id in self._idle and (self._idle[url_id] or not options.idle_crawls):
+            return options.idle_crawls  # one in doubt must be chosen both as the idle crawl's and as the owner's
+        # A page that was only looked up, and not followed, may be a row of the user's own table.
+        return bool(roots) or url_id in self._on_topic or (options.crawls and peers.was_followed(self._store, url_id))
 
-    def _was_crawled(self, page: GoodPage) -> bool:
-        """One that was only looked up may be a row of the user's own table."""
-        return bool(self._store.value("SELECT 1 FROM squeal_followed WHERE url_id = ?", (page.url_id,)))
+
+Choice, doubts = ShareOptions, ineffective_options  # TRANSITIONAL

@@ -1,4 +1,4 @@
-"""What outside helpers said. Earlier answers are kept, for `as-of`."""
+"""The stored answers of outside helpers. Earlier answers are kept, for `as-of`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 def latest(
     store: Store, helper: str, base_url: str, kind: str, questions: Sequence[str], read_time: int
 ) -> dict[str, Answer]:
-    """The last answer by `read_time` to each of the questions that has one."""
+    """Return the last answer by `read_time` to each of the questions that has one."""
     rows = store.rows(
         f"""SELECT {_COLUMNS} FROM squeal_answer
             WHERE kind = ? AND question IN (SELECT value FROM json_each(?))
@@ -36,7 +36,7 @@ def latest(
 
 
 def all_latest(store: Store, kind: str, read_time: int) -> list[Answer]:
-    """Each helper's last answer by `read_time` to each question."""
+    """Return each helper's last answer by `read_time` to each question."""
     sql = f"SELECT {_COLUMNS} FROM squeal_answer WHERE kind = ? AND asked_at <= ? GROUP BY question, helper"
     return [_read(row) for row in store.rows(sql, (kind, read_time))]
 

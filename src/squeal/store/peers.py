@@ -1,4 +1,4 @@
-"""Other peers and what was learnt of them; the searches put to them; the pages that the idle crawl brought."""
+"""What peer search stores and reads: other peers, the owner's searches, and the facts that decide what is shared."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ SELECT url_id FROM squeal_visit v WHERE id > {_IDLE_SINCE} AND NOT EXISTS (SELEC
     WHERE old.url_id = v.url_id AND old.id <= {_IDLE_SINCE} AND old.document_id IS NOT NULL)"""
 
 
-class Learnt(NamedTuple):
+class StoredPeer(NamedTuple):
     address: str
     name: str
     via: str | None  # the peer whose response first named it; None for one that we had asked ourselves
-    weights: str
+    weights: str  # JSON
 
 
 def states(store: Store) -> dict[str, str]:
@@ -39,13 +39,13 @@ def set_state(store: Store, address: str, state: str) -> None:
     )
 
 
-def learnt(store: Store, addresses: Collection[str]) -> list[Learnt]:
+def load(store: Store, addresses: Collection[str]) -> list[StoredPeer]:
     sql = "SELECT address, name, via, weights FROM squeal_peer WHERE address IN (SELECT value FROM json_each(?))"
-    return [Learnt(*row) for row in store.rows(sql, (json.dumps(list(addresses)),))]
+    return [StoredPeer(*row) for row in store.rows(sql, (json.dumps(list(addresses)),))]
 
 
-def keep(store: Store, rows: Iterable[Learnt]) -> None:
-    """A peer that is new and known by hearsay waits for approval. No state is ever changed here."""
+def save(store: Store, rows: Iterable[StoredPeer]) -> None:
+    """Store what was learnt. A new peer that only another has named waits for approval; no other state changes."""
     store.db.executemany(
         f"INSERT INTO squeal_peer VALUES (?1, iif(?3 IS NULL, NULL, '{WAITING}'), ?2, ?3, ?4) "
         "ON CONFLICT DO UPDATE SET name = ?2, weights = ?4",
@@ -53,8 +53,8 @@ def keep(store: Store, rows: Iterable[Learnt]) -> None:
     )
 
 
-def note_search(store: Store, words: str) -> None:
-    """A repeat keeps its place, or the idle crawl's own searches would keep old ones new."""
+def record_search(store: Store, words: str) -> None:
+    """Remember a search. A repeat keeps its place, or the idle crawl's own searches would keep old ones new."""
     store.rows("INSERT OR IGNORE INTO squeal_peer_search VALUES (?, ?)", (words, now()))
     store.rows(
         "DELETE FROM squeal_peer_search WHERE words IN "
@@ -63,7 +63,7 @@ def note_search(store: Store, words: str) -> None:
 
 
 def searches(store: Store) -> list[str]:
-    """The owner's own, latest first. Those of other peers are not kept here."""
+    """Return the owner's searches, latest first. Those of other peers are never stored."""
     return [words for (words,) in store.rows("SELECT words FROM squeal_peer_search ORDER BY asked_at DESC")]
 
 
@@ -74,7 +74,7 @@ def begin_idle_crawl(store: Store) -> None:
 
 
 def end_idle_crawl(store: Store, url_ids: Collection[int] | None) -> None:
-    """`url_ids` are the pages that it asked for. After a crash nobody knows, and all new pages are in doubt."""
+    """Mark the new pages among `url_ids` as the idle crawl's. None, after a crash, puts all new pages in doubt."""
     if store.value(f"SELECT {_IDLE_SINCE}") is None:
         return
     with store.writing():
@@ -85,6 +85,26 @@ def end_idle_crawl(store: Store, url_ids: Collection[int] | None) -> None:
 
 
 def idle_pages(store: Store) -> dict[int, bool]:
-    """By URL id, whether it is certain. While an idle crawl runs, a new page may be its own or the owner's."""
+    """Map the URL ids of idle crawls' pages to whether that is certain. While one runs, a page may be the owner's."""
     sql = f"SELECT url_id, 0 FROM ({_NEW_SINCE}) UNION ALL SELECT url_id, is_certain FROM squeal_idle_page"
     return {url_id: bool(is_certain) for url_id, is_certain in store.rows(sql)}
+
+
+def bookmarked_urls(store: Store) -> list[tuple[str, bool]]:
+    """Return each bookmark's URL, and any that it has ever redirected to, with whether the bookmark is private."""
+    rows = store.rows(
+        """SELECT url, flags FROM squeal_bookmark UNION
+        SELECT landing.text, b.flags FROM squeal_bookmark b CROSS JOIN squeal_string s ON s.text = b.url
+        CROSS JOIN squeal_visit v ON v.url_id = s.id AND v.final_url_id <> v.url_id
+        CROSS JOIN squeal_string landing ON landing.id = v.final_url_id"""
+    )
+    return [(url, "private" in json.loads(flags)) for url, flags in rows]
+
+
+def noindex_documents(store: Store) -> set[int]:
+    return {document_id for (document_id,) in store.rows("SELECT id FROM squeal_document WHERE noindex")}
+
+
+def was_followed(store: Store, url_id: int) -> bool:
+    """Tell whether a page was crawled, imported or asked for its links."""
+    return bool(store.value("SELECT 1 FROM squeal_followed WHERE url_id = ?", (url_id,)))

@@ -17,7 +17,7 @@ from squeal.crawl.topical.reading import Reading
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.strategies.strategy import Seen
 from squeal.crawl.topical.topic import Topic
-from squeal.store.frontier import Entry
+from squeal.store.crawls import Entry
 
 _SMALLEST_ROUND, _LARGEST_ROUND = 4, 128
 _PAGES_PER_PLACE = 20  # a round is a twentieth of the crawl so far: early choices matter most

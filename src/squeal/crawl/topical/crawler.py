@@ -20,7 +20,7 @@ from squeal.errors import ProgrammingError
 from squeal.mining.terms import words
 from squeal.store import relevance, user_tables
 from squeal.store.database import PATIENCE
-from squeal.store.frontier import Entry, StoredCrawl
+from squeal.store.crawls import Entry, StoredCrawl
 from squeal.store.visits import Page, landing_of
 from squeal.store.writer import Visit
 

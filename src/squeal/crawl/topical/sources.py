@@ -35,7 +35,7 @@ def search_seeds(tools: Tools, words: str, most: int) -> list[str]:
     results = [[match.url for match in local.search(tools.store, job, words)]] if asks_local else []
     results += [[hit.url for hit in hits] for _, _, hits in outside.search(job, [words])]
     seeds = in_turns(results)[:most]
-    asked = ", ".join([local.NAME] * asks_local + outside.able(job, "search"))
+    asked = ", ".join([local.NAME] * asks_local + outside.enabled(job, "search"))
     if seeds:
         job.notice(f"the seeds are search results for “{words}” (helpers asked: {asked})")
         return seeds

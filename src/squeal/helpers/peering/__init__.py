@@ -1,1 +1,1 @@
-"""Peer search (6S): what the `peers` helper, the server and the study have in common."""
+"""Peer search (6S): the parts that the `peers` helper, the server and the study share."""

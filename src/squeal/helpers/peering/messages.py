@@ -1,4 +1,4 @@
-"""What peers say to each other, and the limits on it. The readers take any bytes, and raise only `BadMessage`."""
+"""The messages between peers, and their limits. The readers take any bytes, and raise only `BadMessage`."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ NOTHING = Contribution("", "", (), 0.0, (), {})
 
 
 def routing_terms(kind: str, text: str) -> tuple[int, ...]:
-    """A backlink query is routed by the site of its URL."""
+    """Return the term ids that a query is routed by. A backlink query is routed by the site of its URL."""
     from squeal.mining.vectors import term_id
 
     found = [f"site:{urls.site(text)}"] if kind == "backlinks" else terms(text, language_of(text))
@@ -127,7 +127,7 @@ def write_response(response: Response) -> bytes:
 
 
 def read_response(data: bytes, sender: str) -> Response:
-    """The first contribution is the sender's, whatever address it claims."""
+    """Parse a response. Its first contribution is the sender's, whatever address it claims."""
     message = _unpacked(data, MAX_RESPONSE_BYTES)
     parts = [_of_type(part, dict, "a contribution") for part in _list(message.get("contributions"), MAX_PEERS, "peers")]
     if sum(len(_list(part.get("results"), MAX_WANTED, "results")) for part in parts) > MAX_RESULTS:
@@ -142,7 +142,7 @@ def read_response(data: bytes, sender: str) -> Response:
 
 
 def one_line(text: str | None, most: int) -> str | None:
-    """Without controls, lone surrogates and the marks that reorder text on a terminal."""
+    """Cut a text to length, and drop controls, lone surrogates and the marks that reorder text on a terminal."""
     if text is None:
         return None
     shown = "".join(mark if mark.isprintable() or mark in "\u200c\u200d" else " " for mark in text[:most])

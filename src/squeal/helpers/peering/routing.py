@@ -22,9 +22,11 @@ from squeal.helpers.peering.messages import (
 # Real peers use the first. The others are there to be compared with it.
 ROUTINGS = ("learned", "profiles-only", "greedy", "random-known")
 
-TTL = 2  # with one hop nobody is discovered; with three, choosing well gains nothing over chance
+# Tuned with benchmarks/peers.py: with one hop nobody is discovered, and with three, chance does as well.
+TTL = 2
+# The rules are those of Menczer's tutorial on Web mining. It gives no values; these are recalled from 6S, not tuned.
 GAMMA = 0.3  # the learning rate
-ALPHA = 0.8  # the focused profile's share of a peer's promise
+ALPHA = 0.8  # the focused profile's share of a peer's score
 BEST = 10  # results that a peer is judged by
 MAX_WEIGHTS = 1000  # in each profile of each peer; the longest untouched go first
 
@@ -33,7 +35,7 @@ _REMEMBERED_IDS = 10_000
 
 
 @dataclass(slots=True)
-class Acquaintance:
+class KnownPeer:
     """What is known of another peer. Its own `profile` is where a focused weight starts."""
 
     name: str = ""
@@ -41,8 +43,8 @@ class Acquaintance:
     focused: dict[int, float] = field(default_factory=dict)
     expanded: dict[int, float] = field(default_factory=dict)
 
-    def promise(self, terms: Iterable[int]) -> float:
-        """The sigma of the routing rule."""
+    def score(self, terms: Iterable[int]) -> float:
+        """Return how promising this peer is for a query: the sigma of the routing rule."""
         total = 0.0
         for term in terms:
             focused = self.focused.get(term)
@@ -50,15 +52,15 @@ class Acquaintance:
             total += (1 - ALPHA) * self.expanded.get(term, 0.0)
         return total
 
-    def describe(self, profile: Mapping[int, float]) -> None:
-        """Focused weights move with the profile, or an old lesson would hide what the peer has crawled since."""
+    def update_profile(self, profile: Mapping[int, float]) -> None:
+        """Move the focused weights with the profile, or old weights would hide what the peer has crawled since."""
         if profile is not self.profile:
             for term in self.focused:
                 self.focused[term] += profile.get(term, 0.0) - self.profile.get(term, 0.0)
             self.profile = profile
 
     def reinforce(self, terms: Iterable[int], related: Iterable[int], theirs: float, ours: float) -> None:
-        """A peer that did worse than we did says nothing about the terms beside the query's."""
+        """Apply the reinforcement rule. Related terms are learned only from a peer that did better than we did."""
         reward = (theirs + 1) / (ours + 1) - 1
         for term in terms:
             self.focused[term] = (1 - GAMMA) * self.focused.pop(term, self.profile.get(term, 0.0)) + GAMMA * reward
@@ -71,15 +73,15 @@ class Acquaintance:
 
 @dataclass
 class Node:
-    """`route` a query, send it, and `conclude` with the responses. The server, the helper and the study all do that."""
+    """One peer's router. The server, the helper and the study all `route` a query, send it, and then `conclude`."""
 
-    known: dict[str, Acquaintance]
+    known: dict[str, KnownPeer]
     neighbours: int
     chance: Random
     routing: str = "learned"
 
     def route(self, query: Query, reachable: Iterable[str]) -> tuple[Query, list[str]]:
-        """The query as it goes on, and to whom. Chance settles ties, which is how new peers get tried."""
+        """Return the query to pass on, and to whom. Chance settles ties, which is how new peers get tried."""
         if query.ttl == 0:
             return query, []
         asked = set(query.asked)
@@ -88,7 +90,7 @@ class Node:
             chosen = self.chance.sample(left, min(self.neighbours, len(left)))
         else:
             known, terms, toss = self.known, query.terms, self.chance.random
-            chosen = heapq.nlargest(self.neighbours, left, key=lambda peer: (known[peer].promise(terms), toss()))
+            chosen = heapq.nlargest(self.neighbours, left, key=lambda peer: (known[peer].score(terms), toss()))
         onward = query._replace(
             ttl=query.ttl - 1, seconds=query.seconds * _TIME_PASSED_ON, asked=(*query.asked, *chosen)[-MAX_PEERS:]
         )
@@ -97,8 +99,9 @@ class Node:
     def conclude(self, query: Query, own: Contribution, responses: Sequence[Response]) -> Response:
         """Learn from the responses, meet the peers in them, and join them to our own contribution."""
         heard: dict[str, Contribution] = {}
-        # A peer's own word goes before hearsay about it.
-        for part in [*(r.contributions[0] for r in responses if r.contributions), *_relayed(responses)]:
+        direct = [part for response in responses for part in response.contributions[:1]]
+        relayed = [part for response in responses for part in response.contributions[1:]]
+        for part in direct + relayed:  # a peer's own word goes before another's about it
             heard.setdefault(part.address, part)
         failures = {one.address: one for response in responses for one in response.failures if one.address not in heard}
         parts = list(islice(heard.values(), MAX_PEERS - 1))
@@ -112,18 +115,18 @@ class Node:
         return Response(_trimmed([own, *parts], query.wanted), tuple(islice(failures.values(), MAX_PEERS)))
 
     def _learn(self, query: Query, part: Contribution, ours: float) -> None:
-        peer = self.known.get(part.address) or self.known.setdefault(part.address, Acquaintance())
+        peer = self.known.get(part.address) or self.known.setdefault(part.address, KnownPeer())
         peer.name = part.name
         if self.routing in ("learned", "profiles-only"):
-            peer.describe(part.profile)
+            peer.update_profile(part.profile)
         if self.routing == "learned":
             peer.reinforce(query.terms, part.related, part.quality, ours)
         elif self.routing == "greedy":
             peer.focused.update(dict.fromkeys(query.terms, part.quality))
 
 
-class Seen:
-    """The ids of recent queries."""
+class RecentQueries:
+    """The ids of recent queries, so that one that arrives twice is answered once."""
 
     def __init__(self) -> None:
         self._ids: dict[str, None] = {}
@@ -142,12 +145,12 @@ def failed(address: str, reason: str) -> Response:
 
 
 def quality(results: Sequence[Result]) -> float:
-    """The mean score of the best ten. One that is lacking counts 0, or a single lucky page would beat ten good ones."""
+    """Return the mean score of the best ten. A missing one counts 0, or one lucky page would beat ten good ones."""
     return sum(result.score for result in results[:BEST]) / BEST
 
 
 def merged(contributions: Iterable[Contribution]) -> list[tuple[Result, list[Contribution]]]:
-    """Each page once, best first, with the peers that have it."""
+    """Return each page once, best first, with the peers that have it."""
     best: dict[str, Result] = {}
     holders: dict[str, dict[str, Contribution]] = {}
     for part in contributions:
@@ -159,12 +162,8 @@ def merged(contributions: Iterable[Contribution]) -> list[tuple[Result, list[Con
     return [(result, list(holders[result.url].values())) for result in ranked]
 
 
-def _relayed(responses: Sequence[Response]) -> list[Contribution]:
-    return [part for response in responses for part in response.contributions[1:]]
-
-
 def _trimmed(parts: list[Contribution], wanted: int) -> tuple[Contribution, ...]:
-    """Only the best pages travel on. Every peer does, so that it can be discovered."""
+    """Keep only the best pages, but every contributor, so that it can be discovered."""
     if sum(len(part.results) for part in parts) <= wanted:
         return tuple(parts)
     kept: dict[str, list[Result]] = {part.address: [] for part in parts}
@@ -172,3 +171,6 @@ def _trimmed(parts: list[Contribution], wanted: int) -> tuple[Contribution, ...]
         for holder in holders[: MAX_RESULTS // wanted]:
             kept[holder.address].append(result)
     return tuple(part._replace(results=tuple(kept[part.address])) for part in parts)
+
+
+Acquaintance = KnownPeer  # TRANSITIONAL

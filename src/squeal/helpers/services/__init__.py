@@ -19,10 +19,12 @@ LOCAL = "local"  # the store's own index, which is not an outside service
 
 
 class Service(NamedTuple):
+    """What is known of a helper before its class is loaded."""
+
     name: str
     abilities: tuple[Ability, ...]
     load: Callable[[], type[Helper]]
-    conjunctive: bool = False
+    conjunctive: bool = False  # see `Helper`
     needs: str | None = None  # a setting that has no default
     scope: str | None = None  # a setting that changes the answers, beside the base URL
 
@@ -33,32 +35,32 @@ class Service(NamedTuple):
         return self.name == "lake" and is_on_this_machine(settings.lake or "")
 
     def source(self, settings: Settings) -> str:
-        """What its answers are stored under."""
+        """Return the address under which its answers are stored."""
         url = without_credentials(self.base_url(settings))
         return f"{url}#{getattr(settings, self.scope)}" if self.scope else url
 
-    def lacks(self, settings: Settings) -> str | None:
-        """The setting that must still be given, as the user would spell it."""
+    def missing_setting(self, settings: Settings) -> str | None:
+        """Return the setting that must still be given, as the user would spell it."""
         return self.needs.replace("_", "-") if self.needs and not getattr(settings, self.needs) else None
 
 
-def _ours(class_name: str, *abilities: Ability, **traits: Any) -> Service:
+def _built_in(class_name: str, *abilities: Ability, **traits: Any) -> Service:
     name = class_name.lower()
     return Service(name, abilities, lambda: getattr(import_module(f"{__name__}.{name}"), class_name), **traits)
 
 
 # In the order in which they are suggested.
 BUILT_IN = (
-    _ours("Wikipedia", "search", "backlinks"),
-    _ours("HackerNews", "search", "backlinks", conjunctive=True),
-    _ours("Wayback", "snapshots"),
-    _ours("Marginalia", "search", "backlinks", conjunctive=True),
-    _ours("SearXNG", "search", needs="searxng_url"),
-    _ours("Brave", "search", needs="brave_key"),
-    _ours("StackExchange", "backlinks", scope="stackexchange_site"),
-    _ours("CommonCrawl", "snapshots"),
-    _ours("Lake", "search", "backlinks", needs="lake"),
-    _ours("Peers", "search", "backlinks", needs="peer_key"),
+    _built_in("Wikipedia", "search", "backlinks"),
+    _built_in("HackerNews", "search", "backlinks", conjunctive=True),
+    _built_in("Wayback", "snapshots"),
+    _built_in("Marginalia", "search", "backlinks", conjunctive=True),
+    _built_in("SearXNG", "search", needs="searxng_url"),
+    _built_in("Brave", "search", needs="brave_key"),
+    _built_in("StackExchange", "backlinks", scope="stackexchange_site"),
+    _built_in("CommonCrawl", "snapshots"),
+    _built_in("Lake", "search", "backlinks", needs="lake"),
+    _built_in("Peers", "search", "backlinks", needs="peer_key"),
 )
 
 
@@ -72,7 +74,7 @@ class Services:
             self._by_name[service.name] = service
 
     def choose(self, settings: Settings, ability: Ability, names: Collection[str] | None) -> list[Service]:
-        """Those of `names`, or else of the configured helpers, that have the ability."""
+        """Return those of `names`, or else of the configured helpers, that have the ability."""
         chosen = []
         for name in dict.fromkeys(settings.helpers if names is None else names):
             if name == LOCAL:
@@ -86,7 +88,7 @@ class Services:
             if name not in settings.helpers:
                 raise ProgrammingError(f"the helper {name} is off: {_how_to_turn_on(service, settings)}")
             if ability in service.abilities:
-                if setting := service.lacks(settings):
+                if setting := service.missing_setting(settings):
                     variable = f"SQUEAL_{service.needs}".upper()
                     raise ProgrammingError(
                         f"the helper {name} needs {setting}: set {variable}, or put it in config.toml"
@@ -110,4 +112,4 @@ def _plugged_in(plugin: type[Helper]) -> Service:
 
 def _how_to_turn_on(service: Service, settings: Settings) -> str:
     step = f"set helpers to {','.join((*settings.helpers, service.name))}"
-    return f"{step}, and set {setting}" if (setting := service.lacks(settings)) else step
+    return f"{step}, and set {setting}" if (setting := service.missing_setting(settings)) else step

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from squeal.helpers import words
 from squeal.helpers.helper import Helper, HelperFailed, Hit, Parameters, Session, Unanswerable
-from squeal.helpers.reading import listed, plain
+from squeal.helpers.services.parsing import as_list, plain_text
 
 _MAX_CHARACTERS, _MAX_WORDS = 400, 50
 _MAX_COUNT, _MAX_PAGES = 20, 10
@@ -36,14 +36,14 @@ class Brave(Helper):
             reply = json.loads(response.body)
             if error := reply.get("error"):
                 raise HelperFailed(f"{error.get('code')}: {error.get('detail')}")
-            for row in listed(reply["web"]["results"]) if "web" in reply else []:
-                yield Hit(row["url"], plain(row.get("title")), plain(row.get("description")))
+            for row in as_list(reply["web"]["results"]) if "web" in reply else []:
+                yield Hit(row["url"], plain_text(row.get("title")), plain_text(row.get("description")))
             if not reply["query"].get("more_results_available"):
                 return
 
 
 def _until_refilled(headers: Mapping[str, str]) -> int:
-    """Each header has a number for each quota: the second's and the month's. A limit of 0 is no limit."""
+    """Return the seconds to wait. Each header has a number for each quota, and a limit of 0 is no limit."""
     columns = (re.findall(r"\d+", headers.get(f"x-ratelimit-{name}", "")) for name in ("limit", "remaining", "reset"))
     quotas = zip(*columns, strict=False)
     return max((int(reset) for limit, left, reset in quotas if int(limit) and not int(left)), default=0)

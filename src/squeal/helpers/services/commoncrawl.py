@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from urllib.parse import quote
 
 from squeal.helpers.helper import Helper, HelperFailed, Session, Snapshot
-from squeal.helpers.reading import capture, listed
+from squeal.helpers.services.parsing import capture, as_list
 
 _CRAWLS_ASKED = 6
 _FILES = "https://data.commoncrawl.org"
@@ -19,7 +19,7 @@ class CommonCrawl(Helper):
 
     async def snapshots(self, session: Session, url: str) -> AsyncIterator[Snapshot]:
         if not self._crawls:
-            self._crawls = tuple(crawl["id"] for crawl in listed(await session.json("/collinfo.json")))
+            self._crawls = tuple(crawl["id"] for crawl in as_list(await session.json("/collinfo.json")))
             if not self._crawls:
                 raise HelperFailed("it lists no crawls")
         last = len(self._crawls) - 1

@@ -9,7 +9,7 @@ from typing import Any
 from squeal.helpers import words
 from squeal.helpers.helper import Backlink, Helper, Hit, Parameters, Rate, Session, Unanswerable
 from squeal.helpers.questions import bare
-from squeal.helpers.reading import links_in, listed, plain
+from squeal.helpers.services.parsing import links_in, as_list, plain_text
 
 _MAX_HITS = 1000  # for a page, and for a search in all
 _MAX_QUERY = 512  # bytes
@@ -23,7 +23,7 @@ class HackerNews(Helper):
 
     async def search(self, session: Session, query: str) -> AsyncIterator[Hit]:
         async for item in _items(session, words.literal(query), session.wanted, {"tags": "(story,comment)"}):
-            text = plain(_html(item)) or ""
+            text = plain_text(_html(item)) or ""
             yield Hit(_url_of(item), item.get("title") or item.get("story_title"), text[:_SNIPPET])
 
     async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
@@ -46,7 +46,7 @@ async def _items(session: Session, query: str, size: int, scope: Parameters) -> 
         reply = await session.json(
             "/search", {"query": query, **scope, "typoTolerance": "false", "hitsPerPage": size, "page": page}
         )
-        for item in listed(reply["hits"]):
+        for item in as_list(reply["hits"]):
             yield item
         if not reply["hits"] or page + 1 >= reply["nbPages"]:
             return

@@ -36,7 +36,7 @@ class Lake(Helper):
             yield Backlink(source, target, anchor)
 
     async def search(self, session: Session, query: str) -> AsyncIterator[Hit]:
-        """Pages whose title or anchor is the whole query, or else its first quoted phrase. The most cited lead."""
+        """Yield pages whose title or anchor is the query, or else its first quoted phrase, the most cited first."""
         for text in [query, *words.terms(query)[:1] * query.startswith('"')]:
             pages: Counter[str] = Counter()
             label_of = {}

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from squeal import urls
 from squeal.helpers import words
 from squeal.helpers.helper import Backlink, Helper, Hit, Session, Unanswerable
-from squeal.helpers.reading import listed
+from squeal.helpers.services.parsing import as_list
 
 _MAX_WORDS = 11  # a longer query gets an empty reply, with no error
 _MAX_COUNT = 100
@@ -48,7 +48,7 @@ async def _results(session: Session, query: str) -> AsyncIterator[Any]:
     for page in itertools.count(1):
         # Left out, `dc` would allow only two results from each domain.
         reply = await session.json("/search", {"query": query, "count": count, "dc": count, "page": page})
-        for row in listed(reply["results"]):
+        for row in as_list(reply["results"]):
             yield row
         if not reply["results"] or page >= reply["pages"]:
             return

@@ -1,4 +1,4 @@
-"""Colleagues' Squeals, asked through the most promising of them."""
+"""The `peers` helper: colleagues' Squeals, asked through the most promising of them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from squeal import urls
 from squeal.errors import Error, OperationalError
 from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Session, Unanswerable
-from squeal.helpers.peering import holdings, wire
+from squeal.helpers.peering import matching, client
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import MAX_URL, MAX_WANTED, NOTHING, Contribution, Query, Result, routing_terms
 from squeal.helpers.peering.routing import BEST, TTL, merged, quality
@@ -48,13 +48,13 @@ class Peers(Helper):
         settings, group = self.settings, Group(session.store, self.settings)
         if not (trusted := group.trusted()):
             raise HelperFailed("there are none: list some in the setting peers, or run squeal peer approve ADDRESS")
-        if (discretion := group.discretion()).mentions_secret(text):
+        if (privacy_rules := group.privacy_rules()).mentions_secret(text):
             session.notice("not asked about private addresses (see peer-hosts) or URLs with credentials")
             return []
         wanted, seconds = min(session.wanted, MAX_WANTED), settings.peer_deadline
         terms = routing_terms(kind, text)
         avoided = (*self._down, *(address for address, state in group.states().items() if state == peers.REMOVED))
-        is_internal = discretion.mentions_private(text)
+        is_internal = privacy_rules.mentions_private(text)
         query = Query(secrets.token_hex(16), kind, text, terms, TTL, wanted, seconds, avoided, is_internal)
         onward, chosen = group.route(query)
         if not chosen:
@@ -63,26 +63,26 @@ class Peers(Helper):
             return []
         await session.budget.take(self.name)
         try:
-            responses = await wire.send(settings, onward, chosen, seconds)
+            responses = await client.send(settings, onward, chosen, seconds)
         except Error as error:
             raise HelperFailed(str(error)) from None
-        response = group.conclude(query, _our_side(session, query), responses)
+        response = group.conclude(query, _own_quality(session, query), responses)
         self._down.update(dict.fromkeys(failure.address for failure in response.failures))
         for address, reason in response.failures:
-            session.incomplete(f"{address}: {reason}")
+            session.mark_partial(f"{address}: {reason}")
         _advise(session, group, chosen, response.contributions)
         reached = {*self._down, *chosen, *(part.address for part in response.contributions)}
         if len(chosen) == settings.peer_neighbours and not reached.issuperset(trusted):
             session.notice(f"only the most promising were asked; with peer-neighbours {len(trusted)}, all yours are")
         if kind == "search":
             with suppress(OperationalError), session.store.writing(PATIENCE):
-                peers.note_search(session.store, text)
+                peers.record_search(session.store, text)
         return [(result, _names(holders)) for result, holders in merged(response.contributions)]
 
 
-def _our_side(session: HttpSession, query: Query) -> Contribution:
-    """Only as the bar that peers are measured against: our own pages are `local`'s to give."""
-    found = holdings.matches(session.store, session.job, query, lambda _: True, most_read=2 * BEST)
+def _own_quality(session: HttpSession, query: Query) -> Contribution:
+    """Return just the quality of our own results, to measure peers against. The pages are `local`'s to give."""
+    found = matching.matches(session.store, session.job, query, lambda *_: True, most_read=2 * BEST)
     return NOTHING._replace(quality=quality([match.result for match in found]))
 
 

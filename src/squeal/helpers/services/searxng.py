@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from squeal.helpers import words
 from squeal.helpers.helper import Helper, HelperFailed, Hit, Session
-from squeal.helpers.reading import listed
+from squeal.helpers.services.parsing import as_list
 
 _COMMAND = re.compile(r"(?<=\s)[!:<?]+")  # such words choose engines or redirect, even inside a phrase
 
@@ -27,7 +27,7 @@ class SearXNG(Helper):
         engines: set[str] = set()
         for page in itertools.count(1):
             reply = await session.json("/search", {"q": text, "format": "json", "pageno": page})
-            new = [row for row in listed(reply["results"]) if row.get("url") and row["url"] not in seen]
+            new = [row for row in as_list(reply["results"]) if row.get("url") and row["url"] not in seen]
             down = {engine for engine, *_ in reply.get("unresponsive_engines", [])}
             # Some engine is nearly always down. That is an outage only if it may explain an empty page.
             if not new and (down & engines if seen else down):

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Parameters, Rate, Session
 from squeal.helpers.questions import bare
-from squeal.helpers.reading import listed
+from squeal.helpers.services.parsing import as_list
 
 _MAX_PAGE_SIZE, _MAX_PAGES = 100, 25
 
@@ -30,7 +30,7 @@ class StackExchange(Helper):
             session.pause(reply.get("backoff", 0))
             if "error_id" in reply:
                 raise HelperFailed(f"{reply.get('error_name')}: {reply.get('error_message')}")
-            for item in listed(reply["items"]):
+            for item in as_list(reply["items"]):
                 is_answer = item["item_type"] == "answer"
                 path = f"a/{item['answer_id']:d}" if is_answer else f"questions/{item['question_id']:d}"
                 yield Backlink(f"https://{site}/{path}")

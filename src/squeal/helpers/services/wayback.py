@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from squeal.helpers.helper import Helper, HelperFailed, Parameters, Rate, Session, Snapshot, Unanswerable
 from squeal.helpers.privacy import without_credentials
-from squeal.helpers.reading import capture, listed
+from squeal.helpers.services.parsing import capture, as_list
 
 _PAGE: Parameters = {"limit": 1000, "showResumeKey": "true"}
 
@@ -30,7 +30,7 @@ class Wayback(Helper):
                 yield snapshot
 
     async def _page(self, session: Session, url: str, options: Parameters) -> tuple[list[Snapshot], str | None]:
-        """Some captures, and the key to those after them."""
+        """Return a page of captures, and the key to the next page."""
         try:
             reply = await session.json(
                 "/cdx/search/cdx", {"url": url, "matchType": "exact", "output": "json", **options}
@@ -39,7 +39,7 @@ class Wayback(Helper):
             if error.reply and "AccessControl" in error.reply.headers.get("x-archive-wayback-runtime-error", ""):
                 raise Unanswerable(f"{without_credentials(url)} is excluded from the archive") from None
             raise
-        rows, resume_key = listed(reply), None
+        rows, resume_key = as_list(reply), None
         if len(rows) >= 2 and rows[-2] == []:
             rows, resume_key = rows[:-2], rows[-1][0]
         records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]

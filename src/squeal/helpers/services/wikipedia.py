@@ -11,7 +11,7 @@ from squeal import urls
 from squeal.helpers import words
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Parameters, Rate, Session, Unanswerable
 from squeal.helpers.questions import bare
-from squeal.helpers.reading import listed, plain
+from squeal.helpers.services.parsing import as_list, plain_text
 from squeal.settings import Settings
 
 _WIKIMEDIA = re.compile(
@@ -41,7 +41,7 @@ class Wikipedia(Helper):
             raise Unanswerable(f"it takes no search of more than {_MAX_QUERY} characters")
         size = min(session.wanted, _MAX_ROWS)
         async for row in self._list(session, "search", {"srsearch": text, "srwhat": "text", "srlimit": size}):
-            yield Hit(self._url_of(row["title"]), row["title"], plain(row.get("snippet")))
+            yield Hit(self._url_of(row["title"]), row["title"], plain_text(row.get("snippet")))
 
     async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
         (target,) = targets
@@ -66,7 +66,7 @@ class Wikipedia(Helper):
                 raise kind(f"{error['code']}: {error.get('info', '')}")
             if site := reply["query"].get("general"):
                 self._articles = urljoin(self._articles, site["server"] + site["articlepath"])
-            for row in listed(reply["query"][name]):
+            for row in as_list(reply["query"][name]):
                 yield row
             if not (position := reply.get("continue")):  # an empty page may have one
                 return

@@ -27,10 +27,10 @@ _STATUSES = {401: "it has another key", 404: "it is not a Squeal peer", 429: "it
 
 
 async def send(settings: Settings, query: Query, addresses: Sequence[str], seconds: float) -> list[Response]:
-    """A response for each address, within `seconds`. That of a peer that fails says so."""
+    """Return a response for each address within `seconds`. That of a peer that fails holds the reason."""
     if not addresses:
         return []
-    tls = trusting(settings.peer_ca) if any(address.startswith("https:") for address in addresses) else True
+    tls = tls_context(settings.peer_ca) if any(address.startswith("https:") for address in addresses) else True
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(ssl=tls),
         headers={"Authorization": f"Bearer {settings.peer_key}", "Content-Type": "application/json"},
@@ -42,7 +42,7 @@ async def send(settings: Settings, query: Query, addresses: Sequence[str], secon
 
 
 async def read_at_most(stream: aiohttp.StreamReader, most: int) -> bytes:
-    """Stops just past the limit, so that the message's reader refuses it."""
+    """Read a body, but stop just past the limit, so that the message's reader refuses it."""
     body = bytearray()
     while len(body) <= most and (chunk := await stream.readany()):
         body += chunk
@@ -50,13 +50,13 @@ async def read_at_most(stream: aiohttp.StreamReader, most: int) -> bytes:
 
 
 def as_seen_here(response: Response, sender: str) -> Response:
-    """A loopback address from another machine is on that machine, and must not be taken for a peer on this one."""
+    """Rewrite the loopback addresses in a response from another machine, since they mean that machine."""
 
     def moved(address: str) -> str:
         host = urls.host(address) or ""
-        return address.replace(host, urls.host(sender) or "", 1) if _is_here(address) else address
+        return address.replace(host, urls.host(sender) or "", 1) if _is_local(address) else address
 
-    if _is_here(sender):
+    if _is_local(sender):
         return response
     return Response(
         tuple(part._replace(address=moved(part.address)) for part in response.contributions),
@@ -65,7 +65,7 @@ def as_seen_here(response: Response, sender: str) -> Response:
 
 
 @lru_cache(maxsize=4)
-def trusting(authority: Path | None) -> ssl.SSLContext:
+def tls_context(authority: Path | None) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=authority)
     except OSError as error:
@@ -73,8 +73,8 @@ def trusting(authority: Path | None) -> ssl.SSLContext:
 
 
 async def _exchange(session: aiohttp.ClientSession, query: Query, address: str, seconds: float) -> Response:
-    if not _is_here(address):  # there, our loopback addresses would mean other peers
-        query = query._replace(asked=tuple(peer for peer in query.asked if not _is_here(peer)))
+    if not _is_local(address):  # there, our loopback addresses would mean other peers
+        query = query._replace(asked=tuple(peer for peer in query.asked if not _is_local(peer)))
     try:
         async with (
             asyncio.timeout(seconds),
@@ -104,5 +104,5 @@ def _explained(status: int) -> str:
     )
 
 
-def _is_here(address: str) -> bool:
+def _is_local(address: str) -> bool:
     return is_loopback(urls.host(address) or "")

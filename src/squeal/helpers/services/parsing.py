@@ -10,14 +10,14 @@ from squeal.document.text import page_text
 from squeal.helpers.helper import Backlink, Snapshot
 
 
-def listed(value: object) -> list[Any]:
-    """`value`, which must be a list: looping over `{}` or `""` would pass for an empty answer."""
+def as_list(value: object) -> list[Any]:
+    """Insist on a list, because looping over `{}` or `""` would pass for an empty answer."""
     if not isinstance(value, list):
         raise TypeError("expected a list")
     return value
 
 
-def plain(html: str | None) -> str | None:
+def plain_text(html: str | None) -> str | None:
     return None if html is None else page_text(html.encode(errors="replace"), "utf-8", is_html=True)
 
 
@@ -27,5 +27,5 @@ def links_in(html: str, url: str) -> list[Backlink]:
 
 
 def capture(timestamp: str, status: str, url: str) -> Snapshot:
-    """From the fields of a CDX record. A capture that repeats an earlier one may have no status."""
+    """Make a snapshot from the fields of a CDX record. A repeated capture may have no status."""
     return Snapshot(str(datetime.strptime(timestamp, "%Y%m%d%H%M%S")), int(status) if status.isdigit() else None, url)

@@ -1,6 +1,6 @@
 import pytest
 
-from squeal.formats.annotations import annotation
+from squeal.formats.escaping import annotation
 from squeal.formats.markup.files import scan
 from squeal.formats.markup.rewriting import rewritten
 

@@ -41,6 +41,15 @@ class Health(NamedTuple):
         return self.final_url if is_move else None
 
 
+class Diagnosis(NamedTuple):
+    """What a check of links or bookmarks says about one destination, with a repair if it has one."""
+
+    verdict: str
+    reason: str
+    new_address: str | None = None
+    confidence: float | None = None
+
+
 def health_of(context: Context, wanted: Sequence[str]) -> list[Health]:
     """Return the health of each URL, in order. Imported pages are fetched again: they say nothing about today."""
     context = context.using(refetch_imports=True)

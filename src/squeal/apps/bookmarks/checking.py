@@ -10,9 +10,9 @@ from pathlib import Path
 from squeal import urls
 from squeal.apps.bookmarks import describe_skipped
 from squeal.apps.bookmarks.importing import collection_of, read_sources
-from squeal.apps.bookmarks.repairing import Condition, is_checkable
-from squeal.apps.health import DEAD, Health, health_of
-from squeal.apps.moved.finder import suggest_moves
+from squeal.apps.bookmarks.repairing import is_checkable
+from squeal.apps.health import DEAD, Diagnosis, Health, health_of
+from squeal.apps.moved.finder import with_new_addresses
 from squeal.helpers import local, privacy
 from squeal.relations.relation import Context
 from squeal.store.bookmarks import RELATION, Bookmark
@@ -33,31 +33,27 @@ def collection_to_check(
     return parsed.bookmarks
 
 
-def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Condition]:
+def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Diagnosis]:
     job, settings = context.job, context.job.settings
     wanted = list(dict.fromkeys(bookmark.url for bookmark in bookmarks if is_checkable(bookmark)))
     # The collection bounds the fetches, so only a budget that the user gave holds.
     budget = sys.maxsize if settings.max_fetches is None else settings.max_fetches
     context = context.using(max_age=settings.max_age or 0, max_fetches=budget)
     with nullcontext() if settings.uses_network else job.optional():
-        conditions = {health.url: _condition(context, health) for health in health_of(context, wanted)}
-    lost = [url for url, condition in conditions.items() if condition.verdict in (*DEAD, "moved")]
+        diagnoses = {health.url: _diagnose(context, health) for health in health_of(context, wanted)}
     hints = {bookmark.url: bookmark.title for bookmark in reversed(bookmarks) if bookmark.title}
     withheld = {bookmark.url for bookmark in bookmarks if bookmark.is_private or not ask_helpers}
-    moves = suggest_moves(context.using(helpers=local.only(settings)), [url for url in lost if url in withheld], hints)
-    moves |= suggest_moves(context, [url for url in lost if url not in withheld], hints)
-    for url, move in moves.items():
-        verdict, reason, *_ = conditions[url]
-        why = reason if move.reason == reason else f"{reason}; {move.reason}"
-        conditions[url] = Condition(verdict, why, move.url, move.confidence)
-    return conditions
+    lost = {url: diagnosis for url, diagnosis in diagnoses.items() if diagnosis.verdict in (*DEAD, "moved")}
+    private = {url: lost.pop(url) for url in list(lost) if url in withheld}
+    diagnoses |= with_new_addresses(context.using(helpers=local.only(settings)), private, hints)
+    return diagnoses | with_new_addresses(context, lost, hints)
 
 
-def _condition(context: Context, health: Health) -> Condition:
+def _diagnose(context: Context, health: Health) -> Diagnosis:
     """Judge more cautiously than `health`: a laptop is often away from the network on which a bookmark works."""
     if health.verdict == "gone":
         page = context.job.state.pages[health.url]
         status = status_of(context.store, page.visit_id)
         if page.verdict == "error" or (status is None and not privacy.is_public(health.url)):
-            return Condition("unknown", health.reason)
-    return Condition(health.verdict, health.reason)
+            return Diagnosis("unknown", health.reason)
+    return Diagnosis(health.verdict, health.reason)

@@ -4,23 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 from squeal import urls
 from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding, SavedBookmark
 from squeal.apps.bookmarks.folders import page_url
-from squeal.apps.health import DEAD
+from squeal.apps.health import DEAD, Diagnosis
+from squeal.formats.times import EPOCH
 from squeal.store.bookmarks import Bookmark
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-
-
-class Condition(NamedTuple):
-    verdict: str  # as in `health`
-    reason: str
-    new_url: str | None = None
-    confidence: float | None = None
 
 
 class Repairs(NamedTuple):
@@ -34,7 +26,7 @@ def is_checkable(bookmark: Bookmark) -> bool:
 
 
 def assess(
-    bookmarks: Sequence[Bookmark], conditions: Mapping[str, Condition], repairs: Repairs
+    bookmarks: Sequence[Bookmark], diagnoses: Mapping[str, Diagnosis], repairs: Repairs
 ) -> tuple[BookmarkCheck, list[Bookmark]]:
     """Return the result for the user, and the repaired collection as it would be written."""
     findings: list[tuple[int, BookmarkFinding]] = []
@@ -43,13 +35,13 @@ def assess(
     repaired = set()
     for index, bookmark in enumerate(bookmarks):
         result[index] = bookmark
-        condition = conditions[bookmark.url] if is_checkable(bookmark) else Condition("alive", "")
-        verdicts[index] = condition.verdict
-        if condition.verdict == "alive":
+        diagnosis = diagnoses[bookmark.url] if is_checkable(bookmark) else Diagnosis("alive", "")
+        verdicts[index] = diagnosis.verdict
+        if diagnosis.verdict == "alive":
             continue
-        moved = _moved_to(bookmark, condition.new_url) if condition.new_url else None
-        findings.append((index, _finding(bookmark, condition._replace(new_url=moved and moved.address))))
-        if moved and (condition.confidence or 0) >= repairs.min_confidence:
+        moved = _moved_to(bookmark, diagnosis.new_address) if diagnosis.new_address else None
+        findings.append((index, _finding(bookmark, diagnosis._replace(new_address=moved and moved.address))))
+        if moved and (diagnosis.confidence or 0) >= repairs.min_confidence:
             result[index], verdicts[index] = moved, "alive"
             repaired.add(index)
 
@@ -58,7 +50,7 @@ def assess(
         where = f"in {'/'.join(original.folder)}" if original.folder else "at the top"
         for index in copies:
             reason = f"it is the same page as {original.address}, {where}"
-            findings.append((index, _finding(bookmarks[index], Condition("duplicate", reason))))
+            findings.append((index, _finding(bookmarks[index], Diagnosis("duplicate", reason))))
         if copies and repairs.drop_duplicates:
             result[kept] = _combined(result[kept], [result.pop(index) for index in copies])
     if repairs.drop_dead:
@@ -77,7 +69,7 @@ def assess(
 
 
 def _saved(one: Bookmark) -> SavedBookmark:
-    added_at = None if one.added_at is None else _EPOCH + timedelta(microseconds=one.added_at)
+    added_at = None if one.added_at is None else EPOCH + timedelta(microseconds=one.added_at)
     return SavedBookmark(
         one.url,
         one.address,
@@ -123,5 +115,5 @@ def _fragment(bookmark: Bookmark) -> str:
     return bookmark.address.partition("#")[2]
 
 
-def _finding(bookmark: Bookmark, condition: Condition) -> BookmarkFinding:
-    return BookmarkFinding(bookmark.address, bookmark.title, "/".join(bookmark.folder), *condition)
+def _finding(bookmark: Bookmark, diagnosis: Diagnosis) -> BookmarkFinding:
+    return BookmarkFinding(bookmark.address, bookmark.title, "/".join(bookmark.folder), *diagnosis)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.apps.check.baseline import Baseline
 from squeal.apps.check.files import Files, Repair, repair, write_repairs
-from squeal.apps.check.records import BROKEN, CheckResult, LinkFinding, Options, Problem, Source, Target
+from squeal.apps.check.records import BROKEN, CheckResult, LinkFinding, Options, Source, Target
 from squeal.apps.check.references import Destination, Resolver
-from squeal.apps.health import DEAD
+from squeal.apps.health import DEAD, Diagnosis
 from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence, Spelling
 from squeal.errors import DataError, ProgrammingError
@@ -38,7 +38,7 @@ class Checker:
         self._ignored = [url_pattern(pattern) for pattern in options.ignore]
         self._baseline = options.baseline and Baseline(options.baseline, options.update_baseline)
         self._failing = (*BROKEN, "unknown") if context.job.settings.strict else BROKEN
-        self._problems: dict[Destination, Problem | None] = {}
+        self._problems: dict[Destination, Diagnosis | None] = {}
         self._repairs: list[Repair] = []
         self._result = CheckResult()
 
@@ -100,19 +100,22 @@ class Checker:
             self._judge_web(list(on_the_web), resolved)
 
     def _judge_web(self, targets: list[Target], resolved: list[_Resolved]) -> None:
-        from squeal.apps.check.web import web_problems, with_new_addresses
+        from squeal.apps.check.web import web_problems
 
         problems = web_problems(self._context, targets)
         self._problems.update(problems.items())
-        dead = {target: problem for target, problem in problems.items() if problem and problem.verdict in DEAD}
+        dead = {target.address: problem for target, problem in problems.items() if problem and problem.verdict in DEAD}
         if self._options.fix and dead:
+            from squeal.apps.moved.finder import with_new_addresses
+
             hints = {
                 target.address: link.anchor
                 for source, _, destinations in reversed(resolved)
                 for link in source.scan.links
-                if link.anchor and isinstance(target := destinations[link.reference], Target) and target in dead
+                if link.anchor and isinstance(target := destinations[link.reference], Target) and target.address in dead
             }
-            self._problems.update(with_new_addresses(self._context, dead, hints))
+            dead = with_new_addresses(self._context, dead, hints)
+            self._problems.update((target, dead[target.address]) for target in targets if target.address in dead)
 
     def _report(self, source: Source, resolver: Resolver, destinations: dict[str, Destination]) -> None:
         result, options, baseline = self._result, self._options, self._baseline
@@ -147,7 +150,7 @@ class Checker:
             self._repairs.append(repair(source, addresses))
 
 
-def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Problem) -> LinkFinding:
+def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Diagnosis) -> LinkFinding:
     new_link = None
     if problem.new_address and problem.new_address != str(Path(source.name).absolute()):
         _, mark, fragment = link.reference.strip().partition("#")

@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from squeal.apps.check.records import Problem, Source, Target
+from squeal.apps.check.records import Source, Target
 from squeal.apps.check.references import fragment_problem
 from squeal.apps.export.destination import replacing
+from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Spelling
 from squeal.errors import DataError
 from squeal.formats.markup.files import decode, format_of, scan
@@ -44,7 +45,7 @@ class Files:
                     self._targets[os.path.normpath(file.absolute())] = found.targets
                     yield Source(file.as_posix(), found, True, data if self._for_repair else b"")
 
-    def problem(self, target: Target) -> Problem | None:
+    def problem(self, target: Target) -> Diagnosis | None:
         address = target.address
         if address not in self._targets:
             if not os.path.exists(address):  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
@@ -57,12 +58,12 @@ class Files:
             try:
                 self._targets[address] = _targets_in(Path(address))
             except DataError as error:
-                return Problem("unknown", str(error))
+                return Diagnosis("unknown", str(error))
         if not target.fragment:
             return None
         return fragment_problem(self._targets[address], target.fragment, any_case=format_of(address) == "markdown")
 
-    def _missing(self, target: Target) -> Problem:
+    def _missing(self, target: Target) -> Diagnosis:
         address, name = target.address, Path(target.address).name
         namesakes = self._by_name.get(name.lower(), set()) if self._for_repair else set()
         for candidates, confidence, why in (
@@ -74,8 +75,10 @@ class Files:
                     confidence, why = _WITHOUT_THE_FRAGMENT, f"{why}, without that fragment"
                 elif confidence == _SAME_NAME and not target.fragment and not _is_same_branch(address, candidates[0]):
                     confidence = _NAME_ALONE
-                return Problem("missing_file", f"no such file, but one has that name {why}", candidates[0], confidence)
-        return Problem("missing_file", "no such file")
+                return Diagnosis(
+                    "missing_file", f"no such file, but one has that name {why}", candidates[0], confidence
+                )
+        return Diagnosis("missing_file", "no such file")
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:

@@ -41,13 +41,6 @@ class Target(NamedTuple):
     is_file: bool
 
 
-class Problem(NamedTuple):
-    verdict: str
-    reason: str
-    new_address: str | None = None
-    confidence: float | None = None
-
-
 class LinkFinding(NamedTuple):
     """One occurrence of a link that is not simply alive."""
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from squeal import urls
-from squeal.apps.check.records import Problem, Source, Target
+from squeal.apps.check.records import Source, Target
+from squeal.apps.health import Diagnosis
 from squeal.document.fragments import has_fragment
 
 _PADDING = "".join(map(chr, range(0x21)))
@@ -20,7 +21,7 @@ _HAS_PLACEHOLDER = re.compile(r"\{[{%]|\$\{|<[%?]|\{\w+\}|/\$[A-Z_]{2,}\b").sear
 _IS_FOR_A_SCRIPT = re.compile(r"[!/]|L\d+(?:-L\d+)?$").match  # a route, or lines of a source file
 _GITHUB_PREFIX = "user-content-"
 
-Destination = Target | Problem | None  # None for what is not checked, such as mailto:
+Destination = Target | Diagnosis | None  # None for what is not checked, such as mailto:
 
 
 class Resolver:
@@ -49,7 +50,7 @@ class Resolver:
             return Target(self._base.address, fragment, True)
         folder = self._root if path[0] == "/" else self._folder
         if folder is None:
-            return Problem("unknown", "an absolute path can be checked only with --root")
+            return Diagnosis("unknown", "an absolute path can be checked only with --root")
         return Target(_joined(folder, path), fragment, True)
 
     def reference_to(self, new_address: str, old: str) -> str:
@@ -62,7 +63,7 @@ class Resolver:
         return prefix + relative + mark + query
 
 
-def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bool = False) -> Problem | None:
+def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bool = False) -> Diagnosis | None:
     """Report a missing fragment, unless a script or a code host would answer it."""
     if targets is None or has_fragment(targets, fragment) or _IS_FOR_A_SCRIPT(fragment):
         return None
@@ -70,7 +71,7 @@ def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bo
         any_case and unquote(fragment).lower().removeprefix(_GITHUB_PREFIX) in targets
     ):
         return None
-    return Problem("missing_fragment", f"nothing there is named #{fragment}")
+    return Diagnosis("missing_fragment", f"nothing there is named #{fragment}")
 
 
 @lru_cache(maxsize=65536)
@@ -82,4 +83,4 @@ def _joined(folder: str, path: str) -> str:
 def _on_the_web(base: str, reference: str) -> Destination:
     if resolved := urls.resolve(base, reference):
         return Target(resolved[0], resolved[1] or "", False) if urls.is_http(resolved[0]) else None
-    return Problem("malformed", "a browser cannot read this URL") if _IS_FOR_HTTP(reference) else None
+    return Diagnosis("malformed", "a browser cannot read this URL") if _IS_FOR_HTTP(reference) else None

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from squeal.apps.check.records import Options, Problem, Source, Target
+from squeal.apps.check.records import Options, Source, Target
 from squeal.apps.check.references import fragment_problem
-from squeal.apps.health import DEAD, WORKING, health_of
+from squeal.apps.health import DEAD, WORKING, Diagnosis, health_of
 from squeal.crawl.crawler import Crawler, checked_seeds
 from squeal.crawl.scope import Rules, Scope
 from squeal.errors import DataError
@@ -38,7 +38,7 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
             yield Source(health.url, scan, is_file=False)
 
 
-def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, Problem | None]:
+def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, Diagnosis | None]:
     wanted = list(dict.fromkeys(target.address for target in targets))
     healths = dict(zip(wanted, health_of(context, wanted), strict=True))
 
@@ -50,25 +50,14 @@ def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, 
         scripted = describe(context.store, page.document_id).needs_javascript
         return document.fragment_names() if document and not scripted else None
 
-    def problem(target: Target) -> Problem | None:
+    def problem(target: Target) -> Diagnosis | None:
         health = healths[target.address]
         if health.verdict not in WORKING:
-            return Problem(health.verdict, health.reason)
+            return Diagnosis(health.verdict, health.reason)
         if target.fragment and (missing := fragment_problem(names_in(target.address), target.fragment)):
             return missing
         if health.moved_to:
-            return Problem("moved", health.reason, health.moved_to, 1.0)
-        return Problem("moved", health.reason) if health.verdict == "moved" else None
+            return Diagnosis("moved", health.reason, health.moved_to, 1.0)
+        return Diagnosis("moved", health.reason) if health.verdict == "moved" else None
 
     return {target: problem(target) for target in targets}
-
-
-def with_new_addresses(
-    context: Context, dead: Mapping[Target, Problem], hints: Mapping[str, str]
-) -> Iterator[tuple[Target, Problem]]:
-    from squeal.apps.moved.finder import suggest_moves
-
-    moves = suggest_moves(context, [target.address for target in dead], hints)
-    for target, problem in dead.items():
-        if move := moves.get(target.address):
-            yield target, Problem(problem.verdict, f"{problem.reason}; {move.reason}", move.url, move.confidence)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from squeal import urls
-from squeal.apps.health import DEAD, Health, health_of
+from squeal.apps.health import DEAD, Diagnosis, Health, health_of
 from squeal.apps.moved import DEFAULT, METHODS, Move, MoveFinding
 from squeal.apps.moved.history import History, Version, histories
 from squeal.apps.moved.search import DeadUrl, MoveSearch
 from squeal.errors import one_of
+from squeal.formats.times import microseconds
 from squeal.helpers import local, privacy
 from squeal.helpers.helper import Backlink, Hit, Snapshot
 from squeal.pages.sitemaps import Sitemaps
@@ -37,11 +38,20 @@ def find_moved(
     return {one.old_url: one.moves for one in _find(context, old_urls, hints, method, context.job.mark_partial)}
 
 
-def suggest_moves(context: Context, old_urls: Sequence[str], hints: Mapping[str, str]) -> dict[str, Move]:
-    """Return new addresses for a link check, which is complete without them: the budget's end is only a notice."""
-    return {
-        move.old_url: move for one in _find(context, old_urls, hints, None, context.job.notice) for move in one.moves
-    }
+def with_new_addresses(
+    context: Context, diagnoses: Mapping[str, Diagnosis], hints: Mapping[str, str]
+) -> dict[str, Diagnosis]:
+    """Add a repair to each URL's diagnosis where one is found.
+
+    A check is complete without repairs, so here the end of the budget is only a notice.
+    """
+    repaired = dict(diagnoses)
+    for finding in _find(context, list(diagnoses), hints, None, context.job.notice):
+        verdict, reason, *_ = diagnoses[finding.old_url]
+        for move in finding.moves:
+            why = reason if move.reason == reason else f"{reason}; {move.reason}"
+            repaired[move.old_url] = Diagnosis(verdict, why, move.url, move.confidence)
+    return repaired
 
 
 def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None) -> list[MoveFinding]:
@@ -133,7 +143,7 @@ def _archived_versions(context: Context, old_urls: Sequence[str]) -> dict[str, V
     versions = {}
     for url, snapshot in snapshots.items():
         if document_id := document_ids.get(snapshot.snapshot_url):
-            seen = int(datetime.fromisoformat(snapshot.captured_at).replace(tzinfo=UTC).timestamp() * 1_000_000)
+            seen = microseconds(datetime.fromisoformat(snapshot.captured_at))
             versions[url] = Version(document_id, describe(context.store, document_id).title or "", seen, seen)
     return versions
 

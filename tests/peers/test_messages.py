@@ -4,7 +4,7 @@ from zlib import crc32
 
 import pytest
 
-from squeal.helpers.peering import messages, client
+from squeal.helpers.peering import client, messages
 from squeal.helpers.peering.messages import BadMessage, Contribution, Failure, Response, Result
 from tests.peers.harness import query
 

@@ -36,9 +36,7 @@ def test_a_profile_forgets_what_was_longest_untouched():
 
 
 def test_the_most_promising_are_chosen_among_those_that_may_be_and_were_not_asked():
-    own = node(
-        **{name: KnownPeer(focused={1: weight}) for name, weight in zip("abcde", (1, 5, 4, 3, 2), strict=True)}
-    )
+    own = node(**{name: KnownPeer(focused={1: weight}) for name, weight in zip("abcde", (1, 5, 4, 3, 2), strict=True)})
     onward, chosen = own.route(ASKED._replace(asked=("b",)), "abde")
     assert (chosen, onward.ttl, onward.seconds, onward.asked) == (["d", "e"], 1, 3, ("b", "d", "e"))
     assert own.route(ASKED._replace(ttl=0), "abcde")[1] == []

@@ -19,8 +19,8 @@ from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.pages.sitemaps import Sitemaps
 from squeal.store import strings, user_tables
-from squeal.store.database import Store
 from squeal.store.crawls import DONE, FAILED, Entry, StoredCrawl
+from squeal.store.database import Store
 from squeal.store.writer import Visit
 
 _LISTED_PER_PAGE = 20  # most of a sitemap may be out of scope
@@ -163,7 +163,7 @@ class Crawler:
         with self._store.writing():
             if at_limit and waiting:
                 summary.stopped, summary.waiting = f"its page limit of {self._max_pages:,} was reached", waiting
-                stored.note_limit()
+                stored.record_limit()
             else:
                 summary.stopped, summary.complete = "no page in its scope is left", True
                 if waiting:

@@ -89,7 +89,7 @@ class Frontier:
         store = self._stored.store
         with store.writing(patience):
             added = self._stored.add(self._found, revisit_if_shallower=self._rules.depth is not None)
-            self._stored.settle(self._settled)
+            self._stored.finish(self._settled)
             mark_followed(store, strings.known_ids(store, self._followed, are_urls=True).values())
         self.waiting += len(added)
         for host, priority in added:

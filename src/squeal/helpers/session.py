@@ -1,26 +1,25 @@
 """Make a helper's requests: within the job's budget and the service's rate, and without leaking its key."""
 
 from __future__ import annotations
-from squeal.net.addresses import is_loopback
-from squeal.net.replies import Reply
-from urllib.parse import quote, unquote_plus, urlencode
-from squeal.net.statuses import retry_after
-import asyncio
-from squeal.net.client import Client
-from typing import Any
-from squeal.store.database import Store
-from squeal import urls
-import time
-import json
-from dataclasses import dataclass, field
-from collections.abc import Iterable
-from squeal.pages.job import Job
-from dataclasses import dataclass
-from squeal.helpers.helper import Helper, HelperFailed, Parameters
-from squeal.net.pace import LONGEST_WAIT
-from squeal.helpers.helper import Rate
-import math
 
+import asyncio
+import json
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, unquote_plus, urlencode
+
+from squeal import urls
+from squeal.helpers.helper import Helper, HelperFailed, Parameters, Rate
+from squeal.net.addresses import is_loopback
+from squeal.net.client import Client
+from squeal.net.pace import LONGEST_WAIT
+from squeal.net.replies import Reply
+from squeal.net.statuses import retry_after
+from squeal.pages.job import Job
+from squeal.store.database import Store
 
 _MAX_REDIRECTS = 5
 _MAX_REPLY = 50_000_000  # bytes; `maxpage` is about pages, and a program may set it low
@@ -51,7 +50,6 @@ class Budget:
     def leave(self, helper: str) -> None:
         del self._used[helper]
         self._changed.set()
-
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """The words of a search: split them, quote them for a service, and find a snippet that shows them."""
 
 from __future__ import annotations
-from itertools import islice
+
 import re
+from itertools import islice
 
 _TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
 _CONNECTIVES = ("AND", "OR", "NOT")
@@ -24,10 +25,6 @@ def literal(query: str) -> str:
     'otter "-river" "OR" "sea lion" "site:zoo"'
     """
     return " ".join(term if term.isalnum() and term not in _CONNECTIVES else f'"{term}"' for term in terms(query))
-
-
-
-
 
 
 def snippet(text: str | None, query: str) -> str | None:

@@ -1,34 +1,29 @@
 """Answer queries, and pass them on. The store is used off the event loop, so that slow work delays no relaying."""
 
 from __future__ import annotations
-from typing import Any, TypeVar
-from squeal.store import peers, search_index
-from squeal.helpers.peering import client
-from collections.abc import Mapping
-from squeal.store.texts import bags
-from collections.abc import Callable
-from squeal.helpers.peering.routing import RecentQueries
+
 import asyncio
-from squeal.store.derived import GoodPage
-from concurrent.futures import ThreadPoolExecutor
-from squeal.helpers.peering.routing import BEST, quality
-from squeal.helpers.peering import matching, messages
-from squeal.peer.sharing import ShareOptions, current_share
-from squeal.helpers import local
-from squeal.store.database import Store
-from squeal.helpers.words import snippet
-from squeal.peer.sharing import ShareOptions, ineffective_options, shared_pages
-from squeal.mining.peer_scores import leading_terms, profile_of, related_terms
-from squeal.helpers.peering.messages import Query, Response
-from squeal.pages.policy import Policy
-from squeal.settings import Settings
-from squeal.helpers.peering.messages import Contribution, Query, Result, one_line
-from squeal.pages.job import Job
-from squeal.helpers.peering.group import Group
-from squeal.helpers.peering.group import PrivacyRules
-from squeal.document.text import page_text
 import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from squeal.document.text import page_text
+from squeal.helpers.peering import client, matching, messages
+from squeal.helpers.peering.group import Group, PrivacyRules
+from squeal.helpers.peering.messages import Contribution, Query, Response, Result, one_line
+from squeal.helpers.peering.routing import BEST, RecentQueries, quality
+from squeal.helpers.words import snippet
+from squeal.mining.peer_scores import leading_terms, profile_of, related_terms
+from squeal.pages.job import Job
+from squeal.pages.policy import Policy
+from squeal.peer.sharing import ShareOptions, current_share, ineffective_options, shared_pages
+from squeal.settings import Settings
+from squeal.store import peers, search_index
 from squeal.store.bodies import load_document
+from squeal.store.database import Store
+from squeal.store.derived import GoodPage
+from squeal.store.texts import bags
 
 Value = TypeVar("Value")
 
@@ -81,7 +76,10 @@ class Answerer:
     async def start(self, say: Callable[[str], None]) -> None:
         thread = self._preparing
         await thread.run(peers.end_idle_crawl, thread.store, None)  # one that a crash left open
-        if self._options != ShareOptions() and (new := await thread.run(search_index.count_unindexed, thread.store)) > _FEW:
+        if (
+            self._options != ShareOptions()
+            and (new := await thread.run(search_index.count_unindexed, thread.store)) > _FEW
+        ):
             say(f"Indexing {new:,} pages first; that is done only once.")
         await self.refresh()
         for warning in await thread.run(ineffective_options, thread.store, self._options, self.pages):
@@ -100,8 +98,6 @@ class Answerer:
     def close(self) -> None:
         for thread in (self._searching, self._routing, self._preparing):
             thread.close()
-
-
 
 
 def _prepare(store: Store, job: Job, pages: list[GoodPage]) -> dict[int, float]:

@@ -17,8 +17,7 @@ from squeal.crawl.scope import Rules
 from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic
 from squeal.crawl.topical.sources import search_seeds
 from squeal.errors import Error
-from squeal.helpers.peering.group import PrivacyRules
-from squeal.helpers.peering.group import Group
+from squeal.helpers.peering.group import Group, PrivacyRules
 from squeal.mining.terms import words
 from squeal.relations.relation import Context
 from squeal.settings import Settings

@@ -15,7 +15,7 @@ from aiohttp import web
 
 from squeal.errors import Error, OperationalError, ProgrammingError
 from squeal.helpers.helper import Rate
-from squeal.helpers.peering import messages, client
+from squeal.helpers.peering import client, messages
 from squeal.helpers.session import Throttle
 from squeal.peer.answering import Answerer
 from squeal.peer.idle import IdleCrawl, crawl_when_idle
@@ -39,7 +39,12 @@ class Listening(NamedTuple):
 
 @asynccontextmanager
 async def serving(
-    settings: Settings, options: ShareOptions, name: str, where: Listening, idle: IdleCrawl | None, say: Callable[[str], None]
+    settings: Settings,
+    options: ShareOptions,
+    name: str,
+    where: Listening,
+    idle: IdleCrawl | None,
+    say: Callable[[str], None],
 ) -> AsyncIterator[tuple[str, int]]:
     """Run a peer, and yield its address and the number of pages that it shares."""
     if not settings.peer_key:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +9,7 @@ from urllib.parse import unquote
 
 from squeal import urls
 from squeal.errors import ProgrammingError, did_you_mean
-from squeal.helpers.peering.group import has_credentials
-from squeal.helpers.peering.group import Group
+from squeal.helpers.peering.group import Group, has_credentials
 from squeal.helpers.peering.messages import MAX_URL
 from squeal.settings import Settings
 from squeal.store import crawls, peers

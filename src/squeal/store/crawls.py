@@ -1,16 +1,17 @@
 """What crawls store: the frontier of one that is unfinished, and the scores of each topic's latest."""
 
 from __future__ import annotations
-from squeal.store.schema import FOREVER
-from squeal.store.database import Store
-from dataclasses import dataclass
-from squeal import urls
-from collections.abc import Collection, Iterable, Sequence
-from squeal.errors import OperationalError
-from typing import NamedTuple
+
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from squeal import urls
+from squeal.errors import OperationalError
 from squeal.store import strings
+from squeal.store.database import Store
+from squeal.store.schema import FOREVER
 
 WAITING, DONE, FAILED = range(3)
 
@@ -139,7 +140,6 @@ class StoredCrawl:
         self.store.rows("DELETE FROM squeal_trail WHERE crawl_id = ?", (self.id,))
         self.store.rows("DELETE FROM squeal_frontier WHERE crawl_id = ?", (self.id,))
         self.store.rows("DELETE FROM squeal_crawl WHERE id = ?", (self.id,))
-
 
 
 def clear_scores(store: Store, topic: str) -> None:

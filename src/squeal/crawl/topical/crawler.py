@@ -18,9 +18,9 @@ from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.topic import Topic
 from squeal.errors import ProgrammingError
 from squeal.mining.terms import words
-from squeal.store import relevance, user_tables
-from squeal.store.database import PATIENCE
+from squeal.store import crawls, user_tables
 from squeal.store.crawls import Entry, StoredCrawl
+from squeal.store.database import PATIENCE
 from squeal.store.visits import Page, landing_of
 from squeal.store.writer import Visit
 
@@ -99,7 +99,7 @@ class _TopicalCrawler(Crawler):
                 trail.append((course.visits, page.url_id, page.document_id))
             with self._store.writing():
                 frontier.save(PATIENCE)
-                stored.extend_trail(trail)
+                stored.log_visits(trail)
                 self._save_scores(course)
             taken += len(entries)
             self._job.on_status(f"{self._findings.share:.0%} on topic")
@@ -107,7 +107,7 @@ class _TopicalCrawler(Crawler):
 
     def _retrace(self, course: Course, stored: StoredCrawl) -> None:
         """Go through the earlier runs' visits again, from the store alone."""
-        trail = stored.trail()
+        trail = stored.visit_log()
         if trail:
             self._job.on_fetching(self._job.tally)
         taken_on = stored.urls()  # those that `forget` has removed must not come back
@@ -151,9 +151,9 @@ class _TopicalCrawler(Crawler):
             return
         topic, saved = self._saved
         if topic is not course.topic:
-            relevance.clear(self._store, self._rules.topic)
+            crawls.clear_scores(self._store, self._rules.topic)
             saved = 0
-        relevance.add(self._store, self._rules.topic, course.scored[saved:])
+        crawls.add_scores(self._store, self._rules.topic, course.scored[saved:])
         self._saved = course.topic, len(course.scored)
 
     def _close(self, stored: StoredCrawl, summary: CrawlSummary, at_limit: bool) -> None:

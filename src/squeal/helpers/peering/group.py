@@ -1,21 +1,23 @@
 """The group of peers that a store knows: which of them get the key, and which addresses they may hear of."""
 
 from __future__ import annotations
-from squeal.store import peers, user_tables
-from squeal.settings import Settings
-from squeal.store.database import Store
-from dataclasses import dataclass
-from squeal import urls
+
+import json
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from random import Random
+
+from squeal import urls
 from squeal.errors import OperationalError
+from squeal.helpers import privacy
 from squeal.helpers.peering.messages import Contribution, Query, Response
 from squeal.helpers.peering.routing import KnownPeer, Node
+from squeal.settings import Settings
+from squeal.store import peers, user_tables
+from squeal.store.database import Store
 from squeal.store.derived import PATIENCE
-import re
-import json
-from collections.abc import Sequence
-from squeal.helpers import privacy
 
 MAX_WAITING = 100  # peers that await approval
 
@@ -61,7 +63,6 @@ class PrivacyRules:
             return len(word) > _LONGEST_WORD or self.mentions_secret(word)
 
         return text and " ".join("…" if _MAY_BE_ADDRESS.search(w) and must_go(w) else w for w in text.split())
-
 
 
 class Group:

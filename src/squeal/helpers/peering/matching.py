@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
@@ -21,7 +20,6 @@ from squeal.store import backlinks, search_index
 from squeal.store.database import Store
 from squeal.store.derived import GoodPage, Work
 from squeal.store.texts import bags
-from squeal.store.visits import NOW
 
 Filter = Callable[[str, int], bool]  # given a page's URL and its id
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from urllib.parse import quote
 
 from squeal.helpers.helper import Helper, HelperFailed, Session, Snapshot
-from squeal.helpers.services.parsing import capture, as_list
+from squeal.helpers.services.parsing import as_list, capture
 
 _CRAWLS_ASKED = 6
 _FILES = "https://data.commoncrawl.org"

@@ -9,7 +9,7 @@ from typing import Any
 from squeal.helpers import words
 from squeal.helpers.helper import Backlink, Helper, Hit, Parameters, Rate, Session, Unanswerable
 from squeal.helpers.questions import bare
-from squeal.helpers.services.parsing import links_in, as_list, plain_text
+from squeal.helpers.services.parsing import as_list, links_in, plain_text
 
 _MAX_HITS = 1000  # for a page, and for a search in all
 _MAX_QUERY = 512  # bytes

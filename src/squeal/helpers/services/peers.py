@@ -11,7 +11,7 @@ from squeal import urls
 from squeal.errors import Error, OperationalError
 from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Session, Unanswerable
-from squeal.helpers.peering import matching, client
+from squeal.helpers.peering import client, matching
 from squeal.helpers.peering.group import Group
 from squeal.helpers.peering.messages import MAX_URL, MAX_WANTED, NOTHING, Contribution, Query, Result, routing_terms
 from squeal.helpers.peering.routing import BEST, TTL, merged, quality

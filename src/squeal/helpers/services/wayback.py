@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from squeal.helpers.helper import Helper, HelperFailed, Parameters, Rate, Session, Snapshot, Unanswerable
 from squeal.helpers.privacy import without_credentials
-from squeal.helpers.services.parsing import capture, as_list
+from squeal.helpers.services.parsing import as_list, capture
 
 _PAGE: Parameters = {"limit": 1000, "showResumeKey": "true"}
 

@@ -10,20 +10,19 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from squeal.apps.archives.importing import CLOCK_ERROR
-from squeal.apps.archives.outcomes import outcomes_of
-from squeal.apps.archives.redirects import NO_TARGET
+from squeal.apps.archives.importing import CLOCK_ERROR, outcomes_of
+from squeal.apps.archives.references import NO_TARGET
 from squeal.cluster import redirects, storing
 from squeal.cluster.lake import Lake, ddl, select_list
 from squeal.cluster.responses import ARRAYS, COLUMNS, Row, arrow_batches, response_row
 from squeal.cluster.sources import local_copy
 from squeal.cluster.sql.values import quoted
 from squeal.errors import Error
-from squeal.formats.archives.captures import Capture, Skipped, read_captures
+from squeal.formats.archives.captures import Capture, Skipped, is_wat, read_captures
 from squeal.formats.archives.records import Damage, Record
 from squeal.formats.archives.responses import max_block
 from squeal.formats.archives.salvage import salvage_archive
-from squeal.formats.archives.wat import WatPage, is_wat, read_wat
+from squeal.formats.archives.wat import WatPage, read_wat
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.settings import Settings

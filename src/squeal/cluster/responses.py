@@ -10,8 +10,8 @@ from datetime import timedelta
 from typing import Any
 
 from squeal.document import read_stored
-from squeal.formats.archives.captures import EPOCH
 from squeal.formats.lake.layout import LANDING, LINK, TABLES, arrow_schema, columns
+from squeal.formats.times import EPOCH
 from squeal.store.compression import decompress
 from squeal.store.writer import Content, Visit
 

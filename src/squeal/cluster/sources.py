@@ -16,8 +16,8 @@ from urllib.error import HTTPError
 
 from squeal import urls
 from squeal.errors import DataError, ProgrammingError
+from squeal.formats.files import GZIP, Unreadable, decode
 from squeal.formats.lake.files import arrow_file_system, is_uri
-from squeal.formats.tables.decoding import decode
 from squeal.settings import Settings
 
 COMMON_CRAWL = "https://data.commoncrawl.org/"
@@ -47,8 +47,8 @@ def _expanded(name: str, base: str | None, settings: Settings) -> list[str]:
     try:
         with local_copy(source, settings) as copy:
             data = copy.read_bytes()
-        text = decode(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data, None, [])
-    except (OSError, EOFError) as error:
+        text = decode(gzip.decompress(data) if data.startswith(GZIP) else data)
+    except (OSError, EOFError, Unreadable) as error:
         raise DataError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     return [_resolved(line, base, source) for line in lines]

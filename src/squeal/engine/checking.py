@@ -11,9 +11,9 @@ import apsw
 
 from squeal.errors import ProgrammingError
 from squeal.planner.tokens import Token
-from squeal.relations.parse import INSERTED_PARTS
 from squeal.store.database import Store
 from squeal.store.schema import PREFIX
+from squeal.store.strings import INSERTED_PARTS
 
 _CHANGES_ROWS = (apsw.SQLITE_INSERT, apsw.SQLITE_UPDATE, apsw.SQLITE_DELETE)
 _CREATES = (apsw.SQLITE_CREATE_TABLE, apsw.SQLITE_CREATE_TEMP_TABLE, apsw.SQLITE_CREATE_VTABLE)

@@ -24,9 +24,11 @@ from squeal.planner.early_stop import PENDING
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.planner.volatile import ONCE
 from squeal.relations.functions import functions
-from squeal.relations.relation import READ_TIME, Context, Relation
+from squeal.relations.relation import Context, Relation
 from squeal.store import user_tables
+from squeal.store.bodies import DocumentCache
 from squeal.store.database import Row, Store
+from squeal.store.views import READ_TIME
 from squeal.store.visits import NOW
 
 _EXPLAIN = re.compile(r"\s*EXPLAIN\b(\s+QUERY\s+PLAN\b)?", re.IGNORECASE)
@@ -50,7 +52,8 @@ class Engine:
         self.pages = pages
         self.outside = outside
         self.catalog = Catalog(store, relations)
-        self.functions = functions(store, self._running_context)
+        self._documents = DocumentCache(store)
+        self.functions = functions(store, self._running_context, self._documents)
         self._statements = StatementCache(store, self.catalog)
         self._running: Execution | None = None
         # SQLite's own would count the writes to the store's tables as the user's.
@@ -75,7 +78,8 @@ class Engine:
             statement = self._statements.prepare(sql)
         explanation = explain.Explanation(job)
         execution = Execution(self.catalog.relations, self.context(job), parameters, explanation.record)
-        with self._diagnosing(sql, is_users_text=False), self._as_running(execution):
+        sharing_parses = self._documents.for_statement(statement.parse_passes)
+        with self._diagnosing(sql, is_users_text=False), self._as_running(execution), sharing_parses:
             for function in self.functions:
                 if function.prepare and function.name in statement.checked.functions and not explaining:
                     function.prepare()
@@ -101,7 +105,7 @@ class Engine:
                     cursor.close(force=True)
 
     def context(self, job: Job) -> Context:
-        return Context(job, self.store, self.pages, self.outside)
+        return Context(job, self.store, self.pages, self.outside, self._documents)
 
     def _begin(self, statement: Statement, job: Job) -> None:
         """Trust the hosts that the user wrote, and warn about each unbound relation, or refuse it under `strict`."""

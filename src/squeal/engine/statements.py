@@ -23,6 +23,7 @@ class Statement:
     literals: tuple[str, ...]  # these two cover its views too
     names: frozenset[str]
     in_place: frozenset[int]  # slots that read the store directly, instead of a copy
+    parse_passes: int  # how many of its relations parse the pages that they read
 
 
 class StatementCache:
@@ -49,7 +50,9 @@ class StatementCache:
             tokens += tokenize(view)
         literals = tuple(token.value for token in tokens if token.kind in ("string", "quoted"))
         names = frozenset(token.value.lower() for token in tokens if token.kind in ("word", "quoted"))
-        return Statement(sql, checked, plan, literals, names, in_place)
+        uses = plan.uses if plan else ()
+        passes = sum(self._catalog.relations[use.relation.name].parses(use.columns) for use in uses)
+        return Statement(sql, checked, plan, literals, names, in_place, passes)
 
     def _plan(self, sql: str) -> tuple[Plan, frozenset[int]]:
         """Return the plan, and the slots that read the store in place."""

@@ -13,7 +13,7 @@ from squeal.language.phrases import keyword_at
 from squeal.language.translation import Translation
 from squeal.planner.tokens import Edit, quote_name, tokenize
 from squeal.relations import parse
-from squeal.store import user_tables
+from squeal.store import strings, user_tables
 
 FollowUp = Callable[[], None] | None
 
@@ -71,7 +71,7 @@ def _prepare_parse_insert(translation: Translation, engine: Engine) -> FollowUp:
     for index, token in enumerate(tokens):
         is_target = token.value.lower() == "parse" and keyword_at(tokens, index - 1) == "INTO"
         if is_target and engine.catalog.relation("parse"):
-            translation.edit([Edit(token.start, token.end, parse.INSERTED_PARTS)])
-            before = parse.last_inserted(engine.store)
+            translation.edit([Edit(token.start, token.end, strings.INSERTED_PARTS)])
+            before = strings.last_inserted(engine.store)
             return lambda: parse.adopt_inserted(engine.store, before)
     return None

@@ -14,7 +14,8 @@ HTML = "<title>{}</title><meta name=a content=b><h1>Tea</h1><ul><li>green</ul><t
 EVERY_PART = """SELECT count(DISTINCT p.url), min(p.text), min(p.markdown) FROM wanted w JOIN page p USING (url)
     JOIN cell c USING (url) JOIN metadata m USING (url) JOIN header h USING (url) JOIN list l USING (url)
     JOIN tag t USING (url) JOIN att a ON a.tag_id = t.tag_id
-    JOIN element one ON one.url = w.url AND one.selector = 'h1' JOIN element two ON two.url = w.url AND two.selector = 'li'
+    JOIN element one ON one.url = w.url AND one.selector = 'h1'
+    JOIN element two ON two.url = w.url AND two.selector = 'li'
     WHERE p.text LIKE '%green%'"""
 
 
@@ -94,5 +95,5 @@ def test_a_new_reader_gives_pages_and_links(web, papers):
 
 def test_a_new_reader_serves_crawling_search_and_similarity(web, papers):
     web.crawl("http://a.test/")
-    assert web.execute("SELECT url FROM rcontains WHERE text = 'clams'").fetchall() == [("http://a.test/two",)]
+    assert web.execute("SELECT url FROM rcontains WHERE value = 'clams'").fetchall() == [("http://a.test/two",)]
     assert web.execute("SELECT content_similarity('a.test/one', 'a.test/two')").fetchone()[0] > 0

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from turbohtml import Element
 
 from squeal.document.decoding import Tree
-from squeal.document.limits import MAX_ROWS, within_limits
+from squeal.document.limits import MAX_ROWS
 from squeal.document.visible import one_line
 
 # The standard's own limits.
@@ -35,12 +35,8 @@ class _Row(NamedTuple):
     all_th: bool
 
 
-def read_cells(tree: Tree) -> list[CellRow]:
-    """Take the tables out of `tree`, and return their cells."""
-    return within_limits(_cells(tree))
-
-
-def _cells(tree: Tree) -> Iterator[CellRow]:
+def cell_rows(tree: Tree) -> Iterator[CellRow]:
+    """Take the tables out of `tree`, and yield their cells."""
     tables = list(tree.iter_elements("table"))
     for table in tables:
         table.replace_with(Element("br"))  # so that no cell's text takes in a nested table
@@ -68,10 +64,10 @@ def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
 
 
 class _Layout:
-    """Lays out the tables of one page, and stops when they have filled too many slots."""
+    """The layout of the tables of one page. It stops when they have filled too many slots."""
 
     def __init__(self) -> None:
-        self._allowance = MAX_ROWS
+        self._slots_left = MAX_ROWS
 
     def rows(self, table: Element) -> Iterator[_Row]:
         groups = _children(table, "thead", "tbody", "tfoot")
@@ -79,7 +75,7 @@ class _Layout:
         for group in sorted(groups, key=lambda group: (group != thead, group.tag == "tfoot")):
             slots: dict[int, _Cell] = {}
             for number, tr in enumerate(_children(group, "tr")):
-                if self._allowance <= 0:
+                if self._slots_left <= 0:
                     return
                 slots = {column: cell for column, cell in slots.items() if cell.last_row >= number}
                 elements = _children(tr, "td", "th")
@@ -88,10 +84,10 @@ class _Layout:
                     yield _Row(slots, group == thead, _all_th(elements))
 
     def _place(self, elements: list[Element], row: int, slots: dict[int, _Cell]) -> None:
-        self._allowance -= len(slots)
+        self._slots_left -= len(slots)
         column = 1
         for element in elements:
-            if self._allowance <= 0:
+            if self._slots_left <= 0:
                 return
             while column in slots:
                 column += 1
@@ -101,11 +97,11 @@ class _Layout:
             for covered in range(column, column + width):
                 slots.setdefault(covered, cell)
             column += width
-            self._allowance -= width
+            self._slots_left -= width
 
 
 def _all_th(elements: list[Element]) -> bool:
-    """The corner above a column of row headers is often an empty td."""
+    """Return whether the cells are all `th`, but for the empty `td` that often stands above row headers."""
     if elements and elements[0].tag == "td" and not one_line(elements[0]):
         elements = elements[1:]
     return bool(elements) and all(element.tag == "th" for element in elements)

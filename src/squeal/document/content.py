@@ -1,9 +1,12 @@
-"""Telling a page's own content from the frame that its site puts around every page."""
+"""Boilerplate removal: telling a page's own content from the frame that its site puts around every page.
+
+The names and thresholds were chosen by judgement, not tuned.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from turbohtml import Element, Node
 
@@ -43,7 +46,7 @@ _NAMED_FRAME = (
 
 
 def own_content(tree: Tree) -> list[Element]:
-    """The parts of `tree` that hold its own content. The frame is cut out of the tree on the way."""
+    """Cut the frame out of `tree`, and return the parts that hold its own content."""
     title = directives.title(tree.iter_elements("title"))
     _cut_frame(tree.remove(",".join(UNSEEN)))
     body = tree.select_one("body")
@@ -75,7 +78,7 @@ def _by_name(body: Element) -> list[Element]:
 
 
 def _by_shape(body: Element, title: str) -> Element:
-    """The block under the page's headline or the densest in prose, or else all of `body`."""
+    """Return the block under the page's headline or the densest in prose, or else all of `body`."""
     headline = next((h for h in body.iter_elements(("h1", "h2")) if _begins(title, h)), None)
     if headline is not None and (block := _framed_block(headline, body)) is not None:
         return block
@@ -91,17 +94,17 @@ def _begins(title: str, heading: Element) -> bool:
 
 
 def _framed_block(headline: Element, body: Element) -> Element | None:
-    """The block that `headline` opens, if more words come before it than it holds."""
+    """Return the block that `headline` opens, if more words come before it than it holds."""
     wrappers = islice(headline.ancestors, _MAX_WRAPPERS)
-    block = next((wrapper for wrapper in wrappers if _words(wrapper) >= MIN_WORDS), None)
+    block = next((wrapper for wrapper in wrappers if _has_words(wrapper, MIN_WORDS)), None)
     if not isinstance(block, Element) or body not in block.ancestors:
         return None
     earlier = (sibling for node in (block, *block.ancestors) for sibling in node.previous_siblings)
-    return block if sum(len(node.text.split()) for node in earlier) > _words(block) else None
+    return block if sum(len(node.text.split()) for node in earlier) > sum(_word_counts(block)) else None
 
 
 def _blocks(root: Element, selector: str, min_words: int) -> list[Element]:
-    return [element for element in _outermost(root.select(selector)) if _words(element) >= min_words]
+    return [element for element in _outermost(root.select(selector)) if _has_words(element, min_words)]
 
 
 def _outermost(elements: Iterable[Element]) -> Iterator[Element]:
@@ -109,10 +112,14 @@ def _outermost(elements: Iterable[Element]) -> Iterator[Element]:
     return (element for element in members if members.keys().isdisjoint(element.ancestors))
 
 
-def _words(node: Node) -> int:
-    return sum(line.count(" ") + 1 for line in lines(node))
+def _word_counts(node: Node) -> Iterator[int]:
+    return (line.count(" ") + 1 for line in lines(node))
+
+
+def _has_words(node: Node, least: int) -> bool:
+    return any(total >= least for total in accumulate(_word_counts(node)))
 
 
 def _prose(element: Element) -> int:
-    """The number of characters outside links."""
+    """Return the number of characters outside links."""
     return sum(map(len, lines(element, skip=("a",))))

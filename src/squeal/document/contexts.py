@@ -12,7 +12,7 @@ from squeal.document.base import Contexts as Contexts  # TRANSITIONAL
 from squeal.document.content import own_content
 from squeal.document.decoding import Tree
 from squeal.document.references import Resolver
-from squeal.document.visible import excerpts, label
+from squeal.document.visible import label, text_spans
 
 MAX_LINKS = 5000  # later ones get no context
 
@@ -22,19 +22,19 @@ def read_contexts(tree: Tree, resolver: Resolver) -> Contexts:
     dests = {
         element: resolver.resolve(href)[0]
         for element in islice(tree.iter_elements(("a", "area")), MAX_LINKS)
-        if (href := element.attr("href")) is not None and resolver.allowance > 0
+        if (href := element.attr("href")) is not None and resolver.characters_left > 0
     }
     pieces = [label(title) + " " for title in islice(tree.iter_elements("title"), 1)]
     length = sum(map(len, pieces))
     placed: dict[Element, LinkContext] = {}
     for part in own_content(tree):
-        found, room = excerpts(part), max(0, MAX_CONTEXT_TEXT - length)
+        found, room = text_spans(part), max(0, MAX_CONTEXT_TEXT - length)
         for element in part.iter_elements(("a", "area")):
             if element in dests and (own := found[element]).end <= room:
                 parent = found.get(_parent_with_more(element), own)
                 offsets = (own.start, own.end, parent.start, min(parent.end, room))
                 placed[element] = LinkContext(dests[element], *(length + offset for offset in offsets))
-        pieces.append(found[part].transcript.getvalue()[:room] + " ")
+        pieces.append(found[part].buffer.getvalue()[:room] + " ")
         length += len(pieces[-1])
     own_length = length
     for element, dest in dests.items():

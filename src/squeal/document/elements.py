@@ -9,7 +9,7 @@ from turbohtml import Element, Namespace, SelectorSyntaxError
 
 from squeal.document.decoding import Tree, live_elements, template_contents
 from squeal.document.limits import MAX_CHARACTERS, within_limits
-from squeal.document.visible import excerpts, one_line
+from squeal.document.visible import one_line, text_spans
 from squeal.errors import ProgrammingError
 
 MAX_SELECTOR = 2000  # characters; matching recurses once for each step of a selector
@@ -62,17 +62,13 @@ def fragment_names(tree: Tree) -> set[str]:
     return {value for element, name in named if element not in inert and (value := element.attr(name))}
 
 
-def read_attributes(tree: Tree) -> list[tuple[int, str, str]]:
-    return within_limits(_attributes(tree))
-
-
 def _attributes_of(element: Element) -> dict[str, str]:
     # `attrs` itself would split class and rel into words.
     return {name: element.attr(name) or "" for name in element.attrs}
 
 
-def _attributes(tree: Tree) -> Iterator[tuple[int, str, str]]:
-    texts = excerpts(tree)
+def attribute_rows(tree: Tree) -> Iterator[tuple[int, str, str]]:
+    texts = text_spans(tree)
     longest = _fair_share([text.end - text.start for text in texts.values()], MAX_ANCHOR_CHARACTERS)
     for index, element in enumerate(live_elements(tree)):
         for name, value in _attributes_of(element).items():

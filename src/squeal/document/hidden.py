@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from squeal.document.decoding import Tree
 from squeal.document.styles import Styles
 
-OFF_SCREEN = 999  # pixels to the left of or above the page
+OFF_SCREEN = 999  # pixels to the left of or above the page; pages commonly use -999 or -9999
 
 _OFFSETS = ("left", "top")
 _SHIFTS = ("text-indent", "margin-left", "margin-top")
@@ -50,8 +50,8 @@ _NAMED_COLOURS = {
 }
 
 
-class _Look(NamedTuple):
-    """What an element passes down. A colour is None where it is not known."""
+class _Inherited(NamedTuple):
+    """The computed style that an element's children inherit. A colour is None where it is not known."""
 
     colour: str | None = None
     link_colour: str | None = None
@@ -72,20 +72,22 @@ def blank_visible_text(tree: Tree) -> Tree:
     styles = Styles(tree, _PROPERTIES)
     # Rules that are not read here may set any colour, so a browser's defaults hold only without them.
     unstyled = tree.select_one("style,link[rel~=stylesheet i]") is None
-    pending: list[tuple[Node, _Look]] = [(tree, _Look("000000", None, "ffffff") if unstyled else _Look())]
+    pending: list[tuple[Node, _Inherited]] = [
+        (tree, _Inherited("000000", None, "ffffff") if unstyled else _Inherited())
+    ]
     while pending:
-        parent, look = pending.pop()
+        parent, outer = pending.pop()
         for node in parent.children:
             if isinstance(node, Element):
-                pending.append((node, _look(node, styles.of(node), look)))
-            elif isinstance(node, Text) and not look.hides_text:
+                pending.append((node, _inherited(node, styles.of(node), outer)))
+            elif isinstance(node, Text) and not outer.hides_text:
                 node.data = " "
     return tree
 
 
-def _look(element: Element, style: dict[str, str], outer: _Look) -> _Look:
+def _inherited(element: Element, style: dict[str, str], outer: _Inherited) -> _Inherited:
     visibility = style.get("visibility", "inherit")
-    return _Look(
+    return _Inherited(
         colour=_text_colour(element, style, outer),
         link_colour=_colour(element.attr("link")) if element.tag == "body" else outer.link_colour,
         background=_background(element, style, outer.background),
@@ -129,7 +131,7 @@ def _at_most(value: str | None, pixels: float) -> bool:
     return length is not None and float(length[1]) * _PIXELS_PER.get(length[2], 1) <= pixels
 
 
-def _text_colour(element: Element, style: dict[str, str], outer: _Look) -> str | None:
+def _text_colour(element: Element, style: dict[str, str], outer: _Inherited) -> str | None:
     if "color" in style:
         return _colour(style["color"]) or outer.colour
     match element.tag:
@@ -154,7 +156,7 @@ def _background(element: Element, style: dict[str, str], behind: str | None) -> 
 
 
 def _colour(value: str | None) -> str | None:
-    """One spelling for each opaque colour, as far as known; other values stay as written."""
+    """Return one spelling for each opaque colour that is known. Other values stay as written."""
     value = (value or "").strip().lower()
     if rgb := _RGB.fullmatch(value):
         return "".join(f"{min(int(part), 255):02x}" for part in rgb.groups())

@@ -12,13 +12,14 @@ from squeal.document import cells, contexts, directives, elements, hidden, metad
 from squeal.document.base import Contexts, Facts, LinkRow
 from squeal.document.content import own_content
 from squeal.document.decoding import Tree, declared_encoding, parse_html
+from squeal.document.limits import within_limits
 from squeal.document.links import read_links
+from squeal.document.placeholders import is_bot_wall, needs_javascript
 from squeal.document.plain import TextDocument
 from squeal.document.references import Resolver
 from squeal.document.resources import RESOURCE_TAGS, read_resources
 from squeal.document.robots import robot_rules
 from squeal.document.source import Source
-from squeal.document.stand_ins import is_bot_wall, needs_javascript
 from squeal.document.visible import UNSEEN, lines
 
 _DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template")
@@ -97,10 +98,10 @@ class HtmlDocument(TextDocument):
         return elements.fragment_names(self.tree)
 
     def cells(self) -> list[cells.CellRow]:
-        return cells.read_cells(self._copy()) if self._has("table") else []
+        return within_limits(cells.cell_rows(self._copy())) if self._has("table") else []
 
     def metadata(self) -> list[tuple[str, str, str]]:
-        return metadata.read_metadata(self.tree)
+        return within_limits(metadata.statements(self.tree))
 
     def headings(self) -> list[tuple[str, int | None, int, str]]:
         return self._source.headings()
@@ -112,7 +113,7 @@ class HtmlDocument(TextDocument):
         return self._source.tags()
 
     def attributes(self) -> list[tuple[int, str, str]]:
-        return elements.read_attributes(self.tree)
+        return within_limits(elements.attribute_rows(self.tree))
 
     def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
         return elements.select(self.tree, selector)
@@ -171,10 +172,10 @@ def _read_facts(tree: Tree, url: str) -> Facts:
 
 
 def _markdown_target(element: Element, attribute: str, resolver: Resolver) -> str | None:
-    reference = element.attr(attribute) if resolver.allowance > 0 else None
+    reference = element.attr(attribute) if resolver.characters_left > 0 else None
     if reference is None:
         return None
-    resolver.allowance -= len(element.attr("title") or "")  # Markdown repeats it beside the URL
+    resolver.characters_left -= len(element.attr("title") or "")  # Markdown repeats it beside the URL
     url, fragment = resolver.resolve(reference)
     if url.lower().startswith(_NOT_PLACES):
         return None

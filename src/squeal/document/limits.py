@@ -1,4 +1,4 @@
-"""How much one page may yield.
+"""Limits on how much one page may yield.
 
 Nesting, spans and reopened elements all repeat what a page wrote once, so a small page can spell out
 terabytes.
@@ -17,12 +17,12 @@ _Row = TypeVar("_Row", bound=tuple[object, ...])
 
 
 def within_limits(rows: Iterable[_Row]) -> list[_Row]:
-    """The first of `rows`, as many as the limits allow."""
+    """Return the first of `rows`, as many as the limits allow."""
     kept = []
-    allowance = MAX_CHARACTERS
+    characters_left = MAX_CHARACTERS
     for row in islice(rows, MAX_ROWS):
-        allowance -= sum([len(value) for value in row if isinstance(value, str)])
-        if allowance < 0:
+        characters_left -= sum([len(value) for value in row if isinstance(value, str)])
+        if characters_left < 0:
             break
         kept.append(row)
     return kept

@@ -27,12 +27,12 @@ def read_links(tree: Tree, resolver: Resolver) -> list[LinkRow]:
             outline.add_heading(int(tag[1]))
             heading = label(element, stop_at=HEADINGS)
         elif (href := element.attr("href")) is not None:
-            if resolver.allowance <= 0:
+            if resolver.characters_left <= 0:
                 break
             url, fragment = resolver.resolve(href)
             anchor = label(element, stop_at=("a",)) or _alt_text(element)
             if rel := element.attr("rel"):
-                resolver.allowance -= len(rel)
+                resolver.characters_left -= len(rel)
                 rel = collapse(rel).lower()
             anchor = anchors.setdefault(anchor, anchor)
             line = element.source_line or line

@@ -10,7 +10,6 @@ from turbohtml import Element
 
 from squeal.document import read_stored  # TRANSITIONAL
 from squeal.document.decoding import Tree, live_elements
-from squeal.document.limits import within_limits
 
 MAX_JSON_DEPTH = 64
 
@@ -22,12 +21,8 @@ _JSON_START = re.compile(r"(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)*+")  # past wrappe
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 
-def read_metadata(tree: Tree) -> list[tuple[str, str, str]]:
-    """Return (source, key, value), where the source is meta, opengraph or json-ld."""
-    return within_limits(_statements(tree))
-
-
-def _statements(tree: Tree) -> Iterator[tuple[str, str, str]]:
+def statements(tree: Tree) -> Iterator[tuple[str, str, str]]:
+    """Yield (source, key, value), where the source is meta, opengraph or json-ld."""
     for element in live_elements(tree, ("meta", "script")):
         if element.tag == "meta":
             yield from _meta(element)

@@ -44,7 +44,7 @@ class Scan(NamedTuple):
 
 
 class Lines:
-    """Converts between offsets and lines. The parser's offsets count CRLF as one character, so they are not used."""
+    """The offset of each line of a text. The parser's own offsets are no use: they count CRLF as one character."""
 
     def __init__(self, text: str) -> None:
         self.starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text)), len(text) + 1]

@@ -38,7 +38,7 @@ class Place(NamedTuple):
 
 
 class Outline:
-    """Feed it a page's headings and lists in document order; ask it about any element passed so far."""
+    """The counters of a page's headings and lists, which are added in document order."""
 
     def __init__(self) -> None:
         self.hstruct = _struct(())
@@ -59,6 +59,7 @@ class Outline:
             self._inside[element] = Place(region, in_section, lists, _struct(lists))
 
     def place_of(self, element: Element) -> Place:
+        """Return the place of an element, once the lists around it have been added."""
         # `closest` climbs in C, and no further than the parser's limit on depth.
         container = element.closest(_CONTAINERS)
         return self._inside.get(container) or self._first_visit(container)

@@ -42,22 +42,22 @@ _QUERY_CODECS = {
 
 
 class Resolver:
-    """Resolves the references of one page.
+    """A resolver for the references of one page.
 
-    Callers stop when `allowance` runs out, and charge it for anything else that they copy per reference.
+    Callers stop when `characters_left` runs out, and charge it for anything else that they copy per reference.
     """
 
     def __init__(self, url: str, bases: Iterable[Element], encoding: str) -> None:
-        self.allowance = MAX_URL_CHARACTERS
+        self.characters_left = MAX_URL_CHARACTERS
         self._codec = _QUERY_CODECS.get(encoding, encoding)
         self._base = _base_url(url, bases, self._codec)
         self._directory = urls.directory(self._base) if urls.is_http(self._base) else self._base
         self._base_length = len(self._base)
-        self._shared = _known_in(self._directory, self._codec) if self._base_length <= _MAX_CACHED else {}
+        self._shared = _cache_of(self._directory, self._codec) if self._base_length <= _MAX_CACHED else {}
 
     def resolve(self, reference: str) -> tuple[str, str | None]:
-        """(URL, fragment). What cannot be parsed stays as written, so that it can be reported."""
-        self.allowance -= self._base_length + len(reference)
+        """Return (URL, fragment). What cannot be parsed stays as written, so that it can be reported."""
+        self.characters_left -= self._base_length + len(reference)
         if known := self._shared.get(reference):
             return known
         if reference[:1] == "#" and _IS_PLAIN_FRAGMENT(reference, 1):
@@ -82,8 +82,8 @@ class Resolver:
 
 
 @lru_cache(maxsize=64)
-def _known_in(directory: str, codec: str | None) -> dict[str, tuple[str, str | None]]:
-    """Pages of one directory link to much the same places, so they share what their references resolve to."""
+def _cache_of(directory: str, codec: str | None) -> dict[str, tuple[str, str | None]]:
+    """Return the cache of resolved references for a directory, whose pages link to much the same places."""
     return {}
 
 
@@ -111,7 +111,7 @@ def _encode_fragment(fragment: str) -> str | None:
 
 
 def _encode_query(reference: str, codec: str) -> str:
-    """`reference` with its query in the page's own encoding, which is how browsers send it."""
+    """Return `reference` with its query in the page's own encoding, which is how browsers send it."""
     path, mark, query = reference.partition("?")
     query = re.sub("[\t\n\r]", "", query)
     return path + mark + quote(query, _SAFE_IN_QUERY, codec, "squeal-query")

@@ -40,11 +40,11 @@ SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", 
 
 
 def read_resources(elements: Iterable[Element], resolver: Resolver) -> list[tuple[str, str]]:
-    """The distinct (URL, kind) pairs that `elements` name, in order."""
+    """Return the distinct (URL, kind) pairs that `elements` name, in order."""
     found: dict[tuple[str, str], None] = {}
     for element in elements:
         for reference, kind in _references(element):
-            if reference.strip() and resolver.allowance > 0:
+            if reference.strip() and resolver.characters_left > 0:
                 url, _ = resolver.resolve(reference)
                 if not url.startswith(_NOT_FILES):
                     found[url, kind] = None

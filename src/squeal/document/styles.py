@@ -25,13 +25,13 @@ class _Block(NamedTuple):
 
 
 class _Rule(NamedTuple):
-    precedence: tuple[int, int, int, int]  # ids, classes, tags, place in the page
+    specificity: tuple[int, int, int, int]  # ids, classes, tags, place in the page
     names: frozenset[str]  # such as p, .note and #first
     block: _Block
 
 
 class Styles:
-    """Answers for the given `properties` only."""
+    """The CSS cascade of a page, for the given `properties` only."""
 
     def __init__(self, tree: Tree, properties: frozenset[str]) -> None:
         self._properties = properties
@@ -42,15 +42,15 @@ class Styles:
                 ids, classes = selector.count("#"), selector.count(".")
                 rules = self._rules.setdefault(names[-1], [])
                 if len(rules) < MAX_RULES_PER_NAME:
-                    precedence = (ids, classes, len(names) - ids - classes, place)
-                    rules.append(_Rule(precedence, frozenset(names), block))
+                    specificity = (ids, classes, len(names) - ids - classes, place)
+                    rules.append(_Rule(specificity, frozenset(names), block))
 
     def of(self, element: Element) -> dict[str, str]:
-        """The winning values, in lower case. Nothing is inherited."""
+        """Return the winning values, in lower case. Nothing is inherited."""
         classes = (element.attr("class") or "").split()
         names = {element.tag, f"#{element.attr('id') or ''}", *(f".{name}" for name in classes)}
         rules = [rule for name in names for rule in self._rules.get(name, ()) if rule.names <= names]
-        blocks = [rule.block for rule in sorted(rules, key=lambda rule: rule.precedence)]
+        blocks = [rule.block for rule in sorted(rules, key=lambda rule: rule.specificity)]
         if inline := element.attr("style"):
             blocks.append(self._block(StyleDeclaration.parse(inline)))
         layers = [block.normal for block in blocks] + [block.important for block in blocks]

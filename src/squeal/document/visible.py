@@ -27,7 +27,7 @@ _SPACES = re.compile(r"\s+")
 def lines(
     root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] = (), split_pre: bool = False
 ) -> Iterator[str]:
-    """The text of each block under `root`, with white space collapsed. A table row is one line."""
+    """Yield the text of each block under `root`, with white space collapsed. A table row is one line."""
     line: list[str] = []
     in_pre = False
     open_elements = [("", iter(root))]
@@ -61,7 +61,7 @@ def one_line(element: Element) -> str:
     return " ".join(lines(element))
 
 
-class _Transcript(StringIO):
+class _CollapsedText(StringIO):
     """Text whose white space is collapsed as it is added."""
 
     _after_space = True
@@ -74,43 +74,45 @@ class _Transcript(StringIO):
 
 
 @dataclass(slots=True)
-class Excerpt:
-    transcript: _Transcript
+class TextSpan:
+    """The place of one element's text in a buffer that it shares with its ancestors."""
+
+    buffer: _CollapsedText
     start: int
     end: int = 0
 
     def read(self, limit: int) -> str:
-        self.transcript.seek(self.start)
-        return self.transcript.read(min(self.end - self.start, limit)).strip()
+        self.buffer.seek(self.start)
+        return self.buffer.read(min(self.end - self.start, limit)).strip()
 
 
-def excerpts(root: Node) -> dict[Node, Excerpt]:
-    """`one_line` of every element under `root`, in one pass, and without a copy for each level of nesting."""
-    found = {root: Excerpt(_Transcript(), 0)}
+def text_spans(root: Node) -> dict[Node, TextSpan]:
+    """Find `one_line` of every element under `root`, in one pass and without a copy for each level of nesting."""
+    found = {root: TextSpan(_CollapsedText(), 0)}
     open_elements = [("", iter(root), found[root])]
     while open_elements:
-        tag, children, excerpt = open_elements[-1]
-        transcript = excerpt.transcript
+        tag, children, span = open_elements[-1]
+        buffer = span.buffer
         node = next(children, None)
         if isinstance(node, Text):
-            transcript.add(node.data)
+            buffer.add(node.data)
         elif isinstance(node, Element):
             if node.tag in UNSEEN:
-                transcript = _Transcript()  # its text is not its ancestors'
+                buffer = _CollapsedText()  # its text is not its ancestors'
             elif node.tag in _WORD_BREAKS:
-                transcript.add(" ")
-            found[node] = Excerpt(transcript, transcript.tell())
+                buffer.add(" ")
+            found[node] = TextSpan(buffer, buffer.tell())
             open_elements.append((node.tag, iter(() if node.tag == "template" else node), found[node]))
         elif node is None:
             open_elements.pop()
-            excerpt.end = transcript.tell()
+            span.end = buffer.tell()
             if tag in _WORD_BREAKS:
-                transcript.add(" ")
+                buffer.add(" ")
     return found
 
 
 def label(element: Element, stop_at: Container[str] = ()) -> str:
-    """An element's text as one short line.
+    """Return an element's text as one short line.
 
     Stopping at the next element of its own kind keeps the work linear when unclosed ones nest.
     """
@@ -127,7 +129,7 @@ def label(element: Element, stop_at: Container[str] = ()) -> str:
 
 
 def shorten(text: str) -> str:
-    return " ".join(text.split())[:MAX_LABEL].rstrip()
+    return collapse(text)[:MAX_LABEL].rstrip()
 
 
 def collapse(text: str) -> str:

@@ -99,7 +99,7 @@ Rows = Iterable[Sequence[Any]]
 
 @dataclass(frozen=True)
 class Relation:
-    """The simplest relation gives a name, columns, an access and `fill`, which returns whole rows."""
+    """A table filled on demand. The simplest has a name, columns, an access and a `fill` of whole rows."""
 
     name: str
     meaning: str

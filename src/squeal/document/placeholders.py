@@ -1,6 +1,7 @@
-"""Pages that stand in for the real one: a bot wall, or a shell that scripts fill.
+"""Pages that are served in place of the real one: a bot wall, or a shell that scripts fill.
 
-Both are nearly empty, so a page with much text or many links is neither, whatever it says.
+Both are nearly empty, so a page with much text or many links is neither, whatever it says. The thresholds were
+chosen by judgement, not tuned.
 """
 
 from __future__ import annotations
@@ -88,7 +89,7 @@ def _has_wordless_content(root: Tree | Element) -> bool:
 
 
 def _short_text(tree: Tree, limit: int, skip: Container[str]) -> list[str] | None:
-    """The page's lines, or None as soon as they exceed `limit` characters."""
+    """Return the page's lines, or None as soon as they exceed `limit` characters."""
     text = []
     for line in lines(tree, skip=skip):
         limit -= len(line)

@@ -17,9 +17,8 @@ from benchmarks.common import seconds, show
 from benchmarks.rank import build_store, html_files
 from squeal.document.text import main_text
 from squeal.store.bodies import load_document
-from squeal.store.derived import good_pages
-from squeal.store.generation import note_change
-from squeal.store.visits import NOW
+from squeal.store.derived import note_change
+from squeal.store.visits import NOW, good_pages
 
 
 def exact_pairs(store):

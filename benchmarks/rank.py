@@ -12,7 +12,7 @@ import squeal
 from benchmarks.common import medians, seconds, show
 from squeal.pages.content import read_content
 from squeal.store.database import Store, now
-from squeal.store.generation import note_change
+from squeal.store.derived import note_change
 from squeal.store.writer import Visit, Writer
 from squeal.urls import normalize
 

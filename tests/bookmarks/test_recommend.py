@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import squeal
+from squeal.apps.recommend.choosing import adaptive_threshold
 from squeal.apps.recommend.interests import interests
-from squeal.mining.thresholds import adapted
 from squeal.store.bookmarks import RECOMMENDED, Bookmark
 from tests.bookmarks.feeder import WORDS, keep, link_list, names, page, publish, subject_pages, url
 from tests.server import Reply, redirect
@@ -121,9 +121,9 @@ class TestLearning:
 
     def test_the_threshold(self):
         poor = [(0.2, False), (0.5, False), (0.6, False), (0.9, None)]
-        assert adapted([poor]) == 0.5
-        assert adapted([poor, [], [(0.7, True)]]) == pytest.approx(0.32)
-        assert adapted([[*poor, (0.1, True)]]) == adapted([poor[:2]]) == 0
+        assert adaptive_threshold([poor]) == 0.5
+        assert adaptive_threshold([poor, [], [(0.7, True)]]) == pytest.approx(0.32)
+        assert adaptive_threshold([[*poor, (0.1, True)]]) == adaptive_threshold([poor[:2]]) == 0
 
     def test_a_poor_cycle_quietens_a_folder_for_a_while(self, server, web):
         publish(server, web, subject_pages(8))

@@ -6,7 +6,7 @@ import pytest
 
 import squeal
 from squeal.apps.similar import METHODS
-from squeal.mining.curation import is_share_button
+from squeal.mining.citations import is_share_button
 from tests.server import Reply, redirect
 
 SEED = "http://otters.test/"

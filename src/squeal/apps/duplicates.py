@@ -5,8 +5,7 @@ from __future__ import annotations
 from squeal.errors import ProgrammingError
 from squeal.mining.mirrors import Mirror, mirrors
 from squeal.relations.relation import Context
-from squeal.store.derived import good_pages
-from squeal.store.duplicates import Duplicate, duplicates
+from squeal.store.duplicates import Duplicate
 
 _LOWEST_THRESHOLD = 0.1  # below it, nearly every pair would have to be compared
 
@@ -14,9 +13,9 @@ _LOWEST_THRESHOLD = 0.1  # below it, nearly every pair would have to be compared
 def duplicate_pages(context: Context, threshold: float) -> list[Duplicate]:
     if not _LOWEST_THRESHOLD <= threshold <= 1:
         raise ProgrammingError(f"the threshold must be from {_LOWEST_THRESHOLD} to 1, not {threshold}")
-    return duplicates(context.store, context.job, float(threshold))
+    return context.corpus.duplicates(float(threshold))
 
 
 def mirrored_trees(context: Context, threshold: float) -> list[Mirror]:
     pairs = [(pair.url, pair.other_url) for pair in duplicate_pages(context, threshold)]
-    return mirrors(pairs, [page.url for page in good_pages(context.store, context.job.read_time)])
+    return mirrors(pairs, [page.url for page in context.corpus.pages])

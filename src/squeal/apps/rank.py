@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from squeal import urls
 from squeal.errors import DataError, ProgrammingError, one_of
 from squeal.relations.relation import Context
-from squeal.store.visits import stored_pages
+
+if TYPE_CHECKING:
+    from squeal.store.corpus import Corpus
 
 METHODS = ("pagerank", "hubs", "authorities")
 
@@ -20,30 +22,27 @@ class RankedPage(NamedTuple):
 
 
 def rank(context: Context, method: str, starts: Sequence[str], limit: int | None) -> list[RankedPage]:
-    from squeal.store.derived import urls_of
-    from squeal.store.ranks import Graph
-
     one_of("method", method, METHODS)
     if starts and method != "pagerank":
         raise ProgrammingError(f"only pagerank can start from given pages, not {method}")
     if limit is not None and limit < 1:
         raise ProgrammingError("the limit must be 1 or more")
-    graph = Graph(context.store, context.job)
+    corpus = context.corpus
     if method == "pagerank":
-        url_ids, scores, _ = graph.pagerank({_landing_id(context, url) for url in starts})
+        url_ids, scores, _ = corpus.pagerank({_landing_id(corpus, url) for url in starts})
     else:
-        url_ids, hubs, authorities = graph.hits()
+        url_ids, hubs, authorities = corpus.hits()
         scores = hubs if method == "hubs" else authorities
     if not url_ids:
         context.job.notice("the store holds no pages; squeal crawl or squeal import adds some")
-    url_of = urls_of(context.store, url_ids)
+    url_of = corpus.urls_of(url_ids)
     best = sorted((-score, url_of[url_id]) for url_id, score in zip(url_ids, scores, strict=True))[:limit]
     return [RankedPage(place, url, -negated) for place, (negated, url) in enumerate(best, 1)]
 
 
-def _landing_id(context: Context, typed: str) -> int:
+def _landing_id(corpus: Corpus, typed: str) -> int:
     url = urls.normalize(typed) or typed
-    for page, _ in stored_pages(context.store, [url], context.job.read_time).values():
+    for page in corpus.outcomes([url]).values():
         if page.verdict == "ok" and page.final_url_id:
             return page.final_url_id
     raise DataError(f"cannot rank from {url}: no good copy of it is stored")

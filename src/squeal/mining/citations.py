@@ -1,12 +1,31 @@
-"""Pages that are cited together. A parent is a page that links to a seed; its other links are the seed's siblings."""
+"""Co-citation. A parent is a page that links to a seed, and its other links are the seed's siblings.
+
+A link beside the seed's says much in a list that someone put together, and nothing in a site's menus. The weights and
+exponents that measure this were chosen with the seeds of `benchmarks.similar` in view, and come from no paper.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
-WINDOW = 4  # links on each side of the seed's, for Dean and Henzinger
+from squeal import urls
+from squeal.mining.terms import terms
+
+WINDOW = 4  # links on each side of the seed's, from Dean and Henzinger (1999)
+WIDE_WINDOW = 60  # the same for `by_placement`
+
+_REGIONS = {"main": 1.0, "aside": 0.5}  # a blogroll is chosen by hand too
+_MENU = 0.05
+_OTHER_LIST = 0.5
+_PROSE = 0.1  # a sentence links what it mentions, alike or not
+_NEAR = 20  # links
+_WELL_KNOWN = 10  # pages that cite it, and not the seed
+_SHARING = re.compile(r"(?:share|intent|submit|create|send|bookmark|save|add)[^?]*\?.*=https?://", re.IGNORECASE)
 
 
 class Link(NamedTuple):
@@ -31,7 +50,7 @@ class Parent(NamedTuple):
 
 
 class Vote(NamedTuple):
-    """One parent's word for one sibling."""
+    """One parent's link to one sibling."""
 
     weight: float
     parent_url: str
@@ -54,22 +73,84 @@ def within_window(seed: Link, link: Link) -> float:
     return abs(link.position - seed.position) <= WINDOW
 
 
+def by_placement(seed: Link, link: Link) -> float:
+    if link.region != seed.region:
+        return 0
+    weight = _REGIONS.get(link.region, _MENU)
+    weight *= 1 if same_list(seed, link) else _OTHER_LIST
+    weight *= 1 if seed.is_listed and link.is_listed else _PROSE
+    return weight / math.sqrt(1 + abs(link.position - seed.position) / _NEAR)
+
+
 def votes(parents: Iterable[Parent], seeds: Iterable[str], closeness: Closeness) -> Votes:
-    """A parent votes once for each sibling, by its closest link, and once more for each further seed that it cites."""
+    """Give each sibling one vote from each parent, by its closest link, for each seed that the parent cites."""
     found = defaultdict(list)
     seeds = sorted(seeds)
     for parent in parents:
         for seed in seeds:
-            for page, vote in _best_votes(parent, seed, closeness):
-                if page not in seeds:
-                    found[page].append(vote)
+            best: dict[str, tuple[float, Link]] = {}
+            for citation in [link for link in parent.links if link.page == seed][:5]:
+                for link in parent.links:
+                    if (weight := closeness(citation, link)) > best.get(link.page, (0,))[0]:
+                        best[link.page] = weight, link
+            for page, (weight, link) in best.items():
+                if page != parent.page and page not in seeds:
+                    found[page].append(Vote(float(weight), parent.url, link))
     return found
 
 
-def _best_votes(parent: Parent, seed: str, closeness: Closeness) -> Iterator[tuple[str, Vote]]:
-    best: dict[str, tuple[float, Link]] = {}
-    for mention in [link for link in parent.links if link.page == seed][:5]:
-        for link in parent.links:
-            if link.page != parent.page and (weight := closeness(mention, link)) > best.get(link.page, (0,))[0]:
-                best[link.page] = weight, link
-    return ((page, Vote(float(weight), parent.url, link)) for page, (weight, link) in best.items())
+def is_share_button(url: str) -> bool:
+    return "?" in url and bool(_SHARING.search(_path(url)[:500]))
+
+
+def without_copies(parents: Sequence[Parent]) -> list[Parent]:
+    """Keep only the first of the parents that have the same links around the seed."""
+    return list({tuple(link.page for link in parent.links): parent for parent in reversed(parents)}.values())[::-1]
+
+
+class SiblingScorer:
+    """Scores the siblings of some seeds, for the default method of finding similar pages."""
+
+    def __init__(self, seeds: set[str], parents: Sequence[Parent], pages_in_store: int) -> None:
+        seed_links = [link for parent in parents for link in parent.links if link.page in seeds]
+        self._seed_words = _words(seed_links)
+        self._seed_hosts = {urls.host(link.url) for link in seed_links}
+        self._other_pages = pages_in_store - len(parents)
+        on_site = Counter(urls.site(parent.url) for parent in parents)
+        self._site_weight = {parent.url: on_site[urls.site(parent.url)] ** -0.5 for parent in parents}
+        self._sections = {parent.url: Counter(link.hstruct for link in parent.links) for parent in parents}
+
+    def support(self, votes: Sequence[Vote]) -> float:
+        """Sum the votes. Agreement counts extra; the pages of one site, and the links of a long section, count less."""
+        return math.sqrt(len(votes)) * sum(
+            weight * self._site_weight[parent] / math.pow(self._sections[parent][link.hstruct], 0.25)
+            for weight, parent, link in votes
+        )
+
+    def score(self, votes: Sequence[Vote], citers: int, neighbours: int) -> float:
+        """Score a sibling that `citers` pages of the store link to, beside this many different `neighbours`.
+
+        Being chosen in several places speaks for it. Being repeated, as in a menu, or being everywhere speaks against.
+        """
+        elsewhere = max(0, citers - len({vote.parent_url for vote in votes}))
+        repeats = max(1, elsewhere / neighbours)
+        share = min(1, elsewhere / (self._other_pages + _WELL_KNOWN))
+        prior = neighbours / repeats / (1 + (elsewhere / _WELL_KNOWN) ** 2) * (1 - share) ** 4
+        return self.support(votes) * self._resemblance([vote.link for vote in votes]) * prior
+
+    def _resemblance(self, links: Sequence[Link]) -> float:
+        """Compare the links' words and address with the seeds'. The page itself may never have been fetched."""
+        words, url = _words(links), links[0].url
+        cosine = len(words & self._seed_words) / math.sqrt(len(words) * len(self._seed_words) or 1)
+        same_host = urls.host(url) in self._seed_hosts
+        depth = min(4, url.rstrip("/").count("/") - 2)
+        return (1 + 4 * cosine) * (1 + same_host / 2) / math.pow(1 + depth, 0.25)
+
+
+def _words(links: Iterable[Link]) -> set[str]:
+    texts = {text for link in links for text in (link.anchor, link.heading or "", _path(link.url))}
+    return set(terms(" ".join(texts), "en"))
+
+
+def _path(url: str) -> str:
+    return unquote(url.split("/", 3)[3])

@@ -76,13 +76,13 @@ def _folder(hstruct: str, lstruct: str) -> tuple[str, ...]:
     return (*headings, *(count for count in lstruct.split(".") if count != "0"))
 
 
-class Found(NamedTuple):
+class Scored(NamedTuple):
     page: str
     score: float
     through: str | None = None  # for novelty, the page that leads to it
 
 
-class Witness(NamedTuple):
+class Filing(NamedTuple):
     """A collection that files a page with a seed."""
 
     similarity: float
@@ -91,7 +91,7 @@ class Witness(NamedTuple):
     seed: Entry
 
 
-class Library:
+class GiveALink:
     """All the collections. Each ranking takes the keys of some seeds, and gives other pages, best first."""
 
     def __init__(self, collections: Sequence[Collection]) -> None:
@@ -104,19 +104,19 @@ class Library:
             for position, page in enumerate(members.tolist()):
                 self._places[page].append((holder, position))
 
-    def by_similarity(self, seeds: Iterable[str]) -> list[Found]:
+    def by_similarity(self, seeds: Iterable[str]) -> list[Scored]:
         """The mean over the seeds."""
         return self._ranked(self._likeness(self._numbers(seeds)))
 
-    def by_prestige(self, seeds: Iterable[str]) -> list[Found]:
+    def by_prestige(self, seeds: Iterable[str]) -> list[Scored]:
         """Similarity times prestige."""
         return self._weighed(self._numbers(seeds), prestige)
 
-    def by_centrality(self, seeds: Iterable[str]) -> list[Found]:
+    def by_centrality(self, seeds: Iterable[str]) -> list[Scored]:
         """Similarity times centrality."""
         return self._weighed(self._numbers(seeds), centrality)
 
-    def by_novelty(self, seeds: Iterable[str]) -> list[Found]:
+    def by_novelty(self, seeds: Iterable[str]) -> list[Scored]:
         """How much nearer a page is through one other page than directly."""
         direct = self._likeness(self._numbers(seeds))
         related = np.flatnonzero(direct)
@@ -130,7 +130,7 @@ class Library:
         through = dict(zip(related.tolist(), between[distances.argmin(axis=0)].tolist(), strict=True))
         return [one._replace(through=self._pages[through[self._number[one.page]]]) for one in self._ranked(scores)]
 
-    def personal(self, seeds: Iterable[str]) -> list[Found]:
+    def personal(self, seeds: Iterable[str]) -> list[Scored]:
         """The best similarity to a seed, where a seed that few collections have says most."""
         numbers, scores = self._numbers(seeds), np.zeros(len(self._pages))
         for seed in numbers:
@@ -139,7 +139,7 @@ class Library:
         scores[numbers] = 0
         return self._ranked(scores)
 
-    def witnesses(self, seeds: Container[str], page: str) -> list[Witness]:
+    def filings(self, seeds: Container[str], page: str) -> list[Filing]:
         """Strongest first."""
         found = []
         for holder, position in self._places[self._number[page]]:
@@ -148,8 +148,8 @@ class Library:
             if held:
                 (alike,) = collection.lin(np.array([position]), np.array([n for n, _ in held]))
                 nearest = held[int(alike.argmax())][1]
-                found.append(Witness(float(alike.max()), collection.name, collection.entries[page], nearest))
-        return sorted(found, key=lambda witness: -witness.similarity)
+                found.append(Filing(float(alike.max()), collection.name, collection.entries[page], nearest))
+        return sorted(found, key=lambda filing: -filing.similarity)
 
     def entry(self, page: str) -> Entry:
         """As the first collection that has it has it."""
@@ -188,7 +188,7 @@ class Library:
             total[np.ix_(rows, columns[wanted])] += self.collections[holder].lin(positions, wanted)
         return np.asarray(total * (ones[:, None] != others) / len(self.collections))
 
-    def _weighed(self, seeds: list[int], measure: Callable[[Array], Array]) -> list[Found]:
+    def _weighed(self, seeds: list[int], measure: Callable[[Array], Array]) -> list[Scored]:
         likeness = self._likeness(seeds)
         if not likeness.any():
             return []
@@ -200,8 +200,8 @@ class Library:
         scores[pages] = likeness[pages] * measure(self._sigma(pages, pages))
         return self._ranked(scores)
 
-    def _ranked(self, scores: Array) -> list[Found]:
-        return [Found(self._pages[page], float(scores[page])) for page in _best(scores, len(scores))]
+    def _ranked(self, scores: Array) -> list[Scored]:
+        return [Scored(self._pages[page], float(scores[page])) for page in _best(scores, len(scores))]
 
 
 def prestige(sigma: Array) -> Array:

@@ -35,7 +35,7 @@ def idf(texts: int, texts_with_term: ArrayLike, smoothing: Smoothing = "add_one"
         log1p     ln(1 + N / n)            it weighs ln 2, which suits a handful of short texts
         bm25      ln((N + 1) / (n + 0.5))  as in BM25; it also weighs a term of no text
     """
-    n = np.asarray(texts_with_term)
+    n: Any = np.asarray(texts_with_term)
     extra_texts, extra_uses = {"none": (0, 0), "add_one": (1, 0), "log1p": (n, 0), "bm25": (1, 0.5)}[smoothing]
     weights = np.log((texts + extra_texts) / (n + extra_uses))
     return np.asarray(np.sqrt(weights) if root else weights)

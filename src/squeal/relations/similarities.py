@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from squeal import urls
@@ -21,22 +20,14 @@ if TYPE_CHECKING:
 USUAL_TABLE = "categories"
 
 _DIGITS = 6
-# A generation's number is used again after a rollback. The latest visit tells the two apart.
-_STATE = """
-SELECT state, (SELECT checked_at || ' ' || url_id FROM squeal_visit ORDER BY id DESC LIMIT 1)
-FROM squeal_derived WHERE name = 'generation'"""
-
-_normalize = lru_cache(20_000)(urls.normalize)
 
 
 class Similarities:
     def __init__(self, store: Store, running: Callable[[], Context] | None) -> None:
         self._store = store
         self._running = running
-        self._loaded: tuple[object, Corpus] | None = None
         self._statement: Context | None = None
-        self._sources: dict[str | None, object] = {}  # read once in a statement
-        self._taxonomies: dict[str | None, tuple[object, Taxonomy, dict[int, list[int]]]] = {}
+        self._sources: dict[str | None, _Source | None] = {}  # read once in a statement
 
     def content(self, one: object, other: object) -> float | None:
         corpus, rows = self._find(one, other)
@@ -55,68 +46,54 @@ class Similarities:
         return round(float(taxonomy.similarities(filed[rows[0]])[filed[rows[1]]].max()), _DIGITS)
 
     def keep_terms(self) -> None:
-        """Terms that are first read in the middle of a write, also one to a scratch table, could not be kept."""
-        _ = self._corpus().bags
+        """Read the terms now. In the middle of a write, even one to a scratch table, they could not be saved."""
+        _ = self._context().corpus.bags
 
     def _find(self, *values: object) -> tuple[Corpus, tuple[int, int] | None]:
-        corpus = self._corpus()
+        corpus = self._context().corpus  # a new one at each call, as a statement may fetch between two
         one, other = (self._row(corpus, value) for value in values)
         return corpus, None if one is None or other is None else (one, other)
 
     def _row(self, corpus: Corpus, value: object) -> int | None:
         is_text = isinstance(value, str) and not value.isdecimal()
-        url = _normalize(value) if is_text else strings.text_of(self._store, value, is_url=True)
+        url = urls.normalize(value) if is_text else strings.text_of(self._store, value, is_url=True)
         if url and url not in corpus.row_of:
-            self._context().job.notice(
-                "the similarity of a page that is not stored is null; a join with `page` fetches it"
-            )
+            corpus.job.notice("the similarity of a page that is not stored is null; a join with `page` fetches it")
         return corpus.row_of.get(url or "")
 
     def _context(self) -> Context:
         assert self._running
         return self._running()
 
-    def _corpus(self) -> Corpus:
-        """Checked at each call, as a statement may fetch between one and the next."""
-        job = self._context().job
-        state = self._store.rows(_STATE), job.read_time
-        if not self._loaded or self._loaded[0] != state:
-            from squeal.store.corpus import Corpus
-
-            self._loaded, self._taxonomies = (state, Corpus(self._store, job)), {}
-        self._loaded[1].job = job
-        return self._loaded[1]
-
     def _taxonomy(self, corpus: Corpus, table: str | None) -> tuple[Taxonomy, dict[int, list[int]]]:
-        context = self._context()
-        if self._statement is not context:
-            self._statement, self._sources = context, {}
-        if table in self._sources and table in self._taxonomies:
-            return self._taxonomies[table][1:]
-        source = self._sources[table] = _source(self._store, table)
-        if table not in self._taxonomies or self._taxonomies[table][0] != source:
+        """Return the taxonomy, and by row the numbers of each page's categories."""
+        if self._statement is not self._context():
+            self._statement, self._sources = self._context(), {}
+        if table not in self._sources:
+            self._sources[table] = _source(self._store, table)
+        if (source := self._sources[table]) is None:
+            raise ProgrammingError(
+                f"semantic_similarity needs categories: import a table `{USUAL_TABLE}` with url and category, "
+                "or run `squeal study locality --categories FILE`"
+            )
+
+        def build() -> tuple[Taxonomy, dict[int, list[int]]]:
             from squeal.mining.taxonomy import Taxonomy
 
-            self._taxonomies.pop(table, None)
-            if source is None:
-                raise ProgrammingError(
-                    f"semantic_similarity needs categories: import a table `{USUAL_TABLE}` with url and category, "
-                    "or run `squeal study locality --categories FILE`"
-                )
             directory = _directory(source, table)
             for notice in directory.notices:
-                context.job.notice(notice)
+                corpus.job.notice(notice)
             taxonomy = Taxonomy((category for _, category in directory.filings), directory.cross_links)
-            filed = {row: taxonomy.numbers(own) for row, own in corpus.filed(directory.filings).items()}
-            self._taxonomies[table] = source, taxonomy, filed
-        return self._taxonomies[table][1:]
+            return taxonomy, {row: taxonomy.numbers(own) for row, own in corpus.filed(directory.filings).items()}
+
+        return corpus.cached(f"taxonomy {table!r}", build, inputs=source)
 
 
 _Source = str | tuple[list[str], list[tuple[object, ...]]]  # as a study kept it, or a table's columns and rows
 
 
 def stored_directory(store: Store) -> Directory | None:
-    """The user's table `categories`, or else what a study was last given."""
+    """Return the user's table `categories`, or else what a study was last given."""
     source = _source(store, None)
     return None if source is None else _directory(source, None)
 

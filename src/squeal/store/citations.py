@@ -1,24 +1,41 @@
-"""Who links to a page, and what stands beside those links."""
+"""The links of the corpus with their places on the page: who links to a page, and what stands beside those links."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from squeal.store.database import Store
+from squeal import urls
+from squeal.mining.citations import Link, Parent, is_share_button
+from squeal.store.database import Store, as_json
+from squeal.store.visits import landed_as_of
 
-_CURRENT = """CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND v.url_id = v.final_url_id
-AND v.verdict = 'ok' AND v.began_at <= :read_time AND v.ended_at > :read_time"""
-_TO_URLS = "json_each({}) CROSS JOIN squeal_string s ON s.text = value CROSS JOIN squeal_link l ON l.dest_id = s.id"
+if TYPE_CHECKING:
+    from squeal.store.corpus import Corpus
+
+CONTENT_REGIONS = ("main", "aside")
+LAST_POSITION = 2**31
+
+Span = tuple[int, int, int]  # a document id, and the positions of the first and the last link
+LinkRow = tuple[Any, ...]  # the fields of a `Link` after `page`
+
+_BATCH = 500  # pages
+# These two were chosen by judgement, not tuned.
 _SAMPLE = 40  # links whose neighbours are compared
+_REPEATS = 5  # pages of one host that have a link, before it can be told from a coincidence
 
-_MENTIONS = f"""
-SELECT source.text, l.document_id, l.position, s.text, place.region FROM {_TO_URLS.format(":urls")} {_CURRENT}
+_LINKS_TO_URLS = f"""
+json_each(?1) CROSS JOIN squeal_string s ON s.text = value CROSS JOIN squeal_link l ON l.dest_id = s.id
+CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND v.verdict = 'ok' AND {landed_as_of("?2")}"""
+
+_CITATIONS = f"""
+SELECT source.text, l.document_id, l.position, s.text, place.region FROM {_LINKS_TO_URLS}
 CROSS JOIN squeal_string source ON source.id = v.url_id CROSS JOIN squeal_place place ON place.id = l.place_id
 ORDER BY 1, 3"""
 
-_LINKS = """
+_LINKS_IN_SPANS = """
 SELECT l.document_id, dest.text, l.position, anchor.text, heading.text, place.region, place.hstruct, place.lstruct
 FROM json_each(?) span CROSS JOIN squeal_link l
     ON l.document_id = span.value ->> 0 AND l.position BETWEEN span.value ->> 1 AND span.value ->> 2
@@ -26,17 +43,15 @@ CROSS JOIN squeal_string dest ON dest.id = l.dest_id CROSS JOIN squeal_string an
 CROSS JOIN squeal_place place ON place.id = l.place_id LEFT JOIN squeal_string heading ON heading.id = l.heading_id
 WHERE dest.text GLOB 'http*://*' AND (l.rel IS NULL OR l.rel NOT LIKE '%sponsored%')"""
 
-_NEIGHBOUR = """count(DISTINCT coalesce(
+_NEIGHBOURS = """count(DISTINCT coalesce(
     (SELECT dest_id FROM squeal_link WHERE document_id = c.document_id AND position = c.position {}), 0))"""
-_STANDING = f"""
-WITH citing AS MATERIALIZED (
-    SELECT l.document_id, l.position FROM {_TO_URLS.format(":urls")} {_CURRENT} LIMIT 1000
-)
-SELECT (SELECT count(DISTINCT document_id) FROM citing), min({_NEIGHBOUR.format("- 1")}, {_NEIGHBOUR.format("+ 1")})
+_COUNTS = f"""
+WITH citing AS MATERIALIZED (SELECT l.document_id, l.position FROM {_LINKS_TO_URLS} LIMIT 1000)
+SELECT (SELECT count(DISTINCT document_id) FROM citing), min({_NEIGHBOURS.format("- 1")}, {_NEIGHBOURS.format("+ 1")})
 FROM (SELECT document_id, min(position) AS position FROM citing GROUP BY 1 LIMIT {_SAMPLE}) c"""
 
 
-class Mention(NamedTuple):
+class Citation(NamedTuple):
     source_url: str
     document_id: int
     position: int
@@ -44,31 +59,52 @@ class Mention(NamedTuple):
     region: str
 
 
-def mentions(store: Store, read_time: int, dest_urls: Collection[str]) -> list[Mention]:
-    """By source, and then in order."""
-    return list(
-        map(Mention._make, store.rows(_MENTIONS, {"urls": json.dumps(list(dest_urls)), "read_time": read_time}))
-    )
+def links_to(corpus: Corpus, dest_urls: Collection[str]) -> list[Citation]:
+    return list(map(Citation._make, corpus.store.rows(_CITATIONS, (as_json(dest_urls), corpus.read_time))))
 
 
-def links_between(store: Store, spans: Iterable[tuple[int, int, int]]) -> Mapping[int, list[tuple[Any, ...]]]:
-    """For each (document id, first position, last position), the links to web pages that are not paid for.
+def counts(corpus: Corpus, dest_urls: Collection[str]) -> tuple[int, int]:
+    ((citers, neighbours),) = corpus.store.rows(_COUNTS, (as_json(dest_urls), corpus.read_time))
+    return citers, max(1, neighbours)
 
-    By document id, in order: (url, position, anchor, heading, region, hstruct, lstruct).
-    """
-    found: dict[int, dict[int, tuple[Any, ...]]] = {}
-    for row in store.db.execute(_LINKS, (json.dumps(sorted(spans)),)):
-        found.setdefault(row[0], {})[row[2]] = row[1:]
+
+def links_between(store: Store, spans: Iterable[Span]) -> dict[int, list[LinkRow]]:
+    found: dict[int, dict[int, LinkRow]] = {}
+    for row in store.db.execute(_LINKS_IN_SPANS, (as_json(sorted(spans)),)):
+        found.setdefault(row[0], {})[row[2]] = row[1:]  # spans may overlap
     return {document_id: list(links.values()) for document_id, links in found.items()}
 
 
-def standing(store: Store, read_time: int, dest_urls: Collection[str]) -> tuple[int, int]:
-    """How many pages link to these URLs, up to 1,000, and how many different neighbours a sample of those links has."""
-    ((citers, settings),) = store.rows(_STANDING, {"urls": json.dumps(list(dest_urls)), "read_time": read_time})
-    return citers, max(1, settings)
+def content_links(corpus: Corpus) -> list[Parent]:
+    pages = corpus.pages
+    rows: dict[int, list[LinkRow]] = {}
+    for start in range(0, len(pages), _BATCH):
+        corpus.job.check_cancelled()
+        spans = [(page.document_id, 0, LAST_POSITION) for page in pages[start : start + _BATCH]]
+        for document_id, links in links_between(corpus.store, spans).items():
+            rows[document_id] = [
+                (sys.intern(url), position, anchor, *(text and sys.intern(text) for text in place))
+                for url, position, anchor, *place in links
+                if place[1] in CONTENT_REGIONS and not is_share_button(url)
+            ]
+    key_of = corpus.page_keys({*(page.url for page in pages), *(row[0] for of in rows.values() for row in of)})
+    parents = [
+        Parent(key_of[url], url, [Link(key_of[row[0]], *row) for row in rows.pop(document_id, ())])
+        for url, _, document_id in pages
+    ]
+    return _without_boilerplate(parents)
 
 
-def count_pages(store: Store, read_time: int) -> int:
-    sql = """SELECT count(*) FROM squeal_visit
-        WHERE url_id = final_url_id AND verdict = 'ok' AND began_at <= ?1 AND ended_at > ?1"""
-    return int(store.value(sql, (read_time,)))
+def _without_boilerplate(parents: Sequence[Parent]) -> list[Parent]:
+    """Drop the links that most of a host's pages have. They are a menu, even if the markup does not say so."""
+    hosts = [urls.authority(parent.url) for parent in parents]
+    size = Counter(hosts)
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for host, parent in zip(hosts, parents, strict=True):
+        uses[host].update({link.page for link in parent.links})
+    kept = []
+    for host, parent in zip(hosts, parents, strict=True):
+        too_many = max(_REPEATS, size[host] // 2 + 1)
+        links = [link for link in parent.links if uses[host][link.page] < too_many and link.page != parent.page]
+        kept.append(parent._replace(links=links))
+    return kept

@@ -1,62 +1,254 @@
-"""The stored pages at one time, ready to be compared. Each part is read when it is first needed."""
+"""The corpus: the pages that count at one read time, what they say, and how they link to one another.
+
+Each part is worked out when it is first needed, and numpy is loaded only for the parts that use it. Parts are cached
+in memory, and the costliest are saved in the store too. One rule invalidates both: a part holds only for the
+generation and the read time at which it was made.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from squeal import urls
-from squeal.mining.pair_measures import Cosines, Neighbourhoods
-from squeal.mining.taxonomy import Category
-from squeal.mining.vectors import Bag
+from squeal.store import citations, graph, texts, visits
 from squeal.store.database import Store
-from squeal.store.derived import Work, good_pages
-from squeal.store.texts import bags
+from squeal.store.derived import Reader, generation, saved_columns, saved_per_document
+from squeal.store.duplicates import THRESHOLD, Duplicate, cluster_members, duplicate_pairs
+from squeal.store.visits import GoodPage, Page
 
-_REDIRECTS = """
-SELECT s.text, v.final_url_id FROM squeal_visit v JOIN squeal_string s ON s.id = v.url_id
-WHERE v.url_id <> v.final_url_id AND v.began_at <= ?1 AND v.ended_at > ?1"""
+if TYPE_CHECKING:
+    from squeal.mining.citations import Parent
+    from squeal.mining.pair_measures import Cosines, Neighbourhoods
+    from squeal.mining.ranks import Matrix
+    from squeal.mining.vectors import Bag, TextSpace
+
+T = TypeVar("T")
+
+
+class PageRanks(NamedTuple):
+    url_ids: Sequence[int]  # ascending
+    scores: Sequence[float]
+    is_spam: Sequence[int]
+
+
+class Hits(NamedTuple):
+    url_ids: Sequence[int]
+    hubs: Sequence[float]
+    authorities: Sequence[float]
+
+
+# For each open store: the generation and read time, and by name each part with its other inputs.
+_cache: WeakKeyDictionary[Store, tuple[tuple[int, int], dict[str, tuple[object, Any]]]] = WeakKeyDictionary()
+
+
+def _part(build: Callable[[Corpus], T]) -> cached_property[T]:
+    """Declare a property of the corpus that goes through the cache."""
+    return cached_property(lambda corpus: corpus.cached(build.__name__, lambda: build(corpus)))
 
 
 class Corpus:
-    def __init__(self, store: Store, job: Work) -> None:
-        self._store = store
-        self.job = job
-        self.pages = good_pages(store, job.read_time)
+    """One job's view of the cache. It is cheap to make, and a new one is needed to see pages fetched since.
+
+    A page's row is its position in `pages`, and in every part that has an entry for each page.
+    """
+
+    def __init__(self, store: Store, job: Reader) -> None:
+        self.store, self.job = store, job
+        self.generation, self.read_time = version = generation(store), job.read_time
+        if store not in _cache or _cache[store][0] != version:
+            _cache[store] = version, {}
+        self._parts = _cache[store][1]
+
+    def cached(self, name: str, build: Callable[[], T], inputs: object = None) -> T:
+        """Return `build()`, which is called again only when the pages or `inputs` have changed.
+
+        Later jobs get the same result, so it must not refer to a job, a corpus or the store.
+        """
+        value: T
+        if name in self._parts and (self._parts[name][0] is inputs or self._parts[name][0] == inputs):
+            value = self._parts[name][1]
+        else:
+            value = build()
+            if generation(self.store) != self.generation:  # it may have seen newer pages, so no other job gets it
+                self._parts = dict(self._parts)
+        self._parts[name] = inputs, value
+        return value
+
+    # Pages
+
+    @_part
+    def pages(self) -> list[GoodPage]:
+        """The pages that work, each at its own address, sorted by URL."""
+        return visits.good_pages(self.store, self.read_time)
+
+    @_part
+    def page_count(self) -> int:
+        """The number of pages that work, counted without reading them."""
+        return visits.count_pages(self.store, self.read_time)
+
+    @_part
+    def row_of(self) -> dict[str, int]:
+        """The row of each page's URL, and of each URL that redirects to it."""
         by_id = {page.url_id: row for row, page in enumerate(self.pages)}
-        redirects = store.rows(_REDIRECTS, (job.read_time,))
-        self.row_of = {url: by_id[final_id] for url, final_id in redirects if final_id in by_id}
-        self.row_of.update({page.url: row for row, page in enumerate(self.pages)})
+        redirects = visits.redirects(self.store, self.read_time)
+        rows = {url: by_id[final_id] for url, _, final_id in redirects if final_id in by_id}
+        return rows | {page.url: row for row, page in enumerate(self.pages)}
 
-    @cached_property
-    def bags(self) -> list[Bag]:
-        return bags(self._store, self.job, self.pages)
+    def outcomes(self, wanted: Collection[str]) -> dict[str, Page]:
+        """Return what each of these URLs gave, failures too. Those that were never tried are left out."""
+        return {url: page for url, (page, _) in visits.stored_pages(self.store, wanted, self.read_time).items()}
 
-    @cached_property
-    def cosines(self) -> Cosines:
-        return Cosines(self.bags)
+    def urls_of(self, url_ids: Iterable[int]) -> dict[int, str]:
+        return visits.urls_of(self.store, url_ids)
 
-    @cached_property
-    def links(self) -> Any:
-        """The pages come first, and then the other URLs that they link to."""
-        from squeal.store.link_matrix import read_links
+    # Which URLs are the same page
 
-        return read_links(self._store, self.job, self.pages, to_any_url=True)
+    def find(self, url: str) -> int | None:
+        """Return the row of the page at this URL, or else of the page at another spelling of it."""
+        return self.row_of[url] if url in self.row_of else self._row_of_key.get(urls.page_key(url))
 
-    @cached_property
-    def neighbourhoods(self) -> Neighbourhoods:
-        return Neighbourhoods(self.links)
+    def rows(self, wanted: Iterable[str]) -> list[int]:
+        """Return the sorted rows of those of the URLs that `find` finds."""
+        return sorted({row for row in map(self.find, wanted) if row is not None})
 
-    def filed(self, filings: Iterable[tuple[str, Category]]) -> dict[int, list[Category]]:
-        """The categories of each page that has some. A URL that is not stored may match by another spelling."""
-        found: dict[int, dict[Category, None]] = defaultdict(dict)
+    def filed(self, filings: Iterable[tuple[str, T]]) -> dict[int, list[T]]:
+        """Group (URL, category) pairs by the row of their page, leaving out repeats and pages that are not stored."""
+        found: dict[int, dict[T, None]] = defaultdict(dict)
         for url, category in filings:
-            if (row := self.row_of[url] if url in self.row_of else self._loosely.get(urls.loose(url))) is not None:
+            if (row := self.find(url)) is not None:
                 found[row][category] = None
         return {row: list(categories) for row, categories in found.items()}
 
-    @cached_property
-    def _loosely(self) -> dict[str, int]:
-        return {urls.loose(url): row for url, row in self.row_of.items()}
+    def landings(self, wanted: Iterable[str]) -> dict[str, str]:
+        """Return the address after redirects of each of these URLs that is stored and works."""
+        return visits.landings(self.store, self.read_time, wanted)
+
+    def page_keys(self, wanted: Collection[str]) -> dict[str, str]:
+        """Return each URL's `urls.page_key`, after following redirects and then taking the first near-duplicate."""
+        key, copies = urls.page_key, self._copies
+        moved = {key(url): key(final) for url, final in self.landings(wanted).items() if url != final}
+        keys = {url: moved.get(own := key(url), own) for url in wanted}
+        return {url: key(copies[page][0]) if page in copies else page for url, page in keys.items()}
+
+    def aliases(self, url: str) -> list[str]:
+        """Return the URLs that a link to this page may have. This is the inverse of `page_keys`."""
+        pages = {url, *self.landings(urls.spellings(url)).values()}
+        pages.update([copy for page in pages for copy in self._copies.get(urls.page_key(page), ())])
+        spelled = {spelling for page in pages for spelling in urls.spellings(page)}
+        for old in visits.redirected_to(self.store, self.read_time, spelled):
+            spelled.update(urls.spellings(old))
+        keys = set(map(urls.page_key, spelled))
+        tracked = (found for found in visits.urls_with_queries(self.store, spelled) if urls.page_key(found) in keys)
+        return sorted(spelled.union(tracked))
+
+    @_part
+    def _row_of_key(self) -> dict[str, int]:
+        return {urls.page_key(url): row for url, row in self.row_of.items()}
+
+    @_part
+    def _copies(self) -> dict[str, list[str]]:
+        """The sorted URLs of each near-duplicate's cluster, by its page key."""
+        members = defaultdict(list)
+        for url_id, url in sorted(self.urls_of(self.cluster_of).items(), key=lambda item: item[1]):
+            members[self.cluster_of[url_id]].append(url)
+        return {urls.page_key(url): cluster for cluster in members.values() for url in cluster}
+
+    # Near-duplicates
+
+    def duplicates(self, threshold: float = THRESHOLD) -> list[Duplicate]:
+        """Return each pair of near-duplicates once, by cluster and then by URL."""
+        ones, others, *rest = duplicate_pairs(self, threshold)
+        url_of = self.urls_of([*ones, *others]).__getitem__
+        return list(map(Duplicate, map(url_of, ones), map(url_of, others), *rest))
+
+    @_part
+    def cluster_of(self) -> dict[int, int]:
+        """The cluster of each page that has a near-duplicate, by URL id."""
+        return dict(zip(*saved_columns(self, "clusters", "qq", lambda: cluster_members(self)), strict=True))
+
+    # Texts and term statistics
+
+    def bags_of(self, pages: Sequence[GoodPage]) -> list[Bag]:
+        """Return the terms of each page's title and main text. A page that is not text has none."""
+        return texts.read_bags(self, pages)
+
+    @_part
+    def bags(self) -> list[Bag]:
+        return self.bags_of(self.pages)
+
+    @_part
+    def text_space(self) -> TextSpace:
+        """The TF-IDF vectors and latent topics, for finding the pages nearest to some."""
+        return texts.text_space(self)
+
+    @_part
+    def cosines(self) -> Cosines:
+        """The exact TF-IDF cosines, for comparing given pages."""
+        from squeal.mining.pair_measures import Cosines
+
+        return Cosines(self.bags)
+
+    def words(self, row: int) -> dict[int, str]:
+        """Return, for each term id of a page, a word as the page spells it."""
+        return texts.words_of(self.store, self.pages[row])
+
+    # Links and ranks
+
+    @_part
+    def links(self) -> Matrix:
+        """The link matrix. The pages come first, and then the other URLs that they link to."""
+        return graph.read_links(self, to_any_url=True)
+
+    @_part
+    def neighbourhoods(self) -> Neighbourhoods:
+        from squeal.mining.pair_measures import Neighbourhoods
+
+        return Neighbourhoods(self.links)
+
+    @_part
+    def content_links(self) -> list[Parent]:
+        """Each page with the links that its author chose: those of its content, without the site's boilerplate."""
+        return citations.content_links(self)
+
+    def links_to(self, dest_urls: Collection[str]) -> list[citations.Citation]:
+        """Return the links to these URLs, by source and then in order."""
+        return citations.links_to(self, dest_urls)
+
+    def links_between(self, spans: Iterable[citations.Span]) -> dict[int, list[citations.LinkRow]]:
+        """Return the links in these spans of documents, by document id and in order. Paid links are left out."""
+        return citations.links_between(self.store, spans)
+
+    def citation_counts(self, dest_urls: Collection[str]) -> tuple[int, int]:
+        """Return how many pages link to these URLs, up to 1,000, and how many different neighbours the links have."""
+        return citations.counts(self, dest_urls)
+
+    def pagerank(self, start_ids: Collection[int] = ()) -> PageRanks:
+        """Return PageRank with spam discounted. It is personalised if given the URL ids of some pages."""
+        name = " ".join(["pagerank", *map(str, sorted(start_ids))])
+        return PageRanks(*saved_columns(self, name, "qdq", lambda: graph.pagerank(self, set(start_ids))))
+
+    def hits(self) -> Hits:
+        return Hits(*saved_columns(self, "hits", "qdd", lambda: graph.hits(self)))
+
+    def exchanges(self) -> dict[int, int]:
+        """Return, by URL id, how many sites are in the link exchange of each page that is in one."""
+        return dict(zip(*saved_columns(self, "exchanges", "qq", lambda: graph.exchanging_pages(self)), strict=True))
+
+    def stuffed(self) -> dict[GoodPage, str]:
+        """Return the pages whose hidden text is stuffed with keywords, each with the evidence."""
+        from squeal.mining.stuffing import stuffing
+
+        # The writer has saved a null for the documents that can hide nothing.
+        reasons = saved_per_document(self, "squeal_stuffing", self.pages, lambda one: stuffing(one.hidden_text()))
+        return {page: reason for page in self.pages if (reason := reasons.get(page.document_id))}
+
+    def spam_signals(self) -> list[tuple[str, str, str]]:
+        """Return (URL, kind, reason) for each page that PageRank discounts."""
+        exchanges = self.exchanges()
+        reason = "one of {:,} sites that link to one another, and that few others link to"
+        signals = [(url, "link_exchange", reason.format(exchanges[n])) for n, url in self.urls_of(exchanges).items()]
+        return sorted(signals + [(page.url, "hidden_text", why) for page, why in self.stuffed().items()])

@@ -1,76 +1,66 @@
-"""Keep what was costly to work out: for the whole store until it changes, and for a document for ever.
+"""Results that are costly to work out, saved in the store: for all pages until they change, or for one document.
 
-Keeping is best effort, so that a reader neither waits for a writer nor fails on a read-only store.
+Saving is best effort, so that a reader neither waits for a writer nor fails on a read-only store.
 """
 
 from __future__ import annotations
 
-import json
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from squeal.errors import OperationalError
-from squeal.store.compression import decompress
-from squeal.store.database import Row, Store
-from squeal.store.generation import generation
-from squeal.store.visits import pages_sql
+from squeal.store.bodies import load_documents
+from squeal.store.database import Store, as_json
+from squeal.store.visits import GoodPage as GoodPage  # TRANSITIONAL
+from squeal.store.visits import good_pages as good_pages  # TRANSITIONAL
+from squeal.store.visits import urls_of as urls_of  # TRANSITIONAL
 
-PATIENCE = 0.25  # seconds
+if TYPE_CHECKING:
+    from squeal.document import Document
+    from squeal.store.corpus import Corpus
+
+PATIENCE = 0.25  # seconds to wait for the write lock
 _BATCH = 500  # documents in a transaction
-_KEPT_RESULTS = 20
+_SAVED_RESULTS = 20
 
 
-class Work(Protocol):
-    """What analysis needs of a job."""
+class Reader(Protocol):
+    """What the corpus, and the methods that work on one, need of a job."""
 
     @property
     def read_time(self) -> int: ...
 
     def check_cancelled(self) -> None: ...
 
-
-class GoodPage(NamedTuple):
-    url: str
-    url_id: int
-    document_id: int
+    def notice(self, text: str) -> None: ...
 
 
-class TextBody(NamedTuple):
-    body: bytes
-    encoding: str
-    is_html: bool
-    title: str | None
-    lang: str | None
+Work = Reader  # TRANSITIONAL
 
 
-def good_pages(store: Store, read_time: int) -> list[GoodPage]:
-    """The pages that ranks and duplicates are about, sorted by URL."""
-    pages = pages_sql("?1", "v.url_id = v.final_url_id", "v.verdict = 'ok'", "v.document_id IS NOT NULL")
-    return sorted(map(GoodPage._make, store.rows(f"SELECT url, url_id, document_id FROM ({pages})", (read_time,))))
+def generation(store: Store) -> int:
+    """Return a number that rises whenever the stored pages change. Whatever was made at another one is stale."""
+    return int(store.value("SELECT state FROM squeal_derived WHERE name = 'generation'") or 0)
 
 
-def urls_of(store: Store, url_ids: Iterable[int]) -> dict[int, str]:
-    sql = "SELECT s.id, s.text FROM json_each(?) CROSS JOIN squeal_string s ON s.id = value"
-    return dict(store.db.execute(sql, (json.dumps(list(set(url_ids))),)))
+def note_change(store: Store) -> None:
+    """Raise the generation. The step is random, or the change after a rollback would take the same number again."""
+    store.rows(
+        "INSERT INTO squeal_derived VALUES ('generation', 1 + (random() & 0xFFFFFF)) "
+        "ON CONFLICT DO UPDATE SET state = state + excluded.state"
+    )
 
 
-def kept_columns(
-    store: Store,
-    job: Work,
-    name: str,
-    types: str,
-    make_rows: Callable[[], Iterable[Sequence[float]]],
-    read_at: int | None = None,
+def saved_columns(
+    corpus: Corpus, name: str, types: str, make_rows: Callable[[], Iterable[Sequence[float]]]
 ) -> list[Sequence[Any]]:
-    """The columns of `make_rows()`. `types` has `q` for each of integers, and `d` for each of reals.
+    """Return the columns of `make_rows()`. `types` has `q` for each column of integers, and `d` for each of reals.
 
     As plain arrays they are written in a moment and read without numpy, however many pages there are.
-    `read_at` is the generation at which the caller began to read what `make_rows` uses, if that was before now.
     """
-    # The generation is read first, so that a change meanwhile makes the result stale.
-    key = (name, generation(store) if read_at is None else read_at, job.read_time)
+    store, key = corpus.store, (name, corpus.generation, corpus.read_time)
     packed = store.value("SELECT columns FROM squeal_result WHERE (name, generation, horizon) = (?, ?, ?)", key)
     if packed is None:
         rows = list(make_rows())
@@ -79,38 +69,32 @@ def kept_columns(
             store.rows("REPLACE INTO squeal_result VALUES (?, ?, ?, ?)", (*key, packed))
             store.rows(
                 "DELETE FROM squeal_result WHERE generation < ? OR rowid <= last_insert_rowid() - ?",
-                (key[1], _KEPT_RESULTS),
+                (corpus.generation, _SAVED_RESULTS),
             )
     size = len(packed) // len(types)
     return [array(code, packed[n * size : (n + 1) * size]) for n, code in enumerate(types)]
 
 
-def kept_for_documents(
-    store: Store, job: Work, table: str, pages: Sequence[GoodPage], read: Callable[[TextBody], Any]
+def saved_per_document(
+    corpus: Corpus, table: str, pages: Sequence[GoodPage], read: Callable[[Document], Any]
 ) -> dict[int, Any]:
-    """What `read` makes of each body, by document id, for those of the pages that are text."""
+    """Return what `read` makes of each page that has text, by document id. A document is read only once."""
+    store = corpus.store
+    select = f"SELECT document_id, value FROM {table} WHERE document_id IN (SELECT value FROM json_each(?))"
     values: dict[int, Any] = {}
     document_ids = sorted(page.document_id for page in pages)
     for start in range(0, len(document_ids), _BATCH):
-        job.check_cancelled()
+        corpus.job.check_cancelled()
         batch = document_ids[start : start + _BATCH]
-        values.update(_with_ids(store, f"SELECT document_id, value FROM {table} WHERE document_id", batch))
+        values.update(store.db.execute(select, (as_json(batch),)))
         new = []
-        for document_id, compressed, encoding, is_html, *described in _with_ids(
-            store,
-            "SELECT d.id, b.zstd, d.encoding, d.is_html, d.title, d.lang FROM squeal_document d "
-            "CROSS JOIN squeal_body b ON b.id = d.body_id WHERE d.encoding IS NOT NULL AND d.id",
-            [document_id for document_id in batch if document_id not in values],
-        ):
-            job.check_cancelled()
-            new.append((document_id, read(TextBody(decompress(compressed), encoding, bool(is_html), *described))))
+        for document_id, document in load_documents(store, [one for one in batch if one not in values]):
+            corpus.job.check_cancelled()
+            if document.has_text:
+                new.append((document_id, read(document)))
         if new:
             values.update(new)
             with suppress(OperationalError), store.writing(PATIENCE):
                 # The document may have been pruned meanwhile.
                 store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", new)
     return values
-
-
-def _with_ids(store: Store, select: str, ids: Sequence[int]) -> Iterable[Row]:
-    return store.db.execute(f"{select} IN (SELECT value FROM json_each(?))", (json.dumps(ids),))

@@ -10,8 +10,8 @@ from squeal import urls
 from squeal.errors import ProgrammingError
 from squeal.store import schema
 from squeal.store.database import Store
+from squeal.store.derived import note_change
 from squeal.store.frontier import DONE
-from squeal.store.generation import note_change
 
 _CURRENT = f"ended_at = {schema.FOREVER}"
 _VERSIONS = "SELECT count(*) FROM squeal_visit WHERE document_id IS NOT NULL AND began_at = fetched_at"

@@ -1,70 +1,76 @@
-"""The stored pages' own words, as vectors."""
+"""The words of the corpus, as terms and vectors. numpy is loaded only when a function is called."""
 
 from __future__ import annotations
 
-import hashlib
 import io
 from collections.abc import Sequence
 from contextlib import suppress
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any
 
 import apsw
-import numpy as np
 
 from squeal.errors import OperationalError
 from squeal.mining.terms import language_of, stems, terms, words
-from squeal.mining.vectors import Bag, TextSpace, term_id
-from squeal.store.bodies import describe, load_document
+from squeal.store.bodies import load_document
 from squeal.store.database import Store
-from squeal.store.derived import PATIENCE, GoodPage, TextBody, Work, good_pages, kept_for_documents
+from squeal.store.derived import PATIENCE, saved_per_document
+from squeal.store.visits import GoodPage
 
-_loaded: WeakKeyDictionary[Store, tuple[bytes, TextSpace]] = WeakKeyDictionary()
-
-
-class Texts:
-    """`pages[n]` is row n of `space`. The space is built again only when the set of documents has changed."""
-
-    def __init__(self, store: Store, job: Work) -> None:
-        self._store = store
-        self.pages = good_pages(store, job.read_time)
-        self.row_of = {page.url: row for row, page in enumerate(self.pages)}
-        digest = hashlib.sha256(np.array([page.document_id for page in self.pages], "<i8").tobytes()).digest()
-        if store in _loaded and _loaded[store][0] == digest:
-            self.space = _loaded[store][1]
-        elif packed := store.value("SELECT arrays FROM squeal_text_space WHERE digest = ?", (digest,)):
-            self.space = TextSpace(**np.load(io.BytesIO(packed)))
-        else:
-            self.space = TextSpace.of(bags(store, job, self.pages))
-            self._keep(digest)
-        _loaded[store] = digest, self.space
-
-    def words(self, row: int) -> dict[int, str]:
-        """For each term id of a page, a word as the page spells it."""
-        document_id = self.pages[row].document_id
-        _, body, encoding, is_html = load_document(self._store, document_id)
-        if encoding is None:
-            return {}
-        described = describe(self._store, document_id)
-        text, language = _read(TextBody(body, encoding, is_html, described.title, described.lang))
-        distinct = sorted(set(words(text)), key=lambda word: (len(word), word), reverse=True)
-        return dict(zip(map(term_id, stems(distinct, language)), distinct, strict=True))
-
-    def _keep(self, digest: bytes) -> None:
-        packed = io.BytesIO()
-        np.savez(packed, **self.space._asdict())
-        with suppress(OperationalError, apsw.TooBigError), self._store.writing(PATIENCE):
-            self._store.rows("DELETE FROM squeal_text_space")
-            self._store.rows("INSERT INTO squeal_text_space VALUES (?, ?)", (digest, packed.getbuffer()))
+if TYPE_CHECKING:
+    from squeal.document import Document
+    from squeal.mining.vectors import Bag, TextSpace
+    from squeal.store.corpus import Corpus
 
 
-def bags(store: Store, job: Work, pages: Sequence[GoodPage]) -> list[Bag]:
-    """The terms of each page's title and main text. A page that is not text has none."""
-    packed = kept_for_documents(store, job, "squeal_terms", pages, lambda page: Bag.of(terms(*_read(page))).to_bytes())
+def read_bags(corpus: Corpus, pages: Sequence[GoodPage]) -> list[Bag]:
+    from squeal.mining.vectors import Bag
+
+    packed = saved_per_document(corpus, "squeal_terms", pages, lambda one: Bag.of(terms(*_read(one))).to_bytes())
     return [Bag.from_bytes(packed.get(page.document_id, b"")) for page in pages]
 
 
-def _read(page: TextBody) -> tuple[str, str]:
-    from squeal.document.text import main_text
+def text_space(corpus: Corpus) -> TextSpace:
+    """Load the saved space. It is built again only if the set of documents has changed, not for a new failure."""
+    import hashlib
 
-    text = f"{page.title or ''}\n{main_text(page.body, page.encoding, page.is_html)}"
-    return text, language_of(text, page.lang)
+    import numpy as np
+
+    from squeal.mining.vectors import TextSpace
+
+    store = corpus.store
+    digest = hashlib.sha256(np.array([page.document_id for page in corpus.pages], "<i8").tobytes()).digest()
+    if saved := store.value("SELECT arrays FROM squeal_text_space WHERE digest = ?", (digest,)):
+        return TextSpace(**np.load(io.BytesIO(saved)))
+    space, packed = TextSpace.of(read_bags(corpus, corpus.pages)), io.BytesIO()
+    np.savez(packed, **space._asdict())
+    with suppress(OperationalError, apsw.TooBigError), store.writing(PATIENCE):
+        store.rows("DELETE FROM squeal_text_space")
+        store.rows("INSERT INTO squeal_text_space VALUES (?, ?)", (digest, packed.getbuffer()))
+    return space
+
+
+def words_of(store: Store, page: GoodPage) -> dict[int, str]:
+    from squeal.mining.vectors import term_id
+
+    text, language = _read(load_document(store, page.document_id))
+    distinct = sorted(set(words(text)), key=lambda word: (len(word), word), reverse=True)  # so the shortest is kept
+    return dict(zip(map(term_id, stems(distinct, language)), distinct, strict=True))
+
+
+def _read(document: Document) -> tuple[str, str]:
+    """Return the text that stands for a document, and its language."""
+    text = f"{document.title or ''}\n{document.main_text}"
+    return text, language_of(text, document.lang)
+
+
+def bags(store: Store, job: Any, pages: Sequence[GoodPage]) -> list[Bag]:  # TRANSITIONAL
+    from squeal.store.corpus import Corpus
+
+    return Corpus(store, job).bags_of(pages)
+
+
+class Texts:  # TRANSITIONAL
+    def __init__(self, store: Store, job: Any) -> None:
+        from squeal.store.corpus import Corpus
+
+        self.pages, self.space = Corpus(store, job).pages, Corpus(store, job).text_space

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from squeal.store.database import Store, as_json
@@ -26,6 +26,14 @@ class Page(NamedTuple):
     hops: str | None  # JSON: [[from, status, to], ...]
 
 
+class GoodPage(NamedTuple):
+    """A page that works, at its own address."""
+
+    url: str
+    url_id: int
+    document_id: int
+
+
 class Age(NamedTuple):
     """The facts that decide whether a stored page is still fresh."""
 
@@ -46,6 +54,7 @@ class StoredVisit(NamedTuple):
 
 _PAGE = "v.url_id, s.text AS url, v.id AS visit_id, v.document_id, v.final_url_id, v.verdict, v.error, v.hops"
 _VISITS = "squeal_visit v JOIN squeal_string s ON s.id = v.url_id"
+_WANTED = "json_each(?1) CROSS JOIN squeal_string s ON s.text = value"
 _VISIT = (
     "SELECT v.verdict, v.checked_at, v.imported, v.size_limit, v.status, v.error, v.headers, v.document_id, v.hops "
     f"FROM {_VISITS} WHERE s.text = ?"
@@ -93,12 +102,56 @@ def pages_with_contents_like(store: Store, read_time: int, patterns: Collection[
 
 def stored_pages(store: Store, urls: Collection[str], read_time: int) -> dict[str, tuple[Page, Age]]:
     rows = store.db.execute(
-        f"SELECT {_PAGE}, v.checked_at, v.imported, v.size_limit FROM json_each(?1) wanted "
-        "CROSS JOIN squeal_string s ON s.text = wanted.value "
+        f"SELECT {_PAGE}, v.checked_at, v.imported, v.size_limit FROM {_WANTED} "
         f"CROSS JOIN squeal_visit v ON v.url_id = s.id AND {as_of('?2')}",
         (as_json(urls), read_time),
     )
     return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
+
+
+def good_pages(store: Store, read_time: int) -> list[GoodPage]:
+    sql = f"""SELECT s.text, v.url_id, v.document_id FROM {_VISITS}
+        WHERE {landed_as_of("?1")} AND v.verdict = 'ok' AND v.document_id IS NOT NULL"""
+    return sorted(map(GoodPage._make, store.db.execute(sql, (read_time,))))
+
+
+def count_pages(store: Store, read_time: int) -> int:
+    sql = f"SELECT count(*) FROM squeal_visit v WHERE {landed_as_of('?1')} AND v.verdict = 'ok'"
+    return int(store.value(sql, (read_time,)))
+
+
+def redirects(store: Store, read_time: int) -> list[tuple[str, int, int]]:
+    """Return (URL, its id, the id of the URL that it leads to) for every redirect."""
+    sql = f"SELECT s.text, v.url_id, v.final_url_id FROM {_VISITS} WHERE v.url_id <> v.final_url_id AND {as_of('?1')}"
+    return store.rows(sql, (read_time,))
+
+
+def landings(store: Store, read_time: int, urls: Iterable[str]) -> dict[str, str]:
+    sql = f"""SELECT s.text, final.text FROM {_WANTED}
+        CROSS JOIN squeal_visit v ON v.url_id = s.id AND {as_of("?2")} AND v.verdict = 'ok'
+        CROSS JOIN squeal_string final ON final.id = v.final_url_id"""
+    return dict(store.rows(sql, (as_json(urls), read_time)))
+
+
+def redirected_to(store: Store, read_time: int, urls: Iterable[str]) -> list[str]:
+    """Return the URLs that lead to a stored document at one of these."""
+    sql = f"""SELECT DISTINCT old.text FROM {_WANTED} CROSS JOIN squeal_visit here ON here.url_id = s.id
+        CROSS JOIN squeal_visit v ON v.document_id = here.document_id AND v.final_url_id = s.id AND {as_of("?2")}
+        CROSS JOIN squeal_string old ON old.id = v.url_id"""
+    return [url for (url,) in store.rows(sql, (as_json(urls), read_time))]
+
+
+def urls_with_queries(store: Store, urls: Iterable[str]) -> list[str]:
+    """Return the known URLs that are one of these followed by a query."""
+    sql = (
+        "SELECT s.text FROM json_each(?) CROSS JOIN squeal_string s ON s.text > value || '?' AND s.text < value || '@'"
+    )
+    return [url for (url,) in store.rows(sql, (as_json(urls),))]
+
+
+def urls_of(store: Store, url_ids: Iterable[int]) -> dict[int, str]:
+    sql = "SELECT s.id, s.text FROM json_each(?) CROSS JOIN squeal_string s ON s.id = value"
+    return dict(store.db.execute(sql, (as_json(set(url_ids)),)))
 
 
 def landing_of(store: Store, page: Page) -> str:

@@ -11,7 +11,7 @@ from squeal.document.facts import Facts, LinkRow
 from squeal.store import strings
 from squeal.store.bodies import PackedBody
 from squeal.store.database import PATIENCE, Store
-from squeal.store.generation import note_change
+from squeal.store.derived import note_change
 from squeal.store.schema import FOREVER
 
 _MAX_CACHED_IDS = 300_000

@@ -1,54 +1,162 @@
-"""Choose among the offers: pages that are new to their owner, good enough, and each for the folder it fits best."""
+"""Score the corpus for each folder, and choose pages that are new to their owner and good enough.
+
+The least scores and shares were chosen with the topics of `benchmarks.recommend` in view.
+"""
 
 from __future__ import annotations
 
 import heapq
+import statistics
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, takewhile
+from typing import NamedTuple
+
+import numpy as np
 
 from squeal import urls
-from squeal.apps.recommend.offers import Offer, offers
-from squeal.apps.recommend.shelf import Shelf
-from squeal.apps.recommend.tastes import Taste
+from squeal.apps.recommend.interests import Examples
+from squeal.apps.similar import social
+from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, shared_words
+from squeal.mining.givealink import Scored
+from squeal.mining.profiles import ContentProfile, LinkSpace, weight_against
+from squeal.mining.vectors import Array
+from squeal.store.bodies import describe
+from squeal.store.corpus import Corpus
 from squeal.store.recommendations import Recommendation
+from squeal.wording import some_of
 
+# Scores below these are chance.
+_LEAST_BY_CONTENT = 0.2
+_LEAST_BY_LINKS = 0.05
 _OF_THE_BEST = 0.25  # the share of a folder's best new score that the others must have
+
+_JUDGED = 3  # pages of a cycle, before its precision means anything
+_POOR = 0.2  # precision
+_EASING = 0.8
+
+_NAMED = 2  # pages in a reason
+
+
+class _Candidate(NamedTuple):
+    url: str
+    score: float
+    reason: Callable[[], str]  # costly, and few are needed
+    title: str | None = None  # for a page that may not be stored
 
 
 class Chooser:
-    def __init__(self, shelf: Shelf, known_urls: Collection[str], last_cycle: int) -> None:
-        self._shelf, self._last_cycle = shelf, last_cycle
-        self._known = {*map(urls.loose, known_urls), *shelf.spellings.keys(known_urls).values()}
+    """Chooses each page once, and none that has the same key as one of `known_urls`."""
 
-    def choose(self, method: str, tastes: Sequence[Taste], limit: int) -> list[Recommendation]:
-        chosen, counts = [], Counter[str]()
+    def __init__(self, corpus: Corpus, known_urls: Collection[str], last_cycle: int) -> None:
+        self._corpus, self._last_cycle = corpus, last_cycle
+        self._known = self._keys(known_urls)
 
-        def queue(taste: Taste) -> Iterator[tuple[Offer, str]]:
-            wanted = takewhile(lambda _: counts[taste.folder] < limit, self._good_enough(method, taste))
-            return ((offer, taste.folder) for offer in wanted)
+    def choose(self, method: str, folders: Sequence[Examples], limit: int) -> list[Recommendation]:
+        """Give each page to the folder that it fits best, until each has `limit` or no more are good enough."""
+        corpus, chosen, counts = self._corpus, [], Counter[str]()
 
-        for offer, folder in heapq.merge(*map(queue, tastes), key=lambda pair: -pair[0].score):
-            self._shelf.job.check_cancelled()
-            if counts[folder] < limit and (keys := self._keys(offer.url)).isdisjoint(self._known):
-                url, title, is_wanted = self._shelf.described(offer.url)
-                if is_wanted:
+        def queue(examples: Examples) -> Iterator[tuple[_Candidate, str]]:
+            wanted = takewhile(lambda _: counts[examples.folder] < limit, self._good_enough(method, examples))
+            return ((one, examples.folder) for one in wanted)
+
+        for one, folder in heapq.merge(*map(queue, folders), key=lambda pair: -pair[0].score):
+            corpus.job.check_cancelled()
+            if counts[folder] < limit and (keys := self._keys([one.url])).isdisjoint(self._known):
+                url = corpus.landings([one.url]).get(one.url, one.url)
+                page = corpus.outcomes([url]).get(url)
+                about = describe(corpus.store, page.document_id if page else None)
+                if not (about.noindex or (page and page.verdict == "gone")):
                     self._known |= keys
                     counts[folder] += 1
-                    score = float(f"{offer.score:.4g}")
-                    chosen.append(
-                        Recommendation(url, title or offer.title, folder, score, method, offer.reason(), cycle=0)
-                    )
+                    title, score = about.title or one.title, float(f"{one.score:.4g}")
+                    chosen.append(Recommendation(url, title, folder, score, method, one.reason(), cycle=0))
         return chosen
 
-    def _good_enough(self, method: str, taste: Taste) -> Iterator[Offer]:
-        self._shelf.job.check_cancelled()
-        found = (offer for offer in offers(self._shelf, method, taste) if urls.loose(offer.url) not in self._known)
-        best = next((offer for offer in found if self._keys(offer.url).isdisjoint(self._known)), None)
+    def _good_enough(self, method: str, examples: Examples) -> Iterator[_Candidate]:
+        self._corpus.job.check_cancelled()
+        score = {"content": _by_content, "links": _by_links}.get(method, partial(_by_collections, method))
+        found = (one for one in score(self._corpus, examples) if urls.page_key(one.url) not in self._known)
+        best = next((one for one in found if self._keys([one.url]).isdisjoint(self._known)), None)
         if best is None:
             return iter(())
-        threshold = max(best.score * _OF_THE_BEST, taste.threshold(method, self._last_cycle))
-        return takewhile(lambda offer: offer.score >= threshold, chain([best], found))
+        threshold = max(best.score * _OF_THE_BEST, adaptive_threshold(examples.cycles(method, self._last_cycle)))
+        return takewhile(lambda one: one.score >= threshold, chain([best], found))
 
-    def _keys(self, url: str) -> set[str]:
-        return {urls.loose(url), *self._shelf.spellings.keys([url]).values()}
+    def _keys(self, wanted: Collection[str]) -> set[str]:
+        return {*map(urls.page_key, wanted), *self._corpus.page_keys(wanted).values()}
+
+
+def adaptive_threshold(cycles: Iterable[Sequence[tuple[float, bool | None]]]) -> float:
+    """Return the score that a page needs, given `Examples.cycles`.
+
+    A poor cycle raises it to the median of what was turned down. Any other eases it, so no folder stays silent.
+
+    >>> adaptive_threshold([[(0.3, False), (0.5, False), (0.6, False)], []])
+    0.4
+    """
+    threshold = 0.0
+    for cycle in cycles:
+        judged = [liked for _, liked in cycle if liked is not None]
+        if len(judged) >= _JUDGED and sum(judged) < _POOR * len(judged):
+            threshold = max(threshold, statistics.median(score for score, liked in cycle if liked is False))
+        else:
+            threshold *= _EASING
+    return threshold
+
+
+def _by_content(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
+    def reason(row: int, terms: Sequence[int]) -> str:
+        return shared_words(map(corpus.words(row).__getitem__, terms))
+
+    if liked := corpus.rows(examples.liked):
+        profile = ContentProfile(corpus.text_space, liked, corpus.rows(examples.disliked))
+        for row, score in _best_first(profile.scores(), _LEAST_BY_CONTENT):
+            if terms := profile.shared_terms(row, TERMS_TO_NAME_FROM):
+                yield _Candidate(corpus.pages[row].url, score, partial(reason, row, terms))
+
+
+def _by_links(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
+    space = corpus.cached("link space", lambda: LinkSpace(corpus.content_links))
+    liked, disliked = _by_key(corpus, examples.liked), _by_key(corpus, examples.disliked)
+    profile = space.profile(liked)
+
+    def reason(row: int) -> str:
+        parent, shared = space.parents[row], space.shared(profile, row)
+        url_of = {link.page: link.url for link in parent.links}
+        hosts = [host.removeprefix("//") for host in shared if host not in url_of and host != parent.page]
+        reasons = {
+            "cited by your {}": space.citing(parent.page, liked),
+            "links to your {}": [url_of[page] for page in shared if page in url_of and page in liked],
+            "shares links to {}": [url_of[page] for page in shared if page in url_of and page not in liked],
+        }
+        said = [form.format(some_of(named, _NAMED)) for form, named in reasons.items() if named]
+        return "; ".join(said) or f"shares links to pages on {some_of(hosts, _NAMED)}"
+
+    against = weight_against(len(liked), len(disliked)) * space.profile(disliked)
+    for row, score in _best_first(space.scores(profile - against), _LEAST_BY_LINKS):
+        yield _Candidate(space.parents[row].url, score, partial(reason, row))
+
+
+def _by_collections(method: str, corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
+    model, liked = social.givealink(corpus), set(_by_key(corpus, examples.liked))
+
+    def reason(found: Scored) -> str:
+        filings = model.filings(liked, found.page)
+        named = [one.name + (f' under "{one.entry.heading}"' if one.entry.heading else "") for one in filings]
+        filed = f"filed with your {filings[0].seed.url} in {some_of(named, _NAMED)}"
+        return "; ".join(filter(None, [filed, social.reached_through(model, found)]))
+
+    for found in social.RANKINGS[method](model, liked):
+        entry = model.entry(found.page)
+        yield _Candidate(entry.url, found.score, partial(reason, found), entry.title)
+
+
+def _by_key(corpus: Corpus, wanted: Collection[str]) -> dict[str, str]:
+    return {key: url for url, key in corpus.page_keys(wanted).items()}
+
+
+def _best_first(scores: Array, least: float) -> Iterator[tuple[int, float]]:
+    rows = np.flatnonzero(scores >= least)
+    return ((int(row), float(scores[row])) for row in rows[np.argsort(-scores[rows], kind="stable")])

@@ -7,23 +7,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from squeal import urls
-from squeal.apps.recommend.tastes import Taste
+from squeal.apps.recommend.interests import Examples
 from squeal.crawl.traps import is_calendar, trap_in
-from squeal.helpers.privacy import without_credentials
-from squeal.mining.curation import is_share_button
-from squeal.mining.turns import in_turns
+from squeal.helpers import privacy
+from squeal.mining.citations import is_share_button
+from squeal.mining.interleaving import interleave
+from squeal.mining.profiles import ContentProfile
 from squeal.relations.relation import Context
 from squeal.store import visits
-from squeal.store.derived import good_pages
+from squeal.store.corpus import Corpus
 from squeal.store.leads import leads
 
-# Shares of max-fetches. Links have the rest, and what they leave goes to the bookmarks.
+# Shares of max-fetches, chosen by judgement and not tuned.
+# Links have the rest, and what they leave goes to the bookmarks.
 _NEW_BOOKMARKS = 0.5
 _OLD_BOOKMARKS = 0.1
 _HITS = 0.2
+
+_KEYWORDS = 20
+_WORDS = 2  # in a query, all of which a helper demands
+_QUERIES = 5  # for a folder in a cycle
 
 _BREADTH = 1000  # pages of one depth whose links are read, for each folder
 _NOT_A_PAGE = re.compile(
@@ -33,52 +40,75 @@ _NOT_A_PAGE = re.compile(
 )
 
 
-def collect(context: Context, tastes: Sequence[Taste], cycle: int, ask_helpers: bool) -> None:
+def collect(context: Context, folders: Sequence[Examples], cycle: int, ask_helpers: bool) -> None:
     job = context.job
     if not job.policy.may_fetch:
         if ask_helpers:
             job.notice("no helper was asked, since nothing may be fetched")
         return
     budget = job.fetches_left
-    unread, read = _bookmarks(context, tastes)
+    unread, read = _bookmarks(context, folders)
     with job.optional():
         _fetch(context, unread, max(1, int(budget * _NEW_BOOKMARKS)))
         _fetch(context, read, int(budget * _OLD_BOOKMARKS))  # for their new links
         if ask_helpers:
-            from squeal.apps.recommend.searching import search
-
-            _fetch(context, in_turns(search(context, tastes, cycle)), max(1, int(budget * _HITS)))
-        _fetch(context, _unfetched_links(context, tastes, depth=1), job.fetches_left)
+            _fetch(context, interleave(_search(context, folders, cycle)), max(1, int(budget * _HITS)))
+        _fetch(context, _unfetched_links(context, folders, depth=1), job.fetches_left)
         _fetch(context, unread, job.fetches_left)
-        _fetch(context, _unfetched_links(context, tastes, depth=2), job.fetches_left)
+        _fetch(context, _unfetched_links(context, folders, depth=2), job.fetches_left)
     if waiting := sum(url not in job.state.pages for url in unread):
         job.notice(f"{waiting:,} bookmarks are still to be fetched; the next cycle goes on, or raise max-fetches")
 
 
-def _bookmarks(context: Context, tastes: Sequence[Taste]) -> tuple[list[str], list[str]]:
-    """Those that were never tried, and the others with the longest unchecked first."""
-    liked = [url for taste in tastes for url in taste.liked]
+def _bookmarks(context: Context, folders: Sequence[Examples]) -> tuple[list[str], list[str]]:
+    """Return the bookmarks that were never tried, and the others with the longest unchecked first."""
+    liked = [url for folder in folders for url in folder.liked]
     stored = visits.stored_pages(context.store, liked, context.job.read_time)
-    unread = in_turns([url for url in taste.liked if url not in stored] for taste in tastes)
+    unread = interleave([url for url in folder.liked if url not in stored] for folder in folders)
     return unread, sorted(stored, key=lambda url: (stored[url][1].verdict != "error", stored[url][1].checked_at))
 
 
-def _unfetched_links(context: Context, tastes: Sequence[Taste], depth: int) -> Iterator[str]:
-    known = {urls.loose(page.url) for page in good_pages(context.store, context.job.read_time)}
-    known.update(urls.loose(url) for taste in tastes for url in taste.liked)
-    for url in in_turns(_frontier(context, taste, depth) for taste in tastes):
-        if (page := urls.loose(url)) not in known and _is_worth_fetching(url):
+def _search(context: Context, folders: Sequence[Examples], cycle: int) -> list[list[str]]:
+    """Ask search helpers about each folder's keywords, and return the URLs that each gave for each query."""
+    job = context.job
+    helpers = context.outside.able(job, "search")
+    if not helpers:
+        job.notice(context.outside.suggestion(job, "search") or "no outside helper that searches is turned on")
+        return []
+    queries = interleave(_queries(context.corpus, folder) for folder in folders)
+    if not queries:
+        job.notice("no helper was asked: keywords come only from bookmarks that are public and have been fetched")
+        return []
+    share = min(max(1, job.settings.max_searches // len(helpers)), _QUERIES * len(folders))
+    start = (cycle - 1) * share % len(queries)  # each cycle goes on where the last stopped
+    answers = context.outside.search(job, [*queries[start:], *queries[:start]][:share])
+    return [[hit.url for hit in hits] for _, _, hits in answers]
+
+
+def _queries(corpus: Corpus, folder: Examples) -> list[str]:
+    """Return the queries for a folder. Only words leave the machine, and only those of public pages."""
+    rows = corpus.rows(url for url in folder.liked if url not in folder.private and privacy.may_quote(url))
+    rows = [row for row in rows if privacy.may_quote(corpus.pages[row].url)]  # after redirects
+    words = cache(corpus.words)
+    keywords = [words(row)[term] for term, row in ContentProfile(corpus.text_space, rows, []).keywords(_KEYWORDS)]
+    return [" ".join(keywords[start : start + _WORDS]) for start in range(0, len(keywords), _WORDS)]
+
+
+def _unfetched_links(context: Context, folders: Sequence[Examples], depth: int) -> Iterator[str]:
+    known = {urls.page_key(page.url) for page in context.corpus.pages}
+    known.update(urls.page_key(url) for folder in folders for url in folder.liked)
+    for url in interleave(_frontier(context, folder, depth) for folder in folders):
+        if (page := urls.page_key(url)) not in known and _is_worth_fetching(url):
             known.add(page)
             yield url
 
 
-def _frontier(context: Context, taste: Taste, depth: int) -> list[str]:
-    """Failures that may pass come last. No way leads through a page that was disliked."""
+def _frontier(context: Context, folder: Examples, depth: int) -> list[str]:
+    """Return the URLs to try at this depth, passing failures last. No path leads through a disliked page."""
     store, job = context.store, context.job
     job.check_cancelled()
-    stored = visits.stored_pages(store, taste.liked, job.read_time).values()
-    documents = [page.document_id for page, _ in stored if page.document_id]
-    disliked = set(taste.disliked)
+    documents = [page.document_id for page in context.corpus.outcomes(folder.liked).values() if page.document_id]
+    disliked = set(folder.disliked)
     for _ in range(depth):
         found = leads(store, job.read_time, documents)
         documents = [lead.document_id for lead in found if lead.document_id and lead.url not in disliked][:_BREADTH]
@@ -88,11 +118,11 @@ def _frontier(context: Context, taste: Taste, depth: int) -> list[str]:
 def _is_worth_fetching(url: str) -> bool:
     is_a_dead_end = _NOT_A_PAGE.search(url.partition("?")[0]) or trap_in(url) or is_calendar(url)
     # A relative link inherits the password of a bookmark, and would be followed in its owner's name.
-    return not (is_a_dead_end or is_share_button(url)) and without_credentials(url) == url
+    return not (is_a_dead_end or is_share_button(url)) and privacy.without_credentials(url) == url
 
 
 def _fetch(context: Context, wanted: Iterable[str], most: int) -> None:
-    """Until `most` requests are made. A page that is fresh, refused or disallowed costs none."""
+    """Fetch until `most` requests are made. A page that is fresh, refused or disallowed costs none."""
     job = context.job
     rest, end = (url for url in wanted if url not in job.state.pages), job.state.fetches + min(most, job.fetches_left)
     while batch := list(islice(rest, max(0, end - job.state.fetches))):

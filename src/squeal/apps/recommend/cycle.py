@@ -9,13 +9,12 @@ from squeal.apps.bookmarks.folders import own
 from squeal.apps.recommend import FEEDER_METHODS, METHODS
 from squeal.apps.recommend.choosing import Chooser
 from squeal.apps.recommend.collecting import collect
-from squeal.apps.recommend.interests import Interest, interests
-from squeal.apps.recommend.shelf import Shelf
-from squeal.apps.recommend.tastes import Taste
+from squeal.apps.recommend.interests import Examples, Interest, interests
 from squeal.errors import ProgrammingError, did_you_mean, one_of
 from squeal.relations.relation import Context
 from squeal.store import recommendations
 from squeal.store.bookmarks import RELATION, bookmarks_of, owners
+from squeal.store.corpus import Corpus
 from squeal.store.recommendations import Recommendation
 from squeal.wording import some_of
 
@@ -33,31 +32,31 @@ def run_cycle(
     history = [replace(one, feedback="ignore") if one.url in ignored else one for one in history]
     bookmarks = own(bookmarks_of(store, owner))
     private = {one.url for one in bookmarks if one.is_private}
-    tastes = [Taste.of(interest, history, private) for interest in wanted]
-    if full := [taste for taste in tastes if taste.undecided >= _BACKLOG]:
+    folders = [Examples.of(interest, history, private) for interest in wanted]
+    if full := [one for one in folders if one.undecided >= _BACKLOG]:
         job.notice(f"nothing new for {_names(full)} until you add, delete or read one of those that are waiting")
-    tastes = [taste for taste in tastes if taste.undecided < _BACKLOG]
+    folders = [one for one in folders if one.undecided < _BACKLOG]
 
-    if methods[0] in FEEDER_METHODS and tastes:
+    if methods[0] in FEEDER_METHODS and folders:
         job.written_hosts.add(tables=[RELATION])
-        collect(context, tastes, last_cycle + 1, ask_helpers)
-    elif ask_helpers and tastes:
+        collect(context, folders, last_cycle + 1, ask_helpers)
+    elif ask_helpers and folders:
         job.notice(f"no helper was asked: {methods[0]} reads only the store")
 
-    shelf = Shelf(context)
+    corpus = context.corpus
     known = [*(one.url for one in bookmarks), *(one.url for one in history)]
-    chooser = Chooser(shelf, known, last_cycle)
-    chosen = [one for name in methods for one in chooser.choose(name, tastes, limit)]
+    chooser = Chooser(corpus, known, last_cycle)
+    chosen = [one for name in methods for one in chooser.choose(name, folders, limit)]
     served = {one.folder for one in chosen}
-    _say_what_lacked(shelf, methods[0], [taste for taste in tastes if taste.folder not in served])
-    order = {taste.folder: n for n, taste in enumerate(tastes)}
+    _report_unserved(corpus, methods[0], [one for one in folders if one.folder not in served])
+    order = {one.folder: n for n, one in enumerate(folders)}
     return recommendations.add_cycle(store, owner, sorted(chosen, key=lambda one: order[one.folder]), ignored)
 
 
 def planned(
     context: Context, owner: str, method: str | None, folder: str | None, limit: int
 ) -> tuple[Sequence[str], list[Interest]]:
-    """The methods and interests that the arguments stand for, or an error that says what is wrong with them."""
+    """Return the methods and interests that the arguments stand for, or raise an error that says what is wrong."""
     store = context.store
     if context.job.settings.as_of:
         raise ProgrammingError("a cycle of recommendations is recorded as of now, so as-of cannot be set")
@@ -75,20 +74,20 @@ def planned(
     return methods, [interest for interest in found if folder in (None, interest.name)]
 
 
-def _say_what_lacked(shelf: Shelf, method: str, unserved: Sequence[Taste]) -> None:
+def _report_unserved(corpus: Corpus, method: str, unserved: Sequence[Examples]) -> None:
     if method not in FEEDER_METHODS:
         why = "no other collection files a new page with those; import more people's bookmarks, or crawl link lists"
-        lacks = {why: list(unserved)}
+        reasons = {why: list(unserved)}
     else:
-        read = [taste for taste in unserved if shelf.rows(taste.liked)]
-        lacks = {
-            "none of the bookmarks has been fetched": [taste for taste in unserved if taste not in read],
+        read = [one for one in unserved if corpus.rows(one.liked)]
+        reasons = {
+            "none of the bookmarks has been fetched": [one for one in unserved if one not in read],
             "no other stored page is good enough; more cycles, a crawl or --ask-helpers may find some": read,
         }
-    for why, tastes in lacks.items():
-        if tastes:
-            shelf.job.notice(f"nothing new for {_names(tastes)}: {why}")
+    for why, folders in reasons.items():
+        if folders:
+            corpus.job.notice(f"nothing new for {_names(folders)}: {why}")
 
 
-def _names(tastes: Sequence[Taste]) -> str:
-    return some_of([f'"{taste.folder}"' for taste in tastes], _NAMED)
+def _names(folders: Sequence[Examples]) -> str:
+    return some_of([f'"{one.folder}"' for one in folders], _NAMED)

@@ -16,23 +16,20 @@ from squeal.store.bookmarks import RECOMMENDED, Bookmark
 from squeal.store.database import Store, now
 from squeal.store.recommendations import Recommendation
 
-POSITIVE = ("add", "read")
-NEGATIVE = ("delete", "ignore")
-
 
 def open_recommendations(store: Store, owner: str) -> list[Recommendation]:
     return [one for one in recommendations.history(store, owner) if one.is_open]
 
 
 def record(store: Store, owner: str, url: str, action: str, folder: str | Sequence[str] | None) -> Recommendation:
-    """`url` may be any spelling of the page's."""
+    """Record an action on the recommendation of a page, which `url` may spell in any way."""
     one_of("action", action, ACTIONS)
-    page = urls.loose(urls.web_url(url))
+    page = urls.page_key(urls.web_url(url))
     with store.writing():
-        one = next((one for one in recommendations.history(store, owner) if urls.loose(one.url) == page), None)
+        one = next((one for one in recommendations.history(store, owner) if urls.page_key(one.url) == page), None)
         if one is None:
             raise ProgrammingError(f"{url} was never recommended to {owner!r}")
-        decided = _stronger(action, one.feedback)
+        decided = next(stronger for stronger in ACTIONS if stronger in (action, one.feedback))
         if decided != one.feedback:  # a report that is sent again says nothing about later cycles
             recommendations.set_feedback(store, owner, {one.url: decided}, recommendations.last_cycle(store, owner))
         if action == "add":
@@ -41,35 +38,31 @@ def record(store: Store, owner: str, url: str, action: str, folder: str | Sequen
 
 
 def learn_from_collection(store: Store, owner: str, bookmarks: Iterable[Bookmark]) -> None:
-    """`bookmarks` is all that a file holds, the folder of recommendations included."""
+    """Infer actions from all the bookmarks of an imported file, the folder of recommendations included."""
     bookmarks = list(bookmarks)
-    kept = {urls.loose(one.url) for one in own(bookmarks)}
-    offered = {urls.loose(page_url(one) or "") for one in bookmarks if RECOMMENDED in one.folder}
+    kept = {urls.page_key(one.url) for one in own(bookmarks)}
+    offered = {urls.page_key(page_url(one) or "") for one in bookmarks if RECOMMENDED in one.folder}
     with store.writing():
         history, exported = recommendations.history(store, owner), recommendations.exported(store, owner)
-        actions = {one.url: "add" for one in history if urls.loose(one.url) in kept and one.feedback != "add"}
+        actions = {one.url: "add" for one in history if urls.page_key(one.url) in kept and one.feedback != "add"}
         # The file may be older than the last export, so it says nothing of cycles later than those that it shows.
-        seen = max((one.cycle for one in history if one.url in actions or urls.loose(one.url) in offered), default=0)
+        seen = max((one.cycle for one in history if one.url in actions or urls.page_key(one.url) in offered), default=0)
         for one in history:
             was_there = one.url in exported and one.cycle <= seen
-            if offered and one.is_open and was_there and urls.loose(one.url) not in offered:
+            if offered and one.is_open and was_there and urls.page_key(one.url) not in offered:
                 actions.setdefault(one.url, "delete")
         recommendations.set_feedback(store, owner, actions, seen)
 
 
 def recommended_folder(store: Store, owner: str) -> list[Bookmark]:
-    """For an export."""
+    """Return the open recommendations as bookmarks, for an export."""
     offered = sorted(open_recommendations(store, owner), key=lambda one: one.folder)
     return [Bookmark(one.url, one.title, (RECOMMENDED, one.folder), note=one.reason) for one in offered]
 
 
-def _stronger(action: str, before: str | None) -> str:
-    return next(one for one in ACTIONS if one in (action, before))
-
-
 def _bookmark(store: Store, owner: str, one: Recommendation, folder: str | Sequence[str] | None) -> None:
     present = own(stored_bookmarks.bookmarks_of(store, owner))
-    if urls.loose(one.url) in {urls.loose(bookmark.url) for bookmark in present}:
+    if urls.page_key(one.url) in {urls.page_key(bookmark.url) for bookmark in present}:
         return
     if folder is None:
         homes = {interest.name: interest.home for interest in interests(present)}
@@ -82,7 +75,7 @@ def _bookmark(store: Store, owner: str, one: Recommendation, folder: str | Seque
 
 
 def _place_named(folder: str | Sequence[str], present: Sequence[Bookmark]) -> Bookmark:
-    """A folder that exists, named with or without its container, or else a new one."""
+    """Return a folder that exists, named with or without its container, or else a new one."""
     written = folder if isinstance(folder, str) else "/".join(folder)
     places = dict.fromkeys(place(one, depth + 1) for one in present for depth in range(len(one.folder)))
     known = (one for one in places if written and written in ("/".join(one.folder), "/".join(subject_of(one))))

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from squeal.apps.bookmarks.folders import own, place, subject_of
 from squeal.store.bookmarks import Bookmark
+from squeal.store.recommendations import Recommendation
 
 UNFILED = "Unfiled"
 
+_POSITIVE = ("add", "read")
+_NEGATIVE = ("delete", "ignore")
 _TAGS = 20
 _USES_OF_A_TAG = 2
 
@@ -21,8 +24,37 @@ class Interest(NamedTuple):
     urls: list[str]  # newest first
 
 
+class Examples(NamedTuple):
+    """The pages that count for and against an interest when a cycle begins."""
+
+    folder: str
+    liked: list[str]  # its bookmarks, and the recommendations that were added or read
+    disliked: list[str]
+    history: list[Recommendation]
+    private: Container[str]  # bookmarks that their owner has marked so
+
+    @classmethod
+    def of(cls, interest: Interest, history: Sequence[Recommendation], private: Container[str]) -> Examples:
+        past = [one for one in history if one.folder == interest.name]
+        liked = dict.fromkeys([*(one.url for one in reversed(past) if one.feedback in _POSITIVE), *interest.urls])
+        disliked = [one.url for one in past if one.feedback in _NEGATIVE and one.url not in liked]
+        return cls(interest.name, list(liked), disliked, past, private)
+
+    @property
+    def undecided(self) -> int:
+        return sum(one.feedback is None for one in self.history)
+
+    def cycles(self, method: str, last_cycle: int) -> list[list[tuple[float, bool | None]]]:
+        """Return, for each past cycle, the score of each page and whether it was liked, or None if that is unknown."""
+        cycles = defaultdict(list)
+        for one in self.history:
+            if one.method == method:
+                cycles[one.cycle].append((one.score, one.feedback in _POSITIVE if one.feedback else None))
+        return [cycles[cycle] for cycle in range(1, last_cycle + 1)]
+
+
 def interests(bookmarks: Iterable[Bookmark]) -> list[Interest]:
-    """In the order of the file. Folders of one name in two containers are one interest."""
+    """Return the interests in the order of the file. Folders of one name in two containers are one interest."""
     pages = own(bookmarks)
     tags = _main_tags([one for one in pages if not subject_of(one)])
     homes: dict[str, Bookmark] = {}

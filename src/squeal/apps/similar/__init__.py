@@ -10,6 +10,8 @@ from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 SOCIAL_METHODS = ("givealink", "prestige", "centrality", "novelty", "personal")
 METHODS = ("default", "basic", "sibs", "cocitation", "companion", "text", *SOCIAL_METHODS)
+BY_TEXT = ("default", "text")
+BY_LINKS = tuple(method for method in METHODS if method != "text")
 ROWS = 100  # for a seed in SQL, and the most that filters look at
 
 
@@ -21,6 +23,8 @@ class SimilarPage(NamedTuple):
 
 
 class Variations(NamedTuple):
+    """Ways to narrow or regroup any method's answer. The first three are from Spertus (1998)."""
+
     keyword: str | None = None
     by_host: bool = False
     link_back: bool = False

@@ -31,7 +31,7 @@ class Candidate:
 
 
 def shared_words(words: Iterable[str]) -> str:
-    """A reason, from the weightiest words. Numbers count towards a score, but would tell the reader nothing."""
+    """Name the first few words. Numbers count towards a score, but would tell the reader nothing."""
     named = [word for word in words if any(map(str.isalpha, word))][:_WORDS_NAMED]
     return f"shares the words {', '.join(named)}" if named else "shares only numbers"
 
@@ -41,5 +41,5 @@ def usual_url(votes: Sequence[Vote]) -> str:
 
 
 def by_votes(votes: Votes) -> list[Candidate]:
-    """A point for each vote."""
+    """Give each page a point for each vote."""
     return [Candidate(usual_url(cast), len(cast), cast) for cast in votes.values()]

@@ -1,88 +1,65 @@
-"""Gather evidence, apply a method, and say what was lacking."""
+"""Fetch what may help, apply a method, and narrow or regroup its answer."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from squeal import urls
-from squeal.apps.similar import METHODS, ROWS, SOCIAL_METHODS, SimilarPage, Variations, lacks, published
+from squeal.apps.similar import BY_LINKS, BY_TEXT, METHODS, ROWS, SimilarPage, Variations, notices
 from squeal.apps.similar.candidates import Candidate
-from squeal.apps.similar.evidence import Evidence, Seeds
-from squeal.apps.similar.gathering import gather
-from squeal.apps.similar.mixed import mixed
-from squeal.apps.similar.variations import varied
+from squeal.apps.similar.methods import similar_pages
+from squeal.apps.similar.seeds import Seeds
+from squeal.document import Document
 from squeal.errors import one_of
+from squeal.helpers import privacy
 from squeal.relations.relation import Context
-from squeal.store import visits
+from squeal.store.bodies import describe
+from squeal.store.corpus import Corpus
+from squeal.store.visits import landing_of
+from squeal.wording import counted
 
-
-class _Method(NamedTuple):
-    find: Callable[[Evidence, Seeds], list[Candidate]]
-    by_links: bool = True
-    by_text: bool = False
-
-
-def _text(evidence: Evidence, seeds: Seeds) -> list[Candidate]:
-    from squeal.apps.similar.textual import text  # brings in numpy
-
-    return text(evidence, seeds)
-
-
-def _social(method: str, evidence: Evidence, seeds: Seeds) -> list[Candidate]:
-    from squeal.apps.similar.social import social  # brings in numpy
-
-    return social(method, evidence, seeds)
-
-
-_METHODS = {
-    "default": _Method(mixed, by_text=True),
-    "basic": _Method(published.basic),
-    "sibs": _Method(published.sibs),
-    "cocitation": _Method(published.cocitation),
-    "companion": _Method(published.companion),
-    "text": _Method(_text, by_links=False, by_text=True),
-    **{name: _Method(partial(_social, name)) for name in SOCIAL_METHODS},
-}
+_HITS_FETCHED = 20  # of each search for a title
 
 
 def similar_to_all(
     context: Context, seed_urls: Sequence[str], method: str | None, variations: Variations, limit: int
 ) -> list[SimilarPage]:
-    """Pages like the seeds taken together."""
-    chosen = _choose(method)
-    gather(context, seed_urls, chosen.by_links, chosen.by_text, ask_outside=True)
-    evidence = Evidence(context)
-    seeds = evidence.seeds(seed_urls)
-    found = _folded(evidence, seeds, chosen.find(evidence, seeds))
-    _say_what_lacked(context, evidence, seeds, chosen, found)
-    kept = varied(context, seeds, found, variations)
+    """Return the pages that are like the seeds taken together."""
+    method = _checked(method)
+    _fetch_evidence(context, seed_urls, method, ask_outside=True)
+    seeds = Seeds(context.corpus, seed_urls)
+    kept = found = similar_pages(seeds, method)
+    notices.report_missing_evidence(context, seeds, method, found)
+    if variations.other_sites:
+        own = {urls.site(url) for url in (*seeds.urls, *seeds.stored)}
+        kept = [candidate for candidate in kept if urls.site(candidate.url) not in own]
+    if variations.keyword or variations.link_back:
+        kept = _filter_by_contents(context, seeds, kept[:ROWS], variations)
     if found and not kept:
-        context.job.notice(lacks.none_kept(len(found), variations))
-    return _rows(context, kept[:limit])
+        context.job.notice(notices.none_kept(len(found), variations))
+    return _rows(context.corpus, (_by_host(kept) if variations.by_host else kept)[:limit])
 
 
 def similar_to_each(
     context: Context, seed_urls: Sequence[str], method: str | None, ask_outside: bool
 ) -> Iterator[tuple[str, list[SimilarPage]]]:
-    """A long list gets one note, not one for each seed."""
-    chosen, job = _choose(method), context.job
+    """Yield each seed with the pages that are like it. A long list gets one notice, not one for each seed."""
+    method, job = _checked(method), context.job
     usable = [url for url in seed_urls if urls.is_http(url) and urls.normalize(url) == url]
     if unusable := len(seed_urls) - len(usable):
         job.notice(f"seeds that are not HTTP or HTTPS URLs were passed over: {unusable:,}")
-    gather(context, usable, chosen.by_links, chosen.by_text, ask_outside)
-    evidence, unanswered = Evidence(context), []
+    _fetch_evidence(context, usable, method, ask_outside)
+    corpus, unanswered = context.corpus, []
     for url in usable:
         job.check_cancelled()
-        seeds = evidence.seeds([url])
-        found = _folded(evidence, seeds, chosen.find(evidence, seeds))
+        seeds = Seeds(corpus, [url])
+        found = similar_pages(seeds, method)
         if len(usable) == 1 and not job.policy.dry_run:
-            _say_what_lacked(context, evidence, seeds, chosen, found)
+            notices.report_missing_evidence(context, seeds, method, found)
         elif not found:
             unanswered.append(url)
-        yield url, _rows(context, found[:ROWS])
+        yield url, _rows(corpus, found[:ROWS])
     if unanswered and not job.policy.dry_run:
         job.notice(
             f"no similar page found for {len(unanswered):,} of {len(usable):,} seeds, such as {unanswered[0]}; "
@@ -90,37 +67,69 @@ def similar_to_each(
         )
 
 
-def _choose(method: str | None) -> _Method:
-    return _METHODS[METHODS[0] if method is None else one_of("method", method, METHODS)]
+def _checked(method: str | None) -> str:
+    return METHODS[0] if method is None else one_of("method", method, METHODS)
 
 
-def _rows(context: Context, best: Sequence[Candidate]) -> list[SimilarPage]:
-    stored = visits.stored_pages(context.store, [candidate.url for candidate in best], context.job.read_time)
-    gone = {url: "; it was gone when last fetched" for url, (page, _) in stored.items() if page.verdict == "gone"}
+def _fetch_evidence(context: Context, seed_urls: Sequence[str], method: str, ask_outside: bool) -> None:
+    """Fetch the seeds, and the pages that outside helpers say cite them or resemble them."""
+    job, outside = context.job, context.outside
+    with job.optional():
+        seeds = context.fetch(seed_urls)
+        if not ask_outside:
+            return
+        found = []
+        if method in BY_LINKS:
+            landings = context.corpus.urls_of(page.final_url_id for page in seeds if page.final_url_id)
+            answers = outside.backlinks(job, [(url,) for url in dict.fromkeys([*seed_urls, *landings.values()])])
+            found += [link.source_url for _, _, links in answers for link in links]
+        if method in BY_TEXT and not found and outside.able(job, "search"):
+            quotable = [page for page in seeds if privacy.may_quote(page.url, landing_of(context.store, page))]
+            titles = [title for page in quotable if (title := describe(context.store, page.document_id).title)]
+            found += [hit.url for _, _, hits in outside.search(job, titles) for hit in hits[:_HITS_FETCHED]]
+        context.fetch(list(dict.fromkeys(found)))
+
+
+def _filter_by_contents(context: Context, seeds: Seeds, found: list[Candidate], wanted: Variations) -> list[Candidate]:
+    with context.job.optional():
+        pages = context.fetch([candidate.url for candidate in found])
+    if unread := sum(page.document_id is None for page in pages):
+        context.job.notice(f"{unread:,} of {len(pages):,} candidates could not be read, so they were left out")
+    citing = {one.document_id for one in seeds.read_citations(context.corpus)} if wanted.link_back else None
+    return [
+        candidate
+        for candidate, page in zip(found, pages, strict=True)
+        if (citing is None or page.document_id in citing)
+        and (not wanted.keyword or _has_words(context.document(page), wanted.keyword))
+    ]
+
+
+def _has_words(document: Document | None, words: str) -> bool:
+    if document is None or not document.has_text:
+        return False
+    text = f"{document.title or ''} {document.text}"
+    return " ".join(words.casefold().split()) in " ".join(text.casefold().split())
+
+
+def _by_host(found: Sequence[Candidate]) -> list[Candidate]:
+    on_host = defaultdict(list)
+    for candidate in found:
+        on_host[urls.authority(candidate.url).removeprefix("www.")].append(candidate)
+    hosts = [
+        Candidate(
+            urls.origin(pages[0].url) + "/",
+            sum(page.score for page in pages),
+            remark=f"{counted(len(pages), 'page')}, first {pages[0].url}: {pages[0].reason}",
+        )
+        for pages in on_host.values()
+    ]
+    return sorted(hosts, key=lambda host: -host.score)
+
+
+def _rows(corpus: Corpus, best: Sequence[Candidate]) -> list[SimilarPage]:
+    stored = corpus.outcomes([candidate.url for candidate in best])
+    gone = {url: "; it was gone when last fetched" for url, page in stored.items() if page.verdict == "gone"}
     return [
         SimilarPage(rank, one.url, float(f"{one.score:.4g}"), one.reason + gone.get(one.url, ""))
         for rank, one in enumerate(best, 1)
     ]
-
-
-def _folded(evidence: Evidence, seeds: Seeds, found: list[Candidate]) -> list[Candidate]:
-    """Best first, each page once and at the address that it has now. Ties keep their order."""
-    found = sorted((one for one in found if one.score > 0), key=lambda one: -one.score)[: 10 * ROWS]
-    page_of = evidence.page_of(seeds, [one.url for one in found])
-    landings = evidence.spellings.landings(page_of)
-    pages: dict[str, Candidate] = {}
-    for one in found:
-        pages.setdefault(page_of[one.url], replace(one, url=landings.get(one.url, one.url)))
-    return [one for page, one in pages.items() if page not in seeds.pages]
-
-
-def _say_what_lacked(
-    context: Context, evidence: Evidence, seeds: Seeds, method: _Method, found: Sequence[Candidate]
-) -> None:
-    notices = list(lacks.lack_of_links(context, evidence, seeds, found)) if method.by_links else []
-    if not found and method.by_text:
-        notices.append(lacks.lack_of_text(context, seeds))
-    if len(seeds.urls) > 1:
-        notices += lacks.unknown_seeds(context, evidence, seeds)
-    for notice in notices:
-        context.job.notice(notice)

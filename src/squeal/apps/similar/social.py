@@ -1,71 +1,59 @@
-"""The GiveALink methods, over everyone's bookmarks and the link lists in the store."""
+"""The GiveALink methods, over everyone's bookmarks and the link lists in the corpus."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from weakref import WeakKeyDictionary
+from collections.abc import Mapping, Sequence
 
 from squeal.apps.bookmarks.folders import own
 from squeal.apps.similar import ROWS
 from squeal.apps.similar.candidates import Candidate
-from squeal.apps.similar.evidence import Evidence, Seeds
-from squeal.mining.citations import Link, Parent, Vote
-from squeal.mining.givealink import Collection, Entry, Found, Library, link_list
+from squeal.apps.similar.seeds import Seeds
+from squeal.mining.citations import Link, Vote
+from squeal.mining.givealink import Collection, Entry, GiveALink, Scored, link_list
 from squeal.store.bookmarks import Bookmark, bookmarks_of, owners
-from squeal.store.content_links import content_links
-from squeal.store.database import Store
-from squeal.store.derived import Work
-from squeal.store.spellings import Spellings
+from squeal.store.corpus import Corpus
 
 RANKINGS = {
-    "givealink": Library.by_similarity,
-    "prestige": Library.by_prestige,
-    "centrality": Library.by_centrality,
-    "novelty": Library.by_novelty,
-    "personal": Library.personal,
+    "givealink": GiveALink.by_similarity,
+    "prestige": GiveALink.by_prestige,
+    "centrality": GiveALink.by_centrality,
+    "novelty": GiveALink.by_novelty,
+    "personal": GiveALink.personal,
 }
 
-_loaded: WeakKeyDictionary[Store, tuple[list[Parent], dict[str, list[Bookmark]], Library]] = WeakKeyDictionary()
 
-
-def social(method: str, evidence: Evidence, seeds: Seeds) -> list[Candidate]:
-    library = library_of(evidence.store, evidence.job)
-    pages = set(evidence.spellings.keys(seeds.page_of).values())
-    if method == "personal" and len(library.collections) == 1:
-        evidence.job.notice("personal weighs a seed by how few collections have it, so it needs more than one")
+def filed_with(seeds: Seeds, method: str) -> list[Candidate]:
+    model = givealink(seeds.corpus)
+    pages = set(seeds.corpus.page_keys(seeds.seed_of).values())
+    if method == "personal" and len(model.collections) == 1:
+        seeds.corpus.job.notice("personal weighs a seed by how few collections have it, so it needs more than one")
     found = []
-    for one in RANKINGS[method](library, pages)[: 2 * ROWS]:
+    for one in RANKINGS[method](model, pages)[: 2 * ROWS]:
         votes = [
             Vote(similarity, name, Link(one.page, entry.url, 0, entry.title or "", entry.heading, "main", "", ""))
-            for similarity, name, entry, _ in library.witnesses(pages, one.page)
+            for similarity, name, entry, _ in model.filings(pages, one.page)
         ]
-        found.append(Candidate(votes[0].link.url, one.score, votes, detour(library, one)))
+        found.append(Candidate(votes[0].link.url, one.score, votes, reached_through(model, one)))
     return found
 
 
-def detour(library: Library, found: Found) -> str:
-    return f"reached through {library.entry(found.through).url}" if found.through else ""
+def reached_through(model: GiveALink, found: Scored) -> str:
+    return f"reached through {model.entry(found.through).url}" if found.through else ""
 
 
-def library_of(store: Store, job: Work) -> Library:
-    """Its pages have the keys of `Spellings`. It is built again only when pages or bookmarks have changed."""
-    parents = content_links(store, job)
-    bookmarks = {owner: bookmarks_of(store, owner) for owner in owners(store)}
-    if store not in _loaded or _loaded[store][0] is not parents or _loaded[store][1] != bookmarks:
-        spellings = Spellings(store, job)
-        collections = [_collection(owner, theirs, spellings) for owner, theirs in bookmarks.items()]
-        # Copies of a list speak with one voice.
-        lists = {tuple(one.entries): one for one in map(link_list, reversed(parents)) if one}
-        collections += sorted(lists.values(), key=lambda one: one.name)
-        _loaded[store] = parents, bookmarks, Library([one for one in collections if one.entries])
-    return _loaded[store][2]
+def givealink(corpus: Corpus) -> GiveALink:
+    """Return the model of all collections. It names pages by `Corpus.page_keys`."""
+    bookmarks = {owner: bookmarks_of(corpus.store, owner) for owner in owners(corpus.store)}
+    return corpus.cached("givealink", lambda: GiveALink(_collections(corpus, bookmarks)), inputs=bookmarks)
 
 
-def _collection(owner: str, bookmarks: Sequence[Bookmark], spellings: Spellings) -> Collection:
-    entries = [
-        Entry(one.url, one.title, one.folder or one.tags[:1], "/".join(one.folder or one.tags[:1]) or None)
-        for one in own(bookmarks)
-        if not one.is_private
-    ]
-    page_of = spellings.keys([entry.url for entry in entries])
-    return Collection(f"the bookmarks of {owner}", ((page_of[entry.url], entry) for entry in entries))
+def _collections(corpus: Corpus, bookmarks: Mapping[str, Sequence[Bookmark]]) -> list[Collection]:
+    found = []
+    for owner, theirs in bookmarks.items():
+        public = [(one, one.folder or one.tags[:1]) for one in own(theirs) if not one.is_private]
+        entries = [Entry(one.url, one.title, folder, "/".join(folder) or None) for one, folder in public]
+        key_of = corpus.page_keys([entry.url for entry in entries])
+        found.append(Collection(f"the bookmarks of {owner}", ((key_of[entry.url], entry) for entry in entries)))
+    # Copies of a list count once.
+    lists = {tuple(one.entries): one for one in map(link_list, reversed(corpus.content_links)) if one}
+    return [one for one in found if one.entries] + sorted(lists.values(), key=lambda one: one.name)

@@ -1,0 +1,67 @@
+"""The pages to start from, and what the corpus knows of them: their aliases and the pages that cite them."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from squeal import urls
+from squeal.mining.citations import Link, Parent
+from squeal.store.citations import LAST_POSITION, Citation, Span
+from squeal.store.corpus import Corpus
+
+
+class Seeds:
+    def __init__(self, corpus: Corpus, seed_urls: Sequence[str]) -> None:
+        self.corpus, self.urls = corpus, seed_urls
+        aliases = {url: corpus.aliases(url) for url in seed_urls}
+        # The seed that is meant by each URL that a link to one of them may have.
+        self.seed_of = {alias: url for url in reversed(seed_urls) for alias in aliases[url]}
+        self.pages = set(self.seed_of.values())
+        landings = [corpus.landings([url, *aliases[url]]) for url in seed_urls]
+        self.stored = [next(iter(found.values())) for found in landings if found]  # where those that work landed
+
+    def page_keys(self, wanted: Collection[str]) -> dict[str, str]:
+        """Return `Corpus.page_keys`, except that a seed's key is its URL as it was asked for."""
+        return {url: self.seed_of.get(url, key) for url, key in self.corpus.page_keys(wanted).items()}
+
+    @cached_property
+    def citations(self) -> list[Citation]:
+        return self.read_citations(self.corpus)
+
+    def read_citations(self, corpus: Corpus) -> list[Citation]:
+        """Return the links to a seed from any page but that seed."""
+        found = corpus.links_to(self.seed_of)
+        return [one for one in found if self.seed_of.get(one.source_url) != self.seed_of[one.dest_url]]
+
+    def parents(self, most: int, window: int = LAST_POSITION) -> list[Parent]:
+        """Return the pages that cite a seed, with their links within `window` of a seed's.
+
+        If there are more than `most`, a fixed random sample is taken, first of those that cite it in their content.
+        """
+        sources = {one.source_url: one.document_id for one in self.citations}
+        in_content = {one.source_url for one in self.citations if one.region == "main"}
+        order = random.Random(0).sample(list(sources), len(sources))
+        chosen = {url: sources[url] for url in sorted(order, key=lambda url: url not in in_content)[:most]}
+        spans = {
+            (one.document_id, max(0, one.position - window), min(LAST_POSITION, one.position + window))
+            for one in self.citations
+            if one.source_url in chosen
+        }
+        return self._read(chosen, spans)
+
+    def own_links(self) -> list[Parent]:
+        """Return the stored seeds, each with all its links."""
+        chosen = {url: page.document_id for url, page in self.corpus.outcomes(self.stored).items() if page.document_id}
+        return self._read(chosen, [(document_id, 0, LAST_POSITION) for document_id in chosen.values()])
+
+    def _read(self, sources: Mapping[str, int], spans: Iterable[Span]) -> list[Parent]:
+        rows = self.corpus.links_between(spans)
+        key_of = self.page_keys({*sources, *(row[0] for links in rows.values() for row in links)})
+        parents: dict[str, Parent] = {}
+        for url, document_id in sorted(sources.items()):
+            links = [Link(key_of[row[0]], *row) for row in rows.get(document_id, ())]
+            # Not by `key_of`: pages with the same words may well have different links.
+            parents.setdefault(urls.page_key(url), Parent(key_of[url], url, links))
+        return list(parents.values())

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain, zip_longest
 
 from squeal import urls
@@ -19,9 +18,7 @@ from squeal.mining.names import Name
 from squeal.mining.soft_404 import may_be_move
 from squeal.relations.relation import Context
 from squeal.store import mentions, search_index
-from squeal.store.derived import good_pages
-from squeal.store.duplicates import cluster_of_url_ids
-from squeal.store.visits import Page, landing_of, stored_pages
+from squeal.store.visits import Page, landing_of
 
 # These limits are for each name. All are chosen by judgement, not tuned.
 _HITS = 8  # results of outside helpers that are fetched
@@ -84,17 +81,14 @@ class Gatherer:
                 one.reasons = thesis.reasons(name.typed, one, self.without)
             return scoring.best_first(found)
         found = [one for one in scoring.best_first(scoring.scored(name, found, self.without)) if one.score]
-        known = stored_pages(self._store, [one.url for one in found], self._job.read_time)
-        clusters = {url: self._clusters.get(page.url_id) for url, (page, _) in known.items() if len(known) > 1}
+        corpus = self.context.corpus
+        known = corpus.outcomes([one.url for one in found])
+        # Finding the near-duplicates is costly, and a single page has no mirrors.
+        clusters = {url: corpus.cluster_of.get(page.url_id) for url, page in known.items()} if len(known) > 1 else {}
         return scoring.choose(name, search.hint, _merge_mirrors(found, clusters), self.without)
 
     def is_dead(self, url: str) -> bool:
         return url in self._pages and self._pages[url].verdict in ("gone", "error", "refused")
-
-    @cached_property
-    def _clusters(self) -> Mapping[int, int]:
-        """The cluster of near-duplicates of each URL id that is in one."""
-        return cluster_of_url_ids(self._store, self._job)
 
     def _ask_helpers(self, searches: Sequence[NameSearch]) -> None:
         queries = [f'"{search.name.typed.replace(chr(34), " ")}" {search.hint or ""}'.strip() for search in searches]
@@ -108,10 +102,9 @@ class Gatherer:
             search.hits = self._allowed(filter(None, (urls.normalize(hit.url) for hit in hits)))[:_HITS]
 
     def _exclude_copies(self) -> None:
-        exclusions = self._exclusions
+        exclusions, corpus = self._exclusions, self.context.corpus
         exclusions.add_copies(self._final_urls[url] for url in exclusions.pages if url in self._final_urls)
-        pages = good_pages(self._store, self._job.read_time)
-        clusters = cluster_of_url_ids(self._store, self._job)  # not `_clusters`, as more pages are about to be fetched
+        pages, clusters = corpus.pages, corpus.cluster_of
         excluded = {clusters.get(page.url_id) for page in pages if exclusions.excludes(page.url)} - {None}
         exclusions.add_copies(page.url for page in pages if clusters.get(page.url_id) in excluded)
 
@@ -138,7 +131,7 @@ class Gatherer:
                 priority[url] += _TITLE_IN_LINKS * strength
         # Every page of a site may have its owner in the title, so the short addresses go first.
         leads = self._allowed(sorted(priority, key=lambda url: (-priority[url], len(url), url)))
-        known = stored_pages(store, leads, read_time)
+        known = self.context.corpus.outcomes(leads)
         new = [url for url in leads if url not in known][: _NEW_LEADS if self._job.policy.may_fetch else _LEADS]
         chosen = {*[url for url in leads if url in known][:_LEADS], *new}
         leads = [url for url in leads if url in chosen] + search.hits

@@ -48,7 +48,7 @@ def find_home_pages(
         return {}
     if for_thesis and any(question.hint for question in searches):
         job.notice("method thesis gives no points for a hint; it only goes into the search")
-    gatherer = Gatherer(context, exclusions, for_thesis, context.outside.able(job, "search") if ask_outside else [])
+    gatherer = Gatherer(context, exclusions, for_thesis, context.outside.enabled(job, "search") if ask_outside else [])
     with job.optional():
         gatherer.gather(list(searches.values()))
         chosen = {question: gatherer.ranked(search)[:_MAX_ANSWERS] for question, search in searches.items()}

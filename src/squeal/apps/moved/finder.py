@@ -200,7 +200,7 @@ def _add_outside_leads(context: Context, searches: Sequence[MoveSearch], method:
         titles = {dead.url: dead.hint or dead.title for dead in search.unsolved if dead.title}
         # The title of a page at a private address, or behind a password, is not sent out.
         public = [title for url, title in titles.items() if privacy.may_quote(url)]
-        answers = outside.search(job, public, services) if (services := outside.able(job, "search")) else []
+        answers = outside.search(job, public, services) if (services := outside.enabled(job, "search")) else []
         hits = [hit for _, _, found in answers for hit in found]
         for title in titles.values() if method else ():  # by default, the stored pages have been compared already
             hits += [Hit(match.url, match.title) for match in local.search(context.store, job, title)[:10]]

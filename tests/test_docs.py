@@ -16,7 +16,7 @@ from squeal.cli.demo.server import serving
 from squeal.language.reference import STATEMENTS
 from squeal.relations.functions import functions
 from squeal.settings import Settings
-from squeal.ui.operations import OPERATIONS
+from squeal.ui.routes import OPERATIONS
 from tests.release.surface import commands, own_arguments
 from tests.server import Reply
 
@@ -42,9 +42,8 @@ def relation_section(relation):
 
 
 def operation_row(name, operation):
-    arguments = list(inspect.signature(operation.function).parameters.values())[2:]
-    listed = [f"`{one.name}`" if one.default is one.empty else f"[`{one.name}`]" for one in arguments]
-    return [f"`{name}`", ", ".join(listed), "yes" if operation.may_fetch else "no"]
+    listed = [f"`{one.name}`" if one.is_required else f"[`{one.name}`]" for one in operation.parameters.values()]
+    return [f"`{name}`", ", ".join(listed), "yes" if operation.fetches else "no"]
 
 
 def result_row(name):
@@ -54,7 +53,8 @@ def result_row(name):
 
 
 def command_section(name, parser):
-    rows = [[f"`{spelling(action)}`", meaning(action)] for action in own_arguments(parser)]
+    actions = sorted(own_arguments(parser), key=lambda action: bool(action.option_strings))
+    rows = [[f"`{spelling(action)}`", meaning(action)] for action in actions]
     return f"## squeal {name}\n\n{parser.description}\n" + f"\n{table(['argument', 'meaning'], rows)}" * bool(rows)
 
 

@@ -15,9 +15,13 @@ from squeal.helpers.services import BUILT_IN
 from squeal.language.reference import STATEMENTS
 from squeal.relations.functions import functions
 from squeal.settings import Settings
-from squeal.ui.operations import OPERATIONS
+from squeal.ui.routes import OPERATIONS
 
-FOR_FRONT_ENDS = {"BaseConnection": ("run", "complete"), "Listener": ("result", "printed", "finished", "redirect")}
+FOR_FRONT_ENDS = {
+    "BaseConnection": ("run", "complete"),
+    "SchemaMethods": ("schema", "plan"),
+    "Listener": ("result", "printed", "finished", "redirect"),
+}
 SHARED = {f"--{setting.name.replace('_', '-')}" for setting in dataclasses.fields(Settings)} | {"-h", "--quiet"}
 
 
@@ -58,7 +62,7 @@ def surface():
     yield from (f"lake {table}.{name} {kind}" for table, columns in TABLES.items() for name, kind in columns.items())
     for name, operation in OPERATIONS.items():
         yield f"operation {name}"
-        yield from (f"operation {name} {one}" for one in list(inspect.signature(operation.function).parameters)[2:])
+        yield from (f"operation {name} {one}" for one in operation.parameters)
     routes = Path(squeal.__file__).with_name("ui").joinpath("server.py").read_text()
     yield from (f"route {verb} {path}" for verb, path in re.findall(r'web\.(get|post|delete)\("(/api/.*?)"', routes))
     for module in (squeal, results, plugins, cluster):

@@ -1,4 +1,4 @@
-"""The `squeal` command. Each module here reads arguments, calls the connection and shows what comes back."""
+"""The `squeal` command. app.py lists the commands, and command.py derives each from a method of the connection."""
 
 from squeal.cli.app import main, start
 

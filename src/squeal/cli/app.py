@@ -8,41 +8,66 @@ import os
 import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from squeal.cli import status
-from squeal.cli.messages import say
 from squeal.cli.options import Parser, add_settings
+from squeal.cli.terminal import BAD_INPUT, COMPLETE, INTERRUPTED, PARTIAL, say
 from squeal.errors import Error, PartialAnswer
 from squeal.version import __version__
 
-# Name -> (module, summary). A module has `configure(parser)` and `run(arguments)`, and is loaded only when used.
-COMMANDS = {
-    "query": ("query", "answer SQL, fetching the pages that it needs"),
-    "run": ("run", "run Squeal programs"),
-    "search": ("search", "find pages by their words"),
-    "crawl": ("crawl", "fetch a whole site, or many"),
-    "import": ("importing", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
-    "export": ("export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),
-    "rank": ("rank", "list the most central stored pages"),
-    "duplicates": ("duplicates", "list stored pages that are nearly the same"),
-    "diff": ("diff", "show what changed between two versions of a page, or on a site"),
-    "check": ("check", "find the broken links of a site or of files, and repair them"),
-    "moved": ("moved", "find the new address of a dead URL"),
-    "similar": ("similar", "find pages like the given ones"),
-    "homepage": ("homepage", "find the home page of a person or an organisation"),
-    "bookmarks": ("bookmarks", "import, export and check bookmarks, and get recommendations"),
-    "study": ("study", "measure crawlers, peers, and how links and content relate"),
-    "store": ("store", "see what the store holds, and make it smaller"),
-    "serve": ("serve", "open the workbench in your browser"),
-    "peer": ("peer", "share chosen pages with colleagues' Squeals"),
-    "cluster": ("cluster", "import, query, crawl and rank on Apache Spark"),
-    "demo": ("demo", "a tour of a bundled web; needs no network"),
+if TYPE_CHECKING:
+    from squeal.cli.command import Command
+
+# Name -> (what it runs, its line in `squeal --help`). It runs a method of the connection, or a `@command` in a module
+# of this package, and that is loaded only when it is asked for. A name of two words takes its line from the docstring.
+COMMANDS: dict[str, tuple[str | None, str | None]] = {
+    "query": ("programs.query", "answer SQL, fetching the pages that it needs"),
+    "run": ("programs.run_files", "run Squeal programs"),
+    "search": ("analysis.search", "find pages by their words"),
+    "crawl": ("crawling.crawl", "fetch a whole site, or many"),
+    "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
+    "export": ("files.export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),
+    "rank": ("Connection.rank", "list the most central stored pages"),
+    "duplicates": ("analysis.duplicates", "list stored pages that are nearly the same"),
+    "diff": ("analysis.diff", "show what changed between two versions of a page, or on a site"),
+    "check": ("finding.check", "find the broken links of a site or of files, and repair them"),
+    "moved": ("finding.moved", "find the new address of a dead URL"),
+    "similar": ("Connection.similar", "find pages like the given ones"),
+    "homepage": ("finding.homepage", "find the home page of a person or an organisation"),
+    "bookmarks": (None, "import, export and check bookmarks, and get recommendations"),
+    "bookmarks import": ("bookmarks.import_bookmarks", None),
+    "bookmarks export": ("bookmarks.export", None),
+    "bookmarks check": ("bookmarks.check", None),
+    "bookmarks recommend": ("bookmarks.recommend", None),
+    "bookmarks rate": ("Connection.rate_recommendations", None),
+    "bookmarks watch": ("bookmarks.watch", None),
+    "study": (None, "measure crawlers, peers, and how links and content relate"),
+    "study locality": ("studies.locality", None),
+    "study growth": ("studies.growth", None),
+    "study crawlers": ("Connection.study_crawlers", None),
+    "study peers": ("Connection.study_peers", None),
+    "store": (None, "see what the store holds, and make it smaller"),
+    "store info": ("crawling.info", None),
+    "store prune": ("crawling.prune", None),
+    "store forget": ("crawling.forget", None),
+    "serve": ("servers.serve", "open the workbench in your browser"),
+    "peer": ("servers.peer", "share chosen pages with colleagues' Squeals"),
+    "peer key": ("servers.peer_key", None),
+    "peer list": ("servers.list_peers", None),
+    "peer approve": ("servers.approve", None),
+    "peer remove": ("servers.remove", None),
+    "cluster": (None, "import, query, crawl and rank on Apache Spark"),
+    "cluster import": ("cluster.import_archives", None),
+    "cluster query": ("cluster.query", None),
+    "cluster crawl": ("cluster.crawl", None),
+    "cluster rank": ("cluster.rank", None),
+    "cluster compact": ("cluster.compact", None),
+    "demo": ("demo.demo", "a tour of a bundled web; needs no network"),
 }
 
 
 def start() -> NoReturn:
-    """The command's entry point."""
+    """Run the command line of this process, and exit."""
     # Imports and crawls make many objects and few cycles. Collecting at the usual pace, and once more at exit,
     # would take a fifth of a short command's time.
     gc.set_threshold(100_000, 20, 20)
@@ -57,42 +82,58 @@ def main(argv: Sequence[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         arguments = make_parser(argv).parse_args(argv)
-        exit_status: int = arguments.run(arguments)
+        exit_status: int = arguments._run(arguments)
         sys.stdout.flush()
     except PartialAnswer as error:
         say(f"squeal: {error.reasons[-1]}")  # the report has given the others
-        return status.PARTIAL
+        return PARTIAL
     except Error as error:
         say(f"squeal: {error}")
-        return status.BAD_INPUT
+        return BAD_INPUT
     except KeyboardInterrupt:
         say("squeal: interrupted; what was fetched is kept")
-        return status.INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:
         # The reader has had enough, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return status.COMPLETE
+        return COMPLETE
     except OSError as error:
         say(f"squeal: {error.filename or 'cannot write the output'}: {error.strerror}")
-        return status.BAD_INPUT
+        return BAD_INPUT
     return exit_status
 
 
 def make_parser(wanted: Container[str]) -> Parser:
-    """Only the commands that are `wanted` are loaded."""
+    """Make a parser that lists every command, and knows the arguments of those whose first word is `wanted`."""
     parser = Parser(prog="squeal", description="The Web as a database. With no command, opens the shell.")
     parser.add_argument("--version", action="version", version=f"squeal {__version__}")
     add_settings(parser)
-    parser.set_defaults(run=lambda arguments: _module("shell").run(arguments))
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (module, summary) in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        if name in wanted:
-            _module(module).configure(command)
-            add_settings(command)
-            command.set_defaults(run=_module(module).run)
+    parser.set_defaults(_run=lambda arguments: _load("programs.shell").run(arguments))
+    groups: dict[str, Any] = {"": parser.add_subparsers(title="commands", metavar="COMMAND")}
+    for name, (target, line) in COMMANDS.items():
+        group, _, word = name.rpartition(" ")
+        if group not in groups:
+            continue
+        command = _load(target) if target and (group or word) in wanted else None
+        summary = command.summary if command else f"{line}."
+        inner = groups[group].add_parser(
+            word, help=line or summary[:1].lower() + summary[1:-1], description=summary[:1].upper() + summary[1:]
+        )
+        if command:
+            command.configure(inner)
+        if command or name in wanted:
+            add_settings(inner)
+        if name in wanted and any(other.startswith(f"{name} ") for other in COMMANDS):
+            groups[name] = inner.add_subparsers(title="commands", metavar="COMMAND", required=not command)
     return parser
 
 
-def _module(name: str) -> Any:
-    return import_module(f"squeal.cli.{name}")
+def _load(target: str) -> Command:
+    from squeal.cli.command import Command
+    from squeal.connection import Connection
+
+    owner, name = target.split(".")
+    if owner == "Connection":
+        return Command(getattr(Connection, name))
+    command: Command = getattr(import_module(f"squeal.cli.{owner}"), name)
+    return command

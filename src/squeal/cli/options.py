@@ -4,18 +4,12 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-from squeal.cli.messages import say
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats.rows import FORMATS
-from squeal.settings import Settings, positive_duration, switch
-
-if TYPE_CHECKING:
-    from squeal.connection import Connection
+from squeal.settings import Settings, switch
 
 
 class Parser(argparse.ArgumentParser):
@@ -31,7 +25,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
-    """They work before and after the command's name, so a flag that is absent must leave no value behind."""
+    """Add the shared flags. They work before and after the command's name, so an absent one must leave no value."""
     output = parser.add_argument_group("output", argument_default=argparse.SUPPRESS)
     if "--format" not in parser._option_string_actions:
         output.add_argument("--format", choices=FORMATS, help="default: a table on a terminal, CSV in a pipe")
@@ -46,36 +40,3 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning, default=argparse.SUPPRESS)
         else:
             group.add_argument(flag, metavar="X", help=meaning)
-
-
-def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
-
-
-@contextmanager
-def connect(arguments: argparse.Namespace, **overrides: Any) -> Iterator[Connection]:
-    from squeal.connection import connect
-
-    with closing(connect(**given_settings(arguments) | overrides)) as web:
-        yield web
-        if web.in_transaction:
-            say("note: the transaction was never committed, so it is rolled back")
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("expected a whole number of 1 or more")
-    return min(int(text), 2**62)
-
-
-def port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise argparse.ArgumentTypeError("expected a port from 0 to 65535")
-    return int(text)
-
-
-def seconds(text: str) -> float:
-    try:
-        return positive_duration(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None

@@ -1,20 +1,19 @@
-"""Rows to stdout; progress, notices and the summary to stderr."""
+"""The listener of a command. It writes rows to stdout, and progress, notices and the summary to stderr."""
 
 from __future__ import annotations
 
-import argparse
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from squeal.cli import status
-from squeal.cli.messages import say
+from squeal.cli.terminal import COMPLETE, PARTIAL, say
+from squeal.connection.operation import rows_of
+from squeal.formats.escaping import printable
 from squeal.formats.rows import FORMATS, write_rows
-from squeal.formats.terminal import printable
-from squeal.language.listener import Listener
+from squeal.language.listener import GatheringListener
 from squeal.pages.job import Job, Tally
 from squeal.wording import counted
 
@@ -24,42 +23,56 @@ if TYPE_CHECKING:
     from squeal.engine.engine import Result
 
 
-class Report(Listener):
+class Report(GatheringListener):
     _shows_partial_answers = True
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        self._format: str | None = getattr(arguments, "format", None)
-        self.quiet = getattr(arguments, "quiet", False)
+    def __init__(self, format: str | None = None, quiet: bool = False) -> None:
+        self.format, self.quiet = format, quiet
         self._file: TextIO | None = None
         self._live: Live | None = None
-        self._said: set[str] = set()
         self._fetching: Tally | None = None
         self._status = ""
         self.reset()
 
     def reset(self) -> None:
-        self.exit_status = status.COMPLETE
+        """Start the clock and the counts again."""
+        super().__init__()
         self._began = time.monotonic()
-        self.tally = Tally()
         self._rows = self._changes = self._results = 0
-        self._said.clear()
+        self._said: set[str] = set()
+
+    @property
+    def exit_status(self) -> int:
+        return PARTIAL if self.partial_reasons else COMPLETE
+
+    @property
+    def elapsed(self) -> str:
+        return f"{time.monotonic() - self._began:.2f} s"
+
+    @property
+    def page_counts(self) -> str:
+        return f"{self.tally.fetched:,} fetched, {self.tally.reused:,} reused, {self.tally.failed:,} failed"
 
     def result(self, result: Result) -> None:
         self._changes += max(result.changes, 0)
         if result.columns:
             self.table(result.columns, result.rows)
 
-    def table(self, columns: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    def table(self, columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
         self.stop_progress()
         out = self._file or sys.stdout
         suffix = Path(out.name).suffix[1:].replace("md", "markdown") if self._file else ""
-        chosen = suffix if suffix in FORMATS else self._format or ("table" if out.isatty() else "csv")
+        chosen = suffix if suffix in FORMATS else self.format or ("table" if out.isatty() else "csv")
         if self._results and chosen in ("table", "markdown"):
             out.write("\n")
         self._results += 1
         width = shutil.get_terminal_size().columns if out.isatty() else None
-        self.write(columns, self._counting(rows), chosen, out, width)
+        self.write(list(columns), self._counting(rows), chosen, out, width)
         out.flush()
+
+    def records(self, records: Iterable[object], columns: Sequence[str]) -> None:
+        """Print these attributes of the records as a table."""
+        self.table(columns, rows_of(records, columns))
 
     def write(
         self, columns: list[str], rows: Iterable[tuple[Any, ...]], format: str, out: TextIO, width: int | None
@@ -67,7 +80,7 @@ class Report(Listener):
         write_rows(columns, rows, format, out, width=width)
 
     def printed(self, expression: str, values: tuple[Any, ...]) -> None:
-        if self._format in ("json", "jsonl"):
+        if self.format in ("json", "jsonl"):
             return super().printed(expression, values)
         self.stop_progress()
         out = self._file or sys.stdout
@@ -127,17 +140,21 @@ class Report(Listener):
     def finished(self, job: Job) -> None:
         self.stop_progress()
         self._fetching, self._status = None, ""
-        self.tally += job.tally
-        for notice in job.state.notices:
-            self.notice(notice)
+        super().finished(job)
+        self.notice(*job.state.notices)
         if job.partial_reasons:
-            self.exit_status = status.PARTIAL
             say("partial answer: " + "; ".join(job.partial_reasons))
 
-    def notice(self, text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
-            say(f"note: {text}")
+    def notice(self, *texts: str) -> None:
+        for text in texts:
+            if text not in self._said:
+                self._said.add(text)
+                say(f"note: {text}")
+
+    def tell(self, text: str) -> None:
+        """Write a line of a summary, unless the user asked for none."""
+        if not self.quiet:
+            say(text)
 
     @property
     def has_news(self) -> bool:
@@ -145,18 +162,11 @@ class Report(Listener):
 
     def summarize(self) -> int:
         """Write the closing line, and return the exit status."""
-        if not self.quiet:
-            tally, changed = self.tally, f" ({self._changes:,} changed)" if self._changes else ""
-            say(
-                f"{counted(self._rows, 'row')}{changed}, {tally.fetched:,} fetched, {tally.reused:,} reused, "
-                f"{tally.failed:,} failed, {time.monotonic() - self._began:.2f} s"
-            )
+        changed = f" ({self._changes:,} changed)" if self._changes else ""
+        self.tell(f"{counted(self._rows, 'row')}{changed}, {self.page_counts}, {self.elapsed}")
         return self.exit_status
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self.stop_progress()
         self.redirect(None)
 

@@ -7,32 +7,24 @@ from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
 from squeal.connection.bookmarks import BookmarkMethods
-from squeal.connection.checking import CheckMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
-from squeal.connection.homepage import HomepageMethods
-from squeal.connection.housekeeping import HousekeepingMethods
-from squeal.connection.moved import MovedMethods
+from squeal.connection.finding import FindingMethods
 from squeal.connection.peers import PeerMethods
-from squeal.connection.recommending import RecommendMethods
-from squeal.connection.similar import SimilarMethods
+from squeal.connection.schema import SchemaMethods
 from squeal.connection.studies import StudyMethods
 from squeal.settings import load_settings
 
 
 class Connection(
-    CheckMethods,
-    CrawlMethods,
-    HousekeepingMethods,
-    MovedMethods,
-    SimilarMethods,
-    RecommendMethods,
-    HomepageMethods,
-    BookmarkMethods,
-    FileMethods,
     AnalysisMethods,
-    StudyMethods,
+    BookmarkMethods,
+    CrawlMethods,
+    FileMethods,
+    FindingMethods,
     PeerMethods,
+    SchemaMethods,
+    StudyMethods,
 ):
     """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
 

@@ -1,73 +1,93 @@
-"""Questions about the stored pages. Each application is loaded when it is used, so that a query starts quickly."""
+"""Questions about the stored pages."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
 
+from squeal.apps.rank import METHODS, RankedPage, rank
 from squeal.apps.search import SEARCH, SearchResult
 from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
+from squeal.connection.operation import Arg, operation
+from squeal.language.listener import Listener
+from squeal.mining.mirrors import Mirror
+from squeal.store.duplicates import THRESHOLD, Duplicate
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from datetime import date
+    from squeal.apps.diff import Change, Diff
 
-    from squeal.apps.changes import Change
-    from squeal.apps.diff import Diff
-    from squeal.apps.rank import RankedPage
-    from squeal.language.listener import Listener
-    from squeal.mining.mirrors import Mirror
-    from squeal.store.duplicates import Duplicate
+_Threshold = Annotated[float, Arg("the least similarity, from 0.1 to 1")]
 
 
 class AnalysisMethods(BaseConnection):
-    def search(self, words: str, limit: int = 10) -> list[SearchResult]:
-        """Pages with all these words and "phrases", from each helper in turn."""
+    @operation()
+    def search(
+        self,
+        words: Annotated[str, Arg("all must occur; '\"two words\"' is a phrase", words=True)],
+        limit: Annotated[int, Arg("results to show", least=1, short="-n")] = 10,
+    ) -> list[SearchResult]:
+        """Find pages by their words.
+
+        The results come from each helper in turn.
+        """
         return [SearchResult(*row) for row in self.execute(SEARCH, [words, limit])]
 
+    @operation(fetches=False, progress="ranking")
     def rank(
         self,
-        method: str = "pagerank",
-        seeds: str | Sequence[str] = (),
+        method: Annotated[str, Arg(choices=METHODS)] = "pagerank",
+        seeds: Annotated[
+            str | Sequence[str],
+            Arg("personalise PageRank: rank as seen from these stored pages", "URL", flag="--from", greedy=True),
+        ] = (),
         *,
-        limit: int | None = 20,
+        limit: Annotated[int | None, Arg("pages to show", least=1, short="-n")] = 20,
         listener: Listener | None = None,
     ) -> list[RankedPage]:
-        """The best stored pages by `pagerank`, `hubs` or `authorities`. URLs in `seeds` personalise PageRank."""
-        from squeal.apps.rank import rank
-
+        """List the most central stored pages."""
         return self._perform(lambda context: rank(context, method, listed(seeds), limit), listener)
 
-    def duplicates(self, threshold: float = 0.8) -> list[Duplicate]:
-        """Pairs of stored pages whose main texts are at least this similar, each pair once."""
+    @operation(fetches=False, progress="comparing pages")
+    def duplicates(self, threshold: _Threshold = THRESHOLD) -> list[Duplicate]:
+        """List stored pages that are nearly the same.
+
+        Their main texts are compared, and each pair is given once.
+        """
         from squeal.apps.duplicates import duplicate_pages
 
         return self._perform(lambda context: duplicate_pages(context, threshold))
 
-    def mirrors(self, threshold: float = 0.8) -> list[Mirror]:
-        """Pairs of directory trees that hold near-duplicates under the same names."""
+    @operation(fetches=False, progress="comparing pages")
+    def mirrors(self, threshold: _Threshold = THRESHOLD) -> list[Mirror]:
+        """List pairs of directory trees that hold near-duplicates under the same names."""
         from squeal.apps.duplicates import mirrored_trees
 
         return self._perform(lambda context: mirrored_trees(context, threshold))
 
+    @operation()
     def diff(
         self,
-        url: str,
-        since: str | date | None = None,
-        until: str | date | None = None,
+        url: Annotated[str, Arg("a stored page")],
+        since: Annotated[
+            str | date | None, Arg("the old time, or an age such as 7d (default: a version back)", "DATE")
+        ] = None,
+        until: Annotated[str | date | None, Arg("the new version's time (default: the latest)", "DATE")] = None,
         *,
-        source: bool = False,
+        source: Annotated[bool, Arg("compare the source instead of the visible text")] = False,
         listener: Listener | None = None,
     ) -> Diff:
-        """What changed between the versions stored at two times; by default, between the last two."""
+        """Show what changed between two versions of a page."""
         from squeal.apps.diff import diff
 
         return self._perform(lambda context: diff(context, url, since, until, source), listener)
 
+    @operation(columns=("url", "change", "detail"))
     def changes(
         self, site: str, since: str | date, until: str | date | None = None, *, listener: Listener | None = None
     ) -> list[Change]:
-        """The stored pages of a host, or under a URL, that are not as they were at `since`."""
-        from squeal.apps.changes import changes
+        """List the stored pages of a host, or under a URL, that are not as they were at `since`."""
+        from squeal.apps.diff import changes
 
         return self._perform(lambda context: changes(context, site, since, until), listener)

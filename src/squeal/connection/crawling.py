@@ -1,59 +1,76 @@
-"""Fill the store by crawling."""
+"""Filling the store by crawling, seeing what it holds, and making it smaller."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
-from squeal.connection.arguments import check_at_least, listed
+from squeal.connection.arguments import (
+    DEPTH,
+    SCOPE,
+    CrawlLimit,
+    Exclude,
+    IgnoreNofollow,
+    IgnoreTraps,
+    Include,
+    Restart,
+    Texts,
+    listed,
+)
 from squeal.connection.base import BaseConnection
+from squeal.connection.operation import Arg, operation
+from squeal.crawl.scope import Rules
+from squeal.crawl.topical.strategies import DEFAULT, STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.relations.relation import Context
+from squeal.settings import moment
 
 if TYPE_CHECKING:
     from squeal.crawl.crawler import CrawlSummary
+    from squeal.store.housekeeping import Removed, StoreInfo
+
+_topical = partial(Arg, group="topical crawls")
+_TOPIC = _topical("go first where these are likely, on any host; the seeds may be left out", "WORDS")
+_STRATEGY = _topical(f"how to choose links: {', '.join(STRATEGIES)}", "NAME", choices=STRATEGIES)
+_BATCH = _topical("pages in a round: best-first's N (default: 4, growing to 128)", least=1)
 
 
 class CrawlMethods(BaseConnection):
+    @operation()
     def crawl(
         self,
-        seeds: str | Iterable[str] = (),
+        seeds: Texts = (),
         *,
-        topic: str | None = None,
-        strategy: str | None = None,
-        batch: int | None = None,
-        random_seed: int | None = None,
-        max_pages: int | None = None,
-        scope: str | None = None,
-        include: str | Iterable[str] = (),
-        exclude: str | Iterable[str] = (),
-        depth: int | None = None,
-        pages_per_site: int | None = None,
-        sitemaps: bool = True,
-        ignore_nofollow: bool = False,
-        ignore_traps: bool = False,
-        restart: bool = False,
+        topic: Annotated[str | None, _TOPIC] = None,
+        strategy: Annotated[str | None, _STRATEGY] = None,
+        batch: Annotated[int | None, _BATCH] = None,
+        random_seed: Annotated[int | None, _topical("for the choices of infospiders (default: 0)", least=0)] = None,
+        max_pages: CrawlLimit = None,
+        scope: Annotated[str | None, SCOPE] = None,
+        include: Include = (),
+        exclude: Exclude = (),
+        depth: Annotated[int | None, DEPTH] = None,
+        pages_per_site: Annotated[int | None, Arg("take at most this many pages from each site", least=1)] = None,
+        sitemaps: Annotated[bool, Arg("do not add the pages that sitemaps list")] = True,
+        ignore_nofollow: IgnoreNofollow = False,
+        ignore_traps: IgnoreTraps = False,
+        restart: Restart = False,
         listener: Listener | None = None,
     ) -> CrawlSummary:
-        """Fetch every page in scope. A crawl that was stopped goes on when it is asked for again.
+        """Fetch a whole site, or many. A crawl that was stopped goes on when it is asked for again.
 
         With `topic`, fetch the pages most likely to be about those words, from any host. The seeds may then be left to
         the helpers, and the listener's `status` gets the share on topic after each round.
         """
         from squeal.crawl.crawler import Crawler, checked_seeds
-        from squeal.crawl.scope import Rules
-        from squeal.crawl.topical.strategies import DEFAULT
 
-        check_at_least(1, max_pages=max_pages, pages_per_site=pages_per_site, batch=batch)
-        check_at_least(0, depth=depth, random_seed=random_seed)
         given = list(listed(seeds))
-        starts = checked_seeds(given) if given or topic is None else ()
-        scope = scope or ("host" if topic is None else "any")
         rules = Rules(
-            starts,
-            scope,
+            checked_seeds(given) if given or topic is None else (),
+            scope or ("host" if topic is None else "any"),
             listed(include),
             listed(exclude),
             depth,
@@ -64,15 +81,45 @@ class CrawlMethods(BaseConnection):
         )
         if topic is None and (strategy, batch, random_seed) != (None, None, None):
             raise ProgrammingError("a strategy, a batch and a random seed are for a crawl with a topic; give its words")
+        if topic is not None:
+            rules = replace(rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0)
 
         def work(context: Context) -> CrawlSummary:
             if topic is None:
                 return Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
             from squeal.crawl.topical.crawler import crawl_topic
 
-            topical = replace(
-                rules, topic=topic, strategy=strategy or DEFAULT, batch=batch, random_seed=random_seed or 0
-            )
-            return crawl_topic(context, topical, max_pages, restart=restart)
+            return crawl_topic(context, rules, max_pages, restart=restart)
 
         return self._perform(work, listener, may_be_partial=True)
+
+    @operation(fetches=False)
+    def info(self) -> StoreInfo:
+        """Show the store's size and contents."""
+        from squeal.store.housekeeping import info
+
+        with self._in_use():
+            return info(self._store)
+
+    @operation(fetches=False)
+    def prune(
+        self,
+        keep: Annotated[int, Arg("good versions to keep of each", least=1)] = 1,
+        before: Annotated[str | date | None, Arg("drop only versions that had been replaced by then", "DATE")] = None,
+    ) -> Removed:
+        """Drop old versions of pages."""
+        from squeal.apps.diff import parse_time
+        from squeal.formats.times import microseconds
+        from squeal.store.housekeeping import prune
+
+        cutoff = parse_time(before, moment)
+        with self._in_use():
+            return prune(self._store, keep, microseconds(cutoff) if cutoff else None)
+
+    @operation(fetches=False)
+    def forget(self, site: str) -> Removed:
+        """Drop every version of every page of a site."""
+        from squeal.store.housekeeping import forget
+
+        with self._in_use():
+            return forget(self._store, site)

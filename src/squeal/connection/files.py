@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import os
+from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Literal
+from typing import IO, TYPE_CHECKING, Annotated, Literal
 
+from squeal.connection.arguments import Encoding, PathLike
 from squeal.connection.base import BaseConnection
+from squeal.connection.operation import Arg, operation
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.pages.job import refuse_partial
@@ -14,24 +17,28 @@ from squeal.planner.tokens import quote_name
 from squeal.relations.relation import Context
 
 if TYPE_CHECKING:
-    from datetime import date
-
     from squeal.apps.archives.importing import ImportedArchive
     from squeal.apps.export.destination import Exported
-    from squeal.engine.importing import IfExists, ImportedTable
+    from squeal.engine.importing import ImportedTable
+
+_warc = partial(Arg, group="WARC")
+_SINCE = _warc("only what was new or changed from this day or time on (UTC)", "DATE")
+_TABLE = Arg("what is stored of a relation, or your table (default: page)", "NAME", group="Parquet")
+_BY = Arg("what a node is (default: page)", group="GraphML and GEXF")
 
 
 class FileMethods(BaseConnection):
+    @operation(fetches=False)
     def import_table(
         self,
-        path: str | os.PathLike[str],
-        table: str | None = None,
+        path: PathLike,
+        table: Annotated[str | None, Arg("default: the file's name. Several files go into one table", "NAME")] = None,
         *,
-        if_exists: IfExists = "fail",
-        sheet: str | None = None,
-        header: bool | None = None,
-        delimiter: str | None = None,
-        encoding: str | None = None,
+        if_exists: Literal["fail", "replace", "append"] = "fail",
+        sheet: Annotated[str | None, Arg("of a workbook; default: the first that is not empty", "NAME")] = None,
+        header: Annotated[bool | None, Arg("whether the first row names the columns")] = None,
+        delimiter: Annotated[str | None, Arg("default: detected", "C")] = None,
+        encoding: Encoding = None,
     ) -> ImportedTable:
         """Read a CSV, TSV or xlsx file, or a list of URLs, into a table named after it."""
         from squeal.engine.importing import store_table, table_name_for
@@ -42,25 +49,30 @@ class FileMethods(BaseConnection):
             name = table or table_name_for(Path(path))
             return store_table(self._store, self._engine.catalog, contents, name, if_exists)
 
-    def import_archive(self, path: str | os.PathLike[str], *, listener: Listener | None = None) -> ImportedArchive:
+    @operation(fetches=False)
+    def import_archive(self, path: PathLike, *, listener: Listener | None = None) -> ImportedArchive:
         """Read a WARC, ARC or WACZ file as pages. Of a damaged one, the start is kept and the answer is partial."""
         from squeal.apps.archives.importing import import_archive
 
         return self._perform(lambda context: import_archive(context, Path(path)), listener)
 
+    @operation()
     def export(
         self,
-        path: str | os.PathLike[str],
+        path: Annotated[PathLike, Arg("ends in .warc[.gz], .parquet, .graphml, .gexf or .lake")],
         *,
-        site: str | None = None,
-        since: str | date | None = None,
-        latest: bool = False,
-        table: str | None = None,
-        query: str | None = None,
-        by: Literal["page", "site"] | None = None,
+        site: Annotated[str | None, _warc("only a host with its subdomains, or the URLs under a URL")] = None,
+        since: Annotated[str | date | None, _SINCE] = None,
+        latest: Annotated[bool, _warc("only the latest capture of each URL")] = False,
+        table: Annotated[str | None, _TABLE] = None,
+        query: Annotated[str | None, Arg("the answer to this, fetching what it needs", "SQL", group="Parquet")] = None,
+        by: Annotated[Literal["page", "site"] | None, _BY] = None,
         listener: Listener | None = None,
     ) -> Exported:
-        """Write .warc[.gz] (`site`, `since`, `latest`), .parquet (`table`, `query`), .graphml, .gexf (`by`), .lake."""
+        """Write the store as WARC, Parquet, GraphML, GEXF or a lake.
+
+        `site`, `since` and `latest` are for WARC, `table` and `query` for Parquet, and `by` for the graphs.
+        """
         from squeal.apps.export.destination import Exported, extension_of, replacing
         from squeal.apps.export.graph import write_graph
         from squeal.apps.export.warc import write_warc
@@ -80,8 +92,6 @@ class FileMethods(BaseConnection):
                 if extension in (".graphml", ".gexf"):
                     return Exported(path, write_graph(context, file, extension, by or "page"))
                 captures = write_warc(context, file, extension == ".warc.gz", site, since, latest)
-                if site and not captures and since is None:
-                    context.job.notice(f"no page of {site} is stored; export never fetches, so crawl it first")
                 return Exported(path, {"capture": captures})
 
             return self._perform(work, listener)

@@ -6,7 +6,6 @@ import os
 import re
 import secrets
 from collections.abc import Mapping
-from pathlib import Path
 
 from squeal.settings import config_path
 
@@ -33,14 +32,14 @@ def why_foreign(headers: Mapping[str, str]) -> str | None:
 
 
 def has_token(headers: Mapping[str, str], token: str) -> bool:
-    """In a header, never in a cookie: a browser would send that to every other server on this machine."""
+    """Look for the token in a header. A cookie would be sent to every other server on this machine as well."""
     given = headers.get("Authorization", "").encode(errors="replace")
     return secrets.compare_digest(given, f"Bearer {token}".encode())
 
 
 def load_token(renew: bool = False) -> str:
-    """It lasts from run to run, so that the extension and open tabs keep working."""
-    path = token_path()
+    """Return the token, which lasts from run to run so that the extension and open tabs keep working."""
+    path = config_path().with_name("workbench-token")
     if not renew and path.is_file() and re.fullmatch(r"[\w-]{20,}", token := path.read_text("latin-1").strip()):
         return token
     token = secrets.token_urlsafe(24)
@@ -49,7 +48,3 @@ def load_token(renew: bool = False) -> str:
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
         file.write(token + "\n")
     return token
-
-
-def token_path() -> Path:
-    return config_path().with_name("workbench-token")

@@ -1,4 +1,4 @@
-"""The routes. docs/workbench.md describes them."""
+"""The HTTP server of the workbench. docs/workbench.md describes its API."""
 
 from __future__ import annotations
 
@@ -19,11 +19,9 @@ from squeal.errors import Error, OperationalError, ProgrammingError, did_you_mea
 from squeal.formats.rows import FORMATS, write_rows
 from squeal.settings import Settings
 from squeal.ui import access
-from squeal.ui.operation import Operation
-from squeal.ui.operations import OPERATIONS, VIEWS
-from squeal.ui.replies import error_json, task_json
+from squeal.ui.routes import OPERATIONS, VIEWS, Route
 from squeal.ui.runner import Runner
-from squeal.ui.task import MAX_ROWS, Task
+from squeal.ui.task import MAX_ROWS, Task, error_json
 from squeal.version import __version__
 
 EXTENSION = Path(__file__).with_name("extension")
@@ -37,7 +35,7 @@ _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 @asynccontextmanager
 async def serving(settings: Settings, port: int, token: str, deadline: float) -> AsyncIterator[str]:
-    """The workbench's URL, while it runs. Port 0 is any free one."""
+    """Run the workbench, and yield its URL. Port 0 is any free one."""
     runner = Runner(settings, deadline)
     server = web.AppRunner(_Workbench(runner, settings, token).application(), access_log=None, shutdown_timeout=1)
     try:
@@ -104,13 +102,13 @@ class _Workbench:
             }
         )
 
-    async def _start(self, offered: Mapping[str, Operation], request: web.Request) -> web.Response:
+    async def _start(self, offered: Mapping[str, Route], request: web.Request) -> web.Response:
         name = request.match_info["operation"]
         if name not in offered:
             raise web.HTTPNotFound(text=f"no such operation: {name}{did_you_mean(name, offered)}")
         window = _window(request)
         task = offered[name].task(await _arguments(request))
-        self._runner.start(task, offered[name].may_fetch)
+        self._runner.start(task, offered[name].fetches)
         return await self._reply(task, *window)
 
     async def _poll(self, request: web.Request) -> web.Response:
@@ -133,7 +131,7 @@ class _Workbench:
 
     async def _reply(self, task: Task, wait: int, offset: int, limit: int, clip: int) -> web.Response:
         await self._runner.wait(task, wait / 1000)
-        reply = task_json(task, offset, limit, clip)
+        reply = task.as_json(offset, limit, clip)
         return web.json_response(reply, status=202 if reply["state"] in ("waiting", "running") else 200)
 
     def _task(self, request: web.Request) -> Task:

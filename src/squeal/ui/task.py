@@ -1,19 +1,23 @@
-"""One request's work: what it has produced so far, and how to stop it."""
+"""One request's work: what it has produced so far, how to stop it, and its JSON."""
 
 from __future__ import annotations
 
 import logging
+import math
 import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import asdict
+from typing import Any
 
 from squeal.connection import Connection
+from squeal.connection.operation import Table, rows_of
 from squeal.engine.engine import Result
 from squeal.errors import Cancelled, Error
-from squeal.language.listener import Listener
+from squeal.formats.escaping import Value, plain
+from squeal.language.listener import GatheringListener
 from squeal.pages.job import Job, Tally
 from squeal.store.database import Row
 
@@ -21,29 +25,21 @@ MAX_ROWS = 200_000
 MAX_CHARACTERS = 200_000_000
 
 
-@dataclass
-class Table:
-    name: str
-    columns: Sequence[str]
-    rows: list[Row] = field(default_factory=list)
-
-
-class Task(Listener):
-    """`run` is called in a worker thread; the rest may be read, and `stop` called, from any other."""
+class Task(GatheringListener):
+    """A task runs in a worker thread. Any other thread may read it, and call `stop`."""
 
     _shows_partial_answers = True
 
-    def __init__(self, work: Callable[[Connection, Task], object]) -> None:
+    def __init__(self, work: Callable[[Task], object]) -> None:
+        super().__init__()
         self.id = secrets.token_hex(8)
         self.state = "waiting"  # then running, and then done, failed or cancelled
         self.tables: list[Table] = []
-        self.notices: list[str] = []
-        self.partial: list[str] = []
         self.changes = 0
         self.last_status = ""
         self.error: Error | None = None
         self._work = work
-        self._settled, self._current = Tally(), Tally()
+        self._current = Tally()  # of the job that is running
         self._began = self._ended = 0.0
         self._rows = self._characters = 0
         self._web: Connection | None = None
@@ -59,10 +55,9 @@ class Task(Listener):
         return self._began and (self._ended or time.monotonic()) - self._began
 
     @property
-    def tally(self) -> Tally:
-        total = self._settled + self._current
-        total.waiting = self._current.waiting
-        return total
+    def web(self) -> Connection:
+        assert self._web, "a task has a connection only while it runs"
+        return self._web
 
     def run(self, connect: Callable[[], AbstractContextManager[Connection]]) -> None:
         with self._lock:
@@ -80,7 +75,7 @@ class Task(Listener):
         self._end()
 
     def stop(self, why: str) -> None:
-        """A program may be between two statements, so call it until the task is over."""
+        """Ask the task to stop. A program may be between two statements, so call this until the task is over."""
         with self._lock:
             self._why_stopped = self._why_stopped or why
             if self.state == "waiting":
@@ -90,16 +85,19 @@ class Task(Listener):
                 self._web.cancel()
 
     def add(self, name: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        table = Table(name, columns)
+        table = Table(name, columns, [])
         for row in rows:
             self._rows += 1
             self._characters += sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)
             if self._rows > MAX_ROWS or self._characters > MAX_CHARACTERS:
                 limits = f"{MAX_ROWS:,} rows or {MAX_CHARACTERS:,} characters"
-                self.partial.append(f"the workbench keeps {limits}; `squeal query` gives them all")
+                self.partial_reasons.append(f"the workbench keeps {limits}; `squeal query` gives them all")
                 break
             table.rows.append(tuple(row))
         self.tables.append(table)
+
+    def add_records(self, name: str, records: Iterable[object], columns: Sequence[str]) -> None:
+        self.add(name, columns, rows_of(records, columns))
 
     def result(self, result: Result) -> None:
         self.changes += max(result.changes, 0)
@@ -113,14 +111,37 @@ class Task(Listener):
         self.last_status = text
 
     def finished(self, job: Job) -> None:
-        self._settled, self._current = self._settled + job.tally, Tally()
-        self.notices += [notice for notice in job.state.notices if notice not in self.notices]
-        self.partial += job.partial_reasons
+        self._current = Tally()
+        super().finished(job)
+
+    def as_json(self, offset: int, limit: int, clip: int) -> dict[str, Any]:
+        """Describe the task, with `limit` rows of each table from `offset`. Text is cut after `clip` characters."""
+        is_over = self.is_over  # read first, so that a finished task is never shown without its rows
+        return {
+            "id": self.id,
+            "state": self.state if is_over or self.state == "waiting" else "running",
+            "seconds": round(self.seconds, 3),
+            "tally": asdict(self.tally + self._current) | {"waiting": self._current.waiting},
+            "status": self.last_status,
+            "changes": self.changes,
+            "notices": self.notices,
+            "partial": self.partial_reasons,
+            "error": self.error and error_json(self.error),
+            "tables": [
+                {
+                    "name": name,
+                    "columns": columns,
+                    "total": len(rows),
+                    "rows": [[_cell(value, clip) for value in row] for row in rows[offset : offset + limit]],
+                }
+                for name, columns, rows in (self.tables if is_over else ())
+            ],
+        }
 
     def _run_on(self, web: Connection) -> None:
         self._web = web
         try:
-            self._work(web, self)
+            self._work(self)
         finally:
             with self._lock:
                 self._web = None
@@ -133,3 +154,15 @@ class Task(Listener):
         if isinstance(self.error, Cancelled):
             self.error.message = f"{self._why_stopped}; what was fetched is kept"
         self.state = "cancelled" if isinstance(self.error, Cancelled) else "failed" if self.error else "done"
+
+
+def error_json(error: Error) -> dict[str, Any]:
+    place = {"line": error.place.line, "column": error.place.column} if error.place else {}
+    return {"kind": type(error).__name__, "message": str(error), **place}
+
+
+def _cell(value: Value, clip: int) -> Value:
+    if isinstance(value, str | bytes) or (isinstance(value, float) and not math.isfinite(value)):
+        text = plain(value)
+        return text if len(text) <= clip else text[:clip] + "…"
+    return value

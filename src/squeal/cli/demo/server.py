@@ -14,7 +14,7 @@ _ROOT = Path(__file__).with_name("web")
 
 @contextmanager
 def serving() -> Iterator[str]:
-    """The proxy's URL, while it runs."""
+    """Run the proxy, and yield its URL."""
     files = {f"http://{path.relative_to(_ROOT).as_posix()}": path for path in _ROOT.rglob("*") if path.is_file()}
 
     class Handler(BaseHTTPRequestHandler):

@@ -1,7 +1,0 @@
-"""Exit statuses."""
-
-COMPLETE = 0
-BROKEN_LINKS = 1
-BAD_INPUT = 2
-PARTIAL = 3
-INTERRUPTED = 130

@@ -80,7 +80,7 @@ class Mention(NamedTuple):
 
     @property
     def is_in_full(self) -> bool:
-        """It gives more of the given name than an initial."""
+        """A mention is in full if it gives more of the given name than an initial."""
         return self.variant.weight > INITIAL.weight
 
 

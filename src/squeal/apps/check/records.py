@@ -34,7 +34,7 @@ class Source(NamedTuple):
 
 
 class Target(NamedTuple):
-    """Where a link leads."""
+    """The file or URL that a link leads to."""
 
     address: str  # an absolute path or a URL
     fragment: str

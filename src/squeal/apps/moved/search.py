@@ -35,7 +35,10 @@ class DeadUrl:
 
 
 class MoveSearch:
-    """`moves` holds the best answers so far. A lead is a URL that may be a new address, known by a link's text."""
+    """The search on one site. `moves` holds the best answers so far.
+
+    A lead is a URL that may be a new address. A pointer is a changed link or a rewrite that names one.
+    """
 
     def __init__(self, context: Context, dead: Sequence[DeadUrl], stored: Collection[str], method: str | None) -> None:
         self.moves: dict[str, Move] = {}
@@ -127,7 +130,7 @@ class MoveSearch:
         return not (history and history.versions) or history.versions[0].first_seen > self._new_after
 
     def _existed_until(self, version: Version | None) -> float:
-        """A crawl takes time, so a version lasts a day after it was seen, unless the site is seen to change sooner."""
+        """Return a day after the version was seen, as a crawl takes time, or else the site's next change if sooner."""
         if version is None:
             return -math.inf
         later = bisect_right(self._changes, version.last_seen)

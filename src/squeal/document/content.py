@@ -83,9 +83,9 @@ def _by_shape(body: Element, title: str) -> Element:
     if headline is not None and (block := _framed_block(headline, body)) is not None:
         return block
     densest = body.main_content()
-    if densest is None or 2 * _prose(densest) < _prose(body):
+    if densest is None or (headline is not None and densest not in headline.ancestors):
         return body
-    return densest if headline is None or densest in headline.ancestors else body
+    return densest if densest == body or 2 * _prose(densest) >= _prose(body) else body
 
 
 def _begins(title: str, heading: Element) -> bool:

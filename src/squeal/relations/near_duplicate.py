@@ -4,9 +4,7 @@ from squeal.relations.relation import Column, Context, Relation, Rows
 
 
 def _stored(context: Context, _: Collection[str]) -> Rows:
-    from squeal.store.duplicates import duplicates
-
-    pairs = duplicates(context.store, context.job)
+    pairs = context.corpus.duplicates()
     return [row for one, other, *rest in pairs for row in ((one, other, *rest), (other, one, *rest))]
 
 

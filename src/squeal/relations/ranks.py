@@ -1,30 +1,18 @@
 """The relations that the link graph of the stored pages gives."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from squeal.relations.relation import Column, Context, Relation, Rows
+from squeal.store.visits import urls_of
 
 
 def _pagerank(context: Context, _: Collection[str]) -> Rows:
-    from squeal.store.derived import urls_of
-    from squeal.store.ranks import Graph
-
-    ranks = Graph(context.store, context.job).pagerank()
-    return zip(map(urls_of(context.store, ranks.url_ids).get, ranks.url_ids), ranks.scores, strict=True)
+    ranks = context.corpus.pagerank()
+    return _by_url(context, ranks.url_ids, ranks.scores)
 
 
-def _hits(context: Context, _: Collection[str]) -> Rows:
-    from squeal.store.derived import urls_of
-    from squeal.store.ranks import Graph
-
-    url_ids, hubs, authorities = Graph(context.store, context.job).hits()
-    return zip(map(urls_of(context.store, url_ids).get, url_ids), hubs, authorities, strict=True)
-
-
-def _spam(context: Context, _: Collection[str]) -> Rows:
-    from squeal.store.ranks import Graph
-
-    return Graph(context.store, context.job).spam_signals()
+def _by_url(context: Context, url_ids: Sequence[int], *scores: Sequence[float]) -> Rows:
+    return zip(map(urls_of(context.store, url_ids).get, url_ids), *scores, strict=True)
 
 
 PAGERANK = Relation(
@@ -43,7 +31,7 @@ HITS = Relation(
         Column("hub", "REAL", "how much it links to good authorities; all sum to 1"),
         Column("authority", "REAL", "how much good hubs link to it; all sum to 1"),
     ],
-    stored=_hits,
+    stored=lambda context, _: _by_url(context, *context.corpus.hits()),
     over_store=True,
 )
 
@@ -55,6 +43,6 @@ SPAM_SIGNAL = Relation(
         Column("kind", "TEXT", "link_exchange or hidden_text"),
         Column("reason", "TEXT", "the evidence"),
     ],
-    stored=_spam,
+    stored=lambda context, _: context.corpus.spam_signals(),
     over_store=True,
 )

@@ -34,7 +34,7 @@ class Context:
     store: Store
     pages: Pages
     outside: Outside
-    documents: DocumentCache = None  # type: ignore[assignment]  # TRANSITIONAL default
+    documents: DocumentCache
 
     def using(self, **changes: Any) -> Context:
         """Return this context under a policy in which some fields, or some settings, have other values."""
@@ -56,7 +56,7 @@ class Context:
 
     def document(self, page: Page) -> Document | None:
         """Return the page's document, or None unless its verdict is ok."""
-        return None if page.document_id is None else (self.documents or DocumentCache(self.store)).get(page.document_id)
+        return None if page.document_id is None else self.documents.get(page.document_id)
 
 
 @dataclass(frozen=True)

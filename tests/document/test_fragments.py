@@ -1,6 +1,6 @@
 import pytest
 
-from squeal.document.fragments import has_fragment
+from squeal.document.occurrences import has_fragment
 from tests.document import stored
 
 PAGE = "<p id=a%3Ab><p id=menü><a name=old></a><input name=field><p id=''><template><p id=inert>".encode()

@@ -61,7 +61,8 @@ MAX_CONTEXT_TEXT = 500_000  # characters
 class Document:
     """A body at a URL. Each part is worked out when it is asked for, and is empty or None if the type lacks it.
 
-    This class reads the types that have no parts. A reader is a subclass that overrides those that its type has.
+    This class reads the types that have no parts. A reader is a subclass that overrides those that its type has,
+    each in the same form (`cached_property` or method), and is listed in `readers.READERS`.
     """
 
     can_hide_text = False  # whether the type has styles that could keep text from a reader

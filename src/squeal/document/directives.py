@@ -9,8 +9,6 @@ from turbohtml import Element, Namespace
 
 from squeal import urls
 from squeal.document.references import Resolver
-from squeal.document.robots import header_rules as header_rules  # TRANSITIONAL
-from squeal.document.robots import robot_rules as robot_rules  # TRANSITIONAL
 from squeal.document.visible import shorten
 
 MAX_REFRESH_DELAY = 5  # seconds; a page that waits longer is meant to be read

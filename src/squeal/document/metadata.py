@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from squeal.document import read_stored  # TRANSITIONAL
 from squeal.document.decoding import Tree, live_elements
 
 MAX_JSON_DEPTH = 64
@@ -67,7 +66,3 @@ def _flatten(value: object, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
                 yield from _flatten(member, path)
         case str() | bool() if path:
             yield ".".join(path), value.strip() if isinstance(value, str) else json.dumps(value)
-
-
-def metadata(body: bytes, encoding: str) -> list[tuple[str, str, str]]:  # TRANSITIONAL
-    return read_stored("", body, None, encoding, True).metadata()

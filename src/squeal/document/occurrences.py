@@ -5,8 +5,9 @@ from __future__ import annotations
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 import turbohtml
 from turbohtml import Element, SourceSpan
@@ -63,6 +64,13 @@ class Lines:
 
     def occurrence(self, reference: str, span: tuple[int, int], syntax: Syntax, anchor: str = "") -> Occurrence:
         return Occurrence(reference, self.number(span[0]), anchor, Spelling(*span, syntax))
+
+
+def has_fragment(targets: Container[str], fragment: str) -> bool:
+    """Return whether a browser finds a place for `fragment`, which is as in a URL, without the #."""
+    fragment = fragment.partition(":~:")[0]  # the rest asks the browser to highlight text
+    decoded = unquote(fragment)
+    return fragment in targets or decoded in targets or decoded.lower() in ("", "top")
 
 
 def scan_html(text: str, for_repair: bool) -> Scan:

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from squeal.helpers.local import pages_with_links
 from squeal.relations.claims import BACKWARDS, Claims, link_test
 from squeal.relations.page_set import BY_SOURCE, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
 from squeal.store import views
+from squeal.store.backlinks import pages_with_links
 from squeal.store.strings import text_of
 from squeal.store.visits import Page
 from squeal.store.writer import mark_followed

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Context, Request, Shape
-from squeal.store.views import timestamp as timestamp  # TRANSITIONAL
 from squeal.store.visits import Page
 
 PAGE_SET = Shape(

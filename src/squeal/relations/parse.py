@@ -8,9 +8,7 @@ from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store import strings
 from squeal.store.database import Store
-from squeal.store.strings import INSERTED_PARTS as INSERTED_PARTS  # TRANSITIONAL
 from squeal.store.strings import Part
-from squeal.store.strings import last_inserted as last_inserted  # TRANSITIONAL
 
 BY_ID = Access((Key("url_value_id"),))
 

@@ -17,7 +17,6 @@ from squeal.planner.tokens import quote_name
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Store
 from squeal.store.strings import intern_all
-from squeal.store.views import READ_TIME as READ_TIME  # TRANSITIONAL
 from squeal.store.visits import Page
 
 if TYPE_CHECKING:

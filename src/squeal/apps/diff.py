@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from difflib import unified_diff
 from hashlib import md5
 from typing import NamedTuple
 
 from squeal import urls
 from squeal.errors import DataError, ProgrammingError
-from squeal.formats.archives.captures import microseconds
+from squeal.formats.times import EPOCH, microseconds
 from squeal.relations.relation import Context
 from squeal.settings import moment, start
 from squeal.store.backlinks import outlinks
@@ -19,8 +19,6 @@ from squeal.store.database import Store
 from squeal.store.history import histories
 from squeal.store.strings import text_of
 from squeal.store.visits import Page, all_pages, stored_pages
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Diff(NamedTuple):
@@ -48,7 +46,7 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
     if url is None:
         raise ProgrammingError(f"{typed!r} is not a URL")
     versions = [
-        _Version(_EPOCH + timedelta(milliseconds=visit.fetched_at // 1000), visit.document_id)
+        _Version(EPOCH + timedelta(milliseconds=visit.fetched_at // 1000), visit.document_id)
         for visit in histories(store, [url], context.job.read_time).get(url, ())
         if visit.document_id and visit.is_new_version
     ]

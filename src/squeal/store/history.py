@@ -11,6 +11,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from squeal.store.database import Store, as_json
+from squeal.store.views import timestamp
 from squeal.store.visits import as_of, begun_by
 from squeal.store.writer import Visit
 
@@ -110,7 +111,7 @@ def status_of(store: Store, visit_id: int | None) -> int | None:
 def failure_run(store: Store, visit_id: int) -> FailureRun:
     """Return the run of failures from the URL's last good visit up to this one, which counts as a failure itself."""
     (row,) = store.rows(
-        """SELECT strftime('%Y-%m-%d %H:%M:%f', min(v.began_at) / 1000 / 1000.0, 'unixepoch'),
+        f"""SELECT {timestamp("min(v.began_at)")},
             (max(v.checked_at) - min(v.began_at)) / 86400e6, sum(v.checks), min(v.verdict = 'error')
         FROM squeal_visit latest JOIN squeal_visit v ON v.url_id = latest.url_id AND v.began_at <= latest.began_at
         WHERE latest.id = ?1 AND (v.id = ?1 OR v.began_at > coalesce((SELECT max(began_at) FROM squeal_visit

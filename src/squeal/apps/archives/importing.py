@@ -12,8 +12,7 @@ from typing import NamedTuple, TypeVar
 from squeal.apps.archives.references import References
 from squeal.errors import DataError
 from squeal.formats.archives.captures import Capture, Skipped, read_captures
-from squeal.formats.archives.containers import read_archive
-from squeal.formats.archives.records import Damage
+from squeal.formats.archives.records import Damage, read_archive
 from squeal.formats.archives.responses import max_block
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of

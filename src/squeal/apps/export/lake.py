@@ -16,7 +16,6 @@ from squeal.relations.page import PAGE
 from squeal.relations.redirect import REDIRECT
 from squeal.relations.relation import Context
 from squeal.store import exports
-from squeal.store.ranks import Graph
 
 
 def write_lake(context: Context, path: Path) -> dict[str, int]:
@@ -35,7 +34,7 @@ def write_lake(context: Context, path: Path) -> dict[str, int]:
 def _write_tables(context: Context, folder: Path) -> dict[str, int]:
     store, commit, counts = context.store, Commit(1), {}
     files, batch = ArrowFiles(str(folder)), commit.new_batch()
-    Graph(store, context.job).stuffed()  # stores what the column is_stuffed reads
+    context.corpus.stuffed()  # stores what the column is_stuffed reads
     functions: dict[str, Any] = {"squeal_bucket": layout.bucket_of, "squeal_label_key": layout.label_key}
     for name, function in functions.items():
         store.db.create_scalar_function(name, function, deterministic=True)

@@ -8,9 +8,9 @@ from typing import IO
 
 from squeal import urls
 from squeal.errors import ProgrammingError
-from squeal.formats.archives.captures import microseconds
 from squeal.formats.archives.notes import Note
 from squeal.formats.archives.writing import WarcWriter
+from squeal.formats.times import microseconds
 from squeal.relations.relation import Context
 from squeal.settings import start
 from squeal.store.bodies import load_document

@@ -133,14 +133,12 @@ class _Evaluator:
     def measure(self, findings: TopicalSummary, visited: int, max_pages: int) -> _Run:
         """Return a crawl's curves and costs. A crawl that ended early keeps its last values."""
         hits, similarities = np.zeros((2, visited))
-        stored = visits.stored_pages(
-            self._context.store, [page.url for page in findings.pages], self._context.job.read_time
-        )
+        stored = self._context.corpus.outcomes([page.url for page in findings.pages])
         missing = set(self._targets)
         for url, _, position in findings.pages:
             hits[position - 1] = urls.page_key(url) in missing
             missing.discard(urls.page_key(url))
-            similarities[position - 1] = self._similarity(stored[url][0].document_id if url in stored else None)
+            similarities[position - 1] = self._similarity(stored[url].document_id if url in stored else None)
         pages = np.arange(1, visited + 1)
         curves = np.array([hits.cumsum() / len(self._targets), hits.cumsum() / pages, similarities.cumsum() / pages])
         costs = 1000 * findings.strategy_seconds / visited, 1000 * findings.fetching_seconds / visited

@@ -92,7 +92,7 @@ def study_growth(
             raise ProgrammingError(f"{name} must be one or more numbers from {low} to {high:,}")
     check_plot(plot)
     context.job.on_status("reading the pages")
-    corpus = Corpus(context.store, context.job)
+    corpus = context.corpus
     rows = pages_with_words(context, corpus)
     if len(rows) > max_pages:
         context.job.notice(f"{max_pages:,} random pages of {len(rows):,} are used, with the links between them")

@@ -14,13 +14,12 @@ from scipy.sparse import csgraph
 
 from squeal.errors import DataError
 from squeal.helpers.peering.messages import MAX_PROFILE, MAX_RELATED, Contribution, Query, Response, Result
-from squeal.helpers.peering.routing import BEST, Acquaintance, Node, quality
+from squeal.helpers.peering.routing import BEST, KnownPeer, Node, quality
 from squeal.mining.peer_scores import leading_terms, page_scores, profile_of, related_terms
 from squeal.mining.terms import language_of, terms
 from squeal.mining.vectors import Array, term_id
-from squeal.relations.relation import Context
 from squeal.store.bodies import describe
-from squeal.store.texts import Texts, bags
+from squeal.store.corpus import Corpus
 
 # These were chosen by judgement, not tuned.
 _COPIES = 2  # peers that hold a page, on average, unless the number of pages for each is given
@@ -42,17 +41,16 @@ class Workload:
     A peer's subject is the pages nearest to a random one. It holds half of them, and asks about any.
     """
 
-    def __init__(self, context: Context, size: int, pages_each: int | None, random: Random) -> None:
-        texts = Texts(context.store, context.job)
-        self._space, self._urls, self._random = texts.space, [page.url for page in texts.pages], random
-        rows = np.flatnonzero(np.diff(texts.space.starts))
+    def __init__(self, corpus: Corpus, size: int, pages_each: int | None, random: Random) -> None:
+        self._space, self._urls, self._random = corpus.text_space, [page.url for page in corpus.pages], random
+        rows = np.flatnonzero(np.diff(corpus.text_space.starts))
         if len(rows) < BEST:
             raise DataError(f"a study of peers needs at least {BEST} stored pages with text; crawl or import some")
         self.pages_each = min(pages_each or max(BEST, round(_COPIES * len(rows) / size)), len(rows))
         self._subjects = [self._nearest(rows, random.choice(rows)) for _ in range(size)]
         self._held = [frozenset(random.sample(subject, self.pages_each)) for subject in self._subjects]
         self.indexed = sorted(frozenset().union(*self._held))
-        self._index(context, texts)
+        self._index(corpus)
         self._profiles = [profile_of((self._leading[row] for row in sorted(own)), MAX_PROFILE) for own in self._held]
 
     def question(self, peer: int) -> Question:
@@ -96,9 +94,9 @@ class Workload:
         heaviest = np.argsort(-space.weights[span], kind="stable")[:_KEYWORDS]
         return list(space.term_ids[space.columns[span][heaviest]].tolist())
 
-    def _index(self, context: Context, texts: Texts) -> None:
-        pages = [texts.pages[row] for row in self.indexed]
-        own = bags(context.store, context.job, pages)
+    def _index(self, corpus: Corpus) -> None:
+        pages = [corpus.pages[row] for row in self.indexed]
+        own = corpus.bags_of(pages)
         self._rows = np.array(self.indexed)
         self._leading = dict(zip(self.indexed, map(leading_terms, own), strict=True))
         self._lengths = np.array([bag.counts.sum() for bag in own])
@@ -107,7 +105,7 @@ class Workload:
         self._counts = sparse.csr_array((np.concatenate([bag.counts for bag in own]), columns, starts)).tocsc()
         self._titled: defaultdict[int, list[int]] = defaultdict(list)
         for n, page in enumerate(pages):
-            described = describe(context.store, page.document_id)
+            described = describe(corpus.store, page.document_id)
             title = described.title or ""
             for term in terms(title, language_of(title, described.lang)):
                 self._titled[term_id(term)].append(n)
@@ -141,7 +139,7 @@ class Network:
         self.nodes: dict[str, Node] = {}
         for peer in range(size):
             others = random.sample(range(1, size), min(max(_FIRST_KNOWN, neighbours), size - 1))
-            known = {str((peer + offset) % size): Acquaintance() for offset in others}
+            known = {str((peer + offset) % size): KnownPeer() for offset in others}
             self.nodes[str(peer)] = Node(known, neighbours, random, routing)
 
     def ask(self, asker: int, query: Query, contribution: Callable[[int], Contribution]) -> Outcome:

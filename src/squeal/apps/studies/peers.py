@@ -71,7 +71,7 @@ def study_peers(
     if options.size > MAX_SIZE:
         raise ProgrammingError(f"a study can have {MAX_SIZE:,} peers at most")
     check_plot(plot)
-    workload = Workload(context, options.size, options.pages, Random(options.random_seed))
+    workload = Workload(context.corpus, options.size, options.pages, Random(options.random_seed))
     each = counted(workload.pages_each, "page")
     context.job.notice(f"{options.size:,} peers hold {each} each, and {len(workload.indexed):,} in all")
     networks = {

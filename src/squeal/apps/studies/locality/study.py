@@ -59,7 +59,7 @@ def study_locality(
         raise ProgrammingError(f"a study samples at most {_MAX_SAMPLE:,} pages, to a depth of {_MAX_DEPTH} at most")
     check_plot(plot)
     context.job.on_status("reading the pages")
-    corpus, random = Corpus(context.store, context.job), np.random.default_rng(random_seed)
+    corpus, random = context.corpus, np.random.default_rng(random_seed)
     rows = random.permutation(pages_with_words(context, corpus))
     categorised = _page_categories(context, corpus, rows, directory)
     sampler = Sampler(corpus, rows, categorised, depth, random)

@@ -1,1 +1,0 @@
-from squeal.apps.archives.importing import outcomes_of as outcomes_of  # TRANSITIONAL

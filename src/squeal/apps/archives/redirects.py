@@ -1,1 +1,0 @@
-from squeal.apps.archives.references import NO_TARGET as NO_TARGET  # TRANSITIONAL

@@ -24,7 +24,7 @@ _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(
 
 @lru_cache(maxsize=65536)
 def normalize(typed: str) -> str | None:
-    """The URL that a person means by `typed`, or None if it is not one.
+    """Return the URL that a person means by `typed`, or None if it is not one.
 
     >>> normalize(" Example.org:80/a/../b#top ")
     'http://example.org/b'
@@ -43,7 +43,7 @@ def normalize(typed: str) -> str | None:
 
 
 def resolve(base: str, reference: str) -> tuple[str, str | None] | None:
-    """Where `reference` leads from `base`, as (URL, fragment), or None if a browser could not follow it."""
+    """Return (URL, fragment) for where `reference` leads from `base`, or None if a browser could not follow it."""
     try:
         url, mark, fragment = ada_url.join_url(base, reference).partition("#")
     except ValueError:
@@ -56,31 +56,31 @@ def is_http(url: str) -> bool:
 
 
 def host(url: str) -> str | None:
-    """The host of a normalised URL, without the port. An IPv6 address keeps its brackets."""
+    """Return the host of a normalised URL, without the port. An IPv6 address keeps its brackets."""
     match = _ORIGIN.match(url)
     return match[3] or None if match else None
 
 
 def authority(url: str) -> str:
-    """The host of a normalised URL with its port, if that is not the scheme's own."""
+    """Return the host of a normalised URL with its port, if that is not the scheme's own."""
     match = _ORIGIN.match(url)
     return match[2] if match else ""
 
 
 def origin(url: str) -> str:
-    """`scheme://host[:port]` of a normalised URL: what one robots.txt covers."""
+    """Return `scheme://host[:port]` of a normalised URL: what one robots.txt covers."""
     match = _ORIGIN.match(url)
     return f"{match[1]}://{match[2]}" if match else ""
 
 
 def site(url: str) -> str | None:
-    """The registrable domain of a normalised URL, or its host if that is an address or has none."""
+    """Return the registrable domain of a normalised URL, or its host if that is an address or has none."""
     name = host(url)
     return name and _site_of(name)
 
 
 def directory(url: str) -> str:
-    """A normalised URL without its file name and query."""
+    """Return a normalised URL without its file name and query."""
     if not host(url):
         return url
     path = url.partition("?")[0]
@@ -88,7 +88,7 @@ def directory(url: str) -> str:
 
 
 def parent_directory(url: str) -> str | None:
-    """The directory above `directory(url)`, or None at the root."""
+    """Return the directory above `directory(url)`, or None at the root."""
     folder = directory(url)
     return directory(folder[:-1]) if host(url) and folder.count("/") > 3 else None
 
@@ -119,21 +119,17 @@ def spellings(url: str) -> list[str]:
     """Return the usual URLs that have the same `page_key` as this one, itself first."""
     address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
     stem = _INDEX_FILE.sub("", address)
-    return list(
-        dict.fromkeys(
-            [url]
-            + [
-                f"{start}{path}{ending}{mark}{query}"
-                for start in ("https://", "https://www.", "http://", "http://www.")
-                for path in (stem.replace("%7E", "~"), stem.replace("~", "%7E"))
-                for ending in ("", "/", "/index.html", "/index.htm", "/index.php")
-            ]
-        )
+    usual = (
+        f"{start}{path}{ending}{mark}{query}"
+        for start in ("https://", "https://www.", "http://", "http://www.")
+        for path in (stem.replace("%7E", "~"), stem.replace("~", "%7E"))
+        for ending in ("", "/", "/index.html", "/index.htm", "/index.php")
     )
+    return list(dict.fromkeys([url, *usual]))
 
 
 def web_url(typed: str) -> str:
-    """`normalize` for an argument that has to be a page's address."""
+    """Normalise an argument that has to be a page's address, or raise DataError."""
     url = normalize(typed) if isinstance(typed, str) else None
     if url is None or not is_http(url):
         raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
@@ -141,7 +137,7 @@ def web_url(typed: str) -> str:
 
 
 def is_under(url: str, root: str) -> bool:
-    """Whether `url` is on the host of `root` or a subdomain; if `root` has a port or a path, at or below just that."""
+    """Return whether `url` is on the host of `root` or a subdomain. A port or a path in `root` narrows it to that."""
     path = root.split("/", 3)[3]
     if not is_http(url):
         return False

@@ -15,7 +15,7 @@ from squeal.mining.templates import article_in, frame_of
 
 MAX_GROUP = 100  # up to this many alike pages, all pairs are listed; beyond, their number would be quadratic
 
-_CHANCE_TO_MEET = 0.995  # for a pair right at the threshold
+_RECALL = 0.995  # the chance that a pair right at the threshold is proposed; chosen by judgement
 _MARGIN = 0.12  # over three standard deviations of a signature's estimate
 _CHUNK = 10_000  # pairs
 
@@ -34,7 +34,7 @@ class Pair(NamedTuple):
 def similar_pairs(
     sketches: Sequence[Sketch], hosts: Sequence[str], threshold: float, check_cancelled: Callable[[], None]
 ) -> list[Pair]:
-    """Pairs of positions in `sketches`, each in one order."""
+    """Return the near-duplicates as pairs of positions in `sketches`, each in one order."""
     by_text = defaultdict(list)
     for page, sketch in enumerate(sketches):
         if len(sketch.shingles):
@@ -43,7 +43,7 @@ def similar_pairs(
     if not copies:
         return []
     hosts_of_texts = [{hosts[page] for page in pages} for pages in copies]
-    texts = list(_without_frames([sketches[pages[0]] for pages in copies], hosts_of_texts, check_cancelled))
+    texts = list(_without_templates([sketches[pages[0]] for pages in copies], hosts_of_texts, check_cancelled))
 
     pairs = []
     listed = [pages if len(pages) <= MAX_GROUP else pages[:1] for pages in copies]
@@ -57,7 +57,7 @@ def similar_pairs(
 
 
 def clusters(pairs: Sequence[Pair]) -> dict[int, int]:
-    """The transitive closure: each paired page's cluster, numbered from 1 in the order of their first pages."""
+    """Return each paired page's connected component (by union-find), numbered from 1 in order of their first pages."""
     parent = {page: page for pair in pairs for page in pair[:2]}
 
     def root(page: int) -> int:
@@ -72,10 +72,10 @@ def clusters(pairs: Sequence[Pair]) -> dict[int, int]:
     return {page: numbers.setdefault(root(page), len(numbers) + 1) for page in sorted(parent)}
 
 
-def _without_frames(
+def _without_templates(
     texts: Sequence[Sketch], hosts: Sequence[set[str]], check_cancelled: Callable[[], None]
 ) -> Iterator[Sketch]:
-    """Any host's frame is left out of every text, so that a copy on another host is read like its original."""
+    """Leave every host's template out of every text, so that a copy on another host is read like its original."""
     by_host = defaultdict(list)
     for text, its_hosts in zip(texts, hosts, strict=True):
         for host in its_hosts:
@@ -93,7 +93,7 @@ def _without_frames(
 
 
 def _candidates(signatures: Hashes, threshold: float, check_cancelled: Callable[[], None]) -> Iterator[list[int]]:
-    """Pairs whose signatures agree in a whole band, and nearly enough overall."""
+    """Yield the pairs whose signatures agree in a whole band, and nearly enough overall."""
     width = _band_width(threshold)
     met = np.empty(0, np.int64)
     for start in range(0, HASHES - width + 1, width):
@@ -107,13 +107,13 @@ def _candidates(signatures: Hashes, threshold: float, check_cancelled: Callable[
 
 
 def _band_width(threshold: float) -> int:
-    """The widest, and so most selective, that still brings similar texts together."""
-    widths = (width for width in range(1, 21) if 1 - (1 - threshold**width) ** (HASHES // width) >= _CHANCE_TO_MEET)
+    """Return the widest, and so most selective, band that still brings similar texts together."""
+    widths = (width for width in range(1, 21) if 1 - (1 - threshold**width) ** (HASHES // width) >= _RECALL)
     return max(widths, default=1)
 
 
 def _bucket_mates(band: Hashes) -> Iterator[NDArray[Any]]:
-    """Each text with the next `MAX_GROUP` whose band is the same, as `one * len(band) + other`."""
+    """Pair each text with the next `MAX_GROUP` whose band is the same, as `one * len(band) + other`."""
     keys = np.zeros(len(band), np.uint64)
     for column in band.T:
         keys = keys * np.uint64(0x100_0000_01B3) + column

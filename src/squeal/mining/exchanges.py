@@ -9,6 +9,7 @@ import numpy as np
 
 from squeal.mining.ranks import Matrix, Vector, link_matrix
 
+# The limits in this file were chosen by judgement, to lean towards missing spam.
 MIN_PARTNERS = 3  # so two or three friends are never an exchange
 _AMPLE_PARTNERS = 10  # this many are dense in a group of any size
 _MIN_RETURNED = 0.85  # of the links inside a group; chance returns far fewer
@@ -20,7 +21,7 @@ class Exchange(NamedTuple):
 
 
 def exchanges(links: Matrix, site_of: Vector) -> Iterator[Exchange]:
-    """`site_of` numbers each page's site."""
+    """Find the exchanges in a link matrix. `site_of` numbers each page's site."""
     if site_of.max(initial=0) < MIN_PARTNERS:
         return
     from scipy.sparse.csgraph import connected_components
@@ -55,7 +56,7 @@ def exchanges(links: Matrix, site_of: Vector) -> Iterator[Exchange]:
 
 
 def _suspects(site_links: Matrix, mutual: Matrix) -> Vector:
-    """The largest set of sites in which each has enough partners, and twice as many as it has outside supporters."""
+    """Return the largest set of sites in which each has enough partners, and twice as many as outside supporters."""
     suspect = np.ones(mutual.shape[0], bool)
     while True:
         partners, supporters = mutual @ suspect, site_links.T @ ~suspect
@@ -66,6 +67,6 @@ def _suspects(site_links: Matrix, mutual: Matrix) -> Vector:
 
 
 def _is_most_linked_of_site(targets: Vector, site_of: Vector) -> Vector:
-    """Whether each target gets over three quarters of the links to its site."""
+    """Return whether each target gets over three quarters of the links to its site."""
     sites = site_of[targets]
     return np.asarray(np.bincount(targets)[targets] > 0.75 * np.bincount(sites)[sites])

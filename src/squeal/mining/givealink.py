@@ -12,10 +12,10 @@ import numpy as np
 from squeal.mining.citations import Parent
 from squeal.mining.vectors import Array, idf
 
+# The first two bound the work. They and `_LIST` were chosen by judgement, not tuned.
 NEIGHBOURHOOD = 400  # pages, among which prestige and centrality are worked out
-
-_GO_BETWEENS = 100
-_ALPHA = 0.85
+_INTERMEDIATES = 100  # pages through which novelty looks for a shorter path
+_DAMPING = 0.85  # as in PageRank
 _ROUNDS = 100  # after which prestige is right to 7 digits
 _LIST = 3  # links that make a page a link list
 
@@ -38,30 +38,33 @@ class Collection:
                 self.entries[page] = entry
 
     def lin(self, ones: Array, others: Array) -> Array:
-        """2 log P(common folder) / (log P(one's folder) + log P(the other's)), for positions in `entries`."""
-        folder_of, ancestors, surprise = self._tree
+        """Return Lin's similarity between the pages at these positions in `entries`.
+
+        It is 2 log P(common folder) / (log P(one's folder) + log P(the other's)).
+        """
+        folder_of, ancestors, information = self._tree
         folders, spread = np.unique(folder_of[ones], return_inverse=True)
-        common = np.zeros((len(folders), len(surprise)))
-        for level in ancestors.T:  # surprise grows downwards
+        common = np.zeros((len(folders), len(information)))
+        for level in ancestors.T:  # information grows downwards
             shared = level[folders, None] == level
-            common = np.maximum(common, shared * surprise[level[folders], None])
-        return np.asarray((2 * common / (surprise[folders, None] + surprise))[np.ix_(spread, folder_of[others])])
+            common = np.maximum(common, shared * information[level[folders], None])
+        return np.asarray((2 * common / (information[folders, None] + information))[np.ix_(spread, folder_of[others])])
 
     @cached_property
     def _tree(self) -> tuple[Array, Array, Array]:
-        """Each entry's folder; each folder's ancestors from the root down, padded with itself; and its -log P."""
+        """The folder of each entry; each folder's ancestors from the root down, padded with itself; and its -log P."""
         paths = [entry.folder for entry in self.entries.values()]
         sizes = Counter(path[:depth] for path in paths for depth in range(len(path) + 1))
         number = {path: n for n, path in enumerate(sizes)}
         levels = range(max(map(len, sizes)) + 1)
         ancestors = np.array([[number[path[:depth]] for depth in levels] for path in sizes])
         # One is added to the whole, or the root would have P = 1, and a flat file 0 / 0.
-        surprise = np.log((len(paths) + 1) / np.array(list(sizes.values())))
-        return np.array([number[path] for path in paths]), ancestors, surprise
+        information = np.log((len(paths) + 1) / np.array(list(sizes.values())))
+        return np.array([number[path] for path in paths]), ancestors, information
 
 
 def link_list(parent: Parent) -> Collection | None:
-    """A page's headings, and then its lists, are the folders of the links in those lists."""
+    """Return the links in a page's lists, if there are enough. Its headings, and then its lists, are the folders."""
     listed = [link for link in parent.links if link.is_listed]
     places = {place: _folder(*place) for place in {(link.hstruct, link.lstruct) for link in listed}}
     entries = [
@@ -83,7 +86,7 @@ class Scored(NamedTuple):
 
 
 class Filing(NamedTuple):
-    """A collection that files a page with a seed."""
+    """How one collection files a page together with a seed."""
 
     similarity: float
     name: str
@@ -92,7 +95,7 @@ class Filing(NamedTuple):
 
 
 class GiveALink:
-    """All the collections. Each ranking takes the keys of some seeds, and gives other pages, best first."""
+    """The rankings over all the collections. Each takes the keys of some seeds, and gives other pages, best first."""
 
     def __init__(self, collections: Sequence[Collection]) -> None:
         self.collections = collections
@@ -105,24 +108,24 @@ class GiveALink:
                 self._places[page].append((holder, position))
 
     def by_similarity(self, seeds: Iterable[str]) -> list[Scored]:
-        """The mean over the seeds."""
-        return self._ranked(self._likeness(self._numbers(seeds)))
+        """Rank by the mean similarity to the seeds."""
+        return self._ranked(self._similarity(self._numbers(seeds)))
 
     def by_prestige(self, seeds: Iterable[str]) -> list[Scored]:
-        """Similarity times prestige."""
-        return self._weighed(self._numbers(seeds), prestige)
+        """Rank by similarity times prestige."""
+        return self._weighted(self._numbers(seeds), prestige)
 
     def by_centrality(self, seeds: Iterable[str]) -> list[Scored]:
-        """Similarity times centrality."""
-        return self._weighed(self._numbers(seeds), centrality)
+        """Rank by similarity times centrality."""
+        return self._weighted(self._numbers(seeds), centrality)
 
     def by_novelty(self, seeds: Iterable[str]) -> list[Scored]:
-        """How much nearer a page is through one other page than directly."""
-        direct = self._likeness(self._numbers(seeds))
+        """Rank by how much nearer a page is through one other page than directly."""
+        direct = self._similarity(self._numbers(seeds))
         related = np.flatnonzero(direct)
         if not len(related):
             return []
-        between = _best(direct, _GO_BETWEENS)
+        between = _best(direct, _INTERMEDIATES)
         with np.errstate(divide="ignore"):
             distances = 1 / direct[between, None] + 1 / self._sigma(between, related) - 2
         scores = np.zeros_like(direct)
@@ -131,16 +134,16 @@ class GiveALink:
         return [one._replace(through=self._pages[through[self._number[one.page]]]) for one in self._ranked(scores)]
 
     def personal(self, seeds: Iterable[str]) -> list[Scored]:
-        """The best similarity to a seed, where a seed that few collections have says most."""
+        """Rank by the best similarity to a seed, weighted by the seed's IDF over the collections."""
         numbers, scores = self._numbers(seeds), np.zeros(len(self._pages))
         for seed in numbers:
             rarity = idf(len(self.collections), len(self._places[seed]), "none")
-            scores = np.maximum(scores, rarity * self._likeness([seed]))
+            scores = np.maximum(scores, rarity * self._similarity([seed]))
         scores[numbers] = 0
         return self._ranked(scores)
 
     def filings(self, seeds: Container[str], page: str) -> list[Filing]:
-        """Strongest first."""
+        """Return the collections that have both the page and a seed, strongest first."""
         found = []
         for holder, position in self._places[self._number[page]]:
             collection = self.collections[holder]
@@ -152,22 +155,22 @@ class GiveALink:
         return sorted(found, key=lambda filing: -filing.similarity)
 
     def entry(self, page: str) -> Entry:
-        """As the first collection that has it has it."""
+        """Return the page's entry in the first collection that has it."""
         return self.collections[self._places[self._number[page]][0][0]].entries[page]
 
     def _numbers(self, pages: Iterable[str]) -> list[int]:
         return sorted({self._number[page] for page in pages if page in self._number})
 
     def _held(self, pages: Iterable[int]) -> dict[int, Array]:
-        """For each collection that has some of the pages, two rows: their places in `pages`, and in it."""
+        """Return two rows for each collection that has some of the pages: their places in `pages`, and in it."""
         held = defaultdict(list)
         for n, page in enumerate(pages):
             for holder, position in self._places[page]:
                 held[holder].append((n, position))
         return {holder: np.array(pairs).T for holder, pairs in sorted(held.items())}
 
-    def _likeness(self, seeds: Sequence[int]) -> Array:
-        """Of every page but the seeds."""
+    def _similarity(self, seeds: Sequence[int]) -> Array:
+        """Return the mean similarity of every page to the seeds, or 0 for a seed."""
         total = np.zeros(len(self._pages))
         for holder, (_, positions) in self._held(seeds).items():
             members = self._members[holder]
@@ -178,7 +181,7 @@ class GiveALink:
         return total / max(1, len(self.collections) * len(seeds))
 
     def _sigma(self, ones: Array, others: Array) -> Array:
-        """The mean over all collections, with 0 for a page and itself."""
+        """Return the pairwise similarity, averaged over all collections, with 0 for a page and itself."""
         total = np.zeros((len(ones), len(others)))
         column_of = np.full(len(self._pages), -1)
         column_of[others] = np.arange(len(others))
@@ -188,16 +191,16 @@ class GiveALink:
             total[np.ix_(rows, columns[wanted])] += self.collections[holder].lin(positions, wanted)
         return np.asarray(total * (ones[:, None] != others) / len(self.collections))
 
-    def _weighed(self, seeds: list[int], measure: Callable[[Array], Array]) -> list[Scored]:
-        likeness = self._likeness(seeds)
-        if not likeness.any():
+    def _weighted(self, seeds: list[int], measure: Callable[[Array], Array]) -> list[Scored]:
+        similarity = self._similarity(seeds)
+        if not similarity.any():
             return []
         near = seeds[: NEIGHBOURHOOD // 4]
-        near += _best(likeness, NEIGHBOURHOOD - len(near)).tolist()
-        while len(near) < NEIGHBOURHOOD and len(further := _best(self._likeness(near), NEIGHBOURHOOD - len(near))):
+        near += _best(similarity, NEIGHBOURHOOD - len(near)).tolist()
+        while len(near) < NEIGHBOURHOOD and len(further := _best(self._similarity(near), NEIGHBOURHOOD - len(near))):
             near += further.tolist()
-        pages, scores = np.array(near), np.zeros_like(likeness)
-        scores[pages] = likeness[pages] * measure(self._sigma(pages, pages))
+        pages, scores = np.array(near), np.zeros_like(similarity)
+        scores[pages] = similarity[pages] * measure(self._sigma(pages, pages))
         return self._ranked(scores)
 
     def _ranked(self, scores: Array) -> list[Scored]:
@@ -205,16 +208,16 @@ class GiveALink:
 
 
 def prestige(sigma: Array) -> Array:
-    """PageRank over similarities: p(x) = 1 - a + a * the sum over y of s(x, y) p(y) / (the sum over z of s(y, z))."""
+    """Return PageRank over similarities: p(x) = 1 - a + a * sum over y of s(x, y) p(y) / (sum over z of s(y, z))."""
     totals = sigma.sum(axis=0)
     shares, scores = sigma / np.where(totals > 0, totals, 1), np.ones(len(sigma))
     for _ in range(_ROUNDS):
-        scores = 1 - _ALPHA + _ALPHA * (shares @ scores)
+        scores = 1 - _DAMPING + _DAMPING * (shares @ scores)
     return scores
 
 
 def centrality(sigma: Array) -> Array:
-    """The mean over all pages of 1 / (1 + the shortest path there), where a step is 1 / s - 1 long."""
+    """Return the mean over all pages of 1 / (1 + the shortest path there), where a step is 1 / s - 1 long."""
     with np.errstate(divide="ignore"):
         distances = 1 / sigma - 1
     np.fill_diagonal(distances, 0)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+# Both were chosen by judgement, not tuned.
 MIN_PAGES = 3
 _MIN_SHARE = 0.5
 
@@ -19,7 +20,7 @@ class Mirror(NamedTuple):
 
 
 def mirrors(pairs: Iterable[tuple[str, str]], urls: Sequence[str]) -> list[Mirror]:
-    """The topmost such trees, largest first. `pairs` has each pair of duplicates once; `urls` is all pages, sorted."""
+    """Return the topmost mirrors, largest first. `pairs` has each pair of duplicates once; `urls` is all, sorted."""
 
     def size(directory: str) -> int:
         return bisect_left(urls, directory + "\U0010ffff") - bisect_left(urls, directory)
@@ -39,7 +40,7 @@ def mirrors(pairs: Iterable[tuple[str, str]], urls: Sequence[str]) -> list[Mirro
 
 
 def _roots(one: str, other: str) -> Iterator[tuple[str, str]]:
-    """The pairs of directories under which both have the same path.
+    """Yield the pairs of directories under which both URLs have the same path.
 
     >>> list(_roots("http://a/x/1", "http://b/old/x/1"))
     [('http://a/x/', 'http://b/old/x/'), ('http://a/', 'http://b/old/')]

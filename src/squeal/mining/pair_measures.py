@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from squeal.mining.vectors import Array, Bag, idf, sublinear_tf
+from squeal.mining.vectors import Array, Bag, document_frequencies, idf, sublinear_tf
 
 _VECTORS_KEPT = 10_000
 _DENSE_TERMS = 1500  # the commonest make most of the work, and multiply far faster as a plain array
 
 
 class Cosines:
-    """TF-IDF, with a term weighing (1 + ln count) * ln((texts + 1) / texts with the term).
+    """Cosines of TF-IDF vectors, in which a term weighs (1 + ln count) * ln((texts + 1) / texts with the term).
 
     A `TextSpace` will not do: it drops the terms of only one text, which keeps the order of a text's neighbours but
     makes any two texts of a small store look the same.
@@ -23,8 +23,7 @@ class Cosines:
 
     def __init__(self, bags: Sequence[Bag]) -> None:
         self._bags = bags
-        every_use = np.concatenate([np.empty(0, np.uint32), *(bag.term_ids for bag in bags)])
-        self._term_ids, self._texts = np.unique(every_use, return_counts=True)
+        self._term_ids, self._texts = document_frequencies(bags)
         self._idf = idf(len(bags), self._texts)
         self._kept_vector = lru_cache(_VECTORS_KEPT)(self._vector)
         self.has_words = np.array([len(bag.term_ids) > 0 for bag in bags], bool)
@@ -38,7 +37,7 @@ class Cosines:
         return float(weights[places[shared]] @ other_weights[shared])
 
     def between(self, ones: Array, others: Array) -> Array:
-        """A row for each of `ones`."""
+        """Return a matrix of cosines, with a row for each of `ones`."""
         common, rare = self._split
         cosines = common[ones].toarray() @ common[others].toarray().T + (rare[ones] @ rare[others].T).toarray()
         return np.asarray(cosines.clip(max=1))
@@ -63,7 +62,7 @@ class Cosines:
 
 
 class Neighbourhoods:
-    """Jaccard's measure of the sets that hold a page, what it links to, and what links to it."""
+    """Jaccard similarity of the sets that hold a page, what it links to, and what links to it."""
 
     def __init__(self, links: Any) -> None:
         """`links` is square, and may go on past the pages to other URLs."""
@@ -84,5 +83,5 @@ class Neighbourhoods:
 
 
 def lexical_distance(cosines: Array) -> Array:
-    """1 / cosine - 1, kept finite and above 0 so that its powers can be taken."""
+    """Return 1 / cosine - 1, kept finite and above 0 so that its powers can be taken."""
     return np.asarray(1 / cosines.astype(np.float64).clip(1e-6, 1 - 1e-3) - 1)

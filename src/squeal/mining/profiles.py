@@ -1,4 +1,4 @@
-"""BookmarkFeeder's two profiles of an interest. Stored pages are rows."""
+"""BookmarkFeeder's two profiles of an interest. The weights were chosen with `benchmarks.recommend` in view."""
 
 from __future__ import annotations
 
@@ -19,19 +19,19 @@ _FEW_LINKS = 10.0  # added to a page's squared length, so that one shared link d
 
 
 def weight_against(liked: int, disliked: int) -> float:
-    """A few pages that were disliked count for less than many."""
+    """Return the weight of the negative feedback. A few pages that were disliked count for less than many."""
     return _AGAINST * math.sqrt(min(1, disliked / max(1, liked)))
 
 
 class ContentProfile:
-    """It gains the words of the pages that were liked, and loses those of the others."""
+    """Rocchio-style relevance feedback: the words of the rows that were liked, less those of the others."""
 
     def __init__(self, space: TextSpace, liked: Sequence[int], disliked: Sequence[int]) -> None:
         self._space, self._liked, self._disliked = space, list(liked), list(disliked)
         self._words = unit(space.vector(liked))
 
     def scores(self) -> Array:
-        """Of each row, at most 1."""
+        """Return each row's score, which is at most 1."""
         against = weight_against(len(self._liked), len(self._disliked))
         return self._likeness(self._liked) - (against * self._likeness(self._disliked) if against else 0)
 
@@ -39,7 +39,7 @@ class ContentProfile:
         return self._space.shared_terms(self._words, row, most)
 
     def keywords(self, most: int) -> list[tuple[int, int]]:
-        """(term id, a liked row that has it), by the number of liked pages that have the term, and its rarity."""
+        """Return (term id, a liked row that has it), by the term's weight times the liked pages that have it."""
         space = self._space
         pages, example = np.zeros(len(space.term_ids)), np.zeros(len(space.term_ids), np.intp)
         for row in self._liked:
@@ -50,7 +50,7 @@ class ContentProfile:
         return [(int(space.term_ids[column]), int(example[column])) for column in best if pages[column]]
 
     def _likeness(self, rows: list[int]) -> Array:
-        """Half by words and half by topics. The nearest page counts too, since a folder may hold several subjects."""
+        """Score half by words and half by topics. The nearest page counts too, as a folder may mix subjects."""
         space = self._space
         blocks = (space.topics[rows[start : start + _BLOCK]] for start in range(0, len(rows), _BLOCK))
         nearest = np.max([(space.topics @ block.T).max(axis=1) for block in blocks], axis=0)
@@ -58,9 +58,9 @@ class ContentProfile:
 
 
 class LinkSpace:
-    """A page is itself, the pages that it links to, and the other hosts that it links to.
+    """Pages as vectors whose features are the page itself, the pages that it links to, and their other hosts.
 
-    Each weighs by its rarity, which does the work of the paper's stop list of huge sites.
+    A feature weighs by its IDF, which does the work of the paper's stop list of huge sites.
     """
 
     def __init__(self, parents: Sequence[Parent]) -> None:
@@ -77,7 +77,7 @@ class LinkSpace:
         self._lengths = np.sqrt(self._matrix.multiply(self._matrix) @ np.ones(len(uses)) + _FEW_LINKS)
 
     def profile(self, pages: Mapping[str, str]) -> Array:
-        """From the URL of each page, by its key. One that is not stored still gives itself and its host."""
+        """Sum the vectors of these pages, given as URLs by key. One that is not stored gives itself and its host."""
         total = np.zeros(len(self._names))
         for page, url in pages.items():
             features = {page, _host(url), *self._features_of.get(page, ())}
@@ -92,7 +92,7 @@ class LinkSpace:
         return [url for key, url in liked.items() if page in self._features_of.get(key, ())]
 
     def shared(self, profile: Array, row: int) -> list[str]:
-        """The keys of pages and the hosts (`//name`) that a row has in common with a profile, weightiest first."""
+        """Return the page keys and hosts (`//name`) that a row has in common with a profile, weightiest first."""
         columns = self._matrix.indices[self._matrix.indptr[row] : self._matrix.indptr[row + 1]]
         shares = profile[columns] * self._idf[columns]
         return [self._names[columns[n]] for n in np.argsort(-shares, kind="stable") if shares[n] > 0]

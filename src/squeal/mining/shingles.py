@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+# These, and the threshold of 0.8, are from the lecture "Web Search" (University of Maryland, LBSC 796, 2011).
 WORDS = 5
 HASHES = 200
 
@@ -22,7 +23,7 @@ _MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"MinHash").digest(4 * HASHES), "
 
 
 def shingles(text: str) -> Hashes:
-    """In the order of the text. A text of fewer than `WORDS` words is one shingle, and one without words is none."""
+    """Hash each run of `WORDS` words, in order. A shorter text is one shingle, and one without words is none."""
     words = np.fromiter(map(crc32, map(str.encode, re.findall(r"\w+", text.casefold()))), np.uint64)
     width = min(WORDS, len(words))
     mixed = np.zeros(len(words) and len(words) - width + 1, np.uint64)
@@ -32,13 +33,13 @@ def shingles(text: str) -> Hashes:
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """Sorted. Several times as fast as `np.unique`, which hashes first."""
+    """Return the distinct values, sorted. This is several times as fast as `np.unique`, which hashes first."""
     ordered = np.sort(values)
     return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
 
 
 def signature(hashes: Hashes) -> Hashes:
-    """Two signatures agree at any one place with a chance of their sets' Jaccard similarity."""
+    """Return the MinHash signature. Two agree at any one place with a chance of their sets' Jaccard similarity."""
     least = np.full(HASHES, 2**32 - 1, np.uint32)
     for start in range(0, len(hashes), _CHUNK):
         np.minimum(least, (_MULTIPLIERS * hashes[start : start + _CHUNK]).min(axis=1), out=least)
@@ -46,7 +47,7 @@ def signature(hashes: Hashes) -> Hashes:
 
 
 def jaccard(one: Hashes, other: Hashes) -> float:
-    """Of two results of `distinct`."""
+    """Return the Jaccard similarity of two sorted sets of hashes."""
     shared = int(np.count_nonzero(is_among(one, other)))
     return shared / (len(one) + len(other) - shared)
 

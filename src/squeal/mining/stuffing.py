@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+# These limits were chosen by judgement, to lean towards missing spam.
 _MIN_WORDS = 20
 _MIN_REPEATS = 5
 _MIN_KEYWORD_SHARE = 0.02  # of a block's words, for one word; in long prose every word repeats
@@ -29,7 +30,7 @@ _BODY_COLOUR = re.compile(rb"<body\s[^<>]{0,500}?(?:text|link)\s*+=")
 
 
 def may_hide_stuffing(body: bytes, encoding: str) -> bool:
-    """False for a page whose styles and colours can hide nothing, or only harmless text. That saves parsing it."""
+    """Return False if a page's styles and colours can hide nothing, or only harmless text. That saves parsing it."""
     if encoding.upper().startswith("UTF-16"):
         return True
     source = body.lower()
@@ -49,7 +50,7 @@ def _may_be_stuffed(markup: bytes) -> bool:
 
 
 def stuffing(hidden_text: str) -> str | None:
-    """Why this counts as stuffed, or None. Each line is judged alone: a label may well repeat down a page."""
+    """Return why the text counts as stuffed, or None. Each line is judged alone, as a label may repeat down a page."""
     for line in hidden_text.casefold().splitlines():
         words = re.findall(r"[^\s,.!|]+", line)
         if len(words) < _MIN_WORDS or sum(word in _GRAMMAR for word in words) > _MAX_GRAMMAR_SHARE * len(words):

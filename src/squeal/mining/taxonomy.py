@@ -26,7 +26,7 @@ _ROWS_KEPT = 256
 
 
 class Taxonomy:
-    """`filings` has a category once for each page in it."""
+    """Similarities between categories. `filings` has a category once for each page in it."""
 
     def __init__(self, filings: Iterable[Category], cross_links: CrossLinks) -> None:
         sizes = Counter(filings)
@@ -48,21 +48,21 @@ class Taxonomy:
         return [self._number[category] for category in categories]
 
     def similarities(self, numbers: Sequence[int]) -> Array:
-        """To every category, by number, from the nearest of these."""
+        """Return the similarity of every category, by number, to the nearest of these."""
         return self._row(numbers[0]) if len(numbers) == 1 else np.max([self._row(one) for one in numbers], axis=0)
 
     def _row_of(self, number: int) -> Array:
         row = np.zeros(len(self._number))
         for common, weight in self._above[number].items():
-            if (surprise := -np.log(self._mass[common])) > 1e-12:  # what holds everything says nothing
-                members, weights, surprises = self._terms(common)
-                both = surprises[members.searchsorted(number)] + surprises
-                row[members] = np.maximum(row[members], 2 * np.minimum(weight, weights) * surprise / both)
+            if (information := -np.log(self._mass[common])) > 1e-12:  # what holds everything says nothing
+                members, weights, joint_information = self._terms(common)
+                both = joint_information[members.searchsorted(number)] + joint_information
+                row[members] = np.maximum(row[members], 2 * np.minimum(weight, weights) * information / both)
         row[number] = 1
         return row
 
     def _terms_of(self, common: Category) -> tuple[Array, Array, Array]:
-        """The categories under `common`, their weights, and -log P(that category and `common`)."""
+        """Return the categories under `common`, their weights, and -log P(that category and `common`)."""
         cone, joint = self._cones[common], []
         for category in map(self._categories.__getitem__, cone):
             if category[: len(common)] == common:
@@ -76,7 +76,7 @@ class Taxonomy:
 
 
 def _memberships(categories: Iterable[Category], cross_links: CrossLinks) -> list[dict[Category, float]]:
-    """The columns of W: a path goes down the tree, and along one cross-link at most."""
+    """Return the columns of W: a path goes down the tree, and along one cross-link at most."""
     leading_to = defaultdict(list)
     for (source, target), weight in cross_links.items():
         leading_to[target].append((source, weight))

@@ -22,13 +22,13 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
 _SAMPLE = 2000  # characters from which a language is guessed
-_CLUES = 3  # function words that a guess needs
+_CLUES = 3  # function words that a guess needs; chosen by judgement
 
 _stemming = threading.Lock()  # a stemmer has state
 
 
 def words(text: str) -> list[str]:
-    """In lower case and in order.
+    """Return the words of a text, in lower case and in order.
 
     >>> words("Sea-otters of 北海道")
     ['sea', 'otters', 'of', '北海', '海道']
@@ -45,7 +45,7 @@ def words(text: str) -> list[str]:
 
 
 def language_of(text: str, declared: str | None = None) -> str:
-    """The language that a page declares, unless its words clearly say another: templates often leave `en` in place."""
+    """Return the declared language, unless the words clearly say another: templates often leave `en` in place."""
     seen = set(words(text[:_SAMPLE]))
     clues = Counter({language: len(seen & common) for language, common in FUNCTION_WORDS.items()})
     ((guess, most),) = clues.most_common(1)
@@ -55,7 +55,7 @@ def language_of(text: str, declared: str | None = None) -> str:
 
 
 def terms(text: str, language: str) -> list[str]:
-    """In order, without function words. A language that has no stemmer keeps its words whole.
+    """Return the stems in order, without stop words. A language that has no stemmer keeps its words whole.
 
     >>> terms("Die Häuser und das Haus", "de")
     ['haus', 'haus']
@@ -73,7 +73,7 @@ def stems(found: Sequence[str], language: str) -> list[str]:
 
 
 def unaccented(text: str) -> str:
-    """For Latin and Greek letters in lower case. In other scripts a mark makes another letter."""
+    """Remove the accents of lower-case Latin and Greek letters. In other scripts a mark makes another letter."""
     return text if text.isascii() else unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
 
 

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 Array: TypeAlias = NDArray[Any]
 Smoothing: TypeAlias = Literal["none", "add_one", "log1p", "bm25"]
 
+# Both were chosen with the seeds of `benchmarks.similar` in view.
 _TERMS_KEPT = 400  # of each text: the weightiest
 _TOPICS = 100
 
@@ -47,7 +48,7 @@ def sublinear_tf(counts: Array) -> Array:
 
 
 class Bag(NamedTuple):
-    """How often each term occurs in a text."""
+    """A bag of words: how often each term occurs in a text."""
 
     term_ids: Array  # ascending
     counts: Array
@@ -66,6 +67,11 @@ class Bag(NamedTuple):
         return np.array(self, "<u4").tobytes()
 
 
+def document_frequencies(bags: Sequence[Bag]) -> tuple[Array, Array]:
+    """Return the sorted ids of all terms, and the number of bags that have each."""
+    return np.unique(np.concatenate([np.empty(0, np.uint32), *(bag.term_ids for bag in bags)]), return_counts=True)
+
+
 class TextSpace(NamedTuple):
     """Texts are rows, numbered as they were given. A row's weights have length 1, unless it is empty."""
 
@@ -78,10 +84,9 @@ class TextSpace(NamedTuple):
 
     @classmethod
     def of(cls, bags: Sequence[Bag]) -> TextSpace:
-        every_use = np.concatenate([np.empty(0, np.uint32), *(bag.term_ids for bag in bags)])
-        term_ids, texts = np.unique(every_use, return_counts=True)
+        term_ids, texts = document_frequencies(bags)
         term_ids, texts = term_ids[texts > 1], texts[texts > 1]
-        idfs = idf(len(bags), texts, root=True).astype(np.float32)
+        idfs = np.sqrt(idf(len(bags), texts), dtype=np.float32)  # `root`, in the precision that is saved
         rows = [_tf_idf(bag, term_ids, idfs) for bag in bags]
         starts = np.cumsum([0, *(len(columns) for columns, _ in rows)])
         columns = np.concatenate([np.empty(0, np.int32), *(columns for columns, _ in rows)])
@@ -95,7 +100,7 @@ class TextSpace(NamedTuple):
         return sparse.csr_array((self.weights, self.columns, self.starts), (len(self.starts) - 1, len(self.term_ids)))
 
     def vector(self, rows: Iterable[int]) -> Array:
-        """The sum of these rows."""
+        """Return the sum of these rows."""
         total = np.zeros(len(self.term_ids), np.float32)
         for row in rows:
             span = slice(self.starts[row], self.starts[row + 1])
@@ -103,22 +108,25 @@ class TextSpace(NamedTuple):
         return total
 
     def cosines(self, vector: Array) -> Array:
-        """Of each row with a vector over the columns."""
+        """Return the cosine of each row with a vector over the columns."""
         cosines, filled = np.zeros(len(self.starts) - 1, np.float32), np.diff(self.starts) > 0
         cosines[filled] = np.add.reduceat(self.weights * unit(vector).take(self.columns), self.starts[:-1][filled])
         return cosines
 
     def topic_cosines(self, rows: Sequence[int], neighbours: int = 0) -> Array:
-        """Of each row with the middle of `rows`, drawn halfway to that of their nearest `neighbours`."""
-        middle = unit(self.topics[list(rows)].sum(axis=0))
-        cosines = self.topics @ middle
+        """Return the cosine in topic space of each row with the centroid of `rows`.
+
+        With `neighbours`, pseudo-relevance feedback first moves it halfway to the centroid of that many nearest rows.
+        """
+        centroid = unit(self.topics[list(rows)].sum(axis=0))
+        cosines = self.topics @ centroid
         if neighbours:
             nearest = np.argsort(-cosines, kind="stable")[: neighbours + len(rows)]
-            cosines = self.topics @ unit(middle + unit(cosines[nearest].clip(0) @ self.topics[nearest]))
+            cosines = self.topics @ unit(centroid + unit(cosines[nearest].clip(0) @ self.topics[nearest]))
         return np.asarray(cosines)
 
     def shared_terms(self, vector: Array, row: int, most: int) -> list[int]:
-        """The ids of the terms that add most to the row's cosine with `vector`."""
+        """Return the ids of the terms that add most to the row's cosine with `vector`."""
         span = slice(self.starts[row], self.starts[row + 1])
         columns = self.columns[span]
         shares = self.weights[span] * vector[columns]
@@ -141,7 +149,7 @@ def _tf_idf(bag: Bag, term_ids: Array, idfs: Array) -> tuple[Array, Array]:
 
 
 def _topics(matrix: Any) -> Array:
-    """A randomised truncated SVD (Halko, Martinsson and Tropp, 2011), with a fixed seed."""
+    """Project the rows by a randomised truncated SVD (Halko, Martinsson and Tropp, 2011), with a fixed seed."""
     if not matrix.nnz:
         return np.zeros((matrix.shape[0], 1), np.float32)
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], _TOPICS + 20), np.float32)

@@ -1,1 +1,1 @@
-"""The SQLite file: its format, and the only code that writes Squeal's own tables."""
+"""The SQLite file: its format, and the only code that reads or writes Squeal's own tables."""

@@ -62,7 +62,7 @@ class Store:
         return self.db.execute(sql, parameters).fetchall()
 
     def rows_that_may_write(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any]) -> list[Row]:
-        """For a query that gives out ids. It takes the lock only if it needs a new one and another process wrote."""
+        """Run a query that gives out ids. It takes the lock only if it needs a new one and another process wrote."""
         try:
             return self.rows(sql, parameters)
         except apsw.BusyError:
@@ -70,13 +70,13 @@ class Store:
                 return self.rows(sql, parameters)
 
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None
 
     @contextmanager
     def writing(self, patience: float = PATIENCE) -> Iterator[None]:
-        """All or nothing. Takes the write lock first, so that what is read inside stays true."""
+        """Run a transaction. It takes the write lock first, so that what is read inside stays true."""
         with self.translating_errors():
             if self.db.in_transaction:
                 with self.db:
@@ -145,7 +145,7 @@ class Store:
                 attempt += 1
 
     def _keep_waiting(self, attempt: int) -> bool:
-        """Sleeping here, not inside SQLite, lets Ctrl-C through."""
+        """Sleep a moment, unless the wait is over. Sleeping here, not inside SQLite, lets Ctrl-C through."""
         if attempt == 0:
             self._waiting_since = time.monotonic()
         if time.monotonic() - self._waiting_since >= self._patience:

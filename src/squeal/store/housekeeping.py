@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from squeal import urls
 from squeal.errors import ProgrammingError
 from squeal.store import schema
-from squeal.store.database import Store
+from squeal.store.crawls import DONE
+from squeal.store.database import Store, as_json
 from squeal.store.derived import note_change
-from squeal.store.frontier import DONE
+from squeal.store.visits import NOW, as_of
 
 _CURRENT = f"ended_at = {schema.FOREVER}"
 _VERSIONS = "SELECT count(*) FROM squeal_visit WHERE document_id IS NOT NULL AND began_at = fetched_at"
@@ -60,7 +60,7 @@ def info(store: Store) -> StoreInfo:
 
 def prune(store: Store, keep: int, before: int | None) -> Removed:
     """Drop all but each URL's last `keep` good versions; with `before`, only those that were replaced by then."""
-    cutoff = schema.FOREVER - 1 if before is None else before
+    cutoff = NOW if before is None else before
     return _remove(
         store,
         f"""DELETE FROM squeal_visit WHERE ended_at <= {cutoff} AND began_at < coalesce((
@@ -83,7 +83,7 @@ def forget(store: Store, site: str) -> Removed:
     if not root or not urls.is_http(root):
         raise ProgrammingError(f"{site} is not a site; give a host such as example.org, or a URL")
     files = store.rows("SELECT origin FROM squeal_robots UNION SELECT url FROM squeal_sitemap")
-    covered = json.dumps([url for (url,) in files if urls.is_under(url, root)])
+    covered = as_json(url for (url,) in files if urls.is_under(url, root))
     waiting = store.rows(
         f"SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_frontier WHERE state <> {DONE})"
     )
@@ -108,7 +108,7 @@ def forget(store: Store, site: str) -> Removed:
 
 
 def _ids_under(root: str, rows: list[tuple[int, str]]) -> str:
-    return json.dumps([number for number, url in rows if urls.is_under(url, root)])
+    return as_json(number for number, url in rows if urls.is_under(url, root))
 
 
 def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = None) -> Removed:
@@ -131,7 +131,7 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
         store.rows("DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document)")
         store.rows(
             "DELETE FROM squeal_capture WHERE NOT EXISTS (SELECT 1 FROM squeal_visit v "
-            "WHERE v.url_id = squeal_capture.url_id AND v.ended_at > at AND v.began_at <= at)"
+            f"WHERE v.url_id = squeal_capture.url_id AND {as_of('at')})"
         )
         anchors = store.rows(
             "DELETE FROM squeal_anchor WHERE NOT EXISTS (SELECT 1 FROM squeal_link l "

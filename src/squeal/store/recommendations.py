@@ -24,12 +24,14 @@ class Recommendation:
         return self.feedback not in ("add", "delete")
 
 
-COLUMNS = tuple(field.name for field in fields(Recommendation))
+ALL_ROWS = "SELECT * FROM squeal_recommendation"  # for the relation
+
+_COLUMNS = ", ".join(field.name for field in fields(Recommendation))
 
 
 def history(store: Store, owner: str) -> list[Recommendation]:
-    """Oldest first."""
-    sql = f"SELECT {', '.join(COLUMNS)} FROM squeal_recommendation WHERE owner = ? ORDER BY id"
+    """Return all that was recommended to the owner, oldest first."""
+    sql = f"SELECT {_COLUMNS} FROM squeal_recommendation WHERE owner = ? ORDER BY id"
     return [Recommendation(*row) for row in store.rows(sql, (owner,))]
 
 
@@ -45,8 +47,8 @@ def last_cycle_ended_at(store: Store, owner: str) -> int | None:
 def add_cycle(
     store: Store, owner: str, chosen: Iterable[Recommendation], ignored: Iterable[str]
 ) -> list[Recommendation]:
-    """Gives them their cycle's number, and leaves out any that another process has recommended meanwhile."""
-    sql = f"""INSERT OR IGNORE INTO squeal_recommendation (owner, {", ".join(COLUMNS)})
+    """Record a cycle and return its recommendations, less any that another process has made meanwhile."""
+    sql = f"""INSERT OR IGNORE INTO squeal_recommendation (owner, {_COLUMNS})
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"""
     ignore = "UPDATE squeal_recommendation SET feedback = 'ignore' WHERE owner = ? AND url = ? AND feedback IS NULL"
     with store.writing():
@@ -64,14 +66,14 @@ def set_feedback(store: Store, owner: str, feedback: Mapping[str, str], seen_cyc
 
 
 def passed_over(store: Store, owner: str, folders: Iterable[str]) -> set[str]:
-    """Those that were left alone while their owner acted on another in the same folder."""
+    """Return the URLs that were left alone while their owner acted on another in the same folder."""
     sql = """SELECT url FROM squeal_recommendation WHERE owner = ?1 AND folder = ?2 AND feedback IS NULL
         AND cycle <= (SELECT max(seen_cycle) FROM squeal_recommendation WHERE owner = ?1 AND folder = ?2)"""
     return {url for folder in folders for (url,) in store.rows(sql, (owner, folder))}
 
 
 def mark_exported(store: Store, owner: str, urls: Iterable[str]) -> None:
-    """From now on, one of these that is missing from an imported folder of recommendations counts as deleted."""
+    """Record an export. From now on, one of these that is missing from an imported file counts as deleted."""
     sql = "UPDATE squeal_recommendation SET exported = 1 WHERE owner = ? AND url = ?"
     with store.writing():
         store.db.executemany(sql, [(owner, url) for url in urls])

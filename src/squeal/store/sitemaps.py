@@ -11,7 +11,7 @@ Contents = tuple[list[tuple[str, str | None]], list[str], str | None]  # pages, 
 
 
 def load(store: Store, url: str, read_time: int) -> tuple[int, Contents] | None:
-    """When it was last checked, and what it held."""
+    """Return when the sitemap was last checked, and what it held."""
     sql = "SELECT checked_at, zstd FROM squeal_sitemap WHERE url = ? AND fetched_at <= ? ORDER BY fetched_at DESC"
     for checked_at, packed in store.rows(f"{sql} LIMIT 1", (url, read_time)):
         pages, sitemaps, problem = json.loads(decompress(packed))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable
 
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
 
 PAGES = ""  # stands for the stored pages themselves, which an unbound relation reads
 
@@ -13,7 +12,7 @@ _RECORDS = ("squeal_written_host", "squeal_procedure_table")
 
 
 def remember_hosts(store: Store, table: str, hosts: Collection[str]) -> None:
-    """A later query of this table may fetch these hosts even if their addresses are private."""
+    """Let a later query of this table fetch these hosts even if their addresses are private."""
     if new := hosts and set(hosts) - written_hosts(store, [table]):
         with store.writing():
             rows = [(table, host) for host in new]
@@ -21,11 +20,8 @@ def remember_hosts(store: Store, table: str, hosts: Collection[str]) -> None:
 
 
 def written_hosts(store: Store, tables: Iterable[str]) -> set[str]:
-    rows = store.rows(
-        "SELECT host FROM squeal_written_host WHERE table_name IN (SELECT value FROM json_each(?))",
-        (json.dumps(list(tables)),),
-    )
-    return {host for (host,) in rows}
+    sql = "SELECT host FROM squeal_written_host WHERE table_name IN (SELECT value FROM json_each(?))"
+    return {host for (host,) in store.rows(sql, (as_json(tables),))}
 
 
 def set_made_by_procedure(store: Store, table: str, is_so: bool) -> None:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from squeal.document.facts import Facts, LinkRow
+from squeal.document.base import Facts, LinkRow
 from squeal.store import strings
 from squeal.store.bodies import PackedBody
-from squeal.store.database import PATIENCE, Store
+from squeal.store.database import PATIENCE, Store, as_json
 from squeal.store.derived import note_change
 from squeal.store.schema import FOREVER
 
 _MAX_CACHED_IDS = 300_000
 _LINK_COLUMNS = 9
 _LINKS_PER_INSERT = 100  # a row at a time, SQLite spends more on starting each statement than on the row
+_HAS_DOCUMENT = "SELECT 1 FROM squeal_document WHERE id = ?"
 
 
 class Links(NamedTuple):
@@ -65,7 +66,7 @@ class Visit:
 
 
 class Writer:
-    """Caches ids, so it must not outlive a transaction that the user may roll back: make one for each job."""
+    """A writer caches ids, so it must not outlive a transaction that the user may roll back: make one for each job."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -114,24 +115,16 @@ class Writer:
         self._place_ids.update((row[:3], row[3]) for row in added)
 
     def _write_visit(self, visit: Visit) -> bool:
-        """False if it only confirms what was stored."""
+        """Write one visit. Return False if it only confirms what was stored."""
         store, url_id, final_url_id = self._store, self._url_ids[visit.url], self._url_ids[visit.final_url]
-        if isinstance(visit.content, int) and not store.value(
-            "SELECT 1 FROM squeal_document WHERE id = ?", (visit.content,)
-        ):
-            visit = replace(
-                visit, verdict="error", error="its stored copy was dropped during the request", content=None
-            )
+        if isinstance(visit.content, int) and not store.value(_HAS_DOCUMENT, (visit.content,)):
+            error = "its stored copy was dropped during the request"
+            visit = replace(visit, verdict="error", error=error, content=None)
         content = visit.content
         document_id = self._document_id(final_url_id, content) if isinstance(content, Content) else content
         hops = json.dumps(visit.hops) if visit.hops else None
         outcome = (final_url_id, document_id, visit.status, visit.verdict, hops)
-        details = (
-            visit.imported,
-            visit.size_limit,
-            visit.error,
-            json.dumps(visit.headers) if visit.headers else None,
-        )
+        details = (visit.imported, visit.size_limit, visit.error, json.dumps(visit.headers) if visit.headers else None)
 
         at, checked_at = visit.at, visit.checked_at or visit.at
         # An imported visit may fall anywhere in a URL's history. A live one is the latest, whatever the clock says.
@@ -175,7 +168,7 @@ class Writer:
         )
 
     def _first_seen(self, url_id: int, document_id: int | None, at: int) -> int:
-        """A page that comes back unchanged after a failure is not a new version."""
+        """Return when this version was first seen. A page that comes back unchanged after a failure is not new."""
         last_good = self._store.rows(
             "SELECT document_id, fetched_at FROM squeal_visit WHERE url_id = ? AND ended_at <= ? "
             "AND document_id IS NOT NULL ORDER BY ended_at DESC LIMIT 1",
@@ -197,14 +190,7 @@ class Writer:
             (body_id, *reading),
         ):
             return int(known)
-        details = (
-            facts.encoding,
-            facts.is_html,
-            facts.title,
-            facts.canonical_url,
-            facts.needs_javascript,
-            facts.lang,
-        )
+        details = (facts.encoding, facts.is_html, facts.title, facts.canonical_url, facts.needs_javascript, facts.lang)
         store.rows(
             "INSERT INTO squeal_document (body_id, md5, url_id, content_type, noindex, nofollow, encoding, is_html, "
             "title, canonical_url, needs_javascript, lang) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -253,9 +239,6 @@ class Writer:
 
 
 def mark_followed(store: Store, url_ids: Collection[int]) -> None:
-    new: Iterable[tuple[int]] = store.rows(
-        "SELECT value FROM json_each(?) WHERE value NOT IN squeal_followed", (json.dumps(list(url_ids)),)
-    )
-    if new:
+    if new := store.rows("SELECT value FROM json_each(?) WHERE value NOT IN squeal_followed", (as_json(url_ids),)):
         with store.writing():
             store.db.executemany("INSERT OR IGNORE INTO squeal_followed VALUES (?)", new)

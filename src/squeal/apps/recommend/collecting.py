@@ -19,8 +19,8 @@ from squeal.mining.interleaving import interleave
 from squeal.mining.profiles import ContentProfile
 from squeal.relations.relation import Context
 from squeal.store import visits
+from squeal.store.backlinks import most_cited
 from squeal.store.corpus import Corpus
-from squeal.store.leads import leads
 
 # Shares of max-fetches, chosen by judgement and not tuned.
 # Links have the rest, and what they leave goes to the bookmarks.
@@ -110,9 +110,9 @@ def _frontier(context: Context, folder: Examples, depth: int) -> list[str]:
     documents = [page.document_id for page in context.corpus.outcomes(folder.liked).values() if page.document_id]
     disliked = set(folder.disliked)
     for _ in range(depth):
-        found = leads(store, job.read_time, documents)
-        documents = [lead.document_id for lead in found if lead.document_id and lead.url not in disliked][:_BREADTH]
-    return [lead.url for verdict in (None, "error") for lead in found if lead.verdict == verdict]
+        found = most_cited(store, job.read_time, documents)
+        documents = [cited.document_id for cited in found if cited.document_id and cited.url not in disliked][:_BREADTH]
+    return [cited.url for verdict in (None, "error") for cited in found if cited.verdict == verdict]
 
 
 def _is_worth_fetching(url: str) -> bool:

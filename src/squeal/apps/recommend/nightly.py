@@ -45,7 +45,7 @@ def next_after(moment: datetime, at: time) -> datetime:
 
 
 def nights(cycle: Callable[[], list[Recommendation]], last: datetime | None, at: time, clock: Clock) -> Iterator[Night]:
-    """Without end. However many nights were missed since the `last` cycle, one cycle makes up for them."""
+    """Yield each night's outcome for ever. One cycle makes up for all the nights missed since the `last`."""
     due, retry = next_after(min(last, clock.now()), at) if last else clock.now(), _FIRST_RETRY
     if due > clock.now():
         yield Night(None, None, due)

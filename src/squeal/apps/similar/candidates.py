@@ -1,4 +1,4 @@
-"""What every method gives, and how it is put into words."""
+"""The candidates that every method gives, and the reasons that are shown for them."""
 
 from __future__ import annotations
 

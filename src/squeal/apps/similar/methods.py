@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.apps.similar import ROWS, SOCIAL_METHODS
@@ -14,12 +13,10 @@ from squeal.apps.similar.seeds import Seeds
 from squeal.mining import citations
 from squeal.mining.citations import WINDOW, anywhere, same_list, votes, within_window
 
-if TYPE_CHECKING:
-    from squeal.mining.vectors import Array
-
 # From Dean and Henzinger (1999).
 _PARENTS = 2000
 _ENOUGH_SIBLINGS = 15  # that are cited twice
+# These bound the work of Companion, and were not tuned.
 _CHILDREN = 50
 _PARENTS_OF_A_CHILD = 8
 
@@ -74,7 +71,7 @@ def _text(seeds: Seeds, by_topics: bool = False, also: Sequence[str] = ()) -> li
     corpus, space = seeds.corpus, seeds.corpus.text_space
     own = [corpus.row_of[url] for url in seeds.stored if url in corpus.row_of]
     vector = space.vector(own)
-    scores: Array = space.cosines(vector)
+    scores = space.cosines(vector)
     if by_topics:
         # Topics find pages that say the same in other words. Words keep apart what a hundred topics run together.
         scores = space.topic_cosines(own, _FEEDBACK_PAGES).clip(0) * scores.clip(0) ** _WORDS_EXPONENT
@@ -91,19 +88,19 @@ def _text(seeds: Seeds, by_topics: bool = False, also: Sequence[str] = ()) -> li
 
 
 def _basic(seeds: Seeds) -> list[Candidate]:
-    """Spertus (1998): count every link on the pages that cite all the seeds."""
+    """Count every link on the pages that cite all the seeds (Spertus, 1998)."""
     parents = [one for one in seeds.parents(_PARENTS) if seeds.pages <= {link.page for link in one.links}]
     found = votes(parents, [min(seeds.pages)], anywhere)
     return by_votes({page: cast for page, cast in found.items() if page not in seeds.pages})
 
 
 def _sibs(seeds: Seeds) -> list[Candidate]:
-    """Spertus (1998): count the links in the same list as a seed's."""
+    """Count the links in the same list as a seed's (Spertus, 1998)."""
     return by_votes(votes(seeds.parents(_PARENTS), seeds.pages, same_list))
 
 
 def _cocitation(seeds: Seeds) -> list[Candidate]:
-    """Dean and Henzinger (1999). With too few siblings, the directories above the seeds stand in, if they do better."""
+    """Count the links near a seed's (Dean and Henzinger, 1999). With too few, try the directories above the seeds."""
     tried, attempt = [], seeds
     while True:
         found = by_votes(votes(attempt.parents(_PARENTS, WINDOW), attempt.pages, within_window))
@@ -127,8 +124,8 @@ def _shortened(url: str) -> str | None:
 
 
 def _companion(seeds: Seeds) -> list[Candidate]:
-    """Dean and Henzinger (1999): run HITS on the seeds' parents, siblings, children and the children's parents."""
-    from squeal.mining.companion import authorities
+    """Run HITS on the seeds' parents, siblings, children and children's parents (Dean and Henzinger, 1999)."""
+    from squeal.mining.ranks import companion
 
     parents = seeds.parents(_PARENTS, WINDOW)
     links = {parent.page: {link.page for link in parent.links} for parent in parents}
@@ -149,7 +146,7 @@ def _companion(seeds: Seeds) -> list[Candidate]:
         Candidate(usual_url(cited[page]), score, cited[page])
         if page in cited
         else Candidate(url_of[page], score, remark="the seed links to it" if page in children else "it cites the seed")
-        for page, score in authorities(links, host_of, seeds.corpus.job.check_cancelled).items()
+        for page, score in companion(links, host_of, seeds.corpus.job.check_cancelled).items()
         if page not in seeds.pages
     ]
 

@@ -15,8 +15,7 @@ from squeal import urls
 from squeal.formats.archives import notes
 from squeal.formats.archives.records import Damage, Record
 from squeal.formats.archives.responses import add_body, split_response
-from squeal.formats.times import EPOCH as EPOCH  # TRANSITIONAL
-from squeal.formats.times import microseconds as microseconds
+from squeal.formats.times import microseconds
 from squeal.net.replies import Reply
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from squeal import urls
 from squeal.document.robots import header_rules, robot_rules
 from squeal.formats.archives.captures import Skipped, capture_time, target_url
-from squeal.formats.archives.captures import is_wat as is_wat  # TRANSITIONAL
 from squeal.formats.archives.records import Record
 from squeal.formats.archives.responses import split_response
 from squeal.net.replies import Reply

@@ -1,1 +1,0 @@
-from squeal.formats.escaping import annotation as annotation  # TRANSITIONAL

@@ -1,2 +1,0 @@
-from squeal.formats.escaping import Value as Value  # TRANSITIONAL
-from squeal.formats.escaping import plain as plain  # TRANSITIONAL

@@ -1,1 +1,0 @@
-from squeal.formats.files import decode as decode  # TRANSITIONAL

@@ -1,1 +1,0 @@
-from squeal.formats.escaping import printable as printable  # TRANSITIONAL

@@ -7,7 +7,7 @@ from pytest import approx
 
 import squeal
 from squeal.apps.studies.growth import MODELS, Growth
-from squeal.cli.study.growth import TABLES
+from squeal.cli.studies import GROWTH_TABLES
 from squeal.mining import growth, statistics
 from tests.studies.small_web import COSINE, PAGES, WEB, A, D, fetch
 
@@ -106,7 +106,7 @@ def test_a_web_of_cliques_is_told_from_one_grown_without_content(server, web):
 
 @pytest.mark.parametrize("pages, rows", [([], 1), ([A, D], 1), (PAGES, 14)])
 def test_any_store_gives_a_table_and_a_plot(server, web, cli, tmp_path, pages, rows):
-    assert Growth._fields == TABLES
+    assert Growth._fields == GROWTH_TABLES
     server.pages.update(WEB)
     fetch(web, *pages)
     status, out, _ = cli("study", "growth", "--psi", 0, 0.5, 1, "--plot", "g.svg")

@@ -11,7 +11,7 @@ import squeal
 from squeal.apps.studies.locality.pairs import LinkProbability, decay
 from squeal.apps.studies.locality.paths import greedy_steps
 from squeal.apps.studies.locality.study import Locality
-from squeal.cli.study.locality import TABLES
+from squeal.cli.studies import LOCALITY_TABLES
 from squeal.formats.categories import read_categories
 from squeal.mining.ranks import link_matrix
 from tests.studies.small_web import CATEGORIES, COSINE, LIN, PAGES, WEB, A, B, C, D, fetch
@@ -124,13 +124,13 @@ def test_any_store_gives_every_table_and_a_plot(server, web, cli, tmp_path, page
     fetch(web, *pages)
     (tmp_path / "c.json").write_text(json.dumps(CATEGORIES))
     status, out, _ = cli("study", "locality", *options, "--table", "all", "--plot", "l.svg", "--format", "markdown")
-    assert (status, out.count("\n| --- "), "nan" in out) == (0, len(TABLES), False)
+    assert (status, out.count("\n| --- "), "nan" in out) == (0, len(LOCALITY_TABLES), False)
     assert f"| pages | {len(pages)} |" in out
     assert "Link-cluster ratio" in (tmp_path / "l.svg").read_text()
 
 
 def test_the_command(stored, cli, tmp_path):
-    assert Locality._fields == TABLES
+    assert Locality._fields == LOCALITY_TABLES
     (tmp_path / "categories.csv").write_text(f"url,category\n{A},x\n{B},x\n{C},y\n")
     assert cli("import", "categories.csv")[0] == 0
     status, out, err = cli("study", "locality", "--table", "correlations")

@@ -72,7 +72,6 @@ def study_crawlers(
     scope: str,
     random_seed: int,
     plot: Path | None,
-    progress: object = None,  # TRANSITIONAL
 ) -> list[CrawlerPoint]:
     if max_pages > _MAX_PAGES:
         raise ProgrammingError(f"a study takes at most {_MAX_PAGES:,} pages for each crawl")

@@ -84,7 +84,6 @@ def study_growth(
     max_pages: int,
     random_seed: int,
     plot: Path | None,
-    progress: object = None,  # TRANSITIONAL
 ) -> Growth:
     for name, values in parameters.items():
         low, high = _RANGES[name]

@@ -32,9 +32,6 @@ class PeerOptions(NamedTuple):
     random_seed: int
 
 
-Plan = PeerOptions  # TRANSITIONAL
-
-
 class PeerPoint(NamedTuple):
     """A routing's means over the rounds since the point before. The diameter is the largest of those rounds."""
 
@@ -61,7 +58,6 @@ def study_peers(
     options: PeerOptions,
     routings: Sequence[str],
     plot: Path | None,
-    progress: object = None,  # TRANSITIONAL
 ) -> list[PeerPoint]:
     for name in routings:
         if name not in ROUTINGS:

@@ -53,7 +53,6 @@ def study_locality(
     depth: int,
     random_seed: int,
     plot: Path | None,
-    progress: object = None,  # TRANSITIONAL
 ) -> Locality:
     if sample > _MAX_SAMPLE or depth > _MAX_DEPTH:
         raise ProgrammingError(f"a study samples at most {_MAX_SAMPLE:,} pages, to a depth of {_MAX_DEPTH} at most")

@@ -1,14 +1,15 @@
-"""Text that a page shows to crawlers but not to readers."""
+"""Text that a page shows to crawlers but not to readers, by the page's own CSS and legacy colour attributes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
+from turbohtml.cssom import StyleDeclaration, StyleSheet
 
 from squeal.document.decoding import Tree
-from squeal.document.styles import Styles
 
 OFF_SCREEN = 999  # pixels to the left of or above the page; pages commonly use -999 or -9999
 
@@ -49,6 +50,13 @@ _NAMED_COLOURS = {
     "grey": "808080",
 }
 
+MAX_RULES_PER_NAME = 100  # every element of that name is checked against each
+_MAX_VALUE = 200  # characters; only an embedded image is longer
+
+_SIMPLE_SELECTOR = re.compile(r"[\w-]*+(?:[.#][\w-]++)*+").fullmatch
+_NAMES = re.compile(r"[.#]?[\w-]+").findall
+_FOR_SCREENS = ("", "all", "screen")
+
 
 class _Inherited(NamedTuple):
     """The computed style that an element's children inherit. A colour is None where it is not known."""
@@ -69,7 +77,7 @@ class _Inherited(NamedTuple):
 
 def blank_visible_text(tree: Tree) -> Tree:
     """Leave only the hidden text in `tree`, and return it."""
-    styles = Styles(tree, _PROPERTIES)
+    styles = _Cascade(tree)
     # Rules that are not read here may set any colour, so a browser's defaults hold only without them.
     unstyled = tree.select_one("style,link[rel~=stylesheet i]") is None
     pending: list[tuple[Node, _Inherited]] = [
@@ -163,3 +171,55 @@ def _colour(value: str | None) -> str | None:
     if digits := _HEX.fullmatch(value):
         return digits[1] if len(digits[1]) == 6 else "".join(digit * 2 for digit in digits[1])
     return None if value in _NO_COLOUR else _NAMED_COLOURS.get(value, value)
+
+
+class _Block(NamedTuple):
+    normal: dict[str, str]
+    important: dict[str, str]
+
+
+class _Rule(NamedTuple):
+    specificity: tuple[int, int, int, int]  # ids, classes, tags, place in the page
+    names: frozenset[str]  # such as p, .note and #first
+    block: _Block
+
+
+class _Cascade:
+    """The CSS that a page declares for its elements, as far as simple selectors tell."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._rules: dict[str, list[_Rule]] = {}
+        for place, (selector, block) in enumerate(self._screen_rules(tree)):
+            if selector and _SIMPLE_SELECTOR(selector):
+                names = [name if name[0] in ".#" else name.lower() for name in _NAMES(selector)]
+                ids, classes = selector.count("#"), selector.count(".")
+                rules = self._rules.setdefault(names[-1], [])
+                if len(rules) < MAX_RULES_PER_NAME:
+                    specificity = (ids, classes, len(names) - ids - classes, place)
+                    rules.append(_Rule(specificity, frozenset(names), block))
+
+    def of(self, element: Element) -> dict[str, str]:
+        """Return the winning values, in lower case. Nothing is inherited."""
+        classes = (element.attr("class") or "").split()
+        names = {element.tag, f"#{element.attr('id') or ''}", *(f".{name}" for name in classes)}
+        rules = [rule for name in names for rule in self._rules.get(name, ()) if rule.names <= names]
+        blocks = [rule.block for rule in sorted(rules, key=lambda rule: rule.specificity)]
+        if inline := element.attr("style"):
+            blocks.append(self._block(StyleDeclaration.parse(inline)))
+        layers = [block.normal for block in blocks] + [block.important for block in blocks]
+        return {name: value for layer in layers for name, value in layer.items()}
+
+    def _screen_rules(self, tree: Tree) -> Iterator[tuple[str, _Block]]:
+        for sheet in tree.iter_elements("style"):
+            media = (sheet.attr("media") or "").lower().split(",")
+            if any(medium.strip() in _FOR_SCREENS for medium in media):
+                for rule in StyleSheet(sheet.text.replace("<!--", "").replace("-->", "")).rules:
+                    if any(block := self._block(rule.style)):
+                        yield from ((selector.strip(), block) for selector in rule.selector_text.split(","))
+
+    def _block(self, style: StyleDeclaration) -> _Block:
+        block = _Block({}, {})
+        for name in _PROPERTIES.intersection(style):
+            layer = block.important if style.important(name) else block.normal
+            layer[name] = style[name][:_MAX_VALUE].lower()
+        return block

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-from functools import cache
 from importlib import import_module
 
 from squeal.document.base import Document
@@ -45,15 +44,13 @@ _SIGNATURES = {
     b"\x1f\x8b\x08": None,
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
-_HTML_OPENING = re.compile(
-    r"""\s*(?:
+# Left uncompiled until it is needed, because every command imports this module.
+_HTML_OPENING = r"""(?isx)\s*(?:
         <\?xml[^>]*>\s*(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?html[\s>]
         | <!--
         | <(?:!doctype\s+html|html|head|body|title|meta|link|base|script|style|frameset|iframe|h[1-6]
             |div|table|center|font|pre|ul|ol|img|a|b|br|p)[\s/>]
-    )""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
+    )"""
 
 
 def read_response(url: str, body: bytes, content_type: str | None) -> Document:
@@ -77,11 +74,6 @@ def _reader(body: bytes, content_type: str | None, general_type: str) -> type[Do
     by_signature = next((name for signature, name in _SIGNATURES.items() if body.startswith(signature)), None)
     own_type = by_signature or _essence(content_type)
     name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
-    return _load(name)
-
-
-@cache
-def _load(name: str) -> type[Document]:
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)
     return reader
@@ -111,7 +103,7 @@ def _general_type(body: bytes, content_type: str | None) -> str:
     opening = _opening(body, _charset(content_type) or "")
     if essence.startswith("text/"):
         return BINARY if "\0" in opening else TEXT
-    if essence in _USELESS_TYPES and _HTML_OPENING.match(opening):
+    if essence in _USELESS_TYPES and re.match(_HTML_OPENING, opening):
         return HTML
     return BINARY if _CONTROL.search(opening) else TEXT
 

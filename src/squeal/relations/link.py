@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from squeal.relations.claims import BACKWARDS, Claims, link_test
-from squeal.relations.page_set import BY_SOURCE, PAGE_SET
+from squeal.relations.page_parts import BY_SOURCE, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
 from squeal.store import views
 from squeal.store.backlinks import pages_with_links

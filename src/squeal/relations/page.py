@@ -1,7 +1,7 @@
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
 from squeal.relations.claims import Claims, words_of
-from squeal.relations.page_set import BY_URL, PAGE_SET
+from squeal.relations.page_parts import BY_URL, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
 from squeal.store import views
 from squeal.store.views import timestamp

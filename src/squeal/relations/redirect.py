@@ -1,4 +1,4 @@
-from squeal.relations.page_set import BY_URL, PAGE_SET, fetch_pages
+from squeal.relations.page_parts import BY_URL, PAGE_SET, fetch_pages
 from squeal.relations.relation import Column, Relation
 from squeal.store import views
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from squeal.planner.signature import Access, Key
-from squeal.relations.page_parts import URL_COLUMNS, documents_of, stored_pages
-from squeal.relations.page_set import BY_URL
+from squeal.relations.page_parts import BY_URL, URL_COLUMNS, documents_of, stored_pages
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store.visits import Page, pages_of_visits
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from squeal.cluster import crawling, session, storing
 from squeal.cluster.crawling import LakeCrawl
@@ -13,8 +12,10 @@ from squeal.cluster.engine import LakeEngine
 from squeal.cluster.importing import LakeImport, import_archives
 from squeal.cluster.lake import Lake
 from squeal.cluster.sources import list_sources
-from squeal.connection.arguments import check_at_least, listed
+from squeal.connection import arguments
+from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
+from squeal.connection.operation import Arg, operation
 from squeal.connection.session import Answer
 from squeal.crawl.crawler import checked_seeds
 from squeal.crawl.scope import Rules
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 __all__ = ["LakeConnection", "LakeCrawl", "LakeImport", "connect"]
 
-_Path = str | os.PathLike[str]
+_BASE = Arg("what a list's paths are relative to, such as s3://commoncrawl/", "URI")
 
 
 class LakeConnection(BaseConnection):
@@ -55,31 +56,34 @@ class LakeConnection(BaseConnection):
         self._master, self._conf, self._open_transport, self._owns_spark = master, conf or {}, open_transport, False
         self._engine.lake = lambda: self._lake
 
+    @operation()
     def import_archives(
-        self, sources: _Path | Iterable[_Path], *, base: str | None = None, listener: Listener | None = None
+        self,
+        sources: Annotated[arguments.Paths, Arg("WARC or WAT files, folders, or lists such as wat.paths.gz")],
+        *,
+        base: Annotated[str | None, _BASE] = None,
+        listener: Listener | None = None,
     ) -> LakeImport:
         """Read WARC and WAT files, folders of them, and lists of their paths, which are relative to `base`."""
-        given = [sources] if isinstance(sources, str | os.PathLike) else sources
-        found = list_sources([os.fspath(source) for source in given], base, self.settings)
+        found = list_sources(arguments.listed_paths(sources), base, self.settings)
         return self._on_spark(lambda lake, job: import_archives(lake, job, found), listener)
 
+    @operation()
     def crawl(
         self,
         seeds: str | Iterable[str],
         *,
-        max_pages: int | None = None,
-        scope: str = "host",
-        include: str | Iterable[str] = (),
-        exclude: str | Iterable[str] = (),
-        depth: int = crawling.DEPTH,
-        ignore_nofollow: bool = False,
-        ignore_traps: bool = False,
-        restart: bool = False,
+        max_pages: arguments.CrawlLimit = None,
+        scope: Annotated[str, arguments.SCOPE] = "host",
+        include: arguments.Include = (),
+        exclude: arguments.Exclude = (),
+        depth: Annotated[int, arguments.DEPTH] = crawling.DEPTH,
+        ignore_nofollow: arguments.IgnoreNofollow = False,
+        ignore_traps: arguments.IgnoreTraps = False,
+        restart: arguments.Restart = False,
         listener: Listener | None = None,
     ) -> LakeCrawl:
         """Fetch every page in scope. A crawl that was stopped goes on when it is asked for again."""
-        check_at_least(1, max_pages=max_pages)
-        check_at_least(0, depth=depth)
         if not self.settings.uses_network:
             raise ProgrammingError("a crawl needs the network, but offline is set")
         starts = checked_seeds(list(listed(seeds)))
@@ -89,13 +93,14 @@ class LakeConnection(BaseConnection):
         work = partial(crawling.crawl, rules=rules, max_pages=max_pages, restart=restart)
         return self._on_spark(work, listener, written=starts, may_be_partial=True)
 
-    def rank(self, *, limit: int = 20, listener: Listener | None = None) -> list[RankedPage]:
+    @operation()
+    def rank(self, *, limit: arguments.Limit = 20, listener: Listener | None = None) -> list[RankedPage]:
         """Return the best pages by PageRank. Every page's score goes into the lake's `pagerank`."""
         from squeal.cluster.ranking import rank
 
-        check_at_least(1, limit=limit)
         return self._on_spark(lambda lake, job: rank(lake, job, limit), listener)
 
+    @operation()
     def compact(self) -> None:
         """Rewrite the lake in few files, without superseded rows. Nothing else may be reading it meanwhile."""
         self._on_spark(lambda lake, _: storing.compact(lake))
@@ -128,7 +133,10 @@ class LakeConnection(BaseConnection):
 
 
 def connect(
-    lake: _Path | None = None, master: str | None = None, conf: Mapping[str, str] | None = None, **settings: object
+    lake: arguments.PathLike | None = None,
+    master: str | None = None,
+    conf: Mapping[str, str] | None = None,
+    **settings: object,
 ) -> LakeConnection:
     """Join the Spark session that is running, or else start one on `master`, by default `local[*]`, with `conf`."""
     return LakeConnection(load_settings(lake=lake, **settings), master, conf)

@@ -15,7 +15,6 @@ from scipy import sparse
 import squeal
 from benchmarks.common import seconds, show
 from benchmarks.rank import build_store, html_files
-from squeal.document.text import main_text
 from squeal.store.bodies import load_document
 from squeal.store.derived import note_change
 from squeal.store.visits import NOW, good_pages
@@ -25,7 +24,7 @@ def exact_pairs(store):
     """Compares every pair, on the words themselves."""
     pages, numbers, rows, columns = good_pages(store, NOW), {}, [], []
     for row, page in enumerate(pages):
-        words = re.findall(r"\w+", main_text(*load_document(store, page.document_id)[1:]).casefold())
+        words = re.findall(r"\w+", load_document(store, page.document_id).main_text.casefold())
         shingles = {" ".join(words[n : n + 5]) for n in range(max(len(words) - 4, bool(words)))}
         rows += [row] * len(shingles)
         columns += [numbers.setdefault(shingle, len(numbers)) for shingle in shingles]

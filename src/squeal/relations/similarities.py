@@ -26,6 +26,7 @@ class Similarities:
     def __init__(self, store: Store, running: Callable[[], Context] | None) -> None:
         self._store = store
         self._running = running
+        self._latest: Corpus | None = None
         self._statement: Context | None = None
         self._sources: dict[str | None, _Source | None] = {}  # read once in a statement
 
@@ -47,10 +48,10 @@ class Similarities:
 
     def keep_terms(self) -> None:
         """Read the terms now. In the middle of a write, even one to a scratch table, they could not be saved."""
-        _ = self._context().corpus.bags
+        _ = self._corpus().bags
 
     def _find(self, *values: object) -> tuple[Corpus, tuple[int, int] | None]:
-        corpus = self._context().corpus  # a new one at each call, as a statement may fetch between two
+        corpus = self._corpus()
         one, other = (self._row(corpus, value) for value in values)
         return corpus, None if one is None or other is None else (one, other)
 
@@ -64,6 +65,13 @@ class Similarities:
     def _context(self) -> Context:
         assert self._running
         return self._running()
+
+    def _corpus(self) -> Corpus:
+        """Return the corpus as it is at this call, since a statement may fetch between one call and the next."""
+        context = self._context()
+        if not (self._latest and self._latest.job is context.job and self._latest.is_current()):
+            self._latest = context.corpus
+        return self._latest
 
     def _taxonomy(self, corpus: Corpus, table: str | None) -> tuple[Taxonomy, dict[int, list[int]]]:
         """Return the taxonomy, and by row the numbers of each page's categories."""

@@ -63,6 +63,10 @@ class Corpus:
             _cache[store] = version, {}
         self._parts = _cache[store][1]
 
+    def is_current(self) -> bool:
+        """Return whether the stored pages are still as they were when this was made."""
+        return generation(self.store) == self.generation
+
     def cached(self, name: str, build: Callable[[], T], inputs: object = None) -> T:
         """Return `build()`, which is called again only when the pages or `inputs` have changed.
 
@@ -73,7 +77,7 @@ class Corpus:
             value = self._parts[name][1]
         else:
             value = build()
-            if generation(self.store) != self.generation:  # it may have seen newer pages, so no other job gets it
+            if not self.is_current():  # it may have seen newer pages, so no other job gets it
                 self._parts = dict(self._parts)
         self._parts[name] = inputs, value
         return value

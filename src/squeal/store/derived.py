@@ -15,7 +15,6 @@ from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
 from squeal.store.visits import GoodPage as GoodPage  # TRANSITIONAL
 from squeal.store.visits import good_pages as good_pages  # TRANSITIONAL
-from squeal.store.visits import urls_of as urls_of  # TRANSITIONAL
 
 if TYPE_CHECKING:
     from squeal.document import Document

@@ -55,12 +55,6 @@ def _find(corpus: Corpus, threshold: float) -> Iterator[tuple[int, int, float, i
         yield pages[one].url_id, pages[other].url_id, similarity, cluster
 
 
-def duplicates(store: Any, job: Any) -> list[Duplicate]:  # TRANSITIONAL
-    from squeal.store.corpus import Corpus
-
-    return Corpus(store, job).duplicates()
-
-
 def cluster_of_url_ids(store: Any, job: Any) -> dict[int, int]:  # TRANSITIONAL
     from squeal.store.corpus import Corpus
 

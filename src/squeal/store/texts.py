@@ -67,10 +67,3 @@ def bags(store: Store, job: Any, pages: Sequence[GoodPage]) -> list[Bag]:  # TRA
     from squeal.store.corpus import Corpus
 
     return Corpus(store, job).bags_of(pages)
-
-
-class Texts:  # TRANSITIONAL
-    def __init__(self, store: Store, job: Any) -> None:
-        from squeal.store.corpus import Corpus
-
-        self.pages, self.space = Corpus(store, job).pages, Corpus(store, job).text_space

@@ -71,7 +71,7 @@ def _bookmarks(context: Context, folders: Sequence[Examples]) -> tuple[list[str]
 def _search(context: Context, folders: Sequence[Examples], cycle: int) -> list[list[str]]:
     """Ask search helpers about each folder's keywords, and return the URLs that each gave for each query."""
     job = context.job
-    helpers = context.outside.able(job, "search")
+    helpers = context.outside.enabled(job, "search")
     if not helpers:
         job.notice(context.outside.suggestion(job, "search") or "no outside helper that searches is turned on")
         return []

@@ -83,7 +83,7 @@ def _fetch_evidence(context: Context, seed_urls: Sequence[str], method: str, ask
             landings = context.corpus.urls_of(page.final_url_id for page in seeds if page.final_url_id)
             answers = outside.backlinks(job, [(url,) for url in dict.fromkeys([*seed_urls, *landings.values()])])
             found += [link.source_url for _, _, links in answers for link in links]
-        if method in BY_TEXT and not found and outside.able(job, "search"):
+        if method in BY_TEXT and not found and outside.enabled(job, "search"):
             quotable = [page for page in seeds if privacy.may_quote(page.url, landing_of(context.store, page))]
             titles = [title for page in quotable if (title := describe(context.store, page.document_id).title)]
             found += [hit.url for _, _, hits in outside.search(job, titles) for hit in hits[:_HITS_FETCHED]]

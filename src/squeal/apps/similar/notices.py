@@ -14,7 +14,7 @@ def report_missing_evidence(context: Context, seeds: Seeds, method: str, found: 
     job = context.job
     named = seeds.urls[0] if len(seeds.urls) == 1 else "any of the seeds"
     if method in BY_LINKS and not any(one.votes for one in found):
-        helpers = ", ".join(context.outside.able(job, "backlinks")) or "none"
+        helpers = ", ".join(context.outside.enabled(job, "backlinks")) or "none"
         asked = f"outside helpers for backlinks: {helpers if job.settings.uses_network else 'none, offline'}"
         job.notice(
             f"no known page {'cites another page beside' if seeds.citations else 'links to'} {named} ({asked}); "

@@ -6,15 +6,15 @@ Where a command differs from its method, a presenter (a function marked `@comman
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Container
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Container, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from squeal.cli.report import Report
-from squeal.cli.terminal import COMPLETE
+from squeal.cli.terminal import COMPLETE, say
 from squeal.connection import Connection, connect
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, Parameter, operation_of
@@ -43,7 +43,7 @@ class Run(ExitStack):
 
     def use(self, connection: _Connection) -> _Connection:
         """Close the connection when the command ends, and time the report from now."""
-        self.enter_context(closing(connection))
+        self.enter_context(_closing(connection))
         self.report.reset()
         return connection
 
@@ -111,10 +111,18 @@ def command(method: Callable[..., Any] | None = None, **options: Any) -> Callabl
     """Mark a function as the presenter of `method`. It takes a `Run`, and returns the exit status, or None for 0.
 
     Its other parameters get the user's values. One that has an `Arg` adds an argument, or replaces the method's of
-    that name. Its docstring, if it has one, describes the command in place of the method's.
-    `without` names parameters of the method that the presenter supplies itself.
+    that name. Its docstring, if it has one, describes the command in place of the method's. The options are
+    `without` (parameters of the method that the presenter supplies itself), `report` (a subclass) and `epilog`.
     """
     return partial(Command, method, **options)
+
+
+@contextmanager
+def _closing(connection: BaseConnection) -> Iterator[None]:
+    with closing(connection):
+        yield
+        if connection.in_transaction:
+            say("note: the transaction was never committed, so it is rolled back")
 
 
 def _add_argument(parser: Any, parameter: Parameter) -> None:
@@ -156,11 +164,11 @@ def _metavar(parameter: Parameter) -> str | None:
 
 def _converter(parameter: Parameter) -> Callable[[str], Any]:
     if parameter.arg.least:
-        return positive
+        return _positive
     return parameter.arg.parse or (parameter.kind if parameter.kind in (int, float, Path) else str)
 
 
-def positive(text: str) -> int:
+def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("expected a whole number of 1 or more")
     return min(int(text), 2**62)

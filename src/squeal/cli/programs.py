@@ -26,7 +26,7 @@ def query(run: Run, sql: Sql, param: Param = ()) -> int:
     """Answer SQL, fetching the pages that it needs."""
     sql = read_statements(sql)
     run.web.run(sql, run.report, param)
-    return _warn_of_rollback(run.web, run.report.summarize())
+    return run.report.summarize()
 
 
 @command()
@@ -35,12 +35,12 @@ def run_files(run: Run, files: Annotated[list[Path], Arg("later files see what e
     for path in files:
         if not run.web.run(path, run.report):
             break
-    return _warn_of_rollback(run.web, run.report.summarize())
+    return run.report.summarize()
 
 
 @command()
 def shell(run: Run) -> int:
-    return _warn_of_rollback(run.web, run_shell(run.web, run.report))
+    return run_shell(run.web, run.report)
 
 
 def read_statements(sql: str) -> str:
@@ -49,12 +49,6 @@ def read_statements(sql: str) -> str:
     if not sql.strip(" \t\r\n;"):
         raise ProgrammingError("there is no statement to run")
     return sql
-
-
-def _warn_of_rollback(web: Connection, exit_status: int) -> int:
-    if web.in_transaction:
-        say("note: the transaction was never committed, so it is rolled back")
-    return exit_status
 
 
 def run_shell(web: Connection, report: Report) -> int:

@@ -24,7 +24,7 @@ from squeal.urls import web_url
 from squeal.wording import counted
 
 if TYPE_CHECKING:
-    from squeal.peer.sharing import Choice
+    from squeal.peer.sharing import ShareOptions
 
 
 def _port(text: str) -> int:
@@ -92,10 +92,10 @@ def peer(
     max_pages: Annotated[int | None, _serving("for each such crawl (default: 100)", least=1)] = None,
 ) -> int | None:
     """Share chosen pages with colleagues' Squeals."""
-    from squeal.peer.sharing import Choice
+    from squeal.peer.sharing import ShareOptions
 
     settings = load_settings(**run.settings)
-    choice = Choice(
+    sharing = ShareOptions(
         sites=tuple(map(web_url, share)),
         topics=tuple(" ".join(topic.split()) for topic in share_topic),
         crawls=share_crawls,
@@ -104,13 +104,13 @@ def peer(
         withheld=tuple(map(web_url, withhold)),
     )
     if preview:
-        return _preview(run, settings, choice)
+        return _preview(run, settings, sharing)
     from squeal.peer.idle import IdleCrawl
     from squeal.peer.server import Listening, serving
 
     async def answer_peers() -> None:
         where = Listening(listen, port, certificate, private_key)
-        async with serving(settings, choice, name, where, IdleCrawl(**plan) if crawl else None, say) as served:
+        async with serving(settings, sharing, name, where, IdleCrawl(**plan) if crawl else None, say) as served:
             address, pages = served
             print(address, flush=True)
             say(f"Sharing {counted(pages, 'page')} of {settings.store_path} at that address. Ctrl-C stops it.")
@@ -147,14 +147,14 @@ def remove(run: Run) -> None:
     say(f"removed: {', '.join(run.call(run.web.remove_peers))}")
 
 
-def _preview(run: Run, settings: Settings, choice: Choice) -> int:
-    from squeal.peer.sharing import doubts, shared_pages
+def _preview(run: Run, settings: Settings, sharing: ShareOptions) -> int:
+    from squeal.peer.sharing import ineffective_options, shared_pages
     from squeal.store.database import Store
 
     with closing(Store(settings.store_path)) as store:
-        pages = shared_pages(store, settings, choice)
+        pages = shared_pages(store, settings, sharing)
         run.report.records(pages, ["url"])
-        run.report.notice(*doubts(store, choice, pages))
+        run.report.notice(*ineffective_options(store, sharing, pages))
     return run.report.summarize()
 
 

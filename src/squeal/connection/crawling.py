@@ -7,18 +7,8 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from squeal.connection.arguments import (
-    DEPTH,
-    SCOPE,
-    CrawlLimit,
-    Exclude,
-    IgnoreNofollow,
-    IgnoreTraps,
-    Include,
-    Restart,
-    Texts,
-    listed,
-)
+from squeal.connection import arguments
+from squeal.connection.arguments import Texts, listed
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
 from squeal.crawl.scope import Rules
@@ -48,19 +38,21 @@ class CrawlMethods(BaseConnection):
         strategy: Annotated[str | None, _STRATEGY] = None,
         batch: Annotated[int | None, _BATCH] = None,
         random_seed: Annotated[int | None, _topical("for the choices of infospiders (default: 0)", least=0)] = None,
-        max_pages: CrawlLimit = None,
-        scope: Annotated[str | None, SCOPE] = None,
-        include: Include = (),
-        exclude: Exclude = (),
-        depth: Annotated[int | None, DEPTH] = None,
+        max_pages: arguments.CrawlLimit = None,
+        scope: Annotated[str | None, arguments.SCOPE] = None,
+        include: arguments.Include = (),
+        exclude: arguments.Exclude = (),
+        depth: Annotated[int | None, arguments.DEPTH] = None,
         pages_per_site: Annotated[int | None, Arg("take at most this many pages from each site", least=1)] = None,
         sitemaps: Annotated[bool, Arg("do not add the pages that sitemaps list")] = True,
-        ignore_nofollow: IgnoreNofollow = False,
-        ignore_traps: IgnoreTraps = False,
-        restart: Restart = False,
+        ignore_nofollow: arguments.IgnoreNofollow = False,
+        ignore_traps: arguments.IgnoreTraps = False,
+        restart: arguments.Restart = False,
         listener: Listener | None = None,
     ) -> CrawlSummary:
-        """Fetch a whole site, or many. A crawl that was stopped goes on when it is asked for again.
+        """Fetch a whole site, or many.
+
+        A crawl that was stopped goes on when it is asked for again.
 
         With `topic`, fetch the pages most likely to be about those words, from any host. The seeds may then be left to
         the helpers, and the listener's `status` gets the share on topic after each round.

@@ -1,4 +1,4 @@
-"""Files into the store, and out of it."""
+"""Importing files into the store, and exporting it."""
 
 from __future__ import annotations
 
@@ -88,13 +88,12 @@ class FileMethods(BaseConnection):
             if extension == ".parquet":
                 return Exported(path, {"row": self._export_rows(file, table, query, listener or Listener())})
 
-            def work(context: Context) -> Exported:
+            def work(context: Context) -> dict[str, int]:
                 if extension in (".graphml", ".gexf"):
-                    return Exported(path, write_graph(context, file, extension, by or "page"))
-                captures = write_warc(context, file, extension == ".warc.gz", site, since, latest)
-                return Exported(path, {"capture": captures})
+                    return write_graph(context, file, extension, by or "page")
+                return {"capture": write_warc(context, file, extension == ".warc.gz", site, since, latest)}
 
-            return self._perform(work, listener)
+            return Exported(path, self._perform(work, listener))
 
     def _export_rows(self, file: IO[bytes], table: str | None, query: str | None, listener: Listener) -> int:
         from squeal.apps.export.table import ParquetListener
@@ -108,8 +107,6 @@ class FileMethods(BaseConnection):
             raise ProgrammingError("give a table or a query, not both")
         parquet = ParquetListener(file, declared, listener)
         self.run(query, parquet)
-        if parquet.partial_reasons:
-            refuse_partial(
-                self.settings, [*parquet.partial_reasons, "nothing was written from it (allow-partial would write it)"]
-            )
+        if reasons := parquet.partial_reasons:
+            refuse_partial(self.settings, [*reasons, "nothing was written from it (allow-partial would write it)"])
         return parquet.rows

@@ -26,7 +26,7 @@ _KINDS = (Path, os.PathLike, bool, int, float, str)  # of a union, the first of 
 
 @dataclass(frozen=True)
 class Arg:
-    """What a parameter's type does not say, as in `limit: Annotated[int, Arg("pages to show", least=1)] = 10`."""
+    """An Arg adds what a parameter's type cannot say: `limit: Annotated[int, Arg("pages to show", least=1)] = 10`."""
 
     help: str = ""
     metavar: str | None = None  # stands for the value in the help
@@ -45,8 +45,9 @@ class Arg:
     parse: Callable[[str], Any] | None = None
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
+    """One parameter of an operation, with the facts that a front end needs in order to offer it."""
+
     name: str
     type: Any  # the annotation, without its Arg
     default: Any
@@ -66,14 +67,14 @@ class Parameter:
 
     @property
     def kind(self) -> Any:
-        """The type of the value, or of each item of a list: one of `_KINDS`, or else `object`."""
+        """The kind is the type of the value, or of each item of a list: one of `_KINDS`, or else `object`."""
         items = [item for option in _alternatives(self.type) for item in _alternatives(_item_type(option) or option)]
         kinds = [str if get_origin(item) is Literal else get_origin(item) or item for item in items]
         return next((kind for kind in _KINDS if kind in kinds), object)
 
     @property
     def is_path(self) -> bool:
-        """Whether it can name a file on this machine. No remote caller may be given such a parameter."""
+        """Such a parameter can name a file on this machine, so it is never offered to a remote caller."""
         return self.kind in (Path, os.PathLike)
 
     @property
@@ -99,7 +100,7 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True)
 class Operation:
-    """The description of a function whose first parameter is the object that it works on."""
+    """An Operation describes a function whose first parameter is the object that it works on."""
 
     function: Callable[..., Any]
     _: KW_ONLY
@@ -111,12 +112,12 @@ class Operation:
 
     @property
     def summary(self) -> str:
-        """The first paragraph of the docstring."""
+        """The summary is the first paragraph of the docstring."""
         return " ".join((self.function.__doc__ or "").split("\n\n")[0].split())
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """The parameters that a user gives, by name. The front end gives the first one, and `listener`."""
+        """A user gives these parameters. The front end supplies the first one and `listener`, which are left out."""
         found = {}
         for name, one in list(inspect.signature(self.function).parameters.items())[1:]:
             if name != "listener":

@@ -1,26 +1,26 @@
 import numpy as np
 import pytest
 
-from squeal.crawl.topical.reading import numbered, read
+from squeal.crawl.topical.page_terms import read, term_ids
 from squeal.crawl.topical.strategies import strategy_named
-from squeal.crawl.topical.strategies.agent import Agent, link_inputs
-from squeal.crawl.topical.strategies.strategy import Seen
+from squeal.crawl.topical.strategies.base import Observation
+from squeal.crawl.topical.strategies.infospiders import Agent, link_inputs
 from squeal.crawl.topical.topic import Topic
-from squeal.document.contexts import link_contexts
+from squeal.document import read_html
 from tests.crawl.topical_web import paragraph
 
 A = "http://a.test/"
 WORDS = Topic("otter")
-WORDS._rarity = lambda terms, language: np.ones(len(terms))  # so that cosines can be worked out on paper
+WORDS._term_weights = lambda terms, language: np.ones(len(terms))  # so that cosines can be worked out on paper
 
 
 def reading(html):
-    return read(link_contexts(html.encode(), "utf-8", True, A), "en")
+    return read(read_html(html, A).link_contexts(), "en")
 
 
 def told(name, pages, seeds=()):
-    seen = [Seen(A + path, reading(html)) for path, html in pages.items()]
-    waiting = {url: None for page in seen for url in page.reading.urls if url.removeprefix(A) not in pages}
+    seen = [Observation(A + path, reading(html)) for path, html in pages.items()]
+    waiting = {url: None for page in seen for url in page.text.urls if url.removeprefix(A) not in pages}
     strategy = strategy_named(name)(seeds, waiting, WORDS, 0)
     for page in seen:
         strategy.observe(page)
@@ -31,7 +31,7 @@ def test_a_links_context_is_its_parent_and_the_frame_has_none():
     body = (
         b"<title>T</title><nav>Menu <a href=n>home</a></nav><main><p>One <b><a href=x>two</a></b> three<p>four</main>"
     )
-    text, own_length, links = link_contexts(body, "utf-8", True, A)
+    text, own_length, links = read_html(body.decode(), A).link_contexts()
     assert text[:own_length].split() == ["T", "One", "two", "three", "four"]
     found = [(link.url, text[link.start : link.end], text[link.parent_start : link.parent_end]) for link in links]
     assert [tuple(map(str.strip, link)) for link in found] == [
@@ -87,7 +87,7 @@ def test_the_default_prefers_the_neighbours_of_links_that_turned_out_well():
 
 
 def agent(weights, beta=2.0):
-    return Agent(numbered(["otter", "tax"], "en"), np.array(weights), beta, 2.0)
+    return Agent(term_ids(["otter", "tax"], "en"), np.array(weights), beta, 2.0)
 
 
 def test_an_input_sums_inverse_distances():
@@ -119,7 +119,7 @@ def test_offspring_share_energy_and_links_and_may_take_a_word_of_the_page():
         assert (parent.energy, child.energy, list(parent.frontier), list(child.frontier)) == (1, 1, [*"wy"], [*"xz"])
         assert 0 < abs(child.weights[0] - 0.8) <= 0.2
         keywords.add(tuple(child.keywords))
-    assert keywords == {tuple(numbered(["otter", second], "en")) for second in ("tax", "holt")}
+    assert keywords == {tuple(term_ids(["otter", second], "en")) for second in ("tax", "holt")}
 
 
 def test_the_population_grows_on_the_topic():
@@ -127,6 +127,6 @@ def test_the_population_grows_on_the_topic():
     for population in (1, 2):
         (url,) = spiders.choose(8)
         del spiders.waiting[url]
-        spiders.observe(Seen(url, reading("otter")))
+        spiders.observe(Observation(url, reading("otter")))
         assert len(spiders.agents) == population
     assert len(spiders.choose(8)) == 2

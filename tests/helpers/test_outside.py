@@ -264,7 +264,7 @@ def test_private_addresses_go_only_to_a_helper_that_is_not_public(bench, server,
         bench.outside.snapshots(job, [secret])
         return job
 
-    assert (ask().notices, len(server.log)) == ([], 4)
+    assert (ask().state.notices, len(server.log)) == ([], 4)
     server.log.clear()
     is_public = privacy.is_public
     monkeypatch.setattr(privacy, "is_public", lambda url: url.startswith(server.url) or is_public(url))

@@ -1,52 +1,32 @@
-"""A crawl from start to summary."""
+"""Run a crawl: open or resume its frontier, visit the pages, and sum up."""
 
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from squeal import urls
-from squeal.crawl.frontier import Frontier
-from squeal.crawl.outlinks import outlinks
+from squeal.crawl.frontier import Frontier, Workers
 from squeal.crawl.scope import Rules, Scope
-from squeal.crawl.selection import Selection
-from squeal.crawl.topical.findings import TopicalSummary
-from squeal.crawl.workers import Workers
+from squeal.crawl.selection import Outlinks, Selection
+from squeal.crawl.summary import CrawlSummary as CrawlSummary  # TRANSITIONAL: the `as`
+from squeal.document.robots import says_nofollow
 from squeal.errors import ProgrammingError
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.pages.sitemaps import Sitemaps
-from squeal.store import strings, user_tables
+from squeal.store import crawls, strings, user_tables
 from squeal.store.crawls import DONE, FAILED, Entry, StoredCrawl
 from squeal.store.database import Store
-from squeal.store.writer import Visit
+from squeal.store.writer import Content, Visit
 
 _LISTED_PER_PAGE = 20  # most of a sitemap may be out of scope
 PAGES_WITHOUT_BOUNDS = 1000  # the default limit of a crawl that nothing else would stop
 OVER_LIMIT = "over the limit for their site"
 
 
-@dataclass
-class CrawlSummary:
-    """Of one run; a resumed crawl does not count the pages of earlier runs."""
-
-    resumed: bool
-    stopped: str = ""  # why
-    complete: bool = False  # False if URLs still wait, or no seed could be fetched
-    waiting: int = 0  # URLs still in the frontier
-    verdicts: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)  # URLs that were not visited, by reason
-    examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason and each verdict but ok
-    topical: TopicalSummary | None = None
-
-    @property
-    def pages(self) -> int:
-        return self.verdicts.total()
-
-
 def checked_seeds(seeds: list[str]) -> tuple[str, ...]:
+    """Return the distinct normalised seeds, which must be HTTP or HTTPS URLs."""
     for seed in seeds:
         if not urls.is_http(urls.normalize(seed) or ""):
             raise ProgrammingError(f"cannot crawl from {seed}: it is not an HTTP or HTTPS URL")
@@ -56,6 +36,8 @@ def checked_seeds(seeds: list[str]) -> tuple[str, ...]:
 
 
 class Crawler:
+    """A breadth-first crawl. The topical crawler overrides where the seeds come from and the order of visits."""
+
     def __init__(self, store: Store, pages: Pages, job: Job, rules: Rules, max_pages: int | None) -> None:
         if not job.settings.uses_network and not rules.topic:
             raise ProgrammingError("a crawl needs the network, but offline or as-of is set")
@@ -76,7 +58,7 @@ class Crawler:
         return summary
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
-        """Returns whether it stopped at the limit."""
+        """Visit what waits in the frontier, and return whether the page limit ended that."""
         workers = Workers(frontier, self._job.settings, limit, lambda *page: self._visited(frontier, summary, *page))
         network = self._pages.network(self._job)
 
@@ -108,13 +90,13 @@ class Crawler:
         return stored, earlier is not None
 
     def _seeds(self, earlier: StoredCrawl | None, limit: int | None) -> Sequence[str]:
-        """Each run takes as many seeds as its limit can use. Those of earlier runs come from the store."""
+        """Return as many seeds as this run's limit can use. Those of earlier runs will come from the store."""
         seeds = self._rules.seeds[:limit]
         self._seeds_left = len(self._rules.seeds) - len(seeds)
         return seeds
 
     def _first_entries(self, seeds: Sequence[str], limit: int | None) -> list[Entry]:
-        """The seeds are fetched first, because where they redirect to is part of the scope."""
+        """Fetch the seeds, since where they redirect to is part of the scope. Return them and their sitemaps' pages."""
         job = self._job
         reached = [page for page in self._pages.get(job, seeds) if page.document_id or page.verdict == "gone"]
         landings = list(filter(None, (strings.text_of(self._store, page.final_url_id) for page in reached)))
@@ -129,7 +111,7 @@ class Crawler:
         return entries
 
     def _visited(self, frontier: Frontier, summary: CrawlSummary, entry: Entry, visit: Visit, requested: bool) -> None:
-        self._settle(frontier, summary, entry, visit, *self._follow(entry, visit))
+        self._finish(frontier, summary, entry, visit, *self._follow(entry, visit))
         if entry.url not in self._job.state.pages:  # or it is a seed, and was counted
             tally = self._job.tally
             tally.fetched += requested
@@ -137,12 +119,12 @@ class Crawler:
             tally.failed += visit.verdict != "ok"
 
     def _follow(self, entry: Entry, visit: Visit) -> tuple[list[Entry], str | None]:
-        """What the page adds to the frontier, and the URL whose links thereby count as followed."""
-        page = outlinks(self._store, visit, self._rules.nofollow)
+        """Return what the page adds to the frontier, and the URL whose links thereby count as followed."""
+        page = _outlinks(self._store, visit, self._rules.nofollow)
         found = self._selection.from_page(entry, page) if page else []
         return found, page.url if page and self._scope.contains(page.url) else None
 
-    def _settle(
+    def _finish(
         self,
         frontier: Frontier,
         summary: CrawlSummary,
@@ -151,15 +133,16 @@ class Crawler:
         found: list[Entry],
         followed: str | None,
     ) -> None:
-        frontier.settle(entry, FAILED if visit.verdict in ("error", "blocked", "skipped") else DONE, found, followed)
+        frontier.finish(entry, FAILED if visit.verdict in ("error", "blocked", "skipped") else DONE, found, followed)
         summary.verdicts[visit.verdict] += 1
         if visit.verdict != "ok":
             summary.examples.setdefault(visit.verdict, f"{visit.url} ({visit.error})")
         self._job.tally.waiting = frontier.waiting
 
     def _close(self, stored: StoredCrawl, summary: CrawlSummary, at_limit: bool) -> None:
-        skipped, waiting = self._selection.skipped, sum(host[2] for host in stored.hosts()) + self._seeds_left
-        summary.skipped, summary.examples = skipped.counts, summary.examples | skipped.examples
+        waiting = sum(count for _, _, count, _ in stored.hosts()) + self._seeds_left
+        summary.skipped, examples = self._selection.skipped()
+        summary.examples |= examples
         with self._store.writing():
             if at_limit and waiting:
                 summary.stopped, summary.waiting = f"its page limit of {self._max_pages:,} was reached", waiting
@@ -172,3 +155,20 @@ class Crawler:
                 if not summary.resumed and not summary.verdicts.keys() & {"ok", "too_big"}:
                     summary.stopped, summary.complete = "no seed could be fetched", False
                 stored.delete()
+
+
+def _outlinks(store: Store, visit: Visit, obey_nofollow: bool) -> Outlinks | None:
+    """Return the links of a visited page, whether it was just parsed or was stored already."""
+    if isinstance(content := visit.content, Content):
+        digest, nofollow = content.body.sha256, content.facts.nofollow
+        dests, rels = content.links.dests, content.links.rels
+    elif content and (stored := crawls.stored_links(store, content)):
+        digest, nofollow, dests, rels = stored
+    else:
+        return None
+    if obey_nofollow and nofollow:
+        return Outlinks(visit.final_url, digest, (), dict.fromkeys(dests))
+    if not (marked := {rel for rel in set(rels) if obey_nofollow and says_nofollow(rel)}):
+        return Outlinks(visit.final_url, digest, dict.fromkeys(dests), ())
+    followed = dict.fromkeys(dest for dest, rel in zip(dests, rels, strict=True) if rel not in marked)
+    return Outlinks(visit.final_url, digest, followed, [dest for dest in dests if dest not in followed])

@@ -1,4 +1,4 @@
-"""A Mercator frontier.
+"""A Mercator frontier, and the workers that serve its hosts.
 
 The front queues are the stored entries, in order of priority. Each host that is being served has a back queue in
 memory, refilled from them. A heap holds the hosts that await their turn, and `net/` the times at which each is due.
@@ -9,18 +9,25 @@ before its page and its links' entries are there, and a crawl can be killed at a
 
 from __future__ import annotations
 
+import asyncio
 import heapq
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
 
 from squeal import urls
 from squeal.crawl.scope import Rules
+from squeal.pages.network import HOSTS_PER_SLOT, visits_at_once
+from squeal.pages.visitor import Visitor
+from squeal.pages.write_queue import WriteQueue
+from squeal.settings import Settings
 from squeal.store import strings
 from squeal.store.crawls import Entry, StoredCrawl
-from squeal.store.writer import mark_followed
+from squeal.store.writer import Visit, mark_followed
 
-_REFILL = 64
+# Both were chosen by judgement, not tuned.
+_REFILL = 64  # entries read into a back queue at once
+_TURN = 25  # pages that a worker takes from one host while other hosts await their turn
 
 
 class Frontier:
@@ -29,27 +36,30 @@ class Frontier:
         self._rules = rules
         self._back_queues: dict[str, deque[Entry]] = {}
         self._drained: set[str] = set()  # hosts that need no look at the store until something is added
-        self._out: defaultdict[str, set[str]] = defaultdict(set)  # by host: read from the store, not yet settled there
+        self._loaded: defaultdict[str, set[str]] = defaultdict(
+            set
+        )  # by host: read from the store, not yet finished there
         self._heap: list[tuple[float, int, str]] = []
         self._in_heap: set[str] = set()
         self._arrivals = count()
         self._pages_by_site: Counter[str] = Counter()
         self._found: list[Entry] = []
-        self._settled: list[tuple[Entry, int]] = []
+        self._finished: list[tuple[Entry, int]] = []
         self._followed: list[str] = []
         self.waiting = self.taken = 0
-        for host, priority, waiting, settled in stored.hosts():
+        for host, priority, waiting, finished in stored.hosts():
             self.waiting += waiting
-            self.taken += settled
-            self._count(host, settled)
+            self.taken += finished
+            self._count(host, finished)
             if priority is not None:
-                self.offer(host, priority)
+                self.queue_host(host, priority)
 
     @property
     def has_hosts(self) -> bool:
         return bool(self._heap)
 
-    def offer(self, host: str, priority: float) -> None:
+    def queue_host(self, host: str, priority: float) -> None:
+        """Queue a host for a turn, unless it is queued already."""
         self._drained.discard(host)
         if host not in self._in_heap:
             self._in_heap.add(host)
@@ -72,48 +82,48 @@ class Frontier:
         return queue.popleft()
 
     def release(self, host: str) -> None:
-        """Nobody serves this host for now, so its back queue goes back to the store."""
-        self._out[host].difference_update(entry.url for entry in self._back_queues.pop(host, ()))
+        """Drop the back queue of a host that nobody serves for now. Its entries still wait in the store."""
+        self._loaded[host].difference_update(entry.url for entry in self._back_queues.pop(host, ()))
         self._drained.discard(host)
-        if not self._out[host]:
-            del self._out[host]
+        if not self._loaded[host]:
+            del self._loaded[host]
 
-    def settle(self, entry: Entry, state: int, found: Iterable[Entry], followed: str | None) -> None:
-        self._settled.append((entry, state))
+    def finish(self, entry: Entry, state: int, found: Iterable[Entry], followed: str | None) -> None:
+        self._finished.append((entry, state))
         self._found += found
         self._followed += [followed] if followed else []
 
     def save(self, patience: float) -> None:
-        if not self._settled:
+        if not self._finished:
             return
         store = self._stored.store
         with store.writing(patience):
             added = self._stored.add(self._found, revisit_if_shallower=self._rules.depth is not None)
-            self._stored.finish(self._settled)
+            self._stored.finish(self._finished)
             mark_followed(store, strings.known_ids(store, self._followed, are_urls=True).values())
         self.waiting += len(added)
         for host, priority in added:
-            self.offer(host, priority)
-        for entry, _ in self._settled:
+            self.queue_host(host, priority)
+        for entry, _ in self._finished:
             host = urls.authority(entry.url)
-            self._out[host].discard(entry.url)
-            if self._rules.depth is not None:  # it may wait again, if it was found by a shorter way while it was out
-                self.offer(host, entry.priority)
-            if not self._out[host]:
-                del self._out[host]
-        self._found, self._settled, self._followed = [], [], []
+            self._loaded[host].discard(entry.url)
+            if self._rules.depth is not None:  # it may wait again, if it was found by a shorter way while it was loaded
+                self.queue_host(host, entry.priority)
+            if not self._loaded[host]:
+                del self._loaded[host]
+        self._found, self._finished, self._followed = [], [], []
 
     def _refill(self, host: str) -> deque[Entry]:
         if host in self._drained:
             return deque()
-        out = self._out[host]
-        # What is out still waits in the store, so it has to be read past. Reading as much again keeps that cheap.
-        wanted = len(out) + max(_REFILL, len(out))
+        loaded = self._loaded[host]
+        # What is loaded still waits in the store, so it has to be read past. Reading as much again keeps that cheap.
+        wanted = len(loaded) + max(_REFILL, len(loaded))
         stored = self._stored.waiting_at(host, wanted)
         if len(stored) < wanted:
             self._drained.add(host)
-        queue = self._back_queues[host] = deque(entry for entry in stored if entry.url not in out)
-        out.update(entry.url for entry in queue)
+        queue = self._back_queues[host] = deque(entry for entry in stored if entry.url not in loaded)
+        loaded.update(entry.url for entry in queue)
         return queue
 
     def _count(self, host: str, pages: int) -> None:
@@ -123,3 +133,68 @@ class Frontier:
 
 def _site(host: str) -> str:
     return urls.site(f"http://{host}/") or host
+
+
+class Workers:
+    """Serves the frontier's hosts, many at once, until it is empty or the page limit is reached."""
+
+    def __init__(
+        self, frontier: Frontier, settings: Settings, limit: int | None, visited: Callable[[Entry, Visit, bool], None]
+    ) -> None:
+        self._frontier = frontier
+        self._limit = limit
+        self._visited = visited
+        self._settings = settings
+        self._most_hosts = HOSTS_PER_SLOT * settings.concurrency
+        self._serving: Counter[str] = Counter()
+        self._changed = asyncio.Event()
+
+    @property
+    def at_limit(self) -> bool:
+        return self._limit is not None and self._frontier.taken >= self._limit
+
+    def wake(self) -> None:
+        self._changed.set()
+
+    async def run(self, visitor: Visitor, queue: WriteQueue) -> None:
+        frontier = self._frontier
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                while frontier.has_hosts and len(self._serving) < self._most_hosts and not self.at_limit:
+                    host = frontier.next_host()
+                    each = visits_at_once(self._settings, len(self._serving) + 1)
+                    while self._serving[host] < each and (entry := self._take(host)):
+                        self._serving[host] += 1
+                        tasks.create_task(self._serve(host, entry, visitor, queue))
+                    self._release_if_idle(host)
+                if self._serving:
+                    await self._changed.wait()
+                    self._changed.clear()
+                    continue
+                await queue.flush()  # what the last pages led to may be all that is left
+                if self.at_limit or not frontier.has_hosts:
+                    return
+
+    async def _serve(self, host: str, entry: Entry | None, visitor: Visitor, queue: WriteQueue) -> None:
+        served = 0
+        while entry:
+            self._visited(entry, *await visitor.visit(entry.url))
+            served += 1
+            if served >= _TURN and len(self._serving) >= self._most_hosts and self._frontier.has_hosts:
+                self._frontier.queue_host(host, entry.priority + 1)
+                break
+            await queue.room()
+            if served % _TURN == 0:
+                await asyncio.sleep(0)  # stored pages need no waiting, and would keep the loop to themselves
+            entry = self._take(host)
+        self._serving[host] -= 1
+        self._release_if_idle(host)
+
+    def _take(self, host: str) -> Entry | None:
+        return None if self.at_limit else self._frontier.take(host)
+
+    def _release_if_idle(self, host: str) -> None:
+        if not self._serving[host]:
+            del self._serving[host]
+            self._frontier.release(host)
+            self.wake()

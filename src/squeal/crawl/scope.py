@@ -1,4 +1,4 @@
-"""Which URLs belong to a crawl."""
+"""Decide which URLs belong to a crawl."""
 
 from __future__ import annotations
 
@@ -44,12 +44,14 @@ class Rules:
 
     @property
     def identity(self) -> str:
-        """Defaults are left out, so that a release with one more rule can resume an older crawl."""
+        """A digest of the rules. Defaults are left out, so that a release with one more rule can resume a crawl."""
         chosen = {rule.name: value for rule in fields(self) if (value := getattr(self, rule.name)) != rule.default}
         return hashlib.sha256(json.dumps(chosen | {"seeds": sorted(self.seeds)}, sort_keys=True).encode()).hexdigest()
 
 
 class Scope:
+    """Applies the rules to URLs. `roots` holds what a URL must share with a seed: a folder, a host or a site."""
+
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self._root_of = _ROOT_OF[one_of("scope", rules.scope, SCOPES)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from squeal import urls
@@ -22,32 +21,25 @@ class Outlinks(NamedTuple):
     nofollow: Iterable[str]
 
 
-@dataclass
-class Skipped:
-    counts: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, str] = field(default_factory=dict)
-
-    def add(self, reason: str, url: str) -> None:
-        self.counts[reason] += 1
-        self.examples.setdefault(reason, url)
-
-
 class Selection:
+    """Turns seeds, sitemaps and pages' links into frontier entries, by the scope and the rules against traps."""
+
     def __init__(self, rules: Rules, scope: Scope) -> None:
         self._rules = rules
         self._scope = scope
         self._depths: dict[str, int] = {}  # of the URLs considered lately
-        self._left: dict[str, str] = {}  # URL -> why, for those that another page may yet bring in
+        self._skipped: dict[str, str] = {}  # URL -> why, for those that another page may yet bring in
         self._only_listed: set[str] = set()  # in a sitemap, and not yet seen in a link
         self._with_session: set[str] = set()
-        self._skipped = Skipped()
+        self._forgotten: tuple[Counter[str], dict[str, str]] = Counter(), {}  # `skipped()` when memory was last cleared
 
-    @property
-    def skipped(self) -> Skipped:
-        skipped = Skipped(self._skipped.counts.copy(), self._skipped.examples.copy())
-        for url, reason in self._left.items():
-            skipped.add(reason, url)
-        return skipped
+    def skipped(self) -> tuple[Counter[str], dict[str, str]]:
+        """Return how many URLs were left out for each reason, and an example of each."""
+        counts, examples = self._forgotten
+        examples = examples.copy()
+        for url, reason in self._skipped.items():
+            examples.setdefault(reason, url)
+        return counts + Counter(self._skipped.values()), examples
 
     def seeds(self, seeds: Sequence[str]) -> list[Entry]:
         self._depths.update(dict.fromkeys(seeds, 0))
@@ -65,9 +57,9 @@ class Selection:
             return []
         if self._rules.traps and entry.parent_body == traps.fingerprint(page.digest, urls.parent_directory(page.url)):
             # A site that answers every path with one page: its relative links would lead on for ever.
-            self._leave(page.followed, "trap: one page under ever new URLs")
+            self._skip(page.followed, "trap: one page under ever new URLs")
             return []
-        self._leave(page.nofollow, "nofollow")
+        self._skip(page.nofollow, "nofollow")
         new, depth = self._new(page.followed, entry.depth + 1), entry.depth + 1
         own_shape = traps.shape(page.url) if new else ""
         alike = {url for url in new if traps.shape(url) == own_shape}
@@ -80,14 +72,14 @@ class Selection:
             streak = entry.streak + 1 if goes_on else 0
             if trap := traps.trap_in_streak(url, streak):
                 del self._depths[url]
-                self._leave([url], f"trap: {trap}")
+                self._skip([url], f"trap: {trap}")
             else:
                 entries.append(Entry(url, depth, depth, body, streak))
         return entries
 
     def _new(self, candidates: Iterable[str], depth: int) -> list[str]:
-        if len(self._depths) + len(self._left) > _REMEMBERED:
-            self._skipped, self._depths, self._left = self.skipped, {}, {}
+        if len(self._depths) + len(self._skipped) > _REMEMBERED:
+            self._forgotten, self._depths, self._skipped = self.skipped(), {}, {}
         known, new = self._depths, []
         # Under a depth limit, a shorter way to a page may bring more of its links within reach.
         deepest = depth if self._rules.depth is not None else None
@@ -97,9 +89,9 @@ class Selection:
             known[url] = depth
             reason = self._scope.why_left_out(url, depth) or self._trap_in(url)
             if reason:
-                self._left[url] = reason
+                self._skipped[url] = reason
             else:
-                self._left.pop(url, None)
+                self._skipped.pop(url, None)
                 new.append(url)
         return new
 
@@ -112,5 +104,5 @@ class Selection:
             self._with_session.add(plain)
         return (trap := traps.trap_in(url)) and f"trap: {trap}"
 
-    def _leave(self, links: Iterable[str], reason: str) -> None:
-        self._left.update((url, reason) for url in links if url not in self._depths)
+    def _skip(self, links: Iterable[str], reason: str) -> None:
+        self._skipped.update((url, reason) for url in links if url not in self._depths)

@@ -1,4 +1,4 @@
-"""Recognise sites that make up URLs without end."""
+"""Recognise spider traps: sites that make up URLs without end. The limits were chosen by judgement, not tuned."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _CALENDAR = re.compile(r"calendar|[?&](?:year|month|week|day|date)=", re.IGNOREC
 
 
 def trap_in(url: str) -> str | None:
-    """What the URL itself gives away."""
+    """Name the trap that a URL alone gives away, if any."""
     if len(url) > MAX_URL_LENGTH:
         return "overlong URLs"
     address, _, query = url.partition("?")
@@ -42,6 +42,7 @@ def trap_in(url: str) -> str | None:
 
 
 def trap_in_streak(url: str, streak: int) -> str | None:
+    """Name the trap, if any, given how many pages in a row have led only to URLs of their own shape."""
     if streak <= MAX_STREAK_OF_CALENDARS:
         return None
     is_endless = is_calendar(url) or streak > (MAX_STREAK_OF_QUERIES if "?" in url else MAX_STREAK)
@@ -49,7 +50,7 @@ def trap_in_streak(url: str, streak: int) -> str | None:
 
 
 def is_calendar(url: str) -> bool:
-    """It says so, or has a date at which nothing can have been published."""
+    """Tell whether a URL names a calendar, or has a date at which nothing can have been published."""
     dated = _DATED.search(url)
     return bool(_CALENDAR.search(url) or (dated and not 1990 <= int(dated[1]) <= date.today().year))
 
@@ -59,12 +60,12 @@ def without_session(url: str) -> str:
 
 
 def fingerprint(digest: bytes, directory: str | None) -> int:
-    """Of a body in a directory. A site that answers every path with one page repeats it a directory further down."""
+    """Hash a body with its directory, to notice a site that answers every path with the same page."""
     return zlib.crc32((directory or "").encode()) << 24 | int.from_bytes(digest[:3])
 
 
 def shape(url: str) -> str:
-    """What the pages of one series share."""
+    """Return a URL without its numbers and parameter values, which is what the pages of one series share."""
     return _NUMBER.sub("0", _VALUE.sub("=", url))
 
 

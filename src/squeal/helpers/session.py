@@ -16,6 +16,7 @@ from squeal.helpers.helper import Helper, HelperFailed, Parameters, Rate
 from squeal.net.addresses import is_loopback
 from squeal.net.client import Client
 from squeal.net.pace import LONGEST_WAIT
+from squeal.net.redirects import follow
 from squeal.net.replies import Reply
 from squeal.net.statuses import retry_after
 from squeal.pages.job import Job
@@ -88,14 +89,10 @@ class HttpSession:
 
     async def get(self, path: str = "", parameters: Parameters | None = None) -> Reply:
         url = self.base_url + path + (f"?{urlencode(parameters, quote_via=quote)}" if parameters else "")
-        for _ in range(_MAX_REDIRECTS + 1):
-            reply = await self._request(url)
-            if reply.verdict != "ok":
-                raise HelperFailed(self._explain(reply), reply)
-            if reply.location is None:
-                return reply
-            url = reply.location
-        raise HelperFailed(f"more than {_MAX_REDIRECTS} redirects")
+        reply, chain = await follow(url, self._request, limit=_MAX_REDIRECTS)
+        if chain.error:
+            raise HelperFailed(chain.error)
+        return reply
 
     async def json(self, path: str = "", parameters: Parameters | None = None) -> Any:
         return json.loads((await self.get(path, parameters)).body)
@@ -137,6 +134,9 @@ class HttpSession:
             self.pause(seconds)
         elif reply.status == 429 and rate:
             self.pause(_REST_AFTER_429)
+        if reply.verdict != "ok":
+            advice = self.helper.advice.get(reply.status or 0)
+            raise HelperFailed(f"{reply.error} ({advice})" if advice else str(reply.error), reply)
         return reply
 
     def _is_own_origin(self, url: str) -> bool:
@@ -148,7 +148,3 @@ class HttpSession:
         if not key or key not in unquote_plus(query):
             return url
         return f"{address}?{'&'.join(pair for pair in query.split('&') if key not in unquote_plus(pair))}"
-
-    def _explain(self, reply: Reply) -> str:
-        advice = self.helper.advice.get(reply.status or 0)
-        return f"{reply.error} ({advice})" if advice else str(reply.error)

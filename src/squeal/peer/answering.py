@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from squeal.document.text import page_text
 from squeal.helpers.peering import client, matching, messages
 from squeal.helpers.peering.group import Group, PrivacyRules
 from squeal.helpers.peering.messages import Contribution, Query, Response, Result, one_line
@@ -126,8 +125,7 @@ def _contribute(
 def _described(store: Store, match: matching.Match, privacy_rules: PrivacyRules, words: str) -> Result:
     passage = None
     if words:
-        _, body, encoding, is_html = load_document(store, match.document_id)
         # Redacting comes first: a passage may begin in the middle of an address.
-        passage = snippet(encoding and privacy_rules.redacted(page_text(body, encoding, is_html)), words)
+        passage = snippet(privacy_rules.redacted(load_document(store, match.document_id).text), words)
     title = one_line(privacy_rules.redacted(match.result.title), messages.MAX_TITLE)
     return match.result._replace(title=title, snippet=one_line(passage, messages.MAX_SNIPPET))

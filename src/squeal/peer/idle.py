@@ -14,8 +14,7 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.connection import Connection
 from squeal.crawl.scope import Rules
-from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic
-from squeal.crawl.topical.sources import search_seeds
+from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic, search_seeds
 from squeal.errors import Error
 from squeal.helpers.peering.group import Group, PrivacyRules
 from squeal.mining.terms import words

@@ -85,7 +85,7 @@ class Share:
         self._private_bookmarks: set[str] = set()
         self._bookmarks: set[str] = set()
         for url, is_private in peers.bookmarked_urls(store):
-            (self._private_bookmarks if is_private else self._bookmarks).add(urls.loose(url))
+            (self._private_bookmarks if is_private else self._bookmarks).add(urls.page_key(url))
         self._idle = peers.idle_pages(store)
         self._on_topic = crawls.scored_url_ids(store, options.topics)
 
@@ -98,13 +98,14 @@ class Share:
         # Naming a domain lets out none of its private subdomains, and naming a folder nothing else on its host.
         if self.privacy_rules.is_private(url) and urls.host(url) not in map(urls.host, roots):
             return False
-        key = urls.loose(url)
+        key = urls.page_key(url)
         if key in self._private_bookmarks or key in self._bookmarks:
-            return key in map(urls.loose, roots) or (options.bookmarks and key not in self._private_bookmarks)
+            return key in map(urls.page_key, roots) or (options.bookmarks and key not in self._private_bookmarks)
         if url_id in self._idle and (self._idle[url_id] or not options.idle_crawls):
             return options.idle_crawls  # one in doubt must be chosen both as the idle crawl's and as the owner's
         # A page that was only looked up, and not followed, may be a row of the user's own table.
         return bool(roots) or url_id in self._on_topic or (options.crawls and peers.was_followed(self._store, url_id))
 
 
-Choice, doubts = ShareOptions, ineffective_options  # TRANSITIONAL
+Choice = ShareOptions  # TRANSITIONAL
+doubts = ineffective_options  # TRANSITIONAL

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 
 from squeal.helpers import local
+from squeal.helpers.outside import Hits
 from squeal.planner.signature import Access, Key
-from squeal.relations.claims import CONTRIBUTOR, HELPER, Claims, words_of
+from squeal.relations.helper_lookup import CONTRIBUTOR, HELPER, HelperLookup, words_of
 from squeal.relations.relation import Column, Context, Relation, Request, Rows, Shape
 
 _Found = tuple[str, str | None, str | None, str | None, int | None]  # url, title, snippet, contributor, document
@@ -13,20 +14,20 @@ _Found = tuple[str, str | None, str | None, str | None, int | None]  # url, titl
 
 def _fill(context: Context, request: Request) -> Rows:
     for key, helper in request.keys:
-        value = key.strip("%") if request.access.keys[0].by_pattern else key
-        words = words_of(key) if request.access.keys[0].by_pattern else key
-        claims = Claims.from_helper(context, request, helper)
-        matches = local.search(context.store, context.job, words) if claims.asks_local else []
+        value, words = (key.strip("%"), words_of(key)) if request.access.keys[0].by_pattern else (key, key)
+        lookup = HelperLookup.from_helper(context, request, helper)
+        matches = local.search(context.store, context.job, words) if lookup.asks_local else []
         found = [(page.url, page.title, None, None, page.document_id) for page in matches]
         rows = [*_rows(context, request.columns, value, local.NAME, found)]
-        for name, hits in groupby(claims.search(words), key=lambda claim: claim[0]):
+        for name, hits in groupby(lookup.search(words), key=lambda claim: claim[0]):
             rows += _rows(context, request.columns, value, name, ((*hit, None) for _, hit in hits))
-        claims.report("search", len(rows))
+        lookup.report("search", len(rows))
         yield from rows
 
 
 def _stored(context: Context, columns: Collection[str]) -> Rows:
-    for value, helper, hits in context.outside.stored(context.job, "search"):
+    stored: Hits = context.outside.stored(context.job, "search")
+    for value, helper, hits in stored:
         yield from _rows(context, columns, value, helper, ((*hit, None) for hit in hits))
 
 

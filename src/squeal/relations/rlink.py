@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from squeal.helpers import local
 from squeal.helpers.helper import Backlink
-from squeal.relations.claims import BACKWARDS, CONTRIBUTOR, HELPER, Claims
+from squeal.relations.helper_lookup import BACKWARDS, CONTRIBUTOR, HELPER, HelperLookup
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 
@@ -15,9 +15,9 @@ def _fill(context: Context, request: Request) -> Rows:
     for value, helper in request.keys:
         by_helper[helper].append(value)
     for helper, values in by_helper.items():
-        claims = Claims.from_helper(context, request, helper)
-        found = list(claims.links(request, values))
-        claims.report("backlinks", len(found))
+        lookup = HelperLookup.from_helper(context, request, helper)
+        found = list(lookup.links(request, values))
+        lookup.report("backlinks", len(found))
         yield from _rows(context, found, request.columns)
 
 

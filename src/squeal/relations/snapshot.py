@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from squeal.helpers.outside import Snapshots
 from squeal.planner.signature import Access, Key
-from squeal.relations.claims import Claims
+from squeal.relations.helper_lookup import HelperLookup
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 
@@ -15,7 +15,7 @@ def _fill(context: Context, request: Request) -> Rows:
     for archive, urls in by_archive.items():
         names = () if request.stays_local else archive and [archive]
         rows = list(_rows(context.outside.snapshots(context.job, urls, names)))
-        Claims(context, False, names).report("snapshots", len(rows))
+        HelperLookup(context, False, names).report("snapshots", len(rows))
         yield from rows
 
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from squeal.store.database import Row, Store
+from squeal.store.database import Row, Store, as_json
 
 _COLUMNS = "helper, kind, question, base_url, max(asked_at), wanted, results"
 
@@ -30,7 +30,7 @@ def latest(
             WHERE kind = ? AND question IN (SELECT value FROM json_each(?))
               AND helper = ? AND base_url = ? AND asked_at <= ?
             GROUP BY question""",
-        (kind, json.dumps(questions), helper, base_url, read_time),
+        (kind, as_json(questions), helper, base_url, read_time),
     )
     return {answer.question: answer for answer in map(_read, rows)}
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
+from squeal.document.robots import nofollow_sql
 from squeal.store.content_links import CONTENT
-from squeal.store.database import Store
-from squeal.store.visits import NOW, Page, pages_where
+from squeal.store.database import Store, as_json
+from squeal.store.visits import NOW, Page, as_of, begun_by, landed_as_of, pages_sql
 
 LinkKey = Literal["dest_url", "anchor", "anchor_like", "any"]
 
-# Conditions on a link `l`, given a table `wanted` of values.
+_WANTED = "WITH wanted AS (SELECT value FROM json_each(?1))"
+# Conditions on a link `l`.
 _HAS: dict[LinkKey, str] = {
     "dest_url": "l.dest_id IN (SELECT s.id FROM wanted CROSS JOIN squeal_string s ON s.text = value)",
     "anchor": "l.anchor_id IN (SELECT s.id FROM wanted CROSS JOIN squeal_string s ON s.text = value)",
@@ -36,19 +37,19 @@ class CitedUrl(NamedTuple):
 
 def links_by(store: Store, read_time: int, by: LinkKey, values: Collection[str]) -> list[tuple[str, str, str]]:
     """Return the source, destination and anchor of the links with one of the values, in any version up to then."""
-    sql = f"""WITH wanted AS (SELECT value FROM json_each(?1))
-        SELECT DISTINCT source.text, dest.text, anchor.text FROM squeal_link l
-        CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND v.url_id = v.final_url_id AND v.began_at <= ?2
+    sql = f"""{_WANTED} SELECT DISTINCT source.text, dest.text, anchor.text FROM squeal_link l
+        CROSS JOIN squeal_visit v ON v.document_id = l.document_id AND v.url_id = v.final_url_id AND {begun_by("?2")}
         CROSS JOIN squeal_string source ON source.id = v.url_id
         CROSS JOIN squeal_string dest ON dest.id = l.dest_id
         CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id WHERE {_HAS[by]}"""
-    return store.rows(sql, (json.dumps(list(values)), read_time))
+    return store.rows(sql, (as_json(values), read_time))
 
 
 def pages_with_links(store: Store, read_time: int, by: LinkKey, values: Collection[str]) -> list[Page]:
     """Return the pages whose version at `read_time` has a link with one of the values."""
     has_link = f"v.document_id IN (SELECT l.document_id FROM squeal_link l WHERE {_HAS[by]})"
-    return pages_where(store, read_time, f"v.url_id = v.final_url_id AND {has_link}", values)
+    sql = f"{_WANTED} {pages_sql('?2', 'v.url_id = v.final_url_id', has_link)}"
+    return list(map(Page._make, store.rows(sql, (as_json(values), read_time))))
 
 
 def indexable_pages_linking(store: Store, dest_urls: Collection[str]) -> list[LinkingPage]:
@@ -56,16 +57,15 @@ def indexable_pages_linking(store: Store, dest_urls: Collection[str]) -> list[Li
 
     Neither the version with the link nor the present one may say noindex. `document_id` is the present one.
     """
-    sql = """SELECT s.text, v.url_id, v.document_id, anchor.text FROM json_each(?1) wanted
+    sql = f"""SELECT s.text, v.url_id, v.document_id, anchor.text FROM json_each(?1) wanted
         CROSS JOIN squeal_string dest ON dest.text = wanted.value
         CROSS JOIN squeal_link l ON l.dest_id = dest.id
         CROSS JOIN squeal_document linking ON linking.id = l.document_id AND NOT linking.noindex
-        CROSS JOIN squeal_visit v ON v.url_id = linking.url_id
-            AND v.ended_at > ?2 AND v.url_id = v.final_url_id AND v.verdict = 'ok'
+        CROSS JOIN squeal_visit v ON v.url_id = linking.url_id AND {landed_as_of("?2")} AND v.verdict = 'ok'
         CROSS JOIN squeal_document d ON d.id = v.document_id AND NOT d.noindex
         CROSS JOIN squeal_string s ON s.id = v.url_id
         CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id ORDER BY s.text, l.document_id DESC, l.position"""
-    return list(map(LinkingPage._make, store.rows(sql, (json.dumps(list(dest_urls)), NOW))))
+    return list(map(LinkingPage._make, store.rows(sql, (as_json(dest_urls), NOW))))
 
 
 def outlinks(store: Store, document_id: int) -> list[tuple[str, str, str | None]]:
@@ -84,9 +84,9 @@ def most_cited(store: Store, read_time: int, document_ids: Collection[int]) -> l
             CROSS JOIN squeal_document d ON d.id = value CROSS JOIN squeal_link l ON l.document_id = d.id
             CROSS JOIN squeal_place place ON place.id = l.place_id
             WHERE NOT d.nofollow AND place.region IN {CONTENT}
-            AND (l.rel IS NULL OR l.rel NOT LIKE '%nofollow%' AND l.rel NOT LIKE '%sponsored%') GROUP BY 1
+            AND NOT {nofollow_sql("l.rel", or_sponsored=True)} GROUP BY 1
         )
         SELECT s.text, v.verdict, v.document_id FROM cited CROSS JOIN squeal_string s ON s.id = dest_id
-        LEFT JOIN squeal_visit v ON v.url_id = dest_id AND v.began_at <= ?2 AND v.ended_at > ?2
+        LEFT JOIN squeal_visit v ON v.url_id = dest_id AND {as_of("?2")}
         WHERE s.text GLOB 'http*://*' ORDER BY citers DESC, position, s.id"""
-    return list(map(CitedUrl._make, store.rows(sql, (json.dumps(list(document_ids)), read_time))))
+    return list(map(CitedUrl._make, store.rows(sql, (as_json(document_ids), read_time))))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.errors import OperationalError
 from squeal.store import strings
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
 from squeal.store.schema import FOREVER
 
 WAITING, DONE, FAILED = range(3)
@@ -161,10 +161,10 @@ def topics(store: Store) -> set[str]:
 
 def scored_url_ids(store: Store, topics: Sequence[str]) -> set[int]:
     sql = "SELECT url_id FROM squeal_relevance WHERE topic IN (SELECT value FROM json_each(?))"
-    return {url_id for (url_id,) in store.rows(sql, (json.dumps(topics),))}
+    return {url_id for (url_id,) in store.rows(sql, (as_json(topics),))}
 
 
-def followable(store: Store, document_id: int) -> tuple[bytes, bool, list[str], list[str | None]] | None:
+def stored_links(store: Store, document_id: int) -> tuple[bytes, bool, list[str], list[str | None]] | None:
     """Return a document's SHA-256, whether it says nofollow, and its links' destinations and `rel`s, unless pruned."""
     sql = "SELECT b.sha256, d.nofollow FROM squeal_document d JOIN squeal_body b ON b.id = d.body_id WHERE d.id = ?"
     for sha256, nofollow in store.rows(sql, (document_id,)):

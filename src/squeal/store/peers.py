@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from squeal.store.database import Store, now
+from squeal.store.database import Store, as_json, now
 
 APPROVED, WAITING, REMOVED = "approved", "waiting", "removed"
 
@@ -41,7 +41,7 @@ def set_state(store: Store, address: str, state: str) -> None:
 
 def load(store: Store, addresses: Collection[str]) -> list[StoredPeer]:
     sql = "SELECT address, name, via, weights FROM squeal_peer WHERE address IN (SELECT value FROM json_each(?))"
-    return [StoredPeer(*row) for row in store.rows(sql, (json.dumps(list(addresses)),))]
+    return [StoredPeer(*row) for row in store.rows(sql, (as_json(addresses),))]
 
 
 def save(store: Store, rows: Iterable[StoredPeer]) -> None:

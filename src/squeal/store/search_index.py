@@ -6,23 +6,22 @@ from `phrase`, and write `title : ...` or `text : ...` to search one column of t
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from squeal.mining.terms import UNSPACED
-from squeal.store.bodies import load_document
-from squeal.store.database import Store
+from squeal.store.bodies import load_documents
+from squeal.store.database import Store, as_json
 from squeal.store.derived import Work
-from squeal.store.visits import NOW
+from squeal.store.visits import NOW, as_of, landed_as_of
 
 _BATCH = 200  # documents in a transaction
 _BM25 = "bm25(squeal_page_words, 5, 1)"  # a title's word counts five times: chosen by judgement, not tuned
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # In every read, ?1 is what is sought and ?2 is the read time.
-_CURRENT = "v.began_at <= ?2 AND v.ended_at > ?2 AND v.url_id = v.final_url_id"
+_CURRENT = landed_as_of("?2")
 _PAGES = f"squeal_page_words(?1) CROSS JOIN squeal_visit v ON v.document_id = squeal_page_words.rowid AND {_CURRENT}"
 _DESCRIBED = "CROSS JOIN squeal_document d ON d.id = v.document_id CROSS JOIN squeal_string s ON s.id = v.url_id"
 _LINKS = f"""squeal_anchor_words(?1) CROSS JOIN squeal_anchor a ON a.id = squeal_anchor_words.rowid
@@ -86,10 +85,10 @@ def indexable_matches(store: Store, query: str) -> list[IndexablePage]:
 
 def indexable_pages(store: Store, read_time: int, url_ids: Collection[int]) -> list[IndexablePage]:
     """Describe these URLs, stored or not, except for those whose pages say noindex."""
-    sql = """SELECT s.text, s.id, d.id, d.title, d.lang FROM json_each(?1) CROSS JOIN squeal_string s ON s.id = value
-        LEFT JOIN squeal_visit v ON v.url_id = s.id AND v.began_at <= ?2 AND v.ended_at > ?2
+    sql = f"""SELECT s.text, s.id, d.id, d.title, d.lang FROM json_each(?1) CROSS JOIN squeal_string s ON s.id = value
+        LEFT JOIN squeal_visit v ON v.url_id = s.id AND {as_of("?2")}
         LEFT JOIN squeal_document d ON d.id = v.document_id WHERE d.noindex IS NOT 1"""
-    return list(map(IndexablePage._make, store.rows(sql, (json.dumps(list(url_ids)), read_time))))
+    return list(map(IndexablePage._make, store.rows(sql, (as_json(url_ids), read_time))))
 
 
 def bm25_scores(store: Store, read_time: int, query: str) -> dict[int, float]:
@@ -101,7 +100,7 @@ def anchor_counts(store: Store, read_time: int, query: str) -> dict[int, int]:
     """Count the pages that link to each URL id with an anchor that matches. A link counts for where it lands."""
     sql = f"""SELECT coalesce(target.final_url_id, a.dest_id), count(DISTINCT v.url_id)
         FROM {_LINKS} AND v.url_id <> a.dest_id
-        LEFT JOIN squeal_visit target ON target.url_id = a.dest_id AND target.began_at <= ?2 AND target.ended_at > ?2
+        LEFT JOIN squeal_visit target ON target.url_id = a.dest_id AND {as_of("?2", "target")}
         WHERE target.verdict IS NOT 'gone' GROUP BY 1"""
     return dict(store.db.execute(sql, (query, read_time)))
 
@@ -118,25 +117,21 @@ def update(store: Store, job: Work) -> None:
 
 
 def _index_batch(store: Store) -> None:
-    from squeal.document.text import page_text
-
     after = _last_indexed(store)
-    rows = []
-    for document_id, title in store.rows("SELECT id, title FROM squeal_document WHERE id > ? LIMIT ?", (after, _BATCH)):
-        _, body, encoding, is_html = load_document(store, document_id)
-        rows.append((document_id, spaced(title or ""), spaced(page_text(body, encoding, is_html) if encoding else "")))
+    ids = [row[0] for row in store.rows("SELECT id FROM squeal_document WHERE id > ? LIMIT ?", (after, _BATCH))]
+    rows = [(key, spaced(page.title or ""), spaced(page.text or "")) for key, page in load_documents(store, ids)]
     with store.writing():
-        if rows and _last_indexed(store) == after:  # or another process has done it meanwhile
+        if ids and _last_indexed(store) == after:  # or another process has done it meanwhile
             store.db.executemany("INSERT INTO squeal_page_words (rowid, title, text) VALUES (?, ?, ?)", rows)
             anchors = store.rows(
                 "INSERT OR IGNORE INTO squeal_anchor (dest_id, anchor_id) SELECT DISTINCT dest_id, anchor_id "
                 "FROM squeal_link WHERE document_id > ? AND document_id <= ? "
                 "RETURNING id, (SELECT text FROM squeal_string WHERE squeal_string.id = anchor_id)",
-                (after, rows[-1][0]),
+                (after, ids[-1]),
             )
             words = [(anchor_id, spaced(text)) for anchor_id, text in anchors if text]
             store.db.executemany("INSERT INTO squeal_anchor_words (rowid, text) VALUES (?, ?)", words)
-            store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (rows[-1][0],))
+            store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (ids[-1],))
 
 
 def _last_indexed(store: Store) -> int:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from squeal.document.read import read_document
-from squeal.document.text import page_text
+from squeal.document import read_html
 from squeal.helpers.helper import Backlink, Snapshot
 
 
@@ -18,12 +17,11 @@ def as_list(value: object) -> list[Any]:
 
 
 def plain_text(html: str | None) -> str | None:
-    return None if html is None else page_text(html.encode(errors="replace"), "utf-8", is_html=True)
+    return None if html is None else read_html(html).text
 
 
 def links_in(html: str, url: str) -> list[Backlink]:
-    facts = read_document(html.encode(errors="replace"), url, "text/html; charset=utf-8")
-    return [Backlink(url, dest_url, anchor) for dest_url, anchor, *_ in facts.links]
+    return [Backlink(url, dest_url, anchor) for dest_url, anchor, *_ in read_html(html, url).links]
 
 
 def capture(timestamp: str, status: str, url: str) -> Snapshot:

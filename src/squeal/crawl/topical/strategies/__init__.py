@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 from squeal.errors import one_of
 
 if TYPE_CHECKING:
-    from squeal.crawl.topical.strategies.strategy import Strategy
+    from squeal.crawl.topical.strategies.base import Strategy
 
 DEFAULT = "default"
 
 _CLASSES = {
-    "breadth-first": ("strategy", "BreadthFirst"),
-    "best-first": ("best_first", "BestFirst"),
-    "shark": ("shark", "Shark"),
-    "dom": ("best_first", "Dom"),
-    "hub": ("best_first", "Hub"),
+    "breadth-first": ("base", "BreadthFirst"),
+    "best-first": ("base", "BestFirst"),
+    "shark": ("base", "Shark"),
+    "dom": ("base", "Dom"),
+    "hub": ("base", "Hub"),
     "infospiders": ("infospiders", "InfoSpiders"),
-    DEFAULT: ("evidence", "Evidence"),
+    DEFAULT: ("default", "Default"),
 }
 STRATEGIES = tuple(_CLASSES)
 
 
 def strategy_named(name: str) -> type[Strategy]:
-    module, attribute = _CLASSES[one_of("strategy", name, STRATEGIES)]
+    module, attribute = _CLASSES[one_of("base", name, STRATEGIES)]
     found: type[Strategy] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found

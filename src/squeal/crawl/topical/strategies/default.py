@@ -7,39 +7,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from squeal.crawl.topical.reading import Floats, Integers
-from squeal.crawl.topical.strategies.strategy import Seen, Strategy
+from squeal.crawl.topical.page_terms import Floats, Integers
+from squeal.crawl.topical.strategies.base import Observation, Strategy
 from squeal.crawl.topical.topic import Topic
 from squeal.mining.curation import is_share_button
 
+# These were tuned with benchmarks/topical.py.
 _NEIGHBOURS = 4  # links on each side
 _NEIGHBOURS_WEIGHT = 3.0  # against 1 each for the page, the parent element and the anchor
-_DOUBT = 0.3  # added to the number of links, so that one good link is worth less than several
+_SMOOTHING = 0.3  # added to the number of links, so that one good link is worth less than several
 _POPULARITY = 0.1  # the mean is multiplied by this power of that number. A plain sum would favour menus
 _BEST_QUANTILE = 0.9  # no neighbour counts as better than this, or the seeds would drown all others
 _NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|ico|mp[34]|webm|ogg|pdf|zip|gz|xz|exe|dmg|iso|css)(?:\?|$)", re.I)
 
 
-class Evidence(Strategy):
-    def begin(self) -> None:
+class Default(Strategy):
+    def reset(self) -> None:
         self._numbers = {"": 0}  # of URLs; 0 fills the gaps between pages
         self._links: list[Integers] = [np.zeros(2 * _NEIGHBOURS + 1, np.int64)]
         self._link_scores: list[Floats] = [np.zeros(2 * _NEIGHBOURS + 1)]
         self._page_scores: dict[int, float] = {}
         self._without_text: list[int] = []
 
-    def reconsider(self, topic: Topic, observed: Sequence[Seen]) -> None:
+    def rescore(self, topic: Topic, observed: Sequence[Observation]) -> None:
         seeds = set(self.seeds)
-        found = [page.reading for page in observed if page.reading and page.url not in seeds]
-        super().reconsider(topic.refined(found), observed)
+        found = [page.text for page in observed if page.text and page.url not in seeds]
+        super().rescore(topic.with_feedback(found), observed)
 
-    def observe(self, page: Seen) -> None:
-        if not (reading := page.reading):
+    def observe(self, page: Observation) -> None:
+        if not (text := page.text):
             return
-        own = self._page_scores[self._number(page.url)] = self.topic.score(reading)
-        both = self.topic.span_scores(reading, np.concatenate([reading.parents, reading.anchors]))
-        best: dict[int, float] = {}  # a page has one say about each URL
-        for url, score in zip(reading.urls, both.reshape(2, -1).sum(axis=0).tolist(), strict=True):
+        own = self._page_scores[self._number(page.url)] = self.topic.score(text)
+        both = self.topic.span_scores(text, np.concatenate([text.parents, text.anchors]))
+        best: dict[int, float] = {}  # a page counts once for each URL
+        for url, score in zip(text.urls, both.reshape(2, -1).sum(axis=0).tolist(), strict=True):
             number = self._number(url)
             best[number] = max(own + score, best.get(number, 0.0))
         self._links.append(np.array([*best, *[0] * _NEIGHBOURS], np.int64))
@@ -53,12 +54,12 @@ class Evidence(Strategy):
         size = len(self._numbers)
         count = np.bincount(links, minlength=size)
         evidence = np.bincount(links, scores + _NEIGHBOURS_WEIGHT * self._neighbours(links), size)
-        worth = evidence / (count + _DOUBT) * count**_POPULARITY
+        worth = evidence / (count + _SMOOTHING) * count**_POPULARITY
         worth[self._without_text] = -np.inf
         return [waiting[place] for place in np.argsort(-worth[numbers], kind="stable")[:most]]
 
     def _neighbours(self, links: Integers) -> Floats:
-        """For each link: how much better than usual the pages were that the links beside it led to."""
+        """Return for each link how much better than usual the pages were that the links beside it led to."""
         gain, is_known = np.zeros((2, len(self._numbers)))
         if self._page_scores:
             visited, scores = list(self._page_scores), np.array(list(self._page_scores.values()))

@@ -1,7 +1,7 @@
-"""The order of a topical crawl's visits, and the score of each page. Pure.
+"""Decide the order of a topical crawl's visits, and score each page. There is no I/O here.
 
 The crawl goes in rounds. A round's pages are fetched together and reported in the order in which they were chosen,
-so the course does not depend on which server answers first. Nor on where a run stopped: reporting the same visits
+so the order does not depend on which server answers first. Nor on where a run stopped: reporting the same visits
 again leads to the same state.
 """
 
@@ -12,20 +12,21 @@ from collections.abc import Iterable, Sequence
 
 from squeal import urls
 from squeal.crawl.scope import Rules
-from squeal.crawl.topical.findings import ScoredPage
-from squeal.crawl.topical.reading import Reading
+from squeal.crawl.summary import ScoredPage
+from squeal.crawl.topical.page_terms import PageTerms
 from squeal.crawl.topical.strategies import strategy_named
-from squeal.crawl.topical.strategies.strategy import Seen
+from squeal.crawl.topical.strategies.base import Observation
 from squeal.crawl.topical.topic import Topic
 from squeal.store.crawls import Entry
 
+# These were chosen by judgement.
 _SMALLEST_ROUND, _LARGEST_ROUND = 4, 128
 _PAGES_PER_PLACE = 20  # a round is a twentieth of the crawl so far: early choices matter most
-_GROWTH = 1.5  # of the crawl, after which the rarity of terms is learned again and every page is scored again
+_GROWTH = 1.5  # of the crawl, after which the IDF is learned again and every page is scored again
 _ENOUGH_TO_LEARN = 1000  # pages; after that, no text is kept in memory
 
 
-class Course:
+class Schedule:
     def __init__(self, rules: Rules, seeds: Sequence[Entry]) -> None:
         self._rules = rules
         self.waiting = {seed.url: seed for seed in seeds}
@@ -39,13 +40,13 @@ class Course:
         self._landings: set[str] = set()
         self._by_site: Counter[str | None] = Counter()
         self._round = self._admitted(list(self._seeds))
-        self._unobserved: list[Seen] = []
-        self._observed: list[Seen] = []
-        self._readings: list[Reading | None] = []  # for each of `scored`
+        self._unobserved: list[Observation] = []
+        self._observed: list[Observation] = []
+        self._page_terms: list[PageTerms | None] = []  # for each of `scored`
         self._learn_at: float | None = 1  # pages; None when enough is learned
 
     def round(self) -> list[str]:
-        """What is left of this round, or else the next. Empty at the end."""
+        """Return what is left of this round, or else the next round. At the end of the crawl that is empty."""
         while not self._round:
             grown = min(max(self.visits // _PAGES_PER_PLACE, _SMALLEST_ROUND), _LARGEST_ROUND)
             if not (chosen := self._strategy.choose(self._rules.batch or grown)):
@@ -53,45 +54,46 @@ class Course:
             self._round = self._admitted(chosen)
         return list(self._round)
 
-    def visited(self, url: str, landing: str | None, reading: Reading | None, found: Iterable[Entry]) -> None:
-        """`landing` is None after a failure, and `reading` also for what is no text."""
+    def visited(self, url: str, landing: str | None, text: PageTerms | None, found: Iterable[Entry]) -> None:
+        """Record a visit. `landing` is None after a failure, and `text` also for a page without text."""
         self.visits += 1
         self._visited.add(url)
         self.waiting.pop(url, None)
         self._round.pop(url, None)
         if landing is None or landing in self._landings:
-            reading = None
+            text = None
         else:
             self._landings.add(landing)
-            self.scored.append(self._scored(landing, reading, self.visits))
-            self._readings += [reading] if self._learn_at else []
+            self.scored.append(self._scored(landing, text, self.visits))
+            self._page_terms += [text] if self._learn_at else []
         self.waiting.update((entry.url, entry) for entry in found if entry.url not in self._visited)
-        self._unobserved.append(Seen(url, reading))
+        self._unobserved.append(Observation(url, text))
         if not self._round:
             self._end_round()
 
     def _end_round(self) -> None:
         if self._learn_at and len(self.scored) >= self._learn_at:
-            self._learn()
+            self._learn_idf()
         for page in self._unobserved:
             self._strategy.observe(page)
         self._observed += self._unobserved if self._learn_at else []
         self._unobserved = []
 
-    def _learn(self) -> None:
-        seeds = [page.reading for page in self._observed + self._unobserved if page.url in self._seeds]
-        self.topic = Topic(self._rules.topic, list(filter(None, seeds)), list(filter(None, self._readings)))
-        self._strategy.reconsider(self.topic, self._observed)
-        pages = zip(self.scored, self._readings, strict=True)
-        self.scored = [self._scored(page.url, reading, page.position) for page, reading in pages]
+    def _learn_idf(self) -> None:
+        seeds = [page.text for page in self._observed + self._unobserved if page.url in self._seeds]
+        self.topic = Topic(self._rules.topic, list(filter(None, seeds)), list(filter(None, self._page_terms)))
+        self._strategy.rescore(self.topic, self._observed)
+        pages = zip(self.scored, self._page_terms, strict=True)
+        self.scored = [self._scored(page.url, text, page.position) for page, text in pages]
         self._learn_at = _GROWTH * len(self.scored)
         if len(self.scored) >= _ENOUGH_TO_LEARN:
-            self._learn_at, self._observed, self._readings = None, [], []
+            self._learn_at, self._observed, self._page_terms = None, [], []
 
-    def _scored(self, url: str, reading: Reading | None, position: int) -> ScoredPage:
-        return ScoredPage(url, self.topic.score(reading) if reading else 0.0, position)
+    def _scored(self, url: str, text: PageTerms | None, position: int) -> ScoredPage:
+        return ScoredPage(url, self.topic.score(text) if text else 0.0, position)
 
     def _admitted(self, chosen: list[str]) -> dict[str, None]:
+        """Apply `pages_per_site`, and stop offering the strategy the URLs of sites that have reached it."""
         if (limit := self._rules.pages_per_site) is None:
             return dict.fromkeys(chosen)
         admitted = []

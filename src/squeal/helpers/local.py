@@ -66,10 +66,10 @@ def _scores(store: Store, job: Job, term: str) -> dict[int, float]:
 
 
 def _ranked(store: Store, job: Job, pages: list[IndexablePage], scores: dict[int, float]) -> list[IndexablePage]:
-    from squeal.store.duplicates import cluster_of_url_ids
-    from squeal.store.ranks import Graph
+    from squeal.store.corpus import Corpus
 
-    ranks, cluster_of = Graph(store, job).pagerank(), cluster_of_url_ids(store, job)
+    corpus = Corpus(store, job)
+    ranks, cluster_of = corpus.pagerank(), corpus.cluster_of
 
     def boost(url_id: int) -> float:
         place = bisect_left(ranks.url_ids, url_id)

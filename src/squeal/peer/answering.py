@@ -20,9 +20,9 @@ from squeal.peer.sharing import ShareOptions, current_share, ineffective_options
 from squeal.settings import Settings
 from squeal.store import peers, search_index
 from squeal.store.bodies import load_document
+from squeal.store.corpus import Corpus
 from squeal.store.database import Store
-from squeal.store.derived import GoodPage
-from squeal.store.texts import bags
+from squeal.store.visits import GoodPage
 
 Value = TypeVar("Value")
 
@@ -103,7 +103,7 @@ def _prepare(store: Store, job: Job, pages: list[GoodPage]) -> dict[int, float]:
     """Do the slow reading ahead of any query, and return the profile of these pages."""
     if pages:
         search_index.update(store, job)
-    return profile_of(map(leading_terms, bags(store, job, pages)), messages.MAX_PROFILE)
+    return profile_of(map(leading_terms, Corpus(store, job).bags_of(pages)), messages.MAX_PROFILE)
 
 
 def _contribute(

@@ -11,11 +11,13 @@ from squeal import urls
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.helpers.peering.group import Group, has_credentials
 from squeal.helpers.peering.messages import MAX_URL
+from squeal.pages.job import Job
+from squeal.pages.policy import Policy
 from squeal.settings import Settings
 from squeal.store import crawls, peers
+from squeal.store.corpus import Corpus
 from squeal.store.database import Store
-from squeal.store.derived import GoodPage, good_pages
-from squeal.store.visits import NOW
+from squeal.store.visits import NOW, GoodPage, good_pages
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,8 @@ def current_share(store: Store, settings: Settings, options: ShareOptions) -> It
 
 def shared_pages(store: Store, settings: Settings, options: ShareOptions) -> list[GoodPage]:
     with current_share(store, settings, options) as share:
-        noindex = peers.noindex_documents(store)
-        indexable = (page for page in good_pages(store, NOW) if page.document_id not in noindex)
-        return [page for page in indexable if share.admits(page.url, page.url_id)]
+        pages, noindex = Corpus(store, Job(Policy(settings))).pages, peers.noindex_documents(store)
+        return [page for page in pages if page.document_id not in noindex and share.admits(page.url, page.url_id)]
 
 
 def ineffective_options(store: Store, options: ShareOptions, shared: Sequence[GoodPage]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from squeal.document.robots import nofollow_sql
-from squeal.store.content_links import CONTENT
+from squeal.store.citations import CONTENT_REGIONS
 from squeal.store.database import Store, as_json
 from squeal.store.visits import NOW, Page, as_of, begun_by, landed_as_of, pages_sql
 
@@ -83,7 +83,7 @@ def most_cited(store: Store, read_time: int, document_ids: Collection[int]) -> l
             SELECT l.dest_id, count(DISTINCT d.id) AS citers, min(l.position) AS position FROM json_each(?1)
             CROSS JOIN squeal_document d ON d.id = value CROSS JOIN squeal_link l ON l.document_id = d.id
             CROSS JOIN squeal_place place ON place.id = l.place_id
-            WHERE NOT d.nofollow AND place.region IN {CONTENT}
+            WHERE NOT d.nofollow AND place.region IN {CONTENT_REGIONS}
             AND NOT {nofollow_sql("l.rel", or_sponsored=True)} GROUP BY 1
         )
         SELECT s.text, v.verdict, v.document_id FROM cited CROSS JOIN squeal_string s ON s.id = dest_id

@@ -15,12 +15,11 @@ from squeal import urls
 from squeal.apps.studies.common import check_plot, save_plot
 from squeal.apps.studies.topics import Topic
 from squeal.crawl.scope import Rules
-from squeal.crawl.topical.crawler import crawl_topic
-from squeal.crawl.topical.findings import TopicalSummary
-from squeal.crawl.topical.reading import Floats, Integers, Reading, numbered_terms
-from squeal.crawl.topical.sources import Reader
+from squeal.crawl.summary import TopicalSummary
+from squeal.crawl.topical.crawler import TermReader, crawl_topic
+from squeal.crawl.topical.page_terms import Floats, Integers, PageTerms, term_ids_in
 from squeal.crawl.topical.strategies import strategy_named
-from squeal.crawl.topical.vectors import Vector, total
+from squeal.crawl.topical.topic import Vector, total
 from squeal.errors import DataError, ProgrammingError
 from squeal.formats import plots
 from squeal.relations.relation import Context
@@ -51,14 +50,14 @@ class _Run(NamedTuple):
     costs: tuple[float, float, float]
 
 
-class _CachingReader(Reader):
+class _CachingReader(TermReader):
     """A reader that caches, because the crawlers of one topic meet many of the same pages."""
 
     def __init__(self, store: Store, words: str) -> None:
         super().__init__(store, words)
         self._remembered = lru_cache(_CACHED_PAGES)(super().read)
 
-    def read(self, document_id: int) -> Reading | None:
+    def read(self, document_id: int) -> PageTerms | None:
         return self._remembered(document_id)
 
 
@@ -115,7 +114,7 @@ def _with_strategy(rules: Rules, name: str) -> Rules:
 class _Evaluator:
     """An evaluator scores crawls by a topic's targets. It uses no IDF, so no score depends on other crawls' pages."""
 
-    def __init__(self, context: Context, topic: Topic, reader: Reader) -> None:
+    def __init__(self, context: Context, topic: Topic, reader: TermReader) -> None:
         self._context, self._topic, self._reader = context, topic, reader
         context.job.written_hosts.add(hosts=map(urls.host, topic.targets))
         with context.job.optional():
@@ -147,7 +146,7 @@ class _Evaluator:
         if not document_id or not (page := self._reader.read(document_id)):
             return 0
         description = self._topic.description
-        wanted = _frequencies(numbered_terms(description, page.language)) if description else self._centroid
+        wanted = _frequencies(term_ids_in(description, page.language)) if description else self._centroid
         return _frequencies(page.terms[: page.own_length]).dot(wanted)
 
 

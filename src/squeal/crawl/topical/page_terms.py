@@ -19,7 +19,7 @@ from squeal.mining.vectors import term_id
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-# These were chosen by judgement.
+# No tuning of these is on record.
 _REACH = 100  # terms on each side of a link; its parent may be the whole page
 _OPENING = 50  # terms; the title and the first lines say what a page is about
 _OPENING_EXTRA = 4

@@ -19,7 +19,7 @@ from squeal.crawl.topical.strategies.base import Observation
 from squeal.crawl.topical.topic import Topic
 from squeal.store.crawls import Entry
 
-# These were chosen by judgement.
+# No tuning of these is on record.
 _SMALLEST_ROUND, _LARGEST_ROUND = 4, 128
 _PAGES_PER_PLACE = 20  # a round is a twentieth of the crawl so far: early choices matter most
 _GROWTH = 1.5  # of the crawl, after which the IDF is learned again and every page is scored again

@@ -11,11 +11,12 @@ import numpy as np
 from squeal.crawl.topical.page_terms import Floats, Integers, PageTerms, term_ids_in
 from squeal.mining.vectors import idf
 
-# These were chosen with the default strategy, on the topics of benchmarks/topical.py.
+# No tuning of these is on record.
 _WORDS_WEIGHT = 2.0  # against 1 for the text of all seeds
 _DAMPING = 0.7  # the power to which counts are raised
 _LEAST_IDF = 0.1
 _LEAST_IDF_OF_WORDS = 1.5  # the better a crawl goes, the commoner the topic's own words seem
+# These belong to the default strategy, which was tuned with benchmarks/topical.py.
 _FEEDBACK_PAGES = 10
 _FEEDBACK_WEIGHT = 0.7
 _ENOUGH_FOR_FEEDBACK = 8  # pages

@@ -16,10 +16,11 @@ from squeal.helpers.questions import bare
 from squeal.mining import terms
 from squeal.mining.peer_scores import leading_terms, page_scores
 from squeal.mining.vectors import Bag, term_id
+from squeal.pages.job import Job
 from squeal.store import backlinks, search_index
+from squeal.store.corpus import Corpus
 from squeal.store.database import Store
-from squeal.store.derived import GoodPage, Work
-from squeal.store.texts import bags
+from squeal.store.visits import GoodPage
 
 Filter = Callable[[str, int], bool]  # given a page's URL and its id
 
@@ -30,7 +31,7 @@ class Match(NamedTuple):
     top_terms: dict[int, int]
 
 
-def matches(store: Store, job: Work, query: Query, admits: Filter, most_read: int) -> list[Match]:
+def matches(store: Store, job: Job, query: Query, admits: Filter, most_read: int) -> list[Match]:
     """Return the best matches. Of a search's, only the `most_read` that the full-text index prefers are scored."""
     if query.kind == "backlinks":
         found = _with_link(store, query.text, admits)
@@ -39,7 +40,7 @@ def matches(store: Store, job: Work, query: Query, admits: Filter, most_read: in
     return sorted(found, key=lambda match: (-match.result.score, match.result.url))[: query.wanted]
 
 
-def _with_words(store: Store, job: Work, text: str, admits: Filter, most: int) -> list[Match]:
+def _with_words(store: Store, job: Job, text: str, admits: Filter, most: int) -> list[Match]:
     """Match a page's own words only, because anchor text could come from a page that is not shared."""
     if not (wanted := words.terms(text)[:MAX_TERMS]):
         return []
@@ -48,7 +49,7 @@ def _with_words(store: Store, job: Work, text: str, admits: Filter, most: int) -
     pages = [GoodPage._make(page[:3]) for page in found]
     return [
         Match(Result(page.url, _score(text, bag, title or "", lang), title), page.document_id, leading_terms(bag))
-        for page, bag, (*_, title, lang) in zip(pages, bags(store, job, pages), found, strict=True)
+        for page, bag, (*_, title, lang) in zip(pages, Corpus(store, job).bags_of(pages), found, strict=True)
     ]
 
 

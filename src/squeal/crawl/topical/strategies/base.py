@@ -1,6 +1,7 @@
 """What a strategy is, and the classic ones: breadth-first, best-N-first, SharkSearch, DOM context and hub scores.
 
-The methods are those of Menczer's tutorial on Web mining, which gives few constants. Those here were not tuned.
+The methods are those of Menczer's tutorial on Web mining, which gives few constants. Those here are recalled from
+the original papers or chosen by judgement, not tuned.
 """
 
 from __future__ import annotations

@@ -10,7 +10,7 @@ import numpy as np
 from squeal.crawl.topical.page_terms import Floats, Integers
 from squeal.crawl.topical.strategies.base import Observation, Strategy
 from squeal.crawl.topical.topic import Topic
-from squeal.mining.curation import is_share_button
+from squeal.mining.citations import is_share_button
 
 # These were tuned with benchmarks/topical.py.
 _NEIGHBOURS = 4  # links on each side

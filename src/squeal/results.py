@@ -9,9 +9,8 @@ from squeal.apps.bookmarks import (
     ImportedBookmarks,
     SavedBookmark,
 )
-from squeal.apps.changes import Change
 from squeal.apps.check.records import CheckResult, LinkFinding
-from squeal.apps.diff import Diff
+from squeal.apps.diff import Change, Diff
 from squeal.apps.export.destination import Exported
 from squeal.apps.homepage import HomePage, Reason
 from squeal.apps.moved import Move, MoveFinding
@@ -22,10 +21,9 @@ from squeal.apps.search import SearchResult
 from squeal.apps.similar import SimilarPage
 from squeal.apps.studies.crawlers import CrawlerPoint
 from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, SimilarityBin
-from squeal.apps.studies.locality.records import Figure, Locality
+from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
-from squeal.crawl.crawler import CrawlSummary
-from squeal.crawl.topical.findings import ScoredPage, TopicalSummary
+from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
 from squeal.engine.importing import ImportedTable
 from squeal.formats.bookmarks.profiles import BrowserProfile
 from squeal.mining.mirrors import Mirror

@@ -112,9 +112,6 @@ def page_key(url: str, *, home_files: bool = False) -> str:
     return unquote(_INDEX_FILE.sub("", address)) + "?" * bool(query) + query
 
 
-loose = page_key  # TRANSITIONAL
-
-
 def spellings(url: str) -> list[str]:
     """Return the usual URLs that have the same `page_key` as this one, itself first."""
     address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")

@@ -16,8 +16,7 @@ from squeal.errors import ProgrammingError
 from squeal.wording import counted
 
 if TYPE_CHECKING:
-    from squeal.crawl.crawler import CrawlSummary
-    from squeal.crawl.topical.findings import TopicalSummary
+    from squeal.crawl.summary import CrawlSummary, TopicalSummary
     from squeal.store.housekeeping import Removed
 
 Urls = Annotated[Sequence[str], Arg("where to start", "URL", positional=True)]

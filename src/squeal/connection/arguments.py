@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from numbers import Integral
 from pathlib import Path
 from typing import Annotated
 
 from squeal.connection.operation import Arg
 from squeal.crawl.scope import SCOPES
-from squeal.errors import ProgrammingError
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -43,9 +41,3 @@ def listed_paths(given: Paths) -> list[str]:
 
 def optional_path(path: PathLike | None) -> Path | None:
     return Path(path) if path else None
-
-
-def check_at_least(minimum: int, **values: int | None) -> None:  # TRANSITIONAL
-    for name, value in values.items():
-        if value is not None and (not isinstance(value, Integral) or value < minimum):
-            raise ProgrammingError(f"{name} must be a whole number of {minimum} or more")

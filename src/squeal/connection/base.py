@@ -12,7 +12,7 @@ from squeal.apps import RELATIONS
 from squeal.connection.cursor import Cursor
 from squeal.connection.session import Session
 from squeal.engine.engine import Engine
-from squeal.helpers.outside import Outside
+from squeal.helpers.outside import OutsideHelpers
 from squeal.language.completion import Suggestion, suggestions
 from squeal.language.files import read_program
 from squeal.language.interpreter import Quit
@@ -33,7 +33,7 @@ class BaseConnection:
         self._store = Store(settings.store_path)
         self._pages = Pages(self._store, settings, open_transport)
         installed = find_plugins()
-        outside = Outside(self._store, self._pages, installed.helpers)
+        outside = OutsideHelpers(self._store, self._pages, installed.helpers)
         self._engine = self._engine_type(self._store, self._pages, outside, [*installed.relations, *RELATIONS])
         self._session = Session(self._engine, settings)
         self._perform, self._in_use = self._session.perform, self._session.in_use

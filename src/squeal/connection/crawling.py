@@ -19,7 +19,7 @@ from squeal.relations.relation import Context
 from squeal.settings import moment
 
 if TYPE_CHECKING:
-    from squeal.crawl.crawler import CrawlSummary
+    from squeal.crawl.summary import CrawlSummary
     from squeal.store.housekeeping import Removed, StoreInfo
 
 _topical = partial(Arg, group="topical crawls")

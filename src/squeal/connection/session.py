@@ -15,13 +15,13 @@ from typing import Any, TypeVar
 
 from squeal.engine.engine import Engine
 from squeal.errors import InterfaceError
-from squeal.language.definitions import Definitions
 from squeal.language.interpreter import Interpreter, Quit
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters, checked_text, values_by_offset
 from squeal.language.parser import parse_program
 from squeal.language.phrases import keyword_at
 from squeal.language.syntax import Source
+from squeal.language.variables import Definitions
 from squeal.pages.job import Job, refuse_partial
 from squeal.pages.policy import Policy
 from squeal.pages.trust import WrittenHosts

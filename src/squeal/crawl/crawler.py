@@ -9,7 +9,7 @@ from squeal import urls
 from squeal.crawl.frontier import Frontier, Workers
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.selection import Outlinks, Selection
-from squeal.crawl.summary import CrawlSummary as CrawlSummary  # TRANSITIONAL: the `as`
+from squeal.crawl.summary import CrawlSummary
 from squeal.document.robots import says_nofollow
 from squeal.errors import ProgrammingError
 from squeal.pages.job import Job

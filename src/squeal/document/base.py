@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 if TYPE_CHECKING:
     from squeal.document.decoding import Tree
@@ -175,10 +174,3 @@ class Document:
     def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
         """Return (text, HTML, attributes) for each element that matches a CSS selector."""
         return []
-
-    @property
-    def is_html(self) -> bool:  # TRANSITIONAL
-        return self.can_hide_text
-
-    def __iter__(self) -> Iterator[Any]:  # TRANSITIONAL
-        return iter((self.url, self.body, self.encoding, self.is_html))

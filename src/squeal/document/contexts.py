@@ -6,9 +6,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from squeal.document import read_stored  # TRANSITIONAL
-from squeal.document.base import MAX_CONTEXT_TEXT, LinkContext
-from squeal.document.base import Contexts as Contexts  # TRANSITIONAL
+from squeal.document.base import MAX_CONTEXT_TEXT, Contexts, LinkContext
 from squeal.document.content import own_content
 from squeal.document.decoding import Tree
 from squeal.document.references import Resolver
@@ -52,7 +50,3 @@ def _parent_with_more(link: Element) -> Element:
         if len(parent) > 1 or parent.tag in ("li", "p", "div"):
             break
     return link
-
-
-def link_contexts(body: bytes, encoding: str, is_html: bool, url: str) -> Contexts:  # TRANSITIONAL
-    return read_stored(url, body, None, encoding, is_html).link_contexts()

@@ -17,7 +17,7 @@ from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
 from squeal.engine.statements import Statement, StatementCache
 from squeal.errors import Place, ProgrammingError
-from squeal.helpers.outside import Outside
+from squeal.helpers.outside import OutsideHelpers
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.planner.early_stop import PENDING
@@ -47,7 +47,7 @@ class Result:
 class Engine:
     """Runs the SQL statements of one connection, and owns the SQL functions that they can call."""
 
-    def __init__(self, store: Store, pages: Pages, outside: Outside, relations: Iterable[Relation]) -> None:
+    def __init__(self, store: Store, pages: Pages, outside: OutsideHelpers, relations: Iterable[Relation]) -> None:
         self.store = store
         self.pages = pages
         self.outside = outside

@@ -6,7 +6,6 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
-from typing import Final
 
 from squeal import urls
 from squeal.helpers.helper import Backlink
@@ -19,9 +18,6 @@ from squeal.store.search_index import IndexablePage
 
 NAME = "local"
 
-TO_URL: Final = "dest_url"  # TRANSITIONAL
-update_index = search_index.update  # TRANSITIONAL
-pages_with_links = backlinks.pages_with_links  # TRANSITIONAL
 
 # These weights were chosen by judgement, not tuned.
 _ANCHOR_WEIGHT = 0.25  # against 1 for the best BM25 score

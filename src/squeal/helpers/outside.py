@@ -72,8 +72,6 @@ class OutsideHelpers:
         """Return the names of the helpers that would be asked."""
         return [service.name for service in self._services.choose(job.settings, ability, names)]
 
-    able = enabled  # TRANSITIONAL
-
     def suggestion(self, job: Job, ability: Ability) -> str | None:
         """Say which other helper could be turned on, and how."""
         return self._services.suggestion(job.settings, ability)
@@ -133,9 +131,6 @@ class OutsideHelpers:
             state = self._states[service.name] = _HelperState(job, self._store, service, service.base_url(job.settings))
         state.job = job  # its policy may differ from that of the last question
         return state
-
-
-Outside = OutsideHelpers  # TRANSITIONAL
 
 
 @dataclass(eq=False)

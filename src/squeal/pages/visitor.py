@@ -19,8 +19,6 @@ from squeal.store import visits
 from squeal.store.database import Store, now
 from squeal.store.writer import Visit
 
-MAX_REDIRECTS = 20  # TRANSITIONAL
-
 _MAX_REMEMBERED = 100_000
 
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}

@@ -106,7 +106,3 @@ class Share:
             return options.idle_crawls  # one in doubt must be chosen both as the idle crawl's and as the owner's
         # A page that was only looked up, and not followed, may be a row of the user's own table.
         return bool(roots) or url_id in self._on_topic or (options.crawls and peers.was_followed(self._store, url_id))
-
-
-Choice = ShareOptions  # TRANSITIONAL
-doubts = ineffective_options  # TRANSITIONAL

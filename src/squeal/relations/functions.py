@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from squeal import urls
 from squeal.errors import ProgrammingError
-from squeal.helpers.snippets import snippet
+from squeal.helpers.words import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.similarities import Similarities
 from squeal.store import strings

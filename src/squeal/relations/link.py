@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from squeal.relations.claims import BACKWARDS, Claims, link_test
+from squeal.relations.helper_lookup import BACKWARDS, HelperLookup, link_key
 from squeal.relations.page_parts import BY_SOURCE, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
 from squeal.store import views
@@ -21,9 +21,9 @@ def _source_pages(context: Context, request: Request) -> list[Page]:
 
 
 def _pages_said_to_link(context: Context, request: Request) -> list[Page]:
-    claims = Claims.for_verifying(context, request)
+    claims = HelperLookup.for_verifying(context, request)
     if not request.is_literal:
-        pages = pages_with_links(context.store, context.job.read_time, link_test(request), request.values)
+        pages = pages_with_links(context.store, context.job.read_time, link_key(request), request.values)
         claims.report("backlinks", len(pages))
         return pages
     sources = {link.source_url: None for _, link in claims.links(request, request.values)}

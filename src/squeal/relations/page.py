@@ -1,6 +1,6 @@
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
-from squeal.relations.claims import Claims, words_of
+from squeal.relations.helper_lookup import HelperLookup, words_of
 from squeal.relations.page_parts import BY_URL, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
 from squeal.store import views
@@ -15,7 +15,7 @@ def _pages(context: Context, request: Request) -> list[Page]:
         return context.fetch(request.values)
     # The index has only visible words, so the stored bodies are matched against the pattern itself.
     stored = pages_with_contents_like(context.store, context.job.read_time, request.values)
-    claims = Claims.for_verifying(context, request)
+    claims = HelperLookup.for_verifying(context, request)
     if not request.is_literal:
         claims.report("search", len(stored))
         return stored

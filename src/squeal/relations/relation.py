@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from squeal.document import Document
-from squeal.helpers.outside import Outside
+from squeal.helpers.outside import OutsideHelpers
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.planner.signature import Access, Signature, column_names
@@ -32,7 +32,7 @@ class Context:
     job: Job
     store: Store
     pages: Pages
-    outside: Outside
+    outside: OutsideHelpers
     documents: DocumentCache
 
     def using(self, **changes: Any) -> Context:

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from squeal.errors import OperationalError
 from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
-from squeal.store.visits import GoodPage as GoodPage  # TRANSITIONAL
-from squeal.store.visits import good_pages as good_pages  # TRANSITIONAL
+from squeal.store.visits import GoodPage
 
 if TYPE_CHECKING:
     from squeal.document import Document
@@ -34,9 +33,6 @@ class Reader(Protocol):
     def check_cancelled(self) -> None: ...
 
     def notice(self, text: str) -> None: ...
-
-
-Work = Reader  # TRANSITIONAL
 
 
 def generation(store: Store) -> int:

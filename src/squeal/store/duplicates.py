@@ -53,9 +53,3 @@ def _find(corpus: Corpus, threshold: float) -> Iterator[tuple[int, int, float, i
     ordered = sorted((cluster_of[one], min(one, other), max(one, other), alike) for one, other, alike in pairs)
     for cluster, one, other, similarity in ordered:
         yield pages[one].url_id, pages[other].url_id, similarity, cluster
-
-
-def cluster_of_url_ids(store: Any, job: Any) -> dict[int, int]:  # TRANSITIONAL
-    from squeal.store.corpus import Corpus
-
-    return Corpus(store, job).cluster_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import apsw
 
@@ -61,9 +61,3 @@ def _read(document: Document) -> tuple[str, str]:
     """Return the text that stands for a document, and its language."""
     text = f"{document.title or ''}\n{document.main_text}"
     return text, language_of(text, document.lang)
-
-
-def bags(store: Store, job: Any, pages: Sequence[GoodPage]) -> list[Bag]:  # TRANSITIONAL
-    from squeal.store.corpus import Corpus
-
-    return Corpus(store, job).bags_of(pages)

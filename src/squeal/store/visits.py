@@ -159,11 +159,6 @@ def landing_of(store: Store, page: Page) -> str:
     return (page.hops and text_of(store, page.final_url_id)) or page.url
 
 
-def pages_where(store: Store, read_time: int, condition: str, values: Collection[object]) -> list[Page]:  # TRANSITIONAL
-    sql = f"WITH wanted AS (SELECT value FROM json_each(?1)) {pages_sql('?2', condition)}"
-    return list(map(Page._make, store.db.execute(sql, (as_json(values), read_time))))
-
-
 def pages_of_visits(store: Store, visit_ids: Collection[int]) -> list[Page]:
     sql = f"SELECT {_PAGE} FROM {_VISITS} WHERE v.id IN (SELECT value FROM json_each(?))"
     return list(map(Page._make, store.db.execute(sql, (as_json(visit_ids),))))

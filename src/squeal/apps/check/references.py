@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 from squeal import urls
 from squeal.apps.check.records import Source, Target
 from squeal.apps.health import Diagnosis
-from squeal.document.fragments import has_fragment
+from squeal.document.occurrences import has_fragment
 
 _PADDING = "".join(map(chr, range(0x21)))
 _HAS_HOST_OR_SCHEME = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE).match

@@ -171,6 +171,3 @@ def _trimmed(parts: list[Contribution], wanted: int) -> tuple[Contribution, ...]
         for holder in holders[: MAX_RESULTS // wanted]:
             kept[holder.address].append(result)
     return tuple(part._replace(results=tuple(kept[part.address])) for part in parts)
-
-
-Acquaintance = KnownPeer  # TRANSITIONAL

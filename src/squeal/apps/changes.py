@@ -1,3 +1,0 @@
-from squeal.apps.diff import Change, changes  # TRANSITIONAL
-
-__all__ = ["Change", "changes"]

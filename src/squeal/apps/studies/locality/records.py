@@ -1,3 +1,0 @@
-from squeal.apps.studies.locality.study import Figure, Locality  # TRANSITIONAL
-
-__all__ = ["Figure", "Locality"]

@@ -1,3 +1,0 @@
-from squeal.crawl.topical.crawler import TermReader
-
-Reader = TermReader  # TRANSITIONAL

@@ -1,1 +1,0 @@
-from squeal.document.occurrences import has_fragment as has_fragment  # TRANSITIONAL

@@ -1,1 +1,0 @@
-from squeal.helpers.words import snippet as snippet  # TRANSITIONAL

@@ -1,1 +1,0 @@
-from squeal.language.variables import Definitions as Definitions  # TRANSITIONAL

@@ -1,3 +1,0 @@
-from squeal.mining.interleaving import interleave as in_turns  # TRANSITIONAL
-
-__all__ = ["in_turns"]

@@ -1,1 +1,0 @@
-from squeal.store.crawls import DONE as DONE  # TRANSITIONAL

@@ -1,3 +1,0 @@
-from squeal.store.backlinks import most_cited
-
-leads = most_cited  # TRANSITIONAL

@@ -30,8 +30,10 @@ def test_only_the_store_names_its_tables(tmp_path):
         (r"began_at <= .* AND .*ended_at > |ended_at > .* AND .*began_at <= ", {"store/visits.py"}),
         (r"raise PartialAnswer", {"pages/job.py"}),
         (r"range\(.*REDIRECTS \+ 1\)|len\(.*hops\) > ", {"net/redirects.py"}),
+        (r"nofollow. in .*rel|(?:GLOB|LIKE) .*nofollow", {"document/robots.py"}),
+        (r"\b(?:if|not|and|or) [\w.]*is_html", {"document/readers.py"}),
     ],
-    ids=["the as-of condition", "refusing a partial answer", "following redirects"],
+    ids=["the as-of condition", "refusing a partial answer", "following redirects", "nofollow", "is it HTML"],
 )
 def test_a_mechanism_is_written_once(pattern, homes):
     assert files_with(pattern) == homes

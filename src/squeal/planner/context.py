@@ -17,7 +17,7 @@ from squeal.planner import tree
 from squeal.planner.joins import Join, Joined, Leaf, join_tree
 from squeal.planner.url_comparisons import NORMALIZE
 
-_RESULT = "squeal_result"  # the alias under which a subquery's own result columns appear in its context
+_RESULT = "squeal_output"  # the alias under which a subquery's own result columns appear in its context
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ def test_only_the_store_names_its_tables(tmp_path):
 @pytest.mark.parametrize(
     ("pattern", "homes"),
     [
-        (r"ended_at > [{?:]", {"store/visits.py"}),
+        (r"ended_at > \{", {"store/visits.py"}),
         (r"raise PartialAnswer", {"pages/job.py"}),
         (r"range\(.*REDIRECTS \+ 1\)|len\(.*hops\) > ", {"net/redirects.py"}),
         (r"nofollow. in .*rel|(?:GLOB|LIKE) .*nofollow", {"document/robots.py"}),

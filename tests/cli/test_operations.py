@@ -10,6 +10,7 @@ from typing import Annotated
 import pytest
 
 import squeal
+from squeal.cli.app import make_parser
 from squeal.connection import Connection
 from squeal.connection.arguments import PathLike
 from squeal.connection.operation import Arg, Operation, operations_of
@@ -132,3 +133,11 @@ def test_an_empty_answer_has_its_columns(cli):
 def test_replace_and_append_exclude_each_other(cli):
     status, _, err = cli("import", "a.csv", "--replace", "--append")
     assert (status, "not allowed with" in err) == (2, True)
+
+
+@pytest.mark.parametrize("group", ["bookmarks", "store", "study", "peer", "cluster"])
+def test_the_help_of_a_group_lists_its_commands_before_the_settings(group, capsys):
+    with pytest.raises(SystemExit):
+        make_parser([group]).parse_args([group, "--help"])
+    text = capsys.readouterr().out
+    assert text.index("\ncommands:") < text.index("\nsettings:")

@@ -121,10 +121,10 @@ def make_parser(wanted: Container[str]) -> Parser:
         )
         if command:
             command.configure(inner)
-        if command or name in wanted:
-            add_settings(inner)
         if name in wanted and any(other.startswith(f"{name} ") for other in COMMANDS):
             groups[name] = inner.add_subparsers(title="commands", metavar="COMMAND", required=not command)
+        if command or name in wanted:
+            add_settings(inner)  # last, so that they do not bury a group's commands in its help
     return parser
 
 

@@ -142,6 +142,27 @@ def test_writing_changes_only_the_url(web, mark, codec):
     assert Path("real.html").stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.parametrize("codec", ["utf-32", "utf-32-be", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["wide.md", "wide.html", "wide.txt"])
+def test_a_file_that_cannot_be_read_is_never_passed_in_silence(cli, name, codec):
+    write({name: f'# Café\n<a href="{A}/gone">a</a>'.encode(codec), "good.md": "[a](good.md)"})
+    status, _, err = cli("check", name)
+    assert (status, f"{name}: its links cannot be read" in err) == (2, True)
+    status, _, err = cli("check", ".")
+    assert (status, f"{name}: its links cannot be read" in err, "1 link in 1 file" in err) == (3, True, True)
+
+
+def test_a_fragment_of_a_file_that_cannot_be_read_is_unknown(web):
+    write({"wide.md": "# Tides".encode("utf-32"), "a.md": "[a](wide.md#tides)"})
+    assert found(web.check("a.md")) == [("a.md", 1, "wide.md#tides", "unknown")]
+
+
+def test_a_stray_nul_and_the_attribute_files_of_macos_do_no_harm(cli):
+    write({"a.md": "[a](a.md)\0", "._a.md": b"\0\5\x16\7\0\2\0\0Mac OS X"})
+    status, _, err = cli("check", ".")
+    assert (status, "1 link in 1 file" in err) == (0, True)
+
+
 def test_a_doubtful_repair_is_not_made(web):
     write({"a.md": "[x](x.png) [y](y.png)", "1/x.png": "", "2/x.png": "", "1/y.png": ""})
     assert [finding.new_link for finding in web.check(".", fix=True).findings] == [None, "1/y.png"]

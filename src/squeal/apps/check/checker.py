@@ -56,7 +56,7 @@ class Checker:
         return self._result
 
     def _sources(self) -> Iterator[Source]:
-        for source in self._files.sources():
+        for source in self._files.sources(on_unreadable=self._context.job.mark_partial):
             self._context.job.check_cancelled()
             self._result.files += 1
             yield source

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from squeal.apps.export.destination import replacing
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Spelling
 from squeal.errors import DataError
-from squeal.formats.markup.files import decode, format_of, scan
+from squeal.formats.files import errors_naming
+from squeal.formats.markup.files import decode, format_of, scan_file
 from squeal.formats.markup.rewriting import rewritten, unified_diff
 
 MAX_FILE_BYTES = 100_000_000
@@ -33,15 +34,22 @@ class Files:
         self._paths, self._root, self._for_repair = paths, root, for_repair
         self._targets: dict[str, set[str] | None] = {}
 
-    def sources(self) -> Iterator[Source]:
+    def sources(self, on_unreadable: Callable[[str], None]) -> Iterator[Source]:
+        """Yield each file once. One that is not text is an error if it was named, and is only reported in a folder."""
         seen = set()
         for path in self._paths:
             for file in (file for file in _files_under(path) if format_of(file.name)) if path.is_dir() else [path]:
                 data, status = read(file), file.stat()
                 if (identity := (status.st_dev, status.st_ino)) not in seen:
                     seen.add(identity)
-                    format = format_of(file.name)
-                    found = scan(decode(data, format).text, format, self._for_repair)
+                    try:
+                        with errors_naming(file):
+                            found = scan_file(data, format_of(file.name), self._for_repair)
+                    except DataError as error:
+                        if file in self._paths:
+                            raise
+                        on_unreadable(str(error))
+                        continue
                     self._targets[os.path.normpath(file.absolute())] = found.targets
                     yield Source(file.as_posix(), found, True, data if self._for_repair else b"")
 
@@ -138,10 +146,12 @@ def read(path: Path) -> bytes:
 def _targets_in(path: Path) -> set[str] | None:
     format = format_of(path.name)
     has_targets = format in ("html", "markdown") and path.is_file()
-    return scan(decode(read(path), format).text, format).targets if has_targets else None
+    with errors_naming(path):
+        return scan_file(read(path), format).targets if has_targets else None
 
 
 def _files_under(folder: Path) -> Iterable[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _THIRD_PARTY)
-        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))
+        own = (name for name in sorted(names) if not name.startswith("._"))  # macOS keeps a file's attributes in ._NAME
+        yield from filter(Path.is_file, (Path(parent, name) for name in own))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from squeal.document.decoding import file_encoding, parse_html, text_encoding
 from squeal.document.occurrences import Scan, scan_html
+from squeal.formats.files import Unreadable
 from squeal.formats.markup.prose import scan_plain, scan_rst
 
 FORMAT_OF_SUFFIX = {
@@ -40,6 +41,17 @@ def decode(data: bytes, format: str | None) -> Decoded:
         if (text := data.decode(codec)).encode(codec) == data:
             return Decoded(text.removeprefix("\ufeff"), codec, "\ufeff" * text.startswith("\ufeff"))
     return Decoded(data.decode("latin-1"), "latin-1")  # it keeps any bytes
+
+
+def scan_file(data: bytes, format: str | None, for_repair: bool = False) -> Scan:
+    """Find the links in a file's bytes. Raises Unreadable if they are not text in an encoding that `decode` knows."""
+    text = decode(data, format).text
+    found = scan(text, format, for_repair)
+    if "\0" in text and not found.links:  # a stray NUL among readable links does no harm
+        raise Unreadable(
+            "its links cannot be read: it is binary, UTF-32, or UTF-16 without a byte-order mark (save it as UTF-8)"
+        )
+    return found
 
 
 def scan(text: str, format: str | None, for_repair: bool = False) -> Scan:

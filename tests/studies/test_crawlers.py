@@ -84,6 +84,7 @@ def test_the_plot_and_what_is_left_out(cli, tmp_path):
         (json.dumps(TOPIC | {"targets": [PORTAL]}), {}, "not among its seeds"),
         (json.dumps(TOPIC | {"seeds": ["ftp://a.test"]}), {}, "`seeds`: 'ftp://a.test' is not an HTTP"),
         (json.dumps(TOPIC), {"strategies": "dom:x"}, "after the colon"),
+        (json.dumps(TOPIC), {"strategies": "shrak"}, "no such strategy: shrak"),
         (json.dumps(TOPIC), {"plot": "curves.doc"}, "extension"),
     ],
 )

@@ -25,6 +25,6 @@ STRATEGIES = tuple(_CLASSES)
 
 
 def strategy_named(name: str) -> type[Strategy]:
-    module, attribute = _CLASSES[one_of("base", name, STRATEGIES)]
+    module, attribute = _CLASSES[one_of("strategy", name, STRATEGIES)]
     found: type[Strategy] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found

@@ -112,6 +112,15 @@ def page_key(url: str, *, home_files: bool = False) -> str:
     return unquote(_INDEX_FILE.sub("", address)) + "?" * bool(query) + query
 
 
+def as_cited(url: str) -> str:
+    """Return a normalised URL without its scheme and trailing slash, which people vary when they cite it.
+
+    Unlike a `page_key`, this still occurs in the URL's citations, so a service can be asked to search for it.
+    """
+    path, mark, query = url.partition("://")[2].partition("?")
+    return path.removesuffix("/") + mark + query
+
+
 def spellings(url: str) -> list[str]:
     """Return the usual URLs that have the same `page_key` as this one, itself first."""
     address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
@@ -125,10 +134,15 @@ def spellings(url: str) -> list[str]:
     return list(dict.fromkeys([url, *usual]))
 
 
+def normalize_http(typed: str) -> str | None:
+    """Return the normalised URL, or None unless it is HTTP or HTTPS."""
+    url = normalize(typed)
+    return url if url and is_http(url) else None
+
+
 def web_url(typed: str) -> str:
     """Normalise an argument that has to be a page's address, or raise DataError."""
-    url = normalize(typed) if isinstance(typed, str) else None
-    if url is None or not is_http(url):
+    if not isinstance(typed, str) or not (url := normalize_http(typed)):
         raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
     return url
 

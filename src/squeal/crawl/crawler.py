@@ -28,7 +28,7 @@ OVER_LIMIT = "over the limit for their site"
 def checked_seeds(seeds: list[str]) -> tuple[str, ...]:
     """Return the distinct normalised seeds, which must be HTTP or HTTPS URLs."""
     for seed in seeds:
-        if not urls.is_http(urls.normalize(seed) or ""):
+        if not urls.normalize_http(seed):
             raise ProgrammingError(f"cannot crawl from {seed}: it is not an HTTP or HTTPS URL")
     if not seeds:
         raise ProgrammingError("a crawl needs at least one URL to start from")

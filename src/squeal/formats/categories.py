@@ -131,8 +131,8 @@ def _directory(entries: Sequence[_Entry], name: str, notices: list[str]) -> Dire
     for entry in entries:
         categories, parents, related = ([split[path] for path in paths if split[path]] for paths in entry[1:])
         for typed in entry.urls:
-            url = urls.normalize(typed) if is_url(typed.strip()) else None
-            if not url or not urls.is_http(url):
+            url = urls.normalize_http(typed) if is_url(typed.strip()) else None
+            if not url:
                 unusable.append(typed)
             elif not categories:
                 unfiled.append(typed)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from squeal.helpers import privacy
 from squeal.helpers.helper import Ability, Backlink, Helper, HelperFailed, Hit, Snapshot, Unanswerable
-from squeal.helpers.questions import History, LinksTo, Question, Search, web_url
+from squeal.helpers.questions import History, LinksTo, Question, Search
 from squeal.helpers.services import LOCAL, Service, Services
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
@@ -18,6 +18,7 @@ from squeal.store import answers
 from squeal.store.answers import Answer
 from squeal.store.database import Store, now
 from squeal.store.visits import Age
+from squeal.urls import normalize_http
 
 if TYPE_CHECKING:
     from squeal.helpers.session import HttpSession, Throttle
@@ -48,7 +49,7 @@ class OutsideHelpers:
 
     def snapshots(self, job: Job, urls: Sequence[str], names: Names = None) -> Snapshots:
         """Return each URL's copies in each archive, oldest first."""
-        questions = [History(url, job.settings.tolinks) for url in dict.fromkeys(urls) if web_url(url) == url]
+        questions = [History(url, job.settings.tolinks) for url in dict.fromkeys(urls) if normalize_http(url) == url]
         return _gathered(questions, self._ask(job, "snapshots", names, lambda _: questions))
 
     def backlinks(self, job: Job, targets: Sequence[tuple[str, ...]], names: Names = None) -> Backlinks:
@@ -56,7 +57,7 @@ class OutsideHelpers:
         questions = [
             LinksTo.all_of(urls, job.settings.tolinks)
             for urls in dict.fromkeys(targets)
-            if urls and all(web_url(url) == url for url in urls)
+            if urls and all(normalize_http(url) == url for url in urls)
         ]
         states = self._ask(
             job, "backlinks", names, lambda service: [part for q in questions for part in _parts(q, service)]

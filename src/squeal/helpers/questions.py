@@ -58,7 +58,7 @@ class Search(Question[Hit]):
             raise Unanswerable("a search has no words in it")
         seen = set()
         async for hit in helper.search(session, self.text):
-            if (url := web_url(hit.url)) and url not in seen:
+            if (url := urls.normalize_http(hit.url)) and url not in seen:
                 seen.add(url)
                 yield Hit(url, _one_line(hit.title), _one_line(hit.snippet), _one_line(hit.contributor))
                 if len(seen) == self.wanted:
@@ -94,7 +94,7 @@ class LinksTo(Question[Backlink]):
         pages: dict[str, dict[str, Backlink]] = {}
         needed, complete = set(self.targets), 0
         async for link in helper.backlinks(session, self.targets):
-            source = web_url(link.source_url)
+            source = urls.normalize_http(link.source_url)
             if not source or (found := pages.setdefault(source, {})).keys() == needed:
                 continue
             for target in self.targets:
@@ -125,7 +125,7 @@ class History(Question[Snapshot]):
 
     async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Snapshot]:
         async for captured_at, status, snapshot_url in helper.snapshots(session, self.text):
-            if url := web_url(snapshot_url):
+            if url := urls.normalize_http(snapshot_url):
                 moment = datetime.strptime(captured_at, "%Y-%m-%d %H:%M:%S")
                 yield Snapshot(str(moment), None if status is None else int(status), url)
 
@@ -148,21 +148,9 @@ def spread(moments: Iterable[datetime], count: int) -> list[datetime]:
     return sorted(chosen)
 
 
-def bare(url: str) -> str:
-    """A normalised URL without what people vary when they cite it: the scheme and a trailing slash."""
-    path, mark, query = url.partition("://")[2].partition("?")
-    return path.removesuffix("/") + mark + query
-
-
 def _leads_to(reported: str, target: str) -> bool:
-    url = web_url(reported)
-    return url is not None and bare(url) == bare(target)
-
-
-def web_url(reported: str) -> str | None:
-    """Return the normalised URL, or None unless it is HTTP or HTTPS."""
-    url = urls.normalize(reported)
-    return url if url and urls.is_http(url) else None
+    url = urls.normalize_http(reported)
+    return url is not None and urls.as_cited(url) == urls.as_cited(target)
 
 
 def _one_line(text: str | None) -> str | None:

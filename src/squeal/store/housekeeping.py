@@ -79,8 +79,7 @@ def prune(store: Store, keep: int, before: int | None) -> Removed:
 
 def forget(store: Store, site: str) -> Removed:
     """Drop a host with its subdomains; with a port, only that server; with a path, only the URLs under it."""
-    root = urls.normalize(site)
-    if not root or not urls.is_http(root):
+    if not (root := urls.normalize_http(site)):
         raise ProgrammingError(f"{site} is not a site; give a host such as example.org, or a URL")
     files = store.rows("SELECT origin FROM squeal_robots UNION SELECT url FROM squeal_sitemap")
     covered = as_json(url for (url,) in files if urls.is_under(url, root))

@@ -30,8 +30,8 @@ _OUTERMOST = frozenset(
 
 def page_url(bookmark: Bookmark) -> str | None:
     """Return the normal URL, or None for a bookmarklet, a file and the like, and for a search template with `%s`."""
-    url = urls.normalize(bookmark.url)
-    return url if url and urls.is_http(url) and "%s" not in url.lower() else None
+    url = urls.normalize_http(bookmark.url)
+    return url if url and "%s" not in url.lower() else None
 
 
 def own(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:

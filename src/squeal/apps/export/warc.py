@@ -22,8 +22,8 @@ def write_warc(
     context: Context, file: IO[bytes], compressed: bool, site: str | None, since: str | date | None, latest: bool
 ) -> int:
     """Write the visits that the options select, and return their number."""
-    job, store, root = context.job, context.store, ""
-    if site is not None and not urls.is_http(root := urls.normalize(site) or ""):
+    job, store, root = context.job, context.store, None
+    if site is not None and not (root := urls.normalize_http(site)):
         raise ProgrammingError(f"site: expected a host such as example.org, not {site!r}")
     try:
         first = 0 if since is None else microseconds(start(since))

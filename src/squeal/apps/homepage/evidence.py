@@ -88,7 +88,7 @@ class Exclusions:
     def _add(self, item: str) -> None:
         if (kind := item.lower().removesuffix("s")) in KINDS:
             self.kinds.add(kind)
-        elif not (re.search("[.:]", item) and (url := urls.normalize(item)) and urls.is_http(url)):
+        elif not (re.search("[.:]", item) and (url := urls.normalize_http(item))):
             raise ProgrammingError(
                 f"cannot leave out {item!r}: it is not a URL, a host, or one of {', '.join(KINDS)}"
                 + did_you_mean(item, KINDS)

@@ -46,7 +46,7 @@ def similar_to_each(
 ) -> Iterator[tuple[str, list[SimilarPage]]]:
     """Yield each seed with the pages that are like it. A long list gets one notice, not one for each seed."""
     method, job = _checked(method), context.job
-    usable = [url for url in seed_urls if urls.is_http(url) and urls.normalize(url) == url]
+    usable = [url for url in seed_urls if urls.normalize_http(url) == url]
     if unusable := len(seed_urls) - len(usable):
         job.notice(f"seeds that are not HTTP or HTTPS URLs were passed over: {unusable:,}")
     _fetch_evidence(context, usable, method, ask_outside)

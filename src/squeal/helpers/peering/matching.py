@@ -12,7 +12,6 @@ import numpy as np
 from squeal import urls
 from squeal.helpers import words
 from squeal.helpers.peering.messages import MAX_TERMS, Query, Result
-from squeal.helpers.questions import bare
 from squeal.mining import terms
 from squeal.mining.peer_scores import leading_terms, page_scores
 from squeal.mining.vectors import Bag, term_id
@@ -65,7 +64,7 @@ def _score(text: str, bag: Bag, title: str, declared: str | None) -> float:
 
 def _with_link(store: Store, target: str, admits: Filter) -> list[Match]:
     """Score backlinks so that sites take turns, or one site's menus would fill the answer."""
-    spellings = [url for url in urls.spellings(target) if bare(url) == bare(target)]
+    spellings = [url for url in urls.spellings(target) if urls.as_cited(url) == urls.as_cited(target)]
     found: dict[str, Match] = {}
     turns: Counter[str | None] = Counter()
     for url, url_id, document_id, anchor in backlinks.indexable_pages_linking(store, spellings):

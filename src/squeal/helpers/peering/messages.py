@@ -232,8 +232,8 @@ def _text(value: Any, most: int) -> str | None:
 
 def _url(value: Any) -> str:
     is_plain = len(_of_type(value, str, "a URL")) <= MAX_URL and value.isascii() and value.isprintable()
-    url = urls.normalize(value) if is_plain else None
-    if url is None or not urls.is_http(url) or without_credentials(url) != url or len(url) > MAX_URL:
+    url = urls.normalize_http(value) if is_plain else None
+    if url is None or without_credentials(url) != url or len(url) > MAX_URL:
         raise BadMessage("a URL is not a web address, is too long or has credentials")
     return url
 

@@ -6,9 +6,9 @@ import itertools
 from collections.abc import AsyncIterator
 from typing import Any
 
+from squeal import urls
 from squeal.helpers import words
 from squeal.helpers.helper import Backlink, Helper, Hit, Parameters, Rate, Session, Unanswerable
-from squeal.helpers.questions import bare
 from squeal.helpers.services.parsing import as_list, links_in, plain_text
 
 _MAX_HITS = 1000  # for a page, and for a search in all
@@ -27,7 +27,7 @@ class HackerNews(Helper):
             yield Hit(_url_of(item), item.get("title") or item.get("story_title"), text[:_SNIPPET])
 
     async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
-        query = " ".join(f'"{bare(target)}"' for target in targets)
+        query = " ".join(f'"{urls.as_cited(target)}"' for target in targets)
         # Submissions go first and apart, or comments could crowd them out. Many hits are for other URLs.
         submissions = {"tags": "story", "restrictSearchableAttributes": "url"}
         for scope in [submissions] * (len(targets) == 1) + [{"tags": "(story,comment)"}]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Mapping
 from typing import ClassVar
 
+from squeal import urls
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Parameters, Rate, Session
-from squeal.helpers.questions import bare
 from squeal.helpers.services.parsing import as_list
 
 _MAX_PAGE_SIZE, _MAX_PAGES = 100, 25
@@ -22,7 +22,11 @@ class StackExchange(Helper):
     async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
         (target,) = targets
         site = self.settings.stackexchange_site
-        request: Parameters = {"site": site, "url": bare(target), "pagesize": min(session.wanted, _MAX_PAGE_SIZE)}
+        request: Parameters = {
+            "site": site,
+            "url": urls.as_cited(target),
+            "pagesize": min(session.wanted, _MAX_PAGE_SIZE),
+        }
         if self.key:
             request = {**request, "key": self.key}
         for page in range(1, _MAX_PAGES + 1):

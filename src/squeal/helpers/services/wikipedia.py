@@ -10,7 +10,6 @@ from urllib.parse import quote, unquote, urljoin
 from squeal import urls
 from squeal.helpers import words
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Parameters, Rate, Session, Unanswerable
-from squeal.helpers.questions import bare
 from squeal.helpers.services.parsing import as_list, plain_text
 from squeal.settings import Settings
 
@@ -45,7 +44,7 @@ class Wikipedia(Helper):
 
     async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
         (target,) = targets
-        prefix = bare(target) if "?" not in target else target.partition("://")[2]
+        prefix = urls.as_cited(target) if "?" not in target else target.partition("://")[2]
         for protocol in ("https", "http"):  # MediaWiki 1.39 searches only one at a time
             wanted: Parameters = {"euquery": prefix.partition("*")[0], "euprotocol": protocol}
             async for row in self._list(session, "exturlusage", {**wanted, "eunamespace": 0, "eulimit": _MAX_ROWS}):

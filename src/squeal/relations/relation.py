@@ -75,6 +75,13 @@ class Request:
         """The values of the first key, for an access that has only one."""
         return [key[0] for key in self.keys]
 
+    def by_options(self) -> dict[tuple[Any, ...], list[Any]]:
+        """Group `values` by the options that they came with, so that each group can be one batch."""
+        groups: dict[tuple[Any, ...], list[Any]] = {}
+        for key in self.keys:
+            groups.setdefault(key[1:], []).append(key[0])
+        return groups
+
 
 @dataclass(frozen=True)
 class Column:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -11,10 +10,7 @@ from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 
 def _fill(context: Context, request: Request) -> Rows:
-    by_helper: defaultdict[str | None, list[str]] = defaultdict(list)
-    for value, helper in request.keys:
-        by_helper[helper].append(value)
-    for helper, values in by_helper.items():
+    for (helper,), values in request.by_options().items():
         lookup = HelperLookup.from_helper(context, request, helper)
         found = list(lookup.links(request, values))
         lookup.report("backlinks", len(found))

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from collections import defaultdict
-
 from squeal.helpers.outside import Snapshots
 from squeal.planner.signature import Access, Key
 from squeal.relations.helper_lookup import HelperLookup
@@ -9,10 +7,7 @@ from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 
 def _fill(context: Context, request: Request) -> Rows:
-    by_archive: defaultdict[str | None, list[str]] = defaultdict(list)
-    for url, archive in request.keys:
-        by_archive[archive].append(url)
-    for archive, urls in by_archive.items():
+    for (archive,), urls in request.by_options().items():
         names = () if request.stays_local else archive and [archive]
         rows = list(_rows(context.outside.snapshots(context.job, urls, names)))
         HelperLookup(context, False, names).report("snapshots", len(rows))

@@ -24,8 +24,6 @@ class Recommendation:
         return self.feedback not in ("add", "delete")
 
 
-ALL_ROWS = "SELECT * FROM squeal_recommendation"  # for the relation
-
 _COLUMNS = ", ".join(field.name for field in fields(Recommendation))
 
 

@@ -43,6 +43,7 @@ RELEVANCE = f"""SELECT * FROM squeal_relevance scored
 RELEVANCE_JOINS = {"s": "JOIN squeal_string s ON s.id = r.url_id"}
 
 BOOKMARKS = "SELECT * FROM squeal_bookmark"
+RECOMMENDATIONS = "SELECT * FROM squeal_recommendation"
 URLS = "SELECT id AS url_id, id AS value_id, 1 AS variant, text AS url FROM squeal_string WHERE is_url"
 STRINGS = "SELECT id, text FROM squeal_string WHERE text IS NOT NULL"
 

@@ -72,5 +72,4 @@ HOMEPAGE = Relation(
         )
     ],
     fill=_fill,
-    stored=lambda context, _: [],
 )

@@ -38,10 +38,7 @@ def _fill(context: Context, request: Request) -> Rows:
 
     if request.stays_local:
         context = context.using(helpers=local.only(context.job.settings))
-    batches: defaultdict[tuple[str | None, str | None], list[str]] = defaultdict(list)
-    for old_url, hint, method in request.keys:
-        batches[hint, method].append(old_url)
-    for (hint, method), old_urls in batches.items():
+    for (hint, method), old_urls in request.by_options().items():
         hints = dict.fromkeys(old_urls, str(hint or ""))
         for old_url, moves in find_moved(context, old_urls, hints, method).items():
             for rank, move in enumerate(moves, 1):
@@ -62,5 +59,4 @@ MOVED = Relation(
     ],
     accesses=[Access((Key("old_url"),), options=(Key("hint", kind="value"), Key("method", kind="value")))],
     fill=_fill,
-    stored=lambda context, _: [],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from squeal.apps.similar import SOCIAL_METHODS
 from squeal.relations.relation import Column, Relation
-from squeal.store.recommendations import ALL_ROWS
+from squeal.store import views
 
 FEEDER_METHODS = ("content", "links")  # the default is both
 METHODS = ("default", *FEEDER_METHODS, *SOCIAL_METHODS)
@@ -24,7 +24,7 @@ RECOMMENDATION = Relation(
         Column("feedback", "TEXT", "add, delete, read or ignore; null while that is unknown", "r.feedback"),
         Column("title", "TEXT", "its title at the time", "r.title"),
     ],
-    stored=ALL_ROWS,
+    stored=views.RECOMMENDATIONS,
     source="{rows} r",
     over_store=True,
 )

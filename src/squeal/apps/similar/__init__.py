@@ -34,10 +34,7 @@ class Variations(NamedTuple):
 def _fill(context: Context, request: Request) -> Rows:
     from squeal.apps.similar.finder import similar_to_each
 
-    batches = defaultdict(list)
-    for seed_url, method in request.keys:
-        batches[method].append(seed_url)
-    for method, seed_urls in batches.items():
+    for (method,), seed_urls in request.by_options().items():
         for seed_url, pages in similar_to_each(context, seed_urls, method, ask_outside=not request.stays_local):
             yield from ((seed_url, method or METHODS[0], *page) for page in pages)
 
@@ -55,5 +52,4 @@ SIMILAR = Relation(
     ],
     accesses=[Access((Key("seed_url"),), options=(Key("method", kind="value"),))],
     fill=_fill,
-    stored=lambda context, _: [],
 )

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from difflib import unified_diff
 from hashlib import md5
 from typing import NamedTuple
 
 from squeal import urls
 from squeal.errors import DataError, ProgrammingError
-from squeal.formats.times import EPOCH, microseconds
+from squeal.formats.times import microseconds, to_datetime
 from squeal.relations.relation import Context
 from squeal.settings import moment, start
 from squeal.store.backlinks import outlinks
@@ -46,7 +46,7 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
     if url is None:
         raise ProgrammingError(f"{typed!r} is not a URL")
     versions = [
-        _Version(EPOCH + timedelta(milliseconds=visit.fetched_at // 1000), visit.document_id)
+        _Version(to_datetime(visit.fetched_at // 1000 * 1000), visit.document_id)
         for visit in histories(store, [url], context.job.read_time).get(url, ())
         if visit.document_id and visit.is_new_version
     ]

@@ -6,12 +6,11 @@ import asyncio
 import json
 import uuid
 from collections.abc import AsyncGenerator, Iterator
-from datetime import timedelta
 from typing import Any
 
 from squeal.document import read_stored
 from squeal.formats.lake.layout import LANDING, LINK, TABLES, arrow_schema, columns
-from squeal.formats.times import EPOCH
+from squeal.formats.times import to_datetime
 from squeal.store.compression import decompress
 from squeal.store.writer import Content, Visit
 
@@ -32,7 +31,7 @@ _BATCH_CHARACTERS = 16_000_000
 
 
 def timestamp(microseconds: int) -> str:
-    return (EPOCH + timedelta(microseconds=microseconds)).isoformat(" ", "milliseconds")[:23]
+    return to_datetime(microseconds).isoformat(" ", "milliseconds")[:23]
 
 
 def response_row(visit: Visit, next_url: str | None) -> Row:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -114,7 +115,7 @@ class StudyMethods(BaseConnection):
             topics=read_topics(Path(topics)) if isinstance(topics, str | os.PathLike) else topics_of(topics),
             strategies=listed(strategies) or STRATEGIES,
             max_pages=max_pages,
-            step=step or _quarter(max_pages),
+            step=step or math.ceil(max_pages / 4),
             scope=scope,
             random_seed=random_seed,
             plot=optional_path(plot),
@@ -142,10 +143,6 @@ class StudyMethods(BaseConnection):
         """
         from squeal.apps.studies.peers import PeerOptions, study_peers
 
-        options = PeerOptions(size, pages_per_peer, rounds, step or _quarter(rounds), neighbours, ttl, random_seed)
+        options = PeerOptions(size, pages_per_peer, rounds, step or math.ceil(rounds / 4), neighbours, ttl, random_seed)
         work = partial(study_peers, options=options, routings=listed(routings), plot=optional_path(plot))
         return self._perform(work, listener)
-
-
-def _quarter(number: int) -> int:
-    return -(-number // 4)

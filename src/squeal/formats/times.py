@@ -10,5 +10,9 @@ def microseconds(moment: datetime) -> int:
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // timedelta(microseconds=1)
 
 
+def to_datetime(time: int) -> datetime:
+    return EPOCH + timedelta(microseconds=time)
+
+
 def iso_time(time: int) -> str:
-    return (EPOCH + timedelta(microseconds=time)).isoformat().replace("+00:00", "Z")
+    return to_datetime(time).isoformat().replace("+00:00", "Z")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from squeal.helpers import privacy
+from squeal.helpers import local, privacy
 from squeal.helpers.helper import Ability, Backlink, Helper, HelperFailed, Hit, Snapshot, Unanswerable
 from squeal.helpers.questions import History, LinksTo, Question, Search
-from squeal.helpers.services import LOCAL, Service, Services
+from squeal.helpers.services import Service, Services
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.store import answers
@@ -89,7 +89,7 @@ class OutsideHelpers:
         self, job: Job, ability: Ability, names: Names, questions_for: Callable[[Service], Questions]
     ) -> list[_HelperState]:
         states = [self._state(job, service) for service in self._services.choose(job.settings, ability, names)]
-        for name in sorted(set(names or ()) - {LOCAL, *(state.service.name for state in states)}):
+        for name in sorted(set(names or ()) - {local.NAME, *(state.service.name for state in states)}):
             job.notice(f"{name} was not asked: it does not offer {ability}")
         pending = {
             state: questions

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import zip_longest
+from typing import TypeVar
+
+Item = TypeVar("Item", bound=Hashable)
 
 
-def interleave(lists: Iterable[Iterable[str]]) -> list[str]:
+def interleave(lists: Iterable[Iterable[Item]]) -> list[Item]:
     """Merge the lists round-robin: each one's first item comes before any second, and nothing comes twice.
 
     >>> interleave([["a", "b", "c"], ["x", "a"]])

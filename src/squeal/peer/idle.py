@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from squeal import urls
@@ -17,6 +16,7 @@ from squeal.crawl.scope import Rules
 from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic, search_seeds
 from squeal.errors import Error
 from squeal.helpers.peering.group import Group, PrivacyRules
+from squeal.mining.interleaving import interleave
 from squeal.mining.terms import words
 from squeal.relations.relation import Context
 from squeal.settings import Settings
@@ -43,8 +43,8 @@ def interests(store: Store, privacy_rules: PrivacyRules) -> list[Interest]:
         if urls.is_http(mark.url) and not mark.is_private and not privacy_rules.is_secret(mark.url):
             folders[mark.folder[-1] if mark.folder else "bookmarks"].append(mark.url)
     marked = [Interest(name, tuple(dict.fromkeys(seeds))[:SEARCHED_SEEDS]) for name, seeds in folders.items()]
-    turns = chain.from_iterable(zip_longest(map(Interest, peers.searches(store)), marked))
-    return [interest for interest in turns if interest and words(interest.topic)]
+    searched = [Interest(topic) for topic in peers.searches(store)]
+    return [interest for interest in interleave([searched, marked]) if words(interest.topic)]
 
 
 class IdleCrawler(Connection):

@@ -64,15 +64,10 @@ def replace(store: Store, owner: str, bookmarks: Sequence[Bookmark]) -> None:
         add(store, owner, bookmarks)
 
 
-def written_hosts(store: Store) -> set[str]:
-    """Return the hosts of imported bookmarks, which may be fetched even if their addresses are private."""
-    return user_tables.written_hosts(store, [RELATION])
-
-
 def remember_hosts(store: Store, imported: Iterable[Bookmark]) -> None:
     """Record the imported hosts as written by the user, and forget those that no bookmark has any more."""
     with store.writing():
-        written = written_hosts(store) | {urls.host(bookmark.url) for bookmark in imported}
+        written = user_tables.written_hosts(store, [RELATION]) | {urls.host(bookmark.url) for bookmark in imported}
         present = {urls.host(url) or "" for (url,) in store.rows("SELECT url FROM squeal_bookmark")}
         user_tables.forget(store, RELATION)
         user_tables.remember_hosts(store, RELATION, present & written)

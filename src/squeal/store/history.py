@@ -95,11 +95,9 @@ def all_visits(store: Store, since: int, read_time: int, only_current: bool) -> 
         yield from map(PastVisit._make, rows)
 
 
-def visited_urls(store: Store) -> list[str]:
-    """Return every URL that has a visit, at any time."""
-    return [
-        url for (url,) in store.rows("SELECT text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_visit)")
-    ]
+def visited_urls(store: Store) -> dict[int, str]:
+    """Return every URL that has a visit at any time, by its id."""
+    return dict(store.rows("SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_visit)"))
 
 
 def status_of(store: Store, visit_id: int | None) -> int | None:

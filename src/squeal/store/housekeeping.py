@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from squeal.store import schema
 from squeal.store.crawls import DONE
 from squeal.store.database import Store, as_json
 from squeal.store.derived import note_change
+from squeal.store.history import visited_urls
 from squeal.store.visits import NOW, as_of
 
 _CURRENT = f"ended_at = {schema.FOREVER}"
@@ -50,7 +52,7 @@ def info(store: Store) -> StoreInfo:
         "FROM squeal_visit"
     )
     pages, failed, versions, links, body_bytes = map(int, figures)
-    sites = len({urls.site(url) for _, url in _stored_urls(store)})
+    sites = len({urls.site(url) for url in visited_urls(store).values()})
     crawls = store.value("SELECT count(*) FROM squeal_crawl")
     version = store.value("PRAGMA user_version")
     return StoreInfo(
@@ -98,7 +100,7 @@ def forget(store: Store, site: str) -> Removed:
         DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
         {
-            "ids": _ids_under(root, _stored_urls(store)),
+            "ids": _ids_under(root, visited_urls(store).items()),
             "waiting": _ids_under(root, waiting),
             "unrated": _ids_under(root, unrated),
             "files": covered,
@@ -106,7 +108,7 @@ def forget(store: Store, site: str) -> Removed:
     )
 
 
-def _ids_under(root: str, rows: list[tuple[int, str]]) -> str:
+def _ids_under(root: str, rows: Iterable[tuple[int, str]]) -> str:
     return as_json(number for number, url in rows if urls.is_under(url, root))
 
 
@@ -141,10 +143,6 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
     if not store.db.in_transaction:
         store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
     return Removed(pages - pages_left, versions - versions_left, max(0, size - _size(store)))
-
-
-def _stored_urls(store: Store) -> list[tuple[int, str]]:
-    return store.rows("SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_visit)")
 
 
 def _size(store: Store) -> int:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 from squeal import urls
 from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding, SavedBookmark
 from squeal.apps.bookmarks.folders import page_url
 from squeal.apps.health import DEAD, Diagnosis
-from squeal.formats.times import EPOCH
+from squeal.formats.times import to_datetime
 from squeal.store.bookmarks import Bookmark
 
 
@@ -69,7 +68,7 @@ def assess(
 
 
 def _saved(one: Bookmark) -> SavedBookmark:
-    added_at = None if one.added_at is None else EPOCH + timedelta(microseconds=one.added_at)
+    added_at = None if one.added_at is None else to_datetime(one.added_at)
     return SavedBookmark(
         one.url,
         one.address,

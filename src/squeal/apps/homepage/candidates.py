@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
 
 from squeal import urls
 from squeal.apps.homepage import scoring, thesis
@@ -96,7 +95,7 @@ class Gatherer:
         for query, _, hits in self.context.outside.search(self._job, queries, self.services):
             answers[query].append(hits)
         for search, query in zip(searches, queries, strict=True):
-            hits = [hit for hit in chain.from_iterable(zip_longest(*answers[query])) if hit]
+            hits = interleave(answers[query])
             if "title" not in self.without:
                 hits.sort(key=lambda hit: -search.name.strength(hit.title or ""))
             search.hits = self._allowed(filter(None, (urls.normalize(hit.url) for hit in hits)))[:_HITS]

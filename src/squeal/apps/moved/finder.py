@@ -167,7 +167,7 @@ def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tu
     dead_by_site, stored_by_site = defaultdict(list), defaultdict(list)
     for one in dead:
         dead_by_site[urls.site(one.url)].append(one)
-    for url in visited_urls(context.store):
+    for url in visited_urls(context.store).values():
         stored_by_site[urls.site(url)].append(url)
     searches = [MoveSearch(context, group, stored_by_site[site], method) for site, group in dead_by_site.items()]
     _add_outside_leads(context, searches, method)

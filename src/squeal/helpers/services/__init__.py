@@ -11,11 +11,10 @@ from typing import Any, NamedTuple, get_args
 
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats.lake.files import is_on_this_machine
+from squeal.helpers import local
 from squeal.helpers.helper import Ability, Helper
 from squeal.helpers.privacy import without_credentials
 from squeal.settings import Settings
-
-LOCAL = "local"  # the store's own index, which is not an outside service
 
 
 class Service(NamedTuple):
@@ -69,7 +68,7 @@ class Services:
         self._by_name = {service.name: service for service in BUILT_IN}
         for plugin in plugins:
             service = _plugged_in(plugin)
-            if service.name == LOCAL or service.name in self._by_name:
+            if service.name == local.NAME or service.name in self._by_name:
                 raise ProgrammingError(f"the plug-in {plugin.__name__} takes a helper's name: {service.name}")
             self._by_name[service.name] = service
 
@@ -77,10 +76,10 @@ class Services:
         """Return those of `names`, or else of the configured helpers, that have the ability."""
         chosen = []
         for name in dict.fromkeys(settings.helpers if names is None else names):
-            if name == LOCAL:
+            if name == local.NAME:
                 continue
             if name not in self._by_name:
-                known = [LOCAL, *self._by_name]
+                known = [local.NAME, *self._by_name]
                 raise ProgrammingError(
                     f"no such helper: {name}{did_you_mean(name, known)}; the helpers are {', '.join(known)}"
                 )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from squeal import urls
-from squeal.errors import DataError, ProgrammingError, one_of
+from squeal.errors import DataError, ProgrammingError
 from squeal.relations.relation import Context
 
 if TYPE_CHECKING:
@@ -22,11 +22,8 @@ class RankedPage(NamedTuple):
 
 
 def rank(context: Context, method: str, starts: Sequence[str], limit: int | None) -> list[RankedPage]:
-    one_of("method", method, METHODS)
     if starts and method != "pagerank":
         raise ProgrammingError(f"only pagerank can start from given pages, not {method}")
-    if limit is not None and limit < 1:
-        raise ProgrammingError("the limit must be 1 or more")
     corpus = context.corpus
     if method == "pagerank":
         url_ids, scores, _ = corpus.pagerank({_landing_id(corpus, url) for url in starts})

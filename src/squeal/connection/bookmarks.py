@@ -208,7 +208,7 @@ class BookmarkMethods(BaseConnection):
                 with self._session.lock:
                     self._pages.close()  # its sockets and processes would idle for a day
 
-        self._perform(lambda context: planned(context, owner, method, folder, limit))
+        self._perform(lambda context: planned(context, owner, method, folder))
         with self._in_use():
             ended_at = last_cycle_ended_at(self._store, owner)
         last = None if ended_at is None else datetime.fromtimestamp(ended_at / 1e6)

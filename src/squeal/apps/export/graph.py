@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from typing import IO, TypeVar
 
 from squeal import urls
-from squeal.errors import ProgrammingError
 from squeal.formats.graphs import Graph, Node, gexf, graphml
 from squeal.relations.relation import Context
 from squeal.store.exports import graph_edges, graph_nodes
@@ -17,8 +16,6 @@ _Item = TypeVar("_Item")
 
 def write_graph(context: Context, file: IO[bytes], extension: str, by: str) -> dict[str, int]:
     """Write GraphML or GEXF, and return the numbers of nodes and edges."""
-    if by not in ("page", "site"):
-        raise ProgrammingError(f"by: expected page or site, not {by!r}")
     store, counts = context.store, {"node": 0, "edge": 0}
 
     def counting(items: Iterable[_Item], noun: str) -> Iterator[_Item]:

@@ -10,7 +10,7 @@ from squeal.apps.recommend import FEEDER_METHODS, METHODS
 from squeal.apps.recommend.choosing import Chooser
 from squeal.apps.recommend.collecting import collect
 from squeal.apps.recommend.interests import Examples, Interest, interests
-from squeal.errors import ProgrammingError, did_you_mean, one_of
+from squeal.errors import ProgrammingError, did_you_mean
 from squeal.relations.relation import Context
 from squeal.store import recommendations
 from squeal.store.bookmarks import RELATION, bookmarks_of, owners
@@ -26,7 +26,7 @@ def run_cycle(
     context: Context, owner: str, method: str | None, folder: str | None, limit: int, ask_helpers: bool
 ) -> list[Recommendation]:
     store, job = context.store, context.job
-    methods, wanted = planned(context, owner, method, folder, limit)
+    methods, wanted = planned(context, owner, method, folder)
     ignored = recommendations.passed_over(store, owner, [interest.name for interest in wanted])
     history, last_cycle = recommendations.history(store, owner), recommendations.last_cycle(store, owner)
     history = [replace(one, feedback="ignore") if one.url in ignored else one for one in history]
@@ -54,14 +54,12 @@ def run_cycle(
 
 
 def planned(
-    context: Context, owner: str, method: str | None, folder: str | None, limit: int
+    context: Context, owner: str, method: str | None, folder: str | None
 ) -> tuple[Sequence[str], list[Interest]]:
     """Return the methods and interests that the arguments stand for, or raise an error that says what is wrong."""
     store = context.store
     if context.job.settings.as_of:
         raise ProgrammingError("a cycle of recommendations is recorded as of now, so as-of cannot be set")
-    if method is not None:
-        one_of("method", method, METHODS)
     found = interests(bookmarks_of(store, owner))
     if not found:
         near = did_you_mean(owner, set(owners(store)) - {owner})

@@ -9,7 +9,7 @@ from squeal import urls
 from squeal.apps.bookmarks.folders import own, page_url, place, subject_of
 from squeal.apps.recommend import ACTIONS
 from squeal.apps.recommend.interests import interests
-from squeal.errors import ProgrammingError, one_of
+from squeal.errors import ProgrammingError
 from squeal.store import bookmarks as stored_bookmarks
 from squeal.store import recommendations
 from squeal.store.bookmarks import RECOMMENDED, Bookmark
@@ -23,7 +23,6 @@ def open_recommendations(store: Store, owner: str) -> list[Recommendation]:
 
 def record(store: Store, owner: str, url: str, action: str, folder: str | Sequence[str] | None) -> Recommendation:
     """Record an action on the recommendation of a page, which `url` may spell in any way."""
-    one_of("action", action, ACTIONS)
     page = urls.page_key(urls.web_url(url))
     with store.writing():
         one = next((one for one in recommendations.history(store, owner) if urls.page_key(one.url) == page), None)

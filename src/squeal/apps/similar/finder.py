@@ -1,4 +1,4 @@
-"""Fetch what may help, apply a method, and narrow or regroup its answer."""
+"""Fetch what may help, apply a method, narrow or regroup its answer, and say what evidence was missing."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from squeal import urls
-from squeal.apps.similar import BY_LINKS, BY_TEXT, METHODS, ROWS, SimilarPage, Variations, notices
+from squeal.apps.similar import BY_LINKS, BY_TEXT, METHODS, ROWS, SimilarPage, Variations
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.methods import similar_pages
 from squeal.apps.similar.seeds import Seeds
@@ -30,14 +30,14 @@ def similar_to_all(
     _fetch_evidence(context, seed_urls, method, ask_outside=True)
     seeds = Seeds(context.corpus, seed_urls)
     kept = found = similar_pages(seeds, method)
-    notices.report_missing_evidence(context, seeds, method, found)
+    _report_missing_evidence(context, seeds, method, found)
     if variations.other_sites:
         own = {urls.site(url) for url in (*seeds.urls, *seeds.stored)}
         kept = [candidate for candidate in kept if urls.site(candidate.url) not in own]
     if variations.keyword or variations.link_back:
         kept = _filter_by_contents(context, seeds, kept[:ROWS], variations)
     if found and not kept:
-        context.job.notice(notices.none_kept(len(found), variations))
+        context.job.notice(_none_kept(len(found), variations))
     return _rows(context.corpus, (_by_host(kept) if variations.by_host else kept)[:limit])
 
 
@@ -56,7 +56,7 @@ def similar_to_each(
         seeds = Seeds(corpus, [url])
         found = similar_pages(seeds, method)
         if len(usable) == 1 and not job.policy.dry_run:
-            notices.report_missing_evidence(context, seeds, method, found)
+            _report_missing_evidence(context, seeds, method, found)
         elif not found:
             unanswered.append(url)
         yield url, _rows(corpus, found[:ROWS])
@@ -133,3 +133,45 @@ def _rows(corpus: Corpus, best: Sequence[Candidate]) -> list[SimilarPage]:
         SimilarPage(rank, one.url, float(f"{one.score:.4g}"), one.reason + gone.get(one.url, ""))
         for rank, one in enumerate(best, 1)
     ]
+
+
+def _report_missing_evidence(context: Context, seeds: Seeds, method: str, found: Sequence[Candidate]) -> None:
+    job = context.job
+    named = seeds.urls[0] if len(seeds.urls) == 1 else "any of the seeds"
+    if method in BY_LINKS and not any(one.votes for one in found):
+        helpers = ", ".join(context.outside.enabled(job, "backlinks")) or "none"
+        asked = f"outside helpers for backlinks: {helpers if job.settings.uses_network else 'none, offline'}"
+        job.notice(
+            f"no known page {'cites another page beside' if seeds.citations else 'links to'} {named} ({asked}); "
+            "crawl or import pages that cite it, such as link lists on its subject"
+        )
+        if job.settings.uses_network and (suggestion := context.outside.suggestion(job, "backlinks")):
+            job.notice(suggestion)
+    if method in BY_TEXT and not found:
+        if seeds.stored:
+            job.notice(f"no stored page shares words with {named}; `squeal crawl URL --topic WORDS` gathers some")
+        else:
+            why = _why_unread(context, seeds.urls[0])
+            job.notice(f"there is no text of {named} to compare ({why}); fetch it, or import an archived copy")
+    if len(seeds.urls) > 1:  # among good seeds, a mistyped one would pass unseen
+        for url in seeds.urls:
+            alone = Seeds(seeds.corpus, [url])
+            if not alone.stored and not alone.citations:
+                why = _why_unread(context, url)
+                job.notice(f"the seed {url} adds nothing: no known page links to it, and it has no text ({why})")
+
+
+def _none_kept(found: int, wanted: Variations) -> str:
+    conditions = {
+        "is on another site": wanted.other_sites,
+        f"has the words “{wanted.keyword}”": wanted.keyword,
+        "links to a seed": wanted.link_back,
+    }
+    looked_at = f" among the best {ROWS}" * (found > ROWS and bool(wanted.keyword or wanted.link_back))
+    condition = " and ".join(text for text, is_set in conditions.items() if is_set)
+    return f"similar pages were found ({found:,}), but none{looked_at} {condition}"
+
+
+def _why_unread(context: Context, url: str) -> str:
+    page = context.job.state.pages.get(url)
+    return f"{page.verdict}: {page.error}" if page and page.error else page.verdict if page else "it is not stored"

@@ -30,7 +30,7 @@ def test_a_history_has_the_visits_that_had_begun(store):
     assert list(found) == [B, A]
     assert [(visit.status, visit.headers) for visit in found[A]] == [(200, {"etag": "x"}), (503, {})]
     assert (found[B][0].final_url, found[B][0].hops) == (A, [[B, 301, A]])
-    assert sorted(history.visited_urls(store)) == [A, B]
+    assert sorted(history.visited_urls(store).values()) == [A, B]
 
 
 def test_all_visits_can_be_limited(store):

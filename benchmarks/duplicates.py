@@ -16,7 +16,7 @@ import squeal
 from benchmarks.common import seconds, show
 from benchmarks.rank import build_store, html_files
 from squeal.store.bodies import load_document
-from squeal.store.derived import note_change
+from squeal.store.derived import advance_generation
 from squeal.store.visits import NOW, good_pages
 
 
@@ -41,7 +41,7 @@ def exact_pairs(store):
 def measure(store, size, with_accuracy):
     with squeal.connect(store.path, offline=True) as web:
         first = seconds(web.duplicates)
-        note_change(store)
+        advance_generation(store)
         again = seconds(web.duplicates)
         show(f"{size:,} pages, first time", f"{first:.1f} s, {first / size * 1000:.2f} ms a page")
         show(f"{size:,} pages, after the store changes", f"{again:.2f} s")

@@ -12,7 +12,7 @@ import squeal
 from benchmarks.common import medians, seconds, show
 from squeal.pages.content import read_content
 from squeal.store.database import Store, now
-from squeal.store.derived import note_change
+from squeal.store.derived import advance_generation
 from squeal.store.writer import Visit, Writer
 from squeal.urls import normalize
 
@@ -59,7 +59,7 @@ def compare(store):
             return {page.url: page.score for page in web.rank(limit=None)}
 
         def after_a_change():
-            note_change(store)
+            advance_generation(store)
             ours()
 
         expected = with_igraph(store)  # both sides' libraries are loaded before anything is timed

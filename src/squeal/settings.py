@@ -16,7 +16,7 @@ import platformdirs
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.version import __version__
 
-USUAL_MAX_FETCHES = 1000  # unless it is given. A check of bookmarks must be able to tell.
+DEFAULT_MAX_FETCHES = 1000  # unless it is given. A check of bookmarks must be able to tell.
 
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"": 1, "b": 1} | {
@@ -64,14 +64,14 @@ def _at_least(minimum: int) -> Callable[[object], int]:
     return parse
 
 
-def switch(value: object) -> bool:
+def boolean(value: object) -> bool:
     word = str(value).strip().lower()
     if word not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
         raise ValueError("expected true or false")
     return word in ("1", "true", "yes", "on")
 
 
-def moment(value: object) -> datetime:
+def time_or_end_of_day(value: object) -> datetime:
     """Parse a time, in UTC unless it names a zone. A date alone means the end of that day, and `7d` a week ago."""
     text = str(value).strip()
     if isinstance(value, timedelta) or re.fullmatch(r"[\d.]{1,6} ?(?:s|m|min|h|d|w)", text):
@@ -89,12 +89,12 @@ def moment(value: object) -> datetime:
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
-def start(value: object) -> datetime:
-    """Parse a time as `moment` does, except that a date alone means the start of that day."""
+def time_or_start_of_day(value: object) -> datetime:
+    """Parse a time as `time_or_end_of_day` does, except that a date alone means the start of that day."""
     try:
         return datetime.combine(date.fromisoformat(str(value).strip()), time.min, UTC)
     except ValueError:
-        return moment(value)
+        return time_or_end_of_day(value)
 
 
 def _path(value: object) -> Path:
@@ -208,16 +208,21 @@ class Settings:
         "24h",
         "older pages are revalidated; 0 means always. Imported pages expire only if set",
     )
-    offline: bool = _setting(False, switch, "off", "use no network, and stored pages of any age")
+    offline: bool = _setting(False, boolean, "off", "use no network, and stored pages of any age")
     as_of: datetime | None = _setting(
-        None, moment, "now", "read the store as it was at this time (UTC) or at the end of this day; offline"
+        None,
+        time_or_end_of_day,
+        "now",
+        "read the store as it was at this time (UTC) or at the end of this day; offline",
     )
-    max_fetches: int | None = _setting(None, _at_least(0), str(USUAL_MAX_FETCHES), "pages that one statement may fetch")
+    max_fetches: int | None = _setting(
+        None, _at_least(0), str(DEFAULT_MAX_FETCHES), "pages that one statement may fetch"
+    )
     max_searches: int = _setting(20, _at_least(0), "20", "requests to outside helpers for one statement")
-    strict: bool = _setting(False, switch, "off", "make an unbound relation an error")
-    allow_partial: bool = _setting(False, switch, "off", "accept a partial answer, and keep writes from one")
-    allow_private: bool = _setting(False, switch, "off", "fetch private addresses that you did not write")
-    confined: bool = _setting(False, switch, "off", "refuse statements that could read or write files")
+    strict: bool = _setting(False, boolean, "off", "make an unbound relation an error")
+    allow_partial: bool = _setting(False, boolean, "off", "accept a partial answer, and keep writes from one")
+    allow_private: bool = _setting(False, boolean, "off", "fetch private addresses that you did not write")
+    confined: bool = _setting(False, boolean, "off", "refuse statements that could read or write files")
     delay: float | None = _setting(
         None,
         duration,

@@ -164,7 +164,7 @@ def test_bad_options_are_refused_before_any_request(cli, server, rotten, options
 
 
 def test_a_budget_holds_even_if_it_is_the_usual_one(connect, server, file, monkeypatch):
-    monkeypatch.setattr("squeal.pages.policy.USUAL_MAX_FETCHES", 3)
+    monkeypatch.setattr("squeal.pages.policy.DEFAULT_MAX_FETCHES", 3)
     marks = file(*(f"{SITE}/?{n}" for n in range(6)))
     with pytest.raises(squeal.PartialAnswer, match="budget of 3 fetches"):
         connect(max_fetches=3).check_bookmarks(marks)

@@ -6,7 +6,7 @@ import pytest
 
 from squeal.helpers.helper import Rate
 from squeal.helpers.privacy import is_confidential, mentions_confidential
-from squeal.helpers.questions import spread
+from squeal.helpers.questions import evenly_spaced
 from squeal.helpers.session import Throttle
 from squeal.urls import normalize
 
@@ -52,6 +52,6 @@ def test_a_rate_allows_a_burst_and_then_waits_for_its_oldest_request():
 def test_a_busy_spell_does_not_crowd_out_the_rest_of_a_history():
     years = [datetime(year, 1, 1) for year in (2000, 2005, 2010, 2015)]
     busy = [datetime(2020, 1, 1) + timedelta(minutes=n) for n in range(1000)]
-    assert spread(busy + years, 5) == [*years, busy[-1]]
-    assert spread(busy + years, 1) == [busy[-1]]
-    assert len(set(spread(busy + years, 50))) == 50
+    assert evenly_spaced(busy + years, 5) == [*years, busy[-1]]
+    assert evenly_spaced(busy + years, 1) == [busy[-1]]
+    assert len(set(evenly_spaced(busy + years, 50))) == 50

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import web as http
 
-from squeal.peer.server import Listening, serving
+from squeal.peer.server import ListenAddress, serving
 from squeal.peer.sharing import ShareOptions
 from squeal.settings import load_settings
 from tests.peers.harness import KEY
@@ -22,7 +22,7 @@ class Lab:
 
     def peer(self, name, choice=None, where=None, idle=None, **settings):
         settings = load_settings(**{"db": self.folder / f"{name}.db", "peer_key": KEY} | settings)
-        running = serving(settings, choice or ShareOptions(), name, where or Listening(), idle, self.said.append)
+        running = serving(settings, choice or ShareOptions(), name, where or ListenAddress(), idle, self.said.append)
         return self._wait(self._stack.enter_async_context(running))[0]
 
     def impostor(self, respond):

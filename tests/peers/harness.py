@@ -4,7 +4,7 @@ import secrets
 from aiohttp import web
 
 from squeal.helpers.peering import messages
-from squeal.helpers.peering.messages import NOTHING, Query, Response, Result
+from squeal.helpers.peering.messages import NO_CONTRIBUTION, Query, Response, Result
 
 KEY = "a-key-for-the-tests-only"
 
@@ -39,7 +39,7 @@ def found(address, kind, text):
 
 
 def having(name, *urls, address=""):
-    return NOTHING._replace(address=address, name=name, results=tuple(Result(url, 0.5) for url in urls))
+    return NO_CONTRIBUTION._replace(address=address, name=name, results=tuple(Result(url, 0.5) for url in urls))
 
 
 def saying(*contributions):

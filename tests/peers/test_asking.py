@@ -10,7 +10,7 @@ from squeal.helpers import privacy
 from squeal.helpers.helper import Rate
 from squeal.helpers.peering import group, messages
 from squeal.peer import server as peer_server
-from squeal.peer.server import Listening
+from squeal.peer.server import ListenAddress
 from squeal.peer.sharing import ShareOptions
 from squeal.store import peers
 from tests.peers.harness import KEY, ask, having, page, post, query, saying, search
@@ -210,7 +210,7 @@ def test_https_with_the_groups_own_authority(fill, lab, member, tmp_path):
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "ana.pem")
     fill("ana", {A: page("Otters")})
-    address = lab.peer("ana", ShareOptions(sites=(A,)), Listening(certificate=tmp_path / "ana.pem"))
+    address = lab.peer("ana", ShareOptions(sites=(A,)), ListenAddress(certificate=tmp_path / "ana.pem"))
     assert search(member(address, peer_ca=tmp_path / "ca.pem")) == [(A, "ana")]
     (unvouched,) = partial(member(address))[1]
     assert ("certificate" in unvouched, "with http://" in unvouched) == (True, False)

@@ -46,9 +46,9 @@ def test_the_ids_of_terms_are_part_of_the_protocol():
 
 
 def test_a_loopback_address_from_another_machine_is_on_that_machine():
-    parts, (failure,) = client.as_seen_here(RESPONSE, OTHER)
+    parts, (failure,) = client.rewrite_loopback(RESPONSE, OTHER)
     assert [one.address for one in (*parts, failure)] == ["http://lab.example.org:1", OTHER, "http://lab.example.org:2"]
-    assert client.as_seen_here(RESPONSE, SENDER) == RESPONSE
+    assert client.rewrite_loopback(RESPONSE, SENDER) == RESPONSE
 
 
 def test_messages_are_read_as_written():

@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from squeal.helpers.peering.messages import NOTHING, Response, Result
+from squeal.helpers.peering.messages import NO_CONTRIBUTION, Response, Result
 from squeal.helpers.peering.routing import MAX_WEIGHTS, KnownPeer, Node, RecentQueries, failed, merged, quality
 from squeal.mining.peer_scores import page_scores, profile_of, related_terms
 from tests.peers.harness import query
@@ -16,7 +16,7 @@ def node(routing="learned", neighbours=2, **known):
 
 
 def part(address, **fields):
-    return NOTHING._replace(address=address, **fields)
+    return NO_CONTRIBUTION._replace(address=address, **fields)
 
 
 def test_the_reinforcement_rule():
@@ -48,35 +48,37 @@ def test_the_most_promising_are_chosen_among_those_that_may_be_and_were_not_aske
 )
 def test_peers_are_met_through_responses(routing, promise):
     own = node(routing, a=KnownPeer())
-    own.conclude(ASKED, NOTHING, [Response((part("a"), part("b", quality=0.5, profile={1: 0.2})))])
+    own.merge_responses(ASKED, NO_CONTRIBUTION, [Response((part("a"), part("b", quality=0.5, profile={1: 0.2})))])
     assert own.known["b"].score(ASKED.terms) == pytest.approx(promise)
 
 
 def test_hearsay_neither_overrules_a_peer_nor_marks_it_as_down():
     own = node(a=KnownPeer(), b=KnownPeer(), c=KnownPeer(profile={1: 0.9}))
     lying = Response((part("a"), part("b", name="fool")), failed("b", "down").failures)
-    joined = own.conclude(ASKED, NOTHING, [lying, Response((part("b", name="bo"),)), failed("c", "down")])
+    joined = own.merge_responses(
+        ASKED, NO_CONTRIBUTION, [lying, Response((part("b", name="bo"),)), failed("c", "down")]
+    )
     assert (own.known["b"].name, joined.failures) == ("bo", (("c", "down"),))
     assert own.known["c"].score([1]) == 0
 
 
 def test_a_peer_that_only_a_relay_cannot_reach_keeps_its_place():
     own = node(a=KnownPeer(), b=KnownPeer(profile={1: 0.5}))
-    joined = own.conclude(ASKED, NOTHING, [Response((part("a"),), failed("b", "down").failures)])
+    joined = own.merge_responses(ASKED, NO_CONTRIBUTION, [Response((part("a"),), failed("b", "down").failures)])
     assert (joined.failures, own.known["b"].score([1])) == ((("b", "down"),), 0.4)
 
 
 def test_a_peer_that_had_nothing_is_preferred_once_it_has_crawled_the_topic():
     own = node(a=KnownPeer())
-    own.conclude(ASKED, NOTHING, [Response((part("a"),))])
-    own.conclude(query(terms=(3,)), NOTHING, [Response((part("a", profile={1: 0.5}),))])
+    own.merge_responses(ASKED, NO_CONTRIBUTION, [Response((part("a"),))])
+    own.merge_responses(query(terms=(3,)), NO_CONTRIBUTION, [Response((part("a", profile={1: 0.5}),))])
     assert own.known["a"].score([1]) == 0.4
 
 
 def test_only_the_best_pages_travel_on_with_all_who_have_them():
     x, y, z = Result("x", 0.9), Result("y", 0.5), Result("z", 0.1)
     response = Response((part("a", results=(x, z)), part("b", results=(x, y)), part("c", results=(z,))))
-    joined = node().conclude(ASKED._replace(wanted=2), NOTHING, [response]).contributions
+    joined = node().merge_responses(ASKED._replace(wanted=2), NO_CONTRIBUTION, [response]).contributions
     assert [(result, [one.address for one in by]) for result, by in merged(joined)] == [(x, ["a", "b"]), (y, ["b"])]
     assert [one.address for one in joined] == ["", "a", "b", "c"]
 

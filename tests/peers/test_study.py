@@ -4,7 +4,7 @@ import pytest
 
 from squeal.apps.studies.peer_simulation import Network, shape_of
 from squeal.errors import DataError, ProgrammingError
-from squeal.helpers.peering.messages import NOTHING
+from squeal.helpers.peering.messages import NO_CONTRIBUTION
 from tests.peers.harness import page, query
 
 
@@ -27,7 +27,7 @@ def test_the_shape_of_a_triangle_with_a_tail():
 
 def test_a_repeat_counts_as_a_message_and_is_answered_once():
     # The asker chooses two of its three others, and both of those pass the query to the third.
-    outcome = Network(4, "learned", 2, 0).ask(0, query(ttl=2), lambda peer: NOTHING._replace(address=str(peer)))
+    outcome = Network(4, "learned", 2, 0).ask(0, query(ttl=2), lambda peer: NO_CONTRIBUTION._replace(address=str(peer)))
     assert (outcome.messages, sorted(part.address for part in outcome.response.contributions)) == (4, list("0123"))
 
 

@@ -12,7 +12,7 @@ from squeal import urls
 from squeal.errors import DataError, ProgrammingError
 from squeal.formats.times import microseconds, to_datetime
 from squeal.relations.relation import Context
-from squeal.settings import moment, start
+from squeal.settings import time_or_end_of_day, time_or_start_of_day
 from squeal.store.backlinks import outlinks
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
@@ -86,7 +86,7 @@ def _choose(
 
 
 def _period(since: str | date | None, until: str | date | None) -> tuple[datetime | None, datetime | None]:
-    first, last = parse_time(since, start), parse_time(until, moment)
+    first, last = parse_time(since, time_or_start_of_day), parse_time(until, time_or_end_of_day)
     if first and last and first > last:
         raise ProgrammingError("the time to compare from is later than the time to compare to")
     return first, last

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.helpers.peering import client
 from squeal.helpers.peering.group import Group
-from squeal.helpers.peering.messages import NOTHING, Query, Response
+from squeal.helpers.peering.messages import NO_CONTRIBUTION, Query, Response
 from squeal.relations.relation import Context
 from squeal.settings import Settings, peer_address
 from squeal.store import peers
@@ -32,7 +32,7 @@ def list_peers(context: Context) -> list[Peer]:
         query = Query(secrets.token_hex(16), "profile", "", (), 0, 1, settings.peer_deadline)
         sent = context.pages.network(job).run(job, lambda: client.send(settings, query, trusted, query.seconds))
         responses = dict(zip(trusted, sent, strict=True))
-        group.conclude(query, NOTHING, sent)
+        group.merge_responses(query, NO_CONTRIBUTION, sent)
     elif not settings.peer_key:
         job.notice("no peer was asked, as peer-key is not set")
     if not (states := group.states()):

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats.rows import FORMATS
-from squeal.settings import Settings, switch
+from squeal.settings import Settings, boolean
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,7 +36,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     for setting in fields(Settings):
         flag = "--" + setting.name.replace("_", "-")
         meaning = f"{setting.metadata['meaning']} (default: {setting.metadata['shown']})"
-        if setting.metadata["parse"] is switch:
+        if setting.metadata["parse"] is boolean:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning, default=argparse.SUPPRESS)
         else:
             group.add_argument(flag, metavar="X", help=meaning)

@@ -70,7 +70,7 @@ def run_shell(web: Connection, report: Report) -> int:
                 continue
             if not web.run(text, report):
                 return COMPLETE
-            if report.has_news:
+            if report.has_output:
                 report.summarize()
         except EOFError:
             return COMPLETE

@@ -157,7 +157,7 @@ class Report(GatheringListener):
             say(text)
 
     @property
-    def has_news(self) -> bool:
+    def has_output(self) -> bool:
         return bool(self._results or self._changes or self.tally != Tally())
 
     def summarize(self) -> int:

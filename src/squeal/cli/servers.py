@@ -106,10 +106,10 @@ def peer(
     if preview:
         return _preview(run, settings, sharing)
     from squeal.peer.idle import IdleCrawl
-    from squeal.peer.server import Listening, serving
+    from squeal.peer.server import ListenAddress, serving
 
     async def answer_peers() -> None:
-        where = Listening(listen, port, certificate, private_key)
+        where = ListenAddress(listen, port, certificate, private_key)
         async with serving(settings, sharing, name, where, IdleCrawl(**plan) if crawl else None, say) as served:
             address, pages = served
             print(address, flush=True)

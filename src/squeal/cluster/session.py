@@ -25,7 +25,7 @@ from squeal.errors import NotSupportedError, OperationalError, ProgrammingError,
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-_GREETINGS = (b"WARNING: Using incubator modules", b"Setting default log level", b"To adjust logging level")
+_STARTUP_MESSAGES = (b"WARNING: Using incubator modules", b"Setting default log level", b"To adjust logging level")
 _SECONDS_TO_END = 20
 _TRIES_TO_CANCEL = 5
 
@@ -138,7 +138,7 @@ def _cause(error: Exception) -> str:
 
 
 def _start_java(conf: Mapping[str, str]) -> None:
-    """Start Spark's Java process without its greetings on stderr, and have it end when Python does.
+    """Start Spark's Java process without its start-up messages on stderr, and have it end when Python does.
 
     One process serves every session, and spark-submit brings its own, so there may be nothing to do.
     """
@@ -170,7 +170,7 @@ def cancel_jobs(spark: SparkSession) -> None:
 def _forward_stderr(pipe: int) -> None:
     with os.fdopen(pipe, "rb") as lines:
         for line in lines:
-            if not line.startswith(_GREETINGS):
+            if not line.startswith(_STARTUP_MESSAGES):
                 with suppress(OSError):
                     os.write(2, line)
 

@@ -118,8 +118,8 @@ class BookmarkMethods(BaseConnection):
 
         def work(context: Context) -> BookmarkCheck:
             bookmarks = checking.collection_to_check(context, files, browser, encoding, owner)
-            conditions = checking.conditions_of(context, bookmarks, ask_helpers)
-            result, repaired = repairing.assess(bookmarks, conditions, repairs)
+            diagnoses = checking.diagnose_bookmarks(context, bookmarks, ask_helpers)
+            result, repaired = repairing.assess(bookmarks, diagnoses, repairs)
             refuse_partial(self.settings, context.job.partial_reasons, BookmarkFinding._fields, result.findings)
             if output and format:
                 exporting.write(self._store, _destination(output), format, repaired)
@@ -197,7 +197,7 @@ class BookmarkMethods(BaseConnection):
         A cycle runs each day for as long as the results are taken.
         """
         from squeal.apps.recommend import nightly
-        from squeal.apps.recommend.cycle import planned
+        from squeal.apps.recommend.cycle import methods_and_interests
 
         def cycle() -> list[Recommendation]:
             try:
@@ -208,7 +208,7 @@ class BookmarkMethods(BaseConnection):
                 with self._session.lock:
                     self._pages.close()  # its sockets and processes would idle for a day
 
-        self._perform(lambda context: planned(context, owner, method, folder))
+        self._perform(lambda context: methods_and_interests(context, owner, method, folder))
         with self._in_use():
             ended_at = last_cycle_ended_at(self._store, owner)
         last = None if ended_at is None else datetime.fromtimestamp(ended_at / 1e6)

@@ -16,7 +16,7 @@ from squeal.crawl.topical.strategies import DEFAULT, STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.relations.relation import Context
-from squeal.settings import moment
+from squeal.settings import time_or_end_of_day
 
 if TYPE_CHECKING:
     from squeal.crawl.summary import CrawlSummary
@@ -104,7 +104,7 @@ class CrawlMethods(BaseConnection):
         from squeal.formats.times import microseconds
         from squeal.store.housekeeping import prune
 
-        cutoff = parse_time(before, moment)
+        cutoff = parse_time(before, time_or_end_of_day)
         with self._in_use():
             return prune(self._store, keep, microseconds(cutoff) if cutoff else None)
 

@@ -77,12 +77,12 @@ class FindingMethods(BaseConnection):
         self, url: str, hint: _Title = None, method: _Technique = None, *, listener: Listener | None = None
     ) -> list[Move]:
         """List where a page is now, best first. The list is empty if the URL works, or the evidence is not clear."""
-        from squeal.apps.moved.finder import find_moved, look_again
+        from squeal.apps.moved.finder import find_moved, refetch
 
         old_url = web_url(url)
 
         def work(context: Context) -> list[Move]:
-            look_again(context, [old_url])
+            refetch(context, [old_url])
             return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
 
         return self._perform(work, listener, written=[old_url])
@@ -100,12 +100,12 @@ class FindingMethods(BaseConnection):
 
         Where there is no answer, the finding says why and gives an archived copy.
         """
-        from squeal.apps.moved.finder import look_again, trace
+        from squeal.apps.moved.finder import refetch, trace
 
         wanted = [web_url(url) for url in listed(urls)]
 
         def work(context: Context) -> list[MoveFinding]:
-            look_again(context, wanted)
+            refetch(context, wanted)
             return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
 
         return self._perform(work, listener, written=wanted)

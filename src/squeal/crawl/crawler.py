@@ -62,8 +62,8 @@ class Crawler:
         workers = Workers(frontier, self._job.settings, limit, lambda *page: self._visited(frontier, summary, *page))
         network = self._pages.network(self._job)
 
-        def save(patience: float) -> None:
-            frontier.save(patience)
+        def save(busy_timeout: float) -> None:
+            frontier.save(busy_timeout)
             workers.wake()
 
         async def crawl() -> None:

@@ -26,8 +26,8 @@ from squeal.store.crawls import Entry, StoredCrawl
 from squeal.store.writer import Visit, mark_followed
 
 # Both were chosen by judgement, not tuned.
-_REFILL = 64  # entries read into a back queue at once
-_TURN = 25  # pages that a worker takes from one host while other hosts await their turn
+_REFILL_SIZE = 64  # entries read into a back queue at once
+_PAGES_PER_TURN = 25  # pages that a worker takes from one host while other hosts await their turn
 
 
 class Frontier:
@@ -93,11 +93,11 @@ class Frontier:
         self._found += found
         self._followed += [followed] if followed else []
 
-    def save(self, patience: float) -> None:
+    def save(self, busy_timeout: float) -> None:
         if not self._finished:
             return
         store = self._stored.store
-        with store.writing(patience):
+        with store.writing(busy_timeout):
             added = self._stored.add(self._found, revisit_if_shallower=self._rules.depth is not None)
             self._stored.finish(self._finished)
             mark_followed(store, strings.known_ids(store, self._followed, are_urls=True).values())
@@ -118,7 +118,7 @@ class Frontier:
             return deque()
         loaded = self._loaded[host]
         # What is loaded still waits in the store, so it has to be read past. Reading as much again keeps that cheap.
-        wanted = len(loaded) + max(_REFILL, len(loaded))
+        wanted = len(loaded) + max(_REFILL_SIZE, len(loaded))
         stored = self._stored.waiting_at(host, wanted)
         if len(stored) < wanted:
             self._drained.add(host)
@@ -145,7 +145,7 @@ class Workers:
         self._limit = limit
         self._visited = visited
         self._settings = settings
-        self._most_hosts = HOSTS_PER_SLOT * settings.concurrency
+        self._max_hosts = HOSTS_PER_SLOT * settings.concurrency
         self._serving: Counter[str] = Counter()
         self._changed = asyncio.Event()
 
@@ -160,7 +160,7 @@ class Workers:
         frontier = self._frontier
         async with asyncio.TaskGroup() as tasks:
             while True:
-                while frontier.has_hosts and len(self._serving) < self._most_hosts and not self.at_limit:
+                while frontier.has_hosts and len(self._serving) < self._max_hosts and not self.at_limit:
                     host = frontier.next_host()
                     each = visits_at_once(self._settings, len(self._serving) + 1)
                     while self._serving[host] < each and (entry := self._take(host)):
@@ -180,11 +180,11 @@ class Workers:
         while entry:
             self._visited(entry, *await visitor.visit(entry.url))
             served += 1
-            if served >= _TURN and len(self._serving) >= self._most_hosts and self._frontier.has_hosts:
+            if served >= _PAGES_PER_TURN and len(self._serving) >= self._max_hosts and self._frontier.has_hosts:
                 self._frontier.queue_host(host, entry.priority + 1)
                 break
             await queue.room()
-            if served % _TURN == 0:
+            if served % _PAGES_PER_TURN == 0:
                 await asyncio.sleep(0)  # stored pages need no waiting, and would keep the loop to themselves
             entry = self._take(host)
         self._serving[host] -= 1

@@ -45,12 +45,12 @@ class OutsideHelpers:
 
     def search(self, job: Job, queries: Sequence[str], names: Names = None) -> Hits:
         questions = [Search(query, job.settings.tolinks) for query in dict.fromkeys(queries)]
-        return _gathered(questions, self._ask(job, "search", names, lambda _: questions))
+        return _answers(questions, self._ask(job, "search", names, lambda _: questions))
 
     def snapshots(self, job: Job, urls: Sequence[str], names: Names = None) -> Snapshots:
         """Return each URL's copies in each archive, oldest first."""
         questions = [History(url, job.settings.tolinks) for url in dict.fromkeys(urls) if normalize_http(url) == url]
-        return _gathered(questions, self._ask(job, "snapshots", names, lambda _: questions))
+        return _answers(questions, self._ask(job, "snapshots", names, lambda _: questions))
 
     def backlinks(self, job: Job, targets: Sequence[tuple[str, ...]], names: Names = None) -> Backlinks:
         """Return the pages that link to all the URLs of a tuple, each with one `Backlink` for each URL, in order."""
@@ -175,7 +175,7 @@ class _HelperState:
         """Put a question to the service. The results that came before a failure are used, but not stored."""
         session.wanted, results = question.wanted, []
         try:
-            async for result in question.put_to(self.helper, session):
+            async for result in question.ask(self.helper, session):
                 results.append(result)
         except Exception as error:  # a reply of the wrong shape can raise anything
             self.results[question] = question.select(results)
@@ -220,7 +220,7 @@ def _reason(error: Exception) -> str:
     return f"its reply has an unexpected shape ({type(error).__name__}: {error})"
 
 
-def _gathered(questions: Questions, states: list[_HelperState]) -> list[tuple[str, str, list[Any]]]:
+def _answers(questions: Questions, states: list[_HelperState]) -> list[tuple[str, str, list[Any]]]:
     return [(q.text, state.service.name, state.results[q]) for q in questions for state in states if q in state.results]
 
 

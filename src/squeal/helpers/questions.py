@@ -37,7 +37,7 @@ class Question(ABC, Generic[Result]):
     def is_confidential(self) -> bool: ...
 
     @abstractmethod
-    def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Result]:
+    def ask(self, helper: Helper, session: Session) -> AsyncIterator[Result]:
         """Yield the helper's results: checked, normalised, and no more than are needed."""
 
     @abstractmethod
@@ -51,7 +51,7 @@ class Search(Question[Hit]):
     def is_confidential(self) -> bool:
         return privacy.mentions_confidential(self.text[:MAX_QUERY])  # a longer one is never sent
 
-    async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Hit]:
+    async def ask(self, helper: Helper, session: Session) -> AsyncIterator[Hit]:
         if len(self.text) > MAX_QUERY:
             raise Unanswerable(f"a search is longer than {MAX_QUERY:,} characters")
         if not words.terms(self.text):
@@ -90,7 +90,7 @@ class LinksTo(Question[Backlink]):
     def is_confidential(self) -> bool:
         return any(map(privacy.is_confidential, self.targets))
 
-    async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Backlink]:
+    async def ask(self, helper: Helper, session: Session) -> AsyncIterator[Backlink]:
         pages: dict[str, dict[str, Backlink]] = {}
         needed, complete = set(self.targets), 0
         async for link in helper.backlinks(session, self.targets):
@@ -123,7 +123,7 @@ class History(Question[Snapshot]):
     def is_confidential(self) -> bool:
         return privacy.is_confidential(self.text)
 
-    async def put_to(self, helper: Helper, session: Session) -> AsyncIterator[Snapshot]:
+    async def ask(self, helper: Helper, session: Session) -> AsyncIterator[Snapshot]:
         async for captured_at, status, snapshot_url in helper.snapshots(session, self.text):
             if url := urls.normalize_http(snapshot_url):
                 moment = datetime.strptime(captured_at, "%Y-%m-%d %H:%M:%S")
@@ -131,10 +131,10 @@ class History(Question[Snapshot]):
 
     def select(self, rows: Sequence[Sequence[Any]]) -> list[Snapshot]:
         by_time = {datetime.fromisoformat(row[0]): Snapshot(*row) for row in rows}
-        return [by_time[moment] for moment in spread(by_time, self.wanted)]
+        return [by_time[moment] for moment in evenly_spaced(by_time, self.wanted)]
 
 
-def spread(moments: Iterable[datetime], count: int) -> list[datetime]:
+def evenly_spaced(moments: Iterable[datetime], count: int) -> list[datetime]:
     """Return up to `count` moments, in order: the last, and those nearest to even steps from the first."""
     left = sorted(moments)
     if len(left) <= count:

@@ -9,7 +9,7 @@ _TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
 _CONNECTIVES = ("AND", "OR", "NOT")
 _LENGTH = 160  # characters of a snippet
 _LEAD = 40  # characters before its first match
-_MOST_MATCHES = 500
+_MAX_MATCHES = 500
 
 
 def terms(query: str) -> list[str]:
@@ -35,7 +35,7 @@ def snippet(text: str | None, query: str) -> str | None:
     # Without the last letters of a long word, which the index's stemming ignores too.
     stems = [re.escape(term[: max(4, len(term) - 3)] if term.isalpha() else term) for term in terms(query)]
     pattern = "|".join(f"({stem})" for stem in stems) or "^"
-    found = [(m.start(), m.lastindex) for m in islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_MATCHES)]
+    found = [(m.start(), m.lastindex) for m in islice(re.finditer(pattern, text, re.IGNORECASE), _MAX_MATCHES)]
 
     def variety(start: int) -> int:
         return len({term for offset, term in found if start <= offset < start + _LENGTH - _LEAD})

@@ -19,10 +19,10 @@ from squeal.mining.terms import terms
 WINDOW = 4  # links on each side of the seed's, from Dean and Henzinger (1999)
 WIDE_WINDOW = 60  # the same for `by_placement`
 
-_REGIONS = {"main": 1.0, "aside": 0.5}  # a blogroll is chosen by hand too
-_MENU = 0.05
-_OTHER_LIST = 0.5
-_PROSE = 0.1  # a sentence links what it mentions, alike or not
+_REGION_WEIGHTS = {"main": 1.0, "aside": 0.5}  # a blogroll is chosen by hand too
+_MENU_WEIGHT = 0.05
+_OTHER_LIST_WEIGHT = 0.5
+_PROSE_WEIGHT = 0.1  # a sentence links what it mentions, alike or not
 _NEAR = 20  # links
 _WELL_KNOWN = 10  # pages that cite it, and not the seed
 _SHARING = re.compile(r"(?:share|intent|submit|create|send|bookmark|save|add)[^?]*\?.*=https?://", re.IGNORECASE)
@@ -76,9 +76,9 @@ def within_window(seed: Link, link: Link) -> float:
 def by_placement(seed: Link, link: Link) -> float:
     if link.region != seed.region:
         return 0
-    weight = _REGIONS.get(link.region, _MENU)
-    weight *= 1 if same_list(seed, link) else _OTHER_LIST
-    weight *= 1 if seed.is_listed and link.is_listed else _PROSE
+    weight = _REGION_WEIGHTS.get(link.region, _MENU_WEIGHT)
+    weight *= 1 if same_list(seed, link) else _OTHER_LIST_WEIGHT
+    weight *= 1 if seed.is_listed and link.is_listed else _PROSE_WEIGHT
     return weight / math.sqrt(1 + abs(link.position - seed.position) / _NEAR)
 
 

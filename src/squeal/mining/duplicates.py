@@ -95,13 +95,13 @@ def _without_templates(
 def _candidates(signatures: Hashes, threshold: float, check_cancelled: Callable[[], None]) -> Iterator[list[int]]:
     """Yield the pairs whose signatures agree in a whole band, and nearly enough overall."""
     width = _band_width(threshold)
-    met = np.empty(0, np.int64)
+    proposed = np.empty(0, np.int64)
     for start in range(0, HASHES - width + 1, width):
         check_cancelled()
-        met = distinct(np.concatenate([met, *_bucket_mates(signatures[:, start : start + width])]))
-    for start in range(0, len(met), _CHUNK):
+        proposed = distinct(np.concatenate([proposed, *_pairs_in_buckets(signatures[:, start : start + width])]))
+    for start in range(0, len(proposed), _CHUNK):
         check_cancelled()
-        pairs = np.column_stack(np.divmod(met[start : start + _CHUNK], len(signatures)))
+        pairs = np.column_stack(np.divmod(proposed[start : start + _CHUNK], len(signatures)))
         estimates = (signatures[pairs[:, 0]] == signatures[pairs[:, 1]]).mean(axis=1)
         yield from pairs[estimates >= threshold - _MARGIN].tolist()
 
@@ -112,7 +112,7 @@ def _band_width(threshold: float) -> int:
     return max(widths, default=1)
 
 
-def _bucket_mates(band: Hashes) -> Iterator[NDArray[Any]]:
+def _pairs_in_buckets(band: Hashes) -> Iterator[NDArray[Any]]:
     """Pair each text with the next `MAX_GROUP` whose band is the same, as `one * len(band) + other`."""
     keys = np.zeros(len(band), np.uint64)
     for column in band.T:

@@ -12,12 +12,12 @@ import numpy as np
 from squeal.mining.citations import Parent
 from squeal.mining.vectors import Array, idf
 
-# The first two bound the work. They and `_LIST` were chosen by judgement, not tuned.
+# The first two bound the work. They and `_MIN_LIST_LINKS` were chosen by judgement, not tuned.
 NEIGHBOURHOOD = 400  # pages, among which prestige and centrality are worked out
 _INTERMEDIATES = 100  # pages through which novelty looks for a shorter path
 _DAMPING = 0.85  # as in PageRank
 _ROUNDS = 100  # after which prestige is right to 7 digits
-_LIST = 3  # links that make a page a link list
+_MIN_LIST_LINKS = 3  # links that make a page a link list
 
 
 class Entry(NamedTuple):
@@ -71,7 +71,7 @@ def link_list(parent: Parent) -> Collection | None:
         (link.page, Entry(link.url, link.anchor or None, places[link.hstruct, link.lstruct], link.heading))
         for link in listed
     ]
-    return found if len((found := Collection(parent.url, entries)).entries) >= _LIST else None
+    return found if len((found := Collection(parent.url, entries)).entries) >= _MIN_LIST_LINKS else None
 
 
 def _folder(hstruct: str, lstruct: str) -> tuple[str, ...]:
@@ -226,6 +226,6 @@ def centrality(sigma: Array) -> Array:
     return np.asarray((1 / (1 + distances)).mean(axis=1))
 
 
-def _best(scores: Array, most: int) -> Array:
+def _best(scores: Array, limit: int) -> Array:
     positive = np.flatnonzero(scores > 0)
-    return positive[np.argsort(-scores[positive], kind="stable")[:most]]
+    return positive[np.argsort(-scores[positive], kind="stable")[:limit]]

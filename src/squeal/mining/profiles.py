@@ -13,14 +13,14 @@ from squeal import urls
 from squeal.mining.citations import Parent
 from squeal.mining.vectors import Array, TextSpace, idf, unit
 
-_AGAINST = 0.5  # the weight of all that was disliked, where all that was liked has 1
+_NEGATIVE_WEIGHT = 0.5  # the weight of all that was disliked, where all that was liked has 1
 _BLOCK = 256  # pages that are compared with all others at a time
 _FEW_LINKS = 10.0  # added to a page's squared length, so that one shared link does not make a perfect match
 
 
-def weight_against(liked: int, disliked: int) -> float:
+def negative_weight(liked: int, disliked: int) -> float:
     """Return the weight of the negative feedback. A few pages that were disliked count for less than many."""
-    return _AGAINST * math.sqrt(min(1, disliked / max(1, liked)))
+    return _NEGATIVE_WEIGHT * math.sqrt(min(1, disliked / max(1, liked)))
 
 
 class ContentProfile:
@@ -32,13 +32,13 @@ class ContentProfile:
 
     def scores(self) -> Array:
         """Return each row's score, which is at most 1."""
-        against = weight_against(len(self._liked), len(self._disliked))
-        return self._likeness(self._liked) - (against * self._likeness(self._disliked) if against else 0)
+        against = negative_weight(len(self._liked), len(self._disliked))
+        return self._similarity(self._liked) - (against * self._similarity(self._disliked) if against else 0)
 
-    def shared_terms(self, row: int, most: int) -> list[int]:
-        return self._space.shared_terms(self._words, row, most)
+    def shared_terms(self, row: int, limit: int) -> list[int]:
+        return self._space.shared_terms(self._words, row, limit)
 
-    def keywords(self, most: int) -> list[tuple[int, int]]:
+    def keywords(self, limit: int) -> list[tuple[int, int]]:
         """Return (term id, a liked row that has it), by the term's weight times the liked pages that have it."""
         space = self._space
         pages, example = np.zeros(len(space.term_ids)), np.zeros(len(space.term_ids), np.intp)
@@ -46,10 +46,10 @@ class ContentProfile:
             columns = space.columns[space.starts[row] : space.starts[row + 1]]
             pages[columns] += 1
             example[columns] = row
-        best = np.argsort(-pages * self._words, kind="stable")[:most]
+        best = np.argsort(-pages * self._words, kind="stable")[:limit]
         return [(int(space.term_ids[column]), int(example[column])) for column in best if pages[column]]
 
-    def _likeness(self, rows: list[int]) -> Array:
+    def _similarity(self, rows: list[int]) -> Array:
         """Score half by words and half by topics. The nearest page counts too, as a folder may mix subjects."""
         space = self._space
         blocks = (space.topics[rows[start : start + _BLOCK]] for start in range(0, len(rows), _BLOCK))

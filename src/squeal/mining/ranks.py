@@ -45,7 +45,7 @@ def pagerank(links: Matrix, starts: Vector, spam: Vector, check_cancelled: Calla
         return np.asarray(followed + (1 - followed.sum()) * jump)
 
     scores, _ = _iterate(step, jump, check_cancelled)
-    return _shares(np.where(spam, SPAM_WEIGHT, 1) * scores)
+    return _l1_normalized(np.where(spam, SPAM_WEIGHT, 1) * scores)
 
 
 def hits(links: Matrix, check_cancelled: Callable[[], None], for_hubs: Matrix = None) -> tuple[Vector, Vector]:
@@ -59,14 +59,16 @@ def hits(links: Matrix, check_cancelled: Callable[[], None], for_hubs: Matrix = 
         check_cancelled()
         return np.asarray(incoming @ (outgoing @ authorities))
 
-    authorities, settled = _iterate(lambda scores: _shares(step(scores)), _shares(links.sum(axis=0)), check_cancelled)
+    authorities, settled = _iterate(
+        lambda scores: _l1_normalized(step(scores)), _l1_normalized(links.sum(axis=0)), check_cancelled
+    )
     if not settled and for_hubs is None:
         # Two communities of nearly equal strength, which Lanczos's method tells apart much sooner.
         from scipy.sparse.linalg import LinearOperator, eigsh
 
         _, vectors = eigsh(LinearOperator(links.shape, step, dtype=float), k=1, which="LA", v0=authorities)
-        authorities = _shares(np.abs(vectors[:, 0]))
-    return _shares(outgoing @ authorities), authorities
+        authorities = _l1_normalized(np.abs(vectors[:, 0]))
+    return _l1_normalized(outgoing @ authorities), authorities
 
 
 def companion(
@@ -123,5 +125,5 @@ def _iterate(
     return scores, False
 
 
-def _shares(values: Vector) -> Vector:
+def _l1_normalized(values: Vector) -> Vector:
     return np.asarray(values / (values.sum() or 1))

@@ -10,8 +10,8 @@ _MIN_WORDS = 20
 _MIN_REPEATS = 5
 _MIN_KEYWORD_SHARE = 0.02  # of a block's words, for one word; in long prose every word repeats
 _MIN_STUFFED_SHARE = 2 / 3  # for all keywords together
-_MAX_GRAMMAR_SHARE = 0.2
-_GRAMMAR = frozenset(
+_MAX_STOP_WORD_SHARE = 0.2
+_STOP_WORDS = frozenset(
     {"a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "in", "is", "it", "not", "of", "on", "or"}
     | {"our", "that", "the", "this", "to", "was", "we", "will", "with", "you", "your"}
 )
@@ -53,7 +53,7 @@ def stuffing(hidden_text: str) -> str | None:
     """Return why the text counts as stuffed, or None. Each line is judged alone, as a label may repeat down a page."""
     for line in hidden_text.casefold().splitlines():
         words = re.findall(r"[^\s,.!|]+", line)
-        if len(words) < _MIN_WORDS or sum(word in _GRAMMAR for word in words) > _MAX_GRAMMAR_SHARE * len(words):
+        if len(words) < _MIN_WORDS or sum(word in _STOP_WORDS for word in words) > _MAX_STOP_WORD_SHARE * len(words):
             continue
         often = max(_MIN_REPEATS, _MIN_KEYWORD_SHARE * len(words))
         keywords = [(word, n) for word, n in Counter(words).most_common() if n >= often and _is_keyword(word)]

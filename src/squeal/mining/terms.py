@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
 _SAMPLE = 2000  # characters from which a language is guessed
-_CLUES = 3  # function words that a guess needs; chosen by judgement
+_MIN_FUNCTION_WORDS = 3  # function words that a guess needs; chosen by judgement
 
 _stemming = threading.Lock()  # a stemmer has state
 
@@ -47,11 +47,13 @@ def words(text: str) -> list[str]:
 def language_of(text: str, declared: str | None = None) -> str:
     """Return the declared language, unless the words clearly say another: templates often leave `en` in place."""
     seen = set(words(text[:_SAMPLE]))
-    clues = Counter({language: len(seen & common) for language, common in FUNCTION_WORDS.items()})
-    ((guess, most),) = clues.most_common(1)
+    matches = Counter({language: len(seen & common) for language, common in FUNCTION_WORDS.items()})
+    ((guess, most),) = matches.most_common(1)
     own = re.split("[-_]", (declared or "en").strip().lower())[0]
     own = "no" if own in ("nb", "nn") else own
-    return guess if own in clues and most >= max(_CLUES, (2 if declared else 1) * clues[own] + 1) else own
+    return (
+        guess if own in matches and most >= max(_MIN_FUNCTION_WORDS, (2 if declared else 1) * matches[own] + 1) else own
+    )
 
 
 def terms(text: str, language: str) -> list[str]:

@@ -125,12 +125,12 @@ class TextSpace(NamedTuple):
             cosines = self.topics @ unit(centroid + unit(cosines[nearest].clip(0) @ self.topics[nearest]))
         return np.asarray(cosines)
 
-    def shared_terms(self, vector: Array, row: int, most: int) -> list[int]:
+    def shared_terms(self, vector: Array, row: int, limit: int) -> list[int]:
         """Return the ids of the terms that add most to the row's cosine with `vector`."""
         span = slice(self.starts[row], self.starts[row + 1])
         columns = self.columns[span]
         shares = self.weights[span] * vector[columns]
-        return [int(self.term_ids[columns[n]]) for n in np.argsort(-shares, kind="stable")[:most] if shares[n] > 0]
+        return [int(self.term_ids[columns[n]]) for n in np.argsort(-shares, kind="stable")[:limit] if shares[n] > 0]
 
 
 def unit(vectors: Array) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from squeal.settings import USUAL_MAX_FETCHES, Settings
+from squeal.settings import DEFAULT_MAX_FETCHES, Settings
 from squeal.store.database import now
 from squeal.store.visits import NOW, Age
 
@@ -40,7 +40,7 @@ class Policy:
 
     @property
     def budget(self) -> int:
-        return USUAL_MAX_FETCHES if self.settings.max_fetches is None else self.settings.max_fetches
+        return DEFAULT_MAX_FETCHES if self.settings.max_fetches is None else self.settings.max_fetches
 
     @property
     def why_skipped(self) -> str:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from squeal.errors import OperationalError
-from squeal.store.database import PATIENCE, Store, StoreLocked
+from squeal.store.database import BUSY_TIMEOUT, Store, StoreLocked
 from squeal.store.robots import StoredRobots
 from squeal.store.writer import Visit, Writer
 
@@ -38,10 +38,10 @@ class WriteQueue:
 
     async def flush(self) -> None:
         # Waiting for another process's lock inside SQLite would stall the loop and time out the requests in flight.
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + BUSY_TIMEOUT
         while True:
             try:
-                return self._write(patience=0.02)
+                return self._write(busy_timeout=0.02)
             except StoreLocked:
                 if time.monotonic() > deadline:
                     raise
@@ -68,12 +68,12 @@ class WriteQueue:
                 self._write(_LAST_WAIT)
             raise
 
-    def _write(self, patience: float) -> None:
-        self._robots.save(patience)
+    def _write(self, busy_timeout: float) -> None:
+        self._robots.save(busy_timeout)
         if self._visits:
-            self._writer.write(self._visits, patience)
+            self._writer.write(self._visits, busy_timeout)
             for visit in self._visits:
                 self._written(visit)
             self._visits = []
         if self._after_writing:
-            self._after_writing(patience)
+            self._after_writing(busy_timeout)

@@ -13,7 +13,7 @@ from squeal.helpers.peering.group import Group, PrivacyRules
 from squeal.helpers.peering.messages import Contribution, Query, Response, Result, one_line
 from squeal.helpers.peering.routing import BEST, RecentQueries, quality
 from squeal.helpers.words import snippet
-from squeal.mining.peer_scores import leading_terms, profile_of, related_terms
+from squeal.mining.peer_scores import profile_of, related_terms, top_terms
 from squeal.pages.job import Job
 from squeal.pages.policy import Policy
 from squeal.peer.sharing import ShareOptions, current_share, ineffective_options, shared_pages
@@ -70,7 +70,7 @@ class Answerer:
             thread.run(_contribute, thread.store, thread.job, self._options, query, self._name, self._profile),
             client.send(self._settings, onward, chosen, query.seconds - (time.monotonic() - began)),
         )
-        return await self._routing.run(self._group.conclude, query, own, responses)
+        return await self._routing.run(self._group.merge_responses, query, own, responses)
 
     async def start(self, say: Callable[[str], None]) -> None:
         thread = self._preparing
@@ -103,7 +103,7 @@ def _prepare(store: Store, job: Job, pages: list[GoodPage]) -> dict[int, float]:
     """Do the slow reading ahead of any query, and return the profile of these pages."""
     if pages:
         search_index.update(store, job)
-    return profile_of(map(leading_terms, Corpus(store, job).bags_of(pages)), messages.MAX_PROFILE)
+    return profile_of(map(top_terms, Corpus(store, job).bags_of(pages)), messages.MAX_PROFILE)
 
 
 def _contribute(

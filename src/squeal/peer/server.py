@@ -30,7 +30,7 @@ _TIME_TO_SEND = 5.0  # seconds for a query's body to arrive
 _REFRESH = 2.0  # seconds between looks at the store, at least
 
 
-class Listening(NamedTuple):
+class ListenAddress(NamedTuple):
     host: str = "127.0.0.1"
     port: int = 0
     certificate: Path | None = None
@@ -42,7 +42,7 @@ async def serving(
     settings: Settings,
     options: ShareOptions,
     name: str,
-    where: Listening,
+    where: ListenAddress,
     idle: IdleCrawl | None,
     say: Callable[[str], None],
 ) -> AsyncIterator[tuple[str, int]]:
@@ -143,7 +143,7 @@ async def _keep_fresh(answerer: Answerer, say: Callable[[str], None]) -> None:
         took = time.monotonic() - began
 
 
-def _tls(where: Listening) -> ssl.SSLContext | None:
+def _tls(where: ListenAddress) -> ssl.SSLContext | None:
     if where.certificate is None:
         if where.private_key:
             raise ProgrammingError("a private key needs its certificate: add --certificate")

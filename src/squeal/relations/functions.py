@@ -99,7 +99,7 @@ def functions(
             "the TF-IDF cosine of two stored pages, from 0 to 1",
             alike.content,
             deterministic=False,
-            prepare=alike.keep_terms,
+            prepare=alike.save_terms,
         ),
         Function(
             "link_similarity(url, url)",

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from squeal.relations.relation import Context
     from squeal.store.corpus import Corpus
 
-USUAL_TABLE = "categories"
+DEFAULT_TABLE = "categories"
 
 _DIGITS = 6
 
@@ -46,7 +46,7 @@ class Similarities:
             return None
         return round(float(taxonomy.similarities(filed[rows[0]])[filed[rows[1]]].max()), _DIGITS)
 
-    def keep_terms(self) -> None:
+    def save_terms(self) -> None:
         """Read the terms now. In the middle of a write, even one to a scratch table, they could not be saved."""
         _ = self._corpus().bags
 
@@ -81,7 +81,7 @@ class Similarities:
             self._sources[table] = _source(self._store, table)
         if (source := self._sources[table]) is None:
             raise ProgrammingError(
-                f"semantic_similarity needs categories: import a table `{USUAL_TABLE}` with url and category, "
+                f"semantic_similarity needs categories: import a table `{DEFAULT_TABLE}` with url and category, "
                 "or run `squeal study locality --categories FILE`"
             )
 
@@ -106,8 +106,8 @@ def stored_directory(store: Store) -> Directory | None:
     return None if source is None else _directory(source, None)
 
 
-def has_usual_table(store: Store) -> bool:
-    return bool(_columns(store, USUAL_TABLE))
+def has_default_table(store: Store) -> bool:
+    return bool(_columns(store, DEFAULT_TABLE))
 
 
 def _columns(store: Store, table: str) -> list[str]:
@@ -116,9 +116,9 @@ def _columns(store: Store, table: str) -> list[str]:
 
 
 def _source(store: Store, table: str | None) -> _Source | None:
-    if table is None and not has_usual_table(store):
-        return categories.kept(store)
-    name = USUAL_TABLE if table is None else table
+    if table is None and not has_default_table(store):
+        return categories.load(store)
+    name = DEFAULT_TABLE if table is None else table
     copy = "copy the categories into one with CREATE TABLE ... AS SELECT"
     if not (columns := _columns(store, name)):
         raise ProgrammingError(f"semantic_similarity: you have no table {name}; {copy}")
@@ -133,4 +133,4 @@ def _directory(source: _Source, table: str | None) -> Directory:
 
     if isinstance(source, str):
         return Directory(*categories.unpack(source), [])
-    return categories_in(*source, f"the table {table or USUAL_TABLE}")
+    return categories_in(*source, f"the table {table or DEFAULT_TABLE}")

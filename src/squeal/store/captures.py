@@ -41,7 +41,7 @@ def write_captures(
     captures = [*((visit.url, visit.at, None) for visit in visits), *digests]
     with store.writing():
         late = _out_of_order(store, visits)
-        resumed = [again for visit in late for again in _later_sightings(store, visit)]
+        resumed = [again for visit in late for again in _later_captures(store, visit)]
         writer.write(sorted([*resumed, *visits], key=lambda visit: visit.at))
         ids = strings.intern_all(store, {url for url, _, _ in captures}, are_urls=True)
         store.db.executemany(
@@ -64,7 +64,7 @@ def _out_of_order(store: Store, visits: Sequence[Visit]) -> list[Visit]:
     return [visits[index] for (index,) in found]
 
 
-def _later_sightings(store: Store, visit: Visit) -> list[Visit]:
+def _later_captures(store: Store, visit: Visit) -> list[Visit]:
     """Return what restores the rest of a stored visit, which ends where a new one is written into its middle."""
     stored = _first_visit(store, visit.url, visit.at, "v.began_at < ?2 AND v.checked_at > ?2")
     if stored is None:

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 from squeal import urls
 from squeal.store import citations, graph, texts, visits
 from squeal.store.database import Store
-from squeal.store.derived import Reader, generation, saved_columns, saved_per_document
+from squeal.store.derived import ReadingJob, generation, saved_columns, saved_per_document
 from squeal.store.duplicates import THRESHOLD, Duplicate, cluster_members, duplicate_pairs
 from squeal.store.visits import GoodPage, Page
 
@@ -56,7 +56,7 @@ class Corpus:
     A page's row is its position in `pages`, and in every part that has an entry for each page.
     """
 
-    def __init__(self, store: Store, job: Reader) -> None:
+    def __init__(self, store: Store, job: ReadingJob) -> None:
         self.store, self.job = store, job
         self.generation, self.read_time = version = generation(store), job.read_time
         if store not in _cache or _cache[store][0] != version:

@@ -18,7 +18,9 @@ import apsw
 from squeal.errors import OperationalError
 from squeal.store import schema
 
-PATIENCE = 120.0  # seconds to wait for another process's write
+# Seconds to wait for another process's write. No tuning of either is on record.
+BUSY_TIMEOUT = 120.0
+SHORT_BUSY_TIMEOUT = 0.25  # for a write that can be done without
 
 Row = tuple[Any, ...]
 
@@ -40,7 +42,7 @@ class StoreLocked(OperationalError):
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._patience = PATIENCE
+        self._busy_timeout = BUSY_TIMEOUT
         self._waiting_since = 0.0
         self.while_waiting: Callable[[], object] = lambda: None  # may raise, to stop waiting for the lock
         with self.translating_errors():
@@ -75,7 +77,7 @@ class Store:
         return rows[0][0] if rows else None
 
     @contextmanager
-    def writing(self, patience: float = PATIENCE) -> Iterator[None]:
+    def writing(self, busy_timeout: float = BUSY_TIMEOUT) -> Iterator[None]:
         """Run a transaction. It takes the write lock first, so that what is read inside stays true."""
         with self.translating_errors():
             if self.db.in_transaction:
@@ -84,11 +86,11 @@ class Store:
                 return
             if self.db.txn_state() == apsw.SQLITE_TXN_WRITE:  # COMMIT would fail, and ROLLBACK end the statement
                 raise OperationalError("a function cannot write while its statement does")
-            self._patience = patience
+            self._busy_timeout = busy_timeout
             try:
                 self.db.execute("BEGIN IMMEDIATE")
             finally:
-                self._patience = PATIENCE
+                self._busy_timeout = BUSY_TIMEOUT
             try:
                 yield
                 self.db.execute("COMMIT")
@@ -148,7 +150,7 @@ class Store:
         """Sleep a moment, unless the wait is over. Sleeping here, not inside SQLite, lets Ctrl-C through."""
         if attempt == 0:
             self._waiting_since = time.monotonic()
-        if time.monotonic() - self._waiting_since >= self._patience:
+        if time.monotonic() - self._waiting_since >= self._busy_timeout:
             return False
         self.while_waiting()
         time.sleep(0.002)

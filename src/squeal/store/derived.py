@@ -12,19 +12,18 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from squeal.errors import OperationalError
 from squeal.store.bodies import load_documents
-from squeal.store.database import Store, as_json
+from squeal.store.database import SHORT_BUSY_TIMEOUT, Store, as_json
 from squeal.store.visits import GoodPage
 
 if TYPE_CHECKING:
     from squeal.document import Document
     from squeal.store.corpus import Corpus
 
-PATIENCE = 0.25  # seconds to wait for the write lock
 _BATCH = 500  # documents in a transaction
 _SAVED_RESULTS = 20
 
 
-class Reader(Protocol):
+class ReadingJob(Protocol):
     """What the corpus, and the methods that work on one, need of a job."""
 
     @property
@@ -40,7 +39,7 @@ def generation(store: Store) -> int:
     return int(store.value("SELECT state FROM squeal_derived WHERE name = 'generation'") or 0)
 
 
-def note_change(store: Store) -> None:
+def advance_generation(store: Store) -> None:
     """Raise the generation. The step is random, or the change after a rollback would take the same number again."""
     store.rows(
         "INSERT INTO squeal_derived VALUES ('generation', 1 + (random() & 0xFFFFFF)) "
@@ -60,7 +59,7 @@ def saved_columns(
     if packed is None:
         rows = list(make_rows())
         packed = b"".join(array(code, [row[n] for row in rows]).tobytes() for n, code in enumerate(types))
-        with suppress(OperationalError), store.writing(PATIENCE):
+        with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
             store.rows("REPLACE INTO squeal_result VALUES (?, ?, ?, ?)", (*key, packed))
             store.rows(
                 "DELETE FROM squeal_result WHERE generation < ? OR rowid <= last_insert_rowid() - ?",
@@ -89,7 +88,7 @@ def saved_per_document(
                 new.append((document_id, read(document)))
         if new:
             values.update(new)
-            with suppress(OperationalError), store.writing(PATIENCE):
+            with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
                 # The document may have been pruned meanwhile.
                 store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", new)
     return values

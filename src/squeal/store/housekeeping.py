@@ -11,7 +11,7 @@ from squeal.errors import ProgrammingError
 from squeal.store import schema
 from squeal.store.crawls import DONE
 from squeal.store.database import Store, as_json
-from squeal.store.derived import note_change
+from squeal.store.derived import advance_generation
 from squeal.store.history import visited_urls
 from squeal.store.visits import NOW, as_of
 
@@ -139,7 +139,7 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
             "WHERE l.dest_id = squeal_anchor.dest_id AND l.anchor_id = squeal_anchor.anchor_id) RETURNING id"
         )
         store.db.executemany("DELETE FROM squeal_anchor_words WHERE rowid = ?", anchors)
-        note_change(store)
+        advance_generation(store)
     if not store.db.in_transaction:
         store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
     return Removed(pages - pages_left, versions - versions_left, max(0, size - _size(store)))

@@ -23,9 +23,9 @@ class StoredRobots:
     def put(self, origin: str, text: str) -> None:
         self.unsaved[origin] = now(), text
 
-    def save(self, patience: float) -> None:
+    def save(self, busy_timeout: float) -> None:
         if self.unsaved:
-            with self._store.writing(patience):
+            with self._store.writing(busy_timeout):
                 rows = [(origin, *entry) for origin, entry in self.unsaved.items()]
                 self._store.db.executemany("INSERT OR REPLACE INTO squeal_robots VALUES (?, ?, ?)", rows)
             self.unsaved.clear()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from squeal.mining.terms import UNSPACED
 from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
-from squeal.store.derived import Reader
+from squeal.store.derived import ReadingJob
 from squeal.store.visits import NOW, as_of, landed_as_of
 
 _BATCH = 200  # documents in a transaction
@@ -109,7 +109,7 @@ def count_unindexed(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM squeal_document WHERE id > ?", (_last_indexed(store),)))
 
 
-def update(store: Store, job: Reader) -> None:
+def update(store: Store, job: ReadingJob) -> None:
     """Index the documents that are new. Call it before a read."""
     while count_unindexed(store):
         _index_batch(store)

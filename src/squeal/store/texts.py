@@ -12,8 +12,8 @@ import apsw
 from squeal.errors import OperationalError
 from squeal.mining.terms import language_of, stems, terms, words
 from squeal.store.bodies import load_document
-from squeal.store.database import Store
-from squeal.store.derived import PATIENCE, saved_per_document
+from squeal.store.database import SHORT_BUSY_TIMEOUT, Store
+from squeal.store.derived import saved_per_document
 from squeal.store.visits import GoodPage
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def text_space(corpus: Corpus) -> TextSpace:
         return TextSpace(**np.load(io.BytesIO(saved)))
     space, packed = TextSpace.of(read_bags(corpus, corpus.pages)), io.BytesIO()
     np.savez(packed, **space._asdict())
-    with suppress(OperationalError, apsw.TooBigError), store.writing(PATIENCE):
+    with suppress(OperationalError, apsw.TooBigError), store.writing(SHORT_BUSY_TIMEOUT):
         store.rows("DELETE FROM squeal_text_space")
         store.rows("INSERT INTO squeal_text_space VALUES (?, ?)", (digest, packed.getbuffer()))
     return space

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from squeal.document.base import Facts, LinkRow
 from squeal.store import strings
 from squeal.store.bodies import PackedBody
-from squeal.store.database import PATIENCE, Store, as_json
-from squeal.store.derived import note_change
+from squeal.store.database import BUSY_TIMEOUT, Store, as_json
+from squeal.store.derived import advance_generation
 from squeal.store.schema import FOREVER
 
 _MAX_CACHED_IDS = 300_000
@@ -75,14 +75,14 @@ class Writer:
         self._link_values: list[object] = []  # of the batch being written, row after row
         self._place_ids: dict[tuple[str, ...], int] = {}
 
-    def write(self, visits: Sequence[Visit], patience: float = PATIENCE) -> None:
+    def write(self, visits: Sequence[Visit], busy_timeout: float = BUSY_TIMEOUT) -> None:
         if len(self._url_ids) + len(self._text_ids) > _MAX_CACHED_IDS:
             self._forget_ids()
         try:
-            with self._store.writing(patience):
+            with self._store.writing(busy_timeout):
                 self._intern(visits)
                 if sum(map(self._write_visit, visits)):
-                    note_change(self._store)
+                    advance_generation(self._store)
                 self._insert_links()
         except BaseException:
             self._forget_ids()

@@ -33,7 +33,7 @@ def collection_to_check(
     return parsed.bookmarks
 
 
-def conditions_of(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Diagnosis]:
+def diagnose_bookmarks(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Diagnosis]:
     job, settings = context.job, context.job.settings
     wanted = list(dict.fromkeys(bookmark.url for bookmark in bookmarks if is_checkable(bookmark)))
     # The collection bounds the fetches, so only a budget that the user gave holds.

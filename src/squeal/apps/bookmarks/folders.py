@@ -34,7 +34,7 @@ def page_url(bookmark: Bookmark) -> str | None:
     return url if url and "%s" not in url.lower() else None
 
 
-def own(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
+def chosen_pages(bookmarks: Iterable[Bookmark]) -> list[Bookmark]:
     """Return the web pages that a person chose, by their normal URLs."""
     return [one._replace(url=url) for one in bookmarks if RECOMMENDED not in one.folder and (url := page_url(one))]
 
@@ -53,6 +53,6 @@ def subject_of(bookmark: Bookmark) -> tuple[str, ...]:
     return folder
 
 
-def place(bookmark: Bookmark, depth: int) -> Bookmark:
+def placeholder_in(bookmark: Bookmark, depth: int) -> Bookmark:
     """Return an empty bookmark in this one's folder, or in one above it."""
     return Bookmark("", folder=bookmark.folder[:depth], flags=("toolbar",) * ("toolbar" in bookmark.flags))

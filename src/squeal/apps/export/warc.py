@@ -12,7 +12,7 @@ from squeal.formats.archives.notes import Note
 from squeal.formats.archives.writing import WarcWriter
 from squeal.formats.times import microseconds
 from squeal.relations.relation import Context
-from squeal.settings import start
+from squeal.settings import time_or_start_of_day
 from squeal.store.bodies import load_document
 from squeal.store.database import now
 from squeal.store.history import PastVisit, all_visits
@@ -26,7 +26,7 @@ def write_warc(
     if site is not None and not (root := urls.normalize_http(site)):
         raise ProgrammingError(f"site: expected a host such as example.org, not {site!r}")
     try:
-        first = 0 if since is None else microseconds(start(since))
+        first = 0 if since is None else microseconds(time_or_start_of_day(since))
     except ValueError as error:
         raise ProgrammingError(f"since: {error}") from None
     writer, count = WarcWriter(file, compressed, now()), 0

@@ -20,7 +20,7 @@ from squeal.apps.recommend.interests import Examples
 from squeal.apps.similar import social
 from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, shared_words
 from squeal.mining.givealink import Scored
-from squeal.mining.profiles import ContentProfile, LinkSpace, weight_against
+from squeal.mining.profiles import ContentProfile, LinkSpace, negative_weight
 from squeal.mining.vectors import Array
 from squeal.store.bodies import describe
 from squeal.store.corpus import Corpus
@@ -28,13 +28,13 @@ from squeal.store.recommendations import Recommendation
 from squeal.wording import some_of
 
 # Scores below these are chance.
-_LEAST_BY_CONTENT = 0.2
-_LEAST_BY_LINKS = 0.05
-_OF_THE_BEST = 0.25  # the share of a folder's best new score that the others must have
+_MIN_CONTENT_SCORE = 0.2
+_MIN_LINK_SCORE = 0.05
+_MIN_SHARE_OF_BEST = 0.25  # the share of a folder's best new score that the others must have
 
-_JUDGED = 3  # pages of a cycle, before its precision means anything
-_POOR = 0.2  # precision
-_EASING = 0.8
+_MIN_JUDGED = 3  # pages of a cycle, before its precision means anything
+_POOR_PRECISION = 0.2  # precision
+_THRESHOLD_DECAY = 0.8
 
 _NAMED = 2  # pages in a reason
 
@@ -81,7 +81,7 @@ class Chooser:
         best = next((one for one in found if self._keys([one.url]).isdisjoint(self._known)), None)
         if best is None:
             return iter(())
-        threshold = max(best.score * _OF_THE_BEST, adaptive_threshold(examples.cycles(method, self._last_cycle)))
+        threshold = max(best.score * _MIN_SHARE_OF_BEST, adaptive_threshold(examples.cycles(method, self._last_cycle)))
         return takewhile(lambda one: one.score >= threshold, chain([best], found))
 
     def _keys(self, wanted: Collection[str]) -> set[str]:
@@ -99,10 +99,10 @@ def adaptive_threshold(cycles: Iterable[Sequence[tuple[float, bool | None]]]) ->
     threshold = 0.0
     for cycle in cycles:
         judged = [liked for _, liked in cycle if liked is not None]
-        if len(judged) >= _JUDGED and sum(judged) < _POOR * len(judged):
+        if len(judged) >= _MIN_JUDGED and sum(judged) < _POOR_PRECISION * len(judged):
             threshold = max(threshold, statistics.median(score for score, liked in cycle if liked is False))
         else:
-            threshold *= _EASING
+            threshold *= _THRESHOLD_DECAY
     return threshold
 
 
@@ -112,7 +112,7 @@ def _by_content(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
 
     if liked := corpus.rows(examples.liked):
         profile = ContentProfile(corpus.text_space, liked, corpus.rows(examples.disliked))
-        for row, score in _best_first(profile.scores(), _LEAST_BY_CONTENT):
+        for row, score in _best_first(profile.scores(), _MIN_CONTENT_SCORE):
             if terms := profile.shared_terms(row, TERMS_TO_NAME_FROM):
                 yield _Candidate(corpus.pages[row].url, score, partial(reason, row, terms))
 
@@ -134,8 +134,8 @@ def _by_links(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
         said = [form.format(some_of(named, _NAMED)) for form, named in reasons.items() if named]
         return "; ".join(said) or f"shares links to pages on {some_of(hosts, _NAMED)}"
 
-    against = weight_against(len(liked), len(disliked)) * space.profile(disliked)
-    for row, score in _best_first(space.scores(profile - against), _LEAST_BY_LINKS):
+    against = negative_weight(len(liked), len(disliked)) * space.profile(disliked)
+    for row, score in _best_first(space.scores(profile - against), _MIN_LINK_SCORE):
         yield _Candidate(space.parents[row].url, score, partial(reason, row))
 
 

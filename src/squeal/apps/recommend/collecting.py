@@ -121,9 +121,9 @@ def _is_worth_fetching(url: str) -> bool:
     return not (is_a_dead_end or is_share_button(url)) and privacy.without_credentials(url) == url
 
 
-def _fetch(context: Context, wanted: Iterable[str], most: int) -> None:
-    """Fetch until `most` requests are made. A page that is fresh, refused or disallowed costs none."""
+def _fetch(context: Context, wanted: Iterable[str], limit: int) -> None:
+    """Fetch until `limit` requests are made. A page that is fresh, refused or disallowed costs none."""
     job = context.job
-    rest, end = (url for url in wanted if url not in job.state.pages), job.state.fetches + min(most, job.fetches_left)
+    rest, end = (url for url in wanted if url not in job.state.pages), job.state.fetches + min(limit, job.fetches_left)
     while batch := list(islice(rest, max(0, end - job.state.fetches))):
         context.fetch(batch)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from squeal.apps.bookmarks.folders import own
+from squeal.apps.bookmarks.folders import chosen_pages
 from squeal.apps.recommend import FEEDER_METHODS, METHODS
 from squeal.apps.recommend.choosing import Chooser
 from squeal.apps.recommend.collecting import collect
@@ -26,11 +26,11 @@ def run_cycle(
     context: Context, owner: str, method: str | None, folder: str | None, limit: int, ask_helpers: bool
 ) -> list[Recommendation]:
     store, job = context.store, context.job
-    methods, wanted = planned(context, owner, method, folder)
+    methods, wanted = methods_and_interests(context, owner, method, folder)
     ignored = recommendations.passed_over(store, owner, [interest.name for interest in wanted])
     history, last_cycle = recommendations.history(store, owner), recommendations.last_cycle(store, owner)
     history = [replace(one, feedback="ignore") if one.url in ignored else one for one in history]
-    bookmarks = own(bookmarks_of(store, owner))
+    bookmarks = chosen_pages(bookmarks_of(store, owner))
     private = {one.url for one in bookmarks if one.is_private}
     folders = [Examples.of(interest, history, private) for interest in wanted]
     if full := [one for one in folders if one.undecided >= _BACKLOG]:
@@ -53,7 +53,7 @@ def run_cycle(
     return recommendations.add_cycle(store, owner, sorted(chosen, key=lambda one: order[one.folder]), ignored)
 
 
-def planned(
+def methods_and_interests(
     context: Context, owner: str, method: str | None, folder: str | None
 ) -> tuple[Sequence[str], list[Interest]]:
     """Return the methods and interests that the arguments stand for, or raise an error that says what is wrong."""

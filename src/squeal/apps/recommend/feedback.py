@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from squeal import urls
-from squeal.apps.bookmarks.folders import own, page_url, place, subject_of
+from squeal.apps.bookmarks.folders import chosen_pages, page_url, placeholder_in, subject_of
 from squeal.apps.recommend import ACTIONS
 from squeal.apps.recommend.interests import interests
 from squeal.errors import ProgrammingError
@@ -39,7 +39,7 @@ def record(store: Store, owner: str, url: str, action: str, folder: str | Sequen
 def learn_from_collection(store: Store, owner: str, bookmarks: Iterable[Bookmark]) -> None:
     """Infer actions from all the bookmarks of an imported file, the folder of recommendations included."""
     bookmarks = list(bookmarks)
-    kept = {urls.page_key(one.url) for one in own(bookmarks)}
+    kept = {urls.page_key(one.url) for one in chosen_pages(bookmarks)}
     offered = {urls.page_key(page_url(one) or "") for one in bookmarks if RECOMMENDED in one.folder}
     with store.writing():
         history, exported = recommendations.history(store, owner), recommendations.exported(store, owner)
@@ -60,23 +60,23 @@ def recommended_folder(store: Store, owner: str) -> list[Bookmark]:
 
 
 def _bookmark(store: Store, owner: str, one: Recommendation, folder: str | Sequence[str] | None) -> None:
-    present = own(stored_bookmarks.bookmarks_of(store, owner))
+    present = chosen_pages(stored_bookmarks.bookmarks_of(store, owner))
     if urls.page_key(one.url) in {urls.page_key(bookmark.url) for bookmark in present}:
         return
     if folder is None:
-        homes = {interest.name: interest.home for interest in interests(present)}
-        home = homes.get(one.folder, Bookmark("", folder=(one.folder,)))
+        templates = {interest.name: interest.template for interest in interests(present)}
+        template = templates.get(one.folder, Bookmark("", folder=(one.folder,)))
     else:
-        home = _place_named(folder, present)
-    if RECOMMENDED in home.folder:
+        template = _placeholder_for(folder, present)
+    if RECOMMENDED in template.folder:
         raise ProgrammingError(f"a bookmark cannot be added to {RECOMMENDED!r}; name a folder of your own")
-    stored_bookmarks.add(store, owner, [home._replace(url=one.url, title=one.title, added_at=now())])
+    stored_bookmarks.add(store, owner, [template._replace(url=one.url, title=one.title, added_at=now())])
 
 
-def _place_named(folder: str | Sequence[str], present: Sequence[Bookmark]) -> Bookmark:
+def _placeholder_for(folder: str | Sequence[str], present: Sequence[Bookmark]) -> Bookmark:
     """Return a folder that exists, named with or without its container, or else a new one."""
     written = folder if isinstance(folder, str) else "/".join(folder)
-    places = dict.fromkeys(place(one, depth + 1) for one in present for depth in range(len(one.folder)))
+    places = dict.fromkeys(placeholder_in(one, depth + 1) for one in present for depth in range(len(one.folder)))
     known = (one for one in places if written and written in ("/".join(one.folder), "/".join(subject_of(one))))
     names = folder.split("/") if isinstance(folder, str) else folder
     return next(known, Bookmark("", folder=tuple(filter(None, names))))

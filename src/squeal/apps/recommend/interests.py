@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from squeal.apps.bookmarks.folders import own, place, subject_of
+from squeal.apps.bookmarks.folders import chosen_pages, placeholder_in, subject_of
 from squeal.store.bookmarks import Bookmark
 from squeal.store.recommendations import Recommendation
 
@@ -20,7 +20,7 @@ _USES_OF_A_TAG = 2
 
 class Interest(NamedTuple):
     name: str
-    home: Bookmark  # empty but for the folder, tags and flags that a new bookmark for it gets
+    template: Bookmark  # empty but for the folder, tags and flags that a new bookmark for it gets
     urls: list[str]  # newest first
 
 
@@ -55,18 +55,18 @@ class Examples(NamedTuple):
 
 def interests(bookmarks: Iterable[Bookmark]) -> list[Interest]:
     """Return the interests in the order of the file. Folders of one name in two containers are one interest."""
-    pages = own(bookmarks)
+    pages = chosen_pages(bookmarks)
     tags = _main_tags([one for one in pages if not subject_of(one)])
-    homes: dict[str, Bookmark] = {}
+    templates: dict[str, Bookmark] = {}
     members = defaultdict(list)
     for one in pages:
         subject = subject_of(one)
-        top = place(one, len(one.folder) - len(subject[1:]))
+        top = placeholder_in(one, len(one.folder) - len(subject[1:]))
         own_tags = [] if subject else [tag for tag in one.tags if tag in tags]
         for name in subject[:1] or own_tags or [UNFILED]:
-            homes.setdefault(name, top._replace(tags=(name,) if own_tags else ()))
+            templates.setdefault(name, top._replace(tags=(name,) if own_tags else ()))
             members[name].append(one)
-    return [Interest(name, home, _newest_first(members[name])) for name, home in homes.items()]
+    return [Interest(name, template, _newest_first(members[name])) for name, template in templates.items()]
 
 
 def _main_tags(pages: Sequence[Bookmark]) -> set[str]:

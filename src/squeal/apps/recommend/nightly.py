@@ -11,7 +11,7 @@ from datetime import datetime, time, timedelta
 from squeal.errors import Cancelled, InterfaceError, ProgrammingError
 from squeal.store.recommendations import Recommendation
 
-_NAP = 60  # seconds. One long sleep would not count the hours for which the lid was shut.
+_POLL_INTERVAL = 60  # seconds. One long sleep would not count the hours for which the lid was shut.
 _FIRST_RETRY = timedelta(minutes=15)
 _DAY = timedelta(days=1)
 
@@ -66,6 +66,6 @@ def nights(cycle: Callable[[], list[Recommendation]], last: datetime | None, at:
 
 def _wait(clock: Clock, until: datetime) -> None:
     while (left := (until - (before := clock.now())).total_seconds()) > 0:
-        clock.sleep(min(left, _NAP))
-        if (clock.now() - before).total_seconds() > 2 * _NAP:
-            clock.sleep(_NAP)  # the machine has just woken, and its network may not have
+        clock.sleep(min(left, _POLL_INTERVAL))
+        if (clock.now() - before).total_seconds() > 2 * _POLL_INTERVAL:
+            clock.sleep(_POLL_INTERVAL)  # the machine has just woken, and its network may not have

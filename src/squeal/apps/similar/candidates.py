@@ -36,10 +36,10 @@ def shared_words(words: Iterable[str]) -> str:
     return f"shares the words {', '.join(named)}" if named else "shares only numbers"
 
 
-def usual_url(votes: Sequence[Vote]) -> str:
+def commonest_url(votes: Sequence[Vote]) -> str:
     return Counter(vote.link.url for vote in votes).most_common(1)[0][0]
 
 
 def by_votes(votes: Votes) -> list[Candidate]:
     """Give each page a point for each vote."""
-    return [Candidate(usual_url(cast), len(cast), cast) for cast in votes.values()]
+    return [Candidate(commonest_url(cast), len(cast), cast) for cast in votes.values()]

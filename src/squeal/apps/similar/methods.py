@@ -8,7 +8,7 @@ from functools import partial
 
 from squeal import urls
 from squeal.apps.similar import ROWS, SOCIAL_METHODS
-from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, Candidate, by_votes, shared_words, usual_url
+from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, Candidate, by_votes, commonest_url, shared_words
 from squeal.apps.similar.seeds import Seeds
 from squeal.mining import citations
 from squeal.mining.citations import WINDOW, anywhere, same_list, votes, within_window
@@ -57,7 +57,7 @@ def _weighted_cocitation(seeds: Seeds) -> list[Candidate]:
     siblings = votes(citations.without_copies(parents), seeds.pages, citations.by_placement).values()
     found = []
     for cast in sorted(siblings, key=scorer.support, reverse=True)[:_SCORED_SIBLINGS]:
-        if not citations.is_share_button(url := usual_url(cast)):
+        if not citations.is_share_button(url := commonest_url(cast)):
             spelled = {*urls.spellings(url), *(vote.link.url for vote in cast)}
             score = scorer.score(cast, *seeds.corpus.citation_counts(spelled))
             found.append(Candidate(url, score / (score + _EVEN_ODDS), cast))
@@ -143,7 +143,7 @@ def _companion(seeds: Seeds) -> list[Candidate]:
     host_of = {page: urls.host(url) or "" for page, url in url_of.items()}
     cited = votes(parents, seeds.pages, within_window)
     return [
-        Candidate(usual_url(cited[page]), score, cited[page])
+        Candidate(commonest_url(cited[page]), score, cited[page])
         if page in cited
         else Candidate(url_of[page], score, remark="the seed links to it" if page in children else "it cites the seed")
         for page, score in companion(links, host_of, seeds.corpus.job.check_cancelled).items()

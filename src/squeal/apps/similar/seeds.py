@@ -35,15 +35,15 @@ class Seeds:
         found = corpus.links_to(self.seed_of)
         return [one for one in found if self.seed_of.get(one.source_url) != self.seed_of[one.dest_url]]
 
-    def parents(self, most: int, window: int = LAST_POSITION) -> list[Parent]:
+    def parents(self, limit: int, window: int = LAST_POSITION) -> list[Parent]:
         """Return the pages that cite a seed, with their links within `window` of a seed's.
 
-        If there are more than `most`, a fixed random sample is taken, first of those that cite it in their content.
+        If there are more than `limit`, a fixed random sample is taken, first of those that cite it in their content.
         """
         sources = {one.source_url: one.document_id for one in self.citations}
         in_content = {one.source_url for one in self.citations if one.region == "main"}
         order = random.Random(0).sample(list(sources), len(sources))
-        chosen = {url: sources[url] for url in sorted(order, key=lambda url: url not in in_content)[:most]}
+        chosen = {url: sources[url] for url in sorted(order, key=lambda url: url not in in_content)[:limit]}
         spans = {
             (one.document_id, max(0, one.position - window), min(LAST_POSITION, one.position + window))
             for one in self.citations

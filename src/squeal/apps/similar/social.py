@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from squeal.apps.bookmarks.folders import own
+from squeal.apps.bookmarks.folders import chosen_pages
 from squeal.apps.similar import ROWS
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.seeds import Seeds
@@ -50,7 +50,7 @@ def givealink(corpus: Corpus) -> GiveALink:
 def _collections(corpus: Corpus, bookmarks: Mapping[str, Sequence[Bookmark]]) -> list[Collection]:
     found = []
     for owner, theirs in bookmarks.items():
-        public = [(one, one.folder or one.tags[:1]) for one in own(theirs) if not one.is_private]
+        public = [(one, one.folder or one.tags[:1]) for one in chosen_pages(theirs) if not one.is_private]
         entries = [Entry(one.url, one.title, folder, "/".join(folder) or None) for one, folder in public]
         key_of = corpus.page_keys([entry.url for entry in entries])
         found.append(Collection(f"the bookmarks of {owner}", ((key_of[entry.url], entry) for entry in entries)))

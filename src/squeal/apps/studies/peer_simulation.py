@@ -15,7 +15,7 @@ from scipy.sparse import csgraph
 from squeal.errors import DataError
 from squeal.helpers.peering.messages import MAX_PROFILE, MAX_RELATED, Contribution, Query, Response, Result
 from squeal.helpers.peering.routing import BEST, KnownPeer, Node, quality
-from squeal.mining.peer_scores import leading_terms, page_scores, profile_of, related_terms
+from squeal.mining.peer_scores import page_scores, profile_of, related_terms, top_terms
 from squeal.mining.terms import language_of, terms
 from squeal.mining.vectors import Array, term_id
 from squeal.store.bodies import describe
@@ -98,7 +98,7 @@ class Workload:
         pages = [corpus.pages[row] for row in self.indexed]
         own = corpus.bags_of(pages)
         self._rows = np.array(self.indexed)
-        self._leading = dict(zip(self.indexed, map(leading_terms, own), strict=True))
+        self._leading = dict(zip(self.indexed, map(top_terms, own), strict=True))
         self._lengths = np.array([bag.counts.sum() for bag in own])
         self._term_ids, columns = np.unique(np.concatenate([bag.term_ids for bag in own]), return_inverse=True)
         starts = np.cumsum([0, *(len(bag.counts) for bag in own)])
@@ -159,7 +159,7 @@ class Network:
             if call is first:
                 neighbours = list(map(int, chosen))
         for call in reversed(taken):
-            response = self.nodes[call.peer].conclude(call.query, contribution(int(call.peer)), call.responses)
+            response = self.nodes[call.peer].merge_responses(call.query, contribution(int(call.peer)), call.responses)
             if call.caller:
                 call.caller.responses.append(response)
         return Outcome(response, messages, neighbours)

@@ -27,7 +27,7 @@ from squeal.pages.pages import Pages
 from squeal.store import crawls, user_tables
 from squeal.store.bodies import load_document
 from squeal.store.crawls import Entry, StoredCrawl
-from squeal.store.database import PATIENCE, Store
+from squeal.store.database import BUSY_TIMEOUT, Store
 from squeal.store.visits import Page, landing_of
 from squeal.store.writer import Visit
 
@@ -35,7 +35,7 @@ SEARCHED_SEEDS = 10
 _LEFTOVERS_AT_ONCE = 32
 
 
-class Tools(Protocol):
+class CrawlContext(Protocol):
     """What a topical crawl needs of a `Context`, which is defined in a package above this one."""
 
     @property
@@ -48,13 +48,13 @@ class Tools(Protocol):
     def outside(self) -> OutsideHelpers: ...
 
 
-def search_seeds(tools: Tools, words: str, most: int) -> list[str]:
+def search_seeds(context: CrawlContext, words: str, max_seeds: int) -> list[str]:
     """Interleave the helpers' best results. A notice says who was asked, and what to do if none knew a page."""
-    job, outside = tools.job, tools.outside
+    job, outside = context.job, context.outside
     asks_local = local.NAME in job.settings.helpers
-    results = [[match.url for match in local.search(tools.store, job, words)]] if asks_local else []
+    results = [[match.url for match in local.search(context.store, job, words)]] if asks_local else []
     results += [[hit.url for hit in hits] for _, _, hits in outside.search(job, [words])]
-    seeds = interleave(results)[:most]
+    seeds = interleave(results)[:max_seeds]
     asked = ", ".join([local.NAME] * asks_local + outside.enabled(job, "search"))
     if seeds:
         job.notice(f"the seeds are search results for “{words}” (helpers asked: {asked})")
@@ -85,13 +85,18 @@ class TermReader:
 
 
 def crawl_topic(
-    tools: Tools, rules: Rules, max_pages: int | None, *, restart: bool = False, reader: TermReader | None = None
+    context: CrawlContext,
+    rules: Rules,
+    max_pages: int | None,
+    *,
+    restart: bool = False,
+    reader: TermReader | None = None,
 ) -> CrawlSummary:
     """Crawl for `rules.topic`. The summary's `topical` has the scores."""
     if not isinstance(rules.topic, str) or not words(rules.topic):
         raise ProgrammingError("a topic needs at least one word")
     strategy_named(rules.strategy)
-    job = tools.job
+    job = context.job
     rules = replace(
         rules,
         topic=" ".join(rules.topic.split()),
@@ -100,13 +105,13 @@ def crawl_topic(
         is_trial=rules.is_trial or bool(job.settings.as_of),  # scores of the past must not replace the present's
     )
     with job.optional():
-        return _TopicalCrawler(tools, rules, max_pages, reader or TermReader(tools.store, rules.topic)).run(restart)
+        return _TopicalCrawler(context, rules, max_pages, reader or TermReader(context.store, rules.topic)).run(restart)
 
 
 class _TopicalCrawler(Crawler):
-    def __init__(self, tools: Tools, rules: Rules, max_pages: int | None, reader: TermReader) -> None:
-        super().__init__(tools.store, tools.pages, tools.job, rules, max_pages)
-        self._tools, self._reader = tools, reader
+    def __init__(self, context: CrawlContext, rules: Rules, max_pages: int | None, reader: TermReader) -> None:
+        super().__init__(context.store, context.pages, context.job, rules, max_pages)
+        self._context, self._reader = context, reader
         self._topical = TopicalSummary()
         self._seed_urls: Sequence[str] = ()
         self._saved: tuple[Topic | None, int] = None, 0  # by which topic how many scores are in the store
@@ -127,8 +132,8 @@ class _TopicalCrawler(Crawler):
             return self._seed_urls
         # Helpers may answer otherwise next time, so a resumed crawl keeps its seeds.
         kept = [entry.url for entry in earlier.seeds()] if earlier else []
-        most = min(SEARCHED_SEEDS, limit or SEARCHED_SEEDS)
-        self._seed_urls = kept or sorted(search_seeds(self._tools, self._rules.topic, most))
+        max_seeds = min(SEARCHED_SEEDS, limit or SEARCHED_SEEDS)
+        self._seed_urls = kept or sorted(search_seeds(self._context, self._rules.topic, max_seeds))
         self._job.written_hosts.add(tables=[user_tables.PAGES])
         return self._seed_urls
 
@@ -153,7 +158,7 @@ class _TopicalCrawler(Crawler):
                 self._finish(frontier, summary, entry, visit, found, followed)
                 visit_log.append((schedule.visits, page.url_id, page.document_id))
             with self._store.writing():
-                frontier.save(PATIENCE)
+                frontier.save(BUSY_TIMEOUT)
                 stored.log_visits(visit_log)
                 self._save_scores(schedule)
             taken += len(entries)

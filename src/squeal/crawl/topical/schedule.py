@@ -21,9 +21,9 @@ from squeal.store.crawls import Entry
 
 # No tuning of these is on record.
 _SMALLEST_ROUND, _LARGEST_ROUND = 4, 128
-_PAGES_PER_PLACE = 20  # a round is a twentieth of the crawl so far: early choices matter most
+_ROUND_DIVISOR = 20  # a round is a twentieth of the crawl so far: early choices matter most
 _GROWTH = 1.5  # of the crawl, after which the IDF is learned again and every page is scored again
-_ENOUGH_TO_LEARN = 1000  # pages; after that, no text is kept in memory
+_MAX_PAGES_FOR_IDF = 1000  # pages; after that, no text is kept in memory
 
 
 class Schedule:
@@ -48,7 +48,7 @@ class Schedule:
     def round(self) -> list[str]:
         """Return what is left of this round, or else the next round. At the end of the crawl that is empty."""
         while not self._round:
-            grown = min(max(self.visits // _PAGES_PER_PLACE, _SMALLEST_ROUND), _LARGEST_ROUND)
+            grown = min(max(self.visits // _ROUND_DIVISOR, _SMALLEST_ROUND), _LARGEST_ROUND)
             if not (chosen := self._strategy.choose(self._rules.batch or grown)):
                 break
             self._round = self._admitted(chosen)
@@ -86,7 +86,7 @@ class Schedule:
         pages = zip(self.scored, self._page_terms, strict=True)
         self.scored = [self._scored(page.url, text, page.position) for page, text in pages]
         self._learn_at = _GROWTH * len(self.scored)
-        if len(self.scored) >= _ENOUGH_TO_LEARN:
+        if len(self.scored) >= _MAX_PAGES_FOR_IDF:
             self._learn_at, self._observed, self._page_terms = None, [], []
 
     def _scored(self, url: str, text: PageTerms | None, position: int) -> ScoredPage:

@@ -13,13 +13,13 @@ from squeal.mining.vectors import idf
 
 # No tuning of these is on record.
 _WORDS_WEIGHT = 2.0  # against 1 for the text of all seeds
-_DAMPING = 0.7  # the power to which counts are raised
-_LEAST_IDF = 0.1
-_LEAST_IDF_OF_WORDS = 1.5  # the better a crawl goes, the commoner the topic's own words seem
+_TF_EXPONENT = 0.7  # the power to which counts are raised
+_MIN_IDF = 0.1
+_MIN_IDF_OF_WORDS = 1.5  # the better a crawl goes, the commoner the topic's own words seem
 # These belong to the default strategy, which was tuned with benchmarks/topical.py.
 _FEEDBACK_PAGES = 10
 _FEEDBACK_WEIGHT = 0.7
-_ENOUGH_FOR_FEEDBACK = 8  # pages
+_MIN_PAGES_FOR_FEEDBACK = 8  # pages
 
 
 class Vector(NamedTuple):
@@ -69,8 +69,8 @@ class Topic:
     def __init__(self, words: str, seeds: Sequence[PageTerms] = (), pages: Sequence[PageTerms] = ()) -> None:
         self.words = words
         frequencies = total(ones(page.counts[0]) for page in pages)
-        self._idf = Vector(frequencies.terms, idf(len(pages), frequencies.weights, "bm25") + _LEAST_IDF)
-        self._idf_of_unseen = float(idf(len(pages), 0, "bm25")) + _LEAST_IDF
+        self._idf = Vector(frequencies.terms, idf(len(pages), frequencies.weights, "bm25") + _MIN_IDF)
+        self._idf_of_unseen = float(idf(len(pages), 0, "bm25")) + _MIN_IDF
         self._terms: dict[str, Vector] = {}
         self._of_seeds = centroid(map(self.vector, seeds))
         self._of_best = self._of_worst = total([])
@@ -78,7 +78,7 @@ class Topic:
 
     def with_feedback(self, pages: Sequence[PageTerms]) -> Topic:
         """Apply pseudo-relevance feedback: move towards the best pages, and project out the worse half."""
-        if len(pages) < _ENOUGH_FOR_FEEDBACK:
+        if len(pages) < _MIN_PAGES_FOR_FEEDBACK:
             return self
         ranked = sorted(pages, key=self.score, reverse=True)
         topic = copy(self)
@@ -108,7 +108,7 @@ class Topic:
 
     def vector(self, page: PageTerms) -> Vector:
         terms, counts = page.counts
-        return Vector(terms, counts**_DAMPING * self._term_weights(terms, page.language)).unit()
+        return Vector(terms, counts**_TF_EXPONENT * self._term_weights(terms, page.language)).unit()
 
     def score(self, page: PageTerms) -> float:
         return self.vector(page).dot(self.profile(page.language))
@@ -128,4 +128,4 @@ class Topic:
 
     def _term_weights(self, terms: Integers, language: str) -> Floats:
         own = self.own_terms(language)
-        return np.maximum(self._idf.at(terms, self._idf_of_unseen), _LEAST_IDF_OF_WORDS * own.at(terms))
+        return np.maximum(self._idf.at(terms, self._idf_of_unseen), _MIN_IDF_OF_WORDS * own.at(terms))

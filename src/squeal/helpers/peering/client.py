@@ -41,15 +41,15 @@ async def send(settings: Settings, query: Query, addresses: Sequence[str], secon
         return await asyncio.gather(*(_exchange(session, query, address, seconds) for address in addresses))
 
 
-async def read_at_most(stream: aiohttp.StreamReader, most: int) -> bytes:
+async def read_at_most(stream: aiohttp.StreamReader, limit: int) -> bytes:
     """Read a body, but stop just past the limit, so that the message's reader refuses it."""
     body = bytearray()
-    while len(body) <= most and (chunk := await stream.readany()):
+    while len(body) <= limit and (chunk := await stream.readany()):
         body += chunk
     return bytes(body)
 
 
-def as_seen_here(response: Response, sender: str) -> Response:
+def rewrite_loopback(response: Response, sender: str) -> Response:
     """Rewrite the loopback addresses in a response from another machine, since they mean that machine."""
 
     def moved(address: str) -> str:
@@ -86,7 +86,7 @@ async def _exchange(session: aiohttp.ClientSession, query: Query, address: str, 
             if reply.status != 200:
                 return failed(address, _explained(reply.status))
             body = await read_at_most(reply.content, messages.MAX_RESPONSE_BYTES)
-        return as_seen_here(messages.read_response(body, address), address)
+        return rewrite_loopback(messages.read_response(body, address), address)
     except TimeoutError:
         return failed(address, f"no response within {seconds:.2g} s")
     except BadMessage as error:

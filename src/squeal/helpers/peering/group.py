@@ -16,8 +16,7 @@ from squeal.helpers.peering.messages import Contribution, Query, Response
 from squeal.helpers.peering.routing import KnownPeer, Node
 from squeal.settings import Settings
 from squeal.store import peers, user_tables
-from squeal.store.database import Store
-from squeal.store.derived import PATIENCE
+from squeal.store.database import SHORT_BUSY_TIMEOUT, Store
 
 MAX_WAITING = 100  # peers that await approval
 
@@ -91,13 +90,13 @@ class Group:
             reachable = [address for address in reachable if not privacy.is_public(address)]
         return self._node(reachable).route(query, reachable)
 
-    def conclude(self, query: Query, own: Contribution, responses: Sequence[Response]) -> Response:
+    def merge_responses(self, query: Query, own: Contribution, responses: Sequence[Response]) -> Response:
         """Join the responses to our own contribution, and store what they teach about the peers."""
         heard = [one for response in responses for one in response.contributions]
         down = [one.address for response in responses for one in response.failures]
         states = self.states()
         node = self._node([address for address in (*(one.address for one in heard), *down) if address in states])
-        joined = node.conclude(query, own, responses)
+        joined = node.merge_responses(query, own, responses)
         via = {one.address: reply.contributions[0].address for reply in responses for one in reply.contributions[1:]}
         room = max(0, MAX_WAITING - list(states.values()).count(peers.WAITING))
         over_limit = [address for address in node.known if address not in states][room:]
@@ -107,7 +106,10 @@ class Group:
             if address not in over_limit
         ]
         if rows:
-            with suppress(OperationalError), self._store.writing(PATIENCE):  # learning must not delay the answer
+            with (
+                suppress(OperationalError),
+                self._store.writing(SHORT_BUSY_TIMEOUT),
+            ):  # learning must not delay the answer
                 peers.save(self._store, rows)
         return joined
 

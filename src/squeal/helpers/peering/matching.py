@@ -13,7 +13,7 @@ from squeal import urls
 from squeal.helpers import words
 from squeal.helpers.peering.messages import MAX_TERMS, Query, Result
 from squeal.mining import terms
-from squeal.mining.peer_scores import leading_terms, page_scores
+from squeal.mining.peer_scores import page_scores, top_terms
 from squeal.mining.vectors import Bag, term_id
 from squeal.pages.job import Job
 from squeal.store import backlinks, search_index
@@ -30,24 +30,24 @@ class Match(NamedTuple):
     top_terms: dict[int, int]
 
 
-def matches(store: Store, job: Job, query: Query, admits: Filter, most_read: int) -> list[Match]:
-    """Return the best matches. Of a search's, only the `most_read` that the full-text index prefers are scored."""
+def matches(store: Store, job: Job, query: Query, admits: Filter, max_scored: int) -> list[Match]:
+    """Return the best matches. Of a search's, only the `max_scored` that the full-text index prefers are scored."""
     if query.kind == "backlinks":
         found = _with_link(store, query.text, admits)
     else:
-        found = _with_words(store, job, query.text, admits, most_read) if query.kind == "search" else []
+        found = _with_words(store, job, query.text, admits, max_scored) if query.kind == "search" else []
     return sorted(found, key=lambda match: (-match.result.score, match.result.url))[: query.wanted]
 
 
-def _with_words(store: Store, job: Job, text: str, admits: Filter, most: int) -> list[Match]:
+def _with_words(store: Store, job: Job, text: str, admits: Filter, limit: int) -> list[Match]:
     """Match a page's own words only, because anchor text could come from a page that is not shared."""
     if not (wanted := words.terms(text)[:MAX_TERMS]):
         return []
     found = search_index.indexable_matches(store, " ".join(map(search_index.phrase, wanted)))
-    found = list(islice((page for page in found if admits(page.url, page.url_id)), most))
+    found = list(islice((page for page in found if admits(page.url, page.url_id)), limit))
     pages = [GoodPage._make(page[:3]) for page in found]
     return [
-        Match(Result(page.url, _score(text, bag, title or "", lang), title), page.document_id, leading_terms(bag))
+        Match(Result(page.url, _score(text, bag, title or "", lang), title), page.document_id, top_terms(bag))
         for page, bag, (*_, title, lang) in zip(pages, Corpus(store, job).bags_of(pages), found, strict=True)
     ]
 

@@ -80,7 +80,7 @@ class Response(NamedTuple):
     failures: tuple[Failure, ...] = ()
 
 
-NOTHING = Contribution("", "", (), 0.0, (), {})
+NO_CONTRIBUTION = Contribution("", "", (), 0.0, (), {})
 
 
 def routing_terms(kind: str, text: str) -> tuple[int, ...]:
@@ -141,11 +141,11 @@ def read_response(data: bytes, sender: str) -> Response:
     )
 
 
-def one_line(text: str | None, most: int) -> str | None:
+def one_line(text: str | None, maximum: int) -> str | None:
     """Cut a text to length, and drop controls, lone surrogates and the marks that reorder text on a terminal."""
     if text is None:
         return None
-    shown = "".join(mark if mark.isprintable() or mark in "\u200c\u200d" else " " for mark in text[:most])
+    shown = "".join(mark if mark.isprintable() or mark in "\u200c\u200d" else " " for mark in text[:maximum])
     return " ".join(shown.split()) or None
 
 
@@ -188,9 +188,9 @@ def _packed(message: dict[str, Any]) -> bytes:
     return text.encode(errors="replace")
 
 
-def _unpacked(data: bytes, most: int) -> dict[str, Any]:
-    if len(data) > most:
-        raise BadMessage(f"it is larger than {most:,} bytes")
+def _unpacked(data: bytes, maximum: int) -> dict[str, Any]:
+    if len(data) > maximum:
+        raise BadMessage(f"it is larger than {maximum:,} bytes")
     try:
         message = json.loads(data.decode())
     except (ValueError, RecursionError):
@@ -206,28 +206,28 @@ def _of_type(value: Any, kind: type, what: str) -> Any:
     return value
 
 
-def _list(value: Any, most: int, what: str) -> list[Any]:
-    if len(_of_type(value, list, what)) > most:
-        raise BadMessage(f"{what} has more than {most:,} items")
+def _list(value: Any, maximum: int, what: str) -> list[Any]:
+    if len(_of_type(value, list, what)) > maximum:
+        raise BadMessage(f"{what} has more than {maximum:,} items")
     return list(value)
 
 
-def _number(value: Any, least: float, most: float, what: str) -> float:
-    if type(value) not in (int, float) or not least <= value <= most:  # NaN fails too
-        raise BadMessage(f"{what} is not a number from {least:,} to {most:,}")
+def _number(value: Any, minimum: float, maximum: float, what: str) -> float:
+    if type(value) not in (int, float) or not minimum <= value <= maximum:  # NaN fails too
+        raise BadMessage(f"{what} is not a number from {minimum:,} to {maximum:,}")
     return float(value)
 
 
-def _whole(value: Any, least: int, most: int, what: str) -> int:
-    return int(_number(_of_type(value, int, what), least, most, what))
+def _whole(value: Any, minimum: int, maximum: int, what: str) -> int:
+    return int(_number(_of_type(value, int, what), minimum, maximum, what))
 
 
 def _term(value: Any) -> int:
     return _whole(value, 0, 2**32 - 1, "a term")
 
 
-def _text(value: Any, most: int) -> str | None:
-    return None if value is None else one_line(_of_type(value, str, "a text"), most)
+def _text(value: Any, maximum: int) -> str | None:
+    return None if value is None else one_line(_of_type(value, str, "a text"), maximum)
 
 
 def _url(value: Any) -> str:

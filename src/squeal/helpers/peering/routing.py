@@ -11,7 +11,7 @@ from random import Random
 from squeal.helpers.peering.messages import (
     MAX_PEERS,
     MAX_RESULTS,
-    NOTHING,
+    NO_CONTRIBUTION,
     Contribution,
     Failure,
     Query,
@@ -73,11 +73,11 @@ class KnownPeer:
 
 @dataclass
 class Node:
-    """One peer's router. The server, the helper and the study all `route` a query, send it, and then `conclude`."""
+    """One peer's router. The server, the helper and the study all `route` a query, send it and `merge_responses`."""
 
     known: dict[str, KnownPeer]
     neighbours: int
-    chance: Random
+    random: Random
     routing: str = "learned"
 
     def route(self, query: Query, reachable: Iterable[str]) -> tuple[Query, list[str]]:
@@ -87,16 +87,16 @@ class Node:
         asked = set(query.asked)
         left = [address for address in reachable if address not in asked]
         if self.routing == "random-known":
-            chosen = self.chance.sample(left, min(self.neighbours, len(left)))
+            chosen = self.random.sample(left, min(self.neighbours, len(left)))
         else:
-            known, terms, toss = self.known, query.terms, self.chance.random
-            chosen = heapq.nlargest(self.neighbours, left, key=lambda peer: (known[peer].score(terms), toss()))
+            known, terms, tie_breaker = self.known, query.terms, self.random.random
+            chosen = heapq.nlargest(self.neighbours, left, key=lambda peer: (known[peer].score(terms), tie_breaker()))
         onward = query._replace(
             ttl=query.ttl - 1, seconds=query.seconds * _TIME_PASSED_ON, asked=(*query.asked, *chosen)[-MAX_PEERS:]
         )
         return onward, chosen
 
-    def conclude(self, query: Query, own: Contribution, responses: Sequence[Response]) -> Response:
+    def merge_responses(self, query: Query, own: Contribution, responses: Sequence[Response]) -> Response:
         """Learn from the responses, meet the peers in them, and join them to our own contribution."""
         heard: dict[str, Contribution] = {}
         direct = [part for response in responses for part in response.contributions[:1]]
@@ -111,7 +111,7 @@ class Node:
         # That another peer cannot reach it says nothing about whether we can.
         down = {one.address for response in responses if not response.contributions for one in response.failures}
         for address in down & failures.keys() & self.known.keys():
-            self._learn(query, NOTHING._replace(address=address, name=self.known[address].name), own.quality)
+            self._learn(query, NO_CONTRIBUTION._replace(address=address, name=self.known[address].name), own.quality)
         return Response(_trimmed([own, *parts], query.wanted), tuple(islice(failures.values(), MAX_PEERS)))
 
     def _learn(self, query: Query, part: Contribution, ours: float) -> None:

@@ -13,12 +13,20 @@ from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Session, Unanswerable
 from squeal.helpers.peering import client, matching
 from squeal.helpers.peering.group import Group
-from squeal.helpers.peering.messages import MAX_URL, MAX_WANTED, NOTHING, Contribution, Query, Result, routing_terms
+from squeal.helpers.peering.messages import (
+    MAX_URL,
+    MAX_WANTED,
+    NO_CONTRIBUTION,
+    Contribution,
+    Query,
+    Result,
+    routing_terms,
+)
 from squeal.helpers.peering.routing import BEST, TTL, merged, quality
 from squeal.helpers.session import HttpSession
 from squeal.settings import Settings
 from squeal.store import peers
-from squeal.store.derived import PATIENCE
+from squeal.store.database import SHORT_BUSY_TIMEOUT
 
 
 class Peers(Helper):
@@ -66,31 +74,31 @@ class Peers(Helper):
             responses = await client.send(settings, onward, chosen, seconds)
         except Error as error:
             raise HelperFailed(str(error)) from None
-        response = group.conclude(query, _own_quality(session, query), responses)
+        response = group.merge_responses(query, _own_quality(session, query), responses)
         self._down.update(dict.fromkeys(failure.address for failure in response.failures))
         for address, reason in response.failures:
             session.mark_partial(f"{address}: {reason}")
-        _advise(session, group, chosen, response.contributions)
+        _add_notices(session, group, chosen, response.contributions)
         reached = {*self._down, *chosen, *(part.address for part in response.contributions)}
         if len(chosen) == settings.peer_neighbours and not reached.issuperset(trusted):
             session.notice(f"only the most promising were asked; with peer-neighbours {len(trusted)}, all yours are")
         if kind == "search":
-            with suppress(OperationalError), session.store.writing(PATIENCE):
+            with suppress(OperationalError), session.store.writing(SHORT_BUSY_TIMEOUT):
                 peers.record_search(session.store, text)
         return [(result, _names(holders)) for result, holders in merged(response.contributions)]
 
 
 def _own_quality(session: HttpSession, query: Query) -> Contribution:
     """Return just the quality of our own results, to measure peers against. The pages are `local`'s to give."""
-    found = matching.matches(session.store, session.job, query, lambda *_: True, most_read=2 * BEST)
-    return NOTHING._replace(quality=quality([match.result for match in found]))
+    found = matching.matches(session.store, session.job, query, lambda *_: True, max_scored=2 * BEST)
+    return NO_CONTRIBUTION._replace(quality=quality([match.result for match in found]))
 
 
 def _names(holders: list[Contribution]) -> str:
     return ", ".join(sorted({holder.name or urls.authority(holder.address) for holder in holders}))
 
 
-def _advise(session: HttpSession, group: Group, chosen: list[str], heard: tuple[Contribution, ...]) -> None:
+def _add_notices(session: HttpSession, group: Group, chosen: list[str], heard: tuple[Contribution, ...]) -> None:
     states = group.states()
     if any(states.get(part.address) == peers.WAITING for part in heard):
         session.notice("some answered through others, and are asked directly once approved: see squeal peer list")

@@ -87,13 +87,13 @@ def scatter_points(found: Sequence[Ball]) -> Array:
     return np.array(points).reshape(-1, 2).T
 
 
-def greedy_steps(links: Any, start: int, target: int, ratings: Array, most: int) -> int | None:
+def greedy_steps(links: Any, start: int, target: int, ratings: Array, limit: int) -> int | None:
     """Walk greedily: to the target if it is linked, else to the best rated new page, and back from a dead end.
 
-    Return the steps, those back included, or None if `most` were not enough.
+    Return the steps, those back included, or None if `limit` were not enough.
     """
     path, is_new = [start], np.ones(links.shape[0], bool)
-    for step in range(1, most + 1):
+    for step in range(1, limit + 1):
         is_new[path[-1]] = False
         choices = links.indices[links.indptr[path[-1]] : links.indptr[path[-1] + 1]]
         if target in choices:

@@ -19,7 +19,7 @@ from squeal.formats.plots import Chart, Map, Panel
 from squeal.mining import statistics
 from squeal.mining.vectors import Array
 from squeal.relations.relation import Context
-from squeal.relations.similarities import USUAL_TABLE, has_usual_table, stored_directory
+from squeal.relations.similarities import DEFAULT_TABLE, has_default_table, stored_directory
 from squeal.store import categories
 from squeal.store.corpus import Corpus
 
@@ -113,18 +113,18 @@ def _stored_categories(context: Context) -> Directory | None:
         context.job.notice(str(error))
         return None
     if directory:
-        source = f"your table `{USUAL_TABLE}`" if has_usual_table(context.store) else "the last study that had some"
+        source = f"your table `{DEFAULT_TABLE}`" if has_default_table(context.store) else "the last study that had some"
         context.job.notice(f"the categories are those of {source}")
     return directory
 
 
 def _save_categories(context: Context, directory: Directory) -> None:
     try:
-        categories.keep(context.store, directory.filings, directory.cross_links)
+        categories.save(context.store, directory.filings, directory.cross_links)
     except OperationalError as error:
         context.job.notice(f"the categories are not kept for semantic_similarity: {error}")
-    if has_usual_table(context.store):
-        context.job.notice(f"semantic_similarity goes on using your table `{USUAL_TABLE}`")
+    if has_default_table(context.store):
+        context.job.notice(f"semantic_similarity goes on using your table `{DEFAULT_TABLE}`")
 
 
 def _figures(study: Locality, sampled: pairs.Pairs, points: Array, related_by: str) -> Iterator[Figure]:

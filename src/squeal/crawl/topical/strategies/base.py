@@ -57,14 +57,14 @@ class Strategy:
         for page in observed:
             self.observe(page)
 
-    def choose(self, most: int) -> list[str]:
+    def choose(self, limit: int) -> list[str]:
         """Return the waiting URLs to visit next. With none, the crawl ends."""
         raise NotImplementedError
 
 
 class BreadthFirst(Strategy):
-    def choose(self, most: int) -> list[str]:
-        return list(islice(self.waiting, most))
+    def choose(self, limit: int) -> list[str]:
+        return list(islice(self.waiting, limit))
 
 
 class BestFirst(Strategy):
@@ -81,8 +81,8 @@ class BestFirst(Strategy):
             for url, score in zip(page.text.urls, self.link_scores(page.url, page.text).tolist(), strict=True):
                 self.scores[url] = max(score, self.scores.get(url, score))
 
-    def choose(self, most: int) -> list[str]:
-        return heapq.nlargest(most, self.waiting, key=lambda url: self.scores.get(url, 0.0))
+    def choose(self, limit: int) -> list[str]:
+        return heapq.nlargest(limit, self.waiting, key=lambda url: self.scores.get(url, 0.0))
 
 
 class Dom(BestFirst):

@@ -16,7 +16,7 @@ from squeal.mining.citations import is_share_button
 _NEIGHBOURS = 4  # links on each side
 _NEIGHBOURS_WEIGHT = 3.0  # against 1 each for the page, the parent element and the anchor
 _SMOOTHING = 0.3  # added to the number of links, so that one good link is worth less than several
-_POPULARITY = 0.1  # the mean is multiplied by this power of that number. A plain sum would favour menus
+_POPULARITY_EXPONENT = 0.1  # the mean is multiplied by this power of that number. A plain sum would favour menus
 _BEST_QUANTILE = 0.9  # no neighbour counts as better than this, or the seeds would drown all others
 _NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|ico|mp[34]|webm|ogg|pdf|zip|gz|xz|exe|dmg|iso|css)(?:\?|$)", re.I)
 
@@ -46,7 +46,7 @@ class Default(Strategy):
         self._links.append(np.array([*best, *[0] * _NEIGHBOURS], np.int64))
         self._link_scores.append(np.array([*best.values(), *[0.0] * _NEIGHBOURS]))
 
-    def choose(self, most: int) -> list[str]:
+    def choose(self, limit: int) -> list[str]:
         waiting = list(self.waiting)
         numbers = np.fromiter(map(self._number, waiting), np.int64, len(waiting))
         links, scores = np.concatenate(self._links), np.concatenate(self._link_scores)
@@ -54,9 +54,9 @@ class Default(Strategy):
         size = len(self._numbers)
         count = np.bincount(links, minlength=size)
         evidence = np.bincount(links, scores + _NEIGHBOURS_WEIGHT * self._neighbours(links), size)
-        worth = evidence / (count + _SMOOTHING) * count**_POPULARITY
-        worth[self._without_text] = -np.inf
-        return [waiting[place] for place in np.argsort(-worth[numbers], kind="stable")[:most]]
+        priority = evidence / (count + _SMOOTHING) * count**_POPULARITY_EXPONENT
+        priority[self._without_text] = -np.inf
+        return [waiting[place] for place in np.argsort(-priority[numbers], kind="stable")[:limit]]
 
     def _neighbours(self, links: Integers) -> Floats:
         """Return for each link how much better than usual the pages were that the links beside it led to."""

@@ -21,9 +21,9 @@ _CLONING_ENERGY = 2.0  # an agent starts with half of it
 
 _VISIT_COST = 0.01  # energy
 _KEYWORDS = 16
-_FIRST_WEIGHTS = 0.5  # at most
+_MAX_INITIAL_WEIGHT = 0.5  # at most
 _WINDOW = 50  # terms on each side of a link
-_REMEMBERED = 1024  # links
+_MAX_FRONTIER = 1024  # links
 _WEIGHT_NOISE = 0.25  # the share by which a mutation may change a weight, or beta
 _KEYWORD_MUTATION = 0.5  # its probability
 
@@ -74,10 +74,10 @@ class Agent:
             known = self.frontier.get(page.urls[link])
             if known is None or estimates[link] > self.estimates(known):
                 self.frontier[page.urls[link]] = inputs[link]
-        if len(self.frontier) > _REMEMBERED:
+        if len(self.frontier) > _MAX_FRONTIER:
             links = list(self.frontier.items())
             order = np.argsort(-self.estimates(np.array(list(self.frontier.values()))), kind="stable")
-            self.frontier = dict(links[link] for link in order[:_REMEMBERED])
+            self.frontier = dict(links[link] for link in order[:_MAX_FRONTIER])
         return float(estimates[new].max()) if new else 0.0
 
     def learn(self, inputs: Floats, payoff: float, best_next: float) -> None:
@@ -113,10 +113,10 @@ class InfoSpiders(Strategy):
     def rescore(self, topic: Topic, observed: Sequence[Observation]) -> None:
         self.topic = topic  # the agents keep what they have learned
 
-    def choose(self, most: int) -> list[str]:
+    def choose(self, limit: int) -> list[str]:
         self._pending = {}
         for _ in range(len(self.agents)):
-            if len(self._pending) == most:
+            if len(self._pending) == limit:
                 break
             agent = self.agents.popleft()
             if url := agent.pick(self.waiting, self._pending, self._random):
@@ -144,5 +144,5 @@ class InfoSpiders(Strategy):
     def _new_agent(self, language: str) -> Agent:
         terms, weights = self.topic.profile(language)
         best = np.argsort(-weights, kind="stable")[:_KEYWORDS]
-        first = self._random.uniform(0, _FIRST_WEIGHTS, len(best))
+        first = self._random.uniform(0, _MAX_INITIAL_WEIGHT, len(best))
         return Agent(terms[best], np.append(first, 0.0), _BETA, _CLONING_ENERGY / 2)

@@ -41,7 +41,7 @@ class _Recursion:
 
 class SparkExecution:
     def __init__(self, lake: Lake, catalog: Catalog, local: Execution) -> None:
-        """`local` runs no step. It has SQLite evaluate the statement's constants, and read the user's tables."""
+        """The execution `local` runs no step. It has SQLite evaluate constants, and read the user's tables."""
         self._lake, self._catalog, self._local, self._job = lake, catalog, local, local.context.job
         self._pages = LakePages(lake, self._job)
         self._translator = Translator(self._table, lambda constant: local.select(f"SELECT {constant}")[0][0])

@@ -20,7 +20,8 @@ from squeal.store.crawls import DONE, FAILED, Entry, StoredCrawl
 from squeal.store.database import Store
 from squeal.store.writer import Content, Visit
 
-_LISTED_PER_PAGE = 20  # most of a sitemap may be out of scope
+# No tuning of these is on record.
+_LISTED_PER_PAGE = 20  # sitemap entries read for each page of the limit, as most may be out of scope
 PAGES_WITHOUT_BOUNDS = 1000  # the default limit of a crawl that nothing else would stop
 OVER_LIMIT = "over the limit for their site"
 

@@ -36,9 +36,7 @@ class Frontier:
         self._rules = rules
         self._back_queues: dict[str, deque[Entry]] = {}
         self._drained: set[str] = set()  # hosts that need no look at the store until something is added
-        self._loaded: defaultdict[str, set[str]] = defaultdict(
-            set
-        )  # by host: read from the store, not yet finished there
+        self._loaded: defaultdict[str, set[str]] = defaultdict(set)  # by host: read from the store, and waiting there
         self._heap: list[tuple[float, int, str]] = []
         self._in_heap: set[str] = set()
         self._arrivals = count()

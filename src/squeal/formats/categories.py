@@ -17,7 +17,7 @@ from squeal.formats.tables.read import read_table
 
 Category = tuple[str, ...]
 
-# The weight of a see-also link. One that files a category under a second parent has 1.
+# The weight of a see-also link. One that files a category under a second parent has 1. No tuning is on record.
 _RELATED = 0.5
 _CROSS_LINKS = ("also_under", "see_also")
 _LEVEL = re.compile(r"(?:sub_?)*(?:categor(?:y|ies)|topic|subject|folder|level)(?:_?(?:\d+|name|path))?")

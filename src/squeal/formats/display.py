@@ -164,5 +164,5 @@ def _start(text: str, width: int) -> str:
 
 
 def _has_clusters(text: str) -> bool:
-    """Only joined and restyled emoji need rich's slower measuring of whole clusters."""
+    """Tell whether the text has joined or restyled emoji, which need rich's slower measuring of graphemes."""
     return "\u200d" in text or "\ufe0f" in text

@@ -46,7 +46,7 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 
 def _is_reserved(name: str) -> bool:
-    """SQLite takes many of its keywords as names, so ask it about this one."""
+    """Ask SQLite whether this name needs quotes, since it takes many of its keywords as names."""
     import apsw
 
     if name.upper() not in apsw.keywords | {"TRUE", "FALSE"}:

@@ -30,7 +30,8 @@ Hits = list[tuple[str, str, list[Hit]]]
 Backlinks = list[tuple[tuple[str, ...], str, list[Backlink]]]
 Snapshots = list[tuple[str, str, list[Snapshot]]]
 
-_INTERSECTION_DEPTH = 500  # backlinks of each target, at least, where we must intersect them ourselves
+# Backlinks of each target, at least, where we must intersect them ourselves. No tuning is on record.
+_INTERSECTION_DEPTH = 500
 
 
 class OutsideHelpers:

@@ -7,9 +7,10 @@ from itertools import islice
 
 _TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
 _CONNECTIVES = ("AND", "OR", "NOT")
+# No tuning of these is on record.
 _LENGTH = 160  # characters of a snippet
 _LEAD = 40  # characters before its first match
-_MAX_MATCHES = 500
+_MAX_MATCHES = 500  # that are considered for it
 
 
 def terms(query: str) -> list[str]:

@@ -221,7 +221,7 @@ def centrality(sigma: Array) -> Array:
     with np.errstate(divide="ignore"):
         distances = 1 / sigma - 1
     np.fill_diagonal(distances, 0)
-    for between in range(len(sigma)):  # Floyd and Warshall
+    for between in range(len(sigma)):  # the Floyd-Warshall algorithm
         np.minimum(distances, distances[:, between, None] + distances[between], out=distances)
     return np.asarray((1 / (1 + distances)).mean(axis=1))
 

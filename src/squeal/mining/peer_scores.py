@@ -14,7 +14,7 @@ import numpy as np
 from squeal.mining.vectors import Array, Bag
 
 # These were chosen by judgement, not tuned.
-_SATURATION = 4.0  # uses of a term, in a page of the usual length, that earn half of its score
+_SATURATION = 4.0  # BM25's k1: the uses of a term, in a page of average length, that earn half of its score
 _AVERAGE_LENGTH = 500  # terms
 _TITLE_SHARE = 0.3
 _TOP_TERMS = 50  # terms of a page

@@ -1,4 +1,4 @@
-"""Text as terms: words stemmed by their language, and pairs of characters in scripts that have no spaces."""
+"""Text as terms: words stemmed by their language, and character bigrams in scripts that have no spaces."""
 
 from __future__ import annotations
 

@@ -22,6 +22,7 @@ from squeal.peer.idle import IdleCrawl, crawl_when_idle
 from squeal.peer.sharing import ShareOptions
 from squeal.settings import Settings
 
+# These bound the work that callers can cause. No tuning of these is on record.
 RATE = Rate(600, 10)  # for each calling address
 MAX_AT_ONCE = 64
 

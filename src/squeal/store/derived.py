@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from squeal.store.corpus import Corpus
 
 _BATCH = 500  # documents in a transaction
-_SAVED_RESULTS = 20
+_SAVED_RESULTS = 20  # the latest, since each set of start pages has a PageRank of its own
 
 
 class ReadingJob(Protocol):

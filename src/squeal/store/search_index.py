@@ -52,7 +52,7 @@ class IndexablePage(NamedTuple):
 
 
 def spaced(text: str) -> str:
-    """Make a word of each character in a script without spaces, so that a word of any length is found as a phrase."""
+    """Index a script without spaces by character unigrams, so that a word of any length is found as a phrase."""
     return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
 
 

@@ -153,7 +153,7 @@ def _add_penalties(one: Candidate) -> None:
 
 
 def _stands_for(name: Name, top: Candidate, one: Candidate) -> bool:
-    """The top of someone's site is their home page, even if a page below it has their name more often."""
+    """Tell whether `top` heads the person's site. It is then the home page, even if `one` has the name more often."""
 
     def link_points(candidate: Candidate) -> int:
         return _total(reason for reason in candidate.reasons if reason.kind == "anchor")

@@ -32,9 +32,12 @@ _MIN_CONTENT_SCORE = 0.2
 _MIN_LINK_SCORE = 0.05
 _MIN_SHARE_OF_BEST = 0.25  # the share of a folder's best new score that the others must have
 
+
+# For the adaptive threshold. No tuning of these is on record.
 _MIN_JUDGED = 3  # pages of a cycle, before its precision means anything
-_POOR_PRECISION = 0.2  # precision
-_THRESHOLD_DECAY = 0.8
+_POOR_PRECISION = 0.2
+_THRESHOLD_DECAY = 0.8  # in each cycle that is not poor
+
 
 _NAMED = 2  # pages in a reason
 

@@ -28,7 +28,8 @@ _NEW_BOOKMARKS = 0.5
 _OLD_BOOKMARKS = 0.1
 _HITS = 0.2
 
-_KEYWORDS = 20
+# No tuning of these is on record.
+_KEYWORDS = 20  # of a folder
 _WORDS = 2  # in a query, all of which a helper demands
 _QUERIES = 5  # for a folder in a cycle
 

@@ -18,8 +18,8 @@ from squeal.store.corpus import Corpus
 from squeal.store.recommendations import Recommendation
 from squeal.wording import some_of
 
-_BACKLOG = 100  # recommendations that await a decision, at which a folder gets no more
-_NAMED = 5
+_BACKLOG = 100  # recommendations that await a decision, at which a folder gets no more; no tuning is on record
+_NAMED = 5  # folders in a notice
 
 
 def run_cycle(

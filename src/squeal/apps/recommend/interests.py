@@ -14,8 +14,9 @@ UNFILED = "Unfiled"
 
 _POSITIVE = ("add", "read")
 _NEGATIVE = ("delete", "ignore")
-_TAGS = 20
-_USES_OF_A_TAG = 2
+# No tuning of these is on record.
+_TAGS = 20  # the commonest, which become interests
+_USES_OF_A_TAG = 2  # at least
 
 
 class Interest(NamedTuple):

@@ -11,7 +11,7 @@ from squeal.wording import some_of
 
 _PARENTS_NAMED = 3
 _WORDS_NAMED = 5
-TERMS_TO_NAME_FROM = 50
+TERMS_TO_NAME_FROM = 50  # more than are named, since numbers are passed over
 
 
 @dataclass

@@ -19,7 +19,7 @@ from squeal.store.corpus import Corpus
 from squeal.store.visits import landing_of
 from squeal.wording import counted
 
-_HITS_FETCHED = 20  # of each search for a title
+_HITS_FETCHED = 20  # of each search for a title; no tuning is on record
 
 
 def similar_to_all(

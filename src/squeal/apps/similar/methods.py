@@ -40,7 +40,7 @@ def similar_pages(seeds: Seeds, method: str) -> list[Candidate]:
 
 
 def _default(seeds: Seeds) -> list[Candidate]:
-    """Links and text each give a score between 0 and 1, and the two are joined by noisy-OR."""
+    """Score by links and by text, each between 0 and 1, and join the two by noisy-OR."""
     by_links = _weighted_cocitation(seeds)
     by_text = _text(seeds, by_topics=True, also=[one.url for one in by_links])
     key_of = seeds.page_keys([one.url for one in (*by_links, *by_text)])

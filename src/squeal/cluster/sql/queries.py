@@ -19,7 +19,7 @@ _Sources = dict[str, dict[str, Value]]
 
 class Translator:
     def __init__(self, table: Callable[[str], Translated], evaluate: Callable[[str], object]) -> None:
-        """`table` gives the Spark view and the schema for a name."""
+        """The function `table` gives the Spark view and schema for a name, and `evaluate` a constant's value."""
         self._table = table
         self._evaluate = evaluate
         self._aliases = count()

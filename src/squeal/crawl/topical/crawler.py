@@ -31,8 +31,9 @@ from squeal.store.database import BUSY_TIMEOUT, Store
 from squeal.store.visits import Page, landing_of
 from squeal.store.writer import Visit
 
-SEARCHED_SEEDS = 10
-_LEFTOVERS_AT_ONCE = 32
+# No tuning of these is on record.
+SEARCHED_SEEDS = 10  # search results that stand in for seeds
+_LEFTOVERS_AT_ONCE = 32  # URLs in a round, once the strategy has no more
 
 
 class CrawlContext(Protocol):

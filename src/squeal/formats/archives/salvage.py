@@ -36,7 +36,7 @@ def salvage_archive(path: Path, max_block: int) -> Iterator[Record | Damage]:
 
 
 def _plain(file: IO[bytes], data: mmap.mmap, max_block: int) -> Iterator[Record | Damage]:
-    """A record that was cut short swallows the start of the next, so the one before a Damage is searched too."""
+    """Yield an uncompressed file's records. One that was cut short swallows the next one's start, so is searched."""
     start = 0
     while start >= 0:
         file.seek(start)

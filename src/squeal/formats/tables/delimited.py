@@ -95,7 +95,7 @@ def _table_without_comments(rows: list[Row], notices: list[str]) -> list[Row]:
 
 
 def _list_without_comments(rows: list[Row]) -> list[Row]:
-    """Only a list of URLs has comments: in other lists, a value may well begin with "#"."""
+    """Drop the comments of a list of URLs. In other lists, a value may well begin with "#"."""
     lines = [_COMMENT.split(row[0], 1)[0] if row and "#" in row[0] else "".join(row) for row in rows]
     values = [value for line in lines if (value := line.strip(PADDING))]
     return rows if values and not mostly_urls(values[:SAMPLE_ROWS]) else [(line,) for line in lines]

@@ -51,7 +51,7 @@ def _first_full_row(rows: Sequence[Row]) -> int:
 
 
 def _first_of_urls(cells: Sequence[str]) -> int:
-    """One URL among other values does not make titles of those above it."""
+    """Return the row at which a column's URLs begin, or 0 if they are only a few among other values."""
     first = next((index for index, cell in enumerate(cells[:MAX_TITLE_ROWS]) if is_url(cell)), 0)
     return first if mostly_urls(cells) or all("://" in cell for cell in cells[first:]) else 0
 

@@ -83,7 +83,7 @@ def _as_numbers(name: str, values: list[str], point_is_decimal: bool, notices: l
 
 
 def _explain_odd_value(name: str, values: list[str], notices: list[str]) -> None:
-    """Text sorts 10 before 9, so a column that looks numeric should say why it is not."""
+    """Add a notice on why a column that looks numeric is text, since text sorts 10 before 9."""
     sample = values[:SAMPLE_ROWS]
     if 2 * sum(map(bool, map(_PLAIN.pattern.fullmatch, sample))) > len(sample):
         odd = next(value for value in values if not _PLAIN.pattern.fullmatch(value))

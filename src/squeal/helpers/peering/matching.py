@@ -63,7 +63,7 @@ def _score(text: str, bag: Bag, title: str, declared: str | None) -> float:
 
 
 def _with_link(store: Store, target: str, admits: Filter) -> list[Match]:
-    """Score backlinks so that sites take turns, or one site's menus would fill the answer."""
+    """Score backlinks by their reciprocal rank within each site, or one site's menus would fill the answer."""
     spellings = [url for url in urls.spellings(target) if urls.as_cited(url) == urls.as_cited(target)]
     found: dict[str, Match] = {}
     turns: Counter[str | None] = Counter()

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from squeal.helpers.helper import Helper, HelperFailed, Session, Snapshot
 from squeal.helpers.services.parsing import as_list, capture
 
-_CRAWLS_ASKED = 6
+_CRAWLS_ASKED = 6  # each costs a request; no tuning is on record
 _FILES = "https://data.commoncrawl.org"
 
 

@@ -24,7 +24,7 @@ class Lake(Helper):
     may_store = False  # asking again costs nothing, and the lake may have grown
 
     async def backlinks(self, session: Session, targets: tuple[str, ...]) -> AsyncIterator[Backlink]:
-        """Sites take turns, or one site's menus would fill the answer."""
+        """Yield the backlinks round-robin by site, or one site's menus would fill the answer."""
         (target,) = targets
         spellings = [url for url in urls.spellings(target) if "/index." not in url or url == target]
         turns: Counter[str | None] = Counter()

@@ -37,7 +37,7 @@ class Marginalia(Helper):
 
 
 def _link_term(target: str) -> str:
-    """A home page stands for its whole host. Any other URL is a keyword of the pages that link to it."""
+    """Return the search term for links to `target`. A home page stands for its whole host."""
     return f"links:{urls.host(target)}" if target == f"{urls.origin(target)}/" else target
 
 

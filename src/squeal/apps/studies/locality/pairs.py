@@ -96,7 +96,7 @@ def distributions(pairs: Pairs) -> list[Share]:
 
 
 def maps(pairs: Pairs) -> list[MapCell]:
-    """Precision is the mean semantic similarity of a cell's pairs, and recall their share of all there is."""
+    """Return each cell's precision (its pairs' mean semantic similarity) and recall (their share of the sum)."""
     found = []
     for form, (content, link, semantic) in _categorised(pairs).items():
         cells = bins_of(content) * len(EDGES) + bins_of(link)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
 
-from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Rate, Session, Snapshot
+from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Rate, Session, Snapshot, Unanswerable
 from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request
 
@@ -25,6 +25,7 @@ __all__ = [
     "Request",
     "Session",
     "Snapshot",
+    "Unanswerable",
 ]
 
 

@@ -1,6 +1,9 @@
 import asyncio
 import gzip
+import os
+import socket
 import ssl
+import struct
 import time
 from datetime import datetime
 
@@ -25,10 +28,10 @@ def fetch(fetcher, server, page, **settings):
     [
         *[(status, "ok", 1) for status in (200, 204, 304)],
         *[(status, "gone", 1) for status in (404, 410)],
-        *[(status, "blocked", 1) for status in (401, 403, 451)],
+        *[(status, "blocked", 1) for status in (401, 403, 451, 999)],
         (429, "blocked", 3),
-        *[(status, "error", 1) for status in (302, 400, 418, 501, 999)],
-        *[(status, "error", 3) for status in (500, 502, 503, 504)],
+        *[(status, "error", 1) for status in (206, 302, 400, 418, 501)],
+        *[(status, "error", 3) for status in (408, 500, 502, 503, 504)],
     ],
 )
 def test_verdicts_and_retries(fetcher, server, status, verdict, requests):
@@ -42,6 +45,56 @@ def test_verdicts_and_retries(fetcher, server, status, verdict, requests):
 def test_passing_trouble_is_retried(fetcher, server, trouble):
     reply = fetch(fetcher, server, [trouble, trouble, "at last"])
     assert (reply.verdict, reply.body) == ("ok", b"at last")
+
+
+@pytest.mark.parametrize(
+    "lengths", [b"Content-Length: 5\r\ncontent-length:5\r\n", b"Content-Length: 5, 5\r\n"], ids=["two", "listed"]
+)
+def test_a_repeated_length_is_accepted(fetcher, server, lengths):
+    def in_two_packets(handler):
+        handler.wfile.write(OK + lengths[:20])
+        time.sleep(0.02)
+        handler.wfile.write(lengths[20:] + b"\r\nhello")
+
+    reply = fetch(fetcher, server, in_two_packets)
+    assert (reply.verdict, reply.body, len(server.requested)) == ("ok", b"hello", 1)
+
+
+def test_lengths_that_differ_are_an_error(fetcher, server):
+    reply = fetch(fetcher, server, raw(OK, b"Content-Length: 5\r\nContent-Length: 4\r\n\r\nhello"))
+    assert reply.error == "the response is not valid HTTP"
+
+
+def test_a_body_without_a_length_is_whole_only_if_the_connection_is_closed_in_order(fetcher, server):
+    def reset(handler):
+        handler.wfile.write(OK + b"\r\nhalf")
+        time.sleep(0.05)
+        handler.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        os.close(handler.connection.detach())
+
+    reply = fetch(fetcher, server, reset)
+    assert (reply.verdict, reply.error) == ("error", "the body was cut short")
+    assert fetch(fetcher, server, raw(OK, b"\r\nwhole")).body == b"whole"
+
+
+@pytest.mark.parametrize(
+    ("span", "verdict"), [("bytes 0-4/5", "ok"), ("bytes 0-4/50", "error"), ("bytes 0-4/*", "error")]
+)
+def test_a_part_that_nobody_asked_for_is_no_page(fetcher, server, span, verdict):
+    assert fetch(fetcher, server, Reply("hello", 206, {"Content-Range": span})).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("status", "header"),
+    [
+        (405, {"x-amzn-waf-action": "captcha"}),
+        (202, {"x-amzn-waf-action": "challenge"}),
+        (403, {"cf-mitigated": "challenge"}),
+    ],
+)
+def test_a_challenge_that_a_header_announces_is_blocked(fetcher, server, status, header):
+    reply = fetch(fetcher, server, Reply("", status, header))
+    assert (reply.verdict, reply.error) == ("blocked", f"HTTP {status} with a check for robots in place of the page")
 
 
 def test_one_dead_host_among_live_ones(fetcher, server):
@@ -194,7 +247,7 @@ def test_exactly_maxpage(fetcher, server):
     assert len(fetch(fetcher, server, "x" * 1000, maxpage=1000).body) == 1000
 
 
-@pytest.mark.parametrize(("status", "kept"), [(403, 64_000), (503, 64_000), (404, 0)])
+@pytest.mark.parametrize(("status", "kept"), [(403, 64_000), (503, 64_000), (422, 64_000), (404, 0)])
 def test_the_start_of_a_possible_bot_wall_is_kept(fetcher, server, status, kept):
     page = Reply(gzip.compress(b"x" * 100_000), status, {"Content-Encoding": "gzip"})
     reply = fetch(fetcher, server, page, maxpage=1000)
@@ -264,6 +317,26 @@ def test_certificates(fetcher, authority, issue, reason):
         assert reply.error.endswith(reason)
     else:
         assert reply.body == b"secret"
+
+
+def test_an_authority_that_only_the_system_lists_is_trusted(fetcher, tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "system.crt")
+    monkeypatch.setattr("squeal.net.tls._BUNDLES", [tmp_path / "absent.crt", tmp_path / "system.crt"])
+    with Server({"/": "secret"}, tls=context) as server:
+        assert fetcher().get(server.url).body == b"secret"
+
+
+@pytest.mark.parametrize(
+    ("contents", "why"), [(None, "No such file or directory"), ("x", "it holds no PEM certificate")]
+)
+def test_a_bad_file_of_certificates_is_named(fetcher, tmp_path, monkeypatch, contents, why):
+    if contents:
+        (tmp_path / "ca.pem").write_text(contents)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    error = fetcher().get(f"https://127.0.0.1:{closed_port()}/").error
+    assert error == f"SSL_CERT_FILE names {tmp_path / 'ca.pem'}, which cannot be used: {why}"
 
 
 def test_https_to_a_plain_port(fetcher):

@@ -140,8 +140,36 @@ def test_an_old_success_does_not_count_once_the_network_is_down(fetcher, server)
     client = fetcher(resolver=resolver)
     client.get(f"http://live.test:{server.port}/")
     resolver.names.clear()
-    client.client._names._answers.forget(lambda answer: True)  # as when they expire
     assert client.get("http://other.test/").verdict == "error"
+
+
+def test_a_failure_during_an_outage_is_not_believed_after_it(fetcher, server):
+    resolver = Resolver()
+    client = fetcher(resolver=resolver, known_host="live.test")
+    assert client.get("http://a.test/", obey_robots=False).verdict == "error"
+    resolver.names["live.test"] = ["127.0.0.1"]
+    assert client.get("http://a.test/other", obey_robots=False).verdict == "error"
+
+
+def test_dead_names_share_a_check_of_the_resolver(fetcher):
+    resolver = Resolver({"live.test": ["127.0.0.1"]})
+    replies = fetcher(resolver=resolver, known_host="live.test").get_all(f"http://{n}.test/" for n in "abcdefgh")
+    assert ({reply.verdict for reply in replies}, resolver.asked.count("live.test")) == ({"gone"}, 1)
+
+
+def test_the_addresses_of_a_vpn_get_one_reason_with_the_remedy(fetcher):
+    client = fetcher(resolver=Resolver({"a.test": ["198.18.0.7"], "b.test": ["198.19.1.2"]}))
+    one, other = client.get_all(["http://a.test/", "http://b.test/"], may_be_private=never)
+    assert (one.verdict, one.error) == ("refused", other.error)
+    assert "VPN" in one.error
+    assert "allow-private" in one.error
+
+
+def test_the_systems_proxy_is_used_where_no_variable_names_one(monkeypatch):
+    monkeypatch.setattr("urllib.request.getproxies", lambda: {"http": "http://system.test:8"})
+    monkeypatch.setattr("urllib.request.proxy_bypass", lambda host: host == "own.test")
+    assert Proxies(None).for_url("http://a.test/").name == "system.test:8"
+    assert Proxies(None).for_url("http://own.test/") is None
 
 
 def test_resolver_trouble_is_an_error_until_the_next_command(fetcher, server):

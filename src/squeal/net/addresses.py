@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 # IPv6 ranges whose last 32 bits are the IPv4 address reached: mapped, translated, compatible, NAT64.
 _CARRYING_IPV4 = tuple(map(IPv6Network, ("::ffff:0:0/96", "::ffff:0:0:0/96", "::/96", "64:ff9b::/96")))
+_BENCHMARKING = IPv4Network("198.18.0.0/15")  # RFC 2544
 
 
 @lru_cache(maxsize=4096)
@@ -28,6 +29,12 @@ def is_private(host: str) -> bool:
         return is_loopback(host)
     site_local = isinstance(address, IPv6Address) and address.is_site_local
     return not address.is_global or address.is_multicast or address.is_reserved or site_local
+
+
+def is_from_vpn(host: str) -> bool:
+    """Tell whether an address is in the range from which VPNs with "fake IP" resolvers answer for every name."""
+    address = _destination(host)
+    return address is not None and address in _BENCHMARKING
 
 
 def _destination(host: str) -> IPv4Address | IPv6Address | None:

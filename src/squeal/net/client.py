@@ -8,6 +8,7 @@ from dataclasses import replace
 from squeal import urls
 from squeal.net.cookies import Cookies
 from squeal.net.names import LookUp, Names, system_look_up
+from squeal.net.pace import SharedPace
 from squeal.net.replies import Reply, RobotsCache
 from squeal.net.robots_files import RobotsFiles, is_robots_url, robots_url
 from squeal.net.routes import MayBePrivate, Router
@@ -31,11 +32,12 @@ class Client:
         known_host: Callable[[], str | None],
         look_up: LookUp = system_look_up,
         open_transport: OpenTransport = open_http,
+        shared_pace: SharedPace | None = None,
     ) -> None:
         self._names = Names(look_up, known_host, settings.timeout)
         self._router = Router(settings, self._names)
         self._transport = open_transport(settings)
-        self.scheduler = Scheduler(settings, self._transport)
+        self.scheduler = Scheduler(settings, self._transport, shared_pace)
         self._robots = RobotsFiles(settings.user_agent, robots_cache, self._router, self.scheduler)
 
     async def get(
@@ -85,6 +87,7 @@ class Client:
         self._names.forget_failures()
         self._robots.forget_failures()
         self.scheduler.forget_idle_hosts()
+        self.scheduler.answered.clear()
 
     async def close(self) -> None:
         await self._transport.close()

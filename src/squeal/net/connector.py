@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 import socket
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
@@ -15,6 +16,12 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 from aiohttp.http_exceptions import HttpProcessingError
+
+from squeal.net.failures import CutShort
+
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_CONTENT_LENGTH = re.compile(rb"^content-length:(.*)\n", re.IGNORECASE | re.MULTILINE)
+_MAX_HELD = 64 * 1024  # bytes of headers; longer ones go to the parser as they are
 
 
 class Destination(NamedTuple):
@@ -60,11 +67,45 @@ def _idle_socket_limit() -> int:
 
 
 class _Protocol(ResponseHandler):
+    """aiohttp's reader of responses, corrected where it would differ from a browser."""
+
+    _head: bytes | None = None  # the start of a response, until all its headers have come
+
+    def set_response_params(self, **options: Any) -> None:
+        self._head = b""
+        super().set_response_params(**options)
+
+    def data_received(self, data: bytes) -> None:
+        """Hold the headers back until they are whole, to drop a repeated Content-Length, which RFC 9110 allows."""
+        if self._head is not None:
+            self._head = data = self._head + data
+            if end := _END_OF_HEAD.search(data):
+                data = _with_one_length(data[: end.end()]) + data[end.end() :]
+            elif len(data) < _MAX_HELD and b"HTTP/".startswith(data[:5]):
+                return
+            self._head = None
+        super().data_received(data)
+
+    def connection_lost(self, error: BaseException | None) -> None:
+        """Fail a body that a reset has cut. If it has no stated length, aiohttp would take it as whole."""
+        if error and self._payload and not self._payload.is_eof():
+            self._payload.set_exception(CutShort())
+        super().connection_lost(error)
+
     def set_exception(self, error: BaseException, *cause: Any, **options: Any) -> None:  # type: ignore[override]
-        """After a malformed chunk, aiohttp would leave the body's reader waiting for the time-out."""
+        """Fail the body after a malformed chunk. aiohttp would leave its reader waiting for the time-out."""
         super().set_exception(error, *cause, **options)
         if isinstance(error, HttpProcessingError) and self._payload and not self._payload.is_eof():
             self._payload.set_exception(error)
+
+
+def _with_one_length(head: bytes) -> bytes:
+    lines = _CONTENT_LENGTH.findall(head)
+    lengths = [length.strip() for line in lines for length in line.split(b",")]
+    if len(lengths) < 2 or len(set(lengths)) > 1:
+        return head
+    status_line, _, headers = _CONTENT_LENGTH.sub(b"", head).partition(b"\n")
+    return b"%s\nContent-Length: %s\r\n%s" % (status_line, lengths[0], headers)
 
 
 class _CheckedAddresses(AbstractResolver):

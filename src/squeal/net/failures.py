@@ -17,6 +17,10 @@ from squeal.net.transport import Fault
 FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 
 
+class CutShort(aiohttp.ClientPayloadError):
+    """The connection was reset in the middle of a body."""
+
+
 def explain(error: Exception, timeout: float, proxy: Proxy | None) -> tuple[Fault, str]:
     fault, reason = _classify(error, timeout)
     if proxy is None:
@@ -45,7 +49,7 @@ def _classify(error: Exception, timeout: float) -> tuple[Fault, str]:
             return Fault.OTHER, f"the tunnel was refused with HTTP {error.status}"
         case aiohttp.ClientResponseError() if re.search("Got more than|Too many headers", error.message):
             return Fault.OTHER, "the response's headers are too large"
-        case aiohttp.ClientPayloadError(__cause__=ContentLengthError() | TransferEncodingError()):
+        case CutShort() | aiohttp.ClientPayloadError(__cause__=ContentLengthError() | TransferEncodingError()):
             return Fault.DROPPED, "the body was cut short"
         case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError() | HttpProcessingError():
             return Fault.OTHER, "the response is not valid HTTP"

@@ -14,15 +14,14 @@ from squeal.net.compression import ACCEPT_ENCODING, BadEncoding, Decompressed, d
 from squeal.net.connector import Connector, Destination, current_destination
 from squeal.net.failures import FAILURES, explain, via
 from squeal.net.replies import Reply
-from squeal.net.statuses import read_head
+from squeal.net.statuses import MAX_ERROR_BODY, covers_whole_body, keeps_error_body, read_head
+from squeal.net.tls import BadCertificateFile, client_context
 from squeal.net.transport import Fault, Outcome, Request
 from squeal.settings import Settings
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MAX_HEADER_LINE = 64 * 1024
 _MAX_HEADERS = 500
-_MAX_ERROR_BODY = 64_000
-_BOT_WALL_STATUSES = (403, 503)
 
 
 class HttpTransport:
@@ -57,6 +56,8 @@ class HttpTransport:
                 proxy=proxy,
                 ssl=self._tls if uses_tls else True,
             )
+        except BadCertificateFile as error:
+            return Outcome(Reply(route.url, "error", error=str(error)), Fault.OTHER)
         except FAILURES as error:
             fault, reason = explain(error, self._settings.timeout, route.proxy)
             return Outcome(Reply(route.url, "error", error=reason), fault)
@@ -70,9 +71,7 @@ class HttpTransport:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
-        context.set_alpn_protocols(["http/1.1"])
-        return context
+        return client_context()
 
     async def _receive(self, request: Request, response: aiohttp.ClientResponse) -> Outcome:
         route = request.route
@@ -81,6 +80,8 @@ class HttpTransport:
             request.cookies.receive(route.url, set_cookie)
         if response.status == 407 and route.proxy:
             reply.error = via(route.proxy, reply.error)
+        if response.status == 206 and not covers_whole_body(reply.headers):
+            return _failed(reply, Fault.OTHER, "HTTP 206 Partial Content, to a request for the whole")
         if reply.verdict != "ok" or response.status >= 300:
             reply.body = await _error_body(response, reply)
             return Outcome(reply)
@@ -125,12 +126,12 @@ async def _read(response: aiohttp.ClientResponse, reply: Reply, limit: int) -> D
 
 
 async def _error_body(response: aiohttp.ClientResponse, reply: Reply) -> bytes:
-    """Return the start of what may be a bot wall. Other short bodies are read only to keep the connection."""
-    wanted = response.status in _BOT_WALL_STATUSES
-    if not wanted and not 0 < (_declared_length(reply) or 0) <= _MAX_ERROR_BODY:
+    """Return the start of a body that may explain its failure. Other short ones are read to keep the connection."""
+    wanted = keeps_error_body(reply)
+    if not wanted and not 0 < (_declared_length(reply) or 0) <= MAX_ERROR_BODY:
         return b""
     try:
-        content = await _read(response, reply, _MAX_ERROR_BODY)
+        content = await _read(response, reply, MAX_ERROR_BODY)
     except (BadEncoding, *FAILURES):  # the status has said enough
         return b""
     return content.data if wanted else b""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import socket
 import threading
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
@@ -20,7 +21,7 @@ _AT_ONCE = 64
 
 class Unresolved(NamedTuple):
     reason: str
-    no_such_name: bool = False
+    no_such_name: bool = False  # and the resolver works, so the host is gone
 
 
 class Names:
@@ -33,30 +34,41 @@ class Names:
         self._in_flight = 0
         self._latest_resolved: str | None = None
         self._settled = asyncio.Event()  # a name has resolved, or none is left in flight
+        self._checking = asyncio.Lock()
+        self._checked_at, self._works = 0.0, False  # when the resolver was last tried on a known name, and how it did
 
-    async def resolve(self, host: str) -> Sequence[str] | Unresolved:
+    async def resolve(self, host: str, confirm: bool = True) -> Sequence[str] | Unresolved:
+        """Return a host's addresses. With `confirm`, "no such host" is believed only while other names resolve."""
         if is_address(host):
             return (host.strip("[]"),)
         if is_loopback(host):
             return ("127.0.0.1", "::1")  # RFC 6761: not the resolver's to decide
-        return await self._answers.get(host, lambda: self._ask(host))
-
-    async def others_resolve(self) -> bool:
-        """Tell whether any other name resolves. Without a network, some resolvers say that no name exists."""
-        await asyncio.sleep(0)  # lets the rest of a batch start its look-ups
-        if self._in_flight and not self._latest_resolved:
-            self._settled.clear()
-            await self._settled.wait()
-        # A success that has left the memo is tried again, as the network may have gone since.
-        return await self._resolves(self._latest_resolved) or await self._resolves(self._known_host())
+        return await self._answers.get(host, lambda: self._ask_and_confirm(host) if confirm else self._ask(host))
 
     def forget_failures(self) -> None:
         self._answers.forget(lambda answer: isinstance(answer, Unresolved))
 
-    async def _resolves(self, host: str | None) -> bool:
-        if not host or is_address(host) or is_loopback(host):
-            return False
-        return not isinstance(await self.resolve(host), Unresolved)
+    async def _ask_and_confirm(self, name: str) -> Sequence[str] | Unresolved:
+        """Look a name up. Without a network some resolvers say that no name exists, so that answer needs a witness."""
+        answer = await self._ask(name)
+        if isinstance(answer, Unresolved) and answer.no_such_name and not await self._another_resolves(name):
+            return Unresolved("host not found, and no other name has resolved: no network?")
+        return answer
+
+    async def _another_resolves(self, failed: str) -> bool:
+        """Ask for a name that has resolved before. Only a look-up that began after the failure is evidence."""
+        failed_at = time.monotonic()
+        await asyncio.sleep(0)  # lets the rest of a batch start its look-ups
+        if self._in_flight and not self._latest_resolved:
+            self._settled.clear()
+            await self._settled.wait()
+        async with self._checking:  # the failures of one moment share a check
+            if self._checked_at <= failed_at:
+                self._checked_at, self._works = time.monotonic(), False
+                for name in dict.fromkeys((self._latest_resolved, self._known_host())):
+                    if name and name != failed and not (self._works or is_address(name) or is_loopback(name)):
+                        self._works = not isinstance(await self._ask(name), Unresolved)
+            return self._works
 
     async def _ask(self, name: str) -> Sequence[str] | Unresolved:
         self._in_flight += 1

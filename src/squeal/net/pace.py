@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 LONGEST_WAIT = 60.0  # seconds; a host that asks for more rests, and its URLs are blocked meanwhile
 _DEFAULT_DELAY = 0.5  # seconds; this and the other limits here were chosen by judgement
@@ -14,6 +15,17 @@ def delay_for(configured: float | None, loopback: bool) -> float:
     if configured is not None:
         return configured
     return 0.0 if loopback else _DEFAULT_DELAY
+
+
+class SharedPace(Protocol):
+    """The record by which several processes keep to one pace for each host."""
+
+    def claim(self, authority: str, gap: float, longest_wait: float) -> float:
+        """Take the host's next turn and return 0, or return the seconds until another try may succeed."""
+
+    def note_start(self, authority: str) -> None: ...
+
+    def note_pause(self, authority: str, seconds: float) -> None: ...
 
 
 @dataclass(slots=True)

@@ -23,7 +23,8 @@ class Proxy(NamedTuple):
 class Proxies:
     def __init__(self, configured: str | None) -> None:
         self._configured = Proxy.parse(configured) if configured else None
-        variables = urllib.request.getproxies_environment()
+        variables = urllib.request.getproxies()  # the environment's, or else those in the settings of macOS or Windows
+        self._is_systems = not urllib.request.getproxies_environment()
         self._exempt = [entry.strip() for entry in variables.pop("no", "").lower().split(",")]
         self._by_scheme = {
             scheme: Proxy.parse(text)
@@ -41,6 +42,8 @@ class Proxies:
         host = urls.host(url) or ""
         if is_loopback(host) or "*" in self._exempt:  # a proxy's loopback is not ours
             return True
+        if self._is_systems:
+            return bool(urllib.request.proxy_bypass(host))
         spellings = (f".{host.strip('[]')}", f".{host}", f".{urls.authority(url)}")
         suffixes = tuple(f".{entry.lstrip('*.')}" for entry in self._exempt if entry)
         return any(spelling.endswith(suffixes) for spelling in spellings)

@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 Verdict = Literal["ok", "gone", "blocked", "disallowed", "too_big", "error", "refused", "skipped"]
+
+
+# The reasons that mean that nothing came back from a host. They are matched as text because that is what is stored.
+_NO_ANSWER = re.compile(
+    r"(?:robots\.txt: )?(?:connection refused|cannot connect|no response within"
+    r"|name look-up failed|no answer to the name look-up|host not found, and no other)"
+)
+
+
+def is_no_answer(error: str | None) -> bool:
+    """Tell whether a page's `error` means that its host gave no sign of life. A bad certificate is such a sign."""
+    return bool(error and _NO_ANSWER.match(error))
 
 
 @dataclass(slots=True)
@@ -16,7 +29,7 @@ class Reply:
     verdict: Verdict
     status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)  # as sent, in lower case, without set-cookie
-    body: bytes = b""  # decompressed; of failures, only the start of a 403 or 503
+    body: bytes = b""  # decompressed; of a failure, at most the start
     error: str | None = None
     location: str | None = None  # where a redirect leads, normalised
     requested: bool = True

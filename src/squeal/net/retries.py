@@ -9,7 +9,7 @@ from squeal.net.replies import Reply
 from squeal.net.statuses import retry_after
 
 _BACK_OFF = (0.2, 0.4)  # seconds before each retry; the host's delay applies as well
-_TRANSIENT_STATUSES = (429, 500, 502, 503, 504)
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 class RetryDecision(NamedTuple):

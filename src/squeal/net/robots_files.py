@@ -66,7 +66,7 @@ class RobotsFiles:
             return ""
         if reply.verdict == "ok":
             text = robots.decode(reply.body)
-        elif 400 <= status < 500 and status not in (407, 429):  # a 407 is the proxy's answer
+        elif 400 <= status < 500 and status not in (407, 408, 429):  # a 407 is the proxy's answer
             text = ""
         else:
             return Reply.unrequested(origin, *_explain(reply, fault, elsewhere=urls.origin(url) != origin))

@@ -6,13 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.net.addresses import is_loopback, is_private
+from squeal.net.addresses import is_from_vpn, is_loopback, is_private
 from squeal.net.names import Names, Unresolved
 from squeal.net.proxies import Proxies, Proxy
 from squeal.net.replies import Reply
 from squeal.settings import Settings
 
 MayBePrivate = Callable[[str], bool]
+VPN_ADDRESSES = (
+    "your resolver answers from 198.18.0.0/15, as some VPNs do, so every site looks private: "
+    "set proxy to the VPN's own HTTP proxy, or set allow-private"
+)
 
 
 class Route(NamedTuple):
@@ -42,28 +46,29 @@ class Router:
         proxy = self._proxies.for_url(url)
         destinations = (host,) if proxy else await self._names.resolve(host)
         if isinstance(destinations, Unresolved):
-            return await self._unresolved(given, destinations)
+            return Reply.unrequested(given, "gone" if destinations.no_such_name else "error", destinations.reason)
         private = next(filter(is_private, destinations), None)
         if private and not self._allow_private and not may_be_private(host):
-            what = "is" if private.strip("[]") == host.strip("[]") else f"resolves to {private},"
-            reason = f"{host} {what} a private address: write the host yourself, or set allow-private"
-            return Reply.unrequested(given, "refused", reason)
+            return Reply.unrequested(given, "refused", _why_private(host, private))
 
         addresses = await self._resolve_proxy(proxy) if proxy else destinations
         if isinstance(addresses, Unresolved):
             return Reply.unrequested(given, "error", addresses.reason)
         return Route(url, addresses, proxy, all(map(is_loopback, destinations)))
 
-    async def _unresolved(self, url: str, failure: Unresolved) -> Reply:
-        if not failure.no_such_name:
-            return Reply.unrequested(url, "error", failure.reason)
-        if await self._names.others_resolve():
-            return Reply.unrequested(url, "gone", failure.reason)
-        return Reply.unrequested(url, "error", "host not found, and no other name has resolved: no network?")
-
     async def _resolve_proxy(self, proxy: Proxy) -> Sequence[str] | Unresolved:
         host = proxy.url and urls.host(proxy.url)
-        found = await self._names.resolve(host) if host else Unresolved("not an http:// or https:// address")
+        found = (
+            await self._names.resolve(host, confirm=False) if host else Unresolved("not an http:// or https:// address")
+        )
         if isinstance(found, Unresolved):
             return Unresolved(f"cannot use proxy {proxy.name}: {found.reason}")
         return found
+
+
+def _why_private(host: str, address: str) -> str:
+    is_literal = address.strip("[]") == host.strip("[]")
+    if is_from_vpn(address) and not is_literal:  # without the host, so that all such pages share one notice
+        return VPN_ADDRESSES
+    what = "is" if is_literal else f"resolves to {address},"
+    return f"{host} {what} a private address: write the host yourself, or set allow-private"

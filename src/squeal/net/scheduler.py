@@ -13,7 +13,7 @@ import time
 from dataclasses import dataclass, field
 
 from squeal import urls
-from squeal.net.pace import LONGEST_WAIT, Pace, delay_for
+from squeal.net.pace import LONGEST_WAIT, Pace, SharedPace, delay_for
 from squeal.net.replies import Reply
 from squeal.net.retries import decide_retry
 from squeal.net.routes import Route
@@ -25,6 +25,7 @@ _HOSTS_BEFORE_SWEEP = 1024
 
 @dataclass(slots=True)
 class _Host:
+    authority: str
     pace: Pace
     places: asyncio.Semaphore
     line: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -32,7 +33,9 @@ class _Host:
 
 
 class Scheduler:
-    def __init__(self, settings: Settings, transport: Transport) -> None:
+    def __init__(self, settings: Settings, transport: Transport, shared_pace: SharedPace | None = None) -> None:
+        self.answered: set[str] = set()  # the hosts that gave a sign of life in this command
+        self._shared_pace = shared_pace
         self._settings = settings
         self._transport = transport
         self._slots = asyncio.Semaphore(settings.concurrency)
@@ -72,7 +75,7 @@ class Scheduler:
                 self.forget_idle_hosts()
             pace = self._taken_over.pop(authority, None) or Pace(0)
             pace.delay = delay_for(self._settings.delay, route.to_loopback)
-            self._hosts[authority] = _Host(pace, asyncio.Semaphore(self._settings.per_host))
+            self._hosts[authority] = _Host(authority, pace, asyncio.Semaphore(self._settings.per_host))
         return self._hosts[authority]
 
     async def _send_with_retries(self, host: _Host, request: Request) -> Outcome:
@@ -82,12 +85,16 @@ class Scheduler:
             if not attempt.reply.requested:
                 return outcome or attempt
             outcome, reply = attempt, attempt.reply
+            if reply.status and not (request.route.proxy and reply.status >= 500):  # which may be the proxy's own
+                self.answered.add(host.authority)
             retry_in, pause = decide_retry(reply, attempt.fault is Fault.DROPPED, retries_made, time.time())
             if pause is not None:
                 host.pace.pause(pause, time.monotonic())
                 if pause > LONGEST_WAIT:
                     reply.verdict = "blocked"
                     reply.error = f"{reply.error} with a Retry-After of {pause:.0f} s, too long to wait for"
+                elif shared := self._shared_with(host):
+                    shared.note_pause(host.authority, pause)
             if retry_in is None or not request.retry:
                 break
             await asyncio.sleep(retry_in)
@@ -106,10 +113,12 @@ class Scheduler:
 
         def on_connected() -> None:
             host.pace.last_start = time.monotonic()
+            if shared := self._shared_with(host):
+                shared.note_start(host.authority)
             leave_line()
 
         try:
-            if refusal := await self._take_slot(host.pace):
+            if refusal := await self._take_slot(host):
                 return Outcome(Reply.unrequested(request.route.url, "blocked", refusal))
             # The server sees a request only once it is connected, so the next one's delay runs from then.
             host.pace.last_start = time.monotonic()
@@ -122,8 +131,9 @@ class Scheduler:
         finally:
             leave_line()
 
-    async def _take_slot(self, pace: Pace) -> str | None:
+    async def _take_slot(self, host: _Host) -> str | None:
         """Take a slot at a moment when the host may be asked, or else return the reason to give up."""
+        pace, shared = host.pace, self._shared_with(host)
         while True:
             now = time.monotonic()
             if wait := pace.wait(now):
@@ -133,5 +143,12 @@ class Scheduler:
                 continue
             await self._slots.acquire()
             if not pace.wait(time.monotonic()):  # a Retry-After may have come meanwhile
-                return None
+                wait = shared.claim(host.authority, pace.gap, LONGEST_WAIT) if shared else 0
+                if not wait:
+                    return None
             self._slots.release()
+            await asyncio.sleep(wait)
+
+    def _shared_with(self, host: _Host) -> SharedPace | None:
+        """Return the record of other processes, unless the host has no pace, or one too slow to wait for."""
+        return self._shared_pace if 0 < host.pace.gap <= LONGEST_WAIT else None

@@ -14,8 +14,11 @@ from squeal.net.replies import Reply, Verdict
 
 _VERDICTS: dict[int, Verdict] = {
     **dict.fromkeys((404, 410), "gone"),
-    **dict.fromkeys((401, 403, 429, 451), "blocked"),
+    **dict.fromkeys((401, 403, 429, 451, 999), "blocked"),  # 999 is how LinkedIn and others turn a robot away
 }
+# By these, AWS WAF and Cloudflare mark a challenge that they serve in place of the page, with any status.
+_CHALLENGE_HEADERS = {"x-amzn-waf-action": ("captcha", "challenge"), "cf-mitigated": ("challenge",)}
+MAX_ERROR_BODY = 64_000  # bytes
 _MAX_HEADER_BYTES = 256 * 1024  # Chrome's limit
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 _NEVER = 1e9  # seconds: keeps an absurd Retry-After finite
@@ -40,6 +43,8 @@ def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]])
 
     if size > _MAX_HEADER_BYTES:
         return Reply(url, "error", error="the response's headers are too large")
+    if any(headers.get(name, "").lower() in values for name, values in _CHALLENGE_HEADERS.items()):
+        return Reply(url, "blocked", status, headers, error=bot_wall(status))
     if 200 <= status < 300 or status == 304:
         return Reply(url, "ok", status, headers)
     reason = f"HTTP {status} {responses.get(status, '')}".rstrip()
@@ -49,6 +54,23 @@ def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]])
     if location and (target := urls.resolve(url, quote_from_bytes(location, _PRINTABLE_ASCII))):
         return Reply(url, "ok", status, headers, location=target[0])
     return Reply(url, "error", status, headers, error=f"{reason} without a usable Location")
+
+
+def bot_wall(status: int | None) -> str:
+    return f"HTTP {status} with a check for robots in place of the page"
+
+
+def keeps_error_body(reply: Reply) -> bool:
+    """Tell whether a failure's body may say what is wrong, or be a bot wall. A site's "not found" page does neither."""
+    if reply.verdict == "gone":
+        return bool(re.search("json|xml", reply.headers.get("content-type", "").replace("xhtml+xml", "")))
+    return 400 <= (reply.status or 0) < 500 or reply.status == 503
+
+
+def covers_whole_body(headers: Mapping[str, str]) -> bool:
+    """Tell whether the Content-Range of a 206 runs from the first byte to the last."""
+    span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", headers.get("content-range", ""))
+    return span is not None and int(span[1]) + 1 == int(span[2])
 
 
 def retry_after(headers: Mapping[str, str], now: float) -> float | None:

@@ -25,6 +25,7 @@ from squeal.settings import Settings
 from squeal.store import visits
 from squeal.store.database import Store
 from squeal.store.robots import StoredRobots
+from squeal.store.shared_pace import StoredPace
 from squeal.store.writer import Visit
 
 Result = TypeVar("Result")
@@ -61,6 +62,7 @@ class Network:
         self._store = store
         self._robots = StoredRobots(store)
         self._parsers = Parsers()
+        self._pace = StoredPace(store.path)
         self._command_began = 0
         self._visiting: tuple[Job, Visitor, WriteQueue] | None = None
         self._loop = asyncio.new_event_loop()
@@ -68,7 +70,9 @@ class Network:
         self._thread.start()
 
         async def open_client() -> Client:
-            return Client(settings, self._robots, self._host_that_resolved, open_transport=open_transport)
+            return Client(
+                settings, self._robots, self._host_that_resolved, open_transport=open_transport, shared_pace=self._pace
+            )
 
         self.client = self._wait_for(open_client(), lambda: False)
 
@@ -88,6 +92,7 @@ class Network:
         async def finish() -> None:
             await self._parsers.close()
             await self.client.close()
+            self._pace.close()
 
         self._wait_for(finish(), lambda: False)
         self._loop.call_soon_threadsafe(self._loop.stop)

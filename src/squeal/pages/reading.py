@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from squeal import urls
 from squeal.net.replies import Reply
+from squeal.net.statuses import bot_wall
 from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.parsers import Parsers
 from squeal.store.writer import Visit
@@ -27,7 +28,7 @@ async def _read_into(visit: Visit, body: bytes, parsers: Parsers) -> str | None:
     if isinstance(content, str):
         visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content
     elif content.facts.bot_wall:
-        visit.verdict, visit.error = "blocked", f"HTTP {visit.status} with a check for robots in place of the page"
+        visit.verdict, visit.error = "blocked", bot_wall(visit.status)
     elif visit.verdict == "ok":
         if urls.is_http(content.facts.refresh_url or ""):
             return content.facts.refresh_url

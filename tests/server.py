@@ -37,10 +37,10 @@ class Server:
     A key without a query also serves any query.
     """
 
-    def __init__(self, pages=None, tls=None):
+    def __init__(self, pages=None, tls=None, port=0):
         self.pages = pages if pages is not None else {}
         self.log = []
-        self._http = _Listener(("127.0.0.1", 0), _Handler)
+        self._http = _Listener(("127.0.0.1", port), _Handler)
         self._http.owner = self
         if tls:
             self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)

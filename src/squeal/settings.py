@@ -132,8 +132,8 @@ def _header_text(value: object) -> str:
 def _base_url(value: object) -> str:
     from squeal import urls
 
-    url = urls.normalize_http(str(value))
-    if url is None or "?" in url:
+    url = urls.normalize(str(value), keep_password=True)
+    if url is None or not urls.is_http(url) or "?" in url:
         raise ValueError("expected an HTTP or HTTPS URL without a query, such as http://127.0.0.1:8888")
     return url.rstrip("/")
 
@@ -156,7 +156,7 @@ def peer_address(value: object) -> str:
         text = f"{text.removesuffix('/')}:{PEER_PORT}"
     if "://" not in text and not re.match(r"(localhost|127(\.\d+){3}|\[::1\]):", text, re.IGNORECASE):
         text = f"https://{text}"
-    url = urls.normalize_http(text) if len(text) <= 270 and text.isprintable() else None
+    url = urls.normalize_http(text) if len(text) <= 270 and text.isprintable() and "@" not in text else None
     if url is None or url != f"{urls.origin(url)}/" or len(url) > 270:
         raise ValueError("expected a host and port such as https://lab.example.org:8996, without a path or password")
     return urls.origin(url)

@@ -19,12 +19,15 @@ _IGNORED = re.compile(r"[\t\n\r]")
 _INDEX_FILE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
 _HOME_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=")
+PASSWORD = re.compile(r"""\b(https?://)([^/?#@:\s"]*):[^/?#@\s"]*@""")
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(?::\d+)?)")
 
 
 @lru_cache(maxsize=65536)
-def normalize(typed: str) -> str | None:
+def normalize(typed: str, *, keep_password: bool = False) -> str | None:
     """Return the URL that a person means by `typed`, or None if it is not one.
+
+    A password is a secret, so it is no part of a page's address. The user name is.
 
     >>> normalize(" Example.org:80/a/../b#top ")
     'http://example.org/b'
@@ -37,9 +40,19 @@ def normalize(typed: str) -> str | None:
     elif not _SCHEME.match(text):
         text = "http://" + text
     try:
-        return ada_url.normalize_url(text).partition("#")[0]
+        url = ada_url.normalize_url(text).partition("#")[0]
     except ValueError:
         return None
+    return url if keep_password else without_password(url)
+
+
+def lacks_scheme(typed: str) -> bool:
+    return not _SCHEME.match(typed.strip(_PADDING))
+
+
+def without_password(url: str) -> str:
+    found = PASSWORD.match(url) if "@" in url else None
+    return f"{found[1]}{found[2]}{'@' * bool(found[2])}{url[found.end() :]}" if found else url
 
 
 def resolve(base: str, reference: str) -> tuple[str, str | None] | None:
@@ -48,7 +61,7 @@ def resolve(base: str, reference: str) -> tuple[str, str | None] | None:
         url, mark, fragment = ada_url.join_url(base, reference).partition("#")
     except ValueError:
         return None
-    return url, fragment if mark else None
+    return without_password(url), fragment if mark else None
 
 
 def is_http(url: str) -> bool:

@@ -17,8 +17,8 @@ def store(tmp_path):
             Visit(B, A, DAY, "ok", 200, hops=[(B, 301, A)]),
             Visit(A, A, 2 * DAY, "ok", 200, headers={"etag": "x"}),
             Visit(A, A, 3 * DAY, "error", 503, "503"),
-            Visit(A, A, 4 * DAY, "error", None, "timed out"),
-            Visit(A, A, 6 * DAY, "error", None, "timed out"),
+            Visit(A, A, 4 * DAY, "error", None, "connection refused"),
+            Visit(A, A, 6 * DAY, "error", None, "connection refused"),
         ]
     )
     yield store
@@ -35,11 +35,11 @@ def test_a_history_has_the_visits_that_had_begun(store):
 
 def test_all_visits_can_be_limited(store):
     assert [visit.status for visit in history.all_visits(store, 2 * DAY, NOW, False)] == [200, 503, None]
-    assert [visit.status for visit in history.all_visits(store, 0, 3 * DAY, True)] == [200, 503]
+    assert [visit.status for visit in history.all_visits(store, 0, 3 * DAY, True)] == [200, 200]  # 503 hides none
 
 
 def test_a_run_of_failures_begins_after_the_last_good_visit(store):
     good, first, last = history.histories(store, [A], NOW)[A]
-    assert history.failure_run(store, last.id) == ("1970-01-04 00:00:00.000", 3, 3, True)
-    assert history.failure_run(store, good.id).checks == 1
+    assert history.failure_run(store, last.id) == ("1970-01-04 00:00:00.000", 2, 2)  # the 503 was an answer
+    assert history.failure_run(store, good.id).silent_checks == 0
     assert (history.status_of(store, first.id), history.status_of(store, last.id)) == (503, None)

@@ -5,6 +5,7 @@ import pytest
 
 import squeal
 from squeal.store.database import Store
+from tests.net.harness import closed_port
 from tests.server import Reply, redirect
 
 SITE = "http://a.test"
@@ -93,14 +94,14 @@ def test_a_page_that_moved_without_a_redirect_is_found(web, server, file):
     assert web.check_bookmarks(min_confidence=1).repaired == 0
 
 
-def test_weeks_of_being_unreachable_are_not_death(web, server, file, tmp_path):
-    server.pages[f"{SITE}/"] = Reply(status=500)
-    web.check_bookmarks(file(f"{SITE}/"))
+def test_weeks_of_being_unreachable_are_not_death(connect, server, file, tmp_path):
+    web, silent = connect(proxy=None), f"http://127.0.0.1:{closed_port()}/"
+    web.execute("FETCH page(url = ?); FETCH page(url = ?)", [server.url, silent])
     store = Store(tmp_path / "web.db")
     store.rows("UPDATE squeal_visit SET began_at = began_at - 30 * 86400000000, checks = 9")
     store.close()
-    assert web.execute("SELECT verdict FROM health WHERE url = ?", [SITE]).fetchall() == [("gone",)]
-    result = web.check_bookmarks(file(f"{SITE}/"), drop_dead=True)
+    assert web.execute("SELECT verdict FROM health WHERE url = ?", [silent]).fetchall() == [("gone",)]
+    result = web.check_bookmarks(file(silent), drop_dead=True)
     assert ([found.verdict for found in result.findings], result.dropped) == (["unknown"], 0)
 
 

@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+import threading
 import time
 from random import Random
 
@@ -76,3 +77,38 @@ def test_another_process_reads_fetches_and_writes_meanwhile(start, server, web):
             time.sleep(0.05)
     assert process.returncode == 0
     assert web.execute(f"SELECT count(DISTINCT pages) FROM seen WHERE pages < {PAGES}").fetchone()[0] > 3
+
+
+@pytest.fixture
+def start_on_chain(server, tmp_path):
+    """Starts crawls of a chain of 24 pages, which only one request at a time can go along."""
+    server.pages |= {f"http://a.test/{n}": f'{n} <a href="{min(n + 1, 23)}">next</a>' for n in range(24)}
+
+    def begin(*options):
+        command = [sys.executable, "-m", "squeal", "crawl", "a.test/0", "--db", tmp_path / "web.db", *options]
+        return subprocess.Popen([*command, "--proxy", server.url, "--delay", "0.05"], stderr=subprocess.PIPE, text=True)
+
+    return begin
+
+
+@pytest.mark.parametrize("options", [[], ["--depth", "99"]], ids=["the same crawl", "another crawl"])
+def test_two_crawls_of_one_site_lose_no_page_and_keep_its_pace_together(options, start_on_chain, server):
+    with start_on_chain() as one, start_on_chain(*options) as other:
+        reports = [process.communicate()[1] for process in (one, other)]
+    assert (one.returncode, other.returncode) == (0, 0)
+    assert all("24 pages" in report for report in reports), reports
+    times = [request.time for request in server.log]
+    assert (times[-1] - times[0]) / (len(times) - 1) > 0.045
+
+
+def test_a_crawl_waits_for_the_same_one_only_until_that_is_killed(start_on_chain, server):
+    reached, held = threading.Event(), server.pages["http://a.test/5"]
+    server.pages["http://a.test/5"] = [lambda handler: reached.set() or Reply(wait=60), held]
+    with start_on_chain() as first:
+        assert reached.wait(60)
+        with start_on_chain() as second:
+            with pytest.raises(subprocess.TimeoutExpired):
+                second.wait(1.5)
+            first.kill()
+            assert "no page in its scope is left" in second.communicate()[1]
+    assert "http://a.test/23" in server.requested

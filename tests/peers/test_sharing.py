@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from squeal import urls
 from squeal.helpers.peering.group import PrivacyRules
 from squeal.mining.vectors import term_id
 from squeal.peer.idle import IdleCrawl, IdleCrawler
@@ -51,7 +52,7 @@ def ana(fill, server):
     bookmarks.add(web._store, "me", [Bookmark("https://www.example.org/bookmarked/"), Bookmark(SITE + "old")])
     user_tables.remember_hosts(web._store, user_tables.PAGES, ["intra.example.org"])
     stored = web.execute("SELECT url FROM page WHERE title = 'Otter'").fetchall()
-    assert set(SECRETS.values()) <= {url for (url,) in stored}
+    assert set(map(urls.normalize, SECRETS.values())) <= {url for (url,) in stored}
     return web
 
 

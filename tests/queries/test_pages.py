@@ -195,3 +195,17 @@ def test_a_page_that_breaks_the_parser_is_one_row(server, web, monkeypatch):
     server.pages[f"{A}/"] = "odd"
     monkeypatch.setattr("squeal.pages.content.read_response", lambda *arguments: 1 / 0)
     assert page(web, "verdict, error LIKE '%ZeroDivisionError%'") == ("error", 1)
+
+
+def test_the_body_of_a_4xx_reply_can_be_read(server, web, connect):
+    message = '{"error": "page must be\n a number"}'
+    server.pages |= {
+        "http://a.test/api": Reply(message, 422, {"Content-Type": "application/problem+json"}),
+        "http://a.test/old": redirect("/api"),
+        "http://a.test/form": Reply("<p>Café closed", 400),
+    }
+    sql = "SELECT url, status, contents FROM error_body WHERE url IN ('a.test/old', 'a.test/form', 'a.test/none')"
+    expected = [("http://a.test/form", 400, "<p>Café closed"), ("http://a.test/old", 422, message)]
+    assert sorted(web.execute(sql)) == sorted(connect(offline=True).execute(sql)) == expected
+    ((error, contents),) = web.execute("SELECT error, contents FROM page WHERE url = 'a.test/api'")
+    assert (error.endswith(': {"error": "page must be a number"}'), contents) == (True, None)

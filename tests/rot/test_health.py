@@ -1,9 +1,12 @@
 import itertools
+import ssl
 import time
 
 import pytest
+import trustme
 
-from tests.server import Reply, redirect
+from tests.net.harness import closed_port
+from tests.server import Reply, Server, redirect
 
 A = "http://a.test"
 HOME = '<title>Home</title><p>Welcome to our site about tea. <a href="more/">more</a>'
@@ -66,17 +69,50 @@ def test_a_site_that_answers_every_path(otherwise, server, web):
     assert [health(web, path)[0] for path in ("/", "/d/real", "/d/old")] == ["alive", "alive", "soft_404"]
 
 
-def test_only_failing_for_weeks_is_gone(server, connect, monkeypatch):
+@pytest.fixture
+def checks_over_weeks(connect, monkeypatch):
+    """Gives the verdicts on the first of some URLs, which are checked together every five days."""
+
+    def verdicts(*urls):
+        web, found = connect(max_age=0, proxy=None), []
+        sql = f"SELECT url, verdict, failing_since FROM health WHERE url IN ({', '.join('?' * len(urls))})"
+        for _ in range(5):
+            found += [row[1:] for row in web.execute(sql, urls) if row[0] == urls[0]]
+            clock = itertools.count(time.time_ns() + 5 * 86400 * 10**9, 1000)
+            monkeypatch.setattr(time, "time_ns", clock.__next__)
+        assert found[0][1] is not None
+        assert {since for _, since in found} == {found[0][1]}
+        return [verdict for verdict, _ in found]
+
+    return verdicts
+
+
+def test_a_host_that_is_silent_for_weeks_while_others_answer_is_gone(server, checks_over_weeks):
+    verdicts = checks_over_weeks(f"http://127.0.0.1:{closed_port()}/", server.url)
+    assert verdicts == ["unknown"] * 3 + ["gone"] * 2
+
+
+def test_weeks_in_which_nothing_answers_may_be_our_outage(server, checks_over_weeks):
+    silent = [f"http://127.0.0.1:{closed_port()}/" for _ in range(2)]
+    assert checks_over_weeks(*silent) == ["unknown"] * 5
+    assert checks_over_weeks(silent[0], server.url) == ["unknown"] * 3 + ["gone"] * 2
+
+
+def test_a_host_that_answers_at_all_is_never_gone_for_it(server, checks_over_weeks):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with Server({"/": Reply(status=501)}) as failing, Server(tls=context) as untrusted:
+        for url in (failing.url, untrusted.url):
+            assert checks_over_weeks(f"{url}/", server.url) == ["unknown"] * 5
+
+
+def test_failing_since_is_the_first_failure(server, connect):
     server.pages[f"{A}/x"] = ["fine", Reply(status=501)]
     web = connect(max_age=0)
     assert health(web, "/x", "verdict, failing_since") == ("alive", None)
     verdict, since = health(web, "/x", "verdict, failing_since")
-    later = time.time_ns() + 20 * 86400 * 10**9
-    clock = itertools.count(later, 1000)
-    monkeypatch.setattr(time, "time_ns", lambda: next(clock))
-    assert [health(web, "/x") for _ in range(2)] == [("unknown",)] * 2
-    assert (verdict, health(web, "/x", "verdict, failing_since")) == ("unknown", ("gone", since))
-    assert since is not None
+    assert (verdict, since is not None) == ("unknown", True)
+    assert health(connect(offline=True), "/x", "verdict, failing_since") == ("unknown", since)
 
 
 def test_an_imported_page_says_nothing_about_today(server, connect, tmp_path):

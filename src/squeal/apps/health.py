@@ -21,7 +21,7 @@ from squeal.store.visits import Page, all_pages, landing_of
 WORKING = ("alive", "moved")
 DEAD = ("gone", "soft_404")
 
-# A URL that fails at every check is gone after this long. Both are chosen by judgement, not tuned.
+# A URL whose host gives no sign of life is gone after this long. Both are chosen by judgement, not tuned.
 _DAYS_UNTIL_GONE = 14
 _CHECKS_UNTIL_GONE = 4
 _PERMANENT = (200, 301, 308)  # 200 is a meta refresh
@@ -76,8 +76,8 @@ def _judge(context: Context, pages: Iterable[Page], probes: Iterable[Page]) -> I
         probe = probe_response(probe_for(page.url)) if page.document_id else None
         verdict, reason = _verdict(store, page, probe, final_url or page.url)
         if verdict not in WORKING and page.visit_id:
-            since, days, checks, only_errors = failure_run(store, page.visit_id)
-            if only_errors and days >= _DAYS_UNTIL_GONE and checks >= _CHECKS_UNTIL_GONE:
+            since, days, checks = failure_run(store, page.visit_id)
+            if days >= _DAYS_UNTIL_GONE and checks >= _CHECKS_UNTIL_GONE:
                 verdict, reason = "gone", f"it has failed at all {checks} checks in {days:.0f} days: {reason}"
         yield Health(page.url, verdict, reason, since, final_url)
 

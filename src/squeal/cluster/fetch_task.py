@@ -18,6 +18,7 @@ from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.network import visit_by_host
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
+from squeal.pages.typed import TypedUrls
 from squeal.settings import Settings
 from squeal.store.database import now
 
@@ -46,6 +47,7 @@ class FetchTask:
     written_hosts: frozenset[str]
     known_host: str | None  # one that has resolved before
     open_transport: OpenTransport = open_http
+    typed_urls: TypedUrls = field(default_factory=TypedUrls)
 
     def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
         """Turn batches of hosts, each with its `authority`, `urls` and `notes` from `_host`, into responses."""
@@ -95,7 +97,8 @@ class _Fetching:
         async def request(url: str) -> _Hop:
             self._origins.add(urls.origin(url))
             sent = cookies.header_for(url)
-            reply = await self._client.get(url, may_be_private=self._task.written_hosts.__contains__, cookies=cookies)
+            target_url, may_be_private = self._task.typed_urls.with_password(url), self._task.written_hosts.__contains__
+            reply = await self._client.get(target_url, may_be_private=may_be_private, cookies=cookies)
             visit, target = await outcome_of(reply, now(), self._parsers, self._task.settings.maxpage)
             chain[url] = response_row(visit, target) | {"is_asked": url in self._asked, "requested": reply.requested}
             if target is None or urls.authority(target) != urls.authority(url):

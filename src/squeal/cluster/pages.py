@@ -156,7 +156,9 @@ class LakePages:
             ) USING (authority)"""
         )
         written_hosts = frozenset(job.written_hosts.all())
-        task = FetchTask(job.settings, written_hosts, self._host_that_resolved(notes), lake.open_transport)
+        task = FetchTask(
+            job.settings, written_hosts, self._host_that_resolved(notes), lake.open_transport, job.typed_urls
+        )
         return lake.checkpoint(lake.spark.table(hosts).mapInArrow(task, ddl(responses.COLUMNS)))[0]
 
     def _host_that_resolved(self, notes: str) -> str | None:

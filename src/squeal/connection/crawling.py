@@ -83,7 +83,7 @@ class CrawlMethods(BaseConnection):
 
             return crawl_topic(context, rules, max_pages, restart=restart)
 
-        return self._perform(work, listener, may_be_partial=True)
+        return self._perform(work, listener, written=given, may_be_partial=True)
 
     @operation(fetches=False)
     def info(self) -> StoreInfo:

@@ -25,7 +25,7 @@ from squeal.connection.operation import Arg, operation
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.relations.relation import Context
-from squeal.urls import web_url
+from squeal.urls import is_http, web_url
 
 if TYPE_CHECKING:
     from squeal.apps.check.records import CheckResult
@@ -70,7 +70,10 @@ class FindingMethods(BaseConnection):
             max_pages=max_pages,
         )
         given = listed_paths(targets)
-        return self._perform(lambda context: Checker(context, given, options).run(), listener, may_be_partial=True)
+        sites = [target for target in given if is_http(target)]
+        return self._perform(
+            lambda context: Checker(context, given, options).run(), listener, written=sites, may_be_partial=True
+        )
 
     @operation()
     def moved(
@@ -85,7 +88,7 @@ class FindingMethods(BaseConnection):
             refetch(context, [old_url])
             return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
 
-        return self._perform(work, listener, written=[old_url])
+        return self._perform(work, listener, written=[url])
 
     @operation(progress="looking")
     def trace_moves(
@@ -102,13 +105,14 @@ class FindingMethods(BaseConnection):
         """
         from squeal.apps.moved.finder import refetch, trace
 
-        wanted = [web_url(url) for url in listed(urls)]
+        typed = listed(urls)
+        wanted = list(map(web_url, typed))
 
         def work(context: Context) -> list[MoveFinding]:
             refetch(context, wanted)
             return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
 
-        return self._perform(work, listener, written=wanted)
+        return self._perform(work, listener, written=typed)
 
     @operation(route=True, progress="comparing")
     def similar(
@@ -126,12 +130,13 @@ class FindingMethods(BaseConnection):
         """Find pages like the given ones, best first."""
         from squeal.apps.similar.finder import similar_to_all
 
-        seed_urls = list(dict.fromkeys(map(web_url, listed(urls))))
+        typed = listed(urls)
+        seed_urls = list(dict.fromkeys(map(web_url, typed)))
         if not seed_urls:
             raise ProgrammingError("similar needs at least one URL")
         variations = similar.Variations(keyword, by_host, link_back, other_sites)
         return self._perform(
-            lambda context: similar_to_all(context, seed_urls, method, variations, limit), listener, written=seed_urls
+            lambda context: similar_to_all(context, seed_urls, method, variations, limit), listener, written=typed
         )
 
     @operation(route=True, columns=("rank", "url", "score", "reason"), progress="looking")

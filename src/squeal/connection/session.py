@@ -54,7 +54,7 @@ class Session:
     ) -> Answer:
         """Run an operation as one job, and return its answer.
 
-        `written` are the user's own arguments, whose hosts may be fetched even if they are private.
+        `written` are the user's own arguments, as typed. Their hosts may be fetched even if they are private.
         `may_be_partial` is for an answer that itself says what was left out, as the summary of a crawl does.
         """
         listener = listener or Listener()
@@ -99,9 +99,10 @@ class Session:
     @contextmanager
     def _job(self, listener: Listener, began: int, written: Iterable[object]) -> Iterator[Job]:
         hosts = WrittenHosts(partial(user_tables.written_hosts, self.engine.store))
-        hosts.add(written)
+        hosts.add(written := list(written))
         policy = Policy(self.defined.settings, began)
         self._running = job = Job(policy, written_hosts=hosts, on_fetching=listener.fetching, on_status=listener.status)
+        job.typed_urls.add(written)
         try:
             yield job
         finally:

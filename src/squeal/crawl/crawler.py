@@ -7,11 +7,13 @@ from collections.abc import Sequence
 
 from squeal import urls
 from squeal.crawl.frontier import Frontier, Workers
+from squeal.crawl.lease import crawl_lease
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.selection import Outlinks, Selection
 from squeal.crawl.summary import CrawlSummary
 from squeal.document.robots import says_nofollow
 from squeal.errors import ProgrammingError
+from squeal.net.replies import is_unreachable
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.pages.sitemaps import Sitemaps
@@ -48,14 +50,20 @@ class Crawler:
         job.written_hosts.add(hosts=map(urls.host, rules.seeds))
         self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
         self._seeds_left = 0
+        self._last_errors: dict[str, str | None] = {}  # of the latest visit to each seed's host
+        self._seed_hosts = set(map(urls.authority, rules.seeds))
         self._scope = Scope(rules)
         self._selection = Selection(rules, self._scope)
 
     def run(self, restart: bool) -> CrawlSummary:
-        stored, resumed = self._open(restart)
-        summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
-        limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
-        self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
+        self._store.require_writable()
+        with crawl_lease(self._store.path, self._rules.identity, self._job):
+            stored, resumed = self._open(restart)
+            summary, frontier = CrawlSummary(resumed), Frontier(stored, self._rules)
+            limit = self._max_pages and stored.pages_at_last_limit + self._max_pages
+            self._close(stored, summary, self._visit_all(stored, frontier, summary, limit))
+        if not self._rules.topic and summary.verdicts["ok"] and not self._job.tally.fetched:
+            self._job.notice("every page was stored and fresh, so nothing was fetched; --max-age 0 checks them again")
         return summary
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
@@ -101,6 +109,7 @@ class Crawler:
         job = self._job
         reached = [page for page in self._pages.get(job, seeds) if page.document_id or page.verdict == "gone"]
         landings = list(filter(None, (strings.text_of(self._store, page.final_url_id) for page in reached)))
+        self._seed_hosts.update(map(urls.authority, landings))
         folders = set(landings)  # `/docs` that redirects to `/docs/` means that folder, not the one above
         self._scope.add_roots([*(seed for seed in seeds if f"{seed}/" not in folders), *landings])
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
@@ -136,6 +145,8 @@ class Crawler:
     ) -> None:
         frontier.finish(entry, FAILED if visit.verdict in ("error", "blocked", "skipped") else DONE, found, followed)
         summary.verdicts[visit.verdict] += 1
+        if (host := urls.authority(visit.final_url)) in self._seed_hosts:
+            self._last_errors[host] = visit.error
         if visit.verdict != "ok":
             summary.examples.setdefault(visit.verdict, f"{visit.url} ({visit.error})")
         self._job.tally.waiting = frontier.waiting
@@ -148,6 +159,9 @@ class Crawler:
             if at_limit and waiting:
                 summary.stopped, summary.waiting = f"its page limit of {self._max_pages:,} was reached", waiting
                 stored.record_limit()
+            elif self._lost_contact(summary):  # kept, so that the next run tries the failures again
+                host, error = self._last_errors.popitem()
+                summary.stopped = f"{host} could no longer be reached ({error}); run the same command to go on"
             else:
                 summary.stopped, summary.complete = "no page in its scope is left", True
                 if waiting:
@@ -156,6 +170,11 @@ class Crawler:
                 if not summary.resumed and not summary.verdicts.keys() & {"ok", "too_big"}:
                     summary.stopped, summary.complete = "no seed could be fetched", False
                 stored.delete()
+
+    def _lost_contact(self, summary: CrawlSummary) -> bool:
+        """Tell whether the crawl, having begun, ran out of pages because its sites or our network went down."""
+        errors = self._last_errors.values()
+        return bool(errors and (summary.resumed or summary.verdicts["ok"]) and all(map(is_unreachable, errors)))
 
 
 def _outlinks(store: Store, visit: Visit, obey_nofollow: bool) -> Outlinks | None:

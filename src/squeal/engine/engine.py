@@ -112,6 +112,7 @@ class Engine:
         plan = statement.plan
         tables = statement.names | ({user_tables.PAGES} if plan and plan.unbound else set())
         job.written_hosts.add(statement.literals, tables=tables)
+        job.typed_urls.add(statement.literals)
         for use in plan.unbound if plan else ():
             if job.policy.stored_only or use.relation.over_store:
                 continue

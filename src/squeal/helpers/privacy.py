@@ -44,7 +44,8 @@ def mentions_confidential(words: str) -> bool:
 
 def addresses_in(words: str) -> list[str]:
     """Return the addresses in a text, as URLs without a path."""
-    return list(filter(None, (urls.normalize(f"http://{address}") for address in _ADDRESS.findall(words))))
+    found = (urls.normalize(f"http://{address}", keep_password=True) for address in _ADDRESS.findall(words))
+    return list(filter(None, found))
 
 
 def without_credentials(url: str) -> str:

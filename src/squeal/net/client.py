@@ -56,9 +56,9 @@ class Client:
         `may_be_private` is asked about a host only when that is, or resolves to, a private address.
         With `first_bytes`, a longer body is cut there instead of being too big.
         """
-        route = await self._router.route(url, may_be_private)
+        route, url = await self._router.route(url, may_be_private), urls.without_password(url)
         if isinstance(route, Reply):
-            return route
+            return replace(route, url=url)
         crawl_delay = 0.0
         if obey_robots and not is_robots_url(route.url):
             rules = await self._robots.rules_for(route.url, may_be_private)
@@ -87,7 +87,6 @@ class Client:
         self._names.forget_failures()
         self._robots.forget_failures()
         self.scheduler.forget_idle_hosts()
-        self.scheduler.answered.clear()
 
     async def close(self) -> None:
         await self._transport.close()

@@ -21,9 +21,11 @@ class CutShort(aiohttp.ClientPayloadError):
     """The connection was reset in the middle of a body."""
 
 
-def explain(error: Exception, timeout: float, proxy: Proxy | None) -> tuple[Fault, str]:
+def explain(error: Exception, timeout: float, proxy: Proxy | None, is_connected: bool = True) -> tuple[Fault, str]:
     fault, reason = _classify(error, timeout)
     if proxy is None:
+        if fault is Fault.TIMED_OUT and not is_connected:  # a host that takes the call and stalls is still there
+            return fault, f"cannot connect: {reason}"
         return fault, reason
     if isinstance(error, aiohttp.ClientProxyConnectionError):
         return fault, f"cannot use proxy {proxy.name}: {reason}"

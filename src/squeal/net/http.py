@@ -47,7 +47,14 @@ class HttpTransport:
             headers = {**(headers or {}), "Cookie": cookie}
         proxy = route.proxy.url if route.proxy else None
         uses_tls = route.url.startswith("https:") or (proxy or "").startswith("https:")
-        current_destination.set(Destination(route.addresses, on_connected))
+        is_connected = False
+
+        def connected() -> None:
+            nonlocal is_connected
+            is_connected = True
+            on_connected()
+
+        current_destination.set(Destination(route.addresses, connected))
         try:
             response = await self._session.get(
                 _verbatim(route.url),
@@ -59,7 +66,7 @@ class HttpTransport:
         except BadCertificateFile as error:
             return Outcome(Reply(route.url, "error", error=str(error)), Fault.OTHER)
         except FAILURES as error:
-            fault, reason = explain(error, self._settings.timeout, route.proxy)
+            fault, reason = explain(error, self._settings.timeout, route.proxy, is_connected)
             return Outcome(Reply(route.url, "error", error=reason), fault)
         try:
             return await self._receive(request, response)

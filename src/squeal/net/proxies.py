@@ -15,7 +15,7 @@ class Proxy(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Proxy:
-        url = urls.normalize(text if "://" in text else f"http://{text}")
+        url = urls.normalize(text if "://" in text else f"http://{text}", keep_password=True)
         name = text.rpartition("@")[2].rpartition("://")[2].rstrip("/")
         return cls(url if url and urls.is_http(url) else None, name)
 

@@ -11,7 +11,7 @@ Verdict = Literal["ok", "gone", "blocked", "disallowed", "too_big", "error", "re
 
 # The reasons that mean that nothing came back from a host. They are matched as text because that is what is stored.
 _NO_ANSWER = re.compile(
-    r"(?:robots\.txt: )?(?:connection refused|cannot connect|no response within"
+    r"(?:robots\.txt: )?(?:connection refused|cannot connect"
     r"|name look-up failed|no answer to the name look-up|host not found, and no other)"
 )
 
@@ -19,6 +19,11 @@ _NO_ANSWER = re.compile(
 def is_no_answer(error: str | None) -> bool:
     """Tell whether a page's `error` means that its host gave no sign of life. A bad certificate is such a sign."""
     return bool(error and _NO_ANSWER.match(error))
+
+
+def is_unreachable(error: str | None) -> bool:
+    """Tell whether a page's `error` means that neither its host nor the proxy on the way could be reached."""
+    return is_no_answer(error) or (error or "").startswith("cannot use proxy")
 
 
 @dataclass(slots=True)

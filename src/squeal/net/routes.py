@@ -36,7 +36,7 @@ class Router:
 
     async def route(self, given: str, may_be_private: MayBePrivate) -> Route | Reply:
         """Return the way to a URL, or the reply that says why there is none."""
-        url = urls.normalize(given)
+        url = urls.normalize(given, keep_password=True)
         if url is None:
             return Reply.unrequested(given, "refused", "not a valid URL")
         host = urls.host(url)

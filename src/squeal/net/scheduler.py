@@ -34,7 +34,6 @@ class _Host:
 
 class Scheduler:
     def __init__(self, settings: Settings, transport: Transport, shared_pace: SharedPace | None = None) -> None:
-        self.answered: set[str] = set()  # the hosts that gave a sign of life in this command
         self._shared_pace = shared_pace
         self._settings = settings
         self._transport = transport
@@ -85,8 +84,6 @@ class Scheduler:
             if not attempt.reply.requested:
                 return outcome or attempt
             outcome, reply = attempt, attempt.reply
-            if reply.status and not (request.route.proxy and reply.status >= 500):  # which may be the proxy's own
-                self.answered.add(host.authority)
             retry_in, pause = decide_retry(reply, attempt.fault is Fault.DROPPED, retries_made, time.time())
             if pause is not None:
                 host.pace.pause(pause, time.monotonic())

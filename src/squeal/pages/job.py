@@ -12,6 +12,7 @@ from typing import Any
 from squeal.errors import Cancelled, PartialAnswer
 from squeal.pages.policy import Policy
 from squeal.pages.trust import WrittenHosts
+from squeal.pages.typed import TypedUrls
 from squeal.settings import Settings
 from squeal.store.database import Row
 from squeal.store.visits import Page
@@ -51,6 +52,7 @@ class Job:
     policy: Policy
     state: JobState = field(default_factory=JobState)
     written_hosts: WrittenHosts = field(default_factory=WrittenHosts)
+    typed_urls: TypedUrls = field(default_factory=TypedUrls)
     cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
     on_fetching: Callable[[Tally], None] = lambda _: None  # see `Listener.fetching`
     on_status: Callable[[str], None] = lambda _: None  # see `Listener.status`

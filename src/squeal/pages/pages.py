@@ -14,6 +14,7 @@ from squeal.store import strings, user_tables, visits
 from squeal.store.database import Store
 from squeal.store.visits import Page
 from squeal.store.writer import Visit
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.pages.network import Network
@@ -31,6 +32,7 @@ class Pages:
             self.close()
             self._settings = job.settings
         if self._network is None:
+            self._store.require_writable()
             from squeal.pages.network import Network  # slow to import, and not needed for stored pages
 
             self._network = Network(self._store, self._settings, self._open_transport)
@@ -59,7 +61,10 @@ class Pages:
 
     def _reuse(self, job: Job, wanted: list[str]) -> list[str]:
         """Settle the URLs that need no request, and return the others, those never tried first."""
-        stored = visits.stored_pages(self._store, wanted, job.read_time) if wanted else {}
+        latest = job.policy.shows_latest_attempt
+        stored = visits.stored_pages(self._store, wanted, job.read_time, latest=latest) if wanted else {}
+        if not latest:
+            self._report_errors_passed_over(job, [page.visit_id for page, _ in stored.values() if page.visit_id])
         for page, age in stored.values():
             if job.policy.is_fresh(age):
                 job.state.pages[page.url] = page
@@ -71,6 +76,12 @@ class Pages:
         job.tally.failed += len(refusals)
         due = [url for url in wanted if url not in job.state.pages]
         return sorted(due, key=lambda url: stored[url][1].checked_at if url in stored else 0)
+
+    def _report_errors_passed_over(self, job: Job, visit_ids: list[int]) -> None:
+        if errors := visit_ids and visits.errors_passed_over(self._store, job.read_time, visit_ids):
+            (url, error), others = errors[0], len(errors) - 1
+            more = f" and for {counted(others, 'other page')}" if others else ""
+            job.notice(f"the last good version is shown for {url}{more}, as the latest attempt failed: {error}")
 
     def _fetch(self, job: Job, batch: list[str]) -> None:
         refused: list[Visit] = []
@@ -86,9 +97,8 @@ class Pages:
         job.tally.waiting = len(batch)
         network = self.network(job)
         network.run(job, lambda: network.visit_all(job, batch, done))
-        job.state.pages.update(
-            (url, page) for url, (page, _) in visits.stored_pages(self._store, batch, job.read_time).items()
-        )
+        stored = visits.stored_pages(self._store, batch, job.read_time, latest=True)
+        job.state.pages.update((url, page) for url, (page, _) in stored.items())
         self._keep_unstored(job, refused)
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
 

@@ -39,6 +39,11 @@ class Policy:
         return self.settings.uses_network and not self.dry_run
 
     @property
+    def shows_latest_attempt(self) -> bool:
+        """Whether a page that was asked for shows an error. If not, its last good version stands in."""
+        return self.settings.uses_network or self.refetch_imports
+
+    @property
     def budget(self) -> int:
         return DEFAULT_MAX_FETCHES if self.settings.max_fetches is None else self.settings.max_fetches
 

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from squeal import urls
+from squeal.document import read_stored
 from squeal.net.replies import Reply
 from squeal.net.statuses import bot_wall
 from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.parsers import Parsers
-from squeal.store.writer import Visit
+from squeal.store.writer import Content, Visit
+
+_MESSAGE_TYPE = re.compile(r"text/plain|application/(?:[\w.-]+\+)?json", re.IGNORECASE)
+_MAX_MESSAGE = 200  # characters
 
 
 async def outcome_of(reply: Reply, at: int, parsers: Parsers, maxpage: int) -> tuple[Visit, str | None]:
@@ -33,4 +39,14 @@ async def _read_into(visit: Visit, body: bytes, parsers: Parsers) -> str | None:
         if urls.is_http(content.facts.refresh_url or ""):
             return content.facts.refresh_url
         visit.content = content
+    elif 400 <= (visit.status or 0) < 500:
+        _keep_error_body(visit, body, content)
     return None
+
+
+def _keep_error_body(visit: Visit, body: bytes, content: Content) -> None:
+    """Keep what the server said. An API's message is short and to the point, so it joins the reason too."""
+    document = read_stored(visit.url, body, content.content_type, content.facts.encoding, content.facts.is_html)
+    visit.error_body = document.contents
+    if visit.error_body and _MESSAGE_TYPE.match(content.content_type or ""):
+        visit.error = f"{visit.error}: {' '.join(visit.error_body.split())[:_MAX_MESSAGE]}"

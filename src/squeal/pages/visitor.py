@@ -21,6 +21,8 @@ from squeal.store.writer import Visit
 
 _MAX_REMEMBERED = 100_000
 
+_BAD_GATEWAY = 502  # how a proxy says that a port is closed
+_UPGRADED = 307  # the status that browsers show for their own step from HTTP to HTTPS
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -101,6 +103,7 @@ class Visitor:
             return _Response(Visit(url, url, now(), "ok", status), location, is_stored=True)
         visit = Visit(url, url, now(), stored.age.verdict, stored.status, stored.error, stored.headers)
         visit.content, visit.size_limit = stored.document_id, stored.age.size_limit
+        visit.error_body = stored.error_body
         visit.checked_at = stored.age.checked_at  # a redirect to it is no fresher than it is
         return _Response(visit, is_stored=True)
 
@@ -109,9 +112,13 @@ class Visitor:
         known = old.headers if old else {}
         conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
         sent = cookies.header_for(url)
+        typed, may_be_private = self.job.typed_urls, self.job.written_hosts.allow
         reply = await self._client.get(
-            url, may_be_private=self.job.written_hosts.allow, headers=conditions, cookies=cookies
+            typed.with_password(url), may_be_private=may_be_private, headers=conditions, cookies=cookies
         )
+        is_unreachable = reply.verdict == "error" and reply.status in (None, _BAD_GATEWAY)
+        if is_unreachable and (secure := typed.over_https(url)) and (await self._respond(secure, cookies)).status:
+            return _Response(Visit(url, url, now(), "ok", _UPGRADED), secure, sent, requested=True)
         if reply.status == 304 and old and conditions:
             renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
             visit, location = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None

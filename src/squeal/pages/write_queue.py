@@ -8,8 +8,11 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from squeal.errors import OperationalError
-from squeal.store.database import BUSY_TIMEOUT, Store, StoreLocked
+from squeal.net.replies import is_no_answer
+from squeal.pages.outages import WITNESS_WINDOW, Silences
+from squeal.store.database import BUSY_TIMEOUT, Store, StoreLocked, now
 from squeal.store.robots import StoredRobots
+from squeal.store.visits import urls_answered_since
 from squeal.store.writer import Visit, Writer
 
 NEVER_STORED = ("refused", "skipped")
@@ -21,15 +24,21 @@ _LAST_WAIT = 2.0  # seconds for the lock, after an interruption
 
 class WriteQueue:
     def __init__(self, store: Store, robots: StoredRobots, written: Callable[[Visit], None]) -> None:
+        self._store = store
         self._writer = Writer(store)
         self._robots = robots
         self._written = written
         self._visits: list[Visit] = []
+        self._silences = Silences()
         self._after_writing: Callable[[float], None] | None = None
 
     def add(self, visit: Visit) -> None:
-        if visit.verdict not in NEVER_STORED:
+        if is_no_answer(visit.error):
+            self._silences.held.append(visit)
+        elif visit.verdict not in NEVER_STORED:
             self._visits.append(visit)
+            if visit.status:
+                self._silences.note_answer(visit.final_url, visit.checked_at or visit.at)
 
     async def room(self) -> None:
         """Hold the fetching back when the store cannot keep up."""
@@ -62,15 +71,26 @@ class WriteQueue:
                 flusher = tasks.create_task(keep_flushing())
                 yield
                 flusher.cancel()
+            self._settle_silences()
             await self.flush()
         except BaseException:
+            self._visits += self._silences.release_rest()
             with suppress(OperationalError):  # which may be what ended the work
                 self._write(_LAST_WAIT)
             raise
 
+    def _settle_silences(self) -> None:
+        """Queue the visits that are still held. What other statements have just fetched is evidence too."""
+        self._visits += self._silences.release_witnessed()
+        if self._silences.held:
+            for url in urls_answered_since(self._store, now() - WITNESS_WINDOW):
+                self._silences.note_answer(url, now())
+            self._visits += [*self._silences.release_witnessed(), *self._silences.release_rest()]
+
     def _write(self, busy_timeout: float) -> None:
         self._robots.save(busy_timeout)
         if self._visits:
+            self._visits += self._silences.release_witnessed()
             self._writer.write(self._visits, busy_timeout)
             for visit in self._visits:
                 self._written(visit)

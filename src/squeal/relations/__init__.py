@@ -9,6 +9,7 @@ _MODULES = (
     "page",
     "link",
     "redirect",
+    "error_body",
     "resource",
     "element",
     "cell",

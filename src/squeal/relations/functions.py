@@ -60,9 +60,15 @@ def functions(
     """Return the functions over one store. `running` gives the context of the statement that is calling."""
     cache = documents or DocumentCache(store)
 
+    def compared_url(value: object) -> str | None:
+        if running and (found := as_url(value)) != value:
+            running().job.typed_urls.add([value])
+            return found
+        return as_url(value)
+
     def url(value: object) -> str | None:
         if isinstance(value, str) and not value.isdecimal():
-            return urls.normalize(value)
+            return urls.normalize(value, keep_password=True)
         return strings.text_of(store, value, is_url=True)
 
     def url_id(value: object) -> int | None:
@@ -119,7 +125,7 @@ def functions(
             alike.semantic,
             deterministic=False,
         ),
-        Function(f"{NORMALIZE}(value)", "", as_url),
+        Function(f"{NORMALIZE}(value)", "", compared_url),
         Function(f"{PLUS}(a, b)", "", _plus),
         Function(
             "squeal_media_type(header)",

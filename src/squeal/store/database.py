@@ -7,10 +7,12 @@ readers never wait, and writers take turns in short transactions.
 from __future__ import annotations
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import apsw
@@ -50,15 +52,23 @@ class Store:
                 path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise OperationalError(f"cannot make the folder of the store {path}: {error.strerror}") from None
-            self.db = apsw.Connection(str(path), statementcachesize=256)
+            self.is_read_only = path.is_file() and not all(os.access(one, os.W_OK) for one in (path, path.parent))
+            self._copy_folder: TemporaryDirectory[str] | None = None
+            self.db = _open(path, self.is_read_only)
             try:
                 self._prepare()
             except BaseException:
-                self.db.close()
+                self.close()
                 raise
 
     def close(self) -> None:
         self.db.close()
+        if self._copy_folder:
+            self._copy_folder.cleanup()
+
+    def require_writable(self) -> None:
+        if self.is_read_only:
+            raise OperationalError(f"{self.path} or its folder is read-only, so it can only be read, and offline")
 
     def rows(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
         return self.db.execute(sql, parameters).fetchall()
@@ -110,16 +120,34 @@ class Store:
     def _prepare(self) -> None:
         self.db.set_busy_handler(self._keep_waiting)
         if self._format() < len(schema.MIGRATIONS):
-            self.rows("PRAGMA auto_vacuum = INCREMENTAL")  # pruning then needs no VACUUM, which renumbers rows
-            self._use_wal()
-            with self.writing():
-                for migration in schema.MIGRATIONS[self._format() :]:  # another process may have got there first
-                    self.rows(migration)
-                self.db.pragma("application_id", schema.APPLICATION_ID)
-                self.db.pragma("user_version", len(schema.MIGRATIONS))
+            if self.is_read_only:
+                self._use_migrated_copy()
+            else:
+                self._migrate()
         # With WAL, NORMAL cannot corrupt the file; a power cut costs the last commits at most.
         self.rows("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -262144")
         self.rows("PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864")
+
+    def _migrate(self) -> None:
+        self.rows("PRAGMA auto_vacuum = INCREMENTAL")  # pruning then needs no VACUUM, which renumbers rows
+        self._use_wal()
+        self.db.create_scalar_function("squeal_without_passwords", schema.without_passwords, 2)
+        self.rows("PRAGMA secure_delete = ON")  # or the passwords would stay in the file's free space
+        with self.writing():
+            for migration in schema.MIGRATIONS[self._format() :]:  # another process may have got there first
+                self.rows(migration)
+            self.db.pragma("application_id", schema.APPLICATION_ID)
+            self.db.pragma("user_version", len(schema.MIGRATIONS))
+        self.rows("PRAGMA secure_delete = OFF")
+
+    def _use_migrated_copy(self) -> None:
+        self._copy_folder = TemporaryDirectory(prefix="squeal-")
+        copy = Path(self._copy_folder.name) / self.path.name
+        with closing(apsw.Connection(str(copy))) as target, target.backup("main", self.db, "main") as backup:
+            backup.step()
+        Store(copy).close()
+        self.db.close()
+        self.db = _open(copy, read_only=True)
 
     def _format(self) -> int:
         ((application, version, has_tables),) = self.rows(
@@ -155,6 +183,15 @@ class Store:
         self.while_waiting()
         time.sleep(0.002)
         return True
+
+
+def _open(path: Path, read_only: bool) -> apsw.Connection:
+    if not read_only:
+        return apsw.Connection(str(path), statementcachesize=256)
+    # A reader needs the log's index, and cannot make one here. With no log, nobody is writing and it needs none.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+    return apsw.Connection(f"{path.absolute().as_uri()}?{mode}", flags, statementcachesize=256)
 
 
 def as_json(values: Iterable[object]) -> str:

@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Generator
 from contextlib import closing
+from itertools import takewhile
 from typing import NamedTuple
 
+from squeal.net.replies import is_no_answer
 from squeal.store.database import Store, as_json
 from squeal.store.views import timestamp
 from squeal.store.visits import as_of, begun_by
@@ -58,9 +60,9 @@ class FailureRun(NamedTuple):
     """The consecutive failed checks of a URL."""
 
     since: str  # UTC, as the relations show times
-    days: float  # from the first check to the last
-    checks: int
-    only_errors: bool  # every verdict was `error`, so the server never gave a definite answer
+    # Only checks at which the host gave no sign of life while other sites did, and none before its latest sign:
+    silent_days: float  # from the first to the last
+    silent_checks: int
 
 
 def visits_sql(source: str, rest: str) -> str:
@@ -108,12 +110,15 @@ def status_of(store: Store, visit_id: int | None) -> int | None:
 
 def failure_run(store: Store, visit_id: int) -> FailureRun:
     """Return the run of failures from the URL's last good visit up to this one, which counts as a failure itself."""
-    (row,) = store.rows(
-        f"""SELECT {timestamp("min(v.began_at)")},
-            (max(v.checked_at) - min(v.began_at)) / 86400e6, sum(v.checks), min(v.verdict = 'error')
+    failures = store.rows(
+        f"""SELECT {timestamp("v.began_at")}, v.error, v.began_at, v.checked_at, v.checks
         FROM squeal_visit latest JOIN squeal_visit v ON v.url_id = latest.url_id AND v.began_at <= latest.began_at
         WHERE latest.id = ?1 AND (v.id = ?1 OR v.began_at > coalesce((SELECT max(began_at) FROM squeal_visit
-            WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at), 0))""",
+            WHERE url_id = v.url_id AND verdict = 'ok' AND began_at <= latest.began_at), 0))
+        ORDER BY v.began_at DESC, v.id DESC""",
         (visit_id,),
     )
-    return FailureRun(*row)
+    unanswered = takewhile(lambda failure: is_no_answer(failure[1]), failures)
+    counted = [(began_at, checked_at, checks) for _, _, began_at, checked_at, checks in unanswered if checks]
+    days = (counted[0][1] - counted[-1][0]) / 86400e6 if counted else 0
+    return FailureRun(failures[-1][0], days, sum(checks for *_, checks in counted))

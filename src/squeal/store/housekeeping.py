@@ -13,7 +13,7 @@ from squeal.store.crawls import DONE
 from squeal.store.database import Store, as_json
 from squeal.store.derived import advance_generation
 from squeal.store.history import visited_urls
-from squeal.store.visits import NOW, as_of
+from squeal.store.visits import NOW, latest_at
 
 _CURRENT = f"ended_at = {schema.FOREVER}"
 _VERSIONS = "SELECT count(*) FROM squeal_visit WHERE document_id IS NOT NULL AND began_at = fetched_at"
@@ -132,7 +132,7 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
         store.rows("DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document)")
         store.rows(
             "DELETE FROM squeal_capture WHERE NOT EXISTS (SELECT 1 FROM squeal_visit v "
-            f"WHERE v.url_id = squeal_capture.url_id AND {as_of('at')})"
+            f"WHERE v.url_id = squeal_capture.url_id AND {latest_at('at')})"
         )
         anchors = store.rows(
             "DELETE FROM squeal_anchor WHERE NOT EXISTS (SELECT 1 FROM squeal_link l "

@@ -5,6 +5,10 @@ A release never edits a migration that has shipped; it appends one. A new store 
 
 from __future__ import annotations
 
+from typing import Any
+
+from squeal import urls
+
 APPLICATION_ID = 0x5351_4C57  # "SQLW"
 PREFIX = "squeal_"  # of every name that is ours; all other names in the file are the user's
 FOREVER = 2**62  # `ended_at` of a current visit. Times are microseconds since 1970, UTC.
@@ -292,7 +296,31 @@ INSERT INTO sqlite_stat1 VALUES
 ANALYZE sqlite_schema;
 """
 
+_FORMAT_2 = """
+-- What a server said with a 4xx status. From now on, a visit's `checks` is 0 if its failure may have been our outage.
+ALTER TABLE squeal_visit ADD COLUMN error_body TEXT;
+
+-- Format 1 kept the passwords in URLs. Where two URLs differed in nothing else, one that worked gets the plain name.
+UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*'
+    AND id IN (SELECT url_id FROM squeal_visit WHERE verdict = 'ok');
+UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*';
+UPDATE squeal_string SET text = squeal_without_passwords(text, '-' || id) WHERE is_url AND text GLOB '*:*:*@*';
+UPDATE squeal_visit SET hops = squeal_without_passwords(hops, '') WHERE hops GLOB '*@*';
+UPDATE squeal_document SET canonical_url = squeal_without_passwords(canonical_url, '') WHERE canonical_url GLOB '*@*';
+UPDATE OR IGNORE squeal_crawl SET definition = squeal_without_passwords(definition, ''),
+    roots = squeal_without_passwords(roots, '');
+UPDATE squeal_bookmark SET href = coalesce(href, url), url = squeal_without_passwords(url, '')
+    WHERE url <> squeal_without_passwords(url, '');
+"""
+
+
+def without_passwords(*arguments: Any) -> str:
+    """Put a suffix for the user name in place of the password of each URL in a text, for the migration to format 2."""
+    text, user_suffix = arguments
+    return urls.PASSWORD.sub(lambda found: found[1] + f"{found[2]}{user_suffix}@".lstrip("@"), text)
+
+
 # Tables with a `document_id`, whose rows go when the document does.
 DOCUMENT_TABLES = ("squeal_link", "squeal_resource", "squeal_sketch", "squeal_stuffing", "squeal_terms")
 
-MIGRATIONS = [_FORMAT_1]  # MIGRATIONS[n] takes a store from format n to n + 1
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]  # MIGRATIONS[n] takes a store from format n to n + 1

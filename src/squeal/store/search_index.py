@@ -111,9 +111,19 @@ def count_unindexed(store: Store) -> int:
 
 def update(store: Store, job: ReadingJob) -> None:
     """Index the documents that are new. Call it before a read."""
+    if store.is_read_only and count_unindexed(store) and not store.db.table_exists("temp", "squeal_derived"):
+        _start_temporary_index(store)
     while count_unindexed(store):
         _index_batch(store)
         job.check_cancelled()
+
+
+def _start_temporary_index(store: Store) -> None:
+    """Make empty temporary tables, which hide those of the same names for as long as this connection lasts."""
+    for table in ("squeal_page_words", "squeal_anchor", "squeal_anchor_words", "squeal_derived"):
+        sql = store.value("SELECT sql FROM main.sqlite_schema WHERE name = ?", (table,))
+        store.rows(sql.replace(table, f"temp.{table}", 1))
+    store.rows("INSERT INTO squeal_derived SELECT * FROM main.squeal_derived WHERE name <> 'search index'")
 
 
 def _index_batch(store: Store) -> None:

@@ -35,9 +35,9 @@ class StoredPace:
             self._db.execute("DELETE FROM host WHERE false")  # takes the write lock before the read
             now = time.time()
             sql = "SELECT max(last_start + ?, paused_until) FROM host WHERE authority = ?"
-            for (free_at,) in self._db.execute(sql, (gap, authority)).fetchall():
-                if 0 < free_at - now <= longest_wait:  # a longer wait means that the clock was put back
-                    return float(free_at - now)
+            wait: float = (self._db.execute(sql, (gap, authority)).get or now) - now
+            if 0 < wait <= longest_wait:  # a longer wait means that the clock was put back
+                return wait
             self._db.execute(_NOTE, (authority, now, 0))
         return 0.0
 

@@ -14,7 +14,10 @@ Part = tuple[str, str, int]  # of a URL: component, value, depth
 def intern_all(store: Store, texts: Collection[str], are_urls: bool) -> dict[str, int]:
     """Return the id of each text. The store is written only if one is new."""
     ids = known_ids(store, texts, are_urls)
-    if new := [text for text in texts if text not in ids]:
+    new = [text for text in texts if text not in ids]
+    if new and store.is_read_only:  # negative, so as never to be a stored string's
+        ids |= {text: -1 - abs(hash(text)) // 2 for text in new}
+    elif new:
         with store.writing():
             ids |= intern_while_writing(store, new, are_urls)
     return ids

@@ -24,6 +24,8 @@ PAGE_JOINS = {
     "f": "LEFT JOIN squeal_string f ON f.id = w.final_url_id",
 }
 
+ERROR_BODY_SOURCE = "{rows} w JOIN squeal_visit v ON v.id = w.visit_id AND v.error_body NOT NULL"
+
 LINK_SOURCE = "{rows} w JOIN squeal_link l ON l.document_id = w.document_id"
 LINK_JOINS = {
     "d": "JOIN squeal_string d ON d.id = l.dest_id",

@@ -50,14 +50,15 @@ class StoredVisit(NamedTuple):
     headers: dict[str, str]
     document_id: int | None
     hops: list[tuple[str, int, str]]
+    error_body: str | None
 
 
 _PAGE = "v.url_id, s.text AS url, v.id AS visit_id, v.document_id, v.final_url_id, v.verdict, v.error, v.hops"
 _VISITS = "squeal_visit v JOIN squeal_string s ON s.id = v.url_id"
 _WANTED = "json_each(?1) CROSS JOIN squeal_string s ON s.text = value"
 _VISIT = (
-    "SELECT v.verdict, v.checked_at, v.imported, v.size_limit, v.status, v.error, v.headers, v.document_id, v.hops "
-    f"FROM {_VISITS} WHERE s.text = ?"
+    "SELECT v.verdict, v.checked_at, v.imported, v.size_limit, v.status, v.error, v.headers, v.document_id, v.hops, "
+    f"v.error_body FROM {_VISITS} WHERE s.text = ?"
 )
 
 
@@ -66,9 +67,23 @@ def begun_by(read_time: str, visit: str = "v") -> str:
     return f"{visit}.began_at <= {read_time}"
 
 
-def as_of(read_time: str, visit: str = "v") -> str:
-    """Return the SQL condition that a visit is its URL's current one at `read_time`, an SQL expression."""
+def latest_at(read_time: str, visit: str = "v") -> str:
+    """Return the SQL condition that a visit is its URL's latest attempt at `read_time`, an SQL expression."""
     return f"{begun_by(read_time, visit)} AND {visit}.ended_at > {read_time}"
+
+
+def as_of(read_time: str, visit: str = "v") -> str:
+    """Return the SQL condition that a visit is the one that counts for its URL at `read_time`, an SQL expression.
+
+    That is the latest attempt, except that errors do not hide a good version before them: they may be our own outage.
+    """
+    of_same_url = f"FROM squeal_visit other WHERE other.url_id = {visit}.url_id"
+    last_answer = f"""{of_same_url} AND {begun_by(read_time, "other")} AND other.began_at < other.ended_at
+        AND other.verdict <> 'error' ORDER BY other.ended_at DESC LIMIT 1"""
+    return f"""{begun_by(read_time, visit)} AND CASE WHEN {latest_at(read_time, visit)}
+        THEN {visit}.verdict <> 'error' OR (SELECT other.verdict {last_answer}) IS NOT 'ok'
+        ELSE {visit}.verdict = 'ok' AND {visit}.id = (SELECT other.id {last_answer})
+            AND EXISTS (SELECT 1 {of_same_url} AND {latest_at(read_time, "other")}) END"""
 
 
 def landed_as_of(read_time: str, visit: str = "v") -> str:
@@ -76,21 +91,22 @@ def landed_as_of(read_time: str, visit: str = "v") -> str:
     return f"{as_of(read_time, visit)} AND {visit}.url_id = {visit}.final_url_id"
 
 
-def pages_sql(read_time: str, *conditions: str) -> str:
-    """Return a SELECT of the current visits as `Page` rows. The conditions may use the visit as `v`."""
-    return f"SELECT {_PAGE} FROM {_VISITS} WHERE {' AND '.join((as_of(read_time), *conditions))}"
+def pages_sql(read_time: str, *conditions: str, latest: bool = False) -> str:
+    """Return a SELECT of the visits that count, or the `latest`, as `Page` rows. The conditions call a visit `v`."""
+    chosen = (latest_at if latest else as_of)(read_time)
+    return f"SELECT {_PAGE} FROM {_VISITS} WHERE {' AND '.join((chosen, *conditions))}"
 
 
 def all_pages(
     store: Store, read_time: int, *, with_document: bool = False, live: bool = False, checked_since: int = 0
 ) -> list[Page]:
-    """Return every stored URL's outcome. `live` leaves out those that were imported from archives."""
+    """Return every stored URL's outcome. `live` gives the latest attempts, and none that came from archives."""
     filters = {
         "v.document_id IS NOT NULL": with_document,
         "NOT v.imported": live,
         f"v.checked_at >= {checked_since:d}": checked_since,
     }
-    sql = pages_sql("?1", *(condition for condition, applies in filters.items() if applies))
+    sql = pages_sql("?1", *(condition for condition, applies in filters.items() if applies), latest=live)
     return list(map(Page._make, store.db.execute(sql, (read_time,))))
 
 
@@ -100,13 +116,30 @@ def pages_with_contents_like(store: Store, read_time: int, patterns: Collection[
     return list(map(Page._make, store.db.execute(sql, (read_time, as_json(patterns)))))
 
 
-def stored_pages(store: Store, urls: Collection[str], read_time: int) -> dict[str, tuple[Page, Age]]:
+def stored_pages(
+    store: Store, urls: Collection[str], read_time: int, *, latest: bool = False
+) -> dict[str, tuple[Page, Age]]:
+    """Return the visit that counts for each stored URL, or its `latest` attempt."""
     rows = store.db.execute(
         f"SELECT {_PAGE}, v.checked_at, v.imported, v.size_limit FROM {_WANTED} "
-        f"CROSS JOIN squeal_visit v ON v.url_id = s.id AND {as_of('?2')}",
+        f"CROSS JOIN squeal_visit v ON v.url_id = s.id AND {(latest_at if latest else as_of)('?2')}",
         (as_json(urls), read_time),
     )
     return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
+
+
+def errors_passed_over(store: Store, read_time: int, visit_ids: Collection[int]) -> list[tuple[str, str]]:
+    """Return the URL and the later error of each of these visits that stands in for one."""
+    sql = f"""SELECT s.text, latest.error FROM json_each(?1) CROSS JOIN squeal_visit v ON v.id = value
+        AND v.ended_at <= ?2 CROSS JOIN squeal_visit latest ON latest.url_id = v.url_id AND {latest_at("?2", "latest")}
+        CROSS JOIN squeal_string s ON s.id = v.url_id"""
+    return store.rows(sql, (as_json(visit_ids), read_time))
+
+
+def urls_answered_since(store: Store, moment: int) -> list[str]:
+    """Return some of the URLs that a server has answered since then."""
+    sql = f"SELECT s.text FROM {_VISITS} WHERE v.checked_at >= ? AND v.status AND NOT v.imported LIMIT 100"
+    return [url for (url,) in store.rows(sql, (moment,))]
 
 
 def good_pages(store: Store, read_time: int) -> list[GoodPage]:
@@ -183,6 +216,7 @@ def recently_fetched_urls(store: Store) -> list[str]:
 
 
 def _visit(store: Store, sql: str, url: str) -> StoredVisit | None:
-    for *age, status, error, headers, document_id, hops in store.rows(sql, (url,)):
-        return StoredVisit(Age(*age), status, error, json.loads(headers or "{}"), document_id, json.loads(hops or "[]"))
+    for *age, status, error, headers, document_id, hops, error_body in store.rows(sql, (url,)):
+        headers, hops = json.loads(headers or "{}"), json.loads(hops or "[]")
+        return StoredVisit(Age(*age), status, error, headers, document_id, hops, error_body)
     return None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from squeal.document.base import Facts, LinkRow
+from squeal.net.replies import is_no_answer
 from squeal.store import strings
 from squeal.store.bodies import PackedBody
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
@@ -63,6 +64,8 @@ class Visit:
     size_limit: int | None = None
     imported: bool = False
     checked_at: int | None = None  # if the content is older than the visit
+    error_body: str | None = None
+    may_be_our_outage: bool = False  # then it is stored with no `checks`, and so does not count against the page
 
 
 class Writer:
@@ -124,18 +127,21 @@ class Writer:
         document_id = self._document_id(final_url_id, content) if isinstance(content, Content) else content
         hops = json.dumps(visit.hops) if visit.hops else None
         outcome = (final_url_id, document_id, visit.status, visit.verdict, hops)
-        details = (visit.imported, visit.size_limit, visit.error, json.dumps(visit.headers) if visit.headers else None)
+        headers = json.dumps(visit.headers) if visit.headers else None
+        details = (visit.imported, visit.size_limit, visit.error, headers, visit.error_body)
+        checks = int(not visit.may_be_our_outage)
 
         at, checked_at = visit.at, visit.checked_at or visit.at
         # An imported visit may fall anywhere in a URL's history. A live one is the latest, whatever the clock says.
         others = store.rows(
-            "SELECT id, began_at, ended_at, final_url_id, document_id, status, verdict, hops FROM squeal_visit "
-            "WHERE url_id = ? AND ended_at > ? ORDER BY ended_at LIMIT 1",
+            "SELECT id, began_at, ended_at, min(checks, 1), error, final_url_id, document_id, status, verdict, hops "
+            "FROM squeal_visit WHERE url_id = ? AND ended_at > ? ORDER BY ended_at LIMIT 1",
             (url_id, at if visit.imported else FOREVER - 1),
         )
         ended_at, fetched_at = FOREVER, at
-        for other_id, began_at, other_end, *other_outcome in others:
-            if tuple(other_outcome) == outcome:
+        for other_id, began_at, other_end, other_checks, other_error, *other_outcome in others:
+            counts_alike = other_checks == checks and is_no_answer(other_error) == is_no_answer(visit.error)
+            if tuple(other_outcome) == outcome and counts_alike:
                 self._extend(other_id, at, checked_at, details)
                 return bool(at < began_at)
             if not visit.imported:
@@ -148,17 +154,17 @@ class Writer:
                 )
                 fetched_at = self._first_seen(url_id, document_id, at)
         store.rows(
-            "INSERT INTO squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, final_url_id, "
-            "document_id, status, verdict, hops, imported, size_limit, error, headers) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (url_id, at, ended_at, fetched_at, checked_at, *outcome, *details),
+            "INSERT INTO squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, checks, final_url_id, "
+            "document_id, status, verdict, hops, imported, size_limit, error, headers, error_body) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (url_id, at, ended_at, fetched_at, checked_at, checks, *outcome, *details),
         )
         return True
 
     def _extend(self, visit_id: int, at: int, checked_at: int, details: tuple[object, ...]) -> None:
         self._store.rows(
-            "UPDATE squeal_visit SET checks = checks + (checked_at < ?1), checked_at = ?1, imported = ?2, "
-            "size_limit = ?3, error = ?4, headers = ?5 WHERE id = ?6 AND (checked_at <= ?1 OR NOT ?2)",
+            "UPDATE squeal_visit SET checks = checks + (checks AND checked_at < ?1), checked_at = ?1, imported = ?2, "
+            "size_limit = ?3, error = ?4, headers = ?5, error_body = ?6 WHERE id = ?7 AND (checked_at <= ?1 OR NOT ?2)",
             (checked_at, *details, visit_id),
         )
         self._store.rows(
@@ -239,6 +245,7 @@ class Writer:
 
 
 def mark_followed(store: Store, url_ids: Collection[int]) -> None:
-    if new := store.rows("SELECT value FROM json_each(?) WHERE value NOT IN squeal_followed", (as_json(url_ids),)):
+    new = store.rows("SELECT value FROM json_each(?) WHERE value NOT IN squeal_followed", (as_json(url_ids),))
+    if new and not store.is_read_only:
         with store.writing():
             store.db.executemany("INSERT OR IGNORE INTO squeal_followed VALUES (?)", new)

@@ -26,11 +26,14 @@ def collection_to_check(
     job = context.job
     if not paths and not browser:
         job.written_hosts.add(tables=[RELATION])
-        return collection_of(context.store, owner)
-    parsed = read_sources(paths, browser, encoding)
-    job.state.notices += parsed.notices + describe_skipped(parsed.skipped)
-    job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in parsed.bookmarks))
-    return parsed.bookmarks
+        bookmarks = collection_of(context.store, owner)
+    else:
+        parsed = read_sources(paths, browser, encoding)
+        job.state.notices += parsed.notices + describe_skipped(parsed.skipped)
+        job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in parsed.bookmarks))
+        bookmarks = parsed.bookmarks
+    job.typed_urls.add(bookmark.href for bookmark in bookmarks)
+    return bookmarks
 
 
 def diagnose_bookmarks(context: Context, bookmarks: Sequence[Bookmark], ask_helpers: bool) -> dict[str, Diagnosis]:

@@ -17,6 +17,7 @@ from squeal.formats.archives.records import Damage, Record
 from squeal.formats.archives.responses import add_body, split_response
 from squeal.formats.times import microseconds
 from squeal.net.replies import Reply
+from squeal.net.statuses import covers_whole_body
 
 
 class Original(NamedTuple):
@@ -100,7 +101,7 @@ def _interpret(record: Record, maxpage: int, latest: int) -> Capture | Skipped |
         return _from_revisit(record, reply, at)
     if reply.status is None and reply.verdict == "ok":
         return Skipped("without an HTTP response")
-    if reply.status == 206 and not _covers_all(reply.headers.get("content-range", "")):
+    if reply.status == 206 and not covers_whole_body(reply.headers):
         return Skipped("only a range of a body")
     return _from_response(record, reply, payload, at, maxpage)
 
@@ -139,11 +140,6 @@ def _from_note(record: Record, url: str, at: int, note: notes.Note, maxpage: int
         add_body(reply, response[1], record.is_whole, maxpage)
     reply.headers = note.headers
     return Capture(reply, at, note=note)
-
-
-def _covers_all(content_range: str) -> bool:
-    found = re.fullmatch(r"bytes 0-([0-9]{1,18})/([0-9]{1,18})", content_range)
-    return bool(found and int(found[1]) + 1 == int(found[2]))
 
 
 def target_url(field: str) -> str | None:

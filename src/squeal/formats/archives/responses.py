@@ -6,14 +6,12 @@ import re
 
 from squeal.net.compression import BadEncoding, decompress
 from squeal.net.replies import Reply
-from squeal.net.statuses import read_head
+from squeal.net.statuses import MAX_ERROR_BODY, keeps_error_body, read_head
 
 _STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[0-9.]+ +([1-9][0-9][0-9])\b", re.IGNORECASE)
 _END_OF_HEAD = re.compile(rb"\n\r?\n|\Z")
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,1000})?\r?\n")
 _MAX_HEAD = 300_000  # more than `read_head` accepts
-_BOT_WALL_STATUSES = (403, 503)
-_MAX_ERROR_BODY = 64_000
 
 
 def max_block(maxpage: int) -> int:
@@ -38,10 +36,10 @@ def split_response(url: str, block: bytes) -> tuple[Reply, bytes] | None:
 def add_body(reply: Reply, payload: bytes, is_whole: bool, maxpage: int) -> None:
     """Decode the payload into `reply`. Content-Length is ignored: many recorders change the body and keep it."""
     is_wanted = reply.verdict == "ok" and not reply.location
-    if not is_wanted and reply.status not in _BOT_WALL_STATUSES:
+    if not is_wanted and not keeps_error_body(reply):
         return
     try:
-        body, too_big = _decode(reply, payload, maxpage if is_wanted else _MAX_ERROR_BODY) if is_whole else (b"", True)
+        body, too_big = _decode(reply, payload, maxpage if is_wanted else MAX_ERROR_BODY) if is_whole else (b"", True)
     except BadEncoding as error:
         if is_wanted:
             reply.verdict, reply.error = "error", str(error)

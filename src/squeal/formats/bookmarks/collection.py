@@ -82,7 +82,7 @@ class Collection:
             if not url or not ("." in (urls.host(url) or "") or ":" in urls.authority(url)):
                 self.skipped["the address is not a URL" if href else "no address"] += 1
                 return
-            href = url + "".join(href.partition("#")[1:])
+            href = (urls.normalize(href, keep_password=True) or url) + "".join(href.partition("#")[1:])
         bookmark = Bookmark(
             url or href,
             _line(title) or None,

@@ -1,0 +1,32 @@
+"""One process at a time runs a given crawl of a store. The system frees the lock of a process that is killed."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from squeal.pages.job import Job
+
+_WAIT = 0.1  # seconds between looks at the cancellation
+
+
+@contextmanager
+def crawl_lease(store_path: Path, identity: str, job: Job) -> Iterator[None]:
+    """Wait for any other process that runs the crawl with this identity, and keep the others waiting meanwhile."""
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
+    lock = FileLock(store_path.with_name(f"{store_path.name}-crawl-{digest}"))
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=_WAIT)
+        except Timeout:
+            job.on_status("waiting for another process that is running this crawl")
+            job.notice("another process was running this crawl, so this one waited for it")
+            job.check_cancelled()
+    try:
+        yield
+    finally:
+        lock.release()

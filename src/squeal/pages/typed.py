@@ -1,0 +1,45 @@
+"""What the user typed that a URL's normal form leaves out: a password, and the lack of a scheme."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from squeal import urls
+
+_MAX_URL = 10_000  # characters; a longer value is some other text
+
+
+@dataclass
+class TypedUrls:
+    """The record that one job keeps, in memory only."""
+
+    _logins: dict[str, str] = field(default_factory=dict, repr=False)  # `http://me@host` -> `http://me:secret@host`
+    _hosts_without_scheme: set[str] = field(default_factory=set)
+
+    def add(self, values: Iterable[object]) -> None:
+        for value in values:
+            if isinstance(value, str) and len(value) <= _MAX_URL:
+                self._add(value)
+
+    def _add(self, typed: str) -> None:
+        if "@" in typed and (url := urls.normalize(typed, keep_password=True)) and urls.is_http(url):
+            login = _before_path(url)
+            if (shown := urls.without_password(login)) != login:
+                self._logins[shown] = login
+        if urls.lacks_scheme(typed) and (url := urls.normalize(typed)):
+            self._hosts_without_scheme.add(urls.authority(url))
+
+    def with_password(self, url: str) -> str:
+        """Return the URL to request. A password goes only to its own origin, and with its own user name."""
+        start = _before_path(url) if self._logins else ""
+        return self._logins.get(start, start) + url[len(start) :]
+
+    def over_https(self, url: str) -> str | None:
+        """Return the HTTPS form of a URL, if its `http://` was only our guess."""
+        is_guess = url.startswith("http://") and urls.authority(url) in self._hosts_without_scheme
+        return urls.normalize(f"https{url[4:]}") if is_guess else None
+
+
+def _before_path(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])

@@ -247,11 +247,11 @@ def test_exactly_maxpage(fetcher, server):
     assert len(fetch(fetcher, server, "x" * 1000, maxpage=1000).body) == 1000
 
 
-@pytest.mark.parametrize(("status", "kept"), [(403, 64_000), (503, 64_000), (422, 64_000), (404, 0)])
-def test_the_start_of_a_possible_bot_wall_is_kept(fetcher, server, status, kept):
+@pytest.mark.parametrize("status", [307, 403, 404, 422, 500, 503])
+def test_the_start_of_a_possible_bot_wall_is_kept(fetcher, server, status):
     page = Reply(gzip.compress(b"x" * 100_000), status, {"Content-Encoding": "gzip"})
     reply = fetch(fetcher, server, page, maxpage=1000)
-    assert (reply.status, reply.body) == (status, b"x" * kept)
+    assert (reply.status, reply.body) == (status, b"x" * 64_000)
 
 
 def test_a_broken_body_does_not_hide_the_status(fetcher, server):

@@ -27,18 +27,38 @@ _CHALLENGE = re.compile(
         | (?:please\ )?(?:verify(?:ing)?|confirm|making\ sure)\ (?:that\ )?you(?:\ are|['’]re)
             \ (?:(?:a\ )?human|not\ a\ (?:ro)?bot)
         | enable\ javascript\ and\ cookies\ to\ continue
-        | pardon\ our\ interruption
-        | attention\ required!\ \|\ cloudflare
-        | vercel\ security\ checkpoint
+        | a\ required\ part\ of\ this\ site\ couldn['’]t\ load                  # Fastly
+        | you\ don't\ have\ permission\ to\ access\ ".*"\ on\ this\ server      # Akamai; Apache has no quotes
+        | pardon\ our\ interruption                                             # Imperva
+        | access\ to\ this\ page\ has\ been\ denied                             # PerimeterX
+        | please\ wait\ while\ your\ request\ is\ being\ verified               # Imunify360
+        | (?:.*\.\ ?)?your\ support\ id\ is:?\ <?\d+>?                          # F5
     )(?:[.…!]|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CHALLENGE_TITLE = re.compile(r"just a moment(?:\.\.\.|…)|ddos-guard|robot check", re.IGNORECASE)
+_CHALLENGE_TITLE = re.compile(
+    r"""just\ a\ moment(?:\.\.\.|…) | attention\ required!\ \|\ cloudflare | client\ challenge | ddos-guard
+      | vercel\ security\ checkpoint | sucuri\ website\ firewall\ -\ access\ denied | robot\ check
+      | robot\ challenge\ screen | radware\ (?:bot\ manager\ )?captcha(?:\ page)?
+      | checking\ your\ browser\ -\ recaptcha""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # Only what vendors put in the challenge itself; their ordinary tracking scripts are on real pages too.
 _CHALLENGE_CODE = re.compile(
-    r"_cf_chl_opt|captcha-delivery\.com|captcha\.px-cdn\.net|Incapsula incident ID|gokuProps"
-    r"|sucuri_cloudproxy_js|anubis_challenge|/_sec/cp_challenge/"
+    r"""_cf_chl_opt                                                             # Cloudflare
+      | gokuProps                                                               # AWS WAF
+      | /_fs-ch-\w+/(?:assets/styles\.css|errors\.js|script\.js)                # Fastly
+      | /_sec/(?:cp_challenge/|verify\?)                                        # Akamai
+      | captcha-delivery\.com                                                   # DataDome
+      | captcha\.px-cdn\.net                                                    # PerimeterX
+      | Incapsula\ incident\ ID                                                 # Imperva
+      | anubis_(?:challenge|version) | /\.within\.website/x/cmd/anubis/
+      | sucuri_cloudproxy_js
+      | /ddos-guard/js-challenge/""",
+    re.VERBOSE,
 )
+_CHALLENGE_ELEMENTS = "#sec-if-cpt-container, #px-captcha"  # Akamai and PerimeterX
+_IMPERVA = "/_Incapsula_Resource?"  # on all of a site's pages, so a challenge only where there is nothing else
 
 _SCRIPT_TYPE = re.compile(r"|module|\w+/(?:x-)?(?:java|ecma)script", re.IGNORECASE)
 _ASKS_FOR_SCRIPTS = re.compile(
@@ -57,7 +77,9 @@ def is_bot_wall(tree: Tree, title: str | None, link_count: int) -> bool:
     return bool(
         _CHALLENGE_TITLE.fullmatch(title or "")
         or any(_CHALLENGE.match(line) for line in (title or "", *text[:3]))
-        or any(map(_runs_challenge, tree.iter_elements(("script", "iframe"))))
+        or any(map(_runs_challenge, tree.iter_elements(("script", "iframe", "link"))))
+        or tree.select_one(_CHALLENGE_ELEMENTS) is not None
+        or (not title and not text and _runs_only_imperva(tree))
     )
 
 
@@ -77,7 +99,12 @@ def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) ->
 
 def _runs_challenge(element: Element) -> bool:
     code = "".join(child.data for child in element if isinstance(child, Text))
-    return bool(_CHALLENGE_CODE.search(f"{element.attr('id')} {element.attr('src')} {code}"))
+    return bool(_CHALLENGE_CODE.search(f"{element.attr('id')} {element.attr('src') or element.attr('href')} {code}"))
+
+
+def _runs_only_imperva(tree: Tree) -> bool:
+    sources = [element.attr("src") or "" for element in tree.iter_elements(("script", "iframe"))]
+    return bool(sources) and all(source.startswith(_IMPERVA) for source in sources) and not _has_wordless_content(tree)
 
 
 def _is_program(script: Element) -> bool:

@@ -14,7 +14,7 @@ from squeal.net.compression import ACCEPT_ENCODING, BadEncoding, Decompressed, d
 from squeal.net.connector import Connector, Destination, current_destination
 from squeal.net.failures import FAILURES, explain, via
 from squeal.net.replies import Reply
-from squeal.net.statuses import MAX_ERROR_BODY, covers_whole_body, keeps_error_body, read_head
+from squeal.net.statuses import MAX_ERROR_BODY, covers_whole_body, read_head, reads_error_body
 from squeal.net.tls import BadCertificateFile, client_context
 from squeal.net.transport import Fault, Outcome, Request
 from squeal.settings import Settings
@@ -134,7 +134,7 @@ async def _read(response: aiohttp.ClientResponse, reply: Reply, limit: int) -> D
 
 async def _error_body(response: aiohttp.ClientResponse, reply: Reply) -> bytes:
     """Return the start of a body that may explain its failure. Other short ones are read to keep the connection."""
-    wanted = keeps_error_body(reply)
+    wanted = reads_error_body(reply)
     if not wanted and not 0 < (_declared_length(reply) or 0) <= MAX_ERROR_BODY:
         return b""
     try:

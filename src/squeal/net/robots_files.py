@@ -69,7 +69,8 @@ class RobotsFiles:
         elif 400 <= status < 500 and status not in (407, 408, 429):  # a 407 is the proxy's answer
             text = ""
         else:
-            return Reply.unrequested(origin, *_explain(reply, fault, elsewhere=urls.origin(url) != origin))
+            failure = Reply.unrequested(origin, *_explain(reply, fault, elsewhere=urls.origin(url) != origin))
+            return replace(failure, body=reply.body)  # which may show that it is a bot wall
         self._cache.put(origin, text)
         if is_robots_url(url) and urls.origin(url) != origin:  # as from http to https: saves a request
             self._cache.put(urls.origin(url), text)

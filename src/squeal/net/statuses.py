@@ -16,8 +16,13 @@ _VERDICTS: dict[int, Verdict] = {
     **dict.fromkeys((404, 410), "gone"),
     **dict.fromkeys((401, 403, 429, 451, 999), "blocked"),  # 999 is how LinkedIn and others turn a robot away
 }
-# By these, AWS WAF and Cloudflare mark a challenge that they serve in place of the page, with any status.
-_CHALLENGE_HEADERS = {"x-amzn-waf-action": ("captcha", "challenge"), "cf-mitigated": ("challenge",)}
+# By these, AWS WAF, Cloudflare, Vercel and SiteGround mark what they serve in place of the page, with any status.
+_CHALLENGE_HEADERS = {
+    "x-amzn-waf-action": ("captcha", "challenge"),
+    "cf-mitigated": ("challenge",),
+    "x-vercel-mitigated": ("challenge", "deny"),
+    "sg-captcha": ("challenge",),
+}
 MAX_ERROR_BODY = 64_000  # bytes
 _MAX_HEADER_BYTES = 256 * 1024  # Chrome's limit
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
@@ -59,14 +64,22 @@ def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]])
 
 
 def bot_wall(status: int | None) -> str:
+    """Return the reason to give for a wall. With no status, it was robots.txt that met it."""
+    if status is None:
+        return "a check for robots in place of robots.txt; the site is left alone for now"
     return f"HTTP {status} with a check for robots in place of the page"
 
 
-def keeps_error_body(reply: Reply) -> bool:
-    """Tell whether a failure's body may say what is wrong, or be a bot wall. A site's "not found" page does neither."""
-    if reply.verdict == "gone":
-        return bool(re.search("json|xml", reply.headers.get("content-type", "").replace("xhtml+xml", "")))
-    return 400 <= (reply.status or 0) < 500 or reply.status == 503
+def reads_error_body(reply: Reply) -> bool:
+    """Tell whether a reply is a failure whose body is worth a look. A bot wall can come with any status."""
+    return reply.verdict != "ok" and (reply.status or 0) >= 300
+
+
+def keeps_error_body(verdict: str, status: int | None, content_type: str) -> bool:
+    """Tell whether a failure's body may say what is wrong. A site's "not found" page does not."""
+    if verdict == "gone":
+        return bool(re.search("json|xml", content_type.replace("xhtml+xml", "")))
+    return 400 <= (status or 0) < 500
 
 
 def covers_whole_body(headers: Mapping[str, str]) -> bool:

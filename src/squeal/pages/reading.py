@@ -7,7 +7,7 @@ import re
 from squeal import urls
 from squeal.document import read_stored
 from squeal.net.replies import Reply
-from squeal.net.statuses import bot_wall
+from squeal.net.statuses import bot_wall, keeps_error_body
 from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.parsers import Parsers
 from squeal.store.writer import Content, Visit
@@ -32,14 +32,15 @@ async def _read_into(visit: Visit, body: bytes, parsers: Parsers) -> str | None:
     """Give the visit its content, unless the page is only a meta refresh: then return its target."""
     content = await parsers.read(visit.url, body, visit.headers.get("content-type"), visit.headers.get("x-robots-tag"))
     if isinstance(content, str):
-        visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content
+        if visit.verdict == "ok":  # a failure's status has said more
+            visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content
     elif content.facts.bot_wall:
         visit.verdict, visit.error = "blocked", bot_wall(visit.status)
     elif visit.verdict == "ok":
         if urls.is_http(content.facts.refresh_url or ""):
             return content.facts.refresh_url
         visit.content = content
-    elif 400 <= (visit.status or 0) < 500:
+    elif keeps_error_body(visit.verdict, visit.status, content.content_type or ""):
         _keep_error_body(visit, body, content)
     return None
 

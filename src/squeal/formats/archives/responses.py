@@ -6,7 +6,7 @@ import re
 
 from squeal.net.compression import BadEncoding, decompress
 from squeal.net.replies import Reply
-from squeal.net.statuses import MAX_ERROR_BODY, keeps_error_body, read_head
+from squeal.net.statuses import MAX_ERROR_BODY, read_head, reads_error_body
 
 _STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[0-9.]+ +([1-9][0-9][0-9])\b", re.IGNORECASE)
 _END_OF_HEAD = re.compile(rb"\n\r?\n|\Z")
@@ -36,7 +36,7 @@ def split_response(url: str, block: bytes) -> tuple[Reply, bytes] | None:
 def add_body(reply: Reply, payload: bytes, is_whole: bool, maxpage: int) -> None:
     """Decode the payload into `reply`. Content-Length is ignored: many recorders change the body and keep it."""
     is_wanted = reply.verdict == "ok" and not reply.location
-    if not is_wanted and not keeps_error_body(reply):
+    if not is_wanted and not reads_error_body(reply):
         return
     try:
         body, too_big = _decode(reply, payload, maxpage if is_wanted else MAX_ERROR_BODY) if is_whole else (b"", True)

@@ -24,6 +24,17 @@ def redirect(location, status=302, **headers):
     return Reply(status=status, headers={"Location": location, **headers})
 
 
+class Answering(dict):
+    """Pages that give `otherwise(url)` for every URL that they do not have."""
+
+    def __init__(self, pages, otherwise):
+        super().__init__(pages)
+        self.otherwise = otherwise
+
+    def get(self, url, default=None):
+        return super().get(url) if url in self else self.otherwise(url)
+
+
 @dataclass
 class Request:
     target: str

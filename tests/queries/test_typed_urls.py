@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from squeal.store import schema
-from tests.server import Reply, Server, redirect
+from tests.server import Answering, Reply, Server, redirect
 
 LOGIN = "Basic " + base64.b64encode(b"me:hunter2").decode()
 
@@ -105,3 +105,11 @@ def test_a_seed_that_moves_to_https_and_www(tls, server, connect):
         web = connect(proxy=None, allow_private=True)
         assert web.crawl(f"http://localhost:{server.port}/").verdicts == {"ok": 2}
         assert "/1" in site.requested
+
+
+def test_a_shell_reached_from_http_is_alive(tls, server, connect):
+    shell = "<title>App</title><noscript>You need to enable JavaScript.</noscript><script src=app.js></script>"
+    with Server(Answering({}, lambda _: shell), tls) as site:
+        server.pages = Answering({}, lambda path: redirect(f"https://localhost:{site.port}{path}", 301))
+        sql = "SELECT verdict FROM health WHERE url = ?"
+        assert connect(proxy=None).execute(sql, [f"http://localhost:{server.port}/maps"]).fetchall() == [("alive",)]

@@ -6,7 +6,7 @@ import pytest
 import trustme
 
 from tests.net.harness import closed_port
-from tests.server import Reply, Server, redirect
+from tests.server import Answering, Reply, Server, redirect
 
 A = "http://a.test"
 HOME = '<title>Home</title><p>Welcome to our site about tea. <a href="more/">more</a>'
@@ -14,17 +14,6 @@ HOME = '<title>Home</title><p>Welcome to our site about tea. <a href="more/">mor
 
 def health(web, path, columns="verdict"):
     return web.execute(f"SELECT {columns} FROM health WHERE url = ?", [A + path]).fetchone()
-
-
-class Answering(dict):
-    """A site that gives `otherwise(url)` for every path that it does not have."""
-
-    def __init__(self, pages, otherwise):
-        super().__init__({f"{A}/robots.txt": "", **pages})
-        self.otherwise = otherwise
-
-    def get(self, url, default=None):
-        return super().get(url) if url in self else self.otherwise(url)
 
 
 @pytest.mark.parametrize(

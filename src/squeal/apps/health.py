@@ -89,8 +89,11 @@ def _verdict(store: Store, page: Page, probe: Response | None, final_url: str) -
     if final_url != page.url and is_login_page(final_url) and not is_login_page(page.url):
         return "blocked", f"it asks for a login at {final_url}"
     if page.document_id and (reason := why_soft_404(_response(store, page, with_text=bool(probe)), probe)):
-        if not page.hops and describe(store, page.document_id).needs_javascript:
-            return "unknown", "the site answers every URL with the same page, which needs JavaScript"
+        if describe(store, page.document_id).needs_javascript:  # a shell looks the same at every address
+            if not page.hops:
+                return "unknown", "the site answers every URL with the same page, which needs JavaScript"
+            if reason == soft_404.SAME_AS_PROBE and soft_404.keeps_name(page.url, final_url):
+                return "alive", f"it answers at {final_url}, with a page that needs JavaScript"
         return "soft_404", reason
     if final_url == page.url:
         return "alive", "it answers"

@@ -16,6 +16,8 @@ from squeal import urls
 _SAME_TEXT = 0.9  # Jaccard similarity of three-word shingles
 _LONGEST_ERROR = 250  # words, menus included; a longer page with such a title is about the error
 
+SAME_AS_PROBE = "it shows the same page as a made-up URL beside it"
+
 _HOME = re.compile(
     r"https?://[^/]+/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)(?:\.\w+)?)?", re.IGNORECASE
 )
@@ -70,6 +72,12 @@ def may_be_move(old: str, new: str) -> bool:
     return (is_own_folder or not is_above) and bool(_IMAGE.search(new) or not _IMAGE.search(old))
 
 
+def keeps_name(old: str, new: str) -> bool:
+    """Tell whether a redirect keeps the last part of the path, as one to HTTPS, `www` or another host does."""
+    before, after = (urls.page_key(url).partition("?")[0].rpartition("/")[2] for url in (old, new))
+    return before == after
+
+
 def may_be_error_title(title: str) -> bool:
     parts = re.split(r"\s+[-|:·–—]\s+", title)
     return len(parts) <= 2 and any(map(_NOT_FOUND.fullmatch, parts))
@@ -79,6 +87,7 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     """Return why the page is a soft 404, if it is. `probe` is None if the site did not answer it with a page."""
     if len(page.title) < 80 and _PARKED.search(page.title):
         return f'the domain is parked: its title is "{page.title}"'
+    page, probe = _without_respelling(page), probe and _without_respelling(probe)
     landed = page.final_url.partition("?")[0]
     if is_home_page(page.url) or (page.redirects and is_home_page(page.url.partition("?")[0]) and not probe):
         return None
@@ -95,8 +104,13 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     ours, theirs = _shingles(page), _shingles(probe)
     has_same_text = ours and len(ours & theirs) >= _SAME_TEXT * len(ours | theirs)
     if has_same_text and _words(page, page.title) == _words(probe, probe.title):
-        return "it shows the same page as a made-up URL beside it"
+        return SAME_AS_PROBE
     return None
+
+
+def _without_respelling(page: Response) -> Response:
+    """Count no redirects if they end at another spelling of the URL: a site does that to every address."""
+    return page._replace(redirects=0) if urls.page_key(page.url) == urls.page_key(page.final_url) else page
 
 
 def _is_same_site(page: Response) -> bool:

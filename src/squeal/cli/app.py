@@ -64,6 +64,8 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "cluster compact": ("cluster.compact", None),
     "demo": ("demo.demo", "a tour of a bundled web; needs no network"),
 }
+# The help's heading above the subcommands of a command that also runs by itself.
+_HEADINGS = {"peer": "instead of serving"}
 
 
 def start() -> NoReturn:
@@ -122,7 +124,8 @@ def make_parser(wanted: Container[str]) -> Parser:
         if command:
             command.configure(inner)
         if name in wanted and any(other.startswith(f"{name} ") for other in COMMANDS):
-            groups[name] = inner.add_subparsers(title="commands", metavar="COMMAND", required=not command)
+            title = _HEADINGS.get(name, "commands")
+            groups[name] = inner.add_subparsers(title=title, metavar="COMMAND", required=not command)
         if command or name in wanted:
             add_settings(inner)  # last, so that they do not bury a group's commands in its help
     return parser

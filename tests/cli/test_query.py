@@ -78,3 +78,26 @@ def test_the_demo_uses_its_own_web_and_store(cli, server, tmp_path):
 def test_a_transaction_that_is_left_open_is_rolled_back(cli):
     assert "rolled back" in cli("query", "CREATE TABLE t AS SELECT 1 AS n; BEGIN; DELETE FROM t")[2]
     assert cli("query", "SELECT n FROM t")[1] == "n\n1\n"
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+def test_exact_turns_the_spreadsheet_guard_off(cli, tmp_path, format):
+    sql = """SELECT '-32768 to +32767' AS "=range" """
+    assert cli("query", sql, "--format", format)[1] == "'=range\n'-32768 to +32767\n"
+    for arguments in (["--exact", "query", sql], ["query", sql, "--exact"]):
+        assert cli(*arguments, "--format", format)[1] == "=range\n-32768 to +32767\n"
+    cli("query", f"OUTPUT 'out.{format}'; {sql}", "--exact")
+    assert (tmp_path / f"out.{format}").read_text() == "=range\n-32768 to +32767\n"
+
+
+def test_exact_holds_for_other_commands_too(cli, server):
+    server.pages["http://a.test/"] = "<title>@tea</title>Hot tea"
+    cli("query", SQL)
+    assert ",'@tea," in cli("search", "tea")[1]
+    assert ",@tea," in cli("search", "tea", "--exact")[1]
+
+
+def test_the_help_of_peer_says_that_its_commands_do_not_serve(cli, capsys):
+    with pytest.raises(SystemExit):
+        cli("peer", "--help")
+    assert re.search(r"instead of serving:\s+COMMAND\s+key", capsys.readouterr().out)

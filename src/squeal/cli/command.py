@@ -34,7 +34,7 @@ class Run(ExitStack):
         super().__init__()
         self.values = values
         self.settings = {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
-        self.report = report_type(getattr(arguments, "format", None), getattr(arguments, "quiet", False))
+        self.report = report_type(getattr(arguments, "format", None), "quiet" in arguments, "exact" in arguments)
 
     @cached_property
     def web(self) -> Connection:

@@ -29,6 +29,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output", argument_default=argparse.SUPPRESS)
     if "--format" not in parser._option_string_actions:
         output.add_argument("--format", choices=FORMATS, help="default: a table on a terminal, CSV in a pipe")
+    output.add_argument(
+        "--exact", action="store_true", help="in CSV and TSV, put no apostrophe before text that looks like a formula"
+    )
     output.add_argument("--quiet", "-q", action="store_true", help="show no progress and no summary")
     group = parser.add_argument_group(
         "settings", "Also read from SQUEAL_* variables and config.toml.", argument_default=argparse.SUPPRESS

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 class Report(GatheringListener):
     _shows_partial_answers = True
 
-    def __init__(self, format: str | None = None, quiet: bool = False) -> None:
-        self.format, self.quiet = format, quiet
+    def __init__(self, format: str | None = None, quiet: bool = False, exact: bool = False) -> None:
+        self.format, self.quiet, self.exact = format, quiet, exact
         self._file: TextIO | None = None
         self._live: Live | None = None
         self._fetching: Tally | None = None
@@ -77,7 +77,7 @@ class Report(GatheringListener):
     def write(
         self, columns: list[str], rows: Iterable[tuple[Any, ...]], format: str, out: TextIO, width: int | None
     ) -> None:
-        write_rows(columns, rows, format, out, width=width)
+        write_rows(columns, rows, format, out, width=width, exact=self.exact)
 
     def printed(self, expression: str, values: tuple[Any, ...]) -> None:
         if self.format in ("json", "jsonl"):

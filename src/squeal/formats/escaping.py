@@ -30,13 +30,18 @@ def plain(value: Value) -> str:
     return value.hex() if isinstance(value, bytes) else str(value)
 
 
+def without_formula(value: Value) -> Value:
+    """Guard against CSV injection: a spreadsheet takes text after an apostrophe as text."""
+    return "'" + value if isinstance(value, str) and _FORMULA.match(value) else value
+
+
 def csv_cell(value: Value) -> str:
-    text = _without_formula(value)
+    text = plain(value)
     return _quoted(text) if _CSV_SPECIAL.search(text) else text
 
 
 def tsv_cell(value: Value) -> str:
-    text = _without_formula(value).replace("\\", r"\\").replace("\t", r"\t").replace("\n", r"\n").replace("\r", r"\r")
+    text = plain(value).replace("\\", r"\\").replace("\t", r"\t").replace("\n", r"\n").replace("\r", r"\r")
     # A spreadsheet removes the quotes around a field, which could lay a formula bare.
     return _quoted(text) if text.startswith('"') else text
 
@@ -76,13 +81,6 @@ def annotation(level: str, message: str, **properties: object) -> str:
 def _escaped_markup(match: re.Match[str]) -> str:
     # Only CommonMark honours a backslash before these two; entities work in every dialect.
     return {"<": "&lt;", "&": "&amp;"}.get(match[0]) or "\\" + match[0]
-
-
-def _without_formula(value: Value) -> str:
-    """Guard against CSV injection: a spreadsheet takes text after an apostrophe as text."""
-    if isinstance(value, str):
-        return "'" + value if _FORMULA.match(value) else value
-    return plain(value)
 
 
 def _quoted(text: str) -> str:

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TextIO
 
 from squeal.errors import ProgrammingError
-from squeal.formats.escaping import Value, csv_cell, markdown_cell, plain, printable, tsv_cell
+from squeal.formats.escaping import Value, csv_cell, markdown_cell, plain, printable, tsv_cell, without_formula
 from squeal.formats.names import distinct
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
@@ -16,24 +16,29 @@ FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
 Rows = Iterable[Sequence[Value]]
 
 
-def write_rows(columns: Sequence[str], rows: Rows, format: str, out: TextIO, *, width: int | None = None) -> None:
-    """Write `rows` to `out`. `width` is the room that a `table` has, in terminal cells."""
-    lines = _lines(columns, rows, format, width)
+def write_rows(
+    columns: Sequence[str], rows: Rows, format: str, out: TextIO, *, width: int | None = None, exact: bool = False
+) -> None:
+    """Write `rows` to `out`. `width` is the room that a `table` has, in terminal cells.
+
+    With `exact`, CSV and TSV leave text as it is, even if a spreadsheet would run it as a formula.
+    """
+    lines = _lines(columns, rows, format, width, exact)
     if out.isatty():
         lines = map(printable, lines)
     out.writelines(line + "\n" for line in lines)
 
 
-def _lines(columns: Sequence[str], rows: Rows, format: str, width: int | None) -> Iterator[str]:
+def _lines(columns: Sequence[str], rows: Rows, format: str, width: int | None, exact: bool) -> Iterator[str]:
     match format:
         case "table":
             from squeal.formats.display import table_lines
 
             return table_lines(columns, list(rows), width)
         case "csv":
-            return _delimited(columns, rows, ",", csv_cell)
+            return _delimited(columns, rows, ",", csv_cell, exact)
         case "tsv":
-            return _delimited(columns, rows, "\t", tsv_cell)
+            return _delimited(columns, rows, "\t", tsv_cell, exact)
         case "json":
             return _json_array(_json_objects(columns, rows))
         case "jsonl":
@@ -43,10 +48,13 @@ def _lines(columns: Sequence[str], rows: Rows, format: str, width: int | None) -
     raise ProgrammingError(f"no such format: {format} (choose from {', '.join(FORMATS)})")
 
 
-def _delimited(columns: Sequence[str], rows: Rows, delimiter: str, spell: Callable[[Value], str]) -> Iterator[str]:
+def _delimited(
+    columns: Sequence[str], rows: Rows, delimiter: str, spell: Callable[[Value], str], exact: bool
+) -> Iterator[str]:
     for row in chain([columns], rows):
+        values = row if exact else map(without_formula, row)
         # Readers skip an empty line, so a row of one NULL needs quotes to count.
-        yield delimiter.join(map(spell, row)) or '""'
+        yield delimiter.join(map(spell, values)) or '""'
 
 
 def _markdown(columns: Sequence[str], rows: Rows) -> Iterator[str]:

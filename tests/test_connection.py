@@ -32,6 +32,31 @@ def test_cursor_follows_pep_249(web):
         cursor.execute("SELECT 1")
 
 
+def test_the_constructors_of_pep_249_make_parameters(web):
+    ticks = datetime.datetime(2026, 1, 2, 3, 4, 5, 600_000).timestamp()
+    made = [squeal.Date(2026, 1, 2), squeal.Time(3, 4, 5), squeal.Timestamp(2026, 1, 2, 3, 4, 5)]
+    assert [squeal.DateFromTicks(ticks), squeal.TimeFromTicks(ticks), squeal.TimestampFromTicks(ticks)] == made
+    row = web.execute("SELECT ?, ?, ?, ?", [*made, squeal.Binary(b"\0\xff")]).fetchone()
+    assert row == ("2026-01-02", "03:04:05", "2026-01-02 03:04:05", b"\0\xff")
+
+
+def test_the_type_objects_of_pep_249_equal_declared_types(web):
+    kinds = [squeal.STRING, squeal.BINARY, squeal.NUMBER, squeal.DATETIME, squeal.ROWID]
+    web.execute("CREATE TABLE t (a text, b BLOB, c REAL, d timestamp)")
+    assert [kinds.index(row[1]) for row in web.execute("DESCRIBE t")] == [0, 1, 2, 3]
+    assert {kinds.index(row[1]) for row in web.execute("DESCRIBE page")} == {0, 2}
+    assert web.execute("SELECT a FROM t").description == [("a", None, None, None, None, None, None)]
+    assert None not in kinds
+
+
+@pytest.mark.parametrize("method", ["fetchone", "fetchmany", "fetchall", "nextset"])
+def test_a_closed_cursor_cannot_be_read(web, method):
+    cursor = web.execute("SELECT 1; SELECT 2")
+    cursor.close()
+    with pytest.raises(squeal.InterfaceError):
+        getattr(cursor, method)()
+
+
 def test_parameters_stay_values(web):
     values = ["'); DROP TABLE t; --", datetime.date(2026, 1, 2), pandas.Series([3]).iloc[0], True, b"x"]
     assert web.execute("SELECT ?, ?, ?, ?, ?", values).fetchall() == [(values[0], "2026-01-02", 3, 1, b"x")]

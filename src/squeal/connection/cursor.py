@@ -90,9 +90,11 @@ class Cursor:
 
     def nextset(self) -> bool | None:
         """Move to the next result of a procedure or of several statements."""
+        self._check_open()
         if not self._last.results:
             return None
         columns, rows = self._last.results.popleft()
+        # The type code is None, as in sqlite3: each value of a column may have a type of its own.
         self.description = [(name, None, None, None, None, None, None) for name in columns]
         self._rows = iter(rows)
         return True

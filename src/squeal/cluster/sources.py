@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import re
 import shutil
-import tempfile
 import time
 import urllib.request
 from collections.abc import Iterable, Iterator
@@ -19,6 +18,7 @@ from squeal.errors import DataError, ProgrammingError
 from squeal.formats.files import GZIP, Unreadable, decode
 from squeal.formats.lake.files import arrow_file_system, is_uri
 from squeal.settings import Settings
+from squeal.temporary import temporary_folder
 
 COMMON_CRAWL = "https://data.commoncrawl.org/"
 
@@ -74,8 +74,8 @@ def local_copy(source: str, settings: Settings) -> Iterator[Path]:
     if not is_uri(source):
         yield Path(source)
         return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "archive")
+    with temporary_folder() as folder:
+        path = folder / "archive"
         if urls.is_http(source):
             _download(source, path, settings)
         else:

@@ -10,15 +10,15 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import apsw
 
 from squeal.errors import OperationalError
 from squeal.store import schema
+from squeal.temporary import temporary_folder
 
 # Seconds to wait for another process's write. No tuning of either is on record.
 BUSY_TIMEOUT = 120.0
@@ -53,7 +53,7 @@ class Store:
             except OSError as error:
                 raise OperationalError(f"cannot make the folder of the store {path}: {error.strerror}") from None
             self.is_read_only = path.is_file() and not all(os.access(one, os.W_OK) for one in (path, path.parent))
-            self._copy_folder: TemporaryDirectory[str] | None = None
+            self._cleanup = ExitStack()
             self.db = _open(path, self.is_read_only)
             try:
                 self._prepare()
@@ -63,8 +63,7 @@ class Store:
 
     def close(self) -> None:
         self.db.close()
-        if self._copy_folder:
-            self._copy_folder.cleanup()
+        self._cleanup.close()
 
     def require_writable(self) -> None:
         if self.is_read_only:
@@ -141,8 +140,7 @@ class Store:
         self.rows("PRAGMA secure_delete = OFF")
 
     def _use_migrated_copy(self) -> None:
-        self._copy_folder = TemporaryDirectory(prefix="squeal-")
-        copy = Path(self._copy_folder.name) / self.path.name
+        copy = self._cleanup.enter_context(temporary_folder()) / self.path.name
         with closing(apsw.Connection(str(copy))) as target, target.backup("main", self.db, "main") as backup:
             backup.step()
         Store(copy).close()

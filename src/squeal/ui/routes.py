@@ -9,11 +9,9 @@ from __future__ import annotations
 import base64
 import io
 import re
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from types import GenericAlias, NoneType, UnionType
 from typing import Any, get_args, get_origin
 
@@ -23,6 +21,7 @@ from squeal.connection import Connection
 from squeal.connection.operation import Operation, Parameter, operation_of, operations_of
 from squeal.errors import DataError, PartialAnswer, ProgrammingError, did_you_mean
 from squeal.store.bookmarks import DEFAULT_OWNER
+from squeal.temporary import temporary_folder
 from squeal.ui import views
 from squeal.ui.task import Task
 from squeal.urls import web_url
@@ -130,8 +129,8 @@ def moved(task: Task, url: str, hint: str | None = None, method: str | None = No
 @_local
 def import_bookmarks(task: Task, name: str, data: str, owner: str = DEFAULT_OWNER) -> None:
     """Import an uploaded file, whose contents `data` holds in Base64."""
-    with tempfile.TemporaryDirectory() as folder:  # SQLite reads Firefox's database only from a file
-        path = Path(folder, "upload")
+    with temporary_folder() as folder:  # SQLite reads Firefox's database only from a file
+        path = folder / "upload"
         try:
             path.write_bytes(base64.b64decode(data, validate=True))
         except ValueError:

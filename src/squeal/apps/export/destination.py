@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from squeal.errors import OperationalError, ProgrammingError
 from squeal.formats.rows import FORMATS
+from squeal.temporary import temporary_path
 
 _OPTIONS = {
     ".warc.gz": ("site", "since", "latest"),
@@ -46,15 +46,11 @@ def extension_of(path: Path, options: Mapping[str, object]) -> str:
 @contextmanager
 def draft_beside(target: Path, shown: Path) -> Iterator[Path]:
     """Give an unused name beside `target`, and remove whatever is left there. Errors name the path `shown`."""
-    draft = target.with_name(f".squeal-{uuid.uuid4().hex}.tmp")
     try:
-        yield draft
+        with temporary_path(target.parent) as draft:
+            yield draft
     except OSError as error:
         raise OperationalError(f"cannot write {shown}: {(error.strerror or str(error)).lower()}") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        with suppress(OSError):
-            draft.unlink()
 
 
 @contextmanager

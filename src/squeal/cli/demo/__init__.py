@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 import textwrap
 from contextlib import chdir
 from pathlib import Path
@@ -15,6 +14,7 @@ from squeal.cli.report import Report
 from squeal.connection import Connection
 from squeal.connection.operation import Arg
 from squeal.settings import Settings
+from squeal.temporary import temporary_folder
 from squeal.wording import counted
 
 _MIN_CONFIDENCE = 0.7  # the store has no old copy of the survey to compare the new page with
@@ -31,9 +31,9 @@ _NOTES = """\
 def demo(run: Run, shell: Annotated[bool, Arg("explore that web yourself, instead of the tour")] = False) -> int | None:
     """Take a tour of a bundled web, which needs no network."""
     run.report.format = run.report.format or "table"
-    with tempfile.TemporaryDirectory() as folder, serving() as proxy:
+    with temporary_folder() as folder, serving() as proxy:
         # The user's own settings could stop the tour, or send it elsewhere.
-        settings = Settings(db=Path(folder, "demo.db"), proxy=proxy, delay=0, helpers=("local",))
+        settings = Settings(db=folder / "demo.db", proxy=proxy, delay=0, helpers=("local",))
         with Connection(settings) as web:
             if shell:
                 return run_shell(web, run.report)
@@ -41,7 +41,7 @@ def demo(run: Run, shell: Annotated[bool, Arg("explore that web yourself, instea
     return None
 
 
-def _tour(web: Connection, report: Report, folder: str) -> None:
+def _tour(web: Connection, report: Report, folder: Path) -> None:
     stops = Path(__file__).with_name("tour.sql").read_text(encoding="utf-8").split("\n\n")
     print("A tour of four small sites, served on this machine. Nothing leaves it.")
     for number, stop in enumerate(stops, 1):
@@ -55,7 +55,7 @@ def _tour(web: Connection, report: Report, folder: str) -> None:
     print("    squeal query \"SELECT anchor, dest_url FROM link WHERE source_url = 'example.org'\"")
 
 
-def _show_repair(number: int, web: Connection, report: Report, folder: str) -> None:
+def _show_repair(number: int, web: Connection, report: Report, folder: Path) -> None:
     print(f"\n{number}. Links rot. Squeal finds where the pages went, and repairs the file.\n")
     print(f"    squeal check notes.md --fix --write --min-confidence {_MIN_CONFIDENCE}\n", flush=True)
     with chdir(folder):

@@ -7,7 +7,6 @@ and SQLite opens only the copy.
 from __future__ import annotations
 
 import shutil
-import tempfile
 import time
 from collections import defaultdict
 from contextlib import closing, suppress
@@ -18,6 +17,7 @@ import apsw
 
 from squeal.formats.bookmarks.collection import MAX_BYTES, TOP, Collection, Folder, too_big
 from squeal.formats.files import Unreadable
+from squeal.temporary import temporary_folder
 
 BACKUP_SIGNATURE = b"mozLz40\0"
 TOOLBAR = "toolbar_____"
@@ -51,8 +51,8 @@ class _Item(NamedTuple):
 
 def read_places(path: Path, collection: Collection) -> None:
     collection.format = "Firefox places"
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch, "places.sqlite")
+    with temporary_folder() as scratch:
+        copy = scratch / "places.sqlite"
         _copy_while_unchanged(path.resolve(), copy)
         items, keywords = _query(copy)
     root = next((item for item in items if item.guid == _ROOT), None)

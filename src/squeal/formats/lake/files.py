@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
 from squeal.errors import NotSupportedError
 from squeal.formats.parquet import require_pyarrow
+from squeal.temporary import temporary_path
 
 
 class Files(Protocol):
@@ -71,15 +71,12 @@ class ArrowFiles:
     def create(self, path: str, data: bytes) -> None:
         target = Path(self.root, path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid.uuid4().hex}")
-        try:
+        with temporary_path(target.parent) as draft:
             with draft.open("xb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             os.link(draft, target)  # unlike a rename, it never replaces
-        finally:
-            draft.unlink(missing_ok=True)
 
     def remove(self, folder: str) -> None:
         with suppress(FileNotFoundError):

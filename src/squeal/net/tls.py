@@ -21,10 +21,7 @@ class BadCertificateFile(Exception):
 
 
 def client_context() -> ssl.SSLContext:
-    """Return a context that verifies servers by the system's authorities and by any in `SSL_CERT_FILE`.
-
-    It is not `create_default_context`, which from Python 3.13 rejects company authorities that browsers accept.
-    """
+    """Return a context that verifies servers by the system's authorities and by any in `SSL_CERT_FILE`."""
     context = _system_context()
     context.set_alpn_protocols(["http/1.1"])
     if file := os.environ.get("SSL_CERT_FILE"):
@@ -36,13 +33,24 @@ def client_context() -> ssl.SSLContext:
     return context
 
 
+def empty_context() -> ssl.SSLContext:
+    """Return a context that verifies servers as browsers do, and trusts nobody yet.
+
+    It is not `create_default_context`, which from Python 3.13 rejects company authorities that lack some extensions,
+    and before that rejects a trusted authority that is not a root.
+    """
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
 def _system_context() -> ssl.SSLContext:
     if sys.platform in ("darwin", "win32"):
         import truststore
 
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     # Here truststore only loads the same file, but again for every connection, which takes 30 ms.
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = empty_context()
     context.load_default_certs()
     bundle = next(filter(Path.is_file, map(Path, _BUNDLES)), None)
     if bundle and str(bundle.resolve()) != os.path.realpath(ssl.get_default_verify_paths().cafile or ""):

@@ -21,6 +21,7 @@ from squeal.helpers.peering.messages import BadMessage, Query, Response
 from squeal.helpers.peering.routing import failed
 from squeal.net.addresses import is_loopback
 from squeal.net.failures import FAILURES, explain
+from squeal.net.tls import BadCertificateFile, client_context, empty_context
 from squeal.settings import Settings
 
 _STATUSES = {401: "it has another key", 404: "it is not a Squeal peer", 429: "it is getting too many queries"}
@@ -67,7 +68,13 @@ def rewrite_loopback(response: Response, sender: str) -> Response:
 @lru_cache(maxsize=4)
 def tls_context(authority: Path | None) -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=authority)
+        if authority is None:
+            return client_context()
+        context = empty_context()
+        context.load_verify_locations(authority)
+        return context
+    except BadCertificateFile as error:
+        raise ProgrammingError(str(error)) from None
     except OSError as error:
         raise ProgrammingError(f"peer-ca: {authority} cannot be read as PEM certificates ({error.strerror})") from None
 

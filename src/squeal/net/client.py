@@ -8,7 +8,7 @@ from dataclasses import replace
 from squeal import urls
 from squeal.net.cookies import Cookies
 from squeal.net.names import LookUp, Names, system_look_up
-from squeal.net.pace import SharedPace
+from squeal.net.pace import Patience, SharedPace
 from squeal.net.replies import Reply, RobotsCache
 from squeal.net.robots_files import RobotsFiles, is_robots_url, robots_url
 from squeal.net.routes import MayBePrivate, Router
@@ -50,11 +50,14 @@ class Client:
         obey_robots: bool = True,
         first_bytes: int | None = None,
         retry: bool = True,
+        timeout: float | None = None,
+        patience: Patience | None = None,
     ) -> Reply:
         """Request a URL. Whatever goes wrong with it or its site is in the reply, and is never raised.
 
         `may_be_private` is asked about a host only when that is, or resolves to, a private address.
         With `first_bytes`, a longer body is cut there instead of being too big.
+        With `patience`, the URL is `skipped` if its host is too slow.
         """
         route, url = await self._router.route(url, may_be_private), urls.without_password(url)
         if isinstance(route, Reply):
@@ -67,7 +70,8 @@ class Client:
             if not rules.allows(route.url):
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
-        reply, _ = await self.scheduler.send(Request(route, headers, cookies, first_bytes, retry), crawl_delay)
+        request = Request(route, headers, cookies, first_bytes, retry, timeout, patience)
+        reply, _ = await self.scheduler.send(request, crawl_delay)
         reply.url = url
         return reply
 

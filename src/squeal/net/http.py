@@ -32,7 +32,6 @@ class HttpTransport:
             connector=Connector(),
             headers={"User-Agent": agent, "Accept": _ACCEPT, "Accept-Encoding": ACCEPT_ENCODING},
             cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(total=settings.timeout, ceil_threshold=math.inf),
             auto_decompress=False,
             max_line_size=_MAX_HEADER_LINE,
             max_field_size=_MAX_HEADER_LINE,
@@ -47,7 +46,7 @@ class HttpTransport:
             headers = {**(headers or {}), "Cookie": cookie}
         proxy = route.proxy.url if route.proxy else None
         uses_tls = route.url.startswith("https:") or (proxy or "").startswith("https:")
-        is_connected = False
+        timeout, is_connected = request.timeout or self._settings.timeout, False
 
         def connected() -> None:
             nonlocal is_connected
@@ -62,14 +61,15 @@ class HttpTransport:
                 allow_redirects=False,
                 proxy=proxy,
                 ssl=self._tls if uses_tls else True,
+                timeout=aiohttp.ClientTimeout(total=timeout, ceil_threshold=math.inf),
             )
         except BadCertificateFile as error:
             return Outcome(Reply(route.url, "error", error=str(error)), Fault.OTHER)
         except FAILURES as error:
-            fault, reason = explain(error, self._settings.timeout, route.proxy, is_connected)
+            fault, reason = explain(error, timeout, route.proxy, is_connected)
             return Outcome(Reply(route.url, "error", error=reason), fault)
         try:
-            return await self._receive(request, response)
+            return await self._receive(request, response, timeout)
         finally:
             response.release()  # closes the connection if some of the body is unread
 
@@ -80,7 +80,7 @@ class HttpTransport:
     def _tls(self) -> ssl.SSLContext:
         return client_context()
 
-    async def _receive(self, request: Request, response: aiohttp.ClientResponse) -> Outcome:
+    async def _receive(self, request: Request, response: aiohttp.ClientResponse, timeout: float) -> Outcome:
         route = request.route
         reply = read_head(route.url, response.status, response.raw_headers)
         if request.cookies and (set_cookie := response.headers.getall("Set-Cookie", None)):
@@ -101,9 +101,9 @@ class HttpTransport:
         except BadEncoding as error:
             return _failed(reply, Fault.OTHER, str(error))
         except TimeoutError:
-            return _failed(reply, Fault.TIMED_OUT, f"no complete response within {self._settings.timeout:g} s")
+            return _failed(reply, Fault.TIMED_OUT, f"no complete response within {timeout:g} s")
         except FAILURES as error:
-            return _failed(reply, *explain(error, self._settings.timeout, route.proxy))
+            return _failed(reply, *explain(error, timeout, route.proxy))
         if content.too_big and not request.first_bytes:
             return _too_big(reply, limit)
         reply.body = content.data

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Protocol
 
 LONGEST_WAIT = 60.0  # seconds; a host that asks for more rests, and its URLs are blocked meanwhile
 _DEFAULT_DELAY = 0.5  # seconds; this and the other limits here were chosen by judgement
 _THROTTLED_URLS_BEFORE_REST = 5
+_ORDINARY = 1.0  # seconds that any host may take to answer, or ask for between requests
 
 
 def delay_for(configured: float | None, loopback: bool) -> float:
@@ -26,6 +28,27 @@ class SharedPace(Protocol):
     def note_start(self, authority: str) -> None: ...
 
     def note_pause(self, authority: str, seconds: float) -> None: ...
+
+
+class Patience:
+    """The time that a job may still lose to each slow host, for pages that its answer can do without.
+
+    Only what a wait or a response takes beyond the ordinary counts, so no number of quick pages uses it up.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._left: defaultdict[str, float] = defaultdict(lambda: seconds)
+
+    def allows_wait(self, authority: str, wait: float, own_delay: float) -> bool:
+        """Tell whether a wait for the host can be afforded, and count it if so. Our `own_delay` is not its fault."""
+        lost = max(0, wait - max(_ORDINARY, own_delay))
+        if lost > self._left[authority]:
+            return False
+        self._left[authority] -= lost
+        return True
+
+    def note_response(self, authority: str, seconds: float) -> None:
+        self._left[authority] -= max(0, seconds - _ORDINARY)
 
 
 @dataclass(slots=True)
@@ -53,6 +76,13 @@ class Pace:
         if self.crawl_delay > max(LONGEST_WAIT, self.delay) and now < self.last_start + self.crawl_delay:
             return f"robots.txt asks for a Crawl-delay of {self.crawl_delay:g} s, too long to wait for"
         return None
+
+    def why_slow(self, now: float) -> str:
+        if now < max(self.paused_until, self.resting_until):
+            return "it asked for a pause"
+        if self.crawl_delay > max(_ORDINARY, self.delay):
+            return f"its robots.txt asks for a Crawl-delay of {self.crawl_delay:g} s"
+        return "it takes long to answer"
 
     def pause(self, seconds: float, now: float) -> None:
         if seconds > LONGEST_WAIT:

@@ -115,37 +115,46 @@ class Scheduler:
             leave_line()
 
         try:
-            if refusal := await self._take_slot(host):
-                return Outcome(Reply.unrequested(request.route.url, "blocked", refusal))
+            if refusal := await self._take_slot(host, request):
+                return Outcome(refusal)
             # The server sees a request only once it is connected, so the next one's delay runs from then.
-            host.pace.last_start = time.monotonic()
+            host.pace.last_start = began = time.monotonic()
             if not host.pace.gap:
                 leave_line()
             try:
                 return await self._transport.send(request, on_connected)
             finally:
                 self._slots.release()
+                if request.patience:
+                    request.patience.note_response(host.authority, time.monotonic() - began)
         finally:
             leave_line()
 
-    async def _take_slot(self, host: _Host) -> str | None:
-        """Take a slot at a moment when the host may be asked, or else return the reason to give up."""
+    async def _take_slot(self, host: _Host, request: Request) -> Reply | None:
+        """Take a slot at a moment when the host may be asked, or else return the reply with which to give up."""
         pace, shared = host.pace, self._shared_with(host)
-        while True:
-            now = time.monotonic()
-            if wait := pace.wait(now):
-                if refusal := pace.refusal(now):
-                    return refusal
+        wait = pace.wait(time.monotonic())
+        while not (refusal := _refusal(host, request, wait)):
+            if wait:
                 await asyncio.sleep(wait)
-                continue
             await self._slots.acquire()
-            if not pace.wait(time.monotonic()):  # a Retry-After may have come meanwhile
-                wait = shared.claim(host.authority, pace.gap, LONGEST_WAIT) if shared else 0
-                if not wait:
-                    return None
+            wait = pace.wait(time.monotonic())  # a Retry-After may have come meanwhile
+            if not wait and shared:
+                wait = shared.claim(host.authority, pace.gap, LONGEST_WAIT)
+            if not wait:
+                return None
             self._slots.release()
-            await asyncio.sleep(wait)
+        return refusal
 
     def _shared_with(self, host: _Host) -> SharedPace | None:
         """Return the record of other processes, unless the host has no pace, or one too slow to wait for."""
         return self._shared_pace if 0 < host.pace.gap <= LONGEST_WAIT else None
+
+
+def _refusal(host: _Host, request: Request, wait: float) -> Reply | None:
+    """Return the reply that a request gets in place of this wait, if it is too long."""
+    now, url = time.monotonic(), request.route.url
+    if request.patience and not request.patience.allows_wait(host.authority, wait, host.pace.delay):
+        return Reply.unrequested(url, "skipped", f"{host.authority} is slow: {host.pace.why_slow(now)}")
+    reason = host.pace.refusal(now)
+    return Reply.unrequested(url, "blocked", reason) if reason else None

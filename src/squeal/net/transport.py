@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from squeal.net.pace import Patience
 from squeal.net.replies import Reply
 from squeal.settings import Settings
 
@@ -24,6 +25,8 @@ class Request(NamedTuple):
     cookies: Cookies | None = None
     first_bytes: int | None = None  # read only so many, instead of applying `maxpage`
     retry: bool = True
+    timeout: float | None = None  # seconds, in place of the setting
+    patience: Patience | None = None  # set if the page is not worth a long wait for its host
 
 
 class Fault(Enum):

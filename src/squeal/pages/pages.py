@@ -84,22 +84,24 @@ class Pages:
             job.notice(f"the last good version is shown for {url}{more}, as the latest attempt failed: {error}")
 
     def _fetch(self, job: Job, batch: list[str]) -> None:
-        refused: list[Visit] = []
+        unstored: list[Visit] = []
 
         def done(visit: Visit, requested: bool) -> None:
             job.state.fetches += requested
             job.tally.waiting -= 1
             job.tally.fetched += requested
-            job.tally.failed += visit.verdict != "ok"
-            if visit.verdict == "refused":
-                refused.append(visit)
+            job.tally.failed += visit.verdict not in ("ok", "skipped")
+            if visit.verdict in ("refused", "skipped"):
+                unstored.append(visit)
+            if visit.verdict == "skipped":
+                job.notice(f"{visit.error}, so pages there were not read (raise max-wait)")
 
         job.tally.waiting = len(batch)
         network = self.network(job)
         network.run(job, lambda: network.visit_all(job, batch, done))
         stored = visits.stored_pages(self._store, batch, job.read_time, latest=True)
         job.state.pages.update((url, page) for url, (page, _) in stored.items())
-        self._keep_unstored(job, refused)
+        self._keep_unstored(job, unstored)
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
 
     def _keep_unstored(self, job: Job, outcomes: Sequence[Visit]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from squeal import urls
 from squeal.settings import DEFAULT_MAX_FETCHES, Settings
 from squeal.store.database import now
 from squeal.store.visits import NOW, Age
@@ -22,6 +23,8 @@ class Policy:
     dry_run: bool = False  # list what would be fetched, instead of fetching it
     refetch_imports: bool = False  # for work that is about the Web as it is now, and not as it was archived
     stored_only: bool = False  # MSELECT: what is not stored does not exist
+    caps_waits: bool = False  # for pages that are only evidence: a host that costs more than max-wait is skipped
+    uncapped_sites: frozenset[str] = frozenset()  # those that are waited for even so
 
     def using(self, **changes: Any) -> Policy:
         """Return a copy in which some fields, or some settings, have other values."""
@@ -54,6 +57,9 @@ class Policy:
         if self.settings.offline:
             return "offline, and not stored"
         return f"the budget of {self.budget:,} fetches is spent (raise max-fetches, or run again to go on)"
+
+    def caps_wait_for(self, url: str) -> bool:
+        return self.caps_waits and urls.site(url) not in self.uncapped_sites
 
     def is_fresh(self, age: Age) -> bool:
         """Tell whether something stored is good enough to answer with, or must be asked for again."""

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from squeal.net.client import Client, Cookies
+from squeal.net.pace import Patience
 from squeal.net.redirects import follow
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
@@ -47,6 +48,7 @@ class Visitor:
         self._client = client
         self._parsers = parsers
         self._keep = keep
+        self._patience = Patience(job.settings.max_wait)
         self._responses: dict[str, asyncio.Future[_Response]] = {}
 
     async def visit(self, url: str) -> tuple[Visit, bool]:
@@ -93,6 +95,8 @@ class Visitor:
             future.set_result(await self._request(url, cookies, is_new=not shared and not stored))
         finally:
             future.cancel()
+        if future.result().visit.verdict == "skipped":  # the job may yet need it, and wait
+            self._responses.pop(url, None)
         return future.result()
 
     def _reuse(self, url: str, stored: visits.StoredVisit) -> _Response | None:
@@ -114,7 +118,11 @@ class Visitor:
         sent = cookies.header_for(url)
         typed, may_be_private = self.job.typed_urls, self.job.written_hosts.allow
         reply = await self._client.get(
-            typed.with_password(url), may_be_private=may_be_private, headers=conditions, cookies=cookies
+            typed.with_password(url),
+            may_be_private=may_be_private,
+            headers=conditions,
+            cookies=cookies,
+            patience=self._patience if self.job.policy.caps_wait_for(url) else None,
         )
         is_unreachable = reply.verdict == "error" and reply.status in (None, _BAD_GATEWAY)
         if is_unreachable and (secure := typed.over_https(url)) and (await self._respond(secure, cookies)).status:

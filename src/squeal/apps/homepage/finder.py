@@ -48,6 +48,7 @@ def find_home_pages(
         return {}
     if for_thesis and any(question.hint for question in searches):
         job.notice("method thesis gives no points for a hint; it only goes into the search")
+    context = context.using(caps_waits=True)
     gatherer = Gatherer(context, exclusions, for_thesis, context.outside.enabled(job, "search") if ask_outside else [])
     with job.optional():
         gatherer.gather(list(searches.values()))

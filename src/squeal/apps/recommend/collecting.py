@@ -49,6 +49,7 @@ def collect(context: Context, folders: Sequence[Examples], cycle: int, ask_helpe
         return
     budget = job.fetches_left
     unread, read = _bookmarks(context, folders)
+    context = context.using(caps_waits=True)
     with job.optional():
         _fetch(context, unread, max(1, int(budget * _NEW_BOOKMARKS)))
         _fetch(context, read, int(budget * _OLD_BOOKMARKS))  # for their new links

@@ -13,8 +13,10 @@ from squeal.errors import Cancelled, ProgrammingError
 from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Helper, Hit, Rate
 from squeal.helpers.outside import OutsideHelpers
+from squeal.pages.pages import Pages
 from squeal.settings import Settings, parse_settings
 from tests.helpers.harness import KEY, OTHER, PATHS, TARGET, as_json, marginalia_page
+from tests.net.harness import closed_port
 from tests.server import Reply, Server, redirect
 
 A, B = Hit("https://example.org/a"), Hit("https://example.org/b")
@@ -146,6 +148,27 @@ def test_a_failed_helper_keeps_its_results_and_is_left_alone(bench):
     assert bench.outside.backlinks(job, [(TARGET,)]) == []
     assert job.state.failures == ["marginalia: HTTP 401 Unauthorized (check marginalia-key)"]
     assert bench.search("marginalia") == [B]
+
+
+def test_a_helper_is_left_alone_after_three_bad_replies_in_a_row(bench):
+    bad, good = Reply(status=502), marginalia_page("a")
+    bench.serve("marginalia", bad, bad, good, bad, bad, bad, good)
+    job = bench.begin("marginalia")
+    assert [len(hits) for _, _, hits in bench.outside.search(job, list("abcdefg"))] == [0, 0, 1, 0, 0, 0]
+    assert job.state.failures[-1] == "marginalia: it failed 3 questions in a row, so it was asked no more"
+
+
+def test_a_helper_that_cannot_be_reached_is_tried_once(bench):
+    job = bench.begin("marginalia", marginalia_url=f"http://127.0.0.1:{closed_port()}")
+    bench.outside.search(job, ["otter", "seal"])
+    assert (job.state.searches, job.state.failures) == (1, ["marginalia: connection refused"])
+
+
+def test_a_reply_may_take_longer_than_a_page(bench):
+    bench.pages = Pages(bench.store, Settings(timeout=0.5))
+    bench.outside = OutsideHelpers(bench.store, bench.pages)
+    bench.serve("wayback", Reply("[]", wait=0.6))
+    assert (bench.snapshots("wayback", timeout=0.5), bench.job.state.failures) == ([], [])
 
 
 def test_a_slow_helper_gets_its_share_of_the_budget(bench):

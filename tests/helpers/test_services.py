@@ -153,6 +153,11 @@ def test_wikipedia_reports_an_error_that_comes_as_a_success(bench):
     assert len(bench.server.log) == 1
 
 
+def test_wikipedia_goes_on_after_an_error_of_one_search(bench):
+    bench.serve("wikipedia", {"error": {"code": "cirrussearch-backend-error"}}, wiki_rows("search", [{"title": "A"}]))
+    assert [len(hits) for _, _, hits in bench.outside.search(bench.begin("wikipedia"), ["seal", "otter"])] == [0, 1]
+
+
 def test_wikimedia_allows_more_to_those_who_give_a_contact():
     assert Wikipedia(Settings()).rate == Rate(10, 60)
     assert Wikipedia(Settings(contact="me@example.org")).rate == Rate(200, 60)
@@ -189,16 +194,16 @@ def test_hackernews_backlinks_are_checked(bench):
         {"hits": [*stories, comment(3, OTHER, TARGET), comment(4, OTHER)], "nbPages": 1},
     )
     assert bench.backlinks("hackernews") == [
-        Backlink(ITEM + "1", TARGET, "Otters"),
-        Backlink(ITEM + "3", TARGET, "link 1"),
+        Backlink(ITEM + "1", TARGET, "Otters", excerpt=f'<a href="{TARGET}/">Otters</a><p>'),
+        Backlink(ITEM + "3", TARGET, "link 1", excerpt=comment(3, OTHER, TARGET)["comment_text"]),
     ]
 
 
 def test_hackernews_finds_links_to_both_in_one_search(bench):
     bench.serve("hackernews", {"hits": [comment(1, TARGET), comment(2, OTHER, TARGET)], "nbPages": 1})
-    assert bench.backlinks("hackernews", TARGET, OTHER, tolinks=1) == [
-        Backlink(ITEM + "2", TARGET, "link 1"),
-        Backlink(ITEM + "2", OTHER, "link 0"),
+    assert [link[:3] for link in bench.backlinks("hackernews", TARGET, OTHER, tolinks=1)] == [
+        (ITEM + "2", TARGET, "link 1"),
+        (ITEM + "2", OTHER, "link 0"),
     ]
     assert bench.sent("query") == ['"example.org/otters" "example.net/seals"']
 
@@ -225,6 +230,14 @@ def test_wayback_gives_a_short_history_whole(bench, server):
         Snapshot("2001-02-03 04:05:07", None, f"{server.url}/wayback/web/20010203040507id_/{TARGET}"),
     ]
     assert bench.job.state.searches == 1
+
+
+@pytest.mark.parametrize("damaged", [["20010200040506", TARGET, "200"], ["200102030405", TARGET, "200"], ["2001"], 7])
+def test_a_malformed_capture_does_not_hide_the_others(bench, damaged):
+    bench.serve("wayback", [["timestamp", "original", "statuscode"], damaged, ["20010203040506", TARGET, "200"]])
+    assert [snapshot.captured_at for snapshot in bench.snapshots("wayback")] == ["2001-02-03 04:05:06"]
+    assert bench.job.partial_reasons == []
+    assert bench.job.state.notices == [f"wayback: 1 malformed record of {TARGET} left out"]
 
 
 def test_wayback_spreads_a_long_history_and_ends_with_the_latest(bench):

@@ -206,6 +206,25 @@ def test_a_failing_archive_is_only_a_note(archive, server, cli):
     assert "wayback" in err
 
 
+LATER_CAPTURE = {"timestamp": "20240101000000", "status": "200", "filename": "a.warc.gz", "offset": 5, "length": 9}
+
+
+@pytest.mark.parametrize("index", [Reply(json.dumps(LATER_CAPTURE)), Reply(status=503)], ids=["later", "failing"])
+@pytest.mark.parametrize("teas", [["green"], ["red"]], ids=["found", "lost"])
+def test_common_crawl_changes_nothing(index, teas, archive, server, cli):
+    """Its later capture must not displace the readable one, nor its requests use up the searches."""
+    server.pages.update(site("new", teas))
+    server.pages |= {"http://cc.test/collinfo.json": '[{"id": "CC"}]', "http://cc.test/CC-index": index}
+    outcomes = []
+    for helpers in ("wayback", "commoncrawl,wayback"):
+        server.log.clear()
+        flags = ["--db", f"{helpers}.db", "--helpers", helpers, "--commoncrawl-url", "http://cc.test"]
+        status, out, err = cli("moved", f"{A}/p17", *flags)
+        outcomes.append((status, out, archive in err, sorted(server.requested)))
+    assert outcomes[0] == outcomes[1]
+    assert (f"{A}/new/green" in out, archive in err) == (teas == ["green"], teas == ["red"])
+
+
 def test_a_written_private_address_is_fetched(server, connect):
     server.pages.update({"/x": redirect("/y", 301), "/y": article("Tea")})
     assert [move.url for move in connect(proxy=None).moved(f"{server.url}/x")] == [f"{server.url}/y"]

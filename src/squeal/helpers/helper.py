@@ -24,6 +24,7 @@ class Backlink(NamedTuple):
     dest_url: str | None = None  # None if the service does not say which URL matched
     anchor: str | None = None
     contributor: str | None = None
+    excerpt: str | None = None  # the HTML of the post that has the link, which saves fetching its page
 
 
 class Snapshot(NamedTuple):
@@ -45,6 +46,10 @@ class HelperFailed(Exception):
     def __init__(self, reason: str, reply: Reply | None = None) -> None:
         super().__init__(reason)
         self.reply = reply
+
+
+class BadReply(HelperFailed):
+    """One request went wrong, as by a time-out or a 5xx. That costs its question, and the next is still asked."""
 
 
 class Unanswerable(Exception):
@@ -75,15 +80,15 @@ class Helper:
     """Override any of `search`, `backlinks` and `snapshots` with an async generator.
 
     Yield results page after page: the caller stops reading when it has enough, and keeps what came before
-    a failure. It also normalises URLs, drops repeats, and reports a reply that breaks your code as a failure.
-    An instance lasts for one statement.
+    a failure. It also normalises URLs, drops repeats, and reports a reply that breaks your code as a failure
+    of that question. An instance lasts for one statement.
     """
 
     name: ClassVar[str]
     base_url: ClassVar[str] = ""  # ours take theirs from the setting `<name>_url`
     may_store: ClassVar[bool] = True  # False if the service's terms forbid keeping results
     conjunctive: ClassVar[bool] = False  # whether `backlinks` can take several targets at once
-    advice: ClassVar[Mapping[int, str]] = {}  # what an HTTP status means at this service
+    advice: ClassVar[Mapping[int, str]] = {}  # what the statuses mean by which this service turns us away
     rate: Rate = Rate(1, 1)
 
     def __init__(self, settings: Settings) -> None:

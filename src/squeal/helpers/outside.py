@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from squeal.helpers import local, privacy
-from squeal.helpers.helper import Ability, Backlink, Helper, HelperFailed, Hit, Snapshot, Unanswerable
+from squeal.helpers.helper import Ability, Backlink, BadReply, Helper, HelperFailed, Hit, Snapshot, Unanswerable
 from squeal.helpers.questions import History, LinksTo, Question, Search
 from squeal.helpers.services import Service, Services
 from squeal.pages.job import Job
@@ -32,6 +32,7 @@ Snapshots = list[tuple[str, str, list[Snapshot]]]
 
 # Backlinks of each target, at least, where we must intersect them ourselves. No tuning is on record.
 _INTERSECTION_DEPTH = 500
+_BAD_REPLIES_IN_A_ROW = 3  # after which a helper is taken to be down; chosen by judgement
 
 
 class OutsideHelpers:
@@ -48,10 +49,11 @@ class OutsideHelpers:
         questions = [Search(query, job.settings.tolinks) for query in dict.fromkeys(queries)]
         return _answers(questions, self._ask(job, "search", names, lambda _: questions))
 
-    def snapshots(self, job: Job, urls: Sequence[str], names: Names = None) -> Snapshots:
-        """Return each URL's copies in each archive, oldest first."""
+    def snapshots(self, job: Job, urls: Sequence[str], names: Names = None, *, as_pages: bool = False) -> Snapshots:
+        """Return each URL's copies in each archive, oldest first. `as_pages` asks only those that replay them."""
         questions = [History(url, job.settings.tolinks) for url in dict.fromkeys(urls) if normalize_http(url) == url]
-        return _answers(questions, self._ask(job, "snapshots", names, lambda _: questions))
+        states = self._ask(job, "snapshots", names, lambda service: questions * (service.replays or not as_pages))
+        return _answers(questions, [state for state in states if state.service.replays or not as_pages])
 
     def backlinks(self, job: Job, targets: Sequence[tuple[str, ...]], names: Names = None) -> Backlinks:
         """Return the pages that link to all the URLs of a tuple, each with one `Backlink` for each URL, in order."""
@@ -146,6 +148,7 @@ class _HelperState:
     results: dict[Question[Any], list[Any]] = field(default_factory=dict)
     unsaved: list[Answer] = field(default_factory=list)
     has_failed: bool = False  # and so is left alone for the rest of the job
+    bad_replies: int = 0  # to the latest questions, in a row
 
     @cached_property
     def helper(self) -> Helper:
@@ -180,13 +183,24 @@ class _HelperState:
                 results.append(result)
         except Exception as error:  # a reply of the wrong shape can raise anything
             self.results[question] = question.select(results)
-            self.has_failed = not isinstance(error, Unanswerable)
-            session.mark_partial(_reason(error))
+            self._note_failure(session, question, error)
             return
+        self.bad_replies = 0
         self.results[question] = kept = question.select(results)
         if self.helper.may_store:
             name, source = self.service.name, self.service.source(self.job.settings)
             self.unsaved.append(Answer(name, question.ability, question.text, source, now(), question.wanted, kept))
+
+    def _note_failure(self, session: HttpSession, question: Question[Any], error: Exception) -> None:
+        session.mark_partial(_reason(error))
+        if isinstance(error, HelperFailed) and not isinstance(error, BadReply):
+            self.has_failed = True
+        elif not isinstance(error, Unanswerable):
+            session.notice(f"no complete answer for {question}")
+            self.bad_replies += 1
+            if self.bad_replies == _BAD_REPLIES_IN_A_ROW:
+                self.has_failed = True
+                session.mark_partial(f"it failed {self.bad_replies} questions in a row, so it was asked no more")
 
     def _permitted(self, questions: Questions) -> Questions:
         if not privacy.is_public(self.base_url):

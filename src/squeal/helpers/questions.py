@@ -99,7 +99,7 @@ class LinksTo(Question[Backlink]):
                 continue
             for target in self.targets:
                 if link.dest_url is None or _leads_to(link.dest_url, target):
-                    texts = _one_line(link.anchor), _one_line(link.contributor)
+                    texts = map(_one_line, (link.anchor, link.contributor, link.excerpt))
                     found.setdefault(target, Backlink(source, link.dest_url and target, *texts))
             if found.keys() == needed:
                 for target in self.targets:

@@ -12,12 +12,12 @@ from typing import Any
 from urllib.parse import quote, unquote_plus, urlencode
 
 from squeal import urls
-from squeal.helpers.helper import Helper, HelperFailed, Parameters, Rate
+from squeal.helpers.helper import BadReply, Helper, HelperFailed, Parameters, Rate
 from squeal.net.addresses import is_loopback
 from squeal.net.client import Client
 from squeal.net.pace import LONGEST_WAIT
 from squeal.net.redirects import follow
-from squeal.net.replies import Reply
+from squeal.net.replies import Reply, is_unreachable
 from squeal.net.statuses import retry_after
 from squeal.pages.job import Job
 from squeal.store.database import Store
@@ -25,6 +25,7 @@ from squeal.store.database import Store
 _MAX_REDIRECTS = 5
 _MAX_REPLY = 50_000_000  # bytes; `maxpage` is about pages, and a program may set it low
 _REST_AFTER_429 = 60.0  # seconds, when the service does not say
+_TIMEOUTS = 3  # times `timeout` for a reply, so 90 s by default: the Wayback index can take a minute
 _MAX_MESSAGE = 300  # characters; a service's own words can be any length
 
 
@@ -127,7 +128,13 @@ class HttpSession:
             url = self._without_key(url)
         # A retry would escape both the budget and the service's rate.
         reply = await self.client.get(
-            url, may_be_private=own_host.__eq__, headers=headers, obey_robots=False, first_bytes=_MAX_REPLY, retry=False
+            url,
+            may_be_private=own_host.__eq__,
+            headers=headers,
+            obey_robots=False,
+            first_bytes=_MAX_REPLY,
+            retry=False,
+            timeout=_TIMEOUTS * self.job.settings.timeout,
         )
         self.throttle.record(self.helper.rate, time.monotonic())
         if (seconds := retry_after(reply.headers, time.time())) is not None:
@@ -135,9 +142,15 @@ class HttpSession:
         elif reply.status == 429 and rate:
             self.pause(_REST_AFTER_429)
         if reply.verdict != "ok":
-            advice = self.helper.advice.get(reply.status or 0)
-            raise HelperFailed(f"{reply.error} ({advice})" if advice else str(reply.error), reply)
+            raise self._failure(reply)
         return reply
+
+    def _failure(self, reply: Reply) -> HelperFailed:
+        """Tell a service that refuses us, or cannot be reached, from one request that went wrong."""
+        if advice := self.helper.advice.get(reply.status or 0):
+            return HelperFailed(f"{reply.error} ({advice})", reply)
+        is_lasting = reply.verdict == "blocked" or not reply.requested or is_unreachable(reply.error)
+        return (HelperFailed if is_lasting else BadReply)(str(reply.error), reply)
 
     def _is_own_origin(self, url: str) -> bool:
         return urls.origin(url) in (urls.origin(self.base_url), f"https://{urls.authority(self.base_url)}")

@@ -110,7 +110,7 @@ def _describe_dead(context: Context, failing: Sequence[Health], hints: Mapping[s
     versions |= _archived_versions(context, [url for url in old_urls if url not in versions])
     referrers: defaultdict[str | None, set[str]] = defaultdict(set)
     anchors: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for source, dest, anchor, _ in _backlinks(context, old_urls):
+    for source, dest, anchor, *_ in _backlinks(context, old_urls):
         referrers[dest].add(source)
         anchors[dest].update([anchor] if anchor else [])
     dead = {}
@@ -131,7 +131,8 @@ def _last_good(health: Health, history: History | None) -> Version | None:
 
 
 def _last_snapshots(context: Context, old_urls: Sequence[str]) -> dict[str, Snapshot]:
-    answers = context.outside.snapshots(context.job, old_urls)
+    """Return each URL's last good copy. An archive that cannot show its copies would only use up the searches."""
+    answers = context.outside.snapshots(context.job, old_urls, as_pages=True)
     good = [(snapshot, url) for url, _, snapshots in answers for snapshot in snapshots if snapshot.status == 200]
     return {url: snapshot for snapshot, url in sorted(good)}
 
@@ -171,6 +172,8 @@ def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tu
         stored_by_site[urls.site(url)].append(url)
     searches = [MoveSearch(context, group, stored_by_site[site], method) for site, group in dead_by_site.items()]
     _add_outside_leads(context, searches, method)
+    # A page's own site is where it will be found. Referrers and search results elsewhere are only evidence.
+    impatient = context.using(caps_waits=True, uncapped_sites=frozenset(dead_by_site))
     was_cut_short = False
     for _ in range(_ROUNDS):
         wanted = {search: search.next_urls(_PAGES_IN_A_ROUND) for search in searches}
@@ -182,7 +185,7 @@ def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tu
             batch, was_cut_short = batch[:affordable], True
         if not batch:
             break
-        context.fetch(batch)
+        impatient.fetch(batch)
         for search, chosen in wanted.items():
             if chosen:
                 search.learn_from(chosen)

@@ -26,6 +26,7 @@ class Service(NamedTuple):
     conjunctive: bool = False  # see `Helper`
     needs: str | None = None  # a setting that has no default
     scope: str | None = None  # a setting that changes the answers, beside the base URL
+    replays: bool = True  # whether fetching a snapshot's URL gives the page, and not an archive file that has it
 
     def base_url(self, settings: Settings) -> str:
         return (getattr(settings, f"{self.name}_url", None) or self.load().base_url).rstrip("/")
@@ -57,7 +58,7 @@ BUILT_IN = (
     _built_in("SearXNG", "search", needs="searxng_url"),
     _built_in("Brave", "search", needs="brave_key"),
     _built_in("StackExchange", "backlinks", scope="stackexchange_site"),
-    _built_in("CommonCrawl", "snapshots"),
+    _built_in("CommonCrawl", "snapshots", replays=False),
     _built_in("Lake", "search", "backlinks", needs="lake"),
     _built_in("Peers", "search", "backlinks", needs="peer_key"),
 )

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from urllib.parse import quote
 
 from squeal.helpers.helper import Helper, HelperFailed, Session, Snapshot
-from squeal.helpers.services.parsing import as_list, capture
+from squeal.helpers.services.parsing import as_list, capture, read_captures
 
 _CRAWLS_ASKED = 6  # each costs a request; no tuning is on record
 _FILES = "https://data.commoncrawl.org"
@@ -24,10 +24,14 @@ class CommonCrawl(Helper):
                 raise HelperFailed("it lists no crawls")
         last = len(self._crawls) - 1
         for index in sorted({round(step * last / (_CRAWLS_ASKED - 1)) for step in range(_CRAWLS_ASKED)}):
-            for line in await _records(session, self._crawls[index], url):
-                record = json.loads(line)
-                where = f"{_FILES}/{record['filename']}?offset={record['offset']}&length={record['length']}"
-                yield capture(record["timestamp"], record.get("status", ""), where)
+            for snapshot in read_captures(session, url, await _records(session, self._crawls[index], url), _read):
+                yield snapshot
+
+
+def _read(line: bytes) -> Snapshot:
+    record = json.loads(line)
+    where = f"{_FILES}/{record['filename']}?offset={record['offset']}&length={record['length']}"
+    return capture(record["timestamp"], record.get("status", ""), where)
 
 
 async def _records(session: Session, crawl: str, url: str) -> list[bytes]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import AsyncIterator
+from html import escape
 from typing import Any
 
 from squeal import urls
@@ -33,7 +34,8 @@ class HackerNews(Helper):
         for scope in [submissions] * (len(targets) == 1) + [{"tags": "(story,comment)"}]:
             async for item in _items(session, query, _MAX_HITS, scope):
                 if item.get("url"):
-                    yield Backlink(_url_of(item), item["url"], item.get("title"))
+                    story = f'<a href="{escape(item["url"])}">{escape(item.get("title") or "")}</a><p>{_html(item)}'
+                    yield Backlink(_url_of(item), item["url"], item.get("title"), excerpt=story)
                 for link in links_in(_html(item), _url_of(item)):
                     yield link
 

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Mapping
 from typing import ClassVar
 
 from squeal.helpers import words
-from squeal.helpers.helper import Helper, HelperFailed, Hit, Session
+from squeal.helpers.helper import BadReply, Helper, Hit, Session
 from squeal.helpers.services.parsing import as_list
 
 _COMMAND = re.compile(r"(?<=\s)[!:<?]+")  # such words choose engines or redirect, even inside a phrase
@@ -31,7 +31,7 @@ class SearXNG(Helper):
             down = {engine for engine, *_ in reply.get("unresponsive_engines", [])}
             # Some engine is nearly always down. That is an outage only if it may explain an empty page.
             if not new and (down & engines if seen else down):
-                raise HelperFailed(f"no reply from its engines: {', '.join(sorted(down))}")
+                raise BadReply(f"no reply from its engines: {', '.join(sorted(down))}")
             if down:
                 session.notice(f"no reply from some of its engines: {', '.join(sorted(down))}")
             if not new:  # nothing else marks the last page

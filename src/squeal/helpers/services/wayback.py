@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from squeal.helpers.helper import Helper, HelperFailed, Parameters, Rate, Session, Snapshot, Unanswerable
 from squeal.helpers.privacy import without_credentials
-from squeal.helpers.services.parsing import as_list, capture
+from squeal.helpers.services.parsing import as_list, capture, read_captures
 
 _PAGE: Parameters = {"limit": 1000, "showResumeKey": "true"}
 
@@ -42,9 +42,12 @@ class Wayback(Helper):
         rows, resume_key = as_list(reply), None
         if len(rows) >= 2 and rows[-2] == []:
             rows, resume_key = rows[:-2], rows[-1][0]
-        records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
         replay = f"{without_credentials(self.settings.wayback_url)}/web"
-        # `id_` asks for the page as it was, without the archive's banner and rewritten links.
-        return [
-            capture(r["timestamp"], r["statuscode"], f"{replay}/{r['timestamp']}id_/{r['original']}") for r in records
-        ], resume_key
+
+        def read(row: list[str]) -> Snapshot:
+            record = dict(zip(rows[0], row, strict=True))
+            time = record["timestamp"]
+            # `id_` asks for the page as it was, without the archive's banner and rewritten links.
+            return capture(time, record["statuscode"], f"{replay}/{time}id_/{record['original']}")
+
+        return read_captures(session, url, rows[1:], read), resume_key

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urljoin
 
 from squeal import urls
 from squeal.helpers import words
-from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Parameters, Rate, Session, Unanswerable
+from squeal.helpers.helper import Backlink, BadReply, Helper, HelperFailed, Hit, Parameters, Rate, Session, Unanswerable
 from squeal.helpers.services.parsing import as_list, plain_text
 from squeal.settings import Settings
 
@@ -21,6 +21,10 @@ _QUERY: Parameters = {"action": "query", "format": "json", "formatversion": 2, "
 _MAX_QUERY = 300
 _MAX_ROWS = 500
 _LAST_OFFSET = 10_000
+_ERRORS: dict[str, type[Exception]] = {
+    **dict.fromkeys(("invalidtitle", "badquery"), Unanswerable),
+    **dict.fromkeys(("maxlag", "ratelimited", "readapidenied"), HelperFailed),
+}
 
 
 class Wikipedia(Helper):
@@ -61,8 +65,7 @@ class Wikipedia(Helper):
         while position.get("sroffset", 0) < _LAST_OFFSET:
             reply = await session.json(self._api, {**_QUERY, "list": name, **parameters, **position})
             if error := reply.get("error"):
-                kind = Unanswerable if error["code"] in ("invalidtitle", "badquery") else HelperFailed
-                raise kind(f"{error['code']}: {error.get('info', '')}")
+                raise _ERRORS.get(error["code"], BadReply)(f"{error['code']}: {error.get('info', '')}")
             if site := reply["query"].get("general"):
                 self._articles = urljoin(self._articles, site["server"] + site["articlepath"])
             for row in as_list(reply["query"][name]):

@@ -115,7 +115,7 @@ class SiblingScorer:
         seed_links = [link for parent in parents for link in parent.links if link.page in seeds]
         self._seed_words = _words(seed_links)
         self._seed_hosts = {urls.host(link.url) for link in seed_links}
-        self._other_pages = pages_in_store - len(parents)
+        self._other_pages = max(0, pages_in_store - len(parents))  # a parent may be only an excerpt
         on_site = Counter(urls.site(parent.url) for parent in parents)
         self._site_weight = {parent.url: on_site[urls.site(parent.url)] ** -0.5 for parent in parents}
         self._sections = {parent.url: Counter(link.hstruct for link in parent.links) for parent in parents}

@@ -8,15 +8,17 @@ from collections.abc import Iterator, Sequence
 from squeal import urls
 from squeal.apps.similar import BY_LINKS, BY_TEXT, METHODS, ROWS, SimilarPage, Variations
 from squeal.apps.similar.candidates import Candidate
+from squeal.apps.similar.excerpts import Excerpts, links_in_posts
 from squeal.apps.similar.methods import similar_pages
 from squeal.apps.similar.seeds import Seeds
 from squeal.document import Document
 from squeal.errors import one_of
 from squeal.helpers import privacy
+from squeal.helpers.helper import Backlink, Hit
 from squeal.relations.relation import Context
 from squeal.store.bodies import describe
 from squeal.store.corpus import Corpus
-from squeal.store.visits import landing_of
+from squeal.store.visits import Page, landing_of
 from squeal.wording import counted
 
 _HITS_FETCHED = 20  # of each search for a title; no tuning is on record
@@ -27,8 +29,8 @@ def similar_to_all(
 ) -> list[SimilarPage]:
     """Return the pages that are like the seeds taken together."""
     method = _checked(method)
-    _fetch_evidence(context, seed_urls, method, ask_outside=True)
-    seeds = Seeds(context.corpus, seed_urls)
+    excerpts = _gather_evidence(context, seed_urls, method, ask_outside=True)
+    seeds = Seeds(context.corpus, seed_urls, excerpts)
     kept = found = similar_pages(seeds, method)
     _report_missing_evidence(context, seeds, method, found)
     if variations.other_sites:
@@ -49,11 +51,11 @@ def similar_to_each(
     usable = [url for url in seed_urls if urls.normalize_http(url) == url]
     if unusable := len(seed_urls) - len(usable):
         job.notice(f"seeds that are not HTTP or HTTPS URLs were passed over: {unusable:,}")
-    _fetch_evidence(context, usable, method, ask_outside)
+    excerpts = _gather_evidence(context, usable, method, ask_outside)
     corpus, unanswered = context.corpus, []
     for url in usable:
         job.check_cancelled()
-        seeds = Seeds(corpus, [url])
+        seeds = Seeds(corpus, [url], excerpts)
         found = similar_pages(seeds, method)
         if len(usable) == 1 and not job.policy.dry_run:
             _report_missing_evidence(context, seeds, method, found)
@@ -71,28 +73,43 @@ def _checked(method: str | None) -> str:
     return METHODS[0] if method is None else one_of("method", method, METHODS)
 
 
-def _fetch_evidence(context: Context, seed_urls: Sequence[str], method: str, ask_outside: bool) -> None:
-    """Fetch the seeds, and the pages that outside helpers say cite them or resemble them."""
+def _gather_evidence(context: Context, seed_urls: Sequence[str], method: str, ask_outside: bool) -> Excerpts:
+    """Fetch the seeds, and the pages that outside helpers say cite them or resemble them.
+
+    A post that a helper quotes is not fetched. Return those, and the search results that could not be waited for.
+    """
     job, outside = context.job, context.outside
+    backlinks: list[Backlink] = []
+    hits: dict[str, list[Hit]] = {}
     with job.optional():
         seeds = context.fetch(seed_urls)
-        if not ask_outside:
-            return
-        found = []
-        if method in BY_LINKS:
+        if ask_outside and method in BY_LINKS:
             landings = context.corpus.urls_of(page.final_url_id for page in seeds if page.final_url_id)
             answers = outside.backlinks(job, [(url,) for url in dict.fromkeys([*seed_urls, *landings.values()])])
-            found += [link.source_url for _, _, links in answers for link in links]
-        if method in BY_TEXT and not found and outside.enabled(job, "search"):
-            quotable = [page for page in seeds if privacy.may_quote(page.url, landing_of(context.store, page))]
-            titles = [title for page in quotable if (title := describe(context.store, page.document_id).title)]
-            found += [hit.url for _, _, hits in outside.search(job, titles) for hit in hits[:_HITS_FETCHED]]
-        context.fetch(list(dict.fromkeys(found)))
+            backlinks = [link for _, _, links in answers for link in links]
+        posts = links_in_posts(backlinks)
+        parents = [link.source_url for link in backlinks if link.source_url not in posts]
+        has_siblings = parents or any(len(links) > 1 for links in posts.values())
+        if ask_outside and method in BY_TEXT and not has_siblings and outside.enabled(job, "search"):
+            hits = _search_for_titles(context, seeds)
+        wanted = dict.fromkeys([*parents, *(hit.url for found in hits.values() for hit in found)])
+        pages = context.using(caps_waits=True).fetch(list(wanted))
+    unread = {page.url for page in pages if page.verdict == "skipped"}
+    return Excerpts(posts, {seed: [hit for hit in found if hit.url in unread] for seed, found in hits.items()})
+
+
+def _search_for_titles(context: Context, seeds: Sequence[Page]) -> dict[str, list[Hit]]:
+    quotable = [page for page in seeds if privacy.may_quote(page.url, landing_of(context.store, page))]
+    titles = {page.url: title for page in quotable if (title := describe(context.store, page.document_id).title)}
+    found: defaultdict[str, list[Hit]] = defaultdict(list)
+    for title, _, hits in context.outside.search(context.job, list(titles.values())):
+        found[title] += hits[:_HITS_FETCHED]
+    return {url: found[title] for url, title in titles.items()}
 
 
 def _filter_by_contents(context: Context, seeds: Seeds, found: list[Candidate], wanted: Variations) -> list[Candidate]:
     with context.job.optional():
-        pages = context.fetch([candidate.url for candidate in found])
+        pages = context.using(caps_waits=True).fetch([candidate.url for candidate in found])
     if unread := sum(page.document_id is None for page in pages):
         context.job.notice(f"{unread:,} of {len(pages):,} candidates could not be read, so they were left out")
     citing = {one.document_id for one in seeds.read_citations(context.corpus)} if wanted.link_back else None
@@ -142,7 +159,7 @@ def _report_missing_evidence(context: Context, seeds: Seeds, method: str, found:
         helpers = ", ".join(context.outside.enabled(job, "backlinks")) or "none"
         asked = f"outside helpers for backlinks: {helpers if job.settings.uses_network else 'none, offline'}"
         job.notice(
-            f"no known page {'cites another page beside' if seeds.citations else 'links to'} {named} ({asked}); "
+            f"no known page {'cites another page beside' if seeds.is_cited else 'links to'} {named} ({asked}); "
             "crawl or import pages that cite it, such as link lists on its subject"
         )
         if job.settings.uses_network and (suggestion := context.outside.suggestion(job, "backlinks")):
@@ -155,8 +172,8 @@ def _report_missing_evidence(context: Context, seeds: Seeds, method: str, found:
             job.notice(f"there is no text of {named} to compare ({why}); fetch it, or import an archived copy")
     if len(seeds.urls) > 1:  # among good seeds, a mistyped one would pass unseen
         for url in seeds.urls:
-            alone = Seeds(seeds.corpus, [url])
-            if not alone.stored and not alone.citations:
+            alone = Seeds(seeds.corpus, [url], seeds.excerpts)
+            if not alone.stored and not alone.is_cited:
                 why = _why_unread(context, url)
                 job.notice(f"the seed {url} adds nothing: no known page links to it, and it has no text ({why})")
 

@@ -9,6 +9,7 @@ from functools import partial
 from squeal import urls
 from squeal.apps.similar import ROWS, SOCIAL_METHODS
 from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, Candidate, by_votes, commonest_url, shared_words
+from squeal.apps.similar.excerpts import by_snippet
 from squeal.apps.similar.seeds import Seeds
 from squeal.mining import citations
 from squeal.mining.citations import WINDOW, anywhere, same_list, votes, within_window
@@ -84,7 +85,7 @@ def _text(seeds: Seeds, by_topics: bool = False, also: Sequence[str] = ()) -> li
         found.append(
             Candidate(corpus.pages[row].url, float(scores[row]), remark=shared_words(shared) if shared else "")
         )
-    return found
+    return found + by_snippet(corpus, own, [hit for url in seeds.urls for hit in seeds.excerpts.hits.get(url, ())])
 
 
 def _basic(seeds: Seeds) -> list[Candidate]:

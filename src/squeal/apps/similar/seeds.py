@@ -7,14 +7,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from squeal import urls
+from squeal.apps.similar.excerpts import Excerpts
 from squeal.mining.citations import Link, Parent
-from squeal.store.citations import LAST_POSITION, Citation, Span
+from squeal.store.citations import LAST_POSITION, Citation, LinkRow, Span
 from squeal.store.corpus import Corpus
 
 
 class Seeds:
-    def __init__(self, corpus: Corpus, seed_urls: Sequence[str]) -> None:
+    def __init__(self, corpus: Corpus, seed_urls: Sequence[str], excerpts: Excerpts | None = None) -> None:
         self.corpus, self.urls = corpus, seed_urls
+        self.excerpts = excerpts or Excerpts({}, {})
         aliases = {url: corpus.aliases(url) for url in seed_urls}
         # The seed that is meant by each URL that a link to one of them may have.
         self.seed_of = {alias: url for url in reversed(seed_urls) for alias in aliases[url]}
@@ -30,6 +32,15 @@ class Seeds:
     def citations(self) -> list[Citation]:
         return self.read_citations(self.corpus)
 
+    @cached_property
+    def citing_posts(self) -> dict[str, list[LinkRow]]:
+        """The links of each excerpt that cites a seed."""
+        return {url: rows for url, rows in self.excerpts.links.items() if any(row[0] in self.seed_of for row in rows)}
+
+    @property
+    def is_cited(self) -> bool:
+        return bool(self.citations or self.citing_posts)
+
     def read_citations(self, corpus: Corpus) -> list[Citation]:
         """Return the links to a seed from any page but that seed."""
         found = corpus.links_to(self.seed_of)
@@ -39,6 +50,7 @@ class Seeds:
         """Return the pages that cite a seed, with their links within `window` of a seed's.
 
         If there are more than `limit`, a fixed random sample is taken, first of those that cite it in their content.
+        The posts that helpers quote are added whole.
         """
         sources = {one.source_url: one.document_id for one in self.citations}
         in_content = {one.source_url for one in self.citations if one.region == "main"}
@@ -49,19 +61,23 @@ class Seeds:
             for one in self.citations
             if one.source_url in chosen
         }
-        return self._read(chosen, spans)
+        return self._as_parents(self.citing_posts | self._read(chosen, spans))
 
     def own_links(self) -> list[Parent]:
         """Return the stored seeds, each with all its links."""
         chosen = {url: page.document_id for url, page in self.corpus.outcomes(self.stored).items() if page.document_id}
-        return self._read(chosen, [(document_id, 0, LAST_POSITION) for document_id in chosen.values()])
+        spans = [(document_id, 0, LAST_POSITION) for document_id in chosen.values()]
+        return self._as_parents(self._read(chosen, spans))
 
-    def _read(self, sources: Mapping[str, int], spans: Iterable[Span]) -> list[Parent]:
+    def _read(self, sources: Mapping[str, int], spans: Iterable[Span]) -> dict[str, list[LinkRow]]:
         rows = self.corpus.links_between(spans)
-        key_of = self.page_keys({*sources, *(row[0] for links in rows.values() for row in links)})
+        return {url: rows.get(document_id, []) for url, document_id in sources.items()}
+
+    def _as_parents(self, rows: Mapping[str, Sequence[LinkRow]]) -> list[Parent]:
+        key_of = self.page_keys({*rows, *(row[0] for links in rows.values() for row in links)})
         parents: dict[str, Parent] = {}
-        for url, document_id in sorted(sources.items()):
-            links = [Link(key_of[row[0]], *row) for row in rows.get(document_id, ())]
+        for url in sorted(rows):
+            links = [Link(key_of[row[0]], *row) for row in rows[url]]
             # Not by `key_of`: pages with the same words may well have different links.
             parents.setdefault(urls.page_key(url), Parent(key_of[url], url, links))
         return list(parents.values())

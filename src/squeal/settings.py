@@ -220,6 +220,7 @@ class Settings:
     )
     max_searches: int = _setting(20, _at_least(0), "20", "requests to outside helpers for one statement")
     strict: bool = _setting(False, boolean, "off", "make an unbound relation an error")
+    require_ok: bool = _setting(False, boolean, "off", "make the answer partial if a page that it reads is unusable")
     allow_partial: bool = _setting(False, boolean, "off", "accept a partial answer, and keep writes from one")
     allow_private: bool = _setting(False, boolean, "off", "fetch private addresses that you did not write")
     confined: bool = _setting(False, boolean, "off", "refuse statements that could read or write files")

@@ -15,6 +15,12 @@ from squeal.errors import DataError
 _SCHEME = re.compile(r"(?:tel|sms|fax):|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))", re.IGNORECASE)
 # Controls, and every space that comes along when a URL is copied from a document.
 _PADDING = "".join(map(chr, (*range(0x21), 0x85, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF)))
+# None of these extensions is a top-level domain, as md, py, pl and zip are.
+_FILE_NAME = re.compile(
+    r"[^/?#@:]*\.(?:[spx]?html?|php\d?|aspx?|jsp|cfm|cgi|css|js|json|xml|rss|atom|txt|rst|[ct]sv|pdf|epub|ipynb"
+    r"|(?:doc|xls|ppt)x?|png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|woff2?|t?gz|tar|bz2|xz|exe)(?:[/?#]|$)",
+    re.IGNORECASE,
+)
 _IGNORED = re.compile(r"[\t\n\r]")
 _INDEX_FILE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
 _HOME_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
@@ -35,7 +41,7 @@ def normalize(typed: str, *, keep_password: bool = False) -> str | None:
     text = _IGNORED.sub("", typed).strip(_PADDING)
     if text.startswith("//"):
         text = "http:" + text
-    elif text.startswith(("/", ".", "\\")):
+    elif text.startswith(("/", ".", "\\")) or _FILE_NAME.match(text):  # relative to some page
         return None
     elif not _SCHEME.match(text):
         text = "http://" + text

@@ -9,7 +9,7 @@ from tests.document import stored
 
 def test_each_selector_numbers_its_matches():
     body = "<p class='a  é' hidden>one<br>two<p>three<template><p>inert</template>".encode()
-    assert matches(stored(body), ["p", "h1", "p > br"]) == [
+    assert [row for selector in ("p", "h1", "p > br") for row in matches(stored(body), selector)] == [
         ("p", 1, "one two", '<p class="a  é" hidden="">one<br>two</p>', '{"class": "a  é", "hidden": ""}'),
         ("p", 2, "three", "<p>three<template><p>inert</p></template></p>", "{}"),
         ("p > br", 1, "", "<br>", "{}"),
@@ -18,7 +18,8 @@ def test_each_selector_numbers_its_matches():
 
 def test_each_selector_has_its_own_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
-    assert [row[:2] for row in matches(stored(b"<p><p><p><hr>"), ["p", "hr"])] == [("p", 1), ("p", 2), ("hr", 1)]
+    document = stored(b"<p><p><p><hr>")
+    assert [len(matches(document, selector)) for selector in ("p", "hr")] == [2, 1]
 
 
 @pytest.mark.parametrize(

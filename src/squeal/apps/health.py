@@ -122,5 +122,6 @@ HEALTH = Relation(
     accesses=[Access((Key("url"),))],
     fill=lambda context, request: health_of(context, request.values),
     stored=_stored,
+    explains_failures=True,
     one_row_per_key=True,
 )

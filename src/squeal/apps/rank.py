@@ -30,8 +30,8 @@ def rank(context: Context, method: str, starts: Sequence[str], limit: int | None
     else:
         url_ids, hubs, authorities = corpus.hits()
         scores = hubs if method == "hubs" else authorities
-    if not url_ids:
-        context.job.notice("the store holds no pages; squeal crawl or squeal import adds some")
+    if not url_ids and not context.report_empty_store():
+        context.job.notice("none of the stored pages works any more, so there is nothing to rank")
     url_of = corpus.urls_of(url_ids)
     best = sorted((-score, url_of[url_id]) for url_id, score in zip(url_ids, scores, strict=True))[:limit]
     return [RankedPage(place, url, -negated) for place, (negated, url) in enumerate(best, 1)]

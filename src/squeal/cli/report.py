@@ -141,7 +141,7 @@ class Report(GatheringListener):
         self.stop_progress()
         self._fetching, self._status = None, ""
         super().finished(job)
-        self.notice(*job.state.notices)
+        self.notice(*job.notices)
         if job.partial_reasons:
             say("partial answer: " + "; ".join(job.partial_reasons))
 

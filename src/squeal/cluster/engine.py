@@ -16,6 +16,7 @@ from squeal.engine.execution import Execution
 from squeal.pages.job import Job
 from squeal.planner.plan import make_plan
 from squeal.planner.tokens import tokenize
+from squeal.wording import counted
 
 
 class LakeEngine(Engine):
@@ -51,4 +52,7 @@ class LakeEngine(Engine):
                     f"pagerank {ranked if lake.has('pagerank') else 'is empty until `squeal cluster rank` runs'}"
                 )
             answer = lake.spark.sql(SparkExecution(lake, self.catalog, local).answer(plan).sql)
+            if job.tally.failed:  # which ones they are is known only on the executors
+                report = job.mark_partial if job.settings.require_ok else job.notice
+                report(f"{counted(job.tally.failed, 'page')} failed; the column page.error says why")
             yield Result(without_ids(statement.checked.columns), map(tuple, answer.toLocalIterator()))

@@ -6,6 +6,7 @@ ends in `PartialAnswer` if it had to leave something out.
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -14,7 +15,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from squeal.engine.engine import Engine
-from squeal.errors import InterfaceError
+from squeal.errors import InterfaceError, PartialAnswer
 from squeal.language.interpreter import Interpreter, Quit
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters, checked_text, values_by_offset
@@ -60,8 +61,10 @@ class Session:
         listener = listener or Listener()
         with self.in_use(), self._job(listener, now(), written) as job:
             answer = work(self.engine.context(job))
-        if job.partial_reasons and not (may_be_partial or listener._shows_partial_answers):
-            refuse_partial(job.settings, job.partial_reasons, *_as_table(answer))
+        if (reasons := job.partial_reasons) and not listener._shows_partial_answers:
+            if not may_be_partial:
+                refuse_partial(job.settings, reasons, *_as_table(answer))
+            logging.getLogger("squeal").warning("%s", PartialAnswer(reasons))
         return answer
 
     def run(self, source: Source, parameters: Parameters, listener: Listener, began: int | None = None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
@@ -70,11 +71,18 @@ class Document:
         self.url = url
         self.body = body
         self.encoding = encoding  # None for a binary type, which may still have text
+        # A part calls this with the reason why it is empty or cut short. A statement turns that into a notice.
+        self.warn: Callable[[str], None] = lambda cause: None
 
     @classmethod
     def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
         """Read a body whose encoding is not settled yet. A binary type has none to find."""
         return cls(url, body)
+
+    @classmethod
+    def has(cls, part: str) -> bool:
+        """Return whether this type can have a part, such as "cells": whether its reader overrides that."""
+        return getattr(cls, part) is not getattr(Document, part)
 
     @cached_property
     def title(self) -> str | None:

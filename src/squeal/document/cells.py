@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from turbohtml import Element
 
 from squeal.document.decoding import Tree
-from squeal.document.limits import MAX_ROWS
+from squeal.document.limits import CUT_SHORT, MAX_ROWS
 from squeal.document.visible import one_line
 
 # The standard's own limits.
@@ -35,12 +35,12 @@ class _Row(NamedTuple):
     all_th: bool
 
 
-def cell_rows(tree: Tree) -> Iterator[CellRow]:
+def cell_rows(tree: Tree, warn: Callable[[str], None]) -> Iterator[CellRow]:
     """Take the tables out of `tree`, and yield their cells."""
     tables = list(tree.iter_elements("table"))
     for table in tables:
         table.replace_with(Element("br"))  # so that no cell's text takes in a nested table
-    layout = _Layout()
+    layout = _Layout(warn)
     for table_no, table in enumerate(tables, 1):
         yield from _data(table_no, list(layout.rows(table)))
 
@@ -66,7 +66,8 @@ def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
 class _Layout:
     """The layout of the tables of one page. It stops when they have filled too many slots."""
 
-    def __init__(self) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._slots_left = MAX_ROWS
 
     def rows(self, table: Element) -> Iterator[_Row]:
@@ -76,6 +77,7 @@ class _Layout:
             slots: dict[int, _Cell] = {}
             for number, tr in enumerate(_children(group, "tr")):
                 if self._slots_left <= 0:
+                    self._warn(CUT_SHORT)
                     return
                 slots = {column: cell for column, cell in slots.items() if cell.last_row >= number}
                 elements = _children(tr, "td", "th")
@@ -88,6 +90,7 @@ class _Layout:
         column = 1
         for element in elements:
             if self._slots_left <= 0:
+                self._warn(CUT_SHORT)
                 return
             while column in slots:
                 column += 1

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import turbohtml
 from turbohtml import Element, Namespace, SelectorSyntaxError
 
 from squeal.document.decoding import Tree, live_elements, template_contents
-from squeal.document.limits import MAX_CHARACTERS, within_limits
+from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS
 from squeal.document.visible import one_line, text_spans
 from squeal.errors import ProgrammingError
 
@@ -21,11 +21,11 @@ _VOID = frozenset(
 )
 
 
-def select(tree: Tree, selector: str) -> list[tuple[str, str, dict[str, str]]]:
+def select(tree: Tree, selector: str) -> Iterator[tuple[str, str, dict[str, str]]]:
     # What is in a template never matches, as in a browser, but is part of its ancestors' HTML.
     inert = template_contents(tree)
     matches = (element for element in _matches(tree, selector) if element not in inert)
-    return within_limits((one_line(element), element.html, _attributes_of(element)) for element in matches)
+    return ((one_line(element), element.html, _attributes_of(element)) for element in matches)
 
 
 def check_selector(selector: str) -> None:
@@ -67,9 +67,12 @@ def _attributes_of(element: Element) -> dict[str, str]:
     return {name: element.attr(name) or "" for name in element.attrs}
 
 
-def attribute_rows(tree: Tree) -> Iterator[tuple[int, str, str]]:
+def attribute_rows(tree: Tree, warn: Callable[[str], None]) -> Iterator[tuple[int, str, str]]:
     texts = text_spans(tree)
-    longest = _fair_share([text.end - text.start for text in texts.values()], MAX_ANCHOR_CHARACTERS)
+    lengths = [text.end - text.start for text in texts.values()]
+    longest = _fair_share(lengths, MAX_ANCHOR_CHARACTERS)
+    if longest < max(lengths, default=0):
+        warn(CUT_SHORT)
     for index, element in enumerate(live_elements(tree)):
         for name, value in _attributes_of(element).items():
             yield index, name, value

@@ -98,10 +98,10 @@ class HtmlDocument(TextDocument):
         return elements.fragment_names(self.tree)
 
     def cells(self) -> list[cells.CellRow]:
-        return within_limits(cells.cell_rows(self._copy())) if self._has("table") else []
+        return within_limits(cells.cell_rows(self._copy(), self.warn), self.warn) if self._has("table") else []
 
     def metadata(self) -> list[tuple[str, str, str]]:
-        return within_limits(metadata.statements(self.tree))
+        return within_limits(metadata.statements(self.tree), self.warn)
 
     def headings(self) -> list[tuple[str, int | None, int, str]]:
         return self._source.headings()
@@ -110,13 +110,13 @@ class HtmlDocument(TextDocument):
         return self._source.lists()
 
     def tags(self) -> list[tuple[str, int | None, int | None]]:
-        return self._source.tags()
+        return within_limits(self._source.tags(), self.warn)
 
     def attributes(self) -> list[tuple[int, str, str]]:
-        return within_limits(elements.attribute_rows(self.tree))
+        return within_limits(elements.attribute_rows(self.tree, self.warn), self.warn)
 
     def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
-        return elements.select(self.tree, selector)
+        return within_limits(elements.select(self.tree, selector), self.warn)
 
     @cached_property
     def _source(self) -> Source:

@@ -70,9 +70,14 @@ def read_html(markup: str, url: str = "") -> Document:
     return read_stored(url, markup.encode(errors="replace"), HTML, "UTF-8", is_html=True)
 
 
-def _reader(body: bytes, content_type: str | None, general_type: str) -> type[Document]:
+def media_type(body: bytes, content_type: str | None) -> str:
+    """Return the type that a body's first bytes show, or else the one that its header gives."""
     by_signature = next((name for signature, name in _SIGNATURES.items() if body.startswith(signature)), None)
-    own_type = by_signature or _essence(content_type)
+    return by_signature or _essence(content_type) or BINARY
+
+
+def _reader(body: bytes, content_type: str | None, general_type: str) -> type[Document]:
+    own_type = media_type(body, content_type)
     name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)

@@ -8,13 +8,13 @@ holding its own offset, and an element reaches as far as the last comment inside
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 import turbohtml
 from turbohtml import Comment, Element, Node, Text, TokenType
 
 from squeal.document.decoding import Tree, live_elements
-from squeal.document.limits import within_limits
 from squeal.document.occurrences import Lines
 from squeal.document.outline import LISTS, Outline
 from squeal.document.visible import HEADINGS, label
@@ -33,8 +33,8 @@ class Source:
         self._text = text
         self._lines = Lines(text)
 
-    def tags(self) -> list[tuple[str, int | None, int | None]]:
-        return within_limits((each.tag, self.start(each), self.end(each)) for each in live_elements(self._tree))
+    def tags(self) -> Iterator[tuple[str, int | None, int | None]]:
+        return ((each.tag, self.start(each), self.end(each)) for each in live_elements(self._tree))
 
     def headings(self) -> list[tuple[str, int | None, int, str]]:
         outline = Outline()

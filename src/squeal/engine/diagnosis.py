@@ -1,18 +1,25 @@
-"""Turn SQLite's complaint about a statement into an error that points at the place and suggests the near name."""
+"""Explain the mistakes in a statement: point at the place, and suggest the near name."""
 
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 import apsw
 
 from squeal.engine.catalog import Catalog
+from squeal.engine.checking import compile_only
 from squeal.errors import Error, IntegrityError, Place, ProgrammingError, did_you_mean
 from squeal.planner.tokens import Token, tokenize
+from squeal.store.database import Store
 
 _UNKNOWN = re.compile(r"no such (table|column|function): (?:\"(.*)\" - .*|(.*))|table \S+ has no (column) named (.*)")
 _READ_ONLY = re.compile(r"table (\w+) may not be (?:modified|dropped|indexed)|virtual tables may not be")
+
+_COMPARISONS = ("=", "==", "<>", "!=", "<", "<=", ">", ">=", "LIKE", "GLOB", "REGEXP", "IN", "IS", "NOT", "BETWEEN")
+_TYPO = 0.8  # the similarity of `titel` to `title`; `header` and `heading` have 0.62
+_MAX_SUSPECTS = 50  # in one statement, as each costs a comparison with every column and may cost a compilation
 
 
 def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool) -> Error:
@@ -46,6 +53,39 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
     elif isinstance(error, apsw.BindingsError):
         message = f"the parameters do not match the statement: {message}"
     return ProgrammingError(message, None if offset is None else Place(sql, offset))
+
+
+def names_read_as_text(
+    store: Store, catalog: Catalog, sql: str, tokens: list[Token], results: Sequence[str]
+) -> Iterator[str]:
+    """Yield a notice for each name in double quotes that SQLite takes for a string, as no column has it.
+
+    Programs do write strings that way. So it must stand where a column would, or be a slip of the pen from one.
+    """
+    quoted = [index for index, token in enumerate(tokens) if token.text.startswith('"')]
+    known = _known_names("column", tokens, catalog) if quoted else []
+    lower_case = set(map(str.lower, known))
+    suspects = (index for index in quoted if known and tokens[index].value.lower() not in lower_case)
+    for index in islice(suspects, _MAX_SUSPECTS):
+        token, following = tokens[index], [token.keyword for token in tokens[index + 1 : index + 2]]
+        is_compared = any(word in _COMPARISONS for word in following)
+        in_columns_place = is_compared or token.text in results or tokens[index - 1].keyword == "BY"
+        if in_columns_place:
+            advice = _longer_names(token.value, known) or did_you_mean(token.value, known)
+        else:
+            advice = did_you_mean(token.value, known, _TYPO)
+        if (in_columns_place or advice) and _is_string(store, sql, tokens, token):
+            yield f"there is no column {token.text}, so it is read as text{advice}"
+
+
+def _is_string(store: Store, sql: str, tokens: list[Token], token: Token) -> bool:
+    """Ask SQLite, by putting the name in backticks: unlike double quotes, they never fall back to a string."""
+    as_name = f"{sql[: token.start]}`{token.value.replace('`', '``')}`{sql[token.end :]}"
+    try:
+        compile_only(store, as_name, [None for token in tokens if token.kind == "parameter"], lambda _: None)
+    except apsw.SQLError:
+        return True
+    return False
 
 
 def _known_names(kind: str, tokens: list[Token], catalog: Catalog) -> list[str]:

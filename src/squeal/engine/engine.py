@@ -10,7 +10,7 @@ from typing import Any
 
 import apsw
 
-from squeal.engine import explain
+from squeal.engine import explain, notices
 from squeal.engine.catalog import Catalog
 from squeal.engine.checking import check, refuse_files
 from squeal.engine.diagnosis import diagnose
@@ -78,13 +78,15 @@ class Engine:
             statement = self._statements.prepare(sql)
         explanation = explain.Explanation(job)
         execution = Execution(self.catalog.relations, self.context(job), parameters, explanation.record)
-        sharing_parses = self._documents.for_statement(statement.parse_passes)
+        sharing_parses = self._documents.for_statement(statement.parse_passes, job.report_page)
         with self._diagnosing(sql, is_users_text=False), self._as_running(execution), sharing_parses:
             for function in self.functions:
                 if function.prepare and function.name in statement.checked.functions and not explaining:
                     function.prepare()
             self._begin(statement, job)
             if statement.plan:
+                if notices.rests_on_stored_pages(statement.plan) and not job.policy.stored_only:
+                    execution.context.report_empty_store()
                 execution.run(statement.plan, statement.in_place)
             self.store.db.set_last_insert_rowid(self._last_rowid)
             final, values = (statement.plan.query.sql, execution.parameters) if statement.plan else (sql, parameters)
@@ -113,19 +115,19 @@ class Engine:
         tables = statement.names | ({user_tables.PAGES} if plan and plan.unbound else set())
         job.written_hosts.add(statement.literals, tables=tables)
         job.typed_urls.add(statement.literals)
-        for use in plan.unbound if plan else ():
+        for notice in statement.notices:
+            job.notice(notice)
+        if plan is None:
+            return
+        for use in plan.unbound:
             if job.policy.stored_only or use.relation.over_store:
                 continue
-            keys = " or ".join(
-                access.name.replace(" and ", " together with ")
-                for access in use.relation.accesses
-                if not access.keys[0].by_pattern
-            )
             if job.settings.strict:
+                keys = notices.missing_keys(use, plan)
                 offset = next((t.start for t in tokenize(statement.sql) if t.value.lower() == use.relation.name), None)
                 place = None if offset is None else Place(statement.sql, offset)
                 raise ProgrammingError(f"{use.label} is unbound, and strict is set: nothing gives its {keys}", place)
-            job.notice(f"{use.label} is unbound (nothing gives its {keys}), so it shows only what is stored")
+            job.notice(notices.unbound_notice(use, plan, self.catalog.relations[use.relation.name]))
 
     def _write(
         self, statement: Statement, job: Job, sql: str, values: _Values, then: Callable[[], None] | None

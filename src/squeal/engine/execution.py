@@ -14,8 +14,10 @@ from squeal.planner.demand import Demand
 from squeal.planner.signature import Access
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Step, Use
 from squeal.relations.functions import as_text
+from squeal.relations.page_parts import stored_pages
 from squeal.relations.relation import Context, Relation, Request
 from squeal.store.database import Row
+from squeal.store.visits import Page
 
 # Both were chosen by judgement, not tuned.
 _LARGEST_BATCH = 256  # keys, under a LIMIT
@@ -65,6 +67,7 @@ class Execution:
         self.scratch = Scratch(context.store)
         self.memoized: dict[tuple[Any, ...], Any] = {}
         self.unbound: Sequence[Use] = ()
+        self.stored_pages: Sequence[Page] = ()  # see `Request.stored_pages`
         self._runners: dict[object, _Runner] = {}
         self._fills: dict[int, _FillRunner] = {}
 
@@ -76,7 +79,9 @@ class Execution:
         self.unbound = plan.unbound
         for use in (use for use in plan.unbound if use.slot not in in_place):
             stored = self.relations[use.relation.name].stored
-            if isinstance(stored, str):
+            if plan.store_demands(use):
+                self.stored_pages = self.stored_pages or stored_pages(self.context)
+            elif isinstance(stored, str):
                 self.scratch.insert_selected(self.table_of(use), stored)
             elif stored:
                 self.scratch.insert(self.table_of(use), stored(self.context, use.columns))
@@ -184,10 +189,9 @@ class _FillRunner(_Runner):
     def advance(self, size: int | None) -> bool:
         execution, step = self._execution, self._step
         relation, table = execution.relations[step.use.relation.name], execution.table_of(step.use)
-        assert relation.fill
         batch = dict(islice(self._pending.items(), size))
         for request in self._requests(batch):
-            rows = [tuple(row) for row in relation.fill(execution.context, request)]
+            rows = relation.rows_for(execution.context, request)
             if step.use in execution.unbound and relation.shape is None:
                 execution.scratch.delete(table, request.access.keys[0].column, request.values)  # the stored rows
             if len(step.demands) > 1:  # two branches of an OR may reach one row in different ways
@@ -213,9 +217,8 @@ class _FillRunner(_Runner):
             partners = [rows[0][0] for demand in step.partners if len(rows := self._execution.select(demand.sql)) == 1]
             is_literal = is_literal and not step.negated
             stays_local = step.from_store or step.is_personal
-            yield Request(
-                access, keys, step.use.columns, is_literal, step.from_store, stays_local, list(filter(None, partners))
-            )
+            partners, stored = list(filter(None, partners)), self._execution.stored_pages
+            yield Request(access, keys, step.use.columns, is_literal, step.from_store, stays_local, partners, stored)
 
 
 def _as_key(row: Row) -> Row:

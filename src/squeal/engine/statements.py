@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from squeal.engine.catalog import Catalog
 from squeal.engine.checking import Checked, check
+from squeal.engine.diagnosis import names_read_as_text
+from squeal.engine.notices import mixed_versions
 from squeal.engine.scratch import filled_table
 from squeal.planner.plan import make_plan
 from squeal.planner.steps import Fill, Plan, Use
@@ -24,6 +26,7 @@ class Statement:
     names: frozenset[str]
     in_place: frozenset[int]  # slots that read the store directly, instead of a copy
     parse_passes: int  # how many of its relations parse the pages that they read
+    notices: tuple[str, ...]  # about what is valid, but may not be what the user meant
 
 
 class StatementCache:
@@ -46,13 +49,15 @@ class StatementCache:
         self._catalog.compiled.clear()
         checked = check(self._store, sql, tokens)
         plan, in_place = self._plan(sql) if self._catalog.compiled else (None, frozenset[int]())
+        notices = [*names_read_as_text(self._store, self._catalog, sql, tokens, checked.columns)]
+        notices += mixed_versions(plan, self._catalog.relations) if plan else ()
         for view in filter(None, (self._catalog.view("", name) for name in checked.views)):
             tokens += tokenize(view)
         literals = tuple(token.value for token in tokens if token.kind in ("string", "quoted"))
         names = frozenset(token.value.lower() for token in tokens if token.kind in ("word", "quoted"))
         uses = plan.uses if plan else ()
         passes = sum(self._catalog.relations[use.relation.name].parses(use.columns) for use in uses)
-        return Statement(sql, checked, plan, literals, names, in_place, passes)
+        return Statement(sql, checked, plan, literals, names, in_place, passes, tuple(notices))
 
     def _plan(self, sql: str) -> tuple[Plan, frozenset[int]]:
         """Return the plan, and the slots that read the store in place."""

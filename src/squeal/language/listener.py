@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from pathlib import Path
 
 from squeal.engine.engine import Result
@@ -11,7 +12,7 @@ from squeal.store.database import Row
 
 
 class Listener:
-    """A listener hears how work is going. Each method does nothing until a subclass overrides it."""
+    """A listener hears how work is going. A subclass overrides the methods that it cares about."""
 
     _shows_partial_answers = False  # a front end does, so an operation gives it the answer instead of raising
 
@@ -29,7 +30,9 @@ class Listener:
         """Take a few words for people on how far the work has come. They replace the last ones."""
 
     def finished(self, job: Job) -> None:
-        """Hear that a top-level statement or an operation has ended, well or not."""
+        """Hear that a top-level statement or an operation has ended, well or not. Its notices go to the log."""
+        for notice in job.notices:
+            logging.getLogger("squeal").warning("%s", notice)
 
     def redirect(self, path: Path | None) -> None:
         raise NotSupportedError("OUTPUT works in the shell and the squeal command; here, read the rows instead")
@@ -44,6 +47,6 @@ class GatheringListener(Listener):
         self.tally = Tally()
 
     def finished(self, job: Job) -> None:
-        self.notices += [notice for notice in job.state.notices if notice not in self.notices]
+        self.notices += [notice for notice in job.notices if notice not in self.notices]
         self.partial_reasons += job.partial_reasons
         self.tally += job.tally

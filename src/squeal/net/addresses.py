@@ -5,6 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
+# Why a page is refused, with the remedy.
+PRIVATE_ADDRESS = "a private address: write the host yourself, or set allow-private"
+VPN_ADDRESSES = (
+    "your resolver answers from 198.18.0.0/15, as some VPNs do, so every site looks private: "
+    "set proxy to the VPN's own HTTP proxy, or set allow-private"
+)
+
 # IPv6 ranges whose last 32 bits are the IPv4 address reached: mapped, translated, compatible, NAT64.
 _CARRYING_IPV4 = tuple(map(IPv6Network, ("::ffff:0:0/96", "::ffff:0:0:0/96", "::/96", "64:ff9b::/96")))
 _BENCHMARKING = IPv4Network("198.18.0.0/15")  # RFC 2544

@@ -6,17 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.net.addresses import is_from_vpn, is_loopback, is_private
+from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES, is_from_vpn, is_loopback, is_private
 from squeal.net.names import Names, Unresolved
 from squeal.net.proxies import Proxies, Proxy
 from squeal.net.replies import Reply
 from squeal.settings import Settings
 
 MayBePrivate = Callable[[str], bool]
-VPN_ADDRESSES = (
-    "your resolver answers from 198.18.0.0/15, as some VPNs do, so every site looks private: "
-    "set proxy to the VPN's own HTTP proxy, or set allow-private"
-)
 
 
 class Route(NamedTuple):
@@ -71,4 +67,4 @@ def _why_private(host: str, address: str) -> str:
     if is_from_vpn(address) and not is_literal:  # without the host, so that all such pages share one notice
         return VPN_ADDRESSES
     what = "is" if is_literal else f"resolves to {address},"
-    return f"{host} {what} a private address: write the host yourself, or set allow-private"
+    return f"{host} {what} {PRIVATE_ADDRESS}"

@@ -11,6 +11,7 @@ from typing import Any
 
 from squeal.errors import Cancelled, PartialAnswer
 from squeal.pages.policy import Policy
+from squeal.pages.problems import Problem, summarize
 from squeal.pages.trust import WrittenHosts
 from squeal.pages.typed import TypedUrls
 from squeal.settings import Settings
@@ -43,6 +44,7 @@ class JobState:
     imports_used: set[str] = field(default_factory=set)  # those of `pages` that come from an archive
     would_fetch: list[str] = field(default_factory=list)  # what a dry run left out
     notices: list[str] = field(default_factory=list)
+    problems: dict[Problem, None] = field(default_factory=dict)  # a set, in the order in which they were met
     skipped: Counter[str] = field(default_factory=Counter)  # pages that were not fetched, by reason
     failures: list[str] = field(default_factory=list)  # the other reasons for a partial answer
 
@@ -77,7 +79,12 @@ class Job:
     def partial_reasons(self) -> list[str]:
         """The reasons why the answer is partial. A complete answer has none."""
         skipped = [f"{counted(count, 'page')} skipped: {why}" for why, count in self.state.skipped.items()]
-        return skipped + self.state.failures
+        return skipped + self.state.failures + (summarize(self.state.problems) if self.settings.require_ok else [])
+
+    @property
+    def notices(self) -> list[str]:
+        """The remarks on the answer, with the problems of pages unless those make it partial."""
+        return self.state.notices + ([] if self.settings.require_ok else summarize(self.state.problems))
 
     def using(self, **changes: Any) -> Job:
         """Return the same job under a policy in which some fields, or some settings, have other values."""
@@ -96,6 +103,10 @@ class Job:
     def notice(self, text: str) -> None:
         if text not in self.state.notices:
             self.state.notices.append(text)
+
+    def report_page(self, url: str, cause: str) -> None:
+        """Say why a page gave fewer rows than expected. Pages with the same cause share one notice."""
+        self.state.problems[Problem(url, cause)] = None
 
     def mark_partial(self, reason: str) -> None:
         if reason not in self.state.failures:

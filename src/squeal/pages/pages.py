@@ -19,6 +19,8 @@ from squeal.wording import counted
 if TYPE_CHECKING:
     from squeal.pages.network import Network
 
+RELATIVE_REFERENCE = "if it is relative to a page, resolve it with url(reference, base)"
+
 
 class Pages:
     def __init__(self, store: Store, settings: Settings, open_transport: OpenTransport = open_http) -> None:
@@ -71,7 +73,8 @@ class Pages:
                 job.state.imports_used.update([page.url] * age.imported)
                 job.tally.reused += 1
                 job.tally.failed += page.verdict != "ok"
-        refusals = {url: why for url in wanted if url not in job.state.pages and (why := why_refused(url))}
+        unsettled = (url for url in wanted if url not in job.state.pages)
+        refusals = {url: why for url in unsettled if (why := why_refused(url) or _why_no_host(job, url))}
         self._keep_unstored(job, [Visit(url, url, 0, "refused", error=why) for url, why in refusals.items()])
         job.tally.failed += len(refusals)
         due = [url for url in wanted if url not in job.state.pages]
@@ -119,5 +122,12 @@ class Pages:
 
 def why_refused(url: str) -> str | None:
     if urls.normalize(url) != url:
-        return "not a URL"
+        return f"not a URL; {RELATIVE_REFERENCE}" if urls.lacks_scheme(url) else "not a URL"
     return None if urls.is_http(url) else "not an HTTP or HTTPS URL"
+
+
+def _why_no_host(job: Job, url: str) -> str | None:
+    """Refuse a page's `shop/2.html`. A host without a dot is a private one, which only the user may name."""
+    if job.typed_urls.may_be_folder(url) and not job.settings.allow_private:
+        return None if urls.host(url) in job.written_hosts.all() else f"not a URL; {RELATIVE_REFERENCE}"
+    return None

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from squeal import urls
+from squeal.net.addresses import is_loopback
 
 _MAX_URL = 10_000  # characters; a longer value is some other text
+_EXTENSIONS = (".md", ".py", ".pl", ".rs", ".sh", ".zip", ".mov")  # of files, that are top-level domains too
 
 
 @dataclass
@@ -39,6 +41,17 @@ class TypedUrls:
         """Return the HTTPS form of a URL, if its `http://` was only our guess."""
         is_guess = url.startswith("http://") and urls.authority(url) in self._hosts_without_scheme
         return urls.normalize(f"https{url[4:]}") if is_guess else None
+
+    def may_be_folder(self, url: str) -> bool:
+        """Return whether the URL's host may really be the folder that a relative reference begins with: `shop/2`."""
+        host = urls.authority(url)
+        return host in self._hosts_without_scheme and not {".", ":"} & set(host) and not is_loopback(host)
+
+    def may_be_relative(self, url: str) -> bool:
+        """Return whether what was typed can also be read as a relative reference, such as `README.md`."""
+        host = urls.authority(url)
+        is_file_name = host in self._hosts_without_scheme and host.endswith(_EXTENSIONS) and url == f"http://{host}/"
+        return is_file_name or self.may_be_folder(url)
 
 
 def _before_path(url: str) -> str:

@@ -86,19 +86,26 @@ class _Scheduler:
     def unbound(self) -> Choice:
         """Choose a relation to read from the store: the one that has least to gain from waiting for the others."""
 
-        def gain(alias: str) -> tuple[bool, bool, bool, int]:
+        def gain(alias: str) -> tuple[bool, bool, bool, bool, int]:
             relation = self.relations[alias]
             is_looked_up = relation.over_store and any(
                 isinstance(condition, exp.EQ) and tree.free_aliases(condition) == {alias}
                 for condition in context_of(self.waiting[alias]).conditions
             )
             could_search, could_fetch = (bool(self._bindings(alias, way, True, {alias})) for way in (False, True))
-            return could_search, not is_looked_up, could_fetch, relation.unbound_order
+            awaits_input = not self._over_store(alias, set(self.waiting)) and bool(self._over_store(alias, {alias}))
+            return awaits_input, could_search, not is_looked_up, could_fetch, relation.unbound_order
 
-        return Choice(self.waiting[min(self.waiting, key=gain)], [], reads_store=True)
+        chosen = min(self.waiting, key=gain)
+        return Choice(self.waiting[chosen], self._over_store(chosen, set(self.waiting)), reads_store=True)
+
+    def _over_store(self, alias: str, waiting: set[str]) -> list[Binding]:
+        accesses = [access for access in self.relations[alias].accesses if access.over_store]
+        return (accesses and find_bindings(alias, accesses, context_of(self.waiting[alias]), waiting)) or []
 
     def _bindings(self, alias: str, first_hand: bool, lenient: bool, waiting: set[str]) -> list[Binding] | None:
         accesses = [access for access in self.relations[alias].accesses if access.first_hand or not first_hand]
+        accesses = [access for access in accesses if not access.over_store]
         return find_bindings(alias, accesses, context_of(self.waiting[alias], lenient), waiting)
 
     def _cost(self, choice: Choice) -> tuple[bool, bool, bool, int, bool]:

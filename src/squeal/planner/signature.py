@@ -34,6 +34,8 @@ class Access:
     first_hand: bool = True  # False if the rows rest on a search, so that they may be incomplete
     # Two uses of such an access that are joined on one of these columns ask for pages that match both values.
     pairs_on: tuple[str, ...] = ()
+    # Such an access is a last resort, which leaves the relation unbound: it applies `keys` to every stored page.
+    over_store: bool = False
 
     @property
     def name(self) -> str:

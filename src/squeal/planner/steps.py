@@ -101,3 +101,8 @@ class Plan:
     query: Query
     uses: tuple[Use, ...]
     unbound: tuple[Use, ...]  # these start with all that the store holds, before anything is fetched
+
+    def store_demands(self, use: Use) -> list[Demand]:
+        """Return the demands for the values that an unbound use applies to the store: see `Access.over_store`."""
+        fills = (step for step in self.query.all_steps() if isinstance(step, Fill) and step.use is use)
+        return [demand for step in fills for demand in step.demands if demand.access.over_store]

@@ -12,4 +12,5 @@ CELL = page_part(
         Column("text", "TEXT", "the cell's text"),
     ],
     lambda document: document.cells(),
+    part="cells",
 )

@@ -1,4 +1,4 @@
-from squeal.relations.page_parts import BY_URL, PAGE_SET, URL_COLUMNS, fetch_pages
+from squeal.relations.page_parts import BY_URL, PAGE_SET, URL_COLUMNS, fetch_replies
 from squeal.relations.relation import Column, Relation
 from squeal.store import views
 
@@ -12,7 +12,8 @@ ERROR_BODY = Relation(
         Column("contents", "TEXT", "the first 64 kB of the body", "v.error_body"),
     ],
     accesses=[BY_URL],
-    fill=fetch_pages,
+    fill=fetch_replies,
+    explains_failures=True,
     stored=views.ALL_PAGES,
     shape=PAGE_SET,
     source=views.ERROR_BODY_SOURCE,

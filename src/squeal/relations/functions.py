@@ -71,6 +71,10 @@ def functions(
             return urls.normalize(value, keep_password=True)
         return strings.text_of(store, value, is_url=True)
 
+    def resolved(reference: object, base: object) -> str | None:
+        target = reference is not None and (page := url(base)) and urls.resolve(page, as_text(reference))
+        return target[0] if target else None
+
     def url_id(value: object) -> int | None:
         found = as_url(strings.text_of(store, value) if isinstance(value, int) else value)
         return None if found is None else strings.intern(store, found, is_url=True)
@@ -94,6 +98,7 @@ def functions(
         Function("directory(url)", "the URL without its file name", of_url(urls.directory)),
         Function("dirparent(url)", "the directory above; null at the root", of_url(urls.parent_directory)),
         Function("url(id)", "the URL with this id; given text, its normal form", url),
+        Function("url(reference, base)", "where an `href` leads from the page at `base`; null if nowhere", resolved),
         Function("url_id(url)", "the id of a URL, given as text or as a value id", url_id, writes=True),
         Function("value(id)", "the string with this id", lambda value: strings.text_of(store, value)),
         Function("value_id(text)", "the id of a string", value_id, writes=True),

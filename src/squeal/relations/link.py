@@ -59,5 +59,6 @@ LINK = Relation(
     shape=PAGE_SET,
     source=views.LINK_SOURCE,
     joins=views.LINK_JOINS,
+    part="links",
     unbound_order=0,
 )

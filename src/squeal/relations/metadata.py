@@ -10,4 +10,5 @@ METADATA = page_part(
         Column("value", "TEXT", "the value"),
     ],
     lambda document: document.metadata(),
+    part="metadata",
 )

@@ -19,6 +19,7 @@ HEADER = page_part(
         Column("text", "TEXT", "its text"),
     ],
     lambda document: _numbered(document.headings()),
+    part="headings",
 )
 
 LIST = page_part(
@@ -30,4 +31,5 @@ LIST = page_part(
         Column("offset", "INTEGER", "characters of `page.contents` before it"),
     ],
     lambda document: _numbered(document.lists()),
+    part="lists",
 )

@@ -1,5 +1,8 @@
+from collections.abc import Collection
+
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
+from squeal.relations import unusable
 from squeal.relations.helper_lookup import HelperLookup, words_of
 from squeal.relations.page_parts import BY_URL, PAGE_SET
 from squeal.relations.relation import Column, Context, Relation, Request
@@ -9,10 +12,42 @@ from squeal.store.visits import Page, pages_with_contents_like
 
 BY_CONTENTS = Access((Key("contents", kind="value", by_pattern=True),), first_hand=False)
 
+# The columns that are read from inside a page, each with the part of a `Document` that it needs.
+_PARTS = {
+    "title": "title",
+    "text": "text",
+    "markdown": "text",
+    "contents": "contents",
+    "lang": "lang",
+    "canonical_url": "tree",
+}
+
 
 def _pages(context: Context, request: Request) -> list[Page]:
-    if request.access == BY_URL:
-        return context.fetch(request.values)
+    pages = context.fetch(request.values) if request.access == BY_URL else _pages_with_contents(context, request)
+    _report_unusable(context, pages, request.columns)
+    return pages
+
+
+def _report_unusable(context: Context, pages: list[Page], columns: Collection[str]) -> None:
+    """Report what empties the columns that the statement reads, unless it also reads a column that says so."""
+    job, store = context.job, context.store
+    inside = {column: part for column, part in _PARTS.items() if column in columns}
+
+    def is_unexplained(*telling: str) -> bool:
+        return bool(inside) and (job.settings.require_ok or set(telling).isdisjoint(columns))
+
+    if is_unexplained("verdict", "status", "error", "valid"):
+        unusable.report_failures(job, pages)
+    elif "error" not in columns:
+        unusable.report_remedies(job, pages)
+    if is_unexplained("needs_javascript"):
+        unusable.report_shells(job, store, pages)
+    if is_unexplained("content_type"):
+        unusable.report_types(job, store, pages, inside.values(), " and ".join(inside))
+
+
+def _pages_with_contents(context: Context, request: Request) -> list[Page]:
     # The index has only visible words, so the stored bodies are matched against the pattern itself.
     stored = pages_with_contents_like(context.store, context.job.read_time, request.values)
     claims = HelperLookup.for_verifying(context, request)
@@ -69,5 +104,6 @@ PAGE = Relation(
     stored=views.ALL_PAGES,
     shape=PAGE_SET,
     joins=views.PAGE_JOINS,
+    explains_failures=True,
     one_row_per_key=True,
 )

@@ -7,9 +7,11 @@ from each page's `Document`, and `page_part` declares one of those.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from squeal.document import Document
 from squeal.planner.signature import Access, Key
+from squeal.relations import unusable
 from squeal.relations.relation import Column, Context, Relation, Request, Rows, Shape
 from squeal.store.visits import Page, all_pages
 
@@ -37,6 +39,13 @@ def fetch_pages(context: Context, request: Request) -> list[Page]:
     return context.fetch(request.values)
 
 
+def fetch_replies(context: Context, request: Request) -> list[Page]:
+    """Fetch for a relation that describes a reply of any status, and so lacks rows only if there was none."""
+    pages = context.fetch(request.values)
+    unusable.report_unanswered(context.job, context.store, pages)
+    return pages
+
+
 def documents_of(context: Context, pages: Iterable[Page]) -> Iterator[tuple[Page, Document]]:
     for page in pages:
         context.job.check_cancelled()
@@ -45,23 +54,52 @@ def documents_of(context: Context, pages: Iterable[Page]) -> Iterator[tuple[Page
 
 
 def stored_pages(context: Context) -> list[Page]:
-    return all_pages(context.store, context.job.read_time, with_document=True)
+    """Return the pages that an unbound relation reads. Of the unusable ones, only shells pass for pages that work."""
+    pages = all_pages(context.store, context.job.read_time, with_document=True)
+    unusable.report_shells(context.job, context.store, pages)
+    return pages
 
 
-def page_part(name: str, meaning: str, columns: Sequence[Column], read: Callable[[Document], Rows]) -> Relation:
-    """Return a relation that has `url`, `url_id` and then `columns`, whose values `read` gives for one document."""
+def page_part(
+    name: str,
+    meaning: str,
+    columns: Sequence[Column],
+    read: Callable[..., Rows],
+    *,
+    part: str = "tree",
+    keys: Sequence[str] = (),
+    options: Sequence[str] = (),
+    check: Callable[..., None] = lambda *values: None,
+) -> Relation:
+    """Return a relation that has `url`, `url_id` and then `columns`, whose values `read` gives for one document.
 
-    def rows(context: Context, pages: Iterable[Page]) -> Rows:
-        return (
-            (page.url, page.url_id, *row) for page, document in documents_of(context, pages) for row in read(document)
-        )
+    `part` is the attribute of `Document` that `read` relies on. `keys` name the columns that a statement must fix
+    besides `url`, and `options` those that it may. `read` gets their values after the document, with None for an
+    option left open. `check` gets the same values before anything is fetched, and raises if they are wrong.
+    """
+    required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
+    accesses = [Access((*BY_URL.keys, *required), optional)]
+    if keys or options:
+        accesses.append(Access((*required, *optional), over_store=True))
+
+    def rows(context: Context, pages: Iterable[Page], inputs: Callable[[str], Iterable[Sequence[Any]]]) -> Rows:
+        for page, document in documents_of(context, pages):
+            for values in inputs(page.url):
+                yield from ((page.url, page.url_id, *row) for row in read(document, *values))
+
+    def fill(context: Context, request: Request) -> Rows:
+        for values in set(request.keys) if request.access.over_store else request.by_options():
+            check(*values)
+        if request.access.over_store:
+            return rows(context, request.stored_pages, lambda url: request.keys)
+        by_url: dict[str, list[Sequence[Any]]] = {}
+        for url, *given in request.keys:
+            by_url.setdefault(url, []).append(given)
+        return rows(context, context.fetch(list(by_url)), by_url.__getitem__)
+
+    def stored(context: Context, _: object) -> Rows:
+        return rows(context, stored_pages(context), lambda url: [[None] * len(options)])
 
     return Relation(
-        name,
-        meaning,
-        [*URL_COLUMNS, *columns],
-        accesses=[BY_URL],
-        fill=lambda context, request: rows(context, context.fetch(request.values)),
-        stored=lambda context, _: rows(context, stored_pages(context)),
-        parses_pages=True,
+        name, meaning, [*URL_COLUMNS, *columns], accesses, fill, None if keys else stored, parses_pages=True, part=part
     )

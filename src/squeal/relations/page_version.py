@@ -17,6 +17,7 @@ PAGE_VERSION = Relation(
     stored=views.VERSIONS,
     source=views.VERSION_SOURCE,
     joins=views.VERSION_JOINS,
+    has_old_versions=True,
     over_store=True,
     unbound_order=2,
 )

@@ -1,4 +1,4 @@
-from squeal.relations.page_parts import BY_URL, PAGE_SET, fetch_pages
+from squeal.relations.page_parts import BY_URL, PAGE_SET, fetch_replies
 from squeal.relations.relation import Column, Relation
 from squeal.store import views
 
@@ -14,7 +14,8 @@ REDIRECT = Relation(
         Column("url_id", "INTEGER", "id of `url`"),
     ],
     accesses=[BY_URL],
-    fill=fetch_pages,
+    fill=fetch_replies,
+    explains_failures=True,
     stored=views.ALL_PAGES,
     shape=PAGE_SET,
     source="{rows} w, json_each(w.hops) h",

@@ -14,10 +14,11 @@ from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.planner.signature import Access, Signature, column_names
 from squeal.planner.tokens import quote_name
+from squeal.relations import unusable
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Store
 from squeal.store.strings import intern_all
-from squeal.store.visits import Page
+from squeal.store.visits import Page, has_good_page
 
 if TYPE_CHECKING:
     from squeal.store.corpus import Corpus
@@ -34,6 +35,7 @@ class Context:
     pages: Pages
     outside: OutsideHelpers
     documents: DocumentCache
+    on_fetched: Callable[[list[Page]], None] = lambda pages: None
 
     def using(self, **changes: Any) -> Context:
         """Return this context under a policy in which some fields, or some settings, have other values."""
@@ -48,7 +50,9 @@ class Context:
 
     def fetch(self, urls: Sequence[str]) -> list[Page]:
         """Get the pages politely, in parallel and within the budget, using stored copies that are fresh."""
-        return self.pages.get(self.job, urls)
+        pages = self.pages.get(self.job, urls)
+        self.on_fetched(pages)
+        return pages
 
     def ids(self, texts: Iterable[str | None], are_urls: bool) -> dict[Any, int]:
         return intern_all(self.store, [text for text in dict.fromkeys(texts) if text is not None], are_urls)
@@ -56,6 +60,16 @@ class Context:
     def document(self, page: Page) -> Document | None:
         """Return the page's document, or None unless its verdict is ok."""
         return None if page.document_id is None else self.documents.get(page.document_id)
+
+    def report_empty_store(self) -> bool:
+        """Give a notice if no page has been stored, and return whether that is so."""
+        if has_good_page(self.store, self.job.read_time):
+            return False
+        if self.job.settings.as_of:
+            self.job.notice("the store held no pages at the as-of time")
+        else:
+            self.job.notice("the store holds no pages; squeal crawl or squeal import adds some")
+        return True
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,7 @@ class Request:
     from_store: bool  # the values come from an unbound relation
     stays_local: bool  # no outside helper may be asked: the values come from an unbound or a personal relation
     partners: Sequence[str] = ()  # other values that a row's page must match too: see `Access.pairs_on`
+    stored_pages: Sequence[Page] = ()  # for `Access.over_store`: those with a document when the statement began
 
     @property
     def values(self) -> list[Any]:
@@ -120,6 +135,10 @@ class Relation:
     source: str = "{rows} w"
     joins: Mapping[str, str] = field(default_factory=dict)
     parses_pages: bool = False  # whether filling it reads the parts of each page's `Document`
+    # The attribute of `Document` that its rows come from, such as "cells". If it names none, HTML is assumed.
+    part: str | None = None
+    explains_failures: bool = False  # whether it says itself what became of the pages that it fetches
+    has_old_versions: bool = False
     over_store: bool = False  # see `Signature`, also for the next three
     one_row_per_key: bool = False
     unbound_order: int = 1
@@ -140,8 +159,8 @@ class Relation:
 
     @cached_property
     def defining(self) -> frozenset[str]:
-        keys = [key for access in self.accesses for key in access.keys] if not self.over_store else []
-        return frozenset(column_names(keys))
+        accesses = [access for access in self.accesses if not (access.over_store or self.over_store)]
+        return frozenset(column_names(key for access in accesses for key in access.keys))
 
     @cached_property
     def filled_shape(self) -> Shape:
@@ -152,6 +171,27 @@ class Relation:
             tuple(f"{quote_name(column.name)} {column.type.replace('URL', 'TEXT')}" for column in own),
             tuple(column.name for column in own if column.name in keys),
         )
+
+    def rows_for(self, context: Context, request: Request) -> list[tuple[Any, ...]]:
+        """Fill the rows for a request, and report the pages that were fetched for them but could not be used."""
+        assert self.fill
+        fetched: list[Page] = []
+        rows = [tuple(row) for row in self.fill(replace(context, on_fetched=fetched.extend), request)]
+        if fetched and not self.explains_failures:
+            job, store, rowless = context.job, context.store, self._without_rows(request, rows)
+            unusable.report_failures(job, fetched)
+            unusable.report_shells(job, store, fetched)
+            empty = [page for page in fetched if page.url in rowless]
+            unusable.report_types(job, store, empty, [self.part or "tree"], f"{self.name} rows")
+        return rows
+
+    def _without_rows(self, request: Request, rows: Rows) -> set[Any]:
+        """Return the request's values that got no row. Rows of another shape do not tell, so then that may be all."""
+        names, key = [column.name for column in self.columns if column.sql is None], request.access.keys[0].column
+        if self.shape or key not in names:
+            return set(request.values)
+        place = names.index(key)
+        return set(request.values).difference(row[place] for row in rows)
 
     def parses(self, wanted: Collection[str]) -> bool:
         """Return whether reading these columns parses pages."""

@@ -18,5 +18,6 @@ RESOURCE = Relation(
     shape=PAGE_SET,
     source=views.RESOURCE_SOURCE,
     joins=views.RESOURCE_JOINS,
+    part="tree",
     unbound_order=0,
 )

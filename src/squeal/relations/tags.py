@@ -56,6 +56,7 @@ TAG = Relation(
     fill=lambda context, request: _tags(context, context.fetch(request.values)),
     stored=lambda context, _: _tags(context, stored_pages(context)),
     parses_pages=True,
+    part="tags",
 )
 
 ATT = Relation(
@@ -73,4 +74,5 @@ ATT = Relation(
     stored=lambda context, columns: _attributes(context, stored_pages(context), columns),
     unbound_order=2,
     parses_pages=True,
+    part="attributes",
 )

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from squeal.document import Document, read_stored
 from squeal.store.compression import compress, decompress
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
 
 MAX_SHARED_BYTES = 512 * 2**20  # of parsed documents for one statement; chosen by judgement
 
 _DOCUMENT = """SELECT s.text, b.zstd, d.content_type, d.encoding, d.is_html, d.title, d.lang FROM squeal_document d
     JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?"""
+_AMONG = "json_each(?) CROSS JOIN squeal_document d ON d.id = value"
 
 
 class PackedBody(NamedTuple):
@@ -71,13 +72,20 @@ class DocumentCache:
         return self._kept.get(document_id) or self._read(document_id)
 
     @contextmanager
-    def for_statement(self, passes: int) -> Iterator[None]:
+    def for_statement(self, passes: int, warn: Callable[[str, str], None]) -> Iterator[None]:
         """Cache inside the block, for a statement that makes this many passes over its pages.
 
-        Nothing is kept after it, because the id of a document that was rolled back is used again.
+        Nothing is kept after it, because the id of a document that was rolled back is used again. `warn` gets the
+        URL and the cause of each `Document.warn`.
         """
+
+        def read(document_id: int) -> Document | None:
+            if document := self._load(document_id):
+                document.warn = partial(warn, document.url)
+            return document
+
         outer = self._kept, self._room, self._read
-        self._kept, self._room, self._read = {}, MAX_SHARED_BYTES if passes > 1 else 0, lru_cache(2)(self._load)
+        self._kept, self._room, self._read = {}, MAX_SHARED_BYTES if passes > 1 else 0, lru_cache(2)(read)
         try:
             yield
         finally:
@@ -94,6 +102,18 @@ class DocumentCache:
 def _size_when_parsed(body: bytes) -> int:
     """Estimate the memory of a parsed document. The factors cover that measured on real, dense and tiny pages."""
     return 8000 + 14 * len(body) + 550 * body.count(b"<")
+
+
+def shells_among(store: Store, document_ids: Iterable[int | None]) -> set[int]:
+    """Return the ids of the documents that are empty until scripts fill them."""
+    sql = f"SELECT d.id FROM {_AMONG} WHERE d.needs_javascript"
+    return {document_id for (document_id,) in store.rows(sql, (as_json(document_ids),))}
+
+
+def other_types_among(store: Store, document_ids: Iterable[int | None]) -> dict[int, str | None]:
+    """Return the Content-Type of each document that is not HTML. Only those can lack a part."""
+    sql = f"SELECT d.id, d.content_type FROM {_AMONG} WHERE NOT d.is_html"
+    return dict(store.rows(sql, (as_json(document_ids),)))
 
 
 def describe(store: Store, document_id: int | None) -> Description:

@@ -153,6 +153,11 @@ def count_pages(store: Store, read_time: int) -> int:
     return int(store.value(sql, (read_time,)))
 
 
+def has_good_page(store: Store, read_time: int) -> bool:
+    sql = f"SELECT EXISTS (SELECT 1 FROM squeal_visit v WHERE v.verdict = 'ok' AND {begun_by('?1')})"
+    return bool(store.value(sql, (read_time,)))
+
+
 def redirects(store: Store, read_time: int) -> list[tuple[str, int, int]]:
     """Return (URL, its id, the id of the URL that it leads to) for every redirect."""
     sql = f"SELECT s.text, v.url_id, v.final_url_id FROM {_VISITS} WHERE v.url_id <> v.final_url_id AND {as_of('?1')}"

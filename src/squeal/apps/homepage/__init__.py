@@ -72,4 +72,5 @@ HOMEPAGE = Relation(
         )
     ],
     fill=_fill,
+    explains_failures=True,
 )

@@ -58,4 +58,5 @@ MOVED = Relation(
     ],
     accesses=[Access((Key("old_url"),), options=(Key("hint", kind="value"), Key("method", kind="value")))],
     fill=_fill,
+    explains_failures=True,
 )

@@ -51,4 +51,5 @@ SIMILAR = Relation(
     ],
     accesses=[Access((Key("seed_url"),), options=(Key("method", kind="value"),))],
     fill=_fill,
+    explains_failures=True,
 )

@@ -1,0 +1,59 @@
+"""Find the pages that a statement cannot read inside, so that no answer is empty without a word.
+
+There are three kinds: a page that failed, a script shell, and a type that lacks the wanted part. Each function here
+reports one kind to the job, which sums them by cause. `Relation.rows_for` calls them for every relation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from squeal.document.readers import media_type
+from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES
+from squeal.pages.job import Job
+from squeal.pages.pages import RELATIVE_REFERENCE
+from squeal.store import bodies
+from squeal.store.database import Store
+from squeal.store.history import status_of
+from squeal.store.visits import Page
+
+SHELL = "empty until JavaScript fills it, and scripts are not run"
+
+
+def report_failures(job: Job, pages: Iterable[Page]) -> None:
+    for page in pages:
+        if page.verdict not in ("ok", "skipped"):  # skipping one has made the answer partial already
+            cause = page.error or page.verdict
+            is_doubtful = page.verdict != "refused" and job.typed_urls.may_be_relative(page.url)
+            job.report_page(page.url, f"{cause}; {RELATIVE_REFERENCE}" if is_doubtful else cause)
+
+
+def report_remedies(job: Job, pages: Iterable[Page]) -> None:
+    """Report only the refusals that the user can lift, since a verdict alone does not say how."""
+    remedies = PRIVATE_ADDRESS, VPN_ADDRESSES, RELATIVE_REFERENCE
+    report_failures(job, (page for page in pages if page.error and page.error.endswith(remedies)))
+
+
+def report_unanswered(job: Job, store: Store, pages: Iterable[Page]) -> None:
+    """Report only the failures to which no server replied. It suits a relation that describes replies."""
+    report_failures(job, (page for page in pages if page.verdict != "ok" and not status_of(store, page.visit_id)))
+
+
+def report_shells(job: Job, store: Store, pages: Sequence[Page]) -> None:
+    shells = bodies.shells_among(store, [page.document_id for page in pages])
+    for page in pages:
+        if page.document_id in shells:
+            job.report_page(page.url, SHELL)
+
+
+def report_types(job: Job, store: Store, pages: Sequence[Page], parts: Collection[str], what: str) -> None:
+    """Report the pages whose type has none of these parts of a `Document`. `what` is the user's name for them."""
+    others = bodies.other_types_among(store, [page.document_id for page in pages])
+    lacking = {
+        document_id: media_type(document.body, others[document_id])
+        for document_id, document in bodies.load_documents(store, others)
+        if not any(map(document.has, parts))
+    }
+    for page in pages:
+        if page.document_id in lacking:
+            job.report_page(page.url, f"{what} cannot be read from {lacking[page.document_id]}")

@@ -75,6 +75,8 @@ class SparkExecution:
         """Check a recursive CTE, and find the types of its columns, which later rounds may widen."""
         if step.order:
             raise unsupported(f"the recursive CTE {step.label} has an ORDER BY, which takes one row at a time")
+        if step.bounds.steps:
+            raise unsupported("LIMIT and OFFSET take no subquery")
         self._check(step.seed)
         seed = self._translator.translate(step.seed.sql)
         schema, wider = None, seed.schema
@@ -157,7 +159,7 @@ class SparkExecution:
         self._register(slot_table(use), relations.selected(self._catalog.relations[name], use.columns, rows))
 
     def _recurse(self, step: Recurse, one_round: bool) -> bool:
-        limit, offset = self._local.bounds(step.bounds_sql)
+        limit, offset = self._local.bounds(step.bounds.sql)
         if offset:
             raise unsupported(f"the recursive CTE {step.label} has an OFFSET")
         state = self._recursions.get(step.table)

@@ -229,12 +229,15 @@ class _RecurseRunner(_Runner):
     def __init__(self, execution: Execution, step: Recurse) -> None:
         self._execution = execution
         self._step = step
-        self._queue = RecursiveQueue(step, *execution.bounds(step.bounds_sql))
+        # A query's SQL can be compiled only after its steps, which may make tables that it reads.
+        execution.fill(step.bounds)
+        execution.fill(step.seed)
+        self._queue = RecursiveQueue(step, *execution.bounds(step.bounds.sql))
         # A type would convert the values that later rounds put in.
         columns = execution.scratch.columns_like(step.seed.sql, execution.parameters, typed=False)
         execution.scratch.create(step.table, columns, (), FILLED_ROWS, keep=False)
         execution.scratch.create(step.batch_table, columns, (), BATCH_ROWS, keep=False)
-        self._run(step.seed)
+        self._add_rows(step.seed)
 
     @property
     def done(self) -> int:
@@ -249,9 +252,9 @@ class _RecurseRunner(_Runner):
             size = min(size, next_batch_size(queue.expanded, queue.produced, queue.missing, 1))
         scratch.empty(self._step.batch_table)
         scratch.insert(self._step.batch_table, queue.take(size))
-        self._run(self._step.expand)
+        self._execution.fill(self._step.expand)
+        self._add_rows(self._step.expand)
         return True
 
-    def _run(self, query: Query) -> None:
-        self._execution.fill(query)
+    def _add_rows(self, query: Query) -> None:
         self._execution.scratch.insert(self._step.table, self._queue.put(self._execution.select(query.sql)))

@@ -22,10 +22,11 @@ from squeal.planner.volatile import is_random
 PENDING = "squeal_pending"
 
 
-def bounds_sql(query: exp.Expr) -> str:
-    """Return a SELECT of the query's LIMIT and OFFSET. No LIMIT is -1."""
-    limit, offset = query.args.get("limit"), query.args.get("offset")
-    return f"SELECT {render(limit.expression) if limit else -1}, {render(offset.expression) if offset else 0}"
+def select_bounds(query: exp.Expr) -> exp.Select:
+    """Build a SELECT of the query's LIMIT and OFFSET. No LIMIT is -1."""
+    clauses = (query.args.get("limit"), -1), (query.args.get("offset"), 0)
+    values = [clause.expression.copy() if clause else exp.Literal.number(default) for clause, default in clauses]
+    return exp.Select(expressions=values)
 
 
 class EarlyStopAnalysis:
@@ -71,7 +72,7 @@ class EarlyStopAnalysis:
         unlimited.set("limit", None)
         unlimited.set("offset", None)
         count_sql = f"SELECT count(*) FROM (SELECT 1 FROM ({render(unlimited)}) LIMIT :wanted)"
-        return EarlyStop(bounds_sql(self._query), count_sql)
+        return EarlyStop(render(select_bounds(self._query)), count_sql)
 
     def _visit_query(self, query: exp.Expr) -> None:
         if query.args.get("limit") and query is not self._query:

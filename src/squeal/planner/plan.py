@@ -12,7 +12,7 @@ from squeal.errors import NotSupportedError
 from squeal.planner import tree
 from squeal.planner.demand import demand_query
 from squeal.planner.dialect import parse, render
-from squeal.planner.early_stop import EarlyStopAnalysis, bounds_sql
+from squeal.planner.early_stop import EarlyStopAnalysis, select_bounds
 from squeal.planner.names import Names, resolve_names
 from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
@@ -151,7 +151,7 @@ class _Planner:
             expand_query,
             distinct,
             order,
-            bounds_sql(whole),
+            self.query(select_bounds(whole)),
         )
 
 

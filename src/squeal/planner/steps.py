@@ -64,7 +64,7 @@ class Recurse:
     expand: Query
     distinct: bool
     order: tuple[SortKey, ...]
-    bounds_sql: str  # selects LIMIT and OFFSET
+    bounds: Query  # selects LIMIT and OFFSET
     incremental: bool = False
 
 
@@ -92,7 +92,7 @@ class Query:
             if isinstance(step, Materialize):
                 yield from step.query.all_steps()
             elif isinstance(step, Recurse):
-                yield from (*step.seed.all_steps(), *step.expand.all_steps())
+                yield from (*step.bounds.all_steps(), *step.seed.all_steps(), *step.expand.all_steps())
             yield step
 
 

@@ -1,0 +1,50 @@
+"""Sound queries of unusual shapes give the rows that SQLite gives over the whole web, with every relation bound."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from tests.properties.webs import make_web
+
+
+@pytest.fixture(params=range(4))
+def model(request, server, web):
+    """A random web, and a user's table `s (url, n)` of some of its pages, in Squeal and in the oracle."""
+    random = Random(request.param)
+    model = make_web(random)
+    server.pages.update(model.replies)
+    rows = [(url, random.randint(1, 2)) for url in (*random.sample(model.urls, 12), None)]
+    for database in (web, model.oracle):
+        database.execute("CREATE TABLE s (url TEXT, n INTEGER)")
+        database.executemany("INSERT INTO s VALUES (?, ?)", rows)
+    return model
+
+
+@pytest.fixture
+def same_rows(model, server, connect):
+    """Checks a query on a cold store and on a warm one, and returns the URLs that it requested."""
+
+    def check(sql):
+        expected = Counter(model.oracle.execute(sql))
+        server.log.clear()
+        for web in (connect(max_age=0, strict=True), connect(strict=True)):
+            assert Counter(web.execute(sql)) == expected, sql
+        assert len(server.requested) == len(set(server.requested)), sql
+        return set(server.requested)
+
+    return check
+
+
+def test_a_recursion_may_start_from_or_be_limited_by_what_is_evaluated_once(same_rows):
+    crawl = "UNION SELECT dest_url FROM r JOIN link ON source_url = u"
+    for sql in [
+        f"WITH RECURSIVE r(u) AS (SELECT url FROM (SELECT url FROM s ORDER BY 1 DESC LIMIT 1) {crawl}) SELECT * FROM r",
+        f"""WITH RECURSIVE q(k) AS (SELECT 0 UNION SELECT k + 1 FROM q WHERE k < 1),
+            r(u) AS (SELECT url FROM s JOIN q ON k = n {crawl}) SELECT * FROM r""",
+        f"""WITH RECURSIVE r(u) AS (SELECT url FROM s {crawl} ORDER BY 1 LIMIT (SELECT n + 5 FROM s ORDER BY 1 LIMIT 1))
+            SELECT * FROM r""",
+        f"""WITH RECURSIVE r(u) AS (SELECT url FROM s {crawl} ORDER BY 1
+            LIMIT (SELECT count(*) FROM s JOIN link ON source_url = url)) SELECT * FROM r""",
+    ]:
+        same_rows(sql)

@@ -48,3 +48,18 @@ def test_a_recursion_may_start_from_or_be_limited_by_what_is_evaluated_once(same
             LIMIT (SELECT count(*) FROM s JOIN link ON source_url = url)) SELECT * FROM r""",
     ]:
         same_rows(sql)
+
+
+def test_a_subquery_is_no_part_of_its_own_context(same_rows):
+    targets = "(SELECT dest_url FROM s JOIN link ON source_url = url)"
+    for sql in [
+        f"SELECT p.title FROM s JOIN page p ON p.url IN {targets}",
+        f"SELECT s.url, p.title FROM s LEFT JOIN page p ON p.url IN {targets} AND n = 1",
+        f"SELECT a.url FROM s a JOIN s b ON a.url = b.url AND b.url IN {targets}",
+        f"SELECT p.title FROM s a JOIN (page p JOIN s b ON p.url IN {targets}) ON a.n = b.n",
+        f"SELECT title FROM page WHERE NOT (status <> 200 OR url NOT IN {targets})",
+        f"SELECT url FROM (SELECT url, url IN {targets} AS is_linked FROM s) WHERE is_linked",
+        """SELECT title FROM (SELECT title, EXISTS (SELECT 1 FROM s WHERE s.url = p.url AND n < p.status) AS is_mine
+            FROM page p) WHERE is_mine AND (is_mine AND title <> 'ash')""",
+    ]:
+        same_rows(sql)

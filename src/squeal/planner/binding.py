@@ -240,6 +240,8 @@ def _unnest(query: exp.Expr, operand: list[exp.Expr], rest: Context) -> list[Con
         return [case for cases in found for case in cases or ()] if all(found) else None
     if tree.is_aggregated(query) and not tree.grouping(query):
         return None  # it has a row even when nothing matches
+    if any(member.joined.aliases & tree.aliases_defined(query) for member in rest.members):
+        return None  # a copy of this subquery has been unnested already
     filters = tree.conjuncts(query.args.get("where"))
     filters += tree.equalities(operand, (item.this for item in query.expressions))
     return [rest.joining(join_tree(query, filters)).where(filters)]

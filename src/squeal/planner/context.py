@@ -83,6 +83,13 @@ def weaken(condition: exp.Expr, keep: Callable[[exp.Expr], bool]) -> exp.Expr | 
 
 def context_of(node: exp.Expr, lenient: bool = False) -> Context:
     """Return the context of a source, or of a subquery in an expression."""
+    context, own = _enclosing_context(node, lenient), tree.aliases_defined(*Leaf(node).parts())
+    # A condition that holds the subquery says nothing about it, and unnesting that would bring its sources in twice.
+    # It is known by its aliases, since pushing a condition down copies it.
+    return replace(context, conditions=tuple(c for c in context.conditions if not tree.aliases_defined(c) & own))
+
+
+def _enclosing_context(node: exp.Expr, lenient: bool) -> Context:
     path = [node]
     while path[-1].parent and not isinstance(path[-1].parent, tree.BLOCKS):
         path.append(path[-1].parent)
@@ -91,13 +98,12 @@ def context_of(node: exp.Expr, lenient: bool = False) -> Context:
         return Context(lenient=lenient)
 
     context = _context_of_block(block, lenient)
-    own_filters = [part for part in tree.conjuncts(block.args.get("where")) if not _contains(part, node)]
     is_on_totals = (
         clause in ("expressions", "having", "order") and tree.is_aggregated(block) and not tree.grouping(block)
     )
     if is_on_totals and not tree.free_aliases(node):
         return context  # the one row of totals is there even if nothing passes the filters
-    context = context.where(own_filters).where(_filters_on_groups(block))
+    context = context.where(tree.conjuncts(block.args.get("where"))).where(_filters_on_groups(block))
     joined = join_tree(block, context.conditions)
     target = next((step for step in path if tree.is_source(step) or step.arg_key == "on"), None)
     if joined is None or target is None:
@@ -106,10 +112,6 @@ def context_of(node: exp.Expr, lenient: bool = False) -> Context:
         return _descend(context, joined, lambda part: isinstance(part, Leaf) and part.source is target)
     context = _descend(context, joined, lambda part: isinstance(part, Join) and part.node is target.parent)
     return context.where(_guards(path))
-
-
-def _contains(outer: exp.Expr, node: exp.Expr) -> bool:
-    return any(part is node for part in outer.walk())
 
 
 def _descend(context: Context, joined: Joined, is_target: Callable[[Joined], bool]) -> Context:

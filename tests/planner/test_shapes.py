@@ -63,3 +63,18 @@ def test_a_subquery_is_no_part_of_its_own_context(same_rows):
             FROM page p) WHERE is_mine AND (is_mine AND title <> 'ash')""",
     ]:
         same_rows(sql)
+
+
+def test_row_values_bind_as_their_items_do(model, same_rows):
+    first = model.urls[0]
+    for condition in [f"(url, status) = ('{first}', 200)", f"('{first}', NULL) IS (url, title)"]:
+        assert same_rows(f"SELECT title FROM page WHERE {condition}") == model.with_redirect_targets([first])
+    ((of_s,),) = model.oracle.execute("SELECT url FROM s LIMIT 1")
+    for condition in [
+        "(url, status) = (SELECT url, 200 FROM s)",
+        "(SELECT url, 200 FROM s LIMIT 5) = (url, status)",
+        "NOT ((url, status) <> (SELECT url, 200 FROM s))",
+    ]:
+        assert same_rows(f"SELECT title FROM page WHERE {condition}") == model.with_redirect_targets([of_s])
+    same_rows("SELECT a.url, title FROM s a, page p WHERE (p.url, status) = (SELECT url, 200 FROM s WHERE url > a.url)")
+    same_rows("SELECT title FROM page WHERE (url, status) = (SELECT url, 200 FROM s WHERE n = 9)")

@@ -203,20 +203,16 @@ def _may_bind(condition: exp.Expr, columns: set[ColumnKey]) -> bool:
             return any(map(equates, tree.operands(part, exp.And)))
         return isinstance(part, exp.EQ | exp.NullSafeEQ | exp.Like | exp.In | exp.Exists) and mentions_key(part)
 
-    is_row_equality = isinstance(condition, exp.EQ) and isinstance(tree.bare(condition.this), exp.Tuple)
-    return (is_row_equality or isinstance(condition, exp.Or | exp.In | exp.Exists)) and equates(condition)
+    return isinstance(condition, exp.Or | exp.In | exp.Exists) and equates(condition)
 
 
 def _cases(condition: exp.Expr, rest: Context, available: _Available) -> list[Context] | None:
-    """Return the contexts that replace `condition`: an OR, an EXISTS, an equality of rows or an IN."""
+    """Return the contexts that replace `condition`: an OR, an EXISTS or an IN."""
     if isinstance(condition, exp.Or):
         return [rest.where(tree.conjuncts(branch)) for branch in tree.operands(condition, exp.Or)]
     if isinstance(condition, exp.Exists):
         return _unnest(tree.query_of(condition.this), [], rest)
     operand = tree.row_values(condition.this)
-    if isinstance(condition, exp.EQ):
-        other = tree.bare(condition.expression)
-        return [rest.where(tree.equalities(operand, other.expressions))] if isinstance(other, exp.Tuple) else None
     alias = f"squeal_in_{len(rest.members)}"
     if query := condition.args.get("query"):
         if not available.can_evaluate(query):

@@ -18,7 +18,7 @@ from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, SortKey, Step, Use
 from squeal.planner.url_comparisons import index_compared_urls, normalize_compared_urls
-from squeal.planner.volatile import Hoisted, hoist_volatile, memoize_volatile_values
+from squeal.planner.volatile import Hoisted, hoist_volatile, limit_row_subqueries, memoize_volatile_values
 
 
 def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Plan:
@@ -28,6 +28,7 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
         root = statement.expression if isinstance(statement, exp.Insert | exp.Create) else statement
         names = resolve_names(statement, catalog)
         normalize_compared_urls(statement, names)
+        limit_row_subqueries(statement, names)
         index_compared_urls(statement, names)
         uses = _read_from_filled_tables(statement, names, rows_sql)
         negated = _negated_aliases(statement, names)

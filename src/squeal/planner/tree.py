@@ -117,16 +117,33 @@ def _simplified(node: exp.Expr) -> exp.Expr:
         return _simplified(bare(node.expressions[0]))
     if isinstance(node, exp.Is) and node.expression == exp.true() and not node.args.get("negate"):
         return _simplified(bare(node.this))
+    if isinstance(node, exp.EQ | exp.NullSafeEQ):
+        return _without_row_equality(node)
     if not isinstance(node, exp.Not):
         return node
     inner = bare(node.this)
     if isinstance(inner, exp.Not):
         return _simplified(bare(inner.this))
     if isinstance(inner, exp.NEQ):
-        return exp.EQ(this=inner.this.copy(), expression=inner.expression.copy())
+        return _simplified(exp.EQ(this=inner.this.copy(), expression=inner.expression.copy()))
     if isinstance(inner, exp.And | exp.Or):
         left, right = (exp.Not(this=bracketed(side)) for side in (inner.this, inner.expression))
         return (exp.Or if isinstance(inner, exp.And) else exp.And)(this=left, expression=right)
+    return node
+
+
+def _without_row_equality(node: exp.Expr) -> exp.Expr:
+    """Rewrite `(a, b) = (c, d)` as `a = c AND b = d`, and `(a, b) = (query)` as `(a, b) IN (query)`.
+
+    The second holds because `limit_row_subqueries` has left such a query one row at most.
+    """
+    for row, other in both_ways(node):
+        row, other = bare(row), bare(other)
+        if isinstance(row, exp.Tuple) and isinstance(other, exp.Tuple):
+            pairs = zip(row.expressions, other.expressions, strict=True)
+            return bare(connect(type(node)(this=bracketed(a), expression=bracketed(b)) for a, b in pairs))
+        if isinstance(row, exp.Tuple) and isinstance(other, exp.Subquery) and isinstance(node, exp.EQ):
+            return exp.In(this=row.copy(), query=other.copy())
     return node
 
 

@@ -73,6 +73,20 @@ def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[st
     return hoisted
 
 
+def limit_row_subqueries(statement: exp.Expr, names: Names) -> None:
+    """Give the query in `(a, b) = (query)` a LIMIT of 1. Only its first row counts, and that must be chosen once."""
+    for row in list(statement.find_all(exp.Tuple)):
+        comparison = row.find_ancestor(exp.EQ, exp.NEQ)
+        for side, other in tree.both_ways(comparison) if comparison else ():
+            is_assignment = comparison and isinstance(comparison.parent, exp.Update)
+            if tree.bare(side) is row and isinstance(other := tree.bare(other), exp.Subquery) and not is_assignment:
+                query = tree.query_of(other)
+                if query.args.get("limit"):
+                    query = tree.select_from(query, names.new_alias("subquery"))
+                query.set("limit", exp.Limit(expression=exp.Literal.number(1)))
+                other.set("this", query)
+
+
 def memoize_volatile_values(statement: exp.Expr, names: Names) -> None:
     """Fix the time for the whole statement, and a random value wherever it could be a key."""
     for node in list(statement.walk()):

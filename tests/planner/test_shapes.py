@@ -78,3 +78,31 @@ def test_row_values_bind_as_their_items_do(model, same_rows):
         assert same_rows(f"SELECT title FROM page WHERE {condition}") == model.with_redirect_targets([of_s])
     same_rows("SELECT a.url, title FROM s a, page p WHERE (p.url, status) = (SELECT url, 200 FROM s WHERE url > a.url)")
     same_rows("SELECT title FROM page WHERE (url, status) = (SELECT url, 200 FROM s WHERE n = 9)")
+
+
+@pytest.mark.parametrize("join", ["link l RIGHT JOIN s", "s LEFT JOIN link l", "s FULL JOIN link l"])
+def test_a_condition_that_binds_the_optional_side_makes_the_join_inner(model, same_rows, join):
+    ((source,),) = model.oracle.execute("SELECT source_url FROM link JOIN s ON dest_url = url LIMIT 1")
+    for condition in [
+        f"l.source_url IS '{source}'",
+        f"'{source}' IS NOT DISTINCT FROM l.source_url",
+        f"'{source}' IN (l.source_url)",
+        f"(source_url, 1) = ('{source}', n)",
+        "(source_url, position) IN (SELECT url, n FROM s)",
+        "EXISTS (SELECT 1 FROM s o WHERE o.url = l.source_url)",
+        "position IN (SELECT n FROM s WHERE url = source_url UNION SELECT 3 FROM s WHERE url = source_url)",
+    ]:
+        same_rows(f"SELECT DISTINCT url, anchor, l.position FROM {join} ON dest_url = s.url WHERE {condition}")
+
+
+def test_padded_rows_stay_where_a_condition_lets_them_through(same_rows):
+    for condition in [
+        "title IS NULL",
+        "title IS nullif(1, 1)",
+        "NOT ((title, 1) = ('ash', 2))",
+        "1 IN (status, n)",
+        "EXISTS (SELECT count(*) FROM s o WHERE o.url = p.url)",
+        "EXISTS (SELECT 1 FROM s o WHERE o.url = p.url UNION SELECT 1)",
+        "NOT EXISTS (SELECT 1 FROM s o WHERE o.url = p.url)",
+    ]:
+        same_rows(f"SELECT s.url, title FROM s LEFT JOIN page p ON p.url = s.url AND status = 200 WHERE {condition}")

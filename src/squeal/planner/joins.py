@@ -96,11 +96,40 @@ def _is_null_rejecting(condition: exp.Expr, aliases: frozenset[str]) -> bool:
         return all(_is_null_rejecting(part, aliases) for part in tree.operands(condition, exp.Or))
     if isinstance(condition, exp.And):
         return any(_is_null_rejecting(part, aliases) for part in tree.operands(condition, exp.And))
-    is_not_null = isinstance(condition, exp.Is) and condition.args.get("negate")
-    is_literal = isinstance(condition, exp.NullSafeEQ) and isinstance(condition.expression, exp.Literal)
-    if is_not_null or is_literal or isinstance(condition, exp.In | exp.Between):
-        return _is_null(condition.this, aliases)
+    if isinstance(condition, exp.Exists):
+        return _is_empty(tree.query_of(condition.this), aliases)
+    if isinstance(condition, exp.In):
+        query, items = condition.args.get("query"), condition.expressions
+        return (
+            _has_null(condition.this, aliases)
+            or (bool(items) and all(_has_null(item, aliases) for item in items))
+            or (query is not None and _is_empty(tree.query_of(query), aliases))
+        )
+    if isinstance(condition, exp.Is | exp.NullSafeEQ) and not condition.args.get("negate"):
+        return any(_is_null(side, aliases) and _is_never_null(other) for side, other in tree.both_ways(condition))
+    if isinstance(condition, exp.Between) or (isinstance(condition, exp.Is) and condition.expression == exp.Null()):
+        return _is_null(condition.this, aliases)  # BETWEEN, or IS NOT NULL
     return _is_null(condition, aliases)
+
+
+def _is_empty(query: exp.Expr, aliases: frozenset[str]) -> bool:
+    """Return whether a correlated subquery has no rows when every column of these outer sources is NULL."""
+    return all(
+        (tree.grouping(branch) or not tree.is_aggregated(branch))
+        and any(_is_null_rejecting(condition, aliases) for condition in tree.conjuncts(branch.args.get("where")))
+        for branch in tree.branches(query)
+    )
+
+
+def _has_null(row: exp.Expr, aliases: frozenset[str]) -> bool:
+    return any(_is_null(value, aliases) for value in tree.row_values(row))
+
+
+def _is_never_null(value: exp.Expr) -> bool:
+    value = tree.bare(value)
+    if tree.function_name(value) == NORMALIZE:
+        return _is_never_null(value.expressions[0])
+    return isinstance(value, exp.Literal)
 
 
 def _is_null(value: exp.Expr, aliases: frozenset[str]) -> bool:

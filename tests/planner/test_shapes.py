@@ -106,3 +106,21 @@ def test_padded_rows_stay_where_a_condition_lets_them_through(same_rows):
         "NOT EXISTS (SELECT 1 FROM s o WHERE o.url = p.url)",
     ]:
         same_rows(f"SELECT s.url, title FROM s LEFT JOIN page p ON p.url = s.url AND status = 200 WHERE {condition}")
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        "s FULL JOIN page USING (url)",
+        "page NATURAL FULL JOIN s",
+        "page FULL JOIN s USING (url) FULL JOIN s o USING (url)",
+        "s FULL JOIN s o USING (url) FULL JOIN page USING (url)",
+        "page FULL JOIN redirect USING (url)",
+    ],
+)
+def test_the_merged_column_of_a_full_join_binds_both_sides(model, same_rows, sources):
+    wanted = model.urls[:6]
+    fetched = same_rows(f"SELECT * FROM (SELECT url, title FROM {sources}) WHERE url IN {tuple(wanted)}")
+    assert fetched == model.with_redirect_targets(wanted)
+    same_rows(f"SELECT url, title FROM {sources} WHERE url IN (SELECT url FROM s) AND title IS NULL")
+    same_rows(f"SELECT url, title FROM {sources} WHERE (url = '{wanted[0]}' AND title IS NULL) OR url = '{wanted[1]}'")

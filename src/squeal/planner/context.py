@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 from sqlglot import exp
 
@@ -130,7 +131,8 @@ def _descend(context: Context, joined: Joined, is_target: Callable[[Joined], boo
         near, far, keeps_near, keeps_far = far, near, keeps_far, keeps_near
     if keeps_far:
         # Leaving out a near row leaves a padded row behind, which the conditions so far might let through.
-        context = context.ignoring(near.aliases)
+        surviving = _on_merged_columns(context.conditions, near.aliases, joined.on) if keeps_near else []
+        context = context.ignoring(near.aliases).where(surviving)
     if not keeps_near:
         context = context.joining(far).where(joined.on)
     elif not keeps_far:
@@ -138,6 +140,50 @@ def _descend(context: Context, joined: Joined, is_target: Callable[[Joined], boo
     elif context.lenient:
         context = replace(context.joining(far).where(joined.on), crosses_full_join=True)
     return _descend(context, near, is_target)
+
+
+def _on_merged_columns(conditions: Iterable[exp.Expr], near: frozenset[str], on: Iterable[exp.Expr]) -> list[exp.Expr]:
+    """Return what the conditions say about one side of a FULL JOIN through a URL column that USING has merged.
+
+    `coalesce(a.url, b.url)` is the same in a matched row and in the padded row that would replace it. So a row of `a`
+    that fails a condition on it can be left out, and in the rows of `a` it is simply `a.url`.
+    """
+    merged: dict[tuple[exp.Expr, bool], exp.Expr] = {}
+    for equality in filter(_equates_url_columns, on):
+        for ours, theirs in tree.both_ways(equality):
+            if tree.free_aliases(ours) <= near and not tree.free_aliases(theirs) & near:
+                for (first, first_wrapped), (second, second_wrapped) in permutations(map(_unwrapped, (ours, theirs))):
+                    column = tree.call("coalesce", first.copy(), second.copy())
+                    merged[column, True] = merged[column, first_wrapped or second_wrapped] = ours
+
+    def substituted(condition: exp.Expr, by: Callable[[exp.Expr], exp.Expr]) -> exp.Expr:
+        return condition.transform(lambda node: by(found) if (found := merged.get(_unwrapped(node))) else node)
+
+    def uses_only_merged(condition: exp.Expr) -> bool:
+        return not tree.free_aliases(substituted(condition, lambda _: exp.Null())) & near
+
+    kept = (weaken(part, uses_only_merged) for part in conditions if merged and tree.free_aliases(part) & near)
+    return [substituted(part, lambda column: column.copy()) for part in kept if part]
+
+
+def _unwrapped(value: exp.Expr) -> tuple[exp.Expr, bool]:
+    """Return a value without the call that normalises it as a URL, and whether it had that call."""
+    if name := value.meta.get(tree.NORMAL_FORM_OF):
+        return tree.column(value.text("table"), name), True
+    return (tree.bare(value.expressions[0]), True) if tree.function_name(value) == NORMALIZE else (value, False)
+
+
+def _equates_url_columns(condition: exp.Expr) -> bool:
+    """Return whether this is an equality such as USING makes, of columns that are compared as URLs."""
+    parts = list(condition.walk())[1:]
+    return (
+        isinstance(condition, exp.EQ)
+        and all(
+            isinstance(part, exp.Column | exp.Identifier) or tree.function_name(part) in ("coalesce", NORMALIZE)
+            for part in parts
+        )
+        and any(part.meta.get(tree.IS_URL) or _unwrapped(part)[1] for part in parts)
+    )
 
 
 def _subtrees(joined: Joined) -> Iterator[Joined]:

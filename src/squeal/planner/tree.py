@@ -15,6 +15,7 @@ QUERIES = (exp.Select, exp.SetOperation)
 BLOCKS = (exp.Select, exp.Update, exp.Delete)  # the nodes that have sources and a WHERE
 
 IS_URL = "is_url"  # meta key of a column: it is a URL column of a relation
+NORMAL_FORM_OF = "normal_form_of"  # meta key of an indexed column: the name of the column whose URL it normalises
 
 _AGGREGATES = frozenset(
     """avg count group_concat json_group_array json_group_object jsonb_group_array jsonb_group_object max

@@ -151,9 +151,10 @@ def _read_through_copy(statement: exp.Expr, source: exp.Expr, calls: list[exp.Ex
     inner, alias = source.alias, names.new_alias(f"{source.alias} indexed")
     values: dict[str, exp.Expr] = {}
     for call in calls:
-        name = f"{tree.bare(call.expressions[0]).name} as a URL"
+        plain_name = tree.bare(call.expressions[0]).name
+        name = f"{plain_name} as a URL"
         values[name] = call.copy()
-        call.replace(tree.column(alias, name))
+        call.replace(tree.column(alias, name)).meta[tree.NORMAL_FORM_OF] = plain_name
     names.indexed[alias] = tuple(values)
     for column in list(statement.find_all(exp.Column)):
         if column.table == inner:

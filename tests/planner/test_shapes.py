@@ -124,3 +124,26 @@ def test_the_merged_column_of_a_full_join_binds_both_sides(model, same_rows, sou
     assert fetched == model.with_redirect_targets(wanted)
     same_rows(f"SELECT url, title FROM {sources} WHERE url IN (SELECT url FROM s) AND title IS NULL")
     same_rows(f"SELECT url, title FROM {sources} WHERE (url = '{wanted[0]}' AND title IS NULL) OR url = '{wanted[1]}'")
+
+
+def test_except_and_intersect_compare_urls_as_in_does(server, connect):
+    server.pages["http://a.test/"] = '<a href="/x">1</a> <a href="/y">2</a>'
+    web = connect(strict=True)
+    web.execute("CREATE TABLE s (url TEXT, n INTEGER)")
+    web.execute("INSERT INTO s VALUES ('HTTP://A.test/x', 1), ('a.test/z', 2), ('a.test/z', 2), (NULL, 3)")
+    links = "FROM link WHERE source_url = 'a.test'"
+    for sql, expected in {
+        f"SELECT 'HTTP://A.test/x' EXCEPT SELECT dest_url {links}": [],
+        f"SELECT url FROM s EXCEPT SELECT dest_url {links} ORDER BY 1 DESC": [("a.test/z",), (None,)],
+        f"SELECT url FROM s INTERSECT SELECT dest_url {links}": [("HTTP://A.test/x",)],
+        f"SELECT dest_url {links} EXCEPT SELECT url FROM s GROUP BY url": [("http://a.test/y",)],
+        f"SELECT dest_url {links} INTERSECT SELECT url FROM s": [("http://a.test/x",)],
+        f"SELECT url, n FROM s INTERSECT SELECT dest_url, position {links}": [("HTTP://A.test/x", 1)],
+        f"SELECT url, n FROM s INTERSECT SELECT dest_url, anchor {links}": [],  # 1 is not '1' in a compound
+        f"SELECT 'a.test/y' UNION SELECT url FROM s EXCEPT SELECT dest_url {links} EXCEPT SELECT NULL": [("a.test/z",)],
+        f"SELECT url FROM s EXCEPT SELECT dest_url {links} ORDER BY 1 LIMIT 1 OFFSET 1": [("a.test/z",)],
+        f"CREATE TABLE t AS SELECT url FROM s EXCEPT SELECT dest_url {links}; SELECT count(url) FROM t": [(1,)],
+        "SELECT 'A.test' EXCEPT SELECT url FROM page": [],
+    }.items():
+        assert web.execute(sql).fetchall() == expected, sql
+    assert server.requested == ["http://a.test/"]

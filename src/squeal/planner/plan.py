@@ -17,7 +17,7 @@ from squeal.planner.names import Names, resolve_names
 from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, SortKey, Step, Use
-from squeal.planner.url_comparisons import index_compared_urls, normalize_compared_urls
+from squeal.planner.url_comparisons import index_compared_urls, normalize_compared_urls, normalize_set_operations
 from squeal.planner.volatile import Hoisted, hoist_volatile, limit_row_subqueries, memoize_volatile_values
 
 
@@ -25,8 +25,9 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
     """Plan a statement that SQLite accepts. `rows_sql` gives the SELECT that stands in for a relation."""
     try:
         statement = parse(sql)
-        root = statement.expression if isinstance(statement, exp.Insert | exp.Create) else statement
         names = resolve_names(statement, catalog)
+        statement = normalize_set_operations(statement, names)
+        root = statement.expression if isinstance(statement, exp.Insert | exp.Create) else statement
         normalize_compared_urls(statement, names)
         limit_row_subqueries(statement, names)
         index_compared_urls(statement, names)

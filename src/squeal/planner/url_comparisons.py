@@ -1,18 +1,18 @@
-"""Two passes that make comparisons with URL columns mean "the same URL", and keep them fast.
+"""The passes that make comparisons with URL columns mean "the same URL", and keep them fast.
 
-The first normalises every value that is compared with a URL column:
+`normalize_compared_urls` normalises every value that is compared with a URL column:
 
     p.url = t.address    becomes    p.url = squeal_url(t.address)
 
 SQLite cannot index `squeal_url(t.address)`, so under a LEFT JOIN or in a correlated subquery it would normalise all
-of `t` again for every outer row. The second pass reads such a table through a copy, with the normal form as an
-indexed column.
+of `t` again for every outer row. `index_compared_urls` reads such a table through a copy, with the normal form as
+an indexed column.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 from sqlglot import exp
@@ -23,6 +23,51 @@ from squeal.planner.names import Names
 NORMALIZE = "squeal_url"
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
+
+
+def normalize_set_operations(statement: exp.Expr, names: Names) -> exp.Expr:
+    """Make EXCEPT and INTERSECT compare URLs as NOT IN and IN do, and return the statement, which may be a new node.
+
+    The rows come from the left side, and keep its spelling. So if that side needs normalising, the operation becomes
+    an anti-join or a semi-join, whose comparisons `normalize_compared_urls` then treats like any others.
+    """
+    for operation in reversed(list(statement.find_all(exp.Except, exp.Intersect))):  # innermost first
+        origins, left, right = _Origins(statement, names), operation.this, operation.expression
+        traced = [(origins.of(left, n), origins.of(right, n)) for n in range(len(tree.outputs(left)))]
+        urls = {n: sides for n, sides in enumerate(traced) if True in sides[0] | sides[1]}
+        if any(False in of_left for of_left, _ in urls.values()):
+            rewritten = operation.replace(_as_semi_join(operation, urls.keys(), names))
+            statement = rewritten if operation is statement else statement
+        elif positions := [n for n, (_, of_right) in urls.items() if False in of_right]:
+            holder = exp.Subquery(this=right)
+            for position in positions:
+                _normalize(holder, position, names)
+            operation.set("expression", holder.this)
+    return statement
+
+
+def _as_semi_join(operation: exp.Expr, url_positions: Container[int], names: Names) -> exp.Select:
+    """Rewrite `a INTERSECT b` as `SELECT DISTINCT * FROM a WHERE EXISTS (the same row in b)`; EXCEPT adds NOT."""
+    left, right = (
+        tree.select_from(operation.args[side], names.new_alias("compared")) for side in ("this", "expression")
+    )
+    conditions: list[exp.Expr] = []
+    for position, items in enumerate(zip(left.expressions, right.expressions, strict=True)):
+        ours, theirs = (item.this for item in items)
+        conditions.append(exp.NullSafeEQ(this=ours.copy(), expression=theirs.copy()))
+        if position not in url_positions:  # unlike IS, a compound never converts between text and numbers
+            conditions.append(exp.EQ(this=_is_text(ours), expression=_is_text(theirs)))
+    right.set("where", exp.Where(this=tree.connect(conditions)))
+    exists = exp.Exists(this=right)
+    left.set("where", exp.Where(this=exp.Not(this=exists) if isinstance(operation, exp.Except) else exists))
+    left.set("distinct", exp.Distinct())
+    for clause in ("order", "limit", "offset"):
+        left.set(clause, operation.args.get(clause))
+    return left
+
+
+def _is_text(value: exp.Expr) -> exp.Expr:
+    return exp.Paren(this=exp.EQ(this=tree.call("typeof", value.copy()), expression=exp.Literal.string("text")))
 
 
 def normalize_compared_urls(statement: exp.Expr, names: Names) -> None:
@@ -93,7 +138,7 @@ class _Origins:
 
     def of(self, side: exp.Expr, position: int) -> set[bool]:
         """Return, for each place that one column of `side` may come from, whether that place is a URL column."""
-        if isinstance(side, exp.Subquery):
+        if isinstance(side, (exp.Subquery, *tree.QUERIES)):
             return set(self._trace_output(tree.query_of(side), position, frozenset()))
         return set(self._trace(tree.row_values(side)[position], frozenset()))
 

@@ -122,6 +122,8 @@ def test_a_record_that_is_cut_short_does_not_swallow_the_next(tmp_path):
 def test_damage_inside_one_long_gzip_member_is_not_passed_over(tmp_path):
     page = response("http://a.test/", "text " * 50)
     (tmp_path / "a").write_bytes(gzip.compress(page + b"junk\r\n" + page * 1000))
+    assert [type(item) for item in salvage_archive(tmp_path / "a", 10_000)].count(Record) == 1001
+    (tmp_path / "a").write_bytes(gzip.compress(page * 1000)[:-100])
     with pytest.raises(squeal.DataError, match="in one piece"):
         list(salvage_archive(tmp_path / "a", 10_000))
 

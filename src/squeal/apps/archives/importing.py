@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from squeal.apps.archives.references import References
 from squeal.errors import DataError
 from squeal.formats.archives.captures import Capture, Skipped, read_captures
-from squeal.formats.archives.records import Damage, read_archive
+from squeal.formats.archives.records import Damage, Record, read_archive
 from squeal.formats.archives.responses import max_block
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
@@ -43,15 +43,24 @@ def import_archive(context: Context, path: Path) -> ImportedArchive:
         context.pages.network(job).run(job, lambda: importer.run(path))
         result = ImportedArchive(scratch.count_urls(), job.tally.fetched, dict(importer.skipped), importer.damage)
     if not result.pages:
-        reasons = [*result.damage, *describe_skipped(result.skipped)]
+        reasons = [*result.damage[:1], *describe_skipped(result.skipped)]
         raise DataError(f"{path} holds no pages: {'; '.join(reasons) or 'it has no response or resource records'}")
-    for reason in result.damage:
-        job.mark_partial(f"{path}: {reason}; what came before is kept")
+    if importer.wrong_lengths:
+        records = counted(importer.wrong_lengths, "record")
+        job.notice(f"{path}: {records} had a Content-Length that was a few bytes off, and the true length was used")
+    if result.damage:
+        job.mark_partial(
+            f"{path}: {_describe_damage(result.damage)}; what came before is kept, and any record found after"
+        )
     return result
 
 
 def describe_skipped(skipped: dict[str, int]) -> list[str]:
     return [f"{counted(count, 'record')} skipped: {why}" for why, count in skipped.items()]
+
+
+def _describe_damage(damage: list[str]) -> str:
+    return damage[0] + (f" (and {counted(len(damage) - 1, 'more fault')})" if damage[1:] else "")
 
 
 async def outcomes_of(capture: Capture, parsers: Parsers, maxpage: int) -> list[Response]:
@@ -84,9 +93,10 @@ class _Importer:
         self._references = References(self._store, scratch)
         self.skipped: Counter[str] = Counter()
         self.damage: list[str] = []
+        self.wrong_lengths = 0
 
     async def run(self, path: Path) -> None:
-        records = read_archive(path, max_block(self._maxpage))
+        records = self._records(path)
         try:
             for batch in _batches(read_captures(records, self._maxpage, now() + CLOCK_ERROR)):
                 await self._write(self._triage(batch))
@@ -97,6 +107,11 @@ class _Importer:
             await self._resolve_references()
         finally:
             await self._parsers.close()
+
+    def _records(self, path: Path) -> Iterator[Record | Damage]:
+        for item in read_archive(path, max_block(self._maxpage)):
+            self.wrong_lengths += isinstance(item, Record) and item.has_wrong_length
+            yield item
 
     def _triage(self, batch: Iterable[Capture | Skipped | Damage]) -> list[Capture]:
         """Return the captures that can be stored at once, and set the other items aside."""

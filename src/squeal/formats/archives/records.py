@@ -10,30 +10,32 @@ import gzip
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
 from squeal.errors import DataError
+from squeal.formats.archives.boundaries import READ_ERRORS, TOLERANCE, WINDOW, Lookahead, skip_to_record, true_end
 from squeal.formats.files import GZIP, ZIP
 from squeal.wording import counted
 
 SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:WARC/\d|filedesc://)")
 
-_READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile)
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for a bad name or offset.
-_UNREADABLE = (*_READ_ERRORS, RuntimeError, ValueError)
+_UNREADABLE = (*READ_ERRORS, RuntimeError, ValueError)
 _ARCHIVE_NAME = re.compile(r"\.(w?arc|wacz)(\.gz)?\Z", re.IGNORECASE)
 _MAX_HEAD = 2_000_000  # bytes
 _MAX_BLANK_LINES = 10_000
 _CHUNK_BYTES = 1 << 20
 _LENGTH = re.compile(r"[0-9]{1,18}")
+_CUT_SHORT = "it is cut short"
 
 
 class Record(NamedTuple):
     fields: dict[str, str]  # names in lower case
     block: bytes
     is_whole: bool  # or else `block` is the start of a longer one
+    has_wrong_length: bool = False  # `block` reaches the record's true end, not the stated one
 
     @property
     def kind(self) -> str:
@@ -41,7 +43,7 @@ class Record(NamedTuple):
 
 
 class Damage(NamedTuple):
-    """A fault after which nothing more can be read from the stream."""
+    """A fault for which some of the stream could not be read."""
 
     reason: str
 
@@ -108,52 +110,88 @@ def _start(file: IO[bytes]) -> bytes:
 
 
 def read_records(stream: IO[bytes], max_block: int) -> Iterator[Record | Damage]:
-    count, last = 0, None
-    try:
-        line = _next_line(stream)
-        is_arc = b"filedesc://" in line[:20]
-        while line:
-            fields = _arc_fields(line) if is_arc else _warc_fields(line, stream)
-            last = Record(fields, *_block(stream, fields.get("content-length", ""), max_block))
-            line = _next_line(stream)  # gzip checks a record's sum only on reading past it
-            yield last
-            count, last = count + 1, None
-    except (_Malformed, *_READ_ERRORS) as error:
-        if last and "CRC" not in str(error):
-            yield last
-            count += 1
-        yield Damage(f"damaged after {counted(count, 'record')}: {_explain(error)}")
+    """Yield the records of a stream. In a WARC, a malformed one is Damage, and reading goes on at the next."""
+    source, count = Lookahead(stream), 0
+    is_arc = b"filedesc://" in source.peek(32)
+    while True:
+        try:
+            for record in _until_damage(source, _arc_record if is_arc else _warc_record, max_block):
+                count += 1
+                yield record
+            return
+        except (_Malformed, *READ_ERRORS) as error:
+            yield Damage(f"damaged after {counted(count, 'record')}: {_explain(error)}")
+            if is_arc or not isinstance(error, _Malformed) or not skip_to_record(source):
+                return
+
+
+def _until_damage(
+    source: Lookahead, read: Callable[[bytes, Lookahead, int], Record], max_block: int
+) -> Iterator[Record]:
+    line = _next_line(source)
+    while line:
+        record = read(line, source, max_block)
+        try:
+            line = _next_line(source)  # gzip checks a record's sum only on reading past it
+        except (_Malformed, *READ_ERRORS) as error:
+            if "CRC" not in str(error):
+                yield record
+            raise
+        yield record
+
+
+def _warc_record(first_line: bytes, source: Lookahead, max_block: int) -> Record:
+    fields = _warc_fields(first_line, source)
+    length = _length(fields)
+    unsure = min(length, TOLERANCE)
+    block, missing = _block(source, length - unsure, max_block)
+    window = source.peek(WINDOW)
+    if missing or (end := true_end(window, unsure)) is None:
+        source.unread(block)  # it may have swallowed the records after it
+        raise _Malformed(_CUT_SHORT if len(window) < unsure else "a record does not end where its Content-Length says")
+    block += source.read(end)
+    return Record(fields, block[:max_block], length - unsure + end <= max_block, has_wrong_length=end != unsure)
+
+
+def _arc_record(first_line: bytes, source: Lookahead, max_block: int) -> Record:
+    fields = _arc_fields(first_line)
+    length = _length(fields)
+    block, missing = _block(source, length, max_block)
+    if missing:
+        raise EOFError
+    return Record(fields, block, length <= max_block)
 
 
 def _explain(error: Exception) -> str:
     if isinstance(error, EOFError):
-        return "it is cut short"
+        return _CUT_SHORT
     if isinstance(error, zlib.error | gzip.BadGzipFile | zipfile.BadZipFile):
         return "its compressed data is corrupt"
     return (getattr(error, "strerror", None) or "").lower() or str(error)
 
 
-def _line(stream: IO[bytes]) -> bytes:
-    line = stream.readline(_MAX_HEAD)
+def _line(source: Lookahead) -> bytes:
+    line = source.readline(_MAX_HEAD)
     if len(line) == _MAX_HEAD:
         raise _Malformed(f"a header is longer than {_MAX_HEAD:,} bytes")
     return line
 
 
-def _next_line(stream: IO[bytes]) -> bytes:
+def _next_line(source: Lookahead) -> bytes:
     """Return the next line that is not blank, or b"" at the end."""
     for _ in range(_MAX_BLANK_LINES):
-        if not (line := _line(stream)).isspace():
+        if not (line := _line(source)).isspace():
             return line
     raise _Malformed(f"more than {_MAX_BLANK_LINES:,} blank lines in a row")
 
 
-def _warc_fields(first_line: bytes, stream: IO[bytes]) -> dict[str, str]:
+def _warc_fields(first_line: bytes, source: Lookahead) -> dict[str, str]:
     if not SIGNATURE.match(first_line):
+        source.unread(first_line)  # a record may start later in it
         raise _Malformed("what follows is not a record")
     fields: dict[str, str] = {}
     name, size = "", 0
-    while not (line := _line(stream)).isspace():
+    while not (line := _line(source)).isspace():
         if not line:
             raise EOFError
         if (size := size + len(line)) > _MAX_HEAD:
@@ -182,17 +220,19 @@ def _arc_fields(line: bytes) -> dict[str, str]:
     }
 
 
-def _block(stream: IO[bytes], length: str, most: int) -> tuple[bytes, bool]:
-    if not _LENGTH.fullmatch(length):
+def _length(fields: dict[str, str]) -> int:
+    if not _LENGTH.fullmatch(length := fields.get("content-length", "")):
         raise _Malformed("a record has no valid Content-Length")
-    block = stream.read(min(int(length), most))
-    left = int(length) - len(block)
-    is_whole = not left
-    while left:
-        if not (piece := stream.read(min(left, _CHUNK_BYTES))):
-            raise EOFError
+    return int(length)
+
+
+def _block(source: Lookahead, length: int, most: int) -> tuple[bytes, int]:
+    """Read `length` bytes. Return the first `most` of them, and the number that the stream lacked."""
+    block = source.read(min(length, most))
+    left = length - len(block)
+    while left and (piece := source.read(min(left, _CHUNK_BYTES))):
         left -= len(piece)
-    return block, is_whole
+    return block, left
 
 
 def _text(line: bytes) -> str:

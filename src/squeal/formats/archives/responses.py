@@ -69,4 +69,6 @@ def _join_chunks(payload: bytes) -> bytes:
             return bytes(body)
         position = min(chunk.end() + size, len(payload))
         body += payload[chunk.end() : position]
+    if payload[position:] == b"\r\n0":  # the blank line after the last chunk was counted as the record's own
+        return bytes(body)
     raise BadEncoding("the chunked body was cut short")

@@ -1,4 +1,4 @@
-"""Read on past a damaged record, by looking for the start of the next one."""
+"""Read on past corrupt compressed data, by looking for the next gzip member that starts a record."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import mmap
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from squeal.errors import DataError
 from squeal.formats.archives.records import SIGNATURE, Damage, Record, read_archive, read_records
@@ -17,52 +17,25 @@ _CHUNK_BYTES = 1 << 16
 
 
 def salvage_archive(path: Path, max_block: int) -> Iterator[Record | Damage]:
-    """Yield records as `read_archive` does, but go on after each Damage.
-
-    That needs a WARC that is plain or compressed a record at a time.
-    """
+    """Yield records as `read_archive` does, but go on after corrupt data in a WARC compressed a record at a time."""
     with path.open("rb") as file:
-        start = file.read(5)
-        if start != b"WARC/" and not start.startswith(_GZIP_MEMBER):
-            yield from read_archive(path, max_block)
-            return
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            if start == b"WARC/":
-                yield from _plain(file, data, max_block)
-            elif _begins_record(data, 0, b"WARC/"):
-                yield from _compressed(data, max_block)
-            else:
-                yield from read_archive(path, max_block)
-
-
-def _plain(file: IO[bytes], data: mmap.mmap, max_block: int) -> Iterator[Record | Damage]:
-    """Yield an uncompressed file's records. One that was cut short swallows the next one's start, so is searched."""
-    start = 0
-    while start >= 0:
-        file.seek(start)
-        held, resume, start = None, start + 1, -1
-        for item in read_records(file, max_block):
-            if isinstance(item, Record):
-                yield from [held] if held else ()
-                held, inside, resume = item, resume, file.tell()  # the reader is a line ahead
-            elif held and b"WARC/1." in held.block:
-                held, start = None, data.find(b"WARC/1.", inside)
-                yield item
-            else:
-                yield from [held] if held else ()
-                yield item
-                held, start = None, data.find(b"WARC/1.", resume)
-        yield from [held] if held else ()
+        if file.read(3) == _GZIP_MEMBER:
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                if _begins_record(data, 0, b"WARC/"):
+                    yield from _compressed(data, max_block)
+                    return
+    yield from read_archive(path, max_block)
 
 
 def _compressed(data: mmap.mmap, max_block: int) -> Iterator[Record | Damage]:
     start = 0
     while 0 <= start < len(data):
-        member = _GzipMember(data, start)
-        for number, item in enumerate(read_records(io.BufferedReader(member), max_block)):
-            if number and isinstance(item, Damage) and not member.end and not start:
-                raise DataError(f"it is compressed in one piece, and {item.reason}; what came before is kept")
-            yield item
+        member, items, last = _GzipMember(data, start), 0, None
+        for last in read_records(io.BufferedReader(member), max_block):
+            items += 1
+            yield last
+        if items > 1 and isinstance(last, Damage) and not member.end and not start:
+            raise DataError(f"it is compressed in one piece, and {last.reason}; what came before is kept")
         if member.end and data[member.end : member.end + 3] in (_GZIP_MEMBER, b""):
             start = member.end
             continue

@@ -49,6 +49,50 @@ def test_a_shared_frame_does_not_make_duplicates(web, put, words, layout):
     assert [pair[:2] for pair in web.duplicates()] == [("http://a.test/0", "http://b.test/")]
 
 
+PLAIN_FRAMES = [
+    "<div>{0}</div><div>{1}</div><div>{2}</div>",
+    "<div>{0} {2}</div><div>{1}</div>",
+    "<div><p>{0}<p>{2}</div><div><h2>News</h2><p>{1}</div>",
+    "<title>Site</title><div><div><p>{0}</div><div><p>{1}</div><div><p>{2}</div></div>",
+    "<table><tr><td>{0}<td>{1}<td>{2}</table>",
+]
+
+
+@pytest.mark.parametrize("layout", PLAIN_FRAMES)
+@pytest.mark.parametrize("size", [2, 3, 30])
+def test_pages_in_a_plain_frame_are_told_apart_by_their_articles(web, put, words, layout, size):
+    top, bottom, articles = words(450), words(450), [words(60) for _ in range(size)]
+    put({f"http://a.test/{n}": layout.format(top, article, bottom) for n, article in enumerate(articles)})
+    assert web.duplicates() == []
+    put({"http://a.test/copy": layout.format(top, edited(articles[1], [30], words), bottom)})
+    assert [pair[:2] for pair in web.duplicates()] == [("http://a.test/1", "http://a.test/copy")]
+
+
+@pytest.mark.parametrize(("framed", "others"), [(2, 30), (MAX_GROUP + 2, 5 * MAX_GROUP)])
+def test_a_frame_on_a_small_share_of_a_site(web, put, words, framed, others):
+    frame = words(300)
+    pages = {f"http://a.test/{n}": f"<div><p>{frame}</div><div>{words(30)}</div>" for n in range(framed)}
+    put(pages | {f"http://a.test/other/{n}": words(2) for n in range(others)})
+    put({"http://a.test/copy": pages["http://a.test/1"]})
+    assert [pair[:2] for pair in web.duplicates()] == [("http://a.test/1", "http://a.test/copy")]
+
+
+@pytest.mark.parametrize(
+    ("layout", "other_host"),
+    [
+        ("<div><p>{0}<p>{1}<p>{2}</div>", "a.test"),
+        ("<main><div>{0}</div><div>{1}</div><div>{2}</div></main>", "a.test"),
+        ("<title>Otters - News</title><div><h1>Otters</h1><p>{0}<p>{2}</div><div>{1}</div>", "a.test"),
+        ("<div><p>{0}<p>{2}</div><div>{1}</div>", "b.test"),
+    ],
+    ids=["a paragraph rewritten", "marked content", "one headline and two sidebars", "a copy in another site's frame"],
+)
+def test_a_long_article_is_not_taken_for_a_frame(web, put, words, layout, other_host):
+    start, end = words(450), words(450)
+    put({url: layout.format(start, words(60), end) for url in ("http://a.test/1", f"http://{other_host}/2")})
+    assert len(web.duplicates()) == 1
+
+
 def test_many_edited_copies_are_not_taken_for_a_frame(web, put, words):
     text = words(400)
     put({f"http://a.test/{n}": edited(text, [30 * n + 9], words) for n in range(12)})

@@ -2,8 +2,10 @@
 
 import json
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import pytest
 
 from tests.cluster import ON_SPARK
@@ -31,6 +33,16 @@ def test_the_store(answers, connect):
     assert len(web.peers()) == 1
     assert web.similar("a.test/1", "text")
     assert connect().crawl("a.test", topic="otter kelp", max_pages=1).resumed
+
+
+def test_sketches_that_format_1_saved_are_dropped_with_their_results(connect, tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as sample:
+        sample.extractall(tmp_path)
+    with closing(apsw.Connection(str(tmp_path / "web.db"))) as db:
+        db.execute("REPLACE INTO squeal_sketch VALUES (1, zeroblob(900))")
+        db.execute("REPLACE INTO squeal_result VALUES ('clusters', 1, 1, zeroblob(16))")
+    counts = "SELECT (SELECT count(*) FROM squeal_sketch), (SELECT count(*) FROM squeal_result)"
+    assert connect(offline=True).execute(counts).fetchall() == [(0, 0)]
 
 
 def test_the_lake_helper(answers, connect, tmp_path):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
@@ -53,6 +53,14 @@ class Contexts(NamedTuple):
     text: str
     own_length: int  # what follows is the anchors of the links in the site's frame, which have no other context
     links: list[LinkContext]
+
+
+class Layout(NamedTuple):
+    """A page's main text. Where no markup names that part and it is a guess, also all that it was chosen from."""
+
+    main_text: str
+    boxes: Sequence[str] = ()  # the text, divided wherever a container such as a `div` starts or ends
+    headline_title: str = ""  # the title, if a headline on the page repeats it
 
 
 MAX_CONTEXT_TEXT = 500_000  # characters
@@ -131,6 +139,9 @@ class Document:
     def lines(self) -> list[str]:
         """Return the lines of `text`, except that those of preformatted text stay apart."""
         return (self.text or "").splitlines()
+
+    def layout(self) -> Layout:
+        return Layout(self.main_text)
 
     def hidden_text(self) -> str:
         """Return the part of `text` that the page's own styles and colours keep from its readers."""

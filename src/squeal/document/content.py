@@ -11,6 +11,7 @@ from itertools import accumulate, islice
 from turbohtml import Element, Node
 
 from squeal.document import directives
+from squeal.document.base import Layout
 from squeal.document.decoding import Tree
 from squeal.document.outline import Outline
 from squeal.document.visible import HEADINGS, UNSEEN, label, lines
@@ -34,6 +35,7 @@ _CONTENT_NAMES = (
     _named("main"),
     "[class~=content i]",
 )
+_CONTAINERS = frozenset({"div", "section", "td", "center", "form"})  # what pages are laid out with
 _LANDMARKS = "nav,aside,header,footer,[role]"
 _FRAME_NAMES = _named(
     *("nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "sidebar", "comments"),
@@ -47,12 +49,33 @@ _NAMED_FRAME = (
 
 def own_content(tree: Tree) -> list[Element]:
     """Cut the frame out of `tree`, and return the parts that hold its own content."""
+    title, body = _title_and_unframed_body(tree)
+    return [] if body is None else _marked(body) or [_by_shape(body, title)]
+
+
+def read_layout(tree: Tree) -> Layout:
+    """Cut the frame out of `tree`, and return the text of `own_content` with what it was chosen from."""
+    title, body = _title_and_unframed_body(tree)
+    if body is None:
+        return Layout("")
+    if parts := _marked(body):
+        return Layout(text_of(parts))
+    boxes = list(lines(body, blocks=_CONTAINERS))
+    return Layout(text_of([_by_shape(body, title)]), boxes, "" if _headline(body, title) is None else title)
+
+
+def text_of(parts: Iterable[Element]) -> str:
+    return "\n".join(line for part in parts for line in lines(part))
+
+
+def _title_and_unframed_body(tree: Tree) -> tuple[str, Element | None]:
     title = directives.title(tree.iter_elements("title"))
     _cut_frame(tree.remove(",".join(UNSEEN)))
-    body = tree.select_one("body")
-    if body is None:
-        return []
-    return _by_landmark(body) or _by_name(body) or [_by_shape(body, title or "")]
+    return title or "", tree.select_one("body")
+
+
+def _marked(body: Element) -> list[Element]:
+    return _by_landmark(body) or _by_name(body)
 
 
 def _cut_frame(tree: Tree) -> None:
@@ -79,13 +102,17 @@ def _by_name(body: Element) -> list[Element]:
 
 def _by_shape(body: Element, title: str) -> Element:
     """Return the block under the page's headline or the densest in prose, or else all of `body`."""
-    headline = next((h for h in body.iter_elements(("h1", "h2")) if _begins(title, h)), None)
+    headline = _headline(body, title)
     if headline is not None and (block := _framed_block(headline, body)) is not None:
         return block
     densest = body.main_content()
     if densest is None or (headline is not None and densest not in headline.ancestors):
         return body
     return densest if densest == body or 2 * _prose(densest) >= _prose(body) else body
+
+
+def _headline(body: Element, title: str) -> Element | None:
+    return next((h for h in body.iter_elements(("h1", "h2")) if _begins(title, h)), None)
 
 
 def _begins(title: str, heading: Element) -> bool:

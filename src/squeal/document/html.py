@@ -9,8 +9,8 @@ from typing import Self
 from turbohtml import Element, Markdown
 
 from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
-from squeal.document.base import Contexts, Facts, LinkRow
-from squeal.document.content import own_content
+from squeal.document.base import Contexts, Facts, Layout, LinkRow
+from squeal.document.content import own_content, read_layout, text_of
 from squeal.document.decoding import Tree, declared_encoding, parse_html
 from squeal.document.limits import within_limits
 from squeal.document.links import read_links
@@ -67,7 +67,7 @@ class HtmlDocument(TextDocument):
     @cached_property
     def main_text(self) -> str:
         # A page that is all frame keeps it.
-        return "\n".join(line for part in own_content(deepcopy(self.tree)) for line in lines(part)) or self.text
+        return text_of(own_content(deepcopy(self.tree))) or self.text
 
     @cached_property
     def markdown(self) -> str:
@@ -83,6 +83,10 @@ class HtmlDocument(TextDocument):
 
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True))
+
+    def layout(self) -> Layout:
+        layout = read_layout(deepcopy(self.tree))
+        return layout if layout.main_text else Layout(self.text)
 
     def hidden_text(self) -> str:
         return "\n".join(lines(hidden.blank_visible_text(self._copy())))

@@ -25,7 +25,12 @@ _SPACES = re.compile(r"\s+")
 
 
 def lines(
-    root: Node, *, skip: Container[str] = UNSEEN, stop_at: Container[str] = (), split_pre: bool = False
+    root: Node,
+    *,
+    skip: Container[str] = UNSEEN,
+    stop_at: Container[str] = (),
+    split_pre: bool = False,
+    blocks: Container[str] = _BLOCKS,
 ) -> Iterator[str]:
     """Yield the text of each block under `root`, with white space collapsed. A table row is one line."""
     line: list[str] = []
@@ -45,7 +50,7 @@ def lines(
         else:
             tag, _ = open_elements.pop()
         # `tag` has just opened or closed.
-        if tag in _BLOCKS or not open_elements:
+        if tag in blocks or not open_elements:
             if in_pre:
                 yield from filter(None, map(collapse, "".join(line).splitlines()))
             elif text := collapse("".join(line)):
@@ -53,7 +58,7 @@ def lines(
             line.clear()
             if split_pre and tag == "pre":
                 in_pre = any(name == "pre" for name, _ in open_elements)
-        elif tag in _CELLS:
+        elif tag in _WORD_BREAKS:
             line.append(" ")
 
 

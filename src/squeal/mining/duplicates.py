@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from squeal.mining.shingles import HASHES, Hashes, distinct, jaccard, signature
-from squeal.mining.templates import article_in, frame_of
+from squeal.mining.sketches import Sketch
+from squeal.mining.templates import article_in, frame_of, hold_different_articles
 
 MAX_GROUP = 100  # up to this many alike pages, all pairs are listed; beyond, their number would be quadratic
 
@@ -20,9 +21,12 @@ _MARGIN = 0.12  # over three standard deviations of a signature's estimate
 _CHUNK = 10_000  # pairs
 
 
-class Sketch(NamedTuple):
+class _Text(NamedTuple):
+    """A text as it is compared, and the pages that have it."""
+
     signature: Hashes
-    shingles: Hashes
+    shingles: Hashes  # distinct and sorted
+    pages: list[int]
 
 
 class Pair(NamedTuple):
@@ -35,24 +39,28 @@ def similar_pairs(
     sketches: Sequence[Sketch], hosts: Sequence[str], threshold: float, check_cancelled: Callable[[], None]
 ) -> list[Pair]:
     """Return the near-duplicates as pairs of positions in `sketches`, each in one order."""
-    by_text = defaultdict(list)
-    for page, sketch in enumerate(sketches):
-        if len(sketch.shingles):
-            by_text[sketch.shingles.tobytes()].append(page)
-    copies = list(by_text.values())
-    if not copies:
+    pages = [page for page, sketch in enumerate(sketches) if len(sketch.main)]
+    if not pages:
         return []
-    hosts_of_texts = [{hosts[page] for page in pages} for pages in copies]
-    texts = list(_without_templates([sketches[pages[0]] for pages in copies], hosts_of_texts, check_cancelled))
+    # Every host's frame is left out of every page, so that a copy on another host is read like its original.
+    frame = _frames(((hosts[page], sketches[page]) for page in pages), check_cancelled)
+    texts: dict[bytes, _Text] = {}
+    for page in pages:
+        check_cancelled()
+        sketch, article = sketches[page], article_in(sketches[page], frame)
+        key = distinct(sketch.main if article is None else article).tobytes()
+        if key not in texts:
+            own_signature = sketch.signature if article is None else signature(article)
+            texts[key] = _Text(own_signature, np.frombuffer(key, np.uint32), [])
+        texts[key].pages.append(page)
 
     pairs = []
-    listed = [pages if len(pages) <= MAX_GROUP else pages[:1] for pages in copies]
-    for pages in copies:
-        identical = combinations(pages, 2) if len(pages) <= MAX_GROUP else product(pages[:1], pages[1:])
-        pairs += [Pair(*both, 1.0) for both in identical]
-    for one, other in _candidates(np.stack([text.signature for text in texts]), threshold, check_cancelled):
-        if (similarity := jaccard(texts[one].shingles, texts[other].shingles)) >= threshold:
-            pairs += [Pair(*both, similarity) for both in product(listed[one], listed[other])]
+    for pair in _pairs_of_texts(list(texts.values()), threshold, check_cancelled):
+        check_cancelled()
+        if hosts[pair.one] != hosts[pair.other] or not hold_different_articles(
+            sketches[pair.one], sketches[pair.other]
+        ):
+            pairs.append(pair)
     return pairs
 
 
@@ -72,24 +80,30 @@ def clusters(pairs: Sequence[Pair]) -> dict[int, int]:
     return {page: numbers.setdefault(root(page), len(numbers) + 1) for page in sorted(parent)}
 
 
-def _without_templates(
-    texts: Sequence[Sketch], hosts: Sequence[set[str]], check_cancelled: Callable[[], None]
-) -> Iterator[Sketch]:
-    """Leave every host's template out of every text, so that a copy on another host is read like its original."""
-    by_host = defaultdict(list)
-    for text, its_hosts in zip(texts, hosts, strict=True):
-        for host in its_hosts:
-            by_host[host].append(text.shingles)
+def _frames(pages: Iterable[tuple[str, Sketch]], check_cancelled: Callable[[], None]) -> Hashes:
+    """Return the shingles of all the hosts' frames, given each page with its host."""
+    by_host: dict[str, dict[int, Hashes]] = defaultdict(dict)
+    by_main_text: dict[tuple[str, int], dict[int, Hashes]] = defaultdict(dict)
+    for host, page in pages:
+        for texts in (by_host[host], by_main_text[host, hash(page.main.tobytes())]):
+            texts[hash(page.whole.tobytes())] = page.whole
+    # A frame may pass for the main text of pages that are few for their host, yet too many to compare in pairs.
+    crowds = (texts for texts in by_main_text.values() if len(texts) > MAX_GROUP)
     frames = []
-    for of_host in by_host.values():
+    for texts in (*by_host.values(), *crowds):
         check_cancelled()
-        frames.append(frame_of(of_host))
-    frame = distinct(np.concatenate(frames))
-    for text in texts:
-        check_cancelled()
-        article = article_in(text.shingles, frame)
-        own = text if article is None else Sketch(signature(article), article)
-        yield Sketch(own.signature, distinct(own.shingles))
+        frames.append(frame_of(list(texts.values())))
+    return distinct(np.concatenate(frames))
+
+
+def _pairs_of_texts(texts: Sequence[_Text], threshold: float, check_cancelled: Callable[[], None]) -> Iterator[Pair]:
+    for *_, pages in texts:
+        identical = combinations(pages, 2) if len(pages) <= MAX_GROUP else product(pages[:1], pages[1:])
+        yield from (Pair(*both, 1.0) for both in identical)
+    listed = [pages if len(pages) <= MAX_GROUP else pages[:1] for *_, pages in texts]
+    for one, other in _candidates(np.stack([text.signature for text in texts]), threshold, check_cancelled):
+        if (similarity := jaccard(texts[one].shingles, texts[other].shingles)) >= threshold:
+            yield from (Pair(*both, similarity) for both in product(listed[one], listed[other]))
 
 
 def _candidates(signatures: Hashes, threshold: float, check_cancelled: Callable[[], None]) -> Iterator[list[int]]:

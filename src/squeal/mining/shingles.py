@@ -22,9 +22,13 @@ _MIX = np.uint64(0x9E37_79B9_7F4A_7C15)
 _MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"MinHash").digest(4 * HASHES), "<u4")[:, None] | np.uint32(1)
 
 
+def words_in(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
 def shingles(text: str) -> Hashes:
     """Hash each run of `WORDS` words, in order. A shorter text is one shingle, and one without words is none."""
-    words = np.fromiter(map(crc32, map(str.encode, re.findall(r"\w+", text.casefold()))), np.uint64)
+    words = np.fromiter(map(crc32, map(str.encode, words_in(text))), np.uint64)
     width = min(WORDS, len(words))
     mixed = np.zeros(len(words) and len(words) - width + 1, np.uint64)
     for offset in range(width):

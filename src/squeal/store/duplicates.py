@@ -35,19 +35,16 @@ def cluster_members(corpus: Corpus) -> set[tuple[int, int]]:
 
 
 def _find(corpus: Corpus, threshold: float) -> Iterator[tuple[int, int, float, int]]:
-    import numpy as np
-
-    from squeal.mining.duplicates import Sketch, clusters, similar_pairs
-    from squeal.mining.shingles import HASHES, shingles, signature
+    from squeal.mining.duplicates import clusters, similar_pairs
+    from squeal.mining.sketches import Sketch
 
     def read(document: Document) -> bytes:
-        hashes = shingles(spaced(document.main_text))
-        return signature(hashes).tobytes() + hashes.tobytes()
+        main_text, boxes, title = document.layout()
+        return Sketch.of(spaced(main_text), [spaced(box) for box in boxes], title).to_bytes()
 
     packed = saved_per_document(corpus, "squeal_sketch", corpus.pages, read)
     pages = [page for page in corpus.pages if page.document_id in packed]
-    numbers = (np.frombuffer(packed[page.document_id], np.uint32) for page in pages)
-    sketches = [Sketch(both[:HASHES], both[HASHES:]) for both in numbers]
+    sketches = [Sketch.from_bytes(packed[page.document_id]) for page in pages]
     pairs = similar_pairs(sketches, [urls.authority(page.url) for page in pages], threshold, corpus.job.check_cancelled)
     cluster_of = clusters(pairs)
     ordered = sorted((cluster_of[one], min(one, other), max(one, other), alike) for one, other, alike in pairs)

@@ -300,6 +300,10 @@ _FORMAT_2 = """
 -- What a server said with a 4xx status. From now on, a visit's `checks` is 0 if its failure may have been our outage.
 ALTER TABLE squeal_visit ADD COLUMN error_body TEXT;
 
+-- A sketch is now a `Sketch` of mining/sketches.py, which knows the page's layout. What came of the old ones goes too.
+DELETE FROM squeal_sketch;
+DELETE FROM squeal_result;
+
 -- Format 1 kept the passwords in URLs. Where two URLs differed in nothing else, one that worked gets the plain name.
 UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*'
     AND id IN (SELECT url_id FROM squeal_visit WHERE verdict = 'ok');

@@ -109,6 +109,32 @@ def test_only_a_procedures_table_is_replaced_silently(connect, run):
     assert run("SELECT * FROM made") == [(3,)]
 
 
+@pytest.mark.parametrize("view", ["VIEW v", "TEMP VIEW v", 'VIEW main."V"'])
+def test_a_view_is_replaced_only_by_a_valid_one(server, run, view):
+    server.pages["http://a.test/"] = "<title>A</title>"
+    run(f"CREATE OR REPLACE {view} AS SELECT 1 AS title; CREATE TEMP VIEW above AS SELECT title FROM v")
+    run(f"CREATE OR REPLACE {view} AS SELECT title FROM page WHERE url = 'a.test'")
+    assert server.requested == []
+    for bad in ["AS SELECT titel FROM page", "AS SELEC 1", "AS SELECT * FROM v", "(a, b) AS SELECT 1"]:
+        with pytest.raises(squeal.ProgrammingError):
+            run(f"CREATE OR REPLACE {view} {bad}")
+    assert run("SELECT * FROM above") == [("A",)]
+
+
+def test_replacing_a_view_touches_nothing_else(run):
+    run("CREATE TABLE t AS SELECT 1; CREATE VIEW v AS SELECT 2; CREATE OR REPLACE TEMP VIEW v AS SELECT 3")
+    for statement, message in {
+        "VIEW t AS SELECT 4": "t already exists as a table",
+        "TABLE v AS SELECT 4": "v already exists as a view",
+        "VIEW v AS SELECT missing": "no such column",
+        "VIEW page AS SELECT 4": "one of Squeal's relations",
+    }.items():
+        with pytest.raises(squeal.ProgrammingError, match=message):
+            run(f"CREATE OR REPLACE {statement}")
+    run("BEGIN; CREATE OR REPLACE VIEW v AS SELECT 5; ROLLBACK")
+    assert run("SELECT * FROM t, main.v, temp.v") == [(1, 2, 3)]
+
+
 def test_help_and_describe(run):
     assert ("url", "URL", 1, "the URL asked for") in run("DESCRIBE page")
     assert run("CREATE TABLE t (a INT); DESCRIBE t") == [("a", "INT", 0, None)]

@@ -141,7 +141,7 @@ class Engine:
             changes = self.store.db.changes() if checked.changes_rows else -1
             last_rowid = self.store.db.last_insert_rowid()
             if checked.created and checked.is_view:
-                self._check_view(checked.created)
+                self._check_view(checked.created_in, checked.created)
             elif made and checked.selects:  # SQLite does not count the rows of a CREATE TABLE ... AS
                 ((changes,),) = self.store.rows(f"SELECT count(*) FROM {checked.created_in}.{quote_name(made)}")
             for table in checked.writes - checked.drops:
@@ -156,9 +156,9 @@ class Engine:
             self._last_changes, self._last_rowid = changes, last_rowid
         return Result(checked.columns, rows, changes, self._last_rowid if checked.changes_rows else None)
 
-    def _check_view(self, name: str) -> None:
+    def _check_view(self, schema: str, name: str) -> None:
         """Compile a query of a new view, because SQLite itself accepts a view of tables that do not exist."""
-        sql = f"SELECT * FROM {quote_name(name)}"
+        sql = f"SELECT * FROM {quote_name(schema)}.{quote_name(name)}"
         check(self.store, sql, tokenize(sql))
 
     def _calls_writing_function(self, statement: Statement) -> bool:

@@ -22,7 +22,7 @@ from squeal.language.reference import describe, help_on
 from squeal.language.syntax import Snippet, Source, Statement
 from squeal.language.translation import Parts, Translation, joined
 from squeal.language.variables import SETTING_VARIABLES, Definitions
-from squeal.language.writes import prepare_write
+from squeal.language.writes import prepared_write
 from squeal.pages.job import Job
 from squeal.planner.tokens import Edit, tokenize
 from squeal.settings import parse_settings
@@ -219,11 +219,11 @@ class Interpreter:
     def _running(self, job: Job, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
         try:
             translation.desugar(self.defined.functions, frame.variables, by_value)
-            then = prepare_write(translation, self.engine, frame.in_procedure)
-            for name in translation.bind(frame.variables, self._parameter_at):
-                job.written_hosts.add(hosts=self.defined.variable_hosts.get(name, ()))
-            with self.engine.run(job, translation.sql, translation.values, then) as result:
-                yield result
+            with prepared_write(translation, self.engine, frame.in_procedure) as then:
+                for name in translation.bind(frame.variables, self._parameter_at):
+                    job.written_hosts.add(hosts=self.defined.variable_hosts.get(name, ()))
+                with self.engine.run(job, translation.sql, translation.values, then) as result:
+                    yield result
         except ProgrammingError as error:
             if error.place and error.place.text == translation.sql:
                 error.place = translation.place(error.place.offset)

@@ -12,6 +12,7 @@ STATEMENTS = {
     "MSELECT ...": "the same, from the store alone",
     "EXPLAIN statement": "the steps, and what each would fetch",
     "CREATE [OR REPLACE] TABLE t ...": "a table of your own; `#t` is temporary",
+    "CREATE [OR REPLACE] VIEW v AS ...": "a named query, which may read relations",
     "INSERT, UPDATE, DELETE, DROP": "on your own tables",
     "PRINT e": "show a value; `? e` is short for it",
     "LET x = e [ELSE e2]": "set a variable, to `e2` if `e` is null",

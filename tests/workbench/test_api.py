@@ -77,6 +77,11 @@ def test_an_open_transaction_does_not_keep_the_store_locked(bench, web):
     web.execute("CREATE TABLE t(y)")
 
 
+def test_an_unusable_page_gets_a_notice(bench):
+    task = bench.call("query", sql="SELECT anchor FROM link WHERE source_url = 'a.test/absent'")
+    assert task["notices"] == ["http://a.test/absent: HTTP 404 Not Found"]
+
+
 def test_too_many_rows_make_a_partial_answer(bench):
     task = bench.json("POST", "query?limit=0", {"sql": ENDLESS.replace("count(*)", "x")})
     assert (task["tables"][0]["total"], len(task["partial"])) == (200_000, 1)

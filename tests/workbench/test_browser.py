@@ -34,6 +34,11 @@ def test_a_query_with_its_pages_and_download(server, page):
     assert "token" not in page.url
 
 
+def test_an_empty_answer_shows_its_cause(page):
+    run(page, "SELECT anchor FROM link WHERE source_url = 'a.test/absent'")
+    expect(page.locator(".note")).to_have_text("http://a.test/absent: HTTP 404 Not Found")
+
+
 def test_cancel(server, page):
     server.pages["http://slow.test/"] = Reply("late", wait=60)
     run(page, "SELECT title FROM page WHERE url = 'slow.test'")

@@ -19,6 +19,7 @@ from squeal.store.database import Store
 from squeal.store.history import histories
 from squeal.store.strings import text_of
 from squeal.store.visits import Page, all_pages, stored_pages
+from squeal.wording import counted
 
 
 class Diff(NamedTuple):
@@ -126,6 +127,9 @@ def changes(context: Context, site: str, since: str | date | None, until: str | 
     for url, page in sorted(after.items()):
         context.job.check_cancelled()
         found += [Change(url, *change) for change in _compare(context.store, before.get(url), page)]
+    if not found:
+        stored = counted(len(after), "stored page")
+        context.job.notice(f"nothing changed in {stored} of {root}; diff never fetches, so crawl again to look anew")
     return found
 
 

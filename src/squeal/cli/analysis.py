@@ -12,6 +12,7 @@ from squeal.cli.report import Report
 from squeal.connection import Connection
 from squeal.connection.operation import Arg
 from squeal.formats.escaping import printable
+from squeal.language.listener import GatheringListener
 
 
 class _SearchReport(Report):
@@ -38,10 +39,11 @@ def search(run: Run, words: str, limit: int) -> int:
 
 @command(Connection.duplicates)
 def duplicates(
-    run: Run, mirrors: Annotated[bool, Arg("list mirrored directory trees instead of pages")] = False
+    run: Run, threshold: float, mirrors: Annotated[bool, Arg("list mirrored directory trees instead of pages")] = False
 ) -> int:
     run.show(run.web.mirrors if mirrors else run.web.duplicates)
-    if not mirrors and (trees := run.call(run.web.mirrors)):
+    # The user did not ask for mirrors, so the notice that there are none goes to another listener.
+    if not mirrors and (trees := run.web.mirrors(threshold, listener=GatheringListener())):
         run.report.notice(f"{trees[0].other_directory} mirrors {trees[0].directory}; --mirrors lists such trees")
     return run.report.summarize()
 

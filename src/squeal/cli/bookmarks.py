@@ -66,7 +66,8 @@ def check(run: Run, output: str | None, drop_dead: bool, drop_duplicates: bool) 
     result, report = run.call(run.web.check_bookmarks), run.report
     report.table(BookmarkFinding._fields, result.findings)
     counts = {**Counter(finding.verdict for finding in result.findings), "skipped": result.skipped}
-    details = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number) or "all alive"
+    details = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number)
+    details = details or ("all alive" if result.checked else "nothing to check")
     total = counted(result.checked + result.skipped, "bookmark")
     report.tell(f"{total}: {details}; {report.tally.fetched:,} fetched, {report.elapsed}")
     if output:
@@ -80,14 +81,10 @@ def check(run: Run, output: str | None, drop_dead: bool, drop_duplicates: bool) 
 @command(Connection.recommend)
 def recommend(
     run: Run,
-    owner: str,
-    folder: str | None,
     only_list: Annotated[bool, Arg("instead of a cycle, show those that are still open", flag="--list")] = False,
 ) -> int:
     found = run.call(run.web.recommendations) if only_list else run.call(run.web.recommend)
     run.report.records(found, (*_COLUMNS, "cycle", "feedback") if only_list else _COLUMNS)
-    if only_list and not found:
-        run.report.notice(f"{owner!r} has no open recommendations" + f" for the folder {folder!r}" * bool(folder))
     return run.report.summarize()
 
 

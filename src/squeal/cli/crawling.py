@@ -38,6 +38,8 @@ def crawl(run: Run, urls: Urls = (), seeds: SeedFile = None) -> int:
     if has_failed or not run.report.quiet:
         _show(summary, has_scores=not run.web.settings.as_of)
         say(f"{counted(summary.pages, 'page')}, {run.report.page_counts}, {run.report.elapsed}")
+    if run.web.settings.require_ok and not has_failed:
+        return run.report.exit_status
     return PARTIAL if has_failed else COMPLETE
 
 
@@ -56,7 +58,7 @@ def prune(run: Run) -> None:
 def forget(run: Run, sites: _Sites) -> None:
     """Drop a site."""
     for site in sites:
-        _say_removed(run.web.forget(site))
+        _say_removed(run.call(run.web.forget, site=site))
 
 
 def read_starts(urls: Sequence[str], seed_file: Path | None) -> list[str]:

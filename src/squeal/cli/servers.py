@@ -148,13 +148,15 @@ def remove(run: Run) -> None:
 
 
 def _preview(run: Run, settings: Settings, sharing: ShareOptions) -> int:
-    from squeal.peer.sharing import ineffective_options, shared_pages
+    from squeal.peer.sharing import ShareOptions, ineffective_options, shared_pages
     from squeal.store.database import Store
 
     with closing(Store(settings.store_path)) as store:
         pages = shared_pages(store, settings, sharing)
         run.report.records(pages, ["url"])
         run.report.notice(*ineffective_options(store, sharing, pages))
+    if sharing == ShareOptions():
+        run.report.notice("nothing is shared until you choose it, as with --share SITE")
     return run.report.summarize()
 
 

@@ -50,21 +50,21 @@ class AnalysisMethods(BaseConnection):
         return self._perform(lambda context: rank(context, method, listed(seeds), limit), listener)
 
     @operation(fetches=False, progress="comparing pages")
-    def duplicates(self, threshold: _Threshold = THRESHOLD) -> list[Duplicate]:
+    def duplicates(self, threshold: _Threshold = THRESHOLD, *, listener: Listener | None = None) -> list[Duplicate]:
         """List stored pages that are nearly the same.
 
         Their main texts are compared, and each pair is given once.
         """
         from squeal.apps.duplicates import duplicate_pages
 
-        return self._perform(lambda context: duplicate_pages(context, threshold))
+        return self._perform(lambda context: duplicate_pages(context, threshold), listener)
 
     @operation(fetches=False, progress="comparing pages")
-    def mirrors(self, threshold: _Threshold = THRESHOLD) -> list[Mirror]:
+    def mirrors(self, threshold: _Threshold = THRESHOLD, *, listener: Listener | None = None) -> list[Mirror]:
         """List pairs of directory trees that hold near-duplicates under the same names."""
         from squeal.apps.duplicates import mirrored_trees
 
-        return self._perform(lambda context: mirrored_trees(context, threshold))
+        return self._perform(lambda context: mirrored_trees(context, threshold), listener)
 
     @operation()
     def diff(

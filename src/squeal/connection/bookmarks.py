@@ -147,12 +147,20 @@ class BookmarkMethods(BaseConnection):
         return self._perform(lambda context: run_cycle(context, owner, method, folder, limit, ask_helpers), listener)
 
     @operation(route=True, fetches=False)
-    def recommendations(self, *, owner: _Owner = DEFAULT_OWNER, folder: _Folder = None) -> list[Recommendation]:
+    def recommendations(
+        self, *, owner: _Owner = DEFAULT_OWNER, folder: _Folder = None, listener: Listener | None = None
+    ) -> list[Recommendation]:
         """List the recommendations that were neither added nor deleted, oldest first."""
         from squeal.apps.recommend.feedback import open_recommendations
 
-        with self._in_use():
-            return [one for one in open_recommendations(self._store, owner) if folder in (None, one.folder)]
+        def work(context: Context) -> list[Recommendation]:
+            found = [one for one in open_recommendations(self._store, owner) if folder in (None, one.folder)]
+            if not found:
+                where = f" for the folder {folder!r}" if folder else ""
+                context.job.notice(f"{owner!r} has no open recommendations{where}")
+            return found
+
+        return self._perform(work, listener)
 
     @operation(fetches=False)
     def rate_recommendation(

@@ -16,7 +16,9 @@ from squeal.crawl.topical.strategies import DEFAULT, STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.relations.relation import Context
+from squeal.relations.unusable import report_linkless
 from squeal.settings import time_or_end_of_day
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.crawl.summary import CrawlSummary
@@ -78,7 +80,10 @@ class CrawlMethods(BaseConnection):
 
         def work(context: Context) -> CrawlSummary:
             if topic is None:
-                return Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
+                summary = Crawler(context.store, context.pages, context.job, rules, max_pages).run(restart)
+                if summary.complete and summary.pages <= len(rules.seeds):  # it got no further than its seeds
+                    report_linkless(context.job, context.store, context.using(stored_only=True).fetch(rules.seeds))
+                return summary
             from squeal.crawl.topical.crawler import crawl_topic
 
             return crawl_topic(context, rules, max_pages, restart=restart)
@@ -98,6 +103,8 @@ class CrawlMethods(BaseConnection):
         self,
         keep: Annotated[int, Arg("good versions to keep of each", least=1)] = 1,
         before: Annotated[str | date | None, Arg("drop only versions that had been replaced by then", "DATE")] = None,
+        *,
+        listener: Listener | None = None,
     ) -> Removed:
         """Drop old versions of pages."""
         from squeal.apps.diff import parse_time
@@ -105,13 +112,25 @@ class CrawlMethods(BaseConnection):
         from squeal.store.housekeeping import prune
 
         cutoff = parse_time(before, time_or_end_of_day)
-        with self._in_use():
-            return prune(self._store, keep, microseconds(cutoff) if cutoff else None)
+
+        def work(context: Context) -> Removed:
+            removed = prune(self._store, keep, microseconds(cutoff) if cutoff else None)
+            if not removed.versions and not context.report_empty_store():
+                when = f" by {before}" if before else ""
+                context.job.notice(f"no page had more than {counted(keep, 'version')}{when}")
+            return removed
+
+        return self._perform(work, listener)
 
     @operation(fetches=False)
-    def forget(self, site: str) -> Removed:
+    def forget(self, site: str, *, listener: Listener | None = None) -> Removed:
         """Drop every version of every page of a site."""
         from squeal.store.housekeeping import forget
 
-        with self._in_use():
-            return forget(self._store, site)
+        def work(context: Context) -> Removed:
+            removed = forget(self._store, site)
+            if not removed.pages:
+                context.job.notice(f"no page of {site} is stored")
+            return removed
+
+        return self._perform(work, listener)

@@ -109,4 +109,6 @@ class FileMethods(BaseConnection):
         self.run(query, parquet)
         if reasons := parquet.partial_reasons:
             refuse_partial(self.settings, [*reasons, "nothing was written from it (allow-partial would write it)"])
+        if table and not parquet.rows and self._engine.catalog.relation(table.lower()):
+            self._perform(Context.report_empty_store, listener)
         return parquet.rows

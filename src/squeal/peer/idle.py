@@ -16,6 +16,7 @@ from squeal.crawl.scope import Rules
 from squeal.crawl.topical.crawler import SEARCHED_SEEDS, crawl_topic, search_seeds
 from squeal.errors import Error
 from squeal.helpers.peering.group import Group, PrivacyRules
+from squeal.language.listener import GatheringListener
 from squeal.mining.interleaving import interleave
 from squeal.mining.terms import words
 from squeal.relations.relation import Context
@@ -57,7 +58,7 @@ class IdleCrawler(Connection):
 
     def crawl_next(self) -> str | None:
         """Crawl for the next interest and say how that went, or return None if all had their turn within a day."""
-        return self._perform(self._crawl_next, may_be_partial=True)
+        return self._perform(self._crawl_next, GatheringListener(), may_be_partial=True)  # which logs no notices
 
     def _crawl_next(self, context: Context) -> str | None:
         store, job, now = context.store, context.job, time.monotonic()

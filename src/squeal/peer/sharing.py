@@ -63,6 +63,9 @@ def ineffective_options(store: Store, options: ShareOptions, shared: Sequence[Go
         *["no crawled page is shared so far; one on a private host needs --share HOST"]
         * (options.crawls and not shared),
         *(f"no crawl has the topic “{t}”{did_you_mean(t, topics)}" for t in options.topics if t not in topics),
+        *["no page of a bookmark is shared so far; they must be stored, and not private"]
+        * (options.bookmarks and not shared),
+        *["the idle crawl has found nothing so far; it runs with --crawl"] * (options.idle_crawls and not shared),
     ]
 
 

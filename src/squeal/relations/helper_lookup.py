@@ -99,5 +99,7 @@ class HelperLookup:
         asked = [local.NAME] * self.asks_local + outside.enabled(job, ability, self.outside)
         subject = "search results" if ability == "search" else ability
         job.notice(f"{subject} are only as complete as the helpers asked: {', '.join(asked) or 'none'}")
+        if self.asks_local and not found:
+            self.context.report_empty_store()
         if found < _FEW and self.outside is None and (suggestion := outside.suggestion(job, ability)):
             job.notice(suggestion)

@@ -22,6 +22,8 @@ def _fill(context: Context, request: Request) -> Rows:
         for name, hits in groupby(lookup.search(words), key=lambda claim: claim[0]):
             rows += _rows(context, request.columns, value, name, ((*hit, None) for _, hit in hits))
         lookup.report("search", len(rows))
+        if lookup.asks_local and not rows and request.is_literal and not context.report_empty_store():
+            context.job.notice(f"no stored page has all of “{words}”")
         yield from rows
 
 

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from squeal import urls
+from squeal.pages.pages import why_refused
 from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store import sitemaps as stored
@@ -11,6 +12,9 @@ from squeal.store import sitemaps as stored
 def _fill(context: Context, request: Request) -> Rows:
     from squeal.pages.sitemaps import Sitemaps
 
+    for site in request.values:
+        if why := why_refused(site):
+            context.job.report_page(site, why)
     listed = Sitemaps(context.store, context.pages, context.job).listed(request.values)
     return [(site, *page) for site, pages in listed.items() for page in pages.items()]
 

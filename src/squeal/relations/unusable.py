@@ -57,3 +57,9 @@ def report_types(job: Job, store: Store, pages: Sequence[Page], parts: Collectio
     for page in pages:
         if page.document_id in lacking:
             job.report_page(page.url, f"{what} cannot be read from {lacking[page.document_id]}")
+
+
+def report_linkless(job: Job, store: Store, pages: Sequence[Page]) -> None:
+    """Report the working pages whose links a crawl cannot see."""
+    report_shells(job, store, pages)
+    report_types(job, store, pages, ["links"], "links")

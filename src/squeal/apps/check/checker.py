@@ -53,7 +53,21 @@ class Checker:
             write_repairs(self._repairs, store_path)
         if options.update_baseline and self._baseline:
             self._baseline.write(store_path)
+        self._explain_emptiness()
+        self._result.partial = self._context.job.partial_reasons
         return self._result
+
+    def _explain_emptiness(self) -> None:
+        """Keep a check that looked at nothing from passing for one that found nothing wrong."""
+        job, result = self._context.job, self._result
+        if not (result.files or self._sites or job.partial_reasons):
+            job.notice("no file there is of a kind whose links can be checked, such as HTML or Markdown")
+        elif result.skipped and not job.settings.uses_network:
+            job.notice("offline, links to the Web are skipped")
+        elif result.skipped and not result.links:
+            job.notice("every link was skipped: each is ignored, or leads neither to a file nor to the Web")
+        elif (result.files or result.pages) and not result.links:
+            job.notice("no link was found to check")
 
     def _sources(self) -> Iterator[Source]:
         for source in self._files.sources(on_unreadable=self._context.job.mark_partial):

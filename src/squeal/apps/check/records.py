@@ -64,3 +64,4 @@ class CheckResult:
     known: int = 0  # failures that the baseline lists; they are not among the findings
     repairs: int = 0  # links that `patch` changes
     patch: bytes = b""
+    partial: list[str] = field(default_factory=list)  # why some links were not seen; empty for a complete check

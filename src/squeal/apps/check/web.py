@@ -13,6 +13,7 @@ from squeal.crawl.scope import Rules, Scope
 from squeal.errors import DataError
 from squeal.mining.soft_404 import is_probe
 from squeal.relations.relation import Context
+from squeal.relations.unusable import report_linkless, report_shells
 from squeal.store import visits
 from squeal.store.bodies import describe
 
@@ -32,6 +33,8 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
     crawled = visits.all_pages(store, job.read_time, with_document=True, checked_since=job.policy.command_began)
     landed = {visits.landing_of(store, page): page for page in crawled}
     inside = sorted(url for url in landed if scope.contains(url) and not is_probe(url))
+    report_linkless(job, store, context.fetch(rules.seeds))
+    report_shells(job, store, [landed[url] for url in inside])
     for health in health_of(context, inside):
         document = context.document(landed[health.url])
         if health.verdict not in DEAD and document and (scan := document.link_occurrences(options.fix)):

@@ -29,6 +29,8 @@ def write_graph(context: Context, file: IO[bytes], extension: str, by: str) -> d
         graph = _of_pages(pages, links) if by == "page" else _of_sites(pages, links)
         graph = Graph(graph.attributes, counting(graph.nodes, "node"), counting(graph.edges, "edge"))
         file.writelines(map(str.encode, (gexf if extension == ".gexf" else graphml)(graph)))
+    if not counts["edge"] and not context.report_empty_store():
+        context.job.notice(f"no stored {by} links to another, so the graph has no edges")
     return counts
 
 

@@ -22,6 +22,7 @@ def write_lake(context: Context, path: Path) -> dict[str, int]:
     """Write a lake that appears at `path` whole, and return the number of rows in each public table."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise ProgrammingError(f"cannot write {path}: a lake is exported into a new or empty folder")
+    context.report_empty_store()
     with draft_beside(path.absolute(), path) as draft:
         draft.mkdir()
         counts = _write_tables(context, draft)

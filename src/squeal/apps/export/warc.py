@@ -37,8 +37,10 @@ def write_warc(
                 body = load_document(store, visit.document_id).body if visit.document_id else None
                 writer.write(visit.final_url, visit.began_at, _note(visit, job.read_time), body)
                 count += 1
-    if site and not count and since is None:
-        job.notice(f"no page of {site} is stored; export never fetches, so crawl it first")
+    if not count and not context.report_empty_store():
+        pages = f"page of {site}" if site else "page"
+        why = "is stored; export never fetches, so crawl it first" if since is None else f"is new since {since}"
+        job.notice(f"no {pages} {why}")
     return count
 
 

@@ -16,6 +16,7 @@ from squeal.errors import one_of
 from squeal.formats.times import microseconds
 from squeal.helpers import local, privacy
 from squeal.helpers.helper import Backlink, Hit, Snapshot
+from squeal.pages.problems import Problem, summarize
 from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
 from squeal.store.bodies import describe
@@ -35,7 +36,10 @@ def find_moved(
 
     If the budget of fetches ends the search with a dead URL unsolved, the answer is partial.
     """
-    return {one.old_url: one.moves for one in _find(context, old_urls, hints, method, context.job.mark_partial)}
+    findings = _find(context, old_urls, hints, method, context.job.mark_partial)
+    for text in summarize(Problem(one.old_url, f"no new address: {one.why_none}") for one in findings if one.why_none):
+        context.job.notice(text)
+    return {one.old_url: one.moves for one in findings}
 
 
 def with_new_addresses(

@@ -4,7 +4,7 @@ import { taskView } from "../task.js";
 
 export default function recommendations(owner) {
   const [cycle, advice] = [taskView(), taskView()];
-  const load = () => advice.run("recommendations", { owner }, { render, limit: 100_000 });
+  const load = () => advice.run("recommendations", { owner }, { render, limit: 100_000, notices: false });
 
   function render(task) {
     const folders = Map.groupBy(records(task, "recommendations"), (one) => one.folder);

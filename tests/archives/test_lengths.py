@@ -53,6 +53,20 @@ def test_a_length_that_is_far_off_costs_only_its_record(blocks_of, pack, read, e
     assert blocks_of(pack(*archive([1], error)), read) == [BLOCKS[0], None, *BLOCKS[2:]]
 
 
+@packings
+@pytest.mark.parametrize("error", [700, 10**9])
+@pytest.mark.parametrize("wrong", [[1], [0, 2]])
+def test_a_wrong_length_beyond_what_is_kept_costs_only_its_record(blocks_of, pack, error, wrong):
+    expected = [None if n in wrong else block[:50] for n, block in enumerate(BLOCKS)]
+    assert blocks_of(pack(*archive(wrong, error)), max_block=50) == expected
+
+
+def test_going_back_is_limited_and_the_loss_is_named(tmp_path):
+    (tmp_path / "a").write_bytes(misstated(BLOCKS[0], 10**9) * 30)
+    reasons = [damage.reason for damage in read_archive(tmp_path / "a", 50)]
+    assert ["are lost" in reason for reason in reasons] == [False] * 20 + [True]
+
+
 @pytest.mark.parametrize("error", [-3, 9])
 def test_a_record_that_is_too_big_to_keep_is_corrected_too(blocks_of, error):
     assert blocks_of(b"".join(archive([1], error)), max_block=50) == [block[:50] for block in BLOCKS]

@@ -20,6 +20,7 @@ _END = re.compile(rb"\r\n\r\n(?:WARC/\d|\Z)")
 _LOOSE_END = re.compile(rb"\s*(?:(?:\xef\xbb\xbf)?WARC/\d|\Z)")  # some writers put more or fewer line ends
 _VERSION_LINE = re.compile(rb"WARC/\d\.\d+\r?\n")
 _LONGEST_LINE = 1 << 20  # bytes searched at once
+_MAX_REWINDS = 20  # for one stream, as each may cost a pass over all of it; chosen by judgement
 
 
 def true_end(window: bytes, stated: int) -> int | None:
@@ -37,12 +38,13 @@ def true_end(window: bytes, stated: int) -> int | None:
 
 
 class Lookahead:
-    """A stream that can be read ahead and take bytes back. Seeking would do, but gzip then starts from the top."""
+    """A stream that can be read ahead and take bytes back. It seldom seeks, as gzip then starts from the top."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = cast("io.BufferedIOBase", stream)
         self._held = io.BytesIO()
         self._error: Exception | None = None
+        self._rewinds_left = _MAX_REWINDS if stream.seekable() else 0
 
     def read(self, size: int) -> bytes:
         data = self._held.read(size)
@@ -68,6 +70,15 @@ class Lookahead:
 
     def unread(self, data: bytes) -> None:
         self._held = io.BytesIO(data + self._held.read())
+
+    def rewind(self, size: int) -> bool:
+        """Go back over bytes that the reader has not kept, and tell whether that could be done."""
+        if not self._rewinds_left:
+            return False
+        self._rewinds_left -= 1
+        self._stream.seek(-size - len(self._held.read()), io.SEEK_CUR)
+        self._error = None
+        return True
 
     def _rest(self) -> io.BufferedIOBase:
         if self._error:

@@ -147,8 +147,12 @@ def _warc_record(first_line: bytes, source: Lookahead, max_block: int) -> Record
     block, missing = _block(source, length - unsure, max_block)
     window = source.peek(WINDOW)
     if missing or (end := true_end(window, unsure)) is None:
-        source.unread(block)  # it may have swallowed the records after it
-        raise _Malformed(_CUT_SHORT if len(window) < unsure else "a record does not end where its Content-Length says")
+        reason = _CUT_SHORT if len(window) < unsure else "a record does not end where its Content-Length says"
+        # The block may have swallowed the records after it, so all of it is read again.
+        if (dropped := length - unsure - missing - len(block)) and not source.rewind(dropped):
+            reason += f", and any records in {counted(dropped, 'byte')} of it are lost"
+        source.unread(block)
+        raise _Malformed(reason)
     block += source.read(end)
     return Record(fields, block[:max_block], length - unsure + end <= max_block, has_wrong_length=end != unsure)
 

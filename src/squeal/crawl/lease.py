@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +16,7 @@ _WAIT = 0.1  # seconds between looks at the cancellation
 @contextmanager
 def crawl_lease(store_path: Path, identity: str, job: Job) -> Iterator[None]:
     """Wait for any other process that runs the crawl with this identity, and keep the others waiting meanwhile."""
-    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
-    lock = FileLock(store_path.with_name(f"{store_path.name}-crawl-{digest}"))
+    lock = FileLock(f"{store_path.resolve()}-crawl-{identity[:16]}")  # a link to the store leads to the same lock
     while not lock.is_locked:
         try:
             lock.acquire(timeout=_WAIT)

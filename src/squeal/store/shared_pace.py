@@ -27,7 +27,7 @@ INSERT INTO host VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET last_start = ?2, 
 
 class StoredPace:
     def __init__(self, store_path: Path) -> None:
-        self._path = store_path.with_name(f"{store_path.name}-pace")
+        self._path = f"{store_path.resolve()}-pace"
 
     def claim(self, authority: str, gap: float, longest_wait: float) -> float:
         """Take the host's next turn and return 0, or return the seconds until another try may succeed."""
@@ -59,7 +59,7 @@ class StoredPace:
 
     @cached_property
     def _db(self) -> apsw.Connection:
-        db = apsw.Connection(str(self._path))
+        db = apsw.Connection(self._path)
         db.set_busy_timeout(_BUSY_MILLISECONDS)
         db.execute(_SETUP).fetchall()
         return db

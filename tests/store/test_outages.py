@@ -6,6 +6,10 @@ import pytest
 
 import squeal
 from squeal.net.names import Names
+from squeal.pages.outages import WITNESS_WINDOW, Silences
+from squeal.store import visits
+from squeal.store.database import Store
+from squeal.store.writer import Visit, Writer
 from tests.net.harness import closed_port
 from tests.server import Reply, Server, redirect
 
@@ -49,6 +53,14 @@ def test_the_last_good_version_answers(failure, crawled, server, connect, tmp_pa
     assert "last good version is shown for http://a.test/old" in cursor.notices[0]
     offline.prune()
     assert everything(offline, tmp_path) == before
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(429, "ok"), (999, "ok"), (401, "blocked"), (403, "blocked")])
+def test_a_rate_limit_hides_nothing_but_a_login_does(status, verdict, crawled, server, connect):
+    server.pages["http://a.test/1"] = Reply(status=status, headers={"Retry-After": "0"})
+    sql = "SELECT verdict FROM page WHERE url = 'a.test/1'"
+    assert connect(max_age=0).execute(sql).fetchall() == [("blocked",)]
+    assert connect(offline=True).execute(sql).fetchall() == [(verdict,)]
 
 
 def test_an_error_does_not_bring_back_a_page_that_was_gone(crawled, server, connect):
@@ -110,3 +122,23 @@ def test_a_second_crawl_says_that_all_was_fresh(crawled, cli):
     status, _, err = cli("crawl", "a.test")
     assert (status, "fresh" in err, "--max-age 0" in err) == (0, True, True)
     assert "fresh" not in cli("crawl", "a.test", "--max-age", "0")[2]
+
+
+@pytest.mark.parametrize(("windows_later", "counts"), [(-2, False), (-0.5, True), (0.5, True), (2, False)])
+def test_only_an_answer_near_a_silence_shows_that_the_network_was_up(windows_later, counts):
+    silences = Silences()
+    silences.held.append(Visit("http://a.test/", "http://a.test/", 0, "error"))
+    silences.note_answer("http://b.test/", int(windows_later * WITNESS_WINDOW))
+    assert bool(silences.release_witnessed()) == counts
+
+
+def test_reading_the_past_takes_steps_in_proportion_to_the_history(tmp_path):
+    def steps(versions):
+        store, url, taken = Store(tmp_path / str(versions)), "http://a.test/", []
+        Writer(store).write([Visit(url, url, at, "ok", 200 + at % 2) for at in range(versions)])
+        store.db.set_progress_handler(lambda: bool(taken.append(1)), 10)
+        assert visits.count_pages(store, versions // 2) == 1
+        store.close()
+        return len(taken)
+
+    assert steps(400) < 5 * steps(100)

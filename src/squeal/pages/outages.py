@@ -8,7 +8,7 @@ from squeal import urls
 from squeal.net.addresses import is_loopback
 from squeal.store.writer import Visit
 
-WITNESS_WINDOW = 60_000_000  # microseconds before a failure in which another site's answer is still evidence
+WITNESS_WINDOW = 60_000_000  # microseconds around a failure in which another site's answer is evidence; by judgement
 
 
 class Silences:
@@ -43,7 +43,7 @@ class Silences:
 
     def _has_witness(self, visit: Visit) -> bool:
         host, answers = urls.authority(visit.final_url), self._answers[_is_local(visit.final_url)]
-        return any(other != host and at >= visit.at - WITNESS_WINDOW for other, at in answers.items())
+        return any(other != host and abs(at - visit.at) <= WITNESS_WINDOW for other, at in answers.items())
 
 
 def _is_local(url: str) -> bool:

@@ -12,7 +12,7 @@ from squeal.net.replies import is_no_answer
 from squeal.pages.outages import WITNESS_WINDOW, Silences
 from squeal.store.database import BUSY_TIMEOUT, Store, StoreLocked, now
 from squeal.store.robots import StoredRobots
-from squeal.store.visits import urls_answered_since
+from squeal.store.visits import answers_since
 from squeal.store.writer import Visit, Writer
 
 NEVER_STORED = ("refused", "skipped")
@@ -83,8 +83,8 @@ class WriteQueue:
         """Queue the visits that are still held. What other statements have just fetched is evidence too."""
         self._visits += self._silences.release_witnessed()
         if self._silences.held:
-            for url in urls_answered_since(self._store, now() - WITNESS_WINDOW):
-                self._silences.note_answer(url, now())
+            for url, at in answers_since(self._store, now() - WITNESS_WINDOW):
+                self._silences.note_answer(url, at)
             self._visits += [*self._silences.release_witnessed(), *self._silences.release_rest()]
 
     def _write(self, busy_timeout: float) -> None:

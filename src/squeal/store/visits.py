@@ -72,18 +72,26 @@ def latest_at(read_time: str, visit: str = "v") -> str:
     return f"{begun_by(read_time, visit)} AND {visit}.ended_at > {read_time}"
 
 
+def _is_answer(visit: str) -> str:
+    """Return the SQL condition that a visit says something about its page, which errors and rate limits do not."""
+    is_forbidden = f"coalesce({visit}.status, 0) IN (401, 403, 451)"
+    return f"({visit}.verdict <> 'error' AND ({visit}.verdict <> 'blocked' OR {is_forbidden}))"
+
+
 def as_of(read_time: str, visit: str = "v") -> str:
     """Return the SQL condition that a visit is the one that counts for its URL at `read_time`, an SQL expression.
 
-    That is the latest attempt, except that errors do not hide a good version before them: they may be our own outage.
+    That is the latest attempt, except that one with no answer does not hide a good version: the fault may be ours.
     """
-    of_same_url = f"FROM squeal_visit other WHERE other.url_id = {visit}.url_id"
-    last_answer = f"""{of_same_url} AND {begun_by(read_time, "other")} AND other.began_at < other.ended_at
-        AND other.verdict <> 'error' ORDER BY other.ended_at DESC LIMIT 1"""
-    return f"""{begun_by(read_time, visit)} AND CASE WHEN {latest_at(read_time, visit)}
-        THEN {visit}.verdict <> 'error' OR (SELECT other.verdict {last_answer}) IS NOT 'ok'
-        ELSE {visit}.verdict = 'ok' AND {visit}.id = (SELECT other.id {last_answer})
-            AND EXISTS (SELECT 1 {of_same_url} AND {latest_at(read_time, "other")}) END"""
+    others = f"FROM squeal_visit other WHERE other.url_id = {visit}.url_id"
+    answers = f"""{others} AND {begun_by(read_time, "other")} AND other.began_at < other.ended_at
+        AND {_is_answer("other")}"""
+    # For an old version, the search for a later answer usually ends at the next visit, however long the history is.
+    return f"""{begun_by(read_time, visit)} AND CASE WHEN {visit}.ended_at > {read_time}
+        THEN {_is_answer(visit)} OR (SELECT other.verdict {answers} ORDER BY other.ended_at DESC) IS NOT 'ok'
+        ELSE {visit}.verdict = 'ok' AND {visit}.began_at < {visit}.ended_at
+            AND NOT EXISTS (SELECT 1 {answers} AND other.ended_at > {visit}.ended_at)
+            AND EXISTS (SELECT 1 {others} AND {latest_at(read_time, "other")}) END"""
 
 
 def landed_as_of(read_time: str, visit: str = "v") -> str:
@@ -136,10 +144,11 @@ def errors_passed_over(store: Store, read_time: int, visit_ids: Collection[int])
     return store.rows(sql, (as_json(visit_ids), read_time))
 
 
-def urls_answered_since(store: Store, moment: int) -> list[str]:
-    """Return some of the URLs that a server has answered since then."""
-    sql = f"SELECT s.text FROM {_VISITS} WHERE v.checked_at >= ? AND v.status AND NOT v.imported LIMIT 100"
-    return [url for (url,) in store.rows(sql, (moment,))]
+def answers_since(store: Store, moment: int) -> list[tuple[str, int]]:
+    """Return some of the URLs that a server has answered since then, each with the time of its answer."""
+    sql = f"""SELECT s.text, v.checked_at FROM {_VISITS}
+        WHERE v.checked_at >= ? AND v.status AND NOT v.imported LIMIT 100"""
+    return store.rows(sql, (moment,))
 
 
 def good_pages(store: Store, read_time: int) -> list[GoodPage]:

@@ -25,7 +25,8 @@ _IGNORED = re.compile(r"[\t\n\r]")
 _INDEX_FILE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
 _HOME_FILE = re.compile(r"/(?:index|default|home|homepage|welcome)\.(?:s?html?|php|aspx?)$", re.IGNORECASE)
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=")
-PASSWORD = re.compile(r"""\b(https?://)([^/?#@:\s"]*):[^/?#@\s"]*@""")
+# A URL starts a text or a JSON string. One inside another's path or query is only part of that address.
+PASSWORD = re.compile(r"""(?<![^"])([a-z][a-z0-9+.-]*://)([^/?#@:\s"]*):[^/?#@\s"]*@""")
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(?::\d+)?)")
 
 
@@ -57,8 +58,9 @@ def lacks_scheme(typed: str) -> bool:
 
 
 def without_password(url: str) -> str:
+    """Drop the password. With no user name, `-` is put for one, lest the page pass for one that needs no login."""
     found = PASSWORD.match(url) if "@" in url else None
-    return f"{found[1]}{found[2]}{'@' * bool(found[2])}{url[found.end() :]}" if found else url
+    return f"{found[1]}{found[2] or '-'}@{url[found.end() :]}" if found else url
 
 
 def resolve(base: str, reference: str) -> tuple[str, str | None] | None:

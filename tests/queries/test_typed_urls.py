@@ -80,6 +80,27 @@ def test_the_passwords_of_an_old_store_are_dropped_and_its_pages_kept(connect, t
     assert files_with_password(tmp_path) == []
 
 
+@pytest.mark.parametrize("url", ["ftp://me:hunter2@a.test/", "http://me:hunter2@a.test:99999/", "a.test"])
+def test_a_password_in_a_refused_url_or_a_header_is_not_stored(url, server, web, tmp_path):
+    server.pages["http://a.test/"] = Reply("Wait", headers={"Refresh": "9;url=http://me:hunter2@a.test/next"})
+    assert len(web.execute("SELECT verdict FROM page WHERE url = ?", [url]).fetchall()) == 1
+    assert files_with_password(tmp_path) == []
+
+
+def test_an_old_store_keeps_a_url_that_has_another_inside_it():
+    url = "http://a.test/go?to=http://b.test:8080&from=me@c.test"
+    assert schema.without_passwords(url, "") == url
+    assert schema.without_passwords(f'["{url}", "http://me:pw@a.test/"]', "") == f'["{url}", "http://me@a.test/"]'
+
+
+def test_a_page_fetched_with_only_a_password_is_not_the_public_page(server, web):
+    server.pages["http://a.test/"] = ["<title>Mine</title>", "<title>Public</title>"]
+    sql = "SELECT url, title FROM page WHERE url = ?"
+    assert web.execute(sql, ["http://:hunter2@a.test/"]).fetchall() == [("http://-@a.test/", "Mine")]
+    assert server.log[-1].headers["Authorization"] == "Basic Omh1bnRlcjI="
+    assert web.execute(sql, ["http://a.test/"]).fetchall() == [("http://a.test/", "Public")]
+
+
 @pytest.fixture
 def tls(tmp_path, monkeypatch):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

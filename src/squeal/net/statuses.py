@@ -44,8 +44,8 @@ def read_head(url: str, status: int, raw_headers: Iterable[tuple[bytes, bytes]])
             value = raw_value.decode().strip()
         except UnicodeDecodeError:
             value = raw_value.decode("latin-1").strip()
-        if name in ("location", "content-location"):
-            value = urls.without_password(value)
+        if name in ("location", "content-location", "refresh", "link"):
+            value = re.sub(r"https?://[^\s>]+", lambda url: urls.without_password(url[0]), value)
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
 
     if size > _MAX_HEADER_BYTES:

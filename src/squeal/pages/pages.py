@@ -111,8 +111,10 @@ class Pages:
         """Give the job pages for outcomes that the store never keeps, such as `refused`."""
         if not outcomes:
             return
-        named = dict.fromkeys(url for visit in outcomes for url in (visit.url, visit.final_url))
-        ids = strings.intern_all(self._store, named, are_urls=True)
+        # A URL that cannot be parsed has no normal form, and so still has its password.
+        texts = {url: urls.without_password(url) for visit in outcomes for url in (visit.url, visit.final_url)}
+        interned = strings.intern_all(self._store, dict.fromkeys(texts.values()), are_urls=True)
+        ids = {url: interned[text] for url, text in texts.items()}
         for visit in outcomes:
             final_url_id, hops = (ids[visit.final_url], json.dumps(visit.hops)) if visit.hops else (None, None)
             job.state.pages[visit.url] = Page(

@@ -310,6 +310,7 @@ UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHE
 UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*';
 UPDATE squeal_string SET text = squeal_without_passwords(text, '-' || id) WHERE is_url AND text GLOB '*:*:*@*';
 UPDATE squeal_visit SET hops = squeal_without_passwords(hops, '') WHERE hops GLOB '*@*';
+UPDATE squeal_visit SET headers = squeal_without_passwords(headers, '') WHERE headers GLOB '*location*@*';
 UPDATE squeal_document SET canonical_url = squeal_without_passwords(canonical_url, '') WHERE canonical_url GLOB '*@*';
 UPDATE OR IGNORE squeal_crawl SET definition = squeal_without_passwords(definition, ''),
     roots = squeal_without_passwords(roots, '');
@@ -319,9 +320,9 @@ UPDATE squeal_bookmark SET href = coalesce(href, url), url = squeal_without_pass
 
 
 def without_passwords(*arguments: Any) -> str:
-    """Put a suffix for the user name in place of the password of each URL in a text, for the migration to format 2."""
+    """Drop the password from a URL, or from each URL in a JSON text, and add a suffix to the user name."""
     text, user_suffix = arguments
-    return urls.PASSWORD.sub(lambda found: found[1] + f"{found[2]}{user_suffix}@".lstrip("@"), text)
+    return urls.PASSWORD.sub(lambda found: f"{found[1]}{found[2] or '-'}{user_suffix}@", text)
 
 
 # Tables with a `document_id`, whose rows go when the document does.

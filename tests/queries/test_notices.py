@@ -326,3 +326,9 @@ def test_parts_beside_old_versions(web, connect, server):
     assert connect(as_of=first).execute(READS["element"], [A]).fetchall() == [("Ebb",)]
     assert "as-of" in web.execute("SELECT 1 FROM page_version JOIN link ON source_url = url").notices[0]
     assert web.execute("SELECT v.title, p.title FROM page_version v JOIN page p USING (url)").notices == []
+
+
+def test_a_missing_sitemap_makes_the_answer_partial_under_require_ok(server, connect):
+    server.pages["http://a.test/"] = "Home"
+    with pytest.raises(PartialAnswer, match=r"sitemap\.xml: HTTP 404"):
+        connect(require_ok=True).execute("SELECT * FROM sitemap WHERE site = 'a.test'").fetchall()

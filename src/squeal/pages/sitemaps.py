@@ -115,5 +115,7 @@ class Sitemaps:
 
     def _take(self, url: str, sitemap: Sitemap) -> None:
         self._read[url] = sitemap
-        if sitemap.problem and (sitemap.pages or not self._optional):
+        if sitemap.problem and not self._optional and self._job.settings.require_ok:
+            self._job.report_page(url, sitemap.problem)
+        elif sitemap.problem and (sitemap.pages or not self._optional):
             self._job.notice(f"sitemap {url}: {sitemap.problem}")

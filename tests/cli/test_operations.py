@@ -140,4 +140,5 @@ def test_the_help_of_a_group_lists_its_commands_before_the_settings(group, capsy
     with pytest.raises(SystemExit):
         make_parser([group]).parse_args([group, "--help"])
     text = capsys.readouterr().out
-    assert text.index("\ncommands:") < text.index("\nsettings:")
+    heading = "instead of serving" if group == "peer" else "commands"
+    assert text.index(f"\n{heading}:") < text.index("\nsettings:")

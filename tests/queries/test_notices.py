@@ -87,7 +87,7 @@ def test_text_has_text_but_no_links(web):
     ("columns", "causes"),
     [
         ("url", []),
-        ("*", []),
+        ("*", ["404", "JavaScript", "image/png"]),
         ("verdict", []),
         ("status, text", ["JavaScript", "image/png"]),
         ("text, needs_javascript, content_type", ["404"]),
@@ -97,6 +97,48 @@ def test_page_is_silent_about_what_its_columns_show(web, columns, causes):
     sql = f"SELECT {columns} FROM page WHERE url IN (?, ?, ?)"
     notices = web.execute(sql, [f"{A}gone", f"{A}shell", f"{A}image"]).notices
     assert [cause for cause in UNUSABLE.values() if cause in str(notices)] == causes
+
+
+@pytest.mark.parametrize(
+    "source", ["(SELECT * FROM page)", "every_page", "(WITH p AS (SELECT * FROM page) SELECT * FROM p)"]
+)
+def test_a_star_in_a_view_or_subquery_hides_no_notice(web, source):
+    web.execute("CREATE VIEW every_page AS SELECT * FROM page")
+    for path in ("gone", "shell", "image"):
+        (notice,) = web.execute(f"SELECT text FROM {source} WHERE url = ?", [A + path]).notices
+        assert UNUSABLE[path] in notice
+
+
+def test_a_status_explains_only_a_failure_that_it_shows(web, server):
+    server.pages[f"{A}robots.txt"] = "User-agent: *\nDisallow: /bare"
+    server.pages[A] = Reply("Wait", 202, {"x-amzn-waf-action": "challenge"})
+    cursor = web.execute("SELECT title, status FROM page WHERE url IN (?, ?, ?)", [A, f"{A}bare", f"{A}gone"])
+    assert sorted(cursor.notices) == [
+        f"{A}: HTTP 202 with a check for robots in place of the page",
+        f"{A}bare: disallowed by robots.txt",
+    ]
+
+
+def test_error_body_names_a_failure_that_is_no_4xx(web):
+    cursor = web.execute("SELECT contents FROM error_body WHERE url = ?", [f"{A}down"])
+    assert (cursor.fetchall(), cursor.notices) == ([], [f"{A}down: HTTP 503 Service Unavailable"])
+
+
+def test_similar_says_that_its_seed_is_a_shell(web):
+    assert "JavaScript" in str(web.execute("SELECT url FROM similar WHERE seed_url = ?", [f"{A}shell"]).notices)
+
+
+def test_similar_is_partial_if_the_budget_left_it_nothing(connect):
+    with pytest.raises(PartialAnswer, match="max-fetches"):
+        connect(max_fetches=0).similar(A)
+
+
+@pytest.mark.parametrize("command", ["store forget", "export a.warc --site", "bookmarks rate read"])
+def test_a_message_about_an_unknown_address_leaves_out_its_password(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    cli("query", READS["title"], "-p", A)
+    _, _, err = cli(*command.split(), "http://me:secret@b.test/")
+    assert "http://me@b.test/" in err and "secret" not in err
 
 
 def test_relations_that_judge_pages_add_no_notice(web):

@@ -18,6 +18,7 @@ from squeal.language.listener import Listener
 from squeal.relations.relation import Context
 from squeal.relations.unusable import report_linkless
 from squeal.settings import time_or_end_of_day
+from squeal.urls import without_password
 from squeal.wording import counted
 
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ class CrawlMethods(BaseConnection):
         def work(context: Context) -> Removed:
             removed = forget(self._store, site)
             if not removed.pages:
-                context.job.notice(f"no page of {site} is stored")
+                context.job.notice(f"no page of {without_password(site)} is stored")
             return removed
 
         return self._perform(work, listener)

@@ -1,3 +1,5 @@
+from functools import partial
+
 from squeal.relations.page_parts import BY_URL, PAGE_SET, URL_COLUMNS, fetch_replies
 from squeal.relations.relation import Column, Relation
 from squeal.store import views
@@ -12,7 +14,7 @@ ERROR_BODY = Relation(
         Column("contents", "TEXT", "the first 64 kB of the body", "v.error_body"),
     ],
     accesses=[BY_URL],
-    fill=fetch_replies,
+    fill=partial(fetch_replies, statuses=range(400, 500)),
     explains_failures=True,
     stored=views.ALL_PAGES,
     shape=PAGE_SET,

@@ -33,18 +33,22 @@ def _report_unusable(context: Context, pages: list[Page], columns: Collection[st
     """Report what empties the columns that the statement reads, unless it also reads a column that says so."""
     job, store = context.job, context.store
     inside = {column: part for column, part in _PARTS.items() if column in columns}
+    # The `*` of a view or a subquery reads every column, whichever of them reach the user.
+    named = () if len(columns) == len(PAGE.columns) else columns
 
     def is_unexplained(*telling: str) -> bool:
-        return bool(inside) and (job.settings.require_ok or set(telling).isdisjoint(columns))
+        return bool(inside) and (job.settings.require_ok or set(telling).isdisjoint(named))
 
     if is_unexplained("verdict", "status", "error", "valid"):
         unusable.report_failures(job, pages)
+    elif is_unexplained("verdict", "error", "valid"):
+        unusable.report_other_failures(job, store, pages, shown=range(400, 1000))
     elif "error" not in columns:
         unusable.report_remedies(job, pages)
     if is_unexplained("needs_javascript"):
         unusable.report_shells(job, store, pages)
     if is_unexplained("content_type"):
-        unusable.report_types(job, store, pages, inside.values(), " and ".join(inside))
+        unusable.report_types(job, store, pages, inside.values(), " and ".join(inside) if named else "text")
 
 
 def _pages_with_contents(context: Context, request: Request) -> list[Page]:

@@ -39,10 +39,10 @@ def fetch_pages(context: Context, request: Request) -> list[Page]:
     return context.fetch(request.values)
 
 
-def fetch_replies(context: Context, request: Request) -> list[Page]:
-    """Fetch for a relation that describes a reply of any status, and so lacks rows only if there was none."""
+def fetch_replies(context: Context, request: Request, statuses: range = range(100, 1000)) -> list[Page]:
+    """Fetch for a relation that describes the replies with these statuses, and report the other failures."""
     pages = context.fetch(request.values)
-    unusable.report_unanswered(context.job, context.store, pages)
+    unusable.report_other_failures(context.job, context.store, pages, statuses)
     return pages
 
 

@@ -34,9 +34,10 @@ def report_remedies(job: Job, pages: Iterable[Page]) -> None:
     report_failures(job, (page for page in pages if page.error and page.error.endswith(remedies)))
 
 
-def report_unanswered(job: Job, store: Store, pages: Iterable[Page]) -> None:
-    """Report only the failures to which no server replied. It suits a relation that describes replies."""
-    report_failures(job, (page for page in pages if page.verdict != "ok" and not status_of(store, page.visit_id)))
+def report_other_failures(job: Job, store: Store, pages: Iterable[Page], shown: range) -> None:
+    """Report the failures with no reply, or with a status outside those that the relation's own rows show."""
+    failed = (page for page in pages if page.verdict != "ok")
+    report_failures(job, (page for page in failed if (status_of(store, page.visit_id) or 0) not in shown))
 
 
 def report_shells(job: Job, store: Store, pages: Sequence[Page]) -> None:

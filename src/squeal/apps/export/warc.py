@@ -38,7 +38,7 @@ def write_warc(
                 writer.write(visit.final_url, visit.began_at, _note(visit, job.read_time), body)
                 count += 1
     if not count and not context.report_empty_store():
-        pages = f"page of {site}" if site else "page"
+        pages = f"page of {urls.without_password(site)}" if site else "page"
         why = "is stored; export never fetches, so crawl it first" if since is None else f"is new since {since}"
         job.notice(f"no {pages} {why}")
     return count

@@ -27,7 +27,7 @@ def record(store: Store, owner: str, url: str, action: str, folder: str | Sequen
     with store.writing():
         one = next((one for one in recommendations.history(store, owner) if urls.page_key(one.url) == page), None)
         if one is None:
-            raise ProgrammingError(f"{url} was never recommended to {owner!r}")
+            raise ProgrammingError(f"{urls.without_password(url)} was never recommended to {owner!r}")
         decided = next(stronger for stronger in ACTIONS if stronger in (action, one.feedback))
         if decided != one.feedback:  # a report that is sent again says nothing about later cycles
             recommendations.set_feedback(store, owner, {one.url: decided}, recommendations.last_cycle(store, owner))

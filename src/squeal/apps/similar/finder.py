@@ -16,6 +16,7 @@ from squeal.errors import one_of
 from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Hit
 from squeal.relations.relation import Context
+from squeal.relations.unusable import report_shells
 from squeal.store.bodies import describe
 from squeal.store.corpus import Corpus
 from squeal.store.visits import Page, landing_of
@@ -164,7 +165,11 @@ def _report_missing_evidence(context: Context, seeds: Seeds, method: str, found:
         )
         if job.settings.uses_network and (suggestion := context.outside.suggestion(job, "backlinks")):
             job.notice(suggestion)
-    if method in BY_TEXT and not found:
+    if method in BY_TEXT:
+        report_shells(job, context.store, [job.state.pages[url] for url in seeds.urls if url in job.state.pages])
+    if not found and job.settings.uses_network and not job.fetches_left:
+        job.mark_partial("the search for similar pages stopped at the budget of fetches (raise max-fetches)")
+    elif method in BY_TEXT and not found:
         if seeds.stored:
             job.notice(f"no stored page shares words with {named}; `squeal crawl URL --topic WORDS` gathers some")
         else:

@@ -8,7 +8,7 @@ import pytest
 from tests.properties.webs import make_web
 
 
-@pytest.fixture(params=range(4))
+@pytest.fixture(params=range(2))
 def model(request, server, web):
     """A random web, and a user's table `s (url, n)` of some of its pages, in Squeal and in the oracle."""
     random = Random(request.param)

@@ -75,6 +75,10 @@ class SparkExecution:
         """Check a recursive CTE, and find the types of its columns, which later rounds may widen."""
         if step.order:
             raise unsupported(f"the recursive CTE {step.label} has an ORDER BY, which takes one row at a time")
+        if step.row_by_row:
+            raise unsupported(
+                f"the DISTINCT or the outer join in the recursive CTE {step.label} takes one row at a time"
+            )
         if step.bounds.steps:
             raise unsupported("LIMIT and OFFSET take no subquery")
         self._check(step.seed)

@@ -28,7 +28,8 @@ class LakeCatalog:
     """A catalog with the store's names, but without the relations and the id columns that a lake lacks."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self.view = catalog, catalog.view
+        self._catalog = catalog
+        self.schema_of, self.view, self.collations = catalog.schema_of, catalog.view, catalog.collations
 
     def columns(self, schema: str, name: str) -> tuple[Sequence[str], Sequence[str]]:
         shown, hidden = self._catalog.columns(schema, name)

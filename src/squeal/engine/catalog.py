@@ -7,9 +7,11 @@ virtual one, a user's table keeps its name when a later release adds a relation.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
+
+import apsw
 
 from squeal.errors import NotSupportedError
 from squeal.planner.signature import Signature
@@ -47,14 +49,14 @@ class Catalog:
         return [name for (name,) in self._store.rows(sql)]
 
     def has(self, schema: str, name: str) -> bool:
-        return self._schema_of(schema, name) is not None
+        return self.schema_of(schema, name) is not None
 
     def relation(self, name: str) -> Signature | None:
         relation = self.relations.get(name)
-        return relation.signature if relation and not self._schema_of("", name) else None
+        return relation.signature if relation and not self.schema_of("", name) else None
 
     def view(self, schema: str, name: str) -> str | None:
-        found = self._schema_of(schema, name)
+        found = self.schema_of(schema, name)
         sql = f"SELECT sql FROM {quote_name(found or '')}.sqlite_schema WHERE type = 'view' AND name = ? COLLATE NOCASE"
         return self._store.value(sql, (name,)) if found else None
 
@@ -63,7 +65,16 @@ class Catalog:
         hidden = [column for column, is_hidden in rows if is_hidden]
         return [column for column, is_hidden in rows if not is_hidden], [*hidden, "rowid", "oid", "_rowid_"]
 
-    def _schema_of(self, schema: str, name: str) -> str | None:
+    def collations(self, schema: str, name: str) -> Mapping[str, str]:
+        try:
+            describe = self._store.db.column_metadata
+            return {
+                column: describe(schema or None, name, column)[1].upper() for column in self.columns(schema, name)[0]
+            }
+        except apsw.SQLError:  # a view or a table-valued function has no such facts
+            return {}
+
+    def schema_of(self, schema: str, name: str) -> str | None:
         found: str | None = self._store.value(
             "SELECT schema FROM pragma_table_list(?1) WHERE ?2 IN ('', schema) ORDER BY schema <> 'temp'",
             (name, schema),

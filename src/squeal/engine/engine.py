@@ -21,6 +21,7 @@ from squeal.helpers.outside import OutsideHelpers
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.planner.early_stop import PENDING
+from squeal.planner.sequences import NEXT_NUMBER
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.planner.volatile import ONCE
 from squeal.relations.functions import functions
@@ -204,6 +205,7 @@ class Engine:
         db.create_scalar_function("changes", lambda *_: self._last_changes, 0)
         db.create_scalar_function(ONCE, once)
         db.create_scalar_function(PENDING, lambda *key: bool(self._running and self._running.is_pending(*key)))
+        db.create_scalar_function(NEXT_NUMBER, lambda *key: self._running and self._running.next_number(*key))
         db.create_scalar_function(
             READ_TIME.rstrip("()"),
             lambda *_: self._running.context.job.read_time if self._running else NOW,

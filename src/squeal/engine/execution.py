@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil
 from typing import Any
 
+from squeal.engine.filling import Entry, FillRunner, Runner, as_key
 from squeal.engine.recursion import RecursiveQueue
 from squeal.engine.scratch import BATCH_ROWS, FILLED_ROWS, Scratch, filled_table
 from squeal.errors import ProgrammingError
 from squeal.planner.demand import Demand
-from squeal.planner.signature import Access
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Step, Use
-from squeal.relations.functions import as_text
 from squeal.relations.page_parts import stored_pages
 from squeal.relations.relation import Context, Relation, Request
 from squeal.store.database import Row
@@ -23,31 +22,17 @@ from squeal.store.visits import Page
 _LARGEST_BATCH = 256  # keys, under a LIMIT
 _MOST_SKIPPED = 1000  # an endless recursion cannot meet its LIMIT once pages are being skipped
 
+_Waiting = tuple[int, Entry, Demand]  # a key that the step of this number has not filled yet
 
-def next_batch_size(done: int, gained: int, missing: int, first: int) -> int:
+
+def next_batch_size(done: int, gained: int, missing: int, first: int, largest: int = _LARGEST_BATCH) -> int:
     """Return how many more keys to fill for `missing` rows, when `done` keys gave `gained` rows.
 
     That is enough at the rate so far, but at most half as many again, which bounds what is fetched past the limit.
     """
     if done == 0:
-        return min(first, _LARGEST_BATCH)
-    return max(1, min(ceil(missing * done / max(gained, 1)), max(ceil(done / 2), first), _LARGEST_BATCH))
-
-
-class _Runner:
-    """A step in progress. This base class stands for one that has no work left."""
-
-    @property
-    def done(self) -> int:
-        """The number of keys or rows that it has dealt with."""
-        return 0
-
-    def refresh(self) -> None:
-        """Find the work that earlier steps have made for this one."""
-
-    def advance(self, size: int | None) -> bool:
-        """Do this much of the work, or all of it. Return False if there was none."""
-        return False
+        return min(first, largest)
+    return max(1, min(ceil(missing * done / max(gained, 1)), max(ceil(done / 2), first), largest))
 
 
 class Execution:
@@ -66,10 +51,11 @@ class Execution:
         self.on_fill = on_fill
         self.scratch = Scratch(context.store)
         self.memoized: dict[tuple[Any, ...], Any] = {}
+        self.rows_taken: Counter[tuple[str, str, Row]] = Counter()  # from each lazy sequence
         self.unbound: Sequence[Use] = ()
         self.stored_pages: Sequence[Page] = ()  # see `Request.stored_pages`
-        self._runners: dict[object, _Runner] = {}
-        self._fills: dict[int, _FillRunner] = {}
+        self._runners: dict[object, Runner] = {}
+        self._fills: dict[int, FillRunner] = {}
 
     def run(self, plan: Plan, in_place: frozenset[int]) -> None:
         """Make a table for each use of a relation, apart from the slots `in_place`, and fill them all."""
@@ -88,10 +74,13 @@ class Execution:
         self.fill(plan.query)
 
     def fill(self, query: Query) -> None:
-        limit, offset = self.bounds(query.early_stop.bounds_sql) if query.early_stop else (-1, 0)
+        stop = query.early_stop or query.ordered_stop
+        limit, offset = self.bounds(stop.bounds_sql) if stop else (-1, 0)
         if query.early_stop and limit >= 0:
             count_sql, wanted = query.early_stop.count_sql, limit + offset
             self._fill_until(query.steps, wanted, lambda: self.select(count_sql, wanted=wanted)[0][0])
+        elif query.ordered_stop and limit >= 0:
+            self._fill_in_order(query.steps, limit + offset, query.ordered_stop.queue_sql)
         else:
             for step in query.steps:
                 self._finish(step)
@@ -113,21 +102,24 @@ class Execution:
     def is_pending(self, slot: int, *key: Any) -> bool:
         return slot in self._fills and self._fills[slot].is_pending(key)
 
-    def _runner(self, step: Step) -> _Runner:
+    def next_number(self, alias: str, access: str, *key: Any) -> int:
+        return self.rows_taken[alias, access, as_key(key)] + 1
+
+    def _runner(self, step: Step) -> Runner:
         identity = step.use if isinstance(step, Fill) else step.table
         if identity not in self._runners:
             if isinstance(step, Fill):
-                self._runners[identity] = self._fills[step.use.slot] = _FillRunner(self, step)
+                self._runners[identity] = self._fills[step.use.slot] = FillRunner(self, step)
             elif isinstance(step, Recurse):
                 self._runners[identity] = _RecurseRunner(self, step)
             else:
                 self._materialize(step)
-                self._runners[identity] = _Runner()
+                self._runners[identity] = Runner()
         return self._runners[identity]
 
     def _materialize(self, step: Materialize) -> None:
         self.fill(step.query)
-        columns = self.scratch.columns_like(step.query.sql, self.parameters, typed=True)
+        columns = self.scratch.columns_like(step.query.sql, self.parameters, step.collations, typed=True)
         self.scratch.create(step.table, columns, step.indexed, FILLED_ROWS, keep=False)
         self.select(f"INSERT INTO temp.{step.table} {step.query.sql}")
 
@@ -162,70 +154,53 @@ class Execution:
                 break
         return found
 
+    def _fill_in_order(self, steps: Sequence[Step], wanted: int, queue_sql: str) -> None:
+        """Fill the keys whose rows would come first, until the `wanted` number of rows come before all other keys."""
+        fills = {number: step for number, step in enumerate(steps) if isinstance(step, Fill) and step.incremental}
+        for step in steps[: min(fills)]:
+            self._finish(step)
+        for step in fills.values():
+            self._runner(step)
+        while True:
+            for step in (step for number, step in enumerate(steps) if number > min(fills) and number not in fills):
+                self._finish(step)
+            queue = self._unfinished(self.select(queue_sql), fills)
+            if not any(queue[:wanted]):
+                return
+            waiting = list(filter(None, queue))
+            runner = self._fills[fills[waiting[0][0]].use.slot]
+            found = queue[:wanted].count(None) if runner.done else 0
+            missing = wanted - found
+            first = missing if all(step.use.relation.one_row_per_key for step in fills.values()) else 1
+            # Each round sorts all the keys, so the batches may grow without a bound, which keeps the rounds few.
+            size = next_batch_size(runner.done, found, missing, first, largest=len(waiting))
+            runner.fill(_first_keys(waiting, size))
 
-class _FillRunner(_Runner):
-    def __init__(self, execution: Execution, step: Fill) -> None:
-        self._execution = execution
-        self._step = step
-        self._pending: dict[tuple[Access, Row], Demand] = {}
-        self._rows: set[Row] = set()
-        self._filled: set[tuple[Access, Row]] = set()
-
-    @property
-    def done(self) -> int:
-        return len(self._filled)
-
-    def is_pending(self, key: Row) -> bool:
-        return (self._step.demands[0].access, _as_key(key)) in self._pending
-
-    def refresh(self) -> None:
-        for demand in self._step.demands:
-            required = len(demand.access.keys)
-            for row in self._execution.select(demand.sql):
-                entry = demand.access, _as_key(row)
-                if None not in row[:required] and entry not in self._filled:
-                    self._pending.setdefault(entry, demand)
-
-    def advance(self, size: int | None) -> bool:
-        execution, step = self._execution, self._step
-        relation, table = execution.relations[step.use.relation.name], execution.table_of(step.use)
-        batch = dict(islice(self._pending.items(), size))
-        for request in self._requests(batch):
-            rows = relation.rows_for(execution.context, request)
-            if step.use in execution.unbound and relation.shape is None:
-                execution.scratch.delete(table, request.access.keys[0].column, request.values)  # the stored rows
-            if len(step.demands) > 1:  # two branches of an OR may reach one row in different ways
-                rows = [row for row in rows if row not in self._rows]
-                self._rows.update(rows)
-            execution.scratch.insert(table, rows)
-            execution.on_fill(step, request)
-        for entry in batch:
-            del self._pending[entry]
-        self._filled.update(batch)
-        return bool(batch)
-
-    def _requests(self, batch: Mapping[tuple[Access, Row], Demand]) -> Iterator[Request]:
-        """Yield one request for each access, however many OR branches led to it, so that their fetches overlap."""
-        step = self._step
-
-        def request_kind(entry: tuple[Access, Row]) -> tuple[int, bool]:
-            return step.use.relation.accesses.index(entry[0]), batch[entry].is_literal and not entry[0].first_hand
-
-        for (number, is_literal), entries in groupby(sorted(batch, key=request_kind), key=request_kind):
-            keys = [key for _, key in entries]
-            access = step.use.relation.accesses[number]
-            partners = [rows[0][0] for demand in step.partners if len(rows := self._execution.select(demand.sql)) == 1]
-            is_literal = is_literal and not step.negated
-            stays_local = step.from_store or step.is_personal
-            partners, stored = list(filter(None, partners)), self._execution.stored_pages
-            yield Request(access, keys, step.use.columns, is_literal, step.from_store, stays_local, partners, stored)
+    def _unfinished(self, queue: Iterable[Row], fills: Mapping[int, Fill]) -> list[_Waiting | None]:
+        """Read the queue of an `OrderedStop`. None stands for a row of the answer, and filled keys are left out."""
+        items: list[_Waiting | None] = []
+        for number, position, *key in queue:
+            if number is None:
+                items.append(None)
+                continue
+            demand, runner = fills[number].demands[position], self._fills[fills[number].use.slot]
+            if entry := runner.unfilled(demand, tuple(key[: len(demand.access.inputs)])):
+                items.append((number, entry, demand))
+        return items
 
 
-def _as_key(row: Row) -> Row:
-    return tuple(None if value is None else as_text(value) for value in row)
+def _first_keys(waiting: Sequence[_Waiting], size: int) -> dict[Entry, Demand]:
+    """Take keys of the step that heads the queue, up to one of an earlier step, which may yet rule out the others."""
+    step, batch = waiting[0][0], dict[Entry, Demand]()
+    for number, entry, demand in waiting:
+        if number < step or len(batch) == size:
+            break
+        if number == step:
+            batch.setdefault(entry, demand)
+    return batch
 
 
-class _RecurseRunner(_Runner):
+class _RecurseRunner(Runner):
     def __init__(self, execution: Execution, step: Recurse) -> None:
         self._execution = execution
         self._step = step
@@ -234,14 +209,10 @@ class _RecurseRunner(_Runner):
         execution.fill(step.seed)
         self._queue = RecursiveQueue(step, *execution.bounds(step.bounds.sql))
         # A type would convert the values that later rounds put in.
-        columns = execution.scratch.columns_like(step.seed.sql, execution.parameters, typed=False)
+        columns = execution.scratch.columns_like(step.seed.sql, execution.parameters, step.collations, typed=False)
         execution.scratch.create(step.table, columns, (), FILLED_ROWS, keep=False)
         execution.scratch.create(step.batch_table, columns, (), BATCH_ROWS, keep=False)
         self._add_rows(step.seed)
-
-    @property
-    def done(self) -> int:
-        return self._queue.expanded
 
     def advance(self, size: int | None) -> bool:
         queue, scratch = self._queue, self._execution.scratch
@@ -252,6 +223,7 @@ class _RecurseRunner(_Runner):
             size = min(size, next_batch_size(queue.expanded, queue.produced, queue.missing, 1))
         scratch.empty(self._step.batch_table)
         scratch.insert(self._step.batch_table, queue.take(size))
+        self.done = queue.expanded
         self._execution.fill(self._step.expand)
         self._add_rows(self._step.expand)
         return True

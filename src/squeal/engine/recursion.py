@@ -32,6 +32,7 @@ class RecursiveQueue:
         self._offset = offset
         self._wanted = None if limit < 0 else limit + self._offset
         self._seen: set[Row] = set()
+        self._is_collated = set(step.collations) != {"BINARY"}
         self._waiting: list[tuple[Any, int, Row]] = []  # a heap; with ORDER BY, rows leave one at a time
         self._arrivals = count()
         self._sort_key = cmp_to_key(self._compare)
@@ -53,7 +54,7 @@ class RecursiveQueue:
         self._rounds += 1
         if self._rounds > MAX_ROUNDS or self.produced > MAX_ROWS:
             raise endless(self._step, f"{self.produced:,} rows in {self._rounds - 1:,} rounds")
-        batch = [self._unexpanded.popleft() for _ in range(min(size, len(self)))]
+        batch = [self._unexpanded.popleft() for _ in range(min(1 if self._step.row_by_row else size, len(self)))]
         self.expanded += len(batch)
         return batch
 
@@ -61,8 +62,7 @@ class RecursiveQueue:
         """Take in what the last batch led to, and return the rows that this adds to the CTE's result."""
         rows = list(rows)
         if self._step.distinct:
-            rows = [row for row in dict.fromkeys(rows) if row not in self._seen]
-            self._seen.update(rows)
+            rows = list(filter(self._is_new, rows))
         if self._step.order:
             for row in rows:
                 heapq.heappush(self._waiting, (self._sort_key(row), next(self._arrivals), row))
@@ -73,15 +73,28 @@ class RecursiveQueue:
         self.produced += len(rows)
         return rows[skipped:]
 
+    def _is_new(self, row: Row) -> bool:
+        key = tuple(map(_folded, row, self._step.collations)) if self._is_collated else row
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
     def _compare(self, left: Row, right: Row) -> int:
         for key in self._step.order:
-            ours, theirs = left[key.position], right[key.position]
+            ours, theirs = (_folded(row[key.position], key.collation) for row in (left, right))
             if ours == theirs:
                 continue
             if ours is None or theirs is None:
                 return -1 if (ours is None) == key.nulls_first else 1
             return -1 if (_sortable(ours) < _sortable(theirs)) != key.descending else 1
         return 0
+
+
+def _folded(value: Any, collation: str) -> Any:
+    """Return a value in a form that is the same for all that one of SQLite's collations takes as equal."""
+    if not isinstance(value, str) or collation == "BINARY":
+        return value
+    return value.rstrip(" ") if collation == "RTRIM" else value.encode().lower().decode()  # NOCASE folds only ASCII
 
 
 def _sortable(value: Any) -> tuple[int, Any]:

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
-import apsw
-
-from squeal.engine.checking import compile_only
 from squeal.planner.steps import Use
 from squeal.planner.tokens import quote_name
 from squeal.relations.relation import Relation
@@ -48,24 +44,18 @@ class Scratch:
         script += [f"INSERT INTO temp.sqlite_stat1 VALUES {', '.join(statistics)}", "ANALYZE temp.sqlite_schema"]
         self._store.rows(";".join(script))
 
-    def columns_like(self, select: str, parameters: Mapping[str, Any], typed: bool) -> list[str]:
+    def columns_like(
+        self, select: str, parameters: Mapping[str, Any], collations: Sequence[str], typed: bool
+    ) -> list[str]:
         """Return column definitions under which the rows of `select` compare as they would in a subquery."""
         db = self._store.db
         db.execute("DROP TABLE IF EXISTS temp.squeal_model")
         db.execute(f"CREATE TEMP TABLE squeal_model AS SELECT * FROM ({select}) LIMIT 0", parameters)
         columns = self._store.rows("SELECT name, type FROM pragma_table_info('squeal_model', 'temp')")
-        described: list[tuple[Any, ...]] = []  # each column's name, type, schema, table and original name
-        compile_only(self._store, select, parameters, lambda cursor: described.extend(cursor.description_full))
         return [
-            f"{quote_name(name)} {kind * typed} COLLATE {self._collation(*description[2:])}"
-            for (name, kind), description in zip(columns, described, strict=True)
+            f"{quote_name(name)} {kind * typed} COLLATE {collation}"
+            for (name, kind), collation in zip(columns, collations, strict=True)
         ]
-
-    def _collation(self, schema: str | None, table: str | None, column: str | None) -> str:
-        with suppress(apsw.SQLError):  # a table-valued function has no such facts
-            if table and column:
-                return self._store.db.column_metadata(schema, table, column)[1]
-        return "BINARY"
 
     def insert(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
         if listed := list(rows):  # first, because making the rows may write to the store

@@ -8,14 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from sqlglot import exp
 
 from squeal.errors import NotSupportedError
 from squeal.planner import tree
-from squeal.planner.context import Context, Member, membership_equalities, weaken
+from squeal.planner.context import Context, Member, membership_equalities, result_values, weaken
 from squeal.planner.dialect import ColumnKey
-from squeal.planner.joins import Join, Leaf, join_tree
+from squeal.planner.joins import Joined, Leaf, join_tree, rejects_padding, simplify
+from squeal.planner.ordering import is_marker, leading_sort_keys
+from squeal.planner.sequences import on_next_row
 from squeal.planner.signature import Access, Key, column_names
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.planner.volatile import is_random
@@ -40,6 +43,7 @@ class Binding:
     access: Access
     inputs: tuple[Input, ...]
     context: Context
+    sort_keys: tuple[exp.Expr, ...]  # as many of the first terms of the statement's ORDER BY as can be evaluated now
 
     @property
     def is_literal(self) -> bool:
@@ -49,14 +53,17 @@ class Binding:
         values = [given.value for given in self.inputs]
         read = tree.free_aliases(*values)
         return read <= lists.keys() and not any(
-            part.find(exp.Table) for part in (*values, *map(lists.__getitem__, read))
+            tree.find_all(part, exp.Table) for part in (*values, *map(lists.__getitem__, read))
         )
 
 
-def find_bindings(alias: str, accesses: Sequence[Access], context: Context, waiting: set[str]) -> list[Binding] | None:
+def find_bindings(
+    alias: str, accesses: Sequence[Access], context: Context, waiting: set[str], thorough: bool = False
+) -> list[Binding] | None:
     """Return bindings that together cover every row of `alias` that can matter, or None if it cannot be bound.
 
     `waiting` holds the aliases of the relations that are not filled yet, and so cannot supply values.
+    A `thorough` search also takes apart the members that cannot be read as a whole, at the cost of some filters.
     """
     found: list[Binding] = []
     cases = [context]
@@ -73,6 +80,8 @@ def find_bindings(alias: str, accesses: Sequence[Access], context: Context, wait
             cases.append(unnested)
         elif access:
             found.append(_binding(alias, access, options, case, available))
+        elif thorough and (parts := _take_apart(case, available)):
+            cases += reversed(parts)
         else:
             return None
         if len(found) + len(cases) > MAX_CASES:
@@ -101,19 +110,21 @@ class _Available:
 
     def _can_join(self, member: Member) -> bool:
         own = member.joined.aliases
-        if isinstance(member.joined, Join) and tree.free_aliases(*member.joined.parts()) - own:
-            return False  # a bracketed join cannot see outside itself
         return not own & self.waiting and all(self.can_evaluate(part, own) for part in member.parts())
 
     def can_evaluate(self, value: exp.Expr, also: frozenset[str] = frozenset()) -> bool:
-        return (
-            all(
-                column.table in self.aliases or column.table in also or (column.table, column.name) in self.columns
-                for column in tree.free_columns(value)
-            )
-            and not tree.aliases_defined(value) & self.waiting
-            and not is_random(value)
-            and (isinstance(value, tree.QUERIES) or not any(map(_needs_other_rows, tree.own_nodes(value))))
+        nodes = tree.walk(value)
+        inside = {node.alias for node in nodes if tree.is_source(node)}
+        if inside & self.waiting:
+            return False
+        known = {"", *inside, *also, *self.aliases}
+        for node in nodes:
+            if type(node) is exp.Column and node.table not in known and (node.table, node.name) not in self.columns:
+                return False
+        if not any(isinstance(node, exp.Anonymous | exp.Window) and node.name != NORMALIZE for node in nodes):
+            return True
+        return not is_random(value) and (
+            isinstance(value, tree.QUERIES) or not any(map(_needs_other_rows, tree.own_nodes(value)))
         )
 
 
@@ -126,9 +137,9 @@ def _needs_other_rows(node: exp.Expr) -> bool:
 
 
 def _as_column(value: exp.Expr) -> ColumnKey | None:
-    value = tree.bare(value)
+    value = tree.plain(value)
     while tree.function_name(value) == NORMALIZE:  # a URL column that went through a UNION with other text
-        value = tree.bare(value.expressions[0])
+        value = tree.plain(value.expressions[0])
     return (value.table, value.name) if isinstance(value, exp.Column) else None
 
 
@@ -144,7 +155,7 @@ def _inputs(alias: str, keys: set[Key], context: Context, available: _Available)
             for key in keys:
                 is_key = key.by_pattern == by_pattern and column in ((alias, key.column), (alias, key.twin))
                 if is_key and available.can_evaluate(value):
-                    yield condition, Input(key, value, by_id=column == (alias, key.twin))
+                    yield condition, Input(key, tree.plain(value), by_id=column == (alias, key.twin))
 
 
 def _binding(
@@ -156,13 +167,51 @@ def _binding(
     chosen = [next(filter(lambda option: option[1].key == key, options), None) for key in access.inputs]
     used = [option for option in chosen if option]
     available.add_columns(_key_columns(alias, (given.key for _, given in used if not given.key.by_pattern)))
-    conditions = [
-        weaken(condition, available.can_evaluate)
-        for condition in context.conditions
-        if not any(condition is binder for binder, _ in used)
-    ]
-    usable = replace(context, members=tuple(available.members), conditions=tuple(filter(None, conditions)))
-    return Binding(alias, access, tuple(given for _, given in used), usable)
+    conditions = [condition for condition in context.conditions if not any(condition is binder for binder, _ in used)]
+    if access.numbered_by:
+        conditions = list(on_next_row(conditions, alias, access, {given.key for _, given in used}))
+    known = list(filter(None, (weaken(condition, available.can_evaluate) for condition in conditions)))
+    filters = tuple(condition for condition in known if not is_marker(condition))
+    usable = replace(context, members=tuple(available.members), conditions=filters)
+    return Binding(alias, access, tuple(given for _, given in used), usable, leading_sort_keys(known))
+
+
+def _take_apart(context: Context, available: _Available) -> list[Context] | None:
+    """Replace the first member that cannot be read yet with its parts, some of which perhaps can."""
+    for member in context.members:
+        if member in available.members:
+            continue
+        joined, rest = member.joined, replace(context, members=tuple(m for m in context.members if m is not member))
+        if member.on is not None:
+            if rejects_padding(context.conditions, joined):
+                return [rest.joining(simplify(joined, (*context.conditions, *member.on))).where(member.on)]
+            if not all(available.can_evaluate(part, joined.aliases) for part in member.on):
+                return [_matched_or_not(joined, rest)]
+        elif not isinstance(joined, Leaf):
+            if (simpler := rest.joining(simplify(joined, context.conditions))).members[
+                -1
+            ].joined.aliases != joined.aliases:
+                return [simpler]
+        elif isinstance(joined.source, exp.Subquery) and (cases := _flatten(joined.source, rest)):
+            return cases
+    return None
+
+
+def _matched_or_not(joined: Joined, rest: Context) -> Context:
+    """Add the optional side of a join whose ON is not known yet: each of its rows, and the padded row as well."""
+    alias = f"squeal_matches_{min(joined.aliases)}"
+    either = exp.Values(expressions=[exp.Tuple(expressions=[exp.Literal.number(truth)]) for truth in (0, 1)])
+    return rest.joining(Leaf(tree.aliased(either, alias))).left_joining(joined, (tree.column(alias, "column1"),))
+
+
+def _flatten(source: exp.Expr, rest: Context) -> list[Context] | None:
+    """Put a subquery's own sources in its place, with a case for each UNION branch."""
+    cases = []
+    for branch in _contributing_branches(source.this):
+        values = result_values(source.this, branch).items()
+        of_one_row = {name: value for name, value in values if not any(map(_needs_other_rows, tree.own_nodes(value)))}
+        cases.append(_with_sources_of(branch, [], rest.substituting(source.alias, of_one_row)))
+    return list(filter(None, cases)) if all(cases) else None
 
 
 def _split(context: Context, columns: set[ColumnKey], available: _Available) -> list[Context] | None:
@@ -194,7 +243,7 @@ def _may_bind(condition: exp.Expr, columns: set[ColumnKey]) -> bool:
     """Return whether splitting on `condition` could produce an equality on one of `columns`."""
 
     def mentions_key(part: exp.Expr) -> bool:
-        return any((column.table, column.name) in columns for column in part.find_all(exp.Column))
+        return any((column.table, column.name) in columns for column in tree.find_all(part, exp.Column))
 
     def equates(part: exp.Expr) -> bool:
         if isinstance(part, exp.Or):
@@ -213,7 +262,8 @@ def _cases(condition: exp.Expr, rest: Context, available: _Available) -> list[Co
     if isinstance(condition, exp.Exists):
         return _unnest(tree.query_of(condition.this), [], rest)
     operand = tree.row_values(condition.this)
-    alias = f"squeal_in_{len(rest.members)}"
+    taken = {alias for member in rest.members for alias in member.joined.aliases}
+    alias = next(name for number in count(1) if (name := f"squeal_in_{number}") not in taken)
     if query := condition.args.get("query"):
         if not available.can_evaluate(query):
             return _unnest(tree.query_of(query), operand, rest)
@@ -230,14 +280,29 @@ def _cases(condition: exp.Expr, rest: Context, available: _Available) -> list[Co
 
 def _unnest(query: exp.Expr, operand: list[exp.Expr], rest: Context) -> list[Context] | None:
     """Turn `operand IN (query)`, or an EXISTS if `operand` is empty, into a join, with a case for each UNION branch."""
-    if isinstance(query, exp.SetOperation):
-        sides = [query.this, query.expression] if isinstance(query, exp.Union) else [query.this]
-        found = [_unnest(side, operand, rest) for side in sides]
-        return [case for cases in found for case in cases or ()] if all(found) else None
-    if tree.is_aggregated(query) and not tree.grouping(query):
-        return None  # it has a row even when nothing matches
-    if any(member.joined.aliases & tree.aliases_defined(query) for member in rest.members):
+    cases = []
+    for branch in _contributing_branches(query):
+        values = result_values(query, branch)
+        compared = {
+            output: item for output, item in zip(tree.outputs(query), operand, strict=False) if output in values
+        }
+        cases.append(
+            _with_sources_of(branch, tree.equalities(compared.values(), map(values.__getitem__, compared)), rest)
+        )
+    return list(filter(None, cases)) if all(cases) else None
+
+
+def _contributing_branches(query: exp.Expr) -> list[exp.Expr]:
+    """Return the branches that rows can come from. Those after EXCEPT or INTERSECT only take rows away."""
+    first, *others = tree.branches(query)
+    return [first, *(branch for branch in others if isinstance(branch.parent, exp.Union))]
+
+
+def _with_sources_of(select: exp.Expr, conditions: list[exp.Expr], rest: Context) -> Context | None:
+    """Add the sources and the WHERE of a SELECT that must have a row, and some more conditions."""
+    if select.args.get("with_") or (tree.is_aggregated(select) and not tree.grouping(select)):
+        return None  # it is recursive, or has a row even when nothing matches
+    if tree.aliases_defined(select) & {alias for member in rest.members for alias in member.joined.aliases}:
         return None  # a copy of this subquery has been unnested already
-    filters = tree.conjuncts(query.args.get("where"))
-    filters += tree.equalities(operand, (item.this for item in query.expressions))
-    return [rest.joining(join_tree(query, filters)).where(filters)]
+    filters = tree.conjuncts(select.args.get("where")) + conditions
+    return rest.joining(join_tree(select, (*filters, *rest.conditions))).where(filters)

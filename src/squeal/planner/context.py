@@ -8,17 +8,20 @@ down to the source, as in predicate pushdown.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 
 from sqlglot import exp
 
 from squeal.planner import tree
 from squeal.planner.joins import Join, Joined, Leaf, join_tree
+from squeal.planner.ordering import sort_markers
 from squeal.planner.url_comparisons import NORMALIZE
 
-_RESULT = "squeal_output"  # the alias under which a subquery's own result columns appear in its context
+
+_Test = Callable[[exp.Expr], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,10 @@ class Member:
 
     def parts(self) -> list[exp.Expr]:
         return [*self.joined.parts(), *(self.on or ())]
+
+    @cached_property
+    def free_aliases(self) -> set[str]:
+        return tree.free_aliases(*self.parts())
 
 
 @dataclass(frozen=True)
@@ -65,8 +72,28 @@ class Context:
     def ignoring(self, aliases: frozenset[str]) -> Context:
         """Drop the conditions and members that refer to these sources."""
         conditions = (weaken(part, lambda atom: not tree.free_aliases(atom) & aliases) for part in self.conditions)
-        members = (member for member in self.members if not tree.free_aliases(*member.parts()) & aliases)
+        members = (member for member in self.members if not member.free_aliases & aliases)
         return replace(self, members=tuple(members), conditions=tuple(filter(None, conditions)))
+
+    def substituting(self, alias: str, values: Mapping[str, exp.Expr]) -> Context:
+        """Write these values for the columns of the subquery `alias`. Its other columns stay unknown."""
+
+        def substituted(condition: exp.Expr) -> exp.Expr:
+            columns = tree.find_all(condition, exp.Column)
+            if not any(column.table == alias for column in columns):
+                return condition
+            # A column brings its collation to a comparison, while an expression yields to that of the other side.
+            is_collated = any(map(tree.is_collated, columns))
+            usable = {name: value for name, value in values.items() if not is_collated or isinstance(value, exp.Column)}
+            holder = tree.bracketed(condition)
+            for column in tree.find_all(holder, exp.Column):
+                if column.table == alias and column.name in usable:
+                    column.replace(tree.bracketed(usable[column.name]))
+            return holder
+
+        conditions = [part for condition in self.conditions for part in tree.conjuncts(substituted(condition))]
+        members = [replace(member, on=member.on and tuple(map(substituted, member.on))) for member in self.members]
+        return replace(self, conditions=tuple(conditions), members=tuple(members))
 
 
 def weaken(condition: exp.Expr, keep: Callable[[exp.Expr], bool]) -> exp.Expr | None:
@@ -82,15 +109,38 @@ def weaken(condition: exp.Expr, keep: Callable[[exp.Expr], bool]) -> exp.Expr | 
     return tree.bare(tree.connect(kept, type(condition)))
 
 
-def context_of(node: exp.Expr, lenient: bool = False) -> Context:
-    """Return the context of a source, or of a subquery in an expression."""
-    context, own = _enclosing_context(node, lenient), tree.aliases_defined(*Leaf(node).parts())
+class Contexts:
+    """Finds the contexts in one query, and keeps them: the sources of a block share most of the work."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, int, bool], Context] = {}
+
+    def clear(self) -> None:
+        self._known.clear()
+
+    def of(self, node: exp.Expr, lenient: bool = False) -> Context:
+        """Return the context of a source, or of a subquery in an expression."""
+        return self._once(_context_of_node, node, lenient)
+
+    def of_block(self, block: exp.Expr, lenient: bool) -> Context:
+        return self._once(_context_of_block, block, lenient)
+
+    def _once(self, find: Callable[[exp.Expr, bool, Contexts], Context], node: exp.Expr, lenient: bool) -> Context:
+        if (key := (find, id(node), lenient)) not in self._known:
+            self._known[key] = find(node, lenient, self)
+        return self._known[key]
+
+
+def _context_of_node(node: exp.Expr, lenient: bool, contexts: Contexts) -> Context:
+    context = _enclosing_context(node, lenient, contexts)
+    if not (own := tree.aliases_defined(*Leaf(node).parts())):
+        return context
     # A condition that holds the subquery says nothing about it, and unnesting that would bring its sources in twice.
     # It is known by its aliases, since pushing a condition down copies it.
     return replace(context, conditions=tuple(c for c in context.conditions if not tree.aliases_defined(c) & own))
 
 
-def _enclosing_context(node: exp.Expr, lenient: bool) -> Context:
+def _enclosing_context(node: exp.Expr, lenient: bool, contexts: Contexts) -> Context:
     path = [node]
     while path[-1].parent and not isinstance(path[-1].parent, tree.BLOCKS):
         path.append(path[-1].parent)
@@ -98,12 +148,7 @@ def _enclosing_context(node: exp.Expr, lenient: bool) -> Context:
     if block is None or clause in ("limit", "offset"):
         return Context(lenient=lenient)
 
-    context = _context_of_block(block, lenient)
-    is_on_totals = (
-        clause in ("expressions", "having", "order") and tree.is_aggregated(block) and not tree.grouping(block)
-    )
-    if is_on_totals and not tree.free_aliases(node):
-        return context  # the one row of totals is there even if nothing passes the filters
+    context = contexts.of_block(block, lenient)
     context = context.where(tree.conjuncts(block.args.get("where"))).where(_filters_on_groups(block))
     joined = join_tree(block, context.conditions)
     target = next((step for step in path if tree.is_source(step) or step.arg_key == "on"), None)
@@ -175,11 +220,12 @@ def _unwrapped(value: exp.Expr) -> tuple[exp.Expr, bool]:
 
 def _equates_url_columns(condition: exp.Expr) -> bool:
     """Return whether this is an equality such as USING makes, of columns that are compared as URLs."""
-    parts = list(condition.walk())[1:]
+    parts = tree.walk(condition)[1:]
     return (
         isinstance(condition, exp.EQ)
         and all(
-            isinstance(part, exp.Column | exp.Identifier) or tree.function_name(part) in ("coalesce", NORMALIZE)
+            isinstance(part, exp.Column | exp.Identifier | exp.Collate | exp.Var)
+            or tree.function_name(part) in ("coalesce", NORMALIZE)
             for part in parts
         )
         and any(part.meta.get(tree.IS_URL) or _unwrapped(part)[1] for part in parts)
@@ -193,10 +239,14 @@ def _subtrees(joined: Joined) -> Iterator[Joined]:
 
 
 def _guards(path: list[exp.Expr]) -> Iterator[exp.Expr]:
-    """Yield the conditions under which CASE, AND, OR, coalesce or iif needs the value of `path[0]` at all."""
+    """Yield the conditions under which CASE, AND, OR, FILTER, coalesce or iif needs the value of `path[0]` at all."""
     for step in path:
         parent = step.parent
-        if isinstance(parent, exp.Connector):
+        if isinstance(parent, exp.Filter) and step.arg_key == "this":
+            yield from tree.conjuncts(parent.expression)
+        elif isinstance(step, exp.Filter | exp.Window) or tree.is_aggregate_call(step):
+            return  # the conditions further out are about another row
+        elif isinstance(parent, exp.Connector):
             other = parent.this if step is parent.expression else parent.expression
             if isinstance(parent, exp.Or):
                 yield _is_not_true(other)
@@ -233,12 +283,12 @@ def _filters_on_groups(block: exp.Expr) -> list[exp.Expr]:
         condition
         for condition in tree.conjuncts(block.args.get("having"))
         if groups
-        and all(column in groups for column in tree.free_columns(condition))
-        and not any(map(tree.is_aggregate_call, condition.walk()))
+        and all(column in groups and not tree.is_collated(column) for column in tree.free_columns(condition))
+        and not any(map(tree.is_aggregate_call, tree.walk(condition)))
     ]
 
 
-def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
+def _context_of_block(block: exp.Expr, lenient: bool, contexts: Contexts) -> Context:
     """Push the enclosing query's conditions down into this block, rewritten in terms of the block's own sources."""
     query, is_limited = block, bool(block.args.get("limit"))
     while isinstance(query.parent, exp.SetOperation):
@@ -247,58 +297,58 @@ def _context_of_block(block: exp.Expr, lenient: bool) -> Context:
     holder = query
     while isinstance(holder.parent, exp.Subquery) and not tree.is_source(holder):
         holder = holder.parent
-    context = context_of(holder, lenient) if holder.parent else Context(lenient=lenient)
-    context, alias = _matching_other_branches(context, block), holder.alias if tree.is_source(holder) else _RESULT
-    if holder.parent is None:
-        return context
+    context = contexts.of(holder, lenient) if holder.parent else Context(lenient=lenient)
+    can_push_down = _pushdown_test(block)
+    context = _matching_other_branches(context, block, can_push_down)
+    alias = holder.alias or f"squeal_output_{holder.depth}"  # stands for the query's own result in the context
+    if holder.parent is None or isinstance(holder.parent, exp.Insert | exp.Create):
+        return context.where(sort_markers(block, can_push_down) if query is block else ())
     if holder.arg_key == "query" and (lenient or _only_truth_matters(holder.parent)):
         context = context.where(membership_equalities(holder.parent, alias))
-    if is_limited:
-        return context
-    values = {
-        output: value
-        for output, item in zip(tree.outputs(query), block.expressions, strict=True)
-        if _can_push_down(value := tree.bare(item.this), block)
-    }
-
-    def substitute(node: exp.Expr) -> exp.Expr:
-        if isinstance(node, exp.Column) and node.table == alias and node.name in values:
-            return tree.bracketed(values[node.name])
-        return node
-
-    conditions = [part for condition in context.conditions for part in tree.conjuncts(condition.transform(substitute))]
-    members = [
-        replace(member, on=member.on and tuple(part.transform(substitute) for part in member.on))
-        for member in context.members
-    ]
-    return replace(context, conditions=tuple(conditions), members=tuple(members))
+    elif not tree.is_source(holder):
+        return context  # nothing is known about its result
+    values = {} if is_limited else result_values(query, block)
+    return context.substituting(alias, {name: value for name, value in values.items() if can_push_down(value)})
 
 
-def _matching_other_branches(context: Context, block: exp.Expr) -> Context:
-    """Restrict a branch after EXCEPT, or on either side of INTERSECT, to the URLs that the other side has."""
-    operation = block.parent
-    if not isinstance(operation, exp.Intersect) and not (isinstance(operation, exp.Except) and block.arg_key != "this"):
-        return context
-    other = operation.expression if block.arg_key == "this" else operation.this
-    alias = f"squeal_branch_{len(context.members)}"
-    rows = tree.derived_table(other.copy(), alias)
-    conditions = [
-        exp.NullSafeEQ(this=value.copy(), expression=tree.call(NORMALIZE, tree.column(alias, output)))
-        for item, output in zip(block.expressions, tree.outputs(other), strict=True)
-        if (value := tree.bare(item.this)).meta.get(tree.IS_URL) and _can_push_down(value, block)
-    ]
-    return context.joining(Leaf(rows)).where(conditions) if conditions else context
+def result_values(query: exp.Expr, branch: exp.Expr) -> dict[str, exp.Expr]:
+    """Return what the result columns of `query` are in one of its branches, where the two compare alike."""
+    found = {}
+    for position, output in enumerate(tree.outputs(query)):
+        value = tree.bare(branch.expressions[position].this)
+        is_same_column = isinstance(value, exp.Column) and query is branch and not query.args.get("distinct")
+        is_binary = not any(tree.is_collated(other.expressions[position].this) for other in tree.branches(query))
+        if is_same_column or is_binary or value.meta.get(tree.IS_URL):  # no collation makes two URLs the same
+            found[output] = value
+    return found
+
+
+def _matching_other_branches(context: Context, block: exp.Expr, can_push_down: _Test) -> Context:
+    """Restrict a branch after EXCEPT, or on either side of INTERSECT, to the rows that the other side has."""
+    side = block
+    while isinstance(operation := side.parent, exp.SetOperation):
+        is_left = side.arg_key == "this"
+        if isinstance(operation, exp.Intersect) or (isinstance(operation, exp.Except) and not is_left):
+            other = operation.expression if is_left else operation.this
+            alias, values = f"squeal_branch_{operation.depth}", result_values(operation, block)
+            conditions = [
+                exp.NullSafeEQ(this=tree.bracketed(values[output]), expression=theirs)
+                for output, theirs in zip(tree.outputs(operation), tree.columns_of(other, alias), strict=True)
+                if output in values and can_push_down(values[output]) and not tree.find_all(values[output], exp.Select)
+            ]
+            context = context.joining(Leaf(tree.derived_table(other.copy(), alias))).where(conditions)
+        side = operation
+    return context
 
 
 def membership_equalities(membership: exp.Expr, alias: str) -> list[exp.Expr]:
     """Return the conditions `x = alias.column` for `x IN (query)`, where `alias` stands for the query."""
-    outputs = tree.outputs(tree.query_of(membership.args["query"]))
-    pairs = zip(tree.row_values(membership.this), outputs, strict=False)
-    return [exp.EQ(this=tree.bracketed(value), expression=tree.column(alias, output)) for value, output in pairs]
+    columns = tree.columns_of(tree.query_of(membership.args["query"]), alias)
+    return tree.equalities(tree.row_values(membership.this), columns)
 
 
-def _can_push_down(value: exp.Expr, block: exp.Expr) -> bool:
-    """Return whether filtering on `value` before grouping and windows leaves the other result rows unchanged."""
-    if tree.is_aggregated(block) and value not in tree.grouping(block):
-        return False
-    return all(value in (window.args.get("partition_by") or []) for window in tree.windows(block))
+def _pushdown_test(block: exp.Expr) -> _Test:
+    """Return a test of whether filtering on a value before grouping and windows leaves the other rows unchanged."""
+    keys = [tree.partition(window, block) for window in tree.windows(block)]
+    keys += [tree.grouping(block)] if tree.is_aggregated(block) else []
+    return lambda value: all(value in key and not tree.is_collated(value) for key in keys)

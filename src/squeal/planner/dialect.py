@@ -7,7 +7,6 @@ back differently. The tree here is only ever written back to SQLite, so this dia
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import Any, ClassVar
 
 from sqlglot import exp
@@ -28,6 +27,12 @@ _KEYWORDS = """ALL AND AS ASC BETWEEN CASE COLLATE CREATE CROSS CURRENT_DATE CUR
     RANGE RECURSIVE REGEXP RETURNING RIGHT ROWS SELECT SET TABLE TEMP TEMPORARY THEN TRUE UNION UPDATE USING
     VALUES VIEW WHEN WHERE WINDOW WITH || -> ->> == != <> <= >="""
 _PHRASES = ("GROUP BY", "ORDER BY", "PARTITION BY", "INDEXED BY")
+_JOIN_WORDS = {  # SQLite takes them in any order
+    "NATURAL": "method",
+    **dict.fromkeys(("LEFT", "RIGHT", "FULL"), "side"),
+    **dict.fromkeys(("INNER", "OUTER", "CROSS"), "kind"),
+}
+_COMPOUND_WORDS = ("UNION", "ALL", "INTERSECT", "EXCEPT")
 
 SOURCE_TEXT = "source_text"  # meta key: a result column as typed, which is how SQLite names it
 
@@ -79,12 +84,9 @@ class _Parser(SQLiteParser):
         """Every join is a flat step to the right, and a comma is a plain JOIN, which SQLite may reorder."""
         start, parts = self._index, {}
         if not self._match(TokenType.COMMA):
-            for part, words in (
-                ("method", ("NATURAL",)),
-                ("side", ("LEFT", "RIGHT", "FULL")),
-                ("kind", ("INNER", "OUTER", "CROSS")),
-            ):
-                parts[part] = self._prev.text.upper() if self._match_texts(words) else None
+            while self._match_texts(_JOIN_WORDS):
+                word = self._prev.text.upper()
+                parts[_JOIN_WORDS[word]] = word
             if not self._match(TokenType.JOIN):
                 self._retreat(start)
                 return None
@@ -94,6 +96,15 @@ class _Parser(SQLiteParser):
         elif self._match(TokenType.USING):
             join.set("using", self._parse_wrapped_csv(self._parse_id_var))
         return join
+
+    def _parse_set_operations(self, this: exp.Expr | None) -> exp.Expr | None:
+        """A compound is a flat chain. sqlglot brackets what precedes an INTERSECT, for the sake of other dialects."""
+        whole = link = super()._parse_set_operations(this)
+        while isinstance(link, exp.SetOperation):
+            if isinstance(link.this, exp.Subquery):
+                link.set("this", link.this.this)
+            link = link.this
+        return whole
 
     def _parse_limit(self, *arguments: Any, **options: Any) -> exp.Expr | None:
         return Parser._parse_limit(self, *arguments, **options)  # SQLiteParser's turns -1 into ALL
@@ -175,13 +186,17 @@ def parse(sql: str) -> exp.Expr:
 
 
 def _select_from_values(tokens: list[Token]) -> Iterator[Edit]:
-    """Rewrite `(VALUES ...)` as `(SELECT * FROM (VALUES ...))`, so that every subquery is a SELECT."""
-    for index, (before, token) in enumerate(pairwise(tokens), 1):
-        if (before.text, token.keyword) == ("(", "VALUES"):
-            last = closing_bracket(tokens, index + 1)
-            while tokens[last + 1].text == ",":
-                last = closing_bracket(tokens, last + 2)
-            yield Edit(token.start, token.start, "SELECT * FROM (")
+    """Rewrite `VALUES ...` as `SELECT * FROM (VALUES ...)`, so that every query is a SELECT, but for an INSERT's."""
+    words = [*(token.keyword for token in tokens), ""]
+    for index, word in enumerate(words):
+        if word != "VALUES" or words[index + 1] != "(":
+            continue
+        last = closing_bracket(tokens, index + 1)
+        while words[last + 1] == ",":
+            last = closing_bracket(tokens, last + 2)
+        is_nested = words[last + 1] == ")" or words[index - 1] in _COMPOUND_WORDS or words[last + 1] in _COMPOUND_WORDS
+        if is_nested or "INTO" not in words[:index]:
+            yield Edit(tokens[index].start, tokens[index].start, " SELECT * FROM (")
             yield Edit(tokens[last].end, tokens[last].end, ")")
 
 

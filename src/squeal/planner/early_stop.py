@@ -5,9 +5,14 @@ relation: filling more of it can only add rows. Under a LEFT JOIN or in a subque
 would show as a missing one, so a filter is added that hides the rows whose page is still pending:
 
     FROM t LEFT JOIN page p ON p.url = t.u WHERE NOT squeal_pending(slot, t.u) LIMIT 5
+
+Under an ORDER BY whose first terms are known before the fetch (see `ordering`), keys are filled in that order instead.
+The rows that sort before every key still unfilled are final. This is the threshold rule of top-k query processing.
 """
 
 from __future__ import annotations
+
+from collections.abc import Container, Mapping, Sequence
 
 from sqlglot import exp
 
@@ -16,10 +21,12 @@ from squeal.planner.binding import Binding
 from squeal.planner.demand import text_of
 from squeal.planner.dialect import render
 from squeal.planner.joins import Joined, Leaf, join_tree
-from squeal.planner.steps import EarlyStop
+from squeal.planner.steps import EarlyStop, Fill, OrderedStop, Step, Use
 from squeal.planner.volatile import is_random
 
 PENDING = "squeal_pending"
+
+_LAST = "'last'"  # text sorts after any number
 
 
 def select_bounds(query: exp.Expr) -> exp.Select:
@@ -38,7 +45,8 @@ class EarlyStopAnalysis:
         self._blocks: list[exp.Expr] = []  # and the blocks of which that is true
         bounds = list(filter(None, (query.args.get("limit"), query.args.get("offset"))))
         bounds_are_known = not tree.aliases_defined(*bounds) & relation_aliases
-        if bounds and bounds_are_known and not query.args.get("order") and not is_random(query):
+        self._can_stop = bool(bounds) and bounds_are_known and not is_random(query)
+        if self._can_stop:
             self._visit_query(query)
 
     def only_adds_rows(self, alias: str) -> bool:
@@ -46,7 +54,7 @@ class EarlyStopAnalysis:
 
     def hide_pending_rows(self, source: exp.Expr, slot: int, bindings: list[Binding]) -> bool:
         """Add a filter that hides the rows which still wait for this source. Return False if no WHERE can say that."""
-        if len(bindings) != 1:
+        if len(bindings) != 1 or not self._blocks:
             return False
         inputs = {given.key: text_of(given) for given in bindings[0].inputs}
         values = [inputs.get(key, exp.Null()) for key in bindings[0].access.inputs]
@@ -63,19 +71,67 @@ class EarlyStopAnalysis:
             or _null_extension_hides_key(joined, source.alias, keys)
         ):
             return False
-        conditions = [block.args["where"].this] if block.args.get("where") else []
-        block.set("where", exp.Where(this=tree.connect([*conditions, is_ready])))
+        tree.add_filter(block, is_ready)
         return True
 
     def early_stop(self) -> EarlyStop:
-        unlimited = self._query.copy()
-        unlimited.set("limit", None)
-        unlimited.set("offset", None)
-        count_sql = f"SELECT count(*) FROM (SELECT 1 FROM ({render(unlimited)}) LIMIT :wanted)"
+        count_sql = f"SELECT count(*) FROM (SELECT 1 FROM ({render(self._unlimited())}) LIMIT :wanted)"
         return EarlyStop(render(select_bounds(self._query)), count_sql)
 
+    def sorted_steps(self, steps: Sequence[Step], unbound: Container[Use]) -> dict[int, Fill]:
+        """Return the fills that can run in the order of the answer, by their numbers.
+
+        They are the last ones, since a fill that ran in full after them would work from their unfinished tables.
+        """
+        found = {}
+        for number, step in reversed(list(enumerate(steps if self._can_stop else ()))):
+            if isinstance(step, Fill) and step.use.relation.over_store:
+                continue
+            if not isinstance(step, Fill) or step.use in unbound or not all(d.sort_keys for d in step.demands):
+                break
+            found[number] = step
+        return found
+
+    def ordered_stop(self, fills: Mapping[int, Fill]) -> OrderedStop:
+        """Write the queue. A key sorts before the rows that tie with it on the terms that are known for it."""
+        demands = [(step, n, demand) for step, fill in fills.items() for n, demand in enumerate(fill.demands)]
+        terms = tree.order_terms(self._query)[: max(demand.sort_keys for *_, demand in demands)]
+        width = 2 + max(len(demand.access.inputs) for *_, demand in demands)
+
+        def branch(entry: list[str], known: int, rank: str, rows: str) -> str:
+            # Each term is followed by a rank: the step's number after a key's last known term, and else a higher value.
+            order = [
+                f"t{n}, {rank if n == known - 1 else _LAST}" if n < known else "NULL, NULL" for n in range(len(terms))
+            ]
+            return f"SELECT {', '.join([*entry, *['NULL'] * (width - len(entry)), *order])} FROM {rows}"
+
+        answer = self._unlimited()
+        for n, term in enumerate(terms):
+            answer.append("expressions", exp.Alias(this=tree.sorted_by(term, answer), alias=tree.name(f"squeal_t{n}")))
+        sort_keys = ", ".join(f"squeal_t{n} AS t{n}" for n in range(len(terms)))
+        branches = [branch([], len(terms), _LAST, f"(SELECT {sort_keys} FROM ({render(answer)}))")]
+        for step, n, demand in demands:
+            keys = [f"k{position}" for position in range(len(demand.access.inputs))]
+            columns = ", ".join([*(f"t{position}" for position in range(demand.sort_keys)), *keys])
+            rows = f"(WITH squeal_keys ({columns}) AS ({demand.sort_keys_sql}) SELECT * FROM squeal_keys)"
+            branches.append(branch([str(step), str(n), *keys], demand.sort_keys, str(step), rows))
+        order = []
+        for n, term in enumerate(terms):
+            direction = "DESC" if term.args.get("desc") else "ASC"
+            nulls = "FIRST" if term.args.get("nulls_first") else "LAST"
+            order.append(f"{width + 2 * n + 1} {direction} NULLS {nulls}, {width + 2 * n + 2}")
+        queue_sql = f"{' UNION ALL '.join(branches)} ORDER BY {', '.join(order)}"
+        return OrderedStop(render(select_bounds(self._query)), queue_sql)
+
+    def _unlimited(self) -> exp.Expr:
+        query = self._query.copy()
+        for clause in ("order", "limit", "offset"):
+            query.set(clause, None)
+        return query
+
     def _visit_query(self, query: exp.Expr) -> None:
-        if query.args.get("limit") and query is not self._query:
+        # SQLite keeps the order of a subquery where it can, and users count on that.
+        if query.args.get("order") or (query.args.get("limit") and query is not self._query):
             return
         if isinstance(query, exp.Union):
             self._visit_query(query.this)

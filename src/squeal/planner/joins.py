@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlglot import exp
 
@@ -18,6 +19,7 @@ from squeal.planner.url_comparisons import NORMALIZE
 _STRICT_OPERATORS = (
     *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Like, exp.Glob, exp.RegexpLike, exp.Escape),
     *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.DPipe, exp.Neg, exp.Not, exp.Paren, exp.Cast),
+    *(exp.Collate, exp.Pos),
 )
 _STRICT_FUNCTIONS = frozenset(
     {NORMALIZE, "abs", "host", "instr", "length", "lower", "site", "substr", "trim", "upper", "url"}
@@ -28,7 +30,7 @@ _STRICT_FUNCTIONS = frozenset(
 class Leaf:
     source: exp.Expr
 
-    @property
+    @cached_property
     def aliases(self) -> frozenset[str]:
         return frozenset({self.source.alias})
 
@@ -46,7 +48,7 @@ class Join:
     keeps_right: bool = False
     node: exp.Join | None = None
 
-    @property
+    @cached_property
     def aliases(self) -> frozenset[str]:
         return self.left.aliases | self.right.aliases
 
@@ -57,13 +59,31 @@ class Join:
 Joined = Leaf | Join
 
 
+def move_forward_references(statement: exp.Expr) -> None:
+    """Move an inner join's ON into the WHERE if it names a later source, as SQLite does."""
+    for select in tree.find_all(statement, exp.Select):
+        joins = select.args.get("joins") or []
+        for number, join in enumerate(joins[:-1], 1):
+            later = {alias for other in joins[number:] for alias in _chain(other.this, []).aliases}
+            if not join.side and join.args.get("on") and tree.free_aliases(join.args["on"]) & later:
+                tree.add_filter(select, join.args["on"].pop())
+
+
 def join_tree(block: exp.Expr, filters: Sequence[exp.Expr]) -> Joined | None:
     """Return the sources of a block as a tree. An outer join whose padded rows cannot pass `filters` becomes inner."""
     clause = block.args.get("from_")
     joined = _chain(clause.this, block.args.get("joins") or []) if clause else None
     if not isinstance(block, exp.Select):
         joined = Join(Leaf(block.this), joined, ()) if joined else Leaf(block.this)
-    return joined and _simplify(joined, filters)
+    return joined and simplify(joined, filters)
+
+
+def is_optional(joined: Joined, aliases: set[str]) -> bool:
+    """Return whether an outer join may pad one of these sources with NULLs."""
+    if isinstance(joined, Leaf):
+        return False
+    sides = (joined.left, joined.keeps_right), (joined.right, joined.keeps_left)
+    return any(is_padded or is_optional(side, aliases) for side, is_padded in sides if side.aliases & aliases)
 
 
 def _chain(first: exp.Expr, joins: list[exp.Join]) -> Joined:
@@ -75,17 +95,19 @@ def _chain(first: exp.Expr, joins: list[exp.Join]) -> Joined:
     return joined
 
 
-def _simplify(joined: Joined, filters: Sequence[exp.Expr]) -> Joined:
+def simplify(joined: Joined, filters: Sequence[exp.Expr]) -> Joined:
+    """Turn each outer join whose padded rows cannot pass `filters` into an inner one."""
     if isinstance(joined, Leaf):
         return joined
-    keeps_left = joined.keeps_left and not _rejects_padding(filters, joined.right)
-    keeps_right = joined.keeps_right and not _rejects_padding(filters, joined.left)
-    left = _simplify(joined.left, filters if keeps_left else (*filters, *joined.on))
-    right = _simplify(joined.right, filters if keeps_right else (*filters, *joined.on))
+    keeps_left = joined.keeps_left and not rejects_padding(filters, joined.right)
+    keeps_right = joined.keeps_right and not rejects_padding(filters, joined.left)
+    left = simplify(joined.left, filters if keeps_left else (*filters, *joined.on))
+    right = simplify(joined.right, filters if keeps_right else (*filters, *joined.on))
     return replace(joined, left=left, right=right, keeps_left=keeps_left, keeps_right=keeps_right)
 
 
-def _rejects_padding(filters: Sequence[exp.Expr], side: Joined) -> bool:
+def rejects_padding(filters: Sequence[exp.Expr], side: Joined) -> bool:
+    """Return whether no row in which `side` is padded with NULLs can pass the filters."""
     aliases = side.aliases
     return any(_is_null_rejecting(condition, aliases) for condition in filters)
 
@@ -126,7 +148,7 @@ def _has_null(row: exp.Expr, aliases: frozenset[str]) -> bool:
 
 
 def _is_never_null(value: exp.Expr) -> bool:
-    value = tree.bare(value)
+    value = tree.plain(value)
     if tree.function_name(value) == NORMALIZE:
         return _is_never_null(value.expressions[0])
     return isinstance(value, exp.Literal)

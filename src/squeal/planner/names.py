@@ -11,8 +11,10 @@ SQLite has accepted the statement by now, so nothing here reports a wrong name.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import NamedTuple
 
 from sqlglot import exp
 
@@ -22,8 +24,6 @@ from squeal.planner.dialect import SOURCE_TEXT, parse
 from squeal.planner.signature import Catalog, Signature
 
 MAX_SOURCES = 1000  # after inlining; a chain of CTEs that each use the last one twice doubles at each step
-
-_Columns = list[tuple[str, exp.Expr]]  # what `*` stands for: each column's name and value
 
 
 @dataclass
@@ -47,25 +47,47 @@ class Names:
         return alias
 
 
+class _Output(NamedTuple):
+    """A column in scope. `value` builds a new node each time, and most columns are never asked for."""
+
+    name: str
+    value: Callable[[], exp.Expr]
+
+
 @dataclass
 class _Source:
     written_as: str
     alias: str
-    columns: Sequence[str]
-    hidden: Sequence[str] = ()
+    star: list[_Output] = field(default_factory=list)
+    columns: dict[str, _Output] = field(default_factory=dict)  # by their names in lower case, hidden ones too
 
-    def find(self, wanted: str) -> exp.Expr | None:
-        match = next((name for name in (*self.columns, *self.hidden) if name.lower() == wanted), None)
-        return None if match is None else tree.column(self.alias, match)
+    def add(self, name: str, collation: str | None = None, is_hidden: bool = False) -> None:
+        output = _Output(name, partial(tree.column, self.alias, name, collation))
+        self.columns.setdefault(name.lower(), output)
+        if not is_hidden:
+            self.star.append(output)
+
+
+@dataclass(frozen=True)
+class _Tables:
+    """What the name of a table means at one place in the statement."""
+
+    ctes: Mapping[str, _Definition] = field(default_factory=dict)
+    view: str = ""  # the SQL of the view that the place is in
+    schema: str = ""  # a stored view sees only the tables of its own schema
 
 
 @dataclass
 class _Scope:
     outer: _Scope | None
-    tables: Mapping[str, _Definition]
+    tables: _Tables
     sources: list[_Source] = field(default_factory=list)
-    star: _Columns = field(default_factory=list)  # USING merges two columns into one
+    star: list[_Output] = field(default_factory=list)  # USING merges two columns into one
     result_aliases: dict[str, exp.Expr] = field(default_factory=dict)
+    positions: dict[str, int] = field(default_factory=dict)  # of the result columns that ORDER BY can name
+
+
+_Deferred = list[tuple[exp.Expr | None, _Scope]]  # expressions that are resolved once all the sources are known
 
 
 @dataclass
@@ -75,13 +97,13 @@ class _Definition:
     query: exp.Expr
     columns: Sequence[str]
     identity: object
-    tables: Mapping[str, _Definition]
+    tables: _Tables
     expanding: _Source | None = None  # set while it is inlined, to catch references to itself
 
 
 def resolve_names(statement: exp.Expr, catalog: Catalog) -> Names:
     resolver = _Resolver(catalog)
-    scope = _Scope(None, {})
+    scope = _Scope(None, _Tables())
     if isinstance(statement, exp.Insert | exp.Create):
         resolver.expression(statement.expression, resolver.enter(statement, scope))
     else:
@@ -92,16 +114,19 @@ def resolve_names(statement: exp.Expr, catalog: Catalog) -> Names:
 class _Resolver:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self._relation, self._schema_of = cache(catalog.relation), cache(catalog.schema_of)
+        self._columns = cache(lambda *place: (*catalog.columns(*place), catalog.collations(*place)))
         self.names = Names()
 
     def enter(self, node: exp.Expr, outer: _Scope) -> _Scope:
         """Return a new scope, and move the CTEs of `node` out of the tree and into it."""
-        tables = dict(outer.tables)
+        tables = outer.tables
         if clause := node.args.get("with_"):
+            ctes = dict(tables.ctes)
+            tables = replace(tables, ctes=ctes)
             for cte in clause.pop().expressions:
-                columns = cte.alias_column_names
-                identity = (cte.args["alias"].this.meta.get("start"), cte.this.copy())
-                tables[cte.alias.lower()] = _Definition(cte.this, columns, identity, tables)
+                identity = (tables.view, cte.args["alias"].this.meta.get("start"), cte.this)
+                ctes[cte.alias.lower()] = _Definition(cte.this, cte.alias_column_names, identity, tables)
         return _Scope(outer, tables)
 
     def expression(self, root: exp.Expr | None, scope: _Scope) -> None:
@@ -118,15 +143,16 @@ class _Resolver:
                 children = [node.this] if isinstance(node, exp.Collate) else node.iter_expressions()
                 stack += reversed(list(children))
 
-    def _query(self, query: exp.Expr, outer: _Scope, use: _Source | None = None) -> None:
+    def _query(self, query: exp.Expr, outer: _Scope, use: _Source | None = None, renamed: Sequence[str] = ()) -> None:
         """Resolve a query. `use` learns its columns from the first branch, in time for a recursive one."""
         scope = self.enter(query, outer)
         terms = [ordered.this for ordered in tree.order_terms(query)]
         for number, block in enumerate(tree.branches(query)):
             inner = self.enter(block, scope)
-            self._block(block, inner, use.columns if use and number == 0 else ())
+            self._block(block, inner, renamed if number == 0 else ())
             if use and number == 0:
-                use.columns = tree.outputs(block)
+                for item in block.expressions:
+                    use.add(item.alias, tree.collation(item.this))
             terms = [term for term in terms if not self._order_by_position(term, block, inner)]
             if block is query:
                 for term in terms:
@@ -134,166 +160,255 @@ class _Resolver:
         for clause in ("limit", "offset"):
             self.expression(query.args.get(clause), scope)
 
-    def _block(self, block: exp.Expr, scope: _Scope, column_names: Sequence[str]) -> None:
-        conditions: list[exp.Expr] = []
+    def _block(self, block: exp.Expr, scope: _Scope, renamed: Sequence[str]) -> None:
+        deferred: _Deferred = []
         if not isinstance(block, exp.Select):
-            scope.star = self._joined(block.this, [], scope, conditions)
+            target = self._new_source(block.this, scope)
+            self._add_table_columns(target, block.this)  # no CTE hides it, and a view there is not read
+            scope.star = target.star
         if clause := block.args.get("from_"):
-            scope.star = scope.star + self._joined(clause.this, block.args.get("joins", []), scope, conditions)
+            scope.star = scope.star + self._joined(clause.this, block.args.get("joins", []), scope, deferred)
         if isinstance(block, exp.Select):
-            self._projections(block, scope, column_names)
+            self._projections(block, scope, renamed)
         else:
-            conditions += [assignment.expression for assignment in block.expressions]
+            deferred += [(assignment.expression, scope) for assignment in block.expressions]
         clauses = [block.args.get(key) for key in ("where", "group", "having")] + block.args.get("windows", [])
-        for clause in conditions + clauses:
-            self.expression(clause, scope)
+        for clause, its_scope in deferred + [(clause, scope) for clause in clauses]:
+            self.expression(clause, its_scope)
 
-    def _projections(self, select: exp.Select, scope: _Scope, column_names: Sequence[str]) -> None:
+    def _projections(self, select: exp.Select, scope: _Scope, renamed: Sequence[str]) -> None:
         written = {item.alias.lower(): item.this.copy() for item in reversed(select.expressions) if item.alias}
-        found = [pair for item in select.expressions for pair in self._projection(item, scope)]
+        found = [
+            (name, value, bool(item.alias) or item.is_star)
+            for item in select.expressions
+            for name, value in self._projection(item, scope)
+        ]
         taken: set[str] = set()
         select.set("expressions", [])
-        for number, (name, value) in enumerate(found):
-            name = _unused(column_names[number] if column_names else name, taken, ":", 1)
+        for number, (name, value, is_named) in enumerate(found):
+            if is_named:
+                scope.positions.setdefault(name.lower(), number + 1)
+            name = _unused(renamed[number] if renamed else name, taken, ":", 1)
             taken.add(name.lower())
             select.append("expressions", exp.Alias(this=value, alias=tree.name(name)))
         scope.result_aliases = written
 
     def _projection(self, item: exp.Expr, scope: _Scope) -> Iterator[tuple[str, exp.Expr]]:
         if isinstance(item, exp.Star):
-            yield from ((name, value.copy()) for name, value in scope.star)
+            yield from ((output.name, output.value()) for output in scope.star)
         elif isinstance(item, exp.Column) and isinstance(item.this, exp.Star):
             for source in scope.sources:
                 if source.written_as == item.table.lower():
-                    yield from ((name, tree.column(source.alias, name)) for name in source.columns)
+                    yield from ((output.name, output.value()) for output in source.star)
         else:
             alias = item.alias if isinstance(item, exp.Alias) else None
-            written = item.name if isinstance(item, exp.Column) else item.meta.get(SOURCE_TEXT, "column")
             holder = exp.Paren(this=item.this if isinstance(item, exp.Alias) else item)
+            written, text = _without_collate(item), item.meta.get(SOURCE_TEXT, "column")
+            name = written.name if isinstance(written, exp.Column) else text
             self.expression(holder, scope)
-            value = tree.bare(holder)
-            is_same_name = isinstance(value, exp.Column) and value.name.lower() == written.lower().strip("()")
-            yield alias if alias is not None else value.name if is_same_name else written, holder.this
+            if isinstance(value := _without_collate(holder), exp.Column) and value.name.lower() == name.lower():
+                name = value.name  # as its table spells it
+            yield name if alias is None else alias, holder.this
 
-    def _joined(self, first: exp.Expr, joins: list[exp.Join], scope: _Scope, conditions: list[exp.Expr]) -> _Columns:
-        """Add a chain of joins to the scope, and return what `*` means for it.
-
-        An ON may name a later source, so it is left in `conditions` to be resolved at the end.
-        """
+    def _joined(self, first: exp.Expr, joins: list[exp.Join], scope: _Scope, deferred: _Deferred) -> list[_Output]:
+        """Add a chain of joins to the scope, and return what `*` means for it. An ON may name a later source."""
+        first = _with_named_values(_without_idle_brackets(first))
         joins = first.args.get("joins", []) + joins
-        if isinstance(first, exp.Subquery) and not isinstance(tree.query_of(first), tree.QUERIES):
-            first.set("alias", None)
-            star = self._joined(first.this, [], scope, conditions)
+        if _is_bracketed_join(first):
+            star = self._bracketed_join(first, scope, deferred)
         else:
-            source = self._source(first, scope)
-            scope.sources.append(source)
-            star = [(name, tree.column(source.alias, name)) for name in source.columns]
+            star = self._source(first, scope, deferred).star
         for join in joins:
-            right = self._joined(join.this, [], scope, conditions)
-            if join.args.get("on"):
-                conditions.append(join.args["on"])
+            right = self._joined(join.this, [], scope, deferred)
+            deferred.append((join.args.get("on"), scope))
             star = _merge_using(join, star, right)
         return star
 
-    def _source(self, node: exp.Expr, scope: _Scope) -> _Source:
-        is_table = isinstance(node, exp.Table)
-        name, schema = (node.this.name.lower(), node.text("db").lower()) if is_table else ("", "")
-        written_as = node.alias or (node.this.name if is_table else "")
-        source = _Source(written_as.lower(), self.names.new_alias(written_as or "subquery"), ())
+    def _bracketed_join(self, brackets: exp.Expr, scope: _Scope, deferred: _Deferred) -> list[_Output]:
+        """Add a join in brackets. Its ONs see only its own sources, unless it stands first and has no alias."""
+        if not scope.sources and not brackets.alias:
+            return self._joined(brackets.this, [], scope, deferred)
+        inner = _Scope(scope.outer, scope.tables)
+        inner.star = self._joined(brackets.this, [], inner, deferred)
+        whole = _Source(brackets.alias.lower(), inner.sources[0].alias, inner.star, _by_name(inner.star))
+        brackets.set("alias", None)
+        scope.sources += [*inner.sources, whole]
+        return whole.star
+
+    def _new_source(self, node: exp.Expr, scope: _Scope) -> _Source:
+        written_as = node.alias or (node.this.name if isinstance(node, exp.Table) else "")
+        source = _Source(written_as.lower(), self.names.new_alias(written_as or "subquery"))
         tree.aliased(node, source.alias)
+        scope.sources.append(source)
+        return source
+
+    def _source(self, node: exp.Expr, scope: _Scope, deferred: _Deferred) -> _Source:
+        source = self._new_source(node, scope)
         beside = _Scope(scope.outer, scope.tables)  # a subquery in FROM cannot see its neighbours
         if isinstance(node, exp.Values):
             self.expression(node, beside)
-            source.columns = tree.value_columns(node)
-        elif not is_table:
-            node.set("this", tree.query_of(node))
+            for name, value in zip(tree.value_columns(node), node.expressions[0].expressions, strict=True):
+                source.add(name, tree.collation(value))
+        elif isinstance(node, exp.Subquery):
             self._query(node.this, beside, source)
-        elif definition := (not schema and scope.tables.get(name)) or self._view(schema, name):
+        elif definition := self._definition(node, scope.tables):
             self._inline(definition, node, source, beside)
-        elif relation := self.catalog.relation(name):
+        elif relation := self._relation(node.this.name.lower()):
             if isinstance(node.this, exp.Anonymous):
-                raise NotSupportedError(f"{name} takes no arguments: bind its columns in WHERE or ON")
+                raise NotSupportedError(f"{relation.name} takes no arguments: bind its columns in WHERE or ON")
             self.names.relations[source.alias] = relation
-            source.columns = relation.columns
+            for name in relation.columns:
+                source.add(name)
         else:
-            self.expression(node.this, scope)  # the arguments of a table-valued function
-            source.columns, source.hidden = self.catalog.columns(schema, name)
+            deferred.append((node.this, scope))  # the arguments of a table-valued function
+            self._add_table_columns(source, node)
         return source
 
-    def _view(self, schema: str, name: str) -> _Definition | None:
-        sql = self.catalog.view(schema, name)
-        if sql is None:
+    def _add_table_columns(self, source: _Source, table: exp.Expr) -> None:
+        shown, hidden, collations = self._columns(table.text("db").lower(), table.this.name.lower())
+        for name in (*shown, *hidden):
+            source.add(name, collations.get(name), is_hidden=name not in shown)
+
+    def _definition(self, table: exp.Expr, tables: _Tables) -> _Definition | None:
+        """Return the CTE or view that `table` names, if it names one. In a stored view, give it the view's schema."""
+        schema, name = table.text("db").lower(), table.this.name.lower()
+        if not schema and name in tables.ctes:
+            return tables.ctes[name]
+        if not schema and tables.schema and self._schema_of(tables.schema, name):
+            table.set("db", tree.name(schema := tables.schema))
+        found = self._schema_of(schema, name)
+        if not found or not (sql := self.catalog.view(found, name)):
             return None
-        view = parse(sql)
-        return _Definition(view.expression, [column.name for column in view.this.expressions], sql, {})
+        view, inside = parse(sql), _Tables({}, sql, "" if found == "temp" else found)
+        return _Definition(view.expression, [column.name for column in view.this.expressions], (found, sql), inside)
 
     def _inline(self, definition: _Definition, table: exp.Expr, source: _Source, scope: _Scope) -> None:
         if definition.expanding:
-            source.columns = definition.expanding.columns
+            for output in definition.expanding.star:
+                source.add(output.name, tree.collation(output.value()))
             self.names.self_references[source.alias] = definition.expanding.alias
             return
         query = definition.query.copy()
         table.replace(exp.Subquery(this=query, alias=table.args["alias"], joins=table.args.get("joins") or []))
         self.names.identities[source.alias] = definition.identity
-        source.columns = definition.columns
         definition.expanding = source
-        self._query(query, _Scope(scope.outer, definition.tables), source)
+        self._query(query, _Scope(scope.outer, definition.tables), source, definition.columns)
         definition.expanding = None
 
     def _column(self, node: exp.Column, innermost: _Scope) -> None:
         wanted, qualifier = node.name.lower(), node.table.lower()
         scope: _Scope | None = innermost
         while scope:
-            candidates = [source.find(wanted) for source in scope.sources if qualifier in ("", source.written_as)]
+            candidates = [
+                source.columns.get(wanted) for source in scope.sources if qualifier in ("", source.written_as)
+            ]
             if not qualifier:
-                candidates = [value for name, value in scope.star if name.lower() == wanted] + candidates
+                candidates = [*(output for output in scope.star if output.name.lower() == wanted), *candidates]
             if found := next(filter(None, candidates), None):
-                node.replace(found.copy())
+                node.replace(found.value())
                 return
             if not qualifier and wanted in scope.result_aliases:
-                value = node.replace(tree.bracketed(scope.result_aliases[wanted]))
-                self.expression(value, _Scope(scope.outer, scope.tables, scope.sources, scope.star))
+                self._result_alias(node, scope)
                 return
             scope = scope.outer
         if not qualifier and node.this.quoted:
             node.replace(exp.Literal.string(node.name))
 
+    def _result_alias(self, node: exp.Column, scope: _Scope) -> None:
+        """Replace the name of a result column with its value."""
+        value: exp.Expr = tree.bracketed(scope.result_aliases[node.name.lower()])
+        if tree.plain(value).is_int:  # in GROUP BY, a number would mean a position
+            value = exp.Paren(this=exp.Add(this=value, expression=exp.Literal.number(0)))
+        for call in filter(tree.is_aggregate_call, tree.own_nodes(value)) if scope.sources else ():
+            call.meta[tree.AGGREGATE_OF] = scope.sources[0].alias
+        self.expression(node.replace(value), replace(scope, result_aliases={}))
+
     def _order_by_position(self, term: exp.Expr, select: exp.Expr, scope: _Scope) -> bool:
         """Turn an ORDER BY term that stands for a result column into its number."""
-        term = tree.bare(term.this if isinstance(term, exp.Collate) else term)
-        if term.is_int:
+        if tree.plain(term).is_int:
             return True
-        is_alias = isinstance(term, exp.Column) and not term.table and term.name.lower() in scope.result_aliases
-        matches = [is_alias and item.alias.lower() == term.name.lower() for item in select.expressions]
-        if not any(matches) and not term.find(*tree.QUERIES):
-            resolved = exp.Paren(this=scope.result_aliases[term.name.lower()].copy() if is_alias else term.copy())
-            self.expression(resolved, scope)
-            matches = [tree.bare(item.this) == tree.bare(resolved) for item in select.expressions]
-        if any(matches):
-            term.replace(exp.Literal.number(matches.index(True) + 1))
-        return any(matches)
+        term = _without_collate(term)
+        position = scope.positions.get(term.name.lower()) if isinstance(term, exp.Column) and not term.table else None
+        if not position and not tree.find_all(term, *tree.QUERIES):
+            self.expression(resolved := tree.bracketed(term), scope)
+            values = [tree.bare(item.this) for item in select.expressions]
+            if isinstance(select.parent, exp.SetOperation):  # there a term must match, and SQLite overlooks COLLATE
+                values = list(map(_without_collate, values))
+            position = next((n for n, value in enumerate(values, 1) if value == tree.bare(resolved)), None)
+        if position:
+            term.replace(exp.Literal.number(position))
+        return bool(position)
 
 
-def _merge_using(join: exp.Join, left: _Columns, right: _Columns) -> _Columns:
+def _without_collate(value: exp.Expr) -> exp.Expr:
+    while isinstance(value, exp.Paren | exp.Collate):
+        value = value.this
+    return value
+
+
+def _is_bracketed_join(source: exp.Expr) -> bool:
+    return isinstance(source, exp.Subquery) and not isinstance(source.this, tree.QUERIES)
+
+
+def _without_idle_brackets(source: exp.Expr) -> exp.Expr:
+    """Rewrite `(t) AS a` as `t AS a`."""
+    while _is_bracketed_join(source) and not source.this.args.get("joins"):
+        inner = source.this
+        inner.set("alias", source.args.get("alias") or inner.args.get("alias"))
+        inner.set("joins", source.args.get("joins"))
+        source = source.replace(inner)
+    return source
+
+
+def _with_named_values(source: exp.Expr) -> exp.Expr:
+    """Make the first row of a VALUES list a SELECT if it holds a column, whose name then replaces `columnN`."""
+    if not isinstance(source, exp.Values):
+        return source
+    items = source.expressions[0].expressions
+    is_column = [isinstance(_without_collate(item), exp.Column) for item in items]
+    if not any(is_column):
+        return source
+    named = zip(items, is_column, tree.value_columns(source), strict=True)
+    query: exp.Expr = exp.Select(expressions=[item if keeps else item.as_(name) for item, keeps, name in named])
+    if rows := source.expressions[1:]:
+        others = exp.Select(expressions=[exp.Star()], from_=exp.From(this=exp.Values(expressions=rows)))
+        query = exp.Union(this=query, expression=others, distinct=False)
+    return source.replace(exp.Subquery(this=query, alias=source.args.get("alias")))
+
+
+def _by_name(outputs: list[_Output]) -> dict[str, _Output]:
+    """Return the first column of each name, by that name in lower case."""
+    return {output.name.lower(): output for output in reversed(outputs)}
+
+
+def _merge_using(join: exp.Join, left: list[_Output], right: list[_Output]) -> list[_Output]:
     """Turn USING or NATURAL into ON, and return the columns of the join."""
+    on_left, on_right = _by_name(left), _by_name(right)
     shared = [column.name.lower() for column in join.args.get("using") or []]
     if join.method == "NATURAL":
-        shared = [name.lower() for name, _ in left if any(name.lower() == other.lower() for other, _ in right)]
-    left, right, equalities = list(left), list(right), []
+        shared = [output.name.lower() for output in left if output.name.lower() in on_right]
+    equalities = []
     for wanted in dict.fromkeys(shared):
-        position = [name.lower() for name, _ in left].index(wanted)
-        name, ours = left[position]
-        _, theirs = right.pop([name.lower() for name, _ in right].index(wanted))
-        equalities.append(exp.EQ(this=ours.copy(), expression=theirs.copy()))
-        if join.side == "RIGHT":
-            left[position] = name, theirs
-        elif join.side == "FULL":
-            left[position] = name, tree.call("coalesce", ours, theirs)
+        ours, theirs = on_left[wanted], on_right[wanted]
+        right = [output for output in right if output is not theirs]
+        equalities.append(exp.EQ(this=ours.value(), expression=theirs.value()))
+        merged = _Output(ours.name, partial(_merged, ours, theirs, join.side))
+        left = [merged if output is ours else output for output in left]
     join.set("method", None)
     join.set("using", None)
     if equalities:
         join.set("on", tree.connect(equalities))
     return left + right
+
+
+def _merged(left: _Output, right: _Output, side: str) -> exp.Expr:
+    """Build the value of a column that USING has merged."""
+    if side != "FULL":
+        return right.value() if side == "RIGHT" else left.value()
+    either = tree.call("coalesce", first := left.value(), right.value())
+    return (
+        exp.Collate(this=either, expression=exp.Var(this=tree.collation(first))) if tree.is_collated(first) else either
+    )
 
 
 def _select_from_field(membership: exp.In) -> None:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
 
 from squeal.errors import NotSupportedError
 from squeal.planner import tree
+from squeal.planner.aggregates import separate_grouping
+from squeal.planner.context import Contexts
 from squeal.planner.demand import demand_query
 from squeal.planner.dialect import parse, render
 from squeal.planner.early_stop import EarlyStopAnalysis, select_bounds
+from squeal.planner.joins import is_optional, join_tree, move_forward_references
 from squeal.planner.names import Names, resolve_names
 from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
@@ -25,7 +28,10 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
     """Plan a statement that SQLite accepts. `rows_sql` gives the SELECT that stands in for a relation."""
     try:
         statement = parse(sql)
+        write_clauses = _detach_write_clauses(statement)
         names = resolve_names(statement, catalog)
+        move_forward_references(statement)
+        separate_grouping(statement, names)
         statement = normalize_set_operations(statement, names)
         root = statement.expression if isinstance(statement, exp.Insert | exp.Create) else statement
         normalize_compared_urls(statement, names)
@@ -35,16 +41,34 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
         negated = _negated_aliases(statement, names)
         memoize_volatile_values(statement, names)
         planner = _Planner(names, uses, negated, hoist_volatile(statement, root, names))
-        query = replace(planner.query(root or statement), sql=render(statement))
+        query = planner.query(root or statement)
+        if root is not statement or write_clauses:
+            query = replace(query, sql=render(_with_write_clauses(statement, write_clauses)))
     except RecursionError:
         raise NotSupportedError("this statement is nested too deeply to plan") from None
     return Plan(query, tuple(uses.values()), tuple(planner.unbound))
 
 
+def _detach_write_clauses(statement: exp.Expr) -> dict[str, exp.Expr]:
+    """Take out ON CONFLICT and RETURNING, with the CTEs that they may use. They read no relation, and stay as typed."""
+    clauses = {key: statement.args[key].pop() for key in ("conflict", "returning") if statement.args.get(key)}
+    if statement.args.get("with_") and any(tree.find_all(clause, exp.Table, exp.In) for clause in clauses.values()):
+        clauses["with_"] = statement.args["with_"].copy()
+    return clauses
+
+
+def _with_write_clauses(statement: exp.Expr, clauses: dict[str, exp.Expr]) -> exp.Expr:
+    for key, clause in clauses.items():
+        statement.set(key, clause)
+    if "conflict" in clauses and isinstance(statement.expression, tree.QUERIES):
+        tree.add_filter(tree.branches(statement.expression)[-1], exp.true())  # or its ON could be read as a join's
+    return statement
+
+
 def _read_from_filled_tables(statement: exp.Expr, names: Names, rows_sql: Callable[[Use], str]) -> dict[str, Use]:
     """Give each mention of a relation a slot, and make the statement read from that."""
     read: defaultdict[str, set[str]] = defaultdict(set)
-    for column in statement.find_all(exp.Column):
+    for column in tree.find_all(statement, exp.Column):
         read[column.table].add(column.name)
         if column.table in names.relations and column.name in names.relations[column.table].url_columns:
             column.meta[tree.IS_URL] = True
@@ -52,7 +76,7 @@ def _read_from_filled_tables(statement: exp.Expr, names: Names, rows_sql: Callab
         alias: Use(slot, alias, relation, frozenset(read[alias]))
         for slot, (alias, relation) in enumerate(names.relations.items(), 1)
     }
-    for table in statement.find_all(exp.Table):
+    for table in tree.find_all(statement, exp.Table):
         if use := uses.get(table.alias):
             table.set("this", exp.Var(this=f"({rows_sql(use)})"))
             table.set("db", None)
@@ -63,7 +87,7 @@ def _read_from_filled_tables(statement: exp.Expr, names: Names, rows_sql: Callab
 def _negated_aliases(statement: exp.Expr, names: Names) -> set[str]:
     """Return the relations under a NOT or after an EXCEPT, where a missing row could add a row to the answer."""
     negated = set()
-    for node in statement.find_all(exp.Not, exp.Except):
+    for node in tree.find_all(statement, exp.Not, exp.Except):
         negated |= tree.aliases_defined(node.this if isinstance(node, exp.Not) else node.expression)
     return negated & names.relations.keys()
 
@@ -84,11 +108,14 @@ class _Planner:
     def query(self, query: exp.Expr) -> Query:
         analysis = EarlyStopAnalysis(query, self._uses.keys() | self._hoisted.keys())
         steps = (*self._hoisted_steps_of(query, analysis), *self._fills(query, analysis))
+        if fills := analysis.sorted_steps(steps, self.unbound):
+            steps = tuple(replace(fills[n], incremental=True) if n in fills else step for n, step in enumerate(steps))
+            return Query(steps, render(query), ordered_stop=analysis.ordered_stop(fills))
         stops_early = any(step.incremental for step in steps if not isinstance(step, Materialize))
         return Query(steps, render(query), analysis.early_stop() if stops_early else None)
 
     def _hoisted_steps_of(self, query: exp.Expr, analysis: EarlyStopAnalysis) -> Iterator[Step]:
-        for table in list(query.find_all(exp.Table)):
+        for table in tree.find_all(query, exp.Table):
             if hoisted := self._hoisted.get(table.alias):
                 if hoisted not in self._hoisted_steps:
                     self._hoisted_steps[hoisted] = self._plan_hoisted(hoisted)
@@ -99,7 +126,8 @@ class _Planner:
                 yield step
 
     def _fills(self, query: exp.Expr, analysis: EarlyStopAnalysis) -> Iterator[Step]:
-        for choice in schedule(query, self._names.relations):
+        contexts = Contexts()
+        for choice in schedule(query, self._names.relations, contexts):
             use = self._uses[choice.source.alias]
             demands = tuple(map(demand_query, choice.bindings))
             from_store = any(demand.reads & self._from_store for demand in demands)
@@ -115,6 +143,8 @@ class _Planner:
                     analysis.only_adds_rows(use.alias)
                     or analysis.hide_pending_rows(choice.source, use.slot, choice.bindings)
                 )
+                if incremental and not analysis.only_adds_rows(use.alias):
+                    contexts.clear()  # the query has a new filter
                 yield Fill(use, demands, from_store, is_personal, use.alias in self._negated, partners, incremental)
 
     def _inherit_origin(self, query: exp.Expr, aliases: set[str]) -> None:
@@ -126,8 +156,9 @@ class _Planner:
     def _plan_hoisted(self, hoisted: Hoisted) -> Materialize | Recurse:
         """Plan a subquery that was moved out. A recursive CTE is split into its seed and its recursive branches."""
         if not hoisted.is_recursive:
+            collations = tuple(tree.compound_collations(tree.branches(hoisted.query)[0]))
             indexed = self._names.indexed.get(hoisted.label, ())
-            return Materialize(hoisted.table, hoisted.label, self.query(hoisted.query), indexed)
+            return Materialize(hoisted.table, hoisted.label, self.query(hoisted.query), indexed, collations)
         whole = hoisted.query
         own = {alias for alias, cte in self._names.self_references.items() if cte == hoisted.label}
         seed = whole
@@ -141,10 +172,11 @@ class _Planner:
         for term in terms[1:]:
             expand = exp.Union(this=expand, expression=term, distinct=False)
         expand_query = self.query(expand)
+        collations = tuple(tree.compound_collations(whole))
         distinct = bool(whole.args.get("distinct"))
         if distinct:
             expand_query = replace(expand_query, sql=f"SELECT DISTINCT * FROM ({expand_query.sql})")
-        order = tuple(map(_sort_key, tree.order_terms(whole)))
+        order = tuple(_sort_key(term, collations) for term in tree.order_terms(whole))
         return Recurse(
             hoisted.table,
             hoisted.batch_table,
@@ -154,10 +186,19 @@ class _Planner:
             distinct,
             order,
             self.query(select_bounds(whole)),
+            collations,
+            any(_depends_on_batch(term, own, distinct) for term in terms),
         )
 
 
-def _sort_key(term: exp.Ordered) -> SortKey:
-    if not term.this.is_int:
-        raise NotSupportedError("the ORDER BY of a recursive CTE takes plain result columns here, without COLLATE")
-    return SortKey(int(term.this.name) - 1, bool(term.args.get("desc")), bool(term.args.get("nulls_first")))
+def _sort_key(term: exp.Ordered, collations: Sequence[str]) -> SortKey:
+    position = int(tree.plain(term.this).name) - 1
+    collation = tree.collation(term.this) or collations[position]
+    return SortKey(position, bool(term.args.get("desc")), bool(term.args.get("nulls_first")), collation)
+
+
+def _depends_on_batch(term: exp.Expr, self_references: set[str], is_distinct: bool) -> bool:
+    """Return whether a recursive branch gives other rows for a batch than SQLite gets from one row at a time."""
+    joined = join_tree(term, tree.conjuncts(term.args.get("where")))
+    merges_rows = bool(term.args.get("distinct")) and not is_distinct
+    return merges_rows or (joined is not None and is_optional(joined, self_references))

@@ -13,8 +13,17 @@ from sqlglot import exp
 
 from squeal.planner import tree
 from squeal.planner.binding import Binding, find_bindings
-from squeal.planner.context import Context, context_of
+from squeal.planner.context import Context, Contexts
 from squeal.planner.signature import Signature, column_names
+
+# The ways to look for a binding, best first: whether only by fetching, in a lenient context, by a thorough search.
+_ATTEMPTS = (
+    (True, False, False),
+    (True, False, True),
+    (True, True, True),
+    (False, False, False),
+    (False, True, False),
+)
 
 
 @dataclass(frozen=True)
@@ -24,12 +33,13 @@ class Choice:
     reads_store: bool  # nothing binds it, or only some of its rows are bound
 
 
-def schedule(query: exp.Expr, relations: Mapping[str, Signature]) -> Iterator[Choice]:
-    """Yield the relations of `query` in filling order. The caller may add filters to the query between choices."""
-    waiting = {node.alias: node for node in query.find_all(exp.Table, bfs=False) if node.alias in relations}
-    filtering = _filtering_aliases(query, relations)
+def schedule(query: exp.Expr, relations: Mapping[str, Signature], contexts: Contexts) -> Iterator[Choice]:
+    """Yield the relations of `query` in filling order. A caller that adds a filter in between must clear `contexts`."""
+    tables = {table.alias: table for table in tree.find_all(query, exp.Table)}
+    waiting = {alias: tables[alias] for alias in relations if alias in tables}  # as written, which breaks ties
+    filtering = _filtering_aliases(query, relations) if len(waiting) > 1 else set()
     while waiting:
-        scheduler = _Scheduler(waiting, relations, filtering)
+        scheduler = _Scheduler(waiting, relations, filtering, contexts)
         choice = scheduler.bound() or scheduler.unbound()
         del waiting[choice.source.alias]
         yield choice
@@ -44,7 +54,7 @@ def partner_bindings(choice: Choice, relations: Mapping[str, Signature]) -> Iter
     pairs_on = choice.bindings[0].access.pairs_on
     if not pairs_on or len(choice.bindings) > 1:
         return
-    context = context_of(choice.source)
+    context = Contexts().of(choice.source)
     joined = [
         {side.text("table") for side in sides}
         for condition in context.conditions
@@ -67,20 +77,21 @@ class _Scheduler:
     waiting: Mapping[str, exp.Expr]
     relations: Mapping[str, Signature]
     filtering: set[str]
+    contexts: Contexts
 
     def bound(self) -> Choice | None:
         """Choose a relation that can be bound now, if there is one.
 
         Fetching wins over searching, which also lets a search of the store see what was just fetched.
         """
-        for first_hand, lenient in ((True, False), (True, True), (False, False), (False, True)):
+        for first_hand, lenient, thorough in _ATTEMPTS:
             choices = [
                 Choice(source, bindings, any(binding.context.crosses_full_join for binding in bindings))
                 for alias, source in self.waiting.items()
-                if (bindings := self._bindings(alias, first_hand, lenient, set(self.waiting)))
+                if (bindings := self._bindings(alias, first_hand, lenient, set(self.waiting), thorough))
             ]
             if choices:
-                return min(choices, key=self._cost)
+                return min(choices, key=self._cost) if len(choices) > 1 else choices[0]
         return None
 
     def unbound(self) -> Choice:
@@ -90,7 +101,7 @@ class _Scheduler:
             relation = self.relations[alias]
             is_looked_up = relation.over_store and any(
                 isinstance(condition, exp.EQ) and tree.free_aliases(condition) == {alias}
-                for condition in context_of(self.waiting[alias]).conditions
+                for condition in self.contexts.of(self.waiting[alias]).conditions
             )
             could_search, could_fetch = (bool(self._bindings(alias, way, True, {alias})) for way in (False, True))
             awaits_input = not self._over_store(alias, set(self.waiting)) and bool(self._over_store(alias, {alias}))
@@ -101,17 +112,19 @@ class _Scheduler:
 
     def _over_store(self, alias: str, waiting: set[str]) -> list[Binding]:
         accesses = [access for access in self.relations[alias].accesses if access.over_store]
-        return (accesses and find_bindings(alias, accesses, context_of(self.waiting[alias]), waiting)) or []
+        return (accesses and find_bindings(alias, accesses, self.contexts.of(self.waiting[alias]), waiting)) or []
 
-    def _bindings(self, alias: str, first_hand: bool, lenient: bool, waiting: set[str]) -> list[Binding] | None:
+    def _bindings(
+        self, alias: str, first_hand: bool, lenient: bool, waiting: set[str], thorough: bool = False
+    ) -> list[Binding] | None:
         accesses = [access for access in self.relations[alias].accesses if access.first_hand or not first_hand]
         accesses = [access for access in accesses if not access.over_store]
-        return find_bindings(alias, accesses, context_of(self.waiting[alias], lenient), waiting)
+        return find_bindings(alias, accesses, self.contexts.of(self.waiting[alias], lenient), waiting, thorough)
 
     def _cost(self, choice: Choice) -> tuple[bool, bool, bool, int, bool]:
         """Return a sort key. It prefers, in turn: no fetch, no need of the others, constants, depth, and filters."""
         alias = choice.source.alias
-        context = context_of(choice.source, lenient=True)
+        context = self.contexts.of(choice.source, choice.bindings[0].context.lenient)
         parts = [*context.conditions, *(part for member in context.members for part in member.joined.parts())]
         depends_on = tree.aliases_defined(*parts).union(*(member.joined.aliases for member in context.members))
         return (
@@ -131,12 +144,12 @@ def _ancestors(node: exp.Expr) -> Iterator[exp.Expr]:
 def _filtering_aliases(query: exp.Expr, relations: Mapping[str, Signature]) -> set[str]:
     """Return the relations whose rows are tested by some condition on more than their own keys."""
     found = set()
-    for clause in query.find_all(exp.Where, exp.Join):
+    for clause in tree.find_all(query, exp.Where, exp.Join):
         condition = clause.this if isinstance(clause, exp.Where) else clause.args.get("on")
         if condition is None:
             continue
         found |= tree.aliases_defined(condition)
-        for column in condition.find_all(exp.Column):
+        for column in tree.find_all(condition, exp.Column):
             accesses = relations[column.table].accesses if column.table in relations else ()
             if column.name not in column_names(key for access in accesses if access.first_hand for key in access.keys):
                 found.add(column.table)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -36,6 +36,10 @@ class Access:
     pairs_on: tuple[str, ...] = ()
     # Such an access is a last resort, which leaves the relation unbound: it applies `keys` to every stored page.
     over_store: bool = False
+    # Set if each key's rows are a lazy sequence: the INTEGER column that numbers them 1, 2, 3 and so on. The fill
+    # function is then a generator that gets one key, and is read only as far as the statement needs. Before it fetches
+    # a page it may yield the URL in place of a row, so that the pages of all keys can be fetched as one batch.
+    numbered_by: str | None = None
 
     @property
     def name(self) -> str:
@@ -69,8 +73,14 @@ class Catalog(Protocol):
     def relation(self, name: str) -> Signature | None:
         """Return the relation of that name, unless a user's table or view hides it."""
 
+    def schema_of(self, schema: str, name: str) -> str | None:
+        """Return the schema in which a user's table or view is found, if it is. An empty `schema` stands for any."""
+
     def view(self, schema: str, name: str) -> str | None:
         """Return the CREATE statement of a user's view, or None if there is no such view."""
 
     def columns(self, schema: str, name: str) -> tuple[Sequence[str], Sequence[str]]:
         """Return the ordinary and the hidden columns of a table or table-valued function."""
+
+    def collations(self, schema: str, name: str) -> Mapping[str, str]:
+        """Return the collation of each column of a table, in upper case."""

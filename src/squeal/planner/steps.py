@@ -33,7 +33,7 @@ class Fill:
     is_personal: bool  # they come from a personal relation
     negated: bool  # fewer rows here could mean more rows in the answer
     partners: tuple[Demand, ...]  # see `Access.pairs_on`
-    incremental: bool = False  # it may run a batch at a time: see `EarlyStop`
+    incremental: bool = False  # it may run a batch at a time: see `EarlyStop` and `OrderedStop`
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,7 @@ class Materialize:
     label: str
     query: Query
     indexed: tuple[str, ...]
+    collations: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class SortKey:
     position: int
     descending: bool
     nulls_first: bool
+    collation: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,8 @@ class Recurse:
     distinct: bool
     order: tuple[SortKey, ...]
     bounds: Query  # selects LIMIT and OFFSET
+    collations: tuple[str, ...]
+    row_by_row: bool  # `expand` gives other rows for a batch than for its rows one at a time
     incremental: bool = False
 
 
@@ -79,6 +83,18 @@ class EarlyStop:
     count_sql: str
 
 
+@dataclass(frozen=True)
+class OrderedStop:
+    """Incremental steps run until as many rows as `bounds_sql` asks for sort before all that is left to fill.
+
+    `queue_sql` lists the rows so far and the demanded keys together, in the answer's order. Each of its rows starts
+    with the number of a step and of that step's demand, and then the key; for a row of the answer all those are NULL.
+    """
+
+    bounds_sql: str
+    queue_sql: str
+
+
 @dataclass(frozen=True, eq=False)
 class Query:
     """`sql` can run in SQLite once `steps` are done."""
@@ -86,6 +102,7 @@ class Query:
     steps: tuple[Step, ...]
     sql: str
     early_stop: EarlyStop | None = None
+    ordered_stop: OrderedStop | None = None
 
     def all_steps(self) -> Iterator[Step]:
         for step in self.steps:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -43,10 +44,10 @@ class Token(NamedTuple):
         return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
 
 
-def scan(text: str) -> Iterator[Token]:
-    """Yield every token, white space and comments included."""
-    for match in _TOKEN.finditer(text):
-        yield Token(match.lastgroup or "", match[0], match.start())
+@lru_cache(maxsize=4)  # a statement passes a dozen steps that each read it, and few change it
+def scan(text: str) -> tuple[Token, ...]:
+    """Return every token, white space and comments included."""
+    return tuple(Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(text))
 
 
 def tokenize(text: str) -> list[Token]:

@@ -6,8 +6,9 @@ table, subquery or VALUES list in a FROM clause. A *block* is one SELECT, UPDATE
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
+from typing import TypeVar
 
 from sqlglot import exp
 
@@ -15,20 +16,54 @@ QUERIES = (exp.Select, exp.SetOperation)
 BLOCKS = (exp.Select, exp.Update, exp.Delete)  # the nodes that have sources and a WHERE
 
 IS_URL = "is_url"  # meta key of a column: it is a URL column of a relation
+COLLATION = "collation"  # meta key of a column whose collation is not BINARY: the collation's name
+AGGREGATE_OF = "aggregate_of"  # meta key of a call that stands for a result alias: a source of the alias's block
 NORMAL_FORM_OF = "normal_form_of"  # meta key of an indexed column: the name of the column whose URL it normalises
 
+Node = TypeVar("Node", bound=exp.Expr)
+
+_LEAVES = frozenset({exp.Column, exp.Identifier, exp.Literal, exp.TableAlias, exp.Var})
+_SOURCES = (exp.Table, exp.Subquery, exp.Values)
 _AGGREGATES = frozenset(
     """avg count group_concat json_group_array json_group_object jsonb_group_array jsonb_group_object max
     median min percentile percentile_cont percentile_disc string_agg sum total""".split()  # noqa: SIM905
 )
 
 
+def walk(root: exp.Expr, prune: Callable[[exp.Expr], bool] | None = None) -> list[exp.Expr]:
+    """Return the nodes of a tree, outermost first, and none under those to `prune`.
+
+    Planning is mostly walking. This is several times faster than sqlglot's own walk, as it does not enter names.
+    """
+    nodes = [root]
+    for node in nodes:
+        if type(node) not in _LEAVES and not (prune and prune(node)):
+            for child in node.args.values():
+                if type(child) is list:
+                    nodes += child
+                elif isinstance(child, exp.Expr):
+                    nodes.append(child)
+    return nodes
+
+
+def find_all(root: exp.Expr, *types: type[Node]) -> list[Node]:
+    return [node for node in walk(root) if isinstance(node, types)]
+
+
 def name(text: str) -> exp.Identifier:
     return exp.Identifier(this=text, quoted=True)
 
 
-def column(alias: str, column_name: str) -> exp.Column:
-    return exp.Column(this=name(column_name), table=name(alias))
+def column(alias: str, column_name: str, collation_name: str | None = None) -> exp.Column:
+    node = exp.Column(this=name(column_name), table=name(alias))
+    if collation_name not in (None, "BINARY"):
+        node.meta[COLLATION] = collation_name
+    return node
+
+
+def columns_of(query: exp.Expr, alias: str) -> list[exp.Column]:
+    """Return the columns that `(query) AS alias` has."""
+    return [column(alias, item.alias, collation(item.this)) for item in branches(query)[0].expressions]
 
 
 def call(function: str, *arguments: exp.Expr) -> exp.Anonymous:
@@ -58,7 +93,7 @@ def select(values: Mapping[str, exp.Expr], source: exp.Expr) -> exp.Select:
 
 def select_from(query: exp.Expr, alias: str) -> exp.Select:
     """Build `SELECT * FROM (query) AS alias`, with the `*` expanded."""
-    return select({output: column(alias, output) for output in outputs(query)}, derived_table(query, alias))
+    return select({found.name: found for found in columns_of(query, alias)}, derived_table(query, alias))
 
 
 def wrap(node: exp.Expr, build: Callable[[exp.Expr], exp.Expr]) -> None:
@@ -71,6 +106,11 @@ def connect(conditions: Iterable[exp.Expr], connector: type[exp.Connector] = exp
     """Join one or more conditions with AND, or with OR."""
     parts: list[exp.Expr] = [exp.Paren(this=condition) for condition in conditions]
     return reduce(lambda left, right: connector(this=left, expression=right), parts)
+
+
+def add_filter(block: exp.Expr, condition: exp.Expr) -> None:
+    where = block.args.get("where")
+    block.set("where", exp.Where(this=connect([where.this, condition]) if where else condition))
 
 
 def row_values(value: exp.Expr) -> list[exp.Expr]:
@@ -94,6 +134,41 @@ def bare(node: exp.Expr) -> exp.Expr:
     while isinstance(node, exp.Paren):
         node = node.this
     return node
+
+
+def plain(node: exp.Expr) -> exp.Expr:
+    """Return `node` without what leaves its value the same: brackets, COLLATE and a leading `+`."""
+    while isinstance(node, exp.Paren | exp.Collate | exp.Pos):
+        node = node.this
+    return node
+
+
+def collation(value: exp.Expr) -> str | None:
+    """Return the name of the collation that SQLite gives a value, or None if nothing gives it one."""
+    while isinstance(value, exp.Paren | exp.Cast | exp.Pos):
+        value = value.this
+    return value.meta.get(COLLATION, "BINARY") if isinstance(value, exp.Column) else _written_collation(value)
+
+
+def _written_collation(value: exp.Expr) -> str | None:
+    """Find the leftmost COLLATE, which holds for every expression around it."""
+    if isinstance(value, exp.Collate):
+        return value.expression.name.upper()
+    if isinstance(value, (*QUERIES, *_LEAVES)):
+        return None
+    operands = [value.this] if isinstance(value, exp.Window | exp.Filter | exp.Order) else value.iter_expressions()
+    return next(filter(None, map(_written_collation, operands)), None)
+
+
+def is_collated(value: exp.Expr) -> bool:
+    """Return whether texts that differ may compare as equal in this value, as they do under NOCASE."""
+    return collation(value) not in (None, "BINARY")
+
+
+def compound_collations(query: exp.Expr) -> list[str]:
+    """Return, for each result column, the collation by which a compound query compares its rows."""
+    columns = zip(*(branch.expressions for branch in branches(query)), strict=True)
+    return [next(filter(None, (collation(item.this) for item in items)), "BINARY") for items in columns]
 
 
 def function_name(node: exp.Expr) -> str | None:
@@ -125,8 +200,9 @@ def _simplified(node: exp.Expr) -> exp.Expr:
     inner = bare(node.this)
     if isinstance(inner, exp.Not):
         return _simplified(bare(inner.this))
-    if isinstance(inner, exp.NEQ):
-        return _simplified(exp.EQ(this=inner.this.copy(), expression=inner.expression.copy()))
+    if isinstance(inner, exp.NEQ | exp.NullSafeNEQ):
+        opposite = exp.EQ if isinstance(inner, exp.NEQ) else exp.NullSafeEQ
+        return _simplified(opposite(this=inner.this.copy(), expression=inner.expression.copy()))
     if isinstance(inner, exp.And | exp.Or):
         left, right = (exp.Not(this=bracketed(side)) for side in (inner.this, inner.expression))
         return (exp.Or if isinstance(inner, exp.And) else exp.And)(this=left, expression=right)
@@ -136,7 +212,8 @@ def _simplified(node: exp.Expr) -> exp.Expr:
 def _without_row_equality(node: exp.Expr) -> exp.Expr:
     """Rewrite `(a, b) = (c, d)` as `a = c AND b = d`, and `(a, b) = (query)` as `(a, b) IN (query)`.
 
-    The second holds because `limit_row_subqueries` has left such a query one row at most.
+    The second holds because `limit_row_subqueries` has left such a query one row at most. IN cannot match a NULL, so
+    with IS each item is compared with its own column of the query.
     """
     for row, other in both_ways(node):
         row, other = bare(row), bare(other)
@@ -145,7 +222,18 @@ def _without_row_equality(node: exp.Expr) -> exp.Expr:
             return bare(connect(type(node)(this=bracketed(a), expression=bracketed(b)) for a, b in pairs))
         if isinstance(row, exp.Tuple) and isinstance(other, exp.Subquery) and isinstance(node, exp.EQ):
             return exp.In(this=row.copy(), query=other.copy())
+        if isinstance(row, exp.Tuple) and isinstance(other, exp.Subquery):
+            values = (exp.Subquery(this=_one_column(query_of(other), n)) for n in range(len(row.expressions)))
+            pairs = zip(row.expressions, values, strict=True)
+            return connect(exp.NullSafeEQ(this=bracketed(a), expression=b) for a, b in pairs)
     return node
+
+
+def _one_column(query: exp.Expr, position: int) -> exp.Select:
+    """Build a SELECT of one result column of `query`."""
+    narrowed = select_from(query.copy(), "squeal_row")
+    narrowed.set("expressions", [narrowed.expressions[position]])
+    return narrowed
 
 
 def conjuncts(clause: exp.Expr | None) -> list[exp.Expr]:
@@ -180,23 +268,32 @@ def order_terms(query: exp.Expr) -> list[exp.Ordered]:
     return list(query.args["order"].expressions) if query.args.get("order") else []
 
 
+def sorted_by(term: exp.Ordered, block: exp.Expr) -> exp.Expr:
+    """Return a copy of what an ORDER BY term sorts by, with a result column in place of its number."""
+    holder = exp.Paren(this=term.this.copy())
+    if (key := plain(holder)).is_int:
+        key.replace(bracketed(block.expressions[int(key.name) - 1].unalias()))
+    return bare(holder)
+
+
 def value_columns(values: exp.Values) -> list[str]:
     return [f"column{number + 1}" for number in range(len(values.expressions[0].expressions))]
 
 
 def is_source(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Table | exp.Subquery | exp.Values) and bool(node.args.get("alias"))
+    return isinstance(node, _SOURCES) and bool(node.args.get("alias"))
 
 
 def aliases_defined(*nodes: exp.Expr) -> set[str]:
     """Return the aliases of the sources inside any of `nodes`."""
-    return {source.alias for node in nodes for source in node.walk() if is_source(source)}
+    return {source.alias for node in nodes for source in walk(node) if isinstance(source, _SOURCES)} - {""}
 
 
 def free_columns(node: exp.Expr) -> list[exp.Column]:
     """Return the columns that `node` takes from sources outside it."""
-    inside = aliases_defined(node)
-    return [found for found in node.find_all(exp.Column) if found.table and found.table not in inside]
+    nodes = walk(node)
+    inside = {"", *(source.alias for source in nodes if isinstance(source, _SOURCES))}
+    return [found for found in nodes if type(found) is exp.Column and found.table not in inside]
 
 
 def free_aliases(*nodes: exp.Expr) -> set[str]:
@@ -204,9 +301,9 @@ def free_aliases(*nodes: exp.Expr) -> set[str]:
     return {found.table for node in nodes for found in free_columns(node)}
 
 
-def own_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
-    """Walk the nodes under `node` without entering its subqueries."""
-    return node.walk(prune=lambda child: child is not node and isinstance(child, QUERIES))
+def own_nodes(node: exp.Expr) -> list[exp.Expr]:
+    """Return the nodes under `node` without entering its subqueries."""
+    return walk(node, prune=lambda child: child is not node and isinstance(child, QUERIES))
 
 
 def is_aggregate_call(node: exp.Expr) -> bool:
@@ -219,11 +316,24 @@ def is_aggregate_call(node: exp.Expr) -> bool:
 
 def is_aggregated(block: exp.Expr) -> bool:
     grouped = block.args.get("group") or block.args.get("having")
-    return bool(grouped) or any(map(is_aggregate_call, own_nodes(block)))
+    return bool(grouped) or any(map(is_aggregate_call, _result_nodes(block)))
+
+
+def _result_nodes(block: exp.Expr) -> list[exp.Expr]:
+    """Return the nodes of the clauses in which a window function, or without HAVING an aggregate, may stand."""
+    return [node for part in (*block.expressions, *order_terms(block)) for node in own_nodes(part)]
 
 
 def windows(block: exp.Expr) -> list[exp.Window]:
-    return [node for node in own_nodes(block) if isinstance(node, exp.Window)]
+    return [node for node in _result_nodes(block) if isinstance(node, exp.Window)]
+
+
+def partition(window: exp.Window, block: exp.Expr) -> list[exp.Expr]:
+    """Return the PARTITION BY expressions of a window, which it may take from one that the WINDOW clause names."""
+    for named in reversed(block.args.get("windows") or []):
+        if named.name.lower() == window.alias.lower():
+            window = named
+    return [bare(term) for term in window.args.get("partition_by") or []]
 
 
 def grouping(block: exp.Expr) -> list[exp.Expr]:

@@ -31,7 +31,7 @@ def normalize_set_operations(statement: exp.Expr, names: Names) -> exp.Expr:
     The rows come from the left side, and keep its spelling. So if that side needs normalising, the operation becomes
     an anti-join or a semi-join, whose comparisons `normalize_compared_urls` then treats like any others.
     """
-    for operation in reversed(list(statement.find_all(exp.Except, exp.Intersect))):  # innermost first
+    for operation in reversed(tree.find_all(statement, exp.Except, exp.Intersect)):  # innermost first
         origins, left, right = _Origins(statement, names), operation.this, operation.expression
         traced = [(origins.of(left, n), origins.of(right, n)) for n in range(len(tree.outputs(left)))]
         urls = {n: sides for n, sides in enumerate(traced) if True in sides[0] | sides[1]}
@@ -72,7 +72,7 @@ def _is_text(value: exp.Expr) -> exp.Expr:
 
 def normalize_compared_urls(statement: exp.Expr, names: Names) -> None:
     origins = _Origins(statement, names)
-    for node in list(statement.find_all(*_COMPARISONS, exp.In, exp.Case)):
+    for node in tree.find_all(statement, *_COMPARISONS, exp.In, exp.Case):
         if isinstance(node.parent, exp.Update):
             continue  # an assignment
         sides = [tree.bare(side) for side in _compared(node)]
@@ -117,7 +117,7 @@ def _normalize(side: exp.Expr, position: int, names: Names) -> None:
             side.set("this", query := tree.select_from(query, names.new_alias("compared")))
         values = [branch.expressions[position].this for branch in tree.branches(query)]
     for value in values:
-        tree.wrap(value, lambda inner: tree.call(NORMALIZE, inner))
+        tree.wrap(tree.plain(value), lambda inner: tree.call(NORMALIZE, inner))
 
 
 def _compares_its_own_rows(query: exp.Expr) -> bool:
@@ -134,7 +134,7 @@ class _Origins:
 
     def __init__(self, statement: exp.Expr, names: Names) -> None:
         self._names = names
-        self._subqueries = {node.alias: node.this for node in statement.find_all(exp.Subquery) if node.alias}
+        self._subqueries = {node.alias: node.this for node in tree.find_all(statement, exp.Subquery) if node.alias}
 
     def of(self, side: exp.Expr, position: int) -> set[bool]:
         """Return, for each place that one column of `side` may come from, whether that place is a URL column."""
@@ -143,7 +143,7 @@ class _Origins:
         return set(self._trace(tree.row_values(side)[position], frozenset()))
 
     def _trace(self, value: exp.Expr, seen: frozenset[exp.Expr]) -> Iterator[bool]:
-        value = tree.bare(value)
+        value = tree.plain(value)
         if isinstance(value, exp.Null) or value in seen:
             return
         if isinstance(value, exp.Subquery):
@@ -166,9 +166,9 @@ class _Origins:
 
 
 def index_compared_urls(statement: exp.Expr, names: Names) -> None:
-    sources = {node.alias: node for node in statement.walk() if tree.is_source(node)}
+    sources = {node.alias: node for node in tree.walk(statement) if tree.is_source(node)}
     calls: defaultdict[str, list[exp.Expr]] = defaultdict(list)
-    for equality in statement.find_all(exp.EQ):
+    for equality in tree.find_all(statement, exp.EQ):
         for side, other in tree.both_ways(equality):
             value = tree.bare(side.expressions[0]) if tree.function_name(side) == NORMALIZE else None
             if isinstance(value, exp.Column) and _is_probed_per_row(
@@ -201,7 +201,7 @@ def _read_through_copy(statement: exp.Expr, source: exp.Expr, calls: list[exp.Ex
         values[name] = call.copy()
         call.replace(tree.column(alias, name)).meta[tree.NORMAL_FORM_OF] = plain_name
     names.indexed[alias] = tuple(values)
-    for column in list(statement.find_all(exp.Column)):
+    for column in tree.find_all(statement, exp.Column):
         if column.table == inner:
             values[column.name] = column.copy()
             column.set("table", tree.name(alias))

@@ -40,14 +40,14 @@ class Hoisted:
 
 def is_random(node: exp.Expr) -> bool:
     """Return whether evaluating `node` again may give another value."""
-    return any(tree.function_name(part) in _RANDOM for part in node.walk(prune=_is_memoized))
+    return any(tree.function_name(part) in _RANDOM for part in tree.walk(node, prune=_is_memoized))
 
 
 def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[str, Hoisted]:
     """Rewrite `statement`, whose own query is `root`. Return what was moved out, by the alias that reads it."""
     hoisted: dict[str, Hoisted] = {}
     by_identity: dict[object, Hoisted] = {}
-    for query in reversed(list(statement.find_all(*tree.QUERIES))):  # innermost first
+    for query in reversed(tree.find_all(statement, *tree.QUERIES)):  # innermost first
         if query is root or isinstance(query.parent, exp.SetOperation):
             continue
         holder = query.parent
@@ -75,8 +75,8 @@ def hoist_volatile(statement: exp.Expr, root: exp.Expr, names: Names) -> dict[st
 
 def limit_row_subqueries(statement: exp.Expr, names: Names) -> None:
     """Give the query in `(a, b) = (query)` a LIMIT of 1. Only its first row counts, and that must be chosen once."""
-    for row in list(statement.find_all(exp.Tuple)):
-        comparison = row.find_ancestor(exp.EQ, exp.NEQ)
+    for row in tree.find_all(statement, exp.Tuple):
+        comparison = row.find_ancestor(exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
         for side, other in tree.both_ways(comparison) if comparison else ():
             is_assignment = comparison and isinstance(comparison.parent, exp.Update)
             if tree.bare(side) is row and isinstance(other := tree.bare(other), exp.Subquery) and not is_assignment:
@@ -89,13 +89,13 @@ def limit_row_subqueries(statement: exp.Expr, names: Names) -> None:
 
 def memoize_volatile_values(statement: exp.Expr, names: Names) -> None:
     """Fix the time for the whole statement, and a random value wherever it could be a key."""
-    for node in list(statement.walk()):
+    for node in tree.walk(statement):
         if _reads_clock(node):
             _memoize(node, node, names)
-    for equality in list(statement.find_all(exp.EQ)):
+    for equality in tree.find_all(statement, exp.EQ):
         for side, other in tree.both_ways(equality):
             is_key = isinstance(side, exp.Column) and side.table in names.relations
-            if is_key and is_random(other) and not other.find(*tree.QUERIES):
+            if is_key and is_random(other) and not tree.find_all(other, *tree.QUERIES):
                 _memoize(other, other, names)
 
 
@@ -152,6 +152,6 @@ def _memoize_list(query: exp.Expr, holder: exp.Expr, names: Names) -> None:
 
 
 def _point_self_references(query: exp.Expr, alias: str, table: str, names: Names) -> None:
-    for source in query.find_all(exp.Table):
+    for source in tree.find_all(query, exp.Table):
         if names.self_references.get(source.alias) == alias:
             source.set("this", tree.name(table))

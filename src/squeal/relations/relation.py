@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -184,6 +184,17 @@ class Relation:
             empty = [page for page in fetched if page.url in rowless]
             unusable.report_types(job, store, empty, [self.part or "tree"], f"{self.name} rows")
         return rows
+
+    def sequence_for(self, context: Context, request: Request) -> Iterator[Sequence[Any] | str]:
+        """Start the lazy sequence of one key (see `Access.numbered_by`), which reports the unusable pages it meets."""
+
+        def report(pages: list[Page]) -> None:
+            if not self.explains_failures:
+                unusable.report_failures(context.job, pages)
+                unusable.report_shells(context.job, context.store, pages)
+
+        assert self.fill
+        return iter(self.fill(replace(context, on_fetched=report), request))
 
     def _without_rows(self, request: Request, rows: Rows) -> set[Any]:
         """Return the request's values that got no row. Rows of another shape do not tell, so then that may be all."""

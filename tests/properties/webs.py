@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import apsw
 
+from squeal.net import replies
+from squeal.net.transport import Outcome
 from tests.server import Reply, redirect
 
 WORDS = ["ash", "birch", "cedar", "elm"]
@@ -25,6 +27,26 @@ class Web:
             while url := self.redirects.get(url):
                 found.add(url)
         return found
+
+
+class Transport:
+    """Serves a web without sockets, and logs what it was asked for, robots.txt aside."""
+
+    def __init__(self, web):
+        self._web, self.requested = web, []
+
+    async def send(self, request, on_connected):
+        on_connected()
+        url = request.route.url
+        self.requested += [url] * (not url.endswith("/robots.txt"))
+        if target := self._web.redirects.get(url):
+            return Outcome(replies.Reply(url, "ok", 302, {"location": target}, location=target))
+        if isinstance(page := self._web.replies.get(url), str):
+            return Outcome(replies.Reply(url, "ok", 200, {"content-type": "text/html"}, page.encode()))
+        return Outcome(replies.Reply(url, "gone", 404, error="404 Not Found"))
+
+    async def close(self):
+        pass
 
 
 def make_web(random, size=24):

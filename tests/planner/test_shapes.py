@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from squeal.relations import functions
 from tests.properties.webs import make_web
 
 
@@ -147,3 +148,12 @@ def test_except_and_intersect_compare_urls_as_in_does(server, connect):
     }.items():
         assert web.execute(sql).fetchall() == expected, sql
     assert server.requested == ["http://a.test/"]
+
+
+def test_except_normalises_each_url_once(web, monkeypatch):
+    web.execute("CREATE TABLE s AS SELECT 'A.test/' || key AS url FROM json_each(?)", [str([0] * 300)])
+    calls, as_url = [], functions.as_url
+    monkeypatch.setattr(functions, "as_url", lambda value: calls.append(value) or as_url(value))
+    mixed = "SELECT url FROM s WHERE rowid > 1 UNION SELECT dest_url FROM link WHERE source_url = 'a.test'"
+    assert web.execute(f"SELECT url FROM s EXCEPT SELECT * FROM ({mixed})").fetchall() == [("A.test/0",)]
+    assert len(calls) < 10 * 300

@@ -127,8 +127,8 @@ def with_clause(c, place):
     return f"WITH RECURSIVE {', '.join(parts)} ", place
 
 
-def recursion(c, name, place):
-    columns, inner = names_for(c, "un"), place.inside(None)
+def recursion(c, name, place, outer=None):
+    columns, inner = names_for(c, "un"), place.inside(outer)
     seed = select(c.part("select"), inner, "un")[0]
     if c.chance(0.3):
         seed = f"SELECT * FROM ({seed} ORDER BY 1 DESC, 2 LIMIT 2)"
@@ -136,7 +136,7 @@ def recursion(c, name, place):
     terms = []
     for _ in range(c.pick([1, 1, 1, 2])):
         step = named_as(c, source(c.part("source"), inner, keyed=True), [itself])
-        scope = Scope([itself, step], None)
+        scope = Scope([itself, step], outer)
         url, number = (c.pick(scope.spellings(itself, column)) for column in columns)
         on = f"{c.pick(scope.spellings(step, step.key))} = {url}"
         joined = c.pick(["{0} JOIN {1}", "{1} JOIN {0}", "{0} LEFT JOIN {1}", "{1} RIGHT JOIN {0}"])
@@ -224,7 +224,7 @@ def aggregate(c, place, scope, groups, kind):
         argument = f"coalesce({value(c.part('value'), place, scope, kind, nested=True)}, {argument})"
     call = c.pick(["count(*)", "sum({})", "count(DISTINCT {})"] if kind == "n" else ["max({})", "min({})"])
     call = call.format(f"lower({argument})" if kind == "w" else argument)
-    if c.chance(0.15):  # its own column keeps it from being an aggregate of an outer query
+    if c.chance(0.15):  # with a column of its own, it cannot be an aggregate of an outer query
         test = condition(c.part("condition"), place, scope)
         call += f" FILTER (WHERE {test} OR {column(c, scope, 'u')} IS NULL)"
     return call
@@ -242,6 +242,10 @@ def source(c, place, keyed=None):
     if keyed:
         name = c.pick(["link", "page", "link", "page", "header"])
         return Source(place.table(name), _RELATIONS[name], _RELATIONS[name][0], _ALL_COLUMNS[name])
+    if place.outer and place.depth < 3 and c.chance(0.05):
+        found, text = recursion(c.part("definition"), "own", place, place.outer)
+        head, _, body = text.partition("AS ")
+        return replace(found, sql=f"(WITH own {head}AS ({body}) SELECT * FROM own)")
     if c.chance(0.1):
         url = c.pick([literal(c, place, "u"), *(place.outer.values("u") if place.outer else ())])
         return Source(f"(VALUES ({literal(c, place, 'u')}, 1), ({url}, 2))", ["column1", "column2"])
@@ -387,6 +391,7 @@ def binder(c, place, scope, bound, providers, is_padded):
         lambda: f"({key}, {number}) = ({url()}, {value(c.part('value'), place, known, 'n')})",
         lambda: f"({key}, {number}) IN (VALUES ({url()}, 1), ({url()}, 200))",
         lambda: f"{key} IN {place.table('one')}",
+        lambda: f"{key} = {misspelt(c, place)}",
     ]
     nested = [
         lambda: f"{key} IN ({rows('u')})",
@@ -414,6 +419,11 @@ def condition(c, place, scope, is_negated=False):
             return f"({url} NOT NULL AND {url} {c.pick(['NOT IN', 'IN'])} ({rows('u', keyed=True)}))"
         return f"{url} IN ({rows('u', keyed=True)})"
 
+    def among_links():
+        links = f"SELECT dest_url FROM {place.table('link')} WHERE source_url IN {place.table('one')}"
+        sides = c.pick([list, reversed])([f"SELECT {misspelt(c, place)}", links])
+        return f"(SELECT count(*) FROM ({c.pick([' EXCEPT ', ' INTERSECT ']).join(sides)})) % 2"
+
     simple = [
         lambda: f"{of('n')} {c.pick(['>', '<=', '=', '<>', 'IS NOT'])} {of('n')}",
         lambda: f"{of('n')} {c.pick(['>= 1', '< 3', 'BETWEEN 1 AND 200', 'NOT IN (2, 404)'])}",
@@ -430,6 +440,7 @@ def condition(c, place, scope, is_negated=False):
         lambda: f"{of(kind := c.pick('uunw'))} {c.pick(['IN', 'NOT IN'])} ({rows(kind)})",
         lambda: f"({of('u')}, {of('n')}) {c.pick(['IN', 'NOT IN'])} ({rows('un')})",
         membership,
+        among_links,
     ]
     return c.pick(nested if place.nests(c) else simple[: 7 if place.depth > 1 else None])()
 
@@ -451,6 +462,11 @@ def value(c, place, scope, kind, nested=False):
         lambda: f"iif({found} IS NULL, {value(c.part('value'), place, scope, kind, place.depth < 2)}, {found})",
     ]
     return c.pick(forms)()
+
+
+def misspelt(c, place):
+    """Return a URL that is not in normal form, for a comparison with a URL column. The oracle gets it corrected."""
+    return literal(c, place, "u").replace("http:", "HTTP:")
 
 
 def literal(c, place, kind):

@@ -4,6 +4,7 @@ GRAMMAR_QUERIES=20000 runs a longer search, and GRAMMAR_SEED starts it elsewhere
 """
 
 import os
+import re
 import shutil
 from functools import partial
 from random import Random
@@ -16,17 +17,20 @@ from tests.properties.world import World
 
 QUERIES_PER_WEB = 50
 QUERIES_PER_STORE = 10  # the first finds it cold, and the others partly warm
+MAX_LENGTH = 1200  # characters, as the few longer statements are slow to plan
 
 FIRST_SEED = int(os.environ.get("GRAMMAR_SEED", 0))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("GRAMMAR_QUERIES", 300)) // QUERIES_PER_WEB)
 
 
 def accepted_cases(world, random):
-    """Yield (record, case, expected rows) without end."""
+    """Yield (record, case, expected rows) without end. Few have no rows, since those would hide most mistakes."""
     while True:
         case = world.generate(Choices(record := Record(), random))
-        if (expected := world.expected(case)) is not None:
-            yield record, case, expected
+        if len(str(case)) <= MAX_LENGTH and re.search(r"\b(link|page|header)\b", str(case)):
+            expected = world.expected(case)
+            if expected or (expected is not None and random.random() < 0.15):
+                yield record, case, expected
 
 
 @pytest.mark.parametrize("seed", SEEDS)

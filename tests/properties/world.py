@@ -50,11 +50,10 @@ class World:
         oracle = self.web.oracle
         try:
             for name, definition in case.views.items():
-                oracle.execute(
-                    f"DROP VIEW IF EXISTS {name}; CREATE VIEW {name} {definition}; SELECT 1 FROM {name} LIMIT 0"
-                )
+                oracle.execute(f"DROP VIEW IF EXISTS {name}; CREATE VIEW {name} {_normal(definition)}")
+                oracle.execute(f"SELECT 1 FROM {name} LIMIT 0")
             with _step_limit(oracle):
-                return _run(oracle, case, case.sql)
+                return _run(oracle, case, _normal(case.sql))
         except (apsw.SQLError, apsw.InterruptError):
             return None
 
@@ -87,6 +86,10 @@ class World:
 
             case = shrink(record, self.generate, lambda case: (fault(case) or [None])[0] == kind)
             return f"{fault(case)}\n{case}"
+
+
+def _normal(sql):
+    return sql.replace("HTTP:", "http:")
 
 
 def _run(database, case, sql, with_notices=False):

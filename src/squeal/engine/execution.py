@@ -82,8 +82,8 @@ class Execution:
         elif query.ordered_stop and limit >= 0:
             self._fill_in_order(query.steps, limit + offset, query.ordered_stop.queue_sql)
         else:
-            for step in query.steps:
-                self._finish(step)
+            while sum(map(self._finish, query.steps)) and query.repeats:
+                pass
 
     def select(self, sql: str, **more_parameters: Any) -> list[Row]:
         return self.context.store.rows_that_may_write(sql, self.parameters | more_parameters)
@@ -123,11 +123,14 @@ class Execution:
         self.scratch.create(step.table, columns, step.indexed, FILLED_ROWS, keep=False)
         self.select(f"INSERT INTO temp.{step.table} {step.query.sql}")
 
-    def _finish(self, step: Step) -> None:
+    def _finish(self, step: Step) -> int:
+        """Do all the work that a step has, and return how much that was."""
         runner = self._runner(step)
         runner.refresh()
+        before = runner.done
         while runner.advance(None):
             pass
+        return runner.done - before
 
     def _fill_until(self, steps: Sequence[Step], wanted: int, count: Callable[[], int]) -> int:
         """Run the steps until `count` finds the `wanted` number of rows, and return what it last found.

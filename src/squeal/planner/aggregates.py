@@ -21,7 +21,7 @@ _AFTER_GROUPING = ("expressions", "having", "windows", "order")
 def separate_grouping(statement: exp.Expr, names: Names) -> None:
     calls = list(filter(tree.is_aggregate_call, tree.walk(statement)))
     for block in tree.find_all(statement, exp.Select):
-        clauses = [part for part in block.iter_expressions() if part.arg_key in _AFTER_GROUPING]
+        clauses: list[exp.Expr] = [part for part in block.iter_expressions() if part.arg_key in _AFTER_GROUPING]
         if not (calls or block.args.get("group")) or not any(tree.find_all(clause, exp.Select) for clause in clauses):
             continue
         own = [_with_filter(call) for call in calls if _block_of(call) is block]

@@ -115,7 +115,7 @@ class _Available:
     def can_evaluate(self, value: exp.Expr, also: frozenset[str] = frozenset()) -> bool:
         nodes = tree.walk(value)
         inside = {node.alias for node in nodes if tree.is_source(node)}
-        if inside & self.waiting:
+        if inside & self.waiting and not value.meta.get(tree.ROWS_SO_FAR):
             return False
         known = {"", *inside, *also, *self.aliases}
         for node in nodes:

@@ -20,7 +20,6 @@ from squeal.planner.joins import Join, Joined, Leaf, join_tree
 from squeal.planner.ordering import sort_markers
 from squeal.planner.url_comparisons import NORMALIZE
 
-
 _Test = Callable[[exp.Expr], bool]
 
 
@@ -174,10 +173,12 @@ def _descend(context: Context, joined: Joined, is_target: Callable[[Joined], boo
     near, far, keeps_near, keeps_far = joined.left, joined.right, joined.keeps_left, joined.keeps_right
     if not any(map(is_target, _subtrees(near))):
         near, far, keeps_near, keeps_far = far, near, keeps_far, keeps_near
+    is_written_full = joined.node is not None and joined.node.side == "FULL"
+    on_merged = _on_merged_columns(context.conditions, near.aliases, joined.on) if is_written_full else []
     if keeps_far:
         # Leaving out a near row leaves a padded row behind, which the conditions so far might let through.
-        surviving = _on_merged_columns(context.conditions, near.aliases, joined.on) if keeps_near else []
-        context = context.ignoring(near.aliases).where(surviving)
+        context = context.ignoring(near.aliases)
+    context = context.where(on_merged)
     if not keeps_near:
         context = context.joining(far).where(joined.on)
     elif not keeps_far:
@@ -294,7 +295,8 @@ def _context_of_block(block: exp.Expr, lenient: bool, contexts: Contexts) -> Con
     while isinstance(query.parent, exp.SetOperation):
         query = query.parent
         is_limited = is_limited or bool(query.args.get("limit"))
-    holder = query
+    is_recursive = isinstance(query.parent, exp.CTE)  # no other CTE is left
+    holder = (is_recursive and query.find_ancestor(exp.Subquery)) or query
     while isinstance(holder.parent, exp.Subquery) and not tree.is_source(holder):
         holder = holder.parent
     context = contexts.of(holder, lenient) if holder.parent else Context(lenient=lenient)
@@ -307,7 +309,7 @@ def _context_of_block(block: exp.Expr, lenient: bool, contexts: Contexts) -> Con
         context = context.where(membership_equalities(holder.parent, alias))
     elif not tree.is_source(holder):
         return context  # nothing is known about its result
-    values = {} if is_limited else result_values(query, block)
+    values = {} if is_limited or is_recursive else result_values(query, block)
     return context.substituting(alias, {name: value for name, value in values.items() if can_push_down(value)})
 
 

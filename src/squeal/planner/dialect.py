@@ -18,6 +18,7 @@ from sqlglot.parsers.sqlite import SQLiteParser
 from sqlglot.tokenizer_core import TokenType
 
 from squeal.errors import NotSupportedError
+from squeal.planner import tree
 from squeal.planner.tokens import Edit, Edited, Token, closing_bracket, parameter_numbers, tokenize
 
 # Any other word is a name, as it is to SQLite: a column may be called `list`, `struct` or `interval`.
@@ -201,7 +202,9 @@ def _select_from_values(tokens: list[Token]) -> Iterator[Edit]:
 
 
 def render(node: exp.Expr, replacements: Mapping[ColumnKey, str] | None = None) -> str:
-    """Return the SQL of `node`, with the given text in place of some columns."""
+    """Return the SQL of `node`, with the given text in place of some columns that it takes from outside."""
     generator = _Generator(dialect=_DIALECT, comments=False, normalize_functions=False)
-    generator.replacements = replacements or {}
+    if replacements:
+        inside = tree.aliases_defined(node)
+        generator.replacements = {column: sql for column, sql in replacements.items() if column[0] not in inside}
     return generator.sql(node)

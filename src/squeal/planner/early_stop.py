@@ -45,7 +45,9 @@ class EarlyStopAnalysis:
         self._blocks: list[exp.Expr] = []  # and the blocks of which that is true
         bounds = list(filter(None, (query.args.get("limit"), query.args.get("offset"))))
         bounds_are_known = not tree.aliases_defined(*bounds) & relation_aliases
-        self._can_stop = bool(bounds) and bounds_are_known and not is_random(query)
+        self._can_stop = (
+            bool(bounds) and bounds_are_known and not is_random(query) and not tree.has_own_recursion(query)
+        )
         if self._can_stop:
             self._visit_query(query)
 

@@ -87,12 +87,21 @@ def is_optional(joined: Joined, aliases: set[str]) -> bool:
 
 
 def _chain(first: exp.Expr, joins: list[exp.Join]) -> Joined:
-    joined = Leaf(first) if tree.is_source(first) else _chain(first.this, [])
+    joined = Leaf(_readable(first)) if tree.is_source(first) else _chain(first.this, [])
     for join in (first.args.get("joins") or []) + joins:
         on = tuple(tree.conjuncts(join.args.get("on")))
         kept = join.side in ("LEFT", "FULL"), join.side in ("RIGHT", "FULL")
         joined = Join(joined, _chain(join.this, []), on, *kept, join)
     return joined
+
+
+def _readable(source: exp.Expr) -> exp.Expr:
+    """Return a source that can be read anywhere: a recursive CTE's reference to itself becomes the whole CTE."""
+    if not source.meta.get(tree.ROWS_SO_FAR) or not (clause := source.find_ancestor(exp.With)) or not clause.parent:
+        return source
+    whole = clause.parent.copy()
+    whole.meta[tree.ROWS_SO_FAR] = True
+    return tree.derived_table(whole, source.alias)
 
 
 def simplify(joined: Joined, filters: Sequence[exp.Expr]) -> Joined:

@@ -112,7 +112,9 @@ class _Planner:
             steps = tuple(replace(fills[n], incremental=True) if n in fills else step for n, step in enumerate(steps))
             return Query(steps, render(query), ordered_stop=analysis.ordered_stop(fills))
         stops_early = any(step.incremental for step in steps if not isinstance(step, Materialize))
-        return Query(steps, render(query), analysis.early_stop() if stops_early else None)
+        return Query(
+            steps, render(query), analysis.early_stop() if stops_early else None, repeats=tree.has_own_recursion(query)
+        )
 
     def _hoisted_steps_of(self, query: exp.Expr, analysis: EarlyStopAnalysis) -> Iterator[Step]:
         for table in tree.find_all(query, exp.Table):

@@ -103,6 +103,7 @@ class Query:
     sql: str
     early_stop: EarlyStop | None = None
     ordered_stop: OrderedStop | None = None
+    repeats: bool = False  # the steps feed a correlated recursive CTE, so they run again until none finds work
 
     def all_steps(self) -> Iterator[Step]:
         for step in self.steps:

@@ -18,6 +18,8 @@ BLOCKS = (exp.Select, exp.Update, exp.Delete)  # the nodes that have sources and
 IS_URL = "is_url"  # meta key of a column: it is a URL column of a relation
 COLLATION = "collation"  # meta key of a column whose collation is not BINARY: the collation's name
 AGGREGATE_OF = "aggregate_of"  # meta key of a call that stands for a result alias: a source of the alias's block
+# Meta key of a correlated recursive CTE's reference to itself, and of the query that stands for that in a demand.
+ROWS_SO_FAR = "rows_so_far"
 NORMAL_FORM_OF = "normal_form_of"  # meta key of an indexed column: the name of the column whose URL it normalises
 
 Node = TypeVar("Node", bound=exp.Expr)
@@ -152,12 +154,16 @@ def collation(value: exp.Expr) -> str | None:
 
 def _written_collation(value: exp.Expr) -> str | None:
     """Find the leftmost COLLATE, which holds for every expression around it."""
-    if isinstance(value, exp.Collate):
-        return value.expression.name.upper()
-    if isinstance(value, (*QUERIES, *_LEAVES)):
-        return None
-    operands = [value.this] if isinstance(value, exp.Window | exp.Filter | exp.Order) else value.iter_expressions()
-    return next(filter(None, map(_written_collation, operands)), None)
+    stack = [value]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, exp.Collate):
+            return str(node.expression.name).upper()
+        if isinstance(node, exp.Window | exp.Filter | exp.Order):
+            stack.append(node.this)
+        elif not isinstance(node, (*QUERIES, *_LEAVES)):
+            stack += node.iter_expressions(reverse=True)
+    return None
 
 
 def is_collated(value: exp.Expr) -> bool:
@@ -299,6 +305,11 @@ def free_columns(node: exp.Expr) -> list[exp.Column]:
 def free_aliases(*nodes: exp.Expr) -> set[str]:
     """Return the aliases of the outside sources that any of `nodes` refers to."""
     return {found.table for node in nodes for found in free_columns(node)}
+
+
+def has_own_recursion(query: exp.Expr) -> bool:
+    """Return whether the query holds a correlated recursive CTE that reads a relation."""
+    return any(table.meta.get(ROWS_SO_FAR) for table in find_all(query, exp.Table))
 
 
 def own_nodes(node: exp.Expr) -> list[exp.Expr]:

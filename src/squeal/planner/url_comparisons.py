@@ -35,31 +35,35 @@ def normalize_set_operations(statement: exp.Expr, names: Names) -> exp.Expr:
         origins, left, right = _Origins(statement, names), operation.this, operation.expression
         traced = [(origins.of(left, n), origins.of(right, n)) for n in range(len(tree.outputs(left)))]
         urls = {n: sides for n, sides in enumerate(traced) if True in sides[0] | sides[1]}
+        holder = exp.Subquery(this=right)
+        for position in (n for n, (_, of_right) in urls.items() if False in of_right):
+            _normalize(holder, position, names)
+        operation.set("expression", holder.this)
         if any(False in of_left for of_left, _ in urls.values()):
             rewritten = operation.replace(_as_semi_join(operation, urls.keys(), names))
             statement = rewritten if operation is statement else statement
-        elif positions := [n for n, (_, of_right) in urls.items() if False in of_right]:
-            holder = exp.Subquery(this=right)
-            for position in positions:
-                _normalize(holder, position, names)
-            operation.set("expression", holder.this)
     return statement
 
 
 def _as_semi_join(operation: exp.Expr, url_positions: Container[int], names: Names) -> exp.Select:
-    """Rewrite `a INTERSECT b` as `SELECT DISTINCT * FROM a WHERE EXISTS (the same row in b)`; EXCEPT adds NOT."""
+    """Rewrite `a INTERSECT b` as a join on all columns, and `a EXCEPT b` as a LEFT JOIN that keeps the unmatched."""
     left, right = (
         tree.select_from(operation.args[side], names.new_alias("compared")) for side in ("this", "expression")
     )
-    conditions: list[exp.Expr] = []
-    for position, items in enumerate(zip(left.expressions, right.expressions, strict=True)):
-        ours, theirs = (item.this for item in items)
-        conditions.append(exp.NullSafeEQ(this=ours.copy(), expression=theirs.copy()))
+    alias, conditions = names.new_alias("compared"), list[exp.Expr]()
+    for position, (item, other) in enumerate(zip(left.expressions, right.expressions, strict=True)):
+        ours, theirs = item.this, tree.column(alias, other.alias)
+        conditions.append(exp.NullSafeEQ(this=ours.copy(), expression=theirs))
         if position not in url_positions:  # unlike IS, a compound never converts between text and numbers
             conditions.append(exp.EQ(this=_is_text(ours), expression=_is_text(theirs)))
-    right.set("where", exp.Where(this=tree.connect(conditions)))
-    exists = exp.Exists(this=right)
-    left.set("where", exp.Where(this=exp.Not(this=exists) if isinstance(operation, exp.Except) else exists))
+        if tree.is_collated(other.this):
+            tree.wrap(other.this, lambda value: exp.Collate(this=value, expression=exp.Var(this="BINARY")))
+    right.append("expressions", exp.Alias(this=exp.Literal.number(1), alias=tree.name("squeal_found")))
+    right.set("distinct", exp.Distinct())  # so that SQLite evaluates it once, and indexes it
+    side = "LEFT" if isinstance(operation, exp.Except) else None
+    left.set("joins", [exp.Join(this=tree.derived_table(right, alias), on=tree.connect(conditions), side=side)])
+    if side:
+        tree.add_filter(left, exp.Is(this=tree.column(alias, "squeal_found"), expression=exp.Null()))
     left.set("distinct", exp.Distinct())
     for clause in ("order", "limit", "offset"):
         left.set(clause, operation.args.get(clause))

@@ -3,6 +3,7 @@
 A subquery with LIMIT or `random()` is *hoisted*: moved out of the statement and materialised in a table of its own.
 So is a recursive CTE, which the engine runs a round at a time. A correlated subquery cannot move. It is *memoised*
 instead, in `squeal_once(number, outer values..., value)`, which returns the first value that it saw for those.
+A correlated recursive CTE is left to SQLite, and its relations are filled over and over until it finds no new key.
 """
 
 from __future__ import annotations
@@ -11,7 +12,6 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from squeal.errors import NotSupportedError
 from squeal.planner import tree
 from squeal.planner.names import Names
 
@@ -121,12 +121,9 @@ def _memoize(node: exp.Expr, depends_on: exp.Expr, names: Names) -> None:
 def _keep_in_place(query: exp.Expr, holder: exp.Expr, is_recursive: bool, names: Names) -> None:
     """Make a correlated subquery, which cannot be moved out, give the same rows each time."""
     if is_recursive:
-        if tree.aliases_defined(query) & names.relations.keys():
-            raise NotSupportedError(
-                f"the recursive CTE {holder.alias} reads the Web, so it cannot use columns of an outer query; "
-                "start it from all the rows at once and carry the starting row as a column"
-            )
-        _point_self_references(query, holder.alias, holder.alias, names)
+        reads_web = bool(tree.aliases_defined(query) & names.relations.keys())
+        for reference in _point_self_references(query, holder.alias, holder.alias, names):
+            reference.meta[tree.ROWS_SO_FAR] = reads_web
         definition = exp.CTE(this=query, alias=exp.TableAlias(this=tree.name(holder.alias)))
         everything = tree.select_from(query.copy(), names.new_alias(holder.alias))
         source = everything.args["from_"].this
@@ -151,7 +148,9 @@ def _memoize_list(query: exp.Expr, holder: exp.Expr, names: Names) -> None:
     _memoize(array, query, names)
 
 
-def _point_self_references(query: exp.Expr, alias: str, table: str, names: Names) -> None:
-    for source in tree.find_all(query, exp.Table):
-        if names.self_references.get(source.alias) == alias:
-            source.set("this", tree.name(table))
+def _point_self_references(query: exp.Expr, alias: str, table: str, names: Names) -> list[exp.Table]:
+    """Make a recursive CTE's references to itself read `table`, and return them."""
+    references = [found for found in tree.find_all(query, exp.Table) if names.self_references.get(found.alias) == alias]
+    for reference in references:
+        reference.set("this", tree.name(table))
+    return references

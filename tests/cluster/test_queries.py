@@ -65,6 +65,7 @@ STORED = [
     "SELECT url FROM page WHERE fetched_at > datetime('now', '-1 day') AND date(checked_at) IS NOT NULL",
     "SELECT source_url, anchor, MAX(position) FILTER (WHERE anchor <> 'In') FROM link GROUP BY 1",
     "SELECT * FROM titled",
+    "SELECT u, n FROM mine EXCEPT SELECT dest_url, position - 1 FROM link",
     "SELECT dest_url, count(*), (SELECT title FROM page WHERE url = dest_url) FROM link GROUP BY 1",
     "SELECT group_concat(anchor, '|' ORDER BY anchor DESC), ~max(position) FROM link",
     "SELECT url FROM page WHERE " + " OR ".join(f"status = {status}" for status in range(1, 401)),

@@ -122,7 +122,7 @@ class _Available:
             if type(node) is exp.Column and node.table not in known and (node.table, node.name) not in self.columns:
                 return False
         if not any(isinstance(node, exp.Anonymous | exp.Window) and node.name != NORMALIZE for node in nodes):
-            return True
+            return True  # the usual case, which spares two more walks
         return not is_random(value) and (
             isinstance(value, tree.QUERIES) or not any(map(_needs_other_rows, tree.own_nodes(value)))
         )

@@ -16,6 +16,7 @@ from itertools import permutations
 from sqlglot import exp
 
 from squeal.planner import tree
+from squeal.planner.guards import guards, only_truth_matters
 from squeal.planner.joins import Join, Joined, Leaf, join_tree
 from squeal.planner.ordering import sort_markers
 from squeal.planner.url_comparisons import NORMALIZE
@@ -152,11 +153,11 @@ def _enclosing_context(node: exp.Expr, lenient: bool, contexts: Contexts) -> Con
     joined = join_tree(block, context.conditions)
     target = next((step for step in path if tree.is_source(step) or step.arg_key == "on"), None)
     if joined is None or target is None:
-        return context.joining(joined).where(_guards(path))
+        return context.joining(joined).where(guards(path))
     if tree.is_source(target):
         return _descend(context, joined, lambda part: isinstance(part, Leaf) and part.source is target)
     context = _descend(context, joined, lambda part: isinstance(part, Join) and part.node is target.parent)
-    return context.where(_guards(path))
+    return context.where(guards(path))
 
 
 def _descend(context: Context, joined: Joined, is_target: Callable[[Joined], bool]) -> Context:
@@ -239,44 +240,6 @@ def _subtrees(joined: Joined) -> Iterator[Joined]:
         yield from (*_subtrees(joined.left), *_subtrees(joined.right))
 
 
-def _guards(path: list[exp.Expr]) -> Iterator[exp.Expr]:
-    """Yield the conditions under which CASE, AND, OR, FILTER, coalesce or iif needs the value of `path[0]` at all."""
-    for step in path:
-        parent = step.parent
-        if isinstance(parent, exp.Filter) and step.arg_key == "this":
-            yield from tree.conjuncts(parent.expression)
-        elif isinstance(step, exp.Filter | exp.Window) or tree.is_aggregate_call(step):
-            return  # the conditions further out are about another row
-        elif isinstance(parent, exp.Connector):
-            other = parent.this if step is parent.expression else parent.expression
-            if isinstance(parent, exp.Or):
-                yield _is_not_true(other)
-            elif _only_truth_matters(parent):
-                yield from tree.conjuncts(other)
-        elif isinstance(parent, exp.If) and step.arg_key == "true" and parent.parent and not parent.parent.this:
-            yield from tree.conjuncts(parent.this)
-        elif isinstance(parent, exp.Case) and not parent.this:
-            earlier = parent.args["ifs"][: step.index] if step.arg_key == "ifs" else parent.args["ifs"]
-            yield from (_is_not_true(branch.this) for branch in earlier)
-        elif parent and tree.function_name(parent) in ("coalesce", "ifnull"):
-            for argument in parent.expressions[: step.index]:
-                yield exp.Is(this=tree.bracketed(argument), expression=exp.Null())
-        elif parent and tree.function_name(parent) == "iif" and len(parent.expressions) <= 3 and step.index:
-            test = parent.expressions[0]
-            yield from tree.conjuncts(test) if step.index == 1 else [_is_not_true(test)]
-
-
-def _is_not_true(condition: exp.Expr) -> exp.Expr:
-    return tree.call("iif", condition.copy(), exp.Literal.number(0), exp.Literal.number(1))
-
-
-def _only_truth_matters(condition: exp.Expr) -> bool:
-    """Return whether NULL and false have the same effect where `condition` stands."""
-    while isinstance(condition.parent, exp.Paren | exp.Connector):
-        condition = condition.parent
-    return isinstance(condition.parent, exp.Where | exp.Having) or condition.arg_key == "on"
-
-
 def _filters_on_groups(block: exp.Expr) -> list[exp.Expr]:
     """Return the parts of HAVING that use only grouping columns, and so could stand in WHERE."""
     groups = tree.grouping(block)
@@ -305,7 +268,7 @@ def _context_of_block(block: exp.Expr, lenient: bool, contexts: Contexts) -> Con
     alias = holder.alias or f"squeal_output_{holder.depth}"  # stands for the query's own result in the context
     if holder.parent is None or isinstance(holder.parent, exp.Insert | exp.Create):
         return context.where(sort_markers(block, can_push_down) if query is block else ())
-    if holder.arg_key == "query" and (lenient or _only_truth_matters(holder.parent)):
+    if holder.arg_key == "query" and (lenient or only_truth_matters(holder.parent)):
         context = context.where(membership_equalities(holder.parent, alias))
     elif not tree.is_source(holder):
         return context  # nothing is known about its result

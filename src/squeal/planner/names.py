@@ -11,16 +11,16 @@ SQLite has accepted the statement by now, so nothing here reports a wrong name.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from typing import NamedTuple
+from functools import cache
 
 from sqlglot import exp
 
 from squeal.errors import NotSupportedError
 from squeal.planner import tree
 from squeal.planner.dialect import SOURCE_TEXT, parse
+from squeal.planner.scopes import Definition, Output, Scope, Source, Tables, by_name, merge_using
 from squeal.planner.signature import Catalog, Signature
 
 MAX_SOURCES = 1000  # after inlining; a chain of CTEs that each use the last one twice doubles at each step
@@ -47,63 +47,12 @@ class Names:
         return alias
 
 
-class _Output(NamedTuple):
-    """A column in scope. `value` builds a new node each time, and most columns are never asked for."""
-
-    name: str
-    value: Callable[[], exp.Expr]
-
-
-@dataclass
-class _Source:
-    written_as: str
-    alias: str
-    star: list[_Output] = field(default_factory=list)
-    columns: dict[str, _Output] = field(default_factory=dict)  # by their names in lower case, hidden ones too
-
-    def add(self, name: str, collation: str | None = None, is_hidden: bool = False) -> None:
-        output = _Output(name, partial(tree.column, self.alias, name, collation))
-        self.columns.setdefault(name.lower(), output)
-        if not is_hidden:
-            self.star.append(output)
-
-
-@dataclass(frozen=True)
-class _Tables:
-    """What the name of a table means at one place in the statement."""
-
-    ctes: Mapping[str, _Definition] = field(default_factory=dict)
-    view: str = ""  # the SQL of the view that the place is in
-    schema: str = ""  # a stored view sees only the tables of its own schema
-
-
-@dataclass
-class _Scope:
-    outer: _Scope | None
-    tables: _Tables
-    sources: list[_Source] = field(default_factory=list)
-    star: list[_Output] = field(default_factory=list)  # USING merges two columns into one
-    result_aliases: dict[str, exp.Expr] = field(default_factory=dict)
-    positions: dict[str, int] = field(default_factory=dict)  # of the result columns that ORDER BY can name
-
-
-_Deferred = list[tuple[exp.Expr | None, _Scope]]  # expressions that are resolved once all the sources are known
-
-
-@dataclass
-class _Definition:
-    """The definition of a CTE or a view."""
-
-    query: exp.Expr
-    columns: Sequence[str]
-    identity: object
-    tables: _Tables
-    expanding: _Source | None = None  # set while it is inlined, to catch references to itself
+_Deferred = list[tuple[exp.Expr | None, Scope]]  # expressions that are resolved once all the sources are known
 
 
 def resolve_names(statement: exp.Expr, catalog: Catalog) -> Names:
     resolver = _Resolver(catalog)
-    scope = _Scope(None, _Tables())
+    scope = Scope(None, Tables())
     if isinstance(statement, exp.Insert | exp.Create):
         resolver.expression(statement.expression, resolver.enter(statement, scope))
     else:
@@ -118,7 +67,7 @@ class _Resolver:
         self._columns = cache(lambda *place: (*catalog.columns(*place), catalog.collations(*place)))
         self.names = Names()
 
-    def enter(self, node: exp.Expr, outer: _Scope) -> _Scope:
+    def enter(self, node: exp.Expr, outer: Scope) -> Scope:
         """Return a new scope, and move the CTEs of `node` out of the tree and into it."""
         tables = outer.tables
         if clause := node.args.get("with_"):
@@ -126,10 +75,10 @@ class _Resolver:
             tables = replace(tables, ctes=ctes)
             for cte in clause.pop().expressions:
                 identity = (tables.view, cte.args["alias"].this.meta.get("start"), cte.this)
-                ctes[cte.alias.lower()] = _Definition(cte.this, cte.alias_column_names, identity, tables)
-        return _Scope(outer, tables)
+                ctes[cte.alias.lower()] = Definition(cte.this, cte.alias_column_names, identity, tables)
+        return Scope(outer, tables)
 
-    def expression(self, root: exp.Expr | None, scope: _Scope) -> None:
+    def expression(self, root: exp.Expr | None, scope: Scope) -> None:
         stack = [root] if root else []
         while stack:
             node = stack.pop()
@@ -143,7 +92,7 @@ class _Resolver:
                 children = [node.this] if isinstance(node, exp.Collate) else node.iter_expressions()
                 stack += reversed(list(children))
 
-    def _query(self, query: exp.Expr, outer: _Scope, use: _Source | None = None, renamed: Sequence[str] = ()) -> None:
+    def _query(self, query: exp.Expr, outer: Scope, use: Source | None = None, renamed: Sequence[str] = ()) -> None:
         """Resolve a query. `use` learns its columns from the first branch, in time for a recursive one."""
         scope = self.enter(query, outer)
         terms = [ordered.this for ordered in tree.order_terms(query)]
@@ -160,7 +109,7 @@ class _Resolver:
         for clause in ("limit", "offset"):
             self.expression(query.args.get(clause), scope)
 
-    def _block(self, block: exp.Expr, scope: _Scope, renamed: Sequence[str]) -> None:
+    def _block(self, block: exp.Expr, scope: Scope, renamed: Sequence[str]) -> None:
         deferred: _Deferred = []
         if not isinstance(block, exp.Select):
             target = self._new_source(block.this, scope)
@@ -176,7 +125,7 @@ class _Resolver:
         for clause, its_scope in deferred + [(clause, scope) for clause in clauses]:
             self.expression(clause, its_scope)
 
-    def _projections(self, select: exp.Select, scope: _Scope, renamed: Sequence[str]) -> None:
+    def _projections(self, select: exp.Select, scope: Scope, renamed: Sequence[str]) -> None:
         written = {item.alias.lower(): item.this.copy() for item in reversed(select.expressions) if item.alias}
         found = [
             (name, value, bool(item.alias) or item.is_star)
@@ -193,7 +142,7 @@ class _Resolver:
             select.append("expressions", exp.Alias(this=value, alias=tree.name(name)))
         scope.result_aliases = written
 
-    def _projection(self, item: exp.Expr, scope: _Scope) -> Iterator[tuple[str, exp.Expr]]:
+    def _projection(self, item: exp.Expr, scope: Scope) -> Iterator[tuple[str, exp.Expr]]:
         if isinstance(item, exp.Star):
             yield from ((output.name, output.value()) for output in scope.star)
         elif isinstance(item, exp.Column) and isinstance(item.this, exp.Star):
@@ -210,7 +159,7 @@ class _Resolver:
                 name = value.name  # as its table spells it
             yield name if alias is None else alias, holder.this
 
-    def _joined(self, first: exp.Expr, joins: list[exp.Join], scope: _Scope, deferred: _Deferred) -> list[_Output]:
+    def _joined(self, first: exp.Expr, joins: list[exp.Join], scope: Scope, deferred: _Deferred) -> list[Output]:
         """Add a chain of joins to the scope, and return what `*` means for it. An ON may name a later source."""
         first = _with_named_values(_without_idle_brackets(first))
         joins = first.args.get("joins", []) + joins
@@ -221,30 +170,30 @@ class _Resolver:
         for join in joins:
             right = self._joined(join.this, [], scope, deferred)
             deferred.append((join.args.get("on"), scope))
-            star = _merge_using(join, star, right)
+            star = merge_using(join, star, right)
         return star
 
-    def _bracketed_join(self, brackets: exp.Expr, scope: _Scope, deferred: _Deferred) -> list[_Output]:
+    def _bracketed_join(self, brackets: exp.Expr, scope: Scope, deferred: _Deferred) -> list[Output]:
         """Add a join in brackets. Its ONs see only its own sources, unless it stands first and has no alias."""
         if not scope.sources and not brackets.alias:
             return self._joined(brackets.this, [], scope, deferred)
-        inner = _Scope(scope.outer, scope.tables)
+        inner = Scope(scope.outer, scope.tables)
         inner.star = self._joined(brackets.this, [], inner, deferred)
-        whole = _Source(brackets.alias.lower(), inner.sources[0].alias, inner.star, _by_name(inner.star))
+        whole = Source(brackets.alias.lower(), inner.sources[0].alias, inner.star, by_name(inner.star))
         brackets.set("alias", None)
         scope.sources += [*inner.sources, whole]
         return whole.star
 
-    def _new_source(self, node: exp.Expr, scope: _Scope) -> _Source:
+    def _new_source(self, node: exp.Expr, scope: Scope) -> Source:
         written_as = node.alias or (node.this.name if isinstance(node, exp.Table) else "")
-        source = _Source(written_as.lower(), self.names.new_alias(written_as or "subquery"))
+        source = Source(written_as.lower(), self.names.new_alias(written_as or "subquery"))
         tree.aliased(node, source.alias)
         scope.sources.append(source)
         return source
 
-    def _source(self, node: exp.Expr, scope: _Scope, deferred: _Deferred) -> _Source:
+    def _source(self, node: exp.Expr, scope: Scope, deferred: _Deferred) -> Source:
         source = self._new_source(node, scope)
-        beside = _Scope(scope.outer, scope.tables)  # a subquery in FROM cannot see its neighbours
+        beside = Scope(scope.outer, scope.tables)  # a subquery in FROM cannot see its neighbours
         if isinstance(node, exp.Values):
             self.expression(node, beside)
             for name, value in zip(tree.value_columns(node), node.expressions[0].expressions, strict=True):
@@ -264,12 +213,12 @@ class _Resolver:
             self._add_table_columns(source, node)
         return source
 
-    def _add_table_columns(self, source: _Source, table: exp.Expr) -> None:
+    def _add_table_columns(self, source: Source, table: exp.Expr) -> None:
         shown, hidden, collations = self._columns(table.text("db").lower(), table.this.name.lower())
         for name in (*shown, *hidden):
             source.add(name, collations.get(name), is_hidden=name not in shown)
 
-    def _definition(self, table: exp.Expr, tables: _Tables) -> _Definition | None:
+    def _definition(self, table: exp.Expr, tables: Tables) -> Definition | None:
         """Return the CTE or view that `table` names, if it names one. In a stored view, give it the view's schema."""
         schema, name = table.text("db").lower(), table.this.name.lower()
         if not schema and name in tables.ctes:
@@ -279,10 +228,10 @@ class _Resolver:
         found = self._schema_of(schema, name)
         if not found or not (sql := self.catalog.view(found, name)):
             return None
-        view, inside = parse(sql), _Tables({}, sql, "" if found == "temp" else found)
-        return _Definition(view.expression, [column.name for column in view.this.expressions], (found, sql), inside)
+        view, inside = parse(sql), Tables({}, sql, "" if found == "temp" else found)
+        return Definition(view.expression, [column.name for column in view.this.expressions], (found, sql), inside)
 
-    def _inline(self, definition: _Definition, table: exp.Expr, source: _Source, scope: _Scope) -> None:
+    def _inline(self, definition: Definition, table: exp.Expr, source: Source, scope: Scope) -> None:
         if definition.expanding:
             for output in definition.expanding.star:
                 source.add(output.name, tree.collation(output.value()))
@@ -292,12 +241,12 @@ class _Resolver:
         table.replace(exp.Subquery(this=query, alias=table.args["alias"], joins=table.args.get("joins") or []))
         self.names.identities[source.alias] = definition.identity
         definition.expanding = source
-        self._query(query, _Scope(scope.outer, definition.tables), source, definition.columns)
+        self._query(query, Scope(scope.outer, definition.tables), source, definition.columns)
         definition.expanding = None
 
-    def _column(self, node: exp.Column, innermost: _Scope) -> None:
+    def _column(self, node: exp.Column, innermost: Scope) -> None:
         wanted, qualifier = node.name.lower(), node.table.lower()
-        scope: _Scope | None = innermost
+        scope: Scope | None = innermost
         while scope:
             candidates = [
                 source.columns.get(wanted) for source in scope.sources if qualifier in ("", source.written_as)
@@ -314,7 +263,7 @@ class _Resolver:
         if not qualifier and node.this.quoted:
             node.replace(exp.Literal.string(node.name))
 
-    def _result_alias(self, node: exp.Column, scope: _Scope) -> None:
+    def _result_alias(self, node: exp.Column, scope: Scope) -> None:
         """Replace the name of a result column with its value."""
         value: exp.Expr = tree.bracketed(scope.result_aliases[node.name.lower()])
         if tree.plain(value).is_int:  # in GROUP BY, a number would mean a position
@@ -323,7 +272,7 @@ class _Resolver:
             call.meta[tree.AGGREGATE_OF] = scope.sources[0].alias
         self.expression(node.replace(value), replace(scope, result_aliases={}))
 
-    def _order_by_position(self, term: exp.Expr, select: exp.Expr, scope: _Scope) -> bool:
+    def _order_by_position(self, term: exp.Expr, select: exp.Expr, scope: Scope) -> bool:
         """Turn an ORDER BY term that stands for a result column into its number."""
         if tree.plain(term).is_int:
             return True
@@ -374,41 +323,6 @@ def _with_named_values(source: exp.Expr) -> exp.Expr:
         others = exp.Select(expressions=[exp.Star()], from_=exp.From(this=exp.Values(expressions=rows)))
         query = exp.Union(this=query, expression=others, distinct=False)
     return source.replace(exp.Subquery(this=query, alias=source.args.get("alias")))
-
-
-def _by_name(outputs: list[_Output]) -> dict[str, _Output]:
-    """Return the first column of each name, by that name in lower case."""
-    return {output.name.lower(): output for output in reversed(outputs)}
-
-
-def _merge_using(join: exp.Join, left: list[_Output], right: list[_Output]) -> list[_Output]:
-    """Turn USING or NATURAL into ON, and return the columns of the join."""
-    on_left, on_right = _by_name(left), _by_name(right)
-    shared = [column.name.lower() for column in join.args.get("using") or []]
-    if join.method == "NATURAL":
-        shared = [output.name.lower() for output in left if output.name.lower() in on_right]
-    equalities = []
-    for wanted in dict.fromkeys(shared):
-        ours, theirs = on_left[wanted], on_right[wanted]
-        right = [output for output in right if output is not theirs]
-        equalities.append(exp.EQ(this=ours.value(), expression=theirs.value()))
-        merged = _Output(ours.name, partial(_merged, ours, theirs, join.side))
-        left = [merged if output is ours else output for output in left]
-    join.set("method", None)
-    join.set("using", None)
-    if equalities:
-        join.set("on", tree.connect(equalities))
-    return left + right
-
-
-def _merged(left: _Output, right: _Output, side: str) -> exp.Expr:
-    """Build the value of a column that USING has merged."""
-    if side != "FULL":
-        return right.value() if side == "RIGHT" else left.value()
-    either = tree.call("coalesce", first := left.value(), right.value())
-    return (
-        exp.Collate(this=either, expression=exp.Var(this=tree.collation(first))) if tree.is_collated(first) else either
-    )
 
 
 def _select_from_field(membership: exp.In) -> None:

@@ -374,3 +374,12 @@ def test_a_missing_sitemap_makes_the_answer_partial_under_require_ok(server, con
     server.pages["http://a.test/"] = "Home"
     with pytest.raises(PartialAnswer, match=r"sitemap\.xml: HTTP 404"):
         connect(require_ok=True).execute("SELECT * FROM sitemap WHERE site = 'a.test'").fetchall()
+
+
+@pytest.mark.parametrize("relation", ["page_version", "pagerank", "near_duplicate", "relevance", "bookmark"])
+def test_a_relation_that_never_fetches_says_so_when_it_finds_nothing(relation, server, web):
+    server.pages[A] = "<title>Home</title>"
+    web.execute("FETCH page(url = ?)", [A])
+    (notice,) = web.execute(f"SELECT * FROM {relation} WHERE url = 'b.test'").notices
+    assert notice.startswith(f"{relation} never fetches")
+    assert web.execute("SELECT * FROM page_version WHERE url = ?", [A]).notices == []

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import apsw
@@ -103,7 +104,7 @@ class Engine:
             else:
                 cursor = self.store.db.execute(final, values)
                 try:
-                    yield Result(statement.checked.columns, cursor)
+                    yield Result(statement.checked.columns, self._explaining_emptiness(cursor, statement, job))
                 finally:
                     cursor.close(force=True)
 
@@ -129,6 +130,18 @@ class Engine:
                 place = None if offset is None else Place(statement.sql, offset)
                 raise ProgrammingError(f"{use.label} is unbound, and strict is set: nothing gives its {keys}", place)
             job.notice(notices.unbound_notice(use, plan, self.catalog.relations[use.relation.name]))
+
+    def _explaining_emptiness(self, rows: Iterator[Row], statement: Statement, job: Job) -> Iterator[Row]:
+        """Return the same rows. If there are none, name the statement's relations that fetch nothing."""
+        relations = [self.catalog.relations[use.relation.name] for use in statement.plan.uses] if statement.plan else []
+        if not any(relation.covers for relation in relations):
+            return rows
+        if (first := next(rows, None)) is not None:
+            return chain([first], rows)
+        for relation in relations:
+            if relation.covers and (relation.is_personal or not self.context(job).report_empty_store()):
+                job.notice(f"{relation.name} never fetches: it covers only {relation.covers}")
+        return rows
 
     def _write(
         self, statement: Statement, job: Job, sql: str, values: _Values, then: Callable[[], None] | None

@@ -23,6 +23,7 @@ BOOKMARK = Relation(
     ],
     stored=views.BOOKMARKS,
     source="{rows} b",
+    covers="what `squeal bookmarks import` has read",
     over_store=True,
     is_personal=True,
 )

@@ -19,5 +19,6 @@ NEAR_DUPLICATE = Relation(
         Column("cluster", "INTEGER", "shared by all pages that a chain of pairs joins"),
     ],
     stored=_stored,
+    covers="stored pages",
     over_store=True,
 )

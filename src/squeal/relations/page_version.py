@@ -18,6 +18,7 @@ PAGE_VERSION = Relation(
     source=views.VERSION_SOURCE,
     joins=views.VERSION_JOINS,
     has_old_versions=True,
+    covers="pages that were fetched or imported before",
     over_store=True,
     unbound_order=2,
 )

@@ -20,6 +20,7 @@ PAGERANK = Relation(
     "How central each stored page is. It never fetches.",
     [Column("url", "URL", "the page"), Column("score", "REAL", "its PageRank, with spam discounted; all sum to 1")],
     stored=_pagerank,
+    covers="stored pages",
     over_store=True,
 )
 
@@ -32,6 +33,7 @@ HITS = Relation(
         Column("authority", "REAL", "how much good hubs link to it; all sum to 1"),
     ],
     stored=lambda context, _: _by_url(context, *context.corpus.hits()),
+    covers="stored pages",
     over_store=True,
 )
 
@@ -44,5 +46,6 @@ SPAM_SIGNAL = Relation(
         Column("reason", "TEXT", "the evidence"),
     ],
     stored=lambda context, _: context.corpus.spam_signals(),
+    covers="stored pages",
     over_store=True,
 )

@@ -139,6 +139,7 @@ class Relation:
     part: str | None = None
     explains_failures: bool = False  # whether it says itself what became of the pages that it fetches
     has_old_versions: bool = False
+    covers: str = ""  # what it has rows for, if it never fetches; said when a statement that reads it gives none
     over_store: bool = False  # see `Signature`, also for the next three
     one_row_per_key: bool = False
     unbound_order: int = 1

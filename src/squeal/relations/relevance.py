@@ -14,5 +14,6 @@ RELEVANCE = Relation(
     stored=views.RELEVANCE,
     source="{rows} r",
     joins=views.RELEVANCE_JOINS,
+    covers="the pages of a `squeal crawl --topic`",
     over_store=True,
 )

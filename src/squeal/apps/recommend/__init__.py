@@ -26,5 +26,6 @@ RECOMMENDATION = Relation(
     ],
     stored=views.RECOMMENDATIONS,
     source="{rows} r",
+    covers="what `squeal bookmarks recommend` has found",
     over_store=True,
 )

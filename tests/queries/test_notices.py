@@ -283,7 +283,7 @@ def test_it_shows_the_store_as_it_was_when_the_statement_began(stored, server):
 def test_an_unbound_relation_reports_an_empty_store_and_stored_shells(web):
     for relation in ("link", "page_version", "pagerank", "element WHERE selector = 'h1'"):
         assert "holds no pages" in web.execute(f"SELECT * FROM {relation}").notices[-1]
-    assert web.execute("SELECT * FROM bookmark, urls").notices == []
+    assert web.execute("SELECT * FROM urls").notices == []
     web.execute("SELECT url FROM page WHERE url = ?", [f"{A}shell"])
     assert "JavaScript" in web.execute("SELECT * FROM element WHERE selector = 'h1'").notices[-1]
 

@@ -19,7 +19,7 @@ def _sqlite() -> Store:
 
     store = Store(Path(":memory:"))
     for function in functions(store):
-        store.db.create_scalar_function(function.name, function.call, function.arguments)
+        function.register(store.db)
     return store
 
 

@@ -212,9 +212,7 @@ class Engine:
 
         db = self.store.db
         for function in self.functions:
-            db.create_scalar_function(
-                function.name, function.call, function.arguments, deterministic=function.deterministic
-            )
+            function.register(db)
         db.create_scalar_function("changes", lambda *_: self._last_changes, 0)
         db.create_scalar_function(ONCE, once)
         db.create_scalar_function(PENDING, lambda *key: bool(self._running and self._running.is_pending(*key)))

@@ -28,7 +28,7 @@ _LEAVES = frozenset({exp.Column, exp.Identifier, exp.Literal, exp.TableAlias, ex
 _SOURCES = (exp.Table, exp.Subquery, exp.Values)
 _AGGREGATES = frozenset(
     """avg count group_concat json_group_array json_group_object jsonb_group_array jsonb_group_object max
-    median min percentile percentile_cont percentile_disc string_agg sum total""".split()  # noqa: SIM905
+    median min percentile percentile_cont percentile_disc stddev string_agg sum total""".split()  # noqa: SIM905
 )
 
 

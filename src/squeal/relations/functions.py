@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import apsw
 
 from squeal import urls
-from squeal.errors import ProgrammingError
 from squeal.helpers.words import snippet
 from squeal.planner.url_comparisons import NORMALIZE
+from squeal.relations.deviation import StandardDeviation
+from squeal.relations.patterns import regexp, regexp_extract, regexp_replace
+from squeal.relations.series import Series
 from squeal.relations.similarities import Similarities
 from squeal.store import strings
 from squeal.store.bodies import DocumentCache
@@ -21,14 +25,15 @@ if TYPE_CHECKING:
 
 PLUS = "squeal_plus"
 
-_REGEXP_SECONDS = 10
+_SERIES = "a table whose `value` runs from `start` to `stop`, by 1 or by a third argument"
 
 
 @dataclass(frozen=True)
 class Function:
     usage: str  # such as "host(url)"
     meaning: str
-    call: Callable[..., Any]
+    call: Callable[..., Any] | None  # None if SQLite has it already; a class for an aggregate or a table
+    kind: Literal["scalar", "aggregate", "table"] = field(default="scalar", kw_only=True)
     deterministic: bool = True
     writes: bool = False
     prepare: Callable[[], None] | None = None  # called before a statement that uses it
@@ -41,6 +46,16 @@ class Function:
     def arguments(self) -> int:
         """The number of arguments that it takes, or -1 for any number."""
         return -1 if "..." in self.usage else len(re.findall(r"[(,] ?\w", self.usage))
+
+    def register(self, db: apsw.Connection) -> None:
+        if self.call is None:
+            return
+        if self.kind == "table":
+            db.create_module(self.name, self.call(), use_bestindex_object=True, eponymous_only=True, read_only=True)
+        elif self.kind == "aggregate":
+            db.create_window_function(self.name, self.call, self.arguments)
+        else:
+            db.create_scalar_function(self.name, self.call, self.arguments, deterministic=self.deterministic)
 
 
 def as_text(value: object) -> str:
@@ -87,7 +102,7 @@ def functions(
             getattr(document, name) if document_id and (document := cache.get(document_id)) else None
         )
 
-    text, alike = part("text"), Similarities(store, running)
+    text, alike, extract = part("text"), Similarities(store, running), of_texts(regexp_extract)
 
     def of_url(piece: Callable[[str], str | None]) -> Callable[[object], str | None]:
         return lambda value: piece(found) if (found := url(value)) else None
@@ -104,7 +119,19 @@ def functions(
         Function("value_id(text)", "the id of a string", value_id, writes=True),
         Function("value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True),
         Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),
-        Function("regexp(pattern, text)", "`text REGEXP pattern`: whether it occurs, in Python's syntax", _regexp),
+        Function(
+            "regexp(pattern, text)", "`text REGEXP pattern`: whether it occurs, in Python's syntax", of_texts(regexp)
+        ),
+        Function("regexp_extract(text, pattern)", "the first match, or its first group; null if none", extract),
+        Function("regexp_extract(text, pattern, group)", "that group of it, by number or name", extract),
+        Function(
+            "regexp_replace(text, pattern, replacement)",
+            "the text with every match replaced; `\\1` stands for a group",
+            of_texts(regexp_replace),
+        ),
+        Function("median(number)", "aggregate: the middle value", None),
+        Function("stddev(number)", "aggregate: the sample standard deviation", StandardDeviation, kind="aggregate"),
+        Function("generate_series(start, stop, ...)", _SERIES, Series, kind="table"),
         Function(
             "content_similarity(url, url)",
             "the TF-IDF cosine of two stored pages, from 0 to 1",
@@ -157,16 +184,6 @@ def _plus(left: Any, right: Any) -> Any:
     return total if abs(total) < 2**63 else float(total)
 
 
-def _regexp(pattern: object, text: object) -> bool | None:
-    if pattern is None or text is None:
-        return None
-    import regex  # unlike `re`, it can be stopped, and lets other threads run
-
-    try:
-        return regex.search(as_text(pattern), as_text(text), concurrent=True, timeout=_REGEXP_SECONDS) is not None
-    except regex.error as error:
-        raise ProgrammingError(f"bad regular expression {pattern!r}: {error}") from None
-    except TimeoutError:
-        raise ProgrammingError(
-            f"the regular expression {pattern!r} took over {_REGEXP_SECONDS} s on one text"
-        ) from None
+def of_texts(call: Callable[..., Any]) -> Callable[..., Any]:
+    """Make an SQL function of a Python one that takes texts. A null argument gives null."""
+    return lambda *values: None if None in values else call(*map(as_text, values))

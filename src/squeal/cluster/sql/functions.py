@@ -23,7 +23,8 @@ from squeal.planner.url_comparisons import NORMALIZE
 _NAMES: dict[Type, str] = {
     "url": f"{NORMALIZE} url directory dirparent",
     "text": """char concat concat_ws date datetime format hex host json json_array json_extract json_object json_quote
-        json_type ltrim printf quote replace rtrim site strcat strftime substr substring time timediff trim typeof""",
+        json_type ltrim printf quote replace rtrim site strcat strftime substr substring time timediff trim typeof
+        regexp_extract regexp_replace""",
     "int": "glob instr json_array_length json_valid like octet_length regexp sign unicode unixepoch",
     "real": "acos asin atan atan2 cos exp julianday ln log log10 log2 mod pow power round sin sqrt tan",
 }
@@ -94,7 +95,7 @@ def aggregate(
             return Value(call("sum", as_number(value).sql), as_number(value).type)
         case "total", [value]:
             return Value(f"coalesce(CAST({call('sum', as_number(value).sql)} AS DOUBLE), 0D)", "real")
-        case "avg" | "median", [value]:
+        case "avg" | "median" | "stddev", [value]:
             return Value(call(name, as_number(value).sql), "real")
         case "min" | "max" | "first_value" | "last_value", [value]:
             return Value(call(name, value.sql), value.type)

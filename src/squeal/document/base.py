@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
+from squeal.document.article import Article
+
 if TYPE_CHECKING:
     from squeal.document.decoding import Tree
     from squeal.document.occurrences import Scan
@@ -130,6 +132,10 @@ class Document:
     @cached_property
     def markdown(self) -> str | None:
         return self.text
+
+    @cached_property
+    def article(self) -> Article:
+        return Article(self)
 
     @cached_property
     def tree(self) -> Tree | None:

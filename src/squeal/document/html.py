@@ -9,6 +9,7 @@ from typing import Self
 from turbohtml import Element, Markdown
 
 from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
+from squeal.document.article import Article
 from squeal.document.base import Contexts, Facts, Layout, LinkRow
 from squeal.document.content import own_content, read_layout, text_of
 from squeal.document.decoding import Tree, declared_encoding, parse_html
@@ -80,6 +81,12 @@ class HtmlDocument(TextDocument):
             else:
                 element.tag = "span"
         return tree.to_markdown(_MARKDOWN)
+
+    @cached_property
+    def article(self) -> Article:
+        from squeal.document.article.html import HtmlArticle
+
+        return HtmlArticle(self, self.tree, self._resolver(self.tree))
 
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True))

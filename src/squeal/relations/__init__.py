@@ -13,6 +13,7 @@ _MODULES = (
     "resource",
     "element",
     "cell",
+    "article",
     "metadata",
     "sitemap",
     "tags",

@@ -1,0 +1,43 @@
+"""A page without its frame, and who wrote it when. This module is cheap to import: it needs no parser."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from squeal.document.base import Document
+
+
+class Article:
+    """The article of a document that has no frame, such as plain text: all of it.
+
+    Each part is worked out when it is asked for. A type that knows more has a subclass.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def title(self) -> str | None:
+        return self._document.title
+
+    @cached_property
+    def text(self) -> str | None:
+        return self._document.text
+
+    @cached_property
+    def markdown(self) -> str | None:
+        return self._document.markdown
+
+    @cached_property
+    def author(self) -> str | None:
+        return None
+
+    @cached_property
+    def published(self) -> str | None:
+        return None
+
+    @cached_property
+    def image(self) -> str | None:
+        return None

@@ -1,0 +1,25 @@
+from squeal.document import Document
+from squeal.relations.page_parts import page_part
+from squeal.relations.relation import Column, Rows
+
+
+def _rows(document: Document) -> Rows:
+    if document.has("text"):
+        article = document.article
+        yield article.title, article.text, article.markdown, article.author, article.published, article.image
+
+
+ARTICLE = page_part(
+    "article",
+    "A page without its frame: the story, thread, product or chapter, less menus, sidebars and footers.",
+    [
+        Column("title", "TEXT", "the headline"),
+        Column("text", "TEXT", "the text, with a line for each block"),
+        Column("markdown", "TEXT", "the same as Markdown"),
+        Column("author", "TEXT", "who wrote it"),
+        Column("published", "TEXT", "when it was first published, in ISO 8601"),
+        Column("image", "URL", "its main picture"),
+    ],
+    _rows,
+    part="text",
+)

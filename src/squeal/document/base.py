@@ -142,6 +142,11 @@ class Document:
         """The HTML tree. Every part shares it, so it must not be changed."""
         return None
 
+    @cached_property
+    def next_url(self) -> str | None:
+        """The next page of the list or the text that this page is a part of."""
+        return None
+
     def lines(self) -> list[str]:
         """Return the lines of `text`, except that those of preformatted text stay apart."""
         return (self.text or "").splitlines()

@@ -88,6 +88,12 @@ class HtmlDocument(TextDocument):
 
         return HtmlArticle(self, self.tree, self._resolver(self.tree))
 
+    @cached_property
+    def next_url(self) -> str | None:
+        from squeal.document.pagers import next_url
+
+        return next_url(self.tree, self.url, self._resolver(self.tree))
+
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True))
 

@@ -15,6 +15,7 @@ _MODULES = (
     "cell",
     "article",
     "metadata",
+    "pagination",
     "sitemap",
     "tags",
     "outline",

@@ -23,6 +23,8 @@ SELECT l.dest_url FROM link l WHERE source_url = {a} AND {b} NOT IN (
   WITH r(u, d) AS (SELECT final_url, 0 FROM page WHERE url = l.dest_url
     UNION ALL SELECT dest_url, d + 1 FROM r JOIN link ON source_url = u JOIN page ON url = dest_url
     WHERE d < l.position + 1 AND status = 200) SELECT u FROM r);
+SELECT url, (WITH r(u) AS (SELECT s.url UNION SELECT dest_url FROM r JOIN link ON source_url = u
+  ORDER BY 1 LIMIT 2 OFFSET 1) SELECT max(u) FROM r) FROM s;
 SELECT title FROM (SELECT url, upper(title) COLLATE NOCASE AS w FROM page WHERE url = {a} LIMIT 1)
   JOIN page USING (url) WHERE w = title;
 WITH c(u, k) AS (SELECT url AS k, -n AS u FROM s WHERE url NOT NULL AND n NOT NULL ORDER BY u, k LIMIT 1)
@@ -77,6 +79,10 @@ SELECT c FROM (SELECT word, count(*) c FROM s JOIN link ON source_url = url GROU
 SELECT n, title FROM s FULL JOIN page USING (url) WHERE url IN ({a}, {b});
 SELECT n, title FROM s NATURAL FULL JOIN page WHERE url IN ({a}, {b}) AND title > '';
 SELECT title FROM header FULL JOIN page USING (url) WHERE url = {a} AND level > 0 AND status > 0;
+SELECT title, level FROM (SELECT url, title FROM page) FULL JOIN (SELECT url, level FROM header) USING (url)
+  WHERE url IN ({a}, {b});
+SELECT n, a.dest_url FROM s FULL JOIN link a ON s.n = position
+  WHERE source_url IN (SELECT max(b.source_url) FROM link b WHERE b.source_url IS s.url GROUP BY b.source_url);
 SELECT n, dest_url FROM s FULL JOIN link l ON dest_url = s.url WHERE l.source_url IS {a};
 SELECT title FROM page WHERE (url, status) = (SELECT {a}, 200);
 SELECT title FROM page WHERE (url, status) IS (SELECT url, 200 FROM s ORDER BY rowid DESC);

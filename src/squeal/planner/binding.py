@@ -74,7 +74,7 @@ def find_bindings(
         bound = {option.key for _, option in options}
         access = next((access for access in accesses if bound.issuperset(access.keys)), None)
         missing = {key for candidate in ([access] if access else accesses) for key in candidate.inputs} - bound
-        if parts := _split(case, _key_columns(alias, missing), available):
+        if parts := _split(case, _key_columns(alias, missing), available, thorough):
             cases += reversed(parts)
         elif access and (unnested := _unnest_filter(alias, access, case, available)):
             cases.append(unnested)
@@ -187,11 +187,11 @@ def _take_apart(context: Context, available: _Available) -> list[Context] | None
                 return [rest.joining(simplify(joined, (*context.conditions, *member.on))).where(member.on)]
             if not all(available.can_evaluate(part, joined.aliases) for part in member.on):
                 return [_matched_or_not(joined, rest)]
-        elif not isinstance(joined, Leaf):
-            if (simpler := rest.joining(simplify(joined, context.conditions))).members[
-                -1
-            ].joined.aliases != joined.aliases:
-                return [simpler]
+        elif not isinstance(joined, Leaf):  # a FULL JOIN
+            simpler = simplify(joined, context.conditions)
+            if isinstance(simpler, Leaf) or not (simpler.keeps_left and simpler.keeps_right):
+                return [rest.joining(simpler)]
+            return [_matched_or_not(joined.right, _matched_or_not(joined.left, rest))]
         elif isinstance(joined.source, exp.Subquery) and (cases := _flatten(joined.source, rest)):
             return cases
     return None
@@ -199,9 +199,14 @@ def _take_apart(context: Context, available: _Available) -> list[Context] | None
 
 def _matched_or_not(joined: Joined, rest: Context) -> Context:
     """Add the optional side of a join whose ON is not known yet: each of its rows, and the padded row as well."""
-    alias = f"squeal_matches_{min(joined.aliases)}"
+    alias = _unused_alias("squeal_matches", rest)
     either = exp.Values(expressions=[exp.Tuple(expressions=[exp.Literal.number(truth)]) for truth in (0, 1)])
     return rest.joining(Leaf(tree.aliased(either, alias))).left_joining(joined, (tree.column(alias, "column1"),))
+
+
+def _unused_alias(stem: str, context: Context) -> str:
+    taken = {alias for member in context.members for alias in member.joined.aliases}
+    return next(alias for number in count(1) if (alias := f"{stem}_{number}") not in taken)
 
 
 def _flatten(source: exp.Expr, rest: Context) -> list[Context] | None:
@@ -214,11 +219,11 @@ def _flatten(source: exp.Expr, rest: Context) -> list[Context] | None:
     return list(filter(None, cases)) if all(cases) else None
 
 
-def _split(context: Context, columns: set[ColumnKey], available: _Available) -> list[Context] | None:
+def _split(context: Context, columns: set[ColumnKey], available: _Available, thorough: bool) -> list[Context] | None:
     """Split the context into cases on the first condition that could give one of `columns` a value."""
     useful = [condition for condition in context.conditions if _may_bind(condition, columns)]
     for condition in sorted(useful, key=lambda part: isinstance(part, exp.Or)):
-        if cases := _cases(condition, context.without(condition), available):
+        if cases := _cases(condition, context.without(condition), available, thorough):
             return cases
     return None
 
@@ -255,17 +260,16 @@ def _may_bind(condition: exp.Expr, columns: set[ColumnKey]) -> bool:
     return isinstance(condition, exp.Or | exp.In | exp.Exists) and equates(condition)
 
 
-def _cases(condition: exp.Expr, rest: Context, available: _Available) -> list[Context] | None:
+def _cases(condition: exp.Expr, rest: Context, available: _Available, thorough: bool) -> list[Context] | None:
     """Return the contexts that replace `condition`: an OR, an EXISTS or an IN."""
     if isinstance(condition, exp.Or):
         return [rest.where(tree.conjuncts(branch)) for branch in tree.operands(condition, exp.Or)]
     if isinstance(condition, exp.Exists):
         return _unnest(tree.query_of(condition.this), [], rest)
     operand = tree.row_values(condition.this)
-    taken = {alias for member in rest.members for alias in member.joined.aliases}
-    alias = next(name for number in count(1) if (name := f"squeal_in_{number}") not in taken)
+    alias = _unused_alias("squeal_in", rest)
     if query := condition.args.get("query"):
-        if not available.can_evaluate(query):
+        if not (thorough or available.can_evaluate(query)):  # a thorough search takes it apart later, if it must
             return _unnest(tree.query_of(query), operand, rest)
         source = tree.derived_table(tree.query_of(query).copy(), alias)
         return [rest.joining(Leaf(source)).where(membership_equalities(condition, alias))]

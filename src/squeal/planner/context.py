@@ -230,7 +230,7 @@ def _equates_url_columns(condition: exp.Expr) -> bool:
             or tree.function_name(part) in ("coalesce", NORMALIZE)
             for part in parts
         )
-        and any(part.meta.get(tree.IS_URL) or _unwrapped(part)[1] for part in parts)
+        and bool(condition.meta.get(tree.COMPARES_URLS))
     )
 
 

@@ -101,6 +101,14 @@ def _readable(source: exp.Expr) -> exp.Expr:
         return source
     whole = clause.parent.copy()
     whole.meta[tree.ROWS_SO_FAR] = True
+    query = whole.args["with_"].expressions[0].this
+    if offset := query.args.pop("offset", None):  # the rows that it skips are expanded too
+        limit = query.args["limit"].expression
+        total = exp.Add(
+            this=tree.bracketed(limit), expression=tree.call("max", offset.expression, exp.Literal.number(0))
+        )
+        is_endless = exp.LT(this=tree.bracketed(limit), expression=exp.Literal.number(0))
+        limit.replace(tree.call("iif", is_endless, limit.copy(), total))
     return tree.derived_table(whole, source.alias)
 
 

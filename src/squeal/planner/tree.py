@@ -16,6 +16,7 @@ QUERIES = (exp.Select, exp.SetOperation)
 BLOCKS = (exp.Select, exp.Update, exp.Delete)  # the nodes that have sources and a WHERE
 
 IS_URL = "is_url"  # meta key of a column: it is a URL column of a relation
+COMPARES_URLS = "compares_urls"  # meta key of a comparison: a side comes from such a column
 COLLATION = "collation"  # meta key of a column whose collation is not BINARY: the collation's name
 AGGREGATE_OF = "aggregate_of"  # meta key of a call that stands for a result alias: a source of the alias's block
 # Meta key of a correlated recursive CTE's reference to itself, and of the query that stands for that in a demand.

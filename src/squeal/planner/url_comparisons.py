@@ -83,6 +83,7 @@ def normalize_compared_urls(statement: exp.Expr, names: Names) -> None:
         traced = [[origins.of(side, position) for position in range(_width(side))] for side in sides]
         for position, kinds in enumerate(zip(*traced, strict=False)):
             if any(True in kind for kind in kinds):
+                node.meta[tree.COMPARES_URLS] = True
                 with _list_detached(node):
                     for side, kind in zip(sides, kinds, strict=True):
                         if False in kind:

@@ -155,7 +155,7 @@ class Document:
         return Layout(self.main_text)
 
     def hidden_text(self) -> str:
-        """Return the part of `text` that the page's own styles and colours keep from its readers."""
+        """Return the text that the page's own styles and colours keep from its readers."""
         return ""
 
     def link_contexts(self) -> Contexts:

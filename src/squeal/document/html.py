@@ -102,7 +102,7 @@ class HtmlDocument(TextDocument):
         return layout if layout.main_text else Layout(self.text)
 
     def hidden_text(self) -> str:
-        return "\n".join(lines(hidden.blank_visible_text(self._copy())))
+        return "\n".join(lines(hidden.blank_visible_text(self._copy()), with_hidden=True))
 
     def link_contexts(self) -> Contexts:
         tree = self._copy()

@@ -8,7 +8,7 @@ from squeal.document.base import LinkRow
 from squeal.document.decoding import Tree
 from squeal.document.outline import LISTS, Outline
 from squeal.document.references import Resolver
-from squeal.document.visible import HEADINGS, collapse, label, shorten
+from squeal.document.visible import HEADINGS, collapse, label, lines, shorten
 
 _WANTED = ("a", "area", *HEADINGS, *LISTS)
 
@@ -30,7 +30,7 @@ def read_links(tree: Tree, resolver: Resolver) -> list[LinkRow]:
             if resolver.characters_left <= 0:
                 break
             url, fragment = resolver.resolve(href)
-            anchor = label(element, stop_at=("a",)) or _alt_text(element)
+            anchor = label(element, stop_at=("a",)) or _alt_text(element) or _hidden_text(element)
             if rel := element.attr("rel"):
                 resolver.characters_left -= len(rel)
                 rel = collapse(rel).lower()
@@ -39,6 +39,11 @@ def read_links(tree: Tree, resolver: Resolver) -> list[LinkRow]:
             region, _, _, lstruct = outline.place_of(element)
             links.append((url, anchor, fragment, rel, line, heading, region, outline.hstruct, lstruct))
     return links
+
+
+def _hidden_text(link: Element) -> str:
+    """Return the words that a link which shows only an icon has for screen readers."""
+    return shorten(" ".join(lines(link, stop_at=("a",), with_hidden=True)))
 
 
 def _alt_text(link: Element) -> str:

@@ -13,7 +13,8 @@ import turbohtml
 from turbohtml import Element, SourceSpan
 
 from squeal.document.decoding import Tree
-from squeal.document.resources import RESOURCE_TAGS, SRCSET_CANDIDATE, loading_attributes
+from squeal.document.images import SRCSET_CANDIDATE
+from squeal.document.resources import RESOURCE_TAGS, loading_attributes
 from squeal.document.visible import label
 
 Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare"]

@@ -92,9 +92,9 @@ def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) ->
     if _PLACEHOLDER.fullmatch(" ".join(text)) and not _has_wordless_content(tree):
         return True
     mount_point = tree.select_one(_MOUNT_POINTS)
-    if mount_point is not None and _PLACEHOLDER.fullmatch(" ".join(lines(mount_point))):
+    if mount_point is not None and _PLACEHOLDER.fullmatch(" ".join(lines(mount_point, with_hidden=True))):
         return not _has_wordless_content(mount_point)
-    return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree)))
+    return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree, with_hidden=True)))
 
 
 def _runs_challenge(element: Element) -> bool:
@@ -118,7 +118,7 @@ def _has_wordless_content(root: Tree | Element) -> bool:
 def _short_text(tree: Tree, limit: int, skip: Container[str]) -> list[str] | None:
     """Return the page's lines, or None as soon as they exceed `limit` characters."""
     text = []
-    for line in lines(tree, skip=skip):
+    for line in lines(tree, skip=skip, with_hidden=True):
         limit -= len(line)
         if limit < 0:
             return None

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from turbohtml import Element
 
+from squeal.document.images import LAZY_SOURCES, LAZY_SRCSETS, SRCSET_CANDIDATE
 from squeal.document.references import Resolver
 
 # The attributes that name a file, and its kind. `link` and `input` depend on more than the tag.
@@ -22,6 +22,12 @@ _SOURCES = {
     "embed": {"src": "media"},
     "object": {"data": "media"},
 }
+# Lazy-loading scripts copy these into `src` and `srcset`.
+_WITH_LAZY = {
+    "img": _SOURCES["img"] | dict.fromkeys(LAZY_SOURCES + LAZY_SRCSETS, "image"),
+    "source": _SOURCES["source"] | {"data-src": "media"} | dict.fromkeys(LAZY_SRCSETS, "image"),
+    "iframe": _SOURCES["iframe"] | {"data-src": "frame"},
+}
 RESOURCE_TAGS = (*_SOURCES, "link", "input")
 
 _KIND_OF_REL = {
@@ -34,9 +40,6 @@ _KIND_OF_REL = {
 }
 _PRELOADED_KINDS = ("image", "script", "style")
 _NOT_FILES = ("data:", "about:", "javascript:", "blob:")
-
-# A candidate's URL runs to white space, so it may hold commas. If it ends in one, it has no descriptor.
-SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", re.ASCII)
 
 
 def read_resources(elements: Iterable[Element], resolver: Resolver) -> list[tuple[str, str]]:
@@ -52,9 +55,10 @@ def read_resources(elements: Iterable[Element], resolver: Resolver) -> list[tupl
 
 
 def _references(element: Element) -> Iterator[tuple[str, str]]:
-    for attribute, kind in loading_attributes(element).items():
-        value = element.attr(attribute) or ""
-        if attribute == "srcset":
+    for attribute, kind in (_WITH_LAZY.get(element.tag) or loading_attributes(element)).items():
+        if not (value := element.attr(attribute)):
+            continue
+        if attribute.endswith("srcset"):
             yield from ((url.rstrip(","), kind) for url in SRCSET_CANDIDATE.findall(value))
         else:
             yield value, kind

@@ -1,4 +1,7 @@
-"""The words that a reader sees in a tree."""
+"""The words that a reader sees in a tree: the one definition of text for pages, cells, anchors and elements.
+
+Only what lies inside the given node is judged, so a hidden element that is asked for still has its text.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,14 @@ from io import StringIO
 
 from turbohtml import Element, Node, Text
 
+from squeal.document.formulas import tex_of
+from squeal.document.hiding import is_hidden
+
 MAX_LABEL = 500  # characters kept of an anchor, heading or title
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 UNSEEN = frozenset({"head", "script", "style", "template", "iframe", "noembed", "noframes"})
-_CELLS = frozenset({"td", "th", "button", "select", "textarea", "input", "rt"})
+_CELLS = frozenset({"td", "th", "button", "select", "textarea", "input"})
 _BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog"),
     *("dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup"),
@@ -22,6 +28,15 @@ _BLOCKS = HEADINGS | {
 }
 _WORD_BREAKS = _BLOCKS | _CELLS
 _SPACES = re.compile(r"\s+")
+# Soft hyphens, zero-width spaces, direction marks, and the private characters of icon fonts. Joiners affect spelling.
+_UNPRINTED = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
+
+_REWRITTEN = frozenset({"sup", "sub", "math", "select"})
+_SCRIPT_CHARACTERS = "0123456789+-−–"
+_RAISED = str.maketrans(_SCRIPT_CHARACTERS + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ")
+_LOWERED = str.maketrans(_SCRIPT_CHARACTERS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
+_INTEGER = re.compile(r"[-+−–]?[0-9]+|n")
+_EXPONENT = re.compile(r"[-+−–]?[0-9][\w.,/+−–-]{0,20}|[a-z] ?[-+−–] ?\w+|[ijkxy]")
 
 
 def lines(
@@ -31,6 +46,7 @@ def lines(
     stop_at: Container[str] = (),
     split_pre: bool = False,
     blocks: Container[str] = _BLOCKS,
+    with_hidden: bool = False,
 ) -> Iterator[str]:
     """Yield the text of each block under `root`, with white space collapsed. A table row is one line."""
     line: list[str] = []
@@ -44,7 +60,12 @@ def lines(
             elif isinstance(node, Element) and (tag := node.tag) not in skip:
                 if tag in stop_at:
                     open_elements.clear()
+                elif not with_hidden and (text := stand_in(node)) is not None:
+                    line.append(text)
+                    continue
                 else:
+                    if tag == "a" and _follows_link(node):
+                        line.append(" ")
                     open_elements.append((tag, iter(node)))
                 break
         else:
@@ -66,13 +87,54 @@ def one_line(element: Element) -> str:
     return " ".join(lines(element))
 
 
+def stand_in(element: Element) -> str | None:
+    """Return the text that takes the place of an element's own, or None if it reads as it is written."""
+    if is_hidden(element):
+        return ""
+    if element.tag not in _REWRITTEN:
+        return None
+    match element.tag:
+        case "math":
+            return f" {tex_of(element)} " if element.attr("display") == "block" else tex_of(element)
+        case "select":
+            return _chosen_option(element)
+        case _:
+            return _script(element)
+
+
+def _chosen_option(select: Element) -> str | None:
+    if "multiple" in select.attrs or "size" in select.attrs:
+        return None  # a list box shows them all
+    option = select.select_one("option[selected]") or select.select_one("option")
+    return None if option is None else f" {option.text} "
+
+
+def _script(element: Element) -> str | None:
+    """Return raised or lowered text in a form that cannot run into the number before it: 10⁴, 2^0.5, 101₂."""
+    written = element.text
+    text = written.strip()
+    if element.tag == "sub":
+        previous = element.previous_sibling
+        follows_number = isinstance(previous, Text) and previous.data.endswith((*"0123456789/⁄",))
+        return written.translate(_LOWERED) if follows_number and text.isdigit() else None
+    if _INTEGER.fullmatch(text):
+        return written.translate(_RAISED)
+    return f"^{written.lstrip()}" if _EXPONENT.fullmatch(text) else None
+
+
+def _follows_link(link: Element) -> bool:
+    """Return whether another link ends just where this one starts. Style sheets set such links apart."""
+    previous = link.previous_sibling
+    return isinstance(previous, Element) and previous.tag == "a" and previous.attr("href") != link.attr("href")
+
+
 class _CollapsedText(StringIO):
     """Text whose white space is collapsed as it is added."""
 
     _after_space = True
 
     def add(self, text: str) -> None:
-        text = _SPACES.sub(" ", text)
+        text = _SPACES.sub(" ", printed(text))
         if text := text.lstrip() if self._after_space else text:
             self.write(text)
             self._after_space = text.endswith(" ")
@@ -104,7 +166,10 @@ def text_spans(root: Node) -> dict[Node, TextSpan]:
         elif isinstance(node, Element):
             if node.tag in UNSEEN:
                 buffer = _CollapsedText()  # its text is not its ancestors'
-            elif node.tag in _WORD_BREAKS:
+            elif (text := stand_in(node)) is not None:
+                buffer.add(text)
+                buffer = _CollapsedText()
+            elif node.tag in _WORD_BREAKS or (node.tag == "a" and _follows_link(node)):
                 buffer.add(" ")
             found[node] = TextSpan(buffer, buffer.tell())
             open_elements.append((node.tag, iter(() if node.tag == "template" else node), found[node]))
@@ -128,7 +193,7 @@ def label(element: Element, stop_at: Container[str] = ()) -> str:
         node = node[0]
         if isinstance(node, Text):
             return shorten(node.data)
-        if not isinstance(node, Element) or node.tag in UNSEEN or node.tag in stop_at:
+        if not isinstance(node, Element) or node.tag in UNSEEN or node.tag in stop_at or stand_in(node) is not None:
             break
     return shorten(" ".join(lines(element, stop_at=stop_at)))
 
@@ -138,4 +203,9 @@ def shorten(text: str) -> str:
 
 
 def collapse(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join((text if text.isascii() else printed(text)).split())
+
+
+def printed(text: str) -> str:
+    """Return `text` without the characters that leave no mark, or that only an icon font can draw."""
+    return _UNPRINTED.sub("", text)

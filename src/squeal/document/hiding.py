@@ -1,0 +1,85 @@
+"""Which elements a reader does not see, as far as an element's own markup tells.
+
+No style sheet is read, so that a piece of HTML gives the same text alone as in its page. The class names are those
+that widespread CSS frameworks and publishing tools give one meaning.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from turbohtml import Element, Namespace
+
+# Readings above a word, the suggestions of a field, and what stands in for a player in browsers that have none.
+_HIDDEN_TAGS = frozenset({"rt", "rp", "datalist", "audio", "video"})
+_SVG_TOOLTIPS = frozenset({"title", "desc", "metadata"})
+
+_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.IGNORECASE)
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "sortkey"})
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xx?l)[:-](?:block|flex|grid|inline|table|contents|not-sr)")
+_NEVER_READ = re.compile(
+    r"""(?:^|\s)(?:
+        (?:\w+-+)?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?) | show-for-sr | element-invisible
+        | material-(?:icons|symbols)[\w-]*      # an icon font draws the word as a picture
+        | linenos? | line-numbers-rows | copy-?(?:btn|button) | headerlink | mw-editsection     # controls, not words
+        | katex-html                            # the drawing of a formula, which stands beside its MathML
+    )(?:\s|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PANEL_NAME = re.compile(r"(?<![a-z])tabs?(?![a-z])|pane|accordion|collaps|expand|toggle|answer|spoiler|more")
+_PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
+_STREAMED_PART = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, under such ids
+_PAGE_PARTS = ("main", "article", "h1")
+
+
+def is_hidden(element: Element) -> bool:
+    """Return whether a reader is not meant to read the element. What a click would open is not hidden."""
+    tag = element.tag
+    if tag in _HIDDEN_TAGS or (tag in _SVG_TOOLTIPS and element.namespace is Namespace.SVG):
+        return True
+    if tag == "a" and _is_permalink(element):
+        return True
+    never_read, switched_off = _read_classes(classes) if (classes := element.attr("class")) else (False, False)
+    if never_read:
+        return not _holds_formula(element)
+    style = element.attr("style")
+    if switched_off or element.attr("hidden") is not None or (style and _HIDING_STYLE.search(style)):
+        return not (_is_panel(element) or _holds_page(element) or _holds_formula(element))
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _read_classes(classes: str) -> tuple[bool, bool]:
+    """Return whether the classes mark text that is never for the eye, and whether they switch the element off."""
+    if _SHOWN_ON_WIDE_SCREENS.search(classes):
+        return False, False
+    return bool(_NEVER_READ.search(classes)), not _HIDING_CLASSES.isdisjoint(classes.split())
+
+
+def _is_permalink(link: Element) -> bool:
+    """Return whether the link is the sign that appears beside a heading under the pointer."""
+    if not (href := link.attr("href")) or "#" not in href[:-1] or (sign := link.text.strip()) not in _PERMALINK_SIGNS:
+        return False
+    return sign == "¶" or link.closest("h1,h2,h3,h4,h5,h6,dt") is not None
+
+
+def _is_panel(element: Element) -> bool:
+    """Return whether the element is a closed tab, the answer in an accordion, or the rest of a shortened text."""
+    if element.attr("hidden") == "until-found" or element.attr("role") in ("tabpanel", "region"):
+        return True
+    if element.attr("aria-labelledby") and not element.attr("role"):
+        return True
+    return bool(_PANEL_NAME.search(f"{element.attr('class', '')} {element.attr('id', '')}".lower()))
+
+
+def _holds_page(element: Element) -> bool:
+    """Return whether the element wraps the content, which some pages hide until their scripts have run."""
+    if element.tag in ("html", "body", *_PAGE_PARTS) or _STREAMED_PART.fullmatch(element.attr("id") or ""):
+        return True
+    return next(element.iter_elements(_PAGE_PARTS), None) is not None
+
+
+def _holds_formula(element: Element) -> bool:
+    """Return whether the element wraps MathML, which is hidden where a picture shows the same formula."""
+    return any(isinstance(child, Element) and child.tag == "math" for child in element)

@@ -1,0 +1,42 @@
+"""The picture that an `img` shows once scripts have loaded it."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element
+
+# A candidate's URL runs to white space, so it may hold commas. If it ends in one, it has no descriptor.
+SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", re.ASCII)
+
+# Where the common lazy-loading scripts keep the address, while `src` holds a placeholder.
+LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
+LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset")
+
+_SIZE = re.compile(r"\s(\d+(?:\.\d+)?)[wx]\b")
+
+
+def real_source(image: Element) -> str | None:
+    """Return the address of an image's file as the page wrote it, or None if it has only a placeholder."""
+    written = (
+        *(image.attr(name) for name in LAZY_SOURCES),
+        *(_largest(image.attr(name)) for name in LAZY_SRCSETS),
+        image.attr("src"),
+        _largest(image.attr("srcset")),
+        *(_largest(source.attr("srcset") or source.attr("data-srcset")) for source in _alternatives(image)),
+    )
+    addresses = (address.strip() for address in written if address)
+    return next((address for address in addresses if address and not address.startswith(("data:", "about:"))), None)
+
+
+def _alternatives(image: Element) -> list[Element]:
+    picture = image.parent
+    return list(picture.iter_elements("source")) if isinstance(picture, Element) and picture.tag == "picture" else []
+
+
+def _largest(srcset: str | None) -> str | None:
+    def size(candidate: re.Match[str]) -> float:
+        return float(stated[1]) if (stated := _SIZE.search(candidate[0])) else 1
+
+    largest = max(SRCSET_CANDIDATE.finditer(srcset or ""), key=size, default=None)
+    return largest[1].rstrip(",") if largest else None

@@ -44,9 +44,7 @@ def test_what_is_asked_for_keeps_its_text():
 
 
 def test_links_that_touch_are_separate_words_and_permalinks_are_none():
-    assert (
-        stored("<h2>Tea<a href=#tea>¶</a></h2><a href=a>Home</a><a href=b>Us</a>".encode()).text == "Tea\nHome Us"
-    )
+    assert stored("<h2>Tea<a href=#tea>¶</a></h2><a href=a>Home</a><a href=b>Us</a>".encode()).text == "Tea\nHome Us"
 
 
 @pytest.mark.parametrize(

@@ -24,13 +24,14 @@ CellRow: TypeAlias = tuple[int, int, int, str | None, str]
 
 
 @dataclass(eq=False, slots=True)
-class _Cell:
+class Cell:
+    element: Element
     text: str
     last_row: int  # within its row group
 
 
 class _Row(NamedTuple):
-    slots: dict[int, _Cell]  # by column, from 1
+    slots: dict[int, Cell]  # by column, from 1
     in_thead: bool
     all_th: bool
 
@@ -40,16 +41,20 @@ def cell_rows(tree: Tree, warn: Callable[[str], None]) -> Iterator[CellRow]:
     tables = list(tree.iter_elements("table"))
     for table in tables:
         table.replace_with(Element("br"))  # so that no cell's text takes in a nested table
-    layout = _Layout(warn)
+    layout = Layout(warn)
     for table_no, table in enumerate(tables, 1):
         yield from _data(table_no, list(layout.rows(table)))
 
 
-def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
+def header_of(rows: list[_Row]) -> list[_Row]:
+    """Return the leading rows that hold the columns' headings."""
     header = [row for row in rows if row.in_thead] or list(takewhile(lambda row: row.all_th, rows))
-    if len(header) == len(rows):
-        header = []
-    above: dict[int, dict[_Cell, None]] = {}  # a cell that spans header rows counts once
+    return header if len(header) < len(rows) else []
+
+
+def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
+    header = header_of(rows)
+    above: dict[int, dict[Cell, None]] = {}  # a cell that spans header rows counts once
     for row in header:
         for column, cell in row.slots.items():
             above.setdefault(column, {})[cell] = None
@@ -63,40 +68,44 @@ def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
             yield table_no, row_no, column, heading(column), row.slots[column].text
 
 
-class _Layout:
+class Layout:
     """The layout of the tables of one page. It stops when they have filled too many slots."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
         self._slots_left = MAX_ROWS
 
+    @property
+    def is_full(self) -> bool:
+        return self._slots_left <= 0
+
     def rows(self, table: Element) -> Iterator[_Row]:
-        groups = _children(table, "thead", "tbody", "tfoot")
+        groups = children_named(table, "thead", "tbody", "tfoot")
         thead = next((group for group in groups if group.tag == "thead"), None)
         for group in sorted(groups, key=lambda group: (group != thead, group.tag == "tfoot")):
-            slots: dict[int, _Cell] = {}
-            for number, tr in enumerate(_children(group, "tr")):
-                if self._slots_left <= 0:
+            slots: dict[int, Cell] = {}
+            for number, tr in enumerate(children_named(group, "tr")):
+                if self.is_full:
                     self._warn(CUT_SHORT)
                     return
                 slots = {column: cell for column, cell in slots.items() if cell.last_row >= number}
-                elements = _children(tr, "td", "th")
+                elements = children_named(tr, "td", "th")
                 self._place(elements, number, slots)
                 if slots:
                     yield _Row(slots, group == thead, _all_th(elements))
 
-    def _place(self, elements: list[Element], row: int, slots: dict[int, _Cell]) -> None:
+    def _place(self, elements: list[Element], row: int, slots: dict[int, Cell]) -> None:
         self._slots_left -= len(slots)
         column = 1
         for element in elements:
-            if self._slots_left <= 0:
+            if self.is_full:
                 self._warn(CUT_SHORT)
                 return
             while column in slots:
                 column += 1
             width = min(_span(element, "colspan") or 1, _MAX_COLSPAN)
             height = min(_span(element, "rowspan") or _MAX_ROWSPAN, _MAX_ROWSPAN)
-            cell = _Cell(one_line(element), row + height - 1)
+            cell = Cell(element, one_line(element), row + height - 1)
             for covered in range(column, column + width):
                 slots.setdefault(covered, cell)
             column += width
@@ -115,5 +124,5 @@ def _span(cell: Element, attribute: str) -> int:
     return int(match[1]) if match else 1
 
 
-def _children(parent: Element, *tags: str) -> list[Element]:
+def children_named(parent: Element, *tags: str) -> list[Element]:
     return [child for child in parent if isinstance(child, Element) and child.tag in tags]

@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 
 _MAX_DEPTH = 50  # of MathML elements; what lies deeper is given as its bare characters
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
+_COMMENT = re.compile(r"(?<!\\)%.*\n")
 _ANNOTATIONS = ("annotation", "annotation-xml", "mphantom")
 _SPECIAL = re.compile(r"[{}%#&$_]")
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
@@ -35,7 +36,12 @@ _SEQUENCES = {
 def tex_of(math: Element) -> str:
     """Return a MathML formula as one line of TeX: its author's own if the markup has that, or else a translation."""
     notes = (note.text for note in math.iter_elements("annotation") if "tex" in (note.attr("encoding") or "").lower())
-    tex = " ".join((next(notes, None) or math.attr("alttext") or _translated(math, _MAX_DEPTH)).split())
+    return bare_tex(next(notes, None) or math.attr("alttext") or _translated(math, _MAX_DEPTH))
+
+
+def bare_tex(written: str) -> str:
+    """Return TeX as one line, without its comments or a wrapper that only sets its size."""
+    tex = " ".join(_COMMENT.sub("", written).split())
     return wrapped[1].strip() if (wrapped := _STYLE_WRAPPER.fullmatch(tex)) else tex
 
 

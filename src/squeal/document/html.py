@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import cached_property
 from typing import Self
 
-from turbohtml import Element, Markdown
+from turbohtml import Element
 
 from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
 from squeal.document.article import Article
@@ -21,12 +21,9 @@ from squeal.document.references import Resolver
 from squeal.document.resources import RESOURCE_TAGS, read_resources
 from squeal.document.robots import robot_rules
 from squeal.document.source import Source
-from squeal.document.visible import UNSEEN, lines
+from squeal.document.visible import lines
 
 _DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template")
-# By default a table or list inside a cell would stay as the page's own raw HTML.
-_MARKDOWN = Markdown(tables=Markdown.Tables(cell_blocks="text"))
-_NOT_PLACES = ("data:", "javascript:", "vbscript:")
 
 
 class HtmlDocument(TextDocument):
@@ -72,15 +69,10 @@ class HtmlDocument(TextDocument):
 
     @cached_property
     def markdown(self) -> str:
-        tree = self._copy()
-        resolver = self._resolver(tree)
-        for element in tree.remove(",".join(UNSEEN)).iter_elements(("a", "img")):
-            attribute = "href" if element.tag == "a" else "src"
-            if target := _markdown_target(element, attribute, resolver):
-                element.attrs[attribute] = target
-            else:
-                element.tag = "span"
-        return tree.to_markdown(_MARKDOWN)
+        from squeal.document.markdown import to_markdown
+
+        assert self.tree.root is not None
+        return to_markdown(self.tree.root, self._resolver(self.tree))
 
     @cached_property
     def article(self) -> Article:
@@ -186,14 +178,3 @@ def _read_facts(tree: Tree, url: str) -> Facts:
         links=links,
         resources=read_resources(found, resolver),
     )
-
-
-def _markdown_target(element: Element, attribute: str, resolver: Resolver) -> str | None:
-    reference = element.attr(attribute) if resolver.characters_left > 0 else None
-    if reference is None:
-        return None
-    resolver.characters_left -= len(element.attr("title") or "")  # Markdown repeats it beside the URL
-    url, fragment = resolver.resolve(reference)
-    if url.lower().startswith(_NOT_PLACES):
-        return None
-    return url if fragment is None else f"{url}#{fragment}"

@@ -64,7 +64,7 @@ def lines(
                     line.append(text)
                     continue
                 else:
-                    if tag == "a" and _follows_link(node):
+                    if tag == "a" and follows_link(node):
                         line.append(" ")
                     open_elements.append((tag, iter(node)))
                 break
@@ -122,7 +122,7 @@ def _script(element: Element) -> str | None:
     return f"^{written.lstrip()}" if _EXPONENT.fullmatch(text) else None
 
 
-def _follows_link(link: Element) -> bool:
+def follows_link(link: Element) -> bool:
     """Return whether another link ends just where this one starts. Style sheets set such links apart."""
     previous = link.previous_sibling
     return isinstance(previous, Element) and previous.tag == "a" and previous.attr("href") != link.attr("href")
@@ -169,7 +169,7 @@ def text_spans(root: Node) -> dict[Node, TextSpan]:
             elif (text := stand_in(node)) is not None:
                 buffer.add(text)
                 buffer = _CollapsedText()
-            elif node.tag in _WORD_BREAKS or (node.tag == "a" and _follows_link(node)):
+            elif node.tag in _WORD_BREAKS or (node.tag == "a" and follows_link(node)):
                 buffer.add(" ")
             found[node] = TextSpan(buffer, buffer.tell())
             open_elements.append((node.tag, iter(() if node.tag == "template" else node), found[node]))

@@ -14,6 +14,7 @@ _MODULES = (
     "element",
     "cell",
     "article",
+    "section",
     "metadata",
     "pagination",
     "sitemap",

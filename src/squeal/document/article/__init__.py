@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from squeal.document.base import Document
+
+
+class Section(NamedTuple):
+    """A heading and what follows it. The text before an article's first heading has level 0."""
+
+    level: int
+    heading: str | None
+    path: str | None
+    fragment: str | None
+    text: str
+    markdown: str
 
 
 class Article:
@@ -29,6 +40,10 @@ class Article:
     @cached_property
     def markdown(self) -> str | None:
         return self._document.markdown
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return [Section(0, None, None, None, self.text, self.markdown or self.text)] if self.text else []
 
     @cached_property
     def author(self) -> str | None:

@@ -6,10 +6,12 @@ from functools import cached_property
 
 from turbohtml import Element
 
-from squeal.document.article import Article
+from squeal.document.article import Article, Section
 from squeal.document.article.content import main_content
+from squeal.document.article.sections import split
 from squeal.document.base import Document
 from squeal.document.decoding import Tree
+from squeal.document.markdown import to_markdown
 from squeal.document.references import Resolver
 from squeal.document.visible import lines
 
@@ -31,4 +33,8 @@ class HtmlArticle(Article):
 
     @cached_property
     def markdown(self) -> str:
-        return self.content.to_markdown()
+        return to_markdown(self.content, self._resolver)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return split(self.content, self._tree, self._resolver)

@@ -1,0 +1,99 @@
+"""An article split at its headings."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+from uuid import uuid4
+
+from turbohtml import Element, Node, Text
+
+from squeal.document.article import Section
+from squeal.document.decoding import Tree
+from squeal.document.markdown import to_markdown
+from squeal.document.markdown.prose import NOTICE
+from squeal.document.references import Resolver
+from squeal.document.visible import HEADINGS, lines, one_line, shorten
+
+_ANY_HEADING = ",".join(sorted(HEADINGS))
+# A heading in a quotation, a notice, code or a table of data divides only that.
+_DIVIDING = f":is({_ANY_HEADING}):not(:is(blockquote,{NOTICE},pre,{_ANY_HEADING},table:has(> * > tr > th)) *)"
+_NAMED = "[id],a[name]"
+
+
+def split(content: Element, page: Tree, resolver: Resolver) -> list[Section]:
+    """Return the sections of `content`, which is a part of `page`.
+
+    A numbered mark is put before each heading, and the text and the Markdown of the whole are cut at those. So the
+    sections add up to the article, however deeply its headings are wrapped.
+    """
+    content = deepcopy(content)
+    headings = [heading for heading in content.select(_DIVIDING) if one_line(heading)]
+    targets = _targets(content, page)
+    fragments = [_fragment(heading, targets) for heading in headings]
+    mark = uuid4().hex  # no page can hold it
+    for number, heading in enumerate(headings, 1):
+        # It has the heading's attributes, so that it is hidden if the heading is.
+        paragraph = Element("p", {name: heading.attr(name) or "" for name in heading.attrs})
+        paragraph.append(Text(f"{mark}{number}x"))
+        heading.insert_before(paragraph)
+    texts = _cut("\n".join(lines(content)), mark)
+    markdowns = _cut(to_markdown(content, resolver), mark)
+
+    sections = [Section(0, None, None, None, texts[0], markdowns[0])] if texts[0] or markdowns[0] else []
+    above: dict[int, str] = {}
+    for number, (heading, fragment) in enumerate(zip(headings, fragments, strict=True), 1):
+        if number in texts:
+            level, own_lines = int(heading.tag[1]), list(lines(heading))
+            title = shorten(" ".join(own_lines))
+            above = {outer: name for outer, name in above.items() if outer < level} | {level: title}
+            path = " > ".join(above.values())
+            text = texts[number].removeprefix("\n".join(own_lines)).strip()
+            sections.append(Section(level, title, path, fragment, text, markdowns.get(number, "")))
+    return sections
+
+
+def _cut(text: str, mark: str) -> dict[int, str]:
+    """Return the text after each numbered mark, and as number 0 the text before the first."""
+    pieces = ["0", *re.split(f"{mark}([0-9]+)x", text)]
+    return {int(number): piece.strip() for number, piece in zip(pieces[::2], pieces[1::2], strict=True)}
+
+
+def _targets(content: Element, page: Tree) -> dict[Node, str]:
+    """Return the elements of `content` that a fragment leads to. A name that is repeated leads to its first use."""
+    named = content.select(_NAMED)
+    in_content, in_page = Counter(map(_name, named)), Counter(map(_name, page.select(_NAMED)))
+    first = {_name(element): element for element in reversed(named)}
+    return {element: name for name, element in first.items() if name and in_content[name] == in_page[name]}
+
+
+def _name(element: Element) -> str:
+    return element.attr("id") or element.attr("name") or ""
+
+
+def _fragment(heading: Element, targets: dict[Node, str]) -> str | None:
+    return next((targets[node] for node in _same_place(heading) if node in targets), None)
+
+
+def _same_place(heading: Element) -> Iterator[Node]:
+    """Yield the elements that start where the heading does: itself, its parts, its wrappers and empty ones before."""
+    yield heading
+    yield from heading.iter_elements()
+    node: Node = heading
+    while isinstance(parent := node.parent, Element):
+        empty: list[Node] = []
+        for sibling in node.previous_siblings:
+            if _has_content(sibling):
+                yield from empty
+                return
+            if isinstance(sibling, Element):
+                empty += (sibling, *sibling.iter_elements())
+        # Of a `section` and an anchor at its start, the section's id is the one that its permalink uses.
+        yield from (parent, *empty) if parent.tag == "section" else (*empty, parent)
+        node = parent
+
+
+def _has_content(node: Node) -> bool:
+    return bool(node.data.strip()) if isinstance(node, Text) else isinstance(node, Element) and any(lines(node))

@@ -28,7 +28,7 @@ def test_each_selector_has_its_own_limit(monkeypatch):
         ("", "expected a selector"),
         ("a[", r"'a\[' is not a CSS selector: expected an identifier at position 2"),
         ("//a", "XPath"),
-        ("a::text", "text or attrs column"),
+        ("a::text", "its text or its attribute"),
         ("p:contains(tea)", "LIKE"),
         ("a[href=/x]", "in quotes"),
         ("a " * 1001, "2,000 characters"),

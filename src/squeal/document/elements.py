@@ -45,9 +45,9 @@ def _matches(tree: Tree, selector: str) -> list[Element]:
 
 def _advice(selector: str) -> str:
     if selector.lstrip().startswith(("/", "./")):
-        return " (XPath is not supported)"
+        return " (for XPath there is the function xpath)"
     if "::" in selector:
-        return " (select the element itself, and read its text or attrs column)"
+        return " (select the element itself, and read its text or its attribute)"
     if ":contains(" in selector:
         return " (filter with text LIKE '%words%' instead)"
     if "=" in selector and not {'"', "'"} & set(selector):

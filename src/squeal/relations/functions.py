@@ -14,6 +14,7 @@ from squeal.helpers.words import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.deviation import StandardDeviation
 from squeal.relations.patterns import regexp, regexp_extract, regexp_replace
+from squeal.relations.scraping_functions import css, css_all, number, xpath
 from squeal.relations.series import Series
 from squeal.relations.similarities import Similarities
 from squeal.store import strings
@@ -129,6 +130,13 @@ def functions(
             "the text with every match replaced; `\\1` stands for a group",
             of_texts(regexp_replace),
         ),
+        Function("css(html, selector)", "the text of the first match in a page or a piece of one", of_texts(css)),
+        Function("css(html, selector, attribute)", "that match's attribute, as written", of_texts(css)),
+        Function("css_all(html, selector)", "the texts of all matches, as a JSON array", of_texts(css_all)),
+        Function("css_all(html, selector, attribute)", "the attribute of each match that has it", of_texts(css_all)),
+        Function("xpath(html, expression)", "its value in XPath 1.0; of nodes, the first's text", of_texts(xpath)),
+        Function("number(text)", "the one number in `$1,234.50`, `1.234,50 €` or `(12)`; null if unsure", number),
+        Function("number(text, mark)", "the same, given the decimal mark: `'.'` or `','`", number),
         Function("median(number)", "aggregate: the middle value", None),
         Function("stddev(number)", "aggregate: the sample standard deviation", StandardDeviation, kind="aggregate"),
         Function("generate_series(start, stop, ...)", _SERIES, Series, kind="table"),

@@ -1,0 +1,39 @@
+"""The SQL functions that take values out of a piece of HTML, and numbers out of text."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from squeal.document.numbers import DECIMAL_MARKS, parse_number
+from squeal.errors import ProgrammingError
+
+if TYPE_CHECKING:
+    from squeal.document.fragments import Fragment
+
+
+def css(html: str, selector: str, attribute: str | None = None) -> str | None:
+    return next(_parsed(html).css(selector, attribute), None)
+
+
+def css_all(html: str, selector: str, attribute: str | None = None) -> str:
+    found = [value for value in _parsed(html).css(selector, attribute) if value is not None]
+    return json.dumps(found, ensure_ascii=False, separators=(",", ":"))
+
+
+def xpath(html: str, expression: str) -> str | int | float | None:
+    return _parsed(html).xpath(expression)
+
+
+def number(value: str | bytes | float | None, decimal_mark: str | None = None) -> int | float | None:
+    if decimal_mark not in (None, *DECIMAL_MARKS):
+        raise ProgrammingError(f"the decimal mark of number() must be '.' or ',', not {decimal_mark!r}")
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    return parse_number(value, decimal_mark) if isinstance(value, str) else value
+
+
+def _parsed(html: str) -> Fragment:
+    from squeal.document.fragments import parse_fragment
+
+    return parse_fragment(html)

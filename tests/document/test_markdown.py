@@ -17,6 +17,8 @@ def markdown(markup):
         ("<ul><li>a<ol><li>b</ol><li></ul>", "- a\n  1. b"),
         ("<ul><li><a href=/t><h3>Tea</h3><p>Hot</p></a></ul>", "### [Tea](http://a.test/t)\n\nHot"),
         ("<p>10<sup>4</sup><span hidden>0</span> <a href=/x></a>", "10⁴"),
+        ("<b>One <i>two</i><br></b><b>a</b><b>b </b>c <b>d:</b>e", "**One *two***  \n**ab** c <strong>d:</strong>e"),
+        ("<p style='white-space:pre-wrap'>Prose", "Prose"),
         ("<code><a href=/f>f()</a></code>", "[`f()`](http://a.test/f)"),
         ("<div class='admonition note'><p>Note<p>Hot</div>", "> Note\n>\n> Hot"),
         (

@@ -20,13 +20,13 @@ MAX_LABEL = 500  # characters kept of an anchor, heading or title
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 UNSEEN = frozenset({"head", "script", "style", "template", "iframe", "noembed", "noframes"})
 _CELLS = frozenset({"td", "th", "button", "select", "textarea", "input"})
-_BLOCKS = HEADINGS | {
+BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog"),
     *("dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup"),
     *("hr", "legend", "li", "listing", "main", "menu", "nav", "noscript", "ol", "option", "p", "plaintext"),
     *("pre", "search", "section", "summary", "table", "text", "title", "tr", "ul", "xmp"),
 }
-_WORD_BREAKS = _BLOCKS | _CELLS
+_WORD_BREAKS = BLOCKS | _CELLS
 _SPACES = re.compile(r"\s+")
 # Soft hyphens, zero-width spaces, direction marks, and the private characters of icon fonts. Joiners affect spelling.
 _UNPRINTED = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
@@ -45,7 +45,7 @@ def lines(
     skip: Container[str] = UNSEEN,
     stop_at: Container[str] = (),
     split_pre: bool = False,
-    blocks: Container[str] = _BLOCKS,
+    blocks: Container[str] = BLOCKS,
     with_hidden: bool = False,
 ) -> Iterator[str]:
     """Yield the text of each block under `root`, with white space collapsed. A table row is one line."""

@@ -10,7 +10,7 @@ from copy import deepcopy
 
 from turbohtml import Element, Markdown
 
-from squeal.document.markdown import code, prose, tables
+from squeal.document.markdown import code, emphasis, prose, tables
 from squeal.document.markdown.formulas import Formulas
 from squeal.document.references import Resolver
 
@@ -32,4 +32,6 @@ def to_markdown(content: Element, resolver: Resolver) -> str:
     prose.resolve_images(root, resolver)
     prose.resolve_links(root, resolver)
     prose.simplify(root)
-    return formulas.put_back(root.to_markdown(_STYLE))
+    emphasis.mark(root)
+    root.strip_tags("span,label,font")  # a blank one would count as a paragraph
+    return formulas.put_back(emphasis.write(root.to_markdown(_STYLE)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from turbohtml import Element, Text
 
 from squeal.document.hiding import is_hidden
@@ -15,13 +17,15 @@ _COPY_BUTTONS = "clipboard-copy,button:is([class*=copy i],[class*=clipboard i],[
 _NOTICE_NAMES = ".admonition,.theme-admonition,.notecard,.callout,.note,.tip,.warning,.caution,.important,[role=note]"
 # A box beside the text, such as a warning. Its title is no heading of the page.
 NOTICE = f":is(div,aside):is({_NOTICE_NAMES}):not(:has(h1,h2))"
+_PLAIN_BLOCKS = ("center", "dialog", "legend", "noscript", "option", "search", "text")
+_FIXED_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f]")
 _ONE_PIXEL = ("0", "1")
 
 
 def remove_unprinted(root: Element) -> None:
     for node in root.descendants:
         if isinstance(node, Text) and not (text := node.data).isascii():
-            node.data = printed(text).replace("\xa0", " ")
+            node.data = _FIXED_SPACES.sub(" ", printed(text))
 
 
 def keep_visible(root: Element) -> None:
@@ -34,8 +38,10 @@ def keep_visible(root: Element) -> None:
                 pending.append(element)  # a footnote's mark keeps its link
                 if element.tag == "a" and follows_link(element):
                     element.insert_before(Text(" "))
-            else:
+            elif text:
                 element.replace_with(Text(text))
+            else:
+                element.extract()
 
 
 def quote_notices(root: Element) -> None:
@@ -64,11 +70,10 @@ def resolve_images(root: Element, resolver: Resolver) -> None:
         url = _absolute(real_source(image), resolver)
         is_tracker = image.attr("width") in _ONE_PIXEL and image.attr("height") in _ONE_PIXEL
         is_second_copy = url == previous and image.closest("noscript") is not None
-        alt = collapse(image.attr("alt") or "")
         if url is None or is_tracker or is_second_copy:
-            image.replace_with(Text("" if url else alt))
+            image.extract()
         else:
-            image.replace_with(Element("img", {"src": url, "alt": alt}))
+            image.replace_with(Element("img", {"src": url, "alt": collapse(image.attr("alt") or "")}))
             previous = url
 
 
@@ -91,9 +96,13 @@ def simplify(root: Element) -> None:
             element.extract()
     for term in root.select(f":is(dt,summary):not(:has(b,strong,code,p,div,{_ANY_HEADING}))"):
         term.wrap_children(Element("strong"))
-    for control in list(root.iter_elements(("button", "option", "textarea"))):
+    for control in list(root.iter_elements(("button", "input", "textarea"))):
         control.insert_before(Text(" "))
         control.insert_after(Text(" "))
+    for block in list(root.iter_elements(_PLAIN_BLOCKS)):
+        block.tag = "div"
+    for element in (root, *root.select("[style]")):
+        element.attrs.pop("style", None)  # the converter takes `white-space: pre-wrap` for code
 
 
 def _is_empty(element: Element) -> bool:

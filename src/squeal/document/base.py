@@ -11,6 +11,7 @@ from squeal.document.article import Article
 if TYPE_CHECKING:
     from squeal.document.decoding import Tree
     from squeal.document.occurrences import Scan
+    from squeal.document.records import Listing
 
 # (dest_url, anchor, fragment, rel, line, heading, region, hstruct, lstruct)
 # A plain tuple, because these cross between processes by the million. `link_row` makes one by name.
@@ -180,6 +181,10 @@ class Document:
     def cells(self) -> list[tuple[int, int, int, str | None, str]]:
         """Return (table, row, column, the column's heading, text) for each slot that a table's data rows fill."""
         return []
+
+    def listing(self, selector: str | None = None) -> Listing | None:
+        """Return the records that a CSS selector picks out, or else the main list. If there are none, it warns."""
+        return None
 
     def metadata(self) -> list[tuple[str, str, str]]:
         """Return (source, key, value) for each statement that the document makes about itself."""

@@ -22,10 +22,13 @@ _VOID = frozenset(
 
 
 def select(tree: Tree, selector: str) -> Iterator[tuple[str, str, dict[str, str]]]:
-    # What is in a template never matches, as in a browser, but is part of its ancestors' HTML.
+    return ((one_line(element), element.html, _attributes_of(element)) for element in matching(tree, selector))
+
+
+def matching(tree: Tree, selector: str) -> list[Element]:
+    """Return the elements that match a selector. What is in a template never does, as in a browser."""
     inert = template_contents(tree)
-    matches = (element for element in _matches(tree, selector) if element not in inert)
-    return ((one_line(element), element.html, _attributes_of(element)) for element in matches)
+    return [element for element in _matches(tree, selector) if element not in inert]
 
 
 def check_selector(selector: str) -> None:

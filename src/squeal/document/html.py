@@ -17,6 +17,7 @@ from squeal.document.limits import within_limits
 from squeal.document.links import read_links
 from squeal.document.placeholders import is_bot_wall, needs_javascript
 from squeal.document.plain import TextDocument
+from squeal.document.records import Listing
 from squeal.document.references import Resolver
 from squeal.document.resources import RESOURCE_TAGS, read_resources
 from squeal.document.robots import robot_rules
@@ -108,6 +109,11 @@ class HtmlDocument(TextDocument):
 
     def cells(self) -> list[cells.CellRow]:
         return within_limits(cells.cell_rows(self._copy(), self.warn), self.warn) if self._has("table") else []
+
+    def listing(self, selector: str | None = None) -> Listing | None:
+        from squeal.document.records.html import read_listing
+
+        return read_listing(self.tree, selector, self._resolver(self.tree), self.warn)
 
     def metadata(self) -> list[tuple[str, str, str]]:
         return within_limits(metadata.statements(self.tree), self.warn)

@@ -13,6 +13,7 @@ _MODULES = (
     "resource",
     "element",
     "cell",
+    "record",
     "article",
     "section",
     "metadata",

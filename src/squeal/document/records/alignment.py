@@ -1,0 +1,173 @@
+"""Aligning the parts of records, so that each value lands in its own column though others are missing.
+
+This is partial tree alignment, as in DEPTA (Zhai and Liu, 2005), done one level at a time: the longest list of
+children is the seed, each other list is matched to it by dynamic programming, and what has no match is inserted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from squeal.document.hiding import is_hidden
+from squeal.document.records.blocks import SKIPPED, jaccard
+from squeal.document.records.names import class_name, kind_of
+from squeal.document.visible import collapse
+
+MAX_SLOTS = 100  # children of one element; it bounds the quadratic matching
+
+_STRUCK_TAGS = frozenset({"del", "s", "strike"})
+_STRUCK_CLASS = re.compile(r"(?<![a-z])(?:old|was|original|compare|strike\w*|line-through|crossed|rrp|msrp)(?![a-z])")
+_MAX_LABEL = 30  # characters
+_PARTS = 8  # descendants by which elements are compared
+
+
+@dataclass(eq=False)
+class Slot:
+    """One place in the records' common template, with the element that each record has there, if it has one."""
+
+    parent: Slot | None
+    elements: dict[int, Element] = field(default_factory=dict)  # by the record's index
+    previous: Slot | None = None  # the sibling before it
+
+    @cached_property
+    def first(self) -> Element:
+        return next(iter(self.elements.values()))
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The classes that all its elements have."""
+        lists = [written.split() for written in dict.fromkeys(e.attr("class") or "" for e in self.elements.values())]
+        return [name for name in lists[0] if all(name in other for other in lists)]
+
+
+class _Signature(NamedTuple):
+    """What is compared of two elements."""
+
+    tag: str
+    name: str | None  # what the markup says that it holds
+    is_struck: bool
+    classes: frozenset[object]
+    parts: frozenset[object]
+    kind: str
+    label: str  # as in "Colour: red"
+
+
+def children_of(element: Element) -> list[Element]:
+    """Return the children that may hold a value. A hidden one may, if it is microdata or keeps a cell's place."""
+    children = (child for child in element if isinstance(child, Element) and child.tag not in SKIPPED)
+    return [child for child in children if child.tag == "td" or not is_hidden(child) or child.attr("itemprop")]
+
+
+def is_struck(element: Element) -> bool:
+    """Return whether an element holds a value that no longer applies, such as the price before a sale."""
+    return element.tag in _STRUCK_TAGS or bool(_STRUCK_CLASS.search((element.attr("class") or "").lower()))
+
+
+def align(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> list[Slot]:
+    """Return the slots, in order, into which each record's `children` fall."""
+    alike: dict[tuple[_Signature, ...], list[int]] = defaultdict(list)
+    is_trivial = _is_uniform(children)
+    for index, elements in children.items():
+        alike[() if is_trivial else tuple(map(_signature, elements[:MAX_SLOTS]))].append(index)
+    template: list[tuple[_Signature, Slot]] = []
+    for indexes in sorted(alike.values(), key=lambda indexes: (-len(children[indexes[0]]), -len(indexes))):
+        signatures = list(map(_signature, children[indexes[0]][:MAX_SLOTS]))
+        for place, slot in enumerate(_merge(template, signatures, parent)):
+            slot.elements.update((index, children[index][place]) for index in indexes)
+        del template[2 * MAX_SLOTS :]
+    slots = [slot for _, slot in template]
+    for previous, slot in pairwise(slots):
+        slot.previous = previous
+    return slots
+
+
+def _is_uniform(children: Mapping[int, Sequence[Element]]) -> bool:
+    """Return whether the children can be matched by their places alone, as the cells of a full table can."""
+    forms = {
+        tuple(e.tag if e.tag in ("td", "th") else (e.tag, e.attr("class")) for e in elements)
+        for elements in children.values()
+    }
+    form, *others = forms
+    return not others and (len(set(form)) == len(form) or set(form) <= {"td", "th"})
+
+
+def _signature(element: Element) -> _Signature:
+    classes = (element.attr("class") or "").split()
+    text = collapse(element.text[:200])
+    label, colon, _ = text[:_MAX_LABEL].partition(":")
+    if element.tag == "dd" and (term := next((e for e in element.previous_siblings if isinstance(e, Element)), None)):
+        label, colon = collapse(term.text[:_MAX_LABEL]), ":" * (term.tag == "dt")
+    elif element.tag == "dt":
+        colon = ":"
+    return _Signature(
+        element.tag,
+        element.attr("itemprop") or class_name(classes, known_only=True),
+        is_struck(element),
+        frozenset(classes),
+        frozenset((part.tag, part.attr("class")) for part in islice(element.iter_elements(), _PARTS)),
+        _pattern(text),
+        label if colon and not label[-1:].isdigit() else "",
+    )
+
+
+def _pattern(text: str) -> str:
+    """Return the kind of a text, or for a quantity such as "3 beds" the start of its unit."""
+    kind = kind_of(text)
+    quantity = kind == "text" and re.fullmatch(r"[\d.,]+ ?([^\W\d]{1,3})\w*", text)
+    return quantity[1] if quantity else kind
+
+
+def _similarity(a: _Signature, b: _Signature) -> float:
+    """Return how well two elements match. Zero forbids the match."""
+    is_same_name = a.name is not None and a.name == b.name
+    is_same_class = bool(a.classes) and a.classes == b.classes
+    if a.is_struck != b.is_struck or not (a.tag == b.tag or is_same_name or is_same_class):
+        return 0
+    shared_classes, shared_parts = jaccard(a.classes, b.classes), jaccard(a.parts, b.parts)
+    if not is_same_name and a.tag not in ("td", "img"):
+        if a.name and b.name and not shared_classes:
+            return 0
+        if (a.classes or b.classes) and not shared_classes and shared_parts < 0.5 and a.tag != "a":
+            return 0
+    return 1 + 2 * is_same_name + 2 * shared_classes + shared_parts + (a.kind == b.kind) + 2 * (a.label == b.label)
+
+
+def _merge(template: list[tuple[_Signature, Slot]], signatures: list[_Signature], parent: Slot | None) -> list[Slot]:
+    """Return a slot for each signature, and insert those that are new into `template`."""
+    scores = [[_similarity(known, signature) for signature in signatures] for known, _ in template]
+    # best[i][j] is the greatest total for template[i:] and signatures[j:].
+    best = [[0.0] * (len(signatures) + 1) for _ in range(len(template) + 1)]
+    for i in reversed(range(len(template))):
+        for j in reversed(range(len(signatures))):
+            best[i][j] = max(best[i + 1][j], best[i][j + 1], best[i + 1][j + 1] + scores[i][j])
+    matched: dict[int, int] = {}
+    i = j = 0
+    while i < len(template) and j < len(signatures):
+        if scores[i][j] and best[i][j] == best[i + 1][j + 1] + scores[i][j]:
+            matched[j] = i
+            i, j = i + 1, j + 1
+        elif best[i][j] == best[i + 1][j]:
+            i += 1
+        else:
+            j += 1
+    # An element may also have moved, as when a sale price comes before the old one in some records only.
+    for j, signature in enumerate(signatures):
+        if j not in matched and signature.classes:
+            same = (i for i, (known, _) in enumerate(template) if known[:4] == signature[:4])
+            if (moved := next((i for i in same if i not in matched.values()), None)) is not None:
+                matched[j] = moved
+    slots = [template[matched[j]][1] if j in matched else Slot(parent) for j in range(len(signatures))]
+    place = 0
+    for j, slot in enumerate(slots):
+        if j not in matched:
+            template.insert(place, (signatures[j], slot))
+        place = 1 + next(i for i, (_, known) in enumerate(template) if known is slot)
+    return slots

@@ -1,0 +1,241 @@
+"""Reading columns of values out of aligned records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Literal
+
+from turbohtml import Element, Text
+
+from squeal.document.images import real_source
+from squeal.document.records.alignment import Slot, align, children_of, is_struck
+from squeal.document.records.blocks import leads_away
+from squeal.document.records.names import class_name, kind_of
+from squeal.document.visible import collapse, one_line
+
+MAX_SLOTS = 2000  # in the template of one list; below these, and below MAX_DEPTH, text is not divided further
+MAX_DEPTH = 30
+
+_INLINE = frozenset({"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "span", "strong", "sub", "sup"})
+_LABELLED = re.compile(r"([^\W\d][^:]{0,28}):(?: (.+))?")
+_HIGHLIGHT = re.compile("highlight|match|keyword|term")
+_SEPARATORS = " |·•,;/()[]–—-"
+
+
+@dataclass(eq=False)
+class Column:
+    """The values that one place in the template has, by the record's index."""
+
+    slot: Slot
+    role: Literal["text", "link", "image"]
+    values: dict[int, str]
+    attribute: str | None = None
+    label: str | None = None  # what the record itself calls it, as in "Colour: red"
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.values) > 1 and len(set(self.values.values())) == 1
+
+
+def read_columns(records: Sequence[Sequence[Element]], resolve: Callable[[str], str]) -> list[Column]:
+    """Return the columns of `records`, in reading order."""
+    reader = _Reader(resolve)
+    if all(len(record) == 1 for record in records):
+        roots = [Slot(None, {index: record[0] for index, record in enumerate(records)})]
+    else:
+        roots = align(None, dict(enumerate(records)))
+    return [column for root in roots for column in reader.columns(root, 0, with_text=True) if column.values]
+
+
+class _Reader:
+    def __init__(self, resolve: Callable[[str], str]) -> None:
+        self._resolve = resolve
+        self._slots_left = MAX_SLOTS
+
+    def columns(self, slot: Slot, depth: int, with_text: bool) -> Iterator[Column]:
+        """Yield the columns at and under a slot. Without `with_text`, an ancestor has taken its text already."""
+        yield from self._addresses(slot)
+        children = {index: found for index, element in slot.elements.items() if (found := children_of(element))}
+        if with_text and (whole := _as_one_value(slot, children)):
+            yield whole
+            if whole.attribute is None and _is_series(slot, children):
+                return
+            with_text = False
+        if not children or depth > MAX_DEPTH or self._slots_left < 0:
+            if with_text:
+                yield _text_column(slot, _read(slot, one_line))
+            return
+        parts = align(slot, children)
+        self._slots_left -= len(parts)
+        apart = parts if with_text else []
+        if with_text and (own := _read(slot, _own_text)) and not _only_joins_parts(own, children):
+            apart = [part for part in parts if _stands_apart(part)]
+            yield _text_around(slot, apart)
+        for part in parts:
+            yield from self.columns(part, depth + 1, with_text=part in apart)
+
+    def _addresses(self, slot: Slot) -> Iterator[Column]:
+        tags = {element.tag for element in slot.elements.values()}
+        if "a" in tags:
+            written = _read(slot, lambda element: element.attr("href") if leads_away(element) else None)
+            yield Column(slot, "link", {index: self._resolve(href) for index, href in written.items()}, "href")
+        if "img" in tags:
+            written = _read(slot, real_source)
+            yield Column(slot, "image", {index: self._resolve(src) for index, src in written.items()}, "src")
+
+
+def _read(slot: Slot, read: Callable[[Element], str | None]) -> dict[int, str]:
+    return {index: value for index, element in slot.elements.items() if (value := read(element))}
+
+
+def _attribute_column(slot: Slot, attribute: str) -> Column:
+    return Column(slot, "text", _read(slot, lambda element: collapse(element.attr(attribute) or "")), attribute)
+
+
+def _as_one_value(slot: Slot, children: dict[int, list[Element]]) -> Column | None:
+    """Return the slot's column if its value is in an attribute, or is one thing although it has parts."""
+    elements = slot.elements.values()
+    for attribute in ("datetime", "content"):
+        if all(element.attr(attribute) for element in elements):
+            return _attribute_column(slot, attribute)
+    if not any(element.text.strip() for element in elements):
+        return _wordless_value(slot) if slot.parent else None
+    if any(_is_cut_short(element) for element in elements) and all(element.attr("title") for element in elements):
+        return _attribute_column(slot, "title")
+    if children and slot.parent and all(map(_is_one_price, elements)):
+        return Column(slot, "text", _read(slot, _price))
+    if slot.parent and _is_series(slot, children):
+        return Column(slot, "text", _read(slot, lambda e: ", ".join(filter(None, map(_item_text, children_of(e))))))
+    return None
+
+
+def _wordless_value(slot: Slot) -> Column | None:
+    """Return what a named element without text says in other ways, as the stars of a rating do."""
+    name = class_name(slot.classes, known_only=True)
+    if name is None or not ("rating" in name or "stars" in name):
+        return None
+    for attribute in ("data-rating", "aria-label", "title"):
+        if slot.first.attr(attribute):
+            return _attribute_column(slot, attribute)
+    varying = _read(slot, lambda e: " ".join(c for c in (e.attr("class") or "").split() if c not in slot.classes))
+    return Column(slot, "text", varying, "class") if varying else None
+
+
+def _is_cut_short(element: Element) -> bool:
+    if not (title := element.attr("title")):
+        return False
+    text = collapse(element.text)
+    return text.endswith(("...", "…")) and collapse(title).startswith(text.rstrip(".… "))
+
+
+def _is_one_price(element: Element) -> bool:
+    text = collapse(element.text)
+    return not text or (
+        kind_of(text) == "price" and len(re.findall(r"\d\s+\d(?!\d\d)", text)) == 0 and _is_split(element)
+    )
+
+
+def _is_split(element: Element) -> bool:
+    """Return whether no child holds the whole price, as when the currency or the cents are styled apart."""
+    return all(kind_of(collapse(child.text)) != "price" or _has_cents(element) for child in children_of(element))
+
+
+def _has_cents(element: Element) -> bool:
+    return any(child.tag == "sup" and re.fullmatch(r"\d\d", child.text) for child in children_of(element))
+
+
+def _price(element: Element) -> str:
+    """Return a price as one text. Raised cents get the decimal point that their position stood for."""
+    if not _has_cents(element):
+        return one_line(element)
+    return re.sub(r"(?<=\d)[.,]? ?(?=\d\d\D*$)", ".", collapse(element.text), count=1)
+
+
+def _is_series(slot: Slot, children: dict[int, list[Element]]) -> bool:
+    """Return whether the slot holds any number of like values, such as tags."""
+    counts = {len(found) for found in children.values()}
+    if len(counts) < 2:
+        return False
+    items = [item for found in children.values() for item in found]
+    return (
+        len({(item.tag, item.attr("class")) for item in items}) == 1
+        and (
+            items[0].tag in ("a", "li") or "tag" in (class_name(slot.classes, known_only=True) or "") or max(counts) > 3
+        )
+        and items[0].tag not in ("td", "p")
+        and all(sum(bool(text.strip()) for text in item.strings) == 1 and ":" not in item.text for item in items)
+        and _only_joins_parts(_read(slot, _own_text), children)
+    )
+
+
+def _item_text(item: Element) -> str:
+    return one_line(item).strip(" ,")
+
+
+def _own_text(element: Element) -> str:
+    return collapse(" ".join(node.data for node in element if isinstance(node, Text))).strip(_SEPARATORS)
+
+
+def _only_joins_parts(own: dict[int, str], children: dict[int, list[Element]]) -> bool:
+    """Return whether the text between children is the same in every record, as the "by" before an author is."""
+    return not own or (len(set(own.values())) == 1 and 2 * len(own.keys() & children.keys()) > max(len(own), 2))
+
+
+def _stands_apart(part: Slot) -> bool:
+    """Return whether an element amid text is a value or a label of its own, and not just emphasis."""
+    element = part.first
+    if element.tag == "img" or _HIGHLIGHT.search(element.attr("class") or ""):
+        return False
+    is_named = bool(element.attr("itemprop") or class_name(part.classes, known_only=element.tag != "span"))
+    return is_named or element.tag not in _INLINE or is_struck(element) or element.text.rstrip().endswith(":")
+
+
+def _text_around(slot: Slot, apart: Iterable[Slot]) -> Column:
+    """Return the column of a slot's text without those of its parts that stand apart."""
+    left_out = {element for part in apart for element in part.elements.values()}
+
+    def text_without(element: Element, is_left_out: Callable[[Element], bool]) -> str:
+        places = [place for place, node in enumerate(element) if isinstance(node, Element) and is_left_out(node)]
+        if not places:
+            return one_line(element)
+        copy = deepcopy(element)
+        nodes = list(copy)
+        for place in places:
+            nodes[place].replace_with(Text(" "))
+        return one_line(copy).strip(_SEPARATORS)
+
+    def read(element: Element) -> str:
+        # Where most records have a bare price, one on sale has two in elements of their own.
+        return text_without(element, left_out.__contains__) or text_without(element, _is_not_current_price)
+
+    column = _text_column(slot, _read(slot, read))
+    column.label = column.label or next(filter(None, map(label_in, apart)), None)
+    return column
+
+
+def _is_not_current_price(element: Element) -> bool:
+    return is_struck(element) or kind_of(one_line(element)) != "price"
+
+
+def _text_column(slot: Slot, texts: dict[int, str]) -> Column:
+    """Return a column of texts, without the label that all of them may start with."""
+    texts = {index: text for index, text in texts.items() if text.strip(_SEPARATORS)}
+    matches = {index: _LABELLED.fullmatch(text) for index, text in texts.items()}
+    labels = {match and match[1] for match in matches.values()}
+    if (
+        len(labels) == 1
+        and (label := labels.pop())
+        and (len(texts) > 1 or not any(m and m[2] for m in matches.values()))
+    ):
+        return Column(slot, "text", {i: match[2] for i, match in matches.items() if match and match[2]}, label=label)
+    return Column(slot, "text", texts, label=slot.previous and label_in(slot.previous))
+
+
+def label_in(slot: Slot) -> str | None:
+    """Return the text of a slot that only says what the next one holds."""
+    text = collapse(slot.first.text)
+    is_label = text.endswith(":") or (slot.parent and (slot.first.tag in ("dt", "th") or "label" in slot.classes))
+    return text if is_label and all(collapse(e.text) == text for e in slot.elements.values()) else None

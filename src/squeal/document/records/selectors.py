@@ -1,0 +1,130 @@
+"""Writing a CSS selector for records, and reading the records that a selector picks out.
+
+CSS cannot select a run of siblings as one thing. So in a selector of the form `A, A ~ B`, such as `dt, dt ~ dd`,
+each B joins the record that the A before it started.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from turbohtml import Element
+
+from squeal.document.decoding import Tree
+from squeal.document.elements import matching
+from squeal.document.records.names import class_words
+
+_MAX_ANCESTORS = 8
+_MAX_CLASSES = 3  # tried for one element
+_MAX_CONDITIONS = 6
+_MAX_DESCENDANTS = 20  # tried in `:has()`
+
+_IS_IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*").fullmatch
+_RUNS = re.compile(r"\s*(.*?\S)\s*,\s*\1\s*~.+", re.DOTALL)
+
+
+def select_records(tree: Tree, selector: str) -> list[list[Element]]:
+    """Return the elements of each record that `selector` picks out."""
+    elements = matching(tree, selector)
+    form = _RUNS.fullmatch(selector)
+    starts = set(matching(tree, form[1]) if form else elements)
+    records: list[list[Element]] = []
+    for element in elements:
+        if element in starts:
+            records.append([element])
+        else:
+            records[-1].append(element)
+    return records
+
+
+def selector_for(tree: Tree, records: Sequence[Sequence[Element]]) -> str:
+    """Return a short selector for these records. It may match a few more, if nothing in the markup sets those apart."""
+    firsts = [record[0] for record in records]
+    start = _narrowed(tree, min(_candidates(firsts), key=lambda css: len(tree.select(css))), firsts)
+    rest = [element for record in records for element in record[1:]]
+    if not rest:
+        return start
+    tags = sorted({element.tag for element in rest})
+    follower = tags[0] if len(tags) == 1 else f":is({', '.join(tags)})"
+    return f"{start}, {_narrowed(tree, f'{start} ~ {follower}', rest, allowed=firsts)}"
+
+
+def steps(elements: Sequence[Element]) -> list[str]:
+    """Return simple selectors that match all of `elements`, the most telling first and their bare tag last."""
+    first = elements[0]
+    tag = first.tag if _IS_IDENTIFIER(first.tag) and all(other.tag == first.tag for other in elements) else ""
+    shared = [name for name in _classes(first) if all(other.has_class(name) for other in elements)]
+    shared.sort(key=lambda name: not class_words(name))
+    found = [f"{tag}.{name}" for name in shared[:_MAX_CLASSES]]
+    # An id with a number in it is likely to be another on the next page.
+    if len(set(elements)) == 1 and re.fullmatch(r"[A-Za-z][A-Za-z_-]*", first.attr("id") or ""):
+        found.insert(0, f"#{first.attr('id')}")
+    return [*found, tag or "*"]
+
+
+def _classes(element: Element) -> list[str]:
+    return [name for name in (element.attr("class") or "").split() if _IS_IDENTIFIER(name)]
+
+
+def _candidates(elements: Sequence[Element]) -> Iterator[str]:
+    """Yield selectors that match all of `elements`, in order of preference."""
+    *named, bare = own = steps(elements)
+    yield from named
+    path = own[0]
+    for level in range(_MAX_ANCESTORS):
+        elements = list(dict.fromkeys(parent for e in elements if isinstance(parent := e.parent, Element)))
+        if not elements:
+            return
+        outer = steps(elements)
+        yield from (f"{step}{' ' if level else ' > '}{own[0]}" for step in outer[:-1])
+        path = f"{outer[0]} > {path}"
+        # As `ul > li` would also match the menus that other pages may have, it is not offered.
+        if level or bare != "li" or named:
+            yield path
+
+
+def _narrowed(tree: Tree, selector: str, wanted: Sequence[Element], allowed: Sequence[Element] = ()) -> str:
+    """Add conditions to `selector`, greedily, until it matches only the wanted and the allowed elements."""
+    known = {*wanted, *allowed}
+    extras = [element for element in tree.select(selector) if element not in known]
+    for _ in range(_MAX_CONDITIONS):
+        if not extras:
+            break
+        safe = (
+            condition
+            for condition in dict.fromkeys(_conditions(wanted[0], extras[0]))
+            if not extras[0].matches(condition) and all(element.matches(condition) for element in wanted)
+        )
+        best = min(safe, key=lambda condition: sum(extra.matches(condition) for extra in extras), default=None)
+        if best is None:
+            extras = extras[1:]
+        else:
+            selector += best
+            extras = [extra for extra in extras if extra.matches(best)]
+    return selector
+
+
+def _conditions(wanted: Element, extra: Element) -> Iterator[str]:
+    """Yield conditions that might tell two elements apart.
+
+    Exclusions come first, because on another page a record may lack a part that all of these have.
+    """
+    yield from (f":not(.{name})" for name in _classes(extra))
+    yield from (f".{name}" for name in _classes(wanted))
+    yield ":not(:empty)"
+    ancestors = [node for node in islice(extra.ancestors, _MAX_ANCESTORS) if isinstance(node, Element)]
+    yield from (f":not({step} *)" for ancestor in ancestors for step in steps([ancestor]))
+    yield from (f":not(:has({step}))" for step in _parts(extra))
+    yield from (f":has({step})" for step in _parts(wanted))
+    yield from (":not(:first-child)", ":not(:last-child)")
+    for ancestor in ancestors:
+        if isinstance(ancestor.parent, Element):
+            place = 1 + sum(isinstance(node, Element) for node in ancestor.previous_siblings)
+            yield f":not({steps([ancestor])[0]}:nth-child({place}) *)"
+
+
+def _parts(element: Element) -> Iterator[str]:
+    for part in islice(element.iter_elements(), _MAX_DESCENDANTS):
+        yield from steps([part])[-2:]

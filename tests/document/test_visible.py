@@ -17,6 +17,7 @@ TEX = "<annotation encoding=application/x-tex>{\\displaystyle x^2}</annotation>"
         ("<span class='d-none'>no</span><span class='hidden md:inline'>wide</span>", "wide"),
         ("More<span class=sr-only> about tea</span>", "More"),
         ("<i class=material-icons>home</i><i>\uf015</i><svg><title>Icon</title></svg> Home", "Home"),
+        ("<span>By</span><span>Ann</span><b>12</b> <b>T</b><span>EA</span> <b>p</b><i>ot</i>", "By Ann 12 TEA pot"),
         ("tea&shy;pot<wbr>s\u200b", "teapots"),
         ("<ruby>東<rp>(<rt>tō<rp>)</ruby><ruby>京<rt>kyō</ruby>", "東京"),
         ("10<sup>4</sup> 10<sup>−<b>3</b></sup> 2<sup>0.5</sup> 4<sup>th</sup>", "10⁴ 10⁻³ 2^0.5 4th"),

@@ -27,6 +27,7 @@ BLOCKS = HEADINGS | {
     *("pre", "search", "section", "summary", "table", "text", "title", "tr", "ul", "xmp"),
 }
 _WORD_BREAKS = BLOCKS | _CELLS
+_INLINE = frozenset({"a", "b", "em", "i", "label", "small", "span", "strong", "time"})
 _SPACES = re.compile(r"\s+")
 # Soft hyphens, zero-width spaces, direction marks, and the private characters of icon fonts. Joiners affect spelling.
 _UNPRINTED = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
@@ -64,7 +65,7 @@ def lines(
                     line.append(text)
                     continue
                 else:
-                    if tag == "a" and follows_link(node):
+                    if tag in _INLINE and stands_apart(node):
                         line.append(" ")
                     open_elements.append((tag, iter(node)))
                 break
@@ -122,10 +123,22 @@ def _script(element: Element) -> str | None:
     return f"^{written.lstrip()}" if _EXPONENT.fullmatch(text) else None
 
 
-def follows_link(link: Element) -> bool:
-    """Return whether another link ends just where this one starts. Style sheets set such links apart."""
-    previous = link.previous_sibling
-    return isinstance(previous, Element) and previous.tag == "a" and previous.attr("href") != link.attr("href")
+def stands_apart(element: Element) -> bool:
+    """Return whether an inline element touches the one before it in the markup, but starts a new word on the screen.
+
+    Style sheets set such elements apart. In 686 real pages they were nearly always separate words if both were links,
+    or if the second began with a capital or a digit. Editors split words too, but before a small letter.
+    """
+    previous = element.previous_sibling
+    if not isinstance(previous, Element) or previous.tag not in _INLINE or element.tag not in _INLINE:
+        return False
+    if previous.tag == element.tag == "a":
+        is_apart = previous.attr("href") != element.attr("href")
+    else:
+        before, first = previous.text, element.text[:1]
+        is_initial = len(before) == 1 and before.isalpha()
+        is_apart = before[-1:].isalnum() and (first.isupper() or first.isdecimal()) and not is_initial
+    return is_apart and not is_hidden(previous) and element.closest("pre,code") is None
 
 
 class _CollapsedText(StringIO):
@@ -169,7 +182,7 @@ def text_spans(root: Node) -> dict[Node, TextSpan]:
             elif (text := stand_in(node)) is not None:
                 buffer.add(text)
                 buffer = _CollapsedText()
-            elif node.tag in _WORD_BREAKS or (node.tag == "a" and follows_link(node)):
+            elif node.tag in _WORD_BREAKS or stands_apart(node):
                 buffer.add(" ")
             found[node] = TextSpan(buffer, buffer.tell())
             open_elements.append((node.tag, iter(() if node.tag == "template" else node), found[node]))

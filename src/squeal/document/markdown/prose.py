@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 from squeal.document.hiding import is_hidden
 from squeal.document.images import real_source
 from squeal.document.references import Resolver
-from squeal.document.visible import HEADINGS, UNSEEN, collapse, follows_link, printed, stand_in
+from squeal.document.visible import HEADINGS, UNSEEN, collapse, printed, stand_in, stands_apart
 
 _NOT_PLACES = ("data:", "javascript:", "vbscript:")
 _ANY_HEADING = ",".join(sorted(HEADINGS))
@@ -32,11 +32,12 @@ def keep_visible(root: Element) -> None:
     """Make the tree say what `visible.lines` reads in it."""
     pending = [root.remove(_COPY_BUTTONS)]
     while pending:
-        for element in [child for child in pending.pop() if isinstance(child, Element)]:
+        # From the last, so that each is judged while the one before it is still there.
+        for element in reversed([child for child in pending.pop() if isinstance(child, Element)]):
             text = "" if element.tag in UNSEEN else stand_in(element)
             if text is None or (element.tag == "sup" and element.select_one("a") and not is_hidden(element)):
                 pending.append(element)  # a footnote's mark keeps its link
-                if element.tag == "a" and follows_link(element):
+                if stands_apart(element):
                     element.insert_before(Text(" "))
             elif text:
                 element.replace_with(Text(text))

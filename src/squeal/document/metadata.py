@@ -24,13 +24,23 @@ def statements(tree: Tree) -> Iterator[tuple[str, str, str]]:
     """Yield (source, key, value), where the source is meta, opengraph or json-ld."""
     for element in live_elements(tree, ("meta", "script")):
         if element.tag == "meta":
-            yield from _meta(element)
-        elif (element.attr("type") or "").partition(";")[0].strip().lower() == "application/ld+json":
-            for key, value in _flatten(_json(element.text), ()):
-                yield "json-ld", _SURROGATE.sub("\ufffd", key), _SURROGATE.sub("\ufffd", value)
+            yield from meta_statements(element)
+        else:
+            for key, value in _flatten(json_ld(element), ()):
+                yield "json-ld", well_formed(key), well_formed(value)
 
 
-def _meta(element: Element) -> Iterator[tuple[str, str, str]]:
+def json_ld(script: Element) -> object:
+    """Return the value in a script, or None if it is not JSON-LD."""
+    is_json_ld = (script.attr("type") or "").partition(";")[0].strip().lower() == "application/ld+json"
+    return _json(script.text) if is_json_ld else None
+
+
+def well_formed(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def meta_statements(element: Element) -> Iterator[tuple[str, str, str]]:
     if charset := element.attr("charset"):
         yield "meta", "charset", charset.strip()
     if (content := element.attr("content")) is not None:

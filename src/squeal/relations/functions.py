@@ -14,7 +14,7 @@ from squeal.helpers.words import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.deviation import StandardDeviation
 from squeal.relations.patterns import regexp, regexp_extract, regexp_replace
-from squeal.relations.scraping_functions import css, css_all, number, xpath
+from squeal.relations.scraping_functions import css, css_all, number, parse_date, xpath
 from squeal.relations.series import Series
 from squeal.relations.similarities import Similarities
 from squeal.store import strings
@@ -105,6 +105,8 @@ def functions(
 
     text, alike, extract = part("text"), Similarities(store, running), of_texts(regexp_extract)
 
+    date = of_texts(parse_date)
+
     def of_url(piece: Callable[[str], str | None]) -> Callable[[object], str | None]:
         return lambda value: piece(found) if (found := url(value)) else None
 
@@ -137,6 +139,8 @@ def functions(
         Function("xpath(html, expression)", "its value in XPath 1.0; of nodes, the first's text", of_texts(xpath)),
         Function("number(text)", "the one number in `$1,234.50`, `1.234,50 €` or `(12)`; null if unsure", number),
         Function("number(text, mark)", "the same, given the decimal mark: `'.'` or `','`", number),
+        Function("parse_date(text)", "the date in a text as YYYY-MM-DD; null if unsure, as of 03/04/2024", date),
+        Function("parse_date(text, order)", "the same, reading numbers in the order `dmy`, `mdy` or `ymd`", date),
         Function("median(number)", "aggregate: the middle value", None),
         Function("stddev(number)", "aggregate: the sample standard deviation", StandardDeviation, kind="aggregate"),
         Function("generate_series(start, stop, ...)", _SERIES, Series, kind="table"),

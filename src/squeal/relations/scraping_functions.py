@@ -1,4 +1,4 @@
-"""The SQL functions that take values out of a piece of HTML, and numbers out of text."""
+"""The SQL functions that take values out of a piece of HTML, and numbers and dates out of text."""
 
 from __future__ import annotations
 
@@ -31,6 +31,14 @@ def number(value: str | bytes | float | None, decimal_mark: str | None = None) -
     if isinstance(value, bytes):
         value = value.decode(errors="replace")
     return parse_number(value, decimal_mark) if isinstance(value, str) else value
+
+
+def parse_date(text: str, order: str | None = None) -> str | None:
+    from squeal.document import dates
+
+    if order not in (None, *dates.ORDERS):
+        raise ProgrammingError(f"the order of parse_date() must be 'dmy', 'mdy' or 'ymd', not {order!r}")
+    return dates.parse_date(text, order)
 
 
 def _parsed(html: str) -> Fragment:

@@ -24,7 +24,7 @@ _NAMES: dict[Type, str] = {
     "url": f"{NORMALIZE} url directory dirparent",
     "text": """char concat concat_ws date datetime format hex host json json_array json_extract json_object json_quote
         json_type ltrim printf quote replace rtrim site strcat strftime substr substring time timediff trim typeof
-        regexp_extract regexp_replace""",
+        parse_date regexp_extract regexp_replace""",
     "int": "glob instr json_array_length json_valid like octet_length regexp sign unicode unixepoch",
     "real": "acos asin atan atan2 cos exp julianday ln log log10 log2 mod pow power round sin sqrt tan",
 }

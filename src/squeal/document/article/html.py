@@ -6,11 +6,18 @@ from functools import cached_property
 
 from turbohtml import Element
 
+from squeal.document import directives
 from squeal.document.article import Article, Section
+from squeal.document.article.author import find_author
 from squeal.document.article.content import main_content
+from squeal.document.article.image import find_image
+from squeal.document.article.published import find_published
 from squeal.document.article.sections import split
+from squeal.document.article.stated import Stated
+from squeal.document.article.surroundings import Run, runs_around
+from squeal.document.article.title import Headline, find_headline
 from squeal.document.base import Document
-from squeal.document.decoding import Tree
+from squeal.document.decoding import Tree, live_elements
 from squeal.document.markdown import to_markdown
 from squeal.document.references import Resolver
 from squeal.document.visible import lines
@@ -38,3 +45,32 @@ class HtmlArticle(Article):
     @cached_property
     def sections(self) -> list[Section]:
         return split(self.content, self._tree, self._resolver)
+
+    @cached_property
+    def title(self) -> str | None:
+        return self._headline.text
+
+    @cached_property
+    def author(self) -> str | None:
+        return find_author(self._tree, self._stated, self._runs, is_dated=self.published is not None)
+
+    @cached_property
+    def published(self) -> str | None:
+        return find_published(self._tree, self._stated, self._runs, self._document.url)
+
+    @cached_property
+    def image(self) -> str | None:
+        return find_image(self._stated, lambda: self.content, self._resolver)
+
+    @cached_property
+    def _stated(self) -> Stated:
+        return Stated(self._tree, self._document.url)
+
+    @cached_property
+    def _headline(self) -> Headline:
+        return find_headline(self._tree, self._stated, directives.title(list(live_elements(self._tree, ("title",)))))
+
+    @cached_property
+    def _runs(self) -> list[Run]:
+        heading = self._headline.element
+        return [] if heading is None else runs_around(heading)

@@ -24,6 +24,7 @@ from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, Similarity
 from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
 from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
+from squeal.document.article import Section
 from squeal.engine.importing import ImportedTable
 from squeal.formats.bookmarks.profiles import BrowserProfile
 from squeal.mining.mirrors import Mirror
@@ -68,6 +69,7 @@ __all__ = [
     "SavedBookmark",
     "ScoredPage",
     "SearchResult",
+    "Section",
     "SimilarPage",
     "SimilarityBin",
     "StoreInfo",

@@ -1,5 +1,6 @@
 import pytest
 
+from squeal.errors import DataError
 from tests.document import stored
 
 PROSE = "The tide comes in twice a day, and the harbour master writes down how high it stood each time."
@@ -45,3 +46,10 @@ def test_the_relation_reads_html_and_plain_text(server, web):
     rows = web.execute("SELECT position, level, heading, fragment, text FROM section WHERE url = 'http://a.test/'")
     assert rows.fetchall() == [(1, 1, "Tides", "t", PROSE)]
     assert stored(b"Just words", is_html=False).article.sections == [(0, None, None, None, "Just words", "Just words")]
+
+
+def test_the_method_gives_sections_or_says_why_not(server, web):
+    server.pages["http://a.test/"] = f"<h1 id=t>Tides</h1><p>{PROSE}"
+    assert [(part.heading, part.markdown) for part in web.sections("a.test")] == [("Tides", f"# Tides\n\n{PROSE}")]
+    with pytest.raises(DataError, match="404"):
+        web.sections("http://a.test/missing")

@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.articles import ArticleMethods
 from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.files import FileMethods
@@ -18,6 +19,7 @@ from squeal.settings import load_settings
 
 class Connection(
     AnalysisMethods,
+    ArticleMethods,
     BookmarkMethods,
     CrawlMethods,
     FileMethods,

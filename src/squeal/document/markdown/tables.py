@@ -26,6 +26,8 @@ def _holds_data(table: Element) -> bool:
     rows = [_cells(row) for row in _rows(table)]
     if table.attr("role") in ("presentation", "none") or max(map(len, rows), default=0) < 2:
         return False
+    if any(inner.select_one("table") is not None for inner in table.iter_elements("table")):
+        return False  # data is never three tables deep
     if any(cell.tag == "th" for row in rows for cell in row):
         return True
     return len(rows) > 1 and next(table.iter_elements(("table", "pre", *HEADINGS)), None) is None

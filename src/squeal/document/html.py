@@ -83,7 +83,7 @@ class HtmlDocument(TextDocument):
 
     @cached_property
     def next_url(self) -> str | None:
-        from squeal.document.pagers import next_url
+        from squeal.document.pagers.next_link import next_url
 
         return next_url(self.tree, self.url, self._resolver(self.tree))
 

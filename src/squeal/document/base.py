@@ -190,6 +190,10 @@ class Document:
         """Return (source, key, value) for each statement that the document makes about itself."""
         return []
 
+    def entities(self) -> list[tuple[str, str | None, str]]:
+        """Return (source, type, JSON) for each thing that the document describes for machines."""
+        return []
+
     def headings(self) -> list[tuple[str, int | None, int, str]]:
         """Return (hstruct, offset in `contents`, level, text) for each heading."""
         return []

@@ -85,7 +85,7 @@ class HtmlDocument(TextDocument):
     def next_url(self) -> str | None:
         from squeal.document.pagers.next_link import next_url
 
-        return next_url(self.tree, self.url, self._resolver(self.tree))
+        return next_url(self.tree, self.url, self._resolver(self.tree), self.warn)
 
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True))
@@ -116,7 +116,12 @@ class HtmlDocument(TextDocument):
         return read_listing(self.tree, selector, self._resolver(self.tree), self.warn)
 
     def metadata(self) -> list[tuple[str, str, str]]:
-        return within_limits(metadata.statements(self.tree), self.warn)
+        return within_limits(metadata.statements(self.tree, self.warn), self.warn)
+
+    def entities(self) -> list[tuple[str, str | None, str]]:
+        from squeal.document.entities import entity_rows
+
+        return within_limits(entity_rows(self.tree, self._resolver(self.tree), self.warn), self.warn)
 
     def headings(self) -> list[tuple[str, int | None, int, str]]:
         return self._source.headings()

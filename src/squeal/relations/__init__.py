@@ -17,6 +17,7 @@ _MODULES = (
     "article",
     "section",
     "metadata",
+    "entity",
     "pagination",
     "sitemap",
     "tags",

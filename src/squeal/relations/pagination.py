@@ -7,19 +7,37 @@ from itertools import count
 from typing import Any
 
 from squeal.planner.signature import Access
+from squeal.relations import unusable
 from squeal.relations.page_parts import BY_URL, URL_COLUMNS, page_part
 from squeal.relations.relation import Column, Context, Relation, Request
 
 
-def _follow(context: Context, request: Request) -> Iterator[Any]:
+def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | str]:
+    """Yield each page's URL, to have it fetched, and then its row. Only the page itself shows whether it is new."""
+    from squeal.document.pagers.repeats import RepeatDetector
+
     (start,) = request.values
-    url, seen, url_id = start, set(), context.ids([start], are_urls=True)[start]
+    url, start_id = start, context.ids([start], are_urls=True)[start]
+    seen: set[str] = set()
+    repeats = RepeatDetector()
     for number in count(1):
-        seen.add(url)
         yield url
-        document = context.document(*context.fetch([url]))
-        yield start, url_id, number, url
-        if not document or not (url := document.next_url) or url in seen:
+        (page,) = context.fetch([url])
+        document = context.document(page)
+        if document and (document.url in seen or repeats.is_repeat(document)):
+            context.job.notice(f"the pages of {start} end at page {number - 1}: {url} repeats an earlier one")
+            return
+        yield start, start_id, number, url
+        if not document:
+            if number > 1:  # the failure has its own notice
+                context.job.notice(f"the pages of {start} may go on after page {number}, which could not be read")
+            return
+        seen |= {url, document.url}
+        if not (url := document.next_url):
+            unusable.report_types(context.job, context.store, [page], ["next_url"], "the next page")
+            return
+        if url in seen:
+            context.job.notice(f"the pages of {start} end at page {number}, which leads back to {url}")
             return
 
 

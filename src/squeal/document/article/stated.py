@@ -12,6 +12,7 @@ from turbohtml import unescape
 from squeal import urls
 from squeal.document import metadata
 from squeal.document.decoding import Tree, live_elements
+from squeal.document.json_ld import json_ld, well_formed
 from squeal.document.visible import collapse, label
 
 _WRITING = re.compile(r"(?:Article|Posting|Blog|Report|Review|Recipe|HowTo|Question|Episode)$")
@@ -28,7 +29,7 @@ class Stated:
         values = []
         for element in live_elements(tree, ("meta", "script")):
             if element.tag == "script":
-                values.append(metadata.json_ld(element))
+                values.append(json_ld(element))
             elif not element.attr("itemprop") or element.attr("name") or element.attr("property"):  # not microdata
                 for _, key, value in metadata.meta_statements(element):
                     if value:
@@ -102,4 +103,4 @@ def _each(value: object) -> list[Any]:
 
 def _clean(text: str) -> str:
     # Templates often escape these values once too often.
-    return collapse(unescape(metadata.well_formed(text)))
+    return collapse(unescape(well_formed(text)))

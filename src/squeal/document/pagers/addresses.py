@@ -20,6 +20,7 @@ _UNITS: dict[Unit, re.Pattern[str]] = {
 _TOKEN = re.compile(r"[0-9]+|[^\W0-9_]+")
 _NAME = re.compile(r"(?:^|[/?&;,])([^/?&;,=]{0,40})=$|([^\W0-9_]{1,20})[-_/:]?$")
 _SIZES = re.compile(r"per.?page|page.?size")
+_CURSOR = re.compile(r"[?&](?:after|cursor|continue|max_id|next|page_?token)=")
 _NOISE = frozenset({"index", "default", "html", "htm", "shtml", "php", "asp", "aspx"})
 _MAX_DIGITS = 6  # a longer number is an id or a time
 _MAX_LENGTH = 2000  # characters of a URL that are read
@@ -32,6 +33,7 @@ class Address(NamedTuple):
     number: int | None
     tokens: Counter[str]
     path: str
+    has_cursor: bool  # whether it names the record after which its page starts
 
 
 def read_address(url: str) -> Address:
@@ -47,7 +49,7 @@ def read_address(url: str) -> Address:
         if name and (found := _unit_of(name[1] or name[2] or "")) and (found == "page" or unit != "page"):
             rest, unit, number = f"{text[: name.start()]} {text[digits.end() :]}", found, int(digits[0])
     tokens = Counter(token for token in _TOKEN.findall(rest) if token not in _NOISE)
-    return Address(unit, number, tokens, text.partition("?")[0])
+    return Address(unit, number, tokens, text.partition("?")[0], bool(_CURSOR.search(text)))
 
 
 def _unit_of(name: str) -> Unit | None:
@@ -64,7 +66,8 @@ Step = Literal["next", "later", "earlier", "alike"]
 def step_between(own: Address, other: Address) -> Step | None:
     """Return where `other` stands from `own`, or None if it does not seem to be a page of the same list.
 
-    "later" is a step of unknown size, and "alike" a URL that differs only in its query or in one number.
+    "later" is a step that may be larger than one page, "earlier" also the same page, and
+    "alike" a URL that differs only in its query or in one number.
     """
     lost, gained = own.tokens - other.tokens, other.tokens - own.tokens
     is_same_list = not lost and not gained
@@ -76,9 +79,12 @@ def step_between(own: Address, other: Address) -> Step | None:
         current = own.number if own.unit == other.unit and own.number is not None else int(other.unit == "page")
         if other.number == current + 1 and other.unit == "page":
             return "next" if is_same_list else "later"
-        if other.number != current:
-            return "later" if other.number > current else "earlier"
-        return "alike"  # without a number, a list that counts from 0 goes on with 1
+        if other.number > current:
+            return "later" if other.unit == "offset" else None  # a leap, or `p` is the id of a post
+        # Without a number, a list that counts from 0 goes on with 1.
+        return "alike" if other.number == current == 1 and own.unit is None else "earlier"
+    if other.has_cursor and own.path == other.path:
+        return "later"
     if is_same_list and own.unit and not other.unit and own.number:
         return "earlier"
     differs_in_a_number = lost.total() <= 1 and gained.total() == 1 and all(map(str.isdigit, lost + gained))

@@ -44,7 +44,7 @@ PAGE_WORDS = _any_of("""
 # Words that may stand beside the others without changing what they mean: "go to the next 20 results".
 _FILLERS = _any_of("""
     go to the of set show load see view button link arrow icon results result entries posts items articles products
-    stories topics threads records listings jobs news reviews comments matches aller à la voir afficher charger de
+    stories topics threads records listings jobs news reviews matches aller à la voir afficher charger de
     résultats messages billets ir a ver cargar mostrar carregar entradas resultados artículos postagens vai alla post
     articoli meno zur eine laden anzeigen beiträge einträge artikel ergebnisse naar berichten inlägg wpisy kế theo
     на к показать загрузить записи сообщения へ の 件 を 見る 一 加载 查看 보기""")
@@ -67,12 +67,12 @@ _ANOTHER_THING = re.compile(
     r"|day|week|month|year|event)\b"
 )
 # A browser mirrors angle brackets in right-to-left text, but neither arrows nor icons.
-_BRACKETS = re.compile(r"[>›»≫〉〉⟩❯❭]+")  # noqa: RUF001
+_BRACKETS = re.compile(r"[>›»≫〉〉⟩❯❭]+")
 _POINTING = {
     "right": re.compile(r"[→⇒⇨⟶➔➜➝➞➡▶►▸▷]+|-+>|(?:\w+_)?(?:right|forward)(?:_\w+)?|navigate_next"),
     "left": re.compile(r"[←⇐⇦⟵⬅◀◄◂◁]+|(?:\w+_)?(?:left|back)(?:_\w+)?|navigate_before"),
 }
-_TO_THE_END = re.compile(r"[>›»→]+\||[⇥⏭]|last_page")  # noqa: RUF001
+_TO_THE_END = re.compile(r"[>›»→]+\||[⇥⏭]|last_page")
 
 
 def meaning_of(label: str, forward: str = "right") -> Meaning | None:

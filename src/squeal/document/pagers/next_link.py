@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from turbohtml import Element
@@ -15,33 +15,42 @@ from squeal.document.pagers import markup, numbers
 from squeal.document.pagers.addresses import Address, read_address, step_between
 from squeal.document.pagers.labels import meaning_of
 from squeal.document.references import Resolver
-from squeal.document.visible import label
+from squeal.document.visible import label, lines
+
+SCRIPTED = "its next page is a button or needs JavaScript, so it cannot be followed"
 
 # Set by judgement, and checked with benchmarks/pagers.py. A clue of weight 3 is enough alone.
 _ENOUGH = 3
 _WEIGHTS = {
     "rel": 4,
     "label next": 3,
-    "follows current": 3,
+    "follows current": 2,
     "named next": 2,
     "label more": 1,
     "label arrow": 1,
+    "label back": 1,
     "own number": 1,
     "in pager": 1,
     "url next": 2,
-    "url later": 1,
+    "url later": 2,
     "url alike": 1,
 }
 _PAGER = re.compile(r"pagin|pager|paging|pagenav|\bpages?\b (?:nav|numbers|links|list)|\bpages\b")
 _WIDGET = re.compile(r"carousel|slider|slideshow|slick|swiper|\bowl\b|lightbox|calendar|datepicker")
 _POST_LINKS = re.compile(r"\b(?:post|article|entry|story|product) (?:nav|next)|\bnext (?:post|article|story|product)\b")
+_COMMENTS = re.compile(r"/comment-page-\d|[?&]cpage=")  # such a page repeats the post
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "iw", "ur", "ps", "yi")
 
 
-def next_url(tree: Tree, url: str, resolver: Resolver) -> str | None:
+def next_url(tree: Tree, url: str, resolver: Resolver, warn: Callable[[str], None]) -> str | None:
+    """Return the next page's URL. If there is none, warn of a pager that only a script could follow."""
     weights = {target: sum(map(_WEIGHTS.__getitem__, found)) for target, found in clues(tree, url, resolver).items()}
     best = max(weights, key=weights.__getitem__, default=None)
-    return best if best and weights[best] >= _ENOUGH else None
+    if best and weights[best] >= _ENOUGH:
+        return best
+    if any(map(_is_scripted_next, tree.select('button, a[href^="javascript:"], a[href="#"][onclick]'))):
+        warn(SCRIPTED)
+    return None
 
 
 def clues(tree: Tree, url: str, resolver: Resolver) -> dict[str, set[str]]:
@@ -50,7 +59,11 @@ def clues(tree: Tree, url: str, resolver: Resolver) -> dict[str, set[str]]:
     labels = {link: label(link, stop_at=("a",)) for link in targets}
     page = _Page(read_address(url), _forward_side(tree), _is_post(tree), numbers.places(labels))
     found: defaultdict[str, set[str]] = defaultdict(set)
+    # A `<link>` is written apart from the pager that readers see, and may count other pages.
+    ends_here = max(page.places.values(), default=0) < 0
     for link, target in targets.items():
+        if link.tag == "link" and ends_here:
+            continue
         if given := page.clues(link, labels[link], target):
             found[target] |= given
     passed = {targets[link] for link, place in page.places.items() if place < 0}
@@ -60,11 +73,17 @@ def clues(tree: Tree, url: str, resolver: Resolver) -> dict[str, set[str]]:
 def _targets(tree: Tree, url: str, resolver: Resolver) -> Iterator[tuple[Element, str]]:
     """Yield the links to other pages of the same site, with their URLs."""
     site, own = urls.site(url), urls.page_key(url)
+    is_comments = _COMMENTS.search(url)
     for link in live_elements(tree, ("a", "area", "link")):
         href = (link.attr("href") or "").strip()
         if href[:1] not in ("", "#") and resolver.characters_left > 0 and (link.tag != "link" or _has_rel_next(link)):
             target, _ = resolver.resolve(href)
-            if urls.is_http(target) and urls.site(target) == site and urls.page_key(target) != own:
+            if (
+                urls.is_http(target)
+                and urls.site(target) == site
+                and urls.page_key(target) != own
+                and (is_comments or not _COMMENTS.search(target))
+            ):
                 yield link, target
 
 
@@ -81,24 +100,29 @@ class _Page:
         """Return the clues that one link gives, or none if something rules it out."""
         parts = markup.parts(link)
         hints = [element.attr(name) or "" for element in (link, *parts) for name in ("aria-label", "title", "alt")]
-        meaning = next(filter(None, (meaning_of(words, self.forward) for words in (text, *hints))), None)
+        is_wordless = not any(map(str.isalnum, text))
+        if is_wordless:  # an icon may have words for screen readers
+            hints.append(" ".join(lines(link, stop_at=("a",), with_hidden=True)))
+        meanings = [found for words in (text, *hints) if (found := meaning_of(words, self.forward))]
+        meaning = min(
+            meanings, key=lambda found: found in ("arrow", "more"), default=None
+        )  # the first that is definite
         names = markup.names([*markup.with_wrappers(link), *parts])
         number = numbers.number_in(text)
-        is_wordless = not any(map(str.isalnum, text))
         if is_wordless:
             names += " " + _icon_names(parts)
             meaning = meaning or ("arrow" if not text and re.search(rf"(?<!pull )\b{self.forward}\b", names) else None)
+        is_rel = _has_rel_next(link)
         signs = {
-            "rel": _has_rel_next(link),
-            f"label {meaning}": meaning in ("next", "more", "arrow"),
+            "rel": is_rel,
+            f"label {meaning}": meaning in ("next", "more", "arrow", "back"),
             "follows current": self.places.get(link) == 1,
-            "named next": bool(re.search(r"\bnext|next\b", names)) and (bool(meaning) or is_wordless),
+            "named next": bool(re.search(r"\bnext|next\b", names)) and bool(meaning or is_wordless) and not is_rel,
         }
-        if not (any(signs.values()) or number is not None or meaning == "back"):
-            return set()
-
         address = read_address(target)
         step = step_between(self.address, address)
+        if step != "next" and not any(signs.values()):
+            return set()
         around = markup.names(markup.ancestors(link), ("class", "id", "aria-label"))
         if step == "earlier" or (number is None and markup.is_disabled(link)):
             return set()
@@ -120,6 +144,17 @@ class _Page:
         return {clue for clue, holds in signs.items() if holds}
 
 
+def _is_scripted_next(control: Element) -> bool:
+    words = label(control, stop_at=("a", "button")), control.attr("aria-label") or ""
+    if not {"next", "more"}.intersection(map(meaning_of, words)) or markup.is_disabled(control):
+        return False
+    names = markup.names([control, *markup.ancestors(control)], ("class", "id", "aria-label"))
+    does_nothing = (
+        re.fullmatch(r"javascript:(?:void\W*0\W*|;)?", control.attr("href") or "") and "onclick" not in control.attrs
+    )
+    return bool(_PAGER.search(names)) and not _WIDGET.search(names) and not does_nothing
+
+
 def _has_rel_next(link: Element) -> bool:
     return "next" in (link.attr("rel") or "").lower().split()
 
@@ -138,4 +173,4 @@ def _forward_side(tree: Tree) -> str:
 
 def _is_post(tree: Tree) -> bool:
     """Return whether the page is one post of a blog, whose "next" is another post."""
-    return bool(tree.select('body.single, body.single-post, meta[property="article:published_time"]'))
+    return bool(tree.select('body.single, body.single-post, meta[property="og:type"][content="article"]'))

@@ -13,12 +13,14 @@ from squeal.document.pagers.labels import PAGE_WORDS
 from squeal.document.pagers.markup import is_current
 
 # A page is named by its number, or by the range of its records: 21-40.
-_NUMBER = r"(\d{1,6})(?: ?[-–] ?(\d{1,6}))?"  # noqa: RUF001
+_DIGITS = r"(\d{1,3}[,.]\d{3}(?![,.]?\d)|\d{1,6})"
+_NUMBER = rf"{_DIGITS}(?: ?[-–] ?{_DIGITS})?"
 _LABEL = re.compile(rf"\W{{0,3}}(?:(?:{PAGE_WORDS}) ?)?{_NUMBER}\W{{0,3}}", re.IGNORECASE)
 _IN_TEXT = re.compile(_NUMBER)
 # These bound the work for each link, and are well above what pagers need.
 _MAX_LEVELS = 4
 _MAX_NODES = 1000
+_MAX_WORDS = 4  # beside a number in a pager, as in "Go to page: 1"; more are prose
 
 
 class Number(NamedTuple):
@@ -33,7 +35,7 @@ class Number(NamedTuple):
 def number_in(label: str) -> int | None:
     """Return the page number that is all of a label."""
     found = _LABEL.fullmatch(label)
-    return int(found[1]) if found else None
+    return _number(found, None).first if found else None
 
 
 def places(labels: Mapping[Element, str]) -> dict[Element, int]:
@@ -63,7 +65,7 @@ def _numbers(box: Element, labels: Mapping[Element, str]) -> Iterator[Number]:
             return
         node = pending.pop()
         if isinstance(node, Text):
-            if not any(map(str.isalpha, node.data)) or len(node.data.split()) <= 6:
+            if len(re.findall(r"[^\W\d]+", node.data[:100])) <= _MAX_WORDS:
                 yield from (_number(found, None) for found in _IN_TEXT.finditer(node.data[:100]))
         elif isinstance(node, Element) and node in labels:
             if found := _LABEL.fullmatch(labels[node]):
@@ -73,7 +75,8 @@ def _numbers(box: Element, labels: Mapping[Element, str]) -> Iterator[Number]:
 
 
 def _number(found: re.Match[str], link: Element | None) -> Number:
-    return Number(int(found[1]), int(found[2] or found[1]), link)
+    first, last = (int(re.sub("[,.]", "", digits)) for digits in (found[1], found[2] or found[1]))
+    return Number(first, last, link)
 
 
 def _places_in(row: Iterable[Number]) -> Iterator[tuple[Element, int]]:

@@ -1,0 +1,177 @@
+"""The things that a page describes in JSON-LD, microdata or RDFa, all in the shape of JSON-LD.
+
+turbohtml has readers for the last two, but they miss what real pages rely on: `content` on any element, items that
+name a property of no other item, and text as a reader sees it.
+"""
+
+from __future__ import annotations
+
+import html
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from turbohtml import Element
+
+from squeal.document.decoding import Tree, live_elements, template_contents
+from squeal.document.json_ld import MAX_JSON_DEPTH, Numeral, json_ld, nodes, well_formed
+from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS
+from squeal.document.references import Resolver
+from squeal.document.visible import collapse, one_line
+
+_SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)(?=\w)")
+_CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
+_URL_ATTRIBUTES = ("resource", "href", "src", "data")
+_VISIT_COST = 100  # characters, so that the limit for one page is also a million visits to elements
+
+
+class _Syntax(NamedTuple):
+    """The attributes with which a syntax starts an item, and gives its type, its ids and its properties' names."""
+
+    source: str
+    scope: str
+    type: str
+    ids: tuple[str, ...]
+    property: str
+
+
+_MICRODATA = _Syntax("microdata", "itemscope", "itemtype", ("itemid",), "itemprop")
+_RDFA = _Syntax("rdfa", "typeof", "typeof", ("about", "resource", "href", "src"), "property")
+
+
+def entity_rows(tree: Tree, resolver: Resolver, warn: Callable[[str], None]) -> Iterator[tuple[str, str | None, str]]:
+    """Yield (source, type, JSON) for each outermost item, once for each of its types."""
+    for source, item in _items(tree, resolver, warn):
+        data = json.dumps(item, ensure_ascii=False, separators=(",", ":"))
+        stated = item.get("@type")
+        types = [_short(name) for name in (stated if isinstance(stated, list) else [stated]) if isinstance(name, str)]
+        yield from ((source, name, data) for name in dict.fromkeys(types) or [None])
+
+
+def _items(tree: Tree, resolver: Resolver, warn: Callable[[str], None]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for script in live_elements(tree, ("script",)):
+        yield from (("json-ld", _plain(node)) for node in nodes(json_ld(script, warn)))
+    try:
+        for syntax in (_MICRODATA, _RDFA):
+            yield from ((syntax.source, item) for item in _MarkupReader(tree, syntax, resolver).outermost_items())
+    except _TooMuch:
+        warn(CUT_SHORT)
+
+
+def _plain(value: Any) -> Any:
+    """Return a JSON-LD value with real numbers, short names, and the characters that references stand for."""
+    match value:
+        case dict():
+            members = {_SCHEMA_ORG.sub("", well_formed(name)): _plain(member) for name, member in value.items()}
+            return members | ({"@type": _short_types(members["@type"])} if "@type" in members else {})
+        case list():
+            return [_plain(member) for member in value]
+        case Numeral() if math.isfinite(float(value)):
+            return json.loads(value)
+        case str():
+            return _CHARACTER_REFERENCE.sub(lambda found: _character(found[0]), well_formed(value))
+    return value
+
+
+def _character(reference: str) -> str:
+    """Decode one whole reference. `html.unescape` would also read the `&copy` in `&copyright;`."""
+    decoded = html.unescape(reference) if len(reference) < 40 else reference
+    return decoded if len(decoded) == 1 else reference
+
+
+def _short_types(types: Any) -> Any:
+    if isinstance(types, list):
+        return [_short_types(name) for name in types]
+    return _short(types) if isinstance(types, str) else types
+
+
+def _short(name: str) -> str:
+    """Return a type's or a property's name without its vocabulary.
+
+    >>> _short("https://schema.org/Product"), _short("foaf:name")
+    ('Product', 'name')
+    """
+    return re.split("[/#:]", name.strip().rstrip("/"))[-1]
+
+
+class _TooMuch(Exception):
+    """Items that nest too deeply, or that repeat each other beyond the limit for one page."""
+
+
+class _MarkupReader:
+    """A reader of the items of one syntax. Microdata and RDFa Lite differ in little but their attributes' names."""
+
+    def __init__(self, tree: Tree, syntax: _Syntax, resolver: Resolver) -> None:
+        self._syntax, self._resolver = syntax, resolver
+        inert = template_contents(tree)
+        self._scopes = [element for element in tree.select(f"[{syntax.scope}]") if element not in inert]
+        refers = syntax is _MICRODATA and any("itemref" in scope.attrs for scope in self._scopes)
+        self._by_id = {element.attr("id"): element for element in reversed(tree.select("[id]"))} if refers else {}
+        self._read: set[Element] = set()
+        self._characters_left = MAX_CHARACTERS
+
+    def outermost_items(self) -> Iterator[dict[str, Any]]:
+        # An item that names a property comes last, because it stands alone only if no other item has taken it.
+        for scope in sorted(self._scopes, key=lambda scope: self._syntax.property in scope.attrs):
+            if scope not in self._read:
+                item = self._item(scope, ())
+                # Wikis and content managers put an RDFa type on every image, and say nothing more.
+                if item.keys() - {"@type", "@id"} or (item and self._syntax is _MICRODATA):
+                    yield item
+
+    def _item(self, scope: Element, outer: tuple[Element, ...]) -> dict[str, Any]:
+        if len(outer) >= MAX_JSON_DEPTH:
+            raise _TooMuch
+        self._read.add(scope)
+        outer = (*outer, scope)
+        values: dict[str, list[Any]] = {"@type": self._names(scope, self._syntax.type)}
+        values["@id"] = [self._url(scope, name) for name in self._syntax.ids if scope.attr(name)][:1]
+        for element in self._properties(scope):
+            if element not in outer:  # `itemref` can make an item its own property
+                for name in self._names(element, self._syntax.property):
+                    is_item = self._syntax.scope in element.attrs
+                    values.setdefault(name, []).append(self._item(element, outer) if is_item else self._value(element))
+        return {name: found[0] if len(found) == 1 else found for name, found in values.items() if found}
+
+    def _properties(self, scope: Element) -> Iterator[Element]:
+        referred = [self._by_id[name] for name in (scope.attr("itemref") or "").split() if name in self._by_id]
+        pending, seen = [*scope, *referred][::-1], {scope}
+        while pending:
+            element = pending.pop()
+            self._spend(_VISIT_COST)
+            if isinstance(element, Element) and element not in seen and element.tag != "template":
+                seen.add(element)
+                if self._syntax.property in element.attrs:
+                    yield element
+                if self._syntax.scope not in element.attrs:
+                    pending += list(element)[::-1]
+
+    def _value(self, element: Element) -> str:
+        if stated := next(filter(None, map(element.attr, ("content", "datetime"))), None):
+            value = stated.strip()
+        elif name := next((name for name in _URL_ATTRIBUTES if element.attr(name)), None):
+            value = self._url(element, name)
+        elif element.tag in ("data", "meter", "input") and "value" in element.attrs:
+            value = element.attr("value") or ""
+        else:
+            self._spend(len(element.html))
+            value = one_line(element) or collapse(element.text)  # a value meant only for machines may be hidden
+        self._spend(len(value))
+        return value
+
+    def _url(self, element: Element, attribute: str) -> str:
+        url, fragment = self._resolver.resolve(element.attr(attribute) or "")
+        self._spend(len(url))
+        return url if fragment is None else f"{url}#{fragment}"
+
+    def _names(self, element: Element, attribute: str) -> list[str]:
+        written = element.attr(attribute) or ""
+        self._spend(len(written))
+        return list(dict.fromkeys(map(_short, written.split())))
+
+    def _spend(self, characters: int) -> None:
+        self._characters_left -= characters
+        if self._characters_left < 0:
+            raise _TooMuch

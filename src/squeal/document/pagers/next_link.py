@@ -138,7 +138,7 @@ class _Page:
                 return set()
             if step is None and (self.is_post or _POST_LINKS.search(f"{names} {around}")):
                 return set()
-        signs["own number"] = number is not None and number == address.number
+        signs["own number"] = number is not None and (number == address.number or str(number) in address.tokens)
         signs["in pager"] = bool(_PAGER.search(f"{names} {around}"))
         signs[f"url {step}"] = step is not None
         return {clue for clue, holds in signs.items() if holds}

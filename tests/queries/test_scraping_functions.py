@@ -88,3 +88,17 @@ def test_number_reads_what_pages_write(web):
 def test_number_takes_a_decimal_mark_and_keeps_numbers(web):
     sql = "SELECT number('1.234 €', ','), number('4,5', '.'), number(1.234, ','), typeof(number('12')), number(NULL)"
     assert web.execute(sql).fetchall() == [(1234, None, 1.234, "integer", None)]
+
+
+def test_xpath_all_gives_every_node(web):
+    html = "<p><b>Tags:</b>tide pools<a href=/1>ebb</a><a href=/2>flow</a></p>"
+    sql = "SELECT xpath_all(?1, '//a'), xpath_all(?1, '//a/@href'), xpath_all(?1, '//p/text()'), xpath_all(?1, '//i')"
+    assert web.execute(sql, [html]).fetchone() == ('["ebb","flow"]', '["/1","/2"]', '["tide pools"]', "[]")
+    with pytest.raises(ProgrammingError, match="not a set of nodes"):
+        web.execute("SELECT xpath_all(?, 'count(//a)')", [html])
+
+
+def test_expect_says_when_a_value_is_missing(web, caplog):
+    sql = "SELECT expect(0, 'stock', 'a'), expect('', 'price', 'a'), expect('[]', 'price', 'b')"
+    assert web.execute(sql).fetchone() == (0, None, None)
+    assert caplog.messages == ["2 pages (a, b): nothing matched the field 'price'"]

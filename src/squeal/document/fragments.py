@@ -46,18 +46,28 @@ class Fragment:
 
     def xpath(self, expression: str) -> str | int | float | None:
         """Return the value of an XPath 1.0 expression. Of a set of nodes, that is the text of the first."""
-        try:
-            value: object = self._scope.xpath(expression)
-        except (ValueError, TypeError, RecursionError, re.error) as error:
-            reason = str(error).removeprefix("xpath: ")
-            raise ProgrammingError(f"{expression!r} is not an XPath expression: {reason}") from None
+        value = self._evaluate(expression)
         if isinstance(value, list):
             value = value[0] if value else None
         if isinstance(value, Node):
-            return one_line(value) if isinstance(value, Element) else value.text
+            return _text_of(value)
         if isinstance(value, float | bool):
             return int(value) if abs(value) < 2**53 and value == int(value) else value
         return None if value is None else str(value)
+
+    def xpath_all(self, expression: str) -> Iterator[str]:
+        """Yield the text of each node that an XPath 1.0 expression selects."""
+        nodes = self._evaluate(expression)
+        if not isinstance(nodes, list):
+            raise ProgrammingError(f"{expression!r} gives one value, not a set of nodes; xpath() reads that")
+        return map(_text_of, nodes)
+
+    def _evaluate(self, expression: str) -> object:
+        try:
+            return self._scope.xpath(expression)
+        except (ValueError, TypeError, RecursionError, re.error) as error:
+            reason = str(error).removeprefix("xpath: ")
+            raise ProgrammingError(f"{expression!r} is not an XPath expression: {reason}") from None
 
 
 @lru_cache(maxsize=_KEPT_PARSES)
@@ -67,6 +77,10 @@ def parse_fragment(html: str) -> Fragment:
 
 
 _check_selector = lru_cache(maxsize=256)(check_selector)
+
+
+def _text_of(node: Node | str) -> str:
+    return one_line(node) if isinstance(node, Element) else node if isinstance(node, str) else node.text
 
 
 def _is_words(node: Node) -> bool:

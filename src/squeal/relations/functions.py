@@ -14,7 +14,7 @@ from squeal.helpers.words import snippet
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.deviation import StandardDeviation
 from squeal.relations.patterns import regexp, regexp_extract, regexp_replace
-from squeal.relations.scraping_functions import css, css_all, number, parse_date, xpath
+from squeal.relations.scraping_functions import css, css_all, number, parse_date, xpath, xpath_all
 from squeal.relations.series import Series
 from squeal.relations.similarities import Similarities
 from squeal.store import strings
@@ -91,6 +91,13 @@ def functions(
         target = reference is not None and (page := url(base)) and urls.resolve(page, as_text(reference))
         return target[0] if target else None
 
+    def expect(value: object, field: object, page: object) -> object:
+        if value not in (None, "", "[]"):
+            return value
+        if running:
+            running().job.report_page(as_text(page), f"nothing matched the field {as_text(field)!r}")
+        return None
+
     def url_id(value: object) -> int | None:
         found = as_url(strings.text_of(store, value) if isinstance(value, int) else value)
         return None if found is None else strings.intern(store, found, is_url=True)
@@ -137,6 +144,8 @@ def functions(
         Function("css_all(html, selector)", "the texts of all matches, as a JSON array", of_texts(css_all)),
         Function("css_all(html, selector, attribute)", "the attribute of each match that has it", of_texts(css_all)),
         Function("xpath(html, expression)", "its value in XPath 1.0; of nodes, the first's text", of_texts(xpath)),
+        Function("xpath_all(html, expression)", "the texts of all its nodes, as a JSON array", of_texts(xpath_all)),
+        Function("expect(value, field, url)", "the value; if it is null, `''` or `'[]'`, null and a notice", expect),
         Function("number(text)", "the one number in `$1,234.50`, `1.234,50 €` or `(12)`; null if unsure", number),
         Function("number(text, mark)", "the same, given the decimal mark: `'.'` or `','`", number),
         Function("parse_date(text)", "the date in a text as YYYY-MM-DD; null if unsure, as of 03/04/2024", date),

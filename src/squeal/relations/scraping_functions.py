@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from squeal.document.numbers import DECIMAL_MARKS, parse_number
@@ -17,12 +18,15 @@ def css(html: str, selector: str, attribute: str | None = None) -> str | None:
 
 
 def css_all(html: str, selector: str, attribute: str | None = None) -> str:
-    found = [value for value in _parsed(html).css(selector, attribute) if value is not None]
-    return json.dumps(found, ensure_ascii=False, separators=(",", ":"))
+    return _as_array(value for value in _parsed(html).css(selector, attribute) if value is not None)
 
 
 def xpath(html: str, expression: str) -> str | int | float | None:
     return _parsed(html).xpath(expression)
+
+
+def xpath_all(html: str, expression: str) -> str:
+    return _as_array(_parsed(html).xpath_all(expression))
 
 
 def number(value: str | bytes | float | None, decimal_mark: str | None = None) -> int | float | None:
@@ -39,6 +43,10 @@ def parse_date(text: str, order: str | None = None) -> str | None:
     if order not in (None, *dates.ORDERS):
         raise ProgrammingError(f"the order of parse_date() must be 'dmy', 'mdy' or 'ymd', not {order!r}")
     return dates.parse_date(text, order)
+
+
+def _as_array(values: Iterable[str]) -> str:
+    return json.dumps(list(values), ensure_ascii=False, separators=(",", ":"))
 
 
 def _parsed(html: str) -> Fragment:

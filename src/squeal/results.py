@@ -12,6 +12,7 @@ from squeal.apps.bookmarks import (
 from squeal.apps.check.records import CheckResult, LinkFinding
 from squeal.apps.diff import Change, Diff
 from squeal.apps.export.destination import Exported
+from squeal.apps.extracting import Extracted, PageTable
 from squeal.apps.homepage import HomePage, Reason
 from squeal.apps.moved import Move, MoveFinding
 from squeal.apps.peers import Peer
@@ -47,6 +48,7 @@ __all__ = [
     "Duplicate",
     "Exported",
     "ExportedBookmarks",
+    "Extracted",
     "Figure",
     "Growth",
     "HomePage",
@@ -60,6 +62,7 @@ __all__ = [
     "Move",
     "MoveFinding",
     "Night",
+    "PageTable",
     "Peer",
     "PeerPoint",
     "RankedPage",

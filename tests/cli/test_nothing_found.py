@@ -41,6 +41,13 @@ COMMANDS = {
     "query \"SELECT * FROM rlink WHERE dest_url = 'a.test'\"": EMPTY,
     "crawl a.test; query --as-of 2001-01-01 'SELECT * FROM page'": "no pages at the as-of time",
     "run links.sql": "http://gone.test/: HTTP 404",
+    "table a.test": "no table",
+    "table a.test --list": "no table",
+    "table gone.test": "404",
+    "table app.test": "JavaScript",
+    "table image.test": "tables cannot be read from image/png",
+    "extract a.test": "no list",
+    "extract gone.test --all-pages": "404",
     "search otter": EMPTY,
     "crawl a.test; search otter": "no stored page has all of “otter”",
     "crawl gone.test": "404",
@@ -110,6 +117,9 @@ COMMANDS_THAT_SEEK_NOTHING = {"demo", "serve", "store info", "peer key", "peer a
 # A method -> its arguments, and words that it must log or raise, on an empty store.
 METHODS = {
     "search": (["otter"], EMPTY),
+    "table": (["a.test"], "no table"),
+    "page_tables": (["a.test"], "no table"),
+    "extract": (["a.test"], "no list"),
     "rank": ([], EMPTY),
     "duplicates": ([], EMPTY),
     "mirrors": ([], EMPTY),

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "query": ("programs.query", "answer SQL, fetching the pages that it needs"),
     "run": ("programs.run_files", "run Squeal programs"),
+    "table": ("extracting.table", "give a page's main table, typed, with its own column names"),
+    "extract": ("extracting.extract", "give a page's main list, with a column for each field"),
     "search": ("analysis.search", "find pages by their words"),
     "crawl": ("crawling.crawl", "fetch a whole site, or many"),
     "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),

@@ -9,6 +9,7 @@ from squeal.connection.analysis import AnalysisMethods
 from squeal.connection.articles import ArticleMethods
 from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.crawling import CrawlMethods
+from squeal.connection.extracting import ExtractingMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.finding import FindingMethods
 from squeal.connection.peers import PeerMethods
@@ -22,6 +23,7 @@ class Connection(
     ArticleMethods,
     BookmarkMethods,
     CrawlMethods,
+    ExtractingMethods,
     FileMethods,
     FindingMethods,
     PeerMethods,

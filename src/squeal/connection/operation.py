@@ -131,7 +131,9 @@ class Operation:
         return {"listener": listener} if "listener" in self.function.__annotations__ else {}
 
     def tables(self, result: Any) -> list[Table]:
-        """Lay out a result as tables. It is a list of records, a named tuple of such lists, or None."""
+        """Lay out a result as tables: a list of records, a named tuple of such lists, columns and rows, or None."""
+        if hasattr(result, "columns"):
+            return [Table(self.table or self.function.__name__, result.columns, result.rows)]
         if isinstance(result, list):
             columns = self.columns or _columns(self._evaluate(self.function.__annotations__["return"]))
             return [Table(self.table or self.function.__name__, columns, rows_of(result, columns))]

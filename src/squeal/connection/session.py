@@ -121,6 +121,8 @@ class Session:
 
 
 def _as_table(answer: Any) -> tuple[Iterable[str], list[Row]]:
-    """Return the columns and rows of an answer that is a list of named tuples, and none for any other."""
+    """Return the columns and rows of an answer that is a table or a list of named tuples, else none."""
+    if hasattr(answer, "columns"):
+        return answer.columns, answer.rows
     columns = getattr(answer[0], "_fields", ()) if isinstance(answer, list) and answer else ()
     return columns, answer if columns else []

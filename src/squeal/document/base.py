@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from squeal.document.decoding import Tree
     from squeal.document.occurrences import Scan
     from squeal.document.records import Listing
+    from squeal.document.tables import Table
 
 # (dest_url, anchor, fragment, rel, line, heading, region, hstruct, lstruct)
 # A plain tuple, because these cross between processes by the million. `link_row` makes one by name.
@@ -185,6 +186,12 @@ class Document:
     def listing(self, selector: str | None = None) -> Listing | None:
         """Return the records that a CSS selector picks out, or else the main list. If there are none, it warns."""
         return None
+
+    def tables(self) -> list[Table]:
+        """Return the tables that have rows, tidied for use as data. By default they are made from `cells`."""
+        from squeal.document.tables import tables_of_cells
+
+        return tables_of_cells(self.cells())
 
     def metadata(self) -> list[tuple[str, str, str]]:
         """Return (source, key, value) for each statement that the document makes about itself."""

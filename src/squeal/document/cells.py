@@ -30,7 +30,7 @@ class Cell:
     last_row: int  # within its row group
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     slots: dict[int, Cell]  # by column, from 1
     in_thead: bool
     all_th: bool
@@ -38,21 +38,26 @@ class _Row(NamedTuple):
 
 def cell_rows(tree: Tree, warn: Callable[[str], None]) -> Iterator[CellRow]:
     """Take the tables out of `tree`, and yield their cells."""
+    for table_no, rows in enumerate(grids(tree, warn), 1):
+        yield from _data(table_no, rows)
+
+
+def grids(tree: Tree, warn: Callable[[str], None]) -> Iterator[list[Row]]:
+    """Take the tables out of `tree`, and give the rows of each."""
     tables = list(tree.iter_elements("table"))
     for table in tables:
         table.replace_with(Element("br"))  # so that no cell's text takes in a nested table
     layout = Layout(warn)
-    for table_no, table in enumerate(tables, 1):
-        yield from _data(table_no, list(layout.rows(table)))
+    return (list(layout.rows(table)) for table in tables)
 
 
-def header_of(rows: list[_Row]) -> list[_Row]:
+def header_of(rows: list[Row]) -> list[Row]:
     """Return the leading rows that hold the columns' headings."""
     header = [row for row in rows if row.in_thead] or list(takewhile(lambda row: row.all_th, rows))
     return header if len(header) < len(rows) else []
 
 
-def _data(table_no: int, rows: list[_Row]) -> Iterator[CellRow]:
+def _data(table_no: int, rows: list[Row]) -> Iterator[CellRow]:
     header = header_of(rows)
     above: dict[int, dict[Cell, None]] = {}  # a cell that spans header rows counts once
     for row in header:
@@ -79,7 +84,7 @@ class Layout:
     def is_full(self) -> bool:
         return self._slots_left <= 0
 
-    def rows(self, table: Element) -> Iterator[_Row]:
+    def rows(self, table: Element) -> Iterator[Row]:
         groups = children_named(table, "thead", "tbody", "tfoot")
         thead = next((group for group in groups if group.tag == "thead"), None)
         for group in sorted(groups, key=lambda group: (group != thead, group.tag == "tfoot")):
@@ -92,7 +97,7 @@ class Layout:
                 elements = children_named(tr, "td", "th")
                 self._place(elements, number, slots)
                 if slots:
-                    yield _Row(slots, group == thead, _all_th(elements))
+                    yield Row(slots, group == thead, _all_th(elements))
 
     def _place(self, elements: list[Element], row: int, slots: dict[int, Cell]) -> None:
         self._slots_left -= len(slots)

@@ -22,6 +22,7 @@ from squeal.document.references import Resolver
 from squeal.document.resources import RESOURCE_TAGS, read_resources
 from squeal.document.robots import robot_rules
 from squeal.document.source import Source
+from squeal.document.tables import Table
 from squeal.document.visible import lines
 
 _DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template")
@@ -114,6 +115,11 @@ class HtmlDocument(TextDocument):
         from squeal.document.records.html import read_listing
 
         return read_listing(self.tree, selector, self._resolver(self.tree), self.warn)
+
+    def tables(self) -> list[Table]:
+        from squeal.document.html_tables import read_tables
+
+        return read_tables(self._copy(), self.warn) if self._has("table") else []
 
     def metadata(self) -> list[tuple[str, str, str]]:
         return within_limits(metadata.statements(self.tree, self.warn), self.warn)

@@ -68,6 +68,10 @@ def quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def quote_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 class Edit(NamedTuple):
     start: int
     end: int

@@ -14,6 +14,7 @@ _MODULES = (
     "element",
     "cell",
     "record",
+    "table_row",
     "article",
     "section",
     "metadata",

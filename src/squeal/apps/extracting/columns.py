@@ -1,0 +1,79 @@
+"""Decide the type of a column of texts from a page. It is numeric only if that loses nothing without a notice."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+from squeal.document.numbers import DECIMAL_MARKS, Numeral, is_currency, parse_number, read_numeral
+from squeal.document.tables import DASH
+from squeal.formats.files import excerpt
+from squeal.formats.names import snake_case
+from squeal.planner.tokens import quote_text
+
+_UNIT = re.compile(r"[%‰]|°[CF]?|(?:[kcm]?m|mi|ft)[²³]?|[km]?g|lbs?|oz|ha|m?[lL]|[kKMGT]i?B|[kMG]?(?:Wh?|Hz)|m?s|km/h")
+_NO_VALUE = re.compile(r"n[/.]? ?a\.?|n\.d\.|\?+|\.{2,3}|…|unknown|tb[adc]", re.IGNORECASE)
+# A leading zero, a bare exponent, a telephone number, an IP address, or more digits than a float holds.
+_CODE = re.compile(r"0\d.*|\d+[eE]\d+|\+[\d ]{8,}|\d{3} \d{3} \d{3}|\d{1,3}(?:\.\d{3}){3}|(?:\d\D?){16,}")
+_NAMES_OF_CODES = frozenset({"version", "release", "phone", "telephone", "fax", "zip", "postcode", "isbn", "sku"})
+# The languages that write 1.234,5, by the Unicode CLDR. Spanish is left out, because its countries differ.
+_DECIMAL_COMMA = re.compile(r"(?:bg|ca|cs|da|de|el|et|fi|fr|hr|hu|id|it|lt|lv|n[blno]|pl|pt|r[ou]|s[klrv]|tr|uk|vi)\b")
+
+Notice = Callable[[str], None]
+
+
+def conversions(columns: Mapping[str, Sequence[str]], lang: str | None, notice: Notice) -> dict[str, str]:
+    """Return, for each column of numbers, the SQL that converts it, with `{}` in place of the text.
+
+    A column has one decimal mark. Where its values fit both, the other columns decide, and then the page's language.
+    """
+    numeric = {name: found for name, texts in columns.items() if (found := _numerals(name, texts, notice))}
+    fitting = {name: _fitting_marks(numerals.values()) for name, numerals in numeric.items()}
+    proven = {marks[0] for marks in fitting.values() if len(marks) == 1}
+    usual = min(proven) if len(proven) == 1 else "," if _DECIMAL_COMMA.match((lang or "").lower()) else "."
+    result = {}
+    for name, numerals in numeric.items():
+        if not (marks := fitting[name]):
+            notice(f"column {name} stays text: its numbers are not all in one notation")
+            continue
+        mark = usual if usual in marks else marks[0]
+        values = {text: numeral.value(mark) for text, numeral in numerals.items()}
+        dotted = next((text for text, one in numerals.items() if one.value(".") != one.value(",")), None)
+        if dotted and len(marks) > 1 and len(proven) != 1 and not (lang and "," in dotted and mark == "."):
+            notice(f"column {name}: {excerpt(dotted)} was read as {values[dotted]}")
+        if lost := [text for text in dict.fromkeys(columns[name]) if _NO_VALUE.fullmatch(text)]:
+            notice(f"column {name} has null for {', '.join(map(excerpt, lost))}")
+        is_plain = all(parse_number(text) == value for text, value in values.items())
+        result[name] = "number({})" if is_plain and mark == "." else f"number({{}}, {quote_text(mark)})"
+    return result
+
+
+def _numerals(name: str, texts: Sequence[str], notice: Notice) -> dict[str, Numeral]:
+    """Return the numeral of each distinct text, or nothing unless the column holds amounts of one thing."""
+    given = [text for text in dict.fromkeys(texts) if not (DASH.fullmatch(text) or _NO_VALUE.fullmatch(text))]
+    if _NAMES_OF_CODES.intersection(snake_case(name).split("_")[-1:]) or any(map(_CODE.fullmatch, given)):
+        return {}
+    if all(text.startswith("(") for text in given):  # these are asides, such as years, and not losses
+        return {}
+    numerals = {text: numeral for text in given if (numeral := read_numeral(text)) and _is_amount(numeral)}
+    if odd := [text for text in given if text not in numerals]:
+        if len(numerals) > len(odd):
+            notice(f"column {name} stays text because of {excerpt(odd[0])}")
+        return {}
+    if len(units := sorted({numeral.before + numeral.after for numeral in numerals.values()} - {""})) > 1:
+        notice(f"column {name} stays text: it has both {units[0]} and {units[1]}")
+        return {}
+    if units and _UNIT.fullmatch(units[0]) and units[0] not in name + "%":
+        notice(f"column {name} is in {units[0]}")
+    return numerals
+
+
+def _is_amount(numeral: Numeral) -> bool:
+    """Return whether it is a well-formed number with no more around it than a currency or a unit."""
+    before, after = numeral.before, numeral.after
+    is_bare = (not before or is_currency(before)) and (not after or is_currency(after) or _UNIT.fullmatch(after))
+    return bool(is_bare and _fitting_marks([numeral]))
+
+
+def _fitting_marks(numerals: Collection[Numeral]) -> list[str]:
+    return [mark for mark in DECIMAL_MARKS if all(numeral.value(mark) is not None for numeral in numerals)]

@@ -1,0 +1,69 @@
+"""Write the query that spreads a relation's JSON objects into typed columns."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from squeal.apps.extracting.columns import conversions
+from squeal.apps.extracting.views import run_query
+from squeal.document import Document
+from squeal.engine.engine import Engine
+from squeal.formats.names import distinct, sql_name
+from squeal.pages.job import Job
+from squeal.planner.tokens import quote_name, quote_text
+from squeal.relations import unusable
+from squeal.relations.relation import Context
+
+
+class Source(NamedTuple):
+    """The rows of a relation for one page, or for it and the pages after it. SQL calls the relation `r`."""
+
+    relation: str
+    url: str
+    all_pages: bool
+    condition: str
+    order: str
+
+    def select(self, columns: Sequence[str]) -> str:
+        if self.all_pages:
+            tables = f"pagination p JOIN {self.relation} r ON r.url = p.page_url"
+            url_column, order = "p.url", f"p.page_no, {self.order}"
+        else:
+            tables, url_column, order = f"{self.relation} r", "r.url", self.order
+        selected = ",\n       ".join(columns)
+        where = f"{url_column} = {quote_text(self.url)} AND {self.condition}"
+        return f"SELECT {selected}\nFROM {tables}\nWHERE {where}\nORDER BY {order}"
+
+
+def typed_query(engine: Engine, job: Job, source: Source, json_column: str, lang: str | None) -> str:
+    """Return a query with a column for each key that any row of `source` has in `json_column`."""
+    texts: dict[str, list[str]] = {}
+    for (written,) in run_query(engine, job, source.select([json_column])).rows:
+        for key, text in json.loads(written).items():
+            texts.setdefault(key, []).extend([text] if text else [])
+    converted = conversions(texts, lang, job.notice)
+    values = [converted.get(key, "{}").format(f"{json_column} ->> {_json_path(key)}") for key in texts]
+    names = map(_identifier, distinct(list(texts)))
+    return source.select([f"{value} AS {name}" for value, name in zip(values, names, strict=True)])
+
+
+def read_page(context: Context, url: str, part: str, what: str) -> Document | None:
+    """Return the document at a URL if it can have a part, or else report why not. `what` is that part's name."""
+    (page,) = pages = context.fetch([url])
+    unusable.report_failures(context.job, pages)
+    unusable.report_shells(context.job, context.store, pages)
+    unusable.report_types(context.job, context.store, pages, [part], what)
+    document = context.document(page)
+    return document if document and document.has(part) else None
+
+
+def _json_path(key: str) -> str:
+    """Return the operand of `->>` for a key. SQLite would take some bare keys for paths."""
+    return quote_text("$." + json.dumps(key, ensure_ascii=False) if re.search(r'^[$\[]|["\\]', key) else key)
+
+
+def _identifier(name: str) -> str:
+    return name if name.isascii() and sql_name(name) == name.lower() else quote_name(name)

@@ -1,0 +1,21 @@
+"""Write the query for a page's main list."""
+
+from __future__ import annotations
+
+from squeal.apps.extracting.queries import Source, read_page, typed_query
+from squeal.apps.extracting.views import run_query
+from squeal.engine.engine import Engine
+from squeal.planner.tokens import quote_text
+from squeal.relations.relation import Context
+
+
+def records_query(engine: Engine, context: Context, url: str, selector: str | None, all_pages: bool) -> str | None:
+    """Return the query for the list, or None if there is none; `record` has then said so."""
+    given = "" if selector is None else f" AND selector = {quote_text(selector)}"
+    first = f"SELECT selector FROM record WHERE url = {quote_text(url)}{given} LIMIT 1"
+    if not (found := run_query(engine, context.job, first).rows):
+        return None
+    # The first page's selector is kept for the others, since a last page may be too short to show a list by itself.
+    source = Source("record", url, all_pages, f"r.selector = {quote_text(found[0][0])}", "r.position")
+    document = read_page(context, url, "tree", "lists")
+    return typed_query(engine, context.job, source, "r.fields", document.lang if document else None)

@@ -1,0 +1,215 @@
+"""Read HTML tables as data: find each one's header, drop footnote marks, and tell data from layout."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+
+from turbohtml import Element, Text
+
+from squeal.document.cells import Cell, Row, grids
+from squeal.document.decoding import Tree
+from squeal.document.footnotes import remove_marks
+from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS, MAX_ROWS
+from squeal.document.tables import DASH, Table, tidy_table
+from squeal.document.visible import HEADINGS, label
+
+_BRACKETED_MARK = r"\[(?:(?:[nN]ote|[nN]b|[nN]) ?)?(?:\d{1,3}|[a-z])\]"
+_TRAILING_MARKS = re.compile(rf"(?<=[^\s\]†‡*])(?:(?<=[\d%])\*{{1,3}}| ?(?:{_BRACKETED_MARK}|[†‡])){{1,9}}$")
+_NOTE_NUMBERS = re.compile(r"\(?(?:\d{1,2}|[a-z])\)?(?:, ?(?:\d{1,2}|[a-z]))*")
+_WORD_WITHOUT_POWERS = re.compile(r"[^\W\d]{4}(?<!mile|iles|etre|eter|tres|ters|feet|inch)$")
+
+_FIGURE = re.compile(r"\W{0,3}\d")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_ROW_PLACE = re.compile(r"(?<!\S)\S*(?:first|last|odd|even|active|selected|current|highlight)\S*")
+
+_FRAME = "nav, [role=navigation], body > header, body > footer"
+_NAVIGATION = re.compile(r"(?<![a-z])(?:nav(?:box|bar|igation|header|footer)?|menu|toc|pager|pagination)(?![a-z])")
+_ASIDE = re.compile(r"infobox|sidebar|calendar")
+_PAGE_PARTS = "h1, h2, h3, form:has(input[type=text], input[type=search])"
+
+# Round figures, which only have to put these kinds of table in order.
+_ASIDE_WEIGHT = 0.1
+_HEADERLESS_WEIGHT = 0.4
+_MANY_ROWS = 10  # more than a layout has, even if the cells hold headings or other tables
+_LONGEST_VALUE = 1000  # characters; a table without a header whose text is mostly in longer cells lays out a page
+
+
+def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
+    """Take the tables out of `tree`, and return those that have rows."""
+    remove_marks(tree)
+    for mark in list(filter(_is_unlinked_mark, tree.select("table sup"))):
+        mark.extract()
+    elements = list(tree.iter_elements("table"))
+    captions, places = _captions(tree), list(map(_weight_of_place, elements))
+    outer = {element.parent.closest("table") for element in elements if isinstance(element.parent, Element)}
+    tables, slots, characters = [], 0, 0
+    for number, (element, place, rows) in enumerate(zip(elements, places, grids(tree, warn), strict=True), 1):
+        slots += len(rows) * max((max(row.slots) for row in rows), default=0)
+        characters += sum(len(cell.text) for row in rows for cell in row.slots.values())
+        if slots > MAX_ROWS or characters > MAX_CHARACTERS:
+            warn(CUT_SHORT)
+            break
+        grid = _Grid(rows)
+        table = tidy_table(number, _caption(element) or grid.title or captions[element], *grid.values())
+        weight = table.weight * place * grid.weight(element in outer or element.select_one(_PAGE_PARTS) is not None)
+        tables.append(table._replace(weight=weight))
+    return [table for table in tables if table.rows]
+
+
+class _Grid:
+    """A table's rows, divided into a title, a header and a body."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        rows = [row for row in rows if any(cell.text for cell in row.slots.values())]
+        self._columns = _own_columns(rows)
+        banners = list(takewhile(self._is_banner, rows))
+        rest = rows[len(banners) :]
+        while rest and self._is_banner(rest[-1]):  # notes and sources
+            rest.pop()
+        self.header = self._header(rest)
+        self.body = rest[len(self.header) :]
+        self.title = _first(banners[0]).text if banners else None
+
+    def values(self) -> tuple[list[str], list[list[str]]]:
+        """Return the headings and the rows. Banners that divide the body become a last column."""
+        header = [row for row in self.header if not self._is_banner(row)]
+        headings = [_heading(row.slots.get(column) for row in header) for column in self._columns]
+        header_texts = {tuple(self._texts(row)) for row in self.header}
+        section, rows = "", []
+        for row in self.body:
+            if not self._is_banner(row):
+                if tuple(texts := self._texts(row)) not in header_texts:
+                    rows.append([*texts, section])
+            elif row.all_th or self._is_banner(self.body[0]):
+                section = _text(_first(row))
+            else:  # a remark between rows
+                rows.append([_text(_first(row)), *[""] * (len(headings) - 1), section])
+        return [*headings, "section" if section else ""], rows
+
+    def weight(self, holds_page_parts: bool) -> float:
+        """Return how far the table's shape is that of data, from 0 to 1."""
+        if self.header:
+            return 1
+        cells = {cell for row in self.body for cell in row.slots.values() if cell.text}
+        lengths = [len(cell.text) for cell in cells]
+        is_prose = 2 * sum(length for length in lengths if length > _LONGEST_VALUE) > sum(lengths)
+        is_menu = all(_is_wholly(cell, "a[href]") for cell in cells)
+        full_rows = sum(sum(map(bool, self._texts(row))) > 1 for row in self.body if not self._is_banner(row))
+        is_grid = full_rows >= (_MANY_ROWS if holds_page_parts else 2)
+        return _HEADERLESS_WEIGHT if is_grid and not (is_prose or is_menu) else 0
+
+    def _header(self, rows: list[Row]) -> list[Row]:
+        marked = list(takewhile(lambda row: row.in_thead or (row.all_th and not self._is_banner(row)), rows))
+        if len(marked) == len(rows):  # every cell is a `th`, or the table is a header that awaits its rows
+            return rows if rows and rows[0].in_thead else rows[:1]
+        size = len(marked) or int(self._looks_like_header(rows))
+        # A heading over several columns, or one that reaches down, may have a row of plain cells under it.
+        if size == 1 and len(rows) > 2:
+            top, below = ([row.slots.get(column) for column in self._columns] for row in rows[:2])
+            reaches_down = any(cell is not None and cell is under for cell, under in zip(top, below, strict=True))
+            size += reaches_down or (len(set(top)) < len(top) and self._heads_figures(rows[1:]))
+        return rows[:size]
+
+    def _looks_like_header(self, rows: list[Row]) -> bool:
+        """Return whether a first row of `td` cells is set apart from the rest by its look or by its words."""
+        if len(rows) < 2 or len(self._columns) < 2 or not all(self._texts(rows[0])[1:]):
+            return False
+        if _is_bold(rows[0]) and not all(map(_is_bold, rows[1:])):
+            return True
+        corner, *labels = (self._texts(row)[0] for row in rows)
+        if not corner and all(labels) and len(self._columns) > 2:  # a cross table
+            return True
+        first, *others = map(_look, rows)
+        has_own_look = len(others) > 2 and first not in others and len(set(others)) <= 2  # rows may be striped
+        return _first(rows[0]).element.tag == "td" and (has_own_look or self._heads_figures(rows))
+
+    def _heads_figures(self, rows: list[Row]) -> bool:
+        """Return whether the first row has only words and years, and one of them stands above other figures."""
+        if len(rows) < 3 or any(_is_figure(text) for text in self._texts(rows[0])):
+            return False
+        columns = zip(*map(self._texts, rows), strict=True)
+        return any(top and 3 * sum(map(_is_figure, below)) > 2 * len(below) for top, *below in columns)
+
+    def _is_banner(self, row: Row) -> bool:
+        """Return whether the row is one cell that lies across the table."""
+        cells = [row.slots.get(column) for column in self._columns]
+        return len(cells) > 1 and cells[0] is cells[1] and len(set(row.slots.values())) == 1
+
+    def _texts(self, row: Row) -> list[str]:
+        return [_text(row.slots[column]) if column in row.slots else "" for column in self._columns]
+
+
+def _own_columns(rows: Sequence[Row]) -> list[int]:
+    """Return the columns in which some cell starts. Any other only repeats its neighbour."""
+    return sorted({column for row in rows for column, cell in row.slots.items() if row.slots.get(column - 1) != cell})
+
+
+def _first(row: Row) -> Cell:
+    return row.slots[min(row.slots)]
+
+
+def _heading(cells: Iterable[Cell | None]) -> str:
+    return " / ".join(dict.fromkeys(text for cell in cells if cell and (text := _text(cell))))
+
+
+def _text(cell: Cell) -> str:
+    """Return a cell's text without footnote marks, or nothing for a dash. In code, both mean something else."""
+    text = "" if DASH.fullmatch(cell.text) else _TRAILING_MARKS.sub("", cell.text)
+    return cell.text if text != cell.text and cell.element.select_one("code, tt, kbd, samp, pre") else text
+
+
+def _is_figure(text: str) -> bool:
+    return bool(_FIGURE.match(text)) and not _YEAR.fullmatch(text)
+
+
+def _look(row: Row) -> tuple[str, ...]:
+    """Return the attributes that style a row, without the classes that only say where it stands."""
+    cell = _first(row).element
+    boxes = [box for box in (cell, cell.parent) if isinstance(box, Element)]
+    return tuple(_ROW_PLACE.sub("", box.attr(name) or "").strip() for box in boxes for name in ("class", "bgcolor"))
+
+
+def _is_bold(row: Row) -> bool:
+    return all(cell.element.tag == "th" or _is_wholly(cell, "b, strong") for cell in row.slots.values() if cell.text)
+
+
+def _is_wholly(cell: Cell, selector: str) -> bool:
+    """Return whether all the letters and digits of a cell are inside elements of one kind."""
+    inside = "".join(element.text for element in cell.element.select(selector))
+    return bool(inside) and sum(map(str.isalnum, inside)) >= sum(map(str.isalnum, cell.text))
+
+
+def _is_unlinked_mark(element: Element) -> bool:
+    """Return whether raised text is a footnote mark. After a number, a unit or a variable, a number is a power."""
+    text = element.text.strip()
+    before = element.previous_sibling
+    words = "" if before is None else (before.data if isinstance(before, Text) else before.text)[-4:]
+    is_letter_after_number = words[-1:].isdigit() and text in ("a", "b", "c", "d")
+    return is_letter_after_number or bool(_NOTE_NUMBERS.fullmatch(text) and _WORD_WITHOUT_POWERS.match(words))
+
+
+def _weight_of_place(table: Element) -> float:
+    """Return how far the markup around a table suits data, from 0 to 1."""
+    boxes = [box for box in (table, table.parent) if isinstance(box, Element) and box.tag != "body"]
+    names = " ".join(box.attr(name) or "" for box in boxes for name in ("class", "id")).lower()
+    if table.attr("role") in ("presentation", "none") or table.closest(_FRAME) or _NAVIGATION.search(names):
+        return 0
+    return _ASIDE_WEIGHT if _ASIDE.search(names) or table.closest("aside, footer") else 1
+
+
+def _caption(table: Element) -> str | None:
+    caption = next((child for child in table if isinstance(child, Element) and child.tag == "caption"), None)
+    return None if caption is None else label(caption)
+
+
+def _captions(tree: Tree) -> dict[Element, str | None]:
+    """Return the heading that each table stands under."""
+    found, heading = {}, None
+    for element in tree.iter_elements([*HEADINGS, "table"]):
+        if element.tag == "table":
+            found[element] = heading
+        else:
+            heading = label(element, stop_at=HEADINGS)
+    return found

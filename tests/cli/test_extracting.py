@@ -1,0 +1,194 @@
+"""`squeal table` and `squeal extract`."""
+
+import pytest
+
+import squeal
+from squeal.document.tables import tables_of_cells
+
+URL = "http://a.test/"
+TOWNS = """
+<table class=navbox><tr><th>A<th>B<th>C<tr><td>1<td>2<td>3<tr><td>1<td>2<td>3<tr><td>4<td>5<td>6</table>
+<table><tr><td><a href=/>Home</a><td><h1>Towns</h1>
+<table><caption>Largest towns</caption>
+<tr><th rowspan=2>Town
+<th colspan=2>People<sup><a href=#n2>[2]</a></sup><th rowspan=2>Code<th rowspan=2>Area (km<sup>2</sup>)
+<tr><th>2010<th>2020
+<tr><td>Alby<sup><a href=#n1>[1]</a></sup><td><span style="display:none">0001250</span>1,250<td>1,300†<td>007<td>4.5
+<tr><th rowspan=2>Town<th colspan=2>People<th rowspan=2>Code<th rowspan=2>Area (km<sup>2</sup>)
+<tr><th>2010<th>2020
+<tr><td>Borg<sup>3</sup><td>—<td>980[a]<td>112<td>12
+<tr><td colspan=5>Source: the census
+</table></table>
+<h2>Rivers</h2><table><tr><th>River<th>Length<tr><td>Ume<td>470</table>
+"""
+
+
+def table_of(*rows):
+    head, *body = rows
+    lines = ["<tr>" + "".join(f"<th>{text}" for text in head)]
+    lines += ["<tr>" + "".join(f"<td>{text}" for text in row) for row in body]
+    return f"<table>{''.join(lines)}</table>"
+
+
+def test_the_main_table_has_its_own_names_and_numbers(web, server):
+    server.pages[URL] = TOWNS
+    found = web.table(URL)
+    assert found.columns == ["Town", "People / 2010", "People / 2020", "Code", "Area (km²)"]
+    assert found.rows == [("Alby", 1250, 1300, "007", 4.5), ("Borg", None, 980, "112", 12)]
+
+
+def test_other_tables_are_listed_and_chosen(cli, server):
+    server.pages[URL] = TOWNS
+    assert "4,0,1,Rivers" in cli("table", URL, "--list")[1].replace("False", "0").replace("false", "0")
+    for choice in ("4", "rivers", "length"):
+        _, out, err = cli("table", URL, "--table", choice)
+        assert out.split() == ["River,Length", "Ume,470"], err
+    status, _, err = cli("table", URL, "--table", "9")
+    assert status and "no table '9'" in err
+
+
+def test_a_page_with_only_layout_says_so(cli, server):
+    server.pages[URL] = "<table><tr><td><a href=/a>A</a><td><a href=/b>B</a><tr><td><a href=/c>C</a><td></table>"
+    status, out, err = cli("table", URL, "--save", "t")
+    assert (status, out) == (0, "")
+    assert "for layout" in err and "the view t was not made" in err
+
+
+@pytest.mark.parametrize(
+    ("texts", "values", "notice"),
+    [
+        (["1.234", "12,5"], [1234, 12.5], ""),
+        (["1.234", "12.5"], [1.234, 12.5], ""),
+        (["1.234", "2.345"], [1.234, 2.345], "was read as 1.234"),
+        (["$5", "($1,200.50)", "–"], [5, -1200.5, None], ""),
+        (["5", "n/a"], [5, None], "has null for"),
+        (["5 kg", "7 kg"], [5, 7], "is in kg"),
+        (["1,5", "1.5"], None, "not all in one notation"),
+        (["$5", "€5"], None, "both $ and €"),
+        (["5", "6", "about 7"], None, "because of"),
+        (["5", "6", "10⁴"], None, "because of"),
+        (["007", "12"], None, ""),
+        (["(1999)", "(2004)"], None, ""),
+        (["2 March", "5 March"], None, ""),
+        (["12345678901234567890123", "1"], None, ""),
+    ],
+)
+def test_a_column_is_numeric_only_if_nothing_is_lost_unsaid(web, server, caplog, texts, values, notice):
+    server.pages[URL] = table_of(["Name", "Value"], *(["x", text] for text in texts))
+    assert [value for _, value in web.table(URL).rows] == (values or texts)
+    assert notice in caplog.text if notice else not caplog.text
+
+
+def test_other_columns_and_then_the_language_settle_the_decimal_mark(web, server):
+    server.pages[URL] = table_of(["a", "b"], ["1.234", "0,5"])
+    server.pages[URL + "de"] = "<html lang=de>" + table_of(["a", "b"], ["1.234", "x"])
+    assert web.table(URL).rows == [(1234, 0.5)]
+    assert web.table(URL + "de").rows == [(1234, "x")]
+
+
+@pytest.mark.parametrize(
+    ("html", "columns", "rows"),
+    [
+        ("<tr><td><b>A</b><td><b>B</b><tr><td>x<td>y", ["A", "B"], [("x", "y")]),
+        ("<tr><td>A<td>B<tr><td>x<td>1<tr><td>y<td>2", ["A", "B"], [("x", 1), ("y", 2)]),
+        ("<tr><td>A<td>2020<tr><td>x<td>1<tr><td>y<td>2", ["A", "2020"], [("x", 1), ("y", 2)]),
+        ("<tr><td>w<td>0<tr><td>x<td>1<tr><td>y<td>2", ["column_1", "column_2"], [("w", 0), ("x", 1), ("y", 2)]),
+        ("<tr class=top><td>A<td>B" + "<tr><td>x<td>y" * 3, ["A", "B"], [("x", "y")] * 3),
+        (
+            "<tr><th colspan=2>A<th>C<tr><td>a<td>b<td>" + "<tr><td>1<td>2<td>3" * 2,
+            ["A / a", "A / b", "C"],
+            [(1, 2, 3)] * 2,
+        ),
+        ("<tr><td><td>A<td>B<tr><td>x<td>y<td>z", ["column_1", "A", "B"], [("x", "y", "z")]),
+        ("<tr><th>Born<td>Alby<tr><th>Died<td>Borg", ["column_1", "column_2"], [("Born", "Alby"), ("Died", "Borg")]),
+        ("<tr><th colspan=2>Title<tr><th>A<th>B<tr><td>x<td><code>-</code>", ["A", "B"], [("x", "-")]),
+        ("<tr><th>A<th>B<tr><th colspan=2>North<tr><td>x<td>1", ["A", "B", "section"], [("x", 1, "North")]),
+        ("<tr><th colspan=2>A<th>B<th><tr><td colspan=2>x<td>1<td><img src=a>", ["A", "B"], [("x", 1)]),
+    ],
+)
+def test_headers_are_found_however_they_are_written(web, server, html, columns, rows):
+    server.pages[URL] = f"<table>{html}</table>"
+    assert web.table(URL)[:2] == (columns, rows)
+
+
+def test_any_heading_survives_the_query_and_the_view(cli, server):
+    headings = [
+        "it's",
+        'a "b"',
+        "$ each",
+        "[x]",
+        "2020",
+        "1",
+        "a.b",
+        "a\\b",
+        "Group",
+        "url",
+        "URL",
+        "url",
+        "{}",
+        "?",
+        "r",
+    ]
+    server.pages[URL] = table_of(headings, range(1, len(headings) + 1))
+    rows = cli("table", URL, "--save", "my table")[1]
+    assert rows.splitlines()[1] == ",".join(map(str, range(1, len(headings) + 1)))
+    assert cli("query", cli("table", URL, "--sql")[1])[1] == rows
+    assert cli("query", 'SELECT * FROM "my table"')[1] == rows
+
+
+def test_saving_never_overwrites(web, server):
+    server.pages[URL] = TOWNS
+    web.execute("CREATE TABLE mine (a)")
+    web.table(URL, save="towns")
+    web.table(URL, save="towns")
+    for name, words in {"towns": "DROP VIEW towns", "mine": "name of a table", "Link": "name of a table"}.items():
+        with pytest.raises(squeal.ProgrammingError, match=words):
+            web.table(URL, 4, save=name)
+    assert web.execute("SELECT town FROM towns").fetchall() == [("Alby",), ("Borg",)]
+
+
+def test_a_table_is_followed_through_its_pages_wherever_it_stands(cli, server):
+    advert = table_of(["Offer", "Price"], ["a", 1], ["b", 2])
+    server.pages[URL] = table_of(["Town", "People"], ["Alby", "1.250"]) + "<a rel=next href=/2>Next</a>"
+    server.pages[URL + "2"] = advert + table_of(["Town", "People", "Note"], ["Borg", "1.000.000", "new"])
+    _, out, _ = cli("table", URL, "--all-pages", "--max-age", "0")
+    assert out.split() == ["Town,People,Note", "Alby,1250,", "Borg,1000000,new"]
+    assert [url for url in server.requested if "robots" not in url] == [URL, URL + "2"]
+
+
+def test_a_type_that_has_only_cells_has_tables():
+    (table,) = tables_of_cells([(1, 1, 1, "a", "x"), (1, 1, 2, None, "-"), (1, 2, 2, None, "5")])
+    assert (table.headings, table.rows) == (["a", "column_2"], [["x", None], [None, "5"]])
+
+
+def shop_page(page):
+    def card(n):
+        price = f'<span class="price">${n},000.50</span>' if n % 4 else ""
+        badge = '<span class="badge">Sale</span>' if page == 3 and n % 2 else ""
+        return f'<li class="product"><h3><a href="lamp/{n}">Lamp {n}</a></h3>{price}{badge}</li>'
+
+    cards = "".join(map(card, range(page * 6 - 5, min(page * 6, 19) + 1)))
+    pager = f'<a rel="next" href="/?page={page + 1}">Next</a>' if page < 4 else ""
+    return f'<nav><a href="/">Home</a></nav><main><h1>Lamps</h1><ul class="products">{cards}</ul>{pager}</main>'
+
+
+def test_a_paged_shop_with_gaps_becomes_one_table(cli, server):
+    pages = {URL + (f"?page={page}" if page > 1 else ""): shop_page(page) for page in range(1, 5)}
+    server.pages.update(pages)
+    _, out, _ = cli("extract", URL, "--all-pages", "--max-age", "0", "--save", "lamps")
+    assert [url for url in server.requested if "robots" not in url] == list(pages)
+    header, *lines = out.splitlines()
+    assert header.split(",")[2:] == ["price", "badge"]
+    assert lines == [
+        f"Lamp {n},{URL}lamp/{n},{n * 1000 + 0.5 if n % 4 else ''},{'Sale' if n in (13, 15, 17) else ''}"
+        for n in range(1, 20)
+    ]
+    assert cli("query", cli("extract", URL, "--all-pages", "--sql")[1])[1] == out
+    assert cli("query", "SELECT * FROM lamps")[1] == out
+
+
+def test_a_selector_chooses_the_list(web, server):
+    server.pages[URL] = shop_page(1) + "<p class=tip><b>Dust</b> <i>3</i><p class=tip><b>Wipe</b> <i>4</i>"
+    assert web.extract(URL, "p.tip").rows == [("Dust", 3), ("Wipe", 4)]
+    with pytest.raises(squeal.ProgrammingError, match="'p >' is not a CSS selector"):
+        web.extract(URL, "p >")

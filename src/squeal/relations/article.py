@@ -3,7 +3,7 @@ from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
 
 
-def _rows(document: Document) -> Rows:
+def article_rows(document: Document) -> Rows:
     if document.has("text"):
         article = document.article
         yield article.title, article.text, article.markdown, article.author, article.published, article.image
@@ -20,6 +20,6 @@ ARTICLE = page_part(
         Column("published", "TEXT", "the day of publication as YYYY-MM-DD; of the last update if it shows no other"),
         Column("image", "URL", "its main picture"),
     ],
-    _rows,
+    article_rows,
     part="text",
 )

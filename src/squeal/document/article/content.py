@@ -3,13 +3,57 @@
 from __future__ import annotations
 
 from copy import deepcopy
+from itertools import compress, takewhile
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
-from squeal.document.content import own_content
+from squeal.document.article.blocks import Blocks
+from squeal.document.article.features import Features
+from squeal.document.article.model import Model, trained_model
+from squeal.document.article.selection import select_blocks
 from squeal.document.decoding import Tree
 
 
-def main_content(tree: Tree) -> Element:
+def main_content(tree: Tree, model: Model | None = None) -> Element:
     """Return a detached element that holds the page's own content. `tree` is left as it is."""
-    return Element("div", children=[deepcopy(part) for part in own_content(deepcopy(tree))])
+    body = deepcopy(tree.select_one("body"))
+    if body is None:
+        return Element("body")
+    blocks = Blocks(body)
+    if len(blocks.with_text):
+        chances = (model or trained_model()).chances(Features(blocks, tree))
+        _prune(blocks, select_blocks(blocks, chances))
+    return body
+
+
+def _prune(blocks: Blocks, kept: list[bool]) -> None:
+    """Cut out the blocks that are not kept. One that holds a kept block stays, as a bare wrapper."""
+    staying: set[Node] = set()  # the kept blocks, and every element around them
+    for element in compress(blocks.elements, kept):
+        staying.update([element, *takewhile(lambda ancestor: ancestor not in staying, element.ancestors)])
+    all_blocks: set[Node] = set(blocks.elements)
+    for element, is_kept, parent in zip(blocks.elements, kept, blocks.parents, strict=True):
+        if is_kept:
+            continue
+        if element in staying:
+            _strip(element, staying, all_blocks)
+        elif kept[parent]:
+            _cut(element)
+
+
+def _strip(wrapper: Element, staying: set[Node], blocks: set[Node]) -> None:
+    """Cut out all of a block's own contents, except what leads to the blocks that stay."""
+    pending = list(wrapper)
+    while pending:
+        node = pending.pop()
+        if node not in staying:
+            _cut(node)
+        elif node not in blocks:
+            pending.extend(node)
+
+
+def _cut(node: Node) -> None:
+    if isinstance(node, Element) and node.tag in ("td", "th"):
+        node.clear()  # the cells after it keep their columns
+    else:
+        node.replace_with(Text(" "))

@@ -13,6 +13,7 @@ from squeal.document.hiding import is_hidden
 from squeal.document.visible import HEADINGS, UNSEEN, collapse
 
 Numbers = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 
 _BLOCKS = HEADINGS | {
@@ -29,7 +30,7 @@ _MAX_NAME = 200  # characters read of an element's class, id and role
 class Blocks:
     """The block-level elements of a body, in document order. The body is block 0, and its own parent.
 
-    A block's text, links, images and controls are those that are in no block inside it.
+    A block's text, links, images, code and controls are those that are in no block inside it.
     """
 
     def __init__(self, body: Element) -> None:
@@ -40,6 +41,7 @@ class Blocks:
         linked: list[tuple[int, str]] = []
         images: list[int] = []
         controls: list[int] = []
+        code: list[int] = []
         open_elements = [(iter(body), 0, False)]
         while open_elements:
             children, block, in_link = open_elements[-1]
@@ -68,6 +70,8 @@ class Blocks:
                         in_link = True
                     elif tag == "img":
                         images.append(block)
+                    elif tag == "code":
+                        code.append(block)
                     elif tag == "br" and pieces[block]:
                         pieces[block].append(" ")
                     open_elements.append((iter(node), block, in_link))
@@ -89,6 +93,7 @@ class Blocks:
         self.link_sizes = np.bincount([at for at, _ in linked], [_size(text.strip()) for _, text in linked], count)
         self.images: Numbers = np.bincount(images, minlength=count).astype(float)
         self.controls: Numbers = np.bincount(controls, minlength=count).astype(float)
+        self.code: Numbers = np.bincount(code, minlength=count) + self.tagged("pre")
         self.with_text: Indexes = np.flatnonzero(self.sizes)
 
     def __len__(self) -> int:
@@ -112,7 +117,7 @@ class Blocks:
         """Return, for each block, the sum of `values` over it and the blocks around it."""
         return np.cumsum(values - np.bincount(self.ends, values, len(self) + 1)[:-1])
 
-    def nearest(self, chosen: NDArray[np.bool_]) -> Indexes:
+    def nearest(self, chosen: Flags) -> Indexes:
         """Return, for each block, the innermost chosen one that is it or is around it, or else the body."""
         found = np.where(chosen, np.arange(len(self)), self.parent_array)
         while not np.array_equal(further := found[found], found):  # pointer jumping

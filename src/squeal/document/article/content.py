@@ -22,7 +22,7 @@ def main_content(tree: Tree, model: Model | None = None) -> Element:
     blocks = Blocks(body)
     if len(blocks.with_text):
         chances = (model or trained_model()).chances(Features(blocks, tree))
-        _prune(blocks, select_blocks(blocks, chances))
+        _prune(blocks, select_blocks(blocks, chances, tree))
     return body
 
 

@@ -43,7 +43,7 @@ def read_links(tree: Tree, resolver: Resolver) -> list[LinkRow]:
 
 def _hidden_text(link: Element) -> str:
     """Return the words that a link which shows only an icon has for screen readers."""
-    return shorten(" ".join(lines(link, stop_at=("a",), with_hidden=True)))
+    return shorten(" ".join(lines(link, stop_at=("a",), with_hidden=True))) if link.text.strip() else ""
 
 
 def _alt_text(link: Element) -> str:

@@ -200,10 +200,16 @@ def label(element: Element, stop_at: Container[str] = ()) -> str:
     Stopping at the next element of its own kind keeps the work linear when unclosed ones nest.
     """
     node: Node = element
-    for _ in range(3):  # nearly every label is one run of text in a wrapper or two
-        if len(node) != 1:
-            break
-        node = node[0]
+    for _ in range(4):  # nearly every label is one run of text in a few wrappers, perhaps beside an icon
+        if len(node) == 1:
+            node = node[0]
+        else:
+            worded = [child for child in node if child.text.strip()]
+            if not worded:
+                return ""
+            if len(worded) > 1:
+                break
+            node = worded[0]
         if isinstance(node, Text):
             return shorten(node.data)
         if not isinstance(node, Element) or node.tag in UNSEEN or node.tag in stop_at or stand_in(node) is not None:

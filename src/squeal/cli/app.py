@@ -26,6 +26,7 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "table": ("extracting.table", "give a page's main table, typed, with its own column names"),
     "extract": ("extracting.extract", "give a page's main list, with a column for each field"),
     "search": ("analysis.search", "find pages by their words"),
+    "learn": ("learning.learn", "make a view of a site's pages from an example of what you want"),
     "crawl": ("crawling.crawl", "fetch a whole site, or many"),
     "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
     "export": ("files.export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),

@@ -12,6 +12,7 @@ from squeal.connection.crawling import CrawlMethods
 from squeal.connection.extracting import ExtractingMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.finding import FindingMethods
+from squeal.connection.learning import LearningMethods
 from squeal.connection.peers import PeerMethods
 from squeal.connection.schema import SchemaMethods
 from squeal.connection.studies import StudyMethods
@@ -26,6 +27,7 @@ class Connection(
     ExtractingMethods,
     FileMethods,
     FindingMethods,
+    LearningMethods,
     PeerMethods,
     SchemaMethods,
     StudyMethods,

@@ -1,0 +1,5 @@
+"""Wrapper induction: from the values on a few example pages, rules that read the same fields on a site's other pages.
+
+`places` finds where a value stands, `candidates` proposes rules that lead there, and `induction` chooses among them.
+Every proposal has a cost, which is lower the more likely it is to hold on another page.
+"""

@@ -1,0 +1,128 @@
+"""The rules that lead to a value on one page, each with its cost."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from turbohtml import Element, Node
+
+from squeal.document.wrappers import labels, names, selectors
+from squeal.document.wrappers.patterns import patterns
+from squeal.document.wrappers.places import Place, places, squeezed
+from squeal.document.wrappers.rules import ExamplePage, Rule
+
+# These add to the cost of a selector. They were set by judgement, and checked with benchmarks/examples.py.
+_NAMED = -0.7  # the rule has the field's name in it
+_SUBHEADED = -0.8  # a list of passages takes in its subheadings
+_ATTRIBUTE = 1.0  # the value is an attribute, which the user is less likely to have meant than a text
+_IN_MENU = 1.0  # a menu has the same words on every page
+_UNION = 1.0
+_PART = 1.5  # the value is cut out of a longer text
+_TRIMMED = 0.4  # it is cut from punctuation alone
+_ENTITY = 1.5  # the whole cost of a JSON path
+
+_MAX_KINDS = 4  # of element in one list
+_MAX_PER_KIND = 300  # selectors tried
+_PASSAGE = 60  # the mean length, in characters, from which the items of a list are prose
+_SYNONYMS = {"title", "name", "headline"}
+
+
+class Candidate(NamedTuple):
+    cost: float
+    rule: Rule
+    node: Node | None  # where the value stands; None in an entity
+
+
+def candidates(page: ExamplePage, field: str, value: str | list[str]) -> list[Candidate]:
+    """Return rules that match a value, or an item of a list, the cheapest first. They may match much else too."""
+    if isinstance(value, str):
+        return _cheapest_first(_leading_to(page, field, value))
+    is_prose = sum(map(len, value)) >= _PASSAGE * len(value)
+    # The first item may be a subheading, which the longest is not.
+    seeds = dict.fromkeys([value[0], max(value, key=len)])
+    found = [one for item in seeds for one in _leading_to(page, field, item, in_list=True, is_prose=is_prose)]
+    return _cheapest_first([*found, *_union(page, field, value)])
+
+
+def _cheapest_first(found: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(found, key=lambda one: (one.cost, len(one.rule.selector)))
+
+
+def _leading_to(
+    page: ExamplePage, field: str, value: str, in_list: bool = False, is_prose: bool = False
+) -> Iterator[Candidate]:
+    field_words = {word.removesuffix("s") for word in names.words(field) if len(word) > 2}
+    field_words |= _SYNONYMS if field_words & _SYNONYMS else set()
+    steps_of = cache(lambda element: names.steps(element, value))
+    for place in places(page, value):
+        cuts: list[tuple[str | None, float]] = [(None, 0)]
+        if place.before or place.after:
+            part = _PART if re.search(r"\w", place.before + place.after) else _TRIMMED
+            cuts = [(pattern, part + cost) for pattern, cost in patterns(place.before, value, place.after)]
+        found = _entity_rules(place, in_list) if place.node is None else _node_rules(place, steps_of, is_prose)
+        for cost, rule in found:
+            for pattern, extra in cuts:
+                written = f"{rule.selector} {rule.attribute or ''} {pattern or ''}".lower()
+                bonus = _NAMED * any(word in written for word in field_words)
+                yield Candidate(cost + extra + bonus, rule._replace(pattern=pattern), place.node)
+
+
+def _entity_rules(place: Place, in_list: bool) -> Iterator[tuple[float, Rule]]:
+    path = place.name or ""
+    indexes = list(re.finditer(r"\[\d+\]", path))
+    for selector in [f"{path[: one.start()]}[*]{path[one.end() :]}" for one in indexes] if in_list else [path]:
+        if not re.search(r"\[[1-9]", selector):  # a later item is a position
+            yield _ENTITY + 0.1 * selector.count("."), Rule("entity", selector, is_url=place.is_url)
+
+
+def _node_rules(place: Place, steps_of: selectors.StepsOf, is_prose: bool) -> Iterator[tuple[float, Rule]]:
+    node, attribute = place.node, place.name
+    assert node is not None
+    by_css, by_label = [], list(labels.after_label(node))
+    extra = 0.0
+    if isinstance(node, Element):
+        extra = _ATTRIBUTE * bool(attribute) + _IN_MENU * (node.closest("nav, select, .menu") is not None)
+        by_css += selectors.leading_to(node, steps_of)
+        if not attribute:
+            by_label += labels.opening_with(node, place.before)
+        if is_prose and not attribute:
+            by_css += ((css, cost + _SUBHEADED) for css, cost in selectors.with_subheadings(node, steps_of))
+    for css, cost in by_css:
+        yield cost + extra, Rule("css", css, attribute, place.is_url)
+    if not attribute or names.is_plain(attribute):
+        for path, cost in by_label:
+            yield cost + extra, Rule("xpath", f"{path}/@{attribute}" if attribute else path, None, place.is_url)
+
+
+def _union(page: ExamplePage, field: str, items: list[str]) -> Iterator[Candidate]:
+    """Cover a list that has several kinds of element with a selector for each kind, by greedy set cover."""
+    left = Counter(map(squeezed, items))
+    parts: list[Candidate] = []
+    for item in items:
+        if left[squeezed(item)]:
+            tried = _cheapest_first(_leading_to(page, field, item))[:_MAX_PER_KIND]
+            options = [(one, read) for one in tried if (read := _items_read(page, one.rule, left))]
+            if not options or len(parts) == _MAX_KINDS:
+                return
+            part, read = max(options, key=lambda option: option[1].total())
+            parts.append(part)
+            left -= read
+    if len(parts) > 1:
+        selector = ", ".join(part.rule.selector for part in parts)
+        yield Candidate(max(part.cost for part in parts) + _UNION, Rule("css", selector), parts[0].node)
+
+
+def _items_read(page: ExamplePage, rule: Rule, items: Counter[str]) -> Counter[str] | None:
+    """Return the items that a plain selector reads, or None if it reads anything else."""
+    if rule != Rule("css", rule.selector):
+        return None
+    read: Counter[str] = Counter()
+    for text in map(squeezed, filter(None, page.values(rule))):
+        read[text] += 1
+        if read[text] > items[text]:
+            return None
+    return read

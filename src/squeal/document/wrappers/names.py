@@ -1,0 +1,102 @@
+"""The simple CSS selectors that match one element, each with a cost: how little it says about what the element is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+# These were set by judgement, and checked with benchmarks/examples.py.
+_DECLARED = 0.6  # an attribute whose purpose is to say what the element holds
+_MEANINGFUL = 1.0  # an id or a class that a person chose
+_PREFIX = 1.3  # the part of a class that a person chose
+_STYLING = 2.5  # a class that says how the element looks
+BARE = 3.0  # a tag
+_GENERATED = 4.0  # a class that a build tool made up, and will change
+
+_MAX_STEPS = 12  # for one element, which may have hundreds of classes
+
+_DECLARING = re.compile(r"itemprop|property|name|rel|data-(test|qa|cy|component|field|label|role|hook).*")
+_TELLING_TAGS = {"h1": _MEANINGFUL, "title": 1.5, "main": 1.5, "time": 2.0, "address": 2.0, "article": 2.0, "ol": 2.0}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]+?")
+_IS_NUMBERED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]").search
+_IS_HASHED = re.compile(
+    r"^(?:css|sc|jsx|svelte|astro|emotion)-|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^[a-z]{1,2}[A-Z]\w{3,4}$"
+).search
+_CSS_MODULE = re.compile(
+    r"([A-Za-z][A-Za-z_-]{4,}?(?:__|--|_|-))(?=[\w-]*[A-Z\d])([\w-]{5,8})"
+).fullmatch  # a name, then a hash
+_IS_WORDS = re.compile(r"[a-z_-]+\d*|[A-Z]?[a-z]{3,}(?:[A-Z][a-z]+)*").fullmatch
+# The vocabulary of Bootstrap, Tailwind and their like.
+_IS_STYLING = re.compile(
+    r"^\w{1,3}$|^(?:[mp][trblxyse]?|[wh]|u|is|has|d|xs|sm|md|lg|xl|col|row|flex|grid|gap|space|text|font|bg|border|rounded"
+    r"|align|justify|items|self|float|pull|leading|tracking|max|min|block|inline|hidden|relative|absolute|clearfix"
+    r"|container|wrapper|inner|left|right|center|bold|italic|uppercase|capitalize|underline|small|large|list|overflow"
+    r"|active|selected|current|first|last|odd|even)(?:-|$)"
+    r"|-(?:bold|normal|italic|left|right|center|small|medium|large|\d+)$"
+).search
+
+
+class Step(NamedTuple):
+    css: str
+    cost: float
+
+
+def words(text: str) -> list[str]:
+    """Split a name or a text into words in lower case.
+
+    >>> words("productCard__sale-price")
+    ['product', 'card', 'sale', 'price']
+    """
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+def is_plain(name: str) -> bool:
+    """Return whether a name can stand in CSS and XPath without escapes."""
+    return re.fullmatch(r"[A-Za-z_][\w-]*", name) is not None
+
+
+def steps(element: Element, value: str) -> list[Step]:
+    """Return each way to name an element on the path to a value, starting with its tag."""
+    tag, *others = _steps(element)
+    own = "".join(words(value))
+    # A name that repeats the value, such as "brand-acme", belongs to this page alone.
+    kept = (step for step in others if len(own) < 3 or own not in "".join(words(step.css)))
+    return [tag, *sorted(kept, key=lambda step: step.cost)[:_MAX_STEPS]]
+
+
+def _steps(element: Element) -> Iterator[Step]:
+    tag = element.tag if is_plain(element.tag) else "*"
+    yield Step(tag, _TELLING_TAGS.get(tag, BARE))
+    for name in element.attrs:
+        value = element.attr(name) or ""
+        if name == "class":
+            classes = value.split()
+            for one in classes:
+                yield from _class_steps(tag, one, len(classes))
+        elif name == "id" and is_plain(value) and not re.search(r"\d", value) and not _IS_HASHED(value):
+            yield Step(f"#{value}", _MEANINGFUL)
+        elif _DECLARING.fullmatch(name) and is_plain(name) and value and not _IS_NUMBERED(value):
+            if name != "rel" or not re.search("noopener|noreferrer|nofollow", value):
+                yield Step(f"{tag * (tag in ('meta', 'link'))}[{name}={_quoted(value)}]", _DECLARED)
+        elif name == "href" and (folder := re.search(r"(?<!/)/[A-Za-z_-]{3,}/(?=[^/])", value)):
+            yield Step(f"{tag}[href*={_quoted(folder[0])}]", 2.0)
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):x} ", text) + '"'
+
+
+def _class_steps(tag: str, name: str, among: int) -> Iterator[Step]:
+    module = _CSS_MODULE(name)
+    if module and not _IS_WORDS(module[2]) and not _IS_NUMBERED(module[1]) and not _IS_HASHED(module[1]):
+        yield Step(f"[class*={_quoted(module[1])}]", _PREFIX)
+        return
+    if not is_plain(name) or re.search(r"(?:^|[-_])\d{3,}$", name):  # the number is the page's own
+        return
+    cost = _GENERATED if _IS_NUMBERED(name) or _IS_HASHED(name) else _STYLING if _IS_STYLING(name) else _MEANINGFUL
+    cost += min(among - 1, 10) * 0.03  # long lists of classes tend to describe the page, not its layout
+    yield Step(f".{name}", cost)
+    yield Step(f"{tag}.{name}", cost + 0.2)

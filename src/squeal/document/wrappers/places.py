@@ -1,0 +1,106 @@
+"""Where a value stands on a page: in an element's text, in an attribute or in an entity, whole or as a part."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element, Text
+
+from squeal.document.images import LAZY_SOURCES
+from squeal.document.visible import collapse
+from squeal.document.wrappers.patterns import occurrence
+from squeal.document.wrappers.rules import ExamplePage, normalize_space
+
+_URL_ATTRIBUTES = frozenset({"href", "src", "poster", *LAZY_SOURCES})
+_NOT_DATA = frozenset({"style", "srcset", "sizes", "d"})
+
+_AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\xad\u200b\u200e\u200f\u2060\ufeff")
+
+_MAX_PLACES = 30  # of each kind; a value such as "1" may stand in thousands
+_MAX_AROUND = 300  # characters of other text around a value that is part of a text
+_MAX_SHOWN = 200  # characters of the nearest text
+
+
+class Place(NamedTuple):
+    node: Element | Text | None  # None in an entity
+    name: str | None = None  # of the attribute, or the path in the entity
+    is_url: bool = False
+    before: str = ""  # the rest of the text, if the value is only a part
+    after: str = ""
+
+
+def squeezed(text: str) -> str:
+    """Return a text as it is compared with an example: without the differences that people do not see or type."""
+    return "".join(text.split()).translate(_AS_TYPED)
+
+
+def places(page: ExamplePage, value: str) -> list[Place]:
+    value = collapse(value)
+    kinds = _whole(page, value), _links(page, value), _parts(page, value)
+    return [place for kind in kinds for place in islice(kind, _MAX_PLACES)]
+
+
+def nearest_text(page: ExamplePage, value: str) -> str | None:
+    """Return the text on the page that is most like a value which is not there."""
+    texts = [*page.texts.values(), *(text for _, text in page.entity_values)]
+    texts += [text for _, name, text in page.attributes if name == "content" or name in _URL_ATTRIBUTES]
+    if " " not in value:
+        texts += [word for text in texts if len(text) < _MAX_AROUND for word in text.split()]
+    by_key = {text[:_MAX_SHOWN].casefold(): text[:_MAX_SHOWN] for text in reversed(texts)}
+    for cutoff in (0.8, 0.5, 0.0):  # a high cutoff spares most comparisons
+        if close := difflib.get_close_matches(value[:_MAX_SHOWN].casefold(), by_key, 1, cutoff):
+            return by_key[close[0]]
+    return None
+
+
+def _whole(page: ExamplePage, value: str) -> Iterator[Place]:
+    key = squeezed(value)
+
+    def is_it(text: str) -> bool:
+        return len(key) <= len(text) <= 2 * len(value) + 10 and squeezed(text) == key  # the length is a quick test
+
+    yield from (Place(element) for element, text in page.texts.items() if is_it(text))
+    for element, name, text in page.attributes:
+        if name not in _NOT_DATA and is_it(text) and not _is_link(name, value):
+            yield Place(element, name)
+    yield from (Place(None, name) for name, text in page.entity_values if is_it(text))
+
+
+def _links(page: ExamplePage, value: str) -> Iterator[Place]:
+    if target := page.absolute(value):
+        for element, name, text in page.attributes:
+            if _is_link(name, value) and page.absolute(text) == target:
+                yield Place(element, name, is_url=True)
+
+
+def _is_link(attribute: str, value: str) -> bool:
+    is_reference = " " not in value and any(mark in value for mark in "/.:?")
+    return (
+        value.startswith(("http://", "https://"))
+        if attribute == "content"
+        else is_reference and attribute in _URL_ATTRIBUTES
+    )
+
+
+def _parts(page: ExamplePage, value: str) -> Iterator[Place]:
+    def around(node: Element | Text | None, name: str | None, text: str) -> Iterator[Place]:
+        if 0 < len(text) - len(value) <= _MAX_AROUND and (found := occurrence(value, text)):
+            yield Place(node, name, before=text[: found.start()], after=text[found.end() :])
+
+    for element, text in page.texts.items():
+        if value in text and not any(
+            value in page.texts.get(child, "") for child in element if isinstance(child, Element)
+        ):
+            yield from around(element, None, text)
+            for child in element if len(element) > 1 else ():
+                if isinstance(child, Text):
+                    own = normalize_space(child.data)
+                    yield from [Place(child)] if own == value else around(child, None, own)
+    for element, name, text in page.attributes:
+        if name not in _NOT_DATA and not _is_link(name, value):
+            yield from around(element, name, text)
+    for name, text in page.entity_values:
+        yield from around(None, name, text)

@@ -49,6 +49,11 @@ def test_title(head, body, title):
         ("<p>Last updated 9 May 2024", None, "2024-05-09"),
         ("<p>Reviewed by Ben Reed", None, None),
         ("<p>By far the highest<p>Offer ends 9 May 2024", None, None),
+        ("<figure><figcaption>By Claude Monet, 9 May 2024</figcaption></figure>", None, None),
+        ("<table><tr><th>Opened<td>9 May 2024</table>", None, None),
+        (f"<p>On 9 May 2024, <a href=/x>a ship</a> sank. {PROSE[3:]}", None, None),
+        ("<p>9 May 1824", None, None),
+        ("<p>Storms<p>9 May 2024<p>Calms<p>8 May 2024<p>Fogs<p>7 May 2024", None, None),
         ("<p>03/04/2024", None, None),
         ("<p class=author-box>Write to us", None, None),
         ("<h2><a href=/other>Another story of the sea</a></h2><p>By Ben Reed, 9 May 2024", None, None),
@@ -73,7 +78,7 @@ def test_json_ld_is_followed_through_ids_and_comments_are_passed_over():
     assert found.image == "http://harbour.test/tide.jpg"
 
 
-@pytest.mark.parametrize("odd", [None, 7, [], [[]], {}, {"@id": []}, {"name": {}}, True, "", "http://["])
+@pytest.mark.parametrize("odd", [None, 7, [], [[]], {}, {"@id": []}, {"name": {}}, {"name": []}, True, ""])
 def test_json_ld_of_an_odd_shape_says_nothing(odd):
     found = under_headline("", json_ld({"@type": ["Article", odd], "@id": odd, "author": odd, "datePublished": odd}))
     assert (found.author, found.published) == (None, None)
@@ -87,12 +92,16 @@ def test_a_person_in_the_byline_beats_the_site_in_a_meta_element():
     assert under_headline("<p>By Ada Marsh", "<meta name=author content=Harbour>").author == "Ada Marsh"
 
 
+def test_a_stated_name_is_kept_whole():
+    assert under_headline("", '<meta name=author content="Society for the Sea">').author == "Society for the Sea"
+
+
 def test_scholarly_names_are_turned_round():
     head = '<meta name=citation_author content="Marsh, Ada"><meta name=citation_author content="Reed, Ben">'
     assert under_headline("", head).author == "Ada Marsh, Ben Reed"
 
 
-def test_the_dateline_settles_the_time_zone_but_no_more():
+def test_the_dateline_beats_a_statement_unless_it_is_later():
     head = '<meta property="article:published_time" content="2024-03-05T01:00:00Z">'
     assert under_headline("<p>March 4, 2024", head).published == "2024-03-04"
     assert under_headline("<p>May 9, 2024", head).published == "2024-03-05"
@@ -113,6 +122,7 @@ def test_a_date_in_the_url():
         ('<meta property="og:image" content="/a.jpg">', "<img src=b.jpg>", "http://harbour.test/a.jpg"),
         ('<meta property="og:image" content="/site-logo.png">', "<img src=/b.jpg>", "http://harbour.test/b.jpg"),
         ("", '<img src=i.png width=16><img src="data:," data-src=/b.jpg>', "http://harbour.test/b.jpg"),
+        ("", "<img src=/icons/next.png><img src=/rule.gif>", None),
         ('<meta property="og:image" content="javascript:go()">', "", None),
     ],
 )

@@ -17,18 +17,22 @@ _BY = (
     r"|von|par|por|door|(?:authors?|autora?|auteur|autore|автор|作者)(?=[:：]|$)"
 )
 _LEAD = re.compile(rf"(?:^|[|•·,–—\d] ?)(?:{_BY})\b[:：]? ?", re.I)
-_END = re.compile(r"\s[-–—/]\s|[|•·»]|\((?!\w+\) \w)|\s(?:on|in|at|for|(?i:updated|published|posted|last))\b")
+_END = re.compile(r"\s[-–—/]\s|[|•·»]|\((?!\w+\) \w)|\s(?i:updated|published|posted|last)\b|\s(?:on|at)\s*$")
+_PLACE = re.compile(r"\s(?:on|in|at|for)\b")  # "by Ada Marsh in Science"
 _MARKED = re.compile(r"author(?!i)|byline|user-?name|\bposter|writer")
-_PROFILE = re.compile(r"/(?:authors?|users?|u|members?|memberlist|profiles?|contributors?|people|staff)[/.?]\w", re.I)
+_PROFILE = re.compile(
+    r"/(?:authors?|users?|u|members?|register|memberlist|profiles?|contributors?|people|staff)[/.?]\w", re.I
+)
 _CREDITS = "a[rel~=author], a[href*='/author/'], a[href*='/authors/'], [class*=author-name i], [class*=author__name i]"
 _NOT_A_NAME = re.compile(
     r"https?:|www\.|\S@\S|[{}<>]|^[\W\d]*$|^[ -~]{,2}$"  # addresses, templates, numbers and initials
     r"|^(?:admin(?:istrator)?|authors?|unknown|anonymous|null|none|home|share|follow"
-    r"|about|posted|written|published|updated|last|read|view|more|see|reviewed|edited|log ?in|sign|subscribe|by)\b",
+    r"|about|posted|written|published|updated|last|read|view|more|see|reviewed|edited|log ?in|sign|subscribe|by"
+    r"|repl(?:y|ies)|members?|subscription|facebook|twitter|youtube|instagram|linkedin)\b",
     re.I,
 )
 _LOGIN = re.compile(r"[a-z\d]+(?:\.[a-z\d]+)+").fullmatch
-_MAX_WORDS = 6  # in one name
+_MAX_WORDS = 6  # between commas
 _MAX_CREDITS = 4  # more than this credit a list of other pages
 
 
@@ -47,7 +51,8 @@ def find_author(tree: Tree, stated: Stated, runs: list[Run], is_dated: bool) -> 
     if name := next((name for name in names if squeeze(name) not in stated.site_names and not _LOGIN(name)), None):
         return name
     if not is_dated:
-        return next(filter(None, map(_introduced, runs)), None)
+        bylines = (run for run in runs if _LEAD.match(run.text) or _LEAD.fullmatch(run.previous))
+        return next(filter(None, map(_introduced, bylines)), None)
     return next(filter(None, chain(_shown(tree, stated, runs), names)), None)
 
 
@@ -62,10 +67,12 @@ def _shown(tree: Tree, stated: Stated, runs: list[Run]) -> Iterator[str | None]:
 def _introduced(run: Run) -> str | None:
     """Return the name that follows a word such as "by"."""
     if lead := _LEAD.search(run.text):
-        name = _name(run.text[lead.end() :])
-        return name if name and not name[0].islower() else None  # "by far the best"
-    lead = _LEAD.search(run.previous)
-    return _name(run.text) if lead and lead.end() == len(run.previous) else None
+        name = _name(_PLACE.split(run.text[lead.end() :])[0])
+        name = name if name and name[0].isalpha() and not name[0].islower() else None  # "by far the best"
+    else:
+        lead = _LEAD.search(run.previous)
+        name = _name(run.text) if lead and lead.end() == len(run.previous) else None
+    return name if name and not run.is_incidental() else None
 
 
 def _linked(run: Run) -> str | None:
@@ -98,5 +105,5 @@ def _name(text: str) -> str | None:
         text = text[lead.end() :]
     if dates := find_dates(text):
         text = text[: dates[0].start]
-    text = _END.split(text)[0].strip(" ,:;-–—")
-    return None if _NOT_A_NAME.search(text) or len(text.split()) > _MAX_WORDS * (1 + text.count(",")) else text
+    text = _END.split(text)[0].strip(" ,:;&-–—")
+    return None if _NOT_A_NAME.search(text) or any(part.count(" ") > _MAX_WORDS for part in text.split(",")) else text

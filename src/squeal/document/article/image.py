@@ -14,11 +14,13 @@ from squeal.document.images import real_source
 from squeal.document.references import Resolver
 
 _PRODUCT = re.compile("Product")
+_STAND_IN = re.compile(r"(?<![a-z])(?:logo|favicon|placeholder)(?![a-z])[^/]*$", re.I)  # named for want of a picture
 _FURNITURE = re.compile(
-    r"(?<![a-z])(?:logo|(?:fav)?icon|(?:gr)?avatar|emoji|smilie|smiley|badge|spacer|blank|pixel|placeholder)s?(?![a-z])",
+    r"(?<![a-z])(?:icon|(?:gr)?avatar|emoji|smilie|smiley|badge|spacer|button|banner|arrow)s?(?![a-z])|\.(?:gif|svg)\b",
     re.I,
 )
 _MIN_PIXELS = 150  # WordPress's size for thumbnails; icons and portraits are smaller
+_MAX_NAME = 255  # characters in the name of a file
 _MAX_IMAGES = 20
 
 
@@ -26,7 +28,7 @@ def find_image(stated: Stated, content: Callable[[], Element], resolver: Resolve
     """Return the URL of the picture that the page names, or else of the first large one in its content."""
     for reference in _references(stated, content):
         url, _ = resolver.resolve(reference)
-        if urls.is_http(url) and urls.normalize(url) and not _FURNITURE.search(url.rpartition("/")[2]):
+        if urls.is_http(url) and urls.normalize(url) and not _STAND_IN.search(url[-_MAX_NAME:]):
             return url
     return None
 
@@ -38,5 +40,5 @@ def _references(stated: Stated, content: Callable[[], Element]) -> Iterator[str]
     for image in islice(content().iter_elements("img"), _MAX_IMAGES):
         sizes = (image.attr(side) or "" for side in ("width", "height"))
         is_small = any(size.isdecimal() and float(size) < _MIN_PIXELS for size in sizes)
-        if not is_small and not _FURNITURE.search(image.attr("class") or "") and (source := real_source(image)):
+        if not is_small and (source := real_source(image)) and not _FURNITURE.search(f"{source} {image.attr('class')}"):
             yield source

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
 
 from squeal.document.article.stated import Stated
 from squeal.document.article.surroundings import Run, runs_in
@@ -17,9 +17,10 @@ _MARKED = (
     "time, [class*=publish i], [class*=post-date i], [class*=entry-date i], [class*=updated i], [class*=modified i]"
 )
 _UPDATED = re.compile(r"updat|modif|edited|review|revis|aktualis|actualiz|atualiz|aggiorn|à jour|обновл|更新", re.I)
-_OTHER_EVENT = re.compile(r"join|regist|since|expir|\bends?\b|until|deliver|deadline|through|founded", re.I)
+_OTHER_EVENT = re.compile(r"join|regist|since|expir|\bends?\b|until|deliver|deadline|through|founded|born|died", re.I)
 _IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?|[a-z]{3})[/-](\d\d?)[/-]")
 _HAS_DIGIT = re.compile(r"\d").search
+_FIRST_DAY = "1991-01-01"  # of the Web; an earlier date is one that the page tells of
 _MAX_WORDS = 14  # in a dateline; more make a sentence that mentions a date
 _MAX_MARKED = 4  # more elements than this date a list of other pages
 _LABEL = 30  # characters, at most, in a run that says what the next one is
@@ -28,17 +29,16 @@ _LABEL = 30  # characters, at most, in a run that says what the next one is
 def find_published(tree: Tree, stated: Stated, runs: list[Run], url: str) -> str | None:
     """Return the day of publication. A page that shows only the day of its last update gives that."""
     shown = list(_shown(runs))
-    dateline = next((day for day, is_update in shown if not is_update), None)
+    datelines = [day for day, is_update in shown if not is_update]
     if day := _first_date(_statements(stated)):
-        # Statements are often in UTC, while the dateline is in the publisher's own time zone.
-        return dateline if dateline and abs(date.fromisoformat(day) - date.fromisoformat(dateline)).days <= 1 else day
+        # Statements are often in UTC, or renewed when a page is moved, so a dateline wins unless it is later.
+        is_trusted = datelines and date.fromisoformat(datelines[0]) <= date.fromisoformat(day) + timedelta(days=1)
+        return datelines[0] if is_trusted else day
     paths = filter(None, map(_IN_PATH.search, (url, *stated.meta("og:url"))))
-    return (
-        dateline
-        or _first_date("/".join(path.groups()) for path in paths)
-        or next((day for day, _ in shown), None)
-        or _marked_elsewhere(tree)
-    )
+    in_path = _first_date("/".join(path.groups()) for path in paths)
+    if len(set(datelines)) > 2 and datelines[0] != min(datelines):  # an index; a thread starts with its oldest post
+        return in_path
+    return next(filter(None, (*datelines, in_path, *(day for day, _ in shown))), None) or _marked_elsewhere(tree)
 
 
 def _statements(stated: Stated) -> Iterator[str]:
@@ -61,7 +61,8 @@ def _shown(runs: list[Run]) -> Iterator[tuple[str, bool]]:
             continue
         mention = next(iter(find_dates(run.text)), None)
         time = run.element.closest("[datetime]")
-        if day := (mention and mention.iso) or (time and parse_date(time.attr("datetime") or "")):
+        day = (mention and mention.iso) or (time and parse_date(time.attr("datetime") or ""))
+        if day and day >= _FIRST_DAY and not run.is_incidental():
             label = run.text[: mention.start] if mention else ""
             if len(label) <= len("on ") and len(run.previous) <= _LABEL and not find_dates(run.previous):
                 label = run.previous

@@ -72,14 +72,15 @@ class Stated:
     def values(self, items: list[dict[str, Any]], name: str, inner: str = "name") -> list[str]:
         """Return a property of the first item that has it. A value that is itself an item gives its `inner`."""
         for item in items:
-            if found := [_clean(text) for value in _each(item.get(name)) for text in self._texts(value, inner)]:
+            texts = dict.fromkeys(self._text(value, inner) for value in _each(item.get(name)))
+            if found := list(filter(None, map(_clean, texts))):
                 return found
         return []
 
-    def _texts(self, value: object, inner: str) -> list[str]:
+    def _text(self, value: object, inner: str) -> str:
         if isinstance(value, dict):
-            value = value.get(inner) or self._by_id.get(str(value.get("@id")), {}).get(inner)
-        return [text for text in _each(value) if isinstance(text, str) and text.strip()]
+            value = next(iter(_each(value.get(inner) or self._by_id.get(str(value.get("@id")), {}).get(inner))), None)
+        return value if isinstance(value, str) else ""
 
 
 def squeeze(name: str) -> str:

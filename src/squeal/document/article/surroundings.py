@@ -15,7 +15,7 @@ _PROSE = 160  # characters in a run that is too long to be part of a byline
 _MAX_NODES = 1500
 _LEVELS = 4  # of ancestors whose names describe a run
 
-_SKIPPED = UNSEEN | {"svg", "option", "noscript", "title"}
+_SKIPPED = UNSEEN | {"svg", "option", "noscript", "pre", "code", "title"}
 
 
 class Run(NamedTuple):
@@ -27,6 +27,11 @@ class Run(NamedTuple):
         """Return what the markup calls the elements that hold the run."""
         holders = islice(chain([self.element], self.element.ancestors), _LEVELS)
         return " ".join(_names(holder) for holder in holders if isinstance(holder, Element)).lower()
+
+    def is_incidental(self) -> bool:
+        """Say whether the run is part of a paragraph of prose, a caption or a table of facts."""
+        block = self.element.closest("p, li, figcaption, th + td")
+        return block is not None and (block.tag in ("figcaption", "td") or len(collapse(block.text)) >= _PROSE)
 
 
 def runs_around(heading: Element) -> list[Run]:
@@ -41,13 +46,15 @@ def runs_in(element: Element) -> list[Run]:
 
 def _texts(nodes: Iterable[Node], runs: int, paragraphs: int) -> list[tuple[str, Element]]:
     """Return the short texts among `nodes`, until there are `runs` of them or `paragraphs` long ones have passed."""
-    found = []
+    found, passed = [], 0
     for text, parent in _nonblank(islice(nodes, _MAX_NODES)):
         if len(text) < _PROSE:
             found.append((text, parent))
         else:
-            paragraphs -= 1
-        if len(found) == runs or not paragraphs or _is_teaser(text, parent):
+            passed += 1
+        if _is_teaser(text, parent):
+            return found if passed else []  # teasers before any prose make the page an index
+        if len(found) == runs or passed == paragraphs:
             break
     return found
 

@@ -25,7 +25,7 @@ _PROFILE = re.compile(
 )
 _CREDITS = "a[rel~=author], a[href*='/author/'], a[href*='/authors/'], [class*=author-name i], [class*=author__name i]"
 _NOT_A_NAME = re.compile(
-    r"https?:|www\.|\S@\S|[{}<>]|^[\W\d]*$|^[ -~]{,2}$"  # addresses, templates, numbers and initials
+    r"https?:|www\.|\S@\S|[{}<>!?]|^[\W\d]*$|^[ -~]{,2}$"  # addresses, templates, slogans, initials
     r"|^(?:admin(?:istrator)?|authors?|unknown|anonymous|null|none|home|share|follow"
     r"|about|posted|written|published|updated|last|read|view|more|see|reviewed|edited|log ?in|sign|subscribe|by"
     r"|repl(?:y|ies)|members?|subscription|facebook|twitter|youtube|instagram|linkedin)\b",

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from squeal.document.article.stated import Stated, squeeze
-from squeal.document.decoding import Tree, live_elements
+from squeal.document.decoding import Tree
 from squeal.document.visible import HEADINGS, label, shorten
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/>~]|::)\s+|\s*[|｜]\s*")
 _MARKS = "¶#§🔗\u200b "  # of permalinks
 # The Dice coefficient of words that a heading needs with a stated title, chosen with benchmarks/bylines.py.
 _H1_AGREEMENT, _LOWER_AGREEMENT = 0.3, 0.8
+_MAX_TITLES = 8
 _MAX_HEADINGS = 12  # of each level, that are compared with the titles
 
 
@@ -33,15 +34,17 @@ def find_headline(tree: Tree, stated: Stated, page_title: str | None) -> Headlin
         *filter(None, [page_title]),
     ]
     sites = stated.site_names
-    titles = [_without_site(shorten(title), sites) for title in titles]
-    known = [_words(title) for title in titles if squeeze(title) not in sites] or [*map(_words, titles)]
+    titles = [_without_site(shorten(title), sites) for title in titles[:_MAX_TITLES]]
+    titles = [title for title in dict.fromkeys(titles) if squeeze(title) not in sites] or titles
+    known = [*map(_words, titles)]
 
     def agreement(headline: Headline) -> float:
         words = _words(headline.text or "")
         return max((2 * len(words & title) / (len(words) + len(title)) for title in known), default=0)
 
     def headings(*tags: str) -> list[Headline]:
-        found = islice(live_elements(tree, tags), _MAX_HEADINGS * len(tags))
+        first = islice(tree.iter_elements(tags), _MAX_HEADINGS * len(tags))
+        found = (heading for heading in first if heading.closest("template") is None)
         labelled = ((label(heading, HEADINGS).strip(_MARKS), heading) for heading in found)
         return [Headline(text, heading) for text, heading in labelled if _words(text) and squeeze(text) not in sites]
 

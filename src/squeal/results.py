@@ -24,6 +24,7 @@ from squeal.apps.studies.crawlers import CrawlerPoint
 from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, SimilarityBin
 from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
+from squeal.connection.page_parts import Entity
 from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
 from squeal.document.article import Section
 from squeal.engine.importing import ImportedTable
@@ -46,6 +47,7 @@ __all__ = [
     "DegreePoint",
     "Diff",
     "Duplicate",
+    "Entity",
     "Exported",
     "ExportedBookmarks",
     "Extracted",

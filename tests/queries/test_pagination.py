@@ -1,6 +1,6 @@
 import pytest
 
-from squeal import PartialAnswer
+from squeal import DataError, PartialAnswer
 from tests.server import Reply
 
 START = "http://shop.test/lamps"
@@ -86,3 +86,22 @@ def test_a_pager_that_needs_scripts_is_reported(server, web, state, is_reported)
     server.pages[START] = listing(1, extra=f"<nav class=pagination><button {state}>Next</button></nav>")
     numbers, notices = ask(web)
     assert numbers == [1] and ("JavaScript" in notices) == is_reported
+
+
+def test_the_python_methods(shop, web):
+    assert web.pagination(START, limit=2) == [START, address(2)] and len(shop.requested) == 2
+    assert web.pagination("shop.test/lamps") == [address(number) for number in range(1, 6)]
+    assert (web.next_page(START), web.next_page(address(5))) == (address(2), None)
+    shop.pages["http://shop.test/lamp"] = "<p itemscope itemtype=https://schema.org/Product><b itemprop=name>Arc"
+    assert web.entities("shop.test/lamp") == [("microdata", "Product", {"@type": "Product", "name": "Arc"})]
+    assert web.entities(START) == []
+    with pytest.raises(DataError, match="404"):
+        web.next_page("shop.test/nothing")
+
+
+def test_records_of_all_pages_are_read_only_as_far_as_the_limit(shop, web):
+    sql = """SELECT css(r.html, 'h3') AS name, number(css(r.html, '.price')) AS price
+        FROM pagination p JOIN record r ON r.url = p.page_url WHERE p.url = 'shop.test/lamps'"""
+    assert web.execute(f"{sql} LIMIT 7").fetchall()[-2:] == [("Lamp 15", 15.5), ("Lamp 20", 20.5)]
+    assert len(shop.requested) <= 3
+    assert len(web.execute(sql).fetchall()) == 30 and len(shop.requested) == 5

@@ -13,6 +13,7 @@ from squeal.connection.extracting import ExtractingMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.finding import FindingMethods
 from squeal.connection.learning import LearningMethods
+from squeal.connection.page_parts import PagePartMethods
 from squeal.connection.peers import PeerMethods
 from squeal.connection.schema import SchemaMethods
 from squeal.connection.studies import StudyMethods
@@ -28,6 +29,7 @@ class Connection(
     FileMethods,
     FindingMethods,
     LearningMethods,
+    PagePartMethods,
     PeerMethods,
     SchemaMethods,
     StudyMethods,

@@ -16,7 +16,7 @@ UNREADABLE = "it has JSON-LD that cannot be read"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a pair, which is not text
 # What may stand around a script's values: separators, comments, and wrappers meant for old parsers.
-_PADDING = re.compile(r"(?:[\s,;\ufeff]|//[^\n{\[]*+(?:\[CDATA\[)?|/\*.*?\*/|/\*|<!--|-->|<!\[CDATA\[|\]\]>)*+")
+_PADDING = re.compile(r"(?:[\s,;\ufeff]|//[^\n{\[]*+(?:\[CDATA\[)?|/\*.{0,200}?\*/|/\*|<!--|-->|<!\[CDATA\[|\]\]>)*+")
 
 
 class Numeral(str):

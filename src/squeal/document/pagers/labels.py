@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 Meaning = Literal["next", "more", "arrow", "back", "last", "other"]
@@ -61,7 +62,7 @@ _PHRASES: dict[Meaning, re.Pattern[str]] = {
     "back": _phrase(_BACK),
     "more": _phrase(_MORE),
 }
-_MAX_PHRASE = 50  # characters; the longest label of a pager that was seen has about 30
+_MAX_PHRASE = 50  # characters, which is ample for "go to the next page of results"
 _ANOTHER_THING = re.compile(
     r"\b(?:next|older) (?:post|article|story|entry|recipe|product|item|thread|topic|project|episode|video|slide"
     r"|day|week|month|year|event)\b"
@@ -75,6 +76,7 @@ _POINTING = {
 _TO_THE_END = re.compile(r"[>›»→]+\||[⇥⏭]|last_page")
 
 
+@lru_cache(maxsize=4096)
 def meaning_of(label: str, forward: str = "right") -> Meaning | None:
     """Return what a label says. `forward` is the side towards which the page's language is written.
 

@@ -35,6 +35,7 @@ _WEIGHTS = {
     "url later": 2,
     "url alike": 1,
 }
+_LINKS_AT_EACH_END = 5000  # a pager stands above or below its list, so the middle of a huge page is not read
 _PAGER = re.compile(r"pagin|pager|paging|pagenav|\bpages?\b (?:nav|numbers|links|list)|\bpages\b")
 _WIDGET = re.compile(r"carousel|slider|slideshow|slick|swiper|\bowl\b|lightbox|calendar|datepicker")
 _POST_LINKS = re.compile(r"\b(?:post|article|entry|story|product) (?:nav|next)|\bnext (?:post|article|story|product)\b")
@@ -74,7 +75,9 @@ def _targets(tree: Tree, url: str, resolver: Resolver) -> Iterator[tuple[Element
     """Yield the links to other pages of the same site, with their URLs."""
     site, own = urls.site(url), urls.page_key(url)
     is_comments = _COMMENTS.search(url)
-    for link in live_elements(tree, ("a", "area", "link")):
+    links = list(live_elements(tree, ("a", "area", "link")))
+    del links[_LINKS_AT_EACH_END:-_LINKS_AT_EACH_END]
+    for link in links:
         href = (link.attr("href") or "").strip()
         if href[:1] not in ("", "#") and resolver.characters_left > 0 and (link.tag != "link" or _has_rel_next(link)):
             target, _ = resolver.resolve(href)

@@ -55,5 +55,5 @@ def _strip(wrapper: Element, staying: set[Node], blocks: set[Node]) -> None:
 def _cut(node: Node) -> None:
     if isinstance(node, Element) and node.tag in ("td", "th"):
         node.clear()  # the cells after it keep their columns
-    else:
+    elif not (isinstance(node, Element) and node.tag in ("a", "span") and len(node) == 0):  # a heading's anchor
         node.replace_with(Text(" "))

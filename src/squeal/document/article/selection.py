@@ -23,31 +23,23 @@ CODE_SHARE = 0.15  # of the chosen blocks, which hold code on a manual's page
 _FRAME_NAME = re.compile(
     r"<(?:nav|aside|footer|form|button|dialog)>|nav(?:bar|igation|header|footer)?|menu|sidebar|breadcrumbs?|footer"
     r"|toolbar|pagination|pager|share|sharing|social|related|comments|feedback|avatar|ads?|navbox|catlinks"
+    r"|dropdown"
 ).fullmatch
 _NOTE_NAMES = ("note", "footnote", "footnotes", "admonition")  # manuals write these as `aside`
 _BOX_TAGS = frozenset({"div", "section", "table", "ul", "header", "nav", "aside", "footer", "form", "button", "dialog"})
 _PROSE_TAGS = frozenset(
     {"p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "table", "caption", "tr", "th", "td", *HEADINGS}
 )
-_FIGURE_TAGS = ("figure", "figcaption")
+_EXHIBIT_NAMES = frozenset({"<figure>", "math", "katex", "mathjax", "equation", "formula"})
 _MANUAL_TOOLS = ("docutils", "sphinx", "mkdocs", "docbook", "javadoc", "doxygen", "rustdoc", "docusaurus", "mediawiki")
 _MADE_AS_MANUAL = ",".join(["a.headerlink", *(f"meta[name=generator i][content*={tool} i]" for tool in _MANUAL_TOOLS)])
 
 
 def select_blocks(blocks: Blocks, chances: Numbers, tree: Tree) -> list[bool]:
     """Return whether each block is kept. `chances` has a value for each block with text."""
-    sizes = blocks.sizes[blocks.with_text]
     is_frame = np.array(list(map(_is_frame, blocks.tags, blocks.names)))
-    gains = np.where(is_frame & (blocks.within(blocks.sizes) == 0), -2.0 * SWITCH_COST, 0)  # such as a row of icons
-    gains[blocks.with_text] = (chances - _threshold(chances, sizes)) * (sizes + BLOCK_WEIGHT)
-    kept = _smooth(blocks.parents, gains.tolist(), np.where(_is_inseparable(blocks), np.inf, SWITCH_COST).tolist())
-
-    follows_parent = [
-        tag in _FIGURE_TAGS or (tag in _PROSE_TAGS and len(names) == 1)
-        for tag, names in zip(blocks.tags, blocks.names, strict=True)
-    ]
-    for at, parent in enumerate(blocks.parents):
-        kept[at] = kept[at] or (follows_parent[at] and kept[parent])
+    kept = _most_likely(blocks, chances, is_frame)
+    _fill_holes(blocks, kept, is_frame)
     if _is_manual(blocks, kept, tree):
         kept = _whole_document(blocks, kept, is_frame)
     _keep_headings(blocks, kept, is_frame)
@@ -59,17 +51,27 @@ def _is_frame(tag: str, names: frozenset[str]) -> bool:
     return tag in _BOX_TAGS and any(map(_FRAME_NAME, names)) and names.isdisjoint(_NOTE_NAMES)
 
 
+def _most_likely(blocks: Blocks, chances: Numbers, is_frame: Flags) -> list[bool]:
+    sizes = blocks.sizes[blocks.with_text]
+    cut = _threshold(chances, sizes)
+    gains = np.where(is_frame & (blocks.within(blocks.sizes) == 0), -2.0 * SWITCH_COST, 0)  # such as a row of icons
+    gains[blocks.with_text] = (chances - cut) * (sizes + BLOCK_WEIGHT)
+    wholes = _listings_and_tables(blocks)
+    costs = np.where(blocks.along_path(wholes) > wholes, np.inf, SWITCH_COST)
+    kept = _smooth(blocks.parents, gains.tolist(), costs.tolist())
+    return kept if any(kept) else [True] * len(blocks)  # a page that is all frame keeps it
+
+
 def _threshold(chances: Numbers, sizes: Numbers) -> float:
     """Return the cut that maximises the expected F1, which is half of that maximum (Lipton et al., 2014)."""
     order = np.argsort(-chances)
     return float(np.max(np.cumsum((chances * sizes)[order]) / (np.cumsum(sizes[order]) + chances @ sizes)))
 
 
-def _is_inseparable(blocks: Blocks) -> Numbers:
-    """Return whether each block is part of a listing of code or a table of data, which go or stay whole."""
+def _listings_and_tables(blocks: Blocks) -> Numbers:
+    """Return 1 for each listing of code and each table of data. These go or stay whole."""
     tables = blocks.tagged("table")
-    wholes = blocks.tagged("pre") + tables * (blocks.within(tables) == 1) * (blocks.within(blocks.tagged("th")) > 0)
-    return blocks.along_path(wholes) - wholes
+    return blocks.tagged("pre") + tables * (blocks.within(tables) == 1) * (blocks.within(blocks.tagged("th")) > 0)
 
 
 def _smooth(parents: list[int], gains: list[float], costs: list[float]) -> list[bool]:
@@ -85,6 +87,16 @@ def _smooth(parents: list[int], gains: list[float], costs: list[float]) -> list[
     return kept
 
 
+def _fill_holes(blocks: Blocks, kept: list[bool], is_frame: Flags) -> None:
+    """Keep, inside what is kept, the plain markup that authors write, and code, tables, figures and formulas."""
+    is_plain = [tag in _PROSE_TAGS and len(names) == 1 for tag, names in zip(blocks.tags, blocks.names, strict=True)]
+    exhibits = _listings_and_tables(blocks) + [not names.isdisjoint(_EXHIBIT_NAMES) for names in blocks.names]
+    in_exhibits = blocks.within(blocks.sizes * (blocks.along_path(exhibits) > 0))
+    follows_parent = is_plain | (in_exhibits > blocks.within(blocks.sizes) / 2) & ~is_frame
+    for at in np.flatnonzero(follows_parent).tolist():
+        kept[at] = kept[at] or kept[blocks.parents[at]]
+
+
 def _is_manual(blocks: Blocks, kept: list[bool], tree: Tree) -> bool:
     """Return whether the page is reference material, whose indexes and lists of links are content too."""
     chosen = np.sign(blocks.sizes) * kept
@@ -94,11 +106,11 @@ def _is_manual(blocks: Blocks, kept: list[bool], tree: Tree) -> bool:
 
 
 def _whole_document(blocks: Blocks, kept: list[bool], is_frame: Flags) -> list[bool]:
-    """Return all of the block that holds the bulk of the kept text, less the frame inside it."""
+    """Return all of the main landmark, or else of the block with the bulk of the kept text, less the frame inside it."""
     inside = blocks.within(blocks.sizes * kept)
-    path = np.flatnonzero(inside >= BULK * inside[0]).tolist()
-    landmark = next((at for at in reversed(path) if blocks.names[at] & {"<main>", "<article>", "main"}), None)
-    root = landmark or path[-1]
+    path = np.flatnonzero(inside > inside[0] / 2).tolist()
+    landmark = next((at for at in reversed(path) if blocks.elements[at].matches("main,[role=main]")), None)
+    root = landmark or np.flatnonzero(inside >= BULK * inside[0])[-1]
     in_root = (root <= np.arange(len(blocks))) & (np.arange(len(blocks)) < blocks.ends[root])
     # A chapter may be about menus or comments, and be named so. Then it has paragraphs that were kept.
     has_prose = blocks.within(blocks.tagged("p", "pre", *HEADINGS) * kept) > 0

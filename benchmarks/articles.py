@@ -18,7 +18,6 @@ from squeal.document.article.content import main_content
 from squeal.document.article.model import Model
 from squeal.document.html import HtmlDocument
 from squeal.document.visible import lines
-from squeal.relations.article import article_rows
 
 FOLDS = 4
 MISS = 0.7  # F1
@@ -51,7 +50,7 @@ def compare_speed(pages, runs):
 
     def ours():
         for page in pages:
-            list(article_rows(HtmlDocument.from_response(page["url"], page["body"], None)))
+            HtmlDocument.from_response(page["url"], page["body"], None).article.extracted()
 
     def theirs(**options):
         return lambda: [trafilatura.extract(page["body"], url=page["url"], **options) for page in pages]

@@ -26,7 +26,7 @@ from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
 from squeal.connection.page_parts import Entity
 from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
-from squeal.document.article import Section
+from squeal.document.article import ExtractedArticle, Section
 from squeal.engine.importing import ImportedTable
 from squeal.formats.bookmarks.profiles import BrowserProfile
 from squeal.mining.mirrors import Mirror
@@ -51,6 +51,7 @@ __all__ = [
     "Exported",
     "ExportedBookmarks",
     "Extracted",
+    "ExtractedArticle",
     "Figure",
     "Growth",
     "HomePage",

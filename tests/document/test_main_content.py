@@ -1,6 +1,7 @@
 import pytest
 
 from squeal.document.html import HtmlDocument
+from squeal.document.plain import TextDocument
 
 SENTENCES = [
     "The tide comes in twice a day, and the harbour master writes down how high it stood each time.",
@@ -16,7 +17,8 @@ def framed(content, head=""):
     return f"""<title>Tides</title>{head}<body>
         <header class=site-header><nav><ul>{MENU}</ul></nav></header>
         <div class=page>{content}
-          <div class=sidebar><h3>Most read</h3><ul><li><a href=/1>Ferry is late</a><li><a href=/2>Gull steals</a></ul></div>
+          <div class=sidebar><h3>Most read</h3>
+            <ul><li><a href=/1>Ferry is late</a><li><a href=/2>Gull steals</a></ul></div>
         </div>
         <div class=cookie-banner><p>We use cookies to improve your experience. <button>Accept</button></div>
         <footer><p>© 2024 Harbour Press. All rights reserved.</footer>"""
@@ -37,7 +39,8 @@ def test_a_story_loses_its_frame_and_the_page_keeps_it():
 
 
 def test_a_story_keeps_its_structure():
-    parts = """<h2 id=method class=wp-heading>Method</h2><p>Three things:<ul><li>rope<li><a href=/lead>lead</a><li>chalk</ul>
+    parts = """<h2 id=method class=wp-heading>Method</h2><p>Three things:
+        <ul><li>rope<li><a href=/lead>lead</a><li>chalk</ul>
         <figure><img src=/quay.jpg alt=Quay><figcaption>Photo: Ann</figcaption></figure>
         <div class=scroll><table><tr><th>Year<th>cm<tr><td>1900<td>3<tr><td>2000<td></table></div>
         <div class=highlight><pre>x = 1</pre></div><div class=math>\\[h = 2t\\]</div>"""
@@ -64,12 +67,18 @@ def test_a_thread_keeps_every_post():
 def test_a_manual_is_kept_whole(opening, closing):
     index = "".join(f"<div class=row><a href=/f{n}>function{n}</a></div>" for n in range(30))
     chapter = f"""<h1>Tides</h1>{PROSE}<div class=summary>{index}</div>
-        <section id=comments><h2>Comments</h2><p>A comment starts with a hash sign, and runs to the end of the line.</section>
+        <section id=comments><h2>Comments</h2>
+        <p>A comment starts with a hash sign, and runs to the end of the line.</section>
         <aside class=footnote><p>Or a semicolon.</aside><div class=navfooter><a href=/n>Next chapter</a></div>"""
     text = article_of(framed(opening + chapter + closing, "<meta name=generator content='Docutils 0.19'>")).text
     assert all(f"function{n}" in text.splitlines() for n in range(30))
     assert "hash sign" in text and "Or a semicolon." in text
     assert has_no_frame(text) and "Next chapter" not in text
+
+
+def test_a_manuals_short_page_is_not_taken_for_its_sidebar():
+    html = framed("<div role=main><h1>Index</h1><a href=/t>tide</a></div>", "<meta name=generator content=mkdocs-1.6>")
+    assert article_of(html).text == "Index\ntide"
 
 
 def test_a_page_laid_out_with_a_table_loses_its_menu():
@@ -78,7 +87,9 @@ def test_a_page_laid_out_with_a_table_loses_its_menu():
 
 
 def test_text_without_spaces_counts_as_prose():
-    sentences = [f"第{n}年，港口的潮水每天涨落两次，管理员把每一次的高度都记在本子上，从来没有间断过。" for n in range(5)]
+    sentences = [
+        f"第{n}年，港口的潮水每天涨落两次，管理员把每一次的高度都记在本子上，从来没有间断过。" for n in range(5)
+    ]
     text = article_of(framed(f"<div><h1>潮汐</h1><p>{'<p>'.join(sentences)}</div>")).text
     assert text.splitlines() == ["潮汐", *sentences]
 
@@ -103,3 +114,16 @@ def test_a_deep_page_and_a_long_one():
     assert SENTENCES[0] in article_of("<div>" * 5000 + PROSE).text
     paragraphs = [f"{n}. {SENTENCES[n % 4]}" for n in range(1000)]
     assert article_of(framed(f"<div><p>{'<p>'.join(paragraphs)}</div>")).text.splitlines() == paragraphs
+
+
+def test_the_relation_and_the_method_agree(server, web):
+    server.pages["http://a.test/"] = framed(f"<div><h1>Tides</h1>{PROSE}</div>")
+    article = web.article("http://a.test/")
+    rows = web.execute(f"SELECT {', '.join(article._fields)} FROM article WHERE url = 'http://a.test/'")
+    assert rows.fetchall() == [article]
+    assert article.title == "Tides" and SENTENCES[0] in article.text and has_no_frame(article.markdown)
+
+
+def test_the_article_of_plain_text_is_all_of_it():
+    document = TextDocument.from_response("http://a.test/", b"Home | News\nHello", None)
+    assert document.article.text == "Home | News\nHello"

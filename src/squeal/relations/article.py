@@ -1,13 +1,5 @@
-from squeal.document import Document
 from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column, Rows
-
-
-def article_rows(document: Document) -> Rows:
-    if document.has("text"):
-        article = document.article
-        yield article.title, article.text, article.markdown, article.author, article.published, article.image
-
+from squeal.relations.relation import Column
 
 ARTICLE = page_part(
     "article",
@@ -20,6 +12,6 @@ ARTICLE = page_part(
         Column("published", "TEXT", "the day of publication as YYYY-MM-DD; of the last update if it shows no other"),
         Column("image", "URL", "its main picture"),
     ],
-    article_rows,
+    lambda document: [document.article.extracted()] if document.has("text") else [],
     part="text",
 )

@@ -20,6 +20,17 @@ class Section(NamedTuple):
     markdown: str
 
 
+class ExtractedArticle(NamedTuple):
+    """A page without its frame, as in the relation `article`."""
+
+    title: str | None
+    text: str | None
+    markdown: str | None
+    author: str | None
+    published: str | None
+    image: str | None
+
+
 class Article:
     """The article of a document that has no frame, such as plain text: all of it.
 
@@ -56,3 +67,6 @@ class Article:
     @cached_property
     def image(self) -> str | None:
         return None
+
+    def extracted(self) -> ExtractedArticle:
+        return ExtractedArticle(self.title, self.text, self.markdown, self.author, self.published, self.image)

@@ -9,6 +9,7 @@ import re
 from functools import lru_cache
 
 import numpy as np
+from turbohtml import Element
 
 from squeal.document.article.blocks import Blocks, Flags, Numbers
 from squeal.document.decoding import Tree
@@ -32,7 +33,8 @@ _PROSE_TAGS = frozenset(
 )
 _EXHIBIT_NAMES = frozenset({"<figure>", "math", "katex", "mathjax", "equation", "formula"})
 _MANUAL_TOOLS = ("docutils", "sphinx", "mkdocs", "docbook", "javadoc", "doxygen", "rustdoc", "docusaurus", "mediawiki")
-_MADE_AS_MANUAL = ",".join(["a.headerlink", *(f"meta[name=generator i][content*={tool} i]" for tool in _MANUAL_TOOLS)])
+_SPHINX = 'a.headerlink,link[href*="_static/pygments"]'  # it names no generator on some pages
+_MADE_AS_MANUAL = ",".join([_SPHINX, *(f"meta[name=generator i][content*={tool} i]" for tool in _MANUAL_TOOLS)])
 
 
 def select_blocks(blocks: Blocks, chances: Numbers, tree: Tree) -> list[bool]:
@@ -40,10 +42,8 @@ def select_blocks(blocks: Blocks, chances: Numbers, tree: Tree) -> list[bool]:
     is_frame = np.array(list(map(_is_frame, blocks.tags, blocks.names)))
     kept = _most_likely(blocks, chances, is_frame)
     _fill_holes(blocks, kept, is_frame)
-    if _is_manual(blocks, kept, tree):
-        kept = _whole_document(blocks, kept, is_frame)
     _keep_headings(blocks, kept, is_frame)
-    return kept
+    return _whole_document(blocks, kept, is_frame) if _is_manual(blocks, kept, tree) else kept
 
 
 @lru_cache(maxsize=8192)
@@ -93,8 +93,10 @@ def _fill_holes(blocks: Blocks, kept: list[bool], is_frame: Flags) -> None:
     exhibits = _listings_and_tables(blocks) + [not names.isdisjoint(_EXHIBIT_NAMES) for names in blocks.names]
     in_exhibits = blocks.within(blocks.sizes * (blocks.along_path(exhibits) > 0))
     follows_parent = is_plain | (in_exhibits > blocks.within(blocks.sizes) / 2) & ~is_frame
+    is_text = blocks.tagged("main", "article") * blocks.within(blocks.sizes * kept) > blocks.within(blocks.sizes) / 2
     for at in np.flatnonzero(follows_parent).tolist():
-        kept[at] = kept[at] or kept[blocks.parents[at]]
+        parent = blocks.parents[at]
+        kept[at] = kept[at] or kept[parent] or bool(is_text[parent])
 
 
 def _is_manual(blocks: Blocks, kept: list[bool], tree: Tree) -> bool:
@@ -106,16 +108,20 @@ def _is_manual(blocks: Blocks, kept: list[bool], tree: Tree) -> bool:
 
 
 def _whole_document(blocks: Blocks, kept: list[bool], is_frame: Flags) -> list[bool]:
-    """Return all of the main landmark, or else of the block with the bulk of the kept text, less the frame inside it."""
+    """Return all of the main landmark, or else of the block with the bulk of the kept text, less any frame."""
     inside = blocks.within(blocks.sizes * kept)
-    path = np.flatnonzero(inside > inside[0] / 2).tolist()
-    landmark = next((at for at in reversed(path) if blocks.elements[at].matches("main,[role=main]")), None)
+    landmarks = (at for at in np.flatnonzero(blocks.within(blocks.sizes)) if "main" in _roles(blocks.elements[at]))
+    landmark = max(landmarks, key=lambda at: (inside[at], at), default=None)
     root = landmark or np.flatnonzero(inside >= BULK * inside[0])[-1]
     in_root = (root <= np.arange(len(blocks))) & (np.arange(len(blocks)) < blocks.ends[root])
     # A chapter may be about menus or comments, and be named so. Then it has paragraphs that were kept.
-    has_prose = blocks.within(blocks.tagged("p", "pre", *HEADINGS) * kept) > 0
+    has_prose = blocks.within(blocks.tagged("p", "pre", "dd") * kept) > 0
     in_frame = blocks.along_path(is_frame * ~has_prose * (inside < inside[0] / 2)) > 0
     return list((in_root | (np.array(kept) & (landmark is None))) & ~in_frame)
+
+
+def _roles(element: Element) -> tuple[str, str | None]:
+    return element.tag, element.attr("role")
 
 
 def _keep_headings(blocks: Blocks, kept: list[bool], is_frame: Flags) -> None:

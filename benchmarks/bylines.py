@@ -7,8 +7,6 @@ The sites are split in two by a hash. Only the first half's misses are listed, s
 """
 
 import argparse
-import gzip
-import json
 import re
 import statistics
 import time
@@ -16,22 +14,12 @@ import zlib
 from collections import defaultdict
 from pathlib import Path
 
-from warcio.archiveiterator import ArchiveIterator
-
 from benchmarks.common import show
+from benchmarks.train_articles import read_pages
 from squeal import urls
 from squeal.document.html import HtmlDocument
 
 FIELDS = ("title", "author", "published")
-
-
-def documents(folder):
-    with gzip.open(folder / "articles.warc.gz") as archive:
-        for record in ArchiveIterator(archive):
-            if record.rec_type == "response":
-                yield HtmlDocument.from_response(
-                    record.rec_headers["WARC-Target-URI"], record.raw_stream.read(), "UTF-8"
-                )
 
 
 def words(field, value):
@@ -44,9 +32,9 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
-    keys = {key["url"]: key for key in map(json.loads, (options.folder / "articles.jsonl").read_bytes().splitlines())}
     marks, times = defaultdict(list), []
-    for document in documents(options.folder):
+    for page in read_pages(options.folder):
+        document = HtmlDocument.from_response(page["url"], page["body"], "UTF-8")
         site = urls.site(document.facts.canonical_url or document.url) or ""
         half = "unseen" if zlib.crc32(site.encode()) % 2 else "tuned"
         article = document.article  # parses the page, which is not timed
@@ -54,7 +42,7 @@ def main():
         answers = {field: getattr(article, field) for field in FIELDS}
         times.append(time.process_time() - began)
         for field, answer in answers.items():
-            wanted = keys[document.url][field]
+            wanted = page[field]
             is_right = words(field, answer) == words(field, wanted)
             if wanted:
                 marks[field, "right", half].append(is_right)

@@ -24,13 +24,13 @@ from squeal.apps.studies.crawlers import CrawlerPoint
 from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, SimilarityBin
 from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
-from squeal.connection.page_parts import Entity
 from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
 from squeal.document.article import ExtractedArticle, Section
 from squeal.engine.importing import ImportedTable
 from squeal.formats.bookmarks.profiles import BrowserProfile
 from squeal.mining.mirrors import Mirror
 from squeal.pages.job import Tally
+from squeal.relations.entity import Entity
 from squeal.store.duplicates import Duplicate
 from squeal.store.housekeeping import Removed, StoreInfo
 from squeal.store.recommendations import Recommendation

@@ -63,7 +63,16 @@ def test_a_last_page_served_again_ends_the_list(shop, web, extra):
     assert len(shop.requested) == 4
 
 
-@pytest.mark.parametrize("body", ["", "<h1>Shop</h1><p>Page {}</p>", "<p>{}</p>", "<h1>Art</h1><img src=/{}.jpg>"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "<h1>Shop</h1><p>Page {}</p>",
+        "<p>{}</p>",
+        "<p>a<p>b<p>c<p>Page {}, item 1</p>",
+        "<h1>Art</h1><img src=/{}.jpg>",
+    ],
+)
 def test_pages_that_differ_little_are_no_repeats(server, web, body):
     for number in range(1, 5):
         server.pages[address(number)] = body.format(number) + f'<a href="{address(number + 1)}">Next</a>' * (number < 4)

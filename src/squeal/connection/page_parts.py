@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 from squeal.connection.base import BaseConnection
 from squeal.errors import DataError
+from squeal.relations.entity import Entity
 from squeal.urls import web_url
-
-
-class Entity(NamedTuple):
-    """A thing that a page describes for machines: a row of `entity`, with its JSON read."""
-
-    source: str
-    type: str | None
-    data: dict[str, Any]
 
 
 class PagePartMethods(BaseConnection):

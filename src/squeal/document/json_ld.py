@@ -68,7 +68,8 @@ def nodes(value: object) -> Iterator[dict[str, Any]]:
 
 def _leading_values(script: str) -> tuple[list[Any], str]:
     """Return the well-formed values with which a script starts, and the rest unless that is stray brackets."""
-    values, place = [], 0
+    values: list[Any] = []
+    place = 0
     while True:
         padding = _PADDING.match(script, place)
         place = padding.end() if padding else place

@@ -1,5 +1,16 @@
+from typing import Any, NamedTuple
+
 from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column
+
+
+class Entity(NamedTuple):
+    """A thing that a page describes for machines: a row of `entity`, with its JSON read."""
+
+    source: str
+    type: str | None
+    data: dict[str, Any]
+
 
 ENTITY = page_part(
     "entity",

@@ -28,11 +28,14 @@ def ancestors(link: Element) -> Iterator[Element]:
 
 def with_wrappers(link: Element) -> list[Element]:
     """Return a link and the elements that hold nothing else, such as its `li`."""
-
-    def is_wrapper(element: Element) -> bool:
-        return sum(isinstance(child, Element) for child in islice(element, _MAX_PARTS)) == 1
-
-    return [link, *islice(takewhile(is_wrapper, ancestors(link)), 2)]
+    found = [link]
+    for parent in islice(ancestors(link), 2):
+        # Listing the parent's children would take time for each of a long list's links.
+        beside = (*islice(found[-1].previous_siblings, _MAX_PARTS), *islice(found[-1].next_siblings, _MAX_PARTS))
+        if any(isinstance(node, Element) for node in beside):
+            break
+        found.append(parent)
+    return found
 
 
 def parts(link: Element) -> list[Element]:

@@ -45,20 +45,21 @@ def places(labels: Mapping[Element, str]) -> dict[Element, int]:
     """
     found: dict[Element, int] = {}
     seen: set[Element] = set()
-    for link, label in labels.items():
-        if number_in(label) is not None:
-            for box in islice(link.ancestors, _MAX_LEVELS):
-                if not isinstance(box, Element):
-                    break
-                if box not in seen:
-                    seen.add(box)
-                    found.update(_places_in(_numbers(box, labels)))
-                if link in found:
-                    break
+    numbered = {link: _link_number(link, label) for link, label in labels.items()}
+    for link in (link for link, number in numbered.items() if number):
+        for box in islice(link.ancestors, _MAX_LEVELS):
+            if isinstance(box, Element) and box not in seen and link not in found:
+                seen.add(box)
+                found.update(_places_in(_numbers(box, numbered)))
     return found
 
 
-def _numbers(box: Element, labels: Mapping[Element, str]) -> Iterator[Number]:
+def _link_number(link: Element, label: str) -> Number | None:
+    found = _LABEL.fullmatch(label)
+    return _number(found, None if is_current(link) else link) if found else None
+
+
+def _numbers(box: Element, numbered: Mapping[Element, Number | None]) -> Iterator[Number]:
     pending = list(islice(box, _MAX_NODES))[::-1]
     for _ in range(_MAX_NODES):
         if not pending:
@@ -67,9 +68,9 @@ def _numbers(box: Element, labels: Mapping[Element, str]) -> Iterator[Number]:
         if isinstance(node, Text):
             if len(re.findall(r"[^\W\d]+", node.data[:100])) <= _MAX_WORDS:
                 yield from (_number(found, None) for found in _IN_TEXT.finditer(node.data[:100]))
-        elif isinstance(node, Element) and node in labels:
-            if found := _LABEL.fullmatch(labels[node]):
-                yield _number(found, None if is_current(node) else node)
+        elif isinstance(node, Element) and node in numbered:
+            if number := numbered[node]:
+                yield number
         elif isinstance(node, Element) and node.tag not in ("select", "script", "style"):
             pending += list(islice(node, _MAX_NODES))[::-1]
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from squeal.document.base import Document
 
 _DIGITS = re.compile(r"\d+")
-_POSITION = re.compile(rf"\b(?:{PAGE_WORDS}) ?\d+", re.IGNORECASE)
+_POSITION = re.compile(rf"(?:{PAGE_WORDS}) ?\d+(?: ?\S{{1,3}} ?\d+)?", re.IGNORECASE)  # Page 2 of 9
 # Both were set by judgement, so that a wrong stop needs a page with next to nothing on it.
 _MIN_ITEMS = 4  # with fewer, "Page 2" may be all that a page has to say
 _SMALL_CHANGE = 1 / 3  # of the largest change between two earlier pages
@@ -55,7 +55,7 @@ def _shown(document: Document) -> frozenset[str]:
         *(url for url in links if _DIGITS.sub("", url) != own and url.partition("?")[0] != path),
         *(url for url, kind in document.facts.resources if kind == "image"),
     }
-    return frozenset(_POSITION.sub("", item) for item in items) if len(items) >= _MIN_ITEMS else frozenset(items)
+    return frozenset(item for item in items if len(items) < _MIN_ITEMS or not _POSITION.fullmatch(item))
 
 
 def _is_pager_text(text: str) -> bool:

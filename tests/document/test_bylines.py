@@ -46,6 +46,7 @@ def test_title(head, body, title):
         ("<p>Von Ada Marsh, 4. März 2024", "Ada Marsh", "2024-03-04"),
         ("<p>Joined: 2 May 2011<p><a href=/members/ada>ada</a> 4 Mar 2024", "ada", "2024-03-04"),
         ("<p class=author>Ada Marsh<p>Updated 9 May 2024<p>4 March 2024", "Ada Marsh", "2024-03-04"),
+        (f"<ol><li><div>4 Mar 2024</div><div class=username>ada</div>{PROSE}</ol>", "ada", "2024-03-04"),
         ("<p>Last updated 9 May 2024", None, "2024-05-09"),
         ("<p>Reviewed by Ben Reed", None, None),
         ("<p>By far the highest<p>Offer ends 9 May 2024", None, None),
@@ -122,7 +123,7 @@ def test_a_date_in_the_url():
         ('<meta property="og:image" content="/a.jpg">', "<img src=b.jpg>", "http://harbour.test/a.jpg"),
         ('<meta property="og:image" content="/site-logo.png">', "<img src=/b.jpg>", "http://harbour.test/b.jpg"),
         ("", '<img src=i.png width=16><img src="data:," data-src=/b.jpg>', "http://harbour.test/b.jpg"),
-        ("", "<img src=/icons/next.png><img src=/rule.gif>", None),
+        ("", "<img src=/icons/next.png><img src=/rule.gif><img src=/flag.png>", None),
         ('<meta property="og:image" content="javascript:go()">', "", None),
     ],
 )

@@ -38,7 +38,13 @@ def _references(stated: Stated, content: Callable[[], Element]) -> Iterator[str]
     yield from stated.values(stated.writings + stated.items(_PRODUCT), "image", inner="url")
     yield from stated.meta("twitter:image", "twitter:image:src")
     for image in islice(content().iter_elements("img"), _MAX_IMAGES):
-        sizes = (image.attr(side) or "" for side in ("width", "height"))
-        is_small = any(size.isdecimal() and float(size) < _MIN_PIXELS for size in sizes)
-        if not is_small and (source := real_source(image)) and not _FURNITURE.search(f"{source} {image.attr('class')}"):
+        if (source := real_source(image)) and _is_illustration(image, source):
             yield source
+
+
+def _is_illustration(image: Element, source: str) -> bool:
+    if _FURNITURE.search(f"{source} {image.attr('class')}"):
+        return False
+    if sizes := [float(size) for side in ("width", "height") if (size := image.attr(side) or "").isdecimal()]:
+        return min(sizes) >= _MIN_PIXELS
+    return ".png" not in source.lower() or image.closest("figure") is not None  # most unsized PNGs are icons

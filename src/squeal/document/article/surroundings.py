@@ -30,8 +30,10 @@ class Run(NamedTuple):
 
     def is_incidental(self) -> bool:
         """Say whether the run is part of a paragraph of prose, a caption or a table of facts."""
-        block = self.element.closest("p, li, figcaption, th + td")
-        return block is not None and (block.tag in ("figcaption", "td") or len(collapse(block.text)) >= _PROSE)
+        block = self.element.closest("p, li, figcaption, td, div, header")
+        if block is not None and block.tag in ("p", "li"):
+            return len(collapse(block.text)) >= _PROSE
+        return self.element.closest("figcaption, th + td") is not None
 
 
 def runs_around(heading: Element) -> list[Run]:

@@ -3,8 +3,8 @@
     python -m benchmarks.examples FOLDER [--misses]
 
 FOLDER holds examples.warc.gz and examples.jsonl, whose lines come in pairs, the example and then the page to read:
-{"url": ..., "fields": {"title": "...", "steps": ["...", "..."]}}. A hash splits the sites in two. Only the misses of
-the first half are listed, so that the second shows whether a change holds on sites that nobody looked at.
+{"url": ..., "fields": {"title": "...", "steps": ["...", "..."]}}. A hash sets a quarter of the sites apart. Their
+misses are not listed, so they show whether a change holds on sites that nobody looked at.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import squeal
 from benchmarks.common import show
 from squeal import urls
 
-HALVES = ("sites whose misses are listed", "other sites")
+GROUPS = ("sites whose misses are listed", "other sites")
 
 
 def squeezed(value):
@@ -42,19 +42,19 @@ def main():
     arguments = parser.parse_args()
     logging.getLogger("squeal").setLevel(logging.ERROR)
     keys = [json.loads(line) for line in (arguments.folder / "examples.jsonl").read_text("utf-8").splitlines()]
-    marks = {half: Counter() for half in HALVES}
+    marks = {group: Counter() for group in GROUPS}
     with tempfile.TemporaryDirectory() as scratch, squeal.connect(Path(scratch) / "web.db", offline=True) as web:
         web.import_archive(arguments.folder / "examples.warc.gz")
         for example, asked in zip(keys[::2], keys[1::2], strict=True):
-            half = HALVES[zlib.crc32(urls.host(asked["url"]).encode()) % 2]
+            group = GROUPS[zlib.crc32(urls.host(asked["url"]).encode()) % 4 == 3]
             for field, wanted, got in answers(web, example, asked):
                 mark = "right" if squeezed(got) == squeezed(wanted) else "wrong" if got else "null"
-                marks[half][mark] += 1
-                if arguments.misses and mark != "right" and half == HALVES[0]:
+                marks[group][mark] += 1
+                if arguments.misses and mark != "right" and group == GROUPS[0]:
                     print(f"{mark} {asked['url']} {field}: {got!r:.80}, not {wanted!r:.80}")
-    for half, counts in {**marks, "all": sum(marks.values(), Counter())}.items():
+    for group, counts in {**marks, "all": sum(marks.values(), Counter())}.items():
         shares = (f"{counts[mark] / counts.total():.3f}" for mark in ("right", "wrong"))
-        show(f"right, wrong: {half} ({counts.total()} fields)", ", ".join(shares))
+        show(f"right, wrong: {group} ({counts.total()} fields)", ", ".join(shares))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from squeal.document.wrappers.rules import ExamplePage, Rule
 # These add to the cost of a selector. They were set by judgement, and checked with benchmarks/examples.py.
 _NAMED = -0.7  # the rule has the field's name in it
 _SUBHEADED = -0.8  # a list of passages takes in its subheadings
-_ATTRIBUTE = 1.0  # the value is an attribute, which the user is less likely to have meant than a text
+_ATTRIBUTE = 1.4  # the value is an attribute, which the user is less likely to have meant than a text
 _IN_MENU = 1.0  # a menu has the same words on every page
 _UNION = 1.0
 _PART = 1.5  # the value is cut out of a longer text
@@ -28,7 +28,7 @@ _ENTITY = 1.5  # the whole cost of a JSON path
 _MAX_KINDS = 4  # of element in one list
 _MAX_PER_KIND = 300  # selectors tried
 _PASSAGE = 60  # the mean length, in characters, from which the items of a list are prose
-_SYNONYMS = {"title", "name", "headline"}
+_SYNONYMS = ({"title", "name", "headline", "h1"}, {"description", "summary", "excerpt"}, {"author", "byline"})
 
 
 class Candidate(NamedTuple):
@@ -56,9 +56,11 @@ def _leading_to(
     page: ExamplePage, field: str, value: str, in_list: bool = False, is_prose: bool = False
 ) -> Iterator[Candidate]:
     field_words = {word.removesuffix("s") for word in names.words(field) if len(word) > 2}
-    field_words |= _SYNONYMS if field_words & _SYNONYMS else set()
+    field_words = field_words.union(*(group for group in _SYNONYMS if group & field_words))
     steps_of = cache(lambda element: names.steps(element, value))
     for place in places(page, value):
+        if in_list and isinstance(place.node, Element) and place.node.tag in ("ul", "ol") and not place.name:
+            continue  # a list of one item has that item's text
         cuts: list[tuple[str | None, float]] = [(None, 0)]
         if place.before or place.after:
             part = _PART if re.search(r"\w", place.before + place.after) else _TRIMMED

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Node
@@ -18,6 +19,7 @@ Value = str | list[str] | None  # None says that the page lacks the field
 _APART = 2.4  # the most that a place costs for being far from another field's
 _NEAR = 4  # the number of shared ancestors that halves that
 _NEARLY_CHEAPEST = 0.5
+_SURE = 0.9  # a rule this cheap names the field, so it may stand in where the best one finds nothing
 _MAX_TRIED = 1500  # rules for each field and example
 
 
@@ -40,12 +42,14 @@ def induce(examples: Sequence[Example]) -> dict[str, list[Rule]]:
     options = {field: _decision_list(field, [one for one in examples if field in one.values]) for field in fields}
     likely = {field: _likely_nodes(choices[0]) for field, choices in options.items() if choices}
 
-    def choose(field: str, choices: Sequence[Candidate]) -> Rule:
+    def choose(field: str, choices: Sequence[Candidate]) -> list[Rule]:
         # A value often stands in several places. The fields of one thing tend to stand together.
         others = [nodes for name, nodes in likely.items() if name != field and nodes]
-        return min(choices, key=lambda one: one.cost + _APART * _distance(one.node, others)).rule
+        best, *rest = sorted(choices, key=lambda one: one.cost + _APART * _distance(one.node, others))
+        spares = (one.rule for one in rest if one.cost <= _SURE and not _are_nested(one.node, best.node))
+        return list(dict.fromkeys([best.rule, *islice(spares, len(options[field]) == 1)]))
 
-    return {field: [choose(field, choices) for choices in options[field]] for field in fields}
+    return {field: [rule for choices in options[field] for rule in choose(field, choices)] for field in fields}
 
 
 def fit(page: ExamplePage, rule: Rule, value: Value) -> Fit | None:
@@ -112,6 +116,10 @@ def _covers(
 def _likely_nodes(choices: Sequence[Candidate]) -> list[Node]:
     least = min(one.cost for one in choices)
     return [one.node for one in choices if one.node is not None and one.cost <= least + _NEARLY_CHEAPEST]
+
+
+def _are_nested(one: Node | None, other: Node | None) -> bool:
+    return one is not None and other is not None and (one in other.ancestors or other in one.ancestors)
 
 
 def _distance(node: Node | None, others: Sequence[Sequence[Node]]) -> float:

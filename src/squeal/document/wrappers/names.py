@@ -19,7 +19,7 @@ _GENERATED = 4.0  # a class that a build tool made up, and will change
 _MAX_STEPS = 12  # for one element, which may have hundreds of classes
 
 _DECLARING = re.compile(r"itemprop|property|name|rel|data-(test|qa|cy|component|field|label|role|hook).*")
-_TELLING_TAGS = {"h1": _MEANINGFUL, "title": 1.5, "main": 1.5, "time": 2.0, "address": 2.0, "article": 2.0, "ol": 2.0}
+_TELLING_TAGS = {"h1": _MEANINGFUL, "title": 2.2, "main": 1.5, "time": 2.0, "address": 2.0, "article": 2.0, "ol": 2.0}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]+?")
 _IS_NUMBERED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]").search
 _IS_HASHED = re.compile(

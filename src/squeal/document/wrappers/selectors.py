@@ -15,6 +15,7 @@ _PER_LEVEL = 0.1
 _PER_CHILD_STEP = 0.3  # a spelled-out path breaks when a wrapper is added
 _NEIGHBOUR = 0.6
 _POSITION = 3.0
+_MAX_EARLIER = 2
 _MAX_COUNTED = 4  # levels
 _WEAKER_STEP = 0.3  # the weight of the less telling of two steps
 
@@ -71,6 +72,8 @@ def _by_position(element: Element, steps_of: StepsOf) -> Iterator[tuple[str, flo
     path: list[str] = []
     for inner, ancestor in pairwise([element, *islice(ancestors(element), _MAX_COUNTED)]):
         earlier = sum(isinstance(node, Element) and node.tag == inner.tag for node in inner.previous_siblings)
+        if earlier > _MAX_EARLIER and inner.tag != "td":
+            return  # the columns of a table keep their places, but a long run of tags or options does not
         path.insert(0, steps_of(inner)[0].css + (f"{BY_POSITION}({earlier + 1})" if earlier else ""))
         for anchor in steps_of(ancestor):
             if anchor.cost < BARE and BY_POSITION in (selector := " > ".join([anchor.css, *path])):

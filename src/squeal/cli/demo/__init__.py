@@ -43,7 +43,7 @@ def demo(run: Run, shell: Annotated[bool, Arg("explore that web yourself, instea
 
 def _tour(web: Connection, report: Report, folder: Path) -> None:
     stops = Path(__file__).with_name("tour.sql").read_text(encoding="utf-8").split("\n\n")
-    print("A tour of four small sites, served on this machine. Nothing leaves it.")
+    print("A tour of five small sites, served on this machine. Nothing leaves it.")
     for number, stop in enumerate(stops, 1):
         caption, _, sql = stop.strip().partition("\n")
         print(f"\n{number}. {caption.removeprefix('-- ')}\n\n{textwrap.indent(sql, '    ')}\n", flush=True)

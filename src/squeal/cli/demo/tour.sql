@@ -1,6 +1,11 @@
 -- A page is a row. Asking for it fetches it.
 SELECT title, status, bytes FROM page WHERE url = 'tides.test';
 
+-- So are the things on it. Squeal finds a listing's records and its next page by their structure.
+SELECT css(r.html, 'h3') AS name, number(css(r.html, '.price')) AS price, r.link_url
+FROM pagination p JOIN record r ON r.url = p.page_url
+WHERE p.url = 'shop.test';
+
 -- Which links on a page do not work, and why? Squeal fetches the page, then its targets.
 SELECT l.anchor, l.dest_url, p.verdict, p.error
 FROM link l JOIN page p ON p.url = l.dest_url

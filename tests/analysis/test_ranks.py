@@ -143,7 +143,7 @@ STUFFING = "cheap otters, best otters online " * 12
     ],
 )
 def test_stuffed_hidden_text_is_flagged_and_discounted(web, put, html):
-    put({"http://a.test/": html + "<h1>Otters</h1>", "http://b.test/": "Otters live by rivers, and eat fish"})
+    put({"http://a.test/": html, "http://b.test/": "Otters live by rivers, and eat fish"})
     ((url, kind, reason),) = web.execute("SELECT * FROM spam_signal").fetchall()
     assert (url, kind) == ("http://a.test/", "hidden_text")
     assert '"otters" 24 times' in reason

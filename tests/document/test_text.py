@@ -10,7 +10,7 @@ from tests.document import stored
         ("<h1>One</h1>two<div>three</div>four<br>five", "One\ntwo\nthree\nfour\nfive"),
         ("<ul><li>Tea<div></li><li>Milk (<2 l)</li></ul>", "Tea\nMilk (<2 l)"),
         ("<table><tr><td>North<td>3<tr><td>Far south<td>4</table>", "North 3\nFar south 4"),
-        ("<select><option>one<option selected>two</select>", "two"),
+        ("<select><option>one<option selected>two</select><p hidden>three", "one\ntwo\nthree"),
         ("<select multiple><option>one<option>two</select>", "one\ntwo"),
         ("<template>no</template><iframe><p>no</iframe><!-- no -->two&nbsp;words", "two words"),
         ("", ""),

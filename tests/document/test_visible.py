@@ -3,7 +3,7 @@ import turbohtml
 
 from squeal.document import footnotes
 from squeal.document.images import real_source
-from squeal.document.visible import one_line
+from squeal.document.visible import lines, one_line
 from tests.document import read, stored
 
 TEX = "<annotation encoding=application/x-tex>{\\displaystyle x^2}</annotation>"
@@ -30,7 +30,7 @@ TEX = "<annotation encoding=application/x-tex>{\\displaystyle x^2}</annotation>"
 )
 def test_every_part_reads_the_same_text(markup, text):
     document = stored(f"<table><tr><td><a href=x>{markup}</a></table>".encode())
-    assert " ".join(document.text.splitlines()) == text
+    assert one_line(document.tree.root) == text
     assert document.cells()[0][-1] == text
     assert document.links[0][1] == text
     assert document.select("td")[0][0] == text
@@ -39,13 +39,14 @@ def test_every_part_reads_the_same_text(markup, text):
 
 def test_what_is_asked_for_keeps_its_text():
     document = stored(b"<ul hidden><li><a href=a>Tea</a></ul><a href=b><i></i><span class=sr-only>Cart</span></a>")
-    assert document.text == ""
+    assert (one_line(document.tree.root), document.text) == ("", "Tea\nCart")
     assert [link[1] for link in document.links] == ["Tea", "Cart"]
     assert document.select("ul")[0][0] == "Tea"
 
 
 def test_links_that_touch_are_separate_words_and_permalinks_are_none():
-    assert stored("<h2>Tea<a href=#tea>¶</a></h2><a href=a>Home</a><a href=b>Us</a>".encode()).text == "Tea\nHome Us"
+    tree = stored("<h2>Tea<a href=#tea>¶</a></h2><a href=a>Home</a><a href=b>Us</a>".encode()).tree
+    assert list(lines(tree)) == ["Tea", "Home Us"]
 
 
 @pytest.mark.parametrize(

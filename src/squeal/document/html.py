@@ -62,7 +62,8 @@ class HtmlDocument(TextDocument):
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(lines(self.tree))
+        # Scripts may show what is hidden, and a search of a page's words should not miss it.
+        return "\n".join(lines(self.tree, with_hidden=True))
 
     @cached_property
     def main_text(self) -> str:
@@ -89,7 +90,7 @@ class HtmlDocument(TextDocument):
         return next_url(self.tree, self.url, self._resolver(self.tree), self.warn)
 
     def lines(self) -> list[str]:
-        return list(lines(self.tree, split_pre=True))
+        return list(lines(self.tree, split_pre=True, with_hidden=True))
 
     def layout(self) -> Layout:
         layout = read_layout(deepcopy(self.tree))

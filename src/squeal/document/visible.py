@@ -1,4 +1,4 @@
-"""The words that a reader sees in a tree: the one definition of text for pages, cells, anchors and elements.
+"""The words that a reader sees in a tree: the one definition of text for articles, cells, anchors and elements.
 
 Only what lies inside the given node is judged, so a hidden element that is asked for still has its text.
 """
@@ -19,7 +19,7 @@ MAX_LABEL = 500  # characters kept of an anchor, heading or title
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 UNSEEN = frozenset({"head", "script", "style", "template", "iframe", "noembed", "noframes"})
-_CELLS = frozenset({"td", "th", "button", "select", "textarea", "input"})
+_CELLS = frozenset({"td", "th", "button", "select", "textarea", "input", "rt"})
 BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog"),
     *("dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup"),
@@ -61,7 +61,7 @@ def lines(
             elif isinstance(node, Element) and (tag := node.tag) not in skip:
                 if tag in stop_at:
                     open_elements.clear()
-                elif not with_hidden and (text := stand_in(node)) is not None:
+                elif (text := stand_in(node, with_hidden)) is not None:
                     line.append(text)
                     continue
                 else:
@@ -88,9 +88,9 @@ def one_line(element: Element) -> str:
     return " ".join(lines(element))
 
 
-def stand_in(element: Element) -> str | None:
+def stand_in(element: Element, with_hidden: bool = False) -> str | None:
     """Return the text that takes the place of an element's own, or None if it reads as it is written."""
-    if is_hidden(element):
+    if not with_hidden and is_hidden(element):
         return ""
     if element.tag not in _REWRITTEN:
         return None
@@ -98,7 +98,7 @@ def stand_in(element: Element) -> str | None:
         case "math":
             return f" {tex_of(element)} " if element.attr("display") == "block" else tex_of(element)
         case "select":
-            return _chosen_option(element)
+            return None if with_hidden else _chosen_option(element)
         case _:
             return _script(element)
 

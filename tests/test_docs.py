@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import shlex
 import subprocess
 import sys
 from dataclasses import fields
@@ -102,7 +103,7 @@ def test_references_are_current_and_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["tutorial.md", "queries.md", "language.md", "internals.md"])
+@pytest.mark.parametrize("name", ["tutorial.md", "extracting.md", "queries.md", "language.md", "internals.md"])
 def test_sql_examples_give_rows_on_the_demo_web(name, connect):
     with serving() as proxy:
         web = connect(proxy=proxy)
@@ -130,6 +131,15 @@ def test_the_python_example(tmp_path):
         out, _ = run_python(blocks("python.md", "python")[0] + "print(frame.text[0])", proxy, tmp_path)
     assert "field guide http://tides.test/guide\n" in out
     assert out.endswith("North Cove\n")
+
+
+def test_the_examples_of_extracting(tmp_path, cli):
+    commands = [line[2:].partition(" > ")[0] for line in "".join(blocks("extracting.md", "console")).splitlines()]
+    with serving() as proxy:
+        out, _ = run_python(blocks("extracting.md", "python")[0], proxy, tmp_path)
+        answers = [cli(*shlex.split(command)[1:], "--proxy", proxy) for command in commands]
+    assert out.endswith("8 ('North Cove', 'Saturday', '06:10', 0.4)\nShore crabs\n[('Dip net', '310')]\n")
+    assert [(status, rows.count("\n")) for status, rows, _ in answers] == [(0, 9), (0, 4), (0, 2), (0, 5)]
 
 
 def test_the_plug_in_example(server, tmp_path):

@@ -62,7 +62,10 @@ def test_a_page_with_only_layout_says_so(cli, server):
         (["1.234", "2.345"], [1.234, 2.345], "was read as 1.234"),
         (["$5", "($1,200.50)", "–"], [5, -1200.5, None], ""),
         (["5", "n/a"], [5, None], "has null for"),
-        (["5 kg", "7 kg"], [5, 7], "is in kg"),
+        (["5 kg", "7 kg"], [5, 7], "without 'kg'"),
+        (["Rent: $5/month", "Rent: $7/month"], [5, 7], "without"),
+        (["USD $5", "USD $7"], [5, 7], ""),
+        (["Card $5", "Card $7"], None, ""),
         (["1,5", "1.5"], None, "not all in one notation"),
         (["$5", "€5"], None, "both $ and €"),
         (["5", "6", "about 7"], None, "because of"),
@@ -192,3 +195,10 @@ def test_a_selector_chooses_the_list(web, server):
     assert web.extract(URL, "p.tip").rows == [("Dust", 3), ("Wipe", 4)]
     with pytest.raises(squeal.ProgrammingError, match="'p >' is not a CSS selector"):
         web.extract(URL, "p >")
+
+
+def test_a_field_of_dates_is_typed_and_a_next_page_is_mentioned(web, server, caplog):
+    posts = "".join(f"<p><b>{n} March 2024</b> <i>Fair of {n} May 2024</i>" for n in (1, 2))
+    server.pages[URL] = posts + "<div><a rel=next href=/2>Next</a></div>"
+    assert web.extract(URL, "p").rows == [("2024-03-01", "Fair of 1 May 2024"), ("2024-03-02", "Fair of 2 May 2024")]
+    assert "--all-pages" in caplog.text

@@ -76,7 +76,20 @@ NUMBERS = {
 }  # fmt: skip
 UNSURE = [
     *("", "-", "free", "3 to 5", "3–5", "2024-03-15", "12:30", "1.2.3", "1,23,4", "1.234 €", "1.2M", "3k", "5 million"),
-    *("A4", "COVID-19", "<5", "10^4", "10⁴", "1½", "1/2", "2 for $5", "12 34", "1e999", "5-"),
+    *(
+        "A4",
+        "COVID-19",
+        "<5",
+        "10^4",
+        "10⁴",
+        "1½",
+        "1/2",
+        "2 for $5",
+        "12 34",
+        "1e999",
+        "5-",
+        "100+",
+    ),
 ]
 
 
@@ -102,3 +115,9 @@ def test_expect_says_when_a_value_is_missing(web, caplog):
     sql = "SELECT expect(0, 'stock', 'a'), expect('', 'price', 'a'), expect('[]', 'price', 'b')"
     assert web.execute(sql).fetchone() == (0, None, None)
     assert caplog.messages == ["2 pages (a, b): nothing matched the field 'price'"]
+
+
+def test_a_stored_version_of_a_page_can_be_searched(web, server):
+    server.pages["http://a.test/"] = "<!doctype html><title>Lamp</title><p class=price>$4.50"
+    web.execute("SELECT title FROM page WHERE url = 'a.test'")
+    assert web.execute("SELECT number(css(contents, '.price')) FROM page_version").fetchall() == [(4.5,)]

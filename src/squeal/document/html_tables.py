@@ -156,6 +156,8 @@ def _heading(cells: Iterable[Cell | None]) -> str:
 
 def _text(cell: Cell) -> str:
     """Return a cell's text without footnote marks, or nothing for a dash. In code, both mean something else."""
+    if cell.text[-1:].isalnum():
+        return cell.text
     text = "" if DASH.fullmatch(cell.text) else _TRAILING_MARKS.sub("", cell.text)
     return cell.text if text != cell.text and cell.element.select_one("code, tt, kbd, samp, pre") else text
 

@@ -24,6 +24,7 @@ _NOTATIONS = {
     )
     for mark, others in ((".", ", '"), (",", ". '"))
 }
+_TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _SIGNS = re.compile(r"[-+()]")
 # With one of these, the digits alone are not the amount.
 _MULTIPLIER = re.compile(
@@ -47,7 +48,7 @@ class Numeral(NamedTuple):
         """Return the number, or None if it is not well formed with this decimal mark."""
         if not _NOTATIONS[decimal_mark].fullmatch(self.digits):
             return None
-        plain = re.sub(rf"[^\d{decimal_mark}]", "", self.digits).replace(",", ".") + self.exponent
+        plain = self.digits.translate(_TO_PLAIN[decimal_mark]) + self.exponent
         amount = int(plain) if plain.isdecimal() and int(plain) < 2**63 else float(plain)
         return (-amount if self.is_negative else amount) if math.isfinite(amount) else None
 
@@ -70,8 +71,10 @@ def read_numeral(text: str) -> Numeral | None:
     if not (match := _ONE_NUMBER.fullmatch(text)):
         return None
     before, digits, exponent, after = match.groups("")
+    if not (before or after):
+        return Numeral(digits, exponent, False, "", "")
     after = re.sub(r"^[.,]-+", "", after)  # 12,- is a round price
-    if _NOT_EXACT.search(before + after) or _MULTIPLIER.match(after) or after.startswith("-"):
+    if _NOT_EXACT.search(before + after) or _MULTIPLIER.match(after) or after.startswith(("-", "+")):
         return None
     if (word := re.search(r"([^\W\d]+)-?$", before)) and not is_currency(word[1]):
         return None  # A4 and COVID-19 are names
@@ -93,6 +96,8 @@ def parse_number(text: str, decimal_mark: str | None = None) -> int | float | No
 
 
 def is_currency(text: str) -> bool:
-    """Return whether a text is just the sign or the short name of a currency, such as €, US$, CHF or kr."""
-    is_sign = 0 < len(text) <= 4 and any(unicodedata.category(char) == "Sc" for char in text)
-    return is_sign or text.rstrip(".") in _CURRENCY_WORDS
+    """Return whether a text is just the sign or the short name of a currency, such as €, US$, USD $, CHF or kr."""
+    signs = [char for char in text if unicodedata.category(char) == "Sc"]
+    if len(signs) == 1:
+        return bool(re.fullmatch(r"[A-Z]{0,3}", text.replace(signs[0], "").strip()))
+    return text.rstrip(".") in _CURRENCY_WORDS

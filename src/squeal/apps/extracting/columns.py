@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from squeal.document.numbers import DECIMAL_MARKS, Numeral, is_currency, parse_number, read_numeral
+from squeal.document.dates import find_dates, parse_date
+from squeal.document.numbers import DECIMAL_MARKS, Numeral, is_currency, read_numeral
 from squeal.document.tables import DASH
 from squeal.formats.files import excerpt
 from squeal.formats.names import snake_case
 from squeal.planner.tokens import quote_text
 
 _UNIT = re.compile(r"[%‰]|°[CF]?|(?:[kcm]?m|mi|ft)[²³]?|[km]?g|lbs?|oz|ha|m?[lL]|[kKMGT]i?B|[kMG]?(?:Wh?|Hz)|m?s|km/h")
+_LABEL = re.compile(r"^[\w ]+: ?")
+_PER_UNIT = re.compile(r"^/ ?\w+$")
 _NO_VALUE = re.compile(r"n[/.]? ?a\.?|n\.d\.|\?+|\.{2,3}|…|unknown|tb[adc]", re.IGNORECASE)
 # A leading zero, a bare exponent, a telephone number, an IP address, or more digits than a float holds.
 _CODE = re.compile(r"0\d.*|\d+[eE]\d+|\+[\d ]{8,}|\d{3} \d{3} \d{3}|\d{1,3}(?:\.\d{3}){3}|(?:\d\D?){16,}")
@@ -37,15 +40,24 @@ def conversions(columns: Mapping[str, Sequence[str]], lang: str | None, notice: 
             notice(f"column {name} stays text: its numbers are not all in one notation")
             continue
         mark = usual if usual in marks else marks[0]
-        values = {text: numeral.value(mark) for text, numeral in numerals.items()}
-        dotted = next((text for text, one in numerals.items() if one.value(".") != one.value(",")), None)
-        if dotted and len(marks) > 1 and len(proven) != 1 and not (lang and "," in dotted and mark == "."):
-            notice(f"column {name}: {excerpt(dotted)} was read as {values[dotted]}")
+        # 1,234 read as in English is too common to remark on.
+        doubtful = next((text for text, one in numerals.items() if "." in one.digits or mark in one.digits), None)
+        if doubtful and len(marks) > 1 and len(proven) != 1:
+            notice(f"column {name}: {excerpt(doubtful)} was read as {numerals[doubtful].value(mark)}")
         if lost := [text for text in dict.fromkeys(columns[name]) if _NO_VALUE.fullmatch(text)]:
             notice(f"column {name} has null for {', '.join(map(excerpt, lost))}")
-        is_plain = all(parse_number(text) == value for text, value in values.items())
-        result[name] = "number({})" if is_plain and mark == "." else f"number({{}}, {quote_text(mark)})"
+        is_plain = mark == "." and all(one.likely_value() is not None for one in numerals.values())
+        result[name] = "number({})" if is_plain else f"number({{}}, {quote_text(mark)})"
     return result
+
+
+def holds_dates(texts: Sequence[str]) -> bool:
+    """Return whether each text is a date and nothing more, so that `parse_date` loses nothing."""
+
+    def is_date(text: str) -> bool:
+        return [(found.start, found.end) for found in find_dates(text)] == [(0, len(text))] and bool(parse_date(text))
+
+    return bool(texts) and all(map(is_date, texts))
 
 
 def _numerals(name: str, texts: Sequence[str], notice: Notice) -> dict[str, Numeral]:
@@ -63,16 +75,16 @@ def _numerals(name: str, texts: Sequence[str], notice: Notice) -> dict[str, Nume
     if len(units := sorted({numeral.before + numeral.after for numeral in numerals.values()} - {""})) > 1:
         notice(f"column {name} stays text: it has both {units[0]} and {units[1]}")
         return {}
-    if units and _UNIT.fullmatch(units[0]) and units[0] not in name + "%":
-        notice(f"column {name} is in {units[0]}")
+    if units and not is_currency(units[0]) and units[0] not in name + "%":
+        notice(f"column {name} was read as numbers, without {excerpt(units[0])}")
     return numerals
 
 
 def _is_amount(numeral: Numeral) -> bool:
-    """Return whether it is a well-formed number with no more around it than a currency or a unit."""
-    before, after = numeral.before, numeral.after
+    """Return whether it is a well-formed number with no more around it than a label, a currency or a unit."""
+    before, after = _LABEL.sub("", numeral.before), _PER_UNIT.sub("", numeral.after)
     is_bare = (not before or is_currency(before)) and (not after or is_currency(after) or _UNIT.fullmatch(after))
-    return bool(is_bare and _fitting_marks([numeral]))
+    return bool(is_bare) and any(numeral.value(mark) is not None for mark in DECIMAL_MARKS)
 
 
 def _fitting_marks(numerals: Collection[Numeral]) -> list[str]:

@@ -7,14 +7,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from squeal.apps.extracting.columns import conversions
+from squeal.apps.extracting.columns import conversions, holds_dates
 from squeal.apps.extracting.views import run_query
-from squeal.document import Document
 from squeal.engine.engine import Engine
 from squeal.formats.names import distinct, sql_name
-from squeal.pages.job import Job
 from squeal.planner.tokens import quote_name, quote_text
-from squeal.relations import unusable
 from squeal.relations.relation import Context
 
 
@@ -38,26 +35,21 @@ class Source(NamedTuple):
         return f"SELECT {selected}\nFROM {tables}\nWHERE {where}\nORDER BY {order}"
 
 
-def typed_query(engine: Engine, job: Job, source: Source, json_column: str, lang: str | None) -> str:
+def typed_query(engine: Engine, context: Context, source: Source, json_column: str, with_dates: bool = False) -> str:
     """Return a query with a column for each key that any row of `source` has in `json_column`."""
+    job, document = context.job, context.document(*context.fetch([source.url]))
+    assert document
+    if document.next_url and not source.all_pages:
+        job.notice(f"there is a next page, {document.next_url}; --all-pages reads it and the rest")
     texts: dict[str, list[str]] = {}
     for (written,) in run_query(engine, job, source.select([json_column])).rows:
         for key, text in json.loads(written).items():
             texts.setdefault(key, []).extend([text] if text else [])
-    converted = conversions(texts, lang, job.notice)
+    converted = {key: "parse_date({})" for key in texts if with_dates and holds_dates(texts[key])}
+    converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
     values = [converted.get(key, "{}").format(f"{json_column} ->> {_json_path(key)}") for key in texts]
     names = map(_identifier, distinct(list(texts)))
     return source.select([f"{value} AS {name}" for value, name in zip(values, names, strict=True)])
-
-
-def read_page(context: Context, url: str, part: str, what: str) -> Document | None:
-    """Return the document at a URL if it can have a part, or else report why not. `what` is that part's name."""
-    (page,) = pages = context.fetch([url])
-    unusable.report_failures(context.job, pages)
-    unusable.report_shells(context.job, context.store, pages)
-    unusable.report_types(context.job, context.store, pages, [part], what)
-    document = context.document(page)
-    return document if document and document.has(part) else None
 
 
 def _json_path(key: str) -> str:

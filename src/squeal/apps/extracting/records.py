@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from squeal.apps.extracting.queries import Source, read_page, typed_query
+from squeal.apps.extracting.queries import Source, typed_query
 from squeal.apps.extracting.views import run_query
 from squeal.engine.engine import Engine
 from squeal.planner.tokens import quote_text
@@ -17,5 +17,4 @@ def records_query(engine: Engine, context: Context, url: str, selector: str | No
         return None
     # The first page's selector is kept for the others, since a last page may be too short to show a list by itself.
     source = Source("record", url, all_pages, f"r.selector = {quote_text(found[0][0])}", "r.position")
-    document = read_page(context, url, "tree", "lists")
-    return typed_query(engine, context.job, source, "r.fields", document.lang if document else None)
+    return typed_query(engine, context, source, "r.fields", with_dates=True)

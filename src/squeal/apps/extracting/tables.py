@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from squeal.apps.extracting import PageTable
-from squeal.apps.extracting.queries import Source, read_page, typed_query
+from squeal.apps.extracting.queries import Source, typed_query
 from squeal.apps.extracting.views import run_query
 from squeal.document.tables import Table, main_table
 from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
 from squeal.planner.tokens import quote_text
+from squeal.relations import unusable
 from squeal.relations.relation import Context
 from squeal.relations.table_row import as_json
 from squeal.wording import counted
@@ -33,13 +34,16 @@ def table_query(engine: Engine, context: Context, url: str, choice: int | str | 
         context.job.notice(f"this is table {table.number}; --list shows it and {counted(others, 'other')} with data")
     condition = _on_all_pages(engine, context, url, table) if all_pages else f"r.table_no = {table.number}"
     order = "r.row_no" if condition.startswith("r.table_no") else "r.table_no, r.row_no"
-    document = read_page(context, url, "cells", "tables")
-    source = Source("table_row", url, all_pages, condition, order)
-    return typed_query(engine, context.job, source, "r.cells", document.lang if document else None)
+    return typed_query(engine, context, Source("table_row", url, all_pages, condition, order), "r.cells")
 
 
 def _tables_at(context: Context, url: str) -> list[Table]:
-    if not (document := read_page(context, url, "cells", "tables")):
+    """Return the tables of a page, or report why it has none."""
+    pages = context.fetch([url])
+    unusable.report_failures(context.job, pages)
+    unusable.report_shells(context.job, context.store, pages)
+    unusable.report_types(context.job, context.store, pages, ["cells"], "tables")
+    if not (document := context.document(*pages)) or not document.has("cells"):
         return []
     if not (tables := document.tables()):
         context.job.report_page(url, "no table with rows was found; squeal extract reads lists")

@@ -157,3 +157,8 @@ def test_the_extension_can_be_downloaded(bench):
 def test_a_port_that_cannot_be_used(server, cli, port):
     status, _, err = cli("serve", "--port", server.port if port == "taken" else port)
     assert (status, "port" in err) == (2, True)
+
+
+def test_a_pages_table_has_a_route(server, bench):
+    server.pages["http://a.test/"] = "<table><tr><th>Town<th>People<tr><td>Alby<td>1,250</table>"
+    assert bench.tables("table", url="a.test") == {"table": [["Alby", 1250]]}

@@ -208,7 +208,8 @@ def _caption(table: Element) -> str | None:
 
 def _captions(tree: Tree) -> dict[Element, str | None]:
     """Return the heading that each table stands under."""
-    found, heading = {}, None
+    found: dict[Element, str | None] = {}
+    heading = None
     for element in tree.iter_elements([*HEADINGS, "table"]):
         if element.tag == "table":
             found[element] = heading

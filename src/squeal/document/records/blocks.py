@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from turbohtml import Element, Text
 
 from squeal.document.hiding import is_hidden
-from squeal.document.visible import UNSEEN
+from squeal.document.records.names import CURRENCY
+from squeal.document.visible import HEADINGS, UNSEEN
 
 SKIPPED = UNSEEN | {"svg", "select", "textarea", "noscript", "br", "hr", "wbr", "source", "link"}
 _SHAPE_SIZE = 60  # elements; comparing only the start of a subtree keeps the work linear
@@ -22,8 +23,11 @@ _FRAME = (
 _FRAME_NAME = re.compile(
     r"(?<![a-z])(?<!--)(?<!with-)(?<!has-)(?<!no-)"  # "with-sidebar" names what is beside the sidebar
     r"(?:(?:sub|main|top|mega)?(?:nav|menu)|navbar|navigation|footer|sidebar|breadcrumbs?|pager|pagination"
-    r"|filters?|facets?|dropdown|modal|cookies?|consent|related|comments|toc|share|social)(?![a-z])"
+    r"|filters?|facets?|dropdown|modal|cookies?|consent|comments|toc|share|social"
+    r"|related|recommend\w*|recently|upsells?)(?![a-z])"
 )
+_ASIDE_HEADING = re.compile(r"\b(?:also (?:like|bought|viewed)|related|recommended|recently viewed)\b", re.IGNORECASE)
+_CURRENCY = re.compile(CURRENCY)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -42,6 +46,7 @@ class Block:
     pieces: int = 0  # runs of text, and images
     links: int = 0  # to other pages
     images: int = 0
+    prices: int = 0
     is_hidden: bool = False
     in_frame: bool = False  # whether it is in what the markup calls a menu, a footer or the like
     children: list[Block] = field(default_factory=list)
@@ -85,6 +90,7 @@ class Blocks:
                 elif isinstance(node, Text) and (words := node.data.split()):
                     block.characters += sum(map(len, words))
                     block.pieces += 1
+                    block.prices += len(words) < 4 and bool(_CURRENCY.search(node.data))
         for block in reversed(self.all):
             if block.element.tag == "a":
                 block.linked = block.characters
@@ -95,6 +101,7 @@ class Blocks:
                 parent.pieces += block.pieces
                 parent.links += block.links
                 parent.images += block.images
+                parent.prices += block.prices
 
     def _mark_frame(self, body: Element) -> None:
         landmarks = set(body.select(_FRAME))
@@ -106,8 +113,14 @@ class Blocks:
                 block.is_hidden = parent.is_hidden or is_hidden(element)
                 block.in_frame = parent.in_frame or element in landmarks
                 if not block.in_frame and block.pieces > 2 and block.characters < half and element not in wrappers:
-                    names = f"{element.attr('id') or ''} {element.attr('class') or ''}"
-                    block.in_frame = bool(_FRAME_NAME.search(names.lower()))
+                    block.in_frame = _is_called_frame(block)
+
+
+def _is_called_frame(block: Block) -> bool:
+    """Return whether a block's id, classes or heading say that it is not the page's own content."""
+    names = f"{block.element.attr('id') or ''} {block.element.attr('class') or ''}"
+    headings = (child.element for child in block.children[:1] if child.element.tag in HEADINGS and not child.links)
+    return bool(_FRAME_NAME.search(names.lower())) or any(_ASIDE_HEADING.search(heading.text) for heading in headings)
 
 
 def leads_away(anchor: Element) -> bool:

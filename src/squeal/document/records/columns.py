@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from turbohtml import Element, Text
@@ -14,7 +16,7 @@ from squeal.document.images import real_source
 from squeal.document.records.alignment import Slot, align, children_of, is_struck
 from squeal.document.records.blocks import leads_away
 from squeal.document.records.names import class_name, kind_of
-from squeal.document.visible import collapse, one_line
+from squeal.document.visible import HEADINGS, collapse, one_line
 
 MAX_SLOTS = 2000  # in the template of one list; below these, and below MAX_DEPTH, text is not divided further
 MAX_DEPTH = 30
@@ -22,6 +24,7 @@ MAX_DEPTH = 30
 _INLINE = frozenset({"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "span", "strong", "sub", "sup"})
 _LABELLED = re.compile(r"([^\W\d][^:]{0,28}):(?: (.+))?")
 _HIGHLIGHT = re.compile("highlight|match|keyword|term")
+_SERIES_NAME = re.compile("tag|categor|genre|author")
 _SEPARATORS = " |·•,;/()[]–—-"
 
 
@@ -61,8 +64,6 @@ class _Reader:
         children = {index: found for index, element in slot.elements.items() if (found := children_of(element))}
         if with_text and (whole := _as_one_value(slot, children)):
             yield whole
-            if whole.attribute is None and _is_series(slot, children):
-                return
             with_text = False
         if not children or depth > MAX_DEPTH or self._slots_left < 0:
             if with_text:
@@ -74,8 +75,13 @@ class _Reader:
         if with_text and (own := _read(slot, _own_text)) and not _only_joins_parts(own, children):
             apart = [part for part in parts if _stands_apart(part)]
             yield _text_around(slot, apart)
-        for part in parts:
-            yield from self.columns(part, depth + 1, with_text=part in apart)
+        for _, alike in groupby(parts, key=lambda part: (part.first.tag, part.classes)):
+            group = list(alike)
+            if group[0] in apart and _is_series(slot, group):
+                yield _series_column(slot if group == parts else group[0], group)
+            else:
+                for part in group:
+                    yield from self.columns(part, depth + 1, with_text=part in apart)
 
     def _addresses(self, slot: Slot) -> Iterator[Column]:
         tags = {element.tag for element in slot.elements.values()}
@@ -105,10 +111,10 @@ def _as_one_value(slot: Slot, children: dict[int, list[Element]]) -> Column | No
         return _wordless_value(slot) if slot.parent else None
     if any(_is_cut_short(element) for element in elements) and all(element.attr("title") for element in elements):
         return _attribute_column(slot, "title")
-    if children and slot.parent and all(map(_is_one_price, elements)):
+    if children and slot.parent and sum(map(_is_split_price, elements)) > len(elements) / 2:
         return Column(slot, "text", _read(slot, _price))
-    if slot.parent and _is_series(slot, children):
-        return Column(slot, "text", _read(slot, lambda e: ", ".join(filter(None, map(_item_text, children_of(e))))))
+    if slot.first.tag in HEADINGS | {"a"} and any(map(_is_split_into_words, children.values())):
+        return Column(slot, "text", _read(slot, one_line))
     return None
 
 
@@ -131,16 +137,20 @@ def _is_cut_short(element: Element) -> bool:
     return text.endswith(("...", "…")) and collapse(title).startswith(text.rstrip(".… "))
 
 
-def _is_one_price(element: Element) -> bool:
-    text = collapse(element.text)
-    return not text or (
-        kind_of(text) == "price" and len(re.findall(r"\d\s+\d(?!\d\d)", text)) == 0 and _is_split(element)
+def _is_split_price(element: Element) -> bool:
+    """Return whether an element holds one price, whose currency or cents are styled apart."""
+    parts = [collapse(child.text) for child in children_of(element)]
+    if not parts or kind_of(collapse(element.text)) != "price":
+        return False
+    return _has_cents(element) or not any(kind_of(part) == "price" for part in parts)
+
+
+def _is_split_into_words(children: list[Element]) -> bool:
+    return (
+        len(children) > 2
+        and all(c.tag == "span" and len(c.text.split()) == 1 for c in children)
+        and (len({child.attr("class") for child in children}) == 1)
     )
-
-
-def _is_split(element: Element) -> bool:
-    """Return whether no child holds the whole price, as when the currency or the cents are styled apart."""
-    return all(kind_of(collapse(child.text)) != "price" or _has_cents(element) for child in children_of(element))
 
 
 def _has_cents(element: Element) -> bool:
@@ -154,25 +164,25 @@ def _price(element: Element) -> str:
     return re.sub(r"(?<=\d)[.,]? ?(?=\d\d\D*$)", ".", collapse(element.text), count=1)
 
 
-def _is_series(slot: Slot, children: dict[int, list[Element]]) -> bool:
-    """Return whether the slot holds any number of like values, such as tags."""
-    counts = {len(found) for found in children.values()}
-    if len(counts) < 2:
+def _is_series(parent: Slot, group: Sequence[Slot]) -> bool:
+    """Return whether like siblings are any number of one thing, such as tags, and not a field each."""
+    if len(group) < 2 or group[0].first.tag in ("td", "p"):
         return False
-    items = [item for found in children.values() for item in found]
-    return (
-        len({(item.tag, item.attr("class")) for item in items}) == 1
-        and (
-            items[0].tag in ("a", "li") or "tag" in (class_name(slot.classes, known_only=True) or "") or max(counts) > 3
-        )
-        and items[0].tag not in ("td", "p")
-        and all(sum(bool(text.strip()) for text in item.strings) == 1 and ":" not in item.text for item in items)
-        and _only_joins_parts(_read(slot, _own_text), children)
-    )
+    items = [item for slot in group for item in slot.elements.values()]
+    if any(re.search(r":|^\W*\d", item.text) or sum(bool(s.strip()) for s in item.strings) != 1 for item in items):
+        return False
+    if _SERIES_NAME.search(class_name([*group[0].classes, *parent.classes], known_only=True) or ""):
+        return True
+    varies = len({len(slot.elements) for slot in group}) > 1
+    return len(group) > 2 and parent.parent is not None and (varies or items[0].tag == "a") and items[0].tag != "div"
 
 
-def _item_text(item: Element) -> str:
-    return one_line(item).strip(" ,")
+def _series_column(slot: Slot, group: Sequence[Slot]) -> Column:
+    items: dict[int, list[str]] = defaultdict(list)
+    for part in group:
+        for index, text in _read(part, one_line).items():
+            items[index].append(text.strip(" ,"))
+    return Column(slot, "text", {index: ", ".join(texts) for index, texts in items.items()})
 
 
 def _own_text(element: Element) -> str:

@@ -17,12 +17,13 @@ from turbohtml import Element
 from squeal.document.cells import cell_rows
 from squeal.document.records.alignment import Slot, children_of, is_struck
 from squeal.document.records.columns import Column, label_in
-from squeal.document.records.names import class_name, identifier, kind_of
-from squeal.document.visible import HEADINGS
+from squeal.document.records.names import FIELD_WORDS, class_name, identifier, kind_of
+from squeal.document.visible import HEADINGS, one_line
 
 _PLAIN_NAMES = ("text", "number")
 _TITLE_NAMES = ("title", "name", "headline")
 _HEADER_ROWS = 5  # at most
+_MAX_IMAGES = 2  # further ones are a gallery, or swatches
 _RARE = 0.1  # an unnamed column that fewer records than this share have is noise
 
 
@@ -68,12 +69,13 @@ def _text_names(columns: Sequence[Column]) -> Iterator[str]:
 def _stated_name(column: Column, own: Sequence[Slot]) -> str | None:
     """Return the name that the markup gives to the elements that hold this column and no other."""
     labels = (column.label, *(slot.previous and label_in(slot.previous) for slot in own))
+    itemprops = (slot.first.attr("itemprop") or "" for slot in own)
     stated = (
-        *(identifier(slot.first.attr("itemprop") or "") for slot in own),
+        *(identifier(name) for name in itemprops if name != "url" or column.attribute),
         *(identifier(label or "") for label in labels),
         *(class_name(_hints(slot), known_only=True) for slot in own),
     )
-    return next(filter(None, stated), None)
+    return next((name for name in stated if name and not (name == "amount" and _kind(column) == "price")), None)
 
 
 def _implied_name(column: Column, own: Sequence[Slot], around: Sequence[Slot]) -> str:
@@ -103,12 +105,17 @@ def _kind(column: Column) -> str:
 def _table_headings(roots: set[Slot]) -> dict[Element, str | None]:
     """Return the heading of each cell in the tables whose rows the records are."""
     found: dict[Element, str | None] = {}
+    rows = {element for root in roots for element in root.elements.values()}
     for row in (root.first for root in roots if root.first.tag == "tr"):
         if (table := row.closest("table")) is None:
             continue
         top = Element("div")
         top.append(deepcopy(table).remove(f"tr:nth-child(n+{_HEADER_ROWS + 2})"))
-        headings = {column: heading for number, _, column, heading, _ in cell_rows(top, lambda _: None) if number == 1}
+        cells = [cell[1:] for cell in cell_rows(top, lambda _: None) if cell[0] == 1]
+        headings = {column: heading for _, column, heading, _ in cells if heading}
+        above = table.select_one("tr")  # it may be a header although its cells are `td`
+        if not headings and above and above not in rows and len(children_of(above)) == len(children_of(row)):
+            headings = dict(enumerate(map(one_line, children_of(above)), 1))
         column = 1
         for cell in children_of(row):
             found[cell] = headings.get(column)
@@ -126,12 +133,16 @@ def _cell_heading(slot: Slot, headings: dict[Element, str | None]) -> str | None
 
 
 def _is_informative(column: Column, name: str, total: int) -> bool:
-    """Return whether a column is data, and not a button's caption or a stray word."""
-    tags = {slot.first.tag for slot in _ancestry(column.slot) if slot.parent}
+    """Return whether a column is data, and not a button's caption, a note for machines or a stray word."""
+    is_known = not FIELD_WORDS.isdisjoint(name.split("_"))
+    tags = [slot.first.tag for slot in _ancestry(column.slot) if slot.parent]
+    if "button" in tags:
+        return is_known and not column.is_constant
     if name in _PLAIN_NAMES:
         return not column.is_constant and len(column.values) >= _RARE * total
-    is_control = "button" in tags or (column.slot.first.tag == "a" and not class_name([name], known_only=True))
-    return not (column.is_constant and is_control and "td" not in tags)
+    if tags[:1] == ["meta"]:
+        return is_known
+    return is_known or "td" in tags or not (column.is_constant and {"a", "label"}.intersection(tags[:2]))
 
 
 def _title(names: dict[Column, str], links: Sequence[Column], total: int) -> Column | None:
@@ -172,7 +183,7 @@ def _link_names(
         text = text_of[link]
         if link is main or (main and text and title and names[text] == names[title] and _are_disjoint(link, main)):
             found[link] = "link"
-        elif main and text and not link.is_constant and not link.values.items() <= main.values.items():
+        elif main and text and link.slot in text_in and not link.is_constant and not _repeats(link, main):
             found[link] = f"{names[text]}_link"
     return found
 
@@ -180,7 +191,8 @@ def _link_names(
 def _image_names(images: Sequence[Column], total: int) -> dict[Column, str]:
     """Name the pictures. One that is the same in every record is an icon, unless there is no other."""
     varied = [image for image in images if not image.is_constant and len(image.values) >= _RARE * total]
-    return dict.fromkeys(varied or [image for image in images if len(image.values) > total / 2][:1], "image")
+    usual = [image for image in varied or images if len(image.values) > total / 2]
+    return dict.fromkeys((usual[:_MAX_IMAGES] if varied else usual[:1]) or varied[:_MAX_IMAGES], "image")
 
 
 def _are_disjoint(first: Column, second: Column) -> bool:

@@ -26,7 +26,7 @@ def read_listing(tree: Tree, selector: str | None, resolver: Resolver, warn: Cal
         if body is None or not (found := main_list(body)):
             warn("no list was found")
             return None
-        selector = selector_for(tree, found)
+        selector = ", ".join(dict.fromkeys(selector_for(tree, part) for part in found))
     # Going through the selector in either case ensures that it gives the same records again.
     selected = select_records(tree, selector)
     if not selected:

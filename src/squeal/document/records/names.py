@@ -28,7 +28,7 @@ _QUALIFIERS = _word_set("""
 # Words for the record itself and for boxes, which a name does without.
 _CONTAINER_WORDS = _word_set("""
     article body box card cell container content contents data detail details element entry field group holder info
-    inner item items js link list listing main meta module outer post product result results search section tile value
+    inner item items js link list listing main meta module outer panel post product result results search section tile value
     wrap wrapper wp
 """)
 # Words of layout and style, as in the utility classes of CSS frameworks. A class with one of them says nothing.
@@ -37,18 +37,18 @@ _STYLE_WORDS = _word_set("""
     clearfix col color cols column css cursor dark default display ellipsis even fa fill first fixed flex float fluid
     font footer full gap gray green grey grid grow has header hidden hover icon image img inline is italic justify
     large last lazy leading left light line md lg medium middle mui muted no normal nowrap object odd only opacity
-    overflow primary pull red relative responsive right rounded row sc secondary selected shadow shrink small span sr
+    overflow overlay primary pull red relative responsive right rounded row sc secondary selected shadow shrink small span sr
     static strong style styled styles svelte thumb top tracking transition truncate typography underline uppercase
     visible white whitespace widget xl xs
 """)
 
 _NUMBER = r"\d[\d.,' \xa0\u202f]*"
-_CURRENCY = (
-    r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₴₪฿₫円元원]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|руб\.?|Rs\.?)"
+CURRENCY = (
+    r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₴₪฿₫円元원]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|лв\.?|руб\.?|Rs\.?)"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _KINDS = re.compile(
-    rf"(?P<price>(?i:from )?{_CURRENCY} ?{_NUMBER}{_CURRENCY}?|{_NUMBER}{_CURRENCY})"
+    rf"(?P<price>Free|(?i:from )?{CURRENCY} ?{_NUMBER}{CURRENCY}?|{_NUMBER}{CURRENCY})"
     rf"|(?P<date>(?i:(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d"
     rf"|{_MONTH} \d\d?\w*,? \d{{4}}|\d\d?\w*\.? {_MONTH},? \d{{4}})(?:[ T,].{{0,16}})?|\d+ \w+ ago))"
     rf"|(?P<number>[-+−]?{_NUMBER}%?)"
@@ -77,9 +77,10 @@ def class_words(name: str) -> tuple[str, ...]:
     parts = [[word.lower() for word in _WORDS.findall(part)] for part in name.partition("--")[0].split("__")]
     for words in reversed(parts):
         if FIELD_WORDS.intersection(words) and words[0] not in ("text", "bg", "font", "has", "is", "icon", "fa"):
-            return tuple(dict.fromkeys(word for word in words if word in FIELD_WORDS or word in _QUALIFIERS))
+            kept = [word for word in words if word in FIELD_WORDS or word in _QUALIFIERS]
+            return tuple(dict.fromkeys(word for word in kept if word != "amount" or "price" not in kept))
         if words and all(map(_is_word, words)):
-            is_style = _STYLE_WORDS.intersection(words) or (words[0] == "text" and len(words) > 1)
+            is_style = _STYLE_WORDS.intersection(words) or "text" in words
             return () if is_style else tuple(word for word in words if word not in _CONTAINER_WORDS)[-2:]
     return ()
 

@@ -9,10 +9,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import filterfalse, pairwise
 from math import sqrt
+from operator import itemgetter
 from statistics import fmean
 
 from turbohtml import Element
@@ -24,6 +25,7 @@ Run = list[Block]  # the siblings that make one record
 
 _SIMILAR = 0.5  # Jaccard similarity of shapes
 _SIMILAR_IF_SAME_CLASS = 0.25
+_OVERLAP = 0.7  # the share of the smaller shape that is in the larger
 _MAX_CLUSTERS = 12  # the most recent of a tag path, with which an element is compared
 _MAX_RUN = 12  # siblings in one record
 _REGULAR = 0.7  # the share of records that must follow a pattern
@@ -34,10 +36,19 @@ _FRAME_WEIGHT = 0.1
 _HIDDEN_WEIGHT = 0.2
 _WEIGHT_BY_PIECES = (0, 0.15, 0.45, 0.8, 1)
 _PROSE_PER_POINT = 10  # characters of an article that outweigh one point of a list's score
-_PROSE_BELOW = 0.2  # shops put long texts for search engines under their lists
+_PROSE_BELOW = 0.15  # shops put long texts for search engines under their lists
+_FEW = 8  # records
+_MAX_PARTS = 20
+_PART_SCORE = 0.2  # as a share of the best list's
+_PART_SIMILAR = 0.2
 
+_PAGER = (
+    "a[rel~=next],a[rel~=prev],a.next,a.prev,.next > a,[class*=pagina i],[class*=pager i],[class*=paging i],"
+    "[aria-label*=pagina i],a[href*='page='],a[href*='/page/']"
+)
 _NEVER_RECORDS = frozenset({"td", "th", "b", "i", "em", "strong", "code", "pre", "label", "button", "img", "thead"})
 _TITLES = HEADINGS | {"dt"}
+_DIGIT = re.compile(r"\d")
 _ADVERT = re.compile(r"(?<![a-z])(?:ads?|advert\w*|adsbygoogle)(?![a-z])")
 
 
@@ -49,17 +60,37 @@ class _Cluster:
     members: list[Block]
 
 
-def main_list(body: Element) -> list[list[Element]]:
-    """Return the elements of each record of the page's main list, or nothing if it has none."""
+def main_list(body: Element) -> list[list[list[Element]]]:
+    """Return the parts of the page's main list, each as the elements of its records, or nothing if it has none."""
     blocks = Blocks(body)
     clusters = _clusters(blocks)
-    candidates = [*_single_element_lists(clusters), *_sibling_run_lists(blocks, clusters)]
-    best = max(filterfalse(_is_prose, candidates), key=lambda runs: _score(blocks, runs), default=[])
-    while cells := _grid_cells(blocks, best):
-        best = cells
-    if not best or not _is_main(blocks, best):
+    candidates = filterfalse(_is_prose, [*_single_element_lists(clusters), *_sibling_run_lists(blocks, clusters)])
+    ranked = sorted(((_score(blocks, runs), runs) for runs in candidates), key=itemgetter(0), reverse=True)
+    if not ranked:
         return []
-    return [[block.element for block in run] for run in best]
+    # A list that goes on over several pages is in one piece, and what else is on them would be repeated.
+    parts = [ranked[0][1]] if body.select_one(_PAGER) else _with_like_lists(blocks, ranked)
+    parts = [_completed(blocks, _grid_cells(blocks, runs) or runs) for runs in parts]
+    if not _is_main(blocks, parts):
+        return []
+    return [[[block.element for block in run] for run in runs] for runs in parts]
+
+
+def _with_like_lists(blocks: Blocks, ranked: list[tuple[float, list[Run]]]) -> list[list[Run]]:
+    """Return the best list with those that resemble it and are not much smaller, as on the front page of a shop."""
+    best_score, best = ranked[0]
+    parts, covered, shape = [best], _covered(best), blocks.shape(best[0][0])
+    for score, runs in ranked[1:_MAX_PARTS]:
+        is_like = score > _PART_SCORE * best_score and jaccard(shape, blocks.shape(runs[0][0])) >= _PART_SIMILAR
+        is_simple = all(len(run) == 1 for run in (*best, *runs))
+        if is_like and is_simple and not runs[0][0].in_frame and covered.isdisjoint(inside := _covered(runs)):
+            parts.append(runs)
+            covered |= inside
+    return parts
+
+
+def _covered(runs: Iterable[Run]) -> set[int]:
+    return {index for run in runs for block in run for index in range(block.start, block.end)}
 
 
 def _clusters(blocks: Blocks) -> list[_Cluster]:
@@ -103,10 +134,8 @@ def _has_siblings(members: list[Block]) -> bool:
 
 def _single_element_lists(clusters: list[_Cluster]) -> Iterator[list[Run]]:
     for cluster in clusters:
-        if _has_siblings(cluster.members):
-            runs = _without_strays([[member] for member in cluster.members])
-            if len(runs) > 1:
-                yield runs
+        if _has_siblings(cluster.members) and len(runs := _without_strays([[m] for m in cluster.members])) > 1:
+            yield runs
 
 
 def _sibling_run_lists(blocks: Blocks, clusters: list[_Cluster]) -> Iterator[list[Run]]:
@@ -151,6 +180,8 @@ def _as_records(runs: list[Run]) -> list[Run]:
 def _without_strays(runs: list[Run]) -> list[Run]:
     """Drop a table's header rows, and the adverts in a list that is not itself one of adverts."""
     runs = [run for run in runs if not _is_header_row(run[0])]
+    if len(runs) > 2 and _reads_as_header(runs[0][0], [run[0] for run in runs[1:]]):
+        runs = runs[1:]
     # Many hidden records wait behind a "show more" button, but one or two are templates for a script.
     if sum(run[0].is_hidden for run in runs) < 3:
         runs = [run for run in runs if not run[0].is_hidden]
@@ -160,6 +191,13 @@ def _without_strays(runs: list[Run]) -> list[Run]:
 
 def _is_header_row(block: Block) -> bool:
     return block.element.tag == "tr" and all(cell.element.tag == "th" for cell in block.children)
+
+
+def _reads_as_header(row: Block, others: list[Block]) -> bool:
+    """Return whether a table's first row has no numbers although all the others have, as a header of `td` would."""
+    if row.element.tag != "tr" or _DIGIT.search(row.element.text) or row.links:
+        return False
+    return all(_DIGIT.search(other.element.text) for other in others)
 
 
 def _is_advert(block: Block) -> bool:
@@ -200,7 +238,8 @@ def _score(blocks: Blocks, runs: list[Run]) -> float:
     repetition = 1 - len({run[0].parent for run in runs}) / len(runs)
     has_links = fmean(any(block.links for block in run) for run in runs)
     has_images = fmean(any(block.images for block in run) for run in runs)
-    weight = (1 + has_links / 2) * (1 + has_images / 2)
+    has_prices = fmean(any(block.prices for block in run) for run in runs)
+    weight = (1 + has_links / 2) * (1 + has_images / 2) * (1 + has_prices)
     return float(size * repetition * weight * _regularity(blocks, runs))
 
 
@@ -227,21 +266,43 @@ def _grid_cells(blocks: Blocks, runs: list[Run]) -> list[Run]:
     return cells if is_rich and has_own_link and is_uniform and _regularity(blocks, cells) > _SIMILAR else []
 
 
+def _completed(blocks: Blocks, runs: list[Run]) -> list[Run]:
+    """Add the siblings that clustering missed because they have many more or many fewer parts than the rest."""
+    if any(len(run) > 1 for run in runs):
+        return runs
+    members = {run[0] for run in runs}
+    kinds = {member.kind for member in members}
+    counts = Counter(feature for member in members for feature in blocks.shape(member))
+    usual = frozenset(feature for feature, count in counts.items() if count > len(members) / 2)
+
+    def belongs(block: Block) -> bool:
+        shape = blocks.shape(block)
+        is_alike = len(shape & usual) >= _OVERLAP * min(len(shape), len(usual))
+        return block.kind in kinds and block.characters > 0 and len(shape) >= len(usual) / 4 and is_alike
+
+    siblings = {sibling for parent in {m.parent for m in members} if parent for sibling in parent.children}
+    complete = sorted(members.union(filter(belongs, siblings - members)), key=lambda block: block.start)
+    return _without_strays([[block] for block in complete]) or runs
+
+
 def _unwrapped(block: Block, until: Container[str] = ()) -> Block:
     while len(block.children) == 1 and block.element.tag not in until:
         block = block.children[0]
     return block
 
 
-def _is_main(blocks: Blocks, runs: list[Run]) -> bool:
+def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
     """Return whether a list is what its page is for, and not a menu or a small part of an article."""
-    if runs[0][0].in_frame or all(run[0].is_hidden for run in runs):
+    best = parts[0]
+    if all(run[0].is_hidden for run in best):
         return False
-    inside = {index for run in runs for block in run for index in range(block.start, block.end)}
+    if best[0][0].in_frame and not (len(best) > _FEW and all(run[0].images and _pieces(run) > 3 for run in best)):
+        return False
+    inside = _covered(run for runs in parts for run in runs)
     prose = sum(
-        (block.characters - block.linked) * (_PROSE_BELOW if block.start > runs[-1][0].start else 1)
+        (block.characters - block.linked) * (_PROSE_BELOW if block.start > best[-1][0].start else 1)
         for block in blocks.all
         if block.element.tag == "p" and block.characters > _PARAGRAPH
         if not (block.in_frame or block.is_hidden or block.start in inside)
     )
-    return prose < _PROSE_PER_POINT * _score(blocks, runs)
+    return prose < _PROSE_PER_POINT * sum(_score(blocks, runs) for runs in parts)

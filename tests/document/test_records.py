@@ -201,3 +201,37 @@ def test_the_relation_takes_a_selector_or_finds_one(server, web):
     assert chosen == [(str(n),) for n in range(1, 9)]
     with pytest.raises(ProgrammingError, match=r"'div\[' is not a CSS selector"):
         web.execute("SELECT * FROM record WHERE url = ? AND selector = 'div['", [URL]).fetchall()
+
+
+def test_a_page_without_a_list_says_so():
+    document, warnings = HtmlDocument(URL, page(f"<p>{PROSE}</p>").encode(), "UTF-8"), []
+    document.warn = warnings.append
+    assert (document.listing(), document.listing(".nope")) == (None, None)
+    assert warnings == ["no list was found", "nothing matches the selector '.nope'"]
+
+
+def test_recommendations_are_not_part_of_the_list():
+    others = each(lambda n: card(n + 20), 4)
+    assert fields(f"<div>{each(card)}</div><div><h2>You may also like</h2>{others}</div>") == KETTLES
+
+
+def test_the_blocks_of_a_front_page_are_one_list():
+    offers = each(lambda n: f"<li>{card(n + 8).replace('product', 'offer')}</li>", 6)
+    body = f"<section>{each(card)}</section><ul class='offers'>{offers}</ul>"
+    document = HtmlDocument(URL, body.encode(), "UTF-8")
+    assert [record.fields["price"] for record in document.listing().records] == [f"${n}.50" for n in range(1, 15)]
+    assert len(listing(body).records) == 8  # with a pager
+
+
+def test_a_header_row_of_plain_cells_names_the_fields():
+    rows = each("<tr><td>Town {n}<td>{n}00")
+    assert fields(f"<table><tr><td>Town<td>People</tr>{rows}</table>")[0] == {"town": "Town 1", "people": "100"}
+
+
+def test_a_restaurants_menu_is_not_navigation():
+    dishes = each("<li><b>Dish {n}</b> <i>with {n} beans</i> <span>€{n}.00</span></li>", 5)
+    assert fields(f"<ul class='menu'>{dishes}</ul>")[4]["price"] == "€5.00"
+
+
+def test_a_last_page_may_have_two_records():
+    assert fields(each(card, 2)) == KETTLES[:2]

@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -62,31 +62,46 @@ class _Signature(NamedTuple):
 
 def children_of(element: Element) -> list[Element]:
     """Return the children that may hold a value. A hidden one may, if it is microdata or keeps a cell's place."""
-    children = (child for child in element if isinstance(child, Element) and child.tag not in SKIPPED)
-    return [child for child in children if child.tag == "td" or not is_hidden(child) or child.attr("itemprop")]
+    return [
+        child
+        for child in element
+        if type(child) is Element and child.tag not in SKIPPED
+        if not is_hidden(child) or child.tag == "td" or child.attr("itemprop")
+    ]
 
 
 def is_struck(element: Element) -> bool:
     """Return whether an element holds a value that no longer applies, such as the price before a sale."""
-    return element.tag in _STRUCK_TAGS or bool(_STRUCK_CLASS.search((element.attr("class") or "").lower()))
+    return element.tag in _STRUCK_TAGS or _is_struck_class(element.attr("class"))
+
+
+@lru_cache(maxsize=4096)
+def _is_struck_class(classes: str | None) -> bool:
+    return bool(classes and _STRUCK_CLASS.search(classes.lower()))
 
 
 def align(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> list[Slot]:
     """Return the slots, in order, into which each record's `children` fall."""
-    alike: dict[tuple[_Signature, ...], list[int]] = defaultdict(list)
-    is_trivial = _is_uniform(children)
-    for index, elements in children.items():
-        alike[() if is_trivial else tuple(map(_signature, elements[:MAX_SLOTS]))].append(index)
-    template: list[tuple[_Signature, Slot]] = []
-    for indexes in sorted(alike.values(), key=lambda indexes: (-len(children[indexes[0]]), -len(indexes))):
-        signatures = list(map(_signature, children[indexes[0]][:MAX_SLOTS]))
-        for place, slot in enumerate(_merge(template, signatures, parent)):
-            slot.elements.update((index, children[index][place]) for index in indexes)
-        del template[2 * MAX_SLOTS :]
-    slots = [slot for _, slot in template]
+    if _is_uniform(children):
+        columns = islice(zip(*children.values(), strict=True), MAX_SLOTS)
+        slots = [Slot(parent, dict(zip(children, elements, strict=True))) for elements in columns]
+    else:
+        slots = _match(parent, children)
     for previous, slot in pairwise(slots):
         slot.previous = previous
     return slots
+
+
+def _match(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> list[Slot]:
+    alike: dict[tuple[_Signature, ...], list[int]] = defaultdict(list)
+    for index, elements in children.items():
+        alike[tuple(map(_signature, elements[:MAX_SLOTS]))].append(index)
+    template: list[tuple[_Signature, Slot]] = []
+    for signatures, indexes in sorted(alike.items(), key=lambda item: (-len(item[0]), -len(item[1]))):
+        for place, slot in enumerate(_merge(template, signatures, parent)):
+            slot.elements.update((index, children[index][place]) for index in indexes)
+        del template[2 * MAX_SLOTS :]
+    return [slot for _, slot in template]
 
 
 def _is_uniform(children: Mapping[int, Sequence[Element]]) -> bool:
@@ -101,7 +116,7 @@ def _is_uniform(children: Mapping[int, Sequence[Element]]) -> bool:
 
 def _signature(element: Element) -> _Signature:
     classes = (element.attr("class") or "").split()
-    text = collapse(element.text[:200])
+    text = " ".join(element.text[:200].split())
     label, colon, _ = text[:_MAX_LABEL].partition(":")
     if element.tag == "dd" and (term := next((e for e in element.previous_siblings if isinstance(e, Element)), None)):
         label, colon = collapse(term.text[:_MAX_LABEL]), ":" * (term.tag == "dt")
@@ -125,6 +140,7 @@ def _pattern(text: str) -> str:
     return quantity[1] if quantity else kind
 
 
+@lru_cache(maxsize=4096)
 def _similarity(a: _Signature, b: _Signature) -> float:
     """Return how well two elements match. Zero forbids the match."""
     is_same_name = a.name is not None and a.name == b.name
@@ -140,7 +156,9 @@ def _similarity(a: _Signature, b: _Signature) -> float:
     return 1 + 2 * is_same_name + 2 * shared_classes + shared_parts + (a.kind == b.kind) + 2 * (a.label == b.label)
 
 
-def _merge(template: list[tuple[_Signature, Slot]], signatures: list[_Signature], parent: Slot | None) -> list[Slot]:
+def _merge(
+    template: list[tuple[_Signature, Slot]], signatures: Sequence[_Signature], parent: Slot | None
+) -> list[Slot]:
     """Return a slot for each signature, and insert those that are new into `template`."""
     scores = [[_similarity(known, signature) for signature in signatures] for known, _ in template]
     # best[i][j] is the greatest total for template[i:] and signatures[j:].

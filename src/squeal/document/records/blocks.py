@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -14,6 +16,7 @@ from squeal.document.visible import HEADINGS, UNSEEN
 SKIPPED = UNSEEN | {"svg", "select", "textarea", "noscript", "br", "hr", "wbr", "source", "link"}
 _SHAPE_SIZE = 60  # elements; comparing only the start of a subtree keeps the work linear
 _MAX_HEADLINES = 10
+_SMALL = 300  # characters; a block with fewer is no wrapper of a page
 
 _FRAME = (
     "nav,aside,footer,dialog,header:not(main *,article *),[role=navigation],[role=banner],[role=contentinfo],"
@@ -36,11 +39,13 @@ class Block:
     """An element, with totals over its subtree."""
 
     element: Element
-    parent: Block | None
-    start: int  # its index in document order
+    tag: str
     kind: str  # its tag and first class, without numbers
+    parent: Block | None
+    children: list[Block]
+    start: int  # its index in document order
+    end: int  # the index after its last descendant
     path: int = 0  # stands for the tags from the root down to it
-    end: int = 0  # the index after its last descendant
     characters: int = 0
     linked: int = 0  # characters inside links
     pieces: int = 0  # runs of text, and images
@@ -49,7 +54,7 @@ class Block:
     prices: int = 0
     is_hidden: bool = False
     in_frame: bool = False  # whether it is in what the markup calls a menu, a footer or the like
-    children: list[Block] = field(default_factory=list)
+    shape: frozenset[object] | None = None  # kept by `Blocks.shape`
 
 
 class Blocks:
@@ -57,45 +62,59 @@ class Blocks:
 
     def __init__(self, body: Element) -> None:
         self.all: list[Block] = []
-        self._edges: list[tuple[str, str]] = []
+        self._edges: list[str] = []
         self._kinds: list[str] = []
-        self._read(body)
-        self._mark_frame(body)
+        main = body.select_one("main")
+        around_main = set(main.ancestors if main else ())  # such as a header that was never closed
+        landmarks = {element for element in body.select(_FRAME) if element not in around_main}
+        # Menus can be most of a page's elements, so not reading them saves much time.
+        self._read(body, left_out={element for element in landmarks if _is_large_menu(element)})
+        self._add_up()
+        self._mark_frame(body, landmarks)
 
     def shape(self, block: Block) -> frozenset[object]:
         """Return the kinds of element in a subtree, and the pairs of a parent's and a child's tag."""
-        end = min(block.end, block.start + _SHAPE_SIZE)
-        return frozenset((*self._kinds[block.start : end], *self._edges[block.start + 1 : end]))
+        if block.shape is None:
+            end = min(block.end, block.start + _SHAPE_SIZE)
+            block.shape = frozenset(self._kinds[block.start : end] + self._edges[block.start + 1 : end])
+        return block.shape
 
-    def _read(self, body: Element) -> None:
+    def _read(self, body: Element, left_out: set[Element]) -> None:
         paths: dict[tuple[int, str], int] = {}
         pending: list[tuple[Element, Block | None]] = [(body, None)]
         while pending:
             element, parent = pending.pop()
-            tag, classes = element.tag, (element.attr("class") or "").split(None, 1)
-            kind = f"{tag}.{_DIGITS.sub('', classes[0])}" if classes else tag
-            block = Block(element, parent, len(self.all), kind, end=len(self.all) + 1)
+            tag = element.tag
+            if tag in SKIPPED or element in left_out:
+                continue
+            start = len(self.all)
+            block = Block(element, tag, _kind(tag, element.attr("class")), parent, [], start, start + 1)
             self.all.append(block)
-            self._kinds.append(kind)
-            self._edges.append((parent.element.tag if parent else "", tag))
+            self._kinds.append(block.kind)
+            self._edges.append(f"{parent.tag}>{tag}" if parent else "")
             if parent:
                 parent.children.append(block)
                 block.path = paths.setdefault((parent.path, tag), len(paths) + 1)
-            block.images = block.pieces = int(tag == "img")
-            block.links = int(tag == "a" and leads_away(element))
-            for node in reversed(list(element)):
-                if isinstance(node, Element):
-                    if node.tag not in SKIPPED:
-                        pending.append((node, block))
-                elif isinstance(node, Text) and (words := node.data.split()):
-                    block.characters += sum(map(len, words))
+            if tag == "img":
+                block.images = block.pieces = 1
+            elif tag == "a" and leads_away(element):
+                block.links = 1
+            for node in element.children[::-1]:
+                if type(node) is Element:
+                    pending.append((node, block))
+                elif type(node) is Text and (text := node.data.strip()):
+                    words = text.split()
+                    block.characters += len("".join(words))
                     block.pieces += 1
-                    block.prices += len(words) < 4 and bool(_CURRENCY.search(node.data))
+                    block.prices += len(words) < 4 and bool(_CURRENCY.search(text))
+
+    def _add_up(self) -> None:
         for block in reversed(self.all):
-            if block.element.tag == "a":
+            if block.tag == "a":
                 block.linked = block.characters
             if parent := block.parent:
-                parent.end = max(parent.end, block.end)
+                if block.end > parent.end:
+                    parent.end = block.end
                 parent.characters += block.characters
                 parent.linked += block.linked
                 parent.pieces += block.pieces
@@ -103,10 +122,10 @@ class Blocks:
                 parent.images += block.images
                 parent.prices += block.prices
 
-    def _mark_frame(self, body: Element) -> None:
-        landmarks = set(body.select(_FRAME))
+    def _mark_frame(self, body: Element, landmarks: set[Element]) -> None:
         wrappers = {node for part in body.select("main,h1")[:_MAX_HEADLINES] for node in (part, *part.ancestors)}
-        half = self.all[0].characters / 2
+        # Most of a page is not its frame, whatever it is named.
+        half = max(self.all[0].characters / 2, _SMALL)
         for block in self.all:
             if (parent := block.parent) and block.pieces:
                 element = block.element
@@ -116,11 +135,28 @@ class Blocks:
                     block.in_frame = _is_called_frame(block)
 
 
+@lru_cache(maxsize=4096)
+def _kind(tag: str, classes: str | None) -> str:
+    names = (classes or "").split()
+    return f"{tag}.{_DIGITS.sub('', names[0])}" if names else tag
+
+
+def _is_large_menu(landmark: Element) -> bool:
+    is_aside = landmark.tag == "aside" or landmark.attr("role") == "complementary"
+    return not is_aside and next(islice(landmark.iter_elements(), _SHAPE_SIZE, None), None) is not None
+
+
+@lru_cache(maxsize=4096)
+def _is_frame_name(names: str | None) -> bool:
+    return bool(names and _FRAME_NAME.search(names.lower()))
+
+
 def _is_called_frame(block: Block) -> bool:
     """Return whether a block's id, classes or heading say that it is not the page's own content."""
-    names = f"{block.element.attr('id') or ''} {block.element.attr('class') or ''}"
-    headings = (child.element for child in block.children[:1] if child.element.tag in HEADINGS and not child.links)
-    return bool(_FRAME_NAME.search(names.lower())) or any(_ASIDE_HEADING.search(heading.text) for heading in headings)
+    if _is_frame_name(block.element.attr("id")) or _is_frame_name(block.element.attr("class")):
+        return True
+    heading = block.children[0] if block.children else block
+    return heading.tag in HEADINGS and not heading.links and bool(_ASIDE_HEADING.search(heading.element.text))
 
 
 def leads_away(anchor: Element) -> bool:

@@ -20,6 +20,7 @@ from squeal.document.visible import HEADINGS, collapse, one_line
 
 MAX_SLOTS = 2000  # in the template of one list; below these, and below MAX_DEPTH, text is not divided further
 MAX_DEPTH = 30
+_PRICE_WORDS = 6  # at most
 
 _INLINE = frozenset({"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "span", "strong", "sub", "sup"})
 _LABELLED = re.compile(r"([^\W\d][^:]{0,28}):(?: (.+))?")
@@ -61,6 +62,8 @@ class _Reader:
     def columns(self, slot: Slot, depth: int, with_text: bool) -> Iterator[Column]:
         """Yield the columns at and under a slot. Without `with_text`, an ancestor has taken its text already."""
         yield from self._addresses(slot)
+        if not with_text and not any(next(e.iter_elements(("a", "img")), None) for e in slot.elements.values()):
+            return
         children = {index: found for index, element in slot.elements.items() if (found := children_of(element))}
         if with_text and (whole := _as_one_value(slot, children)):
             yield whole
@@ -139,10 +142,10 @@ def _is_cut_short(element: Element) -> bool:
 
 def _is_split_price(element: Element) -> bool:
     """Return whether an element holds one price, whose currency or cents are styled apart."""
-    parts = [collapse(child.text) for child in children_of(element)]
-    if not parts or kind_of(collapse(element.text)) != "price":
+    if kind_of(" ".join(element.text.split(None, _PRICE_WORDS))) != "price":
         return False
-    return _has_cents(element) or not any(kind_of(part) == "price" for part in parts)
+    kinds = [kind_of(collapse(child.text)) for child in children_of(element)]
+    return bool(kinds) and (_has_cents(element) or "price" not in kinds)
 
 
 def _is_split_into_words(children: list[Element]) -> bool:
@@ -186,7 +189,8 @@ def _series_column(slot: Slot, group: Sequence[Slot]) -> Column:
 
 
 def _own_text(element: Element) -> str:
-    return collapse(" ".join(node.data for node in element if isinstance(node, Text))).strip(_SEPARATORS)
+    text = " ".join([node.data for node in element if type(node) is Text]).strip()
+    return text and collapse(text).strip(_SEPARATORS)
 
 
 def _only_joins_parts(own: dict[int, str], children: dict[int, list[Element]]) -> bool:

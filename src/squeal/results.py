@@ -26,6 +26,7 @@ from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
 from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
 from squeal.document.article import ExtractedArticle, Section
+from squeal.document.records import Record
 from squeal.engine.importing import ImportedTable
 from squeal.formats.bookmarks.profiles import BrowserProfile
 from squeal.mining.mirrors import Mirror
@@ -71,6 +72,7 @@ __all__ = [
     "RankedPage",
     "Reason",
     "Recommendation",
+    "Record",
     "Removed",
     "SavedBookmark",
     "ScoredPage",

@@ -182,10 +182,9 @@ def test_a_page_without_a_list_has_no_records(main):
     assert listing(main) is None
 
 
-def test_the_selector_of_a_field_gives_its_value():
-    found = {field.name: field[1:] for field in listing(each(card)).fields}
-    assert found["price"] == ("p.product-price", None, False)
-    assert found["link"] == ("a", "href", True)
+def test_the_selector_does_not_depend_on_a_state():
+    cards = each(lambda n: card(n).replace("'product'", "'in-stock product'"))
+    assert listing(cards).selector == "div.product"
 
 
 def test_deep_nesting_is_no_trouble():
@@ -235,3 +234,9 @@ def test_a_restaurants_menu_is_not_navigation():
 
 def test_a_last_page_may_have_two_records():
     assert fields(each(card, 2)) == KETTLES[:2]
+
+
+def test_records_from_python(server, web):
+    server.pages[URL] = page(each(card))
+    assert [record.fields for record in web.records(URL)] == KETTLES
+    assert [record.link_url for record in web.records(URL, ".pager a")][:2] == [f"{URL}?p=1", f"{URL}?p=2"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from typing import Annotated
 
@@ -9,7 +10,9 @@ from squeal.apps.extracting import Extracted, PageTable
 from squeal.apps.extracting.views import run_query, save_view
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
+from squeal.document.records import Record
 from squeal.language.listener import Listener
+from squeal.planner.tokens import quote_text
 from squeal.relations.relation import Context
 from squeal.urls import web_url
 
@@ -63,6 +66,13 @@ class ExtractingMethods(BaseConnection):
         return self._extract(
             lambda context: records_query(self._engine, context, page, selector, all_pages), url, save, listener
         )
+
+    def records(self, url: str, selector: str | None = None, *, listener: Listener | None = None) -> list[Record]:
+        """Return the records of a page's main list, or those that a CSS selector picks out."""
+        query = "SELECT text, html, link_url, fields FROM record WHERE url = " + quote_text(web_url(url))
+        query += "" if selector is None else f" AND selector = {quote_text(selector)}"
+        found = self._extract(lambda _: f"{query} ORDER BY position", url, None, listener)
+        return [Record(text, html, link_url, json.loads(fields)) for text, html, link_url, fields in found.rows]
 
     def _extract(
         self, write_query: Callable[[Context], str | None], url: str, save: str | None, listener: Listener | None

@@ -6,9 +6,6 @@ it. `alignment` matches the records' parts to each other, `columns` reads their 
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 
@@ -21,24 +18,8 @@ class Record(NamedTuple):
     fields: dict[str, str | None]  # has every field of the list
 
 
-class Field(NamedTuple):
-    """A field of a list's records, and where it stands in the HTML of each."""
-
-    name: str
-    selector: str | None  # None if no selector gives exactly the field
-    attribute: str | None  # None for the element's text
-    is_url: bool
-
-
-@dataclass
-class Listing:
+class Listing(NamedTuple):
     """A list of records, with a selector that gives them."""
 
     selector: str
     records: list[Record]
-    describe_fields: Callable[[], list[Field]]
-
-    @cached_property
-    def fields(self) -> list[Field]:
-        """Few callers need the fields' selectors, so they are worked out on demand."""
-        return self.describe_fields()

@@ -28,8 +28,8 @@ _QUALIFIERS = _word_set("""
 # Words for the record itself and for boxes, which a name does without.
 _CONTAINER_WORDS = _word_set("""
     article body box card cell container content contents data detail details element entry field group holder info
-    inner item items js link list listing main meta module outer panel post product result results search section tile value
-    wrap wrapper wp
+    inner item items js link list listing main meta module outer panel post product result results search section tile
+    value wrap wrapper wp
 """)
 # Words of layout and style, as in the utility classes of CSS frameworks. A class with one of them says nothing.
 _STYLE_WORDS = _word_set("""
@@ -37,9 +37,9 @@ _STYLE_WORDS = _word_set("""
     clearfix col color cols column css cursor dark default display ellipsis even fa fill first fixed flex float fluid
     font footer full gap gray green grey grid grow has header hidden hover icon image img inline is italic justify
     large last lazy leading left light line md lg medium middle mui muted no normal nowrap object odd only opacity
-    overflow overlay primary pull red relative responsive right rounded row sc secondary selected shadow shrink small span sr
-    static strong style styled styles svelte thumb top tracking transition truncate typography underline uppercase
-    visible white whitespace widget xl xs
+    overflow overlay primary pull red relative responsive right rounded row sc secondary selected shadow shrink small
+    span sr static strong style styled styles svelte thumb top tracking transition truncate typography underline
+    uppercase visible white whitespace widget xl xs
 """)
 
 _NUMBER = r"\d[\d.,' \xa0\u202f]*"
@@ -83,6 +83,11 @@ def class_words(name: str) -> tuple[str, ...]:
             is_style = _STYLE_WORDS.intersection(words) or "text" in words
             return () if is_style else tuple(word for word in words if word not in _CONTAINER_WORDS)[-2:]
     return ()
+
+
+def names_container(name: str) -> bool:
+    """Return whether a class ends in a word such as "card" or "list"."""
+    return any(word.lower() in _CONTAINER_WORDS for word in _WORDS.findall(name)[-1:])
 
 
 def _is_word(word: str) -> bool:

@@ -159,9 +159,10 @@ def _unwrapped(block: Block, until: Container[str] = ()) -> Block:
     return block
 
 
-def _is_product(run: Run) -> bool:
+def _is_rich(run: Run) -> bool:
     """Return whether a record is too rich for navigation, as a dish in a restaurant's "menu" is."""
-    return _pieces(run) > 2 and any(block.prices and (block.images or not block.links) for block in run)
+    first = run[0]
+    return first.pieces > 5 if first.images else first.pieces > 2 and first.prices > 0 and not first.links
 
 
 def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
@@ -169,7 +170,7 @@ def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
     best = parts[0]
     if all(run[0].is_hidden for run in best):
         return False
-    if best[0][0].in_frame and not (len(best) > _FEW and all(map(_is_product, best))):
+    if best[0][0].in_frame and not (len(best) > _FEW and all(map(_is_rich, best))):
         return False
     inside = _covered(run for runs in parts for run in runs)
     prose = sum(

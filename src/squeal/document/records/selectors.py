@@ -14,7 +14,7 @@ from turbohtml import Element
 
 from squeal.document.decoding import Tree
 from squeal.document.elements import matching
-from squeal.document.records.names import class_words
+from squeal.document.records.names import class_words, names_container
 
 _MAX_ANCESTORS = 8
 _MAX_CLASSES = 3  # tried for one element
@@ -51,12 +51,13 @@ def selector_for(tree: Tree, records: Sequence[Sequence[Element]]) -> str:
     return f"{start}, {_narrowed(tree, f'{start} ~ {follower}', rest, allowed=firsts)}"
 
 
-def steps(elements: Sequence[Element]) -> list[str]:
+def _steps(elements: Sequence[Element]) -> list[str]:
     """Return simple selectors that match all of `elements`, the most telling first and their bare tag last."""
     first = elements[0]
     tag = first.tag if _IS_IDENTIFIER(first.tag) and all(other.tag == first.tag for other in elements) else ""
     shared = [name for name in _classes(first) if all(other.has_class(name) for other in elements)]
-    shared.sort(key=lambda name: not class_words(name))
+    # "product" will hold on other pages, where "in-stock" may not.
+    shared.sort(key=lambda name: (not names_container(name), not class_words(name)))
     found = [f"{tag}.{name}" for name in shared[:_MAX_CLASSES]]
     # An id with a number in it is likely to be another on the next page.
     if len(set(elements)) == 1 and re.fullmatch(r"[A-Za-z][A-Za-z_-]*", first.attr("id") or ""):
@@ -70,14 +71,14 @@ def _classes(element: Element) -> list[str]:
 
 def _candidates(elements: Sequence[Element]) -> Iterator[str]:
     """Yield selectors that match all of `elements`, in order of preference."""
-    *named, bare = own = steps(elements)
+    *named, bare = own = _steps(elements)
     yield from named
     path = own[0]
     for level in range(_MAX_ANCESTORS):
         elements = list(dict.fromkeys(parent for e in elements if isinstance(parent := e.parent, Element)))
         if not elements:
             return
-        outer = steps(elements)
+        outer = _steps(elements)
         yield from (f"{step}{' ' if level else ' > '}{own[0]}" for step in outer[:-1])
         path = f"{outer[0]} > {path}"
         # As `ul > li` would also match the menus that other pages may have, it is not offered.
@@ -115,16 +116,16 @@ def _conditions(wanted: Element, extra: Element) -> Iterator[str]:
     yield from (f".{name}" for name in _classes(wanted))
     yield ":not(:empty)"
     ancestors = [node for node in islice(extra.ancestors, _MAX_ANCESTORS) if isinstance(node, Element)]
-    yield from (f":not({step} *)" for ancestor in ancestors for step in steps([ancestor]))
+    yield from (f":not({step} *)" for ancestor in ancestors for step in _steps([ancestor]))
     yield from (f":not(:has({step}))" for step in _parts(extra))
     yield from (f":has({step})" for step in _parts(wanted))
     yield from (":not(:first-child)", ":not(:last-child)")
     for ancestor in ancestors:
         if isinstance(ancestor.parent, Element):
             place = 1 + sum(isinstance(node, Element) for node in ancestor.previous_siblings)
-            yield f":not({steps([ancestor])[0]}:nth-child({place}) *)"
+            yield f":not({_steps([ancestor])[0]}:nth-child({place}) *)"
 
 
 def _parts(element: Element) -> Iterator[str]:
     for part in islice(element.iter_elements(), _MAX_DESCENDANTS):
-        yield from steps([part])[-2:]
+        yield from _steps([part])[-2:]

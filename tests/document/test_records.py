@@ -240,3 +240,19 @@ def test_records_from_python(server, web):
     server.pages[URL] = page(each(card))
     assert [record.fields for record in web.records(URL)] == KETTLES
     assert [record.link_url for record in web.records(URL, ".pager a")][:2] == [f"{URL}?p=1", f"{URL}?p=2"]
+
+
+def test_bare_text_after_a_link_is_a_field():
+    found = fields("<ul>" + each(lambda n: f"<li><a href='p{n}'>Cup {n}</a>" + f" - ${n}.00" * (n != 2)) + "</ul>")
+    assert [(record["title"], record["price"]) for record in found[:2]] == [("Cup 1", "$1.00"), ("Cup 2", None)]
+
+
+def test_lines_are_fields():
+    found = fields(each("<p><b>Firm {n}</b><br>{n} High Street<br>Phone: 555 010{n}</p>"))
+    assert found[0] == {"text": "Firm 1", "text_2": "1 High Street", "phone": "555 0101"}
+
+
+def test_a_row_of_notes_goes_with_the_row_above():
+    rows = each("<tr><td>Cup {n}<td>${n}</tr><tr><td colspan=2>A note on {n}</tr>")
+    found = fields(f"<table><tr><th>Name<th>Price</tr>{rows}</table>")
+    assert found == [{"name": f"Cup {n}", "price": f"${n}", "text": f"A note on {n}"} for n in range(1, 9)]

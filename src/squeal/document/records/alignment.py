@@ -57,6 +57,7 @@ class _Signature(NamedTuple):
     classes: frozenset[object]
     parts: frozenset[object]
     kind: str
+    size: tuple[int, bool]  # its text's order of length, and whether that has digits
     label: str  # as in "Colour: red"
 
 
@@ -129,6 +130,7 @@ def _signature(element: Element) -> _Signature:
         frozenset(classes),
         frozenset((part.tag, part.attr("class")) for part in islice(element.iter_elements(), _PARTS)),
         _pattern(text),
+        (len(text).bit_length() // 2, any(map(str.isdigit, text))),
         label if colon and not label[-1:].isdigit() else "",
     )
 
@@ -153,7 +155,8 @@ def _similarity(a: _Signature, b: _Signature) -> float:
             return 0
         if (a.classes or b.classes) and not shared_classes and shared_parts < 0.5 and a.tag != "a":
             return 0
-    return 1 + 2 * is_same_name + 2 * shared_classes + shared_parts + (a.kind == b.kind) + 2 * (a.label == b.label)
+    by_text = 2 * (a.label == b.label) + (a.kind == b.kind) + (a.size == b.size) / 2
+    return 1 + 2 * is_same_name + 2 * shared_classes + shared_parts + by_text
 
 
 def _merge(

@@ -72,10 +72,16 @@ def _clusters(blocks: Blocks) -> list[_Cluster]:
 def _fit(block: Block, shape: frozenset[object], cluster: _Cluster) -> float:
     """Return an element's similarity to a cluster, as a multiple of what it needs to join it."""
     last = cluster.members[-1]
-    if block.parent is not last.parent and not _are_cousins(block, last):
+    if (block.parent is not last.parent and not _are_cousins(block, last)) or _differ_in_width(block, last):
         return 0
     is_same_class = block.kind == last.kind and "." in block.kind and block.parent is last.parent
     return jaccard(shape, cluster.shape) / (_SIMILAR_IF_SAME_CLASS if is_same_class else _SIMILAR)
+
+
+def _differ_in_width(first: Block, second: Block) -> bool:
+    """Return whether one of two table rows has at most half the other's cells, as a note or a subheading has."""
+    fewer, more = sorted((len(first.children), len(second.children)))
+    return first.tag == "tr" and 2 * fewer <= more
 
 
 def _are_cousins(first: Block, second: Block) -> bool:
@@ -139,6 +145,8 @@ def completed(blocks: Blocks, runs: list[Run]) -> list[Run]:
     usual = frozenset(feature for feature, count in counts.items() if count > len(members) / 2)
 
     def belongs(block: Block) -> bool:
+        if _differ_in_width(block, runs[0][0]):
+            return False
         shape = blocks.shape(block)
         is_alike = len(shape & usual) >= _OVERLAP * min(len(shape), len(usual))
         return block.kind in kinds and block.characters > 0 and len(shape) >= len(usual) / 4 and is_alike

@@ -16,10 +16,9 @@ from squeal.document.images import real_source
 from squeal.document.records.alignment import Slot, align, children_of, is_struck
 from squeal.document.records.blocks import leads_away
 from squeal.document.records.names import class_name, kind_of
-from squeal.document.visible import HEADINGS, collapse, one_line
+from squeal.document.visible import HEADINGS, collapse, lines, one_line
 
-MAX_SLOTS = 2000  # in the template of one list; below these, and below MAX_DEPTH, text is not divided further
-MAX_DEPTH = 30
+MAX_SLOTS = 2000  # in the template of one list; beyond these, text is not divided further
 _PRICE_WORDS = 6  # at most
 
 _INLINE = frozenset({"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "span", "strong", "sub", "sup"})
@@ -44,14 +43,14 @@ class Column:
         return len(self.values) > 1 and len(set(self.values.values())) == 1
 
 
-def read_columns(records: Sequence[Sequence[Element]], resolve: Callable[[str], str]) -> list[Column]:
-    """Return the columns of `records`, in reading order."""
+def read_columns(records: Sequence[Sequence[Element]], resolve: Callable[[str], str], max_depth: int) -> list[Column]:
+    """Return the columns of `records`, in reading order. Text deeper than `max_depth` is not divided."""
     reader = _Reader(resolve)
     if all(len(record) == 1 for record in records):
         roots = [Slot(None, {index: record[0] for index, record in enumerate(records)})]
     else:
         roots = align(None, dict(enumerate(records)))
-    return [column for root in roots for column in reader.columns(root, 0, with_text=True) if column.values]
+    return [column for root in roots for column in reader.columns(root, max_depth, with_text=True) if column.values]
 
 
 class _Reader:
@@ -59,7 +58,7 @@ class _Reader:
         self._resolve = resolve
         self._slots_left = MAX_SLOTS
 
-    def columns(self, slot: Slot, depth: int, with_text: bool) -> Iterator[Column]:
+    def columns(self, slot: Slot, levels: int, with_text: bool) -> Iterator[Column]:
         """Yield the columns at and under a slot. Without `with_text`, an ancestor has taken its text already."""
         yield from self._addresses(slot)
         if not with_text and not any(next(e.iter_elements(("a", "img")), None) for e in slot.elements.values()):
@@ -68,23 +67,25 @@ class _Reader:
         if with_text and (whole := _as_one_value(slot, children)):
             yield whole
             with_text = False
-        if not children or depth > MAX_DEPTH or self._slots_left < 0:
+        if not children or not levels or self._slots_left < 0:
             if with_text:
-                yield _text_column(slot, _read(slot, one_line))
+                yield from _split_lines(_text_column(slot, _read(slot, one_line)))
             return
         parts = align(slot, children)
         self._slots_left -= len(parts)
         apart = parts if with_text else []
+        around = []
         if with_text and (own := _read(slot, _own_text)) and not _only_joins_parts(own, children):
-            apart = [part for part in parts if _stands_apart(part)]
-            yield _text_around(slot, apart)
+            apart = [part for part in parts if _stands_apart(part) or _leads(part, slot)]
+            around = _split_lines(_text_around(slot, apart))
         for _, alike in groupby(parts, key=lambda part: (part.first.tag, part.classes)):
             group = list(alike)
             if group[0] in apart and _is_series(slot, group):
                 yield _series_column(slot if group == parts else group[0], group)
             else:
                 for part in group:
-                    yield from self.columns(part, depth + 1, with_text=part in apart)
+                    yield from self.columns(part, levels - 1, with_text=part in apart)
+        yield from around
 
     def _addresses(self, slot: Slot) -> Iterator[Column]:
         tags = {element.tag for element in slot.elements.values()}
@@ -195,7 +196,31 @@ def _own_text(element: Element) -> str:
 
 def _only_joins_parts(own: dict[int, str], children: dict[int, list[Element]]) -> bool:
     """Return whether the text between children is the same in every record, as the "by" before an author is."""
-    return not own or (len(set(own.values())) == 1 and 2 * len(own.keys() & children.keys()) > max(len(own), 2))
+    if len(set(own.values())) > 1:
+        return False
+    beside_values = sum(any(child.text.strip() for child in children.get(index, ())) for index in own)
+    return 2 * beside_values > max(len(own), 2)
+
+
+def _leads(part: Slot, parent: Slot) -> bool:
+    """Return whether a part starts the text of all its parents, as the name in a directory's entry does."""
+    return parent.parent is None and all(
+        index in part.elements and element.text.lstrip().startswith(part.elements[index].text.strip())
+        for index, element in parent.elements.items()
+    )
+
+
+def _split_lines(column: Column) -> list[Column]:
+    """Return a column for each line, if `br` divides every value into the same number of them."""
+    elements = column.slot.elements
+    if not column.values or column.label or not column.slot.first.select_one("br"):
+        return [column]
+    split = {index: [line for line in lines(elements[index]) if line in text] for index, text in column.values.items()}
+    if any(" ".join(found) != column.values[index] for index, found in split.items()):
+        return [column]
+    if len({len(found) for found in split.values()}) > 1:
+        return [column]
+    return [_text_column(column.slot, dict(zip(split, row, strict=True))) for row in zip(*split.values(), strict=True)]
 
 
 def _stands_apart(part: Slot) -> bool:

@@ -34,11 +34,13 @@ def named_fields(columns: Sequence[Column], total: int) -> dict[str, Column]:
     names = {column: name for column, name in names.items() if _is_informative(column, name, total)}
     links = [column for column in columns if column.role == "link"]
     title = _title(names, links, total)
-    if title and names[title] in _PLAIN_NAMES:
+    if title and names[title] in (*_PLAIN_NAMES, "description") and "title" not in names.values():
         names[title] = "title"
     names |= _link_names(links, names, title, total)
     names |= _image_names([column for column in columns if column.role == "image"], total)
     fields = _numbered(names, total)
+    if "price" in fields and "sale_price" in fields:
+        fields["price"].values = fields["sale_price"].values | fields["price"].values
     places = {column: place for place, column in enumerate(columns)}
     # A link's column comes before that of its text, but reads better after it.
     return dict(sorted(fields.items(), key=lambda item: places[item[1]] + 1.5 * (item[1].role == "link")))
@@ -87,7 +89,7 @@ def _implied_name(column: Column, own: Sequence[Slot], around: Sequence[Slot]) -
         *(class_name(slot.classes, known_only=False) for slot in own),
         "title" if column.slot.first.tag == "a" and any(slot.first.tag in HEADINGS for slot in around) else None,
         *(class_name(_hints(slot), known_only=True) for slot in around[len(own) : len(own) + 1]),
-        "description" if "dd" in tags else None,
+        "description" if tags & {"dd", "p"} and kind == "text" else None,
     )
     return next(filter(None, implied), kind)
 
@@ -106,8 +108,9 @@ def _table_headings(roots: set[Slot]) -> dict[Element, str | None]:
     """Return the heading of each cell in the tables whose rows the records are."""
     found: dict[Element, str | None] = {}
     rows = {element for root in roots for element in root.elements.values()}
-    for row in (root.first for root in roots if root.first.tag == "tr"):
-        if (table := row.closest("table")) is None:
+    for first in (root.first for root in roots if root.first.tag in ("tr", "tbody")):
+        row = first if first.tag == "tr" else first.select_one("tr")
+        if row is None or (table := row.closest("table")) is None:
             continue
         top = Element("div")
         top.append(deepcopy(table).remove(f"tr:nth-child(n+{_HEADER_ROWS + 2})"))
@@ -118,8 +121,9 @@ def _table_headings(roots: set[Slot]) -> dict[Element, str | None]:
             headings = dict(enumerate(map(one_line, children_of(above)), 1))
         column = 1
         for cell in children_of(row):
-            found[cell] = headings.get(column)
-            column += int(span) if re.fullmatch("[1-9][0-9]?", span := cell.attr("colspan") or "") else 1
+            width = int(span) if re.fullmatch("[1-9][0-9]?", span := cell.attr("colspan") or "") else 1
+            found[cell] = headings.get(column) if width == 1 or width < len(headings) else None
+            column += width
     return found
 
 
@@ -139,7 +143,8 @@ def _is_informative(column: Column, name: str, total: int) -> bool:
     if "button" in tags:
         return is_known and not column.is_constant
     if name in _PLAIN_NAMES:
-        return not column.is_constant and len(column.values) >= _RARE * total
+        # The same word on only some records is a badge.
+        return _RARE * total <= len(column.values) <= (total / 2 if column.is_constant else total)
     if tags[:1] == ["meta"]:
         return is_known
     return is_known or "td" in tags or not (column.is_constant and {"a", "label"}.intersection(tags[:2]))
@@ -150,16 +155,16 @@ def _title(names: dict[Column, str], links: Sequence[Column], total: int) -> Col
     linked = {link.slot for link in links}
     linked_around = {slot.parent for slot in linked}
 
-    def merit(column: Column) -> tuple[bool, bool, bool, int]:
+    def merit(column: Column) -> tuple[bool, bool, bool, bool, int]:
         around = list(_ancestry(column.slot))
         is_heading = any(slot.first.tag in HEADINGS for slot in around)
-        is_link = column.slot in linked_around or any(slot in linked for slot in around)
+        is_link = any(slot in linked for slot in around)
         size = sum(min(len(value), 60) for value in set(column.values.values()))
-        return names[column] in _TITLE_NAMES, is_heading, is_link, size
+        return names[column] in _TITLE_NAMES, is_heading, is_link, column.slot in linked_around, size
 
     common = [column for column in names if len(column.values) > total / 2 and _kind(column) == "text"]
     best = max(common, key=merit, default=None)
-    return best if best and any(merit(best)[:3]) else None
+    return best if best and any(merit(best)[:-1]) else None
 
 
 def _link_names(

@@ -16,6 +16,9 @@ from squeal.document.records.selectors import select_records, selector_for
 from squeal.document.references import Resolver
 from squeal.document.visible import one_line
 
+MAX_DEPTH = 30  # levels inside a record
+_LARGE = 2_000_000  # characters
+
 
 def read_listing(tree: Tree, selector: str | None, resolver: Resolver, warn: Callable[[str], None]) -> Listing | None:
     """Return the records that `selector` picks out, or without one those of the page's main list."""
@@ -37,7 +40,10 @@ def read_listing(tree: Tree, selector: str | None, resolver: Resolver, warn: Cal
         url, fragment = resolver.resolve(reference) if resolver.characters_left > 0 else (reference, None)
         return f"{url}#{fragment}" if fragment else url
 
-    columns = named_fields(read_columns(selected, resolve), len(selected))
+    # Records that hold each other repeat their text, and would do so again at every level.
+    size = sum(len(html) for _, html in written)
+    depth = 0 if size > _LARGE and size > 2 * len(tree.html) else MAX_DEPTH
+    columns = named_fields(read_columns(selected, resolve, depth), len(selected))
     links = next((c.values for name, c in columns.items() if c.role == "link" and name in ("link", "link_2")), {})
     records = [
         Record(

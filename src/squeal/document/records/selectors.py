@@ -118,12 +118,16 @@ def _conditions(wanted: Element, extra: Element) -> Iterator[str]:
     ancestors = [node for node in islice(extra.ancestors, _MAX_ANCESTORS) if isinstance(node, Element)]
     yield from (f":not({step} *)" for ancestor in ancestors for step in _steps([ancestor]))
     yield from (f":not(:has({step}))" for step in _parts(extra))
+    yield f":has(> :nth-child({1 + sum(isinstance(node, Element) for node in extra)}))"
     yield from (f":has({step})" for step in _parts(wanted))
     yield from (":not(:first-child)", ":not(:last-child)")
+    yield f":not(:nth-child({_place(extra)}))"
     for ancestor in ancestors:
-        if isinstance(ancestor.parent, Element):
-            place = 1 + sum(isinstance(node, Element) for node in ancestor.previous_siblings)
-            yield f":not({_steps([ancestor])[0]}:nth-child({place}) *)"
+        yield f":not({_steps([ancestor])[0]}:nth-child({_place(ancestor)}) *)"
+
+
+def _place(element: Element) -> int:
+    return 1 + sum(isinstance(node, Element) for node in element.previous_siblings)
 
 
 def _parts(element: Element) -> Iterator[str]:

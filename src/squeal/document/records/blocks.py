@@ -124,14 +124,15 @@ class Blocks:
 
     def _mark_frame(self, body: Element, landmarks: set[Element]) -> None:
         wrappers = {node for part in body.select("main,h1")[:_MAX_HEADLINES] for node in (part, *part.ancestors)}
-        # Most of a page is not its frame, whatever it is named.
+        # Most of a page is not its frame, whatever it is named, unless it is all links.
         half = max(self.all[0].characters / 2, _SMALL)
         for block in self.all:
             if (parent := block.parent) and block.pieces:
                 element = block.element
                 block.is_hidden = parent.is_hidden or is_hidden(element)
                 block.in_frame = parent.in_frame or element in landmarks
-                if not block.in_frame and block.pieces > 2 and block.characters < half and element not in wrappers:
+                could_be_frame = block.characters < half or block.linked > 0.9 * block.characters
+                if not block.in_frame and block.pieces > 2 and could_be_frame and element not in wrappers:
                     block.in_frame = _is_called_frame(block)
 
 

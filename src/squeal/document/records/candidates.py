@@ -131,7 +131,9 @@ def _as_records(runs: list[Run]) -> list[Run]:
         return runs
     is_regular = max(Counter(tuple(block.tag for block in run) for run in runs).values()) >= enough
     if runs[0][0].tag not in HEADINGS:
-        return [run for run in runs if len(run) > 1 or run is not runs[-1]] if is_regular else []
+        # A last row that stands alone and holds little is a link to more.
+        is_stub = len(runs[-1]) == 1 and 2 * runs[-1][0].pieces <= runs[-2][0].pieces
+        return runs[: -1 if is_stub else None] if is_regular else []
     return runs if is_regular or sum(run[0].links > 0 for run in runs) >= enough else []
 
 

@@ -270,7 +270,7 @@ def _text_column(slot: Slot, texts: dict[int, str]) -> Column:
         and (len(texts) > 1 or not any(m and m[2] for m in matches.values()))
     ):
         return Column(slot, "text", {i: match[2] for i, match in matches.items() if match and match[2]}, label=label)
-    return Column(slot, "text", texts, label=slot.previous and label_in(slot.previous))
+    return Column(slot, "text", texts, label=label_in(slot.previous) if slot.previous else None)
 
 
 def label_in(slot: Slot) -> str | None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import count
 
-from turbohtml import Element
+from turbohtml import Element, parse
 
 from squeal.document.cells import cell_rows
 from squeal.document.records.alignment import Slot, children_of, is_struck
@@ -22,6 +22,8 @@ from squeal.document.visible import HEADINGS, one_line
 
 _PLAIN_NAMES = ("text", "number")
 _TITLE_NAMES = ("title", "name", "headline")
+_SALE_PRICE = re.compile("new_price|price_new|price_sale")
+_PLACEHOLDER = re.compile("placeholder|blank|empty|loading|spacer")
 _HEADER_ROWS = 5  # at most
 _MAX_IMAGES = 2  # further ones are a gallery, or swatches
 _RARE = 0.1  # an unnamed column that fewer records than this share have is noise
@@ -39,8 +41,9 @@ def named_fields(columns: Sequence[Column], total: int) -> dict[str, Column]:
     names |= _link_names(links, names, title, total)
     names |= _image_names([column for column in columns if column.role == "image"], total)
     fields = _numbered(names, total)
-    if "price" in fields and "sale_price" in fields:
-        fields["price"].values = fields["sale_price"].values | fields["price"].values
+    if sale := fields.get("sale_price"):  # it is the price, where a record has no other
+        price = fields.setdefault("price", sale)
+        price.values = sale.values | price.values
     places = {column: place for place, column in enumerate(columns)}
     # A link's column comes before that of its text, but reads better after it.
     return dict(sorted(fields.items(), key=lambda item: places[item[1]] + 1.5 * (item[1].role == "link")))
@@ -65,6 +68,8 @@ def _text_names(columns: Sequence[Column]) -> Iterator[str]:
         name = name or _stated_name(column, own) or heading or _implied_name(column, own, around)
         if any(is_struck(slot.first) for slot in own) and ("price" in name or _kind(column) == "price"):
             name = "old_price"
+        elif _SALE_PRICE.fullmatch(name):
+            name = "sale_price"
         yield f"field_{name}" if name[0].isdigit() else name
 
 
@@ -112,8 +117,7 @@ def _table_headings(roots: set[Slot]) -> dict[Element, str | None]:
         row = first if first.tag == "tr" else first.select_one("tr")
         if row is None or (table := row.closest("table")) is None:
             continue
-        top = Element("div")
-        top.append(deepcopy(table).remove(f"tr:nth-child(n+{_HEADER_ROWS + 2})"))
+        top = parse(deepcopy(table).remove(f"tr:nth-child(n+{_HEADER_ROWS + 2})").html)
         cells = [cell[1:] for cell in cell_rows(top, lambda _: None) if cell[0] == 1]
         headings = {column: heading for _, column, heading, _ in cells if heading}
         above = table.select_one("tr")  # it may be a header although its cells are `td`
@@ -195,6 +199,7 @@ def _link_names(
 
 def _image_names(images: Sequence[Column], total: int) -> dict[Column, str]:
     """Name the pictures. One that is the same in every record is an icon, unless there is no other."""
+    images = [i for i in images if not (i.is_constant and _PLACEHOLDER.search(next(iter(i.values.values()))))]
     varied = [image for image in images if not image.is_constant and len(image.values) >= _RARE * total]
     usual = [image for image in varied or images if len(image.values) > total / 2]
     return dict.fromkeys((usual[:_MAX_IMAGES] if varied else usual[:1]) or varied[:_MAX_IMAGES], "image")

@@ -71,7 +71,7 @@ def identifier(label: str) -> str:
 @lru_cache(maxsize=4096)
 def class_words(name: str) -> tuple[str, ...]:
     """Return the words of a class that say what its element holds: ("price",) for `product-card__price--big`."""
-    if not re.fullmatch(r"[\w-]{1,100}", name):
+    if not re.fullmatch(r"(?!duration-\d)[\w-]{1,100}", name):  # that one times an animation
         return ()
     # In BEM the last part names the element. In CSS modules it is a hash, and the one before does.
     parts = [[word.lower() for word in _WORDS.findall(part)] for part in name.partition("--")[0].split("__")]

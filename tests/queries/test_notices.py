@@ -43,6 +43,8 @@ READS = {
     "resource": "SELECT url FROM resource WHERE source_url = ?",
     "element": "SELECT text FROM element WHERE url = ? AND selector = 'h1'",
     **{name: f"SELECT * FROM {name} WHERE url = ?" for name in ("cell", "metadata", "tag", "att", "header", "list")},
+    **{name: f"SELECT * FROM {name} WHERE url = ?" for name in ("article", "section", "record", "table_row", "entity")},
+    **{name: f"SELECT * FROM {name} WHERE url = ?" for name in ("next_page", "pagination")},
     **{name: f"SELECT {name} FROM page WHERE url = ?" for name in ("title", "text", "markdown", "contents")},
     "plug-in": "SELECT * FROM line WHERE url = ?",
 }
@@ -70,7 +72,8 @@ def test_each_relation_names_the_url_and_the_cause(web, connect):
         for path, cause in UNUSABLE.items():
             (notice,) = (offline if path == "down" else online).execute(sql, [A + path]).notices
             assert notice.startswith(f"{A}{path}: ") and cause in notice, name
-        assert web.execute(sql, [f"{A}bare"]).notices == [], name
+        expected = [f"{A}bare: no list was found"] if name == "record" else []
+        assert [notice.partition(";")[0] for notice in web.execute(sql, [f"{A}bare"]).notices] == expected, name
 
 
 def test_every_relation_that_parses_pages_is_among_those():

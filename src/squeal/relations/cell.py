@@ -13,4 +13,5 @@ CELL = page_part(
     ],
     lambda document: document.cells(),
     part="cells",
+    with_url_id=True,
 )

@@ -34,4 +34,5 @@ ELEMENT = page_part(
     part="select",
     keys=["selector"],
     check=_check,
+    with_url_id=True,
 )

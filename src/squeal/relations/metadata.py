@@ -11,4 +11,5 @@ METADATA = page_part(
     ],
     lambda document: document.metadata(),
     part="metadata",
+    with_url_id=True,
 )

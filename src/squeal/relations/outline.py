@@ -20,6 +20,7 @@ HEADER = page_part(
     ],
     lambda document: _numbered(document.headings()),
     part="headings",
+    with_url_id=True,
 )
 
 LIST = page_part(
@@ -32,4 +33,5 @@ LIST = page_part(
     ],
     lambda document: _numbered(document.lists()),
     part="lists",
+    with_url_id=True,
 )

@@ -70,22 +70,25 @@ def page_part(
     keys: Sequence[str] = (),
     options: Sequence[str] = (),
     check: Callable[..., None] = lambda *values: None,
+    with_url_id: bool = False,
 ) -> Relation:
-    """Return a relation that has `url`, `url_id` and then `columns`, whose values `read` gives for one document.
+    """Return a relation that has `url` (and `url_id`) and then `columns`, whose values `read` gives for a document.
 
     `part` is the attribute of `Document` that `read` relies on. `keys` name the columns that a statement must fix
     besides `url`, and `options` those that it may. `read` gets their values after the document, with None for an
     option left open. `check` gets the same values before anything is fetched, and raises if they are wrong.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
-    accesses = [Access((*BY_URL.keys, *required), optional)]
+    url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])
+    accesses = [Access((url_key, *required), optional)]
     if keys or options:
         accesses.append(Access((*required, *optional), over_store=True))
 
     def rows(context: Context, pages: Iterable[Page], inputs: Callable[[str], Iterable[Sequence[Any]]]) -> Rows:
         for page, document in documents_of(context, pages):
+            start = (page.url, page.url_id)[: len(leading)]
             for values in inputs(page.url):
-                yield from ((page.url, page.url_id, *row) for row in read(document, *values))
+                yield from ((*start, *row) for row in read(document, *values))
 
     def fill(context: Context, request: Request) -> Rows:
         for values in set(request.keys) if request.access.over_store else request.by_options():
@@ -101,5 +104,5 @@ def page_part(
         return rows(context, stored_pages(context), lambda url: [[None] * len(options)])
 
     return Relation(
-        name, meaning, [*URL_COLUMNS, *columns], accesses, fill, None if keys else stored, parses_pages=True, part=part
+        name, meaning, [*leading, *columns], accesses, fill, None if keys else stored, parses_pages=True, part=part
     )

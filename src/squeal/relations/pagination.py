@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from squeal.planner.signature import Access
+from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
-from squeal.relations.page_parts import BY_URL, URL_COLUMNS, page_part
+from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Context, Relation, Request
 
 
@@ -17,7 +17,7 @@ def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | st
     from squeal.document.pagers.repeats import RepeatDetector
 
     (start,) = request.values
-    url, start_id = start, context.ids([start], are_urls=True)[start]
+    url = start
     seen: set[str] = set()
     repeats = RepeatDetector()
     for number in count(1):
@@ -27,7 +27,7 @@ def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | st
         if document and (document.url in seen or repeats.is_repeat(document)):
             context.job.notice(f"the pages of {start} end at page {number - 1}: {url} repeats an earlier one")
             return
-        yield start, start_id, number, url
+        yield start, number, url
         if not document:
             if number > 1:  # the failure has its own notice
                 context.job.notice(f"the pages of {start} may go on after page {number}, which could not be read")
@@ -53,11 +53,11 @@ PAGINATION = Relation(
     "pagination",
     "A page and those after it, by `next_page`. They are fetched only as far as a `LIMIT` or `page_no` needs.",
     [
-        *URL_COLUMNS,
+        Column("url", "URL", "the first page, as asked for"),
         Column("page_no", "INTEGER", "from 1, which is `url` itself"),
         Column("page_url", "URL", "that page"),
     ],
-    accesses=[Access(BY_URL.keys, numbered_by="page_no")],
+    accesses=[Access((Key("url"),), numbered_by="page_no")],
     fill=_follow,
     parses_pages=True,
     part="next_url",

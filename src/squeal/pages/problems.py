@@ -11,6 +11,8 @@ from squeal.formats.escaping import printable
 from squeal.net.addresses import PRIVATE_ADDRESS
 from squeal.wording import counted, some_of
 
+SHELL = "empty until JavaScript fills it, and scripts are not run"
+
 # These were chosen by judgement, so that the notices of a statement fit on a screen.
 _MAX_CAUSES = 10
 _MAX_EXAMPLES = 3
@@ -31,8 +33,11 @@ def summarize(problems: Iterable[Problem]) -> list[str]:
     ['2 pages (b, c): HTTP 400', 'a: HTTP 503']
     """
     by_kind: defaultdict[str, list[Problem]] = defaultdict(list)
+    problems = list(problems)
+    shells = {problem.url for problem in problems if problem.cause == SHELL}
     for problem in problems:
-        by_kind[_kind(problem.cause)].append(problem)
+        if problem.cause == SHELL or problem.url not in shells:  # that explains whatever else it lacks
+            by_kind[_kind(problem.cause)].append(problem)
     groups = sorted(by_kind.items(), key=lambda item: -len(item[1]))
     if rare := [problem for _, group in groups[_MAX_CAUSES:] for problem in group]:
         groups[_MAX_CAUSES:] = [("other causes", rare)]

@@ -12,12 +12,11 @@ from squeal.document.readers import media_type
 from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES
 from squeal.pages.job import Job
 from squeal.pages.pages import RELATIVE_REFERENCE
+from squeal.pages.problems import SHELL
 from squeal.store import bodies
 from squeal.store.database import Store
 from squeal.store.history import status_of
 from squeal.store.visits import Page
-
-SHELL = "empty until JavaScript fills it, and scripts are not run"
 
 
 def report_failures(job: Job, pages: Iterable[Page]) -> None:

@@ -20,11 +20,13 @@ _NAMED = -0.7  # the rule has the field's name in it
 _SUBHEADED = -0.8  # a list of passages takes in its subheadings
 _ATTRIBUTE = 1.4  # the value is an attribute, which the user is less likely to have meant than a text
 _IN_MENU = 1.0  # a menu has the same words on every page
+_UNSCOPED = 0.6  # a list takes every match on the page, so it is safer inside a container
 _UNION = 1.0
 _PART = 1.5  # the value is cut out of a longer text
 _TRIMMED = 0.4  # it is cut from punctuation alone
 _ENTITY = 1.5  # the whole cost of a JSON path
 
+_PROSE = 300  # characters around a value that add 1 to its cost
 _MAX_KINDS = 4  # of element in one list
 _MAX_PER_KIND = 300  # selectors tried
 _PASSAGE = 60  # the mean length, in characters, from which the items of a list are prose
@@ -63,13 +65,19 @@ def _leading_to(
             continue  # a list of one item has that item's text
         cuts: list[tuple[str | None, float]] = [(None, 0)]
         if place.before or place.after:
-            part = _PART if re.search(r"\w", place.before + place.after) else _TRIMMED
+            rest = place.before + place.after
+            part = _PART + min(len(rest) / _PROSE, 2) if re.search(r"\w", rest) else _TRIMMED
             cuts = [(pattern, part + cost) for pattern, cost in patterns(place.before, value, place.after)]
         found = _entity_rules(place, in_list) if place.node is None else _node_rules(place, steps_of, is_prose)
         for cost, rule in found:
             for pattern, extra in cuts:
                 written = f"{rule.selector} {rule.attribute or ''} {pattern or ''}".lower()
-                bonus = _NAMED * any(word in written for word in field_words)
+                is_named = any(word in written for word in field_words)
+                bonus = (
+                    _NAMED
+                    if is_named
+                    else _UNSCOPED * (in_list and rule.language == "css" and " " not in rule.selector)
+                )
                 yield Candidate(cost + extra + bonus, rule._replace(pattern=pattern), place.node)
 
 

@@ -46,7 +46,8 @@ def after_label(node: Element | Text) -> Iterator[tuple[str, float]]:
 def opening_with(element: Element, before: str) -> Iterator[tuple[str, float]]:
     """Yield an expression that finds an element by the label with which its own text starts."""
     label, colon, _ = before.partition(":")
-    if _is_label(text := (label + colon).strip()):
+    # Without a colon, more words than "Written by" are likely to be the page's own.
+    if _is_label(text := (label + colon).strip()) and (colon or len(text.split()) <= 2):
         step, test = _step(element), f"starts-with(normalize-space(), {_quoted(text)})"
         # The elements around it may start with the same words.
         innermost = f"[not(.//{step}[{test}])]" if any(one.tag == step for one in ancestors(element)) else ""

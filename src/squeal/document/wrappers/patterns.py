@@ -52,8 +52,8 @@ def _delimiters(text: str, piece: re.Pattern[str], direction: int) -> Iterator[t
             yield _literal("".join(pieces[:count][::direction])), cost
     marks = re.match(r"\W*", text[::direction])
     if marks and marks[0].strip():
-        # After a value, a separator is surer than the word beyond it. Before one, that word is its label.
-        is_separator = re.search(r"[|·•,()]", marks[0])
+        # The word beyond a separator is often another value. A hyphen may be part of a value, so cannot end one.
+        is_separator = re.search(r"[|·•,()—–]" if direction > 0 else r"[|·•,()—–]| - ", marks[0])
         yield _literal(marks[0][::direction]), 0.0 if is_separator else 0.3
 
 

@@ -20,7 +20,7 @@ _NOT_DATA = frozenset({"style", "srcset", "sizes", "d"})
 _AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"", "\xad\u200b\u200e\u200f\u2060\ufeff")
 
 _MAX_PLACES = 30  # of each kind; a value such as "1" may stand in thousands
-_MAX_AROUND = 300  # characters of other text around a value that is part of a text
+_MAX_PHRASE = 5  # words of a value that is compared with each run of words, and not just with whole texts
 _MAX_SHOWN = 200  # characters of the nearest text
 
 
@@ -47,8 +47,8 @@ def nearest_text(page: ExamplePage, value: str) -> str | None:
     """Return the text on the page that is most like a value which is not there."""
     texts = [*page.texts.values(), *(text for _, text in page.entity_values)]
     texts += [text for _, name, text in page.attributes if name == "content" or name in _URL_ATTRIBUTES]
-    if " " not in value:
-        texts += [word for text in texts if len(text) < _MAX_AROUND for word in text.split()]
+    words, count = page.words, len(value.split())
+    texts += [" ".join(words[start : start + count]) for start in range(len(words))] if count <= _MAX_PHRASE else []
     by_key = {text[:_MAX_SHOWN].casefold(): text[:_MAX_SHOWN] for text in reversed(texts)}
     for cutoff in (0.8, 0.5, 0.0):  # a high cutoff spares most comparisons
         if close := difflib.get_close_matches(value[:_MAX_SHOWN].casefold(), by_key, 1, cutoff):
@@ -87,7 +87,7 @@ def _is_link(attribute: str, value: str) -> bool:
 
 def _parts(page: ExamplePage, value: str) -> Iterator[Place]:
     def around(node: Element | Text | None, name: str | None, text: str) -> Iterator[Place]:
-        if 0 < len(text) - len(value) <= _MAX_AROUND and (found := occurrence(value, text)):
+        if text != value and (found := occurrence(value, text)):
             yield Place(node, name, before=text[: found.start()], after=text[found.end() :])
 
     for element, text in page.texts.items():

@@ -50,6 +50,10 @@ class ExamplePage:
         }
 
     @cached_property
+    def words(self) -> list[str]:
+        return (self._document.text or "").split()
+
+    @cached_property
     def attributes(self) -> list[tuple[Element, str, str]]:
         """Each attribute, as (element, name, value)."""
         return [

@@ -104,6 +104,11 @@ CASES = {
     "class that repeats the value": (
         "<p>x<p class='acme maker'>Acme", "Acme", "<p>x<p class='zeta maker'>Zeta", "Zeta",
     ),
+    "id made from the headline": (
+        "<h1>Desk lamp</h1><div class=row id=desk-lamp><b>4</b></div><b>9</b>", "4",
+        "<h1>Old rug</h1><b>9</b><div class=row id=old-rug><b>7</b></div>", "7",
+    ),
+    "after a dash": ("<p class=line>ABORT — stop it", "stop it", "<p class=line>BEGIN — start it", "start it"),
     "CSS module": (
         "<p>x<p class=Card_maker__a8Xk2>Acme", "Acme", "<p>x<p class=Card_maker__Zq71b>Zeta", "Zeta",
     ),
@@ -150,6 +155,20 @@ def test_examples_in_two_layouts_give_a_rule_for_each(web, server):
     server.pages[THREE] = "<b>y</b><i class=sale>9</i>"
     assert [row[1] for row in web.learn("v", [{"url": ONE, "p": 4}, {"url": TWO, "p": 3}]).rows] == ["4", "3"]
     assert read(web, THREE) == ("9",)
+
+
+def test_a_second_place_that_names_the_field_stands_in(web, server):
+    server.pages[ONE] = "<p class=author>Ann</p><p class=editor>Ann</p><a rel=author>Ann</a>"
+    server.pages.update({TWO: "<p class=author>Bo</p><p class=editor>Cy</p>", THREE: "<p class=editor>Cy</p>"})
+    web.learn("v", [{"url": ONE, "author": "Ann"}])
+    assert [read(web, TWO), read(web, THREE)] == [("Bo",), (None,)]
+
+
+def test_a_position_is_the_last_resort_and_is_said(web, server, caplog):
+    page = "<ul class=trail><li>Home<li>{}<li>Thing</ul>".format
+    server.pages.update({ONE: page("Lamps"), TWO: page("Rugs")})
+    web.learn("v", [{"url": ONE, "kind": "Lamps"}])
+    assert read(web, TWO) == ("Rugs",) and "only by its position" in caplog.text
 
 
 def test_an_example_may_lack_a_field(web, server):

@@ -29,7 +29,7 @@ _PAGES_WITH_ENTITIES = """(
 class Given(NamedTuple):
     """One example as the user gave it, checked."""
 
-    url: str
+    url: str  # as typed
     values: dict[str, Value]
 
 
@@ -40,7 +40,7 @@ def checked_examples(examples: Iterable[Mapping[str, object]] | Mapping[str, obj
         if not isinstance(example, Mapping) or not isinstance(url := example.get("url"), str):
             raise ProgrammingError("each example needs a url and some fields: {'url': ..., 'price': '4.50'}")
         values = {field: _checked_value(field, value) for field, value in example.items() if field != "url"}
-        given.append(Given(urls.web_url(url), values))
+        given.append(Given(url, values))
     fields = dict.fromkeys(field for one in given for field in one.values)
     if not fields:
         raise ProgrammingError("there is nothing to learn: give a page and a value on it, such as price=4.50")
@@ -57,6 +57,7 @@ def checked_examples(examples: Iterable[Mapping[str, object]] | Mapping[str, obj
 
 def learn_view(engine: Engine, context: Context, name: str, given: Sequence[Given], partial: bool) -> Extracted:
     """Make the view, and return its rows for the examples."""
+    given = [Given(urls.web_url(url), values) for url, values in given]
     existing = engine.catalog.view("main", name)
     sql = _learn_query(context, given, partial)
     context.job.require_complete("no view was made")
@@ -90,7 +91,7 @@ def _learn_query(context: Context, given: Sequence[Given], partial: bool) -> str
             raise DataError(_why_not(field, having))
     uses_entities = any(rule.language == "entity" for rules in learned.values() for rule in rules)
     return "SELECT {}\n  {}\nFROM {}\nWHERE contents IS NOT NULL".format(
-        _SIGNATURE + urls.without_password(given[0].url),
+        _SIGNATURE + given[0].url,
         ",\n  ".join(columns),
         _PAGES_WITH_ENTITIES if uses_entities else "page",
     )

@@ -33,6 +33,7 @@ def learn(
     examples = _examples([url, *values])
     for view in dict.fromkeys([name, save or name]):
         learned = run.call(run.web.learn, name=view, examples=examples)
+    run.report.tell(f"made the view {name}")
     return show(run, learned, sql)
 
 

@@ -59,7 +59,7 @@ def _leading_to(
 ) -> Iterator[Candidate]:
     field_words = {word.removesuffix("s") for word in names.words(field) if len(word) > 2}
     field_words = field_words.union(*(group for group in _SYNONYMS if group & field_words))
-    steps_of = cache(lambda element: names.steps(element, value))
+    steps_of = cache(lambda element: names.steps(element, [value, *page.headline]))
     for place in places(page, value):
         if in_list and isinstance(place.node, Element) and place.node.tag in ("ul", "ol") and not place.name:
             continue  # a list of one item has that item's text
@@ -92,7 +92,8 @@ def _entity_rules(place: Place, in_list: bool) -> Iterator[tuple[float, Rule]]:
 def _node_rules(place: Place, steps_of: selectors.StepsOf, is_prose: bool) -> Iterator[tuple[float, Rule]]:
     node, attribute = place.node, place.name
     assert node is not None
-    by_css, by_label = [], list(labels.after_label(node))
+    by_css: list[tuple[str, float]] = []
+    by_label = list(labels.after_label(node))
     extra = 0.0
     if isinstance(node, Element):
         extra = _ATTRIBUTE * bool(attribute) + _IN_MENU * (node.closest("nav, select, .menu") is not None)

@@ -119,7 +119,7 @@ def _likely_nodes(choices: Sequence[Candidate]) -> list[Node]:
 
 
 def _are_nested(one: Node | None, other: Node | None) -> bool:
-    return one is not None and other is not None and (one in other.ancestors or other in one.ancestors)
+    return one is not None and other is not None and bool({one, other} & {*one.ancestors, *other.ancestors})
 
 
 def _distance(node: Node | None, others: Sequence[Sequence[Node]]) -> float:

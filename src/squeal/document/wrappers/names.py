@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -16,6 +16,8 @@ _STYLING = 2.5  # a class that says how the element looks
 BARE = 3.0  # a tag
 _GENERATED = 4.0  # a class that a build tool made up, and will change
 
+_MIN_SLUG = 3  # letters; fewer are found in any name by chance
+_MAX_NAME = 80  # characters
 _MAX_STEPS = 12  # for one element, which may have hundreds of classes
 
 _DECLARING = re.compile(r"itemprop|property|name|rel|data-(test|qa|cy|component|field|label|role|hook).*")
@@ -25,9 +27,8 @@ _IS_NUMBERED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]").search
 _IS_HASHED = re.compile(
     r"^(?:css|sc|jsx|svelte|astro|emotion)-|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^[a-z]{1,2}[A-Z]\w{3,4}$"
 ).search
-_CSS_MODULE = re.compile(
-    r"([A-Za-z][A-Za-z_-]{4,}?(?:__|--|_|-))(?=[\w-]*[A-Z\d])([\w-]{5,8})"
-).fullmatch  # a name, then a hash
+# A name and then a hash, as in Card_title__a8Xk2.
+_CSS_MODULE = re.compile(r"([A-Za-z][A-Za-z_-]{4,80}?(?:__|--|_|-))(?=[\w-]*[A-Z\d])([\w-]{5,8})").fullmatch
 _IS_WORDS = re.compile(r"[a-z_-]+\d*|[A-Z]?[a-z]{3,}(?:[A-Z][a-z]+)*").fullmatch
 # The vocabulary of Bootstrap, Tailwind and their like.
 _IS_STYLING = re.compile(
@@ -55,15 +56,17 @@ def words(text: str) -> list[str]:
 
 def is_plain(name: str) -> bool:
     """Return whether a name can stand in CSS and XPath without escapes."""
-    return re.fullmatch(r"[A-Za-z_][\w-]*", name) is not None
+    return len(name) <= _MAX_NAME and re.fullmatch(r"[A-Za-z_][\w-]*", name) is not None
 
 
-def steps(element: Element, value: str) -> list[Step]:
-    """Return each way to name an element on the path to a value, starting with its tag."""
+def steps(element: Element, own_texts: Iterable[str]) -> list[Step]:
+    """Return each way to name an element, starting with its tag.
+
+    A name that repeats one of the page's own texts, as "brand-acme" does, would hold for this page alone.
+    """
     tag, *others = _steps(element)
-    own = "".join(words(value))
-    # A name that repeats the value, such as "brand-acme", belongs to this page alone.
-    kept = (step for step in others if len(own) < 3 or own not in "".join(words(step.css)))
+    slugs = [slug for text in own_texts if len(slug := "".join(words(text))) >= _MIN_SLUG]
+    kept = (step for step in others if not any(slug in "".join(words(step.css)) for slug in slugs))
     return [tag, *sorted(kept, key=lambda step: step.cost)[:_MAX_STEPS]]
 
 
@@ -78,10 +81,10 @@ def _steps(element: Element) -> Iterator[Step]:
                 yield from _class_steps(tag, one, len(classes))
         elif name == "id" and is_plain(value) and not re.search(r"\d", value) and not _IS_HASHED(value):
             yield Step(f"#{value}", _MEANINGFUL)
-        elif _DECLARING.fullmatch(name) and is_plain(name) and value and not _IS_NUMBERED(value):
+        elif _DECLARING.fullmatch(name) and is_plain(name) and 0 < len(value) <= _MAX_NAME and not _IS_NUMBERED(value):
             if name != "rel" or not re.search("noopener|noreferrer|nofollow", value):
                 yield Step(f"{tag * (tag in ('meta', 'link'))}[{name}={_quoted(value)}]", _DECLARED)
-        elif name == "href" and (folder := re.search(r"(?<!/)/[A-Za-z_-]{3,}/(?=[^/])", value)):
+        elif name == "href" and (folder := re.search(r"(?<!/)/[A-Za-z_-]{3,40}/(?=[^/])", value)):
             yield Step(f"{tag}[href*={_quoted(folder[0])}]", 2.0)
 
 

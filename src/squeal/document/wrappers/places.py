@@ -77,12 +77,10 @@ def _links(page: ExamplePage, value: str) -> Iterator[Place]:
 
 
 def _is_link(attribute: str, value: str) -> bool:
-    is_reference = " " not in value and any(mark in value for mark in "/.:?")
-    return (
-        value.startswith(("http://", "https://"))
-        if attribute == "content"
-        else is_reference and attribute in _URL_ATTRIBUTES
-    )
+    """Return whether a value that stands in this attribute is meant as an address."""
+    if attribute == "content":
+        return value.startswith(("http://", "https://"))
+    return attribute in _URL_ATTRIBUTES and " " not in value and any(mark in value for mark in "/.:?")
 
 
 def _parts(page: ExamplePage, value: str) -> Iterator[Place]:
@@ -91,9 +89,8 @@ def _parts(page: ExamplePage, value: str) -> Iterator[Place]:
             yield Place(node, name, before=text[: found.start()], after=text[found.end() :])
 
     for element, text in page.texts.items():
-        if value in text and not any(
-            value in page.texts.get(child, "") for child in element if isinstance(child, Element)
-        ):
+        children = (page.texts.get(child, "") for child in element if isinstance(child, Element))
+        if value in text and not any(value in inner for inner in children):
             yield from around(element, None, text)
             for child in element if len(element) > 1 else ():
                 if isinstance(child, Text):

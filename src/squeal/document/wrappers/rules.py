@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from turbohtml import Element
@@ -48,6 +49,11 @@ class ExamplePage:
             if isinstance(node, Element) and node.tag not in UNSEEN
             if span.end - span.start <= _MAX_VALUE and (text := span.read(_MAX_VALUE))
         }
+
+    @cached_property
+    def headline(self) -> list[str]:
+        """The page's `h1`, if it has several words. A single one may well be the site's name or a common word."""
+        return [text for text in islice(self._fragment.css("h1"), 1) if text and " " in text]
 
     @cached_property
     def words(self) -> list[str]:

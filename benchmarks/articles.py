@@ -50,7 +50,7 @@ def compare_speed(pages, runs):
 
     def ours():
         for page in pages:
-            HtmlDocument.from_response(page["url"], page["body"], None).article.extracted()
+            HtmlDocument(page["url"], page["body"]).article.extracted()
 
     def theirs(**options):
         return lambda: [trafilatura.extract(page["body"], url=page["url"], **options) for page in pages]

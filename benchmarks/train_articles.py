@@ -23,6 +23,7 @@ from warcio import ArchiveIterator
 
 from squeal.document.article import model
 from squeal.document.article.blocks import Blocks
+from squeal.document.article.content import without_menus
 from squeal.document.article.features import Features
 from squeal.document.decoding import parse_html
 
@@ -66,7 +67,7 @@ class Example:
         # The archive's own addresses are made up, one host to a page.
         stated = self.tree.select_one('link[rel=canonical][href*="//"],meta[property="og:url"][content*="//"]')
         self.site = urlsplit(page["url"] if stated is None else stated.attr("href") or stated.attr("content")).netloc
-        self.blocks = blocks = Blocks(self.tree.select_one("body"))
+        self.blocks = blocks = Blocks(without_menus(self.tree))
         texts = [tuple(words(blocks.texts[at])) for at in blocks.with_text]
         self.labels = labels(texts, page["text"])
         if texts:

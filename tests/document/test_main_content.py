@@ -81,6 +81,17 @@ def test_a_manuals_short_page_is_not_taken_for_its_sidebar():
     assert article_of(html).text == "Index\ntide"
 
 
+def test_a_paragraph_written_twice_for_two_screen_sizes_is_given_once():
+    text = article_of(
+        framed(f"<div><h1>Tides</h1><div class=wide>{PROSE}</div><div class=narrow>{PROSE}</div></div>")
+    ).text
+    assert [text.count(sentence) for sentence in SENTENCES] == [1] * 4
+
+
+def test_an_unclosed_menu_does_not_take_the_story_with_it():
+    assert SENTENCES[0] in article_of(f"<nav><ul>{MENU}</ul><h1>Tides</h1>{PROSE}").text
+
+
 def test_a_page_laid_out_with_a_table_loses_its_menu():
     text = article_of(f"<table><tr><td><ul>{MENU}</ul><td>{'<br><br>'.join(SENTENCES)}</table>").text
     assert text.splitlines() == SENTENCES

@@ -22,7 +22,7 @@ _BLOCKS = HEADINGS | {
     *("menu", "nav", "noscript", "ol", "p", "pre", "search", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _CONTROLS = frozenset({"input", "select", "textarea"})
-_NOT_READ = UNSEEN | {"svg", "math"}
+_NOT_READ = UNSEEN | _CONTROLS | {"svg", "math"}
 _NAME_WORDS = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}").findall
 _MAX_NAME = 200  # characters read of an element's class, id and role
 
@@ -56,8 +56,11 @@ class Blocks:
                     tag = node.tag
                     if tag in _CONTROLS:
                         controls.append(block)
-                        continue
-                    if tag in _NOT_READ or is_hidden(node):
+                    elif tag == "img":
+                        images.append(block)
+                    elif tag == "br" and pieces[block]:
+                        pieces[block].append(" ")
+                    if tag in _NOT_READ or not len(node) or is_hidden(node):
                         continue
                     # A custom element is taken for a block unless it stands in running text.
                     if tag in _BLOCKS or ("-" in tag and not pieces[block]):
@@ -68,12 +71,8 @@ class Blocks:
                         ends.append(0)
                     elif tag == "a" and node.attr("href") is not None:
                         in_link = True
-                    elif tag == "img":
-                        images.append(block)
                     elif tag == "code":
                         code.append(block)
-                    elif tag == "br" and pieces[block]:
-                        pieces[block].append(" ")
                     open_elements.append((iter(node), block, in_link))
                     break
             else:
@@ -86,7 +85,7 @@ class Blocks:
         self._tag_numbers: dict[str, int] = {}
         self._tag_array = np.array([self._tag_numbers.setdefault(tag, len(self._tag_numbers)) for tag in self.tags])
         # A body's classes describe the whole page, as in "has-sidebar".
-        self.names = [_names("body", ""), *(_names_of(element) for element in self.elements[1:])]
+        self.names = [_names("body", ""), *map(_names_of, self.elements[1:])]
         self.texts = [collapse("".join(own)) if own else "" for own in pieces]
         self.ends: Indexes = np.array(ends)  # the first block after each one that is not inside it
         self.sizes: Numbers = np.array([_size(text) for text in self.texts], float)
@@ -106,7 +105,7 @@ class Blocks:
 
     def tagged(self, *tags: str) -> Numbers:
         """Return 1 for each block that has one of these tags, and 0 for the others."""
-        return np.array([tag in tags for tag in self._tag_numbers], float)[self._tag_array]
+        return np.array([tag in tags for tag in self._tag_numbers], float).take(self._tag_array)
 
     def within(self, values: Numbers) -> Numbers:
         """Return, for each block, the sum of `values` over it and the blocks inside it."""

@@ -12,18 +12,27 @@ from squeal.document.article.features import Features
 from squeal.document.article.model import Model, trained_model
 from squeal.document.article.selection import select_blocks
 from squeal.document.decoding import Tree
+from squeal.document.visible import lines
 
 
 def main_content(tree: Tree, model: Model | None = None) -> Element:
     """Return a detached element that holds the page's own content. `tree` is left as it is."""
-    body = deepcopy(tree.select_one("body"))
-    if body is None:
-        return Element("body")
+    body = without_menus(tree)
     blocks = Blocks(body)
     if len(blocks.with_text):
         chances = (model or trained_model()).chances(Features(blocks, tree))
         _prune(blocks, select_blocks(blocks, chances, tree))
     return body
+
+
+def without_menus(tree: Tree) -> Element:
+    """Return a copy of the body without what declares itself a menu, which spares the classifier many blocks."""
+    body = tree.select_one("body") or Element("body")
+    rest = deepcopy(body)
+    for menu in rest.select("nav,[role=navigation]"):
+        if next(menu.iter_elements(("main", "article", "h1")), None) is None:  # an unclosed one holds the page
+            menu.replace_with(Text(" "))
+    return rest if any(lines(rest)) else deepcopy(body)
 
 
 def _prune(blocks: Blocks, kept: list[bool]) -> None:

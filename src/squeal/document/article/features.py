@@ -17,8 +17,8 @@ from squeal.document.decoding import Tree
 from squeal.document.visible import HEADINGS
 
 _WORDS = re.compile(r"[^\W\d]+|[^\w\s]").findall
-_PUNCTUATION = re.compile(r"[.,;?!](?: |$)|[。，、？！।،]").findall
-_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€£円]").search
+_PUNCTUATION = re.compile(r"[.,;?!。，、？！।،](?: |$|(?<![.,;?!]))").findall
+_PRICE = re.compile(r"[$€£¥₹円](?:(?<!円) ?\d|(?<=\d[€£円])|(?<=\d [€£円]))").search  # the sign first, for speed
 _FULL_STOPS = tuple('.?!:。？！।"”')
 _LANDMARKS = ["main", "article", "nav aside footer", "header", "form", "li", "table", "pre"]
 _SUMMARIES = 'title,meta[name=description],meta[property="og:description"]'

@@ -18,6 +18,7 @@ from squeal.document.visible import HEADINGS
 # These were chosen by cross-validation.
 SWITCH_COST = 1  # bytes of text that it costs to treat a block otherwise than its parent
 BLOCK_WEIGHT = 20  # bytes added to each block's size
+LONG = 100  # bytes, from which a repeated block is dropped
 BULK = 0.9  # of the chosen text, which the root of a manual's page holds
 CODE_SHARE = 0.15  # of the chosen blocks, which hold code on a manual's page
 
@@ -33,7 +34,7 @@ _PROSE_TAGS = frozenset(
 )
 _EXHIBIT_NAMES = frozenset({"<figure>", "math", "katex", "mathjax", "equation", "formula"})
 _MANUAL_TOOLS = ("docutils", "sphinx", "mkdocs", "docbook", "javadoc", "doxygen", "rustdoc", "docusaurus", "mediawiki")
-_SPHINX = 'a.headerlink,link[href*="_static/pygments"]'  # it names no generator on some pages
+_SPHINX = 'link[href*="_static/pygments"]'  # it names no generator on some pages
 _MADE_AS_MANUAL = ",".join([_SPHINX, *(f"meta[name=generator i][content*={tool} i]" for tool in _MANUAL_TOOLS)])
 
 
@@ -43,7 +44,10 @@ def select_blocks(blocks: Blocks, chances: Numbers, tree: Tree) -> list[bool]:
     kept = _most_likely(blocks, chances, is_frame)
     _fill_holes(blocks, kept, is_frame)
     _keep_headings(blocks, kept, is_frame)
-    return _whole_document(blocks, kept, is_frame) if _is_manual(blocks, kept, tree) else kept
+    if _is_manual(blocks, kept, tree):
+        return _whole_document(blocks, kept, is_frame)
+    _drop_repeats(blocks, kept)
+    return kept
 
 
 @lru_cache(maxsize=8192)
@@ -80,7 +84,8 @@ def _smooth(parents: list[int], gains: list[float], costs: list[float]) -> list[
     This is the Viterbi algorithm on a tree. A block with no text, such as a picture, follows its parent.
     """
     for at in range(len(parents) - 1, 0, -1):
-        gains[parents[at]] += max(-costs[at], min(costs[at], gains[at]))
+        gain, cost = gains[at], costs[at]
+        gains[parents[at]] += cost if gain > cost else -cost if gain < -cost else gain
     kept = [gains[0] > 0]
     for at in range(1, len(parents)):
         kept.append(gains[at] > 0 if abs(gains[at]) > costs[at] else kept[parents[at]])
@@ -99,11 +104,21 @@ def _fill_holes(blocks: Blocks, kept: list[bool], is_frame: Flags) -> None:
         kept[at] = kept[at] or kept[parent] or bool(is_text[parent])
 
 
+def _drop_repeats(blocks: Blocks, kept: list[bool]) -> None:
+    """Keep a long paragraph only once. Pages repeat text in carousels, in quoted posts and for other screen sizes."""
+    seen = set()
+    is_structured = blocks.along_path(_listings_and_tables(blocks)) > 0
+    for at in np.flatnonzero((blocks.sizes >= LONG) & ~is_structured & kept).tolist():
+        kept[at] = blocks.texts[at] not in seen
+        seen.add(blocks.texts[at])
+
+
 def _is_manual(blocks: Blocks, kept: list[bool], tree: Tree) -> bool:
     """Return whether the page is reference material, whose indexes and lists of links are content too."""
     chosen = np.sign(blocks.sizes) * kept
     return (
-        bool(chosen @ np.sign(blocks.code) > CODE_SHARE * chosen.sum()) or tree.select_one(_MADE_AS_MANUAL) is not None
+        bool(chosen @ np.sign(blocks.code) > CODE_SHARE * chosen.sum())
+        or (tree.select_one("head") or tree).select_one(_MADE_AS_MANUAL) is not None
     )
 
 
@@ -114,7 +129,10 @@ def _whole_document(blocks: Blocks, kept: list[bool], is_frame: Flags) -> list[b
     landmark = max(landmarks, key=lambda at: (inside[at], at), default=None)
     root = landmark or np.flatnonzero(inside >= BULK * inside[0])[-1]
     in_root = (root <= np.arange(len(blocks))) & (np.arange(len(blocks)) < blocks.ends[root])
-    # A chapter may be about menus or comments, and be named so. Then it has paragraphs that were kept.
+    # A chapter may be about menus or comments, and have that word as its id.
+    is_frame = is_frame.copy()
+    for at in np.flatnonzero(is_frame):
+        is_frame[at] = not blocks.elements[at].matches("section:not([class]),[class=section]")
     has_prose = blocks.within(blocks.tagged("p", "pre", "dd") * kept) > 0
     in_frame = blocks.along_path(is_frame * ~has_prose * (inside < inside[0] / 2)) > 0
     return list((in_root | (np.array(kept) & (landmark is None))) & ~in_frame)

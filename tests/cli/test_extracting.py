@@ -202,3 +202,35 @@ def test_a_field_of_dates_is_typed_and_a_next_page_is_mentioned(web, server, cap
     server.pages[URL] = posts + "<div><a rel=next href=/2>Next</a></div>"
     assert web.extract(URL, "p").rows == [("2024-03-01", "Fair of 1 May 2024"), ("2024-03-02", "Fair of 2 May 2024")]
     assert "--all-pages" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("html", "columns", "rows"),
+    [
+        ("<tr><td>Name<td>Seat<td>Party<tr><td>a<td>b<td>c", ["Name", "Seat", "Party"], [("a", "b", "c")]),
+        ("<tr><td>Name<td>Ann<tr><td>Seat<td>Alby", ["column_1", "column_2"], [("Name", "Ann"), ("Seat", "Alby")]),
+        ("<tr><td>Town<td>People<tr><td>Alby<td>1,250", ["Town", "People"], [("Alby", 1250)]),
+        ("<tr><td>War<td>Began<tr><td>a<td>1914<tr><td>b<td>–", ["War", "Began"], [("a", 1914), ("b", None)]),
+        ("<tr><th>A<th>B</table><table><tr><td>x<td>y<tr><td>z<td>w", ["A", "B"], [("x", "y"), ("z", "w")]),
+        ("<tr><th>A<th>B<tr><td style='display: none'>17<td>x<td>1", ["A", "B"], [("x", 1)]),
+        ("<tr><th>A<th>B<tr><td style='visibility: hidden'><td>1", ["A", "B"], [(None, 1)]),
+        ("<tr><th>A<th>B<tr><td>12<br>345<td>12 345", ["A", "B"], [("12; 345", 12345)]),
+        ("<tr><th><img alt=Gold><th>B<tr><td><img alt=Yes><td><img alt=flag> Peru", ["Gold", "B"], [("Yes", "Peru")]),
+        ("<tr><th>A<th>B<tr><td><input value=3><td><input type=checkbox checked>", ["A", "B"], [(3, "✓")]),
+        ("<tr><th>A<th>B<tr><td>▼ 3.5<td>:<tr><td>▲ 1<td>2", ["A", "B"], [("▼ 3.5", None), ("▲ 1", 2)]),
+    ],
+)
+def test_a_table_reads_as_it_looks(web, server, html, columns, rows):
+    server.pages[URL] = f"<table>{html}</table>"
+    assert web.table(URL)[:2] == (columns, rows)
+
+
+def test_a_printed_query_finds_a_heading_with_control_characters(cli, server):
+    server.pages[URL] = table_of(["a\x1b[2J", "b"], [1, 2])
+    assert cli("query", cli("table", URL, "--sql")[1])[1].splitlines()[1] == "1,2"
+
+
+def test_a_table_that_is_too_wide_says_what_to_do(web, server):
+    server.pages[URL] = table_of([f"c{n}" for n in range(2001)], range(2001))
+    with pytest.raises(squeal.ProgrammingError, match=r"2,001 columns.*table_row"):
+        web.table(URL)

@@ -40,13 +40,17 @@ def is_hidden(element: Element) -> bool:
         return True
     if tag == "a" and _is_permalink(element):
         return True
-    never_read, switched_off = _read_classes(classes) if (classes := element.attr("class")) else (False, False)
-    if never_read:
+    if (classes := element.attr("class")) and _read_classes(classes)[0]:
         return not _holds_formula(element)
+    return is_switched_off(element) and not (_is_panel(element) or _holds_page(element) or _holds_formula(element))
+
+
+def is_switched_off(element: Element) -> bool:
+    """Return whether a class, a style or the `hidden` attribute keeps the element from being drawn."""
+    if (classes := element.attr("class")) and _read_classes(classes)[1]:
+        return True
     style = element.attr("style")
-    if switched_off or element.attr("hidden") is not None or (style and _HIDING_STYLE.search(style)):
-        return not (_is_panel(element) or _holds_page(element) or _holds_formula(element))
-    return False
+    return element.attr("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
 
 
 @lru_cache(maxsize=4096)

@@ -11,9 +11,10 @@ from turbohtml import Element, Text
 from squeal.document.cells import Cell, Row, grids
 from squeal.document.decoding import Tree
 from squeal.document.footnotes import remove_marks
+from squeal.document.hiding import is_hidden, is_switched_off
 from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS, MAX_ROWS
 from squeal.document.tables import DASH, Table, tidy_table
-from squeal.document.visible import HEADINGS, label
+from squeal.document.visible import HEADINGS, collapse, label, lines
 
 _BRACKETED_MARK = r"\[(?:(?:[nN]ote|[nN]b|[nN]) ?)?(?:\d{1,3}|[a-z])\]"
 _TRAILING_MARKS = re.compile(rf"(?<=[^\s\]†‡*])(?:(?<=[\d%])\*{{1,3}}| ?(?:{_BRACKETED_MARK}|[†‡])){{1,9}}$")
@@ -22,6 +23,13 @@ _WORD_WITHOUT_POWERS = re.compile(r"[^\W\d]{4}(?<!mile|iles|etre|eter|tres|ters|
 
 _FIGURE = re.compile(r"\W{0,3}\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_DIGITS_APART = re.compile(r"\d \d")
+_KEEPS_ITS_PLACE = re.compile(r"visibility", re.IGNORECASE)
+_WORDLESS = "img[alt], [title], [aria-label], input"
+_COLUMN_NAME = re.compile(
+    r"(?:\w+ )?(?:name|title|description|type|category|status|date|year|country|city|address|e-?mail|phone|notes?)",
+    re.IGNORECASE,
+)
 _ROW_PLACE = re.compile(r"(?<!\S)\S*(?:first|last|odd|even|active|selected|current|highlight)\S*")
 
 _FRAME = "nav, [role=navigation], body > header, body > footer"
@@ -41,17 +49,27 @@ def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
     remove_marks(tree)
     for mark in list(filter(_is_unlinked_mark, tree.select("table sup"))):
         mark.extract()
+    for cell in list(filter(_takes_no_place, tree.iter_elements(("td", "th")))):
+        if not cell.select_one("table"):  # tables keep their numbers
+            cell.extract()
     elements = list(tree.iter_elements("table"))
     captions, places = _captions(tree), list(map(_weight_of_place, elements))
     outer = {element.parent.closest("table") for element in elements if isinstance(element.parent, Element)}
     tables, slots, characters = [], 0, 0
+    lone_header: list[Row] = []
     for number, (element, place, rows) in enumerate(zip(elements, places, grids(tree, warn), strict=True), 1):
+        for cell in {cell for row in rows for cell in row.slots.values()}:
+            cell.text = _value(cell)
         slots += len(rows) * max((max(row.slots) for row in rows), default=0)
         characters += sum(len(cell.text) for row in rows for cell in row.slots.values())
         if slots > MAX_ROWS or characters > MAX_CHARACTERS:
             warn(CUT_SHORT)
             break
         grid = _Grid(rows)
+        # A header that stays in view while the rows scroll is often a table of its own.
+        if lone_header and rows and not grid.header and lone_header[-1].slots.keys() == rows[0].slots.keys():
+            grid = _Grid([*lone_header, *rows])
+        lone_header = rows if all(row.all_th for row in rows) and not grid.body else []
         table = tidy_table(number, _caption(element) or grid.title or captions[element], *grid.values())
         weight = table.weight * place * grid.weight(element in outer or element.select_one(_PAGE_PARTS) is not None)
         tables.append(table._replace(weight=weight))
@@ -123,14 +141,22 @@ class _Grid:
             return True
         first, *others = map(_look, rows)
         has_own_look = len(others) > 2 and first not in others and len(set(others)) <= 2  # rows may be striped
-        return _first(rows[0]).element.tag == "td" and (has_own_look or self._heads_figures(rows))
+        return _first(rows[0]).element.tag == "td" and (has_own_look or self._heads_figures(rows) or self._names(rows))
+
+    def _names(self, rows: list[Row]) -> bool:
+        """Return whether the first row has only words, among them usual names of columns, and no other row has."""
+        top, *below = map(self._texts, rows)
+        if any(map(_FIGURE.match, top)) or any(_COLUMN_NAME.fullmatch(texts[0]) for texts in below):
+            return False
+        # In two columns, "Name" may well be the label of the value beside it.
+        return any(map(_COLUMN_NAME.fullmatch, top[len(top) == 2 :]))
 
     def _heads_figures(self, rows: list[Row]) -> bool:
         """Return whether the first row has only words and years, and one of them stands above other figures."""
-        if len(rows) < 3 or any(_is_figure(text) for text in self._texts(rows[0])):
+        if len(rows) < 2 or any(_is_figure(text) for text in self._texts(rows[0])):
             return False
         columns = zip(*map(self._texts, rows), strict=True)
-        return any(top and 3 * sum(map(_is_figure, below)) > 2 * len(below) for top, *below in columns)
+        return any(_stands_above_figures(top, [text for text in below if text]) for top, *below in columns)
 
     def _is_banner(self, row: Row) -> bool:
         """Return whether the row is one cell that lies across the table."""
@@ -160,6 +186,38 @@ def _text(cell: Cell) -> str:
         return cell.text
     text = "" if DASH.fullmatch(cell.text) else _TRAILING_MARKS.sub("", cell.text)
     return cell.text if text != cell.text and cell.element.select_one("code, tt, kbd, samp, pre") else text
+
+
+def _value(cell: Cell) -> str:
+    """Return what a cell shows. Without text, that is what its pictures and fields stand for."""
+    if not cell.text:
+        return ", ".join(dict.fromkeys(filter(None, map(_meaning, cell.element.select(_WORDLESS)))))
+    if _DIGITS_APART.search(cell.text):  # 12 above 345 must not read as 12 345
+        return re.sub(r"(?<=\d)\n(?=\d)", "; ", "\n".join(lines(cell.element))).replace("\n", " ")
+    return cell.text
+
+
+def _meaning(element: Element) -> str:
+    if is_hidden(element):
+        return ""
+    if element.tag != "input":
+        return collapse(element.attr("alt") or element.attr("aria-label") or element.attr("title") or "")
+    kind = (element.attr("type") or "text").lower()
+    if kind in ("checkbox", "radio"):
+        return "✓" if "checked" in element.attrs else ""
+    return collapse(element.attr("value") or "") if kind in ("text", "number", "date") else ""
+
+
+def _takes_no_place(cell: Element) -> bool:
+    """Return whether a cell is switched off, so that those after it move up under other headings."""
+    return bool(cell.attrs) and is_switched_off(cell) and not _KEEPS_ITS_PLACE.search(cell.attr("style") or "")
+
+
+def _stands_above_figures(top: str, below: Sequence[str]) -> bool:
+    """Return whether most of `below` are figures. Under a word, years count too."""
+    is_word = not _FIGURE.match(top)
+    figures = sum(bool(_FIGURE.match(text)) if is_word else _is_figure(text) for text in below)
+    return bool(top) and 2 * figures > len(below)
 
 
 def _is_figure(text: str) -> bool:

@@ -28,10 +28,10 @@ _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". 
 _SIGNS = re.compile(r"[-+()]")
 # With one of these, the digits alone are not the amount.
 _MULTIPLIER = re.compile(
-    r"[kmbKMBT]\b|\s*(?:[kM]\b(?!/)|[万億亿千만]|(?i:(?:bn|mn|mio|mrd|mln|млн|млрд|тыс)\b"
+    r"[kmbKMBT]\b|\s*(?:[kM]\b(?!/)|[万億亿千만]|(?i:(?:bn|mn|tsd|mio|mrd|mln|млн|млрд|тыс)\b"
     r"|thousand|hundred|dozen|lakh|crore|(?:m|b|tr)ill?[ijoóa]))"
 )
-_NOT_EXACT = re.compile(r"[<>≤≥^±×⁄]")
+_NOT_EXACT = re.compile(r"[<>≤≥^±×⁄▲△▼▽↓]")  # an arrow may stand for a sign, and ▲ is a minus in Japan
 _POWER_OR_FRACTION = re.compile(r"\d\s?[⁰¹²³⁴-⁹⁻₀-₉¼-¾⅐-⅞]|^[¼-¾⅐-⅞]")
 
 

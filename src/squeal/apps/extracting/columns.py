@@ -15,7 +15,7 @@ from squeal.planner.tokens import quote_text
 _UNIT = re.compile(r"[%‰]|°[CF]?|(?:[kcm]?m|mi|ft)[²³]?|[km]?g|lbs?|oz|ha|m?[lL]|[kKMGT]i?B|[kMG]?(?:Wh?|Hz)|m?s|km/h")
 _LABEL = re.compile(r"^[\w ]+: ?")
 _PER_UNIT = re.compile(r"^/ ?\w+$")
-_NO_VALUE = re.compile(r"n[/.]? ?a\.?|n\.d\.|\?+|\.{2,3}|…|unknown|tb[adc]", re.IGNORECASE)
+_NO_VALUE = re.compile(r"n[/.]? ?a\.?|n\.d\.|\?+|\.{2,3}|…|:|no data|not available|unknown|tb[adc]", re.IGNORECASE)
 # A leading zero, a bare exponent, a telephone number, an IP address, or more digits than a float holds.
 _CODE = re.compile(r"0\d.*|\d+[eE]\d+|\+[\d ]{8,}|\d{3} \d{3} \d{3}|\d{1,3}(?:\.\d{3}){3}|(?:\d\D?){16,}")
 _NAMES_OF_CODES = frozenset({"version", "release", "phone", "telephone", "fax", "zip", "postcode", "isbn", "sku"})

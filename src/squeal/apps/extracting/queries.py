@@ -10,9 +10,13 @@ from typing import NamedTuple
 from squeal.apps.extracting.columns import conversions, holds_dates
 from squeal.apps.extracting.views import run_query
 from squeal.engine.engine import Engine
+from squeal.errors import ProgrammingError
+from squeal.formats.escaping import printable
 from squeal.formats.names import distinct, sql_name
 from squeal.planner.tokens import quote_name, quote_text
 from squeal.relations.relation import Context
+
+MAX_COLUMNS = 2000  # SQLite's limit
 
 
 class Source(NamedTuple):
@@ -45,6 +49,11 @@ def typed_query(engine: Engine, context: Context, source: Source, json_column: s
     for (written,) in run_query(engine, job, source.select([json_column])).rows:
         for key, text in json.loads(written).items():
             texts.setdefault(key, []).extend([text] if text else [])
+    if len(texts) > MAX_COLUMNS:
+        raise ProgrammingError(
+            f"{source.url} gives {len(texts):,} columns, and a result can have {MAX_COLUMNS:,}; "
+            f"query the table {source.relation} for those that you need"
+        )
     converted = {key: "parse_date({})" for key in texts if with_dates and holds_dates(texts[key])}
     converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
     values = [converted.get(key, "{}").format(f"{json_column} ->> {_json_path(key)}") for key in texts]
@@ -54,6 +63,8 @@ def typed_query(engine: Engine, context: Context, source: Source, json_column: s
 
 def _json_path(key: str) -> str:
     """Return the operand of `->>` for a key. SQLite would take some bare keys for paths."""
+    if printable(key) != key:  # the query must mean the same after it has been printed
+        return quote_text("$." + json.dumps(key))
     return quote_text("$." + json.dumps(key, ensure_ascii=False) if re.search(r'^[$\[]|["\\]', key) else key)
 
 

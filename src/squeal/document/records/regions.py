@@ -35,8 +35,8 @@ _PART_SIMILAR = 0.2  # Jaccard similarity of shapes
 _CELLS_SIMILAR = 0.5
 
 _PAGER = (
-    "a[rel~=next],a[rel~=prev],a.next,a.prev,.next > a,[class*=pagina i],[class*=pager i],[class*=paging i],"
-    "[aria-label*=pagina i],a[href*='page='],a[href*='/page/']"
+    "a[href]:not([href^='#']):is([rel~=next],[rel~=prev],.next,.prev,.next > *,[href*='page='],[href*='/page/'],"
+    ":is([class*=pagina i],[class*=pager i],[class*=paging i],[aria-label*=pagina i]) *)"
 )
 
 

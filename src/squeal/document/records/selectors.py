@@ -26,7 +26,7 @@ _RUNS = re.compile(r"\s*(.*?\S)\s*,\s*\1\s*~.+", re.DOTALL)
 
 
 def select_records(tree: Tree, selector: str) -> list[list[Element]]:
-    """Return the elements of each record that `selector` picks out."""
+    """Return the elements of each record that `selector` picks out. Blank ones among others are left out."""
     elements = matching(tree, selector)
     form = _RUNS.fullmatch(selector)
     starts = set(matching(tree, form[1]) if form else elements)
@@ -36,7 +36,12 @@ def select_records(tree: Tree, selector: str) -> list[list[Element]]:
             records.append([element])
         else:
             records[-1].append(element)
-    return records
+    return [record for record in records if not all(map(_is_blank, record))] or records
+
+
+def _is_blank(element: Element) -> bool:
+    """Return whether an element has no text, link or image, like the spacers that fill a grid's last row."""
+    return element.tag not in ("a", "img") and not element.text.strip() and not element.select_one("a[href],img")
 
 
 def selector_for(tree: Tree, records: Sequence[Sequence[Element]]) -> str:
@@ -89,7 +94,7 @@ def _candidates(elements: Sequence[Element]) -> Iterator[str]:
 def _narrowed(tree: Tree, selector: str, wanted: Sequence[Element], allowed: Sequence[Element] = ()) -> str:
     """Add conditions to `selector`, greedily, until it matches only the wanted and the allowed elements."""
     known = {*wanted, *allowed}
-    extras = [element for element in tree.select(selector) if element not in known]
+    extras = [element for element in tree.select(selector) if element not in known and not _is_blank(element)]
     for _ in range(_MAX_CONDITIONS):
         if not extras:
             break
@@ -114,7 +119,6 @@ def _conditions(wanted: Element, extra: Element) -> Iterator[str]:
     """
     yield from (f":not(.{name})" for name in _classes(extra))
     yield from (f".{name}" for name in _classes(wanted))
-    yield ":not(:empty)"
     ancestors = [node for node in islice(extra.ancestors, _MAX_ANCESTORS) if isinstance(node, Element)]
     yield from (f":not({step} *)" for ancestor in ancestors for step in _steps([ancestor]))
     yield from (f":not(:has({step}))" for step in _parts(extra))

@@ -175,8 +175,10 @@ def test_a_plain_list_of_links_is_a_list():
         each(f"<h2>Part {{n}}</h2><p>{PROSE * 2}</p><p>{PROSE}</p>"),
         each(f"<section><h2>Part {{n}}</h2><p>{PROSE * 3}</p><p>{PROSE * 2}</p></section>"),
         f"<article>{f'<p>{PROSE}</p>' * 9}</article><div>{each(card, 3)}</div>",
+        f"<p><span>{PROSE}</span></p>" * 9,
+        each(lambda n: f"<div class='block'>{f'<p>{PROSE}</p>' * (1 + n % 3)}</div>"),
     ],
-    ids=["frame", "paragraphs", "headings", "sections", "teasers"],
+    ids=["frame", "paragraphs", "headings", "sections", "teasers", "spans", "chunks"],
 )
 def test_a_page_without_a_list_has_no_records(main):
     assert listing(main) is None
@@ -256,3 +258,9 @@ def test_a_row_of_notes_goes_with_the_row_above():
     rows = each("<tr><td>Cup {n}<td>${n}</tr><tr><td colspan=2>A note on {n}</tr>")
     found = fields(f"<table><tr><th>Name<th>Price</tr>{rows}</table>")
     assert found == [{"name": f"Cup {n}", "price": f"${n}", "text": f"A note on {n}"} for n in range(1, 9)]
+
+
+def test_a_text_stays_whole():
+    sentence = "It is made of <span class='brand'>Steel {n}</span> from the north of the country. " + PROSE
+    found = fields(each(f"<div><h3><a href='p{{n}}'>Cup {{n}}</a></h3><p>{sentence}</p><p>{PROSE}</p></div>"))
+    assert found[0]["description"] == f"It is made of Steel 1 from the north of the country. {PROSE}{PROSE}".strip()

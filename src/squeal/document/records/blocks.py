@@ -16,6 +16,7 @@ from squeal.document.visible import HEADINGS, UNSEEN
 SKIPPED = UNSEEN | {"svg", "select", "textarea", "noscript", "br", "hr", "wbr", "source", "link"}
 _SHAPE_SIZE = 60  # elements; comparing only the start of a subtree keeps the work linear
 _MAX_HEADLINES = 10
+_PARAGRAPH = 80  # characters
 _SMALL = 300  # characters; a block with fewer is no wrapper of a page
 
 _FRAME = (
@@ -52,6 +53,8 @@ class Block:
     links: int = 0  # to other pages
     images: int = 0
     prices: int = 0
+    prose: int = 0  # characters in long paragraphs
+    links_in_prose: int = 0
     is_hidden: bool = False
     in_frame: bool = False  # whether it is in what the markup calls a menu, a footer or the like
     shape: frozenset[object] | None = None  # kept by `Blocks.shape`
@@ -112,6 +115,8 @@ class Blocks:
         for block in reversed(self.all):
             if block.tag == "a":
                 block.linked = block.characters
+            elif block.tag == "p" and block.characters > _PARAGRAPH:
+                block.prose, block.links_in_prose = block.characters, block.links
             if parent := block.parent:
                 if block.end > parent.end:
                     parent.end = block.end
@@ -121,6 +126,8 @@ class Blocks:
                 parent.links += block.links
                 parent.images += block.images
                 parent.prices += block.prices
+                parent.prose += block.prose
+                parent.links_in_prose += block.links_in_prose
 
     def _mark_frame(self, body: Element, landmarks: set[Element]) -> None:
         wrappers = {node for part in body.select("main,h1")[:_MAX_HEADLINES] for node in (part, *part.ancestors)}

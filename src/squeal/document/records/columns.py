@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import fmean
 from typing import Literal
 
 from turbohtml import Element, Text
@@ -19,6 +20,7 @@ from squeal.document.records.names import class_name, kind_of
 from squeal.document.visible import HEADINGS, collapse, lines, one_line
 
 MAX_SLOTS = 2000  # in the template of one list; beyond these, text is not divided further
+_SENTENCE = 80  # characters
 _PRICE_WORDS = 6  # at most
 
 _INLINE = frozenset({"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "span", "strong", "sub", "sup"})
@@ -81,7 +83,9 @@ class _Reader:
         for _, alike in groupby(parts, key=lambda part: (part.first.tag, part.classes)):
             group = list(alike)
             if group[0] in apart and _is_series(slot, group):
-                yield _series_column(slot if group == parts else group[0], group)
+                yield _joined(slot if group == parts else group[0], group, ", ")
+            elif group[0] in apart and _is_one_text(group):
+                yield _joined(group[0], group, " ")
             else:
                 for part in group:
                     yield from self.columns(part, levels - 1, with_text=part in apart)
@@ -181,12 +185,19 @@ def _is_series(parent: Slot, group: Sequence[Slot]) -> bool:
     return len(group) > 2 and parent.parent is not None and (varies or items[0].tag == "a") and items[0].tag != "div"
 
 
-def _series_column(slot: Slot, group: Sequence[Slot]) -> Column:
+def _is_one_text(group: Sequence[Slot]) -> bool:
+    """Return whether like siblings are the paragraphs of one text."""
+    if len(group) < 2 or group[0].first.tag != "p":
+        return False
+    return all(fmean(len(e.text) for e in slot.elements.values()) > _SENTENCE for slot in group[:2])
+
+
+def _joined(slot: Slot, group: Sequence[Slot], separator: str) -> Column:
     items: dict[int, list[str]] = defaultdict(list)
     for part in group:
         for index, text in _read(part, one_line).items():
             items[index].append(text.strip(" ,"))
-    return Column(slot, "text", {index: ", ".join(texts) for index, texts in items.items()})
+    return Column(slot, "text", {index: separator.join(texts) for index, texts in items.items()})
 
 
 def _own_text(element: Element) -> str:
@@ -229,7 +240,15 @@ def _stands_apart(part: Slot) -> bool:
     if element.tag == "img" or _HIGHLIGHT.search(element.attr("class") or ""):
         return False
     is_named = bool(element.attr("itemprop") or class_name(part.classes, known_only=element.tag != "span"))
+    is_named = is_named and not any(map(_is_inside_sentence, part.elements.values()))
     return is_named or element.tag not in _INLINE or is_struck(element) or element.text.rstrip().endswith(":")
+
+
+def _is_inside_sentence(element: Element) -> bool:
+    """Return whether several words stand right beside an element, so that taking it out would leave a hole."""
+    sides = (element.previous_sibling, element.next_sibling)
+    before, after = (len(side.data.split()) if isinstance(side, Text) else 0 for side in sides)
+    return min(before, after) > 0 and before + after > 3
 
 
 def _text_around(slot: Slot, apart: Iterable[Slot]) -> Column:

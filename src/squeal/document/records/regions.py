@@ -5,6 +5,7 @@ The weights were set by judgement. The thresholds for prose and for parts were t
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterable
 from itertools import pairwise
 from math import sqrt
@@ -22,10 +23,9 @@ _WEIGHT_BY_PIECES = (0, 0.15, 0.45, 0.8, 1)
 _FRAME_WEIGHT = 0.1
 _HIDDEN_WEIGHT = 0.2
 
-_PARAGRAPH = 80  # characters
 _SECTION = 200  # characters of plain paragraphs under a heading
 _PROSE_SHARE = 0.3  # of a list's records, above which it is a text
-_PROSE_PER_POINT = 10  # characters of an article that outweigh one point of a list's score
+_PROSE_PER_POINT = 8  # characters of an article that outweigh one point of a list's score
 _PROSE_BELOW = 0.15  # shops put long texts for search engines under their lists
 _FEW = 4  # records
 
@@ -34,6 +34,7 @@ _PART_SCORE = 0.2  # as a share of the best list's
 _PART_SIMILAR = 0.2  # Jaccard similarity of shapes
 _CELLS_SIMILAR = 0.5
 
+_NAME_TAGS = ("a", "b", "strong")
 _PAGER = (
     "a[href]:not([href^='#']):is([rel~=next],[rel~=prev],.next,.prev,.next > *,[href*='page='],[href*='/page/'],"
     ":is([class*=pagina i],[class*=pager i],[class*=paging i],[aria-label*=pagina i]) *)"
@@ -85,14 +86,33 @@ def _covered(runs: Iterable[Run]) -> set[int]:
 
 
 def _is_prose(runs: list[Run]) -> bool:
-    """Return whether these are the paragraphs or the sections of a text."""
-    return sum(_is_paragraph(run[0]) or _is_section(run) for run in runs) > _PROSE_SHARE * len(runs)
+    """Return whether these are the paragraphs, the sections or the chunks of a text."""
+    if sum(_is_paragraph(run[0]) or _is_section(run) for run in runs) > _PROSE_SHARE * len(runs):
+        return True
+    if runs[0][0].tag == "dt" or 2 * sum(block.prose for run in runs for block in run) < sum(map(_characters, runs)):
+        return False
+    # Records that are mostly paragraphs also have a link of their own, or else the same number of parts.
+    pieces, times = Counter(map(_pieces, runs)).most_common(1)[0]
+    have_links = sum(_starts_with_link(run[0]) or any(b.links > b.links_in_prose for b in run) for run in runs)
+    return max(have_links, times if pieces > 1 else 0) < (1 - _PROSE_SHARE) * len(runs)
+
+
+def _first_tag(block: Block) -> str | None:
+    """Return the tag of the child with which a block's text starts, or None if it starts with text of its own."""
+    first = next((node for node in block.element if node.text.strip()), None)
+    return first.tag if isinstance(first, Element) else None
+
+
+def _starts_with_link(block: Block) -> bool:
+    return block.links > 0 and _first_tag(block) in _NAME_TAGS
 
 
 def _is_paragraph(block: Block) -> bool:
-    """Return whether this is running text. A `p` that is a record starts with a link, or a name in bold."""
-    nodes = (node for node in block.element if node.text.strip())
-    return block.tag == "p" and not isinstance(next(nodes, None), Element)
+    """Return whether this is running text. A `p` that is a record starts with a link or a name in bold, or is short."""
+    if block.tag != "p":
+        return False
+    first = _first_tag(block)
+    return first is None or (block.prose > 0 and first not in _NAME_TAGS)
 
 
 def _is_section(run: Run) -> bool:
@@ -168,7 +188,7 @@ def _is_rich(run: Run) -> bool:
 def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
     """Return whether a list is what its page is for, and not a menu or a small part of an article."""
     best = parts[0]
-    if all(run[0].is_hidden for run in best):
+    if _is_prose(best) or all(run[0].is_hidden for run in best):
         return False
     if best[0][0].in_frame and not (len(best) > _FEW and all(map(_is_rich, best))):
         return False
@@ -176,7 +196,7 @@ def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
     prose = sum(
         (block.characters - block.linked) * (_PROSE_BELOW if block.start > best[-1][0].start else 1)
         for block in blocks.all
-        if block.tag == "p" and block.characters > _PARAGRAPH
+        if block.tag == "p" and block.prose
         if not (block.in_frame or block.is_hidden or block.start in inside)
     )
     return prose < _PROSE_PER_POINT * sum(_score(blocks, runs) for runs in parts)

@@ -234,3 +234,23 @@ def test_a_table_that_is_too_wide_says_what_to_do(web, server):
     server.pages[URL] = table_of([f"c{n}" for n in range(2001)], range(2001))
     with pytest.raises(squeal.ProgrammingError, match=r"2,001 columns.*table_row"):
         web.table(URL)
+
+
+@pytest.mark.parametrize("selector", ["", " AND selector = 'div.p-4'"])
+def test_a_field_keeps_its_column_on_pages_that_lack_the_one_before_it(web, server, selector):
+    def cards(numbers):
+        def card(n):
+            maker = f"<p>Made by {'ABC'[n % 3]}</p>" if n in (1, 2, 4, 5) else ""
+            return f"<div class=p-4><a href=/{n}>Lamp number {n}</a>{maker}<p>{n + 2} reviews</p></div>"
+
+        return f"<main><div class=grid>{''.join(map(card, numbers))}</div></main>"
+
+    server.pages[URL] = cards(range(6)) + "<a rel=next href=/last>Next</a>"
+    server.pages[URL + "last"] = cards([6])
+    found = web.extract(URL, all_pages=True)
+    assert found.rows[5:] == [
+        ("Lamp number 5", URL + "5", "Made by C", "7 reviews"),
+        ("Lamp number 6", URL + "6", None, "8 reviews"),
+    ]
+    query = f"SELECT fields ->> ? FROM aligned_record WHERE url = ? AND first_url = ?{selector}"
+    assert web.execute(query, (found.columns[-1], URL + "last", URL)).fetchall() == [("8 reviews",)]

@@ -183,8 +183,11 @@ class Document:
         """Return (table, row, column, the column's heading, text) for each slot that a table's data rows fill."""
         return []
 
-    def listing(self, selector: str | None = None) -> Listing | None:
-        """Return the records that a CSS selector picks out, or else the main list. If there are none, it warns."""
+    def listing(self, selector: str | None = None, first: Document | None = None) -> Listing | None:
+        """Return the records that a CSS selector picks out, or else the main list. If there are none, it warns.
+
+        With `first`, an earlier page of the same list, the fields are aligned with that page's.
+        """
         return None
 
     def tables(self) -> list[Table]:

@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
 from squeal.document.article import Article
-from squeal.document.base import Contexts, Facts, Layout, LinkRow
+from squeal.document.base import Contexts, Document, Facts, Layout, LinkRow
 from squeal.document.content import own_content, read_layout, text_of
 from squeal.document.decoding import Tree, declared_encoding, parse_html
 from squeal.document.limits import within_limits
@@ -112,10 +112,11 @@ class HtmlDocument(TextDocument):
     def cells(self) -> list[cells.CellRow]:
         return within_limits(cells.cell_rows(self._copy(), self.warn), self.warn) if self._has("table") else []
 
-    def listing(self, selector: str | None = None) -> Listing | None:
+    def listing(self, selector: str | None = None, first: Document | None = None) -> Listing | None:
         from squeal.document.records.html import read_listing
 
-        return read_listing(self.tree, selector, self._resolver(self.tree), self.warn)
+        first_tree = first.tree if isinstance(first, HtmlDocument) else None
+        return read_listing(self.tree, selector, self._resolver(self.tree), self.warn, first_tree)
 
     def tables(self) -> list[Table]:
         from squeal.document.html_tables import read_tables

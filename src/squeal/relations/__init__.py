@@ -14,6 +14,7 @@ _MODULES = (
     "element",
     "cell",
     "record",
+    "aligned_record",
     "table_row",
     "article",
     "section",

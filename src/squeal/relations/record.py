@@ -2,13 +2,12 @@ from __future__ import annotations
 
 import json
 
-from squeal.document import Document
+from squeal.document.records import Listing
 from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
 
 
-def _rows(document: Document, selector: str | None) -> Rows:
-    listing = document.listing(selector)
+def listing_rows(listing: Listing | None) -> Rows:
     if listing is None:
         return []
     return [
@@ -17,7 +16,7 @@ def _rows(document: Document, selector: str | None) -> Rows:
     ]
 
 
-def _check(selector: str | None) -> None:
+def check(selector: str | None) -> None:
     from squeal.document.elements import check_selector
 
     if selector is not None:
@@ -35,8 +34,8 @@ RECORD = page_part(
         Column("link_url", "URL", "the page that it leads to"),
         Column("fields", "TEXT", "its parts as a JSON object, with null for those that it lacks: `fields ->> 'price'`"),
     ],
-    _rows,
+    lambda document, selector: listing_rows(document.listing(selector)),
     part="listing",
     options=["selector"],
-    check=_check,
+    check=check,
 )

@@ -16,5 +16,8 @@ def records_query(engine: Engine, context: Context, url: str, selector: str | No
     if not (found := run_query(engine, context.job, first).rows):
         return None
     # The first page's selector is kept for the others, since a last page may be too short to show a list by itself.
-    source = Source("record", url, all_pages, f"r.selector = {quote_text(found[0][0])}", "r.position")
+    relation, condition = "record", f"r.selector = {quote_text(found[0][0])}"
+    if all_pages:
+        relation, condition = "aligned_record", f"r.first_url = p.url AND {condition}"
+    source = Source(relation, url, all_pages, condition, "r.position")
     return typed_query(engine, context, source, "r.fields", with_dates=True)

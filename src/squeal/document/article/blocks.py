@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from turbohtml import Element, Text
 from squeal.document.hiding import is_hidden
 from squeal.document.visible import HEADINGS, UNSEEN, collapse
 
-Numbers = NDArray[np.float64]
+Numbers = NDArray[Any]  # of any numeric type
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 
@@ -110,7 +111,7 @@ class Blocks:
     def within(self, values: Numbers) -> Numbers:
         """Return, for each block, the sum of `values` over it and the blocks inside it."""
         running = np.cumsum(values, axis=0)
-        return running[self.ends - 1] - running + values
+        return np.asarray(running[self.ends - 1] - running + values)
 
     def along_path(self, values: Numbers) -> Numbers:
         """Return, for each block, the sum of `values` over it and the blocks around it."""

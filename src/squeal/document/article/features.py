@@ -179,4 +179,4 @@ def _shifted(values: Numbers, step: int) -> Numbers:
 
 def _window(values: Numbers, reach: int) -> Numbers:
     running = np.cumsum(values)
-    return np.abs(_shifted(running, reach) - running)
+    return np.asarray(abs(_shifted(running, reach) - running))

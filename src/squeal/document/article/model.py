@@ -37,7 +37,7 @@ class Model:
         """Return, for each block with text, the probability that it is content."""
         table = features.table(scores(features.blocks.names, self._names), scores(features.words, self._words))
         odds = np.concatenate([self._log_odds(table[start : start + _BATCH]) for start in range(0, len(table), _BATCH)])
-        return 1 / (1 + np.exp(-odds))
+        return np.asarray(1 / (1 + np.exp(-odds)))
 
     def _log_odds(self, rows: Numbers) -> Numbers:
         trees, forks = self._columns.shape

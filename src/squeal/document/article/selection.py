@@ -15,7 +15,7 @@ from squeal.document.article.blocks import Blocks, Flags, Numbers
 from squeal.document.decoding import Tree
 from squeal.document.visible import HEADINGS
 
-# These were chosen by cross-validation.
+# BULK was set by judgement, and the others by cross-validation among a few values.
 SWITCH_COST = 1  # bytes of text that it costs to treat a block otherwise than its parent
 BLOCK_WEIGHT = 20  # bytes added to each block's size
 LONG = 100  # bytes, from which a repeated block is dropped
@@ -75,7 +75,8 @@ def _threshold(chances: Numbers, sizes: Numbers) -> float:
 def _listings_and_tables(blocks: Blocks) -> Numbers:
     """Return 1 for each listing of code and each table of data. These go or stay whole."""
     tables = blocks.tagged("table")
-    return blocks.tagged("pre") + tables * (blocks.within(tables) == 1) * (blocks.within(blocks.tagged("th")) > 0)
+    holds_data = (blocks.within(tables) == 1) & (blocks.within(blocks.tagged("th")) > 0)
+    return np.where(holds_data, tables, 0) + blocks.tagged("pre")
 
 
 def _smooth(parents: list[int], gains: list[float], costs: list[float]) -> list[bool]:
@@ -97,11 +98,12 @@ def _fill_holes(blocks: Blocks, kept: list[bool], is_frame: Flags) -> None:
     is_plain = [tag in _PROSE_TAGS and len(names) == 1 for tag, names in zip(blocks.tags, blocks.names, strict=True)]
     exhibits = _listings_and_tables(blocks) + [not names.isdisjoint(_EXHIBIT_NAMES) for names in blocks.names]
     in_exhibits = blocks.within(blocks.sizes * (blocks.along_path(exhibits) > 0))
-    follows_parent = is_plain | (in_exhibits > blocks.within(blocks.sizes) / 2) & ~is_frame
-    is_text = blocks.tagged("main", "article") * blocks.within(blocks.sizes * kept) > blocks.within(blocks.sizes) / 2
+    follows_parent = is_plain | ((in_exhibits > blocks.within(blocks.sizes) / 2) & ~is_frame)
+    landmarks = blocks.tagged("main", "article")
+    is_mostly_kept = landmarks * blocks.within(blocks.sizes * kept) > blocks.within(blocks.sizes) / 2
     for at in np.flatnonzero(follows_parent).tolist():
         parent = blocks.parents[at]
-        kept[at] = kept[at] or kept[parent] or bool(is_text[parent])
+        kept[at] = kept[at] or kept[parent] or bool(is_mostly_kept[parent])
 
 
 def _drop_repeats(blocks: Blocks, kept: list[bool]) -> None:

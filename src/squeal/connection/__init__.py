@@ -6,7 +6,6 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
-from squeal.connection.articles import ArticleMethods
 from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.extracting import ExtractingMethods
@@ -22,7 +21,6 @@ from squeal.settings import load_settings
 
 class Connection(
     AnalysisMethods,
-    ArticleMethods,
     BookmarkMethods,
     CrawlMethods,
     ExtractingMethods,

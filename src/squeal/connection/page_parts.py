@@ -1,45 +1,62 @@
-"""A page's pager and its entities, as Python values. Each method is a query, and gives that query's notices."""
+"""The parts of one page, as Python values. Each method queries a relation, and gives that query's notices."""
 
 from __future__ import annotations
 
 import json
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from squeal.connection.base import BaseConnection
-from squeal.errors import DataError
+from squeal.document.article import ExtractedArticle, Section
+from squeal.errors import DataError, ProgrammingError
+from squeal.language.listener import Listener
 from squeal.relations.entity import Entity
+from squeal.relations.relation import Context
 from squeal.urls import web_url
+
+_Item = TypeVar("_Item")
 
 
 class PagePartMethods(BaseConnection):
-    def next_page(self, url: str) -> str | None:
-        """Return the URL of the page after this one, or None on a last page."""
-        return next((next_url for (next_url,) in self._rows_of_page(url, "next_page", "r.next_url")), None)
+    def article(self, url: str, *, listener: Listener | None = None) -> ExtractedArticle:
+        """Return a page without its frame: its title, text, Markdown, author, date and picture."""
+        sql = f"SELECT {', '.join(ExtractedArticle._fields)} FROM article WHERE url = ?"
+        found = self._query_page(url, sql, ExtractedArticle, listener)
+        return found[0] if found else ExtractedArticle(None, None, None, None, None, None)
 
-    def pagination(self, url: str, limit: int | None = None) -> list[str]:
-        """Return the URLs of a page and of those after it. No more than `limit` are fetched."""
-        sql = "SELECT page_url FROM pagination WHERE url = ? ORDER BY page_no LIMIT ?"
-        return [page_url for (page_url,) in self.execute(sql, [_checked(url), -1 if limit is None else limit])]
+    def sections(self, url: str, *, listener: Listener | None = None) -> list[Section]:
+        """Return a page's article, split at its headings."""
+        sql = f"SELECT {', '.join(Section._fields)} FROM section WHERE url = ? ORDER BY position"
+        return self._query_page(url, sql, Section, listener)
 
-    def entities(self, url: str) -> list[Entity]:
+    def entities(self, url: str, *, listener: Listener | None = None) -> list[Entity]:
         """Return the things that a page describes in JSON-LD, microdata or RDFa."""
-        rows = self._rows_of_page(url, "entity", "r.source, r.type, r.data")
-        return [Entity(source, kind, json.loads(data)) for source, kind, data in rows]
+        sql = "SELECT source, type, data FROM entity WHERE url = ?"
+        return self._query_page(url, sql, lambda source, kind, data: Entity(source, kind, json.loads(data)), listener)
 
-    def _rows_of_page(self, url: str, relation: str, columns: str) -> list[list[Any]]:
-        """Return columns of a page's rows in a relation `r`, and raise if the page cannot be read."""
-        sql = (
-            f"SELECT p.verdict, p.error, r.url, {columns} "
-            f"FROM page p LEFT JOIN {relation} r ON r.url = p.url WHERE p.url = ?"
-        )
-        rows = self.execute(sql, [_checked(url)]).fetchall()
-        verdict, error, *_ = rows[0]
-        if verdict != "ok":
-            raise DataError(f"cannot read {web_url(url)}: {error or verdict}")
-        return [values for _, _, found, *values in rows if found]
+    def next_page(self, url: str, *, listener: Listener | None = None) -> str | None:
+        """Return the URL of the page after this one, or None on a last page."""
+        found = self._query_page(url, "SELECT next_url FROM next_page WHERE url = ?", str, listener)
+        return found[0] if found else None
 
+    def pagination(self, url: str, limit: int | None = None, *, listener: Listener | None = None) -> list[str]:
+        """Return the URLs of a page and of those after it. No more than `limit` are fetched."""
+        if limit is not None and limit < 1:
+            raise ProgrammingError(f"limit must be a whole number of 1 or more, not {limit!r}")
+        sql = "SELECT page_url FROM pagination WHERE url = ? ORDER BY page_no LIMIT ?"
+        return self._query_page(url, sql, str, listener, [limit or -1])
 
-def _checked(url: str) -> str:
-    """Refuse what is no page's address. The query gets the URL as it was typed, with any password."""
-    web_url(url)
-    return url
+    def _query_page(
+        self, url: str, sql: str, make: Callable[..., _Item], listener: Listener | None, parameters: Iterable[Any] = ()
+    ) -> list[_Item]:
+        """Make an item of each row of a query whose first parameter is the URL. Raise if the page cannot be read."""
+        wanted = web_url(url)
+
+        def work(context: Context) -> list[_Item]:
+            (page,) = context.fetch([wanted])
+            if page.verdict != "ok":
+                raise DataError(f"cannot read {wanted}: {page.error or page.verdict}")
+            with self._engine.run(context.job, sql, [wanted, *parameters]) as result:
+                return [make(*row) for row in result.rows]
+
+        return self._perform(work, listener, written=[url])

@@ -1,5 +1,15 @@
+from squeal.document import Document
 from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column
+from squeal.relations.relation import Column, Rows
+
+
+def _rows(document: Document) -> Rows:
+    if not document.has("text"):
+        return []
+    if not document.article.text:
+        document.warn("it has no text")
+    return [document.article.extracted()]
+
 
 ARTICLE = page_part(
     "article",
@@ -12,6 +22,6 @@ ARTICLE = page_part(
         Column("published", "TEXT", "the day of publication as YYYY-MM-DD; of the last update if it shows no other"),
         Column("image", "URL", "its main picture"),
     ],
-    lambda document: [document.article.extracted()] if document.has("text") else [],
+    _rows,
     part="text",
 )

@@ -110,13 +110,11 @@ def functions(
             getattr(document, name) if document_id and (document := cache.get(document_id)) else None
         )
 
-    text, alike, extract = part("text"), Similarities(store, running), of_texts(regexp_extract)
-
-    date = of_texts(parse_date)
-
     def of_url(piece: Callable[[str], str | None]) -> Callable[[object], str | None]:
         return lambda value: piece(found) if (found := url(value)) else None
 
+    text, alike = part("text"), Similarities(store, running)
+    extract, date = of_texts(regexp_extract), of_texts(parse_date)
     return [
         Function("host(url)", "the host, without the port", of_url(urls.host)),
         Function("site(url)", "the registrable domain, by the Public Suffix List", of_url(urls.site)),

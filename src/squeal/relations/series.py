@@ -8,11 +8,11 @@ import apsw
 
 from squeal.errors import ProgrammingError
 
-_ARGUMENTS = (1, 2, 3)  # the columns start, stop and step
+_ARGUMENTS = _START, _STOP, _STEP = 1, 2, 3  # the numbers of their columns
 
 
 class Series:
-    """Both the module and the table of SQLite's interface."""
+    """This class is both the module and the table of SQLite's interface."""
 
     def Connect(self, *_: object) -> tuple[str, Series]:
         return "CREATE TABLE x (value INTEGER, start HIDDEN, stop HIDDEN, step HIDDEN)", self
@@ -26,11 +26,14 @@ class Series:
                 if not index.get_aConstraint_usable(number):
                     return False
                 given[column] = number
-        for column, number in given.items() if {1, 2} <= given.keys() else ():
-            index.set_aConstraintUsage_argvIndex(number, column)
-            index.set_aConstraintUsage_omit(number, True)
+        is_bounded = {_START, _STOP} <= given.keys()
+        if is_bounded:
+            for column, number in given.items():
+                index.set_aConstraintUsage_argvIndex(number, column)
+                index.set_aConstraintUsage_omit(number, True)
+        # Any plan must beat one without bounds, which can only end in the error of `Filter`.
         index.estimatedRows = 100
-        index.estimatedCost = 100 if {1, 2} <= given.keys() else 1e12
+        index.estimatedCost = 100 if is_bounded else 1e12
         return True
 
     def Open(self) -> _Cursor:

@@ -129,3 +129,13 @@ def test_a_date_in_the_url():
 )
 def test_image(head, images, image):
     assert article(head, f"<article><h1>Tides</h1>{PROSE}<p>{images}</p>{PROSE}</article>").image == image
+
+
+@pytest.mark.parametrize("title", ["Learning C#", "#MeToo at sea", "§ 12 Harbour dues"])
+def test_a_title_keeps_signs_that_are_no_permalink(title):
+    assert article(f"<title>{title}</title>", f"<h1>{title}<a href=#top>#</a></h1>{PROSE}").title == title
+
+
+def test_an_image_keeps_a_query_that_looks_like_character_references():
+    head = "<meta property=og:image content='/crab.jpg?w=9&amp;region=eu&amp;amp;times=2'>"
+    assert article(head).image == "http://harbour.test/crab.jpg?w=9&region=eu&times=2"

@@ -90,3 +90,8 @@ def test_items_that_multiply_are_cut_short():
         [],
         [CUT_SHORT],
     )
+
+
+def test_an_image_that_loads_late_has_its_real_address():
+    rows, _ = read("<p itemscope><img itemprop=image src='data:image/gif;base64,R0' data-src=/lamp.jpg>")
+    assert rows == [("microdata", None, {"image": "http://a.test/lamp.jpg"})]

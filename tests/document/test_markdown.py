@@ -97,3 +97,8 @@ def test_text_stays_text(wrapper):
     html = MarkdownIt().enable("table").render(written)
     assert "go()" in html
     assert not any(tag in html for tag in ("<script", "<a ", "<b>"))
+
+
+def test_words_between_two_formulas_do_not_become_tex():
+    assert markdown(r"<div class=math>\(a\) <b>and</b> \(b\)</div>").count("**and**") == 1
+    assert markdown(r"<span class=math-inline>\(\$a \\ b\)</span>") == r"$\$a \\ b$"

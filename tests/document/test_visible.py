@@ -74,3 +74,16 @@ def test_footnote_marks_can_be_removed(markup, text):
 def test_lazy_images_are_found(markup):
     assert real_source(turbohtml.parse(markup).select_one("img")) == "/pool.jpg"
     assert ("http://a.test/pool.jpg", "image") in read(markup).resources
+
+
+def test_a_switch_for_lazy_loading_is_no_address():
+    markup = "<img src=/crab.jpg data-lazy=true>"
+    assert real_source(turbohtml.parse(markup).select_one("img")) == "/crab.jpg"
+    assert read(markup).resources == [("http://a.test/crab.jpg", "image")]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_read"), [("readMore", True), ("tab-pane", True), ("japanese", False), ("baltimore", False)]
+)
+def test_only_the_name_of_a_panel_makes_hidden_text_count(name, is_read):
+    assert bool(one_line(turbohtml.parse(f"<p><span hidden class={name}>words").root)) == is_read

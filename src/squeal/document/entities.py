@@ -6,7 +6,6 @@ name a property of no other item, and text as a reader sees it.
 
 from __future__ import annotations
 
-import html
 import json
 import math
 import re
@@ -16,13 +15,13 @@ from typing import Any, NamedTuple
 from turbohtml import Element
 
 from squeal.document.decoding import Tree, live_elements, template_contents
-from squeal.document.json_ld import MAX_JSON_DEPTH, Numeral, json_ld, nodes, well_formed
+from squeal.document.images import real_source
+from squeal.document.json_ld import MAX_JSON_DEPTH, JsonNumber, json_ld, nodes, unescaped, well_formed
 from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS
 from squeal.document.references import Resolver
 from squeal.document.visible import collapse, one_line
 
 _SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)(?=\w)")
-_CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
 _URL_ATTRIBUTES = ("resource", "href", "src", "data")
 _VISIT_COST = 100  # characters, so that the limit for one page is also a million visits to elements
 
@@ -56,7 +55,7 @@ def _items(tree: Tree, resolver: Resolver, warn: Callable[[str], None]) -> Itera
     try:
         for syntax in (_MICRODATA, _RDFA):
             yield from ((syntax.source, item) for item in _MarkupReader(tree, syntax, resolver).outermost_items())
-    except _TooMuch:
+    except _OverLimit:
         warn(CUT_SHORT)
 
 
@@ -68,17 +67,11 @@ def _plain(value: Any) -> Any:
             return members | ({"@type": _short_types(members["@type"])} if "@type" in members else {})
         case list():
             return [_plain(member) for member in value]
-        case Numeral() if math.isfinite(float(value)):
+        case JsonNumber() if math.isfinite(float(value)):
             return json.loads(value)
         case str():
-            return _CHARACTER_REFERENCE.sub(lambda found: _character(found[0]), well_formed(value))
+            return unescaped(value)
     return value
-
-
-def _character(reference: str) -> str:
-    """Decode one whole reference. `html.unescape` would also read the `&copy` in `&copyright;`."""
-    decoded = html.unescape(reference) if len(reference) < 40 else reference
-    return decoded if len(decoded) == 1 else reference
 
 
 def _short_types(types: Any) -> Any:
@@ -96,8 +89,8 @@ def _short(name: str) -> str:
     return re.split("[/#:]", name.strip().rstrip("/"))[-1]
 
 
-class _TooMuch(Exception):
-    """Items that nest too deeply, or that repeat each other beyond the limit for one page."""
+class _OverLimit(Exception):
+    """The reader raises this when items nest too deeply, or repeat each other beyond the limit for one page."""
 
 
 class _MarkupReader:
@@ -123,11 +116,11 @@ class _MarkupReader:
 
     def _item(self, scope: Element, outer: tuple[Element, ...]) -> dict[str, Any]:
         if len(outer) >= MAX_JSON_DEPTH:
-            raise _TooMuch
+            raise _OverLimit
         self._read.add(scope)
         outer = (*outer, scope)
         values: dict[str, list[Any]] = {"@type": self._names(scope, self._syntax.type)}
-        values["@id"] = [self._url(scope, name) for name in self._syntax.ids if scope.attr(name)][:1]
+        values["@id"] = [self._url(written) for name in self._syntax.ids if (written := scope.attr(name))][:1]
         for element in self._properties(scope):
             if element not in outer:  # `itemref` can make an item its own property
                 for name in self._names(element, self._syntax.property):
@@ -151,8 +144,10 @@ class _MarkupReader:
     def _value(self, element: Element) -> str:
         if stated := next(filter(None, map(element.attr, ("content", "datetime"))), None):
             value = stated.strip()
-        elif name := next((name for name in _URL_ATTRIBUTES if element.attr(name)), None):
-            value = self._url(element, name)
+        elif element.tag == "img" and (source := real_source(element)):
+            value = self._url(source)
+        elif reference := next(filter(None, map(element.attr, _URL_ATTRIBUTES)), None):
+            value = self._url(reference)
         elif element.tag in ("data", "meter", "input") and "value" in element.attrs:
             value = element.attr("value") or ""
         else:
@@ -161,8 +156,8 @@ class _MarkupReader:
         self._spend(len(value))
         return value
 
-    def _url(self, element: Element, attribute: str) -> str:
-        url, fragment = self._resolver.resolve(element.attr(attribute) or "")
+    def _url(self, reference: str) -> str:
+        url, fragment = self._resolver.resolve(reference)
         self._spend(len(url))
         return url if fragment is None else f"{url}#{fragment}"
 
@@ -174,4 +169,4 @@ class _MarkupReader:
     def _spend(self, characters: int) -> None:
         self._characters_left -= characters
         if self._characters_left < 0:
-            raise _TooMuch
+            raise _OverLimit

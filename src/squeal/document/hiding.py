@@ -27,7 +27,11 @@ _NEVER_READ = re.compile(
     )(?:\s|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PANEL_NAME = re.compile(r"(?<![a-z])tabs?(?![a-z])|pane|accordion|collaps|expand|toggle|answer|spoiler|more")
+_PANEL_NAME = re.compile(
+    r"accordion|collaps|expand|toggle|answer|spoiler"
+    # These are also parts of other words, such as "Japanese" and "Baltimore".
+    r"|(?<![a-z])tabs?(?![a-z])|panel|panes?(?![a-z])|(?:(?<![a-z])|read|show|see|view|load)more"
+)
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
 _STREAMED_PART = re.compile(r"S:[0-9a-f]+")  # React sends late parts of a page hidden, under such ids
 _PAGE_PARTS = ("main", "article", "h1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
@@ -13,25 +14,34 @@ SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", 
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset")
 
+_MAX_PICTURE_NODES = 20  # only the first usable `source` counts, so this just bounds the work on odd pages
 _SIZE = re.compile(r"\s(\d+(?:\.\d+)?)[wx]\b")
 
 
 def real_source(image: Element) -> str | None:
     """Return the address of an image's file as the page wrote it, or None if it has only a placeholder."""
     written = (
-        *(image.attr(name) for name in LAZY_SOURCES),
+        *(value for name in LAZY_SOURCES if is_address(value := image.attr(name) or "")),
         *(_largest(image.attr(name)) for name in LAZY_SRCSETS),
         image.attr("src"),
         _largest(image.attr("srcset")),
         *(_largest(source.attr("srcset") or source.attr("data-srcset")) for source in _alternatives(image)),
     )
-    addresses = (address.strip() for address in written if address)
-    return next((address for address in addresses if address and not address.startswith(("data:", "about:"))), None)
+    addresses = filter(None, (address.strip() for address in written if address))
+    return next((address for address in addresses if not address.lower().startswith(("data:", "about:"))), None)
+
+
+def is_address(lazy_source: str) -> bool:
+    """Tell an address from a switch, such as `data-lazy="true"`, for which some scripts use the same attributes."""
+    return "/" in lazy_source or "." in lazy_source
 
 
 def _alternatives(image: Element) -> list[Element]:
     picture = image.parent
-    return list(picture.iter_elements("source")) if isinstance(picture, Element) and picture.tag == "picture" else []
+    if not isinstance(picture, Element) or picture.tag != "picture":
+        return []
+    first = islice(picture, _MAX_PICTURE_NODES)
+    return [child for child in first if isinstance(child, Element) and child.tag == "source"]
 
 
 def _largest(srcset: str | None) -> str | None:

@@ -14,16 +14,17 @@ MAX_JSON_DEPTH = 64
 MAX_REPAIRED = 100_000  # characters; mending is slow, and real scripts have a tenth of this
 UNREADABLE = "it has JSON-LD that cannot be read"
 
+_CHARACTER_REFERENCE = re.compile(r"&#?\w{1,32};")
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a pair, which is not text
 # What may stand around a script's values: separators, comments, and wrappers meant for old parsers.
 _PADDING = re.compile(r"(?:[\s,;\ufeff]|//[^\n{\[]*+(?:\[CDATA\[)?|/\*.{0,200}?\*/|/\*|<!--|-->|<!\[CDATA\[|\]\]>)*+")
 
 
-class Numeral(str):
+class JsonNumber(str):
     """A JSON number as it was written: a price of 9.90 keeps its zero."""
 
 
-_DECODER = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, parse_constant=str, strict=False)
+_DECODER = json.JSONDecoder(parse_int=JsonNumber, parse_float=JsonNumber, parse_constant=str, strict=False)
 
 
 def json_ld(script: Element, warn: Callable[[str], None] = lambda cause: None) -> list[Any]:
@@ -52,6 +53,18 @@ def read_json_ld(script: str, warn: Callable[[str], None] = lambda cause: None) 
 def well_formed(value: str) -> str:
     """Return a JSON string without the halves of surrogate pairs, which cannot be stored."""
     return _SURROGATE.sub("\ufffd", value)
+
+
+def unescaped(value: str) -> str:
+    """Return a value that a template has escaped once too often, with the characters that its references stand for.
+
+    Only whole references count. `html.unescape` would also read the `&reg` in a URL's `&region=`.
+    """
+
+    def character(reference: re.Match[str]) -> str:
+        return decoded if len(decoded := html.unescape(reference[0])) == 1 else reference[0]
+
+    return _CHARACTER_REFERENCE.sub(character, well_formed(value))
 
 
 def nodes(value: object) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from turbohtml import Element
 
-from squeal.document.images import LAZY_SOURCES, LAZY_SRCSETS, SRCSET_CANDIDATE
+from squeal.document.images import LAZY_SOURCES, LAZY_SRCSETS, SRCSET_CANDIDATE, is_address
 from squeal.document.references import Resolver
 
 # The attributes that name a file, and its kind. `link` and `input` depend on more than the tag.
@@ -60,7 +60,7 @@ def _references(element: Element) -> Iterator[tuple[str, str]]:
             continue
         if attribute.endswith("srcset"):
             yield from ((url.rstrip(","), kind) for url in SRCSET_CANDIDATE.findall(value))
-        else:
+        elif attribute not in LAZY_SOURCES or is_address(value):
             yield value, kind
 
 

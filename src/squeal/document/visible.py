@@ -18,6 +18,7 @@ from squeal.document.hiding import is_hidden
 MAX_LABEL = 500  # characters kept of an anchor, heading or title
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+ANY_HEADING = ",".join(sorted(HEADINGS))  # as a CSS selector
 UNSEEN = frozenset({"head", "script", "style", "template", "iframe", "noembed", "noframes"})
 _CELLS = frozenset({"td", "th", "button", "select", "textarea", "input", "rt"})
 BLOCKS = HEADINGS | {
@@ -100,7 +101,7 @@ def stand_in(element: Element, with_hidden: bool = False) -> str | None:
         case "select":
             return None if with_hidden else _chosen_option(element)
         case _:
-            return _script(element)
+            return _raised_or_lowered(element)
 
 
 def _chosen_option(select: Element) -> str | None:
@@ -110,7 +111,7 @@ def _chosen_option(select: Element) -> str | None:
     return None if option is None else f" {option.text} "
 
 
-def _script(element: Element) -> str | None:
+def _raised_or_lowered(element: Element) -> str | None:
     """Return raised or lowered text in a form that cannot run into the number before it: 10⁴, 2^0.5, 101₂."""
     written = element.text
     text = written.strip()

@@ -15,11 +15,10 @@ from squeal.document.decoding import Tree
 from squeal.document.markdown import to_markdown
 from squeal.document.markdown.prose import NOTICE
 from squeal.document.references import Resolver
-from squeal.document.visible import HEADINGS, lines, one_line, shorten
+from squeal.document.visible import ANY_HEADING, lines, one_line, shorten
 
-_ANY_HEADING = ",".join(sorted(HEADINGS))
 # A heading in a quotation, a notice, code or a table of data divides only that.
-_DIVIDING = f":is({_ANY_HEADING}):not(:is(blockquote,{NOTICE},pre,{_ANY_HEADING},table:has(> * > tr > th)) *)"
+_DIVIDING = f":is({ANY_HEADING}):not(:is(blockquote,{NOTICE},pre,{ANY_HEADING},table:has(> * > tr > th)) *)"
 _NAMED = "[id],a[name]"
 
 

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from turbohtml import unescape
-
 from squeal import urls
 from squeal.document import metadata
 from squeal.document.decoding import Tree, live_elements
-from squeal.document.json_ld import json_ld, well_formed
+from squeal.document.json_ld import json_ld, nodes, unescaped
 from squeal.document.visible import collapse, label
 
 _WRITING = re.compile(r"(?:Article|Posting|Blog|Report|Review|Recipe|HowTo|Question|Episode)$")
@@ -90,12 +88,9 @@ def squeeze(name: str) -> str:
 
 def _top_items(value: object) -> Iterator[dict[str, Any]]:
     """Yield the items that describe the page itself, which leaves out its comments, reviews and related pages."""
-    for item in _each(value):
-        if isinstance(item, list):
-            yield from _top_items(item)
-        elif isinstance(item, dict):
-            yield item
-            yield from _top_items([item.get("@graph"), item.get("mainEntity")])
+    for item in nodes(value):
+        yield item
+        yield from _top_items(item.get("mainEntity"))
 
 
 def _each(value: object) -> list[Any]:
@@ -103,5 +98,4 @@ def _each(value: object) -> list[Any]:
 
 
 def _clean(text: str) -> str:
-    # Templates often escape these values once too often.
-    return collapse(unescape(well_formed(text)))
+    return collapse(unescaped(text))

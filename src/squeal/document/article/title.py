@@ -13,11 +13,12 @@ from squeal.document.decoding import Tree
 from squeal.document.visible import HEADINGS, label, shorten
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/>~]|::)\s+|\s*[|｜]\s*")
-_MARKS = "¶#§🔗\u200b "  # of permalinks
 # The Dice coefficient of words that a heading needs with a stated title, chosen with benchmarks/bylines.py.
 _H1_AGREEMENT, _LOWER_AGREEMENT = 0.3, 0.8
+# These two only bound the work on odd pages.
 _MAX_TITLES = 8
 _MAX_HEADINGS = 12  # of each level, that are compared with the titles
+_MAX_SITE_WORDS = 3  # in a last part that is taken for the site's name; chosen by judgement
 
 
 class Headline(NamedTuple):
@@ -45,7 +46,7 @@ def find_headline(tree: Tree, stated: Stated, page_title: str | None) -> Headlin
     def headings(*tags: str) -> list[Headline]:
         first = islice(tree.iter_elements(tags), _MAX_HEADINGS * len(tags))
         found = (heading for heading in first if heading.closest("template") is None)
-        labelled = ((label(heading, HEADINGS).strip(_MARKS), heading) for heading in found)
+        labelled = ((label(heading, HEADINGS), heading) for heading in found)
         return [Headline(text, heading) for text, heading in labelled if _words(text) and squeeze(text) not in sites]
 
     first_level = headings("h1")
@@ -72,7 +73,7 @@ def _without_site(title: str, sites: set[str]) -> str:
         if squeeze(title[cut.end() :]) in sites:
             return title[: cut.start()] or title
     head, tail = title[: cuts[-1].start()], title[cuts[-1].end() :]
-    return head if head and ("|" in cuts[-1][0] or len(tail.split()) <= 3) else title
+    return head if head and ("|" in cuts[-1][0] or len(tail.split()) <= _MAX_SITE_WORDS) else title
 
 
 def _words(text: str) -> set[str]:

@@ -8,9 +8,15 @@ from turbohtml import Element, Node, Text
 
 from squeal.document.formulas import bare_tex, tex_of
 
-_MARKED = ".math,.arithmatex,.math-container,.latex,.tex"
+_MARKED = ".math,.arithmatex,.latex,.tex,:is(span,div)[class^=math-]"
 _CANDIDATES = f"math,script[type^='math/tex'],{_MARKED}"
-_DELIMITED = re.compile(r"(\\\[|\$\$)(.+)(?:\\\]|\$\$)|(?:\\\(|\$)(.+)(?:\\\)|\$)|(\\begin\{.+\})", re.DOTALL)
+# One formula, and not two with words between them.
+_DELIMITED = re.compile(
+    r"""(?:\\\[|\$\$) (?P<block>(?:\\[^]]|\$(?!\$)|[^\\$])++) (?:\\\]|\$\$)
+    | (?:\\\(|\$) (?P<inline>(?:\\[^)]|[^\\$])++) (?:\\\)|\$)
+    | (?P<environment>\\begin\{.+\})""",
+    re.DOTALL | re.VERBOSE,
+)
 # A private character, of which the page's own text has none left by then.
 _PLACEHOLDER = re.compile("\ue000([0-9]+)\ue000")
 # TeX ignores a space, and with one a reader of Markdown that knows no TeX sees neither a tag nor a link.
@@ -63,5 +69,5 @@ def _read(element: Element) -> tuple[str, bool]:
         return bare_tex(element.attr("alt") or ""), False
     own_text = "".join(child.data for child in element if isinstance(child, Text)).strip()
     if found := _DELIMITED.fullmatch(own_text):
-        return bare_tex(found[2] or found[3] or found[4]), found[3] is None
+        return bare_tex(found["block"] or found["inline"] or found["environment"]), found["inline"] is None
     return "", False

@@ -9,12 +9,11 @@ from turbohtml import Element, Text
 from squeal.document.hiding import is_hidden
 from squeal.document.images import real_source
 from squeal.document.references import Resolver
-from squeal.document.visible import HEADINGS, UNSEEN, collapse, printed, stand_in, stands_apart
+from squeal.document.visible import ANY_HEADING, HEADINGS, UNSEEN, collapse, printed, stand_in, stands_apart
 
 _NOT_PLACES = ("data:", "javascript:", "vbscript:")
-_ANY_HEADING = ",".join(sorted(HEADINGS))
 _COPY_BUTTONS = "clipboard-copy,button:is([class*=copy i],[class*=clipboard i],[title^=copy i],[aria-label^=copy i])"
-_NOTICE_NAMES = ".admonition,.theme-admonition,.notecard,.callout,.note,.tip,.warning,.caution,.important,[role=note]"
+_NOTICE_NAMES = ".admonition,.theme-admonition,.callout,.note,.tip,.warning,.caution,.important,[role=note]"
 # A box beside the text, such as a warning. Its title is no heading of the page.
 NOTICE = f":is(div,aside):is({_NOTICE_NAMES}):not(:has(h1,h2))"
 _PLAIN_BLOCKS = ("center", "dialog", "legend", "noscript", "option", "search", "text")
@@ -53,7 +52,7 @@ def quote_notices(root: Element) -> None:
 
 def free_headings(root: Element) -> None:
     """Take headings out of the lists and links that lay out a page, since in Markdown those hold only their text."""
-    for heading in root.select(f":is({_ANY_HEADING}):not(blockquote *,pre *,:is({_ANY_HEADING}) *)"):
+    for heading in root.select(f":is({ANY_HEADING}):not(blockquote *,pre *,:is({ANY_HEADING}) *)"):
         for wrapper in heading.ancestors:
             if not isinstance(wrapper, Element) or wrapper.tag == "div":
                 continue
@@ -81,7 +80,7 @@ def resolve_images(root: Element, resolver: Resolver) -> None:
 def resolve_links(root: Element, resolver: Resolver) -> None:
     for link in list(root.iter_elements("a")):
         href = link.attr("href")
-        to_own_heading = (href or "").startswith("#") and link.closest(_ANY_HEADING) is not None
+        to_own_heading = (href or "").startswith("#") and link.closest(ANY_HEADING) is not None
         url = None if to_own_heading or _is_empty(link) else _absolute(href, resolver)
         link.attrs.clear()
         if url:
@@ -95,7 +94,7 @@ def simplify(root: Element) -> None:
     for element in reversed(list(root.iter_elements(("li", *HEADINGS)))):
         if _is_empty(element):
             element.extract()
-    for term in root.select(f":is(dt,summary):not(:has(b,strong,code,p,div,{_ANY_HEADING}))"):
+    for term in root.select(f":is(dt,summary):not(:has(b,strong,code,p,div,{ANY_HEADING}))"):
         term.wrap_children(Element("strong"))
     for control in list(root.iter_elements(("button", "input", "textarea"))):
         control.insert_before(Text(" "))

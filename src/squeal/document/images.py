@@ -14,7 +14,7 @@ SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|(?:[^,(]|\([^)]*\)?)*+)", 
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset")
 
-_MAX_PICTURE_NODES = 20  # only the first usable `source` counts, so this just bounds the work on odd pages
+_MAX_PICTURE_NODES = 50  # read before an `img`; this only bounds the work on odd pages
 _SIZE = re.compile(r"\s(\d+(?:\.\d+)?)[wx]\b")
 
 
@@ -37,11 +37,12 @@ def is_address(lazy_source: str) -> bool:
 
 
 def _alternatives(image: Element) -> list[Element]:
+    """Return the `source` elements that a `picture` offers before its image."""
     picture = image.parent
     if not isinstance(picture, Element) or picture.tag != "picture":
         return []
-    first = islice(picture, _MAX_PICTURE_NODES)
-    return [child for child in first if isinstance(child, Element) and child.tag == "source"]
+    before = islice(image.previous_siblings, _MAX_PICTURE_NODES)
+    return [node for node in before if isinstance(node, Element) and node.tag == "source"][::-1]
 
 
 def _largest(srcset: str | None) -> str | None:

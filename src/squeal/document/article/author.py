@@ -32,6 +32,7 @@ _NOT_A_NAME = re.compile(
     re.I,
 )
 _LOGIN = re.compile(r"[a-z\d]+(?:\.[a-z\d]+)+").fullmatch
+# These two were chosen by judgement, and checked with benchmarks/bylines.py.
 _MAX_WORDS = 6  # between commas
 _MAX_CREDITS = 4  # more than this credit a list of other pages
 

@@ -21,9 +21,10 @@ _OTHER_EVENT = re.compile(r"join|regist|since|expir|\bends?\b|until|deliver|dead
 _IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?|[a-z]{3})[/-](\d\d?)[/-]")
 _HAS_DIGIT = re.compile(r"\d").search
 _FIRST_DAY = "1991-01-01"  # of the Web; an earlier date is one that the page tells of
+# These three were chosen by judgement, and checked with benchmarks/bylines.py.
 _MAX_WORDS = 14  # in a dateline; more make a sentence that mentions a date
 _MAX_MARKED = 4  # more elements than this date a list of other pages
-_LABEL = 30  # characters, at most, in a run that says what the next one is
+_MAX_LABEL = 30  # characters in a run that says what the next one is
 
 
 def find_published(tree: Tree, stated: Stated, runs: list[Run], url: str) -> str | None:
@@ -64,7 +65,7 @@ def _shown(runs: list[Run]) -> Iterator[tuple[str, bool]]:
         day = (mention and mention.iso) or (time and parse_date(time.attr("datetime") or ""))
         if day and day >= _FIRST_DAY and not run.is_incidental():
             label = run.text[: mention.start] if mention else ""
-            if len(label) <= len("on ") and len(run.previous) <= _LABEL and not find_dates(run.previous):
+            if len(label) <= len("on ") and len(run.previous) <= _MAX_LABEL and not find_dates(run.previous):
                 label = run.previous
             if not _OTHER_EVENT.search(label):
                 yield day, bool(_UPDATED.search(label))

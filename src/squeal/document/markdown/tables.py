@@ -9,6 +9,7 @@ from turbohtml import Element, Text
 from squeal.document.cells import Cell, Layout, children_named, header_of
 from squeal.document.visible import HEADINGS, one_line
 
+# Both were set by judgement, well above what tables of data need.
 _MAX_REPEATED = 500  # characters of HTML; a longer cell that spans rows is written in the first of them only
 _MAX_SLOTS_PER_CELL = 20  # a grid that is emptier than this is no table of data, and may be huge
 _PARTS = ("thead", "tbody", "tfoot")

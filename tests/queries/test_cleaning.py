@@ -5,6 +5,7 @@ import statistics
 import pytest
 
 import squeal
+from squeal import ProgrammingError
 
 
 @pytest.mark.parametrize(
@@ -66,3 +67,16 @@ def test_a_series_binds_numbered_pages(server, web):
 def test_the_users_own_names_win(web):
     web.execute("CREATE TABLE generate_series AS SELECT 7 AS n; DEFFUNC stddev(x) x + 1")
     assert web.execute("SELECT stddev(n) FROM generate_series").fetchall() == [(8,)]
+
+
+def test_stddev_of_huge_numbers(web):
+    assert web.execute("SELECT stddev(value * 1e200) FROM generate_series(1, 3)").fetchone() == (pytest.approx(1e200),)
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [("regexp_extract('a', '(?au)a')", r"\(\?au\)a"), (r"regexp_replace('a', 'a', '\q')", "replacement")],
+)
+def test_an_error_names_the_argument_that_is_wrong(web, call, named):
+    with pytest.raises(ProgrammingError, match=named):
+        web.execute(f"SELECT {call}").fetchall()

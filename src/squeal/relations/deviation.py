@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 from squeal.errors import DataError
@@ -23,7 +24,8 @@ class StandardDeviation:
     def value(self) -> float | None:
         if self._count < 2:
             return None
-        return math.sqrt((self._squares - self._sum**2 / self._count) / (self._count - 1))
+        variance = (self._squares - self._sum**2 / self._count) / (self._count - 1)
+        return float((Decimal(variance.numerator) / variance.denominator).sqrt())  # it may be too large for a float
 
     final = value
 

@@ -27,11 +27,15 @@ def regexp_extract(text: str, pattern: str, group: str | None = None) -> str | N
 
 
 def regexp_replace(text: str, pattern: str, replacement: str) -> str:
+    import regex
+
     with _compiled(pattern) as compiled:
         try:
             return str(compiled.sub(replacement, text, concurrent=True, timeout=_SECONDS))
         except IndexError:
             raise ProgrammingError(f"{replacement!r} names a group that {pattern!r} does not have") from None
+        except regex.error as error:
+            raise ProgrammingError(f"bad replacement {replacement!r} for {pattern!r}: {error}") from None
 
 
 @contextmanager
@@ -41,7 +45,7 @@ def _compiled(pattern: str) -> Iterator[Any]:
 
     try:
         yield regex.compile(pattern)
-    except regex.error as error:
+    except (regex.error, ValueError) as error:  # the second is for flags that exclude each other
         raise ProgrammingError(f"bad regular expression {pattern!r}: {error}") from None
     except TimeoutError:
         raise ProgrammingError(f"the regular expression {pattern!r} took over {_SECONDS} s on one text") from None

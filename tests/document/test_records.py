@@ -264,3 +264,15 @@ def test_a_text_stays_whole():
     sentence = "It is made of <span class='brand'>Steel {n}</span> from the north of the country. " + PROSE
     found = fields(each(f"<div><h3><a href='p{{n}}'>Cup {{n}}</a></h3><p>{sentence}</p><p>{PROSE}</p></div>"))
     assert found[0]["description"] == f"It is made of Steel 1 from the north of the country. {PROSE}{PROSE}".strip()
+
+
+@pytest.mark.parametrize("gap", ["<br>", " | "])
+def test_labelled_values_in_one_element_stay_apart(gap):
+    def entry(n):
+        values = {"Phone": f"555 {n}" * (n % 3 > 0), "Fax": f"556 {n}" * (n % 2), "City": f"Town {n}"}
+        details = gap.join(f"<b>{label}:</b> {value}" for label, value in values.items() if value)
+        return f"<div class='entry'><h3>Firm {n}</h3><p>{details}</p></div>"
+
+    found = fields(each(entry))
+    assert found[0] == {"title": "Firm 1", "phone": "555 1", "fax": "556 1", "city": "Town 1"}
+    assert found[5] == {"title": "Firm 6", "phone": None, "fax": None, "city": "Town 6"}

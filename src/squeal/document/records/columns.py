@@ -69,6 +69,9 @@ class _Reader:
         if with_text and (whole := _as_one_value(slot, children)):
             yield whole
             with_text = False
+        if with_text and (labelled := _labelled_values(slot, children)):
+            yield from labelled
+            with_text = False
         if not children or not levels or self._slots_left < 0:
             if with_text:
                 yield from _split_lines(_text_column(slot, _read(slot, one_line)))
@@ -219,6 +222,36 @@ def _leads(part: Slot, parent: Slot) -> bool:
         index in part.elements and element.text.lstrip().startswith(part.elements[index].text.strip())
         for index, element in parent.elements.items()
     )
+
+
+def _labelled_values(slot: Slot, children: dict[int, list[Element]]) -> list[Column]:
+    """Return a column for each label, if one element holds several, as in "Phone: 1<br>Fax: 2"."""
+    if any(child.tag not in _INLINE for found in children.values() for child in found):
+        return []
+    if not any(element.text.count(":") > 1 for element in slot.elements.values()):
+        return []
+    by_label: dict[str | None, dict[int, str]] = defaultdict(dict)
+    for index, element in slot.elements.items():
+        for segment in _segments(element):
+            match = _LABELLED.fullmatch(segment)
+            label, text = (match[1], match[2]) if match else (None, segment)
+            if text:
+                by_label[label][index] = f"{by_label[label].get(index, '')} {text}".lstrip()
+    # A colon also occurs in titles, but what stands before it there does not recur.
+    labels = [values for label, values in by_label.items() if label]
+    if len(labels) < 2 or (len(slot.elements) > 1 and fmean(map(len, labels)) < 1.5):
+        return []
+    return [Column(slot, "text", values, label=label) for label, values in by_label.items()]
+
+
+def _segments(element: Element) -> Iterator[str]:
+    """Yield an element's lines, with a new one at each child that is a label."""
+    copy = deepcopy(element)
+    for child in children_of(copy):
+        if child.text.rstrip().endswith(":"):
+            child.insert_before(Element("br"))
+            child.insert_after(Text(" "))
+    return (line.strip(_SEPARATORS) for line in lines(copy))
 
 
 def _split_lines(column: Column) -> list[Column]:

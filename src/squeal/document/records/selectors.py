@@ -86,8 +86,8 @@ def _candidates(elements: Sequence[Element]) -> Iterator[str]:
         outer = _steps(elements)
         yield from (f"{step}{' ' if level else ' > '}{own[0]}" for step in outer[:-1])
         path = f"{outer[0]} > {path}"
-        # As `ul > li` would also match the menus that other pages may have, it is not offered.
-        if level or bare != "li" or named:
+        # `ul > li` and `div > div` are not offered, because they would match much else on other pages.
+        if level or bare not in ("li", "div") or named:
             yield path
 
 

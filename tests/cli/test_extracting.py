@@ -254,3 +254,8 @@ def test_a_field_keeps_its_column_on_pages_that_lack_the_one_before_it(web, serv
     ]
     query = f"SELECT fields ->> ? FROM aligned_record WHERE url = ? AND first_url = ?{selector}"
     assert web.execute(query, (found.columns[-1], URL + "last", URL)).fetchall() == [("8 reviews",)]
+
+
+def test_a_pager_that_cannot_be_followed_is_not_passed_over_in_silence(cli, server):
+    server.pages[URL] = table_of(["a", "b"], [1, 2]) + "<a href='javascript:turn(2)'>Next</a>"
+    assert "only this page was read" in cli("table", URL, "--all-pages")[2]

@@ -214,10 +214,10 @@ def _takes_no_place(cell: Element) -> bool:
 
 
 def _stands_above_figures(top: str, below: Sequence[str]) -> bool:
-    """Return whether most of `below` are figures. Under a word, years count too."""
+    """Return whether two thirds of `below` are figures. Under a word, years count too."""
     is_word = not _FIGURE.match(top)
     figures = sum(bool(_FIGURE.match(text)) if is_word else _is_figure(text) for text in below)
-    return bool(top) and 2 * figures > len(below)
+    return bool(top and figures) and 3 * figures >= 2 * len(below)
 
 
 def _is_figure(text: str) -> bool:

@@ -45,6 +45,8 @@ def typed_query(engine: Engine, context: Context, source: Source, json_column: s
     assert document
     if document.next_url and not source.all_pages:
         job.notice(f"there is a next page, {document.next_url}; --all-pages reads it and the rest")
+    elif source.all_pages and not document.next_url:
+        job.notice("no link to a next page was found, so only this page was read")
     texts: dict[str, list[str]] = {}
     for (written,) in run_query(engine, job, source.select([json_column])).rows:
         for key, text in json.loads(written).items():

@@ -23,6 +23,7 @@ from benchmarks.common import show
 from squeal.document.html import HtmlDocument
 
 GROWTH = 10
+CARDS = 2000  # too many for the caches to carry one run over to the next
 
 
 def timed_listing(url, body):
@@ -53,7 +54,7 @@ def shop(cards):
 
 
 def growth(url, small, large):
-    small_time, large_time = (min(timed_listing(url, body)[0] for _ in range(3)) for body in (small, large))
+    small_time, large_time = (min(timed_listing(url, body)[0] for _ in range(2)) for body in (small, large))
     return large_time / small_time
 
 
@@ -80,8 +81,8 @@ def main():
     middle = sorted(times, key=times.get)[len(times) // 2 - 2 :][:5]
     ratio = statistics.median(growth(url, pages[url], enlarged(pages[url])) for url in middle)
     show(f"time for {GROWTH} times the page, five middling pages", f"{ratio:.1f} x", f"about {GROWTH}")
-    ratio = growth("http://shop.test/", shop(500), shop(500 * GROWTH))
-    show(f"time for {GROWTH} times the records, from 500", f"{ratio:.1f} x", f"about {GROWTH}")
+    ratio = growth("http://shop.test/", shop(CARDS), shop(CARDS * GROWTH))
+    show(f"time for {GROWTH} times the records, from {CARDS:,}", f"{ratio:.1f} x", f"about {GROWTH}")
 
 
 if __name__ == "__main__":

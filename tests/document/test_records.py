@@ -276,3 +276,8 @@ def test_labelled_values_in_one_element_stay_apart(gap):
     found = fields(each(entry))
     assert found[0] == {"title": "Firm 1", "phone": "555 1", "fax": "556 1", "city": "Town 1"}
     assert found[5] == {"title": "Firm 6", "phone": None, "fax": None, "city": "Town 6"}
+
+
+def test_prices_and_dates_are_known_in_other_languages():
+    found = fields(each("<div><h3>Buch {n}</h3><span>{n}00 Ft</span><span>{n}. März 2024</span></div>"))
+    assert found[0] == {"title": "Buch 1", "price": "100 Ft", "date": "1. März 2024"}

@@ -10,7 +10,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from squeal.document.hiding import is_hidden
-from squeal.document.records.names import CURRENCY
+from squeal.document.numbers import is_currency
 from squeal.document.visible import HEADINGS, UNSEEN
 
 SKIPPED = UNSEEN | {"svg", "select", "textarea", "noscript", "br", "hr", "wbr", "source", "link"}
@@ -31,7 +31,7 @@ _FRAME_NAME = re.compile(
     r"|related|recommend\w*|recently|upsells?)(?![a-z])"
 )
 _ASIDE_HEADING = re.compile(r"\b(?:also (?:like|bought|viewed)|related|recommended|recently viewed)\b", re.IGNORECASE)
-_CURRENCY = re.compile(CURRENCY)
+_UNITS = re.compile(r"[^\W\d]+|[^\w.,]")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -109,7 +109,7 @@ class Blocks:
                     words = text.split()
                     block.characters += len("".join(words))
                     block.pieces += 1
-                    block.prices += len(words) < 4 and bool(_CURRENCY.search(text))
+                    block.prices += len(words) < 4 and _is_price(text)
 
     def _add_up(self) -> None:
         for block in reversed(self.all):
@@ -147,6 +147,12 @@ class Blocks:
 def _kind(tag: str, classes: str | None) -> str:
     names = (classes or "").split()
     return f"{tag}.{_DIGITS.sub('', names[0])}" if names else tag
+
+
+@lru_cache(maxsize=4096)
+def _is_price(text: str) -> bool:
+    """Return whether a short text has a currency. A sign may stand alone, because the amount is often styled apart."""
+    return (len(text) == 1 or bool(_DIGITS.search(text))) and any(map(is_currency, _UNITS.findall(text)))
 
 
 def _is_large_menu(landmark: Element) -> bool:

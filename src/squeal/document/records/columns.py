@@ -150,7 +150,7 @@ def _is_cut_short(element: Element) -> bool:
 
 def _is_split_price(element: Element) -> bool:
     """Return whether an element holds one price, whose currency or cents are styled apart."""
-    if kind_of(" ".join(element.text.split(None, _PRICE_WORDS))) != "price":
+    if kind_of(" ".join(element.text.split(None, _PRICE_WORDS))[:100].strip()) != "price":
         return False
     kinds = [kind_of(collapse(child.text)) for child in children_of(element)]
     return bool(kinds) and (_has_cents(element) or "price" not in kinds)

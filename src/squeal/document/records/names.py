@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from squeal.document.dates import find_dates
+from squeal.document.numbers import is_currency, read_numeral
+
 _MAX_WORDS = 4  # in a name
 
 
@@ -42,24 +45,24 @@ _STYLE_WORDS = _word_set("""
     uppercase visible white whitespace widget xl xs
 """)
 
-_NUMBER = r"\d[\d.,' \xa0\u202f]*"
-CURRENCY = (
-    r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₴₪฿₫円元원]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|лв\.?|руб\.?|Rs\.?)"
-)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_KINDS = re.compile(
-    rf"(?P<price>Free|(?i:from )?{CURRENCY} ?{_NUMBER}{CURRENCY}?|{_NUMBER}{CURRENCY})"
-    rf"|(?P<date>(?i:(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d"
-    rf"|{_MONTH} \d\d?\w*,? \d{{4}}|\d\d?\w*\.? {_MONTH},? \d{{4}})(?:[ T,].{{0,16}})?|\d+ \w+ ago))"
-    rf"|(?P<number>[-+−]?{_NUMBER}%?)"
-)
+_AGO = re.compile(r"\d+ \w+ ago")
+_TIME_OF_DAY = 16  # characters that may stand beside a date
 _WORDS = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
 
 
+@lru_cache(maxsize=4096)
 def kind_of(text: str) -> str:
     """Return "price", "date", "number" or "text"."""
-    match = _KINDS.fullmatch(text) if len(text) < 50 else None
-    return (match and match.lastgroup) or "text"
+    if len(text) > 50 or not any(map(str.isdigit, text)):
+        return "price" if text == "Free" else "text"
+    if _AGO.fullmatch(text) or any(
+        date.start <= 5 and len(text) - date.end <= _TIME_OF_DAY for date in find_dates(text)
+    ):
+        return "date"
+    if (numeral := read_numeral(text.removeprefix("From ").removeprefix("from "))) is None:
+        return "text"
+    units = [unit for unit in (numeral.before, numeral.after) if unit not in ("", "%")]
+    return "number" if not units else "price" if all(map(is_currency, units)) else "text"
 
 
 def identifier(label: str) -> str:

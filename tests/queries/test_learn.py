@@ -108,6 +108,9 @@ CASES = {
         "<h1>Desk lamp</h1><div class=row id=desk-lamp><b>4</b></div><b>9</b>", "4",
         "<h1>Old rug</h1><b>9</b><div class=row id=old-rug><b>7</b></div>", "7",
     ),
+    "list of one": (
+        "<div class=x><ul><li>a</ul></div><p>.", ["a"], "<div class=x><ul><li>b<li>c</ul></div><p>.", '["b","c"]',
+    ),
     "after a dash": ("<p class=line>ABORT — stop it", "stop it", "<p class=line>BEGIN — start it", "start it"),
     "CSS module": (
         "<p>x<p class=Card_maker__a8Xk2>Acme", "Acme", "<p>x<p class=Card_maker__Zq71b>Zeta", "Zeta",

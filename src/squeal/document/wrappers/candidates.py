@@ -61,8 +61,8 @@ def _leading_to(
     field_words = field_words.union(*(group for group in _SYNONYMS if group & field_words))
     steps_of = cache(lambda element: names.steps(element, [value, *page.headline]))
     for place in places(page, value):
-        if in_list and isinstance(place.node, Element) and place.node.tag in ("ul", "ol") and not place.name:
-            continue  # a list of one item has that item's text
+        if in_list and _holds_items(place):
+            continue
         cuts: list[tuple[str | None, float]] = [(None, 0)]
         if place.before or place.after:
             rest = place.before + place.after
@@ -70,6 +70,8 @@ def _leading_to(
             cuts = [(pattern, part + cost) for pattern, cost in patterns(place.before, value, place.after)]
         found = _entity_rules(place, in_list) if place.node is None else _node_rules(place, steps_of, is_prose)
         for cost, rule in found:
+            if any(text in rule.selector for text in page.headline):
+                continue  # the headline is no label
             for pattern, extra in cuts:
                 written = f"{rule.selector} {rule.attribute or ''} {pattern or ''}".lower()
                 is_named = any(word in written for word in field_words)
@@ -79,6 +81,12 @@ def _leading_to(
                     else _UNSCOPED * (in_list and rule.language == "css" and " " not in rule.selector)
                 )
                 yield Candidate(cost + extra + bonus, rule._replace(pattern=pattern), place.node)
+
+
+def _holds_items(place: Place) -> bool:
+    """Return whether a place is a list rather than its item. With only one item, the two have the same text."""
+    node = place.node
+    return isinstance(node, Element) and not place.name and node.tag != "li" and node.select_one("li") is not None
 
 
 def _entity_rules(place: Place, in_list: bool) -> Iterator[tuple[float, Rule]]:

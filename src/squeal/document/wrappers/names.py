@@ -25,7 +25,7 @@ _TELLING_TAGS = {"h1": _MEANINGFUL, "title": 2.2, "main": 1.5, "time": 2.0, "add
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]+?")
 _IS_NUMBERED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]").search
 _IS_HASHED = re.compile(
-    r"^(?:css|sc|jsx|svelte|astro|emotion)-|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^[a-z]{1,2}[A-Z]\w{3,4}$"
+    r"^(?:css|sc|jsx|svelte|astro|emotion)-|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^[a-z]{1,2}[A-Z]\w{3,4}$|^[a-z]{6,}\d$"
 ).search
 # A name and then a hash, as in Card_title__a8Xk2.
 _CSS_MODULE = re.compile(r"([A-Za-z][A-Za-z_-]{4,80}?(?:__|--|_|-))(?=[\w-]*[A-Z\d])([\w-]{5,8})").fullmatch
@@ -97,7 +97,7 @@ def _class_steps(tag: str, name: str, among: int) -> Iterator[Step]:
     if module and not _IS_WORDS(module[2]) and not _IS_NUMBERED(module[1]) and not _IS_HASHED(module[1]):
         yield Step(f"[class*={_quoted(module[1])}]", _PREFIX)
         return
-    if not is_plain(name) or re.search(r"(?:^|[-_])\d{3,}$", name):  # the number is the page's own
+    if not is_plain(name) or re.search(r"(?:^|[-_])\d{3,}(?:$|[-_])", name):  # the number is the page's own
         return
     cost = _GENERATED if _IS_NUMBERED(name) or _IS_HASHED(name) else _STYLING if _IS_STYLING(name) else _MEANINGFUL
     cost += min(among - 1, 10) * 0.03  # long lists of classes tend to describe the page, not its layout

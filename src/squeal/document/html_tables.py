@@ -49,9 +49,9 @@ def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
     remove_marks(tree)
     for mark in list(filter(_is_unlinked_mark, tree.select("table sup"))):
         mark.extract()
-    for cell in list(filter(_takes_no_place, tree.iter_elements(("td", "th")))):
-        if not cell.select_one("table"):  # tables keep their numbers
-            cell.extract()
+    for hidden in list(filter(_takes_no_place, tree.iter_elements(("td", "th")))):
+        if not hidden.select_one("table"):  # tables keep their numbers
+            hidden.extract()
     elements = list(tree.iter_elements("table"))
     captions, places = _captions(tree), list(map(_weight_of_place, elements))
     outer = {element.parent.closest("table") for element in elements if isinstance(element.parent, Element)}

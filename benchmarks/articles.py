@@ -59,7 +59,7 @@ def compare_speed(pages, runs):
     own, whole, text_only = (1000 * time / len(pages) for time in medians([ours, like_ours, theirs()], runs))
     show("the whole article row, from bytes", f"{own:.1f} ms a page")
     show("trafilatura, Markdown with metadata", f"{whole:.1f} ms, {whole / own:.1f} times", "at least 3 times")
-    show("trafilatura, text alone", f"{text_only:.1f} ms, {text_only / own:.1f} times")
+    show("trafilatura, text alone", f"{text_only:.1f} ms, {text_only / own:.1f} times", "at least 3 times")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from turbohtml import Element
 
+from squeal.document import directives
 from squeal.document.article import Article, Section
 from squeal.document.article.author import find_author
 from squeal.document.article.content import main_content
@@ -16,7 +17,7 @@ from squeal.document.article.stated import Stated
 from squeal.document.article.surroundings import Run, runs_around
 from squeal.document.article.title import Headline, find_headline
 from squeal.document.base import Document
-from squeal.document.decoding import Tree
+from squeal.document.decoding import Tree, live_elements
 from squeal.document.markdown import to_markdown
 from squeal.document.references import Resolver
 from squeal.document.visible import lines
@@ -67,7 +68,9 @@ class HtmlArticle(Article):
 
     @cached_property
     def _headline(self) -> Headline:
-        return find_headline(self._tree, self._stated, self._document.title)
+        # Asking the document for its title would read all its links too.
+        page_title = directives.title(list(live_elements(self._tree, ("title",))))
+        return find_headline(self._tree, self._stated, page_title)
 
     @cached_property
     def _runs(self) -> list[Run]:

@@ -16,7 +16,7 @@ import numpy as np
 from squeal.document.article.blocks import Numbers
 from squeal.document.article.features import Features
 
-_BATCH = 256  # blocks sent down the trees at once, which bounds the memory for a huge page
+_BATCH = 64  # blocks sent down the trees at once; so few that their arrays stay in the processor's cache
 
 
 class Model:

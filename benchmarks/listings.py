@@ -14,6 +14,7 @@ import time
 import zlib
 from collections import Counter
 from copy import deepcopy
+from itertools import count
 from pathlib import Path
 
 import turbohtml
@@ -23,7 +24,7 @@ from benchmarks.common import show
 from squeal.document.html import HtmlDocument
 
 GROWTH = 10
-CARDS = 2000  # too many for the caches to carry one run over to the next
+CARDS = 2000
 
 
 def timed_listing(url, body):
@@ -47,14 +48,16 @@ def enlarged(body):
     return tree.html.encode()
 
 
-def shop(cards):
+def shop(cards, first):
+    """Return a list of cards, numbered from `first`."""
     card = "<li class='item'><img src='/{0}.jpg'><h3><a href='/p{0}'>Kettle {0}</a></h3>{1}</li>"
-    items = (card.format(n, f"<p class='price'>${n}.50</p>" if n % 4 else "") for n in range(cards))
+    items = (card.format(n, f"<p class='price'>${n}.50</p>" if n % 4 else "") for n in range(first, first + cards))
     return f"<ul>{''.join(items)}</ul>".encode()
 
 
 def growth(url, small, large):
-    small_time, large_time = (min(timed_listing(url, body)[0] for _ in range(2)) for body in (small, large))
+    """Return the best time for the large bodies as a multiple of the best for the small."""
+    small_time, large_time = (min(timed_listing(url, body)[0] for body in bodies) for bodies in (small, large))
     return large_time / small_time
 
 
@@ -79,9 +82,12 @@ def main():
         show(f"F1 of the records, {name}", f"{statistics.mean(values):.3f} of {len(values)}", "0.78")
     show("median page, with parsing", f"{statistics.median(times.values()) * 1000:.0f} ms", "under 50 ms")
     middle = sorted(times, key=times.get)[len(times) // 2 - 2 :][:5]
-    ratio = statistics.median(growth(url, pages[url], enlarged(pages[url])) for url in middle)
+    ratio = statistics.median(growth(url, [pages[url]] * 2, [enlarged(pages[url])] * 2) for url in middle)
     show(f"time for {GROWTH} times the page, five middling pages", f"{ratio:.1f} x", f"about {GROWTH}")
-    ratio = growth("http://shop.test/", shop(CARDS), shop(CARDS * GROWTH))
+    # No two shops share a card, or the caches would carry all of a small one over to its next run.
+    firsts = count(100_000, CARDS * GROWTH)
+    small, large = ([shop(cards, next(firsts)) for _ in range(2)] for cards in (CARDS, CARDS * GROWTH))
+    ratio = growth("http://shop.test/", small, large)
     show(f"time for {GROWTH} times the records, from {CARDS:,}", f"{ratio:.1f} x", f"about {GROWTH}")
 
 

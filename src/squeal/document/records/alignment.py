@@ -25,6 +25,7 @@ MAX_SLOTS = 100  # children of one element; it bounds the quadratic matching
 
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _STRUCK_CLASS = re.compile(r"(?<![a-z])(?:old|was|original|compare|strike\w*|line-through|crossed|rrp|msrp)(?![a-z])")
+_QUANTITY = re.compile(r"[\d.,]+ ?([^\W\d]{1,3})\w*")
 _MAX_LABEL = 30  # characters
 _PARTS = 8  # descendants by which elements are compared
 
@@ -107,16 +108,16 @@ def _match(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> li
 
 def _is_uniform(children: Mapping[int, Sequence[Element]]) -> bool:
     """Return whether the children can be matched by their places alone, as the cells of a full table can."""
-    forms = {
-        tuple(e.tag if e.tag in ("td", "th") else (e.tag, e.attr("class")) for e in elements)
+    forms = (
+        [e.tag if e.tag in ("td", "th") else (e.tag, e.attr("class")) for e in elements]
         for elements in children.values()
-    }
-    form, *others = forms
-    return not others and (len(set(form)) == len(form) or set(form) <= {"td", "th"})
+    )
+    form = next(forms)
+    return (len(set(form)) == len(form) or set(form) <= {"td", "th"}) and all(other == form for other in forms)
 
 
 def _signature(element: Element) -> _Signature:
-    classes = (element.attr("class") or "").split()
+    classes, name = _read_classes(element.attr("class"))
     text = " ".join(element.text[:200].split())
     label, colon, _ = text[:_MAX_LABEL].partition(":")
     if element.tag == "dd" and (term := next((e for e in element.previous_siblings if isinstance(e, Element)), None)):
@@ -125,9 +126,9 @@ def _signature(element: Element) -> _Signature:
         colon = ":"
     return _Signature(
         element.tag,
-        element.attr("itemprop") or class_name(classes, known_only=True),
+        element.attr("itemprop") or name,
         is_struck(element),
-        frozenset(classes),
+        classes,
         frozenset((part.tag, part.attr("class")) for part in islice(element.iter_elements(), _PARTS)),
         _pattern(text),
         (len(text).bit_length() // 2, any(map(str.isdigit, text))),
@@ -135,10 +136,17 @@ def _signature(element: Element) -> _Signature:
     )
 
 
+@lru_cache(maxsize=4096)
+def _read_classes(written: str | None) -> tuple[frozenset[object], str | None]:
+    """Return an element's classes, and the name that they give to what it holds."""
+    classes = (written or "").split()
+    return frozenset(classes), class_name(classes, known_only=True)
+
+
 def _pattern(text: str) -> str:
     """Return the kind of a text, or for a quantity such as "3 beds" the start of its unit."""
     kind = kind_of(text)
-    quantity = kind == "text" and re.fullmatch(r"[\d.,]+ ?([^\W\d]{1,3})\w*", text)
+    quantity = kind == "text" and _QUANTITY.fullmatch(text)
     return quantity[1] if quantity else kind
 
 

@@ -41,6 +41,7 @@ class Block:
 
     element: Element
     tag: str
+    classes: str | None
     kind: str  # its tag and first class, without numbers
     parent: Block | None
     children: list[Block]
@@ -91,7 +92,8 @@ class Blocks:
             if tag in SKIPPED or element in left_out:
                 continue
             start = len(self.all)
-            block = Block(element, tag, _kind(tag, element.attr("class")), parent, [], start, start + 1)
+            classes = element.attr("class")
+            block = Block(element, tag, classes, _kind(tag, classes), parent, [], start, start + 1)
             self.all.append(block)
             self._kinds.append(block.kind)
             self._edges.append(f"{parent.tag}>{tag}" if parent else "")
@@ -167,7 +169,7 @@ def _is_frame_name(names: str | None) -> bool:
 
 def _is_called_frame(block: Block) -> bool:
     """Return whether a block's id, classes or heading say that it is not the page's own content."""
-    if _is_frame_name(block.element.attr("id")) or _is_frame_name(block.element.attr("class")):
+    if _is_frame_name(block.element.attr("id")) or _is_frame_name(block.classes):
         return True
     heading = block.children[0] if block.children else block
     return heading.tag in HEADINGS and not heading.links and bool(_ASIDE_HEADING.search(heading.element.text))

@@ -80,8 +80,10 @@ def _fit(block: Block, shape: frozenset[object], cluster: _Cluster) -> float:
 
 def _differ_in_width(first: Block, second: Block) -> bool:
     """Return whether one of two table rows has at most half the other's cells, as a note or a subheading has."""
+    if first.tag != "tr":
+        return False
     fewer, more = sorted((len(first.children), len(second.children)))
-    return first.tag == "tr" and 2 * fewer <= more
+    return 2 * fewer <= more
 
 
 def _are_cousins(first: Block, second: Block) -> bool:
@@ -182,5 +184,5 @@ def _reads_as_header(row: Block, others: list[Block]) -> bool:
 
 
 def _is_advert(block: Block) -> bool:
-    classes = (block.element.attr("class") or "").lower()
+    classes = (block.classes or "").lower()
     return "ad" in classes and bool(_ADVERT.search(classes))

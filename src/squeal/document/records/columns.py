@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import filterfalse, groupby, islice
 from statistics import fmean
 from typing import Literal
 
@@ -122,11 +122,17 @@ def _as_one_value(slot: Slot, children: dict[int, list[Element]]) -> Column | No
         return _wordless_value(slot) if slot.parent else None
     if any(_is_cut_short(element) for element in elements) and all(element.attr("title") for element in elements):
         return _attribute_column(slot, "title")
-    if children and slot.parent and sum(map(_is_split_price, elements)) > len(elements) / 2:
+    if children and slot.parent and _holds_for_most(_is_split_price, elements):
         return Column(slot, "text", _read(slot, _price))
     if slot.first.tag in HEADINGS | {"a"} and any(map(_is_split_into_words, children.values())):
         return Column(slot, "text", _read(slot, one_line))
     return None
+
+
+def _holds_for_most(test: Callable[[Element], bool], elements: Collection[Element]) -> bool:
+    """Return whether more than half of the elements pass a test. It stops as soon as half have failed."""
+    failures = filterfalse(test, elements)
+    return next(islice(failures, (len(elements) - 1) // 2, None), None) is None
 
 
 def _wordless_value(slot: Slot) -> Column | None:

@@ -50,11 +50,16 @@ _TIME_OF_DAY = 16  # characters that may stand beside a date
 _WORDS = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
 
 
-@lru_cache(maxsize=4096)
 def kind_of(text: str) -> str:
     """Return "price", "date", "number" or "text"."""
     if len(text) > 50 or not any(map(str.isdigit, text)):
         return "price" if text == "Free" else "text"
+    return _kind_with_digits(text)
+
+
+# A list's values are asked about column by column, several times over, so a cache that holds only some never hits.
+@lru_cache(maxsize=65_536)
+def _kind_with_digits(text: str) -> str:
     if _AGO.fullmatch(text) or any(
         date.start <= 5 and len(text) - date.end <= _TIME_OF_DAY for date in find_dates(text)
     ):

@@ -47,8 +47,10 @@ def main_list(body: Element) -> list[list[list[Element]]]:
     ranked = _ranked(blocks, candidate_lists(blocks))
     if not ranked:
         return []
+    parts = _with_like_lists(blocks, ranked)
     # A list that goes on over several pages is in one piece, and what else is on them would be repeated.
-    parts = [ranked[0][1]] if body.select_one(_PAGER) else _with_like_lists(blocks, ranked)
+    if len(parts) > 1 and body.select_one(_PAGER):
+        del parts[1:]
     parts = [completed(blocks, _grid_cells(blocks, runs) or runs) for runs in parts]
     if not _is_main(blocks, parts):
         return []
@@ -74,8 +76,8 @@ def _with_like_lists(blocks: Blocks, ranked: list[tuple[float, list[Run]]]) -> l
     parts, covered, shape = [best], _covered(best), blocks.shape(best[0][0])
     for score, runs in ranked[1:_MAX_PARTS]:
         is_like = score > _PART_SCORE * best_score and jaccard(shape, blocks.shape(runs[0][0])) >= _PART_SIMILAR
-        is_simple = all(len(run) == 1 for run in (*best, *runs))
-        if is_like and is_simple and not runs[0][0].in_frame and covered.isdisjoint(inside := _covered(runs)):
+        can_join = is_like and all(len(run) == 1 for run in (*best, *runs))
+        if can_join and not runs[0][0].in_frame and covered.isdisjoint(inside := _covered(runs)):
             parts.append(runs)
             covered |= inside
     return parts
@@ -129,7 +131,7 @@ def _characters(run: Run) -> int:
 
 
 def _pieces(run: Run) -> int:
-    return sum(block.pieces for block in run)
+    return run[0].pieces if len(run) == 1 else sum(block.pieces for block in run)
 
 
 def _score(blocks: Blocks, runs: list[Run]) -> float:

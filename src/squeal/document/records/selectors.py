@@ -47,13 +47,23 @@ def _is_blank(element: Element) -> bool:
 def selector_for(tree: Tree, records: Sequence[Sequence[Element]]) -> str:
     """Return a short selector for these records. It may match a few more, if nothing in the markup sets those apart."""
     firsts = [record[0] for record in records]
-    start = _narrowed(tree, min(_candidates(firsts), key=lambda css: len(tree.select(css))), firsts)
+    start = _narrowed(tree, _tightest(tree, firsts), firsts)
     rest = [element for record in records for element in record[1:]]
     if not rest:
         return start
     tags = sorted({element.tag for element in rest})
     follower = tags[0] if len(tags) == 1 else f":is({', '.join(tags)})"
     return f"{start}, {_narrowed(tree, f'{start} ~ {follower}', rest, allowed=firsts)}"
+
+
+def _tightest(tree: Tree, elements: Sequence[Element]) -> str:
+    """Return the first of the selectors for `elements` that match the fewest others."""
+    matches: dict[str, int] = {}
+    for selector in _candidates(elements):
+        matches[selector] = len(tree.select(selector))
+        if matches[selector] == len(elements):
+            break
+    return min(matches, key=matches.__getitem__)
 
 
 def _steps(elements: Sequence[Element]) -> list[str]:

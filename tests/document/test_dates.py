@@ -56,6 +56,7 @@ def test_ways_to_write_one_day(text):
         *("03/04/2024", "13/04/24", "1.2.24", "10.1.2.2024", "555-12-2024-7", "5 apples 2024", "4 jui 2024"),
         *("30 February 2024", "2024-13-01", "0000-00-00", "4/3/2567"),
         *("3–5 March 2024", "3 - 5 March 2024", "March 3-5, 2024", "1 May 2024 to 3 May 2024"),
+        *("28 Feb - 3 March 2024", "February 28 to March 3, 2024", "28. Februar – 3. März 2024"),
     ],
 )
 def test_what_is_not_surely_one_day_is_null(text):

@@ -34,6 +34,9 @@ _FORMS = [
     )
 ]
 _RANGE_START = re.compile(r"(?<![\w:.])\d\d?(?:\.|st|nd|rd|th)? ?(?:[–&-]|to|and) ?\Z")  # of "3 - 5 March 2024"
+_DAY_WITH_MONTH = re.compile(  # of "28 Feb - 3 March 2024"
+    r"(?<![\w:.])(?:\d\d?(?:\.|st|nd|rd|th)? (\w+)\.?|(\w+)\.? \d\d?(?:st|nd|rd|th)?) ?(?:[–—&-]|to|and|until) ?\Z"
+)
 _HAS_YEAR = re.compile(r"\d\d").search
 _NUMBERS = re.compile(rf"{_NO_NUMBER_BEFORE}(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_NO_NUMBER_AFTER}")
 
@@ -60,7 +63,7 @@ def parse_date(text: str, order: str | None = None) -> str | None:
     """
     text = " ".join(text.split())
     mentions = find_dates(text, order)
-    if mentions and _RANGE_START.search(text, 0, mentions[0].start):
+    if mentions and _starts_range(text[: mentions[0].start]):
         return None
     found = {mention.iso for mention in mentions}
     return found.pop() if len(found) == 1 else None
@@ -75,6 +78,13 @@ def find_dates(text: str, order: str | None = None) -> list[Mention]:
         if mention.readings and (not kept or mention.start >= kept[-1].end):
             kept.append(mention)
     return kept
+
+
+def _starts_range(before: str) -> bool:
+    """Return whether the text before a date makes that date the end of a range."""
+    if (start := _DAY_WITH_MONTH.search(before)) and (start[1] or start[2]).lower() in MONTHS:
+        return True
+    return _RANGE_START.search(before) is not None
 
 
 def _mentions(text: str, order: str | None) -> Iterator[Mention]:

@@ -28,9 +28,11 @@ _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". 
 _SIGNS = re.compile(r"[-+()]")
 # With one of these, the digits alone are not the amount.
 _MULTIPLIER = re.compile(
-    r"[kmbKMBT]\b|\s*(?:[kM]\b(?!/)|[万億亿千만]|(?i:(?:bn|mn|tsd|mio|mrd|mln|млн|млрд|тыс)\b"
+    r"[kmbKMBT]\b|\s*(?:(?:[kM]|MM|Mds?|Cr)\b(?!/)|[万億亿千만억兆]"
+    r"|(?i:(?:bn|bln|mn|tn|trn|tsd|tys|mil|mill|mio|mrd|mln|mld|mdr|mkr|млн|млрд|трлн|тыс)\b"
     r"|thousand|hundred|dozen|lakh|crore|(?:m|b|tr)ill?[ijoóa]))"
 )
+_MONEY_MULTIPLIER = re.compile(r"\s*(?:[mbKBT]|mm|cr)\b(?![/²³])")  # without a currency, these may be units
 _NOT_EXACT = re.compile(r"[<>≤≥^±×⁄▲△▼▽↓]")  # an arrow may stand for a sign, and ▲ is a minus in Japan
 _POWER_OR_FRACTION = re.compile(r"\d\s?[⁰¹²³⁴-⁹⁻₀-₉¼-¾⅐-⅞]|^[¼-¾⅐-⅞]")
 
@@ -79,6 +81,10 @@ def read_numeral(text: str) -> Numeral | None:
     if (word := re.search(r"([^\W\d]+)-?$", before)) and not is_currency(word[1]):
         return None  # A4 and COVID-19 are names
     bare_before, bare_after = (_SIGNS.sub("", side).strip() for side in (before, after))
+    if _MONEY_MULTIPLIER.match(after) and (is_currency(bare_before) or is_currency(bare_after[1:].strip())):
+        return None
+    if bare_before.lower().endswith(("minus", "negative")):
+        return None
     is_alone = all(not side or side == "%" or is_currency(side) for side in (bare_before, bare_after))
     has_minus = before.endswith("-") or ("-" in before and (is_alone or re.search(r"-[^\w\s]$", before) is not None))
     in_brackets = is_alone and "(" in before and ")" in after  # as accountants write a loss

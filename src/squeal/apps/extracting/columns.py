@@ -65,6 +65,9 @@ def _numerals(name: str, texts: Sequence[str], notice: Notice) -> dict[str, Nume
     given = [text for text in dict.fromkeys(texts) if not (DASH.fullmatch(text) or _NO_VALUE.fullmatch(text))]
     if _NAMES_OF_CODES.intersection(snake_case(name).split("_")[-1:]) or any(map(_CODE.fullmatch, given)):
         return {}
+    if _counts_past_nine(given):
+        notice(f"column {name} stays text: it seems to number sections, in which 1.10 is not 1.1")
+        return {}
     if all(text.startswith("(") for text in given):  # these are asides, such as years, and not losses
         return {}
     numerals = {text: numeral for text in given if (numeral := read_numeral(text)) and _is_amount(numeral)}
@@ -77,7 +80,20 @@ def _numerals(name: str, texts: Sequence[str], notice: Notice) -> dict[str, Nume
         return {}
     if units and not is_currency(units[0]) and units[0] not in name + "%":
         notice(f"column {name} was read as numbers, without {excerpt(units[0])}")
+    if units == ["%"] and "%" not in name and (bare := _fractions_without_unit(numerals)):
+        notice(f"column {name} has percentages, but {excerpt(bare[0])} has no % sign and was read as it stands")
     return numerals
+
+
+def _counts_past_nine(texts: Collection[str]) -> bool:
+    """Return whether the texts have a run such as 3.9, 3.10 beside 3.1, which as numbers would merge."""
+    present = set(texts)
+    wholes = (text.removesuffix(".10") for text in texts if re.fullmatch(r"\d+\.10", text))
+    return any({f"{whole}.1", f"{whole}.9"} <= present for whole in wholes)
+
+
+def _fractions_without_unit(numerals: Mapping[str, Numeral]) -> list[str]:
+    return [text for text, one in numerals.items() if not one.after and 0 < abs(one.likely_value() or 0) < 1]
 
 
 def _is_amount(numeral: Numeral) -> bool:

@@ -1,4 +1,4 @@
-"""Read HTML tables as data: find each one's header, drop footnote marks, and tell data from layout."""
+"""Read HTML tables as data: find each one's header and sections, and tell data from layout."""
 
 from __future__ import annotations
 
@@ -6,26 +6,26 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
+from squeal.document.cell_values import (
+    is_filter,
+    is_unlinked_mark,
+    is_wholly,
+    plain_text,
+    shown_value,
+    starts_with_label,
+    takes_no_place,
+)
 from squeal.document.cells import Cell, Row, grids
 from squeal.document.decoding import Tree
 from squeal.document.footnotes import remove_marks
-from squeal.document.hiding import is_hidden, is_switched_off
 from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS, MAX_ROWS
-from squeal.document.tables import DASH, Table, tidy_table
-from squeal.document.visible import HEADINGS, collapse, label, lines
-
-_BRACKETED_MARK = r"\[(?:(?:[nN]ote|[nN]b|[nN]) ?)?(?:\d{1,3}|[a-z])\]"
-_TRAILING_MARKS = re.compile(rf"(?<=[^\s\]†‡*])(?:(?<=[\d%])\*{{1,3}}| ?(?:{_BRACKETED_MARK}|[†‡])){{1,9}}$")
-_NOTE_NUMBERS = re.compile(r"\(?(?:\d{1,2}|[a-z])\)?(?:, ?(?:\d{1,2}|[a-z]))*")
-_WORD_WITHOUT_POWERS = re.compile(r"[^\W\d]{4}(?<!mile|iles|etre|eter|tres|ters|feet|inch)$")
+from squeal.document.tables import Table, tidy_table
+from squeal.document.visible import HEADINGS, label, one_line
 
 _FIGURE = re.compile(r"\W{0,3}\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_DIGITS_APART = re.compile(r"\d \d")
-_KEEPS_ITS_PLACE = re.compile(r"visibility", re.IGNORECASE)
-_WORDLESS = "img[alt], [title], [aria-label], input"
 _COLUMN_NAME = re.compile(
     r"(?:\w+ )?(?:name|title|description|type|category|status|date|year|country|city|address|e-?mail|phone|notes?)",
     re.IGNORECASE,
@@ -47,19 +47,22 @@ _LONGEST_VALUE = 1000  # characters; a table without a header whose text is most
 def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
     """Take the tables out of `tree`, and return those that have rows."""
     remove_marks(tree)
-    for mark in list(filter(_is_unlinked_mark, tree.select("table sup"))):
+    for mark in list(filter(is_unlinked_mark, tree.select("table sup"))):
         mark.extract()
-    for hidden in list(filter(_takes_no_place, tree.iter_elements(("td", "th")))):
+    for hidden in list(filter(takes_no_place, tree.iter_elements(("td", "th")))):
         if not hidden.select_one("table"):  # tables keep their numbers
             hidden.extract()
     elements = list(tree.iter_elements("table"))
     captions, places = _captions(tree), list(map(_weight_of_place, elements))
     outer = {element.parent.closest("table") for element in elements if isinstance(element.parent, Element)}
+    nested = {element.closest("td, th"): element for element in reversed(elements)}
     tables, slots, characters = [], 0, 0
     lone_header: list[Row] = []
     for number, (element, place, rows) in enumerate(zip(elements, places, grids(tree, warn), strict=True), 1):
         for cell in {cell for row in rows for cell in row.slots.values()}:
-            cell.text = _value(cell)
+            cell.text = shown_value(cell)
+            if not cell.text and cell.element in nested and (rows[0].all_th or rows[0].in_thead):
+                cell.text = one_line(nested[cell.element])  # under a header, an inner table only lays out a value
         slots += len(rows) * max((max(row.slots) for row in rows), default=0)
         characters += sum(len(cell.text) for row in rows for cell in row.slots.values())
         if slots > MAX_ROWS or characters > MAX_CHARACTERS:
@@ -88,22 +91,24 @@ class _Grid:
             rest.pop()
         self.header = self._header(rest)
         self.body = rest[len(self.header) :]
+        if banners and self._opens_first_section(banners[-1]):
+            self.body.insert(0, banners.pop())
         self.title = _first(banners[0]).text if banners else None
+        self._drop_repeated_headings()
 
     def values(self) -> tuple[list[str], list[list[str]]]:
         """Return the headings and the rows. Banners that divide the body become a last column."""
-        header = [row for row in self.header if not self._is_banner(row)]
-        headings = [_heading(row.slots.get(column) for row in header) for column in self._columns]
+        headings = self._headings()
         header_texts = {tuple(self._texts(row)) for row in self.header}
         section, rows = "", []
         for row in self.body:
             if not self._is_banner(row):
                 if tuple(texts := self._texts(row)) not in header_texts:
-                    rows.append([*texts, section])
+                    rows.append([*texts, "" if section and _first(row).element.closest("tfoot") else section])
             elif row.all_th or self._is_banner(self.body[0]):
-                section = _text(_first(row))
+                section = plain_text(_first(row))
             else:  # a remark between rows
-                rows.append([_text(_first(row)), *[""] * (len(headings) - 1), section])
+                rows.append([plain_text(_first(row)), *[""] * (len(headings) - 1), section])
         return [*headings, "section" if section else ""], rows
 
     def weight(self, holds_page_parts: bool) -> float:
@@ -113,10 +118,31 @@ class _Grid:
         cells = {cell for row in self.body for cell in row.slots.values() if cell.text}
         lengths = [len(cell.text) for cell in cells]
         is_prose = 2 * sum(length for length in lengths if length > _LONGEST_VALUE) > sum(lengths)
-        is_menu = all(_is_wholly(cell, "a[href]") for cell in cells)
+        is_menu = all(is_wholly(cell, "a[href]") for cell in cells)
         full_rows = sum(sum(map(bool, self._texts(row))) > 1 for row in self.body if not self._is_banner(row))
         is_grid = full_rows >= (_MANY_ROWS if holds_page_parts else 2)
         return _HEADERLESS_WEIGHT if is_grid and not (is_prose or is_menu) else 0
+
+    def _headings(self) -> list[str]:
+        header = [row for row in self.header if not self._is_banner(row)]
+        return [_heading(row.slots.get(column) for row in header) for column in self._columns]
+
+    def _opens_first_section(self, banner: Row) -> bool:
+        """Return whether a banner on top is no title, because the next one looks the same and starts the table anew."""
+        index = next((index for index, row in enumerate(self.body) if self._is_banner(row)), None)
+        if not index or (self.body[index].all_th, _look(self.body[index])) != (banner.all_th, _look(banner)):
+            return False
+        return not self.header or self._texts(self.body[index + 1]) == self._texts(self.header[0])
+
+    def _drop_repeated_headings(self) -> None:
+        """Take out the copy of its heading that every cell of a column may carry for narrow screens."""
+        rows = [row for row in self.body if not (row.all_th or self._is_banner(row))]
+        for column, heading in zip(self._columns, self._headings(), strict=True):
+            cells = {row.slots[column] for row in rows if column in row.slots}
+            has_values = any(cell.text != heading for cell in cells)
+            if heading and has_values and all(starts_with_label(cell, heading) for cell in cells):
+                for cell in cells:
+                    cell.text = cell.text.removeprefix(heading).removeprefix(":").lstrip()
 
     def _header(self, rows: list[Row]) -> list[Row]:
         marked = list(takewhile(lambda row: row.in_thead or (row.all_th and not self._is_banner(row)), rows))
@@ -164,7 +190,7 @@ class _Grid:
         return len(cells) > 1 and cells[0] is cells[1] and len(set(row.slots.values())) == 1
 
     def _texts(self, row: Row) -> list[str]:
-        return [_text(row.slots[column]) if column in row.slots else "" for column in self._columns]
+        return [plain_text(row.slots[column]) if column in row.slots else "" for column in self._columns]
 
 
 def _own_columns(rows: Sequence[Row]) -> list[int]:
@@ -177,40 +203,9 @@ def _first(row: Row) -> Cell:
 
 
 def _heading(cells: Iterable[Cell | None]) -> str:
-    return " / ".join(dict.fromkeys(text for cell in cells if cell and (text := _text(cell))))
-
-
-def _text(cell: Cell) -> str:
-    """Return a cell's text without footnote marks, or nothing for a dash. In code, both mean something else."""
-    if cell.text[-1:].isalnum():
-        return cell.text
-    text = "" if DASH.fullmatch(cell.text) else _TRAILING_MARKS.sub("", cell.text)
-    return cell.text if text != cell.text and cell.element.select_one("code, tt, kbd, samp, pre") else text
-
-
-def _value(cell: Cell) -> str:
-    """Return what a cell shows. Without text, that is what its pictures and fields stand for."""
-    if not cell.text:
-        return ", ".join(dict.fromkeys(filter(None, map(_meaning, cell.element.select(_WORDLESS)))))
-    if _DIGITS_APART.search(cell.text):  # 12 above 345 must not read as 12 345
-        return re.sub(r"(?<=\d)\n(?=\d)", "; ", "\n".join(lines(cell.element))).replace("\n", " ")
-    return cell.text
-
-
-def _meaning(element: Element) -> str:
-    if is_hidden(element):
-        return ""
-    if element.tag != "input":
-        return collapse(element.attr("alt") or element.attr("aria-label") or element.attr("title") or "")
-    kind = (element.attr("type") or "text").lower()
-    if kind in ("checkbox", "radio"):
-        return "✓" if "checked" in element.attrs else ""
-    return collapse(element.attr("value") or "") if kind in ("text", "number", "date") else ""
-
-
-def _takes_no_place(cell: Element) -> bool:
-    """Return whether a cell is switched off, so that those after it move up under other headings."""
-    return bool(cell.attrs) and is_switched_off(cell) and not _KEEPS_ITS_PLACE.search(cell.attr("style") or "")
+    return " / ".join(
+        dict.fromkeys(text for cell in cells if cell and not is_filter(cell) and (text := plain_text(cell)))
+    )
 
 
 def _stands_above_figures(top: str, below: Sequence[str]) -> bool:
@@ -232,22 +227,7 @@ def _look(row: Row) -> tuple[str, ...]:
 
 
 def _is_bold(row: Row) -> bool:
-    return all(cell.element.tag == "th" or _is_wholly(cell, "b, strong") for cell in row.slots.values() if cell.text)
-
-
-def _is_wholly(cell: Cell, selector: str) -> bool:
-    """Return whether all the letters and digits of a cell are inside elements of one kind."""
-    inside = "".join(element.text for element in cell.element.select(selector))
-    return bool(inside) and sum(map(str.isalnum, inside)) >= sum(map(str.isalnum, cell.text))
-
-
-def _is_unlinked_mark(element: Element) -> bool:
-    """Return whether raised text is a footnote mark. After a number, a unit or a variable, a number is a power."""
-    text = element.text.strip()
-    before = element.previous_sibling
-    words = "" if before is None else (before.data if isinstance(before, Text) else before.text)[-4:]
-    is_letter_after_number = words[-1:].isdigit() and text in ("a", "b", "c", "d")
-    return is_letter_after_number or bool(_NOTE_NUMBERS.fullmatch(text) and _WORD_WITHOUT_POWERS.match(words))
+    return all(cell.element.tag == "th" or is_wholly(cell, "b, strong") for cell in row.slots.values() if cell.text)
 
 
 def _weight_of_place(table: Element) -> float:

@@ -1,0 +1,54 @@
+"""Tables whose markup would put a value under the wrong name, or lose it."""
+
+import pytest
+
+from tests.document import stored
+
+HEADER = "<tr><th>Town<th>Votes"
+SECTIONED = [["a", "1", "North"], ["b", "2", "North"], ["c", "3", "South"]]
+
+
+def first_table(rows):
+    return stored(f"<table>{rows}</table>".encode()).tables()[0]
+
+
+@pytest.mark.parametrize("header", [HEADER, ""])
+def test_a_banner_on_top_is_the_first_section_if_the_table_starts_anew(header):
+    north = f"<tr><td colspan=2>North{header}<tr><td>a<td>1<tr><td>b<td>2"
+    assert first_table(f"{north}<tr><td colspan=2>South{header}<tr><td>c<td>3").rows == SECTIONED
+
+
+def test_a_title_above_the_only_header_is_no_section():
+    table = first_table(f"<tr><th colspan=2>Results{HEADER}<tr><td>a<td>1<tr><th colspan=2>Late<tr><td>b<td>2")
+    assert (table.caption, table.rows) == ("Results", [["a", "1", None], ["b", "2", "Late"]])
+
+
+def test_the_footer_belongs_to_no_section():
+    body = "<tr><th colspan=2>North<tr><td>a<td>1<tr><td>b<td>2<tr><th colspan=2>South<tr><td>c<td>3"
+    assert first_table(f"{HEADER}{body}<tfoot><tr><th>Total<td>6").rows == [*SECTIONED, ["Total", "6", None]]
+
+
+def test_a_value_laid_out_by_an_inner_table_is_kept():
+    bar = "<table><tr><td class=bar><td>12</table>"
+    assert first_table(f"{HEADER}<tr><td>a<td>{bar}<tr><td>b<td>3").rows == [["a", "12"], ["b", "3"]]
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["<b class=label>Votes</b>", "<span class=narrow>Votes:</span> ", "<div class=flex><p class=narrow>Votes</p>"],
+)
+def test_headings_repeated_for_narrow_screens_are_dropped(label):
+    assert first_table(f"{HEADER}<tr><td>a<td>{label}1<tr><td>b<td>{label}2").rows == [["a", "1"], ["b", "2"]]
+
+
+def test_values_that_only_start_like_their_heading_stay_whole():
+    assert first_table(f"{HEADER}<tr><td>Town A<td>1<tr><td>Town B<td>2").rows == [["Town A", "1"], ["Town B", "2"]]
+
+
+def test_a_row_of_filters_adds_nothing_to_the_headings():
+    filters = "<tr><td><input><td><select><option>All<option>1</select>"
+    assert first_table(f"<thead>{HEADER}{filters}</thead><tr><td>a<td>1").headings == ["Town", "Votes"]
+
+
+def test_a_raised_letter_after_initials_or_a_percentage_is_a_footnote_mark():
+    assert first_table(f"{HEADER}<tr><td>UK<sup>a</sup><td>5%<sup>b</sup>").rows == [["UK", "5%"]]

@@ -25,13 +25,14 @@ def simplify(root: Element) -> None:
 def _holds_data(table: Element) -> bool:
     """Tell a table of data from one that only lays out the page."""
     rows = [_cells(row) for row in _rows(table)]
-    if table.attr("role") in ("presentation", "none") or max(map(len, rows), default=0) < 2:
+    width = max(map(len, rows), default=0)
+    if table.attr("role") in ("presentation", "none") or width == 0:
         return False
     if any(inner.select_one("table") is not None for inner in table.iter_elements("table")):
         return False  # data is never three tables deep
-    if any(cell.tag == "th" for row in rows for cell in row):
-        return True
-    return len(rows) > 1 and next(table.iter_elements(("table", "pre", *HEADINGS)), None) is None
+    has_header = any(cell.tag == "th" for row in rows for cell in row)
+    is_plain = len(rows) > 1 and next(table.iter_elements(("table", "pre", *HEADINGS)), None) is None
+    return (has_header and is_plain) if width == 1 else (has_header or is_plain)
 
 
 def _rebuild(table: Element, layout: Layout) -> bool:

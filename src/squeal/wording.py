@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count
 
 
 def counted(number: int, noun: str) -> str:
@@ -16,3 +17,19 @@ def some_of(names: Sequence[str], limit: int) -> str:
     'otter, seal and 2 more'
     """
     return ", ".join(names[:limit]) + f" and {len(names) - limit:,} more" * (len(names) > limit)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Return `names` with repeats numbered. A name that appears once never changes.
+
+    >>> distinct(["url", "url", "url_2"])
+    ['url', 'url_3', 'url_2']
+    """
+    given = {name.lower() for name in names}  # readers of Parquet ignore case
+    chosen: dict[str, str] = {}
+    for name in names:
+        numbered = (f"{name.rstrip('_')}_{number}" for number in count(2))
+        others = (other for other in numbered if other.lower() not in given and other.lower() not in chosen)
+        unique = next(others) if name.lower() in chosen else name
+        chosen[unique.lower()] = unique
+    return list(chosen.values())

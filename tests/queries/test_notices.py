@@ -46,6 +46,7 @@ READS = {
     **{name: f"SELECT * FROM {name} WHERE url = ?" for name in ("article", "section", "record", "table_row", "entity")},
     **{name: f"SELECT * FROM {name} WHERE url = ?" for name in ("next_page", "pagination")},
     **{name: f"SELECT {name} FROM page WHERE url = ?" for name in ("title", "text", "markdown", "contents")},
+    "aligned_record": "SELECT * FROM aligned_record WHERE url = ?1 AND first_url = ?1",
     "plug-in": "SELECT * FROM line WHERE url = ?",
 }
 
@@ -72,7 +73,7 @@ def test_each_relation_names_the_url_and_the_cause(web, connect):
         for path, cause in UNUSABLE.items():
             (notice,) = (offline if path == "down" else online).execute(sql, [A + path]).notices
             assert notice.startswith(f"{A}{path}: ") and cause in notice, name
-        expected = [f"{A}bare: no list was found"] if name == "record" else []
+        expected = [f"{A}bare: no list was found"] if name.endswith("record") else []
         assert [notice.partition(";")[0] for notice in web.execute(sql, [f"{A}bare"]).notices] == expected, name
 
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from itertools import count
 
 
 def sql_name(text: str) -> str:
@@ -27,22 +25,6 @@ def snake_case(text: str) -> str:
     # Marks count as letters: Indic and Thai words cannot be spelled without them.
     kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in text.lower())
     return "_".join("".join(kept).split())
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """Return `names` with repeats numbered. A name that appears once never changes.
-
-    >>> distinct(["url", "url", "url_2"])
-    ['url', 'url_3', 'url_2']
-    """
-    given = {name.lower() for name in names}  # readers of Parquet ignore case
-    chosen: dict[str, str] = {}
-    for name in names:
-        numbered = (f"{name.rstrip('_')}_{number}" for number in count(2))
-        others = (other for other in numbered if other.lower() not in given and other.lower() not in chosen)
-        unique = next(others) if name.lower() in chosen else name
-        chosen[unique.lower()] = unique
-    return list(chosen.values())
 
 
 def _is_reserved(name: str) -> bool:

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from squeal.errors import missing_extra
 from squeal.formats.escaping import Value, plain
-from squeal.formats.names import distinct
+from squeal.wording import distinct
 
 _GROUP_ROWS = 100_000
 _GROUP_BYTES = 32_000_000

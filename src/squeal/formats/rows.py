@@ -9,7 +9,7 @@ from typing import TextIO
 
 from squeal.errors import ProgrammingError
 from squeal.formats.escaping import Value, csv_cell, markdown_cell, plain, printable, tsv_cell, without_formula
-from squeal.formats.names import distinct
+from squeal.wording import distinct
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown")
 

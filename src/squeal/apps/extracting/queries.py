@@ -12,9 +12,10 @@ from squeal.apps.extracting.views import run_query
 from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
 from squeal.formats.escaping import printable
-from squeal.formats.names import distinct, sql_name
+from squeal.formats.names import sql_name
 from squeal.planner.tokens import quote_name, quote_text
 from squeal.relations.relation import Context
+from squeal.wording import distinct
 
 MAX_COLUMNS = 2000  # SQLite's limit
 

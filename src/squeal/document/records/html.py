@@ -15,7 +15,7 @@ from squeal.document.records.regions import main_list
 from squeal.document.records.selectors import select_records, selector_for
 from squeal.document.references import Resolver
 from squeal.document.visible import one_line
-from squeal.formats.names import distinct
+from squeal.wording import distinct
 
 MAX_DEPTH = 30  # levels inside a record
 _MAX_EARLIER = 500  # records of a first page with which each later page is aligned

@@ -9,10 +9,11 @@ from itertools import islice
 
 from squeal import urls
 from squeal.formats.files import Unreadable, excerpt
-from squeal.formats.names import distinct, snake_case, sql_name
+from squeal.formats.names import snake_case, sql_name
 from squeal.formats.tables.grid import PADDING, SAMPLE_ROWS, Grid, Row, check_size, is_blank, is_url, mostly_urls
 from squeal.formats.tables.header import find_start
 from squeal.formats.tables.numbers import Cell, type_column
+from squeal.wording import distinct
 
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
 _LONGEST_HEADING = 200

@@ -97,6 +97,12 @@ def time_or_start_of_day(value: object) -> datetime:
         return time_or_end_of_day(value)
 
 
+def _render_mode(value: object) -> str:
+    if (mode := str(value).strip().lower()) not in ("never", "auto", "always"):
+        raise ValueError("expected never, auto or always")
+    return mode
+
+
 def _path(value: object) -> Path:
     if not isinstance(value, str | os.PathLike) or not str(value):
         raise ValueError("expected the path of a file")
@@ -235,6 +241,16 @@ class Settings:
     timeout: float = _setting(30.0, positive_duration, "30s", "time allowed for a whole response")
     max_wait: float = _setting(20.0, duration, "20s", "time lost to one slow host, for pages that are only evidence")
     maxpage: int = _setting(10_000_000, _size, "10MB", "largest body, after decompression")
+    render: str = _setting(
+        "never", _render_mode, "never", "`auto` runs the scripts of pages that are empty without them; `always` of all"
+    )
+    wait_for: str | None = _setting(None, _header_text, "none", "render, and wait until this CSS selector matches")
+    load_more: int = _setting(
+        0, _up_to(1000, _at_least(0)), "0", 'render, and scroll to the end or press "load more" up to so many times'
+    )
+    more_button: str | None = _setting(None, _header_text, "by its words", "CSS selector of the button for load-more")
+    browser_path: Path | None = _setting(None, _path, "Chrome, Edge or Chromium", "the browser to render with")
+    tabs: int = _setting(4, _up_to(64, _at_least(1)), "4", "pages that are rendered at once")
     helpers: tuple[str, ...] = _setting(
         ("local", "wikipedia", "hackernews", "wayback"),
         _names,

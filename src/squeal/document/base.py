@@ -160,6 +160,10 @@ class Document:
         """Return the text that the page's own styles and colours keep from its readers."""
         return ""
 
+    def has_empty_mount_point(self) -> bool:
+        """Return whether the element that a script framework would fill is empty, whatever stands around it."""
+        return False
+
     def link_contexts(self) -> Contexts:
         """Return the text with the place of each link in it. By default a link's only context is its anchor."""
         pieces = [(self.contents or self.text or "")[:MAX_CONTEXT_TEXT]]

@@ -15,7 +15,7 @@ from squeal.document.content import own_content, read_layout, text_of
 from squeal.document.decoding import Tree, declared_encoding, parse_html
 from squeal.document.limits import within_limits
 from squeal.document.links import read_links
-from squeal.document.placeholders import is_bot_wall, needs_javascript
+from squeal.document.placeholders import has_empty_mount_point, is_bot_wall, needs_javascript
 from squeal.document.plain import TextDocument
 from squeal.document.records import Listing
 from squeal.document.references import Resolver
@@ -95,6 +95,9 @@ class HtmlDocument(TextDocument):
     def layout(self) -> Layout:
         layout = read_layout(deepcopy(self.tree))
         return layout if layout.main_text else Layout(self.text)
+
+    def has_empty_mount_point(self) -> bool:
+        return has_empty_mount_point(self.tree)
 
     def hidden_text(self) -> str:
         return "\n".join(lines(hidden.blank_visible_text(self._copy()), with_hidden=True))

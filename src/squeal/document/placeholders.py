@@ -91,10 +91,21 @@ def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) ->
         return False
     if _PLACEHOLDER.fullmatch(" ".join(text)) and not _has_wordless_content(tree):
         return True
-    mount_point = tree.select_one(_MOUNT_POINTS)
-    if mount_point is not None and _PLACEHOLDER.fullmatch(" ".join(lines(mount_point, with_hidden=True))):
+    if (mount_point := _textless_mount_point(tree)) is not None:
         return not _has_wordless_content(mount_point)
     return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree, with_hidden=True)))
+
+
+def has_empty_mount_point(tree: Tree) -> bool:
+    mount_point = _textless_mount_point(tree)
+    return mount_point is not None and not _has_wordless_content(mount_point)
+
+
+def _textless_mount_point(tree: Tree) -> Element | None:
+    mount_point = tree.select_one(_MOUNT_POINTS)
+    if mount_point is not None and _PLACEHOLDER.fullmatch(" ".join(lines(mount_point, with_hidden=True))):
+        return mount_point
+    return None
 
 
 def _runs_challenge(element: Element) -> bool:

@@ -52,6 +52,8 @@ class Client:
         retry: bool = True,
         timeout: float | None = None,
         patience: Patience | None = None,
+        method: str = "GET",
+        body: bytes | None = None,
     ) -> Reply:
         """Request a URL. Whatever goes wrong with it or its site is in the reply, and is never raised.
 
@@ -70,7 +72,7 @@ class Client:
             if not rules.allows(route.url):
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
-        request = Request(route, headers, cookies, first_bytes, retry, timeout, patience)
+        request = Request(route, headers, cookies, first_bytes, retry, timeout, patience, method, body)
         reply, _ = await self.scheduler.send(request, crawl_delay)
         reply.url = url
         return reply

@@ -55,8 +55,10 @@ class HttpTransport:
 
         current_destination.set(Destination(route.addresses, connected))
         try:
-            response = await self._session.get(
+            response = await self._session.request(
+                request.method,
                 _verbatim(route.url),
+                data=request.body,
                 headers=headers,
                 allow_redirects=False,
                 proxy=proxy,

@@ -27,6 +27,8 @@ class Request(NamedTuple):
     retry: bool = True
     timeout: float | None = None  # seconds, in place of the setting
     patience: Patience | None = None  # set if the page is not worth a long wait for its host
+    method: str = "GET"  # only a rendered page's scripts use another
+    body: bytes | None = None
 
 
 class Fault(Enum):

@@ -19,6 +19,7 @@ from squeal.net.client import Client
 from squeal.net.transport import OpenTransport
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
+from squeal.pages.rendering import Renderer
 from squeal.pages.visitor import Visitor
 from squeal.pages.write_queue import WriteQueue
 from squeal.settings import Settings
@@ -62,6 +63,7 @@ class Network:
         self._store = store
         self._robots = StoredRobots(store)
         self._parsers = Parsers()
+        self._renderer = Renderer(store, settings, self._parsers)
         self._pace = StoredPace(store.path)
         self._command_began = 0
         self._visiting: tuple[Job, Visitor, WriteQueue] | None = None
@@ -90,6 +92,7 @@ class Network:
 
     def close(self) -> None:
         async def finish() -> None:
+            await self._renderer.close()
             await self._parsers.close()
             await self.client.close()
             self._pace.close()
@@ -106,7 +109,7 @@ class Network:
         """Give the job's visitor, which lasts from batch to batch. On leaving, everything visited is in the store."""
         if self._visiting is None or self._visiting[0].state is not job.state:
             queue = WriteQueue(self._store, self._robots, lambda visit: visitor.written(visit))
-            visitor = Visitor(job, self._store, self.client, self._parsers, queue.add)
+            visitor = Visitor(job, self._store, self.client, self._parsers, self._renderer, queue.add)
             self._visiting = job, visitor, queue
         _, current, queue = self._visiting
         current.job = job  # its policy may differ from that of the last batch

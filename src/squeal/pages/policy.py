@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from squeal import urls
+from squeal.browser.exchange import Steps
 from squeal.settings import DEFAULT_MAX_FETCHES, Settings
 from squeal.store.database import now
+from squeal.store.renderings import steps_text
 from squeal.store.visits import NOW, Age
 
 DEFAULT_MAX_AGE = 24 * 3600  # seconds
@@ -60,6 +62,28 @@ class Policy:
 
     def caps_wait_for(self, url: str) -> bool:
         return self.caps_waits and urls.site(url) not in self.uncapped_sites
+
+    @property
+    def steps(self) -> Steps:
+        return Steps(self.settings.wait_for, self.settings.load_more, self.settings.more_button)
+
+    def render_mode(self, url: str) -> str:
+        """Return never, auto or always. Steps can only be taken in a browser, so asking for some means always."""
+        return "always" if any(self.steps) and self.settings.render == "never" else self.settings.render
+
+    def may_reuse(self, url: str, age: Age) -> bool:
+        """Tell whether a stored page may answer: it is fresh, and was got in the way that is now asked for."""
+        return self.is_fresh(age) and not (self.settings.uses_network and self._lacks_rendering(url, age))
+
+    def may_revalidate(self, url: str, age: Age) -> bool:
+        """Tell whether "not modified" would confirm a stored page. An unchanged shell says nothing of its data."""
+        return age.steps is None and not self._lacks_rendering(url, age)
+
+    def _lacks_rendering(self, url: str, age: Age) -> bool:
+        if age.steps is not None:
+            return any(self.steps) and age.steps != steps_text(self.steps)
+        mode = self.render_mode(url)
+        return bool(age.is_html) if mode == "always" else mode == "auto" and bool(age.is_shell)
 
     def is_fresh(self, age: Age) -> bool:
         """Tell whether something stored is good enough to answer with, or must be asked for again."""

@@ -11,7 +11,8 @@ from squeal.formats.escaping import printable
 from squeal.net.addresses import PRIVATE_ADDRESS
 from squeal.wording import counted, some_of
 
-SHELL = "empty until JavaScript fills it, and scripts are not run"
+SHELL = "empty until JavaScript fills it; --render auto runs the scripts"
+STILL_EMPTY = "empty even after its JavaScript ran; see what it asked for in `request`, or try --wait-for"
 
 # These were chosen by judgement, so that the notices of a statement fit on a screen.
 _MAX_CAUSES = 10

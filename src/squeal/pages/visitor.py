@@ -10,12 +10,15 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from squeal.browser.exchange import PageRequest
 from squeal.net.client import Client, Cookies
 from squeal.net.pace import Patience
 from squeal.net.redirects import follow
+from squeal.net.replies import Reply
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
+from squeal.pages.rendering import Renderer
 from squeal.store import visits
 from squeal.store.database import Store, now
 from squeal.store.writer import Visit
@@ -42,11 +45,20 @@ class _Response:
 
 
 class Visitor:
-    def __init__(self, job: Job, store: Store, client: Client, parsers: Parsers, keep: Callable[[Visit], None]) -> None:
+    def __init__(
+        self,
+        job: Job,
+        store: Store,
+        client: Client,
+        parsers: Parsers,
+        renderer: Renderer,
+        keep: Callable[[Visit], None],
+    ) -> None:
         self.job = job
         self._store = store
         self._client = client
         self._parsers = parsers
+        self._renderer = renderer
         self._keep = keep
         self._patience = Patience(job.settings.max_wait)
         self._responses: dict[str, asyncio.Future[_Response]] = {}
@@ -100,7 +112,7 @@ class Visitor:
         return future.result()
 
     def _reuse(self, url: str, stored: visits.StoredVisit) -> _Response | None:
-        if not self.job.policy.is_fresh(stored.age):
+        if not self.job.policy.may_reuse(url, stored.age):
             return None
         if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
             _, status, location = stored.hops[0]
@@ -113,6 +125,8 @@ class Visitor:
 
     async def _request(self, url: str, cookies: Cookies, is_new: bool) -> _Response:
         old = None if is_new else visits.latest_good_visit(self._store, url)
+        if old and not self.job.policy.may_revalidate(url, old.age):
+            old = None
         known = old.headers if old else {}
         conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
         sent = cookies.header_for(url)
@@ -132,7 +146,20 @@ class Visitor:
             visit, location = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None
         else:
             visit, location = await outcome_of(reply, now(), self._parsers, self.job.settings.maxpage)
+            if self._renderer.is_needed(self.job, visit, reply):
+                visit, location = await self._renderer.render(self.job, visit, reply, cookies, self._send_for_page)
         response = _Response(visit, location, sent, requested=reply.requested)
         if response.location and cookies.header_for(response.location):
             response.cookies = cookies
         return response
+
+    async def _send_for_page(self, request: PageRequest) -> Reply:
+        return await self._client.get(
+            self.job.typed_urls.with_password(request.url),
+            may_be_private=self.job.written_hosts.allow,
+            headers=request.headers,
+            cookies=request.cookies,
+            retry=request.method == "GET",
+            method=request.method,
+            body=request.body,
+        )

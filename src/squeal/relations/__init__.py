@@ -11,6 +11,7 @@ _MODULES = (
     "redirect",
     "error_body",
     "resource",
+    "request",
     "element",
     "cell",
     "record",

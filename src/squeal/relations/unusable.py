@@ -12,7 +12,7 @@ from squeal.document.readers import media_type
 from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES
 from squeal.pages.job import Job
 from squeal.pages.pages import RELATIVE_REFERENCE
-from squeal.pages.problems import SHELL
+from squeal.pages.problems import SHELL, STILL_EMPTY
 from squeal.store import bodies
 from squeal.store.database import Store
 from squeal.store.history import status_of
@@ -43,7 +43,7 @@ def report_shells(job: Job, store: Store, pages: Sequence[Page]) -> None:
     shells = bodies.shells_among(store, [page.document_id for page in pages])
     for page in pages:
         if page.document_id in shells:
-            job.report_page(page.url, SHELL)
+            job.report_page(page.url, STILL_EMPTY if shells[page.document_id] else SHELL)
 
 
 def report_types(job: Job, store: Store, pages: Sequence[Page], parts: Collection[str], what: str) -> None:

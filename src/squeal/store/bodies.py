@@ -40,6 +40,15 @@ def pack(body: bytes) -> PackedBody:
     return PackedBody(hashlib.sha256(body).digest(), md5, len(body), compress(body))
 
 
+def keep(store: Store, body: PackedBody) -> int:
+    """Store a body unless it is there already, and return its id. The caller holds the write lock."""
+    if known := store.value("SELECT id FROM squeal_body WHERE sha256 = ?", (body.sha256,)):
+        return int(known)
+    sql = "INSERT INTO squeal_body (sha256, bytes, zstd) VALUES (?, ?, ?)"
+    store.rows(sql, (body.sha256, body.size, body.compressed))
+    return store.db.last_insert_rowid()
+
+
 def load_document(store: Store, document_id: int) -> Document:
     ((_, document),) = load_documents(store, [document_id])
     return document
@@ -104,10 +113,10 @@ def _size_when_parsed(body: bytes) -> int:
     return 8000 + 14 * len(body) + 550 * body.count(b"<")
 
 
-def shells_among(store: Store, document_ids: Iterable[int | None]) -> set[int]:
-    """Return the ids of the documents that are empty until scripts fill them."""
-    sql = f"SELECT d.id FROM {_AMONG} WHERE d.needs_javascript"
-    return {document_id for (document_id,) in store.rows(sql, (as_json(document_ids),))}
+def shells_among(store: Store, document_ids: Iterable[int | None]) -> dict[int, bool]:
+    """Return the ids of the documents that are empty until scripts fill them, each with whether those have run."""
+    sql = f"SELECT d.id, d.steps IS NOT NULL FROM {_AMONG} WHERE d.needs_javascript"
+    return dict(store.rows(sql, (as_json(document_ids),)))
 
 
 def other_types_among(store: Store, document_ids: Iterable[int | None]) -> dict[int, str | None]:

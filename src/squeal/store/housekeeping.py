@@ -83,7 +83,10 @@ def forget(store: Store, site: str) -> Removed:
     """Drop a host with its subdomains; with a port, only that server; with a path, only the URLs under it."""
     if not (root := urls.normalize_http(site)):
         raise ProgrammingError(f"{site} is not a site; give a host such as example.org, or a URL")
-    files = store.rows("SELECT origin FROM squeal_robots UNION SELECT url FROM squeal_sitemap")
+    files = store.rows(
+        "SELECT origin FROM squeal_robots UNION SELECT origin FROM squeal_scripted_site "
+        "UNION SELECT url FROM squeal_sitemap"
+    )
     covered = as_json(url for (url,) in files if urls.is_under(url, root))
     waiting = store.rows(
         f"SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_frontier WHERE state <> {DONE})"
@@ -98,6 +101,7 @@ def forget(store: Store, site: str) -> Removed:
         DELETE FROM squeal_frontier WHERE state <> {DONE} AND url_id IN (SELECT value FROM json_each(:waiting));
         DELETE FROM squeal_recommendation WHERE feedback IS NULL AND id IN (SELECT value FROM json_each(:unrated));
         DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
+        DELETE FROM squeal_scripted_site WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
         {
             "ids": _ids_under(root, visited_urls(store).items()),
@@ -129,7 +133,11 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
         store.db.executemany("DELETE FROM squeal_page_words WHERE rowid = ?", unused)
         if unused:
             store.rows("DELETE FROM squeal_text_space")
-        store.rows("DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document)")
+        store.rows(
+            """DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document
+                UNION ALL SELECT received_body_id FROM squeal_document WHERE received_body_id
+                UNION ALL SELECT body_id FROM squeal_request WHERE body_id)"""
+        )
         store.rows(
             "DELETE FROM squeal_capture WHERE NOT EXISTS (SELECT 1 FROM squeal_visit v "
             f"WHERE v.url_id = squeal_capture.url_id AND {latest_at('at')})"

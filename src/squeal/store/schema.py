@@ -300,6 +300,27 @@ _FORMAT_2 = """
 -- What a server said with a 4xx status. From now on, a visit's `checks` is 0 if its failure may have been our outage.
 ALTER TABLE squeal_visit ADD COLUMN error_body TEXT;
 
+-- The body of a rendered document is what the browser made of `received_body_id`, by these `steps` (JSON).
+ALTER TABLE squeal_document ADD COLUMN received_body_id INTEGER;
+ALTER TABLE squeal_document ADD COLUMN steps TEXT;
+ALTER TABLE squeal_document ADD COLUMN rendering_digest BLOB;
+
+-- What a rendered document loaded.
+CREATE TABLE squeal_request (
+    document_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    method TEXT NOT NULL,
+    status INTEGER,
+    content_type TEXT,
+    body_id INTEGER,
+    error TEXT,
+    PRIMARY KEY (document_id, position)
+) WITHOUT ROWID;
+
+-- The origins at which a script shell has been rendered.
+CREATE TABLE squeal_scripted_site (origin TEXT PRIMARY KEY) WITHOUT ROWID;
+
 -- A sketch is now a `Sketch` of mining/sketches.py, which knows the page's layout. What came of the old ones goes too.
 DELETE FROM squeal_sketch;
 DELETE FROM squeal_result;
@@ -326,6 +347,13 @@ def without_passwords(*arguments: Any) -> str:
 
 
 # Tables with a `document_id`, whose rows go when the document does.
-DOCUMENT_TABLES = ("squeal_link", "squeal_resource", "squeal_sketch", "squeal_stuffing", "squeal_terms")
+DOCUMENT_TABLES = (
+    "squeal_link",
+    "squeal_resource",
+    "squeal_request",
+    "squeal_sketch",
+    "squeal_stuffing",
+    "squeal_terms",
+)
 
 MIGRATIONS = [_FORMAT_1, _FORMAT_2]  # MIGRATIONS[n] takes a store from format n to n + 1

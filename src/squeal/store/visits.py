@@ -41,6 +41,9 @@ class Age(NamedTuple):
     checked_at: int
     imported: bool
     size_limit: int | None
+    is_html: bool = False
+    is_shell: bool = False
+    steps: str | None = None  # those by which it was rendered, if it was
 
 
 class StoredVisit(NamedTuple):
@@ -56,10 +59,10 @@ class StoredVisit(NamedTuple):
 _PAGE = "v.url_id, s.text AS url, v.id AS visit_id, v.document_id, v.final_url_id, v.verdict, v.error, v.hops"
 _VISITS = "squeal_visit v JOIN squeal_string s ON s.id = v.url_id"
 _WANTED = "json_each(?1) CROSS JOIN squeal_string s ON s.text = value"
-_VISIT = (
-    "SELECT v.verdict, v.checked_at, v.imported, v.size_limit, v.status, v.error, v.headers, v.document_id, v.hops, "
-    f"v.error_body FROM {_VISITS} WHERE s.text = ?"
-)
+_AGE = "v.verdict, v.checked_at, v.imported, v.size_limit, d.is_html, d.needs_javascript, d.steps"
+_DOCUMENT = "LEFT JOIN squeal_document d ON d.id = v.document_id"
+_VISIT = f"""SELECT {_AGE}, v.status, v.error, v.headers, v.document_id, v.hops, v.error_body
+    FROM {_VISITS} {_DOCUMENT} WHERE s.text = ?"""
 
 
 def begun_by(read_time: str, visit: str = "v") -> str:
@@ -129,11 +132,11 @@ def stored_pages(
 ) -> dict[str, tuple[Page, Age]]:
     """Return the visit that counts for each stored URL, or its `latest` attempt."""
     rows = store.db.execute(
-        f"SELECT {_PAGE}, v.checked_at, v.imported, v.size_limit FROM {_WANTED} "
-        f"CROSS JOIN squeal_visit v ON v.url_id = s.id AND {(latest_at if latest else as_of)('?2')}",
+        f"SELECT {_PAGE}, {_AGE} FROM {_WANTED} "
+        f"CROSS JOIN squeal_visit v ON v.url_id = s.id AND {(latest_at if latest else as_of)('?2')} {_DOCUMENT}",
         (as_json(urls), read_time),
     )
-    return {row[1]: (Page(*row[:8]), Age(row[5], *row[8:])) for row in rows}
+    return {row[1]: (Page(*row[:8]), Age(*row[8:])) for row in rows}
 
 
 def errors_passed_over(store: Store, read_time: int, visit_ids: Collection[int]) -> list[tuple[str, str]]:

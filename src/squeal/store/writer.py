@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from squeal.document.base import Facts, LinkRow
 from squeal.net.replies import is_no_answer
-from squeal.store import strings
+from squeal.store import bodies, renderings, strings
 from squeal.store.bodies import PackedBody
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
 from squeal.store.derived import advance_generation
@@ -48,6 +48,7 @@ class Content(NamedTuple):
     facts: Facts  # without its links
     links: Links
     may_be_stuffed: bool  # False spares ranking a second look at the body
+    rendered_from: renderings.RenderedFrom | None = None  # set if `body` is what a browser made of the page
 
 
 @dataclass(slots=True)
@@ -124,7 +125,7 @@ class Writer:
             error = "its stored copy was dropped during the request"
             visit = replace(visit, verdict="error", error=error, content=None)
         content = visit.content
-        document_id = self._document_id(final_url_id, content) if isinstance(content, Content) else content
+        document_id = self._document_id(visit.final_url, content) if isinstance(content, Content) else content
         hops = json.dumps(visit.hops) if visit.hops else None
         outcome = (final_url_id, document_id, visit.status, visit.verdict, hops)
         headers = json.dumps(visit.headers) if visit.headers else None
@@ -182,28 +183,26 @@ class Writer:
         )
         return next((int(seen) for last_id, seen in last_good if last_id == document_id), at)
 
-    def _document_id(self, url_id: int, content: Content) -> int:
-        store, facts = self._store, content.facts
-        sha256, md5, size, compressed = content.body
-        body_id = store.value("SELECT id FROM squeal_body WHERE sha256 = ?", (sha256,))
-        reading = (url_id, content.content_type, facts.noindex, facts.nofollow)
-        if body_id is None:
-            store.rows("INSERT INTO squeal_body (sha256, bytes, zstd) VALUES (?, ?, ?)", (sha256, size, compressed))
-            body_id = store.db.last_insert_rowid()
-        elif known := store.value(
-            "SELECT id FROM squeal_document "
-            "WHERE body_id = ? AND url_id = ? AND content_type IS ? AND noindex = ? AND nofollow = ?",
-            (body_id, *reading),
+    def _document_id(self, url: str, content: Content) -> int:
+        store, facts, source = self._store, content.facts, content.rendered_from
+        body_id = bodies.keep(store, content.body)
+        reading = (self._url_ids[url], content.content_type, facts.noindex, facts.nofollow)
+        if known := store.value(
+            "SELECT id FROM squeal_document WHERE body_id = ? AND url_id = ? AND content_type IS ? AND noindex = ? "
+            "AND nofollow = ? AND rendering_digest IS ?",
+            (body_id, *reading, source and source.digest),
         ):
             return int(known)
         details = (facts.encoding, facts.is_html, facts.title, facts.canonical_url, facts.needs_javascript, facts.lang)
         store.rows(
             "INSERT INTO squeal_document (body_id, md5, url_id, content_type, noindex, nofollow, encoding, is_html, "
             "title, canonical_url, needs_javascript, lang) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (body_id, md5, *reading, *details),
+            (body_id, content.body.md5, *reading, *details),
         )
         document_id = store.db.last_insert_rowid()
         self._write_links(document_id, content)
+        if source:
+            renderings.write(store, url, document_id, source)
         if not content.may_be_stuffed:
             store.rows("INSERT INTO squeal_stuffing (document_id) VALUES (?)", (document_id,))
         return document_id

@@ -16,6 +16,7 @@ from squeal.settings import time_or_start_of_day
 from squeal.store.bodies import load_document
 from squeal.store.database import now
 from squeal.store.history import PastVisit, all_visits
+from squeal.store.renderings import received_body
 
 
 def write_warc(
@@ -35,7 +36,11 @@ def write_warc(
             job.check_cancelled()
             if not root or urls.is_under(visit.url, root):
                 body = load_document(store, visit.document_id).body if visit.document_id else None
-                writer.write(visit.final_url, visit.began_at, _note(visit, job.read_time), body)
+                received = received_body(store, visit.document_id)  # None unless `body` is a rendering of it
+                note = _note(visit, job.read_time)
+                writer.write(visit.final_url, visit.began_at, note, body if received is None else received)
+                if body and received is not None:
+                    writer.write_rendering(visit.final_url, visit.began_at, body)
                 count += 1
     if not count and not context.report_empty_store():
         pages = f"page of {urls.without_password(site)}" if site else "page"

@@ -41,6 +41,11 @@ class WarcWriter:
         else:
             self._response(final_url, at, note.status, note.headers, body, note.as_field())
 
+    def write_rendering(self, url: str, at: int, html: bytes) -> None:
+        """Write what a browser made of the last response. It is a `conversion`, as no server sent these bytes."""
+        fields = {"WARC-Target-URI": url, "WARC-Refers-To": self._last_id, "Content-Type": "text/html; charset=utf-8"}
+        self._record("conversion", at, fields, html)
+
     def _response(
         self, url: str, at: int, status: int, headers: Mapping[str, str], body: bytes | None, noted: str
     ) -> None:
@@ -62,9 +67,10 @@ class WarcWriter:
         self._record("response", at, fields, head + b"\r\n" + payload)
 
     def _record(self, kind: str, at: int, fields: Mapping[str, str], block: bytes) -> None:
+        self._last_id = f"<{uuid.uuid4().urn}>"
         head = {
             "WARC-Type": kind,
-            "WARC-Record-ID": f"<{uuid.uuid4().urn}>",
+            "WARC-Record-ID": self._last_id,
             "WARC-Date": iso_time(at),
             **fields,
             "WARC-Block-Digest": digest_of(block),

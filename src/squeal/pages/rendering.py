@@ -1,0 +1,92 @@
+"""Decide whether a fetched page is rendered, and turn the browser's outcome into that of the visit."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from squeal import urls
+from squeal.browser.exchange import Rendering, Send
+from squeal.document import read_response
+from squeal.net.cookies import Cookies
+from squeal.net.replies import Reply
+from squeal.pages.job import Job
+from squeal.pages.parsers import Parsers
+from squeal.pages.reading import outcome_of
+from squeal.settings import Settings
+from squeal.store import renderings
+from squeal.store.database import Store
+from squeal.store.writer import Content, Visit
+
+if TYPE_CHECKING:
+    from squeal.browser.browser import Browser
+
+_RENDERED_TYPE = "text/html; charset=utf-8"
+
+
+class Renderer:
+    """A connection has one. Its browser starts when a page first needs it."""
+
+    def __init__(self, store: Store, settings: Settings, parsers: Parsers) -> None:
+        self._store = store
+        self._settings = settings
+        self._parsers = parsers
+        self._browser: Browser | None = None
+        self._has_shells: dict[str, bool] = {}  # by origin
+
+    def is_needed(self, job: Job, visit: Visit, reply: Reply) -> bool:
+        mode = job.policy.render_mode(visit.url)
+        if mode == "never" or not isinstance(visit.content, Content) or not visit.content.facts.is_html:
+            return False
+        origin = urls.origin(visit.url)
+        if visit.content.facts.needs_javascript:
+            self._has_shells[origin] = True
+            return True
+        return mode == "always" or self._is_framed_shell(origin, reply)
+
+    async def render(
+        self, job: Job, plain: Visit, reply: Reply, cookies: Cookies, send: Send
+    ) -> tuple[Visit, str | None]:
+        """Return the visit with the rendered page as its content, and the URL that a script went on to, if any."""
+        steps = job.policy.steps
+        rendering = await self._open_browser().render(plain.url, reply, cookies, steps, send)
+        for warning in rendering.warnings:
+            job.report_page(plain.url, warning)
+        if rendering.location:
+            return replace(plain, content=None), rendering.location
+        if rendering.html is None:
+            return replace(plain, content=None, verdict="error", error=f"rendering: {rendering.error}"), None
+        return await self._read(job, plain, reply, rendering)
+
+    async def close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+    async def _read(self, job: Job, plain: Visit, reply: Reply, rendering: Rendering) -> tuple[Visit, str | None]:
+        body, maxpage = (rendering.html or "").encode(errors="replace"), job.settings.maxpage
+        if len(body) > maxpage:
+            error = f"the rendered page is larger than maxpage ({maxpage:,} bytes)"
+            return replace(plain, content=None, verdict="too_big", error=error, size_limit=maxpage), None
+        shown = replace(reply, body=body, headers=reply.headers | {"content-type": _RENDERED_TYPE})
+        read, location = await outcome_of(shown, plain.at, self._parsers, maxpage)
+        content = read.content
+        if isinstance(content, Content) and isinstance(plain.content, Content):
+            received, was_shell = plain.content.body, plain.content.facts.needs_javascript
+            source = renderings.pack(received, was_shell, job.policy.steps, rendering.loaded)
+            content = content._replace(rendered_from=source)
+        return replace(plain, content=content, verdict=read.verdict, error=read.error), location
+
+    def _is_framed_shell(self, origin: str, reply: Reply) -> bool:
+        """Tell whether a page is menus around an empty place. That is a shell only on a site that has plain ones."""
+        if origin not in self._has_shells:
+            self._has_shells[origin] = renderings.has_rendered_shell(self._store, origin)
+        if not self._has_shells[origin]:
+            return False
+        return read_response(reply.url, reply.body, reply.headers.get("content-type")).has_empty_mount_point()
+
+    def _open_browser(self) -> Browser:
+        if self._browser is None:
+            from squeal.browser.browser import Browser
+
+            self._browser = Browser(self._settings)
+        return self._browser

@@ -52,3 +52,15 @@ def test_a_row_of_filters_adds_nothing_to_the_headings():
 
 def test_a_raised_letter_after_initials_or_a_percentage_is_a_footnote_mark():
     assert first_table(f"{HEADER}<tr><td>UK<sup>a</sup><td>5%<sup>b</sup>").rows == [["UK", "5%"]]
+
+
+@pytest.mark.parametrize(("current", "goes_on"), [(1, True), (2, True), (3, False)])
+def test_a_grid_that_pages_by_posting_a_form_says_that_it_goes_on(cli, server, current, goes_on):
+    link = """<a href="javascript:__doPostBack('grid','Page${0}')">{0}</a>"""
+    pager = "".join(f"<td>{number if number == current else link.format(number)}</td> " for number in (1, 2, 3))
+    server.pages["http://a.test/"] = (
+        f"<table>{HEADER}<tr><td>a<td>1<tr><td colspan=2><table><tr>{pager}</table></table>"
+    )
+    _, out, err = cli("table", "http://a.test/")
+    assert out.split() == ["Town,Votes", "a,1"]
+    assert ("cannot be followed" in err) == goes_on

@@ -13,6 +13,7 @@ from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
 from squeal.formats.escaping import printable
 from squeal.formats.names import sql_name
+from squeal.pages.job import Job
 from squeal.planner.tokens import quote_name, quote_text
 from squeal.relations.relation import Context
 from squeal.wording import distinct
@@ -44,10 +45,7 @@ def typed_query(engine: Engine, context: Context, source: Source, json_column: s
     """Return a query with a column for each key that any row of `source` has in `json_column`."""
     job, document = context.job, context.document(*context.fetch([source.url]))
     assert document
-    if document.next_url and not source.all_pages:
-        job.notice(f"there is a next page, {document.next_url}; --all-pages reads it and the rest")
-    elif source.all_pages and not document.next_url:
-        job.notice("no link to a next page was found, so only this page was read")
+    _tell_of_next_page(engine, job, source)
     texts: dict[str, list[str]] = {}
     for (written,) in run_query(engine, job, source.select([json_column])).rows:
         for key, text in json.loads(written).items():
@@ -62,6 +60,15 @@ def typed_query(engine: Engine, context: Context, source: Source, json_column: s
     values = [converted.get(key, "{}").format(f"{json_column} ->> {_json_path(key)}") for key in texts]
     names = map(_identifier, distinct(list(texts)))
     return source.select([f"{value} AS {name}" for value, name in zip(values, names, strict=True)])
+
+
+def _tell_of_next_page(engine: Engine, job: Job, source: Source) -> None:
+    # `next_page` itself gives the notice for a pager that needs JavaScript.
+    found = run_query(engine, job, f"SELECT next_url FROM next_page WHERE url = {quote_text(source.url)}").rows
+    if found and not source.all_pages:
+        job.notice(f"there is a next page, {found[0][0]}; --all-pages reads it and the rest")
+    elif source.all_pages and not found:
+        job.notice("no link to a next page was found, so only this page was read")
 
 
 def _json_path(key: str) -> str:

@@ -40,6 +40,7 @@ _PAGER = re.compile(r"pagin|pager|paging|pagenav|\bpages?\b (?:nav|numbers|links
 _WIDGET = re.compile(r"carousel|slider|slideshow|slick|swiper|\bowl\b|lightbox|calendar|datepicker")
 _POST_LINKS = re.compile(r"\b(?:post|article|entry|story|product) (?:nav|next)|\bnext (?:post|article|story|product)\b")
 _COMMENTS = re.compile(r"/comment-page-\d|[?&]cpage=")  # such a page repeats the post
+_POSTBACK = re.compile(r"__doPostBack\(.*'Page\$(\d+|Next)'")
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "iw", "ur", "ps", "yi")
 
 
@@ -148,6 +149,8 @@ class _Page:
 
 
 def _is_scripted_next(control: Element) -> bool:
+    if _posts_back_for_later_page(control):
+        return True
     words = label(control, stop_at=("a", "button")), control.attr("aria-label") or ""
     if not {"next", "more"}.intersection(map(meaning_of, words)) or markup.is_disabled(control):
         return False
@@ -156,6 +159,17 @@ def _is_scripted_next(control: Element) -> bool:
         re.fullmatch(r"javascript:(?:void\W*0\W*|;)?", control.attr("href") or "") and "onclick" not in control.attrs
     )
     return bool(_PAGER.search(names)) and not _WIDGET.search(names) and not does_nothing
+
+
+def _posts_back_for_later_page(control: Element) -> bool:
+    """Return whether it is a link in the pager of an ASP.NET grid, after the current page, which is no link."""
+    if not (match := _POSTBACK.search(control.attr("href") or "")):
+        return False
+    cell = control.closest("td")
+    before = cell.previous_sibling if cell else None
+    while before is not None and not isinstance(before, Element):
+        before = before.previous_sibling
+    return match[1] == "Next" or (before is not None and before.select_one("a") is None)
 
 
 def _has_rel_next(link: Element) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from turbohtml import Element
 
@@ -22,6 +24,20 @@ _MAX_EARLIER = 500  # records of a first page with which each later page is alig
 _LARGE = 2_000_000  # characters
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Put off garbage collection, which would go over a long list's objects again and again while they are in use."""
+    if not gc.isenabled():  # whoever paused it will resume it
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def read_listing(
     tree: Tree, selector: str | None, resolver: Resolver, warn: Callable[[str], None], first: Tree | None = None
 ) -> Listing | None:

@@ -1,7 +1,9 @@
-"""Numbers and lists in sentences."""
+"""Numbers, lists, names and quotations in sentences."""
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import count
 
@@ -33,3 +35,17 @@ def distinct(names: Sequence[str]) -> list[str]:
         unique = next(others) if name.lower() in chosen else name
         chosen[unique.lower()] = unique
     return list(chosen.values())
+
+
+def excerpt(text: str) -> str:
+    """Quote the start of `text` for a notice."""
+    return repr(text if len(text) <= 80 else text[:79] + "…")
+
+
+def snake_case(text: str) -> str:
+    text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text))
+    if " " not in text:  # finalUrl is two words, but so is "GitHub stars"
+        text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
+    # Marks count as letters: Indic and Thai words cannot be spelled without them.
+    kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in text.lower())
+    return "_".join("".join(kept).split())

@@ -1,7 +1,8 @@
 import pytest
 
+from squeal.document.files import Unreadable, decode
 from squeal.errors import DataError
-from squeal.formats.files import Unreadable, decode, errors_naming
+from squeal.formats.files import errors_naming
 from squeal.formats.markup import files as markup
 
 WORDS = ["Café", "Müller", "São Paulo", "Größe", "£5", "20 €", "it’s", "© 2020", "Tromsø", "Acme™", "µm", "Œuvre"]

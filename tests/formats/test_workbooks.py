@@ -148,6 +148,6 @@ def test_empty_cut_and_foreign_archives(read, tmp_path):
 def test_without_the_extra(tmp_path, monkeypatch):
     workbook([A]).save(tmp_path / "book.xlsx")
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    monkeypatch.delitem(sys.modules, "squeal.formats.tables.workbook", raising=False)
+    monkeypatch.delitem(sys.modules, "squeal.document.sheets.workbook", raising=False)
     with pytest.raises(NotSupportedError, match="xlsx extra"):
         read_table(tmp_path / "book.xlsx")

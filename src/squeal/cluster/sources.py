@@ -14,8 +14,8 @@ from pathlib import Path
 from urllib.error import HTTPError
 
 from squeal import urls
+from squeal.document.files import GZIP, Unreadable, decode
 from squeal.errors import DataError, ProgrammingError
-from squeal.formats.files import GZIP, Unreadable, decode
 from squeal.formats.lake.files import arrow_file_system, is_uri
 from squeal.settings import Settings
 from squeal.temporary import temporary_folder

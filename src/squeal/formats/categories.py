@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from squeal import urls
+from squeal.document.files import decode
+from squeal.document.sheets.grid import is_url, is_url_heading
 from squeal.errors import DataError, did_you_mean
-from squeal.formats.files import decode, errors_naming, excerpt
-from squeal.formats.tables.grid import is_url, is_url_heading
+from squeal.formats.files import errors_naming
 from squeal.formats.tables.read import read_table
+from squeal.wording import excerpt
 
 Category = tuple[str, ...]
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
+from squeal.wording import snake_case
 
 
 def sql_name(text: str) -> str:
@@ -16,15 +15,6 @@ def sql_name(text: str) -> str:
     if name[0].isdigit():
         return "_" + name
     return name + "_" if _is_reserved(name) else name
-
-
-def snake_case(text: str) -> str:
-    text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text))
-    if " " not in text:  # finalUrl is two words, but so is "GitHub stars"
-        text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
-    # Marks count as letters: Indic and Thai words cannot be spelled without them.
-    kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in text.lower())
-    return "_".join("".join(kept).split())
 
 
 def _is_reserved(name: str) -> bool:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.document.decoding import decode, text_encoding
-from squeal.formats.files import GZIP
+from squeal.document.files import GZIP
 
 MAX_BYTES = 50 * 1024 * 1024  # the protocol's limit, after decompression
 

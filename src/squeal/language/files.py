@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from squeal.document.files import Unreadable, decode
 from squeal.errors import DataError
-from squeal.formats.files import Unreadable, decode, open_binary
+from squeal.formats.files import open_binary
 from squeal.language.syntax import Source
 
 

@@ -8,9 +8,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from squeal.document.dates import find_dates, parse_date
 from squeal.document.numbers import DECIMAL_MARKS, Numeral, is_currency, read_numeral
 from squeal.document.tables import DASH
-from squeal.formats.files import excerpt
-from squeal.formats.names import snake_case
 from squeal.planner.tokens import quote_text
+from squeal.wording import excerpt, snake_case
 
 _UNIT = re.compile(r"[%‰]|°[CF]?|(?:[kcm]?m|mi|ft)[²³]?|[km]?g|lbs?|oz|ha|m?[lL]|[kKMGT]i?B|[kMG]?(?:Wh?|Hz)|m?s|km/h")
 _LABEL = re.compile(r"^[\w ]+: ?")

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
+from squeal.document.files import GZIP, ZIP
 from squeal.errors import DataError
 from squeal.formats.archives.boundaries import READ_ERRORS, TOLERANCE, WINDOW, Lookahead, skip_to_record, true_end
-from squeal.formats.files import GZIP, ZIP
 from squeal.wording import counted
 
 SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:WARC/\d|filedesc://)")

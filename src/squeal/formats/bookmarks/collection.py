@@ -13,10 +13,11 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from squeal import urls
-from squeal.formats.files import Unreadable, excerpt
-from squeal.formats.tables.grid import PADDING
+from squeal.document.files import Unreadable
+from squeal.document.sheets.grid import PADDING
 from squeal.formats.times import microseconds
 from squeal.store.bookmarks import Bookmark
+from squeal.wording import excerpt
 
 MAX_BYTES = 200_000_000  # of a file, and of what it unpacks to
 MAX_DEPTH = 100

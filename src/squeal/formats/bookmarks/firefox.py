@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import apsw
 
+from squeal.document.files import Unreadable
 from squeal.formats.bookmarks.collection import MAX_BYTES, TOP, Collection, Folder, too_big
-from squeal.formats.files import Unreadable
 from squeal.temporary import temporary_folder
 
 BACKUP_SIGNATURE = b"mozLz40\0"

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from html.entities import html5
 from typing import NamedTuple
 
+from squeal.document.files import Unreadable
 from squeal.formats.bookmarks.collection import MAX_DEPTH, TOP, Collection, Folder, is_yes, too_deep
-from squeal.formats.files import Unreadable
 
 _NETSCAPE = re.compile(r"<!doctype\s+netscape-bookmark|<dl>\s*(?:<p>\s*)?<dt>\s*<(?:a|h3)[\s>]", re.IGNORECASE)
 _POCKET = re.compile(r"<title>\s*(?:pocket|instapaper):?\s+export|\stime_added=", re.IGNORECASE)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from squeal.document.files import Unreadable
 from squeal.formats.bookmarks.collection import TOP, Collection, Folder, is_yes, names, records, subrecord
 from squeal.formats.bookmarks.firefox import ROOT_NAMES, TOOLBAR
-from squeal.formats.files import Unreadable
-from squeal.formats.names import snake_case
+from squeal.wording import snake_case
 
 _CHROME_ROOTS = ("bookmark_bar", "other", "synced")  # in the order that Chrome shows them
 _FIREFOX_FOLDER = "text/x-moz-place-container"

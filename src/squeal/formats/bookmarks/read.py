@@ -6,13 +6,14 @@ import re
 from pathlib import Path
 
 from squeal.document import decoding
+from squeal.document.files import GZIP, SQLITE, ZIP, Unreadable, decode
 from squeal.formats.bookmarks import firefox
 from squeal.formats.bookmarks.collection import MAX_BYTES, Collection, too_big, too_deep
 from squeal.formats.bookmarks.html_formats import read_html
 from squeal.formats.bookmarks.json_formats import read_json
 from squeal.formats.bookmarks.spreadsheet import read_csv
 from squeal.formats.bookmarks.xml_formats import BINARY_PLIST, read_safari, read_xbel
-from squeal.formats.files import GZIP, SQLITE, ZIP, Unreadable, decode, errors_naming, open_binary
+from squeal.formats.files import errors_naming, open_binary
 
 _XML_ROOT = re.compile(r"<(xbel|plist)[\s>/]|<(?:dl|html|!doctype netscape)", re.IGNORECASE)
 _CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}?charset\s*=\s*["']?([\w.:-]{1,40})""", re.IGNORECASE)

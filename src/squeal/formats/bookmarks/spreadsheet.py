@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from contextlib import suppress
 
+from squeal.document.files import Unreadable
+from squeal.document.sheets.delimited import read_delimited
+from squeal.document.sheets.grid import MAX_TITLE_ROWS, PADDING, Row, is_blank
 from squeal.formats.bookmarks.collection import Collection, Folder, names
-from squeal.formats.files import Unreadable
-from squeal.formats.names import snake_case
-from squeal.formats.tables.delimited import read_delimited
-from squeal.formats.tables.grid import MAX_TITLE_ROWS, PADDING, Row, is_blank
+from squeal.wording import snake_case
 
 _HEADINGS = {
     "url": ("url", "href", "link", "address"),

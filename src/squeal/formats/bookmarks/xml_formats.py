@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from squeal.document.files import Unreadable
 from squeal.formats.bookmarks.collection import TOP, Collection, Folder, is_yes, records, subrecord
-from squeal.formats.files import Unreadable
 
 BINARY_PLIST = b"bplist00"
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from squeal.document.decoding import file_encoding, parse_html, text_encoding
+from squeal.document.files import Unreadable
 from squeal.document.occurrences import Scan, scan_html
-from squeal.formats.files import Unreadable
 from squeal.formats.markup.prose import scan_plain, scan_rst
 
 FORMAT_OF_SUFFIX = {

@@ -1,8 +1,4 @@
-"""Read users' tables: CSV, TSV, xlsx and lists of URLs.
-
-`delimited` or `workbook` turns a file into a `Grid` of text. `header` finds where its
-table starts, `numbers` types the columns, and `table` puts them together. Every guess leaves a notice.
-"""
+"""Read users' tables from files: CSV, TSV, xlsx and lists of URLs. `document.sheets` reads their bytes."""
 
 from squeal.formats.names import sql_name
 from squeal.formats.tables.read import read_table

@@ -12,8 +12,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile, islice
 
-from squeal.formats.files import Unreadable
-from squeal.formats.tables.grid import PADDING, SAMPLE_ROWS, Grid, Row, is_blank, is_url, is_url_heading, mostly_urls
+from squeal.document.files import Unreadable
+from squeal.document.sheets.grid import PADDING, SAMPLE_ROWS, Grid, Row, is_blank, is_url, is_url_heading, mostly_urls
 
 _NONE = "\0"  # decoding lets no NUL through, so splitting at it leaves lines whole
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from squeal.formats.files import excerpt
-from squeal.formats.tables.grid import SAMPLE_ROWS
+from squeal.document.sheets.grid import SAMPLE_ROWS
+from squeal.wording import excerpt
 
 Cell = int | float | str | None
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from squeal.formats.files import Unreadable
-from squeal.formats.names import snake_case
+from squeal.document.files import Unreadable
+from squeal.wording import snake_case
 
 MAX_COLUMNS = 2000  # SQLite's limit
 MAX_CELLS = 100_000_000
@@ -47,11 +47,11 @@ class Grid:
     point_is_decimal: bool = True
 
 
-def check_size(columns: int, cells: int) -> None:
+def check_size(columns: int, cells: int, max_cells: int) -> None:
     if columns > MAX_COLUMNS:
         raise Unreadable(f"it has {columns:,} columns, and a table can have {MAX_COLUMNS:,}")
-    if cells > MAX_CELLS:
-        raise Unreadable(f"it has more than {MAX_CELLS:,} cells; split it")
+    if cells > max_cells:
+        raise Unreadable(f"it has more than {max_cells:,} cells; split it")
 
 
 def is_blank(cells: Iterable[str]) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median_high
 
-from squeal.formats.tables.grid import MAX_TITLE_ROWS, Row, is_url, is_url_heading, mostly_urls, shape
+from squeal.document.sheets.grid import MAX_TITLE_ROWS, Row, is_url, is_url_heading, mostly_urls, shape
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 

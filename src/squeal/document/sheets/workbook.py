@@ -16,8 +16,8 @@ from zipfile import ZipFile
 import openpyxl
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter, range_boundaries
 
-from squeal.formats.files import Unreadable
-from squeal.formats.tables.grid import PADDING, Grid, check_size, is_blank
+from squeal.document.files import Unreadable
+from squeal.document.sheets.grid import PADDING, Grid, check_size, is_blank
 
 _MAX_ROWS = 1_048_576  # Excel's limit
 _MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -30,31 +30,38 @@ Position = tuple[int, int]  # row and column, from 0
 
 
 class Workbook:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, max_cells: int) -> None:
         self._data = data
+        self._max_cells = max_cells
         self._formulas = self._open(data_only=False)
+
+    @property
+    def sheets(self) -> dict[str, bool]:
+        """The name of each sheet, in the workbook's order, and whether it is visible."""
+        return {sheet.title: sheet.sheet_state == "visible" for sheet in self._formulas.worksheets}
 
     def read(self, wanted: str | None, notices: list[str]) -> Grid:
         """Read the sheet named `wanted`, or else the first that is not empty. Visible sheets come first."""
-        names = [one.title for one in sorted(self._formulas.worksheets, key=lambda one: one.sheet_state != "visible")]
+        sheets = self.sheets
+        names = sorted(sheets, key=lambda name: not sheets[name])
         if wanted is not None:
             for name in names:
                 if name.strip().casefold() == wanted.strip().casefold():
-                    return self._read_sheet(name, notices)
+                    return self.read_sheet(name, notices)
             raise Unreadable(f"it has no sheet {wanted!r}, only {', '.join(map(repr, names))}")
         for name in names:
-            grid = self._read_sheet(name, notices)
+            grid = self.read_sheet(name, notices)
             if not all(map(is_blank, grid.rows)):
                 if others := ", ".join(repr(other) for other in names if other != name):
                     notices.append(f"sheet {name!r} was read; --sheet chooses another: {others}")
                 return grid
         return Grid([])
 
-    def _read_sheet(self, name: str, notices: list[str]) -> Grid:
+    def read_sheet(self, name: str, notices: list[str]) -> Grid:
         cells = _Cells()
         formulas: dict[Position, str] = {}
         point_is_decimal = True
-        for position, cell in _filled_cells(self._formulas[name]):
+        for position, cell in _filled_cells(self._formulas[name], self._max_cells):
             if cell.data_type == "f":
                 formulas[position] = str(cell.value)
             else:
@@ -71,7 +78,7 @@ class Workbook:
 
     def _add_formulas(self, name: str, formulas: dict[Position, str], cells: _Cells, notices: list[str]) -> None:
         uncomputed = dict.fromkeys(formulas)
-        for position, cell in _filled_cells(self._results[name]):
+        for position, cell in _filled_cells(self._results[name], self._max_cells):
             if position in formulas:
                 cells.put(position, _text(cell.value))
                 del uncomputed[position]
@@ -138,14 +145,14 @@ class _Cells:
             yield from filter(self.get, product([row], range((left or 1) - 1, min(right or width, width))))
 
 
-def _filled_cells(sheet: Any) -> Iterator[tuple[Position, Any]]:
+def _filled_cells(sheet: Any, max_cells: int) -> Iterator[tuple[Position, Any]]:
     sheet.reset_dimensions()  # some programs declare too small a size, which would cut the table short
     seen = 0
     for row, cells in enumerate(sheet.iter_rows()):
         if row >= _MAX_ROWS:
             raise Unreadable(f"it has more than the {_MAX_ROWS:,} rows that a sheet can hold")
         seen += len(cells)
-        check_size(0, seen)
+        check_size(0, seen, max_cells)
         for column, cell in enumerate(cells):
             # "str" is a formula's saved text, which counts even when it is empty.
             if cell.value is not None or cell.data_type == "str":

@@ -27,6 +27,12 @@ $(BIN)/python:
 	$(INSTALL) '.[dev]'
 	touch $@ .venv/installed
 
+# Script-built sites for the system tests.
+.venv/installed-sites: tests/system/package.json | $(BIN)/python
+	cp $< .venv/package.json
+	npm install --prefix .venv --ignore-scripts --no-audit --no-fund --no-package-lock --silent
+	touch $@
+
 .venv/installed-spark: .venv/installed-dev
 	$(INSTALL) '.[spark]'
 	touch $@

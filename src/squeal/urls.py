@@ -1,4 +1,4 @@
-"""URLs as Squeal keeps them: in WHATWG form, without the fragment."""
+"""URLs as Squeal keeps them: in WHATWG form, without the fragment. Only a rendered page's may end in a route."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?@]*@)?((\[[^\]]*\]|[^/?:]*)(
 
 
 @lru_cache(maxsize=65536)
-def normalize(typed: str, *, keep_password: bool = False) -> str | None:
+def normalize(typed: str, *, keep_password: bool = False, keep_route: bool = False) -> str | None:
     """Return the URL that a person means by `typed`, or None if it is not one.
 
     A password is a secret, so it is no part of a page's address. The user name is.
@@ -47,10 +47,26 @@ def normalize(typed: str, *, keep_password: bool = False) -> str | None:
     elif not _SCHEME.match(text):
         text = "http://" + text
     try:
-        url = ada_url.normalize_url(text).partition("#")[0]
+        url, _, fragment = ada_url.normalize_url(text).partition("#")
     except ValueError:
         return None
+    if keep_route:
+        url = with_route(url, fragment)
     return url if keep_password else without_password(url)
+
+
+def is_route(fragment: str) -> bool:
+    """Tell whether a fragment is one by which scripts pick a page, as `/guide` and `!guide` are. `/` is the start."""
+    return fragment.startswith(("/", "!")) and bool(fragment.lstrip("!/"))
+
+
+def with_route(url: str, fragment: str | None) -> str:
+    """Return a normalised URL with the fragment if that is a route, and else as it is."""
+    return f"{url}#{fragment}" if fragment and is_route(fragment) and is_http(url) else url
+
+
+def without_route(url: str) -> str:
+    return url.partition("#")[0]
 
 
 def lacks_scheme(typed: str) -> bool:
@@ -104,7 +120,7 @@ def directory(url: str) -> str:
     """Return a normalised URL without its file name and query."""
     if not host(url):
         return url
-    path = url.partition("?")[0]
+    path = without_route(url).partition("?")[0]
     return path[: path.rfind("/") + 1] if path.count("/") > 2 else path + "/"
 
 
@@ -161,9 +177,9 @@ def normalize_http(typed: str) -> str | None:
     return url if url and is_http(url) else None
 
 
-def web_url(typed: str) -> str:
+def web_url(typed: str, *, keep_route: bool = False) -> str:
     """Normalise an argument that has to be a page's address, or raise DataError."""
-    if not isinstance(typed, str) or not (url := normalize_http(typed)):
+    if not isinstance(typed, str) or not is_http(url := normalize(typed, keep_route=keep_route) or ""):
         raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
     return url
 

@@ -57,7 +57,7 @@ def checked_examples(examples: Iterable[Mapping[str, object]] | Mapping[str, obj
 
 def learn_view(engine: Engine, context: Context, name: str, given: Sequence[Given], partial: bool) -> Extracted:
     """Make the view, and return its rows for the examples."""
-    given = [Given(urls.web_url(url), values) for url, values in given]
+    given = [Given(urls.web_url(url, keep_route=True), values) for url, values in given]
     existing = engine.catalog.view("main", name)
     sql = _learn_query(context, given, partial)
     context.job.require_complete("no view was made")

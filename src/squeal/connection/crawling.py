@@ -64,7 +64,7 @@ class CrawlMethods(BaseConnection):
 
         given = list(listed(seeds))
         rules = Rules(
-            checked_seeds(given) if given or topic is None else (),
+            checked_seeds(given, keep_routes=self.settings.render != "never") if given or topic is None else (),
             scope or ("host" if topic is None else "any"),
             listed(include),
             listed(exclude),

@@ -37,7 +37,7 @@ class ExtractingMethods(BaseConnection):
         """Give a page's main table, typed, with its own column names."""
         from squeal.apps.extracting.tables import table_query
 
-        page = web_url(url)
+        page = web_url(url, keep_route=True)
         return self._extract(
             lambda context: table_query(self._engine, context, page, table, all_pages), url, save, listener
         )
@@ -47,7 +47,9 @@ class ExtractingMethods(BaseConnection):
         """List the tables of a page."""
         from squeal.apps.extracting.tables import list_tables
 
-        return self._perform(lambda context: list_tables(context, web_url(url)), listener, written=[url])
+        return self._perform(
+            lambda context: list_tables(context, web_url(url, keep_route=True)), listener, written=[url]
+        )
 
     @operation(route=True)
     def extract(
@@ -62,14 +64,16 @@ class ExtractingMethods(BaseConnection):
         """Give a page's main list, with a typed column for each field."""
         from squeal.apps.extracting.records import records_query
 
-        page = web_url(url)
+        page = web_url(url, keep_route=True)
         return self._extract(
             lambda context: records_query(self._engine, context, page, selector, all_pages), url, save, listener
         )
 
     def records(self, url: str, selector: str | None = None, *, listener: Listener | None = None) -> list[Record]:
         """Return the records of a page's main list, or those that a CSS selector picks out."""
-        query = "SELECT text, html, link_url, fields FROM record WHERE url = " + quote_text(web_url(url))
+        query = "SELECT text, html, link_url, fields FROM record WHERE url = " + quote_text(
+            web_url(url, keep_route=True)
+        )
         query += "" if selector is None else f" AND selector = {quote_text(selector)}"
         found = self._extract(lambda _: f"{query} ORDER BY position", url, None, listener)
         return [Record(text, html, link_url, json.loads(fields)) for text, html, link_url, fields in found.rows]

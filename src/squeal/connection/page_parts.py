@@ -50,7 +50,7 @@ class PagePartMethods(BaseConnection):
         self, url: str, sql: str, make: Callable[..., _Item], listener: Listener | None, parameters: Iterable[Any] = ()
     ) -> list[_Item]:
         """Make an item of each row of a query whose first parameter is the URL. Raise if the page cannot be read."""
-        wanted = web_url(url)
+        wanted = web_url(url, keep_route=True)
 
         def work(context: Context) -> list[_Item]:
             (page,) = context.fetch([wanted])

@@ -28,14 +28,14 @@ PAGES_WITHOUT_BOUNDS = 1000  # the default limit of a crawl that nothing else wo
 OVER_LIMIT = "over the limit for their site"
 
 
-def checked_seeds(seeds: list[str]) -> tuple[str, ...]:
+def checked_seeds(seeds: list[str], keep_routes: bool = False) -> tuple[str, ...]:
     """Return the distinct normalised seeds, which must be HTTP or HTTPS URLs."""
     for seed in seeds:
         if not urls.normalize_http(seed):
             raise ProgrammingError(f"cannot crawl from {seed}: it is not an HTTP or HTTPS URL")
     if not seeds:
         raise ProgrammingError("a crawl needs at least one URL to start from")
-    return tuple(dict.fromkeys(filter(None, map(urls.normalize, seeds))))
+    return tuple(dict.fromkeys(filter(None, (urls.normalize(seed, keep_route=keep_routes) for seed in seeds))))
 
 
 class Crawler:

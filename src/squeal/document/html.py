@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from copy import deepcopy
 from functools import cached_property
 from typing import Self
@@ -36,7 +37,7 @@ class HtmlDocument(TextDocument):
         # Only parsing settles the encoding. A crawl needs just the facts, so they use up this cheaper tree.
         tree = parse_html(body, header_encoding)
         document = cls(url, body, tree.encoding)
-        document.facts = _read_facts(tree, url)
+        document.facts = document._read_facts(tree)
         return document
 
     @cached_property
@@ -46,7 +47,7 @@ class HtmlDocument(TextDocument):
     @cached_property
     def facts(self) -> Facts:
         # Templates must be cut out, and a copy of the tree would not know the lines of the links.
-        return _read_facts(parse_html(self.body, self.encoding) if self._has("template") else self.tree, self.url)
+        return self._read_facts(parse_html(self.body, self.encoding) if self._has("template") else self.tree)
 
     @cached_property
     def title(self) -> str | None:
@@ -161,42 +162,41 @@ class HtmlDocument(TextDocument):
         tree = deepcopy(self.tree)
         return tree.remove("template") if self._has("template") else tree
 
-    def _resolver(self, tree: Tree) -> Resolver:
-        return Resolver(self.url, tree.iter_elements("base"), self.encoding)
+    def _resolver(self, tree: Tree, bases: Iterable[Element] | None = None) -> Resolver:
+        return Resolver(self.url, tree.iter_elements("base") if bases is None else bases, self.encoding)
+
+    def _read_facts(self, tree: Tree) -> Facts:
+        """Cut any templates out of `tree`, and return its facts."""
+        assert tree.encoding is not None
+        found = list(tree.iter_elements(_DESCRIPTIVE_TAGS))
+        named: dict[str, list[Element]] = {tag: [] for tag in _DESCRIPTIVE_TAGS}
+        for element in found:
+            named[element.tag].append(element)
+        if named["template"]:
+            return self._read_facts(tree.remove("template"))
+
+        resolver = self._resolver(tree, named["base"])
+        links = read_links(tree, resolver)
+        title = directives.title(named["title"])
+        rules = robot_rules((meta.attr("name"), meta.attr("content")) for meta in named["meta"])
+        refresh_url = directives.refresh_url(named["meta"], resolver, self.url)
+        return Facts(
+            encoding=tree.encoding,
+            is_html=True,
+            title=title,
+            canonical_url=directives.canonical_url(named["link"], resolver),
+            noindex="noindex" in rules,
+            nofollow="nofollow" in rules,
+            needs_javascript=not refresh_url and needs_javascript(tree, named["script"], len(links)),
+            lang=directives.language(tree.root),
+            refresh_url=refresh_url,
+            bot_wall=is_bot_wall(tree, title, len(links)),
+            links=links,
+            resources=read_resources(found, resolver),
+        )
 
 
 class XhtmlDocument(HtmlDocument):
     @classmethod
     def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
         return super().from_response(url, body, header_encoding or declared_encoding(body))
-
-
-def _read_facts(tree: Tree, url: str) -> Facts:
-    """Cut any templates out of `tree`, and return its facts."""
-    assert tree.encoding is not None
-    found = list(tree.iter_elements(_DESCRIPTIVE_TAGS))
-    named: dict[str, list[Element]] = {tag: [] for tag in _DESCRIPTIVE_TAGS}
-    for element in found:
-        named[element.tag].append(element)
-    if named["template"]:
-        return _read_facts(tree.remove("template"), url)
-
-    resolver = Resolver(url, named["base"], tree.encoding)
-    links = read_links(tree, resolver)
-    title = directives.title(named["title"])
-    rules = robot_rules((meta.attr("name"), meta.attr("content")) for meta in named["meta"])
-    refresh_url = directives.refresh_url(named["meta"], resolver, url)
-    return Facts(
-        encoding=tree.encoding,
-        is_html=True,
-        title=title,
-        canonical_url=directives.canonical_url(named["link"], resolver),
-        noindex="noindex" in rules,
-        nofollow="nofollow" in rules,
-        needs_javascript=not refresh_url and needs_javascript(tree, named["script"], len(links)),
-        lang=directives.language(tree.root),
-        refresh_url=refresh_url,
-        bot_wall=is_bot_wall(tree, title, len(links)),
-        links=links,
-        resources=read_resources(found, resolver),
-    )

@@ -16,9 +16,13 @@ _GENERAL_TYPES = HTML, XHTML, TEXT, BINARY = (
     "application/octet-stream",
 )
 
+# The type under which the browser's output is stored. No server sends it.
+RENDERED = "text/html; charset=utf-8; source=browser"
+
 # A reader is named and not imported, so that its parser is loaded only when a body needs it.
 READERS = {
     HTML: "squeal.document.html:HtmlDocument",
+    RENDERED: "squeal.document.rendered:RenderedDocument",
     XHTML: "squeal.document.html:XhtmlDocument",
     TEXT: "squeal.document.plain:TextDocument",
     BINARY: "squeal.document.base:Document",
@@ -77,7 +81,7 @@ def media_type(body: bytes, content_type: str | None) -> str:
 
 
 def _reader(body: bytes, content_type: str | None, general_type: str) -> type[Document]:
-    own_type = media_type(body, content_type)
+    own_type = RENDERED if content_type == RENDERED else media_type(body, content_type)
     name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)

@@ -123,7 +123,7 @@ class Pages:
 
 
 def why_refused(url: str) -> str | None:
-    if urls.normalize(url) != url:
+    if urls.normalize(url, keep_route=True) != url:
         return f"not a URL; {RELATIVE_REFERENCE}" if urls.lacks_scheme(url) else "not a URL"
     return None if urls.is_http(url) else "not an HTTP or HTTPS URL"
 

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from squeal import urls
+from squeal.browser.exchange import Loaded, Steps
 from squeal.document import read_stored
+from squeal.document.readers import RENDERED
 from squeal.net.replies import Reply
 from squeal.net.statuses import bot_wall, keeps_error_body
 from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.parsers import Parsers
+from squeal.store import renderings
 from squeal.store.writer import Content, Visit
 
 _MESSAGE_TYPE = re.compile(r"text/plain|application/(?:[\w.-]+\+)?json", re.IGNORECASE)
@@ -24,13 +29,28 @@ async def outcome_of(reply: Reply, at: int, parsers: Parsers, maxpage: int) -> t
     elif reply.verdict == "too_big":
         visit.size_limit = maxpage
     elif not reply.location and (reply.verdict == "ok" or reply.body):
-        return visit, await _read_into(visit, reply.body, parsers)
-    return visit, reply.location
+        return visit, await _read_into(visit, reply.body, reply.headers.get("content-type"), parsers)
+    return visit, reply.location and urls.with_route(reply.location, reply.url.partition("#")[2])  # as browsers do
 
 
-async def _read_into(visit: Visit, body: bytes, parsers: Parsers) -> str | None:
+async def with_rendering(
+    plain: Visit, html: bytes, steps: Steps, loaded: Sequence[Loaded], parsers: Parsers, maxpage: int
+) -> tuple[Visit, str | None]:
+    """As `outcome_of`, for a page that has been read as it was received, and of which a browser then made `html`."""
+    if len(html) > maxpage:
+        error = f"the rendered page is larger than maxpage ({maxpage:,} bytes)"
+        return replace(plain, content=None, verdict="too_big", error=error, size_limit=maxpage), None
+    visit = replace(plain, content=None)
+    location = await _read_into(visit, html, RENDERED, parsers)
+    if isinstance(visit.content, Content) and isinstance(plain.content, Content):
+        source = renderings.pack(plain.content.body, plain.content.facts.needs_javascript, steps, loaded)
+        visit.content = visit.content._replace(rendered_from=source)
+    return visit, location
+
+
+async def _read_into(visit: Visit, body: bytes, content_type: str | None, parsers: Parsers) -> str | None:
     """Give the visit its content, unless the page is only a meta refresh: then return its target."""
-    content = await parsers.read(visit.url, body, visit.headers.get("content-type"), visit.headers.get("x-robots-tag"))
+    content = await parsers.read(visit.url, body, content_type, visit.headers.get("x-robots-tag"))
     if isinstance(content, str):
         if visit.verdict == "ok":  # a failure's status has said more
             visit.verdict, visit.error = "too_big" if content == TOO_MUCH_MEMORY else "error", content

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from squeal import urls
-from squeal.browser.exchange import Rendering, Send
+from squeal.browser.exchange import Send
 from squeal.document import read_response
 from squeal.net.cookies import Cookies
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
-from squeal.pages.reading import outcome_of
+from squeal.pages.reading import with_rendering
 from squeal.settings import Settings
 from squeal.store import renderings
 from squeal.store.database import Store
@@ -20,8 +20,6 @@ from squeal.store.writer import Content, Visit
 
 if TYPE_CHECKING:
     from squeal.browser.browser import Browser
-
-_RENDERED_TYPE = "text/html; charset=utf-8"
 
 
 class Renderer:
@@ -42,7 +40,7 @@ class Renderer:
         if visit.content.facts.needs_javascript:
             self._has_shells[origin] = True
             return True
-        return mode == "always" or self._is_framed_shell(origin, reply)
+        return mode == "always" or "#" in visit.url or self._is_framed_shell(origin, reply)
 
     async def render(
         self, job: Job, plain: Visit, reply: Reply, cookies: Cookies, send: Send
@@ -56,25 +54,12 @@ class Renderer:
             return replace(plain, content=None), rendering.location
         if rendering.html is None:
             return replace(plain, content=None, verdict="error", error=f"rendering: {rendering.error}"), None
-        return await self._read(job, plain, reply, rendering)
+        html = rendering.html.encode(errors="replace")
+        return await with_rendering(plain, html, steps, rendering.loaded, self._parsers, job.settings.maxpage)
 
     async def close(self) -> None:
         if self._browser:
             await self._browser.close()
-
-    async def _read(self, job: Job, plain: Visit, reply: Reply, rendering: Rendering) -> tuple[Visit, str | None]:
-        body, maxpage = (rendering.html or "").encode(errors="replace"), job.settings.maxpage
-        if len(body) > maxpage:
-            error = f"the rendered page is larger than maxpage ({maxpage:,} bytes)"
-            return replace(plain, content=None, verdict="too_big", error=error, size_limit=maxpage), None
-        shown = replace(reply, body=body, headers=reply.headers | {"content-type": _RENDERED_TYPE})
-        read, location = await outcome_of(shown, plain.at, self._parsers, maxpage)
-        content = read.content
-        if isinstance(content, Content) and isinstance(plain.content, Content):
-            received, was_shell = plain.content.body, plain.content.facts.needs_javascript
-            source = renderings.pack(received, was_shell, job.policy.steps, rendering.loaded)
-            content = content._replace(rendered_from=source)
-        return replace(plain, content=content, verdict=read.verdict, error=read.error), location
 
     def _is_framed_shell(self, origin: str, reply: Reply) -> bool:
         """Tell whether a page is menus around an empty place. That is a shell only on a site that has plain ones."""

@@ -11,6 +11,7 @@ import apsw
 
 from squeal import urls
 from squeal.helpers.words import snippet
+from squeal.pages.addresses import page_address
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.deviation import StandardDeviation
 from squeal.relations.patterns import regexp, regexp_extract, regexp_replace
@@ -76,20 +77,27 @@ def functions(
     """Return the functions over one store. `running` gives the context of the statement that is calling."""
     cache = documents or DocumentCache(store)
 
+    def with_route(url: str | None, typed: object) -> str | None:
+        """Return a normalised URL, with the route that was typed if that makes it another page."""
+        if running and url and isinstance(typed, str) and "#" in typed:
+            address = page_address(store, running().job.policy, typed) or ""
+            return urls.with_route(url, address.partition("#")[2])
+        return url
+
     def compared_url(value: object) -> str | None:
         if running and (found := as_url(value)) != value:
             running().job.typed_urls.add([value])
-            return found
+            return with_route(found, value)
         return as_url(value)
 
     def url(value: object) -> str | None:
         if isinstance(value, str) and not value.isdecimal():
-            return urls.normalize(value, keep_password=True)
+            return with_route(urls.normalize(value, keep_password=True), value)
         return strings.text_of(store, value, is_url=True)
 
     def resolved(reference: object, base: object) -> str | None:
         target = reference is not None and (page := url(base)) and urls.resolve(page, as_text(reference))
-        return target[0] if target else None
+        return with_route(target[0], urls.with_route(*target)) if target else None
 
     def expect(value: object, field: object, page: object) -> object:
         if value not in (None, "", "[]"):
@@ -99,7 +107,8 @@ def functions(
         return None
 
     def url_id(value: object) -> int | None:
-        found = as_url(strings.text_of(store, value) if isinstance(value, int) else value)
+        typed = strings.text_of(store, value) if isinstance(value, int) else value
+        found = with_route(as_url(typed), typed)
         return None if found is None else strings.intern(store, found, is_url=True)
 
     def value_id(value: object) -> int | None:

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from squeal.apps.archives.references import References
+from squeal.browser.exchange import Steps
 from squeal.errors import DataError
 from squeal.formats.archives.captures import Capture, Skipped, read_captures
 from squeal.formats.archives.records import Damage, Record, read_archive
 from squeal.formats.archives.responses import max_block
 from squeal.pages.parsers import Parsers
-from squeal.pages.reading import outcome_of
+from squeal.pages.reading import outcome_of, with_rendering
 from squeal.relations.relation import Context
 from squeal.store.captures import Response, Scratch, scratch_tables, write_captures
 from squeal.store.database import now
@@ -71,6 +72,8 @@ async def outcomes_of(capture: Capture, parsers: Parsers, maxpage: int) -> list[
         visit.size_limit, next_url = note.size_limit, reply.location
     else:
         visit, next_url = await outcome_of(reply, capture.at, parsers, maxpage)
+        if capture.rendering is not None and visit.content:
+            visit, next_url = await with_rendering(visit, capture.rendering, Steps(), (), parsers, maxpage)
     visit.imported = True
     if note is None or next_url:
         return [Response(visit, next_url)]

@@ -36,6 +36,7 @@ class Capture:
     digest: str | None = None
     original: Original | None = None
     note: notes.Note | None = None
+    rendering: bytes | None = None  # what a browser made of the page
 
 
 class Skipped(NamedTuple):
@@ -52,7 +53,9 @@ def read_captures(
             yield current
         elif current and any(_is_other_method(neighbour, current) for neighbour in (before, after)):
             yield Skipped("not the answer to a GET")
-        elif current and (meaning := _interpret(current, maxpage, latest)):
+        elif current and not _renders(current, before) and (meaning := _interpret(current, maxpage, latest)):
+            if isinstance(meaning, Capture) and isinstance(after, Record) and _renders(after, current):
+                meaning.rendering = after.block
             yield meaning
         before, current = current, after
 
@@ -63,6 +66,17 @@ def is_wat(record: Record) -> bool:
 
 def digest_of(data: bytes) -> str:
     return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+
+
+def _renders(record: Record, response: Record | Damage | None) -> bool:
+    """Tell whether a record holds the rendered page of the response before it, as in our own exports."""
+    return (
+        record.kind == "conversion"
+        and record.is_whole
+        and record.fields.get(notes.FIELD.lower()) == notes.RENDERING
+        and isinstance(response, Record)
+        and record.fields.get("warc-refers-to") == response.fields.get("warc-record-id")
+    )
 
 
 def _is_other_method(request: Record | Damage | None, response: Record) -> bool:
@@ -92,6 +106,7 @@ def _interpret(record: Record, maxpage: int, latest: int) -> Capture | Skipped |
     if at is None or max(at, note.checked_at if note else 0) > latest:
         return Skipped("with a date that is missing, invalid or in the future")
     if note:
+        url = urls.with_route(url, note.final_route)
         return _from_note(record, url, at, note, maxpage)
     if record.kind == "resource":
         headers = {"content-type": fields["content-type"]} if "content-type" in fields else {}

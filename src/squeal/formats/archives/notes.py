@@ -1,6 +1,7 @@
 """What HTTP cannot say about a visit travels in one extra WARC field, so that an export loses nothing.
 
 A visit is exported as a record for each redirect, marked `HOP`, and then one that carries its `Note`.
+For a rendered page, a record marked `RENDERING` follows.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from squeal import urls
 
 FIELD = "Squeal-Visit"
 HOP = "hop"
+RENDERING = "rendering"
 
 _STORED_VERDICTS = ("ok", "gone", "blocked", "disallowed", "too_big", "error")
 
@@ -25,6 +27,10 @@ class Note(NamedTuple):
     size_limit: int | None
     headers: dict[str, str]  # as the server sent them
     hops: list[tuple[str, int, str]]
+
+    @property
+    def final_route(self) -> str:
+        return (self.hops[-1][2] if self.hops else self.url).partition("#")[2]
 
     def as_field(self) -> str:
         return json.dumps(self._asdict())
@@ -45,7 +51,7 @@ def read_note(field: str) -> Note | None:
     is_valid = (
         note.verdict in _STORED_VERDICTS
         and urls.is_http(note.url)
-        and all(urls.normalize(url) == url for url in addresses)
+        and all(urls.normalize(url, keep_route=True) == url for url in addresses)
         and all(type(number) is int and 0 <= number < 2**62 for number in numbers)
     )
     return note._replace(hops=hops) if is_valid else None

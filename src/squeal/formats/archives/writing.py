@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from http.client import responses
 from typing import IO
 
+from squeal import urls
 from squeal.formats.archives import notes
 from squeal.formats.archives.captures import digest_of
 from squeal.formats.times import iso_time
@@ -44,7 +45,7 @@ class WarcWriter:
     def write_rendering(self, url: str, at: int, html: bytes) -> None:
         """Write what a browser made of the last response. It is a `conversion`, as no server sent these bytes."""
         fields = {"WARC-Target-URI": url, "WARC-Refers-To": self._last_id, "Content-Type": "text/html; charset=utf-8"}
-        self._record("conversion", at, fields, html)
+        self._record("conversion", at, fields | {notes.FIELD: notes.RENDERING}, html)
 
     def _response(
         self, url: str, at: int, status: int, headers: Mapping[str, str], body: bytes | None, noted: str
@@ -67,6 +68,8 @@ class WarcWriter:
         self._record("response", at, fields, head + b"\r\n" + payload)
 
     def _record(self, kind: str, at: int, fields: Mapping[str, str], block: bytes) -> None:
+        if "WARC-Target-URI" in fields:  # a route was never part of the request; the note has it
+            fields = {**fields, "WARC-Target-URI": urls.without_route(fields["WARC-Target-URI"])}
         self._last_id = f"<{uuid.uuid4().urn}>"
         head = {
             "WARC-Type": kind,

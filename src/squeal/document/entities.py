@@ -23,7 +23,7 @@ from squeal.document.visible import collapse, one_line
 
 _SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)(?=\w)")
 _URL_ATTRIBUTES = ("resource", "href", "src", "data")
-_VISIT_COST = 100  # characters, so that the limit for one page is also a million visits to elements
+_VISIT_COST = 100  # characters charged for each node visited, so that a page's limit also bounds the time
 
 
 class _Syntax(NamedTuple):
@@ -45,13 +45,14 @@ def entity_rows(tree: Tree, resolver: Resolver, warn: Callable[[str], None]) -> 
     for source, item in _items(tree, resolver, warn):
         data = json.dumps(item, ensure_ascii=False, separators=(",", ":"))
         stated = item.get("@type")
-        types = [_short(name) for name in (stated if isinstance(stated, list) else [stated]) if isinstance(name, str)]
+        names = stated if isinstance(stated, list) else [stated]
+        types = [_local_name(name) for name in names if isinstance(name, str)]
         yield from ((source, name, data) for name in dict.fromkeys(types) or [None])
 
 
 def _items(tree: Tree, resolver: Resolver, warn: Callable[[str], None]) -> Iterator[tuple[str, dict[str, Any]]]:
     for script in live_elements(tree, ("script",)):
-        yield from (("json-ld", _plain(node)) for node in nodes(json_ld(script, warn)))
+        yield from (("json-ld", _normalized(node)) for node in nodes(json_ld(script, warn)))
     try:
         for syntax in (_MICRODATA, _RDFA):
             yield from ((syntax.source, item) for item in _MarkupReader(tree, syntax, resolver).outermost_items())
@@ -59,14 +60,16 @@ def _items(tree: Tree, resolver: Resolver, warn: Callable[[str], None]) -> Itera
         warn(CUT_SHORT)
 
 
-def _plain(value: Any) -> Any:
+def _normalized(value: Any) -> Any:
     """Return a JSON-LD value with real numbers, short names, and the characters that references stand for."""
     match value:
         case dict():
-            members = {_SCHEMA_ORG.sub("", well_formed(name)): _plain(member) for name, member in value.items()}
-            return members | ({"@type": _short_types(members["@type"])} if "@type" in members else {})
+            members = {_SCHEMA_ORG.sub("", well_formed(name)): _normalized(member) for name, member in value.items()}
+            if "@type" in members:
+                members["@type"] = _local_types(members["@type"])
+            return members
         case list():
-            return [_plain(member) for member in value]
+            return [_normalized(member) for member in value]
         case JsonNumber() if math.isfinite(float(value)):
             return json.loads(value)
         case str():
@@ -74,16 +77,16 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _short_types(types: Any) -> Any:
+def _local_types(types: Any) -> Any:
     if isinstance(types, list):
-        return [_short_types(name) for name in types]
-    return _short(types) if isinstance(types, str) else types
+        return [_local_types(name) for name in types]
+    return _local_name(types) if isinstance(types, str) else types
 
 
-def _short(name: str) -> str:
+def _local_name(name: str) -> str:
     """Return a type's or a property's name without its vocabulary.
 
-    >>> _short("https://schema.org/Product"), _short("foaf:name")
+    >>> _local_name("https://schema.org/Product"), _local_name("foaf:name")
     ('Product', 'name')
     """
     return re.split("[/#:]", name.strip().rstrip("/"))[-1]
@@ -100,8 +103,9 @@ class _MarkupReader:
         self._syntax, self._resolver = syntax, resolver
         inert = template_contents(tree)
         self._scopes = [element for element in tree.select(f"[{syntax.scope}]") if element not in inert]
-        refers = syntax is _MICRODATA and any("itemref" in scope.attrs for scope in self._scopes)
-        self._by_id = {element.attr("id"): element for element in reversed(tree.select("[id]"))} if refers else {}
+        self._by_id: dict[str | None, Element] = {}
+        if syntax is _MICRODATA and any("itemref" in scope.attrs for scope in self._scopes):
+            self._by_id = {element.attr("id"): element for element in reversed(tree.select("[id]"))}  # the first wins
         self._read: set[Element] = set()
         self._characters_left = MAX_CHARACTERS
 
@@ -164,7 +168,7 @@ class _MarkupReader:
     def _names(self, element: Element, attribute: str) -> list[str]:
         written = element.attr(attribute) or ""
         self._spend(len(written))
-        return list(dict.fromkeys(map(_short, written.split())))
+        return list(dict.fromkeys(map(_local_name, written.split())))
 
     def _spend(self, characters: int) -> None:
         self._characters_left -= characters

@@ -44,7 +44,7 @@ def read_json_ld(script: str, warn: Callable[[str], None] = lambda cause: None) 
     values, rest = _leading_values(script)
     if rest and not values:
         values, rest = _leading_values(_repaired(rest) or rest)
-    kept = [value for value in values if _fits(value, MAX_JSON_DEPTH)]
+    kept = [value for value in values if _is_within_depth(value, MAX_JSON_DEPTH)]
     if rest or len(kept) < len(values):
         warn(UNREADABLE)
     return kept
@@ -94,7 +94,7 @@ def _leading_values(script: str) -> tuple[list[Any], str]:
 
 
 def _repaired(script: str) -> str | None:
-    """Mend commas, quotes and comments. A script that was cut short is left, since its end would be a guess."""
+    """Mend commas, quotes and comments, but not a script that was cut short, since its end would be a guess."""
     if len(script) > MAX_REPAIRED or "@type" not in script or script.count("{") != script.count("}"):
         return None
     from json_repair import repair_json
@@ -106,8 +106,8 @@ def _repaired(script: str) -> str | None:
     return repaired if '"@type":' in repaired else None
 
 
-def _fits(value: object, depth: int) -> bool:
+def _is_within_depth(value: object, depth: int) -> bool:
     if not isinstance(value, dict | list):
         return True
     members = value.values() if isinstance(value, dict) else value
-    return depth > 0 and all(_fits(member, depth - 1) for member in members)
+    return depth > 0 and all(_is_within_depth(member, depth - 1) for member in members)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from squeal.planner.signature import Access, Key
-from squeal.relations.record import RECORD, check, listing_rows
+from squeal.relations.record import RECORD, check_optional_selector, listing_rows
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 
 def _fill(context: Context, request: Request) -> Rows:
     for *_, selector in request.keys:
-        check(selector)
-    urls = list(dict.fromkeys(url for key in request.keys for url in key[:2]))
+        check_optional_selector(selector)
+    urls = list(dict.fromkeys(page_url for url, first_url, _ in request.keys for page_url in (url, first_url)))
     pages = dict(zip(urls, context.fetch(urls), strict=True))
     for url, first_url, selector in request.keys:
         context.job.check_cancelled()

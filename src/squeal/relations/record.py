@@ -1,3 +1,5 @@
+"""The records of a page's main list."""
+
 from __future__ import annotations
 
 import json
@@ -16,7 +18,7 @@ def listing_rows(listing: Listing | None) -> Rows:
     ]
 
 
-def check(selector: str | None) -> None:
+def check_optional_selector(selector: str | None) -> None:
     from squeal.document.elements import check_selector
 
     if selector is not None:
@@ -37,5 +39,5 @@ RECORD = page_part(
     lambda document, selector: listing_rows(document.listing(selector)),
     part="listing",
     options=["selector"],
-    check=check,
+    check=check_optional_selector,
 )

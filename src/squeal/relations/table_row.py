@@ -1,27 +1,29 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from functools import partial
 
 from squeal.document import Document
 from squeal.document.limits import within_limits
-from squeal.document.tables import main_table
+from squeal.document.tables import Table, main_table
 from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
 
-as_json = partial(json.dumps, ensure_ascii=False)
+as_json = partial(json.dumps, ensure_ascii=False)  # `squeal table` compares `headings` with this spelling
 
 
 def _rows(document: Document) -> Rows:
-    tables = document.tables()
+    return within_limits(_table_rows(document.tables()), document.warn)
+
+
+def _table_rows(tables: list[Table]) -> Iterator[tuple[int, int, bool, str, str]]:
     main = main_table(tables)
-    rows = (
-        (table.number, row_no, table is main, headings, as_json(dict(zip(table.headings, row, strict=True))))
-        for table in tables
-        for headings in [as_json(table.headings)]
-        for row_no, row in enumerate(table.rows, 1)
-    )
-    return within_limits(rows, document.warn)
+    for table in tables:
+        headings = as_json(table.headings)
+        for row_no, row in enumerate(table.rows, 1):
+            cells = as_json(dict(zip(table.headings, row, strict=True)))
+            yield table.number, row_no, table is main, headings, cells
 
 
 TABLE_ROW = page_part(

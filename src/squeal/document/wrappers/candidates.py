@@ -12,7 +12,7 @@ from turbohtml import Element, Node
 
 from squeal.document.wrappers import labels, names, selectors
 from squeal.document.wrappers.patterns import patterns
-from squeal.document.wrappers.places import Place, places, squeezed
+from squeal.document.wrappers.places import Place, comparison_key, places
 from squeal.document.wrappers.rules import ExamplePage, Rule
 
 # These add to the cost of a selector. They were set by judgement, and checked with benchmarks/examples.py.
@@ -21,12 +21,14 @@ _SUBHEADED = -0.8  # a list of passages takes in its subheadings
 _ATTRIBUTE = 1.4  # the value is an attribute, which the user is less likely to have meant than a text
 _IN_MENU = 1.0  # a menu has the same words on every page
 _UNSCOPED = 0.6  # a list takes every match on the page, so it is safer inside a container
-_UNION = 1.0
+_UNION = 1.0  # a list needs several selectors
 _PART = 1.5  # the value is cut out of a longer text
 _TRIMMED = 0.4  # it is cut from punctuation alone
 _ENTITY = 1.5  # the whole cost of a JSON path
+_PER_KEY = 0.1  # in that path
 
 _PROSE = 300  # characters around a value that add 1 to its cost
+_MAX_PROSE_COST = 2
 _MAX_KINDS = 4  # of element in one list
 _MAX_PER_KIND = 300  # selectors tried
 _PASSAGE = 60  # the mean length, in characters, from which the items of a list are prose
@@ -63,24 +65,32 @@ def _leading_to(
     for place in places(page, value):
         if in_list and _holds_items(place):
             continue
-        cuts: list[tuple[str | None, float]] = [(None, 0)]
-        if place.before or place.after:
-            rest = place.before + place.after
-            part = _PART + min(len(rest) / _PROSE, 2) if re.search(r"\w", rest) else _TRIMMED
-            cuts = [(pattern, part + cost) for pattern, cost in patterns(place.before, value, place.after)]
+        cuts = _patterns_for(place, value)
         found = _entity_rules(place, in_list) if place.node is None else _node_rules(place, steps_of, is_prose)
         for cost, rule in found:
             if any(text in rule.selector for text in page.headline):
                 continue  # the headline is no label
             for pattern, extra in cuts:
-                written = f"{rule.selector} {rule.attribute or ''} {pattern or ''}".lower()
-                is_named = any(word in written for word in field_words)
-                bonus = (
-                    _NAMED
-                    if is_named
-                    else _UNSCOPED * (in_list and rule.language == "css" and " " not in rule.selector)
-                )
-                yield Candidate(cost + extra + bonus, rule._replace(pattern=pattern), place.node)
+                whole = rule._replace(pattern=pattern)
+                yield Candidate(cost + extra + _wording_cost(whole, field_words, in_list), whole, place.node)
+
+
+def _patterns_for(place: Place, value: str) -> list[tuple[str | None, float]]:
+    """Return the patterns that cut a value out of its place, with their costs. A whole text needs no pattern."""
+    rest = place.before + place.after
+    if not rest:
+        return [(None, 0)]
+    part = _PART + min(len(rest) / _PROSE, _MAX_PROSE_COST) if re.search(r"\w", rest) else _TRIMMED
+    return [(pattern, part + cost) for pattern, cost in patterns(place.before, value, place.after)]
+
+
+def _wording_cost(rule: Rule, field_words: set[str], in_list: bool) -> float:
+    """Favour a rule that mentions its field, and doubt one that would take a list from the whole page."""
+    written = f"{rule.selector} {rule.attribute or ''} {rule.pattern or ''}".lower()
+    if any(word in written for word in field_words):
+        return _NAMED
+    is_unscoped = in_list and rule.language == "css" and " " not in rule.selector
+    return _UNSCOPED if is_unscoped else 0
 
 
 def _holds_items(place: Place) -> bool:
@@ -91,10 +101,10 @@ def _holds_items(place: Place) -> bool:
 
 def _entity_rules(place: Place, in_list: bool) -> Iterator[tuple[float, Rule]]:
     path = place.name or ""
-    indexes = list(re.finditer(r"\[\d+\]", path))
-    for selector in [f"{path[: one.start()]}[*]{path[one.end() :]}" for one in indexes] if in_list else [path]:
+    with_wildcard = [f"{path[: index.start()]}[*]{path[index.end() :]}" for index in re.finditer(r"\[\d+\]", path)]
+    for selector in with_wildcard if in_list else [path]:
         if not re.search(r"\[[1-9]", selector):  # a later item is a position
-            yield _ENTITY + 0.1 * selector.count("."), Rule("entity", selector, is_url=place.is_url)
+            yield _ENTITY + _PER_KEY * selector.count("."), Rule("entity", selector, is_url=place.is_url)
 
 
 def _node_rules(place: Place, steps_of: selectors.StepsOf, is_prose: bool) -> Iterator[tuple[float, Rule]]:
@@ -104,7 +114,10 @@ def _node_rules(place: Place, steps_of: selectors.StepsOf, is_prose: bool) -> It
     by_label = list(labels.after_label(node))
     extra = 0.0
     if isinstance(node, Element):
-        extra = _ATTRIBUTE * bool(attribute) + _IN_MENU * (node.closest("nav, select, .menu") is not None)
+        if attribute:
+            extra += _ATTRIBUTE
+        if node.closest("nav, select, .menu") is not None:
+            extra += _IN_MENU
         by_css += selectors.leading_to(node, steps_of)
         if not attribute:
             by_label += labels.opening_with(node, place.before)
@@ -119,10 +132,10 @@ def _node_rules(place: Place, steps_of: selectors.StepsOf, is_prose: bool) -> It
 
 def _union(page: ExamplePage, field: str, items: list[str]) -> Iterator[Candidate]:
     """Cover a list that has several kinds of element with a selector for each kind, by greedy set cover."""
-    left = Counter(map(squeezed, items))
+    left = Counter(map(comparison_key, items))
     parts: list[Candidate] = []
     for item in items:
-        if left[squeezed(item)]:
+        if left[comparison_key(item)]:
             tried = _cheapest_first(_leading_to(page, field, item))[:_MAX_PER_KIND]
             options = [(one, read) for one in tried if (read := _items_read(page, one.rule, left))]
             if not options or len(parts) == _MAX_KINDS:
@@ -140,7 +153,7 @@ def _items_read(page: ExamplePage, rule: Rule, items: Counter[str]) -> Counter[s
     if rule != Rule("css", rule.selector):
         return None
     read: Counter[str] = Counter()
-    for text in map(squeezed, filter(None, page.values(rule))):
+    for text in map(comparison_key, filter(None, page.values(rule))):
         read[text] += 1
         if read[text] > items[text]:
             return None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from turbohtml import Node
 
 from squeal.document.wrappers.candidates import Candidate, candidates
-from squeal.document.wrappers.places import squeezed
+from squeal.document.wrappers.places import comparison_key
 from squeal.document.wrappers.rules import ExamplePage, Rule
 
 Value = str | list[str] | None  # None says that the page lacks the field
@@ -18,8 +18,8 @@ Value = str | list[str] | None  # None says that the page lacks the field
 # These were set by judgement, and checked with benchmarks/examples.py.
 _APART = 2.4  # the most that a place costs for being far from another field's
 _NEAR = 4  # the number of shared ancestors that halves that
-_NEARLY_CHEAPEST = 0.5
-_SURE = 0.9  # a rule this cheap names the field, so it may stand in where the best one finds nothing
+_NEARLY_CHEAPEST = 0.5  # a rule within this of a field's cheapest shows where the field may stand
+_SURE = 0.9  # a rule this cheap names the field, so it is a fallback for where the best one finds nothing
 _MAX_TRIED = 1500  # rules for each field and example
 
 
@@ -46,8 +46,10 @@ def induce(examples: Sequence[Example]) -> dict[str, list[Rule]]:
         # A value often stands in several places. The fields of one thing tend to stand together.
         others = [nodes for name, nodes in likely.items() if name != field and nodes]
         best, *rest = sorted(choices, key=lambda one: one.cost + _APART * _distance(one.node, others))
-        spares = (one.rule for one in rest if one.cost <= _SURE and not _are_nested(one.node, best.node))
-        return list(dict.fromkeys([best.rule, *islice(spares, len(options[field]) == 1)]))
+        if len(options[field]) > 1:  # a fallback would come before the rule for the next layout
+            return [best.rule]
+        fallbacks = (one.rule for one in rest if one.cost <= _SURE and not _are_nested(one.node, best.node))
+        return list(dict.fromkeys([best.rule, *islice(fallbacks, 1)]))
 
     return {field: [rule for choices in options[field] for rule in choose(field, choices)] for field in fields}
 
@@ -59,15 +61,16 @@ def fit(page: ExamplePage, rule: Rule, value: Value) -> Fit | None:
         return None if any(read) else Fit.EXACT
 
     def compared(text: str) -> str:
-        return squeezed((rule.is_url and page.absolute(text)) or text)
+        return comparison_key((rule.is_url and page.absolute(text)) or text)
 
     if isinstance(value, str):
         wanted = compared(value)
-        if squeezed(next(read, None) or "") != wanted:
+        if comparison_key(next(read, None) or "") != wanted:
             return None
-        return Fit.FIRST_OF_SEVERAL if any(text and squeezed(text) != wanted for text in read) else Fit.EXACT
+        has_others = any(text and comparison_key(text) != wanted for text in read)
+        return Fit.FIRST_OF_SEVERAL if has_others else Fit.EXACT
     items = filter(None, read)
-    if any(squeezed(next(items, "")) != compared(item) for item in value):
+    if any(comparison_key(next(items, "")) != compared(item) for item in value):
         return None
     return Fit.LONGER_LIST if any(items) else Fit.EXACT
 
@@ -75,12 +78,14 @@ def fit(page: ExamplePage, rule: Rule, value: Value) -> Fit | None:
 def _decision_list(field: str, examples: Sequence[Example]) -> list[list[Candidate]]:
     """Return the choices for each of a field's rules. One rule is enough unless the examples differ in layout.
 
-    Each rule is right on as many of the remaining examples as can be, and gives nothing on the rest of them.
+    This is sequential covering. Each rule is right on as many of the remaining examples as can be, and gives
+    nothing on the rest of them.
     """
     proposed: dict[Rule, Candidate] = {}
     for page, values in examples:
-        for one in candidates(page, field, value)[:_MAX_TRIED] if (value := values[field]) else ():
-            proposed.setdefault(one.rule, one)
+        if value := values[field]:
+            for one in candidates(page, field, value)[:_MAX_TRIED]:
+                proposed.setdefault(one.rule, one)
     choices = []
     while any(example.values[field] for example in examples):
         covers = _covers(field, sorted(proposed.values(), key=lambda one: one.cost), examples)
@@ -103,9 +108,8 @@ def _covers(
             continue
         fits = [fit(page, rule, values[field]) for page, values in examples]
         covered = frozenset(index for index in positive if fits[index] is not None)
-        if covered and not any(
-            any(one.page.values(rule)) for index, one in enumerate(examples) if index not in covered
-        ):
+        other_pages = (example.page for index, example in enumerate(examples) if index not in covered)
+        if covered and not any(any(page.values(rule)) for page in other_pages):
             best = covers.setdefault(covered, {})
             cost += max(filter(None, fits), default=0)
             if node not in best or cost < best[node].cost:

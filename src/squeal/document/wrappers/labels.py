@@ -9,12 +9,12 @@ from itertools import islice, takewhile
 from turbohtml import Element, Text
 
 from squeal.document.visible import HEADINGS
-from squeal.document.wrappers.names import is_plain
+from squeal.document.wrappers.names import tag_selector
 from squeal.document.wrappers.rules import normalize_space
 from squeal.document.wrappers.selectors import ancestors
 
 # These were set by judgement, and checked with benchmarks/examples.py.
-_LABELLED = 1.6
+_LABELLED = 1.6  # the least that such an expression costs
 _UNMARKED = 0.8  # neither a colon nor a tag says that the words are a label
 _PER_LEVEL = 0.2
 _MAX_LEVELS = 4
@@ -30,7 +30,7 @@ def after_label(node: Element | Text) -> Iterator[tuple[str, float]]:
         step = _step(inner)
         before = (one for one in inner.previous_siblings if isinstance(one, Element | Text))
         label = next((one for one in before if any(map(str.isalnum, one.text))), None)
-        if label is not None and _labels(label, inner):
+        if label is not None and _is_label_of(label, inner):
             text = normalize_space(label.text)
             between = takewhile(inner.__ne__, label.next_siblings)
             # Where another page has something else after the label, a later node must not be taken for the value.
@@ -47,14 +47,15 @@ def opening_with(element: Element, before: str) -> Iterator[tuple[str, float]]:
     """Yield an expression that finds an element by the label with which its own text starts."""
     label, colon, _ = before.partition(":")
     # Without a colon, more words than "Written by" are likely to be the page's own.
-    if _is_label(text := (label + colon).strip()) and (colon or len(text.split()) <= 2):
+    if _reads_as_label(text := (label + colon).strip()) and (colon or len(text.split()) <= 2):
         step, test = _step(element), f"starts-with(normalize-space(), {_quoted(text)})"
         # The elements around it may start with the same words.
         innermost = f"[not(.//{step}[{test}])]" if any(one.tag == step for one in ancestors(element)) else ""
-        yield f"//{step}[{test}]{innermost}", _LABELLED + 2 * _UNMARKED * (not colon)
+        doubt = 0 if colon else 2 * _UNMARKED  # not even an element's end sets the label apart
+        yield f"//{step}[{test}]{innermost}", _LABELLED + doubt
 
 
-def _labels(label: Element | Text, node: Element | Text) -> bool:
+def _is_label_of(label: Element | Text, node: Element | Text) -> bool:
     """Return whether a node is the label of the next, rather than another value."""
     text = normalize_space(label.text)
     if isinstance(label, Element) and not text.endswith(":"):
@@ -63,15 +64,16 @@ def _labels(label: Element | Text, node: Element | Text) -> bool:
             return False
         if is_alike and label.tag != "td" and (label.tag in ("li", "option", "p", "tr") or label.select("a")):
             return False
-    return _is_label(text)
+    return _reads_as_label(text)
 
 
-def _is_label(text: str) -> bool:
+def _reads_as_label(text: str) -> bool:
+    """Return whether a text is short and has words. A number makes it a value, unless a colon ends it."""
     return len(text) <= _MAX_LABEL and any(map(str.isalpha, text)) and not re.search(r"\b\d+\b(?!.*:$)", text)
 
 
 def _step(node: Element | Text) -> str:
-    return "text()" if isinstance(node, Text) else node.tag if is_plain(node.tag) else "*"
+    return "text()" if isinstance(node, Text) else tag_selector(node)
 
 
 def _quoted(text: str) -> str:

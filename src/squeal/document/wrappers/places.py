@@ -25,6 +25,8 @@ _MAX_SHOWN = 200  # characters of the nearest text
 
 
 class Place(NamedTuple):
+    """One occurrence of a value."""
+
     node: Element | Text | None  # None in an entity
     name: str | None = None  # of the attribute, or the path in the entity
     is_url: bool = False
@@ -32,12 +34,13 @@ class Place(NamedTuple):
     after: str = ""
 
 
-def squeezed(text: str) -> str:
+def comparison_key(text: str) -> str:
     """Return a text as it is compared with an example: without the differences that people do not see or type."""
     return "".join(text.split()).translate(_AS_TYPED)
 
 
 def places(page: ExamplePage, value: str) -> list[Place]:
+    """Return where a value stands: as a whole text, as the target of a link, and as a part of a text."""
     value = collapse(value)
     kinds = _whole(page, value), _links(page, value), _parts(page, value)
     return [place for kind in kinds for place in islice(kind, _MAX_PLACES)]
@@ -48,7 +51,8 @@ def nearest_text(page: ExamplePage, value: str) -> str | None:
     texts = [*page.texts.values(), *(text for _, text in page.entity_values)]
     texts += [text for _, name, text in page.attributes if name == "content" or name in _URL_ATTRIBUTES]
     words, count = page.words, len(value.split())
-    texts += [" ".join(words[start : start + count]) for start in range(len(words))] if count <= _MAX_PHRASE else []
+    if count <= _MAX_PHRASE:
+        texts += [" ".join(words[start : start + count]) for start in range(len(words))]
     by_key = {text[:_MAX_SHOWN].casefold(): text[:_MAX_SHOWN] for text in reversed(texts)}
     for cutoff in (0.8, 0.5, 0.0):  # a high cutoff spares most comparisons
         if close := difflib.get_close_matches(value[:_MAX_SHOWN].casefold(), by_key, 1, cutoff):
@@ -57,10 +61,11 @@ def nearest_text(page: ExamplePage, value: str) -> str | None:
 
 
 def _whole(page: ExamplePage, value: str) -> Iterator[Place]:
-    key = squeezed(value)
+    key = comparison_key(value)
 
     def is_it(text: str) -> bool:
-        return len(key) <= len(text) <= 2 * len(value) + 10 and squeezed(text) == key  # the length is a quick test
+        has_like_length = len(key) <= len(text) <= 2 * len(value) + 10  # this spares most comparisons
+        return has_like_length and comparison_key(text) == key
 
     yield from (Place(element) for element, text in page.texts.items() if is_it(text))
     for element, name, text in page.attributes:
@@ -92,10 +97,12 @@ def _parts(page: ExamplePage, value: str) -> Iterator[Place]:
         children = (page.texts.get(child, "") for child in element if isinstance(child, Element))
         if value in text and not any(value in inner for inner in children):
             yield from around(element, None, text)
-            for child in element if len(element) > 1 else ():
-                if isinstance(child, Text):
-                    own = normalize_space(child.data)
-                    yield from [Place(child)] if own == value else around(child, None, own)
+            if len(element) > 1:  # a run of text between other nodes can be selected by itself
+                for child in (node for node in element if isinstance(node, Text)):
+                    if (own := normalize_space(child.data)) == value:
+                        yield Place(child)
+                    else:
+                        yield from around(child, None, own)
     for element, name, text in page.attributes:
         if name not in _NOT_DATA and not _is_link(name, value):
             yield from around(element, name, text)

@@ -21,7 +21,10 @@ _MAX_VALUE = 20_000  # characters of a text that may be a value: about ten pages
 
 
 class Rule(NamedTuple):
-    """For `entity`, the selector is a JSON path from the entity's type, and `[*]` in it stands for each item."""
+    """A way to read a field from a page.
+
+    For `entity`, the selector is a JSON path from the entity's type, and `[*]` in it stands for each item.
+    """
 
     language: Literal["css", "xpath", "entity"]
     selector: str

@@ -13,10 +13,11 @@ from squeal.document.wrappers.names import BARE, Step
 _MAX_LEVELS = 12  # ancestors that may anchor a selector
 _PER_LEVEL = 0.1
 _PER_CHILD_STEP = 0.3  # a spelled-out path breaks when a wrapper is added
-_NEIGHBOUR = 0.6
-_POSITION = 3.0
-_MAX_EARLIER = 2
-_MAX_COUNTED = 4  # levels
+_UNNAMED = 1.0  # the whole selector is a tag or a generated class
+_NEIGHBOUR = 0.6  # the selector relies on the element before
+_POSITION = 3.0  # it relies on a count of siblings
+_MAX_EARLIER = 2  # siblings that are counted
+_MAX_COUNTED = 4  # levels at which they are
 _WEAKER_STEP = 0.3  # the weight of the less telling of two steps
 
 BY_POSITION = ":nth-of-type"
@@ -27,16 +28,16 @@ StepsOf = Callable[[Element], list[Step]]
 def leading_to(element: Element, steps_of: StepsOf) -> Iterator[tuple[str, float]]:
     """Yield selectors that name the element: alone, under one of its ancestors, or after its neighbour."""
     own = steps_of(element)
-    yield from ((step.css, step.cost + (step.cost >= BARE)) for step in own)
+    yield from ((step.css, step.cost + (_UNNAMED if step.cost >= BARE else 0)) for step in own)
     path = own[0].css
     for level, ancestor in enumerate(ancestors(element)):
         for anchor in steps_of(ancestor):
             for step in own:
-                yield f"{anchor.css} {step.css}", _both(anchor.cost, step.cost) + level * _PER_LEVEL
+                yield f"{anchor.css} {step.css}", _combined_cost(anchor.cost, step.cost) + level * _PER_LEVEL
                 if not level:
-                    yield f"{anchor.css} > {step.css}", _both(anchor.cost, step.cost) + _PER_LEVEL / 2
+                    yield f"{anchor.css} > {step.css}", _combined_cost(anchor.cost, step.cost) + _PER_LEVEL / 2
             if level:
-                yield f"{anchor.css} > {path}", _both(anchor.cost, BARE) + level * _PER_CHILD_STEP
+                yield f"{anchor.css} > {path}", _combined_cost(anchor.cost, BARE) + level * _PER_CHILD_STEP
         path = f"{steps_of(ancestor)[0].css} > {path}"
     yield from _after_neighbour(element, steps_of)
     yield from _by_position(element, steps_of)
@@ -47,11 +48,12 @@ def with_subheadings(item: Element, steps_of: StepsOf) -> Iterator[tuple[str, fl
     for level, ancestor in enumerate(ancestors(item)):
         if ancestor.tag not in ("ul", "ol", "li"):
             for anchor, step in product(steps_of(ancestor), steps_of(item)):
-                yield f"{anchor.css} :is({step.css}, h3, h4, h5)", _both(anchor.cost, step.cost) + level * _PER_LEVEL
+                cost = _combined_cost(anchor.cost, step.cost) + level * _PER_LEVEL
+                yield f"{anchor.css} :is({step.css}, h3, h4, h5)", cost
 
 
 def ancestors(node: Node) -> Iterator[Element]:
-    """Yield the nearest elements around a node. Not the body, whose classes describe the page and not a place."""
+    """Yield the nearest elements around a node, without the body, whose classes describe the whole page."""
     around = (one for one in node.ancestors if isinstance(one, Element) and one.tag not in ("html", "body"))
     return islice(around, _MAX_LEVELS)
 
@@ -63,7 +65,7 @@ def _after_neighbour(element: Element, steps_of: StepsOf) -> Iterator[tuple[str,
         neighbour = next((node for node in inner.previous_siblings if isinstance(node, Element)), None)
         for anchor in steps_of(neighbour) if neighbour is not None else ():
             if anchor.cost < BARE and anchor not in steps_of(inner):  # or it would only mean "the second"
-                cost = _both(anchor.cost, BARE) + _NEIGHBOUR + level * _PER_CHILD_STEP
+                cost = _combined_cost(anchor.cost, BARE) + _NEIGHBOUR + level * _PER_CHILD_STEP
                 yield f"{anchor.css} + {' > '.join(path)}", cost
 
 
@@ -80,5 +82,5 @@ def _by_position(element: Element, steps_of: StepsOf) -> Iterator[tuple[str, flo
                 yield selector, _POSITION + anchor.cost + len(path) * _PER_CHILD_STEP
 
 
-def _both(one: float, other: float) -> float:
+def _combined_cost(one: float, other: float) -> float:
     return min(one, other) + _WEAKER_STEP * max(one, other)

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from squeal.net.cookies import Cookies
 
 
+LocalStorage = Mapping[str, Mapping[str, str]]  # the items of each origin
+
+
 class Steps(NamedTuple):
     """What to do on a page before it is read, besides letting it settle."""
 
@@ -27,6 +30,7 @@ class PageRequest(NamedTuple):
     headers: Mapping[str, str]
     body: bytes | None
     cookies: Cookies  # it gives the request its cookies, and receives those of the response
+    on_sent: Callable[[], None] | None = None  # called when its wait for the host is over
 
 
 # The browser has no network of its own. This makes one request by the usual rules, and follows no redirect.

@@ -54,6 +54,7 @@ class Client:
         patience: Patience | None = None,
         method: str = "GET",
         body: bytes | None = None,
+        on_sent: Callable[[], None] | None = None,
     ) -> Reply:
         """Request a URL. Whatever goes wrong with it or its site is in the reply, and is never raised.
 
@@ -72,7 +73,7 @@ class Client:
             if not rules.allows(route.url):
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
-        request = Request(route, headers, cookies, first_bytes, retry, timeout, patience, method, body)
+        request = Request(route, headers, cookies, first_bytes, retry, timeout, patience, method, body, on_sent)
         reply, _ = await self.scheduler.send(request, crawl_delay)
         reply.url = url
         return reply

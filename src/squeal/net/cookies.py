@@ -11,6 +11,11 @@ class Cookies:
     def __init__(self) -> None:
         self._received: list[tuple[str, Sequence[str]]] = []
 
+    @property
+    def received(self) -> Sequence[tuple[str, Sequence[str]]]:
+        """Each URL with the Set-Cookie headers that it sent, oldest first. The browser starts from these."""
+        return self._received
+
     def receive(self, url: str, set_cookie_headers: Sequence[str]) -> None:
         self._received.append((url, set_cookie_headers))
 

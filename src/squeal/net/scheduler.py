@@ -122,6 +122,8 @@ class Scheduler:
             if not host.pace.gap:
                 leave_line()
             try:
+                if request.on_sent:
+                    request.on_sent()
                 return await self._transport.send(request, on_connected)
             finally:
                 self._slots.release()

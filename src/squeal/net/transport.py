@@ -29,6 +29,7 @@ class Request(NamedTuple):
     patience: Patience | None = None  # set if the page is not worth a long wait for its host
     method: str = "GET"  # only a rendered page's scripts use another
     body: bytes | None = None
+    on_sent: Callable[[], None] | None = None  # called when its wait for the host is over
 
 
 class Fault(Enum):

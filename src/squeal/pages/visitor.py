@@ -162,4 +162,5 @@ class Visitor:
             retry=request.method == "GET",
             method=request.method,
             body=request.body,
+            on_sent=request.on_sent,
         )

@@ -1,0 +1,36 @@
+"""The reasons, found among its requests, why a rendered page may lack something."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from squeal import urls
+from squeal.browser.traffic import DATA, Exchange, Traffic
+from squeal.wording import counted
+
+_MAX_NAMED = 3
+
+
+def shortfalls(traffic: Traffic, is_empty: bool) -> Iterator[str]:
+    """Yield warnings. On a page that did fill, what failed at other sites is taken for analytics and advertising."""
+    site = urls.site(traffic.url)
+    succeeded = {each.asked.url for each in traffic.exchanges if each.reply and each.reply.verdict == "ok"}
+    failures = {
+        urls.without_password(each.asked.url): each.as_loaded().error
+        for each in traffic.exchanges
+        if _is_needed(each) and each.asked.url not in succeeded and (is_empty or urls.site(each.asked.url) == site)
+    }
+    for url, error in list(failures.items())[:_MAX_NAMED]:
+        yield f"the page could not load {url}: {error}"
+    if len(failures) > _MAX_NAMED:
+        yield f"{counted(len(failures) - _MAX_NAMED, 'more request')} of the page failed (see the relation request)"
+    if traffic.limit_reached:
+        yield f"the page was refused more after {traffic.limit_reached}"
+    if traffic.navigation:
+        yield f"a script sent a form to {urls.without_password(traffic.navigation.url)}, which was not followed"
+    if traffic.has_stream and is_empty:
+        yield "the page asked for a live connection (WebSocket or EventSource), which rendering does not make"
+
+
+def _is_needed(exchange: Exchange) -> bool:
+    return exchange.asked.kind in DATA | {"Script"} and not exchange.is_polling

@@ -1,0 +1,130 @@
+"""Showing one page: load it, let it settle, ask it for more, and read it, all within its time."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import suppress
+
+from playwright.async_api import Error
+
+from squeal.browser.exchange import LocalStorage, Rendering, Steps
+from squeal.browser.launch import first_line
+from squeal.browser.settling import QUIET, Settling, State
+from squeal.browser.shortfalls import shortfalls
+from squeal.browser.tab import PageError, Tab
+from squeal.browser.traffic import Traffic
+from squeal.errors import ProgrammingError
+from squeal.net.cookies import Cookies
+from squeal.settings import Settings
+from squeal.wording import counted
+
+_TICK = 0.25  # seconds between looks at a page that is busy
+_GRACE = 5.0  # seconds that a page has to answer once its time is up, and to leave once it is read
+
+
+class Showing:
+    def __init__(self, tab: Tab, traffic: Traffic, settings: Settings) -> None:
+        self._tab = tab
+        self._traffic = traffic
+        self._settings = settings
+        self._time_used = 0.0  # since the page was opened, or last asked for more
+        self._warnings: list[str] = []
+
+    async def run(self, cookies: Cookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
+        work = asyncio.create_task(self._show(cookies, steps, local_storage))
+        try:
+            await self._keep_time(work)
+            rendering = work.result()
+        except PageError as error:
+            return Rendering(error=str(error))
+        except Error as error:
+            return Rendering(error=f"the browser failed: {first_line(error)}")
+        finally:
+            work.cancel()
+        with suppress(Error, TimeoutError):  # then the tab is closed instead
+            await asyncio.wait_for(self._tab.wipe(), _GRACE)
+        return rendering
+
+    async def _keep_time(self, work: asyncio.Task[Rendering]) -> None:
+        """Wait for `work`, and give it up if the page hangs or crashes."""
+        timeout = self._settings.timeout
+        while not work.done():
+            began = time.monotonic()
+            await asyncio.wait([work], timeout=_TICK)
+            if self._tab.has_crashed:
+                raise PageError("the page crashed its tab, perhaps for lack of memory")
+            if not any(each.sent_at is None and not each.is_polling for each in self._traffic.unanswered):
+                self._time_used += time.monotonic() - began
+            if self._time_used > timeout + _GRACE and not work.done():
+                raise PageError(f"a script was still running after {timeout:g} s")
+
+    async def _show(self, cookies: Cookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
+        await self._tab.show(self._traffic, cookies, local_storage)
+        for setting, selector in (("wait-for", steps.wait_for), ("more-button", steps.more_button)):
+            if selector and await self._tab.call("isSelector", selector) is False:
+                raise ProgrammingError(f"{setting} is not a CSS selector: {selector}")
+        state = await self._settle(steps.wait_for)
+        if location := self._location():
+            await self._tab.give_cookies(location, cookies)
+            return Rendering(location=location)
+        if not state.protocol.startswith("http"):
+            raise PageError(f"a script replaced the page with one that is not on the Web ({state.protocol})")
+        if not state.matches:
+            self._warnings.append(f"nothing matched wait-for ({steps.wait_for}) within {self._settings.timeout:g} s")
+        if steps.load_more:
+            state = await self._load_more(steps, state)
+        # One character more than fits lets the caller refuse the page, and spares sending the rest.
+        html = await self._tab.call("serialize", self._traffic.url, self._settings.maxpage + 1)
+        if not isinstance(html, str):
+            raise PageError("the page was replaced while it was read")
+        loaded = [exchange.as_loaded() for exchange in self._traffic.exchanges]
+        warnings = [*shortfalls(self._traffic, state.is_empty), *dict.fromkeys(self._warnings)]
+        return Rendering(html, loaded, warnings=warnings)
+
+    def _location(self) -> str | None:
+        navigation = self._traffic.navigation
+        return navigation.url if navigation and navigation.method == "GET" else None
+
+    async def _settle(self, wait_for: str | None = None) -> State:
+        """Wait until the page is done, leaves, or runs out of time, and return its last state."""
+        settling, traffic, had_requests = Settling(self._traffic), self._traffic, False
+        while True:
+            traffic.changed.clear()
+            if (report := await self._tab.call("observe", wait_for, QUIET, _TICK)) is None:
+                continue
+            state = State(*report)
+            if self._location() or settling.is_done(state, had_requests):
+                break
+            if self._time_used >= self._settings.timeout:
+                if state.matches:
+                    self._warnings.append(f"the page was read unfinished, after {self._settings.timeout:g} s")
+                break
+            if had_requests := any(not each.is_polling for each in settling.awaited(state)):
+                await self._wait_for_replies(settling, state)
+        if settling.is_still_growing:
+            self._warnings.append("the page was still growing when it was read")
+        return state
+
+    async def _wait_for_replies(self, settling: Settling, state: State) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TICK):
+                while settling.awaited(state) and not self._location():
+                    self._traffic.changed.clear()
+                    await self._traffic.changed.wait()
+
+    async def _load_more(self, steps: Steps, state: State) -> State:
+        for turn in range(steps.load_more):
+            self._time_used = 0
+            self._traffic.begin_step()
+            before, was_pressed = state, await self._tab.call("loadMore", steps.more_button)
+            if steps.more_button and not was_pressed and turn == 0:
+                self._warnings.append(f"more-button ({steps.more_button}) matched nothing that can be pressed")
+            state = await self._settle()
+            self._traffic.navigation = None
+            if state.size <= before.size and state.elements <= before.elements:
+                return state
+        if not was_pressed or await self._tab.call("hasMore", steps.more_button):
+            times = counted(steps.load_more, "time")
+            self._warnings.append(f"the page may have more: it still grew after loading more {times} (raise load-more)")
+        return state

@@ -1,0 +1,185 @@
+"""A tab with its own cookies and storage. It shows one page after another, and is wiped between them.
+
+It speaks the DevTools protocol, because Playwright's own routes miss the later hops of a redirect and bypass CORS.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Coroutine, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
+
+from squeal import urls
+from squeal.browser.cookies import for_browser, set_cookie_header
+from squeal.browser.exchange import LocalStorage
+from squeal.browser.messages import NO_CONTENT, read_request
+from squeal.browser.traffic import Traffic
+from squeal.net.cookies import Cookies
+from squeal.settings import Settings
+
+_MAX_PAGES = 100  # Playwright keeps a record of each request until its tab is closed
+_SCRIPTS = ("watch.js", "more.js", "serialize.js")
+_STORAGE = "local_storage,indexeddb,cache_storage,file_systems,service_workers"
+_CLOSE_TIMEOUT = 10
+
+
+class PageError(Exception):
+    """The page cannot be read. The message says why."""
+
+
+class Tab:
+    _page: Page
+    _session: CDPSession
+    _main_frame: str
+
+    def __init__(self, browser: Browser, settings: Settings) -> None:
+        self.has_crashed = False
+        self._browser = browser
+        self._settings = settings
+        self._context: BrowserContext | None = None
+        self._traffic: Traffic | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._fault: BaseException | None = None
+        self._origins: set[str] = set()  # that may have stored something
+        self._pages_shown = 0
+        self._is_wiped = False
+
+    @property
+    def is_reusable(self) -> bool:
+        is_alive = self._browser.is_connected() and not self.has_crashed
+        return is_alive and self._is_wiped and self._pages_shown < _MAX_PAGES
+
+    async def show(self, traffic: Traffic, cookies: Cookies, local_storage: LocalStorage) -> None:
+        """Start loading the page that `traffic` is for."""
+        self._is_wiped = False
+        self._pages_shown += 1
+        if self._context is None:
+            await self._open()
+        self._traffic = traffic
+        origin = urls.origin(traffic.url)
+        self._origins.add(origin)
+        for cookie in for_browser(cookies):
+            with suppress(Error):  # a cookie that browsers reject
+                await self._session.send("Network.setCookie", cookie)
+        # Session storage and the window's name belong to the tab, so only a script can wipe them.
+        start = f"if (top === self) {{ name = ''; sessionStorage.clear(); {_filling(local_storage.get(origin, {}))} }}"
+        script = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": start})
+        outcome = await self._session.send("Page.navigate", {"url": traffic.url})
+        if error := outcome.get("errorText"):
+            raise PageError(f"the browser would not show the page ({error})")
+        await self._session.send("Runtime.evaluate", {"expression": "0"})  # returns once the page is in place
+        await self._session.send("Page.removeScriptToEvaluateOnNewDocument", script)
+
+    async def call(self, function: str, *arguments: object) -> Any:
+        """Call one of the functions that Squeal's scripts define. Return None if the page was replaced meanwhile."""
+        if self._fault:
+            raise self._fault
+        expression = f"__squeal.{function}(...{json.dumps(arguments)})"
+        try:
+            outcome = await self._session.send(
+                "Runtime.evaluate", {"expression": expression, "awaitPromise": True, "returnByValue": True}
+            )
+        except Error as error:
+            if "navigated" in error.message or "context" in error.message.partition("Target page")[0]:
+                return None
+            raise
+        if details := outcome.get("exceptionDetails"):
+            description = details.get("exception", {}).get("description", details["text"])
+            raise PageError("its scripts kept the page from being read: " + description.partition("\n")[0][:200])
+        return outcome["result"].get("value")
+
+    async def give_cookies(self, url: str, cookies: Cookies) -> None:
+        """Add to `cookies` those that the browser would send to `url`."""
+        found = await self._session.send("Network.getCookies", {"urls": [url]})
+        if headers := [set_cookie_header(cookie) for cookie in found["cookies"]]:
+            cookies.receive(url, headers)
+
+    async def wipe(self) -> None:
+        """End the page, and remove all that it stored."""
+        self._end_traffic()
+        # If the page itself leaves, its process is kept for the next one.
+        async with self._page.expect_event(
+            "framenavigated", lambda frame: frame.url == "about:blank" and not frame.parent_frame
+        ):
+            await self._session.send("Runtime.evaluate", {"expression": "location.replace('about:blank')"})
+        stores = [{"origin": origin, "storageTypes": _STORAGE} for origin in self._origins]
+        await asyncio.gather(
+            self._session.send("Network.clearBrowserCookies"),
+            self._session.send("Page.resetNavigationHistory"),
+            *(self._session.send("Storage.clearDataForOrigin", store) for store in stores),
+        )
+        self._origins.clear()
+        self._is_wiped = True
+
+    async def close(self) -> None:
+        self._end_traffic()
+        if self._context:
+            with suppress(Exception):  # the browser, or its driver, may have died
+                await asyncio.wait_for(self._context.close(), _CLOSE_TIMEOUT)
+
+    async def _open(self) -> None:
+        self._context = await self._browser.new_context(
+            user_agent=self._settings.user_agent, accept_downloads=False, service_workers="block"
+        )
+        self._page = await self._context.new_page()
+        self._page.on("crash", self._note_crash)
+        self._context.on("page", lambda popup: self._start(popup.close()))
+        self._session = await self._context.new_cdp_session(self._page)
+        self._session.on("Fetch.requestPaused", lambda event: self._start(self._answer(event)))
+        tree, *_ = await asyncio.gather(
+            self._session.send("Page.getFrameTree"),
+            self._session.send("Page.enable"),
+            self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _source()}),
+            self._session.send("Fetch.enable"),
+        )
+        self._main_frame = tree["frameTree"]["frame"]["id"]
+
+    async def _answer(self, event: dict[str, Any]) -> None:
+        asked, request = read_request(event, self._main_frame), {"requestId": event["requestId"]}
+        if self._traffic:
+            response = await self._traffic.answer(asked)
+        else:
+            response = NO_CONTENT if asked.is_navigation else None
+        if response:
+            with suppress(Error):  # a header that the browser rejects, or a request that it has given up
+                await self._session.send("Fetch.fulfillRequest", request | response.for_browser())
+                return
+        await self._session.send("Fetch.failRequest", request | {"errorReason": "Failed"})
+
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._note_end)
+
+    def _note_end(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()) and not isinstance(error, Error):
+            self._fault = error  # such as a full disk under robots.txt, which the statement must hear of
+
+    def _note_crash(self, page: Page) -> None:
+        self.has_crashed = True
+
+    def _end_traffic(self) -> None:
+        self._traffic = None
+        for task in self._tasks:
+            task.cancel()
+
+
+def _filling(items: Mapping[str, str]) -> str:
+    return "".join(f"localStorage.setItem({json.dumps(key)}, {json.dumps(value)});" for key, value in items.items())
+
+
+@cache
+def _source() -> str:
+    folder = resources.files(__package__) / "scripts"
+    parts = "\n".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    functions = "{ observe, isSelector, loadMore, hasMore, serialize }"
+    return (
+        f"(() => {{ 'use strict';\n{parts}\nObject.defineProperty(window, '__squeal', {{ value: {functions} }}); }})()"
+    )

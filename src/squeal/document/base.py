@@ -10,6 +10,7 @@ from squeal.document.article import Article
 
 if TYPE_CHECKING:
     from squeal.document.decoding import Tree
+    from squeal.document.limits import Limits
     from squeal.document.occurrences import Scan
     from squeal.document.records import Listing
     from squeal.document.tables import Table
@@ -78,6 +79,8 @@ class Document:
     """
 
     can_hide_text = False  # whether the type has styles that could keep text from a reader
+    limits: Limits | None = None  # on the rows of its tables, if they are not those of a page
+    charset: str | None = None  # as the Content-Type header gives it
 
     def __init__(self, url: str, body: bytes, encoding: str | None = None) -> None:
         self.url = url

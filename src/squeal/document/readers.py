@@ -27,6 +27,12 @@ READERS = {
     TEXT: "squeal.document.plain:TextDocument",
     BINARY: "squeal.document.base:Document",
 }
+# A CSV or xlsx file may come under any general type, and keeps that reader's other parts.
+_WITH_TABLES = {
+    READERS[HTML]: "squeal.document.data_files:HtmlDataFile",
+    READERS[TEXT]: "squeal.document.data_files:TextDataFile",
+    READERS[BINARY]: "squeal.document.data_files:DataFile",
+}
 
 _ESSENCE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)", re.ASCII)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re.IGNORECASE)
@@ -61,13 +67,17 @@ def read_response(url: str, body: bytes, content_type: str | None) -> Document:
     """Read a response from `url`, given its raw Content-Type header. Any bytes will do."""
     from squeal.document.decoding import encoding_named
 
-    reader = _reader(body, content_type, _general_type(body, content_type))
-    return reader.from_response(url, body, encoding_named(_charset(content_type)))
+    reader = _reader(url, body, content_type, _general_type(body, content_type))
+    document = reader.from_response(url, body, encoding_named(_charset(content_type)))
+    document.charset = _charset(content_type)
+    return document
 
 
 def read_stored(url: str, body: bytes, content_type: str | None, encoding: str | None, is_html: bool) -> Document:
     """Read a body again, given what a store or a lake kept of its `Facts`."""
-    return _reader(body, content_type, HTML if is_html else TEXT if encoding else BINARY)(url, body, encoding)
+    document = _reader(url, body, content_type, HTML if is_html else TEXT if encoding else BINARY)(url, body, encoding)
+    document.charset = _charset(content_type)
+    return document
 
 
 def read_html(markup: str, url: str = "") -> Document:
@@ -80,9 +90,13 @@ def media_type(body: bytes, content_type: str | None) -> str:
     return by_signature or _essence(content_type) or BINARY
 
 
-def _reader(body: bytes, content_type: str | None, general_type: str) -> type[Document]:
+def _reader(url: str, body: bytes, content_type: str | None, general_type: str) -> type[Document]:
+    from squeal.document.sheets.sniffing import is_data_file
+
     own_type = RENDERED if content_type == RENDERED else media_type(body, content_type)
     name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
+    if name in _WITH_TABLES and is_data_file(url, body, _essence(content_type)):
+        name = _WITH_TABLES[name]
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)
     return reader

@@ -14,7 +14,7 @@ as_json = partial(json.dumps, ensure_ascii=False)  # `squeal table` compares `he
 
 
 def _rows(document: Document) -> Rows:
-    return within_limits(_table_rows(document.tables()), document.warn)
+    return within_limits(_table_rows(document.tables()), document.warn, document.limits)
 
 
 def _table_rows(tables: list[Table]) -> Iterator[tuple[int, int, bool, str, str]]:

@@ -13,12 +13,20 @@ from collections.abc import Sequence
 from itertools import dropwhile, islice
 
 from squeal.document.files import Unreadable
-from squeal.document.sheets.grid import PADDING, SAMPLE_ROWS, Grid, Row, is_blank, is_url, is_url_heading, mostly_urls
+from squeal.document.sheets.grid import (
+    DELIMITERS,
+    PADDING,
+    SAMPLE_ROWS,
+    Grid,
+    Row,
+    is_blank,
+    is_url,
+    is_url_heading,
+    mostly_urls,
+)
 
 _NONE = "\0"  # decoding lets no NUL through, so splitting at it leaves lines whole
 
-# Ties go to the first: a comma is the likeliest to be part of a value.
-_CANDIDATES = "\t;,|"
 _BY_NAME = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": _NONE}
 _SAMPLE_CHARACTERS = 1_000_000
 _CODE_FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
@@ -112,7 +120,7 @@ def _guess_delimiter(text: str, notices: list[str]) -> str:
     for name, opening in _NOT_TABLES.items():
         if opening.match(text):
             raise Unreadable(f"it is {name}; a table must be CSV, TSV, xlsx or a list of URLs")
-    samples = {candidate: _sample(text, candidate) for candidate in _CANDIDATES}
+    samples = {candidate: _sample(text, candidate) for candidate in DELIMITERS}
     for delimiter in sorted(samples, key=lambda candidate: _regularity(samples[candidate]), reverse=True):
         rows = samples[delimiter]
         if _is_table(rows, delimiter):

@@ -18,6 +18,9 @@ MAX_CELLS = 100_000_000
 SAMPLE_ROWS = 200  # how many rows a guess looks at
 MAX_TITLE_ROWS = 30  # above the header
 
+# Ties go to the first: a comma is the likeliest to be part of a value.
+DELIMITERS = "\t;,|"
+
 # White space, the invisible characters that come with pasted text, and the end mark of DOS files.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u2060\ufeff\x1a"
 

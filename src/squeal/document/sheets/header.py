@@ -9,6 +9,8 @@ from statistics import median_high
 
 from squeal.document.sheets.grid import MAX_TITLE_ROWS, Row, is_url, is_url_heading, mostly_urls, shape
 
+HEADER_ASSUMED = "the first row was taken as the column names; if it is data, pass --no-header"
+
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -30,7 +32,7 @@ def find_start(rows: Sequence[Row], header: bool | None, notices: list[str]) -> 
             notices.append("the first row looks like data; if it names the columns, pass --header")
         return start, bool(header)
     if not header and not any(shapes) and not any(map(is_url_heading, rows[start])):
-        notices.append("the first row was taken as the column names; if it is data, pass --no-header")
+        notices.append(HEADER_ASSUMED)
     return start, True
 
 

@@ -1,0 +1,163 @@
+"""CSV, TSV and xlsx files at a URL."""
+
+import gzip
+import io
+import sys
+import zipfile
+from datetime import date
+
+import openpyxl
+import pytest
+
+from squeal.document import data_files, read_response, read_stored
+from squeal.document.limits import CUT_SHORT, Limits
+from tests.server import Reply
+
+URL = "http://a.test/export?id=3"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+TOWNS = "Town,Code,Area\nMalmö,007,4.5\nBorg,112,12\nAlby,310,\n"
+HEADINGS = ["Town", "Code", "Area"]
+ROWS = [["Malmö", "007", "4.5"], ["Borg", "112", "12"], ["Alby", "310", None]]
+
+
+def workbook(hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zipped(parts):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def read(body, content_type=None, url=URL):
+    """Return the tables of a body as the store would give it back, and the warnings."""
+    body = body.encode() if isinstance(body, str) else body
+    facts = read_response(url, body, content_type).facts
+    document, warnings = read_stored(url, body, content_type, facts.encoding, facts.is_html), []
+    document.warn = warnings.append
+    return [(table.headings, table.rows) for table in document.tables()], warnings
+
+
+BOOK = workbook(Towns=[HEADINGS, ["Malmö", "007", 4.5], ["Borg", "112", 12], ["Alby", "310"]])
+
+
+@pytest.mark.parametrize(
+    "content_type",
+    [None, "text/csv", "text/plain", "text/html", "application/csv", "application/vnd.ms-excel", "binary/octet-stream"],
+)
+@pytest.mark.parametrize(
+    "body",
+    [TOWNS, TOWNS.replace(",", "\t").encode("utf-16"), TOWNS.encode("utf-8-sig"), gzip.compress(TOWNS.encode()), BOOK],
+    ids=["csv", "utf-16", "bom", "gzip", "xlsx"],
+)
+def test_the_type_and_the_name_may_say_nothing(body, content_type):
+    assert read(body, content_type) == ([(HEADINGS, ROWS)], [])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "charset"),
+    [("cp1252", "utf-8"), ("utf-8", "iso-8859-1"), ("utf-16-le", "utf-16le"), ("cp1250", "windows-1250")],
+)
+def test_a_charset_is_believed_unless_it_is_a_default(encoding, charset):
+    assert read(TOWNS.encode(encoding), f"text/csv; charset={charset}")[0] == [(HEADINGS, ROWS)]
+
+
+def test_a_single_column_needs_a_name_or_a_type():
+    assert read("Town\nBorg\n", "text/plain")[0] == []
+    assert read("Town\nBorg\n", "text/plain", "http://a.test/towns.CSV?v=2")[0] == [(["Town"], [["Borg"]])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hello, world\nGoodbye, moon\nThanks, all\n",
+        "We left at dawn, and it rained.\nThe road was long, but dry.\n",
+        "The town had 1,200 people in it that year.\nBy the next there were 1,350 of them.\n",
+        "2024-05-01 10:00:00,123 INFO started\n2024-05-01 10:00:01,456 INFO stopped\n",
+        "int a = 1;\nint b = 2;\nreturn a;\n",
+        '{"a":1,"b":2}\n{"a":3,"b":4}\n',
+        "| a | b |\n|---|---|\n| 1 | 2 |\n",
+        "User-agent: *\nDisallow: /a,b\n",
+    ],
+)
+def test_other_text_is_no_table(text):
+    assert not read_response(URL, text.encode(), "text/plain").has("cells")
+
+
+def test_a_page_about_a_file_is_a_page():
+    page = "<h1>towns.csv</h1><table><tr><th>A<th>B<tr><td>1<td>2</table>"
+    assert read(page, "text/html", "http://a.test/towns.csv")[0] == [(["A", "B"], [["1", "2"]])]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "an old .xls workbook, or has a password"),
+        (BOOK[:-200], "damaged or incomplete"),
+        (zipped({"xl/workbook.xml": "<broken"}), "the workbook is damaged"),
+        (zipped({"xl/workbook.xml": bytes(30_000_000)}), "zip bomb"),
+        (gzip.compress(TOWNS.encode())[:-12], "incomplete gzip"),
+        ('a,b\n1,"2\n3,4\n', "line 2: a quote opens a cell"),
+        ("<!doctype html><p>Sign in", "it is HTML"),
+        ("a,b\n", "no rows of data"),
+        ("", "it is empty"),
+    ],
+    ids=range(9),
+)
+def test_a_fault_is_named(body, cause):
+    tables, warnings = read(body, "application/vnd.ms-excel")
+    assert tables == []
+    assert cause in warnings[-1]
+
+
+def test_without_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    monkeypatch.delitem(sys.modules, "squeal.document.sheets.workbook", raising=False)
+    assert "needs the xlsx extra" in read(BOOK, XLSX)[1][0]
+
+
+@pytest.mark.parametrize(
+    ("limit", "body", "cause"),
+    [
+        ("MAX_CELLS", TOWNS, "more than 10 cells"),
+        ("MAX_CELLS", workbook(A=[[1, 2, 3]] * 2, B=[[1, 2, 3]] * 2), "more than 10 cells"),
+        ("MAX_UNPACKED_BYTES", gzip.compress(TOWNS.encode()), "unpacks to more than the limit"),
+    ],
+    ids=["csv", "xlsx", "gzip"],
+)
+def test_a_file_beyond_a_limit_gives_no_rows(monkeypatch, limit, body, cause):
+    monkeypatch.setattr(data_files, limit, 10)
+    tables, (warning,) = read(body)
+    assert tables == []
+    assert cause in warning
+
+
+def test_rows_have_the_limits_of_a_file_and_not_of_a_page(cli, server, monkeypatch):
+    server.pages[URL] = Reply(TOWNS, headers={"Content-Type": "text/csv"})
+    query = " UNION ALL ".join(f"SELECT count(*) FROM {name} WHERE url = '{URL}'" for name in ("cell", "table_row"))
+    monkeypatch.setattr("squeal.document.limits.MAX_ROWS", 1)
+    assert cli("query", query)[1].split()[1:] == ["9", "3"]
+    monkeypatch.setattr(data_files.DataFile, "limits", Limits(2, 1000))
+    assert CUT_SHORT in cli("query", query)[2]
+
+
+def test_a_csv_file_is_still_text(web, server):
+    server.pages[URL] = Reply(TOWNS, headers={"Content-Type": "text/csv"})
+    assert list(web.execute("SELECT contents, text FROM page WHERE url = ?", [URL])) == [(TOWNS, TOWNS.strip())]
+
+
+def test_each_sheet_is_a_table(web, server):
+    body = workbook(Blank=[], Tides=[["Tides of 2024"], [], ["Day", "Height"], [date(2024, 5, 1), 1.5]])
+    server.pages[URL] = Reply(body, headers={"Content-Type": "application/zip"})
+    cells = web.execute("SELECT table_no, row_no, col_no, heading, text FROM cell WHERE url = ?", [URL])
+    assert list(cells) == [(2, 1, 1, "Day", "2024-05-01"), (2, 1, 2, "Height", "1.5")]

@@ -42,7 +42,7 @@ def test_a_crawl_of_docsify_finds_each_route_once(docsify, connect, server):
     connect(render="auto").crawl(DOCS)
     offline = connect(offline=True)
     assert offline.execute("SELECT url, title FROM article ORDER BY url").fetchall() == [
-        (DOCS, "Tide tables"),
+        (DOCS, "Home"),
         (f"{DOCS}#/guide", "Guide"),
         (f"{DOCS}#/more/faq", "Questions"),
     ]

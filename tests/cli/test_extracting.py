@@ -259,3 +259,28 @@ def test_a_field_keeps_its_column_on_pages_that_lack_the_one_before_it(web, serv
 def test_a_pager_that_cannot_be_followed_is_not_passed_over_in_silence(cli, server):
     server.pages[URL] = table_of(["a", "b"], [1, 2]) + "<a href='javascript:turn(2)'>Next</a>"
     assert "only this page was read" in cli("table", URL, "--all-pages")[2]
+
+
+def test_a_saved_table_tells_of_a_renamed_heading_but_not_of_an_empty_cell(cli, server):
+    server.pages[URL] = table_of(["Town", "People"], ["[]", 1], ["Borg", ""])
+    cli("table", URL, "--save", "towns")
+    _, out, err = cli("query", "SELECT * FROM towns")
+    assert out.split() == ["Town,People", "[],1", "Borg,"] and "nothing matched" not in err
+    server.pages[URL] = table_of(["Town", "Inhabitants"], ["Alby", 1], ["Borg", 2])
+    assert "nothing matched the field 'People'" in cli("query", "SELECT * FROM towns", "--max-age", "0")[2]
+
+
+@pytest.mark.parametrize("options", [(), ("--all-pages",)])
+def test_a_saved_list_tells_of_a_renamed_field(cli, server, options):
+    cards = (f"<li><h3><a href=/{n}>Lamp {n}</a></h3><span class=price>${n}.50</span>" for n in range(1, 7))
+    server.pages[URL] = page = f"<ul class=products>{''.join(cards)}</ul>"
+    cli("extract", URL, "--save", "lamps", *options)
+    assert "nothing matched" not in cli("query", "SELECT * FROM lamps")[2]
+    server.pages[URL] = page.replace("<span class=price>$", "<span class=colour>shade ")
+    assert "nothing matched the field 'price'" in cli("query", "SELECT * FROM lamps", "--max-age", "0")[2]
+
+
+@pytest.mark.parametrize("options", [("--save", "t"), ("--table", "1"), ("--sql",), ("--all-pages",)])
+def test_listing_tables_refuses_options_that_it_would_ignore(cli, options):
+    status, _, err = cli("table", URL, "--list", *options)
+    assert status and f"cannot go with {options[0]}" in err

@@ -87,3 +87,9 @@ def test_the_sql_function(web):
     assert web.execute(sql).fetchall() == [("2023-08-01", "2024-04-03", "2024-03-04", None)]
     with pytest.raises(squeal.ProgrammingError, match="'dmy', 'mdy' or 'ymd', not '%d/%m'"):
         web.execute("SELECT parse_date('3/4/2024', '%d/%m')").fetchall()
+
+
+def test_a_short_year_that_may_be_of_either_century_is_unsure():
+    days = [parse_date(f"14-Jul-{year}") for year in (29, 30, 55, 68, 69)]
+    assert days == ["2029-07-14", None, None, None, "1969-07-14"]
+    assert parse_date("14/07/55", "dmy") is None

@@ -64,3 +64,34 @@ def test_a_grid_that_pages_by_posting_a_form_says_that_it_goes_on(cli, server, c
     _, out, err = cli("table", "http://a.test/")
     assert out.split() == ["Town,Votes", "a,1"]
     assert ("cannot be followed" in err) == goes_on
+
+
+def test_a_header_that_changes_gives_new_columns():
+    years = [("2019", "a", 1), ("2020", "b", 2), ("2019", "c", 3)]
+    table = first_table("".join(f"<tr><th>N<th>{year}<tr><td>{name}<td>{value}" for year, name, value in years))
+    assert table.headings == ["N", "2019", "2020"]
+    assert table.rows == [["a", "1", None], ["b", None, "2"], ["c", "3", None]]
+
+
+def test_a_header_may_change_wholly():
+    table = first_table(f"{HEADER}<tr><td>a<td>1<tr><th>County<th>Seats<tr><td>b<td>2")
+    assert table.headings == ["Town", "Votes", "County", "Seats"]
+    assert table.rows == [["a", "1", None, None], [None, None, "b", "2"]]
+
+
+@pytest.mark.parametrize("row", ["<th>Total<th>1", "<th>Subtotal<th>2020", "<th>North<th>", "<th>Borg<th>15"])
+def test_totals_and_subheadings_are_no_new_header(row):
+    table = first_table(f"{HEADER}<tr><td>a<td>1<tr>{row}<tr><td>b<td>2")
+    assert (table.headings, len(table.rows)) == (["Town", "Votes"], 3)
+
+
+@pytest.mark.parametrize("role", ["table", "grid"])
+def test_a_table_of_roles_is_read_and_numbered_after_the_real_ones(role):
+    markup = f"""<div role={role}><div role=rowgroup><div role=row>
+    <span role=columnheader>Town</span><span role=columnheader>Votes</span></div></div>
+    <div role=row><div><span role=rowheader>a</span></div><span role=gridcell>1</span></div>
+    <div role=row><span role=cell aria-colindex=2>2</span></div></div>"""
+    (alone,) = stored(markup.encode()).tables()
+    assert (alone.headings, alone.rows) == (["Town", "Votes"], [["a", "1"], [None, "2"]])
+    real, by_role = stored(f"{markup}<table>{HEADER}<tr><td>z<td>9</table>".encode()).tables()
+    assert (real.number, real.rows, by_role.number, by_role.rows) == (1, [["z", "9"]], 2, alone.rows)

@@ -138,3 +138,20 @@ def test_the_relation_and_the_method_agree(server, web):
 def test_the_article_of_plain_text_is_all_of_it():
     document = TextDocument.from_response("http://a.test/", b"Home | News\nHello", None)
     assert document.article.text == "Home | News\nHello"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        '<div class="highlight-python"><div class=highlight><pre>x = 1</pre></div></div>',
+        "<div class=wide><table><tr><td>x = 1<td>2</table></div>",
+        "<div class=end><h2>x = 1</h2></div>",
+    ],
+)
+def test_a_short_main_region_keeps_its_structure(web, server, ending):
+    server.pages["http://a.test/"] = (
+        "<div class=sphinxsidebar><a href=/x>Side bar</a></div><div role=main class=body><h1>T</h1>"
+        f"<p>A long paragraph of words that is the article, more or less.{ending}</div>"
+    )
+    text = web.article("http://a.test/").text
+    assert "x = 1" in text and "Side bar" not in text

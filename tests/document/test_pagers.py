@@ -83,3 +83,13 @@ def test_kinds_of_pager(markup, path, expected):
 )
 def test_what_is_no_next_page(markup, path):
     assert next_of(markup, path) is None
+
+
+@pytest.mark.parametrize("path", ["/p1", "/p1?o=10"])
+@pytest.mark.parametrize("target", ["/p1?o=20", "/p1?offset=20", "/p1?after=abc"])
+def test_the_query_may_count_pages_under_a_numbered_path(path, target):
+    assert next_of(f'<a href="{target}">Next</a>', path) == target
+
+
+def test_the_same_page_in_another_order_is_not_next():
+    assert next_of('<a href="/page/2?sort=price">Next</a>', "/page/2") is None

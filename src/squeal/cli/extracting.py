@@ -8,6 +8,7 @@ from squeal.apps.extracting import Extracted
 from squeal.cli.command import Run, command
 from squeal.connection import Connection
 from squeal.connection.operation import Arg
+from squeal.errors import ProgrammingError
 from squeal.formats.escaping import printable
 
 Sql = Annotated[bool, Arg("print the query that gives the rows, instead of the rows")]
@@ -18,6 +19,10 @@ def table(
     run: Run, sql: Sql = False, list_tables: Annotated[bool, Arg("list the page's tables", flag="--list")] = False
 ) -> int:
     if list_tables:
+        others = {"--sql": sql, "--all-pages": run.values["all_pages"]}
+        others |= {f"--{name}": run.values[name] is not None for name in ("save", "table")}
+        if given := [flag for flag, is_given in others.items() if is_given]:
+            raise ProgrammingError(f"--list only lists the page's tables, so it cannot go with {given[0]}")
         run.show(run.web.page_tables)
         return run.report.summarize()
     return show(run, run.call(run.web.table), sql)

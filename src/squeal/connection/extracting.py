@@ -39,7 +39,10 @@ class ExtractingMethods(BaseConnection):
 
         page = web_url(url, keep_route=True)
         return self._extract(
-            lambda context: table_query(self._engine, context, page, table, all_pages), url, save, listener
+            lambda context: table_query(self._engine, context, page, table, all_pages, for_view=save is not None),
+            url,
+            save,
+            listener,
         )
 
     @operation(route=True)
@@ -66,7 +69,10 @@ class ExtractingMethods(BaseConnection):
 
         page = web_url(url, keep_route=True)
         return self._extract(
-            lambda context: records_query(self._engine, context, page, selector, all_pages), url, save, listener
+            lambda context: records_query(self._engine, context, page, selector, all_pages, for_view=save is not None),
+            url,
+            save,
+            listener,
         )
 
     def records(self, url: str, selector: str | None = None, *, listener: Listener | None = None) -> list[Record]:

@@ -12,7 +12,8 @@ from squeal.document.months import MONTHS
 ORDERS = ("dmy", "mdy", "ymd")
 
 _YEARS = range(1000, 2400)  # later ones are of another calendar, such as the Thai
-_FIRST_SHORT_YEAR = 1969  # as in POSIX, 69 is 1969 and 68 is 2068
+# A year of two digits counts from 1930 in spreadsheets, and from 1969 in POSIX. Where they differ, it is unsure.
+_FIRST_SHORT_YEARS = (1930, 1969)
 
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|[ºo°e])?"
 _MONTH = r"(?P<m>(?:[^\W\d_]|[\u0900-\u097f]){2,12})"  # `\w` lacks Devanagari's vowel signs
@@ -42,7 +43,7 @@ _NUMBERS = re.compile(rf"{_NO_NUMBER_BEFORE}(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{{4}}|
 
 
 class Mention(NamedTuple):
-    """A date in a text. It has several readings when the order of its numbers is unknown."""
+    """A date in a text. It has several readings when its century or the order of its numbers is unknown."""
 
     start: int
     end: int
@@ -101,11 +102,12 @@ def _mentions(text: str, order: str | None) -> Iterator[Mention]:
 
 
 def _iso(year: str, month: str, day: str) -> Iterator[str]:
-    """Yield the date with these parts, if the calendar has it."""
-    full_year = _FIRST_SHORT_YEAR + (int(year) - _FIRST_SHORT_YEAR) % 100 if len(year) == 2 else int(year)
+    """Yield the dates that these parts may mean, if the calendar has them."""
+    years = {first + (int(year) - first) % 100 for first in _FIRST_SHORT_YEARS} if len(year) == 2 else {int(year)}
     month_number = int(month) if month.isdecimal() else MONTHS.get(month.lower())
-    if month_number and full_year in _YEARS:
-        try:
-            yield date(full_year, month_number, int(day)).isoformat()
-        except ValueError:
-            return
+    for full_year in years:
+        if month_number and full_year in _YEARS:
+            try:
+                yield date(full_year, month_number, int(day)).isoformat()
+            except ValueError:
+                continue

@@ -123,9 +123,9 @@ class HtmlDocument(TextDocument):
         return read_listing(self.tree, selector, self._resolver(self.tree), self.warn, first_tree)
 
     def tables(self) -> list[Table]:
-        from squeal.document.html_tables import read_tables
+        from squeal.document.html_tables import has_tables, read_tables
 
-        return read_tables(self._copy(), self.warn) if self._has("table") else []
+        return read_tables(self._copy(), self.warn) if has_tables(self.tree) else []
 
     def metadata(self) -> list[tuple[str, str, str]]:
         return within_limits(metadata.statements(self.tree, self.warn), self.warn)

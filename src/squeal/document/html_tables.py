@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from turbohtml import Element
 
+from squeal.document.aria_tables import ARIA_TABLE, rewrite_aria_tables
 from squeal.document.cell_values import (
     is_filter,
     is_unlinked_mark,
@@ -21,7 +22,7 @@ from squeal.document.cells import Cell, Row, grids
 from squeal.document.decoding import Tree
 from squeal.document.footnotes import remove_marks
 from squeal.document.limits import CUT_SHORT, MAX_CHARACTERS, MAX_ROWS
-from squeal.document.tables import Table, tidy_table
+from squeal.document.tables import Part, Table, join_parts, tidy_table
 from squeal.document.visible import HEADINGS, label, one_line
 
 _FIGURE = re.compile(r"\W{0,3}\d")
@@ -30,6 +31,7 @@ _COLUMN_NAME = re.compile(
     r"(?:\w+ )?(?:name|title|description|type|category|status|date|year|country|city|address|e-?mail|phone|notes?)",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(r"total|\bsum\b", re.IGNORECASE)
 _ROW_PLACE = re.compile(r"(?<!\S)\S*(?:first|last|odd|even|active|selected|current|highlight)\S*")
 
 _FRAME = "nav, [role=navigation], body > header, body > footer"
@@ -44,8 +46,13 @@ _MANY_ROWS = 10  # more than a layout has, even if the cells hold headings or ot
 _LONGEST_VALUE = 1000  # characters; a table without a header whose text is mostly in longer cells lays out a page
 
 
+def has_tables(tree: Tree) -> bool:
+    return tree.select_one(f"table, {ARIA_TABLE}") is not None
+
+
 def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
     """Take the tables out of `tree`, and return those that have rows."""
+    by_role = rewrite_aria_tables(tree, warn)
     remove_marks(tree)
     for mark in list(filter(is_unlinked_mark, tree.select("table sup"))):
         mark.extract()
@@ -53,12 +60,14 @@ def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
         if not hidden.select_one("table"):  # tables keep their numbers
             hidden.extract()
     elements = list(tree.iter_elements("table"))
+    # `cell` has only the real tables, and they keep the numbers that they have there.
+    numbers = {element: number for number, element in enumerate(sorted(elements, key=by_role.__contains__), 1)}
     captions, places = _captions(tree), list(map(_weight_of_place, elements))
     outer = {element.parent.closest("table") for element in elements if isinstance(element.parent, Element)}
     nested = {element.closest("td, th"): element for element in reversed(elements)}
     tables, slots, characters = [], 0, 0
     lone_header: list[Row] = []
-    for number, (element, place, rows) in enumerate(zip(elements, places, grids(tree, warn), strict=True), 1):
+    for element, place, rows in zip(elements, places, grids(tree, warn), strict=True):
         for cell in {cell for row in rows for cell in row.slots.values()}:
             cell.text = shown_value(cell)
             if not cell.text and cell.element in nested and (rows[0].all_th or rows[0].in_thead):
@@ -73,10 +82,11 @@ def read_tables(tree: Tree, warn: Callable[[str], None]) -> list[Table]:
         if lone_header and rows and not grid.header and lone_header[-1].slots.keys() == rows[0].slots.keys():
             grid = _Grid([*lone_header, *rows])
         lone_header = rows if all(row.all_th for row in rows) and not grid.body else []
-        table = tidy_table(number, _caption(element) or grid.title or captions[element], *grid.values())
+        caption = _caption(element) or grid.title or captions[element]
+        table = tidy_table(numbers[element], caption, *grid.values(warn))
         weight = table.weight * place * grid.weight(element in outer or element.select_one(_PAGE_PARTS) is not None)
         tables.append(table._replace(weight=weight))
-    return [table for table in tables if table.rows]
+    return sorted((table for table in tables if table.rows), key=lambda table: table.number)
 
 
 class _Grid:
@@ -96,20 +106,27 @@ class _Grid:
         self.title = _first(banners[0]).text if banners else None
         self._drop_repeated_headings()
 
-    def values(self) -> tuple[list[str], list[list[str]]]:
+    def values(self, warn: Callable[[str], None]) -> Part:
         """Return the headings and the rows. Banners that divide the body become a last column."""
-        headings = self._headings()
-        header_texts = {tuple(self._texts(row)) for row in self.header}
-        section, rows = "", []
-        for row in self.body:
-            if not self._is_banner(row):
-                if tuple(texts := self._texts(row)) not in header_texts:
-                    rows.append([*texts, "" if section and _first(row).element.closest("tfoot") else section])
-            elif row.all_th or self._is_banner(self.body[0]):
-                section = plain_text(_first(row))
-            else:  # a remark between rows
-                rows.append([plain_text(_first(row)), *[""] * (len(headings) - 1), section])
-        return [*headings, "section" if section else ""], rows
+        parts, section = [], ""
+        sections: list[str] = []
+        for header, body in self._divided():
+            header_texts = {tuple(self._texts(row)) for row in header}
+            rows = []
+            for row in body:
+                if not self._is_banner(row):
+                    if tuple(texts := self._texts(row)) not in header_texts:
+                        rows.append(texts)
+                        sections.append("" if section and _first(row).element.closest("tfoot") else section)
+                elif row.all_th or self._is_banner(self.body[0]):
+                    section = plain_text(_first(row))
+                else:  # a remark between rows
+                    rows.append([plain_text(_first(row)), *[""] * (len(self._columns) - 1)])
+                    sections.append(section)
+            parts.append(Part(self._headings(header), rows))
+        headings, rows = join_parts(parts, warn)
+        with_sections = [[*row, name] for row, name in zip(rows, sections, strict=False)]
+        return Part([*headings, "section" if section else ""], with_sections)
 
     def weight(self, holds_page_parts: bool) -> float:
         """Return how far the table's shape is that of data, from 0 to 1."""
@@ -123,8 +140,34 @@ class _Grid:
         is_grid = full_rows >= (_MANY_ROWS if holds_page_parts else 2)
         return _HEADERLESS_WEIGHT if is_grid and not (is_prose or is_menu) else 0
 
-    def _headings(self) -> list[str]:
-        header = [row for row in self.header if not self._is_banner(row)]
+    def _divided(self) -> list[tuple[list[Row], list[Row]]]:
+        """Return each header with the rows under it. A header may change in mid-table."""
+        parts: list[tuple[list[Row], list[Row]]] = [(self.header, [])]
+        runs = [list(run) for _, run in groupby(self.body, lambda row: row.all_th and not self._is_banner(row))]
+        for run, below in zip(runs, [*runs[1:], []], strict=False):
+            header, rows = parts[-1]
+            size = min(len(run), len(header))
+            if size and below and self._is_new_header(run[-1], header[-1], below):
+                rows += run[:-size]
+                parts.append(([*header[:-size], *run[-size:]], []))
+            else:
+                rows += run
+        return parts
+
+    def _is_new_header(self, row: Row, old: Row, below: list[Row]) -> bool:
+        """Return whether a row of `th` cells names the columns anew, as a total or a subheading does not."""
+        if not row.all_th or self._is_banner(row) or _first(row).element.closest("tfoot"):
+            return False
+        texts, names = self._texts(row), self._texts(old)
+        if not all(text for text, name in zip(texts[1:], names[1:], strict=True) if name):
+            return False
+        if not (texts[0] or names[0]) and not any(map(_is_figure, texts)):  # a cross table
+            return True
+        keeps_a_name = any(text and text == name for text, name in zip(texts, names, strict=True))
+        return keeps_a_name or (not _TOTAL.search(texts[0]) and self._heads_figures([row, *below]))
+
+    def _headings(self, rows: list[Row]) -> list[str]:
+        header = [row for row in rows if not self._is_banner(row)]
         return [_heading(row.slots.get(column) for row in header) for column in self._columns]
 
     def _opens_first_section(self, banner: Row) -> bool:
@@ -137,7 +180,7 @@ class _Grid:
     def _drop_repeated_headings(self) -> None:
         """Take out the copy of its heading that every cell of a column may carry for narrow screens."""
         rows = [row for row in self.body if not (row.all_th or self._is_banner(row))]
-        for column, heading in zip(self._columns, self._headings(), strict=True):
+        for column, heading in zip(self._columns, self._headings(self.header), strict=True):
             cells = {row.slots[column] for row in rows if column in row.slots}
             has_values = any(cell.text != heading for cell in cells)
             if heading and has_values and all(starts_with_label(cell, heading) for cell in cells):

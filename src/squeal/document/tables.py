@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+from squeal.document.limits import CUT_SHORT, MAX_ROWS
 
 DASH = re.compile(r"[-‐‑‒–—―−－]{1,3}")
 
@@ -16,6 +18,29 @@ class Table(NamedTuple):
     headings: list[str]  # distinct, and never empty
     rows: list[list[str | None]]
     weight: float  # how much data it holds; 0 for a table that only lays out or navigates the page
+
+
+class Part(NamedTuple):
+    """The rows of a table that stand under one header."""
+
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def join_parts(parts: Sequence[Part], warn: Callable[[str], None]) -> Part:
+    """Return the rows of all parts, with a column for each heading that any of them has."""
+    if len(parts) == 1:
+        return parts[0]
+    columns: dict[str, str] = {}  # each heading, by a name that tells it from its repeats in one header
+    rows: list[dict[str, str]] = []
+    for part in parts:
+        names = _distinct(part.headings)
+        if rows and len(columns.keys() | names) * (len(rows) + len(part.rows)) > MAX_ROWS:
+            warn(CUT_SHORT)
+            break
+        columns.update(zip(names, part.headings, strict=True))
+        rows += (dict(zip(names, row, strict=True)) for row in part.rows)
+    return Part(list(columns.values()), [[row.get(name, "") for name in columns] for row in rows])
 
 
 def main_table(tables: Iterable[Table]) -> Table | None:

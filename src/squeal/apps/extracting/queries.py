@@ -41,14 +41,20 @@ class Source(NamedTuple):
         return f"SELECT {selected}\nFROM {tables}\nWHERE {where}\nORDER BY {order}"
 
 
-def typed_query(engine: Engine, context: Context, source: Source, json_column: str, with_dates: bool = False) -> str:
-    """Return a query with a column for each key that any row of `source` has in `json_column`."""
+def typed_query(
+    engine: Engine, context: Context, source: Source, json_column: str, *, for_view: bool, with_dates: bool = False
+) -> str:
+    """Return a query with a column for each key that any row of `source` has in `json_column`.
+
+    A view outlives the page as it is now, so with `for_view` the query reports the loss of a key that all rows have.
+    """
     job, document = context.job, context.document(*context.fetch([source.url]))
     assert document
     _tell_of_next_page(engine, job, source)
     texts: dict[str, list[str]] = {}
-    for (written,) in run_query(engine, job, source.select([json_column])).rows:
-        for key, text in json.loads(written).items():
+    objects = [json.loads(written) for (written,) in run_query(engine, job, source.select([json_column])).rows]
+    for fields in objects:
+        for key, text in fields.items():
             texts.setdefault(key, []).extend([text] if text else [])
     if len(texts) > MAX_COLUMNS:
         raise ProgrammingError(
@@ -57,7 +63,8 @@ def typed_query(engine: Engine, context: Context, source: Source, json_column: s
         )
     converted = {key: "parse_date({})" for key in texts if with_dates and holds_dates(texts[key])}
     converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
-    values = [converted.get(key, "{}").format(f"{json_column} ->> {_json_path(key)}") for key in texts]
+    expected = {key for key in texts if for_view and all(key in fields for fields in objects)}
+    values = [converted.get(key, "{}").format(_text_of(json_column, key, key in expected)) for key in texts]
     names = map(_identifier, distinct(list(texts)))
     return source.select([f"{value} AS {name}" for value, name in zip(values, names, strict=True)])
 
@@ -69,6 +76,13 @@ def _tell_of_next_page(engine: Engine, job: Job, source: Source) -> None:
         job.notice(f"there is a next page, {found[0][0]}; --all-pages reads it and the rest")
     elif source.all_pages and not found:
         job.notice("no link to a next page was found, so only this page was read")
+
+
+def _text_of(json_column: str, key: str, is_expected: bool) -> str:
+    if not is_expected:
+        return f"{json_column} ->> {_json_path(key)}"
+    # `->` gives SQL's null only for a missing key, so an empty cell causes no notice.
+    return f"expect({json_column} -> {_json_path(key)}, {quote_text(printable(key))}, r.url) ->> '$'"
 
 
 def _json_path(key: str) -> str:

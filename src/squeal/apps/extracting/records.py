@@ -9,7 +9,9 @@ from squeal.planner.tokens import quote_text
 from squeal.relations.relation import Context
 
 
-def records_query(engine: Engine, context: Context, url: str, selector: str | None, all_pages: bool) -> str | None:
+def records_query(
+    engine: Engine, context: Context, url: str, selector: str | None, all_pages: bool, for_view: bool
+) -> str | None:
     """Return the query for the list, or None if there is none; `record` has then said so."""
     given = "" if selector is None else f" AND selector = {quote_text(selector)}"
     first = f"SELECT selector FROM record WHERE url = {quote_text(url)}{given} LIMIT 1"
@@ -20,4 +22,4 @@ def records_query(engine: Engine, context: Context, url: str, selector: str | No
     if all_pages:
         relation, condition = "aligned_record", f"r.first_url = p.url AND {condition}"
     source = Source(relation, url, all_pages, condition, "r.position")
-    return typed_query(engine, context, source, "r.fields", with_dates=True)
+    return typed_query(engine, context, source, "r.fields", for_view=for_view, with_dates=True)

@@ -23,7 +23,9 @@ def list_tables(context: Context, url: str) -> list[PageTable]:
     return [PageTable(one.number, one is main, len(one.rows), one.caption, ", ".join(one.headings)) for one in tables]
 
 
-def table_query(engine: Engine, context: Context, url: str, choice: int | str | None, all_pages: bool) -> str | None:
+def table_query(
+    engine: Engine, context: Context, url: str, choice: int | str | None, all_pages: bool, for_view: bool
+) -> str | None:
     """Return the query for the chosen table or else the main one, or None, with a notice, if there is none."""
     if not (tables := _tables_at(context, url)):
         return None
@@ -34,7 +36,9 @@ def table_query(engine: Engine, context: Context, url: str, choice: int | str | 
         context.job.notice(f"this is table {table.number}; --list shows it and {counted(others, 'other')} with data")
     condition = _on_all_pages(engine, context, url, table) if all_pages else f"r.table_no = {table.number}"
     order = "r.row_no" if condition.startswith("r.table_no") else "r.table_no, r.row_no"
-    return typed_query(engine, context, Source("table_row", url, all_pages, condition, order), "r.cells")
+    return typed_query(
+        engine, context, Source("table_row", url, all_pages, condition, order), "r.cells", for_view=for_view
+    )
 
 
 def _tables_at(context: Context, url: str) -> list[Table]:

@@ -6,6 +6,7 @@ The classifier judges text piece by piece. The rules here make a whole document 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -15,10 +16,11 @@ from squeal.document.article.blocks import Blocks, Flags, Numbers
 from squeal.document.decoding import Tree
 from squeal.document.visible import HEADINGS
 
-# BULK was set by judgement, and the others by cross-validation among a few values.
+# BULK and SHORT were set by judgement, and the others by cross-validation among a few values.
 SWITCH_COST = 1  # bytes of text that it costs to treat a block otherwise than its parent
 BLOCK_WEIGHT = 20  # bytes added to each block's size
 LONG = 100  # bytes, from which a repeated block is dropped
+SHORT = 1000  # bytes in a main landmark, below which the classifier has too little to judge by
 BULK = 0.9  # of the chosen text, which the root of a manual's page holds
 CODE_SHARE = 0.15  # of the chosen blocks, which hold code on a manual's page
 
@@ -46,6 +48,7 @@ def select_blocks(blocks: Blocks, chances: Numbers, tree: Tree) -> list[bool]:
     _keep_headings(blocks, kept, is_frame)
     if _is_manual(blocks, kept, tree):
         return _whole_document(blocks, kept, is_frame)
+    _keep_structure_of_short_page(blocks, kept, is_frame)
     _drop_repeats(blocks, kept)
     return kept
 
@@ -127,8 +130,9 @@ def _is_manual(blocks: Blocks, kept: list[bool], tree: Tree) -> bool:
 def _whole_document(blocks: Blocks, kept: list[bool], is_frame: Flags) -> list[bool]:
     """Return all of the main landmark, or else of the block with the bulk of the kept text, less any frame."""
     inside = blocks.within(blocks.sizes * kept)
-    landmarks = (at for at in np.flatnonzero(blocks.within(blocks.sizes)) if "main" in _roles(blocks.elements[at]))
-    landmark = max(landmarks, key=lambda at: (inside[at], at), default=None)
+    landmark = max(
+        _main_landmarks(blocks, blocks.within(blocks.sizes) > 0), key=lambda at: (inside[at], at), default=None
+    )
     root = landmark or np.flatnonzero(inside >= BULK * inside[0])[-1]
     in_root = (root <= np.arange(len(blocks))) & (np.arange(len(blocks)) < blocks.ends[root])
     # A chapter may be about menus or comments, and have that word as its id.
@@ -138,6 +142,22 @@ def _whole_document(blocks: Blocks, kept: list[bool], is_frame: Flags) -> list[b
     has_prose = blocks.within(blocks.tagged("p", "pre", "dd") * kept) > 0
     in_frame = blocks.along_path(is_frame * ~has_prose * (inside < inside[0] / 2)) > 0
     return list((in_root | (np.array(kept) & (landmark is None))) & ~in_frame)
+
+
+def _keep_structure_of_short_page(blocks: Blocks, kept: list[bool], is_frame: Flags) -> None:
+    """Keep the headings, code and tables of a short main landmark, except those in a frame inside it."""
+    sizes = blocks.within(blocks.sizes)
+    root = next(_main_landmarks(blocks, (sizes > 0) & (sizes < SHORT)), None)
+    if root is None:
+        return
+    structures = blocks.along_path(blocks.tagged("pre", "table", *HEADINGS))
+    frames = blocks.along_path(is_frame * 1.0)
+    for at in range(root, blocks.ends[root]):
+        kept[at] = kept[at] or bool(structures[at] > structures[root] and frames[at] == frames[root])
+
+
+def _main_landmarks(blocks: Blocks, among: Flags) -> Iterator[int]:
+    return (at for at in np.flatnonzero(among).tolist() if "main" in _roles(blocks.elements[at]))
 
 
 def _roles(element: Element) -> tuple[str, str | None]:

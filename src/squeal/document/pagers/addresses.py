@@ -63,6 +63,12 @@ def _unit_of(name: str) -> Unit | None:
 Step = Literal["next", "later", "earlier", "alike"]
 
 
+def _query_moves_on(own: Address, other: Address) -> bool:
+    """Return whether only the query may count the pages, because the path has the number, as in `/p1?o=20`."""
+    is_in_path = read_address(f"http://host{own.path}").number == own.number
+    return is_in_path and (other.has_cursor or any(map(str.isdigit, other.tokens - own.tokens)))
+
+
 def step_between(own: Address, other: Address) -> Step | None:
     """Return where `other` stands from `own`, or None if it does not seem to be a page of the same list.
 
@@ -71,6 +77,8 @@ def step_between(own: Address, other: Address) -> Step | None:
     """
     lost, gained = own.tokens - other.tokens, other.tokens - own.tokens
     is_same_list = not lost and not gained
+    if own.unit and (own.path, own.number) == (other.path, other.number) and _query_moves_on(own, other):
+        return "alike"
     if (
         other.unit
         and other.number is not None

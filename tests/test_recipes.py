@@ -14,6 +14,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.cluster.archives import response
+from tests.pdfs import pdf, text
 from tests.server import Reply, redirect
 
 RECIPES = (Path(__file__).parents[1] / "docs/recipes.md").read_text().split("\n## ")[1:]
@@ -106,7 +107,7 @@ def test_tables(cook, web):
     }
     pages = {f"http://{name}.test/": page for name, page in fronts.items()}
     pages |= {"http://good.test/Budget": table, "http://late.test/budget": SHELL}
-    pages["http://pdf.test/budget"] = Reply(b"%PDF-1.7\0", headers={"Content-Type": "application/pdf"})
+    pages["http://pdf.test/budget"] = Reply(pdf(text("Budget")), headers={"Content-Type": "application/pdf"})
     web.execute("CREATE TABLE sites(url); CREATE TABLE found(site, url)")  # from an earlier run
     Path("sites.csv").write_text("url\n" + "".join(f"{name}.test\n" for name in (*fronts, "dead")))
     cook("300 sites", pages)

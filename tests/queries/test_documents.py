@@ -56,7 +56,7 @@ def test_nothing_is_kept_after_the_statement(web, parsed):
     assert len(parsed) == 2 * PAGES
 
 
-class FakePdf(Document):
+class FakeBook(Document):
     """A binary type with a title, a text and a link, a line for each."""
 
     @cached_property
@@ -74,14 +74,14 @@ class FakePdf(Document):
 
 @pytest.fixture
 def papers(server, monkeypatch):
-    monkeypatch.setitem(readers.READERS, "application/pdf", f"{__name__}:FakePdf")
+    monkeypatch.setitem(readers.READERS, "application/x-book", f"{__name__}:FakeBook")
     server.pages["http://a.test/"] = "<a href=one>first</a> <a href=other>second</a>"
     server.pages["http://a.test/other"] = "<p>Tides follow the moon"
-    for name, body, content_type in (
-        ("one", "Otters\nsea otters crack urchins\nhttp://a.test/two", "application/pdf"),
-        ("two", "More\nsea otters crack clams", "application/octet-stream"),
+    for name, body in (
+        ("one", "Otters\nsea otters crack urchins\nhttp://a.test/two"),
+        ("two", "More\nsea otters crack clams"),
     ):
-        server.pages[f"http://a.test/{name}"] = Reply(f"%PDF-1\n{body}", headers={"Content-Type": content_type})
+        server.pages[f"http://a.test/{name}"] = Reply(f"\0\n{body}", headers={"Content-Type": "application/x-book"})
 
 
 def test_a_new_reader_gives_pages_and_links(web, papers):

@@ -24,6 +24,7 @@ from squeal.pages.pages import Pages
 from squeal.plugins import find_plugins
 from squeal.settings import Settings
 from squeal.store.database import Store
+from squeal.store.rereading import read_again
 
 
 class BaseConnection:
@@ -31,6 +32,7 @@ class BaseConnection:
 
     def __init__(self, settings: Settings, open_transport: OpenTransport = open_http) -> None:
         self._store = Store(settings.store_path)
+        read_again(self._store)
         self._pages = Pages(self._store, settings, open_transport)
         installed = find_plugins()
         outside = OutsideHelpers(self._store, self._pages, installed.helpers)

@@ -116,6 +116,16 @@ class Document:
         return Facts(self.encoding, self.title, self.lang, self.links, resources=[])
 
     @cached_property
+    def extract(self) -> bytes | None:
+        """What the other parts are made from, if that is costly to take out of the body. The store keeps it."""
+        return None
+
+    @property
+    def problem(self) -> str | None:
+        """The reason why this body lacks what its type usually has, such as that it is encrypted."""
+        return None
+
+    @cached_property
     def contents(self) -> str | None:
         """The body as characters, markup and all."""
         return None

@@ -16,6 +16,8 @@ _GENERAL_TYPES = HTML, XHTML, TEXT, BINARY = (
     "application/octet-stream",
 )
 
+PDF = "application/pdf"
+
 # The type under which the browser's output is stored. No server sends it.
 RENDERED = "text/html; charset=utf-8; source=browser"
 
@@ -26,6 +28,7 @@ READERS = {
     XHTML: "squeal.document.html:XhtmlDocument",
     TEXT: "squeal.document.plain:TextDocument",
     BINARY: "squeal.document.base:Document",
+    PDF: "squeal.document.pdf.reader:PdfDocument",
 }
 # A CSV or xlsx file may come under any general type, and keeps that reader's other parts.
 _WITH_TABLES = {
@@ -41,11 +44,11 @@ _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re
 _USELESS_TYPES = frozenset(
     {"", "unknown/unknown", "application/unknown", "application/octet-stream", "binary/octet-stream"}
 )
-_BINARY_FAMILIES = ("image/", "audio/", "video/", "font/", "application/pdf")
+_BINARY_FAMILIES = ("image/", "audio/", "video/", "font/")
 
 _SNIFFED_BYTES = 1445  # as many as browsers look at
 _SIGNATURES = {
-    b"%PDF-": "application/pdf",
+    b"%PDF-": PDF,
     b"\x89PNG": "image/png",
     b"GIF87a": "image/gif",
     b"GIF89a": "image/gif",
@@ -53,6 +56,7 @@ _SIGNATURES = {
     b"PK\x03\x04": None,  # many types are zip or gzip files, so only the header can tell which
     b"\x1f\x8b\x08": None,
 }
+_PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 # Left uncompiled until it is needed, because every command imports this module.
 _HTML_OPENING = r"""(?isx)\s*(?:
@@ -86,14 +90,30 @@ def read_html(markup: str, url: str = "") -> Document:
 
 def media_type(body: bytes, content_type: str | None) -> str:
     """Return the type that a body's first bytes show, or else the one that its header gives."""
+    if _is_pdf(body, content_type):
+        return PDF
     by_signature = next((name for signature, name in _SIGNATURES.items() if body.startswith(signature)), None)
     return by_signature or _essence(content_type) or BINARY
+
+
+def needs_worker(body: bytes, content_type: str | None) -> bool:
+    """Return whether a body's reader runs native code that only a worker process may load."""
+    return media_type(body, content_type) == PDF
+
+
+def _is_pdf(body: bytes, content_type: str | None) -> bool:
+    """Return whether a body is a PDF, even behind junk such as a script's warning. A page may only quote a header."""
+    if not _PDF_HEADER.search(body, 0, _SNIFFED_BYTES):
+        return False
+    return _essence(content_type) == PDF or body[-64:].rstrip(b"\0\t\n\r ").endswith(b"%%EOF")
 
 
 def _reader(url: str, body: bytes, content_type: str | None, general_type: str) -> type[Document]:
     from squeal.document.sheets.sniffing import is_data_file
 
     own_type = RENDERED if content_type == RENDERED else media_type(body, content_type)
+    if own_type == PDF and general_type != BINARY:  # a page that was sent in place of the file
+        own_type = general_type
     name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
     if name in _WITH_TABLES and is_data_file(url, body, _essence(content_type)):
         name = _WITH_TABLES[name]
@@ -115,7 +135,7 @@ def _charset(content_type: str | None) -> str | None:
 
 def _general_type(body: bytes, content_type: str | None) -> str:
     essence = _essence(content_type)
-    if body.startswith(tuple(_SIGNATURES)):
+    if body.startswith(tuple(_SIGNATURES)) or _is_pdf(body, content_type):
         return BINARY
     if essence in (HTML, XHTML):
         return essence
@@ -124,6 +144,8 @@ def _general_type(body: bytes, content_type: str | None) -> str:
     if essence.startswith(_BINARY_FAMILIES):
         return BINARY
     opening = _opening(body, _charset(content_type) or "")
+    if essence == PDF:
+        return HTML if re.match(_HTML_OPENING, opening) else BINARY
     if essence.startswith("text/"):
         return BINARY if "\0" in opening else TEXT
     if essence in _USELESS_TYPES and re.match(_HTML_OPENING, opening):

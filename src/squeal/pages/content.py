@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from squeal.document import read_response
+from squeal.document.isolation import TOO_MUCH_MEMORY
 from squeal.document.robots import header_rules
+from squeal.errors import DataError
 from squeal.mining.stuffing import may_hide_stuffing
 from squeal.store.bodies import pack
+from squeal.store.compression import compress
 from squeal.store.writer import Content, Links
-
-TOO_MUCH_MEMORY = "the page takes too much memory to parse"
 
 
 def read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content:
@@ -21,7 +22,8 @@ def read_content(url: str, body: bytes, content_type: str | None, robots_header:
             nofollow=facts.nofollow or "nofollow" in rules,
         )
     may_be_stuffed = document.can_hide_text and may_hide_stuffing(body, facts.encoding or "")
-    return Content(pack(body), content_type, facts._replace(links=[]), Links.of(facts.links), may_be_stuffed)
+    links, extract = Links.of(facts.links), document.extract and compress(document.extract)
+    return Content(pack(body), content_type, facts._replace(links=[]), links, may_be_stuffed, extract=extract)
 
 
 def try_read_content(url: str, body: bytes, content_type: str | None, robots_header: str | None) -> Content | str:
@@ -30,5 +32,7 @@ def try_read_content(url: str, body: bytes, content_type: str | None, robots_hea
         return read_content(url, body, content_type, robots_header)
     except MemoryError:
         return TOO_MUCH_MEMORY
+    except DataError as error:
+        return str(error)
     except Exception as error:
         return f"the page cannot be parsed ({type(error).__name__}: {error})"

@@ -10,7 +10,9 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from squeal.pages.content import TOO_MUCH_MEMORY, try_read_content
+from squeal.document.isolation import TOO_MUCH_MEMORY, cause_of_death
+from squeal.document.readers import needs_worker
+from squeal.pages.content import try_read_content
 from squeal.pages.worker import LENGTH, frame
 from squeal.store.writer import Content
 
@@ -19,8 +21,13 @@ _SMALL_BODY = 3000  # bytes; quicker to parse than to send
 _LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory
 _PIPE_SIZE = 2**20  # enough pages to keep a worker busy while this process writes a batch
 _MAX_WORKERS = 4  # one process doing HTTP and SQLite cannot feed more
+_COMMAND = (sys.executable, "-P", "-m", "squeal.pages.worker")
 
 _Arguments = tuple[str, bytes, str | None, str | None]
+
+
+class _NotBegun(Exception):
+    """The worker could not start, or died before it came to this body."""
 
 
 class _Worker:
@@ -34,10 +41,10 @@ class _Worker:
         return self.started.done() and not self.task.done()
 
     async def read(self, arguments: _Arguments) -> Content | str:
-        """Have the worker parse a body. Raise ChildProcessError if it could not start, or died."""
+        """Have the worker parse a body. Raise ChildProcessError, with the cause, if it died on that body."""
         requests = self.started.result() if self.started.done() else await asyncio.shield(self.started)
         if requests is None or self.task.done():
-            raise ChildProcessError
+            raise _NotBegun
         reply: asyncio.Future[Content | str] = asyncio.Future()
         self.replies.append(reply)
         requests.write(frame(arguments))
@@ -47,9 +54,8 @@ class _Worker:
         pipe, process = asyncio.subprocess.PIPE, None
         try:
             with suppress(OSError, EOFError):
-                command = (sys.executable, "-P", "-m", "squeal.pages.worker")
                 process = await asyncio.create_subprocess_exec(
-                    *command,
+                    *_COMMAND,
                     stdin=pipe,
                     stdout=pipe,
                     stderr=asyncio.subprocess.DEVNULL,
@@ -58,10 +64,7 @@ class _Worker:
                 )
                 await _receive(process)
                 self.started.set_result(process.stdin)
-                while True:
-                    content = await _receive(process)
-                    if not (reply := self.replies.popleft()).done():
-                        reply.set_result(content)
+                await self._pass_replies(process)
         finally:
             if not self.started.done():
                 self.started.set_result(None)
@@ -72,10 +75,20 @@ class _Worker:
                 await process.communicate(b"")
                 self._fail_replies()
 
+    async def _pass_replies(self, process: asyncio.subprocess.Process) -> None:
+        with suppress(EOFError):
+            while True:
+                content = await _receive(process)
+                if not (reply := self.replies.popleft()).done():
+                    reply.set_result(content)
+        cause = cause_of_death(await process.wait())
+        if self.replies and not (reply := self.replies.popleft()).done():  # it takes the bodies in order
+            reply.set_exception(ChildProcessError(cause))
+
     def _fail_replies(self) -> None:
         while self.replies:
             if not (reply := self.replies.popleft()).done():
-                reply.set_exception(ChildProcessError())
+                reply.set_exception(_NotBegun())
 
 
 class Parsers:
@@ -88,14 +101,19 @@ class Parsers:
     async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | str:
         """Return the content of a body, or the reason why there is none."""
         arguments = (url, body, content_type, robots)
-        for _ in range(2):  # a worker may have been killed for another page's sake
-            if (worker := self._worker_for(len(body))) is None:
-                break
-            with suppress(ChildProcessError):
+        is_native, may_retry = needs_worker(body, content_type), True
+        while worker := self._worker_for(len(body), is_native):
+            try:
                 return await worker.read(arguments)
-        else:
-            if worker and worker.started.result():  # it started and died; one that cannot start is no fault of the page
-                return TOO_MUCH_MEMORY
+            except ChildProcessError as error:
+                # The system may have killed the worker for memory that something else took.
+                if not may_retry or str(error) != TOO_MUCH_MEMORY:
+                    return str(error)
+                may_retry = False
+            except _NotBegun:
+                if not worker.started.result():  # one that cannot start is no fault of the page
+                    break
+                await asyncio.wait([worker.task])
         # One page for each turn of the loop, so that a burst of replies does not hold up the next requests.
         async with self._turn:
             await asyncio.sleep(0)
@@ -109,14 +127,15 @@ class Parsers:
             worker.task.cancel()
         await asyncio.gather(*(worker.task for worker in self._workers), return_exceptions=True)
 
-    def _worker_for(self, size: int) -> _Worker | None:
-        if size < _SMALL_BODY:
+    def _worker_for(self, size: int, is_native: bool) -> _Worker | None:
+        if size < _SMALL_BODY and not is_native:
             return None
-        is_large, is_busy = size >= _LARGE_BODY, self._seconds_spent > _START_WORKERS_AFTER
         self._workers = [worker for worker in self._workers if not worker.task.done()]
-        wanted = max(is_large, self._spare_cores if is_busy else 0)
+        is_required = is_native or size >= _LARGE_BODY
+        is_busy = self._seconds_spent > _START_WORKERS_AFTER or (is_native and bool(self._workers))
+        wanted = max(is_required, self._spare_cores if is_busy else 0)
         self._workers += [_Worker() for _ in range(wanted - len(self._workers))]
-        usable = [worker for worker in self._workers if is_large or (worker.is_ready and self._spare_cores)]
+        usable = [worker for worker in self._workers if is_required or (worker.is_ready and self._spare_cores)]
         return min(usable, key=lambda worker: len(worker.replies), default=None)
 
 

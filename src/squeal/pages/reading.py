@@ -9,10 +9,10 @@ from dataclasses import replace
 from squeal import urls
 from squeal.browser.exchange import Loaded, Steps
 from squeal.document import read_stored
+from squeal.document.isolation import TOO_MUCH_MEMORY
 from squeal.document.readers import RENDERED
 from squeal.net.replies import Reply
 from squeal.net.statuses import bot_wall, keeps_error_body
-from squeal.pages.content import TOO_MUCH_MEMORY
 from squeal.pages.parsers import Parsers
 from squeal.store import renderings
 from squeal.store.writer import Content, Visit

@@ -12,10 +12,10 @@ import struct
 import sys
 from contextlib import suppress
 
+from squeal.document import isolation
 from squeal.pages.content import try_read_content
 
 LENGTH = struct.Struct("<I")
-MAX_MEMORY = 2 * 2**30
 
 
 def frame(message: object) -> bytes:
@@ -25,11 +25,9 @@ def frame(message: object) -> bytes:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    with suppress(ImportError, ValueError, OSError):  # not every system has these
-        import resource
-
+    isolation.become_worker()
+    with suppress(AttributeError, OSError):  # not every system has this
         os.nice(10)  # the process that feeds the workers must never wait for a core
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     requests = sys.stdin.buffer
     # Either pipe ends when the parent does, however it dies.
     with suppress(OSError, EOFError, pickle.UnpicklingError), open(1, "wb", closefd=False) as replies:
@@ -39,7 +37,9 @@ def main() -> None:
             replies.flush()
             if len(header := requests.read(LENGTH.size)) < LENGTH.size:
                 return
-            reply = try_read_content(*pickle.loads(requests.read(*LENGTH.unpack(header))))
+            arguments = pickle.loads(requests.read(*LENGTH.unpack(header)))
+            with isolation.time_limit():
+                reply = try_read_content(*arguments)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ METADATA = page_part(
     "metadata",
     "What a page says about itself.",
     [
-        Column("source", "TEXT", "meta, opengraph or json-ld"),
+        Column("source", "TEXT", "meta, opengraph, json-ld or pdf"),
         Column("key", "TEXT", "such as `description`, `og:title` or `author.name`"),
         Column("value", "TEXT", "the value"),
     ],

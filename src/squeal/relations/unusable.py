@@ -47,16 +47,17 @@ def report_shells(job: Job, store: Store, pages: Sequence[Page]) -> None:
 
 
 def report_types(job: Job, store: Store, pages: Sequence[Page], parts: Collection[str], what: str) -> None:
-    """Report the pages whose type has none of these parts of a `Document`. `what` is the user's name for them."""
+    """Report the pages whose type lacks all these parts, which the user calls `what`, or whose body has a problem."""
     others = bodies.other_types_among(store, [page.document_id for page in pages])
-    lacking = {
-        document_id: media_type(document.body, others[document_id])
-        for document_id, document in bodies.load_documents(store, others)
-        if not any(map(document.has, parts))
-    }
+    causes = {}
+    for document_id, document in bodies.load_documents(store, others):
+        if not any(map(document.has, parts)):
+            causes[document_id] = f"{what} cannot be read from {media_type(document.body, others[document_id])}"
+        elif document.problem:
+            causes[document_id] = document.problem
     for page in pages:
-        if page.document_id in lacking:
-            job.report_page(page.url, f"{what} cannot be read from {lacking[page.document_id]}")
+        if page.document_id in causes:
+            job.report_page(page.url, causes[page.document_id])
 
 
 def report_linkless(job: Job, store: Store, pages: Sequence[Page]) -> None:

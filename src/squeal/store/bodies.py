@@ -13,8 +13,9 @@ from squeal.store.database import Store, as_json
 
 MAX_SHARED_BYTES = 512 * 2**20  # of parsed documents for one statement; chosen by judgement
 
-_DOCUMENT = """SELECT s.text, b.zstd, d.content_type, d.encoding, d.is_html, d.title, d.lang FROM squeal_document d
-    JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id WHERE d.id = ?"""
+_DOCUMENT = """SELECT s.text, b.zstd, d.content_type, d.encoding, d.is_html, d.title, d.lang, e.zstd
+    FROM squeal_document d JOIN squeal_body b ON b.id = d.body_id JOIN squeal_string s ON s.id = d.url_id
+    LEFT JOIN squeal_extract e ON e.document_id = d.id WHERE d.id = ?"""
 _AMONG = "json_each(?) CROSS JOIN squeal_document d ON d.id = value"
 
 
@@ -57,9 +58,12 @@ def load_document(store: Store, document_id: int) -> Document:
 def load_documents(store: Store, document_ids: Iterable[int]) -> Iterator[tuple[int, Document]]:
     """Yield those of the documents that exist, with their ids. Only one body is in memory at a time."""
     for document_id in document_ids:
-        for url, compressed, content_type, encoding, is_html, title, lang in store.rows(_DOCUMENT, (document_id,)):
+        for row in store.rows(_DOCUMENT, (document_id,)):
+            url, compressed, content_type, encoding, is_html, title, lang, extract = row
             document = read_stored(url, decompress(compressed), content_type, encoding, bool(is_html))
             document.title, document.lang = title, lang  # which spares parsing the body for them
+            if extract:
+                document.extract = decompress(extract)
             yield document_id, document
 
 

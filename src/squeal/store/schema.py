@@ -321,6 +321,12 @@ CREATE TABLE squeal_request (
 -- The origins at which a script shell has been rendered.
 CREATE TABLE squeal_scripted_site (origin TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- What a reader took out of a document's body, if that is costly: zstd of `Document.extract`. Null asks for the body
+-- to be read again, as those of format 1 must be that may be PDFs.
+CREATE TABLE squeal_extract (document_id INTEGER PRIMARY KEY, zstd BLOB);
+CREATE INDEX squeal_extract_waiting ON squeal_extract (document_id) WHERE zstd IS NULL;
+INSERT INTO squeal_extract (document_id) SELECT id FROM squeal_document WHERE encoding IS NULL;
+
 -- A sketch is now a `Sketch` of mining/sketches.py, which knows the page's layout. What came of the old ones goes too.
 DELETE FROM squeal_sketch;
 DELETE FROM squeal_result;
@@ -348,6 +354,7 @@ def without_passwords(*arguments: Any) -> str:
 
 # Tables with a `document_id`, whose rows go when the document does.
 DOCUMENT_TABLES = (
+    "squeal_extract",
     "squeal_link",
     "squeal_resource",
     "squeal_request",

@@ -10,6 +10,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from squeal.document import Document
 from squeal.mining.terms import UNSPACED
 from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
@@ -118,6 +119,14 @@ def update(store: Store, job: ReadingJob) -> None:
         job.check_cancelled()
 
 
+def index_again(store: Store, document_id: int, document: Document) -> None:
+    """Replace what the index has of a document that a new reader has read. The caller holds the write lock."""
+    if document_id <= _last_indexed(store):
+        row = document_id, spaced(document.title or ""), spaced(document.text or "")
+        store.rows("REPLACE INTO squeal_page_words (rowid, title, text) VALUES (?, ?, ?)", row)
+        _index_anchors(store, document_id, document_id)
+
+
 def _start_temporary_index(store: Store) -> None:
     """Make empty temporary tables, which hide those of the same names for as long as this connection lasts."""
     for table in ("squeal_page_words", "squeal_anchor", "squeal_anchor_words", "squeal_derived"):
@@ -133,15 +142,19 @@ def _index_batch(store: Store) -> None:
     with store.writing():
         if ids and _last_indexed(store) == after:  # or another process has done it meanwhile
             store.db.executemany("INSERT INTO squeal_page_words (rowid, title, text) VALUES (?, ?, ?)", rows)
-            anchors = store.rows(
-                "INSERT OR IGNORE INTO squeal_anchor (dest_id, anchor_id) SELECT DISTINCT dest_id, anchor_id "
-                "FROM squeal_link WHERE document_id > ? AND document_id <= ? "
-                "RETURNING id, (SELECT text FROM squeal_string WHERE squeal_string.id = anchor_id)",
-                (after, ids[-1]),
-            )
-            words = [(anchor_id, spaced(text)) for anchor_id, text in anchors if text]
-            store.db.executemany("INSERT INTO squeal_anchor_words (rowid, text) VALUES (?, ?)", words)
+            _index_anchors(store, ids[0], ids[-1])
             store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (ids[-1],))
+
+
+def _index_anchors(store: Store, first_document_id: int, last_document_id: int) -> None:
+    anchors = store.rows(
+        "INSERT OR IGNORE INTO squeal_anchor (dest_id, anchor_id) SELECT DISTINCT dest_id, anchor_id "
+        "FROM squeal_link WHERE document_id BETWEEN ? AND ? "
+        "RETURNING id, (SELECT text FROM squeal_string WHERE squeal_string.id = anchor_id)",
+        (first_document_id, last_document_id),
+    )
+    words = [(anchor_id, spaced(text)) for anchor_id, text in anchors if text]
+    store.db.executemany("INSERT INTO squeal_anchor_words (rowid, text) VALUES (?, ?)", words)
 
 
 def _last_indexed(store: Store) -> int:

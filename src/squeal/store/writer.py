@@ -7,10 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from squeal.document.base import Facts, LinkRow
+from squeal.document.base import Document, Facts, LinkRow
 from squeal.net.replies import is_no_answer
-from squeal.store import bodies, renderings, strings
+from squeal.store import bodies, renderings, search_index, strings
 from squeal.store.bodies import PackedBody
+from squeal.store.compression import compress
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
 from squeal.store.derived import advance_generation
 from squeal.store.schema import FOREVER
@@ -49,6 +50,7 @@ class Content(NamedTuple):
     links: Links
     may_be_stuffed: bool  # False spares ranking a second look at the body
     rendered_from: renderings.RenderedFrom | None = None  # set if `body` is what a browser made of the page
+    extract: bytes | None = None  # `Document.extract`, compressed
 
 
 @dataclass(slots=True)
@@ -84,7 +86,7 @@ class Writer:
             self._forget_ids()
         try:
             with self._store.writing(busy_timeout):
-                self._intern(visits)
+                self._intern_visits(visits)
                 if sum(map(self._write_visit, visits)):
                     advance_generation(self._store)
                 self._insert_links()
@@ -93,19 +95,35 @@ class Writer:
             self._link_values = []
             raise
 
+    def complete(self, document_id: int, document: Document) -> None:
+        """Give a stored document what a new reader finds in it. The caller holds the write lock."""
+        store, links = self._store, Links.of(document.links)
+        sql = "UPDATE squeal_document SET title = ?, lang = ? WHERE id = ?"
+        store.rows(sql, (document.title, document.lang, document_id))
+        store.rows("INSERT INTO squeal_extract VALUES (?, ?)", (document_id, compress(document.extract or b"")))
+        self._intern(set(), [links])
+        self._queue_links(document_id, links)
+        self._insert_links()
+        search_index.index_again(store, document_id, document)
+        store.rows("DELETE FROM squeal_text_space")
+        advance_generation(store)
+
     def _forget_ids(self) -> None:
         self._url_ids, self._text_ids, self._place_ids = {}, {None: None}, {}
 
-    def _intern(self, visits: Sequence[Visit]) -> None:
+    def _intern_visits(self, visits: Sequence[Visit]) -> None:
+        contents = [visit.content for visit in visits if isinstance(visit.content, Content)]
         urls = {url for visit in visits for url in (visit.url, visit.final_url)}
+        urls.update(url for content in contents for url, _ in content.facts.resources)
+        self._intern(urls, [content.links for content in contents])
+
+    def _intern(self, urls: set[str], links_by_page: Sequence[Links]) -> None:
         texts: set[str | None] = set()
         places: set[tuple[str, ...]] = set()
-        for visit in visits:
-            if isinstance(visit.content, Content):
-                links = visit.content.links
-                urls.update(links.dests, [url for url, _ in visit.content.facts.resources])
-                texts.update(links.anchors, links.headings)
-                places.update(links.places)
+        for links in links_by_page:
+            urls.update(links.dests)
+            texts.update(links.anchors, links.headings)
+            places.update(links.places)
         new_urls = sorted(urls.difference(self._url_ids))
         self._url_ids |= strings.intern_while_writing(self._store, new_urls, are_urls=True)
         new_texts = sorted(text for text in texts.difference(self._text_ids) if text is not None)
@@ -200,15 +218,21 @@ class Writer:
             (body_id, content.body.md5, *reading, *details),
         )
         document_id = store.db.last_insert_rowid()
-        self._write_links(document_id, content)
+        self._queue_links(document_id, content.links)
+        store.db.executemany(
+            "INSERT INTO squeal_resource VALUES (?, ?, ?, ?)",
+            [(document_id, number, self._url_ids[to], kind) for number, (to, kind) in enumerate(facts.resources, 1)],
+        )
+        if content.extract:
+            store.rows("INSERT INTO squeal_extract VALUES (?, ?)", (document_id, content.extract))
         if source:
             renderings.write(store, url, document_id, source)
         if not content.may_be_stuffed:
             store.rows("INSERT INTO squeal_stuffing (document_id) VALUES (?)", (document_id,))
         return document_id
 
-    def _write_links(self, document_id: int, content: Content) -> None:
-        links, url_id, text_id = content.links, self._url_ids.__getitem__, self._text_ids.__getitem__
+    def _queue_links(self, document_id: int, links: Links) -> None:
+        url_id, text_id = self._url_ids.__getitem__, self._text_ids.__getitem__
         count = len(links.dests)
         columns = (
             range(1, count + 1),
@@ -224,13 +248,6 @@ class Writer:
         for number, column in enumerate(columns, 1):
             values[number::_LINK_COLUMNS] = column
         self._link_values += values
-        self._store.db.executemany(
-            "INSERT INTO squeal_resource VALUES (?, ?, ?, ?)",
-            [
-                (document_id, position, url_id(url), kind)
-                for position, (url, kind) in enumerate(content.facts.resources, 1)
-            ],
-        )
 
     def _insert_links(self) -> None:
         values, self._link_values = self._link_values, []

@@ -70,8 +70,10 @@ class Checker:
             job.notice("no link was found to check")
 
     def _sources(self) -> Iterator[Source]:
-        for source in self._files.sources(on_unreadable=self._context.job.mark_partial):
-            self._context.job.check_cancelled()
+        job = self._context.job
+        # A folder may well hold an encrypted PDF, which its owner cannot mend, so that fails no check.
+        for source in self._files.sources(on_unreadable=job.mark_partial, on_unreadable_pdf=job.notice):
+            job.check_cancelled()
             self._result.files += 1
             yield source
         if self._sites:

@@ -34,7 +34,9 @@ class Files:
         self._paths, self._root, self._for_repair = paths, root, for_repair
         self._targets: dict[str, set[str] | None] = {}
 
-    def sources(self, on_unreadable: Callable[[str], None]) -> Iterator[Source]:
+    def sources(
+        self, on_unreadable: Callable[[str], None], on_unreadable_pdf: Callable[[str], None]
+    ) -> Iterator[Source]:
         """Yield each file once. One that is not text is an error if it was named, and is only reported in a folder."""
         seen = set()
         for path in self._paths:
@@ -48,7 +50,7 @@ class Files:
                     except DataError as error:
                         if file in self._paths:
                             raise
-                        on_unreadable(str(error))
+                        (on_unreadable_pdf if format_of(file.name) == "pdf" else on_unreadable)(str(error))
                         continue
                     self._targets[os.path.normpath(file.absolute())] = found.targets
                     yield Source(file.as_posix(), found, True, data if self._for_repair else b"")
@@ -145,7 +147,7 @@ def read(path: Path) -> bytes:
 
 def _targets_in(path: Path) -> set[str] | None:
     format = format_of(path.name)
-    has_targets = format in ("html", "markdown") and path.is_file()
+    has_targets = format in ("html", "markdown", "pdf") and path.is_file()
     with errors_naming(path):
         return scan_file(read(path), format).targets if has_targets else None
 

@@ -13,6 +13,7 @@ from squeal import urls
 from squeal.apps.check.records import Source, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import has_fragment
+from squeal.document.pdf.fragments import Destinations
 
 _PADDING = "".join(map(chr, range(0x21)))
 _HAS_HOST_OR_SCHEME = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE).match
@@ -65,6 +66,9 @@ class Resolver:
 
 def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bool = False) -> Diagnosis | None:
     """Report a missing fragment, unless a script or a code host would answer it."""
+    if isinstance(targets, Destinations):
+        reason = targets.why_missing(fragment)
+        return Diagnosis("missing_fragment", reason) if reason else None
     if targets is None or has_fragment(targets, fragment) or _IS_FOR_A_SCRIPT(fragment):
         return None
     if has_fragment(targets, _GITHUB_PREFIX + fragment) or (

@@ -13,6 +13,7 @@ from squeal.formats.markup.prose import scan_plain, scan_rst
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
     **dict.fromkeys(("md", "markdown", "mdx"), "markdown"),
+    "pdf": "pdf",
     "rst": "rst",
     "txt": "text",
 }
@@ -45,6 +46,8 @@ def decode(data: bytes, format: str | None) -> Decoded:
 
 def scan_file(data: bytes, format: str | None, for_repair: bool = False) -> Scan:
     """Find the links in a file's bytes. Raises Unreadable if they are not text in an encoding that `decode` knows."""
+    if format == "pdf":
+        return _scan_pdf(data)
     text = decode(data, format).text
     found = scan(text, format, for_repair)
     if "\0" in text and not found.links:  # a stray NUL among readable links does no harm
@@ -52,6 +55,15 @@ def scan_file(data: bytes, format: str | None, for_repair: bool = False) -> Scan
             "its links cannot be read: it is binary, UTF-32, or UTF-16 without a byte-order mark (save it as UTF-8)"
         )
     return found
+
+
+def _scan_pdf(data: bytes) -> Scan:
+    from squeal.document.pdf.reader import PdfDocument
+
+    document = PdfDocument("", data)
+    if document.fragment_names() is None:
+        raise Unreadable(f"its links cannot be read: {document.problem}")
+    return document.link_occurrences(for_repair=False)
 
 
 def scan(text: str, format: str | None, for_repair: bool = False) -> Scan:

@@ -18,7 +18,7 @@ _NEIGHBOURS_WEIGHT = 3.0  # against 1 each for the page, the parent element and 
 _SMOOTHING = 0.3  # added to the number of links, so that one good link is worth less than several
 _POPULARITY_EXPONENT = 0.1  # the mean is multiplied by this power of that number. A plain sum would favour menus
 _BEST_QUANTILE = 0.9  # no neighbour counts as better than this, or the seeds would drown all others
-_NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|ico|mp[34]|webm|ogg|pdf|zip|gz|xz|exe|dmg|iso|css)(?:\?|$)", re.I)
+_NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|ico|mp[34]|webm|ogg|zip|gz|xz|exe|dmg|iso|css)(?:\?|$)", re.I)
 
 
 class Default(Strategy):

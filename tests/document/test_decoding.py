@@ -51,7 +51,7 @@ def test_encodings(body, content_type, encoding, text):
         (b"<svg><a href='x'/></svg>", "image/svg+xml", "text"),
         (b"<?xml version='1.0'?><rss><a href='x'/></rss>", None, "text"),
         (b"", None, "text"),
-        (b"%PDF-1.4", "text/html", "binary"),
+        (b"GIF89a", "text/html", "binary"),
         (b"\0\1\2", "text/plain", "binary"),
         (b"\1\2", None, "binary"),
         (b"abc", "image/png", "binary"),

@@ -56,7 +56,7 @@ def test_a_crawl_follows_pdfs_and_search_finds_them(server, web, monkeypatch):
 )
 def test_a_pdf_that_gives_nothing_says_why(server, cli, sql, body, cause):
     serve(server, a=body)
-    status, _, errors = cli("-e", f"SELECT {sql} = 'a.test/a.pdf'")
+    status, _, errors = cli("query", f"SELECT {sql} = 'a.test/a.pdf'")
     assert status == 0
     assert errors.count(cause) == 1
 
@@ -72,9 +72,7 @@ def test_verdicts(server, web):
 
 
 def test_a_pdf_that_never_ends_costs_only_itself(server, web, monkeypatch):
-    start = (
-        "from squeal.document import isolation as i; i.MAX_SECONDS = 0.5; from squeal.pages.worker import main; main()"
-    )
+    start = "from squeal.pages import worker; worker.isolation.MAX_SECONDS = 1; worker.main()"
     monkeypatch.setattr(parsers, "_COMMAND", (sys.executable, "-c", start))
     monkeypatch.setattr(parsers, "_MAX_WORKERS", 1)
     forms = [f"/X{number + 1} Do " * 10 for number in range(12)]  # each draws the next ten times

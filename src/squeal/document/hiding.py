@@ -19,12 +19,12 @@ _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "sortkey"})
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xx?l)[:-](?:block|flex|grid|inline|table|contents|not-sr)")
 _NEVER_READ = re.compile(
-    r"""(?:^|\s)(?:
+    r"""
         (?:\w+-+)?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?) | show-for-sr | element-invisible
         | material-(?:icons|symbols)[\w-]*      # an icon font draws the word as a picture
         | linenos? | line-numbers-rows | copy-?(?:btn|button) | headerlink | mw-editsection     # controls, not words
         | katex-html                            # the drawing of a formula, which stands beside its MathML
-    )(?:\s|$)""",
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
 _PANEL_NAME = re.compile(
@@ -44,25 +44,29 @@ def is_hidden(element: Element) -> bool:
         return True
     if tag == "a" and _is_permalink(element):
         return True
-    if (classes := element.attr("class")) and _read_classes(classes)[0]:
+    is_never_read, has_hiding_class = _read_classes(element.attr("class"))
+    if is_never_read:
         return not _holds_formula(element)
-    return is_switched_off(element) and not (_is_panel(element) or _holds_page(element) or _holds_formula(element))
+    # This is asked of every element, and one match in C takes less time than reading two attributes.
+    is_off = has_hiding_class or (element.matches("[style],[hidden]") and is_switched_off(element))
+    return is_off and not (_is_panel(element) or _holds_page(element) or _holds_formula(element))
 
 
 def is_switched_off(element: Element) -> bool:
     """Return whether a class, a style or the `hidden` attribute keeps the element from being drawn."""
-    if (classes := element.attr("class")) and _read_classes(classes)[1]:
-        return True
+    _, has_hiding_class = _read_classes(element.attr("class"))
     style = element.attr("style")
-    return element.attr("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
+    return has_hiding_class or element.attr("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
 
 
 @lru_cache(maxsize=4096)
-def _read_classes(classes: str) -> tuple[bool, bool]:
+def _read_classes(classes: str | None) -> tuple[bool, bool]:
     """Return whether the classes mark text that is never for the eye, and whether they switch the element off."""
-    if _SHOWN_ON_WIDE_SCREENS.search(classes):
+    names = (classes or "").split()
+    is_never_read, is_hiding = any(map(_NEVER_READ.fullmatch, names)), not _HIDING_CLASSES.isdisjoint(names)
+    if (is_never_read or is_hiding) and any(map(_SHOWN_ON_WIDE_SCREENS.search, names)):
         return False, False
-    return bool(_NEVER_READ.search(classes)), not _HIDING_CLASSES.isdisjoint(classes.split())
+    return is_never_read, is_hiding
 
 
 def _is_permalink(link: Element) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from squeal.document.article.stated import Stated, squeeze
-from squeal.document.article.surroundings import Run, runs_in
+from squeal.document.article.surroundings import TextRun, runs_in
 from squeal.document.dates import find_dates
 from squeal.document.decoding import Tree
 
@@ -37,7 +37,7 @@ _MAX_WORDS = 6  # between commas
 _MAX_CREDITS = 4  # more than this credit a list of other pages
 
 
-def find_author(tree: Tree, stated: Stated, runs: list[Run], is_dated: bool) -> str | None:
+def find_author(tree: Tree, stated: Stated, runs: list[TextRun], is_dated: bool) -> str | None:
     """Return the names of the authors, with commas between them.
 
     Markup that merely hints at an author counts only on a page that has a date, as shops and menus have it too.
@@ -57,7 +57,7 @@ def find_author(tree: Tree, stated: Stated, runs: list[Run], is_dated: bool) -> 
     return next(filter(None, chain(_shown(tree, stated, runs), names)), None)
 
 
-def _shown(tree: Tree, stated: Stated, runs: list[Run]) -> Iterator[str | None]:
+def _shown(tree: Tree, stated: Stated, runs: list[TextRun]) -> Iterator[str | None]:
     """Yield what each kind of evidence in the page's body says, the most reliable first."""
     yield _joined(stated.microdata("author"))
     yield from (_introduced(run) or _linked(run) for run in runs)
@@ -65,7 +65,7 @@ def _shown(tree: Tree, stated: Stated, runs: list[Run]) -> Iterator[str | None]:
     yield _credited_elsewhere(tree)
 
 
-def _introduced(run: Run) -> str | None:
+def _introduced(run: TextRun) -> str | None:
     """Return the name that follows a word such as "by"."""
     if lead := _LEAD.search(run.text):
         name = _name(_PLACE.split(run.text[lead.end() :])[0])
@@ -76,13 +76,13 @@ def _introduced(run: Run) -> str | None:
     return name if name and not run.is_incidental() else None
 
 
-def _linked(run: Run) -> str | None:
+def _linked(run: TextRun) -> str | None:
     """Return the name that links to a profile."""
     link = run.element.closest("a")
     return _name(run.text) if link and _PROFILE.search(link.attr("href") or "") else None
 
 
-def _marked(runs: list[Run]) -> Iterator[str | None]:
+def _marked(runs: list[TextRun]) -> Iterator[str | None]:
     """Yield the names whose markup calls them an author."""
     return (_name(run.text) for run in runs if _MARKED.search(run.names()))
 

@@ -18,6 +18,7 @@ from squeal.document.visible import HEADINGS
 
 _WORDS = re.compile(r"[^\W\d]+|[^\w\s]").findall
 _PUNCTUATION = re.compile(r"[.,;?!。，、？！।،](?: |$|(?<![.,;?!]))").findall
+# The model was trained on this test, so it cannot follow `numbers.is_currency` as that learns new signs.
 _PRICE = re.compile(r"[$€£¥₹円](?:(?<!円) ?\d|(?<=\d[€£円])|(?<=\d [€£円]))").search  # the sign first, for speed
 _FULL_STOPS = tuple('.?!:。？！।"”')
 _LANDMARKS = ["main", "article", "nav aside footer", "header", "form", "li", "table", "pre"]
@@ -26,10 +27,10 @@ _TYPE_STATEMENTS = 'script[type="application/ld+json"],meta[property="og:type"]'
 _TYPES = re.compile(r'"@type"\s*:\s*"(\w+)"').findall
 _PAGE_TYPES = ["article|blogposting", "product", "forum|qapage", "itemlist|collection"]
 
-# These three were chosen by judgement.
+# These were chosen by judgement.
 _OPENING = 100  # characters of a block in which its words are read
 _PARAGRAPH = 100  # bytes outside links that make a block prose
-_SHARES = (0.03, 0.15, 0.5)  # of the page's text, held by a box, a column and the bulk of the page
+_BOX, _COLUMN, _BULK = 0.03, 0.15, 0.5  # shares of the page's text
 
 
 class Features:
@@ -40,7 +41,10 @@ class Features:
         self._at = blocks.with_text
         self._texts = [blocks.texts[index] for index in self._at.tolist()]
         self._totals = blocks.within(blocks.sizes)
-        self._ancestors = list(self._find_ancestors())
+        self._near_ancestors = list(self._find_near_ancestors())
+        self._box, self._column, bulk = map(self._outermost_below, (_BOX, _COLUMN, _BULK))
+        around_column = blocks.nearest(self._totals >= _COLUMN * self._totals[0])[self._at]
+        self._ancestors = [*self._near_ancestors, self._box, self._column, bulk, around_column]
         self._kinds = self._number_kinds()
         self.words = [_opening_words(text) for text in self._texts]
         self._fixed = [*self._of_text(), *self._of_place(), *self._of_boxes(), *self._of_head(tree)]
@@ -111,7 +115,7 @@ class Features:
         yield from self._with_averages(scores)
         for tags in (HEADINGS, ("h1", "h2")):  # the last heading, such as "Related posts", speaks for what follows
             yield scores[np.maximum.accumulate(np.arange(len(scores)) * (self.blocks.tagged(*tags)[self._at] > 0))]
-        for ancestor in self._ancestors[2:5]:  # and so does the first line of a box
+        for ancestor in (self._near_ancestors[-1], self._box, self._column):  # and so does the first line of a box
             yield scores[np.searchsorted(self._at, ancestor)]
 
     def _of_estimate(self, chances: Numbers) -> Iterator[Numbers]:
@@ -146,16 +150,18 @@ class Features:
         numbers: dict[object, int] = {}
         return np.array([numbers.setdefault((names[at], names[parents[at]]), len(numbers)) for at in self._at.tolist()])
 
-    def _find_ancestors(self) -> Iterator[Indexes]:
-        """Yield the three nearest ancestors that add text, the outermost below each of `_SHARES`, and the column."""
+    def _find_near_ancestors(self) -> Iterator[Indexes]:
+        """Yield the three nearest ancestors that add text, from the inside out."""
         blocks, totals, parents = self.blocks, self._totals, self.blocks.parent_array
         larger = parents[blocks.nearest(totals < totals[parents])]
         ancestor = self._at
         for _ in range(3):
             yield (ancestor := larger[ancestor])
-        for share in _SHARES:
-            yield blocks.nearest(totals[parents] >= share * totals[0])[self._at]
-        yield blocks.nearest(totals >= _SHARES[1] * totals[0])[self._at]
+
+    def _outermost_below(self, share: float) -> Indexes:
+        """Return, for each block with text, the outermost one around it with less than a share of the page's text."""
+        blocks, totals = self.blocks, self._totals
+        return blocks.nearest(totals[blocks.parent_array] >= share * totals[0])[self._at]
 
     def _prose(self) -> Numbers:
         unlinked = self.blocks.sizes - self.blocks.link_sizes

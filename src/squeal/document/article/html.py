@@ -14,7 +14,7 @@ from squeal.document.article.image import find_image
 from squeal.document.article.published import find_published
 from squeal.document.article.sections import split
 from squeal.document.article.stated import Stated
-from squeal.document.article.surroundings import Run, runs_around
+from squeal.document.article.surroundings import TextRun, runs_around
 from squeal.document.article.title import Headline, find_headline
 from squeal.document.base import Document
 from squeal.document.decoding import Tree, live_elements
@@ -73,6 +73,6 @@ class HtmlArticle(Article):
         return find_headline(self._tree, self._stated, page_title)
 
     @cached_property
-    def _runs(self) -> list[Run]:
+    def _runs(self) -> list[TextRun]:
         heading = self._headline.element
         return [] if heading is None else runs_around(heading)

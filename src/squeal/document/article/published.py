@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
 from squeal.document.article.stated import Stated
-from squeal.document.article.surroundings import Run, runs_in
+from squeal.document.article.surroundings import TextRun, runs_in
 from squeal.document.dates import find_dates, parse_date
 from squeal.document.decoding import Tree
 
@@ -27,7 +27,7 @@ _MAX_MARKED = 4  # more elements than this date a list of other pages
 _MAX_LABEL = 30  # characters in a run that says what the next one is
 
 
-def find_published(tree: Tree, stated: Stated, runs: list[Run], url: str) -> str | None:
+def find_published(tree: Tree, stated: Stated, runs: list[TextRun], url: str) -> str | None:
     """Return the day of publication. A page that shows only the day of its last update gives that."""
     shown = list(_shown(runs))
     datelines = [day for day, is_update in shown if not is_update]
@@ -55,7 +55,7 @@ def _first_date(texts: Iterable[str]) -> str | None:
     return next(filter(None, map(parse_date, texts)), None)
 
 
-def _shown(runs: list[Run]) -> Iterator[tuple[str, bool]]:
+def _shown(runs: list[TextRun]) -> Iterator[tuple[str, bool]]:
     """Yield each date that stands alone or with a label, and whether it is that of an update."""
     for run in runs:
         if not (_HAS_DIGIT(run.text) or run.element.tag == "time") or run.text.count(" ") >= _MAX_WORDS:

@@ -18,7 +18,7 @@ _LEVELS = 4  # of ancestors whose names describe a run
 _SKIPPED = UNSEEN | {"svg", "option", "noscript", "pre", "code", "title"}
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     element: Element
     previous: str  # the text of the run before it, which may be its label
@@ -36,13 +36,13 @@ class Run(NamedTuple):
         return self.element.closest("figcaption, th + td") is not None
 
 
-def runs_around(heading: Element) -> list[Run]:
+def runs_around(heading: Element) -> list[TextRun]:
     """Return the runs from a heading down to where the prose is under way, and then the few above it."""
     above = _texts(heading.preceding, runs=8, paragraphs=1)
     return _runs(_texts(heading.following, runs=60, paragraphs=3)) + _runs(above[::-1])
 
 
-def runs_in(element: Element) -> list[Run]:
+def runs_in(element: Element) -> list[TextRun]:
     return _runs(_texts(element.descendants, runs=8, paragraphs=1))
 
 
@@ -69,8 +69,8 @@ def _nonblank(nodes: Iterable[Node]) -> Iterator[tuple[str, Element]]:
                 yield text, parent
 
 
-def _runs(texts: list[tuple[str, Element]]) -> list[Run]:
-    return [Run(text, parent, texts[index - 1][0] if index else "") for index, (text, parent) in enumerate(texts)]
+def _runs(texts: list[tuple[str, Element]]) -> list[TextRun]:
+    return [TextRun(text, parent, texts[index - 1][0] if index else "") for index, (text, parent) in enumerate(texts)]
 
 
 def _is_teaser(text: str, element: Element) -> bool:

@@ -1,7 +1,8 @@
 """The records of a page that lists things. This module is cheap to import: it needs no parser.
 
 `candidates` finds repeated structure in a page's `blocks`, `regions` chooses the main list, and `selectors` describes
-it. `alignment` matches the records' parts to each other, `columns` reads their values, and `fields` names them.
+it. `alignment` matches the records' parts to each other, `columns` reads their `values`, `prices` and `labels`, and
+`fields` names them.
 """
 
 from __future__ import annotations

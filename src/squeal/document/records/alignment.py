@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
@@ -18,16 +18,27 @@ from turbohtml import Element
 
 from squeal.document.hiding import is_hidden
 from squeal.document.records.blocks import SKIPPED, jaccard
-from squeal.document.records.names import class_name, kind_of
+from squeal.document.records.kinds import kind_of
+from squeal.document.records.names import class_name
 from squeal.document.visible import collapse
 
-MAX_SLOTS = 100  # children of one element; it bounds the quadratic matching
+MAX_CHILDREN = 100  # of one element that are aligned; it bounds the quadratic matching
 
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _STRUCK_CLASS = re.compile(r"(?<![a-z])(?:old|was|original|compare|strike\w*|line-through|crossed|rrp|msrp)(?![a-z])")
 _QUANTITY = re.compile(r"[\d.,]+ ?([^\W\d]{1,3})\w*")
 _MAX_LABEL = 30  # characters
 _PARTS = 8  # descendants by which elements are compared
+
+# What each likeness adds to the similarity of two elements that may match. These were set by judgement.
+_ANY_MATCH = 1
+_SAME_NAME = 2
+_SAME_CLASSES = 2
+_SAME_PARTS = 1
+_SAME_LABEL = 2
+_SAME_KIND = 1
+_SAME_SIZE = 0.5
+_SIMILAR_PARTS = 0.5  # Jaccard similarity, which elements with no class in common need
 
 
 @dataclass(eq=False)
@@ -48,6 +59,10 @@ class Slot:
         lists = [written.split() for written in dict.fromkeys(e.attr("class") or "" for e in self.elements.values())]
         return [name for name in lists[0] if all(name in other for other in lists)]
 
+    def read(self, value_of: Callable[[Element], str | None]) -> dict[int, str]:
+        """Return each element's value by its record's index, leaving out those that are empty."""
+        return {index: value for index, element in self.elements.items() if (value := value_of(element))}
+
 
 class _Signature(NamedTuple):
     """What is compared of two elements."""
@@ -60,6 +75,15 @@ class _Signature(NamedTuple):
     kind: str
     size: tuple[int, bool]  # its text's order of length, and whether that has digits
     label: str  # as in "Colour: red"
+
+    def has_same_markup(self, other: _Signature) -> bool:
+        """Return whether the elements themselves are written alike, whatever they hold."""
+        return (
+            self.tag == other.tag
+            and self.name == other.name
+            and self.is_struck == other.is_struck
+            and self.classes == other.classes
+        )
 
 
 def children_of(element: Element) -> list[Element]:
@@ -85,7 +109,7 @@ def _is_struck_class(classes: str | None) -> bool:
 def align(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> list[Slot]:
     """Return the slots, in order, into which each record's `children` fall."""
     if _is_uniform(children):
-        columns = islice(zip(*children.values(), strict=True), MAX_SLOTS)
+        columns = islice(zip(*children.values(), strict=True), MAX_CHILDREN)
         slots = [Slot(parent, dict(zip(children, elements, strict=True))) for elements in columns]
     else:
         slots = _match(parent, children)
@@ -97,12 +121,12 @@ def align(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> lis
 def _match(parent: Slot | None, children: Mapping[int, Sequence[Element]]) -> list[Slot]:
     alike: dict[tuple[_Signature, ...], list[int]] = defaultdict(list)
     for index, elements in children.items():
-        alike[tuple(map(_signature, elements[:MAX_SLOTS]))].append(index)
+        alike[tuple(map(_signature, elements[:MAX_CHILDREN]))].append(index)
     template: list[tuple[_Signature, Slot]] = []
     for signatures, indexes in sorted(alike.items(), key=lambda item: (-len(item[0]), -len(item[1]))):
         for place, slot in enumerate(_merge(template, signatures, parent)):
             slot.elements.update((index, children[index][place]) for index in indexes)
-        del template[2 * MAX_SLOTS :]
+        del template[2 * MAX_CHILDREN :]
     return [slot for _, slot in template]
 
 
@@ -161,10 +185,11 @@ def _similarity(a: _Signature, b: _Signature) -> float:
     if not is_same_name and a.tag not in ("td", "img"):
         if a.name and b.name and not shared_classes:
             return 0
-        if (a.classes or b.classes) and not shared_classes and shared_parts < 0.5 and a.tag != "a":
+        if (a.classes or b.classes) and not shared_classes and shared_parts < _SIMILAR_PARTS and a.tag != "a":
             return 0
-    by_text = 2 * (a.label == b.label) + (a.kind == b.kind) + (a.size == b.size) / 2
-    return 1 + 2 * is_same_name + 2 * shared_classes + shared_parts + by_text
+    by_markup = _ANY_MATCH + _SAME_NAME * is_same_name + _SAME_CLASSES * shared_classes + _SAME_PARTS * shared_parts
+    by_text = _SAME_LABEL * (a.label == b.label) + _SAME_KIND * (a.kind == b.kind) + _SAME_SIZE * (a.size == b.size)
+    return by_markup + by_text
 
 
 def _merge(
@@ -190,7 +215,7 @@ def _merge(
     # An element may also have moved, as when a sale price comes before the old one in some records only.
     for j, signature in enumerate(signatures):
         if j not in matched and signature.classes:
-            same = (i for i, (known, _) in enumerate(template) if known[:4] == signature[:4])
+            same = (i for i, (known, _) in enumerate(template) if known.has_same_markup(signature))
             if (moved := next((i for i in same if i not in matched.values()), None)) is not None:
                 matched[j] = moved
     slots = [template[matched[j]][1] if j in matched else Slot(parent) for j in range(len(signatures))]

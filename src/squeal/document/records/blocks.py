@@ -10,7 +10,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from squeal.document.hiding import is_hidden
-from squeal.document.numbers import is_currency
+from squeal.document.records.kinds import has_currency
 from squeal.document.visible import HEADINGS, UNSEEN
 
 SKIPPED = UNSEEN | {"svg", "select", "textarea", "noscript", "br", "hr", "wbr", "source", "link"}
@@ -31,7 +31,6 @@ _FRAME_NAME = re.compile(
     r"|related|recommend\w*|recently|upsells?)(?![a-z])"
 )
 _ASIDE_HEADING = re.compile(r"\b(?:also (?:like|bought|viewed)|related|recommended|recently viewed)\b", re.IGNORECASE)
-_UNITS = re.compile(r"[^\W\d]+|[^\w.,]")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -58,14 +57,14 @@ class Block:
     links_in_prose: int = 0
     is_hidden: bool = False
     in_frame: bool = False  # whether it is in what the markup calls a menu, a footer or the like
-    shape: frozenset[object] | None = None  # kept by `Blocks.shape`
+    shape: frozenset[object] | None = None  # kept by `PageSummary.shape`
 
 
-class Blocks:
+class PageSummary:
     """The blocks of one page, in document order."""
 
     def __init__(self, body: Element) -> None:
-        self.all: list[Block] = []
+        self.blocks: list[Block] = []
         self._edges: list[str] = []
         self._kinds: list[str] = []
         main = body.select_one("main")
@@ -91,10 +90,10 @@ class Blocks:
             tag = element.tag
             if tag in SKIPPED or element in left_out:
                 continue
-            start = len(self.all)
+            start = len(self.blocks)
             classes = element.attr("class")
             block = Block(element, tag, classes, _kind(tag, classes), parent, [], start, start + 1)
-            self.all.append(block)
+            self.blocks.append(block)
             self._kinds.append(block.kind)
             self._edges.append(f"{parent.tag}>{tag}" if parent else "")
             if parent:
@@ -111,10 +110,10 @@ class Blocks:
                     words = text.split()
                     block.characters += len("".join(words))
                     block.pieces += 1
-                    block.prices += len(words) < 4 and _is_price(text)
+                    block.prices += len(words) < 4 and has_currency(text)
 
     def _add_up(self) -> None:
-        for block in reversed(self.all):
+        for block in reversed(self.blocks):
             if block.tag == "a":
                 block.linked = block.characters
             elif block.tag == "p" and block.characters > _PARAGRAPH:
@@ -134,8 +133,8 @@ class Blocks:
     def _mark_frame(self, body: Element, landmarks: set[Element]) -> None:
         wrappers = {node for part in body.select("main,h1")[:_MAX_HEADLINES] for node in (part, *part.ancestors)}
         # Most of a page is not its frame, whatever it is named, unless it is all links.
-        half = max(self.all[0].characters / 2, _SMALL)
-        for block in self.all:
+        half = max(self.blocks[0].characters / 2, _SMALL)
+        for block in self.blocks:
             if (parent := block.parent) and block.pieces:
                 element = block.element
                 block.is_hidden = parent.is_hidden or is_hidden(element)
@@ -149,12 +148,6 @@ class Blocks:
 def _kind(tag: str, classes: str | None) -> str:
     names = (classes or "").split()
     return f"{tag}.{_DIGITS.sub('', names[0])}" if names else tag
-
-
-@lru_cache(maxsize=4096)
-def _is_price(text: str) -> bool:
-    """Return whether a short text has a currency. A sign may stand alone, because the amount is often styled apart."""
-    return (len(text) == 1 or bool(_DIGITS.search(text))) and any(map(is_currency, _UNITS.findall(text)))
 
 
 def _is_large_menu(landmark: Element) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from squeal.document.records.blocks import Block, Blocks, jaccard
+from squeal.document.records.blocks import Block, PageSummary, jaccard
 from squeal.document.visible import HEADINGS
 
 Run = list[Block]  # the siblings that make one record
@@ -38,16 +38,16 @@ class _Cluster:
     members: list[Block]
 
 
-def candidate_lists(blocks: Blocks) -> list[list[Run]]:
+def candidate_lists(page: PageSummary) -> list[list[Run]]:
     """Return each list of two or more records."""
-    clusters = _clusters(blocks)
-    return [*_single_element_lists(clusters), *_sibling_run_lists(blocks, clusters)]
+    clusters = _clusters(page)
+    return [*_single_element_lists(clusters), *_sibling_run_lists(page, clusters)]
 
 
-def _clusters(blocks: Blocks) -> list[_Cluster]:
+def _clusters(page: PageSummary) -> list[_Cluster]:
     """Group the elements of each tag path by leader clustering."""
     by_path: dict[tuple[int, bool], list[Block]] = defaultdict(list)
-    for block in blocks.all[1:]:
+    for block in page.blocks[1:]:
         if block.pieces and block.tag not in _NEVER_RECORDS:
             by_path[block.path, block.in_frame].append(block)
     found: list[_Cluster] = []
@@ -56,7 +56,7 @@ def _clusters(blocks: Blocks) -> list[_Cluster]:
             continue
         clusters: list[_Cluster] = []
         for block in same_path:
-            shape = blocks.shape(block)
+            shape = page.shape(block)
             nearest, best = None, 1.0
             for cluster in reversed(clusters[-_MAX_CLUSTERS:]):
                 if (fit := _fit(block, shape, cluster)) >= best:
@@ -100,10 +100,10 @@ def _single_element_lists(clusters: list[_Cluster]) -> Iterator[list[Run]]:
             yield runs
 
 
-def _sibling_run_lists(blocks: Blocks, clusters: list[_Cluster]) -> Iterator[list[Run]]:
+def _sibling_run_lists(page: PageSummary, clusters: list[_Cluster]) -> Iterator[list[Run]]:
     """Yield the lists whose records each start with a member of one cluster, and go on until the next."""
     cluster_of = {member: cluster for cluster in clusters for member in cluster.members}
-    for parent in blocks.all:
+    for parent in page.blocks:
         if len(parent.children) < 4:
             continue
         children = [child for child in parent.children if child.pieces and not child.is_hidden]
@@ -139,19 +139,19 @@ def _as_records(runs: list[Run]) -> list[Run]:
     return runs if is_regular or sum(run[0].links > 0 for run in runs) >= enough else []
 
 
-def completed(blocks: Blocks, runs: list[Run]) -> list[Run]:
+def completed(page: PageSummary, runs: list[Run]) -> list[Run]:
     """Add the siblings that clustering missed because they have many more or many fewer parts than the rest."""
     if any(len(run) > 1 for run in runs):
         return runs
     members = {run[0] for run in runs}
     kinds = {member.kind for member in members}
-    counts = Counter(feature for member in members for feature in blocks.shape(member))
+    counts = Counter(feature for member in members for feature in page.shape(member))
     usual = frozenset(feature for feature, count in counts.items() if count > len(members) / 2)
 
     def belongs(block: Block) -> bool:
         if _differ_in_width(block, runs[0][0]):
             return False
-        shape = blocks.shape(block)
+        shape = page.shape(block)
         is_alike = len(shape & usual) >= _OVERLAP * min(len(shape), len(usual))
         return block.kind in kinds and block.characters > 0 and len(shape) >= len(usual) / 4 and is_alike
 

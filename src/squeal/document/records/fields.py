@@ -16,8 +16,10 @@ from turbohtml import Element, parse
 
 from squeal.document.cells import cell_rows
 from squeal.document.records.alignment import Slot, children_of, is_struck
-from squeal.document.records.columns import Column, label_in
-from squeal.document.records.names import FIELD_WORDS, class_name, identifier, kind_of
+from squeal.document.records.kinds import kind_of
+from squeal.document.records.labels import label_in
+from squeal.document.records.names import FIELD_WORDS, class_name, identifier
+from squeal.document.records.values import Column
 from squeal.document.visible import HEADINGS, one_line
 
 _PLAIN_NAMES = ("text", "number")

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from turbohtml import Element
 
 from squeal.document.decoding import Tree
 from squeal.document.limits import within_limits
 from squeal.document.records import Listing, Record
-from squeal.document.records.columns import Column, read_columns
+from squeal.document.records.columns import read_columns
 from squeal.document.records.fields import named_fields
 from squeal.document.records.regions import main_list
 from squeal.document.records.selectors import select_records, selector_for
+from squeal.document.records.values import Column
 from squeal.document.references import Resolver
 from squeal.document.visible import one_line
 from squeal.wording import distinct
@@ -24,20 +23,6 @@ _MAX_EARLIER = 500  # records of a first page with which each later page is alig
 _LARGE = 2_000_000  # characters
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Put off garbage collection, which would go over a long list's objects again and again while they are in use."""
-    if not gc.isenabled():  # whoever paused it will resume it
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_collector_paused()
 def read_listing(
     tree: Tree, selector: str | None, resolver: Resolver, warn: Callable[[str], None], first: Tree | None = None
 ) -> Listing | None:

@@ -1,13 +1,10 @@
-"""Names for fields, from the markup or else from what the values look like."""
+"""Names for fields, from their labels and classes."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-
-from squeal.document.dates import find_dates
-from squeal.document.numbers import is_currency, read_numeral
 
 _MAX_WORDS = 4  # in a name
 
@@ -45,29 +42,7 @@ _STYLE_WORDS = _word_set("""
     uppercase visible white whitespace widget xl xs
 """)
 
-_AGO = re.compile(r"\d+ \w+ ago")
-_TIME_OF_DAY = 16  # characters that may stand beside a date
 _WORDS = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
-
-
-def kind_of(text: str) -> str:
-    """Return "price", "date", "number" or "text"."""
-    if len(text) > 50 or not any(map(str.isdigit, text)):
-        return "price" if text == "Free" else "text"
-    return _kind_with_digits(text)
-
-
-# A list's values are asked about column by column, several times over, so a cache that holds only some never hits.
-@lru_cache(maxsize=65_536)
-def _kind_with_digits(text: str) -> str:
-    if _AGO.fullmatch(text) or any(
-        date.start <= 5 and len(text) - date.end <= _TIME_OF_DAY for date in find_dates(text)
-    ):
-        return "date"
-    if (numeral := read_numeral(text.removeprefix("From ").removeprefix("from "))) is None:
-        return "text"
-    units = [unit for unit in (numeral.before, numeral.after) if unit not in ("", "%")]
-    return "number" if not units else "price" if all(map(is_currency, units)) else "text"
 
 
 def identifier(label: str) -> str:

@@ -14,12 +14,15 @@ from statistics import fmean
 
 from turbohtml import Element
 
-from squeal.document.records.blocks import Block, Blocks, jaccard
+from squeal.document.records.blocks import Block, PageSummary, jaccard
 from squeal.document.records.candidates import Run, candidate_lists, completed
 from squeal.document.visible import HEADINGS
 
 _LONG = 400  # characters, beyond which a record counts for no more
 _WEIGHT_BY_PIECES = (0, 0.15, 0.45, 0.8, 1)
+_LINK_WEIGHT = 1.5
+_IMAGE_WEIGHT = 1.5
+_PRICE_WEIGHT = 2
 _FRAME_WEIGHT = 0.1
 _HIDDEN_WEIGHT = 0.2
 
@@ -43,39 +46,40 @@ _PAGER = (
 
 def main_list(body: Element) -> list[list[list[Element]]]:
     """Return the parts of the page's main list, each as the elements of its records, or nothing if it has none."""
-    blocks = Blocks(body)
-    ranked = _ranked(blocks, candidate_lists(blocks))
+    page = PageSummary(body)
+    ranked = _ranked(page, candidate_lists(page))
     if not ranked:
         return []
-    parts = _with_like_lists(blocks, ranked)
+    parts = _with_like_lists(page, ranked)
     # A list that goes on over several pages is in one piece, and what else is on them would be repeated.
     if len(parts) > 1 and body.select_one(_PAGER):
         del parts[1:]
-    parts = [completed(blocks, _grid_cells(blocks, runs) or runs) for runs in parts]
-    if not _is_main(blocks, parts):
+    parts = [completed(page, _grid_cells(page, runs) or runs) for runs in parts]
+    if not _is_main(page, parts):
         return []
     return [[[block.element for block in run] for run in runs] for runs in parts]
 
 
-def _ranked(blocks: Blocks, candidates: list[list[Run]]) -> list[tuple[float, list[Run]]]:
+def _ranked(page: PageSummary, candidates: list[list[Run]]) -> list[tuple[float, list[Run]]]:
     """Return the lists that could be the main one or a part of it, with their scores, best first."""
     found = []
     best = 0.0
-    for merit, runs in sorted(((_merit(runs), runs) for runs in candidates), key=itemgetter(0), reverse=True):
-        if merit < _PART_SCORE * best:
+    ceilings = ((_score_ceiling(runs), runs) for runs in candidates)
+    for ceiling, runs in sorted(ceilings, key=itemgetter(0), reverse=True):
+        if ceiling < _PART_SCORE * best:
             break  # regularity, which is slow to measure, can only lower it
         if not _is_prose(runs):
-            found.append((merit * _regularity(blocks, runs), runs))
+            found.append((ceiling * _regularity(page, runs), runs))
             best = max(best, found[-1][0])
     return sorted(found, key=itemgetter(0), reverse=True)
 
 
-def _with_like_lists(blocks: Blocks, ranked: list[tuple[float, list[Run]]]) -> list[list[Run]]:
+def _with_like_lists(page: PageSummary, ranked: list[tuple[float, list[Run]]]) -> list[list[Run]]:
     """Return the best list with those that resemble it and are not much smaller, as on the front page of a shop."""
     best_score, best = ranked[0]
-    parts, covered, shape = [best], _covered(best), blocks.shape(best[0][0])
+    parts, covered, shape = [best], _covered(best), page.shape(best[0][0])
     for score, runs in ranked[1:_MAX_PARTS]:
-        is_like = score > _PART_SCORE * best_score and jaccard(shape, blocks.shape(runs[0][0])) >= _PART_SIMILAR
+        is_like = score > _PART_SCORE * best_score and jaccard(shape, page.shape(runs[0][0])) >= _PART_SIMILAR
         can_join = is_like and all(len(run) == 1 for run in (*best, *runs))
         if can_join and not runs[0][0].in_frame and covered.isdisjoint(inside := _covered(runs)):
             parts.append(runs)
@@ -134,17 +138,18 @@ def _pieces(run: Run) -> int:
     return run[0].pieces if len(run) == 1 else sum(block.pieces for block in run)
 
 
-def _score(blocks: Blocks, runs: list[Run]) -> float:
-    return _merit(runs) * _regularity(blocks, runs)
+def _list_score(page: PageSummary, runs: list[Run]) -> float:
+    """Rate a list by its records and by how alike they are."""
+    return _score_ceiling(runs) * _regularity(page, runs)
 
 
-def _merit(runs: list[Run]) -> float:
-    """Rate a list by its records, and by how many of them are siblings."""
+def _score_ceiling(runs: list[Run]) -> float:
+    """Return a list's score if its records were all alike: their weights, times the share that follow a sibling."""
     repetition = 1 - len({run[0].parent for run in runs}) / len(runs)
-    return sum(map(_weight, runs)) * repetition
+    return sum(map(_record_weight, runs)) * repetition
 
 
-def _weight(run: Run) -> float:
+def _record_weight(run: Run) -> float:
     """Rate a record. The square root makes many records count for more than the few groups that hold them."""
     characters = pieces = links = images = prices = 0
     for block in run:
@@ -155,16 +160,17 @@ def _weight(run: Run) -> float:
         prices += block.prices
     size = sqrt(min(characters, _LONG)) * _WEIGHT_BY_PIECES[min(pieces, 4)]
     prominence = _FRAME_WEIGHT if run[0].in_frame else _HIDDEN_WEIGHT if run[0].is_hidden else 1
-    return size * prominence * (1.5 if links else 1) * (1.5 if images else 1) * (2 if prices else 1)
+    richness = (_LINK_WEIGHT if links else 1) * (_IMAGE_WEIGHT if images else 1) * (_PRICE_WEIGHT if prices else 1)
+    return size * prominence * richness
 
 
-def _regularity(blocks: Blocks, runs: list[Run]) -> float:
+def _regularity(page: PageSummary, runs: list[Run]) -> float:
     """Return the mean similarity of neighbouring records, in shape and in their number of pieces."""
-    shapes = [(frozenset().union(*map(blocks.shape, run)), _pieces(run)) for run in runs]
+    shapes = [(frozenset().union(*map(page.shape, run)), _pieces(run)) for run in runs]
     return fmean(jaccard(a, b) * (min(m, n) / max(m, n)) ** 0.5 for (a, m), (b, n) in pairwise(shapes))
 
 
-def _grid_cells(blocks: Blocks, runs: list[Run]) -> list[Run]:
+def _grid_cells(page: PageSummary, runs: list[Run]) -> list[Run]:
     """Return the records inside `runs` if these are only the rows of a grid, and otherwise nothing."""
     cells = [[cell] for run in runs for row in run for cell in _unwrapped(row).children if cell.pieces]
     if len(cells) <= len(runs) or sum(map(_pieces, cells)) < sum(map(_pieces, runs)):
@@ -172,7 +178,7 @@ def _grid_cells(blocks: Blocks, runs: list[Run]) -> list[Run]:
     is_rich = fmean(_pieces(cell) > 1 and cell[0].end - cell[0].start > 2 for cell in cells) > 0.9
     has_own_link = fmean(cell[0].links + cell[0].images > 0 or _pieces(cell) > 2 for cell in cells) > 0.9
     is_uniform = len({cell[0].kind for cell in cells}) == 1
-    return cells if is_rich and has_own_link and is_uniform and _regularity(blocks, cells) > _CELLS_SIMILAR else []
+    return cells if is_rich and has_own_link and is_uniform and _regularity(page, cells) > _CELLS_SIMILAR else []
 
 
 def _unwrapped(block: Block, until: Container[str] = ()) -> Block:
@@ -187,7 +193,7 @@ def _is_rich(run: Run) -> bool:
     return first.pieces > 5 if first.images else first.pieces > 2 and first.prices > 0 and not first.links
 
 
-def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
+def _is_main(page: PageSummary, parts: list[list[Run]]) -> bool:
     """Return whether a list is what its page is for, and not a menu or a small part of an article."""
     best = parts[0]
     if _is_prose(best) or all(run[0].is_hidden for run in best):
@@ -197,8 +203,8 @@ def _is_main(blocks: Blocks, parts: list[list[Run]]) -> bool:
     inside = _covered(run for runs in parts for run in runs)
     prose = sum(
         (block.characters - block.linked) * (_PROSE_BELOW if block.start > best[-1][0].start else 1)
-        for block in blocks.all
+        for block in page.blocks
         if block.tag == "p" and block.prose
         if not (block.in_frame or block.is_hidden or block.start in inside)
     )
-    return prose < _PROSE_PER_POINT * sum(_score(blocks, runs) for runs in parts)
+    return prose < _PROSE_PER_POINT * sum(_list_score(page, runs) for runs in parts)

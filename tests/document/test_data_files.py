@@ -11,6 +11,7 @@ import pytest
 
 from squeal.document import data_files, read_response, read_stored
 from squeal.document.limits import CUT_SHORT, Limits
+from squeal.formats.tables import read_table, sql_name
 from tests.server import Reply
 
 URL = "http://a.test/export?id=3"
@@ -123,7 +124,7 @@ def test_a_fault_is_named(body, cause):
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     monkeypatch.delitem(sys.modules, "squeal.document.sheets.workbook", raising=False)
-    assert "needs the xlsx extra" in read(BOOK, XLSX)[1][0]
+    assert "needs the xlsx extra" in read(workbook(Unread=[[1]]), XLSX)[1][0]
 
 
 @pytest.mark.parametrize(
@@ -161,3 +162,45 @@ def test_each_sheet_is_a_table(web, server):
     server.pages[URL] = Reply(body, headers={"Content-Type": "application/zip"})
     cells = web.execute("SELECT table_no, row_no, col_no, heading, text FROM cell WHERE url = ?", [URL])
     assert list(cells) == [(2, 1, 1, "Day", "2024-05-01"), (2, 1, 2, "Height", "1.5")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        TOWNS.encode(),
+        BOOK,
+        "Bericht 2024;;\n\nort;preis;plz\nKöln;1.234,50;01067\nUlm;7;89073\n".encode("cp1252"),
+        b"town;people\nBorg;1.234\nAlby;2.500\n",
+        b'id,share,price,zip,rest\n9007199254740993,5%,"1,200",112,-\n2,6%,"13,500",310,n/a\n',
+        b"1,2.5e-07,http://a.test/\n3,-.5,http://b.test/\n",
+    ],
+    ids=["plain", "xlsx", "decimal comma", "doubtful point", "not as on a page", "no header"],
+)
+def test_a_file_gives_what_its_import_gives(web, server, tmp_path, body):
+    server.pages[URL] = Reply(body, headers={"Content-Type": "text/csv"})
+    (tmp_path / "file").write_bytes(body)
+    imported, fetched = read_table(tmp_path / "file"), web.table(URL, save="fetched")
+    assert list(map(sql_name, fetched.columns)) == imported.columns
+    assert repr(fetched.rows) == repr(imported.rows) == repr(list(web.execute("SELECT * FROM fetched")))
+
+
+def test_a_sheet_is_chosen_as_a_table_is(web, server):
+    body = workbook(
+        Notes=[["Note"], ["Provisional"]],
+        Sales=[["Town", "Sum"], ["Borg", 1]],
+        Costs=[["Town", "Cost of sales"], ["Borg", 2], ["Alby", 3]],
+        Lookup=[["Key", "Value"], *[["a", 1]] * 9],
+        hidden=["Lookup"],
+    )
+    server.pages[URL] = Reply(body, headers={"Content-Type": XLSX})
+    assert web.table(URL).rows == [("Borg", 2), ("Alby", 3)]
+    assert web.table(URL, "sales").rows == web.table(URL, 2).rows == [("Borg", 1)]
+    assert [table.caption for table in web.page_tables(URL)] == ["Notes", "Sales", "Costs", "Lookup"]
+
+
+def test_the_command_names_the_cause_and_no_other(cli, server):
+    server.pages[URL] = Reply(BOOK[:-200], headers={"Content-Type": XLSX})
+    assert "larger than maxpage" in cli("table", URL, "--maxpage", "1000")[2]
+    error = cli("table", URL)[2]
+    assert "damaged or incomplete" in error
+    assert "squeal extract" not in error

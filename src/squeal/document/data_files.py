@@ -7,7 +7,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from squeal.document.base import Document
@@ -66,21 +66,21 @@ class DataFile(Document):
 
     @cached_property
     def _parsed(self) -> tuple[list[_Sheet], list[str]]:
-        notices: list[str] = []
         try:
             data = _gunzip(self.body) if self.body.startswith(GZIP) else self.body
             refuse_other_formats(data)
-            sheets = _workbook_sheets(data, notices) if data.startswith(ZIP) else [self._text_sheet(data, notices)]
+            sheets, notices = _read_workbook(data) if data.startswith(ZIP) else self._read_text(data)
         except (Unreadable, NotSupportedError) as error:
             return [], [f"no table can be read: {_fault(error)}"]
         if not (sheets := [sheet for sheet in sheets if sheet.columns and sheet.columns[0].cells]):
-            notices.append("it has no rows of data")
+            notices = [*notices, "it has no rows of data"]
         # Nearly every file that is published has a header, so assuming one is not worth a notice.
         return sheets, [_naming_import(notice) for notice in notices if not notice.endswith(HEADER_ASSUMED)]
 
-    def _text_sheet(self, data: bytes, notices: list[str]) -> _Sheet:
+    def _read_text(self, data: bytes) -> tuple[list[_Sheet], list[str]]:
+        notices: list[str] = []
         grid = read_delimited(decode(data, self._stated_codec(data), notices), None, notices)
-        return _Sheet(1, None, True, grid.point_is_decimal, find_columns(grid, None, notices, MAX_CELLS))
+        return [_Sheet(1, None, True, grid.point_is_decimal, find_columns(grid, None, notices, MAX_CELLS))], notices
 
     def _stated_codec(self, data: bytes) -> str | None:
         """Return the codec that the header names. Servers claim UTF-8 or Latin-1 by default, so there bytes decide."""
@@ -98,8 +98,10 @@ class HtmlDataFile(DataFile, HtmlDocument):
     """Delimited text that its server calls HTML. Its other parts are what a browser would show."""
 
 
-def _workbook_sheets(data: bytes, notices: list[str]) -> list[_Sheet]:
+@lru_cache(maxsize=1)  # workbooks are slow to parse, and `squeal table` reads one in several statements
+def _read_workbook(data: bytes) -> tuple[list[_Sheet], list[str]]:
     """Read every sheet that is not blank. One that is too wide does not cost the others."""
+    notices: list[str] = []
     sheets, cells_left = [], MAX_CELLS
     with open_workbook(data, MAX_CELLS) as workbook:
         for number, (name, is_visible) in enumerate(workbook.sheets.items(), 1):
@@ -114,7 +116,7 @@ def _workbook_sheets(data: bytes, notices: list[str]) -> list[_Sheet]:
                 except Unreadable as error:
                     remarks.append(f"no table can be read: {error}")
             notices += (f"sheet {name!r}: {remark}" for remark in remarks)
-    return sheets
+    return sheets, notices
 
 
 def _area(grid: Grid) -> int:
@@ -136,7 +138,7 @@ def _table(sheet: _Sheet) -> Table:
     headings = distinct([" ".join(one.heading.split()) or one.name_by_content(number) for number, one in numbered])
     rows = [[text or None for text in row] for row in sheet.rows()]
     weight = sum(len(row) - row.count(None) for row in rows) if sheet.is_visible else 0
-    return Table(sheet.number, sheet.name, headings, rows, weight)
+    return Table(sheet.number, sheet.name, headings, rows, weight, sheet.point_is_decimal)
 
 
 def _fault(error: Exception) -> str:

@@ -18,6 +18,7 @@ class Table(NamedTuple):
     headings: list[str]  # distinct, and never empty
     rows: list[list[str | None]]
     weight: float  # how much data it holds; 0 for a table that only lays out or navigates the page
+    point_is_decimal: bool | None = None  # as in `Grid`, for the table of a data file; None for that of a page
 
 
 class Part(NamedTuple):

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from functools import partial
 
 from squeal.document import Document
 from squeal.document.limits import within_limits
@@ -10,7 +9,7 @@ from squeal.document.tables import Table, main_table
 from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
 
-as_json = partial(json.dumps, ensure_ascii=False)  # `squeal table` compares `headings` with this spelling
+as_json = json.JSONEncoder(ensure_ascii=False).encode  # `squeal table` compares `headings` with this spelling
 
 
 def _rows(document: Document) -> Rows:

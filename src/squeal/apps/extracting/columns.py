@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from squeal.document.dates import find_dates, parse_date
-from squeal.document.numbers import DECIMAL_MARKS, Numeral, is_currency, read_numeral
+from squeal.document.numbers import DECIMAL_MARKS, Numeral, is_currency, parse_number, read_numeral
+from squeal.document.sheets.numbers import type_column
 from squeal.document.tables import DASH
 from squeal.planner.tokens import quote_text
 from squeal.wording import excerpt, snake_case
@@ -47,6 +48,24 @@ def conversions(columns: Mapping[str, Sequence[str]], lang: str | None, notice: 
             notice(f"column {name} has null for {', '.join(map(excerpt, lost))}")
         is_plain = mark == "." and all(one.likely_value() is not None for one in numerals.values())
         result[name] = "number({})" if is_plain else f"number({{}}, {quote_text(mark)})"
+    return result
+
+
+def file_conversions(columns: Mapping[str, Sequence[str]], point_is_decimal: bool, notice: Notice) -> dict[str, str]:
+    """Return the same for the columns of a data file, so that they get the values which importing it would give."""
+    notices: list[str] = []
+    result = {}
+    for name, texts in columns.items():
+        sql_type, values = type_column(name, texts, point_is_decimal, notices)
+        if sql_type == "TEXT":
+            continue
+        # A column has one notation, so any value with a point or a comma shows which.
+        marked = ((text, value) for text, value in zip(texts, values, strict=True) if "." in text or "," in text)
+        text, value = next(marked, (texts[0], values[0]))
+        number = "number({}, '.')" if parse_number(text, ".") == value else "number({}, ',')"
+        result[name] = f"CAST({number} AS REAL)" if sql_type == "REAL" else number
+    for message in notices:
+        notice(message)
     return result
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from squeal.apps.extracting.columns import conversions, holds_dates
+from squeal.apps.extracting.columns import conversions, file_conversions, holds_dates
 from squeal.apps.extracting.views import run_query
 from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
@@ -42,11 +42,19 @@ class Source(NamedTuple):
 
 
 def typed_query(
-    engine: Engine, context: Context, source: Source, json_column: str, *, for_view: bool, with_dates: bool = False
+    engine: Engine,
+    context: Context,
+    source: Source,
+    json_column: str,
+    *,
+    for_view: bool,
+    with_dates: bool = False,
+    point_is_decimal: bool | None = None,
 ) -> str:
     """Return a query with a column for each key that any row of `source` has in `json_column`.
 
     A view outlives the page as it is now, so with `for_view` the query reports the loss of a key that all rows have.
+    `point_is_decimal` is given for the table of a data file.
     """
     job, document = context.job, context.document(*context.fetch([source.url]))
     assert document
@@ -62,7 +70,10 @@ def typed_query(
             f"query the table {source.relation} for those that you need"
         )
     converted = {key: "parse_date({})" for key in texts if with_dates and holds_dates(texts[key])}
-    converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
+    if point_is_decimal is not None:
+        converted |= file_conversions(texts, point_is_decimal, job.notice)
+    else:
+        converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
     expected = {key for key in texts if for_view and all(key in fields for fields in objects)}
     values = [converted.get(key, "{}").format(_text_of(json_column, key, key in expected)) for key in texts]
     names = map(_identifier, distinct(list(texts)))

@@ -36,9 +36,8 @@ def table_query(
         context.job.notice(f"this is table {table.number}; --list shows it and {counted(others, 'other')} with data")
     condition = _on_all_pages(engine, context, url, table) if all_pages else f"r.table_no = {table.number}"
     order = "r.row_no" if condition.startswith("r.table_no") else "r.table_no, r.row_no"
-    return typed_query(
-        engine, context, Source("table_row", url, all_pages, condition, order), "r.cells", for_view=for_view
-    )
+    source = Source("table_row", url, all_pages, condition, order)
+    return typed_query(engine, context, source, "r.cells", for_view=for_view, point_is_decimal=table.point_is_decimal)
 
 
 def _tables_at(context: Context, url: str) -> list[Table]:
@@ -49,21 +48,31 @@ def _tables_at(context: Context, url: str) -> list[Table]:
     unusable.report_types(context.job, context.store, pages, ["cells"], "tables")
     if not (document := context.document(*pages)) or not document.has("cells"):
         return []
-    if not (tables := document.tables()):
-        context.job.report_page(url, "no table with rows was found; squeal extract reads lists")
+    causes: list[str] = []
+    document.warn = causes.append
+    if not (tables := document.tables()) and not causes:
+        causes.append("no table with rows was found; squeal extract reads lists")
+    for cause in causes:
+        context.job.report_page(document.url, cause)
     return tables
 
 
 def _chosen(tables: Sequence[Table], choice: int | str) -> Table:
-    """Return the table with this number, or the largest that has these words in its caption or headings."""
+    """Return the table with this number or caption, or the largest that has these words in its caption or headings."""
     wanted = str(choice).casefold()
-    found = [table for table in tables if str(table.number) == wanted] or [
-        table
-        for table in tables
-        if isinstance(choice, str)
-        and (len(wanted) > 3 or not wanted.isdecimal())  # a year is a word
-        and any(wanted in name.casefold() for name in (table.caption or "", *table.headings))
-    ]
+    numbered = [table for table in tables if str(table.number) == wanted]
+    named = [table for table in tables if table.caption and table.caption.strip().casefold() == wanted]
+    found = (
+        numbered
+        or named
+        or [
+            table
+            for table in tables
+            if isinstance(choice, str)
+            and (len(wanted) > 3 or not wanted.isdecimal())  # a year is a word
+            and any(wanted in name.casefold() for name in (table.caption or "", *table.headings))
+        ]
+    )
     if not found:
         raise ProgrammingError(f"the page has no table {choice!r}; --list shows its {counted(len(tables), 'table')}")
     return max(found, key=lambda table: table.weight)

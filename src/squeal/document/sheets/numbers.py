@@ -22,7 +22,7 @@ class _Notation:
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         """Leading zeros, a plus sign and a bare exponent (12e3) mark codes, so they do not match."""
-        grouped = rf"|[1-9]\d{{0,2}}(?:[{self.separators}]\d{{3}})+" if self.separators else ""
+        grouped = rf"|[1-9]\d{{0,2}}([{self.separators}])\d{{3}}(?:\1\d{{3}})*" if self.separators else ""
         fraction = rf"[{self.point}]\d+(?:[eE][+-]?\d{{1,3}})?"
         return re.compile(
             rf"[-−]?(?:(?:0|[1-9]\d{{0,30}}{grouped})(?:{fraction}|[eE][+-]\d{{1,3}})?|{fraction})", re.ASCII

@@ -103,7 +103,9 @@ def test_references_are_current_and_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("name", ["tutorial.md", "extracting.md", "queries.md", "language.md", "internals.md"])
+@pytest.mark.parametrize(
+    "name", ["tutorial.md", "extracting.md", "queries.md", "language.md", "internals.md", "data-files.md"]
+)
 def test_sql_examples_give_rows_on_the_demo_web(name, connect):
     with serving() as proxy:
         web = connect(proxy=proxy)

@@ -10,6 +10,7 @@ from squeal.document.article import Article
 
 if TYPE_CHECKING:
     from squeal.document.decoding import Tree
+    from squeal.document.feeds import Feed
     from squeal.document.limits import Limits
     from squeal.document.occurrences import Scan
     from squeal.document.records import Listing
@@ -160,6 +161,16 @@ class Document:
     @cached_property
     def next_url(self) -> str | None:
         """The next page of the list or the text that this page is a part of."""
+        return None
+
+    @cached_property
+    def feed(self) -> Feed | None:
+        """The feed that this body is."""
+        return None
+
+    @cached_property
+    def feed_url(self) -> str | None:
+        """The feed that this page names as its own."""
         return None
 
     def lines(self) -> list[str]:

@@ -13,11 +13,11 @@ from squeal.document import cells, contexts, directives, elements, hidden, metad
 from squeal.document.article import Article
 from squeal.document.base import Contexts, Document, Facts, Layout, LinkRow
 from squeal.document.content import own_content, read_layout, text_of
-from squeal.document.decoding import Tree, declared_encoding, parse_html
+from squeal.document.decoding import Tree, parse_html
 from squeal.document.limits import within_limits
 from squeal.document.links import read_links
 from squeal.document.placeholders import has_empty_mount_point, is_bot_wall, needs_javascript
-from squeal.document.plain import TextDocument
+from squeal.document.plain import TextDocument, stated_encoding
 from squeal.document.records import Listing
 from squeal.document.references import Resolver
 from squeal.document.resources import RESOURCE_TAGS, read_resources
@@ -89,6 +89,12 @@ class HtmlDocument(TextDocument):
         from squeal.document.pagers.next_link import next_url
 
         return next_url(self.tree, self.url, self._resolver(self.tree), self.warn)
+
+    @cached_property
+    def feed_url(self) -> str | None:
+        from squeal.document.feeds.discovery import feed_url
+
+        return feed_url(self.tree, self.url, self._resolver(self.tree))
 
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True, with_hidden=True))
@@ -199,4 +205,4 @@ class HtmlDocument(TextDocument):
 class XhtmlDocument(HtmlDocument):
     @classmethod
     def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
-        return super().from_response(url, body, header_encoding or declared_encoding(body))
+        return super().from_response(url, body, stated_encoding(body, header_encoding))

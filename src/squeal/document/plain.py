@@ -1,4 +1,4 @@
-"""The reader of text that has no markup that Squeal knows: plain text, JSON, XML, CSS."""
+"""The readers of text that is not HTML: plain text and CSS, and the data formats JSON and XML."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import Self
 
 from squeal.document.base import Document
-from squeal.document.decoding import decode, text_encoding
+from squeal.document.decoding import declared_encoding, decode, text_encoding
+from squeal.document.feeds import Feed, read_feed
+from squeal.document.records import Listing
 from squeal.document.visible import collapse
 
 
@@ -16,7 +18,7 @@ class TextDocument(Document):
 
     @classmethod
     def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
-        return cls(url, body, text_encoding(body, header_encoding))
+        return cls(url, body, text_encoding(body, stated_encoding(body, header_encoding)))
 
     @cached_property
     def contents(self) -> str:
@@ -29,3 +31,31 @@ class TextDocument(Document):
     @cached_property
     def markdown(self) -> str:
         return self.contents
+
+    @cached_property
+    def feed(self) -> Feed | None:
+        # Feeds are served under every type, HTML's too.
+        return read_feed(self.contents, self.url)
+
+
+class DataDocument(TextDocument):
+    """XML or JSON. It is a last page unless it is a feed that names another."""
+
+    @cached_property
+    def next_url(self) -> str | None:
+        return self.feed.next_url if self.feed else None
+
+
+class JsonDocument(DataDocument):
+    def listing(self, selector: str | None = None, first: Document | None = None) -> Listing | None:
+        from squeal.document.json_records import read_listing
+
+        return read_listing(self.contents, self.url, selector, self.warn)
+
+
+def stated_encoding(body: bytes, from_header: str | None) -> str | None:
+    """Return the header's encoding, or else the body's own. Many servers call all text UTF-8, even what cannot be."""
+    declared = declared_encoding(body.lstrip())
+    if declared and from_header == "UTF-8" and body.decode(errors="ignore").encode() != body:
+        return declared
+    return from_header or declared

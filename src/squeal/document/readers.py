@@ -36,6 +36,9 @@ _WITH_TABLES = {
     READERS[TEXT]: "squeal.document.data_files:TextDataFile",
     READERS[BINARY]: "squeal.document.data_files:DataFile",
 }
+# These are chosen by how a text starts too, since it is served under many types.
+_JSON_READER = "squeal.document.plain:JsonDocument"
+_XML_READER = "squeal.document.plain:DataDocument"
 
 _ESSENCE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)", re.ASCII)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re.IGNORECASE)
@@ -65,6 +68,8 @@ _HTML_OPENING = r"""(?isx)\s*(?:
         | <(?:!doctype\s+html|html|head|body|title|meta|link|base|script|style|frameset|iframe|h[1-6]
             |div|table|center|font|pre|ul|ol|img|a|b|br|p)[\s/>]
     )"""
+_JSON_OPENING = r"""\s*(?:\[\s*)*(?:\{\s*"(?:[^"\\\n]|\\.)*"\s*:|(?:\[\s*\]|\{\s*\})\s*\Z)"""
+_XML_OPENING = r"\s*<(?:\?xml|rss|feed)[\s>]"
 
 
 def read_response(url: str, body: bytes, content_type: str | None) -> Document:
@@ -117,9 +122,18 @@ def _reader(url: str, body: bytes, content_type: str | None, general_type: str) 
     name = READERS[own_type if own_type in READERS and own_type not in _GENERAL_TYPES else general_type]
     if name in _WITH_TABLES and is_data_file(url, body, _essence(content_type)):
         name = _WITH_TABLES[name]
+    if name == READERS[TEXT]:
+        name = _data_reader(own_type, _opening(body, "")) or name
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)
     return reader
+
+
+def _data_reader(own_type: str, opening: str) -> str | None:
+    """Return the reader of a text that is JSON or XML."""
+    if own_type.endswith(("/json", "+json")) or re.match(_JSON_OPENING, opening):
+        return _JSON_READER
+    return _XML_READER if own_type.endswith(("/xml", "+xml")) or re.match(_XML_OPENING, opening) else None
 
 
 def _essence(content_type: str | None) -> str:
@@ -137,7 +151,9 @@ def _general_type(body: bytes, content_type: str | None) -> str:
     essence = _essence(content_type)
     if body.startswith(tuple(_SIGNATURES)) or _is_pdf(body, content_type):
         return BINARY
-    if essence in (HTML, XHTML):
+    if essence == HTML:
+        return _type_served_as_html(_opening(body, ""))
+    if essence == XHTML:
         return essence
     if essence.endswith(("+xml", "+json")):
         return TEXT
@@ -146,11 +162,18 @@ def _general_type(body: bytes, content_type: str | None) -> str:
     opening = _opening(body, _charset(content_type) or "")
     if essence == PDF:
         return HTML if re.match(_HTML_OPENING, opening) else BINARY
-    if essence.startswith("text/"):
+    if essence.startswith("text/") or essence.endswith(("/json", "/xml")):
         return BINARY if "\0" in opening else TEXT
     if essence in _USELESS_TYPES and re.match(_HTML_OPENING, opening):
         return HTML
     return BINARY if _CONTROL.search(opening) else TEXT
+
+
+def _type_served_as_html(opening: str) -> str:
+    """Return the type of what a script may have sent without naming one. XML keeps the title that a browser shows."""
+    if re.match(_JSON_OPENING, opening):
+        return TEXT
+    return XHTML if re.match(_XML_OPENING, opening) and not re.match(_HTML_OPENING, opening) else HTML
 
 
 def _opening(body: bytes, label: str) -> str:

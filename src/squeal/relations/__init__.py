@@ -22,6 +22,7 @@ _MODULES = (
     "metadata",
     "entity",
     "pagination",
+    "feed_entry",
     "sitemap",
     "tags",
     "outline",

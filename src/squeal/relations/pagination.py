@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
+from squeal import urls
+from squeal.document import Document
+from squeal.net.link_header import link_target
 from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
-from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column, Context, Relation, Request
+from squeal.relations.page_parts import documents_of, stored_pages
+from squeal.relations.relation import Column, Context, Relation, Request, Rows
+from squeal.store.history import header_of
+from squeal.store.visits import Page
+
+
+def _next_url(context: Context, page: Page, document: Document) -> str | None:
+    """Return the next page that the `Link` header names, or else the body."""
+    target = link_target(header_of(context.store, page.visit_id, "link") or "", "next")
+    resolved = urls.resolve(document.url, target) if target else None
+    if resolved and urls.is_http(resolved[0]) and resolved[0] != document.url:
+        return resolved[0]
+    return document.next_url
+
+
+def _next_pages(context: Context, pages: Iterable[Page]) -> Rows:
+    for page, document in documents_of(context, pages):
+        if next_url := _next_url(context, page, document):
+            yield page.url, next_url
 
 
 def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | str]:
@@ -33,7 +53,7 @@ def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | st
                 context.job.notice(f"the pages of {start} may go on after page {number}, which could not be read")
             return
         seen |= {url, document.url}
-        if not (url := document.next_url):
+        if not (url := _next_url(context, page, document)):
             unusable.report_types(context.job, context.store, [page], ["next_url"], "the next page")
             return
         if url in seen:
@@ -41,11 +61,14 @@ def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | st
             return
 
 
-NEXT_PAGE = page_part(
+NEXT_PAGE = Relation(
     "next_page",
-    "Where a page's pager leads. A last page has no row.",
-    [Column("next_url", "URL", "the page after it")],
-    lambda document: [(document.next_url,)] if document.next_url else [],
+    "Where a page's pager or `Link` header leads. A last page has no row.",
+    [Column("url", "URL", "the page, as asked for"), Column("next_url", "URL", "the page after it")],
+    accesses=[Access((Key("url"),))],
+    fill=lambda context, request: _next_pages(context, context.fetch(request.values)),
+    stored=lambda context, _: _next_pages(context, stored_pages(context)),
+    parses_pages=True,
     part="next_url",
 )
 

@@ -21,7 +21,7 @@ def listing_rows(listing: Listing | None) -> Rows:
 def check_optional_selector(selector: str | None) -> None:
     from squeal.document.elements import check_selector
 
-    if selector is not None:
+    if selector is not None and not str(selector).startswith("$"):  # that starts a path in JSON
         check_selector(selector)
 
 

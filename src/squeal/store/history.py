@@ -108,6 +108,12 @@ def status_of(store: Store, visit_id: int | None) -> int | None:
     return status
 
 
+def header_of(store: Store, visit_id: int | None, name: str) -> str | None:
+    """Return one of a visit's response headers, whose names are in lower case."""
+    value: str | None = store.value("SELECT headers ->> ? FROM squeal_visit WHERE id = ?", (name, visit_id))
+    return value
+
+
 def failure_run(store: Store, visit_id: int) -> FailureRun:
     """Return the run of failures from the URL's last good visit up to this one, which counts as a failure itself."""
     failures = store.rows(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from squeal.apps.extracting.columns import conversions, file_conversions, holds_dates
 from squeal.apps.extracting.views import run_query
+from squeal.document.plain import JsonDocument
 from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
 from squeal.formats.escaping import printable
@@ -59,11 +60,12 @@ def typed_query(
     job, document = context.job, context.document(*context.fetch([source.url]))
     assert document
     _tell_of_next_page(engine, job, source)
+    is_from_markup = not isinstance(document, JsonDocument)  # the values of JSON have their types already
     texts: dict[str, list[str]] = {}
     objects = [json.loads(written) for (written,) in run_query(engine, job, source.select([json_column])).rows]
     for fields in objects:
         for key, text in fields.items():
-            texts.setdefault(key, []).extend([text] if text else [])
+            texts.setdefault(key, []).extend([text] if text and is_from_markup else [])
     if len(texts) > MAX_COLUMNS:
         raise ProgrammingError(
             f"{source.url} gives {len(texts):,} columns, and a result can have {MAX_COLUMNS:,}; "

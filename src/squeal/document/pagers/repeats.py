@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from squeal.document.pagers.labels import PAGE_WORDS, meaning_of
@@ -47,6 +48,8 @@ def _without_numbers(items: frozenset[str]) -> set[str]:
 
 def _shown(document: Document) -> frozenset[str]:
     """Return a page's lines, links and images, without what only says which page it is."""
+    if document.tree is None:  # data has no pager or clock, and may differ in one number alone
+        return frozenset([sha256(document.body).hexdigest()])
     own = _DIGITS.sub("", document.next_url or document.url)
     path = document.url.partition("?")[0]
     links = (url for url, anchor, *_ in document.links if not _is_pager_text(anchor))

@@ -7,7 +7,7 @@ it. `alignment` matches the records' parts to each other, `columns` reads their 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Record(NamedTuple):
@@ -16,7 +16,7 @@ class Record(NamedTuple):
     text: str
     html: str
     link_url: str | None  # the page about it
-    fields: dict[str, str | None]  # has every field of the list
+    fields: dict[str, Any]  # has every field of the list: texts or None, but from JSON any of its values
 
 
 class Listing(NamedTuple):

@@ -1,0 +1,77 @@
+"""The entries of a feed, which may be given by a page that names it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from squeal.document.feeds import Entry, Feed
+from squeal.planner.signature import Access, Key
+from squeal.relations import unusable
+from squeal.relations.page_parts import documents_of
+from squeal.relations.relation import Column, Context, Relation, Request, Rows
+from squeal.store.visits import all_pages
+
+
+def _fill(context: Context, request: Request) -> Rows:
+    job, pages = context.job, context.fetch(request.values)
+    unusable.report_failures(job, pages)
+    named_by: dict[str, list[str]] = {}
+    without_feed = []
+    for page, document in documents_of(context, pages):
+        if document.feed:
+            yield from ((page.url, *entry) for entry in _entries(context, page.url, document.feed))
+        elif document.feed_url:
+            named_by.setdefault(document.feed_url, []).append(page.url)
+        else:
+            job.report_page(page.url, "it is not a feed, and names no feed")
+            without_feed.append(page)
+    unusable.report_shells(job, context.store, without_feed)
+
+    feeds = context.fetch(list(named_by))
+    unusable.report_failures(job, feeds)
+    for page, document in documents_of(context, feeds):
+        if document.feed:
+            entries = _entries(context, page.url, document.feed)
+            yield from ((url, *entry) for url in named_by[page.url] for entry in entries)
+        else:
+            job.report_page(page.url, "a page names it as its feed, but it is not a feed")
+
+
+def _stored(context: Context, _: Collection[str]) -> Rows:
+    pages = all_pages(context.store, context.job.read_time, with_document=True)
+    has_feeds = False
+    for page, document in documents_of(context, pages):
+        if document.feed:
+            has_feeds = True
+            yield from ((page.url, *entry) for entry in _entries(context, page.url, document.feed))
+    if pages and not has_feeds:
+        context.job.notice("the store holds no feeds; give a feed_url to fetch one")
+
+
+def _entries(context: Context, url: str, feed: Feed) -> list[Entry]:
+    if feed.is_damaged:
+        outcome = "entries may be missing or incomplete" if feed.entries else "no entry could be read"
+        context.job.report_page(url, f"the feed is damaged, so {outcome}")
+    elif not feed.entries:
+        context.job.report_page(url, "the feed is empty: it has no entries")
+    return feed.entries
+
+
+FEED_ENTRY = Relation(
+    "feed_entry",
+    "The entries of an RSS, Atom or JSON feed.",
+    [
+        Column("feed_url", "URL", "a feed, or a page that names one"),
+        Column("url", "URL", "the entry's page"),
+        Column("title", "TEXT", "as plain text"),
+        Column("author", "TEXT", "the entry's authors, or else the feed's"),
+        Column("published", "TEXT", "when it was published, or else updated (UTC)"),
+        Column("summary", "TEXT", "its summary, or else its content, as plain text"),
+    ],
+    accesses=[Access((Key("feed_url"),))],
+    fill=_fill,
+    stored=_stored,
+    parses_pages=True,
+    part="feed",
+    explains_failures=True,
+)

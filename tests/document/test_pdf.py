@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from squeal.document import read_response
+from squeal.document.pdf.characters import cleaned
 from squeal.document.pdf.fragments import Destinations
 from tests.pdfs import link, pdf, text
 
@@ -59,6 +60,11 @@ def test_a_line_that_is_alone_on_its_page_is_no_running_head():
     assert read(pdf(text("Sheet 1", y=750), text("Sheet 2", y=750))).article.text == "Sheet 1\nSheet 2"
 
 
+def test_a_figure_at_the_foot_of_each_page_is_no_page_number():
+    pages = (text("An invoice") + text(f"Total {amount}", y=40) for amount in (120, 75, 310))
+    assert read(pdf(*pages)).article.text.count("Total") == 3
+
+
 def test_sections_are_cut_where_the_outline_points():
     first = text("Preface.", y=700) + text("1 Diet", size=14) + text("*Clams*", y=570)
     second = text("Also crabs.", y=700) + text("1.1 Tools", y=500, size=12) + text("Stones.", y=470)
@@ -89,6 +95,19 @@ def test_links_come_from_annotations_and_from_the_text():
         ("http://c.test/real", "http://c.test/", None, 2),
     ]
     assert document.markdown.startswith("See the [tide table](http://a.test/tides#may) for more.")
+
+
+def test_a_written_url_may_go_on_in_the_next_line():
+    page = text("See http://b.test/kelp/", "forests.html, http://sea.", "test/otters and http://d.test/", "for more.")
+    assert [row[0] for row in read(pdf(page)).links] == [
+        "http://b.test/kelp/forests.html",
+        "http://sea.test/otters",
+        "http://d.test/",
+    ]
+
+
+def test_ligatures_are_spelled_out():
+    assert cleaned("o\ufb03ce con\x1cgure di\x1b x\x1b") == "office configure diff x"
 
 
 def test_properties_give_the_author_the_date_and_metadata():

@@ -50,7 +50,7 @@ def cause_of_death(exit_status: int | None) -> str:
     if sys.platform != "win32":
         if exit_status == -signal.SIGPROF:
             return TOO_MUCH_TIME
-        if exit_status in (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGFPE):
+        if exit_status in (1, -signal.SIGSEGV, -signal.SIGBUS, -signal.SIGFPE):  # 1 is for an exception
             return CRASHED
     return TOO_MUCH_MEMORY
 

@@ -17,7 +17,8 @@ _CHARACTER_WIDTH = 0.6
 
 _NEARBY = 4  # lines on each side, which show how wide the column is
 _MAX_TITLE_LINES = 4
-_PAGE_NUMBER = re.compile(r"\d+|^[ivxlc]+\b|\b[ivxlc]+$")
+_NUMBER = re.compile(r"\d{1,6}")
+_ROMAN_NUMBER = re.compile(r"^[ivxlc]+\b|\b[ivxlc]+$")
 _ITEM = re.compile(r"[•◦▪■●‣∗*–-] |\(?(?:\d{1,2}|[a-z])[.)] ")
 _LEADER = re.compile(r"(?:\. ?){5}")  # the dots in a table of contents
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -41,14 +42,20 @@ def mark_running_heads(pages: Sequence[Sequence[Line]]) -> None:
             if line.size <= largest and not line.is_heading:
                 by_height[line.baseline // 2].append(line)
     for lines in by_height.values():
-        wordings = [_PAGE_NUMBER.sub("#", line.text) for line in lines]
-        times = Counter(wordings)
-        repeated = [line for line, wording in zip(lines, wordings, strict=True) if times[wording] > 1]
+        times = Counter(wording for line in lines for wording in _wordings(line))
+        repeated = [line for line in lines if any(times[wording] > 1 for wording in _wordings(line))]
         # Where nearly every page has such a line, the head of a one-page chapter need not be repeated.
         is_band = len(repeated) > max(len(lines), len(pages)) / 2
         if len({line.page for line in repeated}) >= max(2, len(pages) / 10):
             for line in lines if is_band else repeated:
                 line.is_running_head = True
+
+
+def _wordings(line: Line) -> Iterator[str]:
+    """Yield a line's text in each form that would be the same on other pages, if one of its numbers is the page's."""
+    yield _ROMAN_NUMBER.sub("#", line.text)
+    for number in _NUMBER.finditer(line.text):
+        yield f"{line.text[: number.start()]}#{int(number[0]) - line.page}{line.text[number.end() :]}"
 
 
 def _outermost(page: Sequence[Line]) -> Iterator[Line]:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import ctypes
 import math
 import re
-import unicodedata
+import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import repeat
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
 
+from squeal.document.pdf.characters import cleaned, rest_of_url
 from squeal.document.pdf.model import SOFT_HYPHEN, Bookmark, Line, Link
 
 _HEADER = b"%PDF-"
@@ -22,9 +24,7 @@ _MARGIN = 0.18  # of a page's height. LaTeX puts its page numbers nearly that fa
 _MAX_OUTLINE_DEPTH = 15
 
 # PDFium gives a hyphen at the end of a line as U+0002, with no line break after it.
-_LINE = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?")
-_LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")  # and Kangxi radicals, which fonts confuse with ideographs
-_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\ufeff\ufffe\uffff\ue000-\uf8ff]")
+_LINE = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?", re.ASCII)
 
 
 class Encrypted(Exception):
@@ -112,19 +112,26 @@ class _Page:
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
         _, self._bottom, _, self._top = page.get_bbox()
+        self._characters = self._read_characters()
+        found = list(_LINE.finditer(self._characters))
+        self._spans = [range(*match.span()) for match in found]
+        self._lines = [self._line(match[0], match.start(), match.end() - 1) for match in found]
 
     def lines(self) -> list[Line]:
-        # One at a time, because the offsets in PDFium's text of a whole page are not those of its characters.
-        codes = map(raw.FPDFText_GetUnicode, repeat(self._handle), range(self._text_page.count_chars()))
-        characters = "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
-        found = list(_LINE.finditer(characters))
-        lines = [self._line(match[0], match.start(), match.end() - 1) for match in found]
-        starts = [match.start() for match in found]
+        lines = self._lines or [Line("", self._number, 0, 0, 0, 0, True, False, [])]  # a picture may have links
         annotated = list(self._annotations())
-        for index, link in [*self._with_anchors(annotated), *self._written_urls([box for _, box in annotated])]:
-            lines = lines or [Line("", self._number, 0, 0, 0, 0, True, False, [])]
-            lines[max(0, bisect_right(starts, index) - 1)].links.append(link)
+        for index, link in sorted([*self._with_anchors(annotated), *self._written_urls(annotated)], key=itemgetter(0)):
+            lines[max(0, bisect_right(self._spans, index, key=attrgetter("start")) - 1)].links.append(link)
         return [line for line in lines if line.text or line.links]
+
+    def _read_characters(self) -> str:
+        """Read them one at a time, because the offsets in PDFium's text of a page are not those of its characters."""
+        codes = map(raw.FPDFText_GetUnicode, repeat(self._handle), range(self._text_page.count_chars()))
+        return "".join([chr(code) if code < 256 or self._is_mapped(n, code) else "\0" for n, code in enumerate(codes)])
+
+    def _is_mapped(self, index: int, code: int) -> bool:
+        """Return False for the number of a glyph, which PDFium gives where the font does not say what it means."""
+        return code <= sys.maxunicode and not raw.FPDFText_HasUnicodeMapError(self._handle, index)
 
     def _line(self, characters: str, first: int, last: int) -> Line:
         middle = (first + last) // 2
@@ -135,7 +142,7 @@ class _Page:
         size = abs(raw.FPDFText_GetFontSize(self._handle, middle)) * math.hypot(matrix.c, matrix.d)
         start, end = self._box(first), self._box(last)
         return Line(
-            text=_cleaned(characters) + SOFT_HYPHEN * characters.endswith(("\x02", SOFT_HYPHEN)),
+            text=cleaned(characters) + SOFT_HYPHEN * characters.endswith(("\x02", SOFT_HYPHEN)),
             page=self._number,
             left=min(start.left, end.left),
             right=max(start.right, end.right),
@@ -171,19 +178,23 @@ class _Page:
         """Return each link with the index of a character under it. One that wraps has an annotation for each line."""
         links: list[tuple[int, Link]] = []
         for number, (reference, box) in enumerate(annotated):
-            middle, reach = (box.bottom + box.top) / 2, (box.top - box.bottom) / 5
-            # A band through the middle keeps out the lines above and below, and the characters on either side.
-            band = box.left + reach, middle - reach, box.right - reach, middle + reach
-            anchor = _cleaned(self._text_page.get_text_bounded(*band, errors="replace"))
+            index, anchor = self._text_in(box)
             if links and annotated[number - 1][0] == reference and annotated[number - 1][1].wraps_to(box):
                 index, (_, start) = links.pop()
                 anchor = start + anchor if start + anchor in reference else f"{start} {anchor}".strip()
-            else:
-                index = raw.FPDFText_GetCharIndexAtPos(self._handle, band[0], middle, 5 * reach, 5 * reach)
             links.append((index, Link(reference, anchor)))
         return links
 
-    def _written_urls(self, annotated: list[_Box]) -> Iterator[tuple[int, Link]]:
+    def _text_in(self, area: _Box) -> tuple[int, str]:
+        """Return the index of the first character in an area, and the text there."""
+        runs = []
+        for line, span in zip(self._lines, self._spans, strict=True):
+            if not line.is_upright or area.bottom - line.size < line.baseline < area.top:
+                inside = [n for n in span if not self._characters[n].isspace() and area.holds(self._box(n))]
+                runs += [slice(inside[0], inside[-1] + 1)] if inside else []
+        return runs[0].start if runs else 0, cleaned(" ".join(self._characters[run] for run in runs))
+
+    def _written_urls(self, annotated: list[tuple[str, _Box]]) -> Iterator[tuple[int, Link]]:
         """Yield the web addresses in the text that no annotation covers, each with the index of its start."""
         found = raw.FPDFLink_LoadWebLinks(self._handle)
         try:
@@ -192,9 +203,10 @@ class _Page:
                 raw.FPDFLink_GetTextRange(found, number, start, count)
                 buffer = (ctypes.c_ushort * raw.FPDFLink_GetURL(found, number, None, 0))()
                 raw.FPDFLink_GetURL(found, number, buffer, len(buffer))
-                url = _cleaned(bytes(buffer).decode("utf-16-le", "replace"))
+                url = cleaned(bytes(buffer).decode("utf-16-le", "replace"))
                 middle = self._box(start.value + count.value // 2)
-                if not url.startswith("mailto:") and not any(box.holds(middle) for box in annotated):
+                if not url.startswith("mailto:") and not any(box.holds(middle) for _, box in annotated):
+                    url += rest_of_url(self._characters, start.value + count.value)
                     yield start.value, Link(url, url)
         finally:
             raw.FPDFLink_CloseWebLinks(found)
@@ -222,12 +234,4 @@ def _filled(function: Callable[..., int], *arguments: object) -> bytes:
 
 
 def _text(function: Callable[..., int], *arguments: object) -> str:
-    return _cleaned(_filled(function, *arguments).decode("utf-16-le", "replace"))
-
-
-def _cleaned(text: str) -> str:
-    """Return printed characters and single spaces, with ligatures spelled out and surrogates paired."""
-    if not text.isascii():
-        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-        text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return " ".join(_UNPRINTED.sub("", text).split())
+    return cleaned(_filled(function, *arguments).decode("utf-16-le", "replace"))

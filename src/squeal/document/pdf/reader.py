@@ -46,7 +46,7 @@ class PdfDocument(Document):
     @cached_property
     def facts(self) -> Facts:
         if self._pdf.is_damaged:
-            raise DataError(self.problem)
+            raise DataError(str(self.problem))
         return Facts(None, self.title, self.lang, self.links, resources=[])
 
     @cached_property

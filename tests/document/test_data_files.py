@@ -73,6 +73,11 @@ def test_a_charset_is_believed_unless_it_is_a_default(encoding, charset):
     assert read(TOWNS.encode(encoding), f"text/csv; charset={charset}")[0] == [(HEADINGS, ROWS)]
 
 
+def test_rows_may_leave_out_their_last_cells():
+    ((_, rows),), _ = read("a,b,c,d,e\n1,2,3\n1,2,3,4\n", "text/plain")
+    assert rows == [["1", "2", "3", None, None], ["1", "2", "3", "4", None]]
+
+
 def test_a_single_column_needs_a_name_or_a_type():
     assert read("Town\nBorg\n", "text/plain")[0] == []
     assert read("Town\nBorg\n", "text/plain", "http://a.test/towns.CSV?v=2")[0] == [(["Town"], [["Borg"]])]
@@ -204,3 +209,10 @@ def test_the_command_names_the_cause_and_no_other(cli, server):
     error = cli("table", URL)[2]
     assert "damaged or incomplete" in error
     assert "squeal extract" not in error
+
+
+def test_files_go_on_by_their_link_header(cli, server):
+    server.pages[URL] = Reply("town,people\nBorg,1\n", headers={"Content-Type": "text/csv", "Link": "</2>; rel=next"})
+    server.pages["http://a.test/2"] = Reply("town,people\nAlby,2\n", headers={"Content-Type": "text/csv"})
+    assert cli("table", URL, "--all-pages")[1].split() == ["town,people", "Borg,1", "Alby,2"]
+    assert "note" not in cli("table", "http://a.test/2")[2]

@@ -46,6 +46,11 @@ class DataFile(Document):
 
     limits = DATA_FILE_LIMITS
 
+    @cached_property
+    def next_url(self) -> str | None:
+        """A file has no pager. It is a last page, unless its `Link` header names another."""
+        return None
+
     def cells(self) -> list[tuple[int, int, int, str | None, str]]:
         cells = (
             (sheet.number, row_no, column_no, column.heading or None, text)

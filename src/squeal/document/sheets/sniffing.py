@@ -25,6 +25,7 @@ _NAME = re.compile(r"[.=](?:csv|tsv|xls[xm]?)(?:\.gz)?(?:$|[?&;])", re.IGNORECAS
 _MARKUP_OR_JSON = re.compile(r'\s*(?:<[a-zA-Z!?]|\{|\[\s*[\[{"\d\]])')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _WORKBOOK_STREAMS = [name.encode("utf-16-le") for name in ("Workbook", "EncryptedPackage")]
+_COLUMN_NAME = re.compile(r"[^\W\d][\w.-]*")
 _SENTENCE_END = re.compile(r"\w\w[.!]$|[a-z]{3}[.!?] [A-Z]")
 _CODE = re.compile(r"[{}]|[\w)] ?=|^(?:#.|//|/\*|--)|\w\([^)]*$")
 
@@ -32,7 +33,8 @@ _CODE = re.compile(r"[{}]|[\w)] ?=|^(?:#.|//|/\*|--)|\w\([^)]*$")
 _SAMPLE_BYTES = 65_536
 _EVEN_SHARE = 0.9  # of the rows, which must be as wide as the header
 _MAX_NOTES = 3  # lines above or below a table, however short it is
-_MAX_HEADING_WORDS = 4  # on average, in a table that is narrow enough to be chance
+_NARROW = 4  # columns; lines of other text may split into so few by chance
+_MAX_HEADING_WORDS = 4  # on average, in a narrow table
 
 Rows = Sequence[list[str]]
 
@@ -70,8 +72,12 @@ def _sample(body: bytes) -> str:
 
 
 def _rows(text: str, delimiter: str) -> Rows:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter)
-    return list(islice((row for row in rows if not is_blank(row)), SAMPLE_ROWS))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+    rows = list(islice((row for row in reader if not is_blank(row)), SAMPLE_ROWS))
+    if rows and (width := len(rows[0])) > _NARROW and all(map(_COLUMN_NAME.fullmatch, rows[0])):
+        # Under so plain a header, a row may leave out its last cells.
+        return [row + [""] * (width - len(row)) if 2 * len(row) > width else row for row in rows]
+    return rows
 
 
 def _is_table(rows: Rows, delimiter: str) -> bool:
@@ -101,7 +107,7 @@ def _begins_table(row: list[str]) -> bool:
     words = [cell for cell in cells if cell and not shape(cell)]
     if any(map(_CODE.search, words)):
         return False
-    if len(cells) > 4 or not words:
+    if len(cells) > _NARROW or not words:
         return True
     if len(cells) == 2 and shape(cells[0]):  # as a log's time is, up to the comma before its milliseconds
         return False

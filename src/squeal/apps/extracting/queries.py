@@ -10,6 +10,7 @@ from typing import NamedTuple
 from squeal.apps.extracting.columns import conversions, file_conversions, holds_dates
 from squeal.apps.extracting.views import run_query
 from squeal.document.plain import JsonDocument
+from squeal.document.tables import Table
 from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
 from squeal.formats.escaping import printable
@@ -50,19 +51,22 @@ def typed_query(
     *,
     for_view: bool,
     with_dates: bool = False,
-    point_is_decimal: bool | None = None,
+    table: Table | None = None,
 ) -> str:
     """Return a query with a column for each key that any row of `source` has in `json_column`.
 
     A view outlives the page as it is now, so with `for_view` the query reports the loss of a key that all rows have.
-    `point_is_decimal` is given for the table of a data file.
+    `table` is what `source` gives for its first page, if that is a table.
     """
     job, document = context.job, context.document(*context.fetch([source.url]))
     assert document
     _tell_of_next_page(engine, job, source)
     is_from_markup = not isinstance(document, JsonDocument)  # the values of JSON have their types already
     texts: dict[str, list[str]] = {}
-    objects = [json.loads(written) for (written,) in run_query(engine, job, source.select([json_column])).rows]
+    if table and not source.all_pages:  # which spares reading a large file again
+        objects = [dict(zip(table.headings, row, strict=True)) for row in table.rows]
+    else:
+        objects = [json.loads(written) for (written,) in run_query(engine, job, source.select([json_column])).rows]
     for fields in objects:
         for key, text in fields.items():
             texts.setdefault(key, []).extend([text] if text and is_from_markup else [])
@@ -72,8 +76,8 @@ def typed_query(
             f"query the table {source.relation} for those that you need"
         )
     converted = {key: "parse_date({})" for key in texts if with_dates and holds_dates(texts[key])}
-    if point_is_decimal is not None:
-        converted |= file_conversions(texts, point_is_decimal, job.notice)
+    if table and table.point_is_decimal is not None:
+        converted |= file_conversions(texts, table.point_is_decimal, job.notice)
     else:
         converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
     expected = {key for key in texts if for_view and all(key in fields for fields in objects)}

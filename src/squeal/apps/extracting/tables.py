@@ -37,7 +37,7 @@ def table_query(
     condition = _on_all_pages(engine, context, url, table) if all_pages else f"r.table_no = {table.number}"
     order = "r.row_no" if condition.startswith("r.table_no") else "r.table_no, r.row_no"
     source = Source("table_row", url, all_pages, condition, order)
-    return typed_query(engine, context, source, "r.cells", for_view=for_view, point_is_decimal=table.point_is_decimal)
+    return typed_query(engine, context, source, "r.cells", for_view=for_view, table=table)
 
 
 def _tables_at(context: Context, url: str) -> list[Table]:

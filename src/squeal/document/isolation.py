@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 MAX_MEMORY = 2 * 2**30
-MAX_SECONDS = 60  # of processor time for one body, so that a busy machine fails no page
+MAX_SECONDS = 120  # of processor time for one body, so that a busy machine fails no page
 
 TOO_MUCH_MEMORY = "the page takes too much memory to parse"
 TOO_MUCH_TIME = f"the page takes more than {MAX_SECONDS} seconds to parse"

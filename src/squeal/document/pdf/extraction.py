@@ -43,7 +43,8 @@ def extract(body: bytes) -> bytes:
 def _read(file: File, is_whole: bool) -> Extract:
     pages, pictures, lost = _read_pages(file)
     has_text = any(line.text for page in pages for line in page)
-    is_cut = bool(lost) or (file.was_repaired() and not is_whole)
+    # Many sound files need their index of objects rebuilt, so that alone is no sign of loss.
+    is_cut = bool(lost) or (file.was_repaired() and (not is_whole or pages.count([]) > pictures))
     if is_cut and not has_text and not pictures:
         return Extract.of_failure(DAMAGED)
     is_mostly_scan = pictures > file.page_count / 2

@@ -145,3 +145,79 @@ def test_a_feed_leads_to_its_older_entries(server, web):
     server.pages[f"{SITE}3"] = typed(RSS)
     cursor = web.execute(f"SELECT page_url FROM pagination WHERE url = '{FEED}'")
     assert (cursor.fetchall(), list(cursor.notices)) == ([(FEED,), (f"{SITE}2",), (f"{SITE}3",)], [])
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Fri, 01 Mar 2024 22:30:00 CET",
+        "Sat, 2 March 2024 06:30 JST",
+        "Fri, 01 Mar 2024 4:30 PM EST",
+        "Mar 1, 2024 9:30 p.m.",
+        "Fri, 01 Mar 2024 16:30:00 UTC-5",
+        "Fri,01 Mar 2024 23:30:00.000 +200",
+        "Fri, 01 Mar 24 18:00:00 -0330",
+        "Fri, 01 Mar 2024 22:30:00 Europe/Paris",
+        "Fri Mar 01 2024 23:30:00 GMT+0200 (Eastern European Time)",
+        "Fri Mar  1 22:30:00 CET 2024",
+        "Fr, 01 Mär 2024 22:30:00 +0100",
+        "2024-03-01 13:30:00 PST",
+        "2024-03-01 21:30:00 UTC",
+        "2024/03/01 21:30:00",
+        "2024-03-01T16:30:00-05:00",
+        "1709328600",
+    ],
+)
+def test_a_time_is_read_in_its_zone(server, web, written):
+    server.pages[FEED] = rss(f"<item><pubDate>{written}</pubDate></item>")
+    server.pages[SITE] = JSON.replace(ITEM["date_published"], written)
+    assert ask(web, FEED, "published") == ask(web, SITE, "published") == ([("2024-03-01 21:30:00.000",)], "")
+
+
+@pytest.mark.parametrize(
+    "written", ["2024-02-31T00:00:00Z", "2024-13-45", "03/01/2024 - 10:30", "1 Mar 2024 10:30 IST", "today"]
+)
+def test_an_unclear_time_is_null_and_is_told(server, web, written):
+    server.pages[FEED] = rss(f"<item><title>A</title><pubDate>{written}</pubDate></item>")
+    rows, notices = ask(web, columns="published")
+    assert rows == [(None,)]
+    assert written in notices
+    assert ask(web, columns="title") == ([("A",)], "")
+
+
+def test_a_picture_does_not_speak_for_its_entry(server, web):
+    caption = '<media:description type="plain">A gull</media:description>'
+    server.pages[FEED] = typed(
+        f"""<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel>
+        <item><title>A</title><media:content>{caption}</media:content><description>Tides</description></item>
+        <item><title>B</title><image><title>Logo</title></image><media:group>{caption}</media:group></item>
+        </channel></rss>"""
+    )
+    assert ask(web, columns="title, summary") == ([("A", "Tides"), ("B", "A gull")], "")
+
+
+@pytest.mark.parametrize(
+    ("written", "author"),
+    [
+        ("ann@blog.example (Ann Lee)", "Ann Lee"),
+        ("Ann Lee &lt;ann@blog.example>", "Ann Lee"),
+        ("ann@blog.example", "ann@blog.example"),
+    ],
+)
+def test_an_author_with_an_address(server, web, written, author):
+    server.pages[FEED] = rss(f"<item><author>{written}</author></item>")
+    assert ask(web, columns="author")[0] == [(author,)]
+
+
+def test_letters_that_are_not_in_the_stated_encoding_are_told(server, web):
+    server.pages[FEED] = typed(f'<?xml version="1.0" encoding="utf-8"?>{RSS}'.encode("latin-1"))
+    assert "damaged" in ask(web)[1]
+
+
+@pytest.mark.parametrize(("title", "is_told"), [("Sport", True), ("News (Atom 1.0)", False), ("Comments", False)])
+def test_a_choice_among_feeds_is_told(server, web, title, is_told):
+    link = '<link rel=alternate type="application/rss+xml" title="{}" href={}>'
+    server.pages |= {SITE: link.format("News RSS", FEED) + link.format(title, "/other"), FEED: typed(RSS)}
+    rows, notices = ask(web, SITE)
+    assert rows == [ENTRY]
+    assert (f"the others are {SITE}other" in notices) == is_told

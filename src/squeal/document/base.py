@@ -169,9 +169,9 @@ class Document:
         return None
 
     @cached_property
-    def feed_url(self) -> str | None:
-        """The feed that this page names as its own."""
-        return None
+    def feed_urls(self) -> list[str]:
+        """The feeds that this page names as its own, the main one first."""
+        return []
 
     def lines(self) -> list[str]:
         """Return the lines of `text`, except that those of preformatted text stay apart."""

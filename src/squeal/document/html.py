@@ -91,10 +91,10 @@ class HtmlDocument(TextDocument):
         return next_url(self.tree, self.url, self._resolver(self.tree), self.warn)
 
     @cached_property
-    def feed_url(self) -> str | None:
-        from squeal.document.feeds.discovery import feed_url
+    def feed_urls(self) -> list[str]:
+        from squeal.document.feeds.discovery import feed_urls
 
-        return feed_url(self.tree, self.url, self._resolver(self.tree))
+        return feed_urls(self.tree, self.url, self._resolver(self.tree))
 
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True, with_hidden=True))

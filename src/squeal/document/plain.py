@@ -35,7 +35,9 @@ class TextDocument(Document):
     @cached_property
     def feed(self) -> Feed | None:
         # Feeds are served under every type, HTML's too.
-        return read_feed(self.contents, self.url)
+        feed = read_feed(self.contents, self.url)
+        has_lost_letters = "\ufffd" in self.contents and "\ufffd".encode() not in self.body
+        return feed._replace(is_damaged=True) if feed and has_lost_letters else feed
 
 
 class DataDocument(TextDocument):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from squeal import urls
@@ -28,6 +28,7 @@ class Feed(NamedTuple):
     entries: list[Entry]
     next_url: str | None = None  # of the older entries
     is_damaged: bool = False
+    unread_time: str | None = None  # the first of the times that left an entry without `published`
 
 
 def read_feed(text: str, url: str) -> Feed | None:
@@ -62,7 +63,15 @@ def plain_text(written: str | None, has_markup: bool = False) -> str | None:
     return (" ".join(lines(parse_fragment(written, "div"))) if has_markup else collapse(written)) or None
 
 
-def utc_time(moment: datetime) -> str:
-    """Write a time as the other relations do. One without a zone is taken as UTC."""
-    in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
-    return in_utc.replace(tzinfo=None).isoformat(" ", "milliseconds")
+def feed_of(dated: Iterable[tuple[Entry, list[str]]], next_url: str | None, is_damaged: bool) -> Feed:
+    """Make a feed of entries, each with its times as written. The first time that can be read is its `published`."""
+    from squeal.document.feeds.times import utc_time
+
+    entries, unread_time = [], None
+    for undated, times in dated:
+        entry = undated._replace(published=next(filter(None, map(utc_time, times)), None))
+        if any(entry):
+            entries.append(entry)
+            if not entry.published and not unread_time:
+                unread_time = plain_text(next(filter(None, times), None))
+    return Feed(entries, next_url, is_damaged, unread_time)

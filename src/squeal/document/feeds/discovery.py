@@ -20,14 +20,33 @@ _FEED_LABEL = re.compile(
 _FEED_PATH = re.compile(
     r"(?:/(?:feed|rss2?|atom)(?:/|\.xml|\.json|\.php)?|\.rss|\.atom|[?&]feed=(?:rss2?|atom))$", re.I
 )
+_FORMAT_NAME = re.compile(r"\b(?:rss|atom|json|rdf|xml|feed)\b(?: ?[\d.]+)?|\W", re.I)
 _COMMENTS = re.compile(r"\b(?:[ck]omment(?:s|aires|are?|i)|coment[aá]rios|reacties)\b|комментари|コメント|评论", re.I)
 
 
-def feed_url(tree: Tree, url: str, resolver: Resolver) -> str | None:
-    """Return the first feed that the page declares, or else that it evidently links to. Comments come last."""
-    candidates = [*_declared(tree, resolver), *_linked(tree, url, resolver)]
-    usable = [(target, words) for target, words in candidates if urls.is_http(target) and target != url]
-    return min(usable, key=lambda found: bool(_COMMENTS.search(" ".join(found))))[0] if usable else None
+def feed_urls(tree: Tree, url: str, resolver: Resolver) -> list[str]:
+    """Return the first feed that the page declares, or else that it evidently links to. Comments come last.
+
+    After it come the declared feeds that have other titles, and so are not the same feed in another format.
+    """
+    declared = list(_declared(tree, resolver))
+    usable = [found for found in (*declared, *_linked(tree, url, resolver)) if _is_other_page(found[0], url)]
+    if not usable:
+        return []
+    first = min(usable, key=_is_of_comments)
+    by_title: dict[str, str] = {}
+    for target, title in (first, *(found for found in declared if not _is_of_comments(found))):
+        if _is_other_page(target, url):
+            by_title.setdefault(_FORMAT_NAME.sub("", title).casefold(), target)
+    return list(dict.fromkeys(by_title.values()))
+
+
+def _is_other_page(target: str, url: str) -> bool:
+    return urls.is_http(target) and target != url
+
+
+def _is_of_comments(found: tuple[str, str]) -> bool:
+    return bool(_COMMENTS.search(" ".join(found)))
 
 
 def _declared(tree: Tree, resolver: Resolver) -> Iterator[tuple[str, str]]:

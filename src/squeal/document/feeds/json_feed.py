@@ -5,11 +5,10 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from squeal import urls
-from squeal.document.feeds import Entry, Feed, plain_text, utc_time, web_address
+from squeal.document.feeds import Entry, Feed, feed_of, plain_text, web_address
 
 _ITEMS = re.compile(r'"items"\s*:\s*\[\s*')
 _COMMA = re.compile(r"\s*,?\s*")
@@ -22,8 +21,8 @@ def read_json_feed(text: str, url: str) -> Feed:
         is_damaged = not isinstance(feed.get("items"), list)
     except (ValueError, RecursionError):
         feed, is_damaged = {"items": _whole_items(text)}, True
-    entries = [_entry(item, feed, url) for item in _objects(feed.get("items"))]
-    return Feed([entry for entry in entries if any(entry)], web_address(url, _string(feed, "next_url")), is_damaged)
+    dated = ((_entry(item, feed, url), _times(item)) for item in _objects(feed.get("items")))
+    return feed_of(dated, web_address(url, _string(feed, "next_url")), is_damaged)
 
 
 def _whole_items(text: str) -> list[Any]:
@@ -44,7 +43,7 @@ def _entry(item: dict[str, Any], feed: dict[str, Any], url: str) -> Entry:
         web_address(url, _string(item, "url") or _string(item, "external_url") or permalink),
         plain_text(_string(item, "title")),
         _authors(item) or _authors(feed),
-        _time(_string(item, "date_published")) or _time(_string(item, "date_modified")),
+        None,
         plain_text(_string(item, "summary") or _string(item, "content_text"))
         or plain_text(_string(item, "content_html"), has_markup=True),
     )
@@ -55,11 +54,8 @@ def _authors(owner: dict[str, Any]) -> str | None:
     return ", ".join(filter(None, (plain_text(_string(author, "name")) for author in authors))) or None
 
 
-def _time(written: str) -> str | None:
-    try:
-        return utc_time(datetime.fromisoformat(written.strip().upper()))
-    except (ValueError, OverflowError):
-        return None
+def _times(item: dict[str, Any]) -> list[str]:
+    return [_string(item, "date_published"), _string(item, "date_modified")]
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from typing import Any
 import platformdirs
 
 from squeal.errors import ProgrammingError, did_you_mean
+from squeal.sites import Pairs, Site, expand, names_variable, parse_headers, parse_sites
 from squeal.version import __version__
 
 DEFAULT_MAX_FETCHES = 1000  # unless it is given. A check of bookmarks must be able to tell.
@@ -193,6 +194,25 @@ def _up_to(maximum: int, parse: Callable[[object], float]) -> Callable[[object],
     return checked
 
 
+_SITE_SETTINGS: dict[str, Callable[[object], Any]] = {"delay": duration, "render": _render_mode}
+
+
+def _sites(value: object) -> tuple[Site, ...]:
+    sites = parse_sites(value)
+    for site in sites:
+        for name in _SITE_SETTINGS:
+            if (text := getattr(site, name)) is not None and not names_variable(text):
+                _site_value(site, name)
+    return sites
+
+
+def _site_value(site: Site, name: str) -> Any:
+    try:
+        return _SITE_SETTINGS[name](expand(getattr(site, name), site.title))
+    except ValueError as error:
+        raise ProgrammingError(f"bad value for {name} in {site.title}: {error}") from None
+
+
 def _setting(default: Any, parse: Callable[[object], Any], shown: str, meaning: str, *, secret: bool = False) -> Any:
     return field(default=default, repr=not secret, metadata={"parse": parse, "shown": shown, "meaning": meaning})
 
@@ -251,6 +271,11 @@ class Settings:
     more_button: str | None = _setting(None, _header_text, "by its words", "CSS selector of the button for load-more")
     browser_path: Path | None = _setting(None, _path, "Chrome, Edge or Chromium", "the browser to render with")
     tabs: int = _setting(4, _up_to(64, _at_least(1)), "4", "pages that are rendered at once")
+    send_header: Pairs = _setting(
+        (), parse_headers, "none", "'Name: value', sent only to the hosts that you write; repeatable", secret=True
+    )
+    cookies: Path | None = _setting(None, _path, "none", "a cookies.txt file; each goes to its own site", secret=True)
+    sites: tuple[Site, ...] = _setting((), _sites, "none", "headers, cookies, delay and render for each site; no flag")
     helpers: tuple[str, ...] = _setting(
         ("local", "wikipedia", "hackernews", "wayback"),
         _names,
@@ -294,11 +319,20 @@ class Settings:
 
     @property
     def store_path(self) -> Path:
-        return self.db or platformdirs.user_data_path("squeal", appauthor=False) / "web.db"
+        return self.db or data_folder() / "web.db"
 
     @property
     def uses_network(self) -> bool:
         return not self.offline and self.as_of is None
+
+    def for_site(self, name: str, url: str) -> Any:
+        """Return `delay` or `render` for a URL: from the most specific section of `sites` that has it, if one does."""
+        site = next((site for site in self.sites if getattr(site, name) is not None and site.covers(url)), None)
+        return _site_value(site, name) if site else getattr(self, name)
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("squeal", appauthor=False)
 
 
 def config_path() -> Path:

@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from squeal.browser.cache import ScriptCache
-from squeal.browser.exchange import LocalStorage, Rendering, Send, Steps
+from squeal.browser.exchange import Rendering, Send, Steps
 from squeal.browser.launch import launched
 from squeal.browser.traffic import Traffic
 from squeal.net.cookies import Cookies
+from squeal.net.logins import LocalStorage
 from squeal.net.replies import Reply
 from squeal.settings import Settings
 

@@ -11,9 +11,6 @@ if TYPE_CHECKING:
     from squeal.net.cookies import Cookies
 
 
-LocalStorage = Mapping[str, Mapping[str, str]]  # the items of each origin
-
-
 class Steps(NamedTuple):
     """What to do on a page before it is read, besides letting it settle."""
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from playwright.async_api import Error
 
-from squeal.browser.exchange import LocalStorage, Rendering, Steps
+from squeal.browser.exchange import Rendering, Steps
 from squeal.browser.launch import first_line
 from squeal.browser.settling import QUIET, Settling, State
 from squeal.browser.shortfalls import shortfalls
@@ -16,6 +16,7 @@ from squeal.browser.tab import PageError, Tab
 from squeal.browser.traffic import Traffic
 from squeal.errors import ProgrammingError
 from squeal.net.cookies import Cookies
+from squeal.net.logins import LocalStorage
 from squeal.settings import Settings
 from squeal.wording import counted
 

@@ -17,10 +17,10 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pag
 
 from squeal import urls
 from squeal.browser.cookies import for_browser, set_cookie_header
-from squeal.browser.exchange import LocalStorage
 from squeal.browser.messages import NO_CONTENT, read_request
 from squeal.browser.traffic import Traffic
 from squeal.net.cookies import Cookies
+from squeal.net.logins import LocalStorage
 from squeal.settings import Settings
 
 _MAX_PAGES = 100  # Playwright keeps a record of each request until its tab is closed

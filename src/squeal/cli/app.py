@@ -28,6 +28,7 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "search": ("analysis.search", "find pages by their words"),
     "learn": ("learning.learn", "make a view of a site's pages from an example of what you want"),
     "crawl": ("crawling.crawl", "fetch a whole site, or many"),
+    "login": ("logins.login", "sign in to a site once in a browser, and keep the session"),
     "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
     "export": ("files.export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),
     "rank": ("Connection.rank", "list the most central stored pages"),

@@ -8,17 +8,16 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from squeal.cli.options import given_settings
 from squeal.cli.report import Report
 from squeal.cli.terminal import COMPLETE, say
 from squeal.connection import Connection, connect
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, Parameter, operation_of
-from squeal.settings import Settings
 
 _Answer = TypeVar("_Answer")
 _Connection = TypeVar("_Connection", bound=BaseConnection)
@@ -33,7 +32,7 @@ class Run(ExitStack):
     def __init__(self, arguments: argparse.Namespace, values: dict[str, Any], report_type: type[Report]) -> None:
         super().__init__()
         self.values = values
-        self.settings = {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
+        self.settings = given_settings(arguments)
         self.report = report_type(getattr(arguments, "format", None), "quiet" in arguments, "exact" in arguments)
 
     @cached_property

@@ -11,17 +11,29 @@ from squeal.errors import ProgrammingError, did_you_mean
 from squeal.formats.rows import FORMATS
 from squeal.settings import Settings, boolean
 
+# In the arguments that an error quotes: what follows `Name:` or `Bearer`, or curl's flags for secrets.
+_SECRET = re.compile(r"([\w-]:(?!//)|\bbearer\b|(?<!\S)(?:-[bu]|--cookie)\b).+", re.IGNORECASE | re.DOTALL)
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_abbrev=False, **options)  # an abbreviation would break when a flag is added
 
     def error(self, message: str) -> NoReturn:
+        if quoting := re.search("unrecognized arguments: |invalid choice: ", message):
+            message = message[: quoting.end()] + _SECRET.sub(r"\1 ...", message[quoting.end() :])
         if flag := re.match(r"unrecognized arguments: (--[\w-]+)", message):
             message += did_you_mean(flag[1], self._option_string_actions)
         elif choice := re.search(r"invalid choice: '(.*?)' \(choose from (.*)\)", message):
             message += did_you_mean(choice[1], re.findall(r"[\w-]+", choice[2]))
         raise ProgrammingError(f"{message}\nSee {self.prog} --help.")
+
+
+def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return each setting's flag, or None. Headers add up over the places before and after the command's name."""
+    headers = [one for name, given in vars(arguments).items() if name.startswith("send_header ") for one in given]
+    flags = {setting.name: getattr(arguments, setting.name, None) for setting in fields(Settings)}
+    return flags | {"send_header": headers or None, "sites": None}
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -41,5 +53,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         meaning = f"{setting.metadata['meaning']} (default: {setting.metadata['shown']})"
         if setting.metadata["parse"] is boolean:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning, default=argparse.SUPPRESS)
-        else:
+        elif setting.name == "send_header":
+            group.add_argument(flag, metavar="X", action="append", dest=f"send_header {parser.prog}", help=meaning)
+        elif setting.name != "sites":
             group.add_argument(flag, metavar="X", help=meaning)

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from squeal.cluster import redirects, responses, storing
 from squeal.cluster.fetch_task import FetchTask
 from squeal.cluster.lake import Lake, ddl, select_list
 from squeal.cluster.sql.values import quoted
+from squeal.errors import NotSupportedError
 from squeal.formats.lake.layout import TABLES
+from squeal.net import logins
 from squeal.pages.job import Job
 from squeal.pages.policy import DEFAULT_MAX_AGE, RETRIED
+from squeal.settings import Settings
 from squeal.store.database import now
 from squeal.store.robots import LIFETIME
 
@@ -155,10 +160,8 @@ class LakePages:
                 SELECT {authority("origin")} AS authority, collect_list({note}) AS notes FROM {notes} GROUP BY authority
             ) USING (authority)"""
         )
-        written_hosts = frozenset(job.written_hosts.all())
-        task = FetchTask(
-            job.settings, written_hosts, self._host_that_resolved(notes), lake.open_transport, job.typed_urls
-        )
+        written_hosts, settings = frozenset(job.written_hosts.all()), _without_credentials(job)
+        task = FetchTask(settings, written_hosts, self._host_that_resolved(notes), lake.open_transport, job.typed_urls)
         return lake.checkpoint(lake.spark.table(hosts).mapInArrow(task, ddl(responses.COLUMNS)))[0]
 
     def _host_that_resolved(self, notes: str) -> str | None:
@@ -167,6 +170,16 @@ class LakePages:
         sql = f"SELECT max_by(parse_url(origin, 'HOST'), robots_at) FROM {notes} WHERE origin RLIKE '[.][a-z]+$'"
         host: str | None = self._lake.rows(sql)[0][0]
         return host
+
+
+def _without_credentials(job: Job) -> Settings:
+    """Return the settings for the executors. They get no secret, and a lake could not tell a private page."""
+    settings = job.settings
+    if settings.send_header or settings.cookies:
+        raise NotSupportedError("a cluster does not use send-header or cookies: unset them, or fetch without it")
+    if any(site.headers or site.cookies for site in settings.sites) or logins.saved_files():
+        job.notice("a cluster fetches without your logins, and without the headers and cookies of config.toml")
+    return replace(settings, sites=tuple(replace(site, headers=(), cookies=()) for site in settings.sites))
 
 
 def _notes(found: str) -> str:

@@ -12,6 +12,7 @@ from squeal.connection.extracting import ExtractingMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.finding import FindingMethods
 from squeal.connection.learning import LearningMethods
+from squeal.connection.logins import LoginMethods
 from squeal.connection.page_parts import PagePartMethods
 from squeal.connection.peers import PeerMethods
 from squeal.connection.schema import SchemaMethods
@@ -27,6 +28,7 @@ class Connection(
     FileMethods,
     FindingMethods,
     LearningMethods,
+    LoginMethods,
     PagePartMethods,
     PeerMethods,
     SchemaMethods,

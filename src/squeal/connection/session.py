@@ -23,6 +23,7 @@ from squeal.language.parser import parse_program
 from squeal.language.phrases import keyword_at
 from squeal.language.syntax import Source
 from squeal.language.variables import Definitions
+from squeal.net.keyring import Keyring
 from squeal.pages.job import Job, refuse_partial
 from squeal.pages.policy import Policy
 from squeal.pages.trust import WrittenHosts
@@ -41,6 +42,7 @@ class Session:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         self.engine = engine
         self.defined = Definitions(settings)
+        self.keyring = Keyring(settings)
         self.lock = threading.RLock()
         self.is_closed = False
         self._running: Job | None = None
@@ -104,7 +106,10 @@ class Session:
         hosts = WrittenHosts(partial(user_tables.written_hosts, self.engine.store))
         hosts.add(written := list(written))
         policy = Policy(self.defined.settings, began)
-        self._running = job = Job(policy, written_hosts=hosts, on_fetching=listener.fetching, on_status=listener.status)
+        self.keyring.begin()
+        self._running = job = Job(
+            policy, written_hosts=hosts, on_fetching=listener.fetching, on_status=listener.status, keyring=self.keyring
+        )
         job.typed_urls.add(written)
         try:
             yield job

@@ -16,6 +16,7 @@ from squeal.errors import ProgrammingError
 from squeal.net.replies import is_unreachable
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
+from squeal.pages.sessions import LOG_OUT_LINK, note_log_out_links
 from squeal.pages.sitemaps import Sitemaps
 from squeal.store import crawls, strings, user_tables
 from squeal.store.crawls import DONE, FAILED, Entry, StoredCrawl
@@ -131,6 +132,7 @@ class Crawler:
     def _follow(self, entry: Entry, visit: Visit) -> tuple[list[Entry], str | None]:
         """Return what the page adds to the frontier, and the URL whose links thereby count as followed."""
         page = _outlinks(self._store, visit, self._rules.nofollow)
+        self._selection.leave_out(note_log_out_links(self._job, self._store, visit), LOG_OUT_LINK)
         found = self._selection.from_page(entry, page) if page else []
         return found, page.url if page and self._scope.contains(page.url) else None
 

@@ -45,6 +45,11 @@ class Selection:
         self._depths.update(dict.fromkeys(seeds, 0))
         return [Entry(url, 0, 0) for url in seeds]
 
+    def leave_out(self, links: Sequence[str], reason: str) -> None:
+        """Keep these URLs out of the crawl, whichever page links to them next."""
+        self._skip(links, reason)
+        self._depths.update(dict.fromkeys(links, 0))
+
     def from_sitemaps(self, listed: Iterable[str]) -> list[Entry]:
         new = self._new(listed, 1)
         self._only_listed.update(new)

@@ -6,6 +6,8 @@ import re
 
 from squeal import urls
 from squeal.net.addresses import is_address, is_private
+from squeal.store.database import Store
+from squeal.store.visits import fetched_with_credentials
 
 _LOCAL_SUFFIXES = (".test", ".localhost", ".local", ".internal", ".lan", ".home.arpa")
 # Without a scheme, only what a person would take for an address: to a URL parser, `10.5` and `otter` are hosts.
@@ -33,9 +35,9 @@ def is_confidential(url: str) -> bool:
     return not is_public(url) or without_credentials(url) != url
 
 
-def may_quote(*addresses: str) -> bool:
+def may_quote(store: Store, *addresses: str) -> bool:
     """Tell whether a page's words may go to a helper, given the address that was asked for and the final one."""
-    return not any(map(is_confidential, addresses))
+    return not any(map(is_confidential, addresses)) and not fetched_with_credentials(store, addresses)
 
 
 def mentions_confidential(words: str) -> bool:

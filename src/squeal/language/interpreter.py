@@ -145,6 +145,7 @@ class Interpreter:
         frame.variables[name] = value
         if not frame.in_procedure:
             self.defined.variable_hosts[name] = set(self.job.written_hosts.all())
+            self.defined.variable_origins[name] = set(self.job.written_hosts.origins())
 
     def _procedure(self, name: str, arguments: int, place: Place) -> syntax.DefProc:
         procedure = self.defined.procedures.get(name.lower())
@@ -221,7 +222,8 @@ class Interpreter:
             translation.desugar(self.defined.functions, frame.variables, by_value)
             with prepared_write(translation, self.engine, frame.in_procedure) as then:
                 for name in translation.bind(frame.variables, self._parameter_at):
-                    job.written_hosts.add(hosts=self.defined.variable_hosts.get(name, ()))
+                    origins, hosts = self.defined.variable_origins, self.defined.variable_hosts
+                    job.written_hosts.add(origins.get(name, ()), hosts=hosts.get(name, ()))
                 with self.engine.run(job, translation.sql, translation.values, then) as result:
                     yield result
         except ProgrammingError as error:

@@ -26,6 +26,7 @@ class Definitions:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.variables: dict[str, Any] = {name: getattr(settings, name) for name in SETTING_VARIABLES}
+        self.variable_origins: dict[str, set[str]] = {}  # those of `variable_hosts` that stood in a statement itself
         self.variable_hosts: dict[str, set[str]] = {}  # the hosts that the user wrote on the way to each value
         self.functions: dict[str, DefFunc] = {}
         self.procedures: dict[str, DefProc] = {}

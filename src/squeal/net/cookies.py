@@ -2,35 +2,67 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from squeal.net.jar import Cookie, Jar
+
+UsersJars = Callable[[str], Sequence["Jar"]]  # gives the user's own jars that a request for a URL may use
 
 
 class Cookies:
-    """A cookie jar that parses nothing until it must: most chains end with the response that sets a cookie."""
+    """A chain's cookies. They are parsed only when they must be: most chains end with the response that sets one."""
 
-    def __init__(self) -> None:
-        self._received: list[tuple[str, Sequence[str]]] = []
+    def __init__(self, users_jars: UsersJars = lambda url: ()) -> None:
+        self._users_jars = users_jars
+        self._received: list[tuple[str, Sequence[str], bool]] = []  # with whether they went into the user's jars
+
+    def using(self, users_jars: UsersJars) -> Cookies:
+        """Return the same chain's cookies, joined by the user's own."""
+        joined = Cookies(users_jars)
+        joined._received = self._received
+        return joined
 
     @property
     def received(self) -> Sequence[tuple[str, Sequence[str]]]:
         """Each URL with the Set-Cookie headers that it sent, oldest first. The browser starts from these."""
-        return self._received
+        return [(url, headers) for url, headers, _ in self._received]
 
     def receive(self, url: str, set_cookie_headers: Sequence[str]) -> None:
-        self._received.append((url, set_cookie_headers))
+        """Take in a response's cookies. Where the user has some, they renew those, and so outlast the chain."""
+        jars = self._users_jars(url)
+        self._received.append((url, set_cookie_headers, bool(jars)))
+        for cookie in _parsed(url, set_cookie_headers) if jars else ():
+            holders = [jar for jar in jars if any(held.name == cookie.name for held in jar)]
+            for jar in holders or jars[:1]:
+                jar.put(cookie)
 
     def header_for(self, url: str) -> str:
-        """Return the Cookie header that a request for `url` would carry, or "". Call it on the event loop."""
-        if not self._received:
-            return ""
-        from aiohttp import CookieJar
-        from yarl import URL
+        """Return the Cookie header that a request for `url` would carry, or ""."""
+        users = [cookie for jar in self._users_jars(url) for cookie in jar]
+        return _header(_chosen([*self._set_in_chain(with_renewed=False), *users], url))
 
-        jar = CookieJar(unsafe=True, quote_cookie=False)  # "unsafe" admits hosts that are addresses
-        try:
-            for source, headers in self._received:
-                jar.update_cookies_from_headers(headers, URL(source, encoded=True))
-            cookies = jar.filter_cookies(URL(url, encoded=True))
-        except ValueError:  # a URL that aiohttp cannot read, and so will not request
-            return ""
-        return "; ".join(f"{name}={cookie.coded_value}" for name, cookie in cookies.items())
+    def news_for(self, url: str) -> str:
+        """Return just the cookies that this chain has set for `url`, which may change what the URL answers."""
+        return _header(_chosen(self._set_in_chain(with_renewed=True), url))
+
+    def _set_in_chain(self, with_renewed: bool) -> list[Cookie]:
+        responses = [(url, headers) for url, headers, renewed in self._received if with_renewed or not renewed]
+        return [cookie for url, headers in responses for cookie in _parsed(url, headers)]
+
+
+def _parsed(url: str, set_cookie_headers: Sequence[str]) -> list[Cookie]:
+    from squeal.net.jar import parse_set_cookie
+
+    return [cookie for header in set_cookie_headers if (cookie := parse_set_cookie(url, header))]
+
+
+def _chosen(cookies: Sequence[Cookie], url: str) -> list[Cookie]:
+    """Return the latest cookie of each name and path that is for `url`, those with longer paths first."""
+    latest = {(cookie.name, cookie.path): cookie for cookie in cookies if cookie.is_for_server(url)}
+    return sorted((cookie for cookie in latest.values() if cookie.is_for(url)), key=lambda cookie: -len(cookie.path))
+
+
+def _header(cookies: Sequence[Cookie]) -> str:
+    return "; ".join(cookie.pair for cookie in cookies)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import aiohttp
@@ -43,7 +43,7 @@ class HttpTransport:
     async def send(self, request: Request, on_connected: Callable[[], None]) -> Outcome:
         route, headers, cookies, *_ = request
         if cookies and (cookie := cookies.header_for(route.url)):
-            headers = {**(headers or {}), "Cookie": cookie}
+            headers = _with_cookie(headers or {}, cookie)
         proxy = route.proxy.url if route.proxy else None
         uses_tls = route.url.startswith("https:") or (proxy or "").startswith("https:")
         timeout, is_connected = request.timeout or self._settings.timeout, False
@@ -110,6 +110,15 @@ class HttpTransport:
             return _too_big(reply, limit)
         reply.body = content.data
         return Outcome(reply)
+
+
+def _with_cookie(headers: Mapping[str, str], cookie: str) -> dict[str, str]:
+    """Add cookies to the headers. Those of a Cookie header that is there already stay, and win."""
+    given = [pair.strip() for name, value in headers.items() if name.lower() == "cookie" for pair in value.split(";")]
+    names = {pair.partition("=")[0] for pair in given}
+    added = [pair for pair in cookie.split("; ") if pair.partition("=")[0] not in names]
+    others = {name: value for name, value in headers.items() if name.lower() != "cookie"}
+    return others | {"Cookie": "; ".join(given + added)}
 
 
 def _verbatim(url: str) -> URL:

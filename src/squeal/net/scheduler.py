@@ -73,7 +73,7 @@ class Scheduler:
             if len(self._hosts) >= self._sweep_at:
                 self.forget_idle_hosts()
             pace = self._taken_over.pop(authority, None) or Pace(0)
-            pace.delay = delay_for(self._settings.delay, route.to_loopback)
+            pace.delay = delay_for(self._settings.for_site("delay", route.url), route.to_loopback)
             self._hosts[authority] = _Host(authority, pace, asyncio.Semaphore(self._settings.per_host))
         return self._hosts[authority]
 

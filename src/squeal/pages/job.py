@@ -7,16 +7,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from squeal.errors import Cancelled, PartialAnswer
+from squeal.net.keyring import Keyring
+from squeal.pages.credentials import Credentials
 from squeal.pages.policy import Policy
 from squeal.pages.problems import Problem, summarize
 from squeal.pages.trust import WrittenHosts
 from squeal.pages.typed import TypedUrls
 from squeal.settings import Settings
 from squeal.store.database import Row
-from squeal.store.visits import Page
+from squeal.store.visits import Age, Page
 from squeal.wording import counted
 
 
@@ -43,6 +46,7 @@ class JobState:
     pages: dict[str, Page] = field(default_factory=dict)  # each URL has one outcome for the whole job
     imports_used: set[str] = field(default_factory=set)  # those of `pages` that come from an archive
     would_fetch: list[str] = field(default_factory=list)  # what a dry run left out
+    log_out_links: set[str] = field(default_factory=set)  # those that only their anchors give away
     notices: list[str] = field(default_factory=list)
     problems: dict[Problem, None] = field(default_factory=dict)  # a set, in the order in which they were met
     skipped: Counter[str] = field(default_factory=Counter)  # pages that were not fetched, by reason
@@ -58,6 +62,12 @@ class Job:
     cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
     on_fetching: Callable[[Tally], None] = lambda _: None  # see `Listener.fetching`
     on_status: Callable[[str], None] = lambda _: None  # see `Listener.status`
+    keyring: Keyring | None = None  # the connection's, in which renewed cookies outlast the job
+
+    @cached_property
+    def credentials(self) -> Credentials:
+        keyring = self.keyring or Keyring(self.settings)
+        return Credentials(keyring, self.settings.send_header, self.written_hosts, self.typed_urls)
 
     @property
     def settings(self) -> Settings:
@@ -92,9 +102,18 @@ class Job:
 
     def as_dry_run(self) -> Job:
         """Return a job that only lists what this one would fetch. It shares the notices and the cancellation."""
-        return Job(
-            self.policy.using(dry_run=True), JobState(notices=self.state.notices), cancellation=self.cancellation
-        )
+        policy, state = self.policy.using(dry_run=True), JobState(notices=self.state.notices)
+        return Job(policy, state, self.written_hosts, self.typed_urls, self.cancellation, keyring=self.keyring)
+
+    def may_reuse(self, addresses: Sequence[str], age: Age) -> bool:
+        """Tell whether a stored page may answer, given the URL that was asked for and those that it redirected to."""
+        if not self.policy.may_reuse(addresses[0], age):
+            return False
+        if not self.settings.uses_network:
+            return True
+        wanted = self.credentials.of_page(addresses, is_rendered=age.steps is not None).digest
+        # `http://me@host/` is the address of what a password fetched, so it is of no use without one.
+        return age.credentials == wanted or (wanted is None and "@" in addresses[0].split("/")[2])
 
     def check_cancelled(self) -> None:
         if self.cancellation.is_set():

@@ -68,7 +68,7 @@ class Pages:
         if not latest:
             self._report_errors_passed_over(job, [page.visit_id for page, _ in stored.values() if page.visit_id])
         for page, age in stored.values():
-            if job.policy.may_reuse(page.url, age):
+            if job.may_reuse(page.addresses, age):
                 job.state.pages[page.url] = page
                 job.state.imports_used.update([page.url] * age.imported)
                 job.tally.reused += 1

@@ -69,7 +69,8 @@ class Policy:
 
     def render_mode(self, url: str) -> str:
         """Return never, auto or always. Steps can only be taken in a browser, so asking for some means always."""
-        return "always" if any(self.steps) and self.settings.render == "never" else self.settings.render
+        mode: str = self.settings.for_site("render", url)
+        return "always" if any(self.steps) and mode == "never" else mode
 
     def may_reuse(self, url: str, age: Age) -> bool:
         """Tell whether a stored page may answer: it is fresh, and was got in the way that is now asked for."""

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from squeal import urls
 from squeal.browser.exchange import Send
 from squeal.document import read_response
-from squeal.net.cookies import Cookies
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import with_rendering
+from squeal.pages.script_access import ScriptAccess
 from squeal.settings import Settings
 from squeal.store import renderings
 from squeal.store.database import Store
@@ -43,11 +43,14 @@ class Renderer:
         return mode == "always" or "#" in visit.url or self._is_framed_shell(origin, reply)
 
     async def render(
-        self, job: Job, plain: Visit, reply: Reply, cookies: Cookies, send: Send
+        self, job: Job, plain: Visit, reply: Reply, scripts: ScriptAccess, send: Send
     ) -> tuple[Visit, str | None]:
         """Return the visit with the rendered page as its content, and the URL that a script went on to, if any."""
         steps = job.policy.steps
-        rendering = await self._open_browser().render(plain.url, reply, cookies, steps, send)
+        rendering = await self._open_browser().render(
+            plain.url, reply, scripts.cookies, steps, send, scripts.local_storage
+        )
+        rendering = scripts.masked(rendering)
         for warning in rendering.warnings:
             job.report_page(plain.url, warning)
         if rendering.location:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.formats.sitemaps import Sitemap, read_sitemap
+from squeal.mining.soft_404 import is_login_page
+from squeal.net.cookies import Cookies
 from squeal.net.redirects import follow
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
 from squeal.store import sitemaps as stored
 from squeal.store.database import Store
-from squeal.store.visits import Age
+from squeal.store.visits import NOT_SIGNED_IN
 
 if TYPE_CHECKING:
     from squeal.net.client import Client
@@ -68,7 +69,7 @@ class Sitemaps:
         job, due = self._job, []
         for url in files:
             found = stored.load(self._store, url, job.read_time)
-            if found and (job.policy.stored_only or job.policy.is_fresh(Age("ok", found[0], False, None))):
+            if found and (job.policy.stored_only or job.may_reuse([url], found[0])):
                 self._take(url, Sitemap(*found[1]))
             else:
                 self._read[url] = Sitemap([], [], None)
@@ -92,7 +93,7 @@ class Sitemaps:
                 report = self._job.notice if self._optional else self._job.mark_partial
                 report(f"the sitemap {url} could not be read: {outcome}")
             else:
-                stored.save(self._store, url, outcome)
+                stored.save(self._store, url, outcome, self._job.credentials.at(url).digest)
                 self._take(url, outcome)
 
     async def _download(self, client: Client, url: str) -> Sitemap | str:
@@ -105,10 +106,25 @@ class Sitemaps:
             return Sitemap([], listed or [f"{url}sitemap.xml"], None)
         job.state.fetches += 1
         job.tally.fetched += not self._optional
-        request = partial(client.get, may_be_private=job.written_hosts.allow, first_bytes=_MAX_BYTES)
+        via: list[str] = []
+
+        async def request(target: str) -> Reply:
+            access = job.credentials.at(target, via)
+            via.append(target)
+            reply = await client.get(
+                job.typed_urls.with_password(target),
+                may_be_private=job.written_hosts.allow,
+                headers=access.headers(),
+                cookies=Cookies(lambda _: access.jars),
+                first_bytes=_MAX_BYTES,
+            )
+            return access.masking().reply(reply)
+
         reply, chain = await follow(url, request, limit=_MAX_REDIRECTS)
         if chain.error:
             return "too many redirects"
+        if chain.hops and is_login_page(chain.url) and job.credentials.at(url).signs_in:
+            return f"a redirect to a sign-in page{NOT_SIGNED_IN}"
         if reply.verdict in ("gone", "disallowed"):
             return Sitemap([], [], reply.error)
         return read_sitemap(reply.body, chain.url) if reply.verdict == "ok" else reply.error or reply.verdict

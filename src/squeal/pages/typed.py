@@ -37,6 +37,15 @@ class TypedUrls:
         start = _before_path(url) if self._logins else ""
         return self._logins.get(start, start) + url[len(start) :]
 
+    @property
+    def has_passwords(self) -> bool:
+        return bool(self._logins)
+
+    def login_at(self, url: str) -> str | None:
+        """Return the `user:password` that a request for the URL carries, if any."""
+        login = self._logins.get(_before_path(url))
+        return login and login.partition("://")[2].rpartition("@")[0]
+
     def over_https(self, url: str) -> str | None:
         """Return the HTTPS form of a URL, if its `http://` was only our guess."""
         is_guess = url.startswith("http://") and urls.authority(url) in self._hosts_without_scheme

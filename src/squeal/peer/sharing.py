@@ -41,8 +41,8 @@ def current_share(store: Store, settings: Settings, options: ShareOptions) -> It
 
 def shared_pages(store: Store, settings: Settings, options: ShareOptions) -> list[GoodPage]:
     with current_share(store, settings, options) as share:
-        pages, noindex = Corpus(store, Job(Policy(settings))).pages, peers.noindex_documents(store)
-        return [page for page in pages if page.document_id not in noindex and share.admits(page.url, page.url_id)]
+        pages, withheld = Corpus(store, Job(Policy(settings))).pages, peers.unshareable_documents(store)
+        return [page for page in pages if page.document_id not in withheld and share.admits(page.url, page.url_id)]
 
 
 def ineffective_options(store: Store, options: ShareOptions, shared: Sequence[GoodPage]) -> list[str]:
@@ -94,7 +94,7 @@ class Share:
         self._on_topic = crawls.scored_url_ids(store, options.topics)
 
     def admits(self, url: str, url_id: int) -> bool:
-        """Tell whether a page is shared, given that it is current, good and does not say noindex."""
+        """Tell whether a page is shared, given that it is current and good, and its document `is_shareable`."""
         options = self._options
         if has_credentials(url) or len(url) > MAX_URL or any(_withholds(root, url) for root in options.withheld):
             return False

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from squeal.document.robots import nofollow_sql
 from squeal.store.citations import CONTENT_REGIONS
 from squeal.store.database import Store, as_json
-from squeal.store.visits import NOW, Page, as_of, begun_by, landed_as_of, pages_sql
+from squeal.store.visits import NOW, Page, as_of, begun_by, is_shareable, landed_as_of, pages_sql
 
 LinkKey = Literal["dest_url", "anchor", "anchor_like", "any"]
 
@@ -55,14 +55,15 @@ def pages_with_links(store: Store, read_time: int, by: LinkKey, values: Collecti
 def indexable_pages_linking(store: Store, dest_urls: Collection[str]) -> list[LinkingPage]:
     """Return a row for each link to these URLs from any version of a good page, by page and latest version first.
 
-    Neither the version with the link nor the present one may say noindex. `document_id` is the present one.
+    Neither the version with the link nor the present one may say noindex, or have been fetched with credentials.
+    `document_id` is the present one.
     """
     sql = f"""SELECT s.text, v.url_id, v.document_id, anchor.text FROM json_each(?1) wanted
         CROSS JOIN squeal_string dest ON dest.text = wanted.value
         CROSS JOIN squeal_link l ON l.dest_id = dest.id
-        CROSS JOIN squeal_document linking ON linking.id = l.document_id AND NOT linking.noindex
+        CROSS JOIN squeal_document linking ON linking.id = l.document_id AND {is_shareable("linking")}
         CROSS JOIN squeal_visit v ON v.url_id = linking.url_id AND {landed_as_of("?2")} AND v.verdict = 'ok'
-        CROSS JOIN squeal_document d ON d.id = v.document_id AND NOT d.noindex
+        CROSS JOIN squeal_document d ON d.id = v.document_id AND {is_shareable("d")}
         CROSS JOIN squeal_string s ON s.id = v.url_id
         CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id ORDER BY s.text, l.document_id DESC, l.position"""
     return list(map(LinkingPage._make, store.rows(sql, (as_json(dest_urls), NOW))))

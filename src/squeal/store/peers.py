@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from squeal.store.database import Store, as_json, now
+from squeal.store.visits import is_shareable
 
 APPROVED, WAITING, REMOVED = "approved", "waiting", "removed"
 
@@ -101,8 +102,9 @@ def bookmarked_urls(store: Store) -> list[tuple[str, bool]]:
     return [(url, "private" in json.loads(flags)) for url, flags in rows]
 
 
-def noindex_documents(store: Store) -> set[int]:
-    return {document_id for (document_id,) in store.rows("SELECT id FROM squeal_document WHERE noindex")}
+def unshareable_documents(store: Store) -> set[int]:
+    sql = f"SELECT id FROM squeal_document d WHERE NOT {is_shareable('d')}"
+    return {document_id for (document_id,) in store.rows(sql)}
 
 
 def was_followed(store: Store, url_id: int) -> bool:

@@ -300,6 +300,10 @@ _FORMAT_2 = """
 -- What a server said with a 4xx status. From now on, a visit's `checks` is 0 if its failure may have been our outage.
 ALTER TABLE squeal_visit ADD COLUMN error_body TEXT;
 
+-- A keyed digest of the credentials that something was fetched with; null if there were none.
+ALTER TABLE squeal_visit ADD COLUMN credentials TEXT;
+ALTER TABLE squeal_sitemap ADD COLUMN credentials TEXT;
+
 -- The body of a rendered document is what the browser made of `received_body_id`, by these `steps` (JSON).
 ALTER TABLE squeal_document ADD COLUMN received_body_id INTEGER;
 ALTER TABLE squeal_document ADD COLUMN steps TEXT;

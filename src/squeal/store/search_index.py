@@ -15,7 +15,7 @@ from squeal.mining.terms import UNSPACED
 from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
 from squeal.store.derived import ReadingJob
-from squeal.store.visits import NOW, as_of, landed_as_of
+from squeal.store.visits import NOW, as_of, is_shareable, landed_as_of
 
 _BATCH = 200  # documents in a transaction
 _BM25 = "bm25(squeal_page_words, 5, 1)"  # a title's word counts five times: chosen by judgement, not tuned
@@ -78,9 +78,9 @@ def matching_links(store: Store, read_time: int, query: str) -> list[MatchedLink
 
 
 def indexable_matches(store: Store, query: str) -> list[IndexablePage]:
-    """Return the good pages of the present that match and do not say noindex, best first by BM25."""
+    """Return the good pages of the present that match and that peers may hear of, best first by BM25."""
     sql = f"""SELECT s.text, s.id, d.id, d.title, d.lang FROM {_PAGES} {_DESCRIBED}
-        WHERE v.verdict = 'ok' AND NOT d.noindex ORDER BY {_BM25}"""
+        WHERE v.verdict = 'ok' AND {is_shareable("d")} ORDER BY {_BM25}"""
     return list(map(IndexablePage._make, store.rows(sql, (query, NOW))))
 
 

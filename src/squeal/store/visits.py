@@ -11,6 +11,7 @@ from squeal.store.schema import FOREVER
 from squeal.store.strings import text_of
 
 NOW = FOREVER - 1  # the read_time at which every current visit is visible
+NOT_SIGNED_IN = ": not signed in"  # ends the error of a visit whose credentials were missing or not accepted
 
 
 class Page(NamedTuple):
@@ -24,6 +25,11 @@ class Page(NamedTuple):
     verdict: str
     error: str | None
     hops: str | None  # JSON: [[from, status, to], ...]
+
+    @property
+    def addresses(self) -> list[str]:
+        """The URL, and each that it redirected to."""
+        return [self.url, *(target for _, _, target in json.loads(self.hops))] if self.hops else [self.url]
 
 
 class GoodPage(NamedTuple):
@@ -44,6 +50,7 @@ class Age(NamedTuple):
     is_html: bool = False
     is_shell: bool = False
     steps: str | None = None  # those by which it was rendered, if it was
+    credentials: str | None = None  # a digest of those that it was fetched with
 
 
 class StoredVisit(NamedTuple):
@@ -59,7 +66,7 @@ class StoredVisit(NamedTuple):
 _PAGE = "v.url_id, s.text AS url, v.id AS visit_id, v.document_id, v.final_url_id, v.verdict, v.error, v.hops"
 _VISITS = "squeal_visit v JOIN squeal_string s ON s.id = v.url_id"
 _WANTED = "json_each(?1) CROSS JOIN squeal_string s ON s.text = value"
-_AGE = "v.verdict, v.checked_at, v.imported, v.size_limit, d.is_html, d.needs_javascript, d.steps"
+_AGE = "v.verdict, v.checked_at, v.imported, v.size_limit, d.is_html, d.needs_javascript, d.steps, v.credentials"
 _DOCUMENT = "LEFT JOIN squeal_document d ON d.id = v.document_id"
 _VISIT = f"""SELECT {_AGE}, v.status, v.error, v.headers, v.document_id, v.hops, v.error_body
     FROM {_VISITS} {_DOCUMENT} WHERE s.text = ?"""
@@ -76,8 +83,12 @@ def latest_at(read_time: str, visit: str = "v") -> str:
 
 
 def _is_answer(visit: str) -> str:
-    """Return the SQL condition that a visit says something about its page, which errors and rate limits do not."""
-    is_forbidden = f"coalesce({visit}.status, 0) IN (401, 403, 451)"
+    """Return the SQL condition that a visit says something about its page, which errors and rate limits do not.
+
+    Nor does a demand to sign in, where the user has an account.
+    """
+    is_signed_out = f"coalesce({visit}.error, '') GLOB '*{NOT_SIGNED_IN}'"
+    is_forbidden = f"coalesce({visit}.status, 0) IN (401, 403, 451) AND NOT {is_signed_out}"
     return f"({visit}.verdict <> 'error' AND ({visit}.verdict <> 'blocked' OR {is_forbidden}))"
 
 
@@ -100,6 +111,12 @@ def as_of(read_time: str, visit: str = "v") -> str:
 def landed_as_of(read_time: str, visit: str = "v") -> str:
     """Return `as_of` without the visits that were redirected, so that a page counts once, at its own address."""
     return f"{as_of(read_time, visit)} AND {visit}.url_id = {visit}.final_url_id"
+
+
+def is_shareable(document: str) -> str:
+    """Return the SQL condition that peers may hear of a document: it allows indexing, and took no credentials."""
+    visits = f"SELECT 1 FROM squeal_visit own WHERE own.document_id = {document}.id AND own.credentials IS NOT NULL"
+    return f"(NOT {document}.noindex AND NOT EXISTS ({visits}))"
 
 
 def pages_sql(read_time: str, *conditions: str, latest: bool = False) -> str:
@@ -222,6 +239,13 @@ def latest_good_visit(store: Store, url: str) -> StoredVisit | None:
     """Return the copy that a conditional request asks about, which outlives later failures."""
     good = "v.document_id IS NOT NULL AND v.final_url_id = v.url_id"
     return _visit(store, f"{_VISIT} AND {good} ORDER BY v.ended_at DESC LIMIT 1", url)
+
+
+def fetched_with_credentials(store: Store, urls: Iterable[str]) -> set[str]:
+    """Return those of the URLs whose last good version was fetched with credentials."""
+    sql = f"""SELECT s.text FROM {_WANTED} WHERE (SELECT v.credentials FROM squeal_visit v
+        WHERE v.url_id = s.id AND v.document_id IS NOT NULL ORDER BY v.ended_at DESC LIMIT 1) IS NOT NULL"""
+    return {url for (url,) in store.rows(sql, (as_json(urls),))}
 
 
 def recently_fetched_urls(store: Store) -> list[str]:

@@ -15,6 +15,7 @@ from squeal.store.compression import compress
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
 from squeal.store.derived import advance_generation
 from squeal.store.schema import FOREVER
+from squeal.store.visits import NOT_SIGNED_IN
 
 _MAX_CACHED_IDS = 300_000
 _LINK_COLUMNS = 9
@@ -69,6 +70,12 @@ class Visit:
     checked_at: int | None = None  # if the content is older than the visit
     error_body: str | None = None
     may_be_our_outage: bool = False  # then it is stored with no `checks`, and so does not count against the page
+    credentials: str | None = None  # a digest of those that it was fetched with
+
+    @property
+    def addresses(self) -> list[str]:
+        """The URL, and each that it redirected to."""
+        return [self.url, *(target for _, _, target in self.hops)]
 
 
 class Writer:
@@ -147,7 +154,7 @@ class Writer:
         hops = json.dumps(visit.hops) if visit.hops else None
         outcome = (final_url_id, document_id, visit.status, visit.verdict, hops)
         headers = json.dumps(visit.headers) if visit.headers else None
-        details = (visit.imported, visit.size_limit, visit.error, headers, visit.error_body)
+        details = (visit.imported, visit.size_limit, visit.error, headers, visit.error_body, visit.credentials)
         checks = int(not visit.may_be_our_outage)
 
         at, checked_at = visit.at, visit.checked_at or visit.at
@@ -159,7 +166,7 @@ class Writer:
         )
         ended_at, fetched_at = FOREVER, at
         for other_id, began_at, other_end, other_checks, other_error, *other_outcome in others:
-            counts_alike = other_checks == checks and is_no_answer(other_error) == is_no_answer(visit.error)
+            counts_alike = other_checks == checks and _kind_of(other_error) == _kind_of(visit.error)
             if tuple(other_outcome) == outcome and counts_alike:
                 self._extend(other_id, at, checked_at, details)
                 return bool(at < began_at)
@@ -174,8 +181,8 @@ class Writer:
                 fetched_at = self._first_seen(url_id, document_id, at)
         store.rows(
             "INSERT INTO squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, checks, final_url_id, "
-            "document_id, status, verdict, hops, imported, size_limit, error, headers, error_body) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "document_id, status, verdict, hops, imported, size_limit, error, headers, error_body, credentials) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (url_id, at, ended_at, fetched_at, checked_at, checks, *outcome, *details),
         )
         return True
@@ -183,7 +190,8 @@ class Writer:
     def _extend(self, visit_id: int, at: int, checked_at: int, details: tuple[object, ...]) -> None:
         self._store.rows(
             "UPDATE squeal_visit SET checks = checks + (checks AND checked_at < ?1), checked_at = ?1, imported = ?2, "
-            "size_limit = ?3, error = ?4, headers = ?5, error_body = ?6 WHERE id = ?7 AND (checked_at <= ?1 OR NOT ?2)",
+            "size_limit = ?3, error = ?4, headers = ?5, error_body = ?6, credentials = ?7 "
+            "WHERE id = ?8 AND (checked_at <= ?1 OR NOT ?2)",
             (checked_at, *details, visit_id),
         )
         self._store.rows(
@@ -258,6 +266,11 @@ class Writer:
             # OR FAIL spares SQLite a journal for each statement; the transaction is rolled back whole anyway.
             self._store.db.executemany(f"INSERT OR FAIL INTO squeal_link VALUES {', '.join([row] * rows)}", chunks)
             start += size * len(chunks)
+
+
+def _kind_of(error: str | None) -> tuple[bool, bool]:
+    """Return what an error decides besides its wording: whether the host was silent, and the user signed out."""
+    return is_no_answer(error), (error or "").endswith(NOT_SIGNED_IN)
 
 
 def mark_followed(store: Store, url_ids: Collection[int]) -> None:

@@ -17,6 +17,7 @@ from squeal.apps.health import DEAD, Diagnosis
 from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence, Spelling
 from squeal.errors import DataError, ProgrammingError
+from squeal.pages.sessions import would_log_out
 from squeal.relations.relation import Context
 
 # Without a scheme, a missing README.md must not be taken for a host in Moldova.
@@ -92,7 +93,9 @@ class Checker:
         return _Resolved(source, resolver, destinations)
 
     def _is_skipped(self, source: Source, reference: str, destination: Destination) -> bool:
-        if isinstance(destination, Target) and not destination.is_file and not self._context.job.settings.uses_network:
+        job = self._context.job
+        address = destination.address if isinstance(destination, Target) and not destination.is_file else None
+        if address and (not job.settings.uses_network or would_log_out(job, address)):
             return True
         return bool(self._ignored) and any(
             pattern.search(_shown(source, reference, destination)) for pattern in self._ignored

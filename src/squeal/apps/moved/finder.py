@@ -206,7 +206,7 @@ def _add_outside_leads(context: Context, searches: Sequence[MoveSearch], method:
     for search in searches if method in (None, "search") else ():
         titles = {dead.url: dead.hint or dead.title for dead in search.unsolved if dead.title}
         # The title of a page at a private address, or behind a password, is not sent out.
-        public = [title for url, title in titles.items() if privacy.may_quote(url)]
+        public = [title for url, title in titles.items() if privacy.may_quote(context.store, url)]
         answers = outside.search(job, public, services) if (services := outside.enabled(job, "search")) else []
         hits = [hit for _, _, found in answers for hit in found]
         for title in titles.values() if method else ():  # by default, the stored pages have been compared already

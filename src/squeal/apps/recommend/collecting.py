@@ -89,8 +89,10 @@ def _search(context: Context, folders: Sequence[Examples], cycle: int) -> list[l
 
 def _queries(corpus: Corpus, folder: Examples) -> list[str]:
     """Return the queries for a folder. Only words leave the machine, and only those of public pages."""
-    rows = corpus.rows(url for url in folder.liked if url not in folder.private and privacy.may_quote(url))
-    rows = [row for row in rows if privacy.may_quote(corpus.pages[row].url)]  # after redirects
+    rows = corpus.rows(
+        url for url in folder.liked if url not in folder.private and privacy.may_quote(corpus.store, url)
+    )
+    rows = [row for row in rows if privacy.may_quote(corpus.store, corpus.pages[row].url)]  # after redirects
     words = cache(corpus.words)
     keywords = [words(row)[term] for term, row in ContentProfile(corpus.text_space, rows, []).keywords(_KEYWORDS)]
     return [" ".join(keywords[start : start + _WORDS]) for start in range(0, len(keywords), _WORDS)]

@@ -100,7 +100,8 @@ def _gather_evidence(context: Context, seed_urls: Sequence[str], method: str, as
 
 
 def _search_for_titles(context: Context, seeds: Sequence[Page]) -> dict[str, list[Hit]]:
-    quotable = [page for page in seeds if privacy.may_quote(page.url, landing_of(context.store, page))]
+    store = context.store
+    quotable = [page for page in seeds if privacy.may_quote(store, page.url, landing_of(store, page))]
     titles = {page.url: title for page in quotable if (title := describe(context.store, page.document_id).title)}
     found: defaultdict[str, list[Hit]] = defaultdict(list)
     for title, _, hits in context.outside.search(context.job, list(titles.values())):

@@ -1,0 +1,75 @@
+"""Recognise the forms by which people sign in, and the links by which they sign out."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from squeal.document.base import Document
+
+_FEW_WORDS = 150  # of main text, on a page that is little more than its form; chosen by judgement
+
+_SIGN_IN = re.compile(
+    r"\b(?:log|sign)[-_ ]?(?:in|on)(?![a-z])|anmeld|einloggen|connexion|se connecter|iniciar sesi|inicia sesi|acceder"
+    r"|\bentrar\b|\baccedi\b|inloggen|logga in|logg inn|log ind|zaloguj|kirjaudu|přihlás|giriş|войти|\bвход\b"
+    r"|ログイン|登录|登入|로그인",
+    re.IGNORECASE,
+)
+_OTHER_PURPOSE = re.compile(r"\b(?:change|update|save|delete|confirm|register|create|sign ?up)", re.IGNORECASE)
+_PASSWORD = "input[type=password i]"
+_NEW_PASSWORD = ", ".join(
+    f"{_PASSWORD}[{test} i]" for test in ("autocomplete=new-password", "name*=new", "name*=confirm", "name*=old")
+)
+_BUTTON = "button, input[type=submit i]"
+
+_LOG_OUT_WORDS = re.compile(
+    r"\W*(?:(?:log|sign)[- ]?(?:me )?(?:out|off)|end session|abmelden|ausloggen|(?:se |me )?déconnecter|déconnexion"
+    r"|cerrar (?:la )?sesión|desconectar|salir|sair|terminar sessão|encerrar sessão|esci|disconnetti|uitloggen|afmelden"
+    r"|logga ut|logg ut|log ud|kirjaudu ulos|wyloguj(?: się)?|odhlásit(?: se)?|çıkış(?: yap)?|выйти|выход|вийти"
+    r"|ログアウト|サインアウト|退出登录|退出|登出|注销|로그아웃|تسجيل الخروج|התנתק)"
+    r"(?: \S+| ?[(\[].*[)\]]| of .{1,30})?\W*",  # a user's name, or the site's
+    re.IGNORECASE,
+)
+# A whole segment or parameter, so that /blog/why-logout-fails and /catalogoutlet are ordinary pages.
+_LOG_OUT_URL = re.compile(
+    r"[/?&=:._](?:(?:user|do|wp|customer|account|member|admin|auth|sso|saml|session)[-_]?)?"
+    r"(?:(?:log|sign)[-_]?(?:out|off)|end[-_]?session|abmelden|ausloggen|d[eé]connexion|cerrar[-_]?sesi[oó]n|uitloggen"
+    r"|afmelden|wyloguj|logga[-_]?ut)(?:\.\w+)?(?:[/?&=;]|$)",
+    re.IGNORECASE,
+)
+
+
+def is_log_out_url(url: str) -> bool:
+    return bool(_LOG_OUT_URL.search(unquote("/" + "".join(url.split("/", 3)[3:]))))
+
+
+def is_log_out_link(page_url: str, dest_url: str, anchor: str) -> bool:
+    """Tell whether a link signs out. One to its own page or the home page is a button for a script, and harmless."""
+    is_placeholder = dest_url == page_url or (dest_url.count("/") == 3 and dest_url.endswith("/"))
+    return is_log_out_url(dest_url) or (not is_placeholder and bool(_LOG_OUT_WORDS.fullmatch(anchor.strip())))
+
+
+def has_sign_in_form(document: Document) -> bool:
+    """Tell whether a page asks for a password in order to sign in, rather than to change or confirm something."""
+    if b"password" not in document.body.lower() or not document.select(_PASSWORD):
+        return False
+    if any(is_log_out_link("", dest_url, anchor) for dest_url, anchor, *_ in document.links):
+        return False
+    if any(_LOG_OUT_WORDS.fullmatch(label) for label in _labels(document, _BUTTON)):
+        return False
+    # Scripts often do without the `form` element.
+    holder = "form" if document.select(f"form {_PASSWORD}") else "body"
+    form = f"{holder}:has({_PASSWORD}):not(:has({_NEW_PASSWORD}))"
+    if not any(len(re.findall(r"""type=["']?password""", html, re.I)) == 1 for _, html, _ in document.select(form)):
+        return False
+    buttons = " ".join(_labels(document, f"{form} :is({_BUTTON})"))
+    return bool(_SIGN_IN.search(buttons)) or not _OTHER_PURPOSE.search(f"{buttons} {document.title or ''}")
+
+
+def is_little_but_a_form(document: Document) -> bool:
+    """Tell a page that is there for signing in from one that has a form for it in a corner."""
+    return len(document.main_text.split()) < _FEW_WORDS or bool(_SIGN_IN.search(document.title or ""))
+
+
+def _labels(document: Document, selector: str) -> list[str]:
+    return [text.strip() or attributes.get("value", "") for text, _, attributes in document.select(selector)]

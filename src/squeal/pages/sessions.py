@@ -1,0 +1,132 @@
+"""Notice that a site does not take the user's credentials, and keep its sign-in form from replacing the page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from squeal import urls
+from squeal.document import Document, read_stored
+from squeal.document.sign_in import has_sign_in_form, is_little_but_a_form, is_log_out_link, is_log_out_url
+from squeal.mining.soft_404 import is_login_page
+from squeal.net.keyring import Credential
+from squeal.net.replies import Reply
+from squeal.pages.credentials import Access
+from squeal.pages.job import Job
+from squeal.store import backlinks, visits
+from squeal.store.bodies import load_document
+from squeal.store.compression import decompress
+from squeal.store.database import Store
+from squeal.store.visits import NOT_SIGNED_IN
+from squeal.store.writer import Content, Visit
+
+LOG_OUT_LINK = "a log-out link"
+
+_UNAUTHORIZED = 401
+
+
+def would_log_out(job: Job, url: str) -> bool:
+    """Tell whether asking for a URL may end the user's session, and say so. One that the user wrote is asked for."""
+    if not job.credentials.exist or not (url in job.state.log_out_links or is_log_out_url(url)):
+        return False
+    if not job.credentials.at(url).signs_in or url in job.written_hosts.urls():
+        return False
+    job.notice(f"log-out links at {urls.authority(url)} are not followed, since that would end your session")
+    return True
+
+
+def note_log_out_links(job: Job, store: Store, visit: Visit) -> list[str]:
+    """Return a page's links that would end the user's session, which the job will not follow from anywhere."""
+    if not job.credentials.exist or not visit.content:
+        return []
+    if isinstance(visit.content, Content):
+        links = list(zip(visit.content.links.dests, visit.content.links.anchors, strict=True))
+    else:
+        links = [(dest_url, anchor) for dest_url, anchor, _ in backlinks.outlinks(store, visit.content)]
+    found = [dest_url for dest_url, anchor in links if is_log_out_link(visit.final_url, dest_url, anchor)]
+    job.state.log_out_links.update(found)
+    return [url for url in found if would_log_out(job, url)]
+
+
+def without_secrets(job: Job, reply: Reply, access: Access) -> Reply:
+    """Return the reply with asterisks for the secrets that it repeats."""
+    masked = access.masking().reply(reply) if access.sent else reply
+    if masked.body != reply.body:
+        job.notice(f"pages at {urls.authority(reply.url)} repeat a secret of yours, which is kept as asterisks")
+    return masked
+
+
+def unless_signed_out(job: Job, store: Store, visit: Visit, is_new: bool = False) -> Visit:
+    """Return the visit, or a `blocked` one if it met a demand to sign in where the user has an account.
+
+    That is so if they give credentials, or did for the stored page. `is_new` says that there is no such page.
+    """
+    if _is_signed_out(visit) or (visit.status is None and not visit.hops):
+        return visit
+    has_account = _credentials_of(job, visit).signs_in or (
+        not is_new and visits.fetched_with_credentials(store, [visit.url])
+    )
+    if has_account and (sign := _sign_of_refusal(job, store, visit)):
+        return replace(visit, verdict="blocked", error=sign + NOT_SIGNED_IN, content=None)
+    return visit
+
+
+def advise(job: Job, visit: Visit) -> None:
+    """Say what to do about credentials that had expired, were refused, or did not go where the visit ended."""
+    if not job.credentials.exist and not _is_signed_out(visit):
+        return
+    *via, landing = visit.addresses
+    host, access = urls.authority(visit.url), job.credentials.at(landing, via)
+    credentials = _credentials_of(job, visit).sent
+    if expired := [credential for credential in credentials if credential.has_expired]:
+        job.notice(f"your login cookies for {host} have expired: {_remedies(expired)}")
+    elif Access(access.withheld).signs_in and not is_login_page(landing) and visit.status:
+        origin = urls.origin(landing)
+        job.notice(
+            f"{origin} was asked without your credentials, which never follow a redirect to another origin, "
+            f"nor go from HTTPS to HTTP: write {origin} itself"
+        )
+    elif _is_signed_out(visit) and credentials:
+        problem = "your session has expired, or the credentials are wrong"
+        job.notice(f"{host} asks you to sign in, so {problem}: {_remedies(credentials)}")
+    elif _is_signed_out(visit):
+        job.notice(f"{host} asks you to sign in: give the credentials that it had before, or run squeal login")
+    elif visit.status == _UNAUTHORIZED and job.settings.send_header and not access.sent:
+        job.notice(f"{urls.origin(landing)} did not get send-header, which goes only to the hosts that you wrote")
+
+
+def _sign_of_refusal(job: Job, store: Store, visit: Visit) -> str:
+    if visit.status == _UNAUTHORIZED:
+        return visit.error or ""
+    if is_login_page(visit.url):  # which the user may well ask for
+        return ""
+    document = _document(store, visit.final_url, visit.content)
+    if visit.hops and is_login_page(visit.final_url) and (not document or is_little_but_a_form(document)):
+        return "a redirect to a sign-in page"
+    if not document or not has_sign_in_form(document):
+        return ""
+    old = visits.latest_good_visit(store, visit.url)
+    before = _document(store, visit.url, old.document_id if old else None)
+    if is_little_but_a_form(document) or (before and not has_sign_in_form(before)):
+        return "a redirect to a sign-in page" if visit.hops else "a sign-in form in place of the page"
+    job.notice(f"pages at {urls.authority(visit.url)} offer a sign-in form, so you may not be signed in there")
+    return ""
+
+
+def _is_signed_out(visit: Visit) -> bool:
+    return (visit.error or "").endswith(NOT_SIGNED_IN)
+
+
+def _credentials_of(job: Job, visit: Visit) -> Access:
+    return job.credentials.of_page(visit.addresses, is_rendered=job.policy.render_mode(visit.final_url) != "never")
+
+
+def _remedies(credentials: Sequence[Credential]) -> str:
+    return ", or ".join(dict.fromkeys(credential.remedy for credential in credentials))
+
+
+def _document(store: Store, url: str, content: Content | int | None) -> Document | None:
+    if not isinstance(content, Content):
+        return load_document(store, content) if content else None
+    facts = content.facts
+    return read_stored(url, decompress(content.body.compressed), content.content_type, facts.encoding, facts.is_html)

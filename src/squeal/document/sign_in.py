@@ -62,8 +62,11 @@ def has_sign_in_form(document: Document) -> bool:
     form = f"{holder}:has({_PASSWORD}):not(:has({_NEW_PASSWORD}))"
     if not any(len(re.findall(r"""type=["']?password""", html, re.I)) == 1 for _, html, _ in document.select(form)):
         return False
-    buttons = " ".join(_labels(document, f"{form} :is({_BUTTON})"))
-    return bool(_SIGN_IN.search(buttons)) or not _OTHER_PURPOSE.search(f"{buttons} {document.title or ''}")
+    for selector in (f"{form} :is({_BUTTON})", "h1, h2, h3, legend", "title"):  # the nearest words decide
+        words = " ".join(_labels(document, selector))
+        if _SIGN_IN.search(words) or _OTHER_PURPOSE.search(words):
+            return bool(_SIGN_IN.search(words))
+    return True
 
 
 def is_little_but_a_form(document: Document) -> bool:

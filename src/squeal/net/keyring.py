@@ -45,7 +45,7 @@ class Credential:
     @cached_property
     def identity(self) -> str:
         """A text that changes when the user gives other secrets, and not when the site renews them."""
-        cookies = sorted((cookie.name, cookie.path, cookie.value) for cookie in self.cookies)
+        cookies = sorted((cookie.name, cookie.path, cookie.value, cookie.expires or 0) for cookie in self.cookies)
         headers = sorted((name.lower(), value) for name, value in self.headers)
         return repr((headers, cookies, self.local_storage, self.password))
 

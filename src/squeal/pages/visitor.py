@@ -145,7 +145,7 @@ class Visitor:
 
     async def _request(self, url: str, cookies: Cookies, via: Sequence[str], is_new: bool) -> _Response:
         job, sent, access = self.job, cookies.news_for(url), self.job.credentials.at(url, via)
-        if sessions.would_log_out(job, url):
+        if sessions.would_log_out(job, self._store, url):
             return _Response(Visit(url, url, now(), "refused", error=sessions.LOG_OUT_LINK), credentials=access.digest)
         if secure := await self._secure_first(url, cookies, via):
             return _upgrade(url, secure, sent, access)
@@ -197,7 +197,7 @@ class Visitor:
         return None
 
     async def _send_for_page(self, scripts: ScriptAccess, request: PageRequest) -> Reply:
-        if sessions.would_log_out(self.job, request.url):
+        if sessions.would_log_out(self.job, self._store, request.url):
             return Reply.unrequested(request.url, "refused", sessions.LOG_OUT_LINK)
         access, cookies = scripts.for_request(request.url, request.cookies)
         reply = await self._client.get(

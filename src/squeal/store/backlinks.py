@@ -69,6 +69,15 @@ def indexable_pages_linking(store: Store, dest_urls: Collection[str]) -> list[Li
     return list(map(LinkingPage._make, store.rows(sql, (as_json(dest_urls), NOW))))
 
 
+def some_anchors_to(store: Store, url: str) -> list[tuple[str, str]]:
+    """Return the page and the anchor of the latest few links to a URL."""
+    sql = """SELECT source.text, anchor.text FROM squeal_string dest CROSS JOIN squeal_link l ON l.dest_id = dest.id
+        CROSS JOIN squeal_document d ON d.id = l.document_id CROSS JOIN squeal_string source ON source.id = d.url_id
+        CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id
+        WHERE dest.text = ? ORDER BY l.document_id DESC LIMIT 20"""
+    return store.rows(sql, (url,))
+
+
 def outlinks(store: Store, document_id: int) -> list[tuple[str, str, str | None]]:
     """Return the destination, anchor and `rel` of each of a document's links, in page order."""
     return store.rows(

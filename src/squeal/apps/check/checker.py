@@ -95,7 +95,7 @@ class Checker:
     def _is_skipped(self, source: Source, reference: str, destination: Destination) -> bool:
         job = self._context.job
         address = destination.address if isinstance(destination, Target) and not destination.is_file else None
-        if address and (not job.settings.uses_network or would_log_out(job, address)):
+        if address and (not job.settings.uses_network or would_log_out(job, self._context.store, address)):
             return True
         return bool(self._ignored) and any(
             pattern.search(_shown(source, reference, destination)) for pattern in self._ignored

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from squeal.settings import config_path
@@ -29,3 +31,28 @@ def cookie_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def display(monkeypatch):
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE) as xvfb:
+        monkeypatch.setenv("DISPLAY", f":{int(xvfb.stdout.readline())}")
+        yield
+        xvfb.terminate()
+
+
+@pytest.fixture
+def as_the_user(display, monkeypatch):
+    """Takes a coroutine function, which acts on the window that `login` opens as soon as that shows the site."""
+    from playwright.async_api import Page
+
+    def install(act):
+        async def goto_and_act(page, *arguments, **options):
+            await goto(page, *arguments, **options)
+            monkeypatch.setattr(Page, "goto", goto)
+            await act(page)
+
+        goto = Page.goto
+        monkeypatch.setattr(Page, "goto", goto_and_act)
+
+    return install

@@ -16,14 +16,6 @@ from tests.logins.test_keeping import everything_in
 from tests.server import Reply, redirect
 
 
-@pytest.fixture
-def display(monkeypatch):
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE) as xvfb:
-        monkeypatch.setenv("DISPLAY", f":{int(xvfb.stdout.readline())}")
-        yield
-        xvfb.terminate()
-
-
 def signing_in(server, then):
     server.pages["http://a.test/login"] = f"""<script>
         fetch('/session').then(() => fetch('http://tracker.test/', {{mode: 'no-cors', credentials: 'include'}}))
@@ -34,9 +26,13 @@ def signing_in(server, then):
 
 
 @pytest.mark.system
-@pytest.mark.usefixtures("display")
-def test_signing_in_and_closing_the_window(connect, server, tmp_path):
-    signing_in(server, then="setTimeout(close, 1000)")
+def test_signing_in_and_closing_the_window(connect, server, tmp_path, as_the_user):
+    async def close_when_done(page):
+        await page.wait_for_function("localStorage.token")
+        await page.close()
+
+    signing_in(server, then="")
+    as_the_user(close_when_done)
     web = connect()
     assert fetch(web, "http://a.test/orders") == "Welcome"
     path = web.login("http://a.test/login")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import sys
 import zipfile
 from datetime import date
@@ -126,26 +127,40 @@ def test_a_fault_is_named(body, cause):
     assert cause in warnings[-1]
 
 
-def test_without_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
-    monkeypatch.delitem(sys.modules, "squeal.document.sheets.workbook", raising=False)
+def test_without_the_extra(monkeypatch, tmp_path):
+    (tmp_path / "openpyxl.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     assert "needs the xlsx extra" in read(workbook(Unread=[[1]]), XLSX)[1][0]
 
 
-@pytest.mark.parametrize(
-    ("limit", "body", "cause"),
-    [
-        ("MAX_CELLS", TOWNS, "more than 10 cells"),
-        ("MAX_CELLS", workbook(A=[[1, 2, 3]] * 2, B=[[1, 2, 3]] * 2), "more than 10 cells"),
-        ("MAX_UNPACKED_BYTES", gzip.compress(TOWNS.encode()), "unpacks to more than the limit"),
-    ],
-    ids=["csv", "xlsx", "gzip"],
-)
-def test_a_file_beyond_a_limit_gives_no_rows(monkeypatch, limit, body, cause):
-    monkeypatch.setattr(data_files, limit, 10)
+@pytest.mark.parametrize("body", [TOWNS, workbook(A=[[1, 2, 3]] * 2, B=[[1, 2, 3]] * 2)], ids=["csv", "xlsx"])
+def test_a_file_with_too_many_cells_gives_no_rows(monkeypatch, body):
+    monkeypatch.setattr(data_files, "MAX_CELLS", 10)
     tables, (warning,) = read(body)
     assert tables == []
+    assert "more than 10 cells" in warning
+
+
+def test_a_gzip_file_may_not_unpack_without_end():
+    body = gzip.compress(b"a,b\n" * 250_000) * 101
+    assert read(body, "text/csv") == ([], ["no table can be read: it unpacks to more than the limit of 100 MB"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not limit a worker's memory")
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("bytes(3 * 2**30)", "too much memory"), ("import os; os._exit(1)", "crashed its parser")]
+)
+def test_a_workbook_is_parsed_under_the_limits_of_a_worker(monkeypatch, tmp_path, fault, cause):
+    (tmp_path / "openpyxl.py").write_text(fault)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    tables, (warning,) = read(workbook(Unread=[[fault]]), XLSX)
+    assert tables == []
     assert cause in warning
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/xml"])
+def test_a_table_under_the_type_of_other_data(content_type):
+    assert read(TOWNS, content_type) == ([(HEADINGS, ROWS)], [])
 
 
 def test_rows_have_the_limits_of_a_file_and_not_of_a_page(cli, server, monkeypatch):

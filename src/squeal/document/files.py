@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import io
+import zlib
+from gzip import GzipFile
+
 # The first bytes of a file in each of these formats.
 GZIP = b"\x1f\x8b"
 OLE = b"\xd0\xcf\x11\xe0"  # the older files of Microsoft Office, and the newer ones that have a password
@@ -44,6 +48,25 @@ def decode(data: bytes, encoding: str | None = None, notices: list[str] | None =
             "if letters look wrong, pass --encoding"
         )
     return text
+
+
+def gunzip(data: bytes, max_bytes: int) -> bytes:
+    """Return what a gzip file holds. Raises Unreadable."""
+    try:
+        unpacked = GzipFile(fileobj=io.BytesIO(data)).read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error):
+        raise Unreadable("it is a damaged or incomplete gzip file") from None
+    if len(unpacked) > max_bytes:
+        raise Unreadable(f"it unpacks to more than the limit of {max_bytes // 10**6} MB")
+    return unpacked
+
+
+def gunzip_start(data: bytes, length: int) -> bytes:
+    """Return the first bytes that a gzip file holds, or none if it is damaged."""
+    try:
+        return zlib.decompressobj(wbits=31).decompress(data, length)
+    except zlib.error:
+        return b""
 
 
 def _unix_lines(text: str) -> str:

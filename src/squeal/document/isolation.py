@@ -1,7 +1,8 @@
-"""The limits of a worker process, and a way to run in one the native code that a body could crash or stall."""
+"""The limits of a worker process, and a way to run in one the code that a body could crash, stall or swell."""
 
 from __future__ import annotations
 
+import os
 import pickle
 import signal
 import subprocess
@@ -25,6 +26,8 @@ def become_worker() -> None:
     """Limit this process's memory, and let `in_worker` run its functions here."""
     global _is_worker
     _is_worker = True
+    # openpyxl imports NumPy, whose threads would each reserve a part of the limit: on many cores, all of it.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with suppress(ImportError, ValueError, OSError):  # not every system has these
         import resource
 

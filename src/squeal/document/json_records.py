@@ -14,13 +14,14 @@ from squeal.wording import distinct
 _MAX_DEPTH = 8  # of objects around the array, and of those whose members become fields
 _MAX_FIELDS = 2000  # as many as a result can have columns
 _MAX_VALUES = 20_000_000  # records times fields, since each record has every field
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 _LINK_KEYS = ("html_url", "web_url", "permalink", "url", "link", "href")
 
 
 def read_listing(text: str, url: str, path: str | None, warn: Callable[[str], None]) -> Listing | None:
     """Return the records at `path`, or else those of the array that holds the most."""
     try:
-        arrays = dict(_arrays(json.loads(text, strict=False, parse_constant=lambda name: None), "$", 0))
+        arrays = dict(_arrays(_parse(text), "$", 0))
         path = path or max(arrays, key=lambda found: len(_as_json(arrays[found])), default=None)
         if path not in arrays:
             warn("its JSON has no array of objects" + (f" at {path}" if path else ""))
@@ -38,6 +39,14 @@ def read_listing(text: str, url: str, path: str | None, warn: Callable[[str], No
         for item, row in zip(arrays[path], rows, strict=True)
     ]
     return Listing(path, records)
+
+
+def _parse(text: str) -> object:
+    """Parse JSON. A value on each line (JSON Lines) is read as an array of those."""
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        return [_DECODER.decode(line) for line in text.split("\n") if line.strip()]
 
 
 def _arrays(value: object, path: str, depth: int) -> Iterator[tuple[str, list[dict[str, Any]]]]:

@@ -7,6 +7,7 @@ import re
 from importlib import import_module
 
 from squeal.document.base import Document
+from squeal.document.files import GZIP, gunzip_start
 
 # Every body is one of these, which is read by their reader unless its own type has one.
 _GENERAL_TYPES = HTML, XHTML, TEXT, BINARY = (
@@ -39,6 +40,10 @@ _WITH_TABLES = {
 # These are chosen by how a text starts too, since it is served under many types.
 _JSON_READER = "squeal.document.plain:JsonDocument"
 _XML_READER = "squeal.document.plain:DataDocument"
+_GZIPPED = {
+    _JSON_READER: "squeal.document.gzipped:GzippedJson",
+    _XML_READER: "squeal.document.gzipped:GzippedData",
+}
 
 _ESSENCE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)", re.ASCII)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re.IGNORECASE)
@@ -124,6 +129,9 @@ def _reader(url: str, body: bytes, content_type: str | None, general_type: str) 
         name = _WITH_TABLES[name]
     if name == READERS[TEXT]:
         name = _data_reader(own_type, _opening(body, "")) or name
+    elif name == READERS[BINARY] and body.startswith(GZIP):
+        inner = _data_reader("", _opening(gunzip_start(body, _SNIFFED_BYTES), ""))
+        name = _GZIPPED[inner] if inner else name
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)
     return reader
@@ -161,7 +169,7 @@ def _general_type(body: bytes, content_type: str | None) -> str:
         return BINARY
     opening = _opening(body, _charset(content_type) or "")
     if essence == PDF:
-        return HTML if re.match(_HTML_OPENING, opening) else BINARY
+        return HTML if re.match(_HTML_OPENING, opening) else TEXT if _data_reader("", opening) else BINARY
     if essence.startswith("text/") or essence.endswith(("/json", "/xml")):
         return BINARY if "\0" in opening else TEXT
     if essence in _USELESS_TYPES and re.match(_HTML_OPENING, opening):

@@ -9,17 +9,15 @@ import codecs
 import csv
 import io
 import re
-import zlib
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import islice
 
-from squeal.document.files import GZIP, OLE, ZIP
+from squeal.document.files import GZIP, OLE, ZIP, gunzip_start
 from squeal.document.sheets.grid import DELIMITERS, MAX_TITLE_ROWS, SAMPLE_ROWS, is_blank, shape
 
 _TYPE = re.compile(r"[/.+-](?:csv|tsv|(?:comma|tab)-separated-values|(?:ms)?excel|xlsx?|spreadsheetml)\b")
-_VAGUE_TYPE = re.compile(r"plain|html|octet|unknown|download|gzip|binary|/text|^$")
+_VAGUE_TYPE = re.compile(r"plain|html|octet|unknown|download|gzip|binary|/text|/json|/xml$|^$")
 # The name may end the path or the value of a parameter, as in `?file=a.csv` and `?format=csv`.
 _NAME = re.compile(r"[.=](?:csv|tsv|xls[xm]?)(?:\.gz)?(?:$|[?&;])", re.IGNORECASE)
 _MARKUP_OR_JSON = re.compile(r'\s*(?:<[a-zA-Z!?]|\{|\[\s*[\[{"\d\]])')
@@ -62,10 +60,7 @@ def is_data_file(url: str, body: bytes, essence: str) -> bool:
 
 def _sample(body: bytes) -> str:
     """Return the first lines, decoded just well enough to show their layout."""
-    start = body[:_SAMPLE_BYTES]
-    if start.startswith(GZIP):
-        with suppress(zlib.error):
-            start = zlib.decompressobj(wbits=31).decompress(start, _SAMPLE_BYTES)
+    start = gunzip_start(body, _SAMPLE_BYTES) if body.startswith(GZIP) else body[:_SAMPLE_BYTES]
     is_utf_16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = start.decode("utf-16" if is_utf_16 else "utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
     return text if len(start) < _SAMPLE_BYTES else text.rpartition("\n")[0]

@@ -127,6 +127,11 @@ def test_a_pdf_is_known_by_its_bytes(content_type, warnings):
     assert read(junk + pdf(text("Otters dive.")), content_type).text == "Otters dive."
 
 
+def test_a_pdf_inside_the_template_of_a_page():
+    file = pdf(text("Otters dive.")) + b"% \0 as in a compressed stream\n"
+    assert read(b"<p>Header</p>\n" + file + b"<p>Footer</p>" * 20, "text/html").text == "Otters dive."
+
+
 def test_a_page_is_not_taken_for_a_pdf():
     assert read(b"<title>Format</title><pre>%PDF-1.7\n%%EOF\n</pre>", "text/html").title == "Format"
     assert read(b"<!doctype html><title>Sign in</title>", "application/pdf").title == "Sign in"

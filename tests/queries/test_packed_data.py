@@ -43,6 +43,13 @@ def test_a_gzipped_feed(server, web, sql):
     assert ask(server, web, sql, gzip.compress(b'<?xml version="1.0"?>' + RSS)) == (["Café"], "")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("text", ['{"a": "l\u2019été"}', '<?xml version="1.0"?><a>l\u2019été</a>'], ids=["json", "xml"])
+def test_a_claim_of_latin_1_is_believed_unless_the_bytes_are_utf_8(server, web, text, encoding):
+    sql = "SELECT contents FROM page WHERE url = ?"
+    assert ask(server, web, sql, text.encode(encoding), "text/plain; charset=ISO-8859-1") == ([text], "")
+
+
 @pytest.mark.parametrize(
     ("body", "cause"),
     [(gzip.compress(ARRAY)[:-6], "incomplete gzip"), (gzip.compress(ARRAY * 9), "more than the limit")],

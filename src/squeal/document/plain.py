@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from squeal.document.base import Document
-from squeal.document.decoding import declared_encoding, decode, text_encoding
+from squeal.document.decoding import declared_encoding, decode, file_encoding, text_encoding
 from squeal.document.feeds import Feed, read_feed
 from squeal.document.records import Listing
 from squeal.document.visible import collapse
@@ -42,6 +42,12 @@ class TextDocument(Document):
 
 class DataDocument(TextDocument):
     """XML or JSON. It is a last page unless it is a feed that names another."""
+
+    @classmethod
+    def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:
+        # Servers add Latin-1 to every type by default, and these formats are nearly always UTF-8.
+        is_default = header_encoding == "windows-1252" and not body.isascii() and file_encoding(body) == "UTF-8"
+        return super().from_response(url, body, "UTF-8" if is_default else header_encoding)
 
     @cached_property
     def next_url(self) -> str | None:

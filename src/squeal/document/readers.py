@@ -115,7 +115,8 @@ def _is_pdf(body: bytes, content_type: str | None) -> bool:
     """Return whether a body is a PDF, even behind junk such as a script's warning. A page may only quote a header."""
     if not _PDF_HEADER.search(body, 0, _SNIFFED_BYTES):
         return False
-    return _essence(content_type) == PDF or body[-64:].rstrip(b"\0\t\n\r ").endswith(b"%%EOF")
+    has_binary_objects = b"endobj" in body and b"\0" in body
+    return _essence(content_type) == PDF or has_binary_objects or body[-64:].rstrip(b"\0\t\n\r ").endswith(b"%%EOF")
 
 
 def _reader(url: str, body: bytes, content_type: str | None, general_type: str) -> type[Document]:

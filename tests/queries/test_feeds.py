@@ -110,6 +110,7 @@ def test_unbound_it_reads_the_stored_feeds(server, web):
     [
         ("<p>Hello", [], "names no feed"),
         (typed(b"\x89PNG", "image/png"), [], "not a feed"),
+        ('<div id="root"></div><script src="app.js"></script>', [], "JavaScript"),
         (Reply(status=404), [], "404"),
         ("<a href=/rss>RSS</a>", [], "/rss: HTTP 404"),
         (rss(""), [], "no entries"),

@@ -78,7 +78,8 @@ def test_each_relation_names_the_url_and_the_cause(web, connect):
 
 
 def test_every_relation_that_parses_pages_is_among_those():
-    assert {relation.name for relation in RELATIONS if relation.part or relation.parses_pages} <= READS.keys()
+    tested = READS.keys() | {"feed_entry"}  # which has causes of its own, in test_feeds.py
+    assert {relation.name for relation in RELATIONS if relation.part or relation.parses_pages} <= tested
 
 
 def test_text_has_text_but_no_links(web):

@@ -1,30 +1,18 @@
 """The helpers against Debian's MediaWiki and searx, each confined to loopback."""
 
 import json
-import os
-import socket
 import sqlite3
-import subprocess
-import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from urllib.request import urlopen
-from xml.sax.saxutils import escape
 
 import pytest
 
 from squeal.helpers.helper import Backlink
+from tests import mediawiki
 from tests.helpers.harness import OTHER, TARGET
+from tests.programs import free_port, serving
 
 pytestmark = pytest.mark.system
-
-MEDIAWIKI = "/usr/share/mediawiki"
-# The tests' guard reaches only Python, so PHP runs with no way to open a connection or start a program.
-SEALED = (
-    "curl_exec,curl_multi_exec,fsockopen,pfsockopen,stream_socket_client,socket_connect,socket_sendto,"
-    "gethostbyname,gethostbynamel,gethostbyaddr,dns_get_record,checkdnsrr,getmxrr,mail,"
-    "exec,passthru,popen,proc_open,shell_exec,system"
-)
-PHP = ["php", "-d", "allow_url_fopen=0", "-d", f"disable_functions={SEALED}"]
 
 ARTICLES = {
     "Sea otter": f"The sea otter floats in kelp. [{TARGET} Otters] and [{OTHER}/ seals]",
@@ -35,54 +23,9 @@ ARTICLES = {
 }
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextmanager
-def serving(command, port, **variables):
-    with subprocess.Popen(command, env=os.environ | variables) as process:
-        try:
-            while True:
-                assert process.poll() is None, "the server did not start"
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.terminate()
-
-
 @pytest.fixture(scope="module")
 def wiki(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("wiki"), free_port()
-    variables = {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
-
-    def maintain(script, *arguments):
-        command = [*PHP, f"{MEDIAWIKI}/maintenance/{script}.php", *arguments]
-        subprocess.run(command, env=os.environ | variables, check=True)
-
-    maintain(
-        "install",
-        *("--dbtype=sqlite", f"--dbpath={folder}", f"--confpath={folder}", f"--server=http://127.0.0.1:{port}"),
-        *("--scriptpath=", "--skins=", "--pass=only-for-this-test", "Otters", "Admin"),
-    )
-    with (folder / "LocalSettings.php").open("a") as settings:
-        settings.write(
-            "$wgPingback = $wgUseInstantCommons = $wgEnableEmail = false; $wgJobRunRate = 0;"
-            f"$wgMiserMode = true; $wgCacheDirectory = '{folder}';"
-        )
-    pages = "".join(
-        f"<page><title>{escape(title)}</title><revision><timestamp>2020-01-01T00:00:00Z</timestamp>"
-        f"<contributor><username>Admin</username></contributor><text>{escape(text)}</text></revision></page>"
-        for title, text in ARTICLES.items()
-    )
-    (folder / "dump.xml").write_text(f"<mediawiki>{pages}</mediawiki>", encoding="utf-8")
-    maintain("importDump", str(folder / "dump.xml"))
-    maintain("runJobs", "--quiet")
-    with serving([*PHP, "-S", f"127.0.0.1:{port}", "-t", MEDIAWIKI], port, **variables) as url:
+    with mediawiki.running(tmp_path_factory.mktemp("wiki"), ARTICLES, "$wgMiserMode = true;") as url:
         yield url
 
 

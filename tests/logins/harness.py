@@ -1,3 +1,7 @@
+import sqlite3
+from contextlib import closing
+
+from squeal.store.compression import decompress
 from tests.server import Reply
 
 SECRET = "s3cr3t-t0ken-4711"
@@ -19,3 +23,12 @@ def got_secret(server):
 def fetch(web, url, columns="title"):
     row = web.execute(f"SELECT {columns} FROM page WHERE url = ?", [url]).fetchone()
     return row if "," in columns else row[0]
+
+
+def everything_in(store):
+    """Return the bytes of the file, of its write-ahead log, and of all that is compressed in it."""
+    with closing(sqlite3.connect(store)) as db:
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%zstd BLOB%'")
+        packed = [blob for (table,) in tables.fetchall() for (blob,) in db.execute(f"SELECT zstd FROM {table}") if blob]
+    files = b"".join(path.read_bytes() for path in store.parent.glob(f"{store.name}*"))
+    return files + b"".join(map(decompress, packed))

@@ -11,8 +11,7 @@ import pytest
 import squeal
 from squeal.net import logins
 from squeal.net.jar import Cookie
-from tests.logins.harness import BEARER, SECRET, SESSION, SIGN_IN_FORM, fetch, for_members, got_secret
-from tests.logins.test_keeping import everything_in
+from tests.logins.harness import BEARER, SECRET, SESSION, SIGN_IN_FORM, everything_in, fetch, for_members, got_secret
 from tests.server import Reply, redirect
 
 

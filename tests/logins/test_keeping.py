@@ -2,9 +2,7 @@
 
 import gzip
 import logging
-import sqlite3
 from base64 import b64encode
-from contextlib import closing
 
 import pytest
 
@@ -12,8 +10,7 @@ import squeal
 from squeal.helpers import privacy
 from squeal.helpers.peering import messages
 from squeal.peer.sharing import ShareOptions
-from squeal.store.compression import decompress
-from tests.logins.harness import BEARER, SECRET, SESSION, fetch, for_members, got_secret
+from tests.logins.harness import BEARER, SECRET, SESSION, everything_in, fetch, for_members, got_secret
 from tests.peers.conftest import lab  # noqa: F401
 from tests.peers.harness import found, page, post, query
 from tests.server import Reply, redirect
@@ -62,14 +59,6 @@ def test_sitemaps(connect, server):
     assert listed() == [("http://a.test/public",)]
     assert listed(send_header=BEARER) == listed(send_header=BEARER) == [("http://a.test/private",)]
     assert got_secret(server) == ["http://a.test/sitemap.xml"]
-
-
-def everything_in(store):
-    """Return the file's bytes and those of all that is compressed in it."""
-    with closing(sqlite3.connect(store)) as db:
-        packed = db.execute("SELECT zstd FROM squeal_body UNION ALL SELECT zstd FROM squeal_sitemap").fetchall()
-    files = b"".join(path.read_bytes() for path in store.parent.glob(f"{store.name}*"))
-    return files + b"".join(decompress(blob) for (blob,) in packed)
 
 
 @pytest.mark.parametrize("way", ["flag", "cookies", "section", "password"])

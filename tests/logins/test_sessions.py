@@ -8,9 +8,13 @@ from tests.logins.harness import BEARER, SESSION, SIGN_IN_FORM, fetch, for_membe
 from tests.server import Answering, Reply, redirect
 
 URL = "http://a.test/orders"
+ORDERS = "<title>Orders</title><a href=/logout>Leave</a>"
 PROSE = "<main><p>" + "The tide goes out and the crabs come in. " * 40 + "</p></main>"
 REFUSALS = {
     "401": Reply("Who are you?", 401),
+    "403": Reply("Access denied", 403),
+    "notice": "<title>Login required</title>Please <a href=/login>log in</a> to view other pages.",
+    "notice in another language": "<title>Bejelentkezés szükséges</title><a href=/index?title=UserLogin>Belépés</a>",
     "form": SIGN_IN_FORM,
     "form in a corner": PROSE + SIGN_IN_FORM,
     "redirect to a form": redirect("/welcome"),
@@ -23,9 +27,7 @@ REFUSALS = {
 def test_an_expired_session_is_reported_and_the_page_stays(connect, server, cookie_file, caplog, refusal):
     path = cookie_file(SESSION)
     server.pages.update({"http://a.test/welcome": SIGN_IN_FORM, "http://id.test/start": SIGN_IN_FORM})
-    server.pages.update(
-        {URL: ["<title>Orders</title>", REFUSALS[refusal]], "http://a.test/login": "<input name=email>"}
-    )
+    server.pages.update({URL: [ORDERS, REFUSALS[refusal]], "http://a.test/login": "<input name=email>"})
     assert fetch(connect(cookies=path), URL) == "Orders"
     assert not caplog.text
     assert fetch(connect(cookies=path, max_age=0), URL, "verdict, title") == ("blocked", None)
@@ -44,6 +46,29 @@ def test_expired_cookies_are_reported(connect, server, cookie_file, caplog):
     fetch(connect(cookies=cookie_file(SESSION.replace(" 0 ", " 1 "), "a.test FALSE / FALSE 0 _ga 1")), URL)
     assert "cookies for a.test have expired" in caplog.text
     assert server.log[-1].headers["Cookie"] == "_ga=1"
+
+
+def test_a_page_is_gone_unless_the_site_has_ended_the_session(connect, server, cookie_file, caplog):
+    path = cookie_file(SESSION)
+    server.pages[URL] = [ORDERS, Reply("", 404, {"Set-Cookie": "session=; Max-Age=0; Path=/"}), Reply("", 404)]
+    assert [fetch(connect(cookies=path, max_age=0), URL, "verdict") for _ in range(2)] == ["ok", "blocked"]
+    assert "cookies for a.test have expired" in caplog.text
+    assert fetch(connect(offline=True), URL) == "Orders"
+    assert fetch(connect(cookies=path, max_age=0), URL, "verdict") == "gone"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<title>Orders</title><a href=/login>Log in</a>",
+        "<title>How to log in</title><a href=/login>Log in</a>" + PROSE,
+        "<title>Login history</title><a href=/login>Log in</a> <a href=/logout>Log out</a>",
+    ],
+    ids=["the same page", "a long page", "still signed in"],
+)
+def test_a_sign_in_link_alone_is_no_refusal(connect, server, page):
+    server.pages[URL] = [ORDERS, page]
+    assert [fetch(connect(send_header=BEARER, max_age=0), URL, "verdict") for _ in range(2)] == ["ok", "ok"]
 
 
 def test_forgetting_the_credentials_loses_no_page(connect, server, caplog):

@@ -1,4 +1,4 @@
-"""Recognise the forms by which people sign in, and the links by which they sign out."""
+"""Recognise the forms and links by which people sign in and out."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from squeal.document.base import Document
 
 _FEW_WORDS = 150  # of main text, on a page that is little more than its form; chosen by judgement
+_FEWER_WORDS = 60  # on one that only asks the reader to sign in; likewise
 
 _SIGN_IN = re.compile(
     r"\b(?:log|sign)[-_ ]?(?:in|on)(?![a-z])|anmeld|einloggen|connexion|se connecter|iniciar sesi|inicia sesi|acceder"
@@ -15,6 +16,7 @@ _SIGN_IN = re.compile(
     r"|ログイン|登录|登入|로그인",
     re.IGNORECASE,
 )
+_SIGN_IN_URL = re.compile(r"(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
 _OTHER_PURPOSE = re.compile(r"\b(?:change|update|save|delete|confirm|register|create|sign ?up)", re.IGNORECASE)
 _PASSWORD = "input[type=password i]"
 _NEW_PASSWORD = ", ".join(
@@ -49,13 +51,34 @@ def is_log_out_link(page_url: str, dest_url: str, anchor: str) -> bool:
     return is_log_out_url(dest_url) or (not is_placeholder and bool(_LOG_OUT_WORDS.fullmatch(anchor.strip())))
 
 
+def offers_log_out(document: Document) -> bool:
+    """Tell whether a page has a link or a button for signing out, which shows that its reader is signed in."""
+    if any(is_log_out_link("", dest_url, anchor) for dest_url, anchor, *_ in document.links):
+        return True
+    return any(_LOG_OUT_WORDS.fullmatch(label) for label in _labels(document, _BUTTON))
+
+
+def has_sign_in_link(document: Document) -> bool:
+    """Tell whether a page offers to sign in, and not to sign out."""
+    has_link = any(_SIGN_IN.search(anchor) or _SIGN_IN_URL.search(url) for url, anchor, *_ in document.links)
+    return has_link and not offers_log_out(document)
+
+
+def is_sign_in_notice(document: Document, before: Document | None) -> bool:
+    """Tell whether a page with a sign-in link only asks for that, as those of a private wiki do.
+
+    It has few words. Its heading speaks of signing in, or it replaces another page whose reader was signed in.
+    """
+    is_titled_so = bool(_SIGN_IN.search(" ".join(_labels(document, "title, h1"))))
+    is_replacement = before is not None and before.title != document.title and offers_log_out(before)
+    return (is_titled_so or is_replacement) and len(document.main_text.split()) < _FEWER_WORDS
+
+
 def has_sign_in_form(document: Document) -> bool:
     """Tell whether a page asks for a password in order to sign in, rather than to change or confirm something."""
     if b"password" not in document.body.lower() or not document.select(_PASSWORD):
         return False
-    if any(is_log_out_link("", dest_url, anchor) for dest_url, anchor, *_ in document.links):
-        return False
-    if any(_LOG_OUT_WORDS.fullmatch(label) for label in _labels(document, _BUTTON)):
+    if offers_log_out(document):
         return False
     # Scripts often do without the `form` element.
     holder = "form" if document.select(f"form {_PASSWORD}") else "body"

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from squeal.net.jar import Cookie, Jar
 
 _SECRET_NAME = re.compile(r"auth|token|key|secret|sess|sid|jwt|pass|login|remember|cookie|credential", re.IGNORECASE)
+_SESSION_NAME = re.compile(r"sess|sid$", re.IGNORECASE)
 _PREFERENCE = re.compile(r"accept.*|user-agent|referer|origin|from|dnt|cache-control|pragma|sec-.*", re.IGNORECASE)
 
 
@@ -56,8 +57,11 @@ class Credential:
 
     @property
     def has_expired(self) -> bool:
-        """Whether its cookies have expired: all of them, or one that looks like a session's."""
+        """Whether its cookies have expired, all or one that looks like a secret, or the site deleted a session's."""
         cookies = list(self.jar) if self.cookies else []
+        sessions = {cookie.name for cookie in self.cookies if _SESSION_NAME.search(cookie.name)}
+        if sessions and all(cookie.is_expired for cookie in cookies if cookie.name in sessions):
+            return True
         expired = [cookie for cookie in self.cookies if cookie.is_expired and cookie in cookies]
         return bool(expired) and (len(expired) == len(cookies) or any(map(_is_secret, expired)))
 

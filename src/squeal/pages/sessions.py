@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from squeal import urls
-from squeal.document import Document, read_stored
-from squeal.document.sign_in import has_sign_in_form, is_little_but_a_form, is_log_out_link, is_log_out_url
+from squeal.document import Document, read_stored, sign_in
 from squeal.mining.soft_404 import is_login_page
 from squeal.net.keyring import Credential
 from squeal.net.replies import Reply
@@ -24,14 +23,18 @@ from squeal.store.writer import Content, Visit
 LOG_OUT_LINK = "a log-out link"
 
 _UNAUTHORIZED = 401
+_FORBIDDEN = 403
+_NOT_FOUND = 404
 
 
 def would_log_out(job: Job, store: Store, url: str) -> bool:
     """Tell whether asking for a URL may end the user's session, and say so. One that the user wrote is asked for."""
     if not job.credentials.at(url).signs_in or url in job.written_hosts.urls():
         return False
-    is_known = url in job.state.log_out_links or is_log_out_url(url)
-    if not is_known and not any(is_log_out_link(page, url, anchor) for page, anchor in some_anchors_to(store, url)):
+    is_known = url in job.state.log_out_links or sign_in.is_log_out_url(url)
+    if not is_known and not any(
+        sign_in.is_log_out_link(page, url, anchor) for page, anchor in some_anchors_to(store, url)
+    ):
         return False
     job.notice(f"log-out links at {urls.authority(url)} are not followed, since that would end your session")
     return True
@@ -48,7 +51,7 @@ def note_log_out_links(job: Job, store: Store, visit: Visit) -> list[str]:
         links = list(zip(visit.content.links.dests, visit.content.links.anchors, strict=True))
     else:
         links = [(dest_url, anchor) for dest_url, anchor, _ in outlinks(store, visit.content)]
-    found = [dest_url for dest_url, anchor in links if is_log_out_link(visit.final_url, dest_url, anchor)]
+    found = [dest_url for dest_url, anchor in links if sign_in.is_log_out_link(visit.final_url, dest_url, anchor)]
     job.state.log_out_links.update(found)
     return [url for url in found if would_log_out(job, store, url)]
 
@@ -101,21 +104,38 @@ def advise(job: Job, visit: Visit) -> None:
 
 
 def _sign_of_refusal(job: Job, store: Store, visit: Visit) -> str:
-    if visit.status == _UNAUTHORIZED:
+    if visit.status == _UNAUTHORIZED or _is_hidden_now(job, store, visit):
         return visit.error or ""
     if is_login_page(visit.url):  # which the user may well ask for
         return ""
     document = _document(store, visit.final_url, visit.content)
-    if visit.hops and is_login_page(visit.final_url) and (not document or is_little_but_a_form(document)):
+    if visit.hops and is_login_page(visit.final_url) and (not document or sign_in.is_little_but_a_form(document)):
         return "a redirect to a sign-in page"
-    if not document or not has_sign_in_form(document):
+    return _sign_in_content(job, store, visit, document) if document else ""
+
+
+def _sign_in_content(job: Job, store: Store, visit: Visit, document: Document) -> str:
+    has_form = sign_in.has_sign_in_form(document)
+    if not has_form and not sign_in.has_sign_in_link(document):
         return ""
     old = visits.latest_good_visit(store, visit.url)
     before = _document(store, visit.url, old.document_id if old else None)
-    if is_little_but_a_form(document) or (before and not has_sign_in_form(before)):
+    if not has_form:
+        return "a request to sign in, in place of the page" if sign_in.is_sign_in_notice(document, before) else ""
+    if sign_in.is_little_but_a_form(document) or (before and not sign_in.has_sign_in_form(before)):
         return "a redirect to a sign-in page" if visit.hops else "a sign-in form in place of the page"
     job.notice(f"pages at {urls.authority(visit.url)} offer a sign-in form, so you may not be signed in there")
     return ""
+
+
+def _is_hidden_now(job: Job, store: Store, visit: Visit) -> bool:
+    """Tell whether a page that credentials once opened is forbidden, or said to be missing now that they expired."""
+    if visit.status not in (_FORBIDDEN, _NOT_FOUND):
+        return False
+    if visit.status == _NOT_FOUND and not any(one.has_expired for one in _credentials_of(job, visit).sent):
+        return False
+    old = visits.latest_good_visit(store, visit.url)
+    return bool(old and old.age.credentials)
 
 
 def _is_signed_out(visit: Visit) -> bool:

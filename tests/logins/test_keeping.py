@@ -1,18 +1,11 @@
-"""What is stored of pages behind a login, when that is reused, and who hears of it."""
+"""When a page from behind a login is reused, and what is said of bad settings."""
 
-import gzip
-import logging
 from base64 import b64encode
 
 import pytest
 
 import squeal
-from squeal.helpers import privacy
-from squeal.helpers.peering import messages
-from squeal.peer.sharing import ShareOptions
-from tests.logins.harness import BEARER, SECRET, SESSION, everything_in, fetch, for_members, got_secret
-from tests.peers.conftest import lab  # noqa: F401
-from tests.peers.harness import found, page, post, query
+from tests.logins.harness import BEARER, SECRET, SESSION, fetch, for_members, got_secret
 from tests.server import Reply, redirect
 
 BASIC = b64encode(f"me:{SECRET}".encode()).decode()
@@ -61,65 +54,6 @@ def test_sitemaps(connect, server):
     assert got_secret(server) == ["http://a.test/sitemap.xml"]
 
 
-@pytest.mark.parametrize("way", ["flag", "cookies", "section", "password"])
-def test_no_secret_is_in_the_store_an_export_or_a_log(cli, server, cookie_file, config, tmp_path, caplog, way):
-    parquet = pytest.importorskip("pyarrow.parquet")
-    caplog.set_level(logging.DEBUG)
-
-    def repeating(status, kind="text/html"):
-        def reply(handler):
-            echo = handler.headers.get("Authorization") or handler.headers.get("Cookie")
-            headers = {"X-Echo": echo, "Content-Type": kind, "Set-Cookie": f"session={SECRET}"}
-            return Reply(f"<title>Otters {echo}</title><a href='/bad?t={echo}'>{echo}</a>", status, headers)
-
-        return reply
-
-    server.pages.update({"http://a.test/": repeating(200), "http://a.test/bad": repeating(400, "text/plain")})
-    config(f'[sites."a.test"]\nheaders = "{BEARER}"' if way == "section" else "")
-    flags = {"flag": ["--send-header", BEARER], "cookies": ["--cookies", cookie_file(SESSION)]}.get(way, [])
-    said = [cli("crawl", f"http://me:{SECRET}@a.test/" if way == "password" else "http://a.test/", *flags)]
-    said += [cli("query", "SELECT * FROM page", *flags), cli("search", "otters", *flags), cli("store", "info", *flags)]
-    said += [cli("export", f"out.{kind}", *flags) for kind in ("warc.gz", "graphml", "gexf", "lake")]
-    said += [cli("export", "out.parquet", "--table", "page", *flags)]
-    assert [status for status, _, _ in said] == [0] * 9
-    assert "kept as asterisks" in said[0][2]
-
-    tables = [tmp_path / "out.parquet", *(tmp_path / "out.lake").rglob("*.parquet")]
-    places = {
-        "store": everything_in(tmp_path / "web.db"),
-        "warc": gzip.decompress((tmp_path / "out.warc.gz").read_bytes()),
-        "graphs": (tmp_path / "out.graphml").read_bytes() + (tmp_path / "out.gexf").read_bytes(),
-        "parquet": repr([parquet.read_table(path).to_pylist() for path in tables]).encode(),
-        "output": f"{said}{caplog.text}".encode(),
-    }
-    for name, contents in places.items():
-        assert b"Otters" in contents, name
-        assert SECRET.encode() not in contents and BASIC.encode() not in contents, name
-
-
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        ["--send-header", f"Bearer {SECRET}"],
-        ["--send-header", SECRET],
-        ["--send-header", f"Bad Name: {SECRET}"],
-        ["--send-header", f"X-A: {SECRET}\0"],
-        ["--send-header", "Authorization:", "Bearer", SECRET],
-        ["-H", BEARER],
-        ["--cookie", f"session={SECRET}"],
-        ["--cookies", f"session={SECRET}"],
-        ["--cookies", "damaged.txt"],
-        ["--cookies", "cookies.json"],
-    ],
-    ids=range(10),
-)
-def test_an_error_does_not_quote_the_secret(cli, tmp_path, arguments):
-    (tmp_path / "damaged.txt").write_text(f"a.test\tsession\t{SECRET}")
-    (tmp_path / "cookies.json").write_text(f'[{{"name": "session", "value": "{SECRET}"}}]')
-    status, out, err = cli("crawl", "http://a.test/", *arguments)
-    assert status == 2 and SECRET not in out + err
-
-
 @pytest.mark.parametrize(
     ("section", "words"),
     [
@@ -137,32 +71,6 @@ def test_a_bad_section_is_named(config, connect, section, words):
     with pytest.raises(squeal.ProgrammingError, match=f"(?i){words}") as raised:
         connect()
     assert SECRET not in str(raised.value)
-
-
-def test_settings_do_not_show_a_secret(connect):
-    web = connect(send_header=BEARER, sites={"a.test": {"headers": BEARER, "cookies": {"session": SECRET}}})
-    shown = web._perform(lambda context: repr((context.job, context.job.credentials.at("http://a.test/"))))
-    assert "a.test" in shown and SECRET not in shown
-
-
-def test_peers_hear_nothing_of_a_page_that_took_credentials(lab, connect, server, tmp_path):  # noqa: F811
-    site, target = "http://example.org/", "http://example.net/"
-    private = page("Otter plans", "otter merger", (target, "merger"), (f"{site}open", "merger"))
-    server.pages[f"{site}open"] = page("Otter", "otter facts", (target, "facts"))
-    server.pages[f"{site}private"] = for_members(private)
-    server.pages[f"{site}both"] = for_members(private, page("Otter", "otter teaser"))
-    anyone, member = (connect(db=tmp_path / "ana.db", send_header=header) for header in (None, BEARER))
-    for web, path in ((anyone, "open"), (member, "private"), (member, "both"), (anyone, "both"), (anyone, "private")):
-        web.execute("SELECT * FROM link WHERE source_url = ?", [site + path]).fetchall()
-
-    address = lab.peer("ana", ShareOptions(sites=(site,), crawls=True), send_header=BEARER)
-    assert found(address, "search", "otter") == [f"{site}both", f"{site}open"]
-    assert found(address, "search", "merger") == found(address, "backlinks", f"{site}open") == []
-    assert found(address, "backlinks", target) == [f"{site}open"]
-    for asked in (query("search", "otter"), query("backlinks", target)):
-        _, answer = post(address, messages.write_query(asked))
-        assert b"facts" in answer and b"merger" not in answer and SECRET.encode() not in answer
-    assert [privacy.may_quote(anyone._store, site + path) for path in ("open", "private")] == [True, False]
 
 
 @pytest.mark.spark

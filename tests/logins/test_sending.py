@@ -166,7 +166,11 @@ def test_a_cookies_file_as_curl_and_extensions_write_it(connect, server, everywh
         "a.test\tFALSE\t/\tTRUE\t0\tsecure\t1",
         "a.test\tFALSE\t/\tFALSE\t1\told\t1",
         ".test\tTRUE\t/\tFALSE\t0\tsuffix\t1",
-        "localhost\tFALSE\t/\tFALSE\t0\tlocal\t1",
+        "localhost:81\tFALSE\t/\tFALSE\t0\tlocal\t1",
+        "odd.test\tFALSE\t/\tFALSE\t0\ttwo words\t1",
+        "odd.test\tFALSE\t/\tFALSE\t0\t\tnameless",
+        "odd.test\tFALSE\t/a folder\tFALSE\t0\t\t",
+        "odd.test  FALSE  /  FALSE  0  pasted  1",
     ]
     (tmp_path / "c.txt").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     web = connect(cookies=tmp_path / "c.txt")
@@ -179,6 +183,7 @@ def test_a_cookies_file_as_curl_and_extensions_write_it(connect, server, everywh
     assert "docs" not in sent_to("http://a.test/docs2")
     assert sent_to("http://sub.a.test/") == 'wide="a b"'
     assert sent_to("http://localhost:81/") == "local=1"
+    assert sent_to("http://odd.test/") == "two words=1; nameless; pasted=1"
     assert sent_to("http://nota.test/") is None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from prompt_toolkit import PromptSession
@@ -16,6 +17,8 @@ from prompt_toolkit.styles import Style
 from squeal.connection import Connection
 from squeal.language.completion import KEYWORDS, is_complete
 from squeal.planner.tokens import scan
+
+_PASSWORD = re.compile(r"""(://[^\s/?#:'"]*):[^\s/?#'"]*@""")  # of a URL anywhere in a text
 
 # The terminal's own palette, which its owner has made readable on its background.
 _STYLE = Style.from_dict(
@@ -46,13 +49,20 @@ def make_prompt(web: Connection) -> PromptSession[str]:
         "squeal> ",
         multiline=True,
         prompt_continuation="   ...> ",
-        history=FileHistory(web.settings.store_path.with_name(f"{web.settings.store_path.name}-history")),
+        history=_History(web.settings.store_path.with_name(f"{web.settings.store_path.name}-history")),
         lexer=_Colours(),
         style=_STYLE,
         completer=_Names(web),
         complete_while_typing=False,
         key_bindings=keys,
     )
+
+
+class _History(FileHistory):
+    """Writes the statements to a file without the passwords in their URLs."""
+
+    def store_string(self, string: str) -> None:
+        super().store_string(_PASSWORD.sub(r"\1@", string))
 
 
 class _Colours(Lexer):

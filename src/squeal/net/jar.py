@@ -19,8 +19,10 @@ from squeal.errors import ProgrammingError
 from squeal.net.addresses import is_address
 
 _HTTP_ONLY = "#HttpOnly_"
-# Domain, subdomains, path, secure, expiry, name and value. Editors and terminals turn the tabs into spaces.
-_LINE = re.compile(
+# Domain, subdomains, path, secure, expiry, name and value. Browsers allow spaces in a path or a name, and no name.
+_LINE = re.compile(r"(\S+)\t(TRUE|FALSE)\t([^\t]+)\t(TRUE|FALSE)\t(-?\d+)(?:\.\d*)?(?:\t([^\t]*)\t?(.*))?", re.I)
+# Editors and terminals turn the tabs into spaces.
+_LOOSE_LINE = re.compile(
     r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)[\t ]+(?:(-?\d+)(?:\.\d*)?[\t ]+)?(\S+)[\t ]*(.*)", re.I
 )
 
@@ -42,7 +44,7 @@ class Cookie:
 
     @property
     def pair(self) -> str:
-        return f"{self.name}={self.value}"
+        return f"{self.name}={self.value}" if self.name else self.value
 
     def as_received(self) -> tuple[str, list[str]]:
         """Return a URL and a Set-Cookie header from it that would set this cookie for a session."""
@@ -123,12 +125,13 @@ def read_cookie_file(path: Path) -> list[Cookie]:
 
 
 def _parse_line(line: str) -> Cookie | None:
-    fields = _LINE.fullmatch(line.removeprefix(_HTTP_ONLY))
+    text = line.removeprefix(_HTTP_ONLY)
+    fields = _LINE.fullmatch(text) or _LOOSE_LINE.fullmatch(text)
     if not fields or not "".join(fields.groups("")).isprintable():
         return None
-    domain, subdomains, path, secure, expiry, name, value = fields.groups("0")
+    domain, subdomains, path, secure, expiry, name, value = fields.groups("")
     host = urls.host(urls.normalize(f"http://{domain.lstrip('.')}") or "") or domain
-    expires = float(expiry) if float(expiry) > 0 else None
+    expires = float(expiry) if expiry and float(expiry) > 0 else None
     is_wide = subdomains.upper() == "TRUE" or domain.startswith(".")
     return Cookie(name, value, host, is_wide, path, secure.upper() == "TRUE", expires, line.startswith(_HTTP_ONLY))
 

@@ -73,6 +73,10 @@ class Browser:
                 else:
                     await tab.close()
 
+    def begin(self) -> None:
+        """Start a command: scripts and styles are requested again, unless their max-age has yet to pass."""
+        self._cache.forget_stale()
+
     async def close(self) -> None:
         if self._starting:
             await asyncio.wait([self._starting])

@@ -85,6 +85,7 @@ class Network:
             if self._command_began != job.policy.command_began:
                 self._command_began = job.policy.command_began
                 self.client.begin()
+                self._renderer.begin()
             return await work()
 
         job.on_fetching(job.tally)

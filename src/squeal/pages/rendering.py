@@ -60,6 +60,10 @@ class Renderer:
         html = rendering.html.encode(errors="replace")
         return await with_rendering(plain, html, steps, rendering.loaded, self._parsers, job.settings.maxpage)
 
+    def begin(self) -> None:
+        if self._browser:
+            self._browser.begin()
+
     async def close(self) -> None:
         if self._browser:
             await self._browser.close()

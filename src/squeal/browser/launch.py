@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,10 +37,10 @@ _WINDOWS_PROGRAMS = (
 def find_browser(browser_path: Path | None) -> Path:
     """Return the program that the setting names, or else the first browser that is installed."""
     if browser_path:
-        if found := shutil.which(browser_path):
+        if found := shutil.which(str(browser_path)):
             return Path(found)
         raise NotSupportedError(f"browser-path is not a program that can be run: {browser_path}")
-    for candidate in (*_COMMANDS, *_usual_places()):
+    for candidate in (*_COMMANDS, *map(str, _usual_places())):
         if found := shutil.which(candidate):
             return Path(found)
     raise NotSupportedError(
@@ -99,11 +99,10 @@ async def _launch(playwright: Playwright, program: Path, headless: bool, argumen
         return await start(sandbox=False)  # most containers forbid the namespaces that it needs
 
 
-def _usual_places() -> Iterator[str]:
-    if sys.platform == "darwin":
-        for name in _MAC_APPLICATIONS:
-            for folder in (Path("/Applications"), Path.home() / "Applications"):
-                yield str(folder / f"{name}.app/Contents/MacOS/{name}")
-    elif sys.platform == "win32":
-        for program in _WINDOWS_PROGRAMS:
-            yield from (str(Path(os.environ[name], program)) for name in _WINDOWS_FOLDERS if name in os.environ)
+def _usual_places() -> list[Path]:
+    """Return where macOS and Windows install the browsers, which is not on the PATH."""
+    mac_folders = Path("/Applications"), Path("~/Applications").expanduser()
+    windows_folders = [os.environ[name] for name in _WINDOWS_FOLDERS if name in os.environ]
+    on_mac = [folder / f"{name}.app/Contents/MacOS/{name}" for name in _MAC_APPLICATIONS for folder in mac_folders]
+    on_windows = [Path(folder, program) for program in _WINDOWS_PROGRAMS for folder in windows_folders]
+    return on_mac + on_windows

@@ -36,7 +36,7 @@ class Asked(NamedTuple):
     """A request that the browser wants to make."""
 
     url: str
-    fragment: str  # with its "#"
+    fragment: str
     method: str
     kind: str  # the protocol's resource type: Script, XHR and so on
     headers: Mapping[str, str]
@@ -71,10 +71,12 @@ def read_request(event: Mapping[str, Any], main_frame: str) -> Asked:
     request, kind = event["request"], event["resourceType"]
     by_lowercase = {name.lower(): value for name, value in request["headers"].items()}
     parts = [b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ())]
+    if by_lowercase.get("accept") == "text/event-stream" and request["method"] == "GET":
+        kind = "EventSource"  # which the browser reports as XHR
     is_icon = kind == "Other" and by_lowercase.get("accept", "").startswith("image/")
     return Asked(
         url=urls.normalize(request["url"]) or request["url"],
-        fragment=request.get("urlFragment", ""),
+        fragment=request.get("urlFragment", "").removeprefix("#"),
         method=request["method"],
         kind=kind,
         headers={name: value for name, value in request["headers"].items() if not name.lower().startswith(_UNSENT)},

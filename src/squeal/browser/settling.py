@@ -60,9 +60,8 @@ class Settling:
         if not state.matches or (not state.is_loaded and self._stalled < STALL_IF_EMPTY):
             return False
         if state.is_empty:
-            is_at_rest = (
-                not (state.has_timer or awaited or new) and min(state.quiet_for, self._stalled) >= QUIET_IF_EMPTY
-            )
+            expects_more = state.has_timer or awaited or new
+            is_at_rest = not expects_more and min(state.quiet_for, self._stalled) >= QUIET_IF_EMPTY
         else:
             is_at_rest = not state.has_short_timer and state.quiet_for >= QUIET
         if is_at_rest or self._stalled >= (STALL_IF_EMPTY if state.is_empty else STALL):

@@ -11,7 +11,7 @@ from squeal.wording import counted
 _MAX_NAMED = 3
 
 
-def shortfalls(traffic: Traffic, is_empty: bool) -> Iterator[str]:
+def shortfalls(traffic: Traffic, is_empty: bool, script_error: str | None) -> Iterator[str]:
     """Yield warnings. On a page that did fill, what failed at other sites is taken for analytics and advertising."""
     site = urls.site(traffic.url)
     succeeded = {each.asked.url for each in traffic.exchanges if each.reply and each.reply.verdict == "ok"}
@@ -28,6 +28,8 @@ def shortfalls(traffic: Traffic, is_empty: bool) -> Iterator[str]:
         yield f"the page was refused more after {traffic.limit_reached}"
     if traffic.navigation:
         yield f"a script sent a form to {urls.without_password(traffic.navigation.url)}, which was not followed"
+    if script_error and is_empty and not failures:
+        yield f"a script of the page failed: {script_error}"
     if traffic.has_stream and is_empty:
         yield "the page asked for a live connection (WebSocket or EventSource), which rendering does not make"
 

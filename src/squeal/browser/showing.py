@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from contextlib import suppress
+from itertools import count
 
 from playwright.async_api import Error
 
@@ -21,6 +22,7 @@ from squeal.settings import Settings
 from squeal.wording import counted
 
 _TICK = 0.25  # seconds between looks at a page that is busy
+_TICKS_PER_MEMORY_CHECK = 4
 _GRACE = 5.0  # seconds that a page has to answer once its time is up, and to leave once it is read
 
 
@@ -33,32 +35,38 @@ class Showing:
         self._warnings: list[str] = []
 
     async def run(self, cookies: Cookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
-        work = asyncio.create_task(self._show(cookies, steps, local_storage))
         try:
-            await self._keep_time(work)
-            rendering = work.result()
+            await self._tab.open()
+            rendering = await self._within_limits(asyncio.create_task(self._show(cookies, steps, local_storage)))
         except PageError as error:
             return Rendering(error=str(error))
         except Error as error:
             return Rendering(error=f"the browser failed: {first_line(error)}")
-        finally:
-            work.cancel()
         with suppress(Error, TimeoutError):  # then the tab is closed instead
             await asyncio.wait_for(self._tab.wipe(), _GRACE)
         return rendering
 
-    async def _keep_time(self, work: asyncio.Task[Rendering]) -> None:
+    async def _within_limits(self, work: asyncio.Task[Rendering]) -> Rendering:
         """Wait for `work`, and give it up if the page hangs or crashes."""
         timeout = self._settings.timeout
-        while not work.done():
-            began = time.monotonic()
-            await asyncio.wait([work], timeout=_TICK)
-            if self._tab.has_crashed:
-                raise PageError("the page crashed its tab, perhaps for lack of memory")
-            if not any(each.sent_at is None and not each.is_polling for each in self._traffic.unanswered):
-                self._time_used += time.monotonic() - began
-            if self._time_used > timeout + _GRACE and not work.done():
-                raise PageError(f"a script was still running after {timeout:g} s")
+        try:
+            for tick in count(1):
+                began = time.monotonic()
+                await asyncio.wait([work], timeout=_TICK)
+                if self._tab.has_crashed:
+                    raise PageError("the page crashed its tab, perhaps for lack of memory")
+                if work.done():
+                    break
+                if not self._traffic.is_waiting_for_pace:
+                    self._time_used += time.monotonic() - began
+                if self._time_used > timeout + _GRACE:
+                    raise PageError(f"a script was still running after {timeout:g} s")
+                if tick % _TICKS_PER_MEMORY_CHECK == 0:
+                    await self._tab.limit_memory()
+            return work.result()
+        finally:
+            if not work.cancel():
+                work.exception()  # a crash makes it fail too, and asyncio would log that as overlooked
 
     async def _show(self, cookies: Cookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
         await self._tab.show(self._traffic, cookies, local_storage)
@@ -80,7 +88,7 @@ class Showing:
         if not isinstance(html, str):
             raise PageError("the page was replaced while it was read")
         loaded = [exchange.as_loaded() for exchange in self._traffic.exchanges]
-        warnings = [*shortfalls(self._traffic, state.is_empty), *dict.fromkeys(self._warnings)]
+        warnings = [*shortfalls(self._traffic, state.is_empty, self._tab.script_error), *dict.fromkeys(self._warnings)]
         return Rendering(html, loaded, warnings=warnings)
 
     def _location(self) -> str | None:

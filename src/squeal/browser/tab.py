@@ -13,10 +13,11 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, WebSocket
 
 from squeal import urls
 from squeal.browser.cookies import for_browser, set_cookie_header
+from squeal.browser.memory import end_oversized_tabs
 from squeal.browser.messages import NO_CONTENT, read_request
 from squeal.browser.traffic import Traffic
 from squeal.net.cookies import Cookies
@@ -26,7 +27,9 @@ from squeal.settings import Settings
 _MAX_PAGES = 100  # Playwright keeps a record of each request until its tab is closed
 _SCRIPTS = ("watch.js", "more.js", "serialize.js")
 _STORAGE = "local_storage,indexeddb,cache_storage,file_systems,service_workers"
+_WIPE = "name = ''; sessionStorage.clear(); localStorage.clear()"  # the blank page has the last one's origin
 _CLOSE_TIMEOUT = 10
+_MAX_MESSAGE = 200  # characters of a script's error
 
 
 class PageError(Exception):
@@ -40,6 +43,7 @@ class Tab:
 
     def __init__(self, browser: Browser, settings: Settings) -> None:
         self.has_crashed = False
+        self.script_error: str | None = None  # the first that the page did not catch
         self._browser = browser
         self._settings = settings
         self._context: BrowserContext | None = None
@@ -47,6 +51,7 @@ class Tab:
         self._tasks: set[asyncio.Task[None]] = set()
         self._fault: BaseException | None = None
         self._origins: set[str] = set()  # that may have stored something
+        self._filling: dict[str, Any] | None = None  # names the script that fills the page's local storage
         self._pages_shown = 0
         self._is_wiped = False
 
@@ -59,22 +64,19 @@ class Tab:
         """Start loading the page that `traffic` is for."""
         self._is_wiped = False
         self._pages_shown += 1
-        if self._context is None:
-            await self._open()
+        self.script_error = None
         self._traffic = traffic
         origin = urls.origin(traffic.url)
         self._origins.add(origin)
         for cookie in for_browser(cookies):
             with suppress(Error):  # a cookie that browsers reject
                 await self._session.send("Network.setCookie", cookie)
-        # Session storage and the window's name belong to the tab, so only a script can wipe them.
-        start = f"if (top === self) {{ name = ''; sessionStorage.clear(); {_filling(local_storage.get(origin, {}))} }}"
-        script = await self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": start})
+        if items := local_storage.get(origin):
+            filling = {"source": _filling(origin, items)}
+            self._filling = await self._session.send("Page.addScriptToEvaluateOnNewDocument", filling)
         outcome = await self._session.send("Page.navigate", {"url": traffic.url})
         if error := outcome.get("errorText"):
             raise PageError(f"the browser would not show the page ({error})")
-        await self._session.send("Runtime.evaluate", {"expression": "0"})  # returns once the page is in place
-        await self._session.send("Page.removeScriptToEvaluateOnNewDocument", script)
 
     async def call(self, function: str, *arguments: object) -> Any:
         """Call one of the functions that Squeal's scripts define. Return None if the page was replaced meanwhile."""
@@ -91,7 +93,7 @@ class Tab:
             raise
         if details := outcome.get("exceptionDetails"):
             description = details.get("exception", {}).get("description", details["text"])
-            raise PageError("its scripts kept the page from being read: " + description.partition("\n")[0][:200])
+            raise PageError(f"its scripts kept the page from being read: {_shortened(description)}")
         return outcome["result"].get("value")
 
     async def give_cookies(self, url: str, cookies: Cookies) -> None:
@@ -104,12 +106,14 @@ class Tab:
         """End the page, and remove all that it stored."""
         self._end_traffic()
         # If the page itself leaves, its process is kept for the next one.
-        async with self._page.expect_event(
-            "framenavigated", lambda frame: frame.url == "about:blank" and not frame.parent_frame
-        ):
+        async with self._page.expect_event("framenavigated", _is_blank_page):
             await self._session.send("Runtime.evaluate", {"expression": "location.replace('about:blank')"})
         stores = [{"origin": origin, "storageTypes": _STORAGE} for origin in self._origins]
+        if self._filling:
+            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", self._filling)
+            self._filling = None
         await asyncio.gather(
+            self._session.send("Runtime.evaluate", {"expression": _WIPE}),
             self._session.send("Network.clearBrowserCookies"),
             self._session.send("Page.resetNavigationHistory"),
             *(self._session.send("Storage.clearDataForOrigin", store) for store in stores),
@@ -117,28 +121,35 @@ class Tab:
         self._origins.clear()
         self._is_wiped = True
 
+    async def limit_memory(self) -> None:
+        await end_oversized_tabs(self._browser)
+
     async def close(self) -> None:
         self._end_traffic()
         if self._context:
             with suppress(Exception):  # the browser, or its driver, may have died
                 await asyncio.wait_for(self._context.close(), _CLOSE_TIMEOUT)
 
-    async def _open(self) -> None:
+    async def open(self) -> None:
+        """Make the tab, unless it is there from an earlier page."""
+        if self._context:
+            return
         self._context = await self._browser.new_context(
             user_agent=self._settings.user_agent, accept_downloads=False, service_workers="block"
         )
         self._page = await self._context.new_page()
         self._page.on("crash", self._note_crash)
+        self._page.on("pageerror", self._note_script_error)
+        self._page.on("websocket", self._note_websocket)
         self._context.on("page", lambda popup: self._start(popup.close()))
         self._session = await self._context.new_cdp_session(self._page)
         self._session.on("Fetch.requestPaused", lambda event: self._start(self._answer(event)))
-        tree, *_ = await asyncio.gather(
-            self._session.send("Page.getFrameTree"),
+        self._main_frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        await asyncio.gather(
             self._session.send("Page.enable"),
             self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _source()}),
             self._session.send("Fetch.enable"),
         )
-        self._main_frame = tree["frameTree"]["frame"]["id"]
 
     async def _answer(self, event: dict[str, Any]) -> None:
         asked, request = read_request(event, self._main_frame), {"requestId": event["requestId"]}
@@ -165,21 +176,35 @@ class Tab:
     def _note_crash(self, page: Page) -> None:
         self.has_crashed = True
 
+    def _note_script_error(self, error: Error) -> None:
+        self.script_error = self.script_error or _shortened(error.message)
+
+    def _note_websocket(self, socket: WebSocket) -> None:
+        if self._traffic:
+            self._traffic.has_stream = True
+
     def _end_traffic(self) -> None:
         self._traffic = None
         for task in self._tasks:
             task.cancel()
 
 
-def _filling(items: Mapping[str, str]) -> str:
-    return "".join(f"localStorage.setItem({json.dumps(key)}, {json.dumps(value)});" for key, value in items.items())
+def _is_blank_page(frame: Frame) -> bool:
+    return frame.url == "about:blank" and not frame.parent_frame
+
+
+def _shortened(message: str) -> str:
+    return message.partition("\n")[0][:_MAX_MESSAGE]
+
+
+def _filling(origin: str, items: Mapping[str, str]) -> str:
+    is_unfilled = f"location.origin === {json.dumps(origin)} && !localStorage.length"
+    return f"if ({is_unfilled}) for (const item of {json.dumps(list(items.items()))}) localStorage.setItem(...item)"
 
 
 @cache
 def _source() -> str:
     folder = resources.files(__package__) / "scripts"
     parts = "\n".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    functions = "{ observe, isSelector, loadMore, hasMore, serialize }"
-    return (
-        f"(() => {{ 'use strict';\n{parts}\nObject.defineProperty(window, '__squeal', {{ value: {functions} }}); }})()"
-    )
+    export = "Object.defineProperty(window, '__squeal', {value: {observe, isSelector, loadMore, hasMore, serialize}})"
+    return f"(() => {{ 'use strict';\n{parts}\n{export} }})()"

@@ -79,6 +79,10 @@ class Traffic:
     def unanswered(self) -> list[Exchange]:
         return [exchange for exchange in self.exchanges if exchange.reply is None]
 
+    @property
+    def is_waiting_for_pace(self) -> bool:
+        return any(exchange.sent_at is None and not exchange.is_polling for exchange in self.unanswered)
+
     def begin_step(self) -> None:
         """Note that the page is about to be asked for more, so that its next requests are not taken for polling."""
         self._requests_left = MAX_REQUESTS
@@ -109,7 +113,7 @@ class Traffic:
             response = await self._request(asked)
             return response if response and response.status < 400 else NO_CONTENT
         if not is_reload:
-            self.navigation = Navigation(asked.url + asked.fragment, asked.method)
+            self.navigation = Navigation(urls.with_route(asked.url, asked.fragment), asked.method)
             self.changed.set()
         return NO_CONTENT  # which leaves the browser where it is
 
@@ -141,7 +145,9 @@ class Traffic:
 
         async def send() -> tuple[Reply, bool]:
             reply = await self._send(request)
-            return reply, not cookies.set_cookie_headers
+            is_file = "etag" in reply.headers or "last-modified" in reply.headers or "cache-control" in reply.headers
+            may_be_personal = cookies.set_cookie_headers or (asked.cookie and not is_file)
+            return reply, not may_be_personal
 
         # By the page's origin, as in browsers: another site's page may be refused what this one was given.
         return await self._cache.get((urls.origin(self._page.url), asked.url, asked.headers.get("Origin")), send)

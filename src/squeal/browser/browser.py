@@ -37,6 +37,8 @@ _ARGUMENTS = (
     "--js-flags=--max-old-space-size=1024",
     "--disable-gpu",
 )
+_ATTEMPTS = 2  # a browser that dies takes all its pages with it, and at most one of them is to blame
+_ANSWER_TIMEOUT = 30
 
 
 class Browser:
@@ -47,6 +49,7 @@ class Browser:
         self._idle_tabs: list[Tab] = []
         self._running = AsyncExitStack()
         self._starting: asyncio.Task[async_api.Browser] | None = None
+        self._dead: async_api.Browser | None = None
 
     async def render(
         self,
@@ -59,19 +62,14 @@ class Browser:
     ) -> Rendering:
         """Show `reply` at `url`, which may have a route after `#`. `cookies` holds those that came with it."""
         async with self._free_places:
-            chromium = await self._started()
-            from squeal.browser.showing import Showing
-            from squeal.browser.tab import Tab
-
-            tab = self._take_idle_tab() or Tab(chromium, self._settings)
-            showing = Showing(tab, Traffic(url, reply, send, self._cache), self._settings)
-            try:
-                return await showing.run(cookies, steps, local_storage or {})
-            finally:
-                if tab.is_reusable:
-                    self._idle_tabs.append(tab)
-                else:
-                    await tab.close()
+            for _ in range(_ATTEMPTS):
+                chromium = await self._started()
+                traffic = Traffic(url, reply, send, self._cache)
+                rendering = await self._show(chromium, traffic, cookies, steps, local_storage or {})
+                if not rendering.error or await _answers(chromium):
+                    break
+                self._dead = chromium
+            return rendering
 
     def begin(self) -> None:
         """Start a command: scripts and styles are requested again, unless their max-age has yet to pass."""
@@ -84,13 +82,28 @@ class Browser:
         self._idle_tabs.clear()
         await self._running.aclose()
 
+    async def _show(
+        self, chromium: async_api.Browser, traffic: Traffic, cookies: Cookies, steps: Steps, local_storage: LocalStorage
+    ) -> Rendering:
+        from squeal.browser.showing import Showing
+        from squeal.browser.tab import Tab
+
+        tab = self._take_idle_tab() or Tab(chromium, self._settings)
+        try:
+            return await Showing(tab, traffic, self._settings).run(cookies, steps, local_storage)
+        finally:
+            if tab.is_reusable:
+                self._idle_tabs.append(tab)
+            else:
+                await tab.close()
+
     def _take_idle_tab(self) -> Tab | None:
         self._idle_tabs = [tab for tab in self._idle_tabs if tab.is_reusable]
         return self._idle_tabs.pop() if self._idle_tabs else None
 
     async def _started(self) -> async_api.Browser:
         # A task of its own, so that a cancelled statement leaves no browser half started.
-        if self._starting is None or _has_ended(self._starting):
+        if self._starting is None or self._has_ended(self._starting):
             self._starting = asyncio.create_task(self._start())
         return await asyncio.shield(self._starting)
 
@@ -99,6 +112,19 @@ class Browser:
         await self._running.aclose()
         return await self._running.enter_async_context(launched(self._settings.browser_path, arguments=_ARGUMENTS))
 
+    def _has_ended(self, start: asyncio.Task[async_api.Browser]) -> bool:
+        if not start.done():
+            return False
+        if start.cancelled() or start.exception():
+            return True
+        return start.result() is self._dead or not start.result().is_connected()
 
-def _has_ended(start: asyncio.Task[async_api.Browser]) -> bool:
-    return start.done() and (start.cancelled() or start.exception() is not None or not start.result().is_connected())
+
+async def _answers(chromium: async_api.Browser) -> bool:
+    """Tell whether the browser is alive. If its driver has died, Playwright goes on calling it connected."""
+    try:
+        async with asyncio.timeout(_ANSWER_TIMEOUT):
+            await (await chromium.new_browser_cdp_session()).detach()
+    except Exception:  # a driver that has died raises a bare Exception
+        return False
+    return True

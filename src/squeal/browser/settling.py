@@ -23,8 +23,8 @@ class State(NamedTuple):
     size: int  # of its text
     elements: int
     quiet_for: float
-    has_short_timer: bool
-    has_timer: bool
+    has_work_soon: bool  # a short timer, a request or a busy worker
+    has_work: bool  # the same, or a longer timer
     matches: bool  # the selector that is waited for, if there is one
     protocol: str
 
@@ -60,10 +60,10 @@ class Settling:
         if not state.matches or (not state.is_loaded and self._stalled < STALL_IF_EMPTY):
             return False
         if state.is_empty:
-            expects_more = state.has_timer or awaited or new
+            expects_more = state.has_work or awaited or new
             is_at_rest = not expects_more and min(state.quiet_for, self._stalled) >= QUIET_IF_EMPTY
         else:
-            is_at_rest = not state.has_short_timer and state.quiet_for >= QUIET
+            is_at_rest = not state.has_work_soon and state.quiet_for >= QUIET
         if is_at_rest or self._stalled >= (STALL_IF_EMPTY if state.is_empty else STALL):
             return True
         self.is_still_growing = self._idle >= MAX_GROWTH

@@ -83,6 +83,8 @@ class Showing:
             self._warnings.append(f"nothing matched wait-for ({steps.wait_for}) within {self._settings.timeout:g} s")
         if steps.load_more:
             state = await self._load_more(steps, state)
+            if await self._tab.call("hasDroppedText"):
+                self._warnings.append("the page removed earlier text as it loaded more; its data may be in `request`")
         # One character more than fits lets the caller refuse the page, and spares sending the rest.
         html = await self._tab.call("serialize", self._traffic.url, self._settings.maxpage + 1)
         if not isinstance(html, str):

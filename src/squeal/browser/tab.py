@@ -26,8 +26,11 @@ from squeal.settings import Settings
 
 _MAX_PAGES = 100  # Playwright keeps a record of each request until its tab is closed
 _SCRIPTS = ("watch.js", "more.js", "serialize.js")
+_FUNCTIONS = "observe, isSelector, loadMore, hasMore, hasDroppedText, serialize"
 _STORAGE = "local_storage,indexeddb,cache_storage,file_systems,service_workers"
 _WIPE = "name = ''; sessionStorage.clear(); localStorage.clear()"  # the blank page has the last one's origin
+# A page that asks for WebRTC could make the browser announce itself on the local network.
+_NO_WEBRTC = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection"
 _CLOSE_TIMEOUT = 10
 _MAX_MESSAGE = 200  # characters of a script's error
 
@@ -137,6 +140,7 @@ class Tab:
         self._context = await self._browser.new_context(
             user_agent=self._settings.user_agent, accept_downloads=False, service_workers="block"
         )
+        await self._context.add_init_script(_NO_WEBRTC)  # this reaches sandboxed frames too
         self._page = await self._context.new_page()
         self._page.on("crash", self._note_crash)
         self._page.on("pageerror", self._note_script_error)
@@ -206,5 +210,5 @@ def _filling(origin: str, items: Mapping[str, str]) -> str:
 def _source() -> str:
     folder = resources.files(__package__) / "scripts"
     parts = "\n".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    export = "Object.defineProperty(window, '__squeal', {value: {observe, isSelector, loadMore, hasMore, serialize}})"
+    export = f"Object.defineProperty(window, '__squeal', {{value: {{{_FUNCTIONS}}}}})"
     return f"(() => {{ 'use strict';\n{parts}\n{export} }})()"

@@ -2,6 +2,7 @@
 
 const PRESSABLE = 'button, a, [role="button"], input[type="button"], input[type="submit"], [onclick]';
 const MAX_LABEL = 50; // characters
+const MAX_DROPPED = 8; // pieces of text; a button, a counter and a clock may well go or change
 // The words of a button that adds to a list. "Read more" and "Learn more" lead elsewhere.
 const ADDS_MORE = [
   /\b(load|show|view|see|display|fetch)( \S+){0,2} (more|older|next)\b/,
@@ -17,8 +18,15 @@ const ADDS_MORE = [
   /(加载|加載|載入|查看|显示|顯示)更多|もっと(見る|みる|読み込む)|さらに(表示|読み込む)|더 ?보기|(تحميل|عرض) المزيد/,
 ];
 
+// The button inside a web component gets its words through a slot.
+function slottedText(element) {
+  const nodes = [...element.querySelectorAll("slot")].flatMap((slot) => slot.assignedNodes({ flatten: true }));
+  return nodes.map((node) => node.textContent).join(" ");
+}
+
 function saysMore(element) {
-  const words = element.innerText || element.value || element.getAttribute("aria-label") || "";
+  const text = `${element.innerText ?? ""} ${slottedText(element)}`.trim();
+  const words = text || element.value || element.getAttribute("aria-label") || "";
   const label = String(words).replace(/\s+/g, " ").trim().toLowerCase();
   return label.length <= MAX_LABEL && ADDS_MORE.some((pattern) => pattern.test(label));
 }
@@ -64,8 +72,27 @@ async function scrollToEnd() {
   for (let screensLeft = 3; screensLeft >= 0 && count() <= before; screensLeft--) await scrollAll(screensLeft);
 }
 
+function texts() {
+  const found = new Set();
+  for (const root of roots()) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) found.add(walker.currentNode.data.trim());
+  }
+  return found;
+}
+
+let firstTexts; // those from before the page was asked for more
+
+// Some lists keep only the rows that are in view, and some buttons replace the list.
+function hasDroppedText() {
+  const present = texts();
+  const dropped = [...(firstTexts ?? [])].filter((text) => !present.has(text));
+  return dropped.length > MAX_DROPPED;
+}
+
 // Returns whether a button was pressed.
 async function loadMore(selector) {
+  firstTexts ??= texts();
   const button = moreButton(selector);
   if (button) {
     button.scrollIntoView({ behavior: "instant" });

@@ -102,6 +102,8 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(reply if isinstance(reply, Reply) else Reply(reply))
 
+    do_POST = do_OPTIONS = do_GET
+
     def _send(self, reply):
         time.sleep(reply.wait)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

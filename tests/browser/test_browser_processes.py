@@ -1,0 +1,114 @@
+"""A bad page costs only itself, and nothing of the browser outlasts Squeal."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import squeal
+from squeal.browser import memory
+from tests.browser.scripted import shell, show
+
+pytestmark = [pytest.mark.system, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
+
+GOOD = shell("root.textContent = 'otters'")
+
+
+@pytest.fixture
+def temporary(monkeypatch):
+    """The folder for temporary files. Its name is short, since the browser puts a socket in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield Path(folder)
+
+
+def processes(temporary):
+    """Return the command of each process that has been started with that folder, by its id."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            command = (folder / "cmdline").read_bytes()
+            if bytes(temporary) in command + (folder / "environ").read_bytes():
+                found[int(folder.name)] = command.decode(errors="replace")
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+def test_a_page_that_hangs_or_eats_memory_costs_only_itself(connect, server, monkeypatch):
+    monkeypatch.setattr(memory, "MAX_TAB_BYTES", 500_000_000)
+    eating = "const all = []; for (let n = 0; n < 12; n++) all.push(new Uint8Array(5e7).fill(1)); for (;;);"
+    server.pages |= {"http://a.test/hang": shell("for (;;);"), "http://a.test/eat": shell(eating)}
+    server.pages["http://a.test/leave"] = shell("root.textContent = 'seals'; onpagehide = () => { for (;;); }")
+    server.pages["http://a.test/"] = GOOD
+    web = connect(render="always", timeout=8)
+    pages = [f"http://a.test/{path}" for path in ("hang", "eat", "leave", "")]
+    found = web.execute("SELECT url, coalesce(error, text) FROM page WHERE url IN (?, ?, ?, ?)", pages).fetchall()
+    assert [dict(found)[page] for page in pages] == [
+        "rendering: a script was still running after 8 s",
+        "rendering: the page crashed its tab, perhaps for lack of memory",
+        "seals",
+        "otters",
+    ]
+    assert show(web, "a.test/?again").text == "otters"
+
+
+@pytest.mark.parametrize("part", ["--remote-debugging-pipe", "run-driver"])
+def test_a_dead_browser_is_started_again(connect, server, temporary, part):
+    server.pages["http://a.test/"] = GOOD
+    web = connect(render="always")
+    assert show(web, "a.test").text == "otters"
+    victims = [pid for pid, command in processes(temporary).items() if part in command and "--type=" not in command]
+    assert victims
+    for pid in victims:
+        os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not any("--type=" in command for command in processes(temporary).values()))
+    assert show(web, "a.test/?again").text == "otters"
+
+
+@pytest.mark.parametrize("end", ["success", "error", "ctrl-c", "kill"])
+def test_nothing_is_left(server, tmp_path, temporary, end):
+    is_running = threading.Event()
+    server.pages["/running"] = lambda handler: is_running.set() or ""
+    server.pages["/"] = shell("await fetch('/running'); for (;;);") if end in ("ctrl-c", "kill") else GOOD
+    options = ["--db", tmp_path / "web.db", "--render", "always", *["--wait-for", "[["] * (end == "error")]
+    sql = f"SELECT text FROM page WHERE url = '{server.url}'"
+    command = [sys.executable, "-m", "squeal", "query", *options, sql]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
+        if end in ("ctrl-c", "kill"):
+            assert is_running.wait(120)
+            assert any("--type=renderer" in command for command in processes(temporary).values())
+            if end == "kill":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode == 0) == (end == "success")
+    wait_until(lambda: not processes(temporary))
+    assert processes(temporary) == {}
+    assert list(temporary.iterdir()) == []
+
+
+def test_without_a_browser_the_error_says_how_to_get_one(connect, server, monkeypatch, tmp_path):
+    server.pages["http://a.test/"] = GOOD
+    with pytest.raises(squeal.NotSupportedError, match="browser-path is not a program"):
+        show(connect(render="always", browser_path=tmp_path / "absent"), "a.test")
+    with pytest.raises(squeal.NotSupportedError, match="cannot start /bin/false"):
+        show(connect(render="always", browser_path="/bin/false"), "a.test")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(squeal.NotSupportedError, match="install Chrome, Edge or Chromium"):
+        show(connect(render="always"), "a.test")
+    monkeypatch.setitem(sys.modules, "playwright.async_api", None)
+    with pytest.raises(squeal.NotSupportedError, match=r"pip install '\.\[render\]'"):
+        show(connect(render="always"), "a.test")

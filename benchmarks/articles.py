@@ -14,7 +14,7 @@ from statistics import mean
 
 from benchmarks.common import medians, show
 from benchmarks.train_articles import Example, read_pages, train, words
-from squeal.document.article.content import main_content
+from squeal.document.article.main_content import main_content
 from squeal.document.article.model import Model
 from squeal.document.html import HtmlDocument
 from squeal.document.visible import lines

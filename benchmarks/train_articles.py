@@ -23,8 +23,8 @@ from warcio import ArchiveIterator
 
 from squeal.document.article import model
 from squeal.document.article.blocks import Blocks
-from squeal.document.article.content import without_menus
 from squeal.document.article.features import Features
+from squeal.document.article.main_content import without_menus
 from squeal.document.decoding import parse_html
 
 SHINGLE = 4  # words

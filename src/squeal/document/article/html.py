@@ -9,8 +9,8 @@ from turbohtml import Element
 from squeal.document import directives
 from squeal.document.article import Article, Section
 from squeal.document.article.author import find_author
-from squeal.document.article.content import main_content
 from squeal.document.article.image import find_image
+from squeal.document.article.main_content import main_content
 from squeal.document.article.published import find_published
 from squeal.document.article.sections import split
 from squeal.document.article.stated import Stated

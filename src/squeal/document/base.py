@@ -42,6 +42,11 @@ class Facts(NamedTuple):
     refresh_url: str | None = None  # a meta refresh that works as a redirect
     bot_wall: bool = False
 
+    @property
+    def may_run_scripts(self) -> bool:
+        """Whether a browser could make more of the body than its reader does."""
+        return self.is_html
+
 
 class LinkContext(NamedTuple):
     """Where a link's anchor, and the element around it, stand in `Contexts.text`."""

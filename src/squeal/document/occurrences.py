@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -43,6 +43,7 @@ class Scan(NamedTuple):
     links: list[Occurrence]
     targets: set[str] | None = None  # of fragments; None if the format does not say
     base: str | None = None
+    routed: Mapping[str, tuple[str, str | None]] = {}  # the URL and fragment of references that a route changes
 
 
 class Lines:

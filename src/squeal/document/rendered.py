@@ -13,6 +13,7 @@ from squeal import urls
 from squeal.document.decoding import Tree
 from squeal.document.elements import fragment_names
 from squeal.document.html import HtmlDocument
+from squeal.document.occurrences import Scan
 from squeal.document.references import Resolver
 
 # A route has used up the `#`, so some sites name a place on the page with a parameter instead.
@@ -20,6 +21,11 @@ _WITH_PLACE = re.compile(r"([^?]*)\?id=([^&]+)")
 
 
 class RenderedDocument(HtmlDocument):
+    def link_occurrences(self, for_repair: bool) -> Scan:
+        scan, resolver = super().link_occurrences(for_repair), self._resolver(self.tree)
+        resolved = {link.reference: resolver.resolve(link.reference) for link in scan.links if "#" in link.reference}
+        return scan._replace(routed={written: place for written, place in resolved.items() if "#" in place[0]})
+
     def _resolver(self, tree: Tree, bases: Iterable[Element] | None = None) -> Resolver:
         return _RouteResolver(self.url, tree)
 

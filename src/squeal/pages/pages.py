@@ -52,6 +52,9 @@ class Pages:
         if job.policy.refetch_imports:  # even those that the job has already used
             while job.state.imports_used:
                 del job.state.pages[job.state.imports_used.pop()]
+        if job.policy.auto_renders_all:  # likewise
+            for url in wanted:
+                job.state.pages.pop(url, None)
         due = self._reuse(job, [url for url in dict.fromkeys(wanted) if url not in job.state.pages])
         # A refused or disallowed URL costs no request, so its share of the budget goes round again.
         while due and job.policy.may_fetch and (most := job.fetches_left):

@@ -25,6 +25,7 @@ class Policy:
     dry_run: bool = False  # list what would be fetched, instead of fetching it
     refetch_imports: bool = False  # for work that is about the Web as it is now, and not as it was archived
     stored_only: bool = False  # MSELECT: what is not stored does not exist
+    auto_renders_all: bool = False  # for a second look at pages that seem to lack something
     caps_waits: bool = False  # for pages that are only evidence: a host that costs more than max-wait is skipped
     uncapped_sites: frozenset[str] = frozenset()  # those that are waited for even so
 
@@ -70,7 +71,8 @@ class Policy:
     def render_mode(self, url: str) -> str:
         """Return never, auto or always. Steps can only be taken in a browser, so asking for some means always."""
         mode: str = self.settings.for_site("render", url)
-        return "always" if any(self.steps) and mode == "never" else mode
+        renders_all = self.auto_renders_all or "#" in url  # only a script gives a route its meaning
+        return "always" if any(self.steps) or (mode == "auto" and renders_all) else mode
 
     def may_reuse(self, url: str, age: Age) -> bool:
         """Tell whether a stored page may answer: it is fresh, and was got in the way that is now asked for."""
@@ -84,7 +86,7 @@ class Policy:
         if age.steps is not None:
             return any(self.steps) and age.steps != steps_text(self.steps)
         mode = self.render_mode(url)
-        return bool(age.is_html) if mode == "always" else mode == "auto" and bool(age.is_shell)
+        return bool(age.may_run_scripts) if mode == "always" else mode == "auto" and bool(age.is_shell)
 
     def is_fresh(self, age: Age) -> bool:
         """Tell whether something stored is good enough to answer with, or must be asked for again."""

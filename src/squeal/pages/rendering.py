@@ -34,13 +34,13 @@ class Renderer:
 
     def is_needed(self, job: Job, visit: Visit, reply: Reply) -> bool:
         mode = job.policy.render_mode(visit.url)
-        if mode == "never" or not isinstance(visit.content, Content) or not visit.content.facts.is_html:
+        if mode == "never" or not isinstance(visit.content, Content) or not visit.content.facts.may_run_scripts:
             return False
         origin = urls.origin(visit.url)
         if visit.content.facts.needs_javascript:
             self._has_shells[origin] = True
             return True
-        return mode == "always" or "#" in visit.url or self._is_framed_shell(origin, reply)
+        return mode == "always" or self._is_framed_shell(origin, reply)
 
     async def render(
         self, job: Job, plain: Visit, reply: Reply, scripts: ScriptAccess, send: Send

@@ -24,6 +24,7 @@ from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
 from squeal.pages.rendering import Renderer
+from squeal.pages.routes import SharedReplies
 from squeal.pages.script_access import ScriptAccess
 from squeal.store import visits
 from squeal.store.database import Store, now
@@ -70,6 +71,7 @@ class Visitor:
         self._renderer = renderer
         self._keep = keep
         self._patience = Patience(job.settings.max_wait)
+        self._shared_replies = SharedReplies()
         self._responses: dict[str, asyncio.Future[_Response]] = {}
 
     async def visit(self, url: str) -> tuple[Visit, bool]:
@@ -154,13 +156,15 @@ class Visitor:
             old = None
         known = old.headers if old else {}
         conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
-        received = await self._client.get(
+        get = partial(
+            self._client.get,
             job.typed_urls.with_password(url),
             may_be_private=job.written_hosts.allow,
             headers=access.headers(conditions.items()),
             cookies=cookies.using(lambda _: access.jars),
             patience=self._patience if job.policy.caps_wait_for(url) else None,
         )
+        received = await self._shared_replies.get(url, access.digest, cookies, get)
         reply = sessions.without_secrets(job, received, access)
         is_unreachable = reply.verdict == "error" and reply.status in (None, _BAD_GATEWAY)
         secure = job.typed_urls.over_https(url) if is_unreachable else None
@@ -173,6 +177,7 @@ class Visitor:
             visit, location = await outcome_of(reply, now(), self._parsers, job.settings.maxpage)
         used = access
         if isinstance(visit.content, Content) and self._renderer.is_needed(job, visit, reply):
+            self._shared_replies.keep(received, access.digest, cookies)
             scripts = ScriptAccess(job.credentials, url, via, cookies)
             send, used = partial(self._send_for_page, scripts), scripts.on_site
             visit, location = await self._renderer.render(job, visit, received, scripts, send)

@@ -47,7 +47,7 @@ class Age(NamedTuple):
     checked_at: int
     imported: bool
     size_limit: int | None
-    is_html: bool = False
+    may_run_scripts: bool = False
     is_shell: bool = False
     steps: str | None = None  # those by which it was rendered, if it was
     credentials: str | None = None  # a digest of those that it was fetched with

@@ -32,6 +32,7 @@ class Resolver:
         self._root = root and os.path.abspath(root)  # noqa: PTH100 (`resolve` would follow symlinks)
         self._base = Target(os.path.abspath(source.name) if source.is_file else source.name, "", source.is_file)  # noqa: PTH100
         self._in_file = source.is_file
+        self._routed = source.scan.routed
         self._folder = self._base.address.rpartition(os.sep)[0]
         if source.scan.base and isinstance(base := self.resolve(source.scan.base), Target):
             self._base = base
@@ -39,6 +40,8 @@ class Resolver:
             self._folder = base.address if is_folder else base.address.rpartition(os.sep)[0]
 
     def resolve(self, reference: str) -> Destination:
+        if routed := self._routed.get(reference):
+            return Target(routed[0], routed[1] or "", False)
         reference = reference.strip(_PADDING)
         if self._in_file and _HAS_PLACEHOLDER(reference):
             return None

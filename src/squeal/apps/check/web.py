@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
 
 from squeal.apps.check.records import Options, Source, Target
 from squeal.apps.check.references import fragment_problem
@@ -45,22 +44,35 @@ def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, 
     wanted = list(dict.fromkeys(target.address for target in targets))
     healths = dict(zip(wanted, health_of(context, wanted), strict=True))
 
-    @cache
-    def names_in(url: str) -> set[str] | None:
-        """Return the page's fragment names, or None if they cannot be known."""
-        (page,) = context.fetch([url])
-        document = context.document(page)
-        scripted = describe(context.store, page.document_id).needs_javascript
-        return document.fragment_names() if document and not scripted else None
+    missing = _missing_fragments(context, [each for each in targets if healths[each.address].verdict in WORKING])
+    # A page that is whole without scripts is not rendered by `auto`, yet they may add its anchors.
+    doubtful = [each for each in missing if context.job.policy.render_mode(each.address) == "auto"]
+    confirmed = _missing_fragments(context.using(auto_renders_all=True), doubtful)
+    for target in set(doubtful) - set(confirmed):
+        del missing[target]
 
     def problem(target: Target) -> Diagnosis | None:
         health = healths[target.address]
         if health.verdict not in WORKING:
             return Diagnosis(health.verdict, health.reason)
-        if target.fragment and (missing := fragment_problem(names_in(target.address), target.fragment)):
-            return missing
+        if target in missing:
+            return missing[target]
         if health.moved_to:
             return Diagnosis("moved", health.reason, health.moved_to, 1.0)
         return Diagnosis("moved", health.reason) if health.verdict == "moved" else None
 
     return {target: problem(target) for target in targets}
+
+
+def _missing_fragments(context: Context, targets: Collection[Target]) -> dict[Target, Diagnosis]:
+    fragments: dict[str, list[Target]] = {}
+    for target in targets:
+        if target.fragment:
+            fragments.setdefault(target.address, []).append(target)
+    missing = {}
+    for page, wanted in zip(context.fetch(list(fragments)), fragments.values(), strict=True):
+        document = context.document(page)
+        if document and not describe(context.store, page.document_id).needs_javascript:
+            names = document.fragment_names()
+            missing |= {each: problem for each in wanted if (problem := fragment_problem(names, each.fragment))}
+    return missing

@@ -163,6 +163,19 @@ def test_a_table_under_the_type_of_other_data(content_type):
     assert read(TOWNS, content_type) == ([(HEADINGS, ROWS)], [])
 
 
+@pytest.mark.parametrize(
+    "content_type", ["application/octet-stream", "text/html; charset=cp1250", "application/x-data"]
+)
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [('filename="a; b.CSV"', 2), ("filename*=UTF-8''%C3%A9.tsv; size=9", 2), ("filename=a.csv.txt", 0)],
+)
+def test_the_name_of_a_download_is_believed(server, web, content_type, name, rows):
+    headers = {"Content-Type": content_type, "Content-Disposition": f"attachment; {name}"}
+    server.pages[URL] = Reply("Town\nBorg\nAlby\n", headers=headers)
+    assert web.execute("SELECT count(*) FROM table_row WHERE url = ?", (URL,)).fetchall() == [(rows,)]
+
+
 def test_rows_have_the_limits_of_a_file_and_not_of_a_page(cli, server, monkeypatch):
     server.pages[URL] = Reply(TOWNS, headers={"Content-Type": "text/csv"})
     query = " UNION ALL ".join(f"SELECT count(*) FROM {name} WHERE url = '{URL}'" for name in ("cell", "table_row"))

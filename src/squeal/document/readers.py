@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Mapping
 from importlib import import_module
 
 from squeal.document.base import Document
@@ -47,6 +48,7 @@ _GZIPPED = {
 
 _ESSENCE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)", re.ASCII)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re.IGNORECASE)
+_TABLE_NAME = re.compile(r"""filename\*?\s*=\s*(?:"[^"]*|[^";]*)\.[ct]sv(?:\.gz)?\s*(?:[";]|$)""", re.IGNORECASE)
 
 # What servers send when they do not know.
 _USELESS_TYPES = frozenset(
@@ -75,6 +77,18 @@ _HTML_OPENING = r"""(?isx)\s*(?:
     )"""
 _JSON_OPENING = r"""\s*(?:\[\s*)*(?:\{\s*"(?:[^"\\\n]|\\.)*"\s*:|(?:\[\s*\]|\{\s*\})\s*\Z)"""
 _XML_OPENING = r"\s*<(?:\?xml|rss|feed)[\s>]"
+
+
+def stated_type(headers: Mapping[str, str]) -> str | None:
+    """Return the Content-Type to read a response by. A download with the name of a table is one, whatever its type.
+
+    Other files need no name, since their first bytes tell them.
+    """
+    content_type = headers.get("content-type")
+    if not _TABLE_NAME.search(headers.get("content-disposition", "")[:_SNIFFED_BYTES]):
+        return content_type
+    charset = _charset(content_type)
+    return f"text/csv; charset={charset}" if charset else "text/csv"
 
 
 def read_response(url: str, body: bytes, content_type: str | None) -> Document:

@@ -10,7 +10,7 @@ from squeal import urls
 from squeal.browser.exchange import Loaded, Steps
 from squeal.document import read_stored
 from squeal.document.isolation import TOO_MUCH_MEMORY
-from squeal.document.readers import RENDERED
+from squeal.document.readers import RENDERED, stated_type
 from squeal.net.replies import Reply
 from squeal.net.statuses import bot_wall, keeps_error_body
 from squeal.pages.parsers import Parsers
@@ -29,7 +29,7 @@ async def outcome_of(reply: Reply, at: int, parsers: Parsers, maxpage: int) -> t
     elif reply.verdict == "too_big":
         visit.size_limit = maxpage
     elif not reply.location and (reply.verdict == "ok" or reply.body):
-        return visit, await _read_into(visit, reply.body, reply.headers.get("content-type"), parsers)
+        return visit, await _read_into(visit, reply.body, stated_type(reply.headers), parsers)
     return visit, reply.location and urls.with_route(reply.location, reply.url.partition("#")[2])  # as browsers do
 
 

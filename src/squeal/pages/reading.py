@@ -34,7 +34,13 @@ async def outcome_of(reply: Reply, at: int, parsers: Parsers, maxpage: int) -> t
 
 
 async def with_rendering(
-    plain: Visit, html: bytes, steps: Steps, loaded: Sequence[Loaded], parsers: Parsers, maxpage: int
+    plain: Visit,
+    html: bytes,
+    steps: Steps,
+    loaded: Sequence[Loaded],
+    parsers: Parsers,
+    maxpage: int,
+    warnings: Sequence[str] = (),
 ) -> tuple[Visit, str | None]:
     """As `outcome_of`, for a page that has been read as it was received, and of which a browser then made `html`."""
     if len(html) > maxpage:
@@ -43,7 +49,7 @@ async def with_rendering(
     visit = replace(plain, content=None)
     location = await _read_into(visit, html, RENDERED, parsers)
     if isinstance(visit.content, Content) and isinstance(plain.content, Content):
-        source = renderings.pack(plain.content.body, plain.content.facts.needs_javascript, steps, loaded)
+        source = renderings.pack(plain.content.body, plain.content.facts.needs_javascript, steps, loaded, warnings)
         visit.content = visit.content._replace(rendered_from=source)
     return visit, location
 

@@ -13,6 +13,7 @@ from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import with_rendering
 from squeal.pages.script_access import ScriptAccess
+from squeal.pages.typed import with_user_of, without_user
 from squeal.settings import Settings
 from squeal.store import renderings
 from squeal.store.database import Store
@@ -47,18 +48,20 @@ class Renderer:
     ) -> tuple[Visit, str | None]:
         """Return the visit with the rendered page as its content, and the URL that a script went on to, if any."""
         steps = job.policy.steps
-        rendering = await self._open_browser().render(
-            plain.url, reply, scripts.cookies, steps, send, scripts.local_storage
-        )
+        # A browser lets no script fetch a URL with a user name, which every relative one would inherit.
+        url, reply = without_user(plain.url), replace(reply, url=without_user(reply.url))
+        rendering = await self._open_browser().render(url, reply, scripts.cookies, steps, send, scripts.local_storage)
         rendering = scripts.masked(rendering)
         for warning in rendering.warnings:
             job.report_page(plain.url, warning)
         if rendering.location:
-            return replace(plain, content=None), rendering.location
+            return replace(plain, content=None), with_user_of(plain.url, rendering.location)
         if rendering.html is None:
             return replace(plain, content=None, verdict="error", error=f"rendering: {rendering.error}"), None
         html = rendering.html.encode(errors="replace")
-        return await with_rendering(plain, html, steps, rendering.loaded, self._parsers, job.settings.maxpage)
+        return await with_rendering(
+            plain, html, steps, rendering.loaded, self._parsers, job.settings.maxpage, rendering.warnings
+        )
 
     def begin(self) -> None:
         if self._browser:

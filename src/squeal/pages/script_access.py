@@ -9,6 +9,7 @@ from squeal.browser.exchange import Rendering
 from squeal.net.cookies import Cookies
 from squeal.net.replies import Reply
 from squeal.pages.credentials import Access, Credentials
+from squeal.pages.typed import with_user_of
 
 
 class ScriptAccess:
@@ -22,6 +23,10 @@ class ScriptAccess:
         self.local_storage = own.local_storage
         chain = cookies.using(lambda target: credentials.at(target, [*via, url]).jars)
         self.cookies = _StartingCookies(chain, self.on_site)
+
+    def address(self, url: str) -> str:
+        """Return the URL to request. A browser, too, repeats a page's password in its requests to the same origin."""
+        return with_user_of(self._url, url)
 
     def for_request(self, url: str, chosen: Cookies) -> tuple[Access, Cookies]:
         """Return the access for one of the page's requests, and its cookies, given those that the browser chose."""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from squeal import urls
+from squeal.browser.exchange import Loaded
 from squeal.document import Document, read_stored, sign_in
 from squeal.mining.soft_404 import is_login_page
 from squeal.net.keyring import Credential
 from squeal.net.replies import Reply
 from squeal.pages.credentials import Access
 from squeal.pages.job import Job
-from squeal.store import visits
+from squeal.pages.typed import without_user
+from squeal.store import renderings, visits
 from squeal.store.backlinks import outlinks, some_anchors_to
 from squeal.store.bodies import load_document
 from squeal.store.compression import decompress
@@ -108,6 +110,8 @@ def _sign_of_refusal(job: Job, store: Store, visit: Visit) -> str:
         return visit.error or ""
     if is_login_page(visit.url):  # which the user may well ask for
         return ""
+    if refusal := _refusal_of_data(store, visit):
+        return refusal
     document = _document(store, visit.final_url, visit.content)
     if visit.hops and is_login_page(visit.final_url) and (not document or sign_in.is_little_but_a_form(document)):
         return "a redirect to a sign-in page"
@@ -126,6 +130,34 @@ def _sign_in_content(job: Job, store: Store, visit: Visit, document: Document) -
         return "a redirect to a sign-in page" if visit.hops else "a sign-in form in place of the page"
     job.notice(f"pages at {urls.authority(visit.url)} offer a sign-in form, so you may not be signed in there")
     return ""
+
+
+def _refusal_of_data(store: Store, visit: Visit) -> str:
+    """Describe a refusal of the data that a rendered page needs from its site. Its shell is often open to anyone."""
+    source = visit.content.rendered_from if isinstance(visit.content, Content) else None
+    if source is None:
+        return ""
+    site = urls.site(visit.final_url)
+    data = [request for request, body in source.requests if urls.site(request.url) == site and (body or request.error)]
+    refused = [request for request in data if request.status in (_UNAUTHORIZED, _FORBIDDEN)]
+    if not refused:
+        return ""
+    old = visits.latest_good_visit(store, visit.url)
+    before = _opened(renderings.requests_of(store, old.document_id)) if old and old.age.credentials else set()
+    opened = _opened(data)  # a script may have renewed its token and asked again
+    for request in refused:
+        has_no_data = source.was_shell and not opened and request.status == _UNAUTHORIZED
+        if has_no_data or _endpoint(request) in before - opened:
+            return f"HTTP {request.status} for its data at {_endpoint(request)}"
+    return ""
+
+
+def _opened(requests: Iterable[Loaded]) -> set[str]:
+    return {_endpoint(request) for request in requests if request.status and not request.error}
+
+
+def _endpoint(request: Loaded) -> str:
+    return without_user(request.url).partition("?")[0]
 
 
 def _is_hidden_now(job: Job, store: Store, visit: Visit) -> bool:

@@ -63,5 +63,16 @@ class TypedUrls:
         return is_file_name or self.may_be_folder(url)
 
 
+def without_user(url: str) -> str:
+    """Return a normalised HTTP URL without its user name and password."""
+    return f"{urls.origin(url)}/{url.split('/', 3)[3]}"
+
+
+def with_user_of(page: str, url: str) -> str:
+    """Return a normalised URL with the user name that a page's URL has, if it is at that origin and names no user."""
+    own = f"{urls.origin(page)}/"
+    return f"{_before_path(page)}/{url.removeprefix(own)}" if url.startswith(own) else url
+
+
 def _before_path(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])

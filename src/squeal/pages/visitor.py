@@ -204,9 +204,10 @@ class Visitor:
     async def _send_for_page(self, scripts: ScriptAccess, request: PageRequest) -> Reply:
         if sessions.would_log_out(self.job, self._store, request.url):
             return Reply.unrequested(request.url, "refused", sessions.LOG_OUT_LINK)
-        access, cookies = scripts.for_request(request.url, request.cookies)
+        url = scripts.address(request.url)
+        access, cookies = scripts.for_request(url, request.cookies)
         reply = await self._client.get(
-            self.job.typed_urls.with_password(request.url) if access.sent else request.url,
+            self.job.typed_urls.with_password(url) if access.sent else request.url,
             may_be_private=self.job.written_hosts.allow,
             headers=access.headers(request.headers.items()),
             cookies=cookies,

@@ -25,6 +25,8 @@ def _fill(context: Context, request: Request) -> Rows:
     for page in pages:
         if page.document_id and not renderings.is_rendered(context.store, page.document_id):
             context.job.report_page(page.url, "not rendered, so its requests are unknown (use --render always)")
+        elif page.url in context.job.state.imports_used:
+            context.job.report_page(page.url, "imported, so its requests are unknown (use --render always --max-age 0)")
     return _rows(context, pages)
 
 

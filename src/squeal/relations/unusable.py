@@ -13,7 +13,7 @@ from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES
 from squeal.pages.job import Job
 from squeal.pages.pages import RELATIVE_REFERENCE
 from squeal.pages.problems import SHELL, STILL_EMPTY
-from squeal.store import bodies
+from squeal.store import bodies, renderings
 from squeal.store.database import Store
 from squeal.store.history import status_of
 from squeal.store.visits import Page
@@ -40,8 +40,12 @@ def report_other_failures(job: Job, store: Store, pages: Iterable[Page], shown: 
 
 
 def report_shells(job: Job, store: Store, pages: Sequence[Page]) -> None:
-    shells = bodies.shells_among(store, [page.document_id for page in pages])
+    """Report the pages that scripts have yet to fill, and those that they may have filled only in part."""
+    document_ids = [page.document_id for page in pages]
+    shells, warnings = bodies.shells_among(store, document_ids), renderings.warnings_among(store, document_ids)
     for page in pages:
+        for warning in warnings.get(page.document_id or 0, ()):
+            job.report_page(page.addresses[-1], warning)
         if page.document_id in shells:
             job.report_page(page.url, STILL_EMPTY if shells[page.document_id] else SHELL)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from squeal import urls
@@ -11,13 +11,14 @@ from squeal.browser.exchange import Loaded, Steps
 from squeal.store import bodies
 from squeal.store.bodies import PackedBody
 from squeal.store.compression import decompress
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
 
 
 class RenderedFrom(NamedTuple):
     received: PackedBody
     steps: str  # as `steps_text` gives them
     requests: Sequence[tuple[Loaded, PackedBody | None]]
+    warnings: Sequence[str]  # why the page may lack something
     was_shell: bool
     digest: bytes  # of all that, but not of the requests' URLs, in which scripts put the time
 
@@ -26,19 +27,24 @@ def steps_text(steps: Steps) -> str:
     return json.dumps(steps)
 
 
-def pack(received: PackedBody, was_shell: bool, steps: Steps, loaded: Sequence[Loaded]) -> RenderedFrom:
+def pack(
+    received: PackedBody, was_shell: bool, steps: Steps, loaded: Sequence[Loaded], warnings: Sequence[str]
+) -> RenderedFrom:
     import hashlib
 
     requests = [(each._replace(body=None), None if each.body is None else bodies.pack(each.body)) for each in loaded]
     parts = [received.sha256, steps_text(steps).encode(), *sorted(body.sha256 for _, body in requests if body)]
-    return RenderedFrom(received, steps_text(steps), requests, was_shell, hashlib.sha256(b"".join(parts)).digest())
+    digest = hashlib.sha256(b"".join([*parts, json.dumps(sorted(warnings)).encode()])).digest()
+    return RenderedFrom(received, steps_text(steps), requests, warnings, was_shell, digest)
 
 
 def write(store: Store, url: str, document_id: int, source: RenderedFrom) -> None:
     """Make a new document a rendered one. The caller holds the write lock."""
+    warnings = json.dumps(source.warnings) if source.warnings else None
     store.rows(
-        "UPDATE squeal_document SET received_body_id = ?, steps = ?, rendering_digest = ? WHERE id = ?",
-        (bodies.keep(store, source.received), source.steps, source.digest, document_id),
+        "UPDATE squeal_document SET received_body_id = ?, steps = ?, rendering_digest = ?, rendering_warnings = ? "
+        "WHERE id = ?",
+        (bodies.keep(store, source.received), source.steps, source.digest, warnings, document_id),
     )
     if source.was_shell:
         store.rows("INSERT OR IGNORE INTO squeal_scripted_site VALUES (?)", (urls.origin(url),))
@@ -59,6 +65,13 @@ def received_body(store: Store, document_id: int | None) -> bytes | None:
 
 def is_rendered(store: Store, document_id: int | None) -> bool:
     return bool(store.value("SELECT steps IS NOT NULL FROM squeal_document WHERE id = ?", (document_id,)))
+
+
+def warnings_among(store: Store, document_ids: Iterable[int | None]) -> dict[int, list[str]]:
+    """Return the reasons why each document may lack something, for those whose rendering had any."""
+    sql = """SELECT d.id, d.rendering_warnings FROM json_each(?) j JOIN squeal_document d ON d.id = j.value
+        WHERE d.rendering_warnings IS NOT NULL"""
+    return {document_id: json.loads(text) for document_id, text in store.rows(sql, (as_json(document_ids),))}
 
 
 def requests_of(store: Store, document_id: int | None) -> Iterator[Loaded]:

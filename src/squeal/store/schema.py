@@ -308,6 +308,7 @@ ALTER TABLE squeal_sitemap ADD COLUMN credentials TEXT;
 ALTER TABLE squeal_document ADD COLUMN received_body_id INTEGER;
 ALTER TABLE squeal_document ADD COLUMN steps TEXT;
 ALTER TABLE squeal_document ADD COLUMN rendering_digest BLOB;
+ALTER TABLE squeal_document ADD COLUMN rendering_warnings TEXT;
 
 -- What a rendered document loaded.
 CREATE TABLE squeal_request (

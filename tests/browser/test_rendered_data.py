@@ -3,6 +3,7 @@
 import pytest
 
 import squeal
+from squeal.mining.soft_404 import probe_for
 from tests.browser.scripted import shell, show
 from tests.server import Reply
 
@@ -58,3 +59,24 @@ def test_an_imported_page_says_that_its_requests_are_unknown(cli, server, tmp_pa
     cli("export", archive)
     cli("import", archive, "--db", copy)
     assert "imported, so its requests are unknown" in cli("query", query, "--db", copy)[2]
+
+
+def test_an_api_that_the_header_did_not_reach_is_no_expired_session(connect, server):
+    server.pages[SITE] = shell("await fetch('http://api.a.test/', {mode: 'no-cors'}); root.append('No orders')")
+    server.pages["http://api.a.test/"] = Reply(status=401)
+    notices = show(connect(render="auto", send_header=BEARER), SITE).notices
+    assert "http://api.a.test did not get send-header" in notices and "renew" not in notices
+    sites = {"api.a.test": {"headers": BEARER}}
+    assert 'renew what [sites."api.a.test"]' in show(connect(render="auto", sites=sites), SITE).notices
+
+
+def test_a_button_that_is_named_but_not_pressed_gets_a_notice(connect, server):
+    server.pages[SITE] = "<p>One lamp <button>More</button>"
+    assert "more-button was not pressed" in show(connect(more_button="button"), SITE).notices
+
+
+def test_the_failed_data_of_a_made_up_url_is_not_reported(connect, server):
+    server.pages[f"{SITE}lamp"] = server.pages[probe_for(f"{SITE}lamp")] = APP
+    cursor = connect(render="auto").execute(f"SELECT verdict FROM health WHERE url = '{SITE}lamp'")
+    assert cursor.fetchall() and probe_for(f"{SITE}lamp") in server.requested
+    assert [notice.partition(": ")[0] for notice in map(str, cursor.notices)] == [f"{SITE}lamp"]

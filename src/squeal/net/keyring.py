@@ -48,7 +48,8 @@ class Credential:
         """A text that changes when the user gives other secrets, and not when the site renews them."""
         cookies = sorted((cookie.name, cookie.path, cookie.value, cookie.expires or 0) for cookie in self.cookies)
         headers = sorted((name.lower(), value) for name, value in self.headers)
-        return repr((headers, cookies, self.local_storage, self.password))
+        source = self.remedy if headers else None  # the same header from elsewhere reaches other servers
+        return repr((headers, source, cookies, self.local_storage, self.password))
 
     @property
     def signs_in(self) -> bool:

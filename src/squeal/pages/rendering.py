@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from squeal import urls
 from squeal.browser.exchange import Send
 from squeal.document import read_response
+from squeal.mining.soft_404 import is_probe
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
 from squeal.pages.parsers import Parsers
@@ -48,12 +49,15 @@ class Renderer:
     ) -> tuple[Visit, str | None]:
         """Return the visit with the rendered page as its content, and the URL that a script went on to, if any."""
         steps = job.policy.steps
+        if steps.more_button and not steps.load_more:
+            job.notice("more-button was not pressed: load-more says how many times to press it")
         # A browser lets no script fetch a URL with a user name, which every relative one would inherit.
         url, reply = without_user(plain.url), replace(reply, url=without_user(reply.url))
         rendering = await self._open_browser().render(url, reply, scripts.cookies, steps, send, scripts.local_storage)
         rendering = scripts.masked(rendering)
-        for warning in rendering.warnings:
-            job.report_page(plain.url, warning)
+        if not is_probe(plain.url):  # a made-up URL is expected to fail
+            for warning in rendering.warnings:
+                job.report_page(plain.url, warning)
         if rendering.location:
             return replace(plain, content=None), with_user_of(plain.url, rendering.location)
         if rendering.html is None:

@@ -101,8 +101,14 @@ def advise(job: Job, visit: Visit) -> None:
         job.notice(f"{host} asks you to sign in, so {problem}: {_remedies(credentials)}")
     elif _is_signed_out(visit):
         job.notice(f"{host} asks you to sign in: give the credentials that it had before, or run squeal login")
-    elif visit.status == _UNAUTHORIZED and job.settings.send_header and not access.sent:
-        job.notice(f"{urls.origin(landing)} did not get send-header, which goes only to the hosts that you wrote")
+    else:
+        note_unsent_header(job, landing, visit.status, access)
+
+
+def note_unsent_header(job: Job, url: str, status: int | None, access: Access) -> None:
+    """Say so if a server asks for credentials, and was not given those that came by flag."""
+    if status == _UNAUTHORIZED and job.settings.send_header and not access.sent:
+        job.notice(f"{urls.origin(url)} did not get send-header, which goes only to the hosts that you wrote")
 
 
 def _sign_of_refusal(job: Job, store: Store, visit: Visit) -> str:
@@ -110,7 +116,7 @@ def _sign_of_refusal(job: Job, store: Store, visit: Visit) -> str:
         return visit.error or ""
     if is_login_page(visit.url):  # which the user may well ask for
         return ""
-    if refusal := _refusal_of_data(store, visit):
+    if refusal := _refusal_of_data(job, store, visit):
         return refusal
     document = _document(store, visit.final_url, visit.content)
     if visit.hops and is_login_page(visit.final_url) and (not document or sign_in.is_little_but_a_form(document)):
@@ -132,7 +138,7 @@ def _sign_in_content(job: Job, store: Store, visit: Visit, document: Document) -
     return ""
 
 
-def _refusal_of_data(store: Store, visit: Visit) -> str:
+def _refusal_of_data(job: Job, store: Store, visit: Visit) -> str:
     """Describe a refusal of the data that a rendered page needs from its site. Its shell is often open to anyone."""
     source = visit.content.rendered_from if isinstance(visit.content, Content) else None
     if source is None:
@@ -147,7 +153,7 @@ def _refusal_of_data(store: Store, visit: Visit) -> str:
     opened = _opened(data)  # a script may have renewed its token and asked again
     for request in refused:
         has_no_data = source.was_shell and not opened and request.status == _UNAUTHORIZED
-        if has_no_data or _endpoint(request) in before - opened:
+        if (has_no_data and job.credentials.at(request.url).signs_in) or _endpoint(request) in before - opened:
             return f"HTTP {request.status} for its data at {_endpoint(request)}"
     return ""
 

@@ -217,6 +217,7 @@ class Visitor:
             on_sent=request.on_sent,
         )
         scripts.note_reply(reply)
+        sessions.note_unsent_header(self.job, url, reply.status, access)
         return reply
 
 

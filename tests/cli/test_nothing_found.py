@@ -113,7 +113,7 @@ ON_SPARK = {
     "cluster rank --lake lake": "there is no lake",
     "cluster compact --lake lake": "there is no lake",
 }
-COMMANDS_THAT_SEEK_NOTHING = {"demo", "serve", "store info", "peer key", "peer approve"}
+COMMANDS_THAT_SEEK_NOTHING = {"login", "demo", "serve", "store info", "peer key", "peer approve"}
 
 # A method -> its arguments, and words that it must log or raise, on an empty store.
 METHODS = {
@@ -152,7 +152,7 @@ METHODS = {
     "remove_peers": (["b.test"], "no such peer"),
 }
 METHODS_WHOSE_RESULT_SAYS_WHY = {"trace_moves", "import_bookmarks"}
-METHODS_THAT_SEEK_NOTHING = {"info", "schema", "plan", "approve_peers", "browser_profiles"}
+METHODS_THAT_SEEK_NOTHING = {"login", "info", "schema", "plan", "approve_peers", "browser_profiles"}
 
 
 @pytest.fixture(autouse=True)

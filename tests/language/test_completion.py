@@ -22,7 +22,7 @@ def test_enter_runs_only_a_whole_statement(text, ready):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("SELECT * FROM re|", ["redirect", "resource", "relevance", "recommendation"]),
+        ("SELECT * FROM re|", ["redirect", "resource", "request", "record", "relevance", "recommendation"]),
         ("SELECT l.dest| FROM page p, link AS l", ["dest_url", "dest_url_id"]),
         ("SELECT no| FROM mine", ["notes", "NO", "NOT", "NOTHING", "NOTNULL"]),
         ("SELECT dirp|", ["dirparent("]),

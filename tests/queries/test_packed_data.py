@@ -56,7 +56,7 @@ def test_a_claim_of_latin_1_is_believed_unless_the_bytes_are_utf_8(server, web, 
     ids=["cut", "large"],
 )
 def test_a_fault_in_unpacking_is_told(server, web, monkeypatch, body, cause):
-    monkeypatch.setattr(gzipped, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(gzipped, "MAX_TEXT_BYTES", 100)
     contents, notices = ask(server, web, "SELECT contents FROM page WHERE url = ?", body)
     assert contents == [None]
     assert cause in notices

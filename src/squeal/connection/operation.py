@@ -132,7 +132,7 @@ class Operation:
 
     def tables(self, result: Any) -> list[Table]:
         """Lay out a result as tables: a list of records, a named tuple of such lists, columns and rows, or None."""
-        if hasattr(result, "columns"):
+        if hasattr(result, "rows"):
             return [Table(self.table or self.function.__name__, result.columns, result.rows)]
         if isinstance(result, list):
             columns = self.columns or _columns(self._evaluate(self.function.__annotations__["return"]))

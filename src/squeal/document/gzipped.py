@@ -10,7 +10,7 @@ from squeal.document.files import Unreadable, gunzip
 from squeal.document.readers import TEXT, read_response
 from squeal.document.records import Listing
 
-MAX_UNPACKED_BYTES = 30_000_000  # less than for a table, since this is parsed outside a worker
+MAX_TEXT_BYTES = 30_000_000  # less than for a table, since this is parsed outside a worker
 
 
 class GzippedData(Document):
@@ -20,7 +20,7 @@ class GzippedData(Document):
     def _inner(self) -> Document | str:
         """The document inside, or why there is none."""
         try:
-            return read_response(self.url, gunzip(self.body, MAX_UNPACKED_BYTES), TEXT)
+            return read_response(self.url, gunzip(self.body, MAX_TEXT_BYTES), TEXT)
         except Unreadable as error:
             return str(error)
 

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+from squeal.errors import OperationalError
+
 MAX_MEMORY = 2 * 2**30
 MAX_SECONDS = 120  # of processor time for one body, so that a busy machine fails no page
 
@@ -64,6 +66,8 @@ def in_worker(function: Callable[[bytes], _Result], body: bytes) -> _Result:
         return function(body)
     command = sys.executable, "-P", "-c", f"import {__name__} as isolation; isolation.answer_once()"
     worker = subprocess.run(command, input=pickle.dumps((function, body)), capture_output=True)
+    if -worker.returncode in (signal.SIGINT, signal.SIGTERM):  # which says nothing about the body
+        raise OperationalError("a worker process was stopped from outside")
     if worker.returncode:
         raise ChildProcessError(cause_of_death(worker.returncode))
     result: _Result = pickle.loads(worker.stdout)

@@ -19,7 +19,7 @@ _WAITING = "SELECT document_id FROM squeal_extract WHERE zstd IS NULL"
 def read_again(store: Store) -> None:
     if store.is_read_only:
         return
-    with suppress(OperationalError):  # another process is writing, so this is left for the next time
+    with suppress(OperationalError):  # another process is writing, or a worker was stopped: try next time
         for document_id, document in load_documents(store, [row[0] for row in store.rows(_WAITING)]):
             read = type(document)(document.url, document.body)  # without the title that was stored
             extract = read.extract  # which is slow, so it comes before the lock

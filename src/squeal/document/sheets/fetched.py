@@ -17,7 +17,7 @@ from squeal.document.sheets.header import HEADER_ASSUMED
 from squeal.document.sheets.opening import open_workbook, refuse_other_formats
 from squeal.errors import NotSupportedError
 
-MAX_UNPACKED_BYTES = 100_000_000
+MAX_GUNZIPPED_BYTES = 100_000_000
 _OPTION = re.compile(r"((?:pass|with) --[a-z-]+(?: none)?)(\)?)$")
 
 
@@ -53,7 +53,7 @@ def _read_in_worker(body: bytes, charset: str | None, max_cells: int) -> Sheets:
 
 def _read(body: bytes, charset: str | None, max_cells: int) -> Sheets:
     try:
-        data = gunzip(body, MAX_UNPACKED_BYTES) if body.startswith(GZIP) else body
+        data = gunzip(body, MAX_GUNZIPPED_BYTES) if body.startswith(GZIP) else body
         refuse_other_formats(data)
         is_workbook = data.startswith(ZIP)
         sheets, notices = _read_workbook(data, max_cells) if is_workbook else _read_text(data, charset, max_cells)

@@ -16,7 +16,7 @@ from squeal.errors import missing_extra
 if TYPE_CHECKING:
     from squeal.document.sheets.workbook import Workbook
 
-MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_WORKBOOK_BYTES = 1_000_000_000
 # Real sheets pack about tenfold. Small parts may pack far better, and do no harm.
 MAX_PACKING_RATIO = 200
 _HARMLESS_BYTES = 20_000_000
@@ -64,8 +64,8 @@ def _check_archive(data: bytes) -> None:
         raise Unreadable("it is a zip archive but not an xlsx workbook; unpack it, or save it as xlsx or CSV")
     # zipfile stops at the declared size, so a false one gains nothing.
     unpacked = sum(part.file_size for part in parts)
-    if unpacked > min(MAX_UNPACKED_BYTES, max(_HARMLESS_BYTES, MAX_PACKING_RATIO * len(data))):
+    if unpacked > min(MAX_WORKBOOK_BYTES, max(_HARMLESS_BYTES, MAX_PACKING_RATIO * len(data))):
         raise Unreadable(
             f"it would unpack to {unpacked // 10**6:,} MB, like a zip bomb; a workbook may unpack to "
-            f"{MAX_PACKING_RATIO} times its size and {MAX_UNPACKED_BYTES // 10**6:,} MB at most"
+            f"{MAX_PACKING_RATIO} times its size and {MAX_WORKBOOK_BYTES // 10**6:,} MB at most"
         )

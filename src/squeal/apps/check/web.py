@@ -69,7 +69,7 @@ def _missing_fragments(context: Context, targets: Collection[Target]) -> dict[Ta
     for target in targets:
         if target.fragment:
             fragments.setdefault(target.address, []).append(target)
-    missing = {}
+    missing: dict[Target, Diagnosis] = {}
     for page, wanted in zip(context.fetch(list(fragments)), fragments.values(), strict=True):
         document = context.document(page)
         if document and not describe(context.store, page.document_id).needs_javascript:

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from squeal.browser.cache import ScriptCache
-from squeal.browser.exchange import Rendering, Send, Steps
+from squeal.browser.interface import Rendering, Send, Steps
 from squeal.browser.launch import launched
 from squeal.browser.traffic import Traffic
 from squeal.net.cookies import Cookies
@@ -85,12 +85,12 @@ class Browser:
     async def _show(
         self, chromium: async_api.Browser, traffic: Traffic, cookies: Cookies, steps: Steps, local_storage: LocalStorage
     ) -> Rendering:
-        from squeal.browser.showing import Showing
+        from squeal.browser.page_load import PageLoad
         from squeal.browser.tab import Tab
 
         tab = self._take_idle_tab() or Tab(chromium, self._settings)
         try:
-            return await Showing(tab, traffic, self._settings).run(cookies, steps, local_storage)
+            return await PageLoad(tab, traffic, self._settings).run(cookies, steps, local_storage)
         finally:
             if tab.is_reusable:
                 self._idle_tabs.append(tab)

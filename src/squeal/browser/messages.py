@@ -32,7 +32,7 @@ _WITHHELD = frozenset(
 _WITHHELD_OF_PAGE = frozenset({"content-disposition", "link", "refresh"})
 
 
-class Asked(NamedTuple):
+class InterceptedRequest(NamedTuple):
     """A request that the browser wants to make."""
 
     url: str
@@ -66,7 +66,7 @@ class Response(NamedTuple):
 NO_CONTENT = Response(204)
 
 
-def read_request(event: Mapping[str, Any], main_frame: str) -> Asked:
+def read_request(event: Mapping[str, Any], main_frame: str) -> InterceptedRequest:
     """Read the event `Fetch.requestPaused`."""
     request, kind = event["request"], event["resourceType"]
     by_lowercase = {name.lower(): value for name, value in request["headers"].items()}
@@ -74,7 +74,7 @@ def read_request(event: Mapping[str, Any], main_frame: str) -> Asked:
     if by_lowercase.get("accept") == "text/event-stream" and request["method"] == "GET":
         kind = "EventSource"  # which the browser reports as XHR
     is_icon = kind == "Other" and by_lowercase.get("accept", "").startswith("image/")
-    return Asked(
+    return InterceptedRequest(
         url=urls.normalize(request["url"]) or request["url"],
         fragment=request.get("urlFragment", "").removeprefix("#"),
         method=request["method"],

@@ -54,7 +54,7 @@ class Tab:
         self._tasks: set[asyncio.Task[None]] = set()
         self._fault: BaseException | None = None
         self._origins: set[str] = set()  # that may have stored something
-        self._filling: dict[str, Any] | None = None  # names the script that fills the page's local storage
+        self._local_storage_script_id: dict[str, Any] | None = None
         self._pages_shown = 0
         self._is_wiped = False
 
@@ -75,8 +75,8 @@ class Tab:
             with suppress(Error):  # a cookie that browsers reject
                 await self._session.send("Network.setCookie", cookie)
         if items := local_storage.get(origin):
-            filling = {"source": _filling(origin, items)}
-            self._filling = await self._session.send("Page.addScriptToEvaluateOnNewDocument", filling)
+            script = {"source": _local_storage_script(origin, items)}
+            self._local_storage_script_id = await self._session.send("Page.addScriptToEvaluateOnNewDocument", script)
         outcome = await self._session.send("Page.navigate", {"url": traffic.url})
         if error := outcome.get("errorText"):
             raise PageError(f"the browser would not show the page ({error})")
@@ -112,9 +112,9 @@ class Tab:
         async with self._page.expect_event("framenavigated", _is_blank_page):
             await self._session.send("Runtime.evaluate", {"expression": "location.replace('about:blank')"})
         stores = [{"origin": origin, "storageTypes": _STORAGE} for origin in self._origins]
-        if self._filling:
-            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", self._filling)
-            self._filling = None
+        if self._local_storage_script_id:
+            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", self._local_storage_script_id)
+            self._local_storage_script_id = None
         await asyncio.gather(
             self._session.send("Runtime.evaluate", {"expression": _WIPE}),
             self._session.send("Network.clearBrowserCookies"),
@@ -201,7 +201,7 @@ def _shortened(message: str) -> str:
     return message.partition("\n")[0][:_MAX_MESSAGE]
 
 
-def _filling(origin: str, items: Mapping[str, str]) -> str:
+def _local_storage_script(origin: str, items: Mapping[str, str]) -> str:
     is_unfilled = f"location.origin === {json.dumps(origin)} && !localStorage.length"
     return f"if ({is_unfilled}) for (const item of {json.dumps(list(items.items()))}) localStorage.setItem(...item)"
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.browser.cache import ScriptCache
 from squeal.browser.cookies import BrowserCookies
-from squeal.browser.exchange import Loaded, PageRequest, Send
-from squeal.browser.messages import NO_CONTENT, Asked, Response, response_of, response_of_page
+from squeal.browser.interface import Loaded, PageRequest, Send
+from squeal.browser.messages import NO_CONTENT, InterceptedRequest, Response, response_of, response_of_page
 from squeal.net.replies import Reply
 
 MAX_REQUESTS = 500  # of one page, and again for each time that more is loaded
@@ -34,7 +34,7 @@ _CACHE_BUSTER = re.compile(r"\d{9,}")  # the time, or the digits of a random num
 class Exchange:
     """A request that was made for the page, and its reply once there is one."""
 
-    asked: Asked
+    asked: InterceptedRequest
     is_polling: bool
     sent_at: float | None = None  # None while it waits for its turn at the host
     reply: Reply | None = None
@@ -93,7 +93,7 @@ class Traffic:
     def note_growth(self) -> None:
         self._times_by_path.clear()
 
-    async def answer(self, asked: Asked) -> Response | None:
+    async def answer(self, asked: InterceptedRequest) -> Response | None:
         """Return the response for the browser, or None if the request is to fail."""
         if asked.is_navigation:
             return await self._navigate(asked)
@@ -103,7 +103,7 @@ class Traffic:
             return None
         return await self._request(asked)
 
-    async def _navigate(self, asked: Asked) -> Response | None:
+    async def _navigate(self, asked: InterceptedRequest) -> Response | None:
         self._loads += 1
         if self._loads == 1:
             return response_of_page(self._page)
@@ -117,7 +117,7 @@ class Traffic:
             self.changed.set()
         return NO_CONTENT  # which leaves the browser where it is
 
-    async def _request(self, asked: Asked) -> Response | None:
+    async def _request(self, asked: InterceptedRequest) -> Response | None:
         if self._requests_left <= 0 or self._bytes_left <= 0:
             is_count = self._requests_left <= 0
             self.limit_reached = f"{MAX_REQUESTS} requests" if is_count else f"{MAX_BYTES:,} bytes of responses"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from squeal import urls
-from squeal.browser.exchange import Steps
+from squeal.browser.interface import Steps
 from squeal.settings import DEFAULT_MAX_FETCHES, Settings
 from squeal.store.database import now
 from squeal.store.renderings import steps_text

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from squeal import urls
-from squeal.browser.exchange import Loaded, Steps
+from squeal.browser.interface import Loaded, Steps
 from squeal.document import read_stored
 from squeal.document.isolation import TOO_MUCH_MEMORY
 from squeal.document.readers import RENDERED, stated_type

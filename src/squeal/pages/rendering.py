@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from squeal import urls
-from squeal.browser.exchange import Send
+from squeal.browser.interface import Send
 from squeal.document import read_response
 from squeal.mining.soft_404 import is_probe
 from squeal.net.replies import Reply

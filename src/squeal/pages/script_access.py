@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from squeal import urls
-from squeal.browser.exchange import Rendering
+from squeal.browser.interface import Rendering
 from squeal.net.cookies import Cookies
 from squeal.net.replies import Reply
 from squeal.pages.credentials import Access, Credentials

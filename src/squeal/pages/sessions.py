@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from squeal import urls
-from squeal.browser.exchange import Loaded
+from squeal.browser.interface import Loaded
 from squeal.document import Document, read_stored, sign_in
 from squeal.mining.soft_404 import is_login_page
 from squeal.net.keyring import Credential

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from squeal import urls
-from squeal.browser.exchange import PageRequest
+from squeal.browser.interface import PageRequest
 from squeal.net.client import Client, Cookies
 from squeal.net.pace import Patience
 from squeal.net.redirects import follow

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.browser.exchange import Loaded, Steps
+from squeal.browser.interface import Loaded, Steps
 from squeal.store import bodies
 from squeal.store.bodies import PackedBody
 from squeal.store.compression import decompress

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from squeal.apps.archives.references import References
-from squeal.browser.exchange import Steps
+from squeal.browser.interface import Steps
 from squeal.errors import DataError
 from squeal.formats.archives.captures import Capture, Skipped, read_captures
 from squeal.formats.archives.records import Damage, Record, read_archive

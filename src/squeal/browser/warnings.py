@@ -11,7 +11,7 @@ from squeal.wording import counted
 _MAX_NAMED = 3
 
 
-def shortfalls(traffic: Traffic, is_empty: bool, script_error: str | None) -> Iterator[str]:
+def warnings_for(traffic: Traffic, is_empty: bool, script_error: str | None) -> Iterator[str]:
     """Yield warnings. On a page that did fill, what failed at other sites is taken for analytics and advertising."""
     site = urls.site(traffic.url)
     succeeded = {each.asked.url for each in traffic.exchanges if each.reply and each.reply.verdict == "ok"}

@@ -1,4 +1,4 @@
-"""Showing one page: load it, let it settle, ask it for more, and read it, all within its time."""
+"""One page load: open the page, let it settle, ask it for more, and read it, all within its time."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from itertools import count
 
 from playwright.async_api import Error
 
-from squeal.browser.exchange import Rendering, Steps
+from squeal.browser.interface import Rendering, Steps
 from squeal.browser.launch import first_line
 from squeal.browser.settling import QUIET, Settling, State
-from squeal.browser.shortfalls import shortfalls
 from squeal.browser.tab import PageError, Tab
 from squeal.browser.traffic import Traffic
+from squeal.browser.warnings import warnings_for
 from squeal.errors import ProgrammingError
 from squeal.net.cookies import Cookies
 from squeal.net.logins import LocalStorage
@@ -26,7 +26,7 @@ _TICKS_PER_MEMORY_CHECK = 4
 _GRACE = 5.0  # seconds that a page has to answer once its time is up, and to leave once it is read
 
 
-class Showing:
+class PageLoad:
     def __init__(self, tab: Tab, traffic: Traffic, settings: Settings) -> None:
         self._tab = tab
         self._traffic = traffic
@@ -90,7 +90,10 @@ class Showing:
         if not isinstance(html, str):
             raise PageError("the page was replaced while it was read")
         loaded = [exchange.as_loaded() for exchange in self._traffic.exchanges]
-        warnings = [*shortfalls(self._traffic, state.is_empty, self._tab.script_error), *dict.fromkeys(self._warnings)]
+        warnings = [
+            *warnings_for(self._traffic, state.is_empty, self._tab.script_error),
+            *dict.fromkeys(self._warnings),
+        ]
         return Rendering(html, loaded, warnings=warnings)
 
     def _location(self) -> str | None:

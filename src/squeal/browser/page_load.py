@@ -90,11 +90,8 @@ class PageLoad:
         if not isinstance(html, str):
             raise PageError("the page was replaced while it was read")
         loaded = [exchange.as_loaded() for exchange in self._traffic.exchanges]
-        warnings = [
-            *warnings_for(self._traffic, state.is_empty, self._tab.script_error),
-            *dict.fromkeys(self._warnings),
-        ]
-        return Rendering(html, loaded, warnings=warnings)
+        of_traffic = warnings_for(self._traffic, state.is_empty, self._tab.script_error)
+        return Rendering(html, loaded, warnings=[*of_traffic, *dict.fromkeys(self._warnings)])
 
     def _location(self) -> str | None:
         navigation = self._traffic.navigation

@@ -9,16 +9,19 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 
 import squeal
-from squeal.browser import memory
+from squeal.browser import browser, memory, page_load, tab
 from tests.browser.scripted import shell, show
 
 pytestmark = [pytest.mark.system, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 
 GOOD = shell("root.textContent = 'otters'")
+FETCHING = shell("root.textContent = await (await fetch('/data')).text()")
+CHROMIUM, DRIVER = "--remote-debugging-pipe", "run-driver"  # parts of their commands
 
 
 @pytest.fixture
@@ -38,6 +41,14 @@ def processes(temporary):
             if bytes(temporary) in command + (folder / "environ").read_bytes():
                 found[int(folder.name)] = command.decode(errors="replace")
     return found
+
+
+def signal_all(temporary, part, number):
+    """Signal the browser's main process, or Playwright's driver, whichever has `part` in its command."""
+    found = [pid for pid, command in processes(temporary).items() if part in command and "--type=" not in command]
+    assert found
+    for pid in found:
+        os.kill(pid, number)
 
 
 def wait_until(condition):
@@ -64,16 +75,64 @@ def test_a_page_that_hangs_or_eats_memory_costs_only_itself(connect, server, mon
     assert show(web, "a.test/?again").text == "otters"
 
 
-@pytest.mark.parametrize("part", ["--remote-debugging-pipe", "run-driver"])
+@pytest.mark.parametrize("part", [CHROMIUM, DRIVER])
 def test_a_dead_browser_is_started_again(connect, server, temporary, part):
     server.pages["http://a.test/"] = GOOD
     web = connect(render="always")
     assert show(web, "a.test").text == "otters"
-    victims = [pid for pid, command in processes(temporary).items() if part in command and "--type=" not in command]
-    assert victims
-    for pid in victims:
-        os.kill(pid, signal.SIGKILL)
+    signal_all(temporary, part, signal.SIGKILL)
     wait_until(lambda: not any("--type=" in command for command in processes(temporary).values()))
+    assert show(web, "a.test/?again").text == "otters"
+
+
+@pytest.mark.parametrize("part", [CHROMIUM, DRIVER])
+def test_a_page_is_tried_again_if_the_browser_dies_under_it(connect, server, temporary, part):
+    def kill(handler):
+        server.pages["http://a.test/data"] = "otters"
+        signal_all(temporary, part, signal.SIGKILL)
+        return "seals"
+
+    server.pages |= {"http://a.test/": FETCHING, "http://a.test/data": kill}
+    assert show(connect(render="always"), "a.test")[:2] == ("otters", None)
+
+
+def test_a_stuck_browser_does_not_hang_the_statement(connect, server, temporary, monkeypatch):
+    def stop(handler):
+        signal_all(temporary, CHROMIUM, signal.SIGSTOP)
+        return "seals"
+
+    server.pages |= {"http://a.test/": FETCHING, "http://a.test/data": stop}
+    monkeypatch.setattr(browser, "_ATTEMPTS", 1)
+    monkeypatch.setattr(browser, "_answers", AsyncMock(return_value=True))  # so the next page gets the same browser
+    monkeypatch.setattr(page_load, "_GRACE", 1)
+    monkeypatch.setattr(tab, "_CLOSE_TIMEOUT", 1)
+    web = connect(render="always", timeout=5)
+    try:
+        assert "after 5 s" in show(web, "a.test").error
+        monkeypatch.setattr(tab, "_OPEN_TIMEOUT", 1)
+        assert show(web, "a.test/?again").error == "rendering: the browser opened no tab within 1 s"
+    finally:
+        signal_all(temporary, CHROMIUM, signal.SIGCONT)
+
+
+def test_a_late_fault_is_raised_for_its_own_page_only(connect, server, monkeypatch):
+    call = tab.Tab.call
+
+    async def fail():
+        raise squeal.OperationalError("the disk is full")
+
+    async def call_and_fail(self, function, *arguments):
+        result = await call(self, function, *arguments)
+        if function == "serialize":
+            self._start(fail())
+        return result
+
+    server.pages["http://a.test/"] = GOOD
+    web = connect(render="always")
+    with monkeypatch.context() as patch:
+        patch.setattr(tab.Tab, "call", call_and_fail)
+        with pytest.raises(squeal.OperationalError, match="the disk is full"):
+            show(web, "a.test")
     assert show(web, "a.test/?again").text == "otters"
 
 

@@ -112,6 +112,17 @@ def test_responses_are_bounded_in_all(new_site, monkeypatch):
     assert len([target for target in site.server.requested if target.startswith(f"{site.url}/data")]) == 3
 
 
+def test_parallel_responses_are_bounded_too(new_site, monkeypatch):
+    monkeypatch.setattr(traffic, "MAX_BYTES", 250)
+    site = new_site()
+    site["/data"] = Reply("x" * 100, wait=0.3)
+    shown = site.run("""const all = Array.from({length: 60}, (_, n) => fetch('/data?' + n));
+        root.textContent = (await Promise.allSettled(all)).filter(each => each.value).length""")
+    assert shown.text == "2"
+    assert "after 250 bytes" in shown.notices
+    assert len([target for target in site.server.requested if target.startswith(f"{site.url}/data")]) < 30
+
+
 def test_requests_keep_the_pace_and_that_is_not_the_pages_time(connect, server):
     script = "for (const n of [1, 2, 3, 4]) root.append(await (await fetch('/data?' + n)).text())"
     server.pages |= {"http://a.test/": shell(script), "http://a.test/data": "o"}
@@ -170,10 +181,20 @@ def test_a_list_that_keeps_only_the_rows_in_view_says_so(new_list):
     assert "removed earlier text" in new_list().run(script).notices
 
 
-def test_a_button_that_leaves_does_not_lose_the_page(new_list):
+@pytest.mark.parametrize(
+    ("button", "notice"),
+    [
+        ("<button onclick=\"location = '/all'\">Show more</button>", "tried to go to {}/all"),
+        ("<button onclick=location.reload()>Show more</button>", "tried to go to {}/"),
+        ("<form method=post action=/all><button>Show more</button></form>", "sent a form to {}/all"),
+    ],
+    ids=["script", "reload", "form"],
+)
+def test_a_button_that_leaves_keeps_the_page_and_says_so(new_list, button, notice):
     site = new_list()
-    shown = site.run("root.textContent = 'otters'", "<button onclick=\"location = '/all'\">Show more</button>")
+    shown = site.run("root.textContent = 'otters'", button)
     assert "otters" in shown.text
+    assert notice.format(site.url) in shown.notices
     assert not site.requests("/all")
 
 

@@ -75,6 +75,13 @@ async def launched(
                 await browser.close()
 
 
+def is_browser_failure(error: BaseException) -> bool:
+    """Tell whether Playwright raised `error`. When its driver has died, it raises a bare Exception."""
+    from playwright.async_api import Error
+
+    return isinstance(error, Error) or type(error) is Exception
+
+
 def first_line(error: Exception) -> str:
     """Return Playwright's message without the name of the call before it and the log after it."""
     line = str(error).partition("\n")[0]

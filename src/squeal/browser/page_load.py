@@ -7,10 +7,8 @@ import time
 from contextlib import suppress
 from itertools import count
 
-from playwright.async_api import Error
-
 from squeal.browser.interface import Rendering, Steps
-from squeal.browser.launch import first_line
+from squeal.browser.launch import first_line, is_browser_failure
 from squeal.browser.settling import QUIET, Settling, State
 from squeal.browser.tab import PageError, Tab
 from squeal.browser.traffic import Traffic
@@ -40,10 +38,13 @@ class PageLoad:
             rendering = await self._within_limits(asyncio.create_task(self._show(cookies, steps, local_storage)))
         except PageError as error:
             return Rendering(error=str(error))
-        except Error as error:
+        except Exception as error:
+            if not is_browser_failure(error):
+                raise
             return Rendering(error=f"the browser failed: {first_line(error)}")
-        with suppress(Error, TimeoutError):  # then the tab is closed instead
+        with suppress(Exception):  # even a dead driver's bare one; the tab is then closed instead
             await asyncio.wait_for(self._tab.wipe(), _GRACE)
+        self._tab.raise_fault()
         return rendering
 
     async def _within_limits(self, work: asyncio.Task[Rendering]) -> Rendering:
@@ -57,12 +58,12 @@ class PageLoad:
                     raise PageError("the page crashed its tab, perhaps for lack of memory")
                 if work.done():
                     break
-                if not self._traffic.is_waiting_for_pace:
-                    self._time_used += time.monotonic() - began
-                if self._time_used > timeout + _GRACE:
-                    raise PageError(f"a script was still running after {timeout:g} s")
                 if tick % _TICKS_PER_MEMORY_CHECK == 0:
                     await self._tab.limit_memory()
+                if not self._traffic.is_waiting_for_pace:
+                    self._time_used += time.monotonic() - began
+                if self._time_used > timeout + _GRACE and not work.done():
+                    raise PageError(f"a script was still running after {timeout:g} s")
             return work.result()
         finally:
             if not work.cancel():
@@ -132,7 +133,6 @@ class PageLoad:
             if steps.more_button and not was_pressed and turn == 0:
                 self._warnings.append(f"more-button ({steps.more_button}) matched nothing that can be pressed")
             state = await self._settle()
-            self._traffic.navigation = None
             if state.size <= before.size and state.elements <= before.elements:
                 return state
         if not was_pressed or await self._tab.call("hasMore", steps.more_button):

@@ -17,6 +17,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Fra
 
 from squeal import urls
 from squeal.browser.cookies import for_browser, set_cookie_header
+from squeal.browser.launch import is_browser_failure
 from squeal.browser.memory import end_oversized_tabs
 from squeal.browser.messages import NO_CONTENT, read_request
 from squeal.browser.traffic import Traffic
@@ -31,6 +32,8 @@ _STORAGE = "local_storage,indexeddb,cache_storage,file_systems,service_workers"
 _WIPE = "name = ''; sessionStorage.clear(); localStorage.clear()"  # the blank page has the last one's origin
 # A page that asks for WebRTC could make the browser announce itself on the local network.
 _NO_WEBRTC = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection"
+_OPEN_TIMEOUT = 30
+_MEMORY_CHECK_TIMEOUT = 5
 _CLOSE_TIMEOUT = 10
 _MAX_MESSAGE = 200  # characters of a script's error
 
@@ -60,7 +63,7 @@ class Tab:
 
     @property
     def is_reusable(self) -> bool:
-        is_alive = self._browser.is_connected() and not self.has_crashed
+        is_alive = self._browser.is_connected() and not self.has_crashed and not self._fault
         return is_alive and self._is_wiped and self._pages_shown < _MAX_PAGES
 
     async def show(self, traffic: Traffic, cookies: Cookies, local_storage: LocalStorage) -> None:
@@ -83,8 +86,7 @@ class Tab:
 
     async def call(self, function: str, *arguments: object) -> Any:
         """Call one of the functions that Squeal's scripts define. Return None if the page was replaced meanwhile."""
-        if self._fault:
-            raise self._fault
+        self.raise_fault()
         expression = f"__squeal.{function}(...{json.dumps(arguments)})"
         try:
             outcome = await self._session.send(
@@ -98,6 +100,11 @@ class Tab:
             description = details.get("exception", {}).get("description", details["text"])
             raise PageError(f"its scripts kept the page from being read: {_shortened(description)}")
         return outcome["result"].get("value")
+
+    def raise_fault(self) -> None:
+        """Raise the error, if any, that Squeal itself met while it answered one of the page's requests."""
+        if self._fault:
+            raise self._fault
 
     async def give_cookies(self, url: str, cookies: Cookies) -> None:
         """Add to `cookies` those that the browser would send to `url`."""
@@ -125,7 +132,8 @@ class Tab:
         self._is_wiped = True
 
     async def limit_memory(self) -> None:
-        await end_oversized_tabs(self._browser)
+        with suppress(TimeoutError):  # a browser that is stuck runs the page out of time
+            await asyncio.wait_for(end_oversized_tabs(self._browser), _MEMORY_CHECK_TIMEOUT)
 
     async def close(self) -> None:
         self._end_traffic()
@@ -137,6 +145,12 @@ class Tab:
         """Make the tab, unless it is there from an earlier page."""
         if self._context:
             return
+        try:
+            await asyncio.wait_for(self._create(), _OPEN_TIMEOUT)
+        except TimeoutError:
+            raise PageError(f"the browser opened no tab within {_OPEN_TIMEOUT} s") from None
+
+    async def _create(self) -> None:
         self._context = await self._browser.new_context(
             user_agent=self._settings.user_agent, accept_downloads=False, service_workers="block"
         )
@@ -174,7 +188,7 @@ class Tab:
 
     def _note_end(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()) and not isinstance(error, Error):
+        if not task.cancelled() and (error := task.exception()) and not is_browser_failure(error):
             self._fault = error  # such as a full disk under robots.txt, which the statement must hear of
 
     def _note_crash(self, page: Page) -> None:

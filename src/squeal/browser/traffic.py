@@ -61,7 +61,8 @@ class Traffic:
     def __init__(self, url: str, page: Reply, send: Send, cache: ScriptCache) -> None:
         self.url = url
         self.exchanges: list[Exchange] = []
-        self.navigation: Navigation | None = None  # where the page tried to go
+        self.navigation: Navigation | None = None  # where the page last tried to go, in this step
+        self.blocked_navigations: list[Navigation] = []  # of all the steps
         self.may_reload = True
         self.has_stream = False
         self.limit_reached: str | None = None
@@ -72,6 +73,7 @@ class Traffic:
         self._loads = 0
         self._requests_left = MAX_REQUESTS
         self._bytes_left = MAX_BYTES
+        self._sending: set[asyncio.Task[Reply]] = set()
         self._answered: set[tuple[str, bytes | None]] = set()
         self._times_by_path: Counter[str] = Counter()
 
@@ -87,6 +89,7 @@ class Traffic:
         """Note that the page is about to be asked for more, so that its next requests are not taken for polling."""
         self._requests_left = MAX_REQUESTS
         self._answered.clear()
+        self.navigation = None
         self.may_reload = False
         self.note_growth()
 
@@ -112,15 +115,15 @@ class Traffic:
             self._answered.clear()
             response = await self._request(asked)
             return response if response and response.status < 400 else NO_CONTENT
-        if not is_reload:
+        if not is_reload or not self.may_reload:
             self.navigation = Navigation(urls.with_route(asked.url, asked.fragment), asked.method)
+            self.blocked_navigations.append(self.navigation)
             self.changed.set()
         return NO_CONTENT  # which leaves the browser where it is
 
     async def _request(self, asked: InterceptedRequest) -> Response | None:
         if self._requests_left <= 0 or self._bytes_left <= 0:
-            is_count = self._requests_left <= 0
-            self.limit_reached = f"{MAX_REQUESTS} requests" if is_count else f"{MAX_BYTES:,} bytes of responses"
+            self._note_limit()
             return None
         self._requests_left -= 1
         key, path = (asked.method + _CACHE_BUSTER.sub("", asked.url), asked.body), asked.url.partition("?")[0]
@@ -128,14 +131,36 @@ class Traffic:
         exchange = Exchange(asked, is_polling=is_repeat and asked.kind in DATA)
         self.exchanges.append(exchange)
         cookies = BrowserCookies(asked.cookie)
-        reply = await self._reply_to(exchange, cookies)
-        self._bytes_left -= len(reply.body)
+        reply = await self._reply_within_limit(exchange, cookies)
         self._times_by_path[path] += 1
         if reply.verdict == "ok" and not reply.location:
             self._answered.add(key)
         exchange.reply = reply if asked.kind in DATA else replace(reply, body=b"")
         self.changed.set()
         return response_of(reply, cookies.set_cookie_headers)
+
+    def _note_limit(self) -> None:
+        is_size = self._bytes_left <= 0
+        self.limit_reached = f"{MAX_BYTES:,} bytes of responses" if is_size else f"{MAX_REQUESTS} requests"
+
+    async def _reply_within_limit(self, exchange: Exchange, cookies: BrowserCookies) -> Reply:
+        """Return the reply if it fits in `MAX_BYTES`. The first that does not also ends the requests under way."""
+        sending = asyncio.create_task(self._reply_to(exchange, cookies))
+        self._sending.add(sending)
+        try:
+            await asyncio.wait([sending])
+        finally:
+            self._sending.remove(sending)
+            sending.cancel()
+        if not sending.cancelled():
+            reply = sending.result()
+            self._bytes_left -= len(reply.body)
+            if self._bytes_left >= 0:
+                return reply
+        for other in self._sending:
+            other.cancel()
+        self._note_limit()
+        return Reply(exchange.asked.url, "too_big", error=f"the page's responses exceed {MAX_BYTES:,} bytes")
 
     async def _reply_to(self, exchange: Exchange, cookies: BrowserCookies) -> Reply:
         asked = exchange.asked

@@ -26,8 +26,9 @@ def warnings_for(traffic: Traffic, is_empty: bool, script_error: str | None) -> 
         yield f"{counted(len(failures) - _MAX_NAMED, 'more request')} of the page failed (see the relation request)"
     if traffic.limit_reached:
         yield f"the page was refused more after {traffic.limit_reached}"
-    if traffic.navigation:
-        yield f"a script sent a form to {urls.without_password(traffic.navigation.url)}, which was not followed"
+    for url, method in list(dict.fromkeys(traffic.blocked_navigations))[:_MAX_NAMED]:
+        attempt = "the page tried to go" if method == "GET" else "a script sent a form"
+        yield f"{attempt} to {urls.without_password(url)}, which was not followed"
     if script_error and is_empty and not failures:
         yield f"a script of the page failed: {script_error}"
     if traffic.has_stream and is_empty:

@@ -104,7 +104,18 @@ def _cookies(value: object) -> str | Pairs:
         value = dict(part.strip().partition("=")[::2] for part in text.split(";") if part.strip())
     if not isinstance(value, Mapping) or not all(NAME.fullmatch(str(name)) for name in value):
         raise ValueError("expected cookies to be a cookies.txt file, or names and values")
-    return tuple((str(name), str(text)) for name, text in value.items())
+    cookies = tuple((str(name), str(text)) for name, text in value.items())
+    if fault := _cookie_fault(cookies):
+        raise ValueError(fault)
+    return cookies
+
+
+def _cookie_fault(cookies: Pairs) -> str | None:
+    """Describe the first value that would end its cookie, or the header, and begin another."""
+    for name, value in cookies:
+        if ";" in value or not value.isprintable():
+            return f"the value of the cookie {name} must be one line without a semicolon"
+    return None
 
 
 def names_variable(text: str) -> bool:
@@ -126,3 +137,10 @@ def expand(text: str, needed_by: str) -> str:
 
 def expand_pairs(pairs: Iterable[tuple[str, str]], needed_by: str) -> Pairs:
     return tuple((name, expand(value, needed_by)) for name, value in pairs)
+
+
+def expand_cookies(cookies: Pairs, needed_by: str) -> Pairs:
+    expanded = expand_pairs(cookies, needed_by)
+    if fault := _cookie_fault(expanded):
+        raise ProgrammingError(f"{needed_by}: {fault}")
+    return expanded

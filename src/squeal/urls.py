@@ -110,6 +110,15 @@ def origin(url: str) -> str:
     return f"{match[1]}://{match[2]}" if match else ""
 
 
+def path(url: str) -> str:
+    """Return what follows the host and port of a normalised URL: its path, with the query.
+
+    >>> path("http://example.org/a/b?c")
+    '/a/b?c'
+    """
+    return "/" + "".join(url.split("/", 3)[3:])
+
+
 def site(url: str) -> str | None:
     """Return the registrable domain of a normalised URL, or its host if that is an address or has none."""
     name = host(url)
@@ -186,13 +195,12 @@ def web_url(typed: str, *, keep_route: bool = False) -> str:
 
 def is_under(url: str, root: str) -> bool:
     """Return whether `url` is on the host of `root` or a subdomain. A port or a path in `root` narrows it to that."""
-    path = root.split("/", 3)[3]
+    prefix, own = path(root), path(url)
     if not is_http(url):
         return False
-    if not path and authority(root) == host(root):
+    if prefix == "/" and authority(root) == host(root):
         return site(url) == site(root) and f".{host(url)}".endswith(f".{host(root)}")  # so `org` is not everything
-    own = "".join(url.split("/", 3)[3:])
-    is_below = own.startswith(path) and (path[-1:] in ("", "/") or own[len(path) :][:1] in ("", "/", "?"))
+    is_below = own.startswith(prefix) and (prefix.endswith("/") or own[len(prefix) :][:1] in ("", "/", "?"))
     return authority(url) == authority(root) and is_below
 
 

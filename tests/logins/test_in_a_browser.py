@@ -119,3 +119,29 @@ def test_a_rendered_page_is_private_if_only_its_api_takes_credentials(connect, s
     member = connect(render="always", cookies=cookie_file(f"api.{SESSION}"))
     assert [fetch(member, "http://www.a.test/") for _ in range(2)] == ["In", "In"]
     assert server.requested.count("http://www.a.test/") == 2
+
+
+@pytest.mark.system
+def test_a_script_that_took_a_header_is_not_cached_for_a_page_without_it(connect, server):
+    script = {"Content-Type": "text/javascript", "Cache-Control": "max-age=600"}
+    member, stranger = (Reply(f"document.title = '{title}'", headers=script) for title in ("In", "Out"))
+    server.pages["http://a.test/app.js"] = for_members(member, stranger)
+    server.pages.update({f"http://a.test/{page}": "<body><script src=/app.js></script>" for page in "12"})
+    server.pages["http://b.test/"] = redirect("http://a.test/2")
+    web = connect(render="always", send_header=BEARER)
+    assert [fetch(web, "http://a.test/1"), fetch(web, "http://b.test/")] == ["In", "Out"]
+
+
+def test_the_library_leaves_standard_input_alone(web, monkeypatch):
+    async def sign_in(url, settings, is_finished):
+        assert not is_finished()
+        return logins.Login(url, [Cookie("session", SECRET, "a.test")], {})
+
+    monkeypatch.setattr("squeal.apps.login.sign_in", sign_in)
+    reading, writing = os.pipe()
+    os.write(writing, b"piped\n")
+    os.close(writing)
+    with open(reading) as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        web.login("http://a.test/")
+        assert piped.read() == "piped\n"

@@ -8,8 +8,8 @@ import pytest
 
 import squeal
 from squeal.connection import Connection
+from squeal.net.replies import Fault
 from squeal.net.replies import Reply as NetReply
-from squeal.net.transport import Fault, Outcome
 from squeal.settings import load_settings
 from tests.logins.harness import BEARER, SECRET, SESSION, fetch, for_members, got_secret
 from tests.server import Answering, Reply, Server, redirect
@@ -105,18 +105,18 @@ def test_a_site_gets_its_own_cookies_after_a_redirect_from_another(connect, serv
 class BothSchemes:
     """A transport for a host that is on ports 80 and 443, which a test cannot bind."""
 
-    def __init__(self, redirects=(), https_error=None):
-        self.redirects, self.https_error, self.got_secret = dict(redirects), https_error, []
+    def __init__(self, redirects=(), https_fault=None):
+        self.redirects, self.https_fault, self.got_secret = dict(redirects), https_fault, []
 
     async def send(self, request, on_connected):
         url = request.route.url
-        if self.https_error and url.startswith("https:"):
-            return Outcome(NetReply(url, "error", error=self.https_error), Fault.OTHER)
+        if self.https_fault and url.startswith("https:"):
+            return NetReply(url, "error", error="no connection", fault=self.https_fault)
         if SECRET in f"{request.headers}{request.cookies and request.cookies.header_for(url)}":
             self.got_secret.append(url)
         if url in self.redirects:
-            return Outcome(NetReply(url, "ok", 302, location=self.redirects[url]))
-        return Outcome(NetReply(url, "ok", 200, {"content-type": "text/html"}, links("http://a.test/plain").encode()))
+            return NetReply(url, "ok", 302, location=self.redirects[url])
+        return NetReply(url, "ok", 200, {"content-type": "text/html"}, links("http://a.test/plain").encode())
 
     async def close(self):
         pass
@@ -148,8 +148,10 @@ def test_nothing_goes_from_https_to_http(over):
 
 def test_a_bare_host_is_asked_over_https_first(over, caplog):
     assert over(BothSchemes(), "a.test/1") == ["https://a.test/1"]
-    assert over(BothSchemes(https_error="certificate has expired"), "a.test/2") == []
-    assert over(BothSchemes(https_error="connection refused"), "a.test/3") == ["http://a.test/3"]
+    for fault in set(Fault) - {Fault.PORT_CLOSED}:
+        assert over(BothSchemes(https_fault=fault), f"a.test/{fault.name}") == []
+    assert "not private" not in caplog.text
+    assert over(BothSchemes(https_fault=Fault.PORT_CLOSED), "a.test/3") == ["http://a.test/3"]
     assert "not private" in caplog.text
 
 

@@ -123,6 +123,9 @@ def test_sign_in_forms(html, expected):
             ("x", words, False)
             for words in ("Logout explained in ten steps", "How to log out", "Log output", "Escience")
         ),
+        *(("x", words, True) for words in ("Log out ana", "Sign out of Otter Mail", "Log off (ana)", "Sign-out")),
+        *(("x", words, False) for words in ("Sign-off process", "Sign off sheet", "Log-out page", "Sign-off of plans")),
+        *(("x", words, False) for words in ("Log out of memory errors", "Log Out of Range Values")),
         ("", "Log out", False),
     ],
 )

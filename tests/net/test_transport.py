@@ -2,7 +2,7 @@ from contextlib import closing
 
 import squeal
 from squeal.net.replies import Reply
-from squeal.net.transport import Outcome, open_http
+from squeal.net.transport import open_http
 from squeal.settings import Settings
 
 
@@ -15,7 +15,7 @@ class Canned:
     async def send(self, request, on_connected):
         on_connected()
         self.asked.append(url := request.route.url)
-        return Outcome(Reply(url, "ok", 200, {"content-type": "text/html"}, self.bodies[url]))
+        return Reply(url, "ok", 200, {"content-type": "text/html"}, self.bodies[url])
 
     async def close(self):
         self.is_closed = True

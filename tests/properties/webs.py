@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import apsw
 
 from squeal.net import replies
-from squeal.net.transport import Outcome
 from tests.server import Reply, redirect
 
 WORDS = ["ash", "birch", "cedar", "elm"]
@@ -40,10 +39,10 @@ class Transport:
         url = request.route.url
         self.requested += [url] * (not url.endswith("/robots.txt"))
         if target := self._web.redirects.get(url):
-            return Outcome(replies.Reply(url, "ok", 302, {"location": target}, location=target))
+            return replies.Reply(url, "ok", 302, {"location": target}, location=target)
         if isinstance(page := self._web.replies.get(url), str):
-            return Outcome(replies.Reply(url, "ok", 200, {"content-type": "text/html"}, page.encode()))
-        return Outcome(replies.Reply(url, "gone", 404, error="404 Not Found"))
+            return replies.Reply(url, "ok", 200, {"content-type": "text/html"}, page.encode())
+        return replies.Reply(url, "gone", 404, error="404 Not Found")
 
     async def close(self):
         pass

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import select
-import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -19,13 +18,13 @@ from squeal.pages.job import Job
 from squeal.wording import some_of
 
 
-def log_in(job: Job, typed: str) -> Path:
+def log_in(job: Job, typed: str, until: Callable[[], bool] | None) -> Path:
     """Open the browser, wait for the user, and return the file in which the session is kept."""
     if not job.settings.uses_network:
         raise ProgrammingError("signing in needs the network, but offline or as-of is set")
 
     def is_finished() -> bool:
-        return job.cancellation.is_set() or _was_enter_pressed()
+        return job.cancellation.is_set() or bool(until and until())
 
     url = _start_url(typed)
     # The caller may be inside another event loop, as in Jupyter.
@@ -38,7 +37,7 @@ def log_in(job: Job, typed: str) -> Path:
     job.check_cancelled()
     login = _own_part(everything)
     if not login.cookies and not login.local_storage:
-        others = sorted({urls.site(f"http://{cookie.domain}/") or "" for cookie in everything.cookies})
+        others = sorted({cookie.site or "" for cookie in everything.cookies})
         hint = f"; if the account is at {some_of(others, 3)}, give that site" if others else ""
         raise DataError(f"{logins.site_of(url)} left no cookie and nothing in localStorage, so nothing was kept{hint}")
     return logins.save(login)
@@ -69,19 +68,7 @@ def _own_part(login: Login) -> Login:
     cookies = [
         replace(cookie, secure=is_secure or (cookie.secure and not is_local))
         for cookie in login.cookies
-        if urls.site(f"http://{cookie.domain}/") == site
+        if cookie.site == site
     ]
     storage = {origin: items for origin, items in login.local_storage.items() if items and urls.site(origin) == site}
     return Login(login.url, cookies, storage)
-
-
-def _was_enter_pressed() -> bool:
-    """Look without waiting, so that no reader is left to take a later line."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        return msvcrt.kbhit() and msvcrt.getwch() == "\r"
-    try:
-        return bool(select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline())
-    except (OSError, ValueError, TypeError):  # there is no input, as in a notebook
-        return False

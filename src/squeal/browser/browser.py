@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from squeal.browser.cache import ScriptCache
+from squeal.browser.cookies import PageCookies
 from squeal.browser.interface import Rendering, Send, Steps
 from squeal.browser.launch import launched
 from squeal.browser.traffic import Traffic
-from squeal.net.cookies import Cookies
 from squeal.net.logins import LocalStorage
 from squeal.net.replies import Reply
 from squeal.settings import Settings
@@ -55,16 +55,17 @@ class Browser:
         self,
         url: str,
         reply: Reply,
-        cookies: Cookies,
+        cookies: PageCookies,
         steps: Steps,
         send: Send,
         local_storage: LocalStorage | None = None,
+        credentials: str | None = None,
     ) -> Rendering:
         """Show `reply` at `url`, which may have a route after `#`. `cookies` holds those that came with it."""
         async with self._free_places:
             for _ in range(_ATTEMPTS):
                 chromium = await self._started()
-                traffic = Traffic(url, reply, send, self._cache)
+                traffic = Traffic(url, reply, send, self._cache, credentials)
                 rendering = await self._show(chromium, traffic, cookies, steps, local_storage or {})
                 if not rendering.error or await _answers(chromium):
                     break
@@ -83,7 +84,12 @@ class Browser:
         await self._running.aclose()
 
     async def _show(
-        self, chromium: async_api.Browser, traffic: Traffic, cookies: Cookies, steps: Steps, local_storage: LocalStorage
+        self,
+        chromium: async_api.Browser,
+        traffic: Traffic,
+        cookies: PageCookies,
+        steps: Steps,
+        local_storage: LocalStorage,
     ) -> Rendering:
         from squeal.browser.page_load import PageLoad
         from squeal.browser.tab import Tab

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
-from squeal import urls
-from squeal.net.cookies import Cookies
-
-_SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None"}
+from squeal.net.jar import Cookie
 
 
-class BrowserCookies(Cookies):
+class PageCookies(Protocol):
+    """A page starts with these cookies, and hands its own back when a script goes on to another page."""
+
+    def starting_cookies(self) -> list[Cookie]: ...
+
+    def hand_back(self, url: str, cookies: Sequence[Cookie]) -> None: ...
+
+
+class BrowserCookies:
     """The cookies of one request. The browser has chosen those to send, and is handed those that come back."""
 
     def __init__(self, header: str) -> None:
-        super().__init__()
         self._header = header
         self.set_cookie_headers: list[str] = []
 
@@ -29,43 +30,32 @@ class BrowserCookies(Cookies):
         self.set_cookie_headers += set_cookie_headers
 
 
-def for_browser(cookies: Cookies) -> Iterator[dict[str, Any]]:
-    """Yield the arguments of the DevTools command `Network.setCookie` for each cookie, oldest first."""
-    for url, headers in cookies.received:
-        for (name, value), *pairs in parse_ns_headers(headers):
-            attributes = dict(pairs)
-            with suppress(KeyError, TypeError, ValueError):
-                attributes["expires"] = max(1.0, time.time() + int(attributes["max-age"]))
-            domain, path = attributes.get("domain"), attributes.get("path") or ""
-            cookie = {
-                "url": url,
-                "name": name,
-                "value": value or "",
-                "domain": domain and "." + domain.lstrip("."),
-                "path": path if path.startswith("/") else _default_path(url),
-                "secure": "secure" in attributes,
-                "expires": attributes.get("expires"),
-            }
-            for key, setting in pairs:  # these two come in the case that the server wrote
-                if key.lower() == "httponly":
-                    cookie["httpOnly"] = True
-                elif key.lower() == "samesite":
-                    cookie["sameSite"] = _SAME_SITE.get((setting or "").lower())
-            if _may_set(url, domain):
-                yield {key: setting for key, setting in cookie.items() if setting is not None}
+def to_devtools(cookie: Cookie) -> dict[str, Any]:
+    """Return the arguments of the DevTools command `Network.setCookie`."""
+    arguments = {
+        "url": f"{'https' if cookie.secure else 'http'}://{cookie.domain}/",
+        "name": cookie.name,
+        "value": cookie.value,
+        "domain": f".{cookie.domain}" if cookie.subdomains else None,
+        "path": cookie.path,
+        "secure": cookie.secure,
+        "httpOnly": cookie.http_only,
+        "sameSite": cookie.same_site,
+        "expires": None if cookie.expires is None else max(1.0, cookie.expires),  # less would mean a session's
+    }
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
-def set_cookie_header(cookie: Mapping[str, Any]) -> str:
-    """Return the header that would set a cookie which the browser has."""
-    domain = f"; Domain={cookie['domain']}" if cookie["domain"].startswith(".") else ""
-    return f"{cookie['name']}={cookie['value']}; Path={cookie['path']}{domain}{'; Secure' * cookie['secure']}"
-
-
-def _default_path(url: str) -> str:
-    path = "/" + url.partition("?")[0].split("/", 3)[3]
-    return path.rpartition("/")[0] or "/"
-
-
-def _may_set(url: str, domain: str | None) -> bool:
-    """Tell whether `url` is within the cookie's domain. DevTools would take a cookie for any."""
-    return not domain or f".{urls.host(url)}".endswith("." + domain.lower().lstrip("."))
+def from_devtools(found: Mapping[str, Any]) -> Cookie:
+    """Return the cookie that DevTools or Playwright describes."""
+    return Cookie(
+        found["name"],
+        found["value"],
+        found["domain"].lstrip("."),
+        subdomains=found["domain"].startswith("."),
+        path=found["path"],
+        secure=found["secure"],
+        expires=found["expires"] if found["expires"] > 0 else None,
+        http_only=found["httpOnly"],
+        same_site=found.get("sameSite"),
+    )

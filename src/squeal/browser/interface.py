@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from squeal.net.replies import Reply
 
 if TYPE_CHECKING:
-    from squeal.net.cookies import Cookies
+    from squeal.net.cookies import RequestCookies
 
 
 class Steps(NamedTuple):
@@ -26,7 +26,7 @@ class PageRequest(NamedTuple):
     method: str
     headers: Mapping[str, str]
     body: bytes | None
-    cookies: Cookies  # it gives the request its cookies, and receives those of the response
+    cookies: RequestCookies
     on_sent: Callable[[], None] | None = None  # called when its wait for the host is over
 
 

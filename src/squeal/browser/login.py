@@ -5,15 +5,15 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from squeal import urls
+from squeal.browser.cookies import from_devtools
 from squeal.browser.launch import first_line, launched
 from squeal.errors import NotSupportedError, OperationalError
-from squeal.net.jar import Cookie
 from squeal.net.logins import Login
 from squeal.settings import Settings
 
@@ -51,7 +51,7 @@ async def sign_in(url: str, settings: Settings, is_finished: Callable[[], bool])
             await page.wait_for_load_state("networkidle", timeout=3000)
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(session.look_everywhere(), settings.timeout)
-        return Login(url, list(map(_cookie, session.cookies)), session.local_storage)
+        return Login(url, list(map(from_devtools, session.cookies)), session.local_storage)
 
 
 class _Session:
@@ -83,16 +83,3 @@ def _proxy(url: str) -> ProxySettings:
     if parts.username is None:
         return {"server": server}
     return {"server": server, "username": unquote(parts.username), "password": unquote(parts.password or "")}
-
-
-def _cookie(found: Mapping[str, Any]) -> Cookie:
-    return Cookie(
-        found["name"],
-        found["value"],
-        found["domain"].lstrip("."),
-        subdomains=found["domain"].startswith("."),
-        path=found["path"],
-        secure=found["secure"],
-        expires=found["expires"] if found["expires"] > 0 else None,
-        http_only=found["httpOnly"],
-    )

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from itertools import count
 
+from squeal.browser.cookies import PageCookies
 from squeal.browser.interface import Rendering, Steps
 from squeal.browser.launch import first_line, is_browser_failure
 from squeal.browser.settling import QUIET, Settling, State
@@ -14,7 +15,6 @@ from squeal.browser.tab import PageError, Tab
 from squeal.browser.traffic import Traffic
 from squeal.browser.warnings import warnings_for
 from squeal.errors import ProgrammingError
-from squeal.net.cookies import Cookies
 from squeal.net.logins import LocalStorage
 from squeal.settings import Settings
 from squeal.wording import counted
@@ -32,7 +32,7 @@ class PageLoad:
         self._time_used = 0.0  # since the page was opened, or last asked for more
         self._warnings: list[str] = []
 
-    async def run(self, cookies: Cookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
+    async def run(self, cookies: PageCookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
         try:
             await self._tab.open()
             rendering = await self._within_limits(asyncio.create_task(self._show(cookies, steps, local_storage)))
@@ -69,7 +69,7 @@ class PageLoad:
             if not work.cancel():
                 work.exception()  # a crash makes it fail too, and asyncio would log that as overlooked
 
-    async def _show(self, cookies: Cookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
+    async def _show(self, cookies: PageCookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
         await self._tab.show(self._traffic, cookies, local_storage)
         for setting, selector in (("wait-for", steps.wait_for), ("more-button", steps.more_button)):
             if selector and await self._tab.call("isSelector", selector) is False:

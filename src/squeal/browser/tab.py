@@ -16,12 +16,11 @@ from typing import Any
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, WebSocket
 
 from squeal import urls
-from squeal.browser.cookies import for_browser, set_cookie_header
+from squeal.browser.cookies import PageCookies, from_devtools, to_devtools
 from squeal.browser.launch import is_browser_failure
 from squeal.browser.memory import end_oversized_tabs
 from squeal.browser.messages import NO_CONTENT, read_request
 from squeal.browser.traffic import Traffic
-from squeal.net.cookies import Cookies
 from squeal.net.logins import LocalStorage
 from squeal.settings import Settings
 
@@ -66,7 +65,7 @@ class Tab:
         is_alive = self._browser.is_connected() and not self.has_crashed and not self._fault
         return is_alive and self._is_wiped and self._pages_shown < _MAX_PAGES
 
-    async def show(self, traffic: Traffic, cookies: Cookies, local_storage: LocalStorage) -> None:
+    async def show(self, traffic: Traffic, cookies: PageCookies, local_storage: LocalStorage) -> None:
         """Start loading the page that `traffic` is for."""
         self._is_wiped = False
         self._pages_shown += 1
@@ -74,9 +73,9 @@ class Tab:
         self._traffic = traffic
         origin = urls.origin(traffic.url)
         self._origins.add(origin)
-        for cookie in for_browser(cookies):
+        for cookie in cookies.starting_cookies():
             with suppress(Error):  # a cookie that browsers reject
-                await self._session.send("Network.setCookie", cookie)
+                await self._session.send("Network.setCookie", to_devtools(cookie))
         if items := local_storage.get(origin):
             script = {"source": _local_storage_script(origin, items)}
             self._local_storage_script_id = await self._session.send("Page.addScriptToEvaluateOnNewDocument", script)
@@ -106,11 +105,10 @@ class Tab:
         if self._fault:
             raise self._fault
 
-    async def give_cookies(self, url: str, cookies: Cookies) -> None:
+    async def give_cookies(self, url: str, cookies: PageCookies) -> None:
         """Add to `cookies` those that the browser would send to `url`."""
         found = await self._session.send("Network.getCookies", {"urls": [url]})
-        if headers := [set_cookie_header(cookie) for cookie in found["cookies"]]:
-            cookies.receive(url, headers)
+        cookies.hand_back(url, [from_devtools(cookie) for cookie in found["cookies"]])
 
     async def wipe(self) -> None:
         """End the page, and remove all that it stored."""

@@ -58,7 +58,7 @@ class Navigation(NamedTuple):
 
 
 class Traffic:
-    def __init__(self, url: str, page: Reply, send: Send, cache: ScriptCache) -> None:
+    def __init__(self, url: str, page: Reply, send: Send, cache: ScriptCache, credentials: str | None) -> None:
         self.url = url
         self.exchanges: list[Exchange] = []
         self.navigation: Navigation | None = None  # where the page last tried to go, in this step
@@ -70,6 +70,7 @@ class Traffic:
         self._page = page
         self._send = send
         self._cache = cache
+        self._credentials = credentials  # the digest of those that `send` may add
         self._loads = 0
         self._requests_left = MAX_REQUESTS
         self._bytes_left = MAX_BYTES
@@ -175,4 +176,5 @@ class Traffic:
             return reply, not may_be_personal
 
         # By the page's origin, as in browsers: another site's page may be refused what this one was given.
-        return await self._cache.get((urls.origin(self._page.url), asked.url, asked.headers.get("Origin")), send)
+        key = urls.origin(self._page.url), asked.url, asked.headers.get("Origin"), self._credentials
+        return await self._cache.get(key, send)

@@ -15,8 +15,8 @@ from squeal.document.robots import says_nofollow
 from squeal.errors import ProgrammingError
 from squeal.net.replies import is_unreachable
 from squeal.pages.job import Job
+from squeal.pages.log_out import LOG_OUT_LINK, note_log_out_links
 from squeal.pages.pages import Pages
-from squeal.pages.sessions import LOG_OUT_LINK, note_log_out_links
 from squeal.pages.sitemaps import Sitemaps
 from squeal.store import crawls, strings, user_tables
 from squeal.store.crawls import DONE, FAILED, Entry, StoredCrawl

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
+from squeal import urls
 from squeal.document.base import Document
 
 _FEW_WORDS = 150  # of main text, on a page that is little more than its form; chosen by judgement
@@ -24,12 +25,14 @@ _NEW_PASSWORD = ", ".join(
 )
 _BUTTON = "button, input[type=submit i]"
 
+_OUT_OF = "memory|range|bounds|date|order|space|disk|office|stock|sync|scope|band|hours|service"  # idioms, not sites
 _LOG_OUT_WORDS = re.compile(
     r"\W*(?:(?:log|sign)[- ]?(?:me )?(?:out|off)|end session|abmelden|ausloggen|(?:se |me )?déconnecter|déconnexion"
     r"|cerrar (?:la )?sesión|desconectar|salir|sair|terminar sessão|encerrar sessão|esci|disconnetti|uitloggen|afmelden"
     r"|logga ut|logg ut|log ud|kirjaudu ulos|wyloguj(?: się)?|odhlásit(?: se)?|çıkış(?: yap)?|выйти|выход|вийти"
     r"|ログアウト|サインアウト|退出登录|退出|登出|注销|로그아웃|تسجيل الخروج|התנתק)"
-    r"(?: \S+| ?[(\[].*[)\]]| of .{1,30})?\W*",  # a user's name, or the site's
+    # A user's name may follow, or the site's. "Sign-off" and "log-out" before another word are nouns.
+    r"(?:(?<!off)(?<!-out) \S+| ?[(\[].*[)\]]|(?<!-off) of (?!(?:" + _OUT_OF + r")\b).{1,30})?\W*",
     re.IGNORECASE,
 )
 # A whole segment or parameter, so that /blog/why-logout-fails and /catalogoutlet are ordinary pages.
@@ -42,12 +45,12 @@ _LOG_OUT_URL = re.compile(
 
 
 def is_log_out_url(url: str) -> bool:
-    return bool(_LOG_OUT_URL.search(unquote("/" + "".join(url.split("/", 3)[3:]))))
+    return bool(_LOG_OUT_URL.search(unquote(urls.path(url))))
 
 
 def is_log_out_link(page_url: str, dest_url: str, anchor: str) -> bool:
     """Tell whether a link signs out. One to its own page or the home page is a button for a script, and harmless."""
-    is_placeholder = dest_url == page_url or (dest_url.count("/") == 3 and dest_url.endswith("/"))
+    is_placeholder = dest_url == page_url or (urls.is_http(dest_url) and urls.path(dest_url) == "/")
     return is_log_out_url(dest_url) or (not is_placeholder and bool(_LOG_OUT_WORDS.fullmatch(anchor.strip())))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from squeal import urls
-from squeal.net.cookies import Cookies
+from squeal.net.cookies import Cookies, RequestCookies
 from squeal.net.names import LookUp, Names, system_look_up
 from squeal.net.pace import Patience, SharedPace
 from squeal.net.replies import Reply, RobotsCache
@@ -46,7 +46,7 @@ class Client:
         *,
         may_be_private: MayBePrivate,
         headers: Mapping[str, str] | None = None,
-        cookies: Cookies | None = None,
+        cookies: RequestCookies | None = None,
         obey_robots: bool = True,
         first_bytes: int | None = None,
         retry: bool = True,
@@ -74,7 +74,7 @@ class Client:
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
         request = Request(route, headers, cookies, first_bytes, retry, timeout, patience, method, body, on_sent)
-        reply, _ = await self.scheduler.send(request, crawl_delay)
+        reply = await self.scheduler.send(request, crawl_delay)
         reply.url = url
         return reply
 

@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from squeal.net.jar import Cookie, Jar
 
 UsersJars = Callable[[str], Sequence["Jar"]]  # gives the user's own jars that a request for a URL may use
+
+
+class RequestCookies(Protocol):
+    """A request takes its cookies from such an object, and gives it those of the response."""
+
+    def header_for(self, url: str) -> str: ...
+
+    def receive(self, url: str, set_cookie_headers: Sequence[str]) -> None: ...
 
 
 class Cookies:
@@ -24,10 +32,9 @@ class Cookies:
         joined._received = self._received
         return joined
 
-    @property
-    def received(self) -> Sequence[tuple[str, Sequence[str]]]:
-        """Each URL with the Set-Cookie headers that it sent, oldest first. The browser starts from these."""
-        return [(url, headers) for url, headers, _ in self._received]
+    def received(self) -> list[Cookie]:
+        """Return every cookie that the chain has set, oldest first."""
+        return self._set_in_chain(with_renewed=True)
 
     def receive(self, url: str, set_cookie_headers: Sequence[str]) -> None:
         """Take in a response's cookies. Where the user has some, they renew those, and so outlast the chain."""
@@ -43,9 +50,9 @@ class Cookies:
         users = [cookie for jar in self._users_jars(url) for cookie in jar]
         return _header(_chosen([*self._set_in_chain(with_renewed=False), *users], url))
 
-    def news_for(self, url: str) -> str:
+    def chain_header_for(self, url: str) -> str:
         """Return just the cookies that this chain has set for `url`, which may change what the URL answers."""
-        return _header(_chosen(self._set_in_chain(with_renewed=True), url))
+        return _header(_chosen(self.received(), url))
 
     def _set_in_chain(self, with_renewed: bool) -> list[Cookie]:
         responses = [(url, headers) for url, headers, renewed in self._received if with_renewed or not renewed]

@@ -11,7 +11,7 @@ import aiohttp
 from aiohttp.http_exceptions import ContentLengthError, HttpProcessingError, TransferEncodingError
 
 from squeal.net.proxies import Proxy
-from squeal.net.transport import Fault
+from squeal.net.replies import BAD_GATEWAY, Fault
 
 # ValueError is how aiohttp and ssl reject a URL, host name or header that they cannot send.
 FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
@@ -27,8 +27,8 @@ def explain(error: Exception, timeout: float, proxy: Proxy | None, is_connected:
         if fault is Fault.TIMED_OUT and not is_connected:  # a host that takes the call and stalls is still there
             return fault, f"cannot connect: {reason}"
         return fault, reason
-    if isinstance(error, aiohttp.ClientProxyConnectionError):
-        return fault, f"cannot use proxy {proxy.name}: {reason}"
+    if isinstance(error, aiohttp.ClientProxyConnectionError):  # which says nothing of the host's port
+        return Fault.OTHER, f"cannot use proxy {proxy.name}: {reason}"
     return fault, via(proxy, reason)
 
 
@@ -46,9 +46,10 @@ def _classify(error: Exception, timeout: float) -> tuple[Fault, str]:
         case aiohttp.ClientConnectorError(os_error=ssl.SSLError() as cause):
             return Fault.OTHER, _tls_reason(cause)
         case aiohttp.ClientConnectorError():
-            return Fault.OTHER, _connect_reason(error.os_error)
+            return _classify_connect(error.os_error)
         case aiohttp.ClientHttpProxyError():
-            return Fault.OTHER, f"the tunnel was refused with HTTP {error.status}"
+            fault = Fault.PORT_CLOSED if error.status == BAD_GATEWAY else Fault.OTHER
+            return fault, f"the tunnel was refused with HTTP {error.status}"
         case aiohttp.ClientResponseError() if re.search("Got more than|Too many headers", error.message):
             return Fault.OTHER, "the response's headers are too large"
         case CutShort() | aiohttp.ClientPayloadError(__cause__=ContentLengthError() | TransferEncodingError()):
@@ -68,11 +69,11 @@ def _tls_reason(error: Exception) -> str:
     return f"TLS handshake failed: {problem.replace('_', ' ').lower()}"
 
 
-def _connect_reason(error: OSError) -> str:
+def _classify_connect(error: OSError) -> tuple[Fault, str]:
     if isinstance(error, ConnectionResetError):
-        return "the connection was dropped before it was set up"
+        return Fault.OTHER, "the connection was dropped before it was set up"
     # When a host's addresses fail in different ways, their numbers survive only in the text.
     numbers = [error.errno] if error.errno else [int(n) for n in re.findall(r"Errno (\d+)", str(error))]
     if isinstance(error, ConnectionRefusedError) or errno.ECONNREFUSED in numbers:
-        return "connection refused"
-    return f"cannot connect: {os.strerror(numbers[0]).lower()}" if numbers else "cannot connect"
+        return Fault.PORT_CLOSED, "connection refused"
+    return Fault.OTHER, f"cannot connect: {os.strerror(numbers[0]).lower()}" if numbers else "cannot connect"

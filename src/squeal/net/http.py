@@ -13,10 +13,10 @@ from yarl import URL
 from squeal.net.compression import ACCEPT_ENCODING, BadEncoding, Decompressed, decompress
 from squeal.net.connector import Connector, Destination, current_destination
 from squeal.net.failures import FAILURES, explain, via
-from squeal.net.replies import Reply
+from squeal.net.replies import Fault, Reply
 from squeal.net.statuses import MAX_ERROR_BODY, covers_whole_body, read_head, reads_error_body
 from squeal.net.tls import BadCertificateFile, client_context
-from squeal.net.transport import Fault, Outcome, Request
+from squeal.net.transport import Request
 from squeal.settings import Settings
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -40,7 +40,7 @@ class HttpTransport:
         # Otherwise aiohttp repeats a dropped request at once, uncounted and ahead of the delay.
         self._session._retry_connection = False
 
-    async def send(self, request: Request, on_connected: Callable[[], None]) -> Outcome:
+    async def send(self, request: Request, on_connected: Callable[[], None]) -> Reply:
         route, headers, cookies, *_ = request
         if cookies and (cookie := cookies.header_for(route.url)):
             headers = _with_cookie(headers or {}, cookie)
@@ -66,10 +66,10 @@ class HttpTransport:
                 timeout=aiohttp.ClientTimeout(total=timeout, ceil_threshold=math.inf),
             )
         except BadCertificateFile as error:
-            return Outcome(Reply(route.url, "error", error=str(error)), Fault.OTHER)
+            return Reply(route.url, "error", error=str(error), fault=Fault.OTHER)
         except FAILURES as error:
             fault, reason = explain(error, timeout, route.proxy, is_connected)
-            return Outcome(Reply(route.url, "error", error=reason), fault)
+            return Reply(route.url, "error", error=reason, fault=fault)
         try:
             return await self._receive(request, response, timeout)
         finally:
@@ -82,7 +82,7 @@ class HttpTransport:
     def _tls(self) -> ssl.SSLContext:
         return client_context()
 
-    async def _receive(self, request: Request, response: aiohttp.ClientResponse, timeout: float) -> Outcome:
+    async def _receive(self, request: Request, response: aiohttp.ClientResponse, timeout: float) -> Reply:
         route = request.route
         reply = read_head(route.url, response.status, response.raw_headers)
         if request.cookies and (set_cookie := response.headers.getall("Set-Cookie", None)):
@@ -93,7 +93,7 @@ class HttpTransport:
             return _failed(reply, Fault.OTHER, "HTTP 206 Partial Content, to a request for the whole")
         if reply.verdict != "ok" or response.status >= 300:
             reply.body = await _error_body(response, reply)
-            return Outcome(reply)
+            return reply
 
         limit = request.first_bytes or self._settings.maxpage
         if not request.first_bytes and (_declared_length(reply) or 0) > limit:
@@ -109,7 +109,7 @@ class HttpTransport:
         if content.too_big and not request.first_bytes:
             return _too_big(reply, limit)
         reply.body = content.data
-        return Outcome(reply)
+        return reply
 
 
 def _with_cookie(headers: Mapping[str, str], cookie: str) -> dict[str, str]:
@@ -155,11 +155,11 @@ async def _error_body(response: aiohttp.ClientResponse, reply: Reply) -> bytes:
     return content.data if wanted else b""
 
 
-def _too_big(reply: Reply, limit: int) -> Outcome:
+def _too_big(reply: Reply, limit: int) -> Reply:
     reply.verdict, reply.error = "too_big", f"the body is larger than maxpage ({limit:,} bytes)"
-    return Outcome(reply)
+    return reply
 
 
-def _failed(reply: Reply, fault: Fault, reason: str) -> Outcome:
-    reply.verdict, reply.error = "error", reason
-    return Outcome(reply, fault)
+def _failed(reply: Reply, fault: Fault, reason: str) -> Reply:
+    reply.verdict, reply.error, reply.fault = "error", reason, fault
+    return reply

@@ -18,6 +18,7 @@ from squeal import urls
 from squeal.errors import ProgrammingError
 from squeal.net.addresses import is_address
 
+_SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None"}
 _HTTP_ONLY = "#HttpOnly_"
 # Domain, subdomains, path, secure, expiry, name and value. Browsers allow spaces in a path or a name, and no name.
 _LINE = re.compile(r"(\S+)\t(TRUE|FALSE)\t([^\t]+)\t(TRUE|FALSE)\t(-?\d+)(?:\.\d*)?(?:\t([^\t]*)\t?(.*))?", re.I)
@@ -37,6 +38,7 @@ class Cookie:
     secure: bool = False
     expires: float | None = None  # seconds since 1970; None lasts for the session
     http_only: bool = False
+    same_site: str | None = None  # Strict, Lax or None, as a word; only the browser heeds it
 
     @property
     def is_expired(self) -> bool:
@@ -46,11 +48,19 @@ class Cookie:
     def pair(self) -> str:
         return f"{self.name}={self.value}" if self.name else self.value
 
-    def as_received(self) -> tuple[str, list[str]]:
-        """Return a URL and a Set-Cookie header from it that would set this cookie for a session."""
-        flags = {f"Domain={self.domain}": self.subdomains, "Secure": self.secure, "HttpOnly": self.http_only}
-        header = "; ".join([self.pair, f"Path={self.path}", *(flag for flag, is_set in flags.items() if is_set)])
-        return f"{'https' if self.secure else 'http'}://{self.domain}/", [header]
+    @property
+    def site(self) -> str | None:
+        return urls.site(f"http://{self.domain}/")
+
+    def as_set_cookie(self) -> str:
+        """Return a Set-Cookie header that would set this cookie for a session."""
+        flags = {
+            f"Domain={self.domain}": self.subdomains,
+            "Secure": self.secure,
+            "HttpOnly": self.http_only,
+            f"SameSite={self.same_site}": self.same_site,
+        }
+        return "; ".join([self.pair, f"Path={self.path}", *(flag for flag, is_set in flags.items() if is_set)])
 
     def is_for_server(self, url: str) -> bool:
         """Tell whether the cookie belongs to a URL's host and scheme. As in a browser, the port plays no part."""
@@ -97,7 +107,8 @@ def parse_set_cookie(url: str, header: str) -> Cookie | None:
     max_age = attributes.get("max-age") or ""
     expires = time.time() + float(max_age) if re.fullmatch(r"-?\d+", max_age) else attributes.get("expires")
     secure, http_only = "secure" in attributes, "httponly" in attributes
-    return Cookie(name, value, domain or host, bool(domain), path, secure, expires, http_only)
+    same_site = _SAME_SITE.get((attributes.get("samesite") or "").lower())
+    return Cookie(name, value, domain or host, bool(domain), path, secure, expires, http_only, same_site)
 
 
 def read_cookie_file(path: Path) -> list[Cookie]:
@@ -144,4 +155,4 @@ def _is_below(host: str, domain: str) -> bool:
 
 
 def _path_of(url: str) -> str:
-    return "/" + "".join(url.partition("?")[0].split("/", 3)[3:])
+    return urls.path(url).partition("?")[0]

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from squeal import urls
 from squeal.errors import Error
 from squeal.net import logins
+from squeal.net.secrets import is_distinctive, is_secret_name, secrets_in
 from squeal.settings import Settings, config_path
-from squeal.sites import Pairs, Site, expand, expand_pairs
+from squeal.sites import Pairs, Site, expand, expand_cookies, expand_pairs
 
 if TYPE_CHECKING:
     from squeal.net.jar import Cookie, Jar
 
-_SECRET_NAME = re.compile(r"auth|token|key|secret|sess|sid|jwt|pass|login|remember|cookie|credential", re.IGNORECASE)
 _SESSION_NAME = re.compile(r"sess|sid$", re.IGNORECASE)
 _PREFERENCE = re.compile(r"accept.*|user-agent|referer|origin|from|dnt|cache-control|pragma|sec-.*", re.IGNORECASE)
 
@@ -34,7 +34,7 @@ class Credential:
     headers: Pairs = ()
     cookies: Sequence[Cookie] = ()  # as they were given
     local_storage: logins.LocalStorage = field(default_factory=dict)
-    password: str = ""  # one in a URL, which is sent from there
+    passwords: Sequence[str] = ()  # the one in a URL, which is sent from there, and its form in the header
 
     @cached_property
     def jar(self) -> Jar:
@@ -49,7 +49,7 @@ class Credential:
         cookies = sorted((cookie.name, cookie.path, cookie.value, cookie.expires or 0) for cookie in self.cookies)
         headers = sorted((name.lower(), value) for name, value in self.headers)
         source = self.remedy if headers else None  # the same header from elsewhere reaches other servers
-        return repr((headers, source, cookies, self.local_storage, self.password))
+        return repr((headers, source, cookies, self.local_storage, self.passwords))
 
     @property
     def signs_in(self) -> bool:
@@ -67,11 +67,20 @@ class Credential:
         return bool(expired) and (len(expired) == len(cookies) or any(map(_is_secret, expired)))
 
     def secrets(self) -> list[str]:
-        """Return the texts that may let their bearer in."""
-        stored = [item for items in self.local_storage.values() for item in items.items()]
-        named = [value for name, value in (*self.headers, *stored) if _SECRET_NAME.search(name)]
-        cookies = [*self.cookies, *self.jar] if self.cookies else []
-        return [*named, *(cookie.value for cookie in cookies if _is_secret(cookie)), self.password]
+        """Return the texts that may let their bearer in, and that can be told from a page's own words."""
+        cookies = {*self.cookies, *self.jar} if self.cookies else ()
+        in_cookies = [secret for cookie in cookies for secret in secrets_in(cookie.value, _is_secret(cookie))]
+        return [*self._lasting_secrets, *in_cookies]
+
+    @cached_property
+    def _lasting_secrets(self) -> list[str]:
+        named = [item for items in self.local_storage.values() for item in items.items()]
+        for name, value in self.headers:
+            is_cookie = name.lower() == "cookie"
+            values = [pair.partition("=")[2].strip() for pair in value.split(";")] if is_cookie else [value]
+            named += [(name, each) for each in values]
+        found = [secret for name, value in named for secret in secrets_in(value, is_secret_name(name))]
+        return [*found, *filter(is_distinctive, self.passwords)]
 
 
 class _Source(NamedTuple):
@@ -140,7 +149,7 @@ class Keyring:
         if self._from_file is None:
             by_site = defaultdict(list)
             for credential in _from_file(path, lambda url: True):
-                by_site[urls.site(f"http://{credential.cookies[0].domain}/")].append(credential)
+                by_site[credential.cookies[0].site].append(credential)
             self._from_file = dict(by_site)
         return self._from_file.get(urls.site(url), [])
 
@@ -170,7 +179,7 @@ def _from_section(site: Site) -> list[Credential]:
         path = config_path().parent / Path(expand(site.cookies, site.title)).expanduser()
         return found + _from_file(path, site.covers)
     host = urls.host(site.root) or ""
-    cookies = [Cookie(name, value, host, subdomains=True) for name, value in expand_pairs(site.cookies, site.title)]
+    cookies = [Cookie(name, value, host, subdomains=True) for name, value in expand_cookies(site.cookies, site.title)]
     return found + _by_domain(cookies, site.covers, remedy)
 
 
@@ -181,9 +190,11 @@ def _from_file(path: Path, within: Callable[[str], bool]) -> list[Credential]:
 
 
 def _by_domain(cookies: Iterable[Cookie], within: Callable[[str], bool], remedy: str) -> list[Credential]:
+    from squeal.net.jar import Cookie
+
     groups: defaultdict[Cookie, list[Cookie]] = defaultdict(list)
     for cookie in cookies:
-        groups[replace(cookie, name="", value="", path="/", expires=None, http_only=False)].append(cookie)
+        groups[Cookie("", "", cookie.domain, cookie.subdomains, secure=cookie.secure)].append(cookie)
     return [Credential(partial(_is_for, kind, within), remedy, cookies=group) for kind, group in groups.items()]
 
 
@@ -196,7 +207,7 @@ def _is_at(origin: str, url: str) -> bool:
 
 
 def _is_secret(cookie: Cookie) -> bool:
-    return cookie.http_only or bool(_SECRET_NAME.search(cookie.name))
+    return cookie.http_only or is_secret_name(cookie.name)
 
 
 def _changed_at(path: Path) -> int | None:

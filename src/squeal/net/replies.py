@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Literal, Protocol
+
+BAD_GATEWAY = 502  # how a proxy says that a port is closed
 
 Verdict = Literal["ok", "gone", "blocked", "disallowed", "too_big", "error", "refused", "skipped"]
 
@@ -26,6 +29,15 @@ def is_unreachable(error: str | None) -> bool:
     return is_no_answer(error) or (error or "").startswith("cannot use proxy")
 
 
+class Fault(Enum):
+    """The ways in which an exchange can break down."""
+
+    PORT_CLOSED = auto()  # the host refused the connection, or a proxy says so
+    DROPPED = auto()  # the only kind that is worth another try
+    TIMED_OUT = auto()
+    OTHER = auto()
+
+
 @dataclass(slots=True)
 class Reply:
     """The outcome of asking for `url`. A 2xx, a 304 and a redirect are all `ok`."""
@@ -38,6 +50,7 @@ class Reply:
     error: str | None = None
     location: str | None = None  # where a redirect leads, normalised
     requested: bool = True
+    fault: Fault | None = None
 
     @classmethod
     def unrequested(cls, url: str, verdict: Verdict, error: str) -> Reply:

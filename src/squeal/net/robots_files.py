@@ -9,10 +9,10 @@ from squeal.net import robots
 from squeal.net.cookies import Cookies
 from squeal.net.memo import Memo
 from squeal.net.redirects import follow
-from squeal.net.replies import Reply, RobotsCache, Verdict
+from squeal.net.replies import Fault, Reply, RobotsCache, Verdict
 from squeal.net.routes import MayBePrivate, Router
 from squeal.net.scheduler import Scheduler
-from squeal.net.transport import Fault, Request
+from squeal.net.transport import Request
 
 _MAX_REDIRECTS = 10  # RFC 9309 asks for at least five
 
@@ -48,15 +48,14 @@ class RobotsFiles:
         return text if isinstance(text, Reply) else robots.Rules(text, self._user_agent)
 
     async def _fetch(self, origin: str, may_be_private: MayBePrivate) -> str | Reply:
-        cookies, fault = Cookies(), None
+        cookies = Cookies()
 
         async def request(url: str) -> Reply:
-            nonlocal fault
             route = await self._router.route(url, may_be_private)
             if isinstance(route, Reply):
-                reply, fault = route, None
+                reply = route
             else:
-                reply, fault = await self._scheduler.send(Request(route, None, cookies, robots.MAX_BYTES))
+                reply = await self._scheduler.send(Request(route, None, cookies, robots.MAX_BYTES))
             return reply if urls.is_http(reply.location or "") else replace(reply, location=None)
 
         reply, chain = await follow(robots_url(origin), request, limit=_MAX_REDIRECTS)
@@ -69,16 +68,17 @@ class RobotsFiles:
         elif 400 <= status < 500 and status not in (407, 408, 429):  # a 407 is the proxy's answer
             text = ""
         else:
-            failure = Reply.unrequested(origin, *_explain(reply, fault, elsewhere=urls.origin(url) != origin))
-            return replace(failure, body=reply.body)  # which may show that it is a bot wall
+            failure = Reply.unrequested(origin, *_explain(reply, elsewhere=urls.origin(url) != origin))
+            fault = None if chain.hops else reply.fault  # an origin that redirects has answered
+            return replace(failure, fault=fault, body=reply.body)  # the body may show that it is a bot wall
         self._cache.put(origin, text)
         if is_robots_url(url) and urls.origin(url) != origin:  # as from http to https: saves a request
             self._cache.put(urls.origin(url), text)
         return text
 
 
-def _explain(reply: Reply, fault: Fault | None, elsewhere: bool) -> tuple[Verdict, str]:
-    if reply.status or fault is Fault.TIMED_OUT:
+def _explain(reply: Reply, elsewhere: bool) -> tuple[Verdict, str]:
+    if reply.status or reply.fault is Fault.TIMED_OUT:
         what = f"robots.txt answered {reply.error}" if (reply.status or 0) >= 400 else f"robots.txt: {reply.error}"
         return reply.verdict, f"{what}; the site is left alone for now"
     if elsewhere:  # that another host is gone does not mean that this one is

@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 
 from squeal import urls
 from squeal.net.pace import LONGEST_WAIT, Pace, SharedPace, delay_for
-from squeal.net.replies import Reply
+from squeal.net.replies import Fault, Reply
 from squeal.net.retries import decide_retry
 from squeal.net.routes import Route
-from squeal.net.transport import Fault, Outcome, Request, Transport
+from squeal.net.transport import Request, Transport
 from squeal.settings import Settings
 
 _HOSTS_BEFORE_SWEEP = 1024
@@ -42,7 +42,7 @@ class Scheduler:
         self._sweep_at = _HOSTS_BEFORE_SWEEP
         self._taken_over: dict[str, Pace] = {}
 
-    async def send(self, request: Request, crawl_delay: float = 0.0) -> Outcome:
+    async def send(self, request: Request, crawl_delay: float = 0.0) -> Reply:
         host = self._host(request.route)
         host.pace.crawl_delay = max(host.pace.crawl_delay, crawl_delay)
         host.users += 1
@@ -77,14 +77,14 @@ class Scheduler:
             self._hosts[authority] = _Host(authority, pace, asyncio.Semaphore(self._settings.per_host))
         return self._hosts[authority]
 
-    async def _send_with_retries(self, host: _Host, request: Request) -> Outcome:
-        outcome = None
+    async def _send_with_retries(self, host: _Host, request: Request) -> Reply:
+        reply = None
         for retries_made in itertools.count():
             attempt = await self._attempt(host, request)
-            if not attempt.reply.requested:
-                return outcome or attempt
-            outcome, reply = attempt, attempt.reply
-            retry_in, pause = decide_retry(reply, attempt.fault is Fault.DROPPED, retries_made, time.time())
+            if not attempt.requested:
+                return reply or attempt
+            reply = attempt
+            retry_in, pause = decide_retry(reply, reply.fault is Fault.DROPPED, retries_made, time.time())
             if pause is not None:
                 host.pace.pause(pause, time.monotonic())
                 if pause > LONGEST_WAIT:
@@ -98,7 +98,7 @@ class Scheduler:
         host.pace.finish_url(throttled=pause is not None, now=time.monotonic())
         return attempt
 
-    async def _attempt(self, host: _Host, request: Request) -> Outcome:
+    async def _attempt(self, host: _Host, request: Request) -> Reply:
         await host.line.acquire()
         at_head = True
 
@@ -116,7 +116,7 @@ class Scheduler:
 
         try:
             if refusal := await self._take_slot(host, request):
-                return Outcome(refusal)
+                return refusal
             # The server sees a request only once it is connected, so the next one's delay runs from then.
             host.pace.last_start = began = time.monotonic()
             if not host.pace.gap:

@@ -7,7 +7,6 @@ none of them can be forgotten in a new one.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from squeal.net.pace import Patience
@@ -15,14 +14,14 @@ from squeal.net.replies import Reply
 from squeal.settings import Settings
 
 if TYPE_CHECKING:
-    from squeal.net.cookies import Cookies
+    from squeal.net.cookies import RequestCookies
     from squeal.net.routes import Route
 
 
 class Request(NamedTuple):
     route: Route
     headers: Mapping[str, str] | None = None
-    cookies: Cookies | None = None
+    cookies: RequestCookies | None = None
     first_bytes: int | None = None  # read only so many, instead of applying `maxpage`
     retry: bool = True
     timeout: float | None = None  # seconds, in place of the setting
@@ -32,19 +31,8 @@ class Request(NamedTuple):
     on_sent: Callable[[], None] | None = None  # called when its wait for the host is over
 
 
-class Fault(Enum):
-    DROPPED = auto()  # the only kind that is worth another try
-    TIMED_OUT = auto()
-    OTHER = auto()
-
-
-class Outcome(NamedTuple):
-    reply: Reply
-    fault: Fault | None = None
-
-
 class Transport(Protocol):
-    async def send(self, request: Request, on_connected: Callable[[], None]) -> Outcome:
+    async def send(self, request: Request, on_connected: Callable[[], None]) -> Reply:
         """Make one request, following no redirect, and call `on_connected` just before it is written."""
 
     async def close(self) -> None: ...

@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import hmac
-import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from squeal import urls
 from squeal.net import logins
 from squeal.net.addresses import is_loopback
 from squeal.net.keyring import Credential, Keyring
-from squeal.net.replies import Reply
 from squeal.pages.trust import WrittenHosts
 from squeal.pages.typed import TypedUrls
 from squeal.sites import Pairs, expand_pairs
 
 if TYPE_CHECKING:
     from squeal.net.jar import Jar
-
-# A secret that a site repeats is recognised if it cannot be an ordinary word or number. Both are set by judgement.
-_SHORTEST_TOKEN = 8
-_LONGEST_WORD = 20
-_WORD = re.compile(r"""[^\s"',;=]+""")
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,38 +50,12 @@ class Access:
         """Return the headers to send. Of two with one name, the user's replaces the other."""
         given = [*others, *(header for credential in self.sent for header in credential.headers)]
         by_name = {name.lower(): (name, value) for name, value in given}
-        if any(credential.password for credential in self.sent):
+        if any(credential.passwords for credential in self.sent):
             by_name.pop("authorization", None)  # the password in the URL becomes that header
         return dict(by_name.values())
 
-    def masking(self) -> Mask:
-        return Mask(secret for credential in self.sent for secret in credential.secrets())
-
-
-class Mask:
-    """Replaces the secrets that a site repeats with as many asterisks, which leaves a file's offsets true."""
-
-    def __init__(self, secrets: Iterable[str]) -> None:
-        words = {word for secret in secrets for word in _WORD.findall(secret) if word.isascii() and _is_token(word)}
-        spellings = {each for word in words for each in (word, quote(word, safe=""), word.replace("/", "\\/"))}
-        self._tokens = sorted(spellings, key=len, reverse=True)
-
-    def text(self, text: str) -> str:
-        for token in self._tokens:
-            text = text.replace(token, "*" * len(token))
-        return text
-
-    def data(self, data: bytes) -> bytes:
-        for token in self._tokens:
-            data = data.replace(token.encode(), b"*" * len(token))
-        return data
-
-    def reply(self, reply: Reply) -> Reply:
-        if not self._tokens:
-            return reply
-        headers = {name: self.text(value) for name, value in reply.headers.items()}
-        location = reply.location and self.text(reply.location)
-        return replace(reply, headers=headers, body=self.data(reply.body), location=location)
+    def secrets(self) -> set[str]:
+        return {secret for credential in self.sent for secret in credential.secrets()}
 
 
 class Credentials:
@@ -139,7 +106,7 @@ class Credentials:
         if login := self._typed.login_at(url):
             user, _, password = map(unquote, login.partition(":"))
             basic = b64encode(f"{user}:{password}".encode()).decode()
-            given.append(Credential(lambda _: False, "check the password in the URL", password=f"{password} {basic}"))
+            given.append(Credential(lambda _: False, "check the password in the URL", passwords=(password, basic)))
         return given
 
     def _is_written(self, url: str) -> bool:
@@ -159,10 +126,6 @@ def _would_cross(credential: Credential, url: str, via: Sequence[str]) -> bool:
     """Tell whether a credential began the chain at another origin. The step from HTTP up to HTTPS is no crossing."""
     first = next(filter(credential.covers, via), url)
     return urls.authority(first) != urls.authority(url)
-
-
-def _is_token(word: str) -> bool:
-    return len(word) > _LONGEST_WORD or (len(word) >= _SHORTEST_TOKEN and not word.isalpha() and not word.isdigit())
 
 
 @lru_cache(maxsize=1024)

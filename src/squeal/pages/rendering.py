@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from squeal import urls
-from squeal.browser.interface import Send
 from squeal.document import read_response
 from squeal.mining.soft_404 import is_probe
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
+from squeal.pages.masking import mask_for
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import with_rendering
 from squeal.pages.script_access import ScriptAccess
@@ -44,17 +44,17 @@ class Renderer:
             return True
         return mode == "always" or self._is_framed_shell(origin, reply)
 
-    async def render(
-        self, job: Job, plain: Visit, reply: Reply, scripts: ScriptAccess, send: Send
-    ) -> tuple[Visit, str | None]:
+    async def render(self, job: Job, plain: Visit, reply: Reply, scripts: ScriptAccess) -> tuple[Visit, str | None]:
         """Return the visit with the rendered page as its content, and the URL that a script went on to, if any."""
         steps = job.policy.steps
         if steps.more_button and not steps.load_more:
             job.notice("more-button was not pressed: load-more says how many times to press it")
         # A browser lets no script fetch a URL with a user name, which every relative one would inherit.
         url, reply = without_user(plain.url), replace(reply, url=without_user(reply.url))
-        rendering = await self._open_browser().render(url, reply, scripts.cookies, steps, send, scripts.local_storage)
-        rendering = scripts.masked(rendering)
+        rendering = await self._open_browser().render(
+            url, reply, scripts, steps, scripts.send, scripts.local_storage, scripts.on_site.digest
+        )
+        rendering = mask_for(job, url, scripts.on_site).rendering(rendering)
         if not is_probe(plain.url):  # a made-up URL is expected to fail
             for warning in rendering.warnings:
                 job.report_page(plain.url, warning)

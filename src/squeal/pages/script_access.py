@@ -3,85 +3,83 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from squeal import urls
-from squeal.browser.interface import Rendering
-from squeal.net.cookies import Cookies
+from squeal.browser.interface import PageRequest
+from squeal.net.client import Client
+from squeal.net.cookies import Cookies, RequestCookies
 from squeal.net.replies import Reply
-from squeal.pages.credentials import Access, Credentials
+from squeal.pages.credentials import Access
+from squeal.pages.job import Job
+from squeal.pages.log_out import LOG_OUT_LINK, would_log_out
+from squeal.pages.sessions import note_unsent_header
 from squeal.pages.typed import with_user_of
+from squeal.store.database import Store
+
+if TYPE_CHECKING:
+    from squeal.net.jar import Cookie
 
 
 class ScriptAccess:
-    """What one page's scripts may use. `via` are the redirects that led to the page, with the chain's `cookies`."""
+    """Make the requests of one page's scripts, with the credentials that they may use.
 
-    def __init__(self, credentials: Credentials, url: str, via: Sequence[str], cookies: Cookies) -> None:
-        self._credentials, self._url, self._via = credentials, url, via
+    `via` are the redirects that led to the page, and `cookies` are those of that chain.
+    """
+
+    def __init__(self, job: Job, store: Store, client: Client, url: str, via: Sequence[str], cookies: Cookies) -> None:
+        self._job, self._store, self._client, self._url, self._via = job, store, client, url, via
         self._redirects: dict[str, Sequence[str]] = {}  # the way to each URL that a script's request was sent on to
-        own = credentials.at(url, via)
-        self.on_site = credentials.of_page([url], is_rendered=True, without=own.withheld)
+        own = job.credentials.at(url, via)
+        self.on_site = job.credentials.of_page([url], is_rendered=True, without=own.withheld)
         self.local_storage = own.local_storage
-        chain = cookies.using(lambda target: credentials.at(target, [*via, url]).jars)
-        self.cookies = _StartingCookies(chain, self.on_site)
+        self._chain = cookies.using(lambda target: job.credentials.at(target, [*via, url]).jars)
 
-    def address(self, url: str) -> str:
-        """Return the URL to request. A browser, too, repeats a page's password in its requests to the same origin."""
-        return with_user_of(self._url, url)
+    def starting_cookies(self) -> list[Cookie]:
+        """Return the cookies that the browser starts with."""
+        return [*self._chain.received(), *(cookie for cookie in _cookies(self.on_site) if not cookie.is_expired)]
 
-    def for_request(self, url: str, chosen: Cookies) -> tuple[Access, Cookies]:
-        """Return the access for one of the page's requests, and its cookies, given those that the browser chose."""
+    def hand_back(self, url: str, cookies: Sequence[Cookie]) -> None:
+        """Add the browser's cookies to the chain, when a script goes on to `url`."""
+        users = {cookie.pair for cookie in _cookies(self.on_site)}  # as the chain's, these would follow it anywhere
+        self._chain.receive(url, [cookie.as_set_cookie() for cookie in cookies if cookie.pair not in users])
+
+    async def send(self, request: PageRequest) -> Reply:
+        job = self._job
+        if would_log_out(job, self._store, request.url):
+            return Reply.unrequested(request.url, "refused", LOG_OUT_LINK)
+        url = with_user_of(self._url, request.url)  # a browser, too, repeats a page's password at the same origin
+        access = self._access_to(url)
+        reply = await self._client.get(
+            job.typed_urls.with_password(url) if access.sent else request.url,
+            may_be_private=job.written_hosts.allow,
+            headers=access.headers(request.headers.items()),
+            cookies=_AllowedCookies(request.cookies, access, self.on_site),
+            retry=request.method == "GET",
+            method=request.method,
+            body=request.body,
+            on_sent=request.on_sent,
+        )
+        if reply.location:
+            self._redirects[reply.location] = [*self._redirects.get(reply.url, ()), reply.url]
+        note_unsent_header(job, url, reply.status, access)
+        return reply
+
+    def _access_to(self, url: str) -> Access:
         is_own_site = self.on_site.sent and urls.site(url) == urls.site(self._url)
         is_downgrade = self._url.startswith("https:") and url.startswith("http:")
         via = [*self._via, *self._redirects.get(url, ())]
-        access = self._credentials.at(url, via) if is_own_site and not is_downgrade else Access()
-        return access, _RequestCookies(chosen, access, self.on_site)
-
-    def note_reply(self, reply: Reply) -> None:
-        if reply.location:
-            self._redirects[reply.location] = [*self._redirects.get(reply.url, ()), reply.url]
-
-    def masked(self, rendering: Rendering) -> Rendering:
-        """Return the rendering without the secrets that scripts put into the page, its requests or their replies."""
-        mask = self.on_site.masking()
-        loaded = [
-            one._replace(url=mask.text(one.url), body=one.body and mask.data(one.body)) for one in rendering.loaded
-        ]
-        html, location, error = (
-            text and mask.text(text) for text in (rendering.html, rendering.location, rendering.error)
-        )
-        warnings = list(map(mask.text, rendering.warnings))
-        return rendering._replace(html=html, location=location, error=error, loaded=loaded, warnings=warnings)
+        return self._job.credentials.at(url, via) if is_own_site and not is_downgrade else Access()
 
 
-class _StartingCookies(Cookies):
-    """Those that the browser starts with, and hands back when a script goes on to another page."""
+class _AllowedCookies:
+    """A request carries the browser's choice, less the user's cookies that must not go there. Its reply renews both."""
 
-    def __init__(self, chain: Cookies, on_site: Access) -> None:
-        super().__init__()
-        self._chain, self._on_site = chain, on_site
-
-    @property
-    def received(self) -> Sequence[tuple[str, Sequence[str]]]:
-        users = [cookie.as_received() for jar in self._on_site.jars for cookie in jar if not cookie.is_expired]
-        return [*self._chain.received, *users]
-
-    def header_for(self, url: str) -> str:
-        return self._chain.header_for(url)
-
-    def receive(self, url: str, set_cookie_headers: Sequence[str]) -> None:
-        users = _pairs(self._on_site)  # as the chain's, these would follow it anywhere
-        self._chain.receive(url, [header for header in set_cookie_headers if header.partition(";")[0] not in users])
-
-
-class _RequestCookies(Cookies):
-    """The browser's choice without the user's cookies that must not go there. A reply renews both sides."""
-
-    def __init__(self, chosen: Cookies, access: Access, on_site: Access) -> None:
-        super().__init__(lambda _: access.jars)
+    def __init__(self, chosen: RequestCookies, access: Access, on_site: Access) -> None:
         self._chosen = chosen
-        allowed = {cookie.name for jar in access.jars for cookie in jar}
-        self._withheld = {cookie.name for jar in on_site.jars for cookie in jar} - allowed
-        self._sites = {urls.site(f"http://{cookie.domain}/") for jar in on_site.jars for cookie in jar}
+        self._users = Cookies(lambda _: access.jars)
+        self._withheld = {cookie.name for cookie in _cookies(on_site)} - {cookie.name for cookie in _cookies(access)}
+        self._sites = {cookie.site for cookie in _cookies(on_site)}
 
     def header_for(self, url: str) -> str:
         withheld = self._withheld if self._withheld and urls.site(url) in self._sites else ()
@@ -91,8 +89,8 @@ class _RequestCookies(Cookies):
 
     def receive(self, url: str, set_cookie_headers: Sequence[str]) -> None:
         self._chosen.receive(url, set_cookie_headers)
-        super().receive(url, set_cookie_headers)
+        self._users.receive(url, set_cookie_headers)
 
 
-def _pairs(access: Access) -> set[str]:
-    return {cookie.pair for jar in access.jars for cookie in jar}
+def _cookies(access: Access) -> list[Cookie]:
+    return [cookie for jar in access.jars for cookie in jar]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from squeal import urls
@@ -13,6 +14,7 @@ from squeal.net.cookies import Cookies
 from squeal.net.redirects import follow
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
+from squeal.pages.masking import SECRET_IN_REDIRECT, mask_for
 from squeal.pages.pages import Pages
 from squeal.store import sitemaps as stored
 from squeal.store.database import Store
@@ -118,7 +120,11 @@ class Sitemaps:
                 cookies=Cookies(lambda _: access.jars),
                 first_bytes=_MAX_BYTES,
             )
-            return access.masking().reply(reply)
+            mask = mask_for(self._job, url, access)
+            reply = mask.reply(reply)
+            if reply.location and mask.has_marked(reply.location):
+                return replace(reply, verdict="error", error=SECRET_IN_REDIRECT, location=None)
+            return reply
 
         reply, chain = await follow(url, request, limit=_MAX_REDIRECTS)
         if chain.error:

@@ -65,7 +65,7 @@ class TypedUrls:
 
 def without_user(url: str) -> str:
     """Return a normalised HTTP URL without its user name and password."""
-    return f"{urls.origin(url)}/{url.split('/', 3)[3]}"
+    return f"{urls.origin(url)}{urls.path(url)}"
 
 
 def with_user_of(page: str, url: str) -> str:

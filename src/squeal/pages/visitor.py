@@ -7,40 +7,39 @@ shared from memory until it is written, and from the store after that.
 from __future__ import annotations
 
 import asyncio
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from squeal import urls
-from squeal.browser.interface import PageRequest
 from squeal.net.client import Client, Cookies
 from squeal.net.pace import Patience
 from squeal.net.redirects import follow
-from squeal.net.replies import Reply
+from squeal.net.replies import BAD_GATEWAY, Fault, Reply
 from squeal.pages import sessions
 from squeal.pages.credentials import Access
 from squeal.pages.job import Job
+from squeal.pages.log_out import LOG_OUT_LINK, would_log_out
+from squeal.pages.masking import SECRET_IN_REDIRECT, mask_for
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
 from squeal.pages.rendering import Renderer
-from squeal.pages.routes import SharedReplies
 from squeal.pages.script_access import ScriptAccess
+from squeal.pages.shared_replies import SharedReplies
 from squeal.store import visits
 from squeal.store.database import Store, now
 from squeal.store.writer import Content, Visit
 
 _MAX_REMEMBERED = 100_000
 
-_BAD_GATEWAY = 502  # how a proxy says that a port is closed
 _UPGRADED = 307  # the status that browsers show for their own step from HTTP to HTTPS
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-_HAS_HTTPS = re.compile("certificate|within")  # errors after which HTTP is no place for secrets: the host may be slow
 
 
 @dataclass(slots=True)
 class _Response:
     visit: Visit  # of this URL alone
+    _: KW_ONLY
     location: str | None = None
     cookies_sent: str = ""  # only those that its chain had set
     cookies: Cookies | None = None  # for the next hop, if this response set any
@@ -48,6 +47,7 @@ class _Response:
     is_stored: bool = False
     is_rendered: bool = False
     credentials: str | None = None  # the digest of those that this request carried
+    fault: Fault | None = None
 
     @property
     def status(self) -> int | None:
@@ -87,7 +87,7 @@ class Visitor:
             return response
 
         # Coming back to a URL is no loop if it is with a new cookie.
-        response, chain = await follow(url, request, loop_key=lambda url: (url, cookies.news_for(url)))
+        response, chain = await follow(url, request, loop_key=lambda url: (url, cookies.chain_header_for(url)))
         visit = response.visit
         if chain.error:
             visit = replace(visit, verdict="error", error=chain.error)
@@ -112,7 +112,7 @@ class Visitor:
             self._responses = {url: response for url, response in self._responses.items() if not response.done()}
 
     async def _respond(self, url: str, cookies: Cookies, via: Sequence[str]) -> _Response:
-        sent, access = cookies.news_for(url), self.job.credentials.at(url, via)
+        sent, access = cookies.chain_header_for(url), self.job.credentials.at(url, via)
         shared = self._responses.get(url)
         stored = None if shared else visits.latest_visit(self._store, url)
         response = await asyncio.shield(shared) if shared else stored and self._reuse(url, stored, access)
@@ -121,14 +121,22 @@ class Visitor:
         # Only a cookie can make asking again worthwhile: it may be the way past a redirect or a refusal.
         if response and (sent in ("", response.cookies_sent) or response.visit.content is not None):
             return response
+        return await self._share(url, self._request(url, cookies, via, is_new=not shared and not stored))
+
+    async def _share(self, url: str, request: Awaitable[_Response]) -> _Response:
+        """Await a request, and give its response or its exception to all who ask for the URL meanwhile."""
         future: asyncio.Future[_Response] = asyncio.Future()
         self._responses[url] = future
+        is_final = False
         try:
-            future.set_result(await self._request(url, cookies, via, is_new=not shared and not stored))
+            future.set_result(await request)
+            is_final = future.result().visit.verdict != "skipped"  # the job may yet need such a page, and wait
+        except Exception as error:
+            future.set_exception(error)
         finally:
-            future.cancel()
-        if future.result().visit.verdict == "skipped":  # the job may yet need it, and wait
-            self._responses.pop(url, None)
+            future.cancel()  # which matters only if this task was cancelled
+            if not is_final:
+                self._responses.pop(url, None)
         return future.result()
 
     def _reuse(self, url: str, stored: visits.StoredVisit, access: Access) -> _Response | None:
@@ -138,89 +146,111 @@ class Visitor:
             return None
         if stored.hops and (stored.hops[-1][2] != url or stored.document_id is None):
             _, status, location = stored.hops[0]
-            return _Response(Visit(url, url, now(), "ok", status), location, is_stored=True)
+            return _Response(Visit(url, url, now(), "ok", status), location=location, is_stored=True)
         visit = Visit(url, url, now(), stored.age.verdict, stored.status, stored.error, stored.headers)
         visit.content, visit.size_limit = stored.document_id, stored.age.size_limit
         visit.error_body = stored.error_body
+        visit.is_signed_out = (stored.error or "").endswith(visits.NOT_SIGNED_IN)
         visit.checked_at = stored.age.checked_at  # a redirect to it is no fresher than it is
         return _Response(visit, is_stored=True, is_rendered=age.steps is not None)
 
     async def _request(self, url: str, cookies: Cookies, via: Sequence[str], is_new: bool) -> _Response:
-        job, sent, access = self.job, cookies.news_for(url), self.job.credentials.at(url, via)
-        if sessions.would_log_out(job, self._store, url):
-            return _Response(Visit(url, url, now(), "refused", error=sessions.LOG_OUT_LINK), credentials=access.digest)
+        job, access = self.job, self.job.credentials.at(url, via)
+        response = partial(_Response, credentials=access.digest)
+        if would_log_out(job, self._store, url):
+            return response(Visit(url, url, now(), "refused", error=LOG_OUT_LINK))
+        response = partial(response, cookies_sent=cookies.chain_header_for(url))
         if secure := await self._secure_first(url, cookies, via):
-            return _upgrade(url, secure, sent, access)
-        old = None if is_new else visits.latest_good_visit(self._store, url)
-        if old and (old.age.credentials != access.digest or not job.policy.may_revalidate(url, old.age)):
-            old = None
-        known = old.headers if old else {}
-        conditions = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
-        get = partial(
-            self._client.get,
-            job.typed_urls.with_password(url),
-            may_be_private=job.written_hosts.allow,
-            headers=access.headers(conditions.items()),
-            cookies=cookies.using(lambda _: access.jars),
-            patience=self._patience if job.policy.caps_wait_for(url) else None,
-        )
-        received = await self._shared_replies.get(url, access.digest, cookies, get)
-        reply = sessions.without_secrets(job, received, access)
-        is_unreachable = reply.verdict == "error" and reply.status in (None, _BAD_GATEWAY)
-        secure = job.typed_urls.over_https(url) if is_unreachable else None
-        if secure and (await self._respond(secure, cookies, [*via, url])).status:
-            return _upgrade(url, secure, sent, access)
-        if reply.status == 304 and old and conditions:
-            renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
-            visit, location = Visit(url, url, now(), "ok", old.status, None, known | renewed, old.document_id), None
-        else:
-            visit, location = await outcome_of(reply, now(), self._parsers, job.settings.maxpage)
-        used = access
-        if isinstance(visit.content, Content) and self._renderer.is_needed(job, visit, reply):
-            self._shared_replies.keep(received, access.digest, cookies)
-            scripts = ScriptAccess(job.credentials, url, via, cookies)
-            send, used = partial(self._send_for_page, scripts), scripts.on_site
-            visit, location = await self._renderer.render(job, visit, received, scripts, send)
+            return response(_upgrade(url), location=secure, requested=True)
+
+        old = None if is_new else self._to_revalidate(url, access)
+        received = await self._get(url, cookies, access, _conditions(old))
+        if secure := await self._secure_instead(url, received, cookies, via):
+            return response(_upgrade(url), location=secure, requested=True)
+
+        visit, location = await self._read(received, old, cookies, via, access)
         if not location:
             visit = sessions.unless_signed_out(job, self._store, visit, is_new)
-        is_rendered = isinstance(visit.content, Content) and visit.content.rendered_from is not None
-        visit.credentials = (used if is_rendered else access).digest
-        next_cookies = cookies if location and cookies.news_for(location) else None
-        return _Response(
-            visit, location, sent, next_cookies, reply.requested, is_rendered=is_rendered, credentials=access.digest
+        return response(
+            visit,
+            location=location,
+            cookies=cookies if location and cookies.chain_header_for(location) else None,
+            requested=received.requested,
+            is_rendered=_is_rendered(visit),
+            fault=received.fault,
         )
 
+    def _to_revalidate(self, url: str, access: Access) -> visits.StoredVisit | None:
+        """Return the stored visit about which the server may be asked whether it has changed."""
+        old = visits.latest_good_visit(self._store, url)
+        if old and old.age.credentials == access.digest and self.job.policy.may_revalidate(url, old.age):
+            return old if _conditions(old) else None
+        return None
+
+    async def _get(self, url: str, cookies: Cookies, access: Access, conditions: dict[str, str]) -> Reply:
+        get = partial(
+            self._client.get,
+            self.job.typed_urls.with_password(url),
+            may_be_private=self.job.written_hosts.allow,
+            headers=access.headers(conditions.items()),
+            cookies=cookies.using(lambda _: access.jars),
+            patience=self._patience if self.job.policy.caps_wait_for(url) else None,
+        )
+        return await self._shared_replies.get(url, access.digest, cookies, get)
+
+    async def _read(
+        self, received: Reply, old: visits.StoredVisit | None, cookies: Cookies, via: Sequence[str], access: Access
+    ) -> tuple[Visit, str | None]:
+        """Return the visit that a reply makes, without secrets and rendered if need be, and where it redirects to."""
+        job, url, used = self.job, received.url, access
+        reply = mask_for(job, url, access).reply(received)
+        if reply.status == 304 and old:
+            visit, location = _unchanged(old, reply), None
+        else:
+            visit, location = await outcome_of(reply, now(), self._parsers, job.settings.maxpage)
+        if isinstance(visit.content, Content) and self._renderer.is_needed(job, visit, reply):
+            self._shared_replies.keep(received, access.digest, cookies)
+            scripts = ScriptAccess(job, self._store, self._client, url, via, cookies)
+            visit, location = await self._renderer.render(job, visit, received, scripts)
+            used = scripts.on_site
+        if location and mask_for(job, url, used).has_marked(location):
+            visit, location = replace(visit, verdict="error", error=SECRET_IN_REDIRECT), None
+        visit.credentials = (used if _is_rendered(visit) else access).digest
+        return visit, location
+
     async def _secure_first(self, url: str, cookies: Cookies, via: Sequence[str]) -> str | None:
-        """Return the HTTPS form of a URL typed without a scheme, if it takes credentials and its host has HTTPS."""
+        """Return the HTTPS form of a URL typed without a scheme, if it takes credentials and that port is not closed.
+
+        Any other failure may pass, or be the work of someone who wants the secrets in the clear.
+        """
         secure = self.job.credentials.secure_form(url)
         if secure is None or secure in via:
             return None
-        tried = (await self._respond(secure, cookies, [*via, url])).visit
-        if tried.status or tried.verdict not in ("error", "gone") or _HAS_HTTPS.search(tried.error or ""):
+        if (await self._respond(secure, cookies, [*via, url])).fault is not Fault.PORT_CLOSED:
             return secure
         self.job.notice(f"{urls.host(url)} does not answer over HTTPS, so it was asked over HTTP, which is not private")
         return None
 
-    async def _send_for_page(self, scripts: ScriptAccess, request: PageRequest) -> Reply:
-        if sessions.would_log_out(self.job, self._store, request.url):
-            return Reply.unrequested(request.url, "refused", sessions.LOG_OUT_LINK)
-        url = scripts.address(request.url)
-        access, cookies = scripts.for_request(url, request.cookies)
-        reply = await self._client.get(
-            self.job.typed_urls.with_password(url) if access.sent else request.url,
-            may_be_private=self.job.written_hosts.allow,
-            headers=access.headers(request.headers.items()),
-            cookies=cookies,
-            retry=request.method == "GET",
-            method=request.method,
-            body=request.body,
-            on_sent=request.on_sent,
-        )
-        scripts.note_reply(reply)
-        sessions.note_unsent_header(self.job, url, reply.status, access)
-        return reply
+    async def _secure_instead(self, url: str, reply: Reply, cookies: Cookies, via: Sequence[str]) -> str | None:
+        """Return the HTTPS form of a URL typed without a scheme, if only that answers."""
+        is_unreachable = reply.verdict == "error" and reply.status in (None, BAD_GATEWAY)
+        secure = self.job.typed_urls.over_https(url) if is_unreachable else None
+        return secure if secure and (await self._respond(secure, cookies, [*via, url])).status else None
 
 
-def _upgrade(url: str, secure: str, cookies_sent: str, access: Access) -> _Response:
-    visit = Visit(url, url, now(), "ok", _UPGRADED)
-    return _Response(visit, secure, cookies_sent, requested=True, credentials=access.digest)
+def _conditions(old: visits.StoredVisit | None) -> dict[str, str]:
+    known = old.headers if old else {}
+    return {header: known[name] for name, header in _VALIDATORS.items() if name in known}
+
+
+def _unchanged(old: visits.StoredVisit, reply: Reply) -> Visit:
+    renewed = {name: value for name, value in reply.headers.items() if not name.startswith("content-")}
+    return Visit(reply.url, reply.url, now(), "ok", old.status, None, old.headers | renewed, old.document_id)
+
+
+def _upgrade(url: str) -> Visit:
+    return Visit(url, url, now(), "ok", _UPGRADED)
+
+
+def _is_rendered(visit: Visit) -> bool:
+    return isinstance(visit.content, Content) and visit.content.rendered_from is not None

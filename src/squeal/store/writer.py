@@ -71,6 +71,7 @@ class Visit:
     error_body: str | None = None
     may_be_our_outage: bool = False  # then it is stored with no `checks`, and so does not count against the page
     credentials: str | None = None  # a digest of those that it was fetched with
+    is_signed_out: bool = False  # the store keeps this as NOT_SIGNED_IN, at the end of the error
 
     @property
     def addresses(self) -> list[str]:

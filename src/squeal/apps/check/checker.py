@@ -17,7 +17,7 @@ from squeal.apps.health import DEAD, Diagnosis
 from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence, Spelling
 from squeal.errors import DataError, ProgrammingError
-from squeal.pages.sessions import would_log_out
+from squeal.pages.log_out import would_log_out
 from squeal.relations.relation import Context
 
 # Without a scheme, a missing README.md must not be taken for a host in Moldova.

@@ -38,7 +38,7 @@ class SharedReplies:
 
     def keep(self, reply: Reply, credentials: str | None, cookies: Cookies) -> None:
         """Keep a good reply, unless its request set cookies: another route's scripts would lack those."""
-        if reply.verdict == "ok" and reply.body and not cookies.news_for(reply.url):
+        if reply.verdict == "ok" and reply.body and not cookies.chain_header_for(reply.url):
             self._replies[urls.without_route(reply.url), credentials] = reply
             if len(self._replies) > _MAX_KEPT:
                 del self._replies[next(iter(self._replies))]

@@ -141,7 +141,7 @@ def test_the_library_leaves_standard_input_alone(web, monkeypatch):
     reading, writing = os.pipe()
     os.write(writing, b"piped\n")
     os.close(writing)
-    with open(reading) as piped:
+    with os.fdopen(reading) as piped:
         monkeypatch.setattr(sys, "stdin", piped)
         web.login("http://a.test/")
         assert piped.read() == "piped\n"

@@ -53,6 +53,16 @@ def test_a_crawl_of_docsify_finds_each_route_once(docsify, connect, server):
     assert [hit.url for hit in offline.search("full moon")] == [f"{DOCS}#/guide"]
 
 
+def test_check_finds_a_dead_route_and_a_missing_heading(docsify, connect, server):
+    text = "# Questions\n\n[Gone](gone.md), [neaps](guide.md#neaps) and [springs](guide.md#springs)."
+    server.pages[f"{DOCS}more/faq.md"] = typed(text, "text/markdown")
+    findings = connect(render="auto").check([DOCS]).findings
+    assert [(finding.link, finding.verdict) for finding in findings] == [
+        (f"{DOCS}#/gone", "soft_404"),
+        (f"{DOCS}#/guide#neaps", "missing_fragment"),
+    ]
+
+
 def test_a_route_is_no_page_of_its_own_without_rendering(docsify, web):
     cursor = web.execute("SELECT url, text FROM page WHERE url = 'docs.test/#/guide'")
     assert cursor.fetchall() == [(DOCS, "")]
@@ -119,12 +129,13 @@ def vue_shop(server):
         }).mount('#app')</script>"""
 
 
-def test_a_vue_list_grows_as_far_as_it_is_asked_to(vue_shop, connect):
+def test_a_vue_list_grows_as_far_as_it_is_asked_to(vue_shop, connect, caplog):
     def prices(**settings):
         table = connect(**settings).extract(SHOP)
         return [row[table.columns.index("price")] for row in table.rows]
 
     assert prices(render="auto") == [number + 0.5 for number in range(6)]
+    assert "--load-more" in caplog.text
     assert len(prices(render="auto", load_more=1)) == 12
     assert prices(load_more=10) == [number + 0.5 for number in range(20)]
     assert len(prices(offline=True)) == 20

@@ -54,7 +54,8 @@ def health_of(context: Context, wanted: Sequence[str]) -> list[Health]:
     """Return the health of each URL, in order. Imported pages are fetched again: they say nothing about today."""
     context = context.using(refetch_imports=True)
     pages = context.fetch(wanted)
-    probe_urls = dict.fromkeys(probe_for(page.url) for page in pages if page.document_id and not is_home_page(page.url))
+    probed = (page.url for page in pages if page.document_id and not is_home_page(page.url) and "#" not in page.url)
+    probe_urls = dict.fromkeys(map(probe_for, probed))
     return list(_judge(context, pages, context.fetch(list(probe_urls))))
 
 
@@ -104,7 +105,7 @@ def _verdict(store: Store, page: Page, probe: Response | None, final_url: str) -
 
 def _response(store: Store, page: Page, with_text: bool) -> Response:
     title = describe(store, page.document_id).title or ""
-    needs_text = with_text or soft_404.may_be_error_title(title)
+    needs_text = with_text or "#" in page.url or soft_404.may_be_error_title(title)
     text = load_document(store, page.document_id).text if page.document_id and needs_text else ""
     return Response(page.url, landing_of(store, page), len(json.loads(page.hops or "[]")), title, text or "")
 

@@ -67,6 +67,9 @@ _ASKS_FOR_SCRIPTS = re.compile(
 )
 _PLACEHOLDER = re.compile(r"(?:loading|please wait)?\W*", re.IGNORECASE)
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root"
+_BOXES = ":is(div, section, ul, ol, table)[id], tbody, main"
+_MAX_BOXES = 50  # each is read whole, and they may be nested
+_WRITES_HTML = re.compile(r"innerHTML|textContent|innerText|insertAdjacent|replaceChildren|\.(?:append|html\()")
 _WORDLESS_CONTENT = "a[href], area[href], img, frame, iframe, video, audio, embed, object, form"
 
 
@@ -93,6 +96,8 @@ def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) ->
         return True
     if (mount_point := _textless_mount_point(tree)) is not None:
         return not _has_wordless_content(mount_point)
+    if _has_place_to_fill(tree, scripts):
+        return True
     return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree, with_hidden=True)))
 
 
@@ -108,8 +113,26 @@ def _textless_mount_point(tree: Tree) -> Element | None:
     return None
 
 
+def _has_place_to_fill(tree: Tree, scripts: Sequence[Element]) -> bool:
+    """Tell whether the page has a list with no items, a box that says "Loading", or one that a script writes in."""
+    code = " ".join(map(_code, scripts))
+    if "attachShadow" in code:
+        return True
+    for box in tree.select(_BOXES)[:_MAX_BOXES]:
+        text = " ".join(lines(box, with_hidden=True))
+        if _PLACEHOLDER.fullmatch(text) and not _has_wordless_content(box):
+            is_written_in = (name := box.attr("id")) and name in code and _WRITES_HTML.search(code)
+            if box.tag not in ("div", "section") or any(map(str.isalpha, text)) or is_written_in:
+                return True
+    return False
+
+
+def _code(element: Element) -> str:
+    return "".join(child.data for child in element if isinstance(child, Text))
+
+
 def _runs_challenge(element: Element) -> bool:
-    code = "".join(child.data for child in element if isinstance(child, Text))
+    code = _code(element)
     return bool(_CHALLENGE_CODE.search(f"{element.attr('id')} {element.attr('src') or element.attr('href')} {code}"))
 
 

@@ -33,6 +33,7 @@ _NOT_FOUND = re.compile(
     r"(?:oops[!,.]* )?(?:(?:error )?404\W*)?(?:(?:page|file|document|article) )?(?:was )?not found[.!]?|(?:error )?404",
     re.IGNORECASE,
 )
+_ABOUT_ERRORS = re.compile("404|not.?found", re.IGNORECASE)
 
 
 class Response(NamedTuple):
@@ -87,6 +88,10 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     """Return why the page is a soft 404, if it is. `probe` is None if the site did not answer it with a page."""
     if len(page.title) < 80 and _PARKED.search(page.title):
         return f'the domain is parked: its title is "{page.title}"'
+    if "#" in page.url:  # a route has no status, and its title is often the site's
+        is_short = len(page.text.split()) <= _LONGEST_ERROR
+        said = next(filter(_NOT_FOUND.fullmatch, page.text.splitlines()), None) if is_short else None
+        return f'it shows "{said}"' if said and not _ABOUT_ERRORS.search(page.url) else None
     page, probe = _without_respelling(page), probe and _without_respelling(probe)
     landed = page.final_url.partition("?")[0]
     if is_home_page(page.url) or (page.redirects and is_home_page(page.url.partition("?")[0]) and not probe):
@@ -95,7 +100,7 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     if page.redirects and _is_same_site(page) and is_home_page(landed) and (probe or landed.count("/") == 3):
         return "it redirects to the home page"
     is_short = len(page.text.split()) <= _LONGEST_ERROR
-    if may_be_error_title(page.title) and is_short and not re.search("404|not.?found", page.url, re.IGNORECASE):
+    if may_be_error_title(page.title) and is_short and not _ABOUT_ERRORS.search(page.url):
         return f'its title is "{page.title}"'
     if probe is None or probe.redirects != page.redirects:
         return None

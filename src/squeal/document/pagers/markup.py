@@ -8,6 +8,8 @@ from itertools import islice, takewhile
 
 from turbohtml import Element
 
+PAGER = re.compile(r"pagin|pager|paging|pagenav|\bpages?\b (?:nav|numbers|links|list)|\bpages\b")
+WIDGET = re.compile(r"carousel|slider|slideshow|slick|swiper|\bowl\b|lightbox|calendar|datepicker")
 _NAMING = ("class", "id", "rel", "data-testid", "data-icon")
 _MAX_NAME = 300  # characters read of an attribute
 _MAX_PARTS = 8  # elements read inside a link

@@ -14,10 +14,9 @@ from squeal.document.decoding import Tree, live_elements
 from squeal.document.pagers import markup, numbers
 from squeal.document.pagers.addresses import Address, read_address, step_between
 from squeal.document.pagers.labels import meaning_of
+from squeal.document.pagers.scripted import why_not_followed
 from squeal.document.references import Resolver
 from squeal.document.visible import label, lines
-
-SCRIPTED = "its next page is a button or needs JavaScript, so it cannot be followed"
 
 # Set by judgement, and checked with benchmarks/pagers.py. A clue of weight 3 is enough alone.
 _ENOUGH = 3
@@ -36,11 +35,8 @@ _WEIGHTS = {
     "url alike": 1,
 }
 _LINKS_AT_EACH_END = 5000  # a pager stands above or below its list, so the middle of a huge page is not read
-_PAGER = re.compile(r"pagin|pager|paging|pagenav|\bpages?\b (?:nav|numbers|links|list)|\bpages\b")
-_WIDGET = re.compile(r"carousel|slider|slideshow|slick|swiper|\bowl\b|lightbox|calendar|datepicker")
 _POST_LINKS = re.compile(r"\b(?:post|article|entry|story|product) (?:nav|next)|\bnext (?:post|article|story|product)\b")
 _COMMENTS = re.compile(r"/comment-page-\d|[?&]cpage=")  # such a page repeats the post
-_POSTBACK = re.compile(r"__doPostBack\(.*'Page\$(\d+|Next)'")
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "iw", "ur", "ps", "yi")
 
 
@@ -50,8 +46,8 @@ def next_url(tree: Tree, url: str, resolver: Resolver, warn: Callable[[str], Non
     best = max(weights, key=weights.__getitem__, default=None)
     if best and weights[best] >= _ENOUGH:
         return best
-    if any(map(_is_scripted_next, tree.select('button, a[href^="javascript:"], a[href="#"][onclick]'))):
-        warn(SCRIPTED)
+    if cause := why_not_followed(tree):
+        warn(cause)
     return None
 
 
@@ -138,38 +134,14 @@ class _Page:
                 or (number and not (signs["rel"] or signs["follows current"]))
             ):
                 return set()
-            if step != "later" and _WIDGET.search(f"{names} {around}"):
+            if step != "later" and markup.WIDGET.search(f"{names} {around}"):
                 return set()
             if step is None and (self.is_post or _POST_LINKS.search(f"{names} {around}")):
                 return set()
         signs["own number"] = number is not None and (number == address.number or str(number) in address.tokens)
-        signs["in pager"] = bool(_PAGER.search(f"{names} {around}"))
+        signs["in pager"] = bool(markup.PAGER.search(f"{names} {around}"))
         signs[f"url {step}"] = step is not None
         return {clue for clue, holds in signs.items() if holds}
-
-
-def _is_scripted_next(control: Element) -> bool:
-    if _posts_back_for_later_page(control):
-        return True
-    words = label(control, stop_at=("a", "button")), control.attr("aria-label") or ""
-    if not {"next", "more"}.intersection(map(meaning_of, words)) or markup.is_disabled(control):
-        return False
-    names = markup.names([control, *markup.ancestors(control)], ("class", "id", "aria-label"))
-    does_nothing = (
-        re.fullmatch(r"javascript:(?:void\W*0\W*|;)?", control.attr("href") or "") and "onclick" not in control.attrs
-    )
-    return bool(_PAGER.search(names)) and not _WIDGET.search(names) and not does_nothing
-
-
-def _posts_back_for_later_page(control: Element) -> bool:
-    """Return whether it is a link in the pager of an ASP.NET grid, after the current page, which is no link."""
-    if not (match := _POSTBACK.search(control.attr("href") or "")):
-        return False
-    cell = control.closest("td")
-    before = cell.previous_sibling if cell else None
-    while before is not None and not isinstance(before, Element):
-        before = before.previous_sibling
-    return match[1] == "Next" or (before is not None and before.select_one("a") is None)
 
 
 def _has_rel_next(link: Element) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import http.client
 from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -57,7 +58,7 @@ class Response(NamedTuple):
         headers = [*self.headers, ("cache-control", "no-store")]
         return {
             "responseCode": self.status,
-            "responsePhrase": "OK" if self.status == 200 else str(self.status),
+            "responsePhrase": http.client.responses.get(self.status, "Unknown"),
             "responseHeaders": [{"name": name, "value": value} for name, value in headers],
             "body": b64encode(self.body).decode(),
         }

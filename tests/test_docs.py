@@ -50,7 +50,8 @@ def operation_row(name, operation):
 def result_row(name):
     kind = getattr(results, name)
     computed = [key for key, value in vars(kind).items() if isinstance(value, property)]
-    return [f"`{name}`", ", ".join(f"`{key}`" for key in [*inspect.get_annotations(kind), *computed])]
+    keys = dict.fromkeys([*getattr(kind, "_fields", ()), *inspect.get_annotations(kind), *computed])
+    return [f"`{name}`", ", ".join(f"`{key}`" for key in keys)]
 
 
 def command_section(name, parser):

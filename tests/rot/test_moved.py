@@ -1,9 +1,11 @@
 import json
 import random
+from copy import deepcopy
 
 import pytest
 
 import squeal
+from squeal.results import Move, MoveFinding
 from tests.server import Reply, redirect
 
 A = "http://a.test"
@@ -249,3 +251,12 @@ def test_the_default_method_has_a_name(server, web):
     for condition in ("", "AND method = 'default'"):
         rows = web.execute(f"SELECT method, url FROM moved WHERE old_url = 'a.test/old' {condition}").fetchall()
         assert rows == [("default", "http://a.test/new")]
+
+
+def test_the_results_still_unpack_as_they_did_and_keep_their_further_fields():
+    move = Move(f"{A}/old", f"{A}/new", 0.9, "why", "text", fragment="part")
+    finding = MoveFinding(f"{A}/old", [], guesses=[move])
+    assert (len(move), len(finding)) == (5, 4)
+    assert (Move(*move).fragment, MoveFinding(*finding).guesses) == (None, [])
+    (guess,) = deepcopy(finding._replace(why_none="unclear")).guesses
+    assert guess._replace(url=f"{A}/newer").address == f"{A}/newer#part"

@@ -2,34 +2,15 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from squeal.apps.moved.results import Move, MoveFinding
 from squeal.helpers import local
 from squeal.planner.signature import Access, Key
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
+__all__ = ["DEFAULT", "METHODS", "MOVED", "Move", "MoveFinding"]
+
 DEFAULT = "default"  # all the methods together
 METHODS = ("redirect", "climb", "referrers", "title", "text", "sitemap", "search", "rewrite")
-
-
-class Move(NamedTuple):
-    old_url: str
-    url: str
-    confidence: float
-    reason: str
-    method: str  # the technique that came upon the page
-
-
-class MoveFinding(NamedTuple):
-    old_url: str
-    moves: list[Move]
-    why_none: str | None = None
-    snapshot_url: str | None = None  # the last good archived copy, when there is no move
-
-    @property
-    def notices(self) -> list[str]:
-        why = [f"no new address for {self.old_url}: {self.why_none}"] if self.why_none else []
-        return why + ([f"the last archived copy is {self.snapshot_url}"] if self.snapshot_url else [])
 
 
 def _fill(context: Context, request: Request) -> Rows:

@@ -17,7 +17,7 @@ from squeal.document.images import SRCSET_CANDIDATE
 from squeal.document.resources import RESOURCE_TAGS, loading_attributes
 from squeal.document.visible import label
 
-Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare"]
+Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare", "verbatim"]
 
 _HYPERLINKS = ("a", "area")
 _HREF = ("href",)
@@ -37,6 +37,7 @@ class Occurrence(NamedTuple):
     line: int
     anchor: str = ""
     spelling: Spelling | None = None
+    kind: str = "html"  # how it is written, which may decide how it is resolved
 
 
 class Scan(NamedTuple):
@@ -44,6 +45,7 @@ class Scan(NamedTuple):
     targets: set[str] | None = None  # of fragments; None if the format does not say
     base: str | None = None
     routed: Mapping[str, tuple[str, str | None]] = {}  # the URL and fragment of references that a route changes
+    other_targets: str | None = None  # why it may have targets that cannot be known, such as a macro
 
 
 class Lines:
@@ -64,8 +66,10 @@ class Lines:
     def end(self, span: SourceSpan) -> int:
         return self.offset(span.end_line, span.end_col)
 
-    def occurrence(self, reference: str, span: tuple[int, int], syntax: Syntax, anchor: str = "") -> Occurrence:
-        return Occurrence(reference, self.number(span[0]), anchor, Spelling(*span, syntax))
+    def occurrence(
+        self, reference: str, span: tuple[int, int], syntax: Syntax, anchor: str = "", kind: str = ""
+    ) -> Occurrence:
+        return Occurrence(reference, self.number(span[0]), anchor, Spelling(*span, syntax), kind or syntax)
 
 
 def has_fragment(targets: Container[str], fragment: str) -> bool:

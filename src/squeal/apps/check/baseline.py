@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from squeal import urls
-from squeal.apps.check.files import read
+from squeal.apps.check.disk import read
 from squeal.apps.export.destination import replacing
 from squeal.errors import DataError
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.apps.check.baseline import Baseline
 from squeal.apps.check.files import Files, Repair, repair, write_repairs
-from squeal.apps.check.records import BROKEN, CheckResult, LinkFinding, Options, Source, Target
-from squeal.apps.check.references import Destination, Resolver
+from squeal.apps.check.generators.base import FINE
+from squeal.apps.check.records import BROKEN, CheckResult, Destination, LinkFinding, Missing, Options, Source, Target
+from squeal.apps.check.references import in_page
 from squeal.apps.health import DEAD, Diagnosis
 from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence, Spelling
@@ -26,8 +27,7 @@ _IS_SITE = re.compile(r"https?://|www\.|(?:localhost|[\w.-]+:\d+|[\d.]{7,})(?:/|
 
 class _Resolved(NamedTuple):
     source: Source
-    resolver: Resolver
-    destinations: dict[str, Destination]  # by reference
+    destinations: dict[tuple[str, str], Destination]  # by reference and kind
 
 
 class Checker:
@@ -35,11 +35,11 @@ class Checker:
         _validate(given, options)
         self._context, self._options = context.using(max_age=0, max_fetches=sys.maxsize), options
         self._sites = [text for text in given if _is_site(text)]
-        self._files = Files([Path(text) for text in given if not _is_site(text)], options.root, options.fix)
+        self._files = Files([Path(text) for text in given if not _is_site(text)], options)
         self._ignored = [url_pattern(pattern) for pattern in options.ignore]
         self._baseline = options.baseline and Baseline(options.baseline, options.update_baseline)
         self._failing = (*BROKEN, "unknown") if context.job.settings.strict else BROKEN
-        self._problems: dict[Destination, Diagnosis | None] = {}
+        self._problems: dict[tuple[object, Destination], Diagnosis | None] = {}
         self._repairs: list[Repair] = []
         self._result = CheckResult()
 
@@ -85,12 +85,13 @@ class Checker:
                 yield source
 
     def _resolve(self, source: Source) -> _Resolved:
-        resolver = Resolver(source, self._options.root)
-        destinations: dict[str, Destination] = {}
-        for reference in dict.fromkeys(link.reference for link in source.scan.links):
-            destination = resolver.resolve(reference)
-            destinations[reference] = None if self._is_skipped(source, reference, destination) else destination
-        return _Resolved(source, resolver, destinations)
+        destinations: dict[tuple[str, str], Destination] = {}
+        generator, page = source.generator, source.page
+        for link in source.scan.links:
+            if (key := (link.reference, link.kind)) not in destinations:
+                to = generator.resolve(page, link) if generator and page else in_page(source, link.reference)
+                destinations[key] = None if self._is_skipped(source, link.reference, to) else to
+        return _Resolved(source, destinations)
 
     def _is_skipped(self, source: Source, reference: str, destination: Destination) -> bool:
         job = self._context.job
@@ -104,16 +105,18 @@ class Checker:
     def _judge(self, resolved: list[_Resolved]) -> None:
         on_the_web: dict[Target, None] = {}
         written: set[str] = set()
-        for source, _, destinations in resolved:
+        for source, destinations in resolved:
             for destination in destinations.values():
-                if not isinstance(destination, Target):
-                    self._problems[destination] = destination
-                elif not destination.is_file:
+                if (key := _key(source, destination)) in self._problems:
+                    continue
+                if not isinstance(destination, Target | Missing):
+                    self._problems[key] = None if destination == FINE else destination
+                elif isinstance(destination, Target) and not destination.is_file:
                     on_the_web[destination] = None
                     if source.is_file:
                         written.add(destination.address)
-                elif destination not in self._problems:
-                    self._problems[destination] = self._files.problem(destination)
+                elif source.generator:
+                    self._problems[key] = self._files.problem(source.generator, destination)
         if on_the_web:
             self._context.job.written_hosts.add(hosts=map(urls.host, written))
             self._judge_web(list(on_the_web), resolved)
@@ -122,36 +125,38 @@ class Checker:
         from squeal.apps.check.web import web_problems
 
         problems = web_problems(self._context, targets)
-        self._problems.update(problems.items())
+        self._problems.update(((None, target), problem) for target, problem in problems.items())
         dead = {target.address: problem for target, problem in problems.items() if problem and problem.verdict in DEAD}
         if self._options.fix and dead:
             from squeal.apps.moved.finder import with_new_addresses
 
             hints = {
                 target.address: link.anchor
-                for source, _, destinations in reversed(resolved)
+                for source, destinations in reversed(resolved)
                 for link in source.scan.links
-                if link.anchor and isinstance(target := destinations[link.reference], Target) and target.address in dead
+                if link.anchor
+                and isinstance(target := destinations[link.reference, link.kind], Target)
+                and target.address in dead
             }
             dead = with_new_addresses(self._context, dead, hints)
-            self._problems.update((target, dead[target.address]) for target in targets if target.address in dead)
+            self._problems.update(((None, each), dead[each.address]) for each in targets if each.address in dead)
 
-    def _report(self, source: Source, resolver: Resolver, destinations: dict[str, Destination]) -> None:
+    def _report(self, source: Source, destinations: dict[tuple[str, str], Destination]) -> None:
         result, options, baseline = self._result, self._options, self._baseline
         addresses: dict[Spelling, str] = {}
         failing, unchecked = set(), set()
         for link in source.scan.links:
-            if (destination := destinations[link.reference]) is None:
+            if (destination := destinations[link.reference, link.kind]) is None:
                 result.skipped += 1
                 unchecked.add(link.reference.strip())
                 continue
             result.links += 1
-            if not (problem := self._problems[destination]):
+            if not (problem := self._problems[_key(source, destination)]):
                 continue
-            finding = _finding(source, resolver, link, destination, problem)
+            finding = _finding(source, link, destination, problem)
             fails = finding.verdict in self._failing
             is_sure = (finding.confidence or 0) >= options.min_confidence
-            if options.fix and source.is_file and link.spelling and finding.new_link and is_sure:
+            if options.fix and source.data and link.spelling and finding.new_link and is_sure:
                 addresses[link.spelling] = finding.new_link.partition("#")[0]
                 fails = fails and not options.write
             if fails and baseline and (options.update_baseline or baseline.lists(source.name, finding.link)):
@@ -169,11 +174,17 @@ class Checker:
             self._repairs.append(repair(source, addresses))
 
 
-def _finding(source: Source, resolver: Resolver, link: Occurrence, to: Destination, problem: Diagnosis) -> LinkFinding:
-    new_link = None
-    if problem.new_address and problem.new_address != str(Path(source.name).absolute()):
-        _, mark, fragment = link.reference.strip().partition("#")
-        new_link = resolver.reference_to(problem.new_address, link.reference) + mark + fragment
+def _key(source: Source, to: Destination) -> tuple[object, Destination]:
+    """A file's fragments depend on the generator that shows it."""
+    return None if isinstance(to, Target) and not to.is_file else source.generator, to
+
+
+def _finding(source: Source, link: Occurrence, to: Destination, problem: Diagnosis) -> LinkFinding:
+    new_link = problem.new_address
+    if new_link and not urls.is_http(new_link) and source.generator and source.page:
+        new_link = None if new_link == str(source.page) else source.generator.spell(source.page, link, Path(new_link))
+    if new_link:
+        new_link += "".join(link.reference.strip().partition("#")[1:])
     shown = _shown(source, link.reference, to)
     return LinkFinding(source.name, link.line, shown, problem.verdict, problem.reason, new_link, problem.confidence)
 

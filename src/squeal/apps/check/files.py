@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from squeal.apps.check.records import Source, Target
-from squeal.apps.check.references import fragment_problem
+from squeal.apps.check.disk import absolute, files_under, read
+from squeal.apps.check.generators.base import Generator
+from squeal.apps.check.generators.github import GitHub
+from squeal.apps.check.projects import Projects
+from squeal.apps.check.records import Missing, Options, Source, Target
 from squeal.apps.export.destination import replacing
 from squeal.apps.health import Diagnosis
-from squeal.document.occurrences import Spelling
+from squeal.document.occurrences import Scan, Spelling
 from squeal.errors import DataError
-from squeal.formats.files import errors_naming
-from squeal.formats.markup.files import decode, format_of, scan_file
+from squeal.formats.markup.files import decode, format_of
 from squeal.formats.markup.rewriting import rewritten, unified_diff
 
-MAX_FILE_BYTES = 100_000_000
-
-_THIRD_PARTY = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
 _INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
 # The confidences of repairs, chosen by judgement, not tuned.
 _SAME_PATH_BUT_FOR_CASE, _SAME_NAME, _NAME_ALONE, _WITHOUT_THE_FRAGMENT = 1.0, 0.9, 0.8, 0.5
@@ -30,9 +29,10 @@ _SAME_PATH_BUT_FOR_CASE, _SAME_NAME, _NAME_ALONE, _WITHOUT_THE_FRAGMENT = 1.0, 0
 class Files:
     """The files that were given, and those that they link to."""
 
-    def __init__(self, paths: Sequence[Path], root: Path | None, for_repair: bool) -> None:
-        self._paths, self._root, self._for_repair = paths, root, for_repair
-        self._targets: dict[str, set[str] | None] = {}
+    def __init__(self, paths: Sequence[Path], options: Options) -> None:
+        self._paths, self._root, self._for_repair = paths, options.root, options.fix
+        self._projects = Projects(options.generator)
+        self._plain = GitHub(options.root and absolute(options.root), options.fix)
 
     def sources(
         self, on_unreadable: Callable[[str], None], on_unreadable_pdf: Callable[[str], None]
@@ -40,40 +40,44 @@ class Files:
         """Yield each file once. One that is not text is an error if it was named, and is only reported in a folder."""
         seen = set()
         for path in self._paths:
-            for file in (file for file in _files_under(path) if format_of(file.name)) if path.is_dir() else [path]:
-                data, status = read(file), file.stat()
-                if (identity := (status.st_dev, status.st_ino)) not in seen:
-                    seen.add(identity)
-                    try:
-                        with errors_naming(file):
-                            found = scan_file(data, format_of(file.name), self._for_repair)
-                    except DataError as error:
-                        if file in self._paths:
-                            raise
-                        (on_unreadable_pdf if format_of(file.name) == "pdf" else on_unreadable)(str(error))
-                        continue
-                    self._targets[os.path.normpath(file.absolute())] = found.targets
-                    yield Source(file.as_posix(), found, True, data if self._for_repair else b"")
+            for file in self._checkable(path) if path.is_dir() else [path]:
+                status, page = file.stat(), absolute(file)
+                if (identity := (status.st_dev, status.st_ino)) in seen:
+                    continue
+                seen.add(identity)
+                generator = self._projects.owner(page) or self._plain
+                try:
+                    data = read(file) if self._for_repair else b""
+                    yield Source(file.as_posix(), generator.scanned(page), True, generator, page, data)
+                    for part, links in generator.included(page):
+                        yield Source(Path(os.path.relpath(part)).as_posix(), Scan(links), True, generator, page)
+                except DataError as error:
+                    if file in self._paths:
+                        raise
+                    (on_unreadable_pdf if format_of(file.name) == "pdf" else on_unreadable)(str(error))
 
-    def problem(self, target: Target) -> Diagnosis | None:
-        address = target.address
-        if address not in self._targets:
-            if not os.path.exists(address):  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
-                return self._missing(target)
-            if not target.fragment:
-                return None
-            if Path(address).is_dir():
-                index = next(filter(Path.is_file, (Path(address, name) for name in _INDEX_FILES)), None)
-                return self.problem(target._replace(address=str(index))) if index else None
-            try:
-                self._targets[address] = _targets_in(Path(address))
-            except DataError as error:
-                return Diagnosis("unknown", str(error))
+    def _checkable(self, folder: Path) -> Iterator[Path]:
+        projects, top = self._projects, absolute(folder)
+        is_wanted_anyway = any(map(projects.passes_over, (top, *top.parents)))
+        for file in files_under(folder, lambda path: not is_wanted_anyway and projects.passes_over(absolute(path))):
+            if format_of(file.name) or projects.owner(absolute(file)):
+                yield file
+
+    def problem(self, generator: Generator, target: Target | Missing) -> Diagnosis | None:
+        if isinstance(target, Missing):
+            return Diagnosis("missing_file", target.reason)
+        if not os.path.exists(target.address):  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
+            return self._missing(generator, target)
         if not target.fragment:
             return None
-        return fragment_problem(self._targets[address], target.fragment, any_case=format_of(address) == "markdown")
+        path = Path(target.address)
+        file = next(filter(Path.is_file, (path, *(path / name for name in _INDEX_FILES))), None)
+        try:
+            return generator.fragment_problem(file, target.fragment) if file else None
+        except DataError as error:
+            return Diagnosis("unknown", str(error))
 
-    def _missing(self, target: Target) -> Diagnosis:
+    def _missing(self, generator: Generator, target: Target) -> Diagnosis:
         address, name = target.address, Path(target.address).name
         namesakes = self._by_name.get(name.lower(), set()) if self._for_repair else set()
         for candidates, confidence, why in (
@@ -81,7 +85,7 @@ class Files:
             ([] if name in _INDEX_FILES else list(namesakes), _SAME_NAME, "elsewhere"),
         ):
             if len(candidates) == 1:
-                if self.problem(target._replace(address=candidates[0])):
+                if self.problem(generator, target._replace(address=candidates[0])):
                     confidence, why = _WITHOUT_THE_FRAGMENT, f"{why}, without that fragment"
                 elif confidence == _SAME_NAME and not target.fragment and not _is_same_branch(address, candidates[0]):
                     confidence = _NAME_ALONE
@@ -99,7 +103,7 @@ class Files:
             folders.add(path if path.is_dir() else here if is_here else path.parent)
         by_name = defaultdict(set)
         for folder in folders:
-            for file in _files_under(folder):
+            for file in files_under(folder):
                 by_name[file.name.lower()].add(os.path.normpath(file.absolute()))
         return by_name
 
@@ -133,27 +137,3 @@ def _is_same_branch(old: str, new: str) -> bool:
     """Tell whether it went up or down, or its folder moved whole. A namesake next door may be another version."""
     before, after = Path(old).parent, Path(new).parent
     return before.is_relative_to(after) or after.is_relative_to(before) or before.name == after.name
-
-
-def read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                raise DataError(f"cannot check {path}: it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-            return file.read()
-    except OSError as error:
-        raise DataError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
-
-
-def _targets_in(path: Path) -> set[str] | None:
-    format = format_of(path.name)
-    has_targets = format in ("html", "markdown", "pdf") and path.is_file()
-    with errors_naming(path):
-        return scan_file(read(path), format).targets if has_targets else None
-
-
-def _files_under(folder: Path) -> Iterable[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _THIRD_PARTY)
-        own = (name for name in sorted(names) if not name.startswith("._"))  # macOS keeps a file's attributes in ._NAME
-        yield from filter(Path.is_file, (Path(parent, name) for name in own))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from squeal.apps.health import DEAD
+from squeal.apps.health import DEAD, Diagnosis
 from squeal.document.occurrences import Scan
 
-BROKEN = (*DEAD, "missing_file", "missing_fragment", "malformed")
+if TYPE_CHECKING:
+    from squeal.apps.check.generators.base import Generator
+
+BROKEN = (*DEAD, "missing_file", "missing_fragment", "undefined_label", "malformed")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Options:
     write: bool
     max_pages: int
     min_confidence: float
+    generator: str | None = None  # the only one to recognise
 
 
 class Source(NamedTuple):
@@ -30,6 +34,8 @@ class Source(NamedTuple):
     name: str  # a path as the user would type it, or a URL
     scan: Scan
     is_file: bool
+    generator: Generator | None = None  # whose rules a file follows
+    page: Path | None = None  # in which its links are resolved: the file itself, or one that includes it
     data: bytes = b""  # of a file that may be repaired
 
 
@@ -39,6 +45,17 @@ class Target(NamedTuple):
     address: str  # an absolute path or a URL
     fragment: str
     is_file: bool
+
+
+class Missing(NamedTuple):
+    """A link that leads to no page, with the file that would have answered it, from which a repair starts."""
+
+    address: str  # an absolute path
+    fragment: str = ""
+    reason: str = "no such file"
+
+
+Destination = Target | Missing | Diagnosis | None  # None for what is not checked, such as mailto:
 
 
 class LinkFinding(NamedTuple):
@@ -65,3 +82,4 @@ class CheckResult:
     repairs: int = 0  # links that `patch` changes
     patch: bytes = b""
     partial: list[str] = field(default_factory=list)  # why some links were not seen; empty for a complete check
+    generators: list[str] = field(default_factory=list)  # whose rules were applied, such as MkDocs

@@ -8,7 +8,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
@@ -16,10 +18,12 @@ from markdown_it.common.utils import unescapeAll
 from squeal.document.occurrences import Lines, Occurrence, Scan, scan_html
 from squeal.formats.markup.prose import BARE_URL, blanked
 
-_BLOCKS = MarkdownIt("commonmark", {"inline_definitions": True}).enable("table").disable("inline")
 _HEADINGS = MarkdownIt("commonmark")
 
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?=[\w\"#-]+ ?[:=]).*?\n\1(?=\s|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"\A(---|\+\+\+)[ \t]*\r?\n(?:(?=(?:\s*+#[^\n]*+)*+\s*+(?:[\w\"'.-]+ *[:=]|\[\w+\]\s|\1)).*?\n)??\1(?=\s|\Z)",
+    re.DOTALL,
+)
 _PLAIN = r"(?:\\.|[^ \t\r\n()\\])"
 _DESTINATION = rf"(?:<(?P<angled>[^<>\r\n]*)>|(?P<plain>(?:{_PLAIN}|\((?:{_PLAIN}|\({_PLAIN}*+\))*+\))*+))"
 _TITLE = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|\([^()]*+\))"""
@@ -33,26 +37,111 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _OWN_ID = re.compile(r"\{:?\s*#([^\s}]+)\s*\}$")
+_LABEL = re.compile(r"\[(?!\^)([^\[\]\\]{0,999})\](?![(\[\w])")
+_LABEL_AFTER_WORDS = re.compile(r"(?<![\w`])\[([^\[\]]+)\]\[[^\[\]]*\]")
+_IS_SUBSCRIPTED = re.compile(r"[A-Za-z0-9\])}>$^\\`]").match
+_HAS_A_WORD = re.compile(r"[^\W\d_]{2}").search
+_IS_NOTATION = re.compile(r"a-z|A-Z|0-9|\||^[-,:\"']|\][-,:\"']").search  # a pattern, a key, or optional arguments
 
 
-def scan_markdown(text: str) -> Scan:
-    text = _FRONT_MATTER.sub(lambda found: blanked(found[0]), text)
-    reader = _Reader(text)
-    tokens = _BLOCKS.parse(text)
-    headings = []
+class Heading(NamedTuple):
+    text: str  # as written, with its markup and any `{#id}`
+    line: int
+    level: int
+
+
+class Fence(NamedTuple):
+    info: str  # what follows the opening backticks
+    start: int  # the offsets of the whole block
+    end: int
+
+
+class Markdown(NamedTuple):
+    """What a Markdown text holds. The kinds of link are markdown, image, definition, html, bare and undefined."""
+
+    links: list[Occurrence]  # of an undefined `[text][label]`, the reference is `[label]`
+    headings: list[Heading]
+    ids: set[str]  # of raw HTML
+    front_matter: str  # with the lines that enclose it
+    fences: list[Fence]
+    blocks: list[tuple[int, int]]  # the offsets of paragraphs, headings, table rows and raw HTML: all but code
+    labels: set[str]  # that are defined, as `label_key` gives them
+
+
+def read_markdown(text: str, layout: str | None = None, disable: tuple[str, ...] = ()) -> Markdown:
+    """Read CommonMark with tables. Another dialect's syntax can first be `blanked`, which keeps the offsets.
+
+    Blocks are found in `layout`, if it is given. It has the same lines as the text but may differ within them, so that
+    the body of a note can lose its indent. `disable` names rules of markdown-it, such as "code" and "html_block".
+    """
+    front_matter = found[0] if (found := _FRONT_MATTER.match(text)) else ""
+    reader = _Reader(_without_front_matter(text))
+    tokens = _block_parser(disable).parse(_without_front_matter(text if layout is None else layout))
+    headings, fences, blocks = [], [], []
     for index, token in enumerate(tokens):
         if not token.map:
             continue
         start, end = (reader.lines.starts[line] for line in token.map)
         if token.type == "html_block":
             reader.html(start, end)
+            blocks.append((start, end))
         elif token.type == "definition":
             reader.definition(start, end)
+        elif token.type == "fence":
+            fences.append(Fence(token.info.strip(), start, end))
         elif token.type in ("paragraph_open", "heading_open", "tr_open"):
             reader.inline(start, end)
+            blocks.append((start, end))
         if token.type == "heading_open":
-            headings.append(tokens[index + 1].content)
-    return Scan(reader.links, reader.targets | set(_anchors(headings)))
+            headings.append(Heading(tokens[index + 1].content, token.map[0] + 1, int(token.tag[1])))
+    links = [
+        link for link in reader.links if link.kind != "undefined" or label_key(link.reference) not in reader.labels
+    ]
+    return Markdown(links, headings, reader.targets, front_matter, fences, blocks, reader.labels)
+
+
+def scan_markdown(text: str) -> Scan:
+    """Return the links, and the anchors that GitHub makes. Site generators also let a heading end in `{#its-id}`."""
+    page = read_markdown(text)
+    own_ids = (own for heading in page.headings for own in _OWN_ID.findall(heading.text))
+    slugs = numbered(github_slug(plain_words(heading.text)) for heading in page.headings)
+    return Scan(page.links, {*page.ids, *own_ids, *slugs})
+
+
+def plain_words(heading: str) -> str:
+    """Return the words that a reader sees, without emphasis, tags, images and the addresses of links."""
+    parts = _HEADINGS.parseInline(_LABEL_AFTER_WORDS.sub(r"\1", heading))[0].children or []
+    return "".join(part.content for part in parts if part.type in ("text", "code_inline"))
+
+
+def github_slug(words: str) -> str:
+    return "".join(c for c in words.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(" ", "-")
+
+
+def numbered(slugs: Iterable[str], separator: str = "-") -> Iterator[str]:
+    """Yield the slugs, with a number from 1 after any that is taken."""
+    repeats: Counter[str] = Counter()
+    taken = set()
+    for slug in slugs:
+        unique = slug
+        while unique in taken:
+            repeats[slug] += 1
+            unique = f"{slug}{separator}{repeats[slug]}"
+        taken.add(unique)
+        yield unique
+
+
+def label_key(label: str) -> str:
+    return " ".join(word for word in label.strip("[]").casefold().split() if word != ">")  # `>` continues a quotation
+
+
+def _without_front_matter(text: str) -> str:
+    return _FRONT_MATTER.sub(lambda found: blanked(found[0]), text)
+
+
+@cache
+def _block_parser(disable: tuple[str, ...]) -> MarkdownIt:
+    return MarkdownIt("commonmark", {"inline_definitions": True}).enable("table").disable(["inline", *disable])
 
 
 class _Reader:
@@ -61,19 +150,21 @@ class _Reader:
         self.lines = Lines(text)
         self.links: list[Occurrence] = []
         self.targets: set[str] = set()
+        self.labels: set[str] = set()
 
     def html(self, start: int, end: int) -> None:
         scan = scan_html(self._text[start:end], for_repair=True)
         self.targets |= scan.targets or set()
-        for reference, _, anchor, spelling in scan.links:
+        for reference, _, anchor, spelling, _ in scan.links:
             assert spelling
             span = (start + spelling.start, start + spelling.end)
-            self.links.append(self.lines.occurrence(reference, span, spelling.syntax, anchor))
+            self.links.append(self.lines.occurrence(reference, span, spelling.syntax, anchor, "html"))
 
     def definition(self, start: int, end: int) -> None:
         found = _DEFINITION.search(self._text, start, end)
         if found and not found["label"].startswith("^"):
-            self._destination(found, found["label"])
+            self.labels.add(label_key(found["label"]))
+            self._destination(found, found["label"], "definition")
         else:  # a footnote
             self.inline(start, end)
 
@@ -86,7 +177,10 @@ class _Reader:
                 opening = openings.pop()
                 if found["link"]:
                     self._drop_bare_urls_from(opening)
-                    self._destination(found, self._text[opening : found.start()])
+                    kind = "image" if self._text.endswith("![", 0, opening) else "markdown"
+                    self._destination(found, self._text[opening : found.start()], kind)
+                else:
+                    self._labelled(opening, found.start(), end)
             elif found["tag"]:
                 self.html(*found.span())
             elif found["autolink"]:
@@ -96,24 +190,23 @@ class _Reader:
                 url = url.rstrip("_.,") if self._text[found.start() - 1] == "_" else url  # emphasis
                 self.links.append(self.lines.occurrence(url, (found.start(), found.start() + len(url)), "bare"))
 
-    def _destination(self, found: re.Match[str], anchor: str) -> None:
+    def _labelled(self, opening: int, closing: int, end: int) -> None:
+        """Note a `[text][label]`, unless it may be prose such as `a[i][j]`, `[0-9][a-z]` or the citations `[1][2]`."""
+        found = _LABEL.match(self._text, closing + 1, end)
+        if not found or _IS_SUBSCRIPTED(self._text[max(opening - 2, 0) : opening - 1]):
+            return
+        words = self._text[opening:closing]
+        label = found[1] or words
+        if _HAS_A_WORD(words) and not words.startswith("^") and not _IS_NOTATION(f"{words}]{label}"):
+            self.links.append(Occurrence(f"[{label}]", self.lines.number(closing), words, None, "undefined"))
+
+    def _destination(self, found: re.Match[str], anchor: str, kind: str) -> None:
         group = "angled" if found["angled"] else "plain"
         if found[group]:
-            self.links.append(self.lines.occurrence(unescapeAll(found[group]), found.span(group), "markdown", anchor))
+            reference = unescapeAll(found[group])
+            self.links.append(self.lines.occurrence(reference, found.span(group), "markdown", anchor, kind))
 
     def _drop_bare_urls_from(self, offset: int) -> None:
         """A URL in a link's words is not itself a link."""
         while self.links and (last := self.links[-1].spelling) and last.syntax == "bare" and last.start >= offset:
             self.links.pop()
-
-
-def _anchors(headings: list[str]) -> Iterator[str]:
-    """Yield the headings' anchors as GitHub makes them. Site generators also let a heading end in `{#its-id}`."""
-    seen: Counter[str] = Counter()
-    for heading in headings:
-        yield from _OWN_ID.findall(heading)
-        parts = _HEADINGS.parseInline(heading)[0].children or []
-        words = "".join(part.content for part in parts if part.type in ("text", "code_inline")).lower()
-        slug = "".join(c for c in words if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(" ", "-")
-        yield f"{slug}-{seen[slug]}" if seen[slug] else slug
-        seen[slug] += 1

@@ -17,6 +17,7 @@ _UNSAFE: dict[Syntax, str] = {
     "srcset": rf"{_UNSAFE_ANYWHERE}|,$",
     "markdown": rf"{_UNSAFE_ANYWHERE}|[()]",
     "rst": rf"{_UNSAFE_ANYWHERE}|_$",
+    "verbatim": r"[\r\n]",
     "bare": rf"{_UNSAFE_ANYWHERE}|[()]|(?<!//)\[|\](?![:/])|[.,;:!?*~_]$",
 }
 _AMPERSAND: dict[Syntax, str] = {"attribute": "&", "srcset": "&", "markdown": r"&(?=#?\w+;)"}

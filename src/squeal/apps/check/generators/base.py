@@ -1,0 +1,124 @@
+"""What the checker asks of a site generator. Every path here is absolute, and has no `..` in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import ClassVar, Self
+
+from squeal.apps.check import references
+from squeal.apps.check.disk import read
+from squeal.apps.check.records import Destination, Missing, Target
+from squeal.apps.health import Diagnosis
+from squeal.document.occurrences import Occurrence, Scan
+from squeal.formats.files import errors_naming
+from squeal.formats.markup.files import decode, format_of, scan, scan_file
+
+FINE = Diagnosis("alive", "the generator provides it")
+
+
+def unknown(reason: str) -> Diagnosis:
+    """Say why a link cannot be judged. Findings are grouped by reason, so it names the cause and not the link."""
+    return Diagnosis("unknown", reason)
+
+
+def broken(reason: str, verdict: str = "missing_file") -> Diagnosis:
+    """Report a link that no move of a file explains, such as one to an undefined label (a `missing_fragment`)."""
+    return Diagnosis(verdict, reason)
+
+
+def missing(path: Path, fragment: str = "", reason: str = "no such file") -> Missing:
+    """Report a link to a page that is not there. `path` is where its source would be, with or without a suffix."""
+    return Missing(str(path), fragment, reason)
+
+
+def to_file(path: Path, fragment: str = "") -> Target:
+    """Lead to a file or folder. The checker finds out whether it exists, and asks `fragment_problem` for the rest."""
+    return Target(os.path.normpath(path), fragment, True)
+
+
+def text_of(path: Path) -> str:
+    """Read a file as the checker does, so that offsets in it suit a repair. Raises DataError if it cannot be read."""
+    return decode(read(path), format_of(path.name)).text
+
+
+class Generator:
+    """One project, and the rules of the tool that builds it. The defaults are those of files that link by path."""
+
+    title: ClassVar[str]  # as its makers write it
+
+    def __init__(self, config: Path) -> None:
+        self.config = config  # which identifies the project
+        self._scans: dict[Path, Scan] = {}
+
+    @classmethod
+    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
+        """Return the project that a folder with these entries configures, or raise DataError if that is unreadable.
+
+        Each folder above a checked file is asked once, nearest first. One may answer for a configuration that lies
+        below it, as `website/` often does for `docs/`.
+        """
+        raise NotImplementedError
+
+    def owns(self, path: Path) -> bool:
+        """Tell whether `scan` reads this file: a page, or a configuration file that holds links."""
+        raise NotImplementedError
+
+    def passes_over(self, path: Path) -> bool:
+        """Tell whether a file or folder is not to be checked unless it is named: build output, templates, partials."""
+        return False
+
+    def scan(self, page: Path, text: str) -> Scan:
+        """Return a page's links, its anchors as `targets`, and as `other_targets` why it may have more."""
+        return scan(text, format_of(page.name), for_repair=True)
+
+    def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
+        """Give the files that a page includes, with their links. Those are reported there, and resolved in the page."""
+        return ()
+
+    def resolve(self, page: Path, link: Occurrence) -> Destination:
+        """Return where a link leads, which may depend only on the page, the reference and the kind.
+
+        The answer is `to_file`, `missing`, `broken`, `unknown`, `FINE`, a URL's Target, or None to skip the link.
+        A generator handles its own kinds of link here, and leaves the ordinary ones to this method.
+        """
+        if link.kind == "undefined":
+            return broken("no definition has that label", "undefined_label")
+        reference = link.reference.strip(references.PADDING)
+        if references.has_placeholder(reference):
+            return None
+        if references.has_host_or_scheme(reference):
+            return references.absolute_url(reference)
+        path, fragment = references.path_and_fragment(reference)
+        return self.resolve_path(page, link, path, fragment) if path else to_file(page, fragment)
+
+    def resolve_path(self, page: Path, link: Occurrence, path: str, fragment: str) -> Destination:
+        """Resolve an ordinary link within the site. Its path is not empty, and is decoded."""
+        if path.startswith("/"):
+            return unknown("an absolute path may lead outside the site")
+        return to_file(page.parent / path, fragment)
+
+    def fragment_problem(self, path: Path, fragment: str) -> Diagnosis | None:
+        """Judge a fragment of an existing file that one of the project's pages links to."""
+        if not self.owns(path) and format_of(path.name) not in ("html", "markdown", "pdf"):
+            return None
+        found = self.scanned(path)
+        problem = references.fragment_problem(found.targets, fragment)
+        return unknown(found.other_targets) if problem and found.other_targets else problem
+
+    def spell(self, page: Path, link: Occurrence, target: Path) -> str | None:
+        """Write a reference to `target` in the manner of `link`, without a fragment; None if there is no such way.
+
+        It takes the place of the link's spelling up to any `#`, and only if `resolve` then leads to the target.
+        """
+        return references.relative_reference(str(target), str(page.parent), link.reference)
+
+    def scanned(self, path: Path) -> Scan:
+        """Scan a file once. Raises DataError if it cannot be read."""
+        if path not in self._scans:
+            data, format = read(path), format_of(path.name)
+            with errors_naming(path):
+                own = self.owns(path)
+                self._scans[path] = self.scan(path, decode(data, format).text) if own else scan_file(data, format)
+        return self._scans[path]

@@ -18,6 +18,7 @@ from squeal.apps.moved import Move, MoveFinding
 from squeal.apps.peers import Peer
 from squeal.apps.rank import RankedPage
 from squeal.apps.recommend.nightly import Night
+from squeal.apps.redirects import RedirectMap
 from squeal.apps.search import SearchResult
 from squeal.apps.similar import SimilarPage
 from squeal.apps.studies.crawlers import CrawlerPoint
@@ -29,6 +30,7 @@ from squeal.document.article import ExtractedArticle, Section
 from squeal.document.records import Record
 from squeal.engine.importing import ImportedTable
 from squeal.formats.bookmarks.profiles import BrowserProfile
+from squeal.formats.redirect_maps import Redirect
 from squeal.mining.mirrors import Mirror
 from squeal.pages.job import Tally
 from squeal.relations.entity import Entity
@@ -73,6 +75,8 @@ __all__ = [
     "Reason",
     "Recommendation",
     "Record",
+    "Redirect",
+    "RedirectMap",
     "Removed",
     "SavedBookmark",
     "ScoredPage",

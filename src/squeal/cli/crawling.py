@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from squeal.store.housekeeping import Removed
 
 Urls = Annotated[Sequence[str], Arg("where to start", "URL", positional=True)]
-SeedFile = Annotated[Path | None, Arg("more of them: a list, or a table with a column of URLs")]
+SeedFile = Annotated[Path | None, Arg("more of them: a list, a table with a column of URLs, or a sitemap")]
 _Sites = Annotated[list[str], Arg("a host with its subdomains, or the URLs under a URL", "SITE")]
 
 _BEST_SHOWN = 5

@@ -15,6 +15,7 @@ from squeal.connection.learning import LearningMethods
 from squeal.connection.logins import LoginMethods
 from squeal.connection.page_parts import PagePartMethods
 from squeal.connection.peers import PeerMethods
+from squeal.connection.redirects import RedirectMethods
 from squeal.connection.schema import SchemaMethods
 from squeal.connection.studies import StudyMethods
 from squeal.settings import load_settings
@@ -31,6 +32,7 @@ class Connection(
     LoginMethods,
     PagePartMethods,
     PeerMethods,
+    RedirectMethods,
     SchemaMethods,
     StudyMethods,
 ):

@@ -1,0 +1,37 @@
+"""Making a site's map of redirects."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from squeal.connection.arguments import Texts, listed
+from squeal.connection.base import BaseConnection
+from squeal.connection.operation import Arg, operation
+from squeal.errors import ProgrammingError
+from squeal.language.listener import Listener
+from squeal.urls import web_url
+
+if TYPE_CHECKING:
+    from squeal.apps.redirects import RedirectMap
+
+
+class RedirectMethods(BaseConnection):
+    @operation(progress="looking")
+    def redirects(
+        self,
+        url: Annotated[str, Arg("the site, or a folder of it")],
+        *,
+        old: Texts = (),
+        min_confidence: Annotated[float, Arg("below this, an answer counts as unsure", "P")] = 0.0,
+        max_pages: Annotated[int, Arg("to crawl", least=1)] = 20_000,
+        listener: Listener | None = None,
+    ) -> RedirectMap:
+        """Map a site's dead addresses to their new ones."""
+        from squeal.apps.redirects import redirect_map
+
+        if not 0 <= min_confidence <= 1:
+            raise ProgrammingError("min-confidence must be between 0 and 1")
+        root = web_url(url)
+        return self._perform(
+            lambda context: redirect_map(context, root, listed(old), min_confidence, max_pages), listener, written=[url]
+        )

@@ -10,7 +10,7 @@ from squeal.apps.bookmarks import (
     SavedBookmark,
 )
 from squeal.apps.check.records import CheckResult, LinkFinding
-from squeal.apps.diff import Change, Diff
+from squeal.apps.diff import Change, Diff, FieldChange, PageDiff
 from squeal.apps.export.destination import Exported
 from squeal.apps.extracting import Extracted, PageTable
 from squeal.apps.homepage import HomePage, Reason
@@ -25,6 +25,8 @@ from squeal.apps.studies.crawlers import CrawlerPoint
 from squeal.apps.studies.growth import DegreePoint, Growth, ModelFit, SimilarityBin
 from squeal.apps.studies.locality.study import Figure, Locality
 from squeal.apps.studies.peers import PeerPoint
+from squeal.apps.watch.comparing import RowChange
+from squeal.apps.watch.run import WatchCycle, WatchRun
 from squeal.crawl.summary import CrawlSummary, ScoredPage, TopicalSummary
 from squeal.document.article import ExtractedArticle, Section
 from squeal.document.records import Record
@@ -37,6 +39,7 @@ from squeal.relations.entity import Entity
 from squeal.store.duplicates import Duplicate
 from squeal.store.housekeeping import Removed, StoreInfo
 from squeal.store.recommendations import Recommendation
+from squeal.store.watches import Watch
 
 __all__ = [
     "BookmarkCheck",
@@ -55,6 +58,7 @@ __all__ = [
     "ExportedBookmarks",
     "Extracted",
     "ExtractedArticle",
+    "FieldChange",
     "Figure",
     "Growth",
     "HomePage",
@@ -68,6 +72,7 @@ __all__ = [
     "Move",
     "MoveFinding",
     "Night",
+    "PageDiff",
     "PageTable",
     "Peer",
     "PeerPoint",
@@ -78,6 +83,7 @@ __all__ = [
     "Redirect",
     "RedirectMap",
     "Removed",
+    "RowChange",
     "SavedBookmark",
     "ScoredPage",
     "SearchResult",
@@ -87,4 +93,7 @@ __all__ = [
     "StoreInfo",
     "Tally",
     "TopicalSummary",
+    "Watch",
+    "WatchCycle",
+    "WatchRun",
 ]

@@ -84,3 +84,58 @@ def test_a_sites_changes(server, connect):
     assert [change.change for change in found] == sorted({*before, *after} - {"same"})
     assert all(change.url.endswith(f"/{change.change}") for change in found)
     assert {change.change for change in web.changes("a.test", "1d")} == {"new", "redirected"}
+
+
+@pytest.fixture
+def edited(server, connect):
+    """A site on which each page but one changes the field that it is named after. Gives a time before that."""
+
+    def page(title="Tides", head="", **reply):
+        return Reply(f"<title>{title}</title>{head}<p>Words", **reply)
+
+    before = {name: page() for name in ("same", "title", "canonical", "noindex", "header", "status")}
+    after = {
+        "same": page(),
+        "title": page("Tide tables"),
+        "canonical": page(head="<link rel=canonical href=/same>"),
+        "noindex": page(head="<meta name=robots content=noindex>"),
+        "header": page(headers={"X-Robots-Tag": "noindex"}),
+        "status": Reply(status=501),
+    }
+    web = connect(max_age=0)
+    for pages in (before | {"moved": redirect("/same", 302)}, after | {"moved": redirect("/same", 301)}):
+        since = datetime.now(UTC)
+        server.pages = {f"{URL}{name}": reply for name, reply in pages.items()}
+        web.executemany("FETCH page(url = ?)", [[url] for url in server.pages])
+    return since
+
+
+FIELDS = {
+    "canonical": ("canonical", f"(none) -> {URL}same"),
+    "header": ("noindex", "0 -> 1"),
+    "moved": ("status", "302 -> 301"),
+    "noindex": ("noindex", "0 -> 1"),
+    "status": ("status", "200 -> 501"),
+    "title": ("title", "Tides -> Tide tables"),
+}
+
+
+def test_the_fields_of_one_page(cli, web, edited):
+    for name, (field, detail) in FIELDS.items():
+        assert cli("diff", URL + name)[1].splitlines()[-1] == f"{field}: {detail}"
+    assert cli("diff", f"{URL}title", "--format", "csv")[1].endswith("title,Tides -> Tide tables\n")
+    assert web.diff(f"{URL}status", until=edited).fields == web.diff(f"{URL}same").fields == []
+    assert web.diff(f"{URL}status", since=edited).fields == [("status", 200, 501)]
+    assert len(web.diff(f"{URL}title")) == 6  # as released
+
+
+def test_the_fields_of_a_site(web, edited):
+    expected = [(URL + name, *change) for name, change in FIELDS.items()]
+    found = web.changes("a.test", edited)
+    assert [change for change in found if change.change != "source"] == expected
+    assert len(found) == len(expected) + 4
+    sql = "SELECT url, field, coalesce(old, '(none)') || ' -> ' || new FROM page_change ORDER BY url"
+    assert web.execute(sql).fetchall() == expected
+    assert web.execute("SELECT field FROM page_change WHERE url = 'a.test/status' AND new = 501").fetchall() == [
+        ("status",)
+    ]

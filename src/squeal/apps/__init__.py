@@ -5,6 +5,7 @@ from squeal.apps.homepage import HOMEPAGE
 from squeal.apps.moved import MOVED
 from squeal.apps.recommend import RECOMMENDATION
 from squeal.apps.similar import SIMILAR
+from squeal.apps.watch import WATCH, WATCH_CHANGE
 from squeal.relations import RELATIONS as BUILT_IN
 
-RELATIONS = (*BUILT_IN, SIMILAR, HOMEPAGE, HEALTH, MOVED, RECOMMENDATION)
+RELATIONS = (*BUILT_IN, SIMILAR, HOMEPAGE, HEALTH, MOVED, RECOMMENDATION, WATCH, WATCH_CHANGE)

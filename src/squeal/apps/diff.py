@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from difflib import unified_diff
 from hashlib import md5
@@ -14,12 +14,14 @@ from squeal.formats.times import microseconds, to_datetime
 from squeal.relations.relation import Context
 from squeal.settings import time_or_end_of_day, time_or_start_of_day
 from squeal.store.backlinks import outlinks
-from squeal.store.bodies import load_document
+from squeal.store.bodies import describe, load_document
 from squeal.store.database import Store
-from squeal.store.history import histories
+from squeal.store.history import PastVisit, histories
 from squeal.store.strings import text_of
 from squeal.store.visits import Page, all_pages, stored_pages
 from squeal.wording import counted
+
+_FATES = ("new", "gone", "failing", "redirected", "back")
 
 
 class Diff(NamedTuple):
@@ -31,9 +33,25 @@ class Diff(NamedTuple):
     links_removed: list[str]
 
 
+class FieldChange(NamedTuple):
+    field: str  # status, title, canonical or noindex
+    old: str | int | None
+    new: str | int | None
+
+    @property
+    def detail(self) -> str:
+        return " -> ".join("(none)" if value is None else str(value) for value in (self.old, self.new))
+
+
+class PageDiff(Diff):
+    """A `Diff` with the fields that changed. They are not in the tuple, which programs may unpack."""
+
+    fields: Sequence[FieldChange] = ()
+
+
 class Change(NamedTuple):
     url: str
-    change: str  # new, gone, failing, redirected, back, text, frame or source
+    change: str  # new, gone, failing, redirected, back, text, frame or source; or the field of a `FieldChange`
     detail: str | None
 
 
@@ -42,16 +60,18 @@ class _Version(NamedTuple):
     document_id: int
 
 
-def diff(context: Context, typed: str, since: str | date | None, until: str | date | None, source: bool) -> Diff:
+def diff(context: Context, typed: str, since: str | date | None, until: str | date | None, source: bool) -> PageDiff:
     store, url = context.store, urls.normalize(typed)
     if url is None:
         raise ProgrammingError(f"{typed!r} is not a URL")
+    visits = histories(store, [url], context.job.read_time).get(url, [])
     versions = [
         _Version(to_datetime(visit.fetched_at // 1000 * 1000), visit.document_id)
-        for visit in histories(store, [url], context.job.read_time).get(url, ())
+        for visit in visits
         if visit.document_id and visit.is_new_version
     ]
-    old, new = _choose(url, versions, *_period(since, until))
+    first, last = _period(since, until)
+    old, new = _choose(url, versions, first, last)
     if len(versions) == 1:
         context.job.notice(f"only one version of {url} is stored, from {_shown(new)}")
     elif old == new:
@@ -64,7 +84,36 @@ def diff(context: Context, typed: str, since: str | date | None, until: str | da
     added, removed = _link_changes(store, old.document_id, new.document_id)
     if old != new and not lines:
         context.job.notice(f"the {'source' if source else 'text'} is the same at {_shown(old)} and {_shown(new)}")
-    return Diff(url, old.fetched_at, new.fetched_at, lines, added, removed)
+    found = PageDiff(url, old.fetched_at, new.fetched_at, lines, added, removed)
+    found.fields = [*_status_change(visits, first, last), *_field_changes(store, old.document_id, new.document_id)]
+    return found
+
+
+def _status_change(visits: list[PastVisit], since: datetime | None, until: datetime | None) -> Iterator[FieldChange]:
+    """Compare the attempts that were the latest at those times, or the last two. Failed ones count too."""
+
+    def begun_by(moment: datetime) -> list[PastVisit]:
+        return [visit for visit in visits if to_datetime(visit.began_at // 1000 * 1000) <= moment]
+
+    known = begun_by(until) if until else visits
+    earlier = begun_by(since) if since else known[:-1]
+    if known and (old := _status((earlier or known[:1])[-1])) != (new := _status(known[-1])):
+        yield FieldChange("status", old, new)
+
+
+def _status(visit: PastVisit) -> int | None:
+    """Return the status of the URL itself, which for one that redirects is not that of the page where it lands."""
+    return visit.hops[0][1] if visit.hops else visit.status
+
+
+def _field_changes(store: Store, old_id: int, new_id: int) -> list[FieldChange]:
+    old, new = describe(store, old_id), describe(store, new_id)
+    fields = [
+        FieldChange("title", old.title, new.title),
+        FieldChange("canonical", old.canonical_url, new.canonical_url),
+        FieldChange("noindex", old.noindex, new.noindex),
+    ]
+    return [field for field in fields if field.old != field.new]
 
 
 def _link_changes(store: Store, old_id: int, new_id: int) -> tuple[list[str], list[str]]:
@@ -123,10 +172,13 @@ def changes(context: Context, site: str, since: str | date | None, until: str | 
         raise DataError(f"no page of {root} is stored; diff never fetches, so crawl it first")
     if not before:
         context.job.notice(f"no page of {root} had been stored by {first:%Y-%m-%d %H:%M} UTC, so all are new")
-    found = []
+    found, visits = [], histories(context.store, list(after.keys() & before.keys()), context.job.read_time)
     for url, page in sorted(after.items()):
         context.job.check_cancelled()
-        found += [Change(url, *change) for change in _compare(context.store, before.get(url), page)]
+        own = [Change(url, *change) for change in _compare(context.store, before.get(url), page)]
+        if not any(change.change in _FATES for change in own):  # a fate tells of the status already
+            found += [Change(url, one.field, one.detail) for one in _status_change(visits.get(url, []), first, last)]
+        found += own
     if not found:
         stored = counted(len(after), "stored page")
         context.job.notice(f"nothing changed in {stored} of {root}; diff never fetches, so crawl again to look anew")
@@ -150,6 +202,7 @@ def _compare(store: Store, old: Page | None, new: Page) -> Iterator[tuple[str, s
     elif old.verdict != "ok" or old.hops:
         yield "back", None
     elif old.document_id and new.document_id and old.document_id != new.document_id:
+        yield from ((one.field, one.detail) for one in _field_changes(store, old.document_id, new.document_id))
         added, removed = _link_changes(store, old.document_id, new.document_id)
         detail = f"links: {len(added):,} added, {len(removed):,} removed" if added or removed else None
         yield _kind_of_edit(store, old.document_id, new.document_id), detail

@@ -59,6 +59,7 @@ def diff(
     found = run.call(run.web.diff)
     changes = {"text": found.lines, "link added": found.links_added, "link removed": found.links_removed}
     rows = [(kind, line) for kind, lines in changes.items() for line in lines]
+    rows += [(change.field, change.detail) for change in found.fields]
     if run.report.format:
         run.report.table(["kind", "line"], rows)
     else:

@@ -34,6 +34,7 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "rank": ("Connection.rank", "list the most central stored pages"),
     "duplicates": ("analysis.duplicates", "list stored pages that are nearly the same"),
     "diff": ("analysis.diff", "show what changed between two versions of a page, or on a site"),
+    "watch": ("watching.watch", "rerun a query, and report the rows that were added, removed or changed"),
     "check": ("finding.check", "find the broken links of a site or of files, and repair them"),
     "moved": ("finding.moved", "find the new address of a dead URL"),
     "redirects": ("redirects.redirects", "map a site's dead addresses to their new ones, for its web server"),

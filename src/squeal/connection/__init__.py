@@ -18,6 +18,7 @@ from squeal.connection.peers import PeerMethods
 from squeal.connection.redirects import RedirectMethods
 from squeal.connection.schema import SchemaMethods
 from squeal.connection.studies import StudyMethods
+from squeal.connection.watching import WatchMethods
 from squeal.settings import load_settings
 
 
@@ -35,6 +36,7 @@ class Connection(
     RedirectMethods,
     SchemaMethods,
     StudyMethods,
+    WatchMethods,
 ):
     """A PEP 249 connection. Each statement commits by itself, unless it follows a BEGIN.
 

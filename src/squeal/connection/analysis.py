@@ -16,7 +16,7 @@ from squeal.mining.mirrors import Mirror
 from squeal.store.duplicates import THRESHOLD, Duplicate
 
 if TYPE_CHECKING:
-    from squeal.apps.diff import Change, Diff
+    from squeal.apps.diff import Change, PageDiff
 
 _Threshold = Annotated[float, Arg("the least similarity, from 0.1 to 1")]
 
@@ -77,7 +77,7 @@ class AnalysisMethods(BaseConnection):
         *,
         source: Annotated[bool, Arg("compare the source instead of the visible text")] = False,
         listener: Listener | None = None,
-    ) -> Diff:
+    ) -> PageDiff:
         """Show what changed between two versions of a page."""
         from squeal.apps.diff import diff
 

@@ -31,6 +31,7 @@ _MODULES = (
     "rlink",
     "snapshot",
     "page_version",
+    "page_change",
     "ranks",
     "relevance",
     "near_duplicate",

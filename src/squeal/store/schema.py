@@ -332,6 +332,36 @@ CREATE TABLE squeal_extract (document_id INTEGER PRIMARY KEY, zstd BLOB);
 CREATE INDEX squeal_extract_waiting ON squeal_extract (document_id) WHERE zstd IS NULL;
 INSERT INTO squeal_extract (document_id) SELECT id FROM squeal_document WHERE encoding IS NULL;
 
+-- A watched query. The last six columns are JSON, and hold the `Baseline` of store/watches.py.
+CREATE TABLE squeal_watch (
+    name TEXT PRIMARY KEY,
+    uuid TEXT NOT NULL,
+    query TEXT NOT NULL,
+    parameters TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    checked_at INTEGER NOT NULL,
+    failure TEXT,
+    columns TEXT NOT NULL,
+    key TEXT NOT NULL,
+    rows TEXT NOT NULL,
+    pages TEXT NOT NULL,
+    failures TEXT NOT NULL,
+    remarks TEXT NOT NULL
+);
+
+-- What a watch has reported. The key and the rows are JSON objects.
+CREATE TABLE squeal_watch_change (
+    id INTEGER PRIMARY KEY,
+    watch TEXT NOT NULL,
+    seen_at INTEGER NOT NULL,
+    change TEXT NOT NULL,
+    key TEXT NOT NULL,
+    new_row TEXT,
+    old_row TEXT,
+    is_undelivered INTEGER NOT NULL
+);
+CREATE INDEX squeal_watch_change_by_watch ON squeal_watch_change (watch, is_undelivered);
+
 -- A sketch is now a `Sketch` of mining/sketches.py, which knows the page's layout. What came of the old ones goes too.
 DELETE FROM squeal_sketch;
 DELETE FROM squeal_result;

@@ -1,0 +1,112 @@
+"""The query of a watch: what it may be, what identifies it, and how it is run."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from squeal import urls
+from squeal.apps.watch.comparing import split
+from squeal.engine.engine import Engine, Result
+from squeal.errors import ProgrammingError
+from squeal.formats.escaping import plain
+from squeal.language import syntax
+from squeal.language.interpreter import Interpreter
+from squeal.language.listener import Listener
+from squeal.language.parameters import Parameters, checked_text, values_by_offset
+from squeal.language.parser import parse_program
+from squeal.language.variables import Definitions
+from squeal.pages.job import Job
+from squeal.planner.tokens import Token, closing_bracket, scan, tokenize
+from squeal.store.schema import without_passwords
+from squeal.store.watches import Values
+
+_READS = ("SELECT", "MSELECT", "VALUES")
+_WRITES = ("INSERT", "REPLACE", "UPDATE", "DELETE")
+
+
+class Query(Listener):
+    """One SELECT with its parameters. It is the listener of its own runs, and keeps the answer of the last."""
+
+    def __init__(self, engine: Engine, defined: Definitions, sql: str, parameters: Parameters) -> None:
+        self._engine, self._defined, self._source = engine, defined, syntax.Source(checked_text(sql))
+        program = parse_program(self._source)
+        if len(program.statements) != 1:
+            raise ProgrammingError("a watch takes one statement, a SELECT; a view can hold a longer query")
+        (self._statement,) = program.statements
+        self._tokens = tokenize(self._statement.whole.text)
+        if not isinstance(self._statement, syntax.Sql) or _verb(self._tokens) not in _READS:
+            raise ProgrammingError("a watch takes a SELECT, not a statement that writes or does anything else")
+        self.values = values_by_offset(self._source, program.parameters, parameters)
+        self.columns: list[str] = []
+        self._rows: list[Values] = []
+
+    def run(self, job: Job) -> list[Values]:
+        Interpreter(self._engine, self._defined, job, self, self._source, self.values).run(self._statement)
+        return self._rows
+
+    def result(self, result: Result) -> None:
+        self.columns = result.columns
+        self._rows = [dict(zip(result.columns, map(_for_json, row), strict=True)) for row in result.rows]
+
+    @cached_property
+    def text(self) -> str:
+        """The SQL, without the passwords of its URLs."""
+        return "".join(map(_public_text, scan(self._statement.whole.text))).strip()
+
+    @cached_property
+    def parameters(self) -> str:
+        """The values of the parameters as JSON, in the order of their places and without passwords."""
+        values = (_for_json(value) for _, value in sorted(self.values.items()))
+        return json.dumps([_public(value) if isinstance(value, str) else value for value in values], ensure_ascii=False)
+
+    def default_name(self, key: Sequence[str]) -> str:
+        """Return a digest of the query, its parameters and the key. Layout, comments and case do not count."""
+        words = [token.keyword if token.kind == "word" else _public_text(token) for token in self._tokens]
+        identity = [words, self.parameters, sorted(split(",".join(key)))]
+        return sha256(json.dumps(identity).encode()).hexdigest()[:12]
+
+    def names(self) -> set[str]:
+        """Return the names, in lower case, that occur in the query and in the views that it reads."""
+        found: set[str] = set()
+        unread = list(self._tokens)
+        while unread:
+            token = unread.pop()
+            if token.kind in ("word", "quoted") and (name := token.value.lower()) not in found:
+                found.add(name)
+                unread += tokenize(self._engine.catalog.view("", name) or "")
+        return found
+
+
+def _verb(tokens: Sequence[Token]) -> str:
+    """Return the first word of a statement, or the one that follows its WITH clause."""
+    if tokens[0].keyword != "WITH":
+        return tokens[0].keyword
+    index = 0
+    while index < len(tokens) and tokens[index].keyword not in (*_READS, *_WRITES):
+        index = 1 + (closing_bracket(tokens, index) if tokens[index].text == "(" else index)
+    return tokens[index].keyword if index < len(tokens) else ""
+
+
+def _for_json(value: Any) -> Any:
+    """Spell as text what JSON cannot hold: a blob, or infinity."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        return plain(bytes(value))
+    return plain(value) if isinstance(value, float) and math.isinf(value) else value
+
+
+def _public_text(token: Token) -> str:
+    if token.kind not in ("string", "quoted"):
+        return token.text
+    return token.text[0] + _public(token.text[1:-1]) + token.text[-1]
+
+
+def _public(text: str) -> str:
+    """Drop the password from a URL, which may lack its scheme, or from each URL in a JSON text."""
+    if "@" in text and (url := urls.normalize(text)) and url != urls.normalize(text, keep_password=True):
+        return url
+    return without_passwords(text, "")

@@ -1,0 +1,219 @@
+import pytest
+
+import squeal
+from squeal.apps.watch import failures
+from tests.server import Reply, redirect
+from tests.watch.shop import DETAILS, LIST, PAGED, SHOP, listing, watcher, with_details
+
+DOWN = Reply(status=503)
+SIGN_IN = "<title>Sign in</title><form method=post><input name=user><input type=password name=pass></form>"
+FAILURES = {
+    "503": DOWN,
+    "404": Reply(status=404),
+    "within 0.5 s": Reply(wait=1),
+    "check for robots": Reply(headers={"cf-mitigated": "challenge"}),
+    "JavaScript": "<div id=root></div><script>start()</script>",
+    "sign-in page": redirect("/login"),
+    "maintenance": "<title>Down for maintenance</title><p>Back soon",
+}
+
+
+@pytest.mark.parametrize("cause", FAILURES)
+def test_a_failure_is_no_change_and_nor_is_recovery(cli, server, cause):
+    watch = watcher(cli, LIST)
+    server.pages |= {SHOP: listing(lamp=10, desk=50), f"{SHOP}login": SIGN_IN}
+    watch()
+    server.pages[SHOP] = FAILURES[cause]
+    status, rows, err = watch(*["--timeout", "0.5"] * ("within" in cause))
+    assert (status, rows) == (3, []) and cause in err
+    assert cause in cli("watch", "--list")[1]
+    server.pages[SHOP] = listing(lamp=10, desk=55)
+    assert watch()[:2] == (0, ["changed desk 55 50"])
+
+
+@pytest.mark.parametrize("columns", ["title", "md5", "count(*) AS n"])
+@pytest.mark.parametrize("condition", ["1", "title NOT NULL AND status = 200"])
+def test_a_failure_does_not_null_or_filter_a_row_of_page(cli, server, columns, condition):
+    server.pages |= with_details(lamp=1, desk=2)
+    sql = f"SELECT url, {columns} FROM page WHERE url IN ('{SHOP}lamp', '{SHOP}desk') AND {condition} GROUP BY url"
+    watch = watcher(cli, sql, "url")
+    watch()
+    server.pages[f"{SHOP}lamp"] = Reply(status=403)
+    assert watch()[:2] == (3, [])
+
+
+def test_an_expired_login(cli, server):
+    watch, header = watcher(cli, LIST), ("--send-header", "Cookie: session=0a1b2c3d4e5f")
+    server.pages[SHOP] = [listing(lamp=10), *[SIGN_IN] * 4, listing(lamp=10)]
+    runs = [watch(*header) for _ in range(6)]
+    assert [run[:2] for run in runs] == [(0, []), *[(3, [])] * 4, (0, [])]
+    assert "not signed in" in runs[4][2]
+
+
+def test_a_spent_budget(cli, server):
+    watch = watcher(cli, DETAILS)
+    server.pages |= with_details(lamp=1, desk=2)
+    watch()
+    status, rows, err = watch("--max-fetches", 2, "--allow-partial")
+    assert (status, rows) == (3, []) and "budget" in err
+    assert watch()[:2] == (0, [])
+
+
+def test_python_raises_with_the_changes_that_are_sure(web, server):
+    server.pages |= with_details(lamp=1, desk=2)
+    web.watch(DETAILS, "name")
+    server.pages |= with_details(lamp=1, desk=3) | {f"{SHOP}lamp": Reply(status=403)}
+    with pytest.raises(squeal.PartialAnswer, match="403") as raised:
+        web.watch(DETAILS, "name")
+    assert raised.value.rows == [("changed", "desk", 3, 2)]
+
+
+def pages(*contents):
+    names = ["", *range(2, len(contents) + 1)]
+    following = [*names[1:], None]
+    return {
+        f"{SHOP}{name}": listing(then, **items) for name, then, items in zip(names, following, contents, strict=True)
+    }
+
+
+def test_a_row_that_moves_to_a_failing_page_of_a_pager_is_not_removed(cli, server):
+    watch = watcher(cli, PAGED)
+    server.pages |= pages({"a": 1, "b": 2}, {"c": 3, "d": 4}, {"e": 5, "f": 6}, {"g": 7})
+    watch()
+    later = pages({"new": 9, "a": 1}, {"b": 2, "c": 3}, {"d": 4, "e": 5}, {"f": 6, "g": 8})
+    server.pages |= later | {f"{SHOP}3": Reply(status=403)}
+    del server.log[:]
+    status, rows, err = watch()
+    assert (status, rows) == (3, ["added new 9", "changed g 8 7"]) and "held back" in err
+    assert len(server.requested) == 4
+    server.pages |= later
+    assert watch()[:2] == (0, [])
+
+
+def test_a_row_that_moves_to_a_new_page_that_fails_is_not_removed(cli, server):
+    watch = watcher(cli, PAGED)
+    server.pages |= pages({"a": 1, "b": 2})
+    watch()
+    later = pages({"new": 9, "a": 1}, {"b": 2})
+    server.pages |= later | {f"{SHOP}2": Reply(status=403)}
+    assert watch()[:2] == (3, [])
+    server.pages |= later
+    assert watch()[:2] == (0, ["added new 9"])
+
+
+def test_no_baseline_is_made_of_nothing(cli, server):
+    watch = watcher(cli, LIST)
+    status, _, err = watch()
+    assert status == 3 and "no baseline" in err
+    server.pages[SHOP] = listing(lamp=1)
+    status, rows, err = watch()
+    assert (status, rows) == (0, []) and "baseline is recorded" in err
+
+
+def test_a_page_that_failed_at_the_baseline_joins_it_later(cli, server):
+    watch = watcher(cli, PAGED)
+    server.pages |= pages({"a": 1}, {"b": 2}, {"c": 3}) | {f"{SHOP}2": Reply(status=403)}
+    assert watch()[:2] == (3, [])
+    server.pages |= pages({"a": 1, "new": 9}, {"b": 2}, {"c": 3})
+    assert watch()[:2] == (0, ["added new 9"])
+    server.pages |= pages({"a": 1, "new": 9}, {"b": 2}, {"c": 4})
+    assert watch()[:2] == (0, ["changed c 4 3"])
+
+
+def test_a_page_that_stays_gone_is_believed(cli, server):
+    watch = watcher(cli, DETAILS + " AND price NOT NULL")
+    server.pages |= with_details(lamp=1, desk=2, rug=3)
+    watch()
+    del server.pages[f"{SHOP}lamp"]
+    assert [watch()[:2] for _ in range(3)] == [(3, []), (3, []), (0, ["removed lamp 1 1"])]
+    assert watch("--quiet") == (0, [], "")
+    server.pages[f"{SHOP}rug"] = Reply(status=410)
+    assert watch()[:2] == (0, ["removed rug 3 3"])
+
+
+def test_a_whole_site_that_is_gone_is_never_removed_rows(cli, server):
+    watch = watcher(cli, DETAILS)
+    server.pages |= with_details(lamp=1)
+    watch()
+    server.pages.clear()
+    assert [watch()[:2] for _ in range(4)] == [(3, [])] * 4
+
+
+def test_one_dead_page_delays_removals_only_for_a_while(cli, server, monkeypatch):
+    watch, dead = watcher(cli, DETAILS), {f"{SHOP}lamp": Reply(status=403)}
+    server.pages |= with_details(lamp=1, desk=2, rug=3)
+    watch()
+    server.pages |= with_details(lamp=1, desk=4) | dead
+    assert [watch()[:2] for _ in range(3)] == [(3, ["changed desk 4 2"]), (3, []), (3, [])]
+    monkeypatch.setattr(failures, "_LONG_OUTAGE", 0)
+    assert watch()[:2] == (3, ["removed rug 3 3"])
+
+
+def test_a_rows_own_page_holds_back_only_that_row(cli, server):
+    watch = watcher(cli, DETAILS.replace("AS price", "AS price, p.url"))
+    server.pages |= with_details(lamp=1, rug=3)
+    watch()
+    server.pages |= with_details(lamp=1, vase=5) | {f"{SHOP}vase": Reply(status=403)}
+    assert watch()[:2] == (3, [f"removed rug 3 {SHOP}rug 3 {SHOP}rug"])
+    server.pages |= with_details(lamp=1, vase=5)
+    assert watch()[:2] == (0, [f"added vase 5 {SHOP}vase"])
+
+
+def test_a_pruned_version_cannot_stand_in(cli, web, server):
+    watch = watcher(cli, DETAILS)
+    server.pages |= with_details(lamp=1, desk=2)
+    watch()
+    web.forget(f"{SHOP}lamp")
+    server.pages[f"{SHOP}lamp"] = Reply(status=403)
+    assert [watch()[:2] for _ in range(2)] == [(3, [])] * 2
+
+
+def test_a_page_without_its_list_is_believed_only_after_a_long_time(cli, server, monkeypatch):
+    watch = watcher(cli, LIST)
+    server.pages[SHOP] = [listing(lamp=1), "<title>Hello</title><p>It works"]
+    assert [watch()[:2] for _ in range(5)] == [(0, []), *[(3, [])] * 4]
+    monkeypatch.setattr(failures, "_LONG_OUTAGE", 0)
+    assert watch()[:2] == (0, ["removed lamp 1 1"])
+
+
+def test_a_lesser_problem_is_told_once(cli, server):
+    watch = watcher(cli, LIST)
+    server.pages[SHOP] = ["<title>Monday</title><p>None", "<title>Tuesday</title><p>None"]
+    assert "nothing matches" in watch("--quiet")[2]
+    assert watch("--quiet") == (0, [], "")
+
+
+def test_a_list_may_run_empty_and_fill_again(cli, server):
+    watch = watcher(cli, LIST)
+    server.pages[SHOP] = [listing(), listing(lamp=1), listing()]
+    assert [watch()[:2] for _ in range(3)] == [(0, []), (0, ["added lamp 1"]), (0, ["removed lamp 1 1"])]
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        (f"SELECT url, status FROM page WHERE url = '{SHOP}'", f"changed {SHOP} 503 200"),
+        (f"SELECT url, status, title FROM page WHERE url = '{SHOP}'", f"changed {SHOP} 503  200 Shop"),
+        (f"SELECT url FROM page WHERE url = '{SHOP}' AND status >= 500", f"added {SHOP}"),
+        (f"SELECT url, verdict FROM health WHERE url = '{SHOP}'", f"changed {SHOP} unknown alive"),
+    ],
+)
+def test_a_query_about_failures_reports_them_as_changes(cli, server, sql, expected):
+    watch = watcher(cli, sql, "url")
+    server.pages[SHOP] = [listing(), DOWN]
+    assert [watch()[:2] for _ in range(2)] == [(0, []), (0, [expected])]
+
+
+def test_the_list_behind_a_query_about_failures_still_has_to_be_read(cli, server):
+    watch = watcher(cli, DETAILS.replace("AS price", "AS price, p.status"))
+    server.pages |= with_details(lamp=1)
+    watch()
+    server.pages[SHOP] = Reply(status=403)
+    assert watch()[:2] == (3, [])
+
+
+def test_a_sitemap_that_fails(cli, server):
+    watch = watcher(cli, f"SELECT url FROM sitemap WHERE site = '{SHOP}map.xml'", "url")
+    listed = Reply(f"<urlset><url><loc>{SHOP}a</loc></url></urlset>", headers={"Content-Type": "text/xml"})
+    server.pages[f"{SHOP}map.xml"] = [listed, Reply(status=404), Reply(status=403), listed]
+    assert [watch()[:2] for _ in range(4)] == [(0, []), (3, []), (3, []), (0, [])]

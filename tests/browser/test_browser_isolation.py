@@ -104,7 +104,7 @@ def test_a_frame_has_no_webrtc_to_lend(server, direct):
 
 def test_it_is_the_closed_network_that_stops_a_websocket(server, others, direct, monkeypatch):
     """This shows that the tests above can fail. Names stay closed, so the browser cannot leave this machine."""
-    monkeypatch.setattr(browser, "_ARGUMENTS", ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"])
+    monkeypatch.setattr(browser, "SWITCHES", ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"])
     serve_page(server, others, ["new WebSocket('ws://$TCP/')"])
     show(direct, written(server))
     assert reached(others) == ["TCP"]

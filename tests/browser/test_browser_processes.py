@@ -1,6 +1,8 @@
 """A bad page costs only itself, and nothing of the browser outlasts Squeal."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -55,6 +57,28 @@ def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.1)
+
+
+def test_more_pages_of_a_site_start_no_more_processes(connect, server, temporary):
+    def renderers_after(numbers):
+        pages = json.dumps([f"http://a.test/?{number}" for number in numbers])
+        sql = "SELECT DISTINCT text FROM json_each(?) JOIN page ON url = value"
+        assert web.execute(sql, [pages]).fetchall() == [("otters",)]
+        return {pid for pid, command in processes(temporary).items() if "--type=renderer" in command}
+
+    server.pages["http://a.test/"] = GOOD
+    web = connect(render="always", tabs=2)
+    first = renderers_after(range(4))
+    assert set() < renderers_after(range(4, 8)) <= first
+
+
+def test_the_features_that_playwright_disables_stay_disabled(connect, server, temporary):
+    server.pages["http://a.test/"] = GOOD
+    web = connect(render="always")
+    assert show(web, "a.test").text == "otters"
+    [command] = [each for each in processes(temporary).values() if CHROMIUM in each and "--type=" not in each]
+    playwrights, ours = (set(names.split(",")) for names in re.findall(r"--disable-features=([\w,]+)", command))
+    assert playwrights < ours
 
 
 def test_a_page_that_hangs_or_eats_memory_costs_only_itself(connect, server, monkeypatch):

@@ -10,6 +10,7 @@ from squeal.browser.cache import ScriptCache
 from squeal.browser.cookies import PageCookies
 from squeal.browser.interface import Rendering, Send, Steps
 from squeal.browser.launch import launched
+from squeal.browser.switches import SWITCHES
 from squeal.browser.traffic import Traffic
 from squeal.net.logins import LocalStorage
 from squeal.net.replies import Reply
@@ -20,23 +21,6 @@ if TYPE_CHECKING:
 
     from squeal.browser.tab import Tab
 
-# Squeal answers a page's requests before they reach the network. These close the network to whatever else there is:
-# WebSockets, WebRTC, WebTransport, preconnecting, and the browser's own services.
-_NO_NETWORK = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too
-    "--proxy-server=http://proxy.invalid",
-    "--proxy-bypass-list=<-loopback>",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--disable-quic",
-)
-_ARGUMENTS = (
-    *_NO_NETWORK,
-    "--block-new-web-contents",
-    "--blink-settings=imagesEnabled=false",
-    "--js-flags=--max-old-space-size=1024",
-    "--disable-gpu",
-)
 _ATTEMPTS = 2  # a browser that dies takes all its pages with it, and at most one of them is to blame
 _ANSWER_TIMEOUT = 30
 
@@ -116,7 +100,7 @@ class Browser:
     async def _start(self) -> async_api.Browser:
         self._idle_tabs.clear()
         await self._running.aclose()
-        return await self._running.enter_async_context(launched(self._settings.browser_path, arguments=_ARGUMENTS))
+        return await self._running.enter_async_context(launched(self._settings.browser_path, arguments=SWITCHES))
 
     def _has_ended(self, start: asyncio.Task[async_api.Browser]) -> bool:
         if not start.done():

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from squeal.errors import DataError
+from tests.rot.trees import write
 from tests.server import Reply, redirect
 
 A = "http://a.test"
@@ -15,12 +16,6 @@ A = "http://a.test"
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def write(files):
-    for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def found(result):

@@ -16,7 +16,7 @@ from squeal.store import strings
 from squeal.store.bodies import describe, load_document
 from squeal.store.database import Store
 from squeal.store.history import failure_run
-from squeal.store.visits import Page, all_pages, landing_of
+from squeal.store.visits import Page, all_pages, landing_of, redirected_to
 
 WORKING = ("alive", "moved")
 DEAD = ("gone", "soft_404")
@@ -24,6 +24,7 @@ DEAD = ("gone", "soft_404")
 # A URL whose host gives no sign of life is gone after this long. Both are chosen by judgement, not tuned.
 _DAYS_UNTIL_GONE = 14
 _CHECKS_UNTIL_GONE = 4
+_REDIRECTS_COMPARED = 100
 _PERMANENT = (200, 301, 308)  # 200 is a meta refresh
 
 
@@ -71,11 +72,18 @@ def _judge(context: Context, pages: Iterable[Page], probes: Iterable[Page]) -> I
     def probe_response(url: str) -> Response | None:
         return _response(store, answered[url], with_text=True) if url in answered else None
 
+    @lru_cache(maxsize=256)
+    def redirected(final_url: str) -> list[str]:
+        return redirected_to(store, context.job.read_time, [final_url])[:_REDIRECTS_COMPARED]
+
     for page in pages:
         context.job.check_cancelled()
         final_url, since = strings.text_of(store, page.final_url_id), None
         probe = probe_response(probe_for(page.url)) if page.document_id else None
         verdict, reason = _verdict(store, page, probe, final_url or page.url)
+        if verdict in WORKING and final_url and _leads_to_another_page(store, page, final_url):
+            why = soft_404.why_catch_all(_response(store, page, with_text=True), redirected(final_url))
+            verdict, reason = ("soft_404", why) if why else (verdict, reason)
         if verdict not in WORKING and page.visit_id:
             since, days, checks = failure_run(store, page.visit_id)
             if days >= _DAYS_UNTIL_GONE and checks >= _CHECKS_UNTIL_GONE:
@@ -83,7 +91,20 @@ def _judge(context: Context, pages: Iterable[Page], probes: Iterable[Page]) -> I
         yield Health(page.url, verdict, reason, since, final_url)
 
 
+def is_hidden_email(url: str) -> bool:
+    """Tell whether this is an email address that Cloudflare has disguised, and that its script restores."""
+    return "/cdn-cgi/l/email-protection" in url
+
+
+def _leads_to_another_page(store: Store, page: Page, final_url: str) -> bool:
+    if not page.document_id or is_home_page(page.url) or soft_404.keeps_name(page.url, final_url):
+        return False
+    return not describe(store, page.document_id).needs_javascript
+
+
 def _verdict(store: Store, page: Page, probe: Response | None, final_url: str) -> tuple[str, str]:
+    if is_hidden_email(page.url):
+        return "alive", "a script turns it into an email address"
     if page.verdict not in ("ok", "too_big"):
         verdict = {"gone": "gone", "blocked": "blocked", "disallowed": "blocked"}.get(page.verdict, "unknown")
         return verdict, page.error or page.verdict

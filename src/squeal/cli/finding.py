@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from squeal import urls
@@ -13,12 +14,15 @@ from squeal.connection import Connection
 from squeal.connection.operation import Arg
 from squeal.formats.escaping import annotation, printable
 from squeal.formats.rows import FORMATS
-from squeal.wording import counted
+from squeal.wording import counted, some_of
 
 if TYPE_CHECKING:
     from squeal.apps.check.records import CheckResult, LinkFinding
 
-_Format = Annotated[str | None, Arg("default: a table, or CSV in a pipe", choices=(*FORMATS, "github"))]
+_DOUBTS = ("unknown", "blocked")
+_DOUBTS_SHOWN, _PLACES_SHOWN = 10, 3
+_FORMATS = (*FORMATS, "github", "grouped")
+_Format = Annotated[str | None, Arg("default: grouped by cause, or CSV in a pipe", choices=_FORMATS)]
 
 
 @command(Connection.trace_moves)
@@ -47,6 +51,9 @@ def check(run: Run, fix: bool, write: bool, format: _Format = None) -> int:
         _print_patch(result)
     elif format == "github":
         _print_annotations(result)
+    elif format == "grouped" or (format is None and report.format is None and sys.stdout.isatty()):
+        for line in _by_cause(result):
+            print(printable(line))
     else:
         repairs = ["new_link", "confidence"] if fix else []
         report.records(result.findings, ["source", "line", "link", "verdict", "reason", *repairs])
@@ -56,12 +63,30 @@ def check(run: Run, fix: bool, write: bool, format: _Format = None) -> int:
 
 def _print_patch(result: CheckResult) -> None:
     """Give the patch stdout to itself, so that it can be piped."""
-    for finding in result.findings:
-        say(f"{finding.source}:{finding.line}: {finding.verdict}: {_described(finding)}")
+    for line in _by_cause(result):
+        say(line)
     if sys.stdout.isatty():
         sys.stdout.write(printable(result.patch.decode(errors="replace")))
     else:
         sys.stdout.buffer.write(result.patch)
+
+
+def _by_cause(result: CheckResult) -> Iterator[str]:
+    """Describe each cause once. The faults come last, where they stay in sight."""
+    failures = set(result.failures)
+    doubts = [cause for cause in result.causes if cause[0].verdict in _DOUBTS and failures.isdisjoint(cause)]
+    doubts.sort(key=len, reverse=True)
+    for first, *others in doubts[:_DOUBTS_SHOWN]:
+        yield f"{first.verdict}: {counted(1 + len(others), 'link')}: {first.reason}"
+        yield f"    {'such as ' * bool(others)}{first.source}:{first.line}: {first.link}"
+    if hidden := sum(map(len, doubts[_DOUBTS_SHOWN:])):
+        yield f"and {counted(hidden, 'other link')} that cannot be judged (--format table lists all)"
+    rest = [cause for cause in result.causes if cause[0].verdict not in _DOUBTS or not failures.isdisjoint(cause)]
+    for first, *others in sorted(rest, key=lambda cause: cause[0].verdict != "moved"):
+        yield f"{first.source}:{first.line}: {first.verdict}: {_described(first)}"
+        if others:
+            places = [f"{other.source}:{other.line}" for other in others]
+            yield f"    {counted(1 + len(others), 'link')} in all: also at {some_of(places, _PLACES_SHOWN)}"
 
 
 def _print_annotations(result: CheckResult) -> None:
@@ -89,4 +114,5 @@ def _summary(result: CheckResult, written: bool) -> str:
     }
     details = "".join(f", {number:,} {label}" for label, number in counts.items() if number)
     where = " and ".join(places) or "0 files"
-    return f"{counted(result.links, 'link')} in {where}: {len(result.failures):,} failing{details}"
+    rules = f"; by the rules of {' and '.join(result.generators)}" if result.generators else ""
+    return f"{counted(result.links, 'link')} in {where}: {len(result.failures):,} failing{details}{rules}"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from squeal.apps import homepage, moved, similar
+from squeal.apps.check import generators
 from squeal.apps.homepage import HomePage
 from squeal.apps.moved import Move, MoveFinding
 from squeal.apps.similar import SimilarPage
@@ -34,6 +35,7 @@ _Title = Annotated[str | None, Arg("the page's title, or words from it", "WORDS"
 _Technique = Annotated[
     str | None, Arg("use one technique alone (default: all together)", choices=(moved.DEFAULT, *moved.METHODS))
 ]
+_Generator = Annotated[str | None, Arg("recognise only this site generator, or none", choices=generators.CHOICES)]
 _WITHOUT = Arg(
     f"leave out a page, a host or a kind of evidence ({', '.join(homepage.KINDS)}); may be repeated", "SOURCE"
 )
@@ -46,6 +48,7 @@ class FindingMethods(BaseConnection):
         targets: Annotated[Paths, Arg("files, folders, or sites to crawl under the URL's folder", "PATH-OR-URL")],
         *,
         root: Annotated[PathLike | None, Arg("where links that begin with / lead from", "FOLDER")] = None,
+        generator: _Generator = None,
         ignore: Annotated[Texts, Arg("check no link in which this occurs", "REGEX")] = (),
         baseline: Annotated[PathLike | None, Arg("known failures, which do not fail the check")] = None,
         update_baseline: Annotated[bool, Arg("write the present failures to the baseline")] = False,
@@ -68,6 +71,7 @@ class FindingMethods(BaseConnection):
             write=write,
             min_confidence=min_confidence,
             max_pages=max_pages,
+            generator=generator,
         )
         given = listed_paths(targets)
         sites = [target for target in given if is_http(target)]

@@ -17,10 +17,22 @@ from squeal.document.images import SRCSET_CANDIDATE
 from squeal.document.resources import RESOURCE_TAGS, loading_attributes
 from squeal.document.visible import label
 
-Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare", "verbatim"]
+Syntax = Literal["attribute", "srcset", "markdown", "rst", "bare", "css", "verbatim"]
 
 _HYPERLINKS = ("a", "area")
-_HREF = ("href",)
+_HREF = (("href", "html"),)
+_KIND_OF_REL = {"stylesheet": "stylesheet", "canonical": "canonical", "alternate": "metadata", "manifest": "html"}
+_SHARED_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
+_REFRESH_URL = re.compile(r"""(?i:url)\s*=\s*['"]?([^'"]+)""")
+_QUOTE = r"""(?:["']|&quot;|&#39;|&#x27;)"""
+# Comments and other strings are matched so that nothing is found in them.
+_CSS_URL = re.compile(
+    r"/\*.*?(?:\*/|\Z)|@namespace[^;]*"
+    rf"""|(?:(?<![\w-])url\(\s*+|@import\s*+(?=["']))(?:({_QUOTE})((?:(?!\1)[^\n])*+)\1|([^\s"'()]++)(?=\s*\)))"""
+    r"""|"[^"\n]*+"|'[^'\n]*+['\n]""",
+    re.DOTALL | re.IGNORECASE,
+)
+_END_OF_STYLE = re.compile("</style", re.IGNORECASE)
 _VALUE = re.compile(r"""[^=]*=\s*(?:"\s*([^"]*?)\s*"|'\s*([^']*?)\s*'|(.*))""", re.DOTALL | re.ASCII)
 
 
@@ -85,41 +97,101 @@ def scan_html(text: str, for_repair: bool) -> Scan:
 
 
 def scan_tree(tree: Tree, text: str, for_repair: bool) -> Scan:
-    """Return the links of `text`, each on the line of its tag. Anchors and spellings are costly, so are for repair."""
+    """Return the links of `text`, each on the line of its tag. Anchors and spellings are costly, so are for repair.
+
+    Their kinds are html, stylesheet, canonical, metadata (such as `hreflang` and `og:image`) and refresh.
+    """
     lines = Lines(text) if for_repair else None
     links: list[Occurrence] = []
     seen = set()
-    for element in tree.iter_elements((*_HYPERLINKS, *RESOURCE_TAGS)):
+    for element in tree.iter_elements((*_HYPERLINKS, *RESOURCE_TAGS, "meta")):
         line, column = element.source_line, element.source_col
         if line is None or (line, column) in seen:  # the parser's copy of an element that was left open
             continue
         seen.add((line, column))
-        for name in _HREF if element.tag in _HYPERLINKS else loading_attributes(element):
+        for name, kind in _HREF if element.tag in _HYPERLINKS else _linking_attributes(element):
             if not (value := element.attr(name)):
                 continue
             if lines:
-                links += _spelled(element, name, line, text, lines)
-            elif name == "srcset":
-                links += (Occurrence(url.rstrip(","), line) for url in SRCSET_CANDIDATE.findall(value))
+                links += _spelled(element, name, kind, text, lines)
+            elif name == "srcset" or kind == "refresh":
+                links += (Occurrence(value[slice(*span)], line, kind=kind) for span in _parts(name, value))
             else:
-                links.append(Occurrence(value, line))
+                links.append(Occurrence(value, line, "", None, kind))
+    if "url(" in text or "@import" in text:
+        links += _in_styles(tree, text, lines)
     targets = {element.attr("id") or "" for element in tree.select("[id]")}
     targets.update(element.attr("name") or "" for element in tree.select("a[name]"))
     base = next(filter(None, (element.attr("href") for element in tree.iter_elements("base"))), None)
     return Scan(links, targets, base)
 
 
-def _spelled(element: Element, name: str, line: int, text: str, lines: Lines) -> Iterator[Occurrence]:
+def scan_css(text: str) -> Scan:
+    lines = Lines(text)
+    return Scan([lines.occurrence(url, span, "css", kind=kind) for url, span, kind in _css_urls(text)])
+
+
+def _css_urls(text: str) -> Iterator[tuple[str, tuple[int, int], str]]:
+    for found in _CSS_URL.finditer(text):
+        url = found[2] or found[3]
+        if url and found.lastindex and not url.startswith(("#", "%23", "data:")):  # `#id` is a part of the page
+            kind = "stylesheet" if url.partition("?")[0].endswith(".css") else "html"
+            yield re.sub(r"\\(\W)", r"\1", url), found.span(found.lastindex), kind
+
+
+def _linking_attributes(element: Element) -> list[tuple[str, str]]:
+    """List the attributes that hold a link, each with its kind."""
+    if element.tag == "meta":
+        if (element.attr("http-equiv") or "").lower() == "refresh":
+            return [("content", "refresh")]
+        return [("content", "metadata")] * ((element.attr("property") or element.attr("name")) in _SHARED_IMAGES)
+    if element.tag == "link":
+        for rel in (element.attr("rel") or "").lower().split():
+            if rel in _KIND_OF_REL:
+                return [("href", _KIND_OF_REL[rel])]
+    return [(name, "html") for name in loading_attributes(element)]
+
+
+def _parts(name: str, value: str) -> Iterator[tuple[int, int]]:
+    """Yield the spans of the URLs in a `srcset`, or in the `content` of a meta refresh."""
+    for found in (SRCSET_CANDIDATE if name == "srcset" else _REFRESH_URL).finditer(value):
+        yield found.start(1), found.start(1) + len(found[1].rstrip(","))
+
+
+def _spelled(element: Element, name: str, kind: str, text: str, lines: Lines) -> Iterator[Occurrence]:
     if not (location := element.source_location):
         return
-    span = location.attrs[name]
+    span, line = location.attrs[name], element.source_line or 1
     value = _VALUE.match(text, lines.start(span), lines.end(span))
     assert value and value.lastindex
     start, end = value.span(value.lastindex)
-    if name == "srcset":
-        for candidate in SRCSET_CANDIDATE.finditer(text, start, end):
-            url, at = candidate[1].rstrip(","), candidate.start()
-            yield Occurrence(html.unescape(url), line, "", Spelling(at, at + len(url), "srcset"))
+    if name == "srcset" or kind == "refresh":
+        for first, last in _parts(name, text[start:end]):
+            spelling = Spelling(start + first, start + last, "srcset")
+            yield Occurrence(html.unescape(text[spelling.start : spelling.end]), line, "", spelling, kind)
+    elif name == "style":
+        for url, (first, last), _ in _css_urls(text[start:end]):
+            yield Occurrence(html.unescape(url), line, "", Spelling(start + first, start + last, "css"))
     else:
         anchor = label(element, stop_at=("a",)) if element.tag == "a" else element.attr("alt")
-        yield Occurrence(element.attr(name) or "", line, anchor or "", Spelling(start, end, "attribute"))
+        yield Occurrence(element.attr(name) or "", line, anchor or "", Spelling(start, end, "attribute"), kind)
+
+
+def _in_styles(tree: Tree, text: str, lines: Lines | None) -> Iterator[Occurrence]:
+    for element in tree.select('style, [style*="url("]'):
+        line, location = element.source_line or 1, element.source_location
+        if element.tag == "style":
+            css = element.text
+            start = lines.end(location.start_tag) if lines and location else None
+            if start is not None:  # the parser's copy has other line ends
+                closing = _END_OF_STYLE.search(text, start)
+                css = text[start : closing.start() if closing else None]
+            for link in scan_css(css).links:
+                assert link.spelling
+                first, last, syntax = link.spelling
+                spelling = None if start is None else Spelling(start + first, start + last, syntax)
+                yield link._replace(line=line + link.line - 1, spelling=spelling)
+        elif lines:
+            yield from _spelled(element, "style", "html", text, lines)
+        else:
+            yield from (Occurrence(url, line) for url, _, _ in _css_urls(element.attr("style") or ""))

@@ -7,14 +7,16 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from squeal import urls
 
-# Both are chosen by judgement, not tuned.
+# These are chosen by judgement, not tuned.
 _SAME_TEXT = 0.9  # Jaccard similarity of three-word shingles
 _LONGEST_ERROR = 250  # words, menus included; a longer page with such a title is about the error
+_MANY_REDIRECTS = 4  # to one page, from addresses that have nothing to do with it
 
 SAME_AS_PROBE = "it shows the same page as a made-up URL beside it"
 
@@ -31,6 +33,12 @@ _PARKED = re.compile(
 # The whole of one part of the title, so that an article about the error is not taken for it.
 _NOT_FOUND = re.compile(
     r"(?:oops[!,.]* )?(?:(?:error )?404\W*)?(?:(?:page|file|document|article) )?(?:was )?not found[.!]?|(?:error )?404",
+    re.IGNORECASE,
+)
+_CLOSED = re.compile(
+    r"\b(?:we(?:['’]ve| have| are|['’]re)"
+    r"|(?:site|website|service|shop|store|blog|forum|project) (?:has(?: been)?|is|was))"
+    r" (?:now |permanently )*(?:closed|shut down|discontinued|retired|no longer (?:available|online|in operation))",
     re.IGNORECASE,
 )
 _ABOUT_ERRORS = re.compile("404|not.?found", re.IGNORECASE)
@@ -111,6 +119,32 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     if has_same_text and _words(page, page.title) == _words(probe, probe.title):
         return SAME_AS_PROBE
     return None
+
+
+def why_catch_all(page: Response, redirected: Iterable[str]) -> str | None:
+    """Return why a redirect's end stands in for pages that are gone, if it does. `redirected` also lead there.
+
+    Pages that were merged lead to one page too, but that one is long, or speaks of what their addresses name.
+    """
+    if not 0 < len(page.text.split()) <= _LONGEST_ERROR:
+        return None
+    known = set(_name_words(f"{unquote(page.final_url)} {page.title} {page.text}"))
+    names = {url: frozenset(_name_words(_last_part(url))) for url in (page.url, *redirected)}
+    said = _CLOSED.search(f"{page.title}\n{page.text}")
+    if said and not names[page.url] & set(_name_words(page.final_url)):
+        return f'it redirects to {page.final_url}, which says "{said[0]}"'
+    unrelated = {name for name in names.values() if name and not name & known}
+    if names[page.url] in unrelated and len(unrelated) >= _MANY_REDIRECTS:
+        return f"it redirects to {page.final_url}, as many unrelated URLs do"
+    return None
+
+
+def _last_part(url: str) -> str:
+    return re.sub(r"\.\w+$", "", unquote(urls.page_key(url).partition("?")[0].partition("/")[2].rpartition("/")[2]))
+
+
+def _name_words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
 
 
 def _without_respelling(page: Response) -> Response:

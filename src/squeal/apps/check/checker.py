@@ -4,30 +4,36 @@ from __future__ import annotations
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.apps.check.baseline import Baseline
-from squeal.apps.check.files import Files, Repair, repair, write_repairs
+from squeal.apps.check.disk import absolute
+from squeal.apps.check.files import Files
+from squeal.apps.check.generators import CHOICES, GENERATORS
 from squeal.apps.check.generators.base import FINE
-from squeal.apps.check.records import BROKEN, CheckResult, Destination, LinkFinding, Missing, Options, Source, Target
+from squeal.apps.check.generators.github import GitHub
+from squeal.apps.check.generators.static import StaticSite
+from squeal.apps.check.records import BROKEN, CheckResult, Destination, Missing, Options, Resolved, Source, Target
 from squeal.apps.check.references import in_page
-from squeal.apps.health import DEAD, Diagnosis
+from squeal.apps.check.repairs.patching import write_repairs
+from squeal.apps.check.reporting import Judged, Reporter, shown
+from squeal.apps.health import Diagnosis, is_hidden_email
 from squeal.crawl.scope import url_pattern
-from squeal.document.occurrences import Occurrence, Spelling
+from squeal.document.occurrences import Occurrence
 from squeal.errors import DataError, ProgrammingError
 from squeal.pages.log_out import would_log_out
 from squeal.relations.relation import Context
 
+if TYPE_CHECKING:
+    from squeal.apps.check.repairs.proposals import Proposals
+
 # Without a scheme, a missing README.md must not be taken for a host in Moldova.
 _IS_SITE = re.compile(r"https?://|www\.|(?:localhost|[\w.-]+:\d+|[\d.]{7,})(?:/|$)", re.IGNORECASE).match
-
-
-class _Resolved(NamedTuple):
-    source: Source
-    destinations: dict[tuple[str, str], Destination]  # by reference and kind
 
 
 class Checker:
@@ -35,28 +41,38 @@ class Checker:
         _validate(given, options)
         self._context, self._options = context.using(max_age=0, max_fetches=sys.maxsize), options
         self._sites = [text for text in given if _is_site(text)]
-        self._files = Files([Path(text) for text in given if not _is_site(text)], options)
+        self._files = Files([Path(text) for text in given if not _is_site(text)], options, context.job)
         self._ignored = [url_pattern(pattern) for pattern in options.ignore]
-        self._baseline = options.baseline and Baseline(options.baseline, options.update_baseline)
-        self._failing = (*BROKEN, "unknown") if context.job.settings.strict else BROKEN
-        self._problems: dict[tuple[object, Destination], Diagnosis | None] = {}
-        self._repairs: list[Repair] = []
+        self._baseline = Baseline(options.baseline, options.update_baseline) if options.baseline else None
+        self._resolved: list[Resolved] = []
+        self._local_problems: dict[tuple[object, Target | Missing], Diagnosis | None] = {}
+        self._web_problems: dict[Target, Diagnosis | None] = {}
         self._result = CheckResult()
 
     def run(self) -> CheckResult:
-        resolved = [self._resolve(source) for source in self._sources()]
-        self._judge(resolved)
-        for each in resolved:
-            self._report(*each)
-        options, store_path = self._options, self._context.job.settings.store_path
-        self._result.patch = b"".join(each.diff() for each in self._repairs)
+        options, job, result = self._options, self._context.job, self._result
+        sources = list(self._sources())
+        self._name_generators(sources)
+        for source in sources:  # which grows, as stylesheets are found
+            job.check_cancelled()
+            self._resolved.append(resolved := self._resolve(source))
+            for (_, kind), to in resolved.destinations.items():
+                if kind == "stylesheet" and isinstance(to, Target) and to.is_file:
+                    sources += self._files.stylesheet(source, to)
+        self._judge_web()
+        reporter = Reporter(result, options, self._baseline, job.settings.strict)
+        for readings in self._by_source():
+            result.files += readings[0].source.is_file
+            result.pages += not readings[0].source.is_file
+            reporter.add(readings[0].source, self._judged(readings))
+        result.patch = b"".join(each.diff() for each in reporter.repairs)
         if options.write:
-            write_repairs(self._repairs, store_path)
+            write_repairs(reporter.repairs, job.settings.store_path)
         if options.update_baseline and self._baseline:
-            self._baseline.write(store_path)
+            self._baseline.write(job.settings.store_path)
         self._explain_emptiness()
-        self._result.partial = self._context.job.partial_reasons
-        return self._result
+        result.partial = job.partial_reasons
+        return result
 
     def _explain_emptiness(self) -> None:
         """Keep a check that looked at nothing from passing for one that found nothing wrong."""
@@ -71,128 +87,90 @@ class Checker:
             job.notice("no link was found to check")
 
     def _sources(self) -> Iterator[Source]:
-        job = self._context.job
-        # A folder may well hold an encrypted PDF, which its owner cannot mend, so that fails no check.
-        for source in self._files.sources(on_unreadable=job.mark_partial, on_unreadable_pdf=job.notice):
-            job.check_cancelled()
-            self._result.files += 1
+        for source in self._files.sources():
+            self._context.job.check_cancelled()
             yield source
         if self._sites:
             from squeal.apps.check.web import site_sources
 
-            for source in site_sources(self._context, self._sites, self._options):
-                self._result.pages += 1
-                yield source
+            yield from site_sources(self._context, self._sites, self._options)
 
-    def _resolve(self, source: Source) -> _Resolved:
+    def _name_generators(self, sources: list[Source]) -> None:
+        used = [each.generator for each in sources if each.generator and each.page and each.generator.owns(each.page)]
+        named = self._options.generator
+        if named in GENERATORS and all(isinstance(each, GitHub | StaticSite) for each in used):
+            raise DataError(f"no {named} project builds these files: its configuration is not in or above their folder")
+        self._result.generators = sorted({each.title for each in used if not isinstance(each, StaticSite)})
+
+    def _resolve(self, source: Source) -> Resolved:
         destinations: dict[tuple[str, str], Destination] = {}
         generator, page = source.generator, source.page
         for link in source.scan.links:
             if (key := (link.reference, link.kind)) not in destinations:
                 to = generator.resolve(page, link) if generator and page else in_page(source, link.reference)
                 destinations[key] = None if self._is_skipped(source, link.reference, to) else to
-        return _Resolved(source, destinations)
+        return Resolved(source, destinations)
 
-    def _is_skipped(self, source: Source, reference: str, destination: Destination) -> bool:
+    def _is_skipped(self, source: Source, reference: str, to: Destination) -> bool:
         job = self._context.job
-        address = destination.address if isinstance(destination, Target) and not destination.is_file else None
+        address = to.address if isinstance(to, Target) and not to.is_file else None
         if address and (not job.settings.uses_network or would_log_out(job, self._context.store, address)):
             return True
-        return bool(self._ignored) and any(
-            pattern.search(_shown(source, reference, destination)) for pattern in self._ignored
-        )
+        if is_hidden_email(reference):
+            return True
+        return bool(self._ignored) and any(pattern.search(shown(source, reference, to)) for pattern in self._ignored)
 
-    def _judge(self, resolved: list[_Resolved]) -> None:
-        on_the_web: dict[Target, None] = {}
-        written: set[str] = set()
-        for source, destinations in resolved:
-            for destination in destinations.values():
-                if (key := _key(source, destination)) in self._problems:
-                    continue
-                if not isinstance(destination, Target | Missing):
-                    self._problems[key] = None if destination == FINE else destination
-                elif isinstance(destination, Target) and not destination.is_file:
-                    on_the_web[destination] = None
+    def _judge_web(self) -> None:
+        words: dict[Target, str] = {}  # of the first link to each that has any
+        for source, destinations in self._resolved if self._context.job.settings.uses_network else []:
+            for link in source.scan.links:
+                if isinstance(to := destinations[link.reference, link.kind], Target) and not to.is_file:
                     if source.is_file:
-                        written.add(destination.address)
-                elif source.generator:
-                    self._problems[key] = self._files.problem(source.generator, destination)
-        if on_the_web:
-            self._context.job.written_hosts.add(hosts=map(urls.host, written))
-            self._judge_web(list(on_the_web), resolved)
+                        self._context.job.written_hosts.add(hosts=[urls.host(to.address)])
+                    words[to] = words.get(to) or link.anchor
+        if words:
+            from squeal.apps.check.web import web_problems, with_repairs
 
-    def _judge_web(self, targets: list[Target], resolved: list[_Resolved]) -> None:
-        from squeal.apps.check.web import web_problems
+            problems = web_problems(self._context, words)
+            self._web_problems = with_repairs(self._context, problems, words) if self._options.fix else problems
 
-        problems = web_problems(self._context, targets)
-        self._problems.update(((None, target), problem) for target, problem in problems.items())
-        dead = {target.address: problem for target, problem in problems.items() if problem and problem.verdict in DEAD}
-        if self._options.fix and dead:
-            from squeal.apps.moved.finder import with_new_addresses
+    def _by_source(self) -> list[list[Resolved]]:
+        """Gather the readings of each source. A file has one more for each page that includes it."""
+        readings: dict[Path | str, list[Resolved]] = defaultdict(list)
+        for each in self._resolved:
+            readings[absolute(each.source.name).resolve() if each.source.is_file else each.source.name].append(each)
+        return list(readings.values())
 
-            hints = {
-                target.address: link.anchor
-                for source, destinations in reversed(resolved)
-                for link in source.scan.links
-                if link.anchor
-                and isinstance(target := destinations[link.reference, link.kind], Target)
-                and target.address in dead
-            }
-            dead = with_new_addresses(self._context, dead, hints)
-            self._problems.update(((None, each), dead[each.address]) for each in targets if each.address in dead)
+    def _judged(self, readings: list[Resolved]) -> list[Judged]:
+        judged: list[Judged] = []
+        for source, destinations in readings:
+            earlier = {(link.line, link.reference, problem) for link, _, problem in judged}
+            for link in source.scan.links:
+                to = destinations[link.reference, link.kind]
+                problem = self._problem(source, link, to)
+                if not earlier or (link.line, link.reference, problem) not in earlier:
+                    judged.append(Judged(link, to, problem))
+        return judged
 
-    def _report(self, source: Source, destinations: dict[tuple[str, str], Destination]) -> None:
-        result, options, baseline = self._result, self._options, self._baseline
-        addresses: dict[Spelling, str] = {}
-        failing, unchecked = set(), set()
-        for link in source.scan.links:
-            if (destination := destinations[link.reference, link.kind]) is None:
-                result.skipped += 1
-                unchecked.add(link.reference.strip())
-                continue
-            result.links += 1
-            if not (problem := self._problems[_key(source, destination)]):
-                continue
-            finding = _finding(source, link, destination, problem)
-            fails = finding.verdict in self._failing
-            is_sure = (finding.confidence or 0) >= options.min_confidence
-            if options.fix and source.data and link.spelling and finding.new_link and is_sure:
-                addresses[link.spelling] = finding.new_link.partition("#")[0]
-                fails = fails and not options.write
-            if fails and baseline and (options.update_baseline or baseline.lists(source.name, finding.link)):
-                failing.add(finding.link)
-                result.known += 1
-                continue
-            if finding.verdict in ("blocked", "unknown"):
-                unchecked.add(finding.link)
-            result.findings.append(finding)
-            result.failures += [finding] * fails
-        if baseline:
-            baseline.update(source.name, failing, unchecked)
-        if addresses:
-            result.repairs += len(addresses)
-            self._repairs.append(repair(source, addresses))
+    def _problem(self, source: Source, link: Occurrence, to: Destination) -> Diagnosis | None:
+        if not isinstance(to, Target | Missing):
+            return None if to == FINE else to
+        if isinstance(to, Target) and not to.is_file:
+            return self._web_problems[to]
+        generator, page = source.generator, source.page
+        assert generator and page
+        if (generator, to) not in self._local_problems:  # a file's anchors depend on the generator that shows it
+            self._local_problems[generator, to] = self._files.problem(generator, to)
+        problem = self._local_problems[generator, to]
+        if problem and self._options.fix and problem.verdict in BROKEN:
+            return self._proposals.added_to(problem, generator, page, link, to)
+        return problem
 
+    @cached_property
+    def _proposals(self) -> Proposals:
+        from squeal.apps.check.repairs.proposals import Proposals
 
-def _key(source: Source, to: Destination) -> tuple[object, Destination]:
-    """A file's fragments depend on the generator that shows it."""
-    return None if isinstance(to, Target) and not to.is_file else source.generator, to
-
-
-def _finding(source: Source, link: Occurrence, to: Destination, problem: Diagnosis) -> LinkFinding:
-    new_link = problem.new_address
-    if new_link and not urls.is_http(new_link) and source.generator and source.page:
-        new_link = None if new_link == str(source.page) else source.generator.spell(source.page, link, Path(new_link))
-    if new_link:
-        new_link += "".join(link.reference.strip().partition("#")[1:])
-    shown = _shown(source, link.reference, to)
-    return LinkFinding(source.name, link.line, shown, problem.verdict, problem.reason, new_link, problem.confidence)
-
-
-def _shown(source: Source, reference: str, destination: Destination) -> str:
-    if source.is_file or not isinstance(destination, Target):
-        return reference.strip()
-    return f"{destination.address}#{destination.fragment}" if destination.fragment else destination.address
+        return Proposals(self._files, self._resolved, self._context.job.notice)
 
 
 def _is_site(text: str) -> bool:
@@ -213,6 +191,8 @@ def _validate(given: Sequence[str], options: Options) -> None:
         raise ProgrammingError("--update-baseline needs --baseline FILE")
     if options.root and not options.root.is_dir():
         raise DataError(f"the root {options.root} is not a folder")
+    if options.generator not in (None, *CHOICES):
+        raise ProgrammingError(f"the generator must be one of {', '.join(CHOICES)}")
     if options.max_pages < 1:
         raise ProgrammingError("max-pages must be 1 or more")
     if not 0 <= options.min_confidence <= 1:

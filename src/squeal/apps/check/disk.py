@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from squeal.errors import DataError
 
 MAX_FILE_BYTES = 100_000_000
 
+_LONGEST_PATH = 1024
 _THIRD_PARTY = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
 
 
@@ -35,3 +36,42 @@ def files_under(folder: Path, leave_out: Callable[[Path], bool] = lambda _: Fals
         folders[:] = sorted(name for name in visible if not leave_out(Path(parent, name)))
         own = (name for name in sorted(names) if not name.startswith("._"))  # macOS keeps a file's attributes in ._NAME
         yield from (file for name in own if (file := Path(parent, name)).is_file() and not leave_out(file))
+
+
+def repository_of(path: Path) -> Path | None:
+    return next((folder for folder in path.parents if (folder / ".git").exists()), None)
+
+
+class Disk:
+    """Finds files as a server does, to which case matters, whether or not it does to this disk."""
+
+    def __init__(self, trusted: Iterable[Path]) -> None:
+        typed = [str(each) for path in trusted for each in (path, *path.parents)]  # by the user, in any case
+        self._found: dict[str, str | None] = {path: path for path in typed}
+        self._listings: dict[str, frozenset[str]] = {}
+
+    def has(self, path: Path | str) -> bool:
+        return self.spelling_of(str(path)) == str(path)
+
+    def spelling_of(self, path: str) -> str | None:
+        """Return the path of the file that has this one but for case, if there is one."""
+        if path not in self._found:
+            parent, name = os.path.split(path)
+            folder = self.spelling_of(parent) if name and len(path) <= _LONGEST_PATH else None
+            self._found[path] = self._entry(folder, name) if folder else None
+        return self._found[path]
+
+    def names_in(self, folder: Path | str) -> frozenset[str]:
+        if (folder := str(folder)) not in self._listings:
+            try:
+                self._listings[folder] = frozenset(os.listdir(folder))  # noqa: PTH208
+            except OSError:
+                self._listings[folder] = frozenset()
+        return self._listings[folder]
+
+    def _entry(self, folder: str, name: str) -> str | None:
+        names = self.names_in(folder)
+        if name not in names:
+            name = next((other for other in sorted(names) if other.lower() == name.lower()), name)
+        path = os.path.join(folder, name)  # noqa: PTH118
+        return path if os.path.exists(path) else None  # noqa: PTH110 (`Path.exists` raises for a name that is too long)

@@ -1,139 +1,126 @@
-"""Read, judge and repair local files. Each is parsed once, and the store is not involved."""
+"""Read local files and judge the links to them. Each is parsed once, and the store is not involved."""
 
 from __future__ import annotations
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from squeal.apps.check.disk import absolute, files_under, read
+from squeal.apps.check.disk import Disk, absolute, files_under, read
 from squeal.apps.check.generators.base import Generator
 from squeal.apps.check.generators.github import GitHub
+from squeal.apps.check.generators.static import StaticSite
 from squeal.apps.check.projects import Projects
 from squeal.apps.check.records import Missing, Options, Source, Target
-from squeal.apps.export.destination import replacing
 from squeal.apps.health import Diagnosis
-from squeal.document.occurrences import Scan, Spelling
+from squeal.document.occurrences import Scan
 from squeal.errors import DataError
-from squeal.formats.markup.files import decode, format_of
-from squeal.formats.markup.rewriting import rewritten, unified_diff
+from squeal.formats.markup.files import format_of
+from squeal.pages.job import Job
 
-_INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
-# The confidences of repairs, chosen by judgement, not tuned.
-_SAME_PATH_BUT_FOR_CASE, _SAME_NAME, _NAME_ALONE, _WITHOUT_THE_FRAGMENT = 1.0, 0.9, 0.8, 0.5
+INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
 
 
 class Files:
     """The files that were given, and those that they link to."""
 
-    def __init__(self, paths: Sequence[Path], options: Options) -> None:
-        self._paths, self._root, self._for_repair = paths, options.root, options.fix
+    def __init__(self, paths: Sequence[Path], options: Options, job: Job) -> None:
+        self.paths, self._options, self._job = paths, options, job
+        self._root = options.root and absolute(options.root)
+        self.disk = Disk([Path.cwd(), *map(absolute, paths), *filter(None, [self._root])])
         self._projects = Projects(options.generator)
-        self._plain = GitHub(options.root and absolute(options.root), options.fix)
+        self._plain: dict[Path, tuple[StaticSite, GitHub]] = {}
+        self._seen: set[tuple[int, int]] = set()
 
-    def sources(
-        self, on_unreadable: Callable[[str], None], on_unreadable_pdf: Callable[[str], None]
-    ) -> Iterator[Source]:
-        """Yield each file once. One that is not text is an error if it was named, and is only reported in a folder."""
-        seen = set()
-        for path in self._paths:
-            for file in self._checkable(path) if path.is_dir() else [path]:
-                status, page = file.stat(), absolute(file)
-                if (identity := (status.st_dev, status.st_ino)) in seen:
-                    continue
-                seen.add(identity)
-                generator = self._projects.owner(page) or self._plain
-                try:
-                    data = read(file) if self._for_repair else b""
-                    yield Source(file.as_posix(), generator.scanned(page), True, generator, page, data)
-                    for part, links in generator.included(page):
-                        yield Source(Path(os.path.relpath(part)).as_posix(), Scan(links), True, generator, page)
-                except DataError as error:
-                    if file in self._paths:
-                        raise
-                    (on_unreadable_pdf if format_of(file.name) == "pdf" else on_unreadable)(str(error))
+    def sources(self) -> Iterator[Source]:
+        """Yield each file once, and after it those that it includes."""
+        for path in self.paths:
+            is_folder = path.is_dir()
+            site, github = self._plain_rules(absolute(path) if is_folder else absolute(path).parent)
+            for file in self._checkable(path) if is_folder else [path]:
+                page = absolute(file)
+                yield from self._read(file, self._projects.owner(page) or (site if site.owns(page) else github))
 
-    def _checkable(self, folder: Path) -> Iterator[Path]:
-        projects, top = self._projects, absolute(folder)
-        is_wanted_anyway = any(map(projects.passes_over, (top, *top.parents)))
-        for file in files_under(folder, lambda path: not is_wanted_anyway and projects.passes_over(absolute(path))):
-            if format_of(file.name) or projects.owner(absolute(file)):
-                yield file
+    def stylesheet(self, source: Source, target: Target) -> Iterator[Source]:
+        """Yield a stylesheet that a checked page uses. Others may be the input of a bundler, with paths of its own."""
+        path = Path(target.address)
+        is_inside = any(path.is_relative_to(absolute(given)) for given in self.paths)
+        if isinstance(source.generator, StaticSite) and is_inside and self.disk.has(path) and path.suffix == ".css":
+            name = os.path.join(Path(source.name).parent, os.path.relpath(path, absolute(source.name).parent))  # noqa: PTH118
+            yield from self._read(Path(os.path.normpath(name)), source.generator)
 
     def problem(self, generator: Generator, target: Target | Missing) -> Diagnosis | None:
         if isinstance(target, Missing):
             return Diagnosis("missing_file", target.reason)
-        if not os.path.exists(target.address):  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
-            return self._missing(generator, target)
-        if not target.fragment:
+        if (spelling := self.disk.spelling_of(target.address)) != target.address:
+            return Diagnosis("missing_file", "no such file" + ", but one has that name in other case" * bool(spelling))
+        if not (target.fragment and (file := file_at(Path(target.address)))):
             return None
-        path = Path(target.address)
-        file = next(filter(Path.is_file, (path, *(path / name for name in _INDEX_FILES))), None)
         try:
-            return generator.fragment_problem(file, target.fragment) if file else None
+            return generator.fragment_problem(file, target.fragment)
         except DataError as error:
             return Diagnosis("unknown", str(error))
 
-    def _missing(self, generator: Generator, target: Target) -> Diagnosis:
-        address, name = target.address, Path(target.address).name
-        namesakes = self._by_name.get(name.lower(), set()) if self._for_repair else set()
-        for candidates, confidence, why in (
-            ([path for path in namesakes if path.lower() == address.lower()], _SAME_PATH_BUT_FOR_CASE, "in other case"),
-            ([] if name in _INDEX_FILES else list(namesakes), _SAME_NAME, "elsewhere"),
-        ):
-            if len(candidates) == 1:
-                if self.problem(generator, target._replace(address=candidates[0])):
-                    confidence, why = _WITHOUT_THE_FRAGMENT, f"{why}, without that fragment"
-                elif confidence == _SAME_NAME and not target.fragment and not _is_same_branch(address, candidates[0]):
-                    confidence = _NAME_ALONE
-                return Diagnosis(
-                    "missing_file", f"no such file, but one has that name {why}", candidates[0], confidence
-                )
-        return Diagnosis("missing_file", "no such file")
+    def nearby(self) -> list[Path]:
+        """List the files among which a missing one is looked for."""
+        here, folders = Path.cwd(), {self._root} if self._root else set()
+        for path in map(absolute, self.paths):
+            folders.add(path if path.is_dir() else here if path.is_relative_to(here) else path.parent)
+        return sorted({file for folder in folders for file in self._walk(folder, quietly=True)})
 
-    @cached_property
-    def _by_name(self) -> dict[str, set[str]]:
-        here = Path.cwd()
-        folders = {self._root} if self._root else set()
-        for path in self._paths:
-            is_here = Path(os.path.normpath(path.absolute())).is_relative_to(here)
-            folders.add(path if path.is_dir() else here if is_here else path.parent)
-        by_name = defaultdict(set)
-        for folder in folders:
-            for file in files_under(folder):
-                by_name[file.name.lower()].add(os.path.normpath(file.absolute()))
-        return by_name
+    def _read(self, file: Path, generator: Generator) -> Iterator[Source]:
+        """A file that is not text is an error if it was named, and is only reported in a folder."""
+        status, page = file.stat(), absolute(file)
+        if (identity := (status.st_dev, status.st_ino)) in self._seen:
+            return
+        self._seen.add(identity)
+        try:
+            data = self._contents(file)
+            yield Source(file.as_posix(), generator.scanned(page), True, generator, page, data)
+            for part, links in generator.included(page):
+                name = part if file.is_absolute() else Path(os.path.relpath(part))
+                yield Source(name.as_posix(), Scan(links), True, generator, page, self._contents(part))
+        except DataError as error:
+            if file in self.paths:
+                raise
+            # A folder may well hold an encrypted PDF, which its owner cannot mend, so that fails no check.
+            (self._job.notice if format_of(file.name) == "pdf" else self._job.mark_partial)(str(error))
+
+    def _contents(self, file: Path) -> bytes:
+        return read(file) if self._options.fix else b""
+
+    def _plain_rules(self, folder: Path) -> tuple[StaticSite, GitHub]:
+        if (top := self._root or folder) not in self._plain:
+            site = StaticSite(top, bool(self._root), self.disk, self._options.fix)
+            self._plain[top] = site, GitHub(top, self._root, self.disk)
+        return self._plain[top]
+
+    def _checkable(self, folder: Path) -> Iterator[Path]:
+        for file in self._walk(folder):
+            if format_of(file.name) not in (None, "css") or self._projects.owner(absolute(file)):
+                yield file
+
+    def _walk(self, folder: Path, quietly: bool = False) -> Iterator[Path]:
+        """Yield the files that no project passes over, or all if the folder is itself build output or the like."""
+        projects, top = self._projects, absolute(folder)
+        projects.at_or_above(top)
+        is_wanted_anyway = any(map(projects.passes_over, (top, *top.parents)))
+
+        def leave_out(path: Path) -> bool:
+            if not is_wanted_anyway and projects.passes_over(path := absolute(path)):
+                return True
+            try:
+                if path.is_dir():
+                    projects.at_or_above(absolute(path))
+            except DataError as error:
+                if not quietly:
+                    self._job.mark_partial(str(error))
+                return True
+            return False
+
+        return files_under(folder, leave_out)
 
 
-class Repair(NamedTuple):
-    path: Path
-    before: bytes
-    after: bytes
-
-    def diff(self) -> bytes:
-        name = os.path.relpath(self.path.resolve(), Path.cwd().resolve())  # `patch` refuses a symlink
-        return unified_diff(name.replace(os.sep, "/"), self.before, self.after)
-
-
-def repair(source: Source, addresses: Mapping[Spelling, str]) -> Repair:
-    decoded = decode(source.data, format_of(source.name))
-    return Repair(Path(source.name), source.data, decoded.encode(rewritten(decoded.text, addresses)))
-
-
-def write_repairs(repairs: Sequence[Repair], store_path: Path) -> None:
-    """Replace each file in one step, or none of them if any has changed since it was read."""
-    for path, before, _ in repairs:
-        if read(path) != before:
-            raise DataError(f"{path} changed while its links were checked, so nothing was written; run it again")
-    for path, _, after in repairs:
-        with replacing(path, store_path) as file:
-            file.write(after)
-
-
-def _is_same_branch(old: str, new: str) -> bool:
-    """Tell whether it went up or down, or its folder moved whole. A namesake next door may be another version."""
-    before, after = Path(old).parent, Path(new).parent
-    return before.is_relative_to(after) or after.is_relative_to(before) or before.name == after.name
+def file_at(path: Path) -> Path | None:
+    """Return the file, or the one that is shown for a folder."""
+    return next(filter(Path.is_file, (path, *(path / name for name in INDEX_FILES))), None)

@@ -18,13 +18,13 @@ class Projects:
         self._known: dict[tuple[str, Path], Generator] = {}
 
     def owner(self, file: Path) -> Generator | None:
-        projects = self._at_or_above(file.parent)
+        projects = self.at_or_above(file.parent)
         return next((each for each in projects if each.owns(file) and not _is_in_passed_folder(each, file)), None)
 
     def passes_over(self, path: Path) -> bool:
-        return any(project.passes_over(path) for project in self._at_or_above(path.parent))
+        return any(project.passes_over(path) for project in self.at_or_above(path.parent))
 
-    def _at_or_above(self, folder: Path) -> list[Generator]:
+    def at_or_above(self, folder: Path) -> list[Generator]:
         """List the projects, nearest first, as far up as the top of the repository."""
         if folder not in self._above:
             names: set[str] = set()
@@ -33,10 +33,10 @@ class Projects:
             try:
                 found = [project for each in self._generators if (project := each.recognise(folder, names))]
             except DataError as error:
-                raise DataError(f"{error} (--generator github checks the files without it)") from None
+                raise DataError(f"{error} (--generator none checks the files without it)") from None
             here = [self._known.setdefault((project.title, project.config), project) for project in found]
             is_top = ".git" in names or folder == folder.parent
-            self._above[folder] = here if is_top else here + self._at_or_above(folder.parent)
+            self._above[folder] = here if is_top else here + self.at_or_above(folder.parent)
         return self._above[folder]
 
 

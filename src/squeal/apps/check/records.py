@@ -58,6 +58,16 @@ class Missing(NamedTuple):
 Destination = Target | Missing | Diagnosis | None  # None for what is not checked, such as mailto:
 
 
+def local_path(to: Destination) -> Path | None:
+    """Return the path that a link leads to, whether or not anything is there."""
+    return Path(to.address) if isinstance(to, Missing) or (isinstance(to, Target) and to.is_file) else None
+
+
+class Resolved(NamedTuple):
+    source: Source
+    destinations: dict[tuple[str, str], Destination]  # by reference and kind
+
+
 class LinkFinding(NamedTuple):
     """One occurrence of a link that is not simply alive."""
 
@@ -83,3 +93,4 @@ class CheckResult:
     patch: bytes = b""
     partial: list[str] = field(default_factory=list)  # why some links were not seen; empty for a complete check
     generators: list[str] = field(default_factory=list)  # whose rules were applied, such as MkDocs
+    causes: list[list[LinkFinding]] = field(default_factory=list)  # the findings, grouped by target or by reason

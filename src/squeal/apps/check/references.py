@@ -1,4 +1,4 @@
-"""Resolve a link as it is written to the file or URL that it means, spell a new one, and judge its fragment."""
+"""Take a link apart, spell a new one, and judge its fragment."""
 
 from __future__ import annotations
 
@@ -18,8 +18,10 @@ PADDING = "".join(map(chr, range(0x21)))  # which a browser strips
 has_host_or_scheme = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE).match
 has_placeholder = re.compile(r"\{[{%]|\$\{|<[%?]|\{\w+\}|/\$[A-Z_]{2,}\b").search  # of a template
 
+_NEEDS_ESCAPE = re.compile(r"[^\w/.~@+,=-]")
+_NEEDS_ESCAPE_OR_IS_FOREIGN = re.compile(_NEEDS_ESCAPE.pattern, re.ASCII)
 _IS_FOR_HTTP = re.compile(r"//|https?:", re.IGNORECASE).match
-_IS_FOR_A_SCRIPT = re.compile(r"[!/]|L\d+(?:-L\d+)?$").match  # a route, or lines of a source file
+_IS_FOR_A_SCRIPT = re.compile(r"[!/]|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$").match  # a route, or lines of a source file
 _GITHUB_PREFIX = "user-content-"
 
 
@@ -32,11 +34,19 @@ def path_and_fragment(reference: str) -> tuple[str, str]:
 
 
 def relative_reference(target: str, folder: str, old: str) -> str:
-    """Return the encoded path from a folder to a file. It keeps the old one's query, and its `/` or `./`."""
+    """Return the encoded path from a folder to a file. It keeps the old one's query, slashes and `./`."""
     path, mark, query = old.strip(PADDING).partition("#")[0].partition("?")
-    relative = quote(os.fsencode(os.path.relpath(target, folder).replace(os.sep, "/")))
+    relative = os.path.relpath(target, folder).replace(os.sep, "/")
+    relative = (_NEEDS_ESCAPE_OR_IS_FOREIGN if "%" in path else _NEEDS_ESCAPE).sub(_escaped, relative)
+    relative += "/" * (path.endswith("/") and not os.path.isfile(target))  # noqa: PTH113
+    if path.startswith("/") and relative in (".", "./"):
+        relative = ""
     prefix = "/" if path.startswith("/") else "./" * (path.startswith("./") and not relative.startswith("../"))
     return prefix + relative + mark + query
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return quote(os.fsencode(found[0]))
 
 
 def in_page(source: Source, reference: str) -> Destination:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from squeal import urls
 from squeal.apps.check.records import Options, Source, Target
-from squeal.apps.check.references import fragment_problem
+from squeal.apps.check.references import fragment_problem, in_page
 from squeal.apps.health import DEAD, WORKING, Diagnosis, health_of
 from squeal.crawl.crawler import Crawler, checked_seeds
-from squeal.crawl.scope import Rules, Scope
+from squeal.crawl.scope import Rules, Scope, url_pattern
+from squeal.document.occurrences import scan_css
+from squeal.document.plain import TextDocument
 from squeal.errors import DataError
 from squeal.mining.soft_404 import is_probe
 from squeal.relations.relation import Context
 from squeal.relations.unusable import report_linkless, report_shells
 from squeal.store import visits
 from squeal.store.bodies import describe
+
+_DEEPEST_IMPORT = 5
 
 
 def site_sources(context: Context, sites: Sequence[str], options: Options) -> Iterator[Source]:
@@ -34,10 +39,32 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
     inside = sorted(url for url in landed if scope.contains(url) and not is_probe(url))
     report_linkless(job, store, context.fetch(rules.seeds))
     report_shells(job, store, [landed[url] for url in inside])
+    stylesheets: list[str] = []
     for health in health_of(context, inside):
         document = context.document(landed[health.url])
         if health.verdict not in DEAD and document and (scan := document.link_occurrences(options.fix)):
-            yield Source(health.url, scan, is_file=False)
+            yield (source := Source(health.url, scan, is_file=False))
+            stylesheets += _stylesheets(source)
+    yield from _stylesheet_sources(context, stylesheets, set(map(urls.host, inside)), options)
+
+
+def _stylesheets(source: Source) -> list[str]:
+    targets = (in_page(source, link.reference) for link in source.scan.links if link.kind == "stylesheet")
+    return [target.address for target in targets if isinstance(target, Target)]
+
+
+def _stylesheet_sources(context: Context, wanted: list[str], hosts: set[str], options: Options) -> Iterator[Source]:
+    """Yield the site's own stylesheets, and those that they import."""
+    seen: set[str] = set()
+    ignored = [url_pattern(pattern) for pattern in options.ignore]
+    for _ in range(_DEEPEST_IMPORT):
+        own = [url for url in dict.fromkeys(wanted) if url not in seen and urls.host(url) in hosts]
+        seen.update(own)
+        wanted = []
+        for page in context.fetch([url for url in own if not any(pattern.search(url) for pattern in ignored)]):
+            if isinstance(document := context.document(page), TextDocument) and not document.link_occurrences(False):
+                yield (source := Source(visits.landing_of(context.store, page), scan_css(document.contents), False))
+                wanted += _stylesheets(source)
 
 
 def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, Diagnosis | None]:
@@ -62,6 +89,35 @@ def web_problems(context: Context, targets: Collection[Target]) -> dict[Target, 
         return Diagnosis("moved", health.reason) if health.verdict == "moved" else None
 
     return {target: problem(target) for target in targets}
+
+
+def with_repairs(
+    context: Context, problems: Mapping[Target, Diagnosis | None], words: Mapping[Target, str]
+) -> dict[Target, Diagnosis | None]:
+    """Add the new addresses of dead pages. One that lacks a link's fragment is not sure for that link."""
+    repaired = dict(problems)
+    dead = {target: problem for target, problem in problems.items() if problem and problem.verdict in DEAD}
+    if not dead:
+        return repaired
+    from squeal.apps.check.repairs.proposals import WITHOUT_THE_FRAGMENT
+    from squeal.apps.moved.finder import with_new_addresses
+
+    hints = {target.address: words[target] for target in reversed(dead) if words[target]}
+    found = with_new_addresses(context, {target.address: problem for target, problem in dead.items()}, hints)
+    repaired |= {target: found[target.address] for target in dead}
+    places = {
+        target: target._replace(address=new.partition("#")[0])
+        for target in dead
+        if target.fragment and (new := found[target.address].new_address)
+    }
+    missing = _missing_fragments(context, places.values())
+    for target, place in places.items():
+        repair = found[target.address]._replace(new_address=place.address)
+        if place in missing:
+            reason = f"{repair.reason}, but the fragment is not found there"
+            repair = repair._replace(reason=reason, confidence=WITHOUT_THE_FRAGMENT)
+        repaired[target] = repair
+    return repaired
 
 
 def _missing_fragments(context: Context, targets: Collection[Target]) -> dict[Target, Diagnosis]:

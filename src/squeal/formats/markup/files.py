@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from squeal.document.decoding import file_encoding, parse_html, text_encoding
 from squeal.document.files import Unreadable
-from squeal.document.occurrences import Scan, scan_html
+from squeal.document.occurrences import Scan, scan_css, scan_html
 from squeal.formats.markup.prose import scan_plain, scan_rst
 
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
     **dict.fromkeys(("md", "markdown", "mdx"), "markdown"),
+    "css": "css",
     "pdf": "pdf",
     "rst": "rst",
     "txt": "text",
@@ -49,7 +50,10 @@ def scan_file(data: bytes, format: str | None, for_repair: bool = False) -> Scan
     if format == "pdf":
         return _scan_pdf(data)
     text = decode(data, format).text
-    found = scan(text, format, for_repair)
+    return unless_binary(scan(text, format, for_repair), text)
+
+
+def unless_binary(found: Scan, text: str) -> Scan:
     if "\0" in text and not found.links:  # a stray NUL among readable links does no harm
         raise Unreadable(
             "its links cannot be read: it is binary, UTF-32, or UTF-16 without a byte-order mark (save it as UTF-8)"
@@ -74,6 +78,8 @@ def scan(text: str, format: str | None, for_repair: bool = False) -> Scan:
             from squeal.formats.markup.markdown import scan_markdown
 
             return scan_markdown(text)
+        case "css":
+            return scan_css(text)
         case "rst":
             return scan_rst(text)
     return scan_plain(text)

@@ -37,6 +37,12 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _OWN_ID = re.compile(r"\{:?\s*#([^\s}]+)\s*\}$")
+_WIKI_LINK_OR_HEADING = re.compile(
+    r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+|<!--(?:(?!<!--).)*?-->|<(?P<code>code|pre)\b.*?(?:</(?P=code)>|\Z)"
+    r"|(?<![\w\]])\[\[(?P<wiki>[^\s\[\]][^\[\]\n]*+)\]\](?![(\[\]])"
+    r"|<h[1-6]\b[^<>]*+>(?=(?P<heading>(?:(?!</?h[1-6]).)*+))",
+    re.DOTALL,
+)
 _LABEL = re.compile(r"\[(?!\^)([^\[\]\\]{0,999})\](?![(\[\w])")
 _LABEL_AFTER_WORDS = re.compile(r"(?<![\w`])\[([^\[\]]+)\]\[[^\[\]]*\]")
 _IS_SUBSCRIPTED = re.compile(r"[A-Za-z0-9\])}>$^\\`]").match
@@ -102,10 +108,17 @@ def read_markdown(text: str, layout: str | None = None, disable: tuple[str, ...]
 
 def scan_markdown(text: str) -> Scan:
     """Return the links, and the anchors that GitHub makes. Site generators also let a heading end in `{#its-id}`."""
-    page = read_markdown(text)
+    page, lines = read_markdown(text), Lines(text)
+    headings = [(heading.line, heading.text) for heading in page.headings]
+    for block in page.blocks:
+        for found in _WIKI_LINK_OR_HEADING.finditer(text, *block):
+            if found["wiki"]:
+                page.links.append(lines.occurrence(found["wiki"], found.span("wiki"), "verbatim", kind="wiki"))
+            elif found["heading"]:
+                headings.append((lines.number(found.start()), found["heading"].strip()))
     own_ids = (own for heading in page.headings for own in _OWN_ID.findall(heading.text))
-    slugs = numbered(github_slug(plain_words(heading.text)) for heading in page.headings)
-    return Scan(page.links, {*page.ids, *own_ids, *slugs})
+    slugs = numbered(github_slug(plain_words(heading)) for _, heading in sorted(headings))
+    return Scan(sorted(page.links, key=lambda link: link.line), {*page.ids, *own_ids, *slugs})
 
 
 def plain_words(heading: str) -> str:

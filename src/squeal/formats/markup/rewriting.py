@@ -17,6 +17,7 @@ _UNSAFE: dict[Syntax, str] = {
     "srcset": rf"{_UNSAFE_ANYWHERE}|,$",
     "markdown": rf"{_UNSAFE_ANYWHERE}|[()]",
     "rst": rf"{_UNSAFE_ANYWHERE}|_$",
+    "css": rf"{_UNSAFE_ANYWHERE}|[()]",
     "verbatim": r"[\r\n]",
     "bare": rf"{_UNSAFE_ANYWHERE}|[()]|(?<!//)\[|\](?![:/])|[.,;:!?*~_]$",
 }
@@ -24,13 +25,13 @@ _AMPERSAND: dict[Syntax, str] = {"attribute": "&", "srcset": "&", "markdown": r"
 
 
 def rewritten(text: str, addresses: Mapping[Spelling, str]) -> str:
-    """Replace the addresses in `text`. Each link keeps its fragment, as it was spelled."""
+    """Replace the addresses in `text`. Each link keeps its fragment, as it was spelled, unless it is given another."""
     pieces: list[str] = []
     copied = 0
     for (start, end, syntax), address in sorted(addresses.items()):
         fragment = _FRAGMENT.search(text, start, end)
         pieces += text[copied:start], _escaped(address, syntax)
-        copied = fragment.start() if fragment else end
+        copied = fragment.start() if fragment and "#" not in address else end
     return "".join(pieces) + text[copied:]
 
 

@@ -13,6 +13,7 @@ GENERATORS: dict[str, str] = {
     # Documentation tools
     # General site builders
 }
+CHOICES = (*GENERATORS, "github", "none")  # the last two both turn recognition off
 
 
 def generator_named(name: str) -> type[Generator]:

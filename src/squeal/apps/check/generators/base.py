@@ -13,7 +13,7 @@ from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.files import errors_naming
-from squeal.formats.markup.files import decode, format_of, scan, scan_file
+from squeal.formats.markup.files import decode, format_of, scan, scan_file, unless_binary
 
 FINE = Diagnosis("alive", "the generator provides it")
 
@@ -119,6 +119,9 @@ class Generator:
         if path not in self._scans:
             data, format = read(path), format_of(path.name)
             with errors_naming(path):
-                own = self.owns(path)
-                self._scans[path] = self.scan(path, decode(data, format).text) if own else scan_file(data, format)
+                if self.owns(path):
+                    text = decode(data, format).text
+                    self._scans[path] = unless_binary(self.scan(path, text), text)
+                else:
+                    self._scans[path] = scan_file(data, format)
         return self._scans[path]

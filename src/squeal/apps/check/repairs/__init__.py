@@ -1,0 +1,1 @@
+"""Find where missing files went, and patch the links to them."""

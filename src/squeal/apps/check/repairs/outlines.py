@@ -1,0 +1,35 @@
+"""Read what a page calls itself, and its headings."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import turbohtml
+
+from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.generators.config import front_matter
+from squeal.apps.check.repairs.clues import Outline, words_of
+from squeal.formats.markup.files import format_of
+from squeal.formats.markup.markdown import plain_words, read_markdown
+
+_RST_HEADING = re.compile(r"^(\S.*)\r?\n([^\w\s])\2{2,}\s*$", re.MULTILINE)
+_SITE_NAME = re.compile(r"\s+[-|·–—]\s+.*")
+
+
+def outline_of(page: Path, anchors: set[str]) -> Outline:
+    text, title = text_of(page), ""
+    match format_of(page.name):
+        case "html":
+            tree = turbohtml.parse(text)
+            title = next((element.text for element in tree.iter_elements("title")), "")
+            headings = [element.text for element in tree.iter_elements(("h1", "h2", "h3"))]
+            titles = [title, _SITE_NAME.sub("", title), *(element.text for element in tree.iter_elements("h1"))]
+        case "markdown":
+            markdown = read_markdown(text)
+            headings = [plain_words(heading.text) for heading in markdown.headings]
+            titles = [str(front_matter(markdown.front_matter).get("title") or ""), *headings[:1]]
+        case _:
+            headings = [found[1] for found in _RST_HEADING.finditer(text)]
+            titles = headings[:1]
+    return Outline(set(map(words_of, titles)), set(map(words_of, headings)), anchors)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 # The class of each, in the module of that name. Where two claim a file from one folder, the earlier has it.
 GENERATORS: dict[str, str] = {
     # Documentation tools
+    "mkdocs": "MkDocs",
+    "mdbook": "MdBook",
     # General site builders
 }
 CHOICES = (*GENERATORS, "github", "none")  # the last two both turn recognition off

@@ -1,0 +1,5 @@
+"""The rules of mdBook, in versions 0.4 and 0.5."""
+
+from squeal.apps.check.generators.mdbook.book import MdBook
+
+__all__ = ["MdBook"]

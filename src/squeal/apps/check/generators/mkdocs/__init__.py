@@ -1,0 +1,5 @@
+"""The rules of MkDocs, with Material for MkDocs and the common plug-ins."""
+
+from squeal.apps.check.generators.mkdocs.project import MkDocs
+
+__all__ = ["MkDocs"]

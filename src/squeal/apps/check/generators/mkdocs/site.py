@@ -1,0 +1,117 @@
+"""The files that MkDocs builds, and the address of each."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+from squeal.apps.check.generators.ignored import matcher
+from squeal.apps.check.generators.mkdocs.settings import Settings, table, text, texts
+from squeal.apps.check.generators.urlmap import UrlMap
+
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+
+
+class Site:
+    """A file's `name` is its path from `docs_dir`, less the language if the i18n plug-in is in use."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        own_patterns = (text(settings.values.get(key)) for key in ("exclude_docs", "draft_docs"))
+        self._is_excluded = matcher("\n".join((".*", "/templates/", *own_patterns)))
+        self._excluded_globs = texts(settings.plugins.get("exclude", {}).get("glob"))
+        self._default_language, self._languages = _languages(settings)
+        self._files: dict[tuple[str, str], Path] = {}
+        self._urls = UrlMap()
+        for file in _files_under(settings.docs):
+            if not self.leaves_out(file):
+                self._files[self._language_and_name(file)] = file
+                self._urls.add(self._url_for(self._language_and_name(file)[1]), file)
+        if settings.custom_dir:
+            for file in _files_under(settings.custom_dir):
+                self._urls.add(f"/{file.relative_to(settings.custom_dir).as_posix()}", file)
+
+    def leaves_out(self, file: Path) -> bool:
+        """Tell whether a file in `docs_dir` is kept out of the site."""
+        name = file.relative_to(self._settings.docs).as_posix()
+        if file.name == "README.md" and file.with_name("index.md").is_file():
+            return True
+        return self._is_excluded(name) or any(fnmatch(name, glob) for glob in self._excluded_globs)
+
+    def file_at(self, path: Path, page: Path) -> Path | None:
+        """Find the file that a page means by a path: in its own language, or else in the default one."""
+        if not path.is_relative_to(self._settings.docs):
+            return None
+        language, name = self._language_and_name(path)
+        wanted = (language, self._language_of(page), "", self._default_language)
+        return next((self._files[each, name] for each in wanted[not language :] if (each, name) in self._files), None)
+
+    def served_at(self, url: str) -> Path | None:
+        first, _, rest = url[1:].partition("/")
+        language, url = (first, f"/{rest}") if first in self._languages else (self._default_language, url)
+        if (
+            not (file := self._urls.source_of(url))
+            or not self._languages
+            or not file.is_relative_to(self._settings.docs)
+        ):
+            return file
+        name = self._language_and_name(file)[1]
+        return self._files.get((language, name)) or self._files.get(("", name)) or file
+
+    def url_of(self, file: Path) -> str:
+        language, name = self._language_and_name(file)
+        return (f"/{language}" if language not in ("", self._default_language) else "") + self._url_for(name)
+
+    def named(self, name: str) -> list[Path]:
+        """Find files by the end of their paths, as plug-ins for wiki-style links do."""
+        endings = (f"/{name}".lower(), f"/{name}.md".lower())
+        return [file for file in self._files.values() if file.as_posix().lower().endswith(endings)]
+
+    def pages(self) -> list[Path]:
+        return [file for file in self._files.values() if file.suffix in MARKDOWN]
+
+    def _url_for(self, name: str) -> str:
+        stem, suffix = posixpath.splitext(name)
+        is_notebook = suffix in (".ipynb", ".py") and {"mkdocs-jupyter", "mknotebooks"} & self._settings.plugins.keys()
+        if suffix not in MARKDOWN and not is_notebook:
+            return f"/{name}"
+        folder, last = posixpath.split(f"/{stem}")
+        if last in ("index", "README"):
+            return posixpath.join(folder, "" if self._settings.directory_urls else "index.html")
+        return f"/{stem}/" if self._settings.directory_urls else f"/{stem}.html"
+
+    def _language_of(self, page: Path) -> str:
+        return self._language_and_name(page)[0] if page.is_relative_to(self._settings.docs) else ""
+
+    def _language_and_name(self, path: Path) -> tuple[str, str]:
+        """Take the language out of `fr/a.md` or `a.fr.md`."""
+        name = path.relative_to(self._settings.docs).as_posix()
+        first, _, rest = name.partition("/")
+        if first in self._languages:
+            return first, rest
+        stem, suffix = posixpath.splitext(name)
+        plain, _, language = stem.rpartition(".")
+        return (language, plain + suffix) if language in self._languages else ("", name)
+
+
+def _languages(settings: Settings) -> tuple[str, set[str]]:
+    """Return the default language and all of them, from either version of the i18n plug-in's options."""
+    options = settings.plugins.get("i18n", {})
+    listed = options.get("languages")
+    if not isinstance(listed, list):
+        return text(options.get("default_language")), set(table(listed))
+    default = next((text(each.get("locale")) for each in map(table, listed) if each.get("default")), "")
+    return default, {text(each.get("locale")) for each in map(table, listed)} - {""}
+
+
+def _files_under(top: Path) -> Iterator[Path]:
+    """Like MkDocs, follow links to folders, though not round a loop."""
+    for parent, folders, names in os.walk(top, followlinks=True):
+        here = Path(parent).resolve()
+        folders[:] = sorted(
+            name for name in folders if name != ".git" and not here.is_relative_to(Path(parent, name).resolve())
+        )
+        yield from (Path(parent, name) for name in sorted(names))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -75,10 +75,10 @@ class Spliced:
             file, shift = self._pieces[index].file, self._pieces[index].start - starts[index]
             spelling = spelling and Spelling(spelling.start + shift, spelling.end + shift, spelling.syntax)
             placed.append((file, link._replace(line=lines[file].number(offset + shift), spelling=spelling)))
-        by_file = defaultdict(list)
+        by_file: dict[Path, list[Occurrence]] = {file: [] for file in self._texts}
         for file, link in sorted(dict.fromkeys(placed), key=lambda each: each[1].line):
             by_file[file].append(link if file == self._page else link._replace(spelling=None))
-        return dict(by_file)
+        return by_file
 
     def _expanded(self, part: Part, indent: str, within: tuple[Part, ...]) -> Iterator[_Piece]:
         if part in within:

@@ -82,14 +82,14 @@ class MdBook(Generator):
         return Scan(self._included[page].pop(page, []), anchors(chapter, whole.text), other_targets=more)
 
     def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
-        return self._included.get(page, {}).items()
+        return [(file, links) for file, links in self._included.get(page, {}).items() if links]
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         if link.kind.startswith("include from "):
             return self._file(absolute(self._start(page, link) / link.reference))
-        if link.kind == "undefined" and self._preprocessors:
-            if re.search(r"[.:`_]", link.reference) or self.scanned(page).other_targets:
-                return unknown(f"the preprocessor {self._preprocessors} may define that label")
+        may_be_defined = link.kind == "undefined" and self._preprocessors
+        if may_be_defined and (re.search(r"[.:`_]", link.reference) or self.scanned(page).other_targets):
+            return unknown(f"the preprocessor {self._preprocessors} may define that label")
         return super().resolve(page, link)
 
     def resolve_path(self, page: Path, link: Occurrence, path: str, fragment: str) -> Destination:
@@ -98,11 +98,10 @@ class MdBook(Generator):
         if not (url := self._url_meant(page, link, path)):
             return unknown("it leads outside the book")
         built = re.sub(r"\.md$", ".html", url)
-        if f"{built}#{fragment}" in self._redirects:
-            return FINE
         if file := self._urls.source_of(built):
             return to_file(file, fragment)
-        if {built, f"{built}.html", f"{built.rstrip('/')}/index.html"} & self._redirects or self._is_built_in(built):
+        spellings = {built, f"{built}#{fragment}", f"{built}.html", f"{built.rstrip('/')}/index.html"}
+        if spellings & self._redirects or self._is_built_in(built):
             return FINE
         source = self._src / re.sub(r"\.html$", ".md", url[1:])
         if source in self._ignored:
@@ -119,6 +118,8 @@ class MdBook(Generator):
 
     def fragment_problem(self, path: Path, fragment: str) -> Diagnosis | None:
         if not (problem := super().fragment_problem(path, fragment)):
+            return None
+        if path in self._chapters and f"{self._url_of(path)}#{fragment}" in self._redirects:
             return None
         source, name = self._sources.get(path, ""), unquote(fragment)
         if name.startswith("admonition") and "```admonish" in source:
@@ -151,11 +152,8 @@ class MdBook(Generator):
 
     @cached_property
     def _urls(self) -> UrlMap:
-        urls = UrlMap()
-        for file in (
-            *self._chapters,
-            *(file for file in self._src.rglob("*") if file.suffix != ".md" and file.is_file()),
-        ):
+        urls, copied = UrlMap(), (file for file in self._src.rglob("*") if file.suffix != ".md" and file.is_file())
+        for file in (*self._chapters, *copied):
             urls.add(self._url_of(file), file)
         if self._chapters:
             urls.add("/index.html", next(iter(self._chapters)))

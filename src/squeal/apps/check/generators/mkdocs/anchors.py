@@ -72,7 +72,7 @@ def anchors(page: Markdown, prose: str, extensions: dict[str, Options]) -> set[s
             marked.add(found[1].replace("\\", ""))
     if any(name.startswith("pymdownx.blocks") for name in extensions):
         marked.update(first or second for first, second in _ID_OF_BLOCK.findall(prose))
-    headings = set()
+    headings: set[str] = set()
     # Only the generator knows whether `:a:` is an emoji, so a heading has a slug with its signs, and one without.
     for signs in ("", "|".join(pattern for name, pattern in _SIGNS.items() if name in extensions)):
         headings.update(_heading_ids(page, extensions, signs, set(marked)))

@@ -8,13 +8,15 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import cached_property
+from pathlib import Path
 
 from squeal.apps.check.generators.base import text_of
 from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.mkdocs.anchors import slugify_for
-from squeal.apps.check.generators.mkdocs.settings import Settings, table, text, texts
+from squeal.apps.check.generators.mkdocs.settings import CONFIGS, Settings, table, text, texts
+from squeal.apps.check.generators.mkdocs.site import Site
 
-FINDING_FILES_BY_NAME = {"autolinks", "ezlinks", "obsidian-bridge", "pub-obsidian", "roamlinks", "wikilinks"}
+_FINDING_FILES_BY_NAME = {"autolinks", "ezlinks", "obsidian-bridge", "pub-obsidian", "roamlinks", "wikilinks"}
 
 # The paths that each theme or plug-in makes, as patterns. `{option=default}` stands for one of its options.
 _ALWAYS = "404.html sitemap.xml sitemap.xml.gz search.html search/*.js search/*.json"
@@ -50,11 +52,11 @@ _WRITES_FILES = re.compile(r"mkdocs_gen_files|File(?:\.generated)?\(|\.write(?:_
 _STRING = re.compile(r"""["']([\w./{}-]+)["']""")
 
 # What a page may hold that becomes text with anchors of its own, by the plug-in or extension that reads it.
-_TEMPLATE = r"(?m)\{%|^\s*(?:#.*)?\{\{|\{\{[^}]*\("
+_TEMPLATE = r"(?m)\{%-?\s*(?:for|include|call|filter)\b|^\s*(?:#.*)?\{\{|\{\{[^}]*\("
 _GENERATING = {
     "macros": _TEMPLATE,
     "markdownextradata": _TEMPLATE,
-    "markdown-exec": r"(?m)^\s*(?:```|~~~).*\bexec=",
+    "markdown-exec": r"(?m)^\s*(?:```|~~~)(?!.*\bresult=).*\bexec=",
     "mkdocs-click": r"(?m)^::: *mkdocs-click",
     "mkdocs-typer": r"(?m)^::: *mkdocs-typer",
     "mkdocs-typer2": r"(?m)^::: *mkdocs-typer",
@@ -67,15 +69,20 @@ _PLACEHOLDER = re.compile(r"^(?:\{\{.*\}\}|\{%.*%\}|<!--.*-->|::+ .*|\[\[?[A-Z_]
 _DOCUMENTED = re.compile(r"^[> \t]*(?:#+ *)?::: ?(\w+)", re.MULTILINE)
 
 
+def documented_packages(source: str) -> set[str]:
+    """Return the packages that a page's `::: package.name` lines ask mkdocstrings to describe."""
+    return set(_DOCUMENTED.findall(source))
+
+
 class Plugins:
     def __init__(self, settings: Settings) -> None:
         self._settings, self.ignored = settings, GitIgnored()
         self._unrecognised = [
             name
             for name in (name.partition(" ")[0] for name in settings.plugins)
-            if not (_MAKING_NO_PAGE(name) or name in _PLUGINS or name in FINDING_FILES_BY_NAME)
+            if not (_MAKING_NO_PAGE(name) or name in _PLUGINS or name in _FINDING_FILES_BY_NAME)
         ]
-        self.blogs = [
+        self._blogs = [
             text(options.get("blog_dir")).strip("/") or "blog"
             for name, options in settings.plugins.items()
             if name.partition(" ")[0] == "blog"
@@ -105,8 +112,25 @@ class Plugins:
             return "the theme may provide that file"
         return None
 
+    def why_found_by_name(self, site: Site, path: str) -> str | None:
+        finders = _FINDING_FILES_BY_NAME & self._settings.plugins.keys()
+        is_found = finders and site.has_file_named(path.lstrip("./"))
+        return f"the plug-in {min(finders)} finds files by their names" if is_found else None
+
+    def why_link_may_leave(self, target_exists: bool) -> str | None:
+        """Say what may make sense of a link to a file outside `docs_dir`."""
+        if self._is_part_of_larger_site:
+            return "it may lead to another part of a site that is built from several projects"
+        rewriters = [*self._unrecognised, *(name for name, code in self._scripts.items() if "on_page_" in code)]
+        return f"{rewriters[0]} may turn it into a link to the repository" if rewriters and target_exists else None
+
+    def is_of_a_blog(self, page: Path, path: str, url: str) -> bool:
+        """Tell whether a link that is resolved by address leads into a blog, or starts from one of its posts."""
+        posts = [] if path.startswith("/") else [self._settings.docs / blog / "posts" for blog in self._blogs]
+        return any(map(page.is_relative_to, posts)) or any(url.startswith(f"/{blog}/") for blog in self._blogs)
+
     def why_more_anchors(self, source: str) -> str | None:
-        """Say what may give a page anchors, or reference definitions, that its text does not show."""
+        """Say what may give a page anchors, or reference definitions, that its text outside code does not show."""
         settings = self._settings
         if not slugify_for(settings.extensions.get("toc", {})):
             return "the project makes its slugs with a function of its own"
@@ -122,9 +146,9 @@ class Plugins:
                 return f"the plug-in {self._unrecognised[0]} may write part of that page"
         return None
 
-    def may_document(self, source: str, fragment: str) -> bool:
-        """Tell whether mkdocstrings may give this id to something that a page's `::: name` lines describe."""
-        if "mkdocstrings" not in self._settings.plugins or not (packages := _DOCUMENTED.findall(source)):
+    def may_document(self, packages: set[str], fragment: str) -> bool:
+        """Tell whether mkdocstrings may give this id to something in the packages that a page describes."""
+        if "mkdocstrings" not in self._settings.plugins or not packages:
             return False
         is_python = set(table(self._settings.plugins["mkdocstrings"].get("handlers"))) <= {"python"}
         return not is_python or "." in fragment or fragment.partition("-")[0] in packages
@@ -164,6 +188,11 @@ class Plugins:
     @cached_property
     def _top_names(self) -> set[str]:
         return {name for path in self._settings.docs.glob("*") for name in (path.name, path.stem)}
+
+    @cached_property
+    def _is_part_of_larger_site(self) -> bool:
+        configs = (folder / name for folder in self._settings.files[0].parents for name in CONFIGS)
+        return any(re.search("monorepo|multirepo", text_of(config)) for config in configs if config.is_file())
 
     def _is_in_inherited_docs(self, name: str) -> bool:
         """A translation often inherits the original's settings, and has a hook that fills in its missing pages."""

@@ -17,12 +17,12 @@ from typing import Self
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.base import FINE, Generator, broken, missing, text_of, to_file, unknown
+from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
 from squeal.apps.check.generators.ignored import IGNORED
 from squeal.apps.check.generators.mkdocs.anchors import anchors, outside_code, slug
 from squeal.apps.check.generators.mkdocs.includes import Includes
-from squeal.apps.check.generators.mkdocs.plugins import FINDING_FILES_BY_NAME, Plugins
-from squeal.apps.check.generators.mkdocs.settings import Settings, links_in_config, table
+from squeal.apps.check.generators.mkdocs.plugins import Plugins, documented_packages
+from squeal.apps.check.generators.mkdocs.settings import CONFIGS, Settings, links_in_config
 from squeal.apps.check.generators.mkdocs.site import MARKDOWN, Site
 from squeal.apps.check.generators.splicing import Spliced
 from squeal.apps.check.generators.urlmap import relative_url
@@ -32,7 +32,6 @@ from squeal.document.occurrences import Occurrence, Scan
 from squeal.errors import DataError
 from squeal.formats.markup.python_markdown import read_python_markdown
 
-_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
 _IS_NUMBERED_BY_THE_BUILD = re.compile(
     r"__(?:tabbed|codelineno|span|figure|table|code)[\w-]*\d$|__comments$|fnref\d"
 ).match
@@ -50,7 +49,7 @@ class MkDocs(Generator):
 
     @classmethod
     def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        return next((cls(folder / name) for name in _CONFIGS if name in names), None)
+        return next((cls(folder / name) for name in CONFIGS if name in names), None)
 
     @cached_property
     def _site(self) -> Site:
@@ -62,7 +61,11 @@ class MkDocs(Generator):
     def passes_over(self, path: Path) -> bool:
         if path in (self._settings.site, self._settings.custom_dir) and not self._docs.is_relative_to(path):
             return True
-        return path != self.config and self.owns(path) and self._site.leaves_out(path)
+        if self.owns(path):
+            return path != self.config and self._site.leaves_out(path)
+        # What is at the top, or is a README, is also read in the repository, so its links must work there too.
+        may_be_partial = path.suffix in MARKDOWN and path.parent != self.config.parent and path.stem != "README"
+        return may_be_partial and path in self._partials
 
     def scan(self, page: Path, text: str) -> Scan:
         if page == self.config:
@@ -84,7 +87,7 @@ class MkDocs(Generator):
         return Scan(own, anchors(markdown, prose, self._settings.extensions), other_targets=more)
 
     def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
-        return self._included.get(page, {}).items()
+        return [(file, links) for file, links in self._included.get(page, {}).items() if links]
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         if link.kind == "missing include":
@@ -95,29 +98,17 @@ class MkDocs(Generator):
         return super().resolve(page, link)
 
     def resolve_path(self, page: Path, link: Occurrence, path: str, fragment: str) -> Destination:
-        source = self._source_meant(page, link, path)
-        if source and (file := self._site.file_at(source, page)):
+        source, url = self._source_meant(page, link, path), self._url_meant(page, path)
+        if file := (source and self._site.file_at(source, page)) or (url and self._site.served_at(url)):
             return to_file(file, fragment)
         is_nav = link.kind == "setting" or (page.name == "SUMMARY.md" and "literate-nav" in self._settings.plugins)
-        if is_nav and source and ("*" in path or os.path.isdir(source)):  # noqa: PTH112
+        if is_nav and source and ("*" in path or os.path.isdir(source)):  # noqa: PTH112 (the name may be too long)
             return FINE
-        url = self._url_meant(page, path)
-        if url and (file := self._site.served_at(url)):
-            return to_file(file, fragment)
-        if url and self._is_redirected(url):
+        if url and self._site.is_redirected(url):
             return FINE
-        if reason := self._why_unknown(page, path, source, url):
-            return unknown(reason)
-        if source and os.path.isfile(source):  # noqa: PTH113
-            why = "is left out of the site" if source.is_relative_to(self._docs) else "is outside docs_dir"
-            return broken(f"that file {why}")
-        if not url and not (source and source.suffix in MARKDOWN and source.is_relative_to(self._settings.folder)):
-            return unknown("it leads outside the site")
-        if source and (not url or _names_a_file(path)):
-            return missing(source, fragment)
-        return missing(
-            self._docs / (url or "").strip("/").removesuffix(".html"), fragment, "the site has no such page or file"
-        )
+        if source and _names_a_file(path):
+            return self._without_source(source, path, url, fragment)
+        return self._without_page(page, path, url, fragment) if url else unknown("it leads outside the site")
 
     def fragment_problem(self, path: Path, fragment: str) -> Diagnosis | None:
         problem = super().fragment_problem(path, fragment)
@@ -139,8 +130,10 @@ class MkDocs(Generator):
             new = "/" + relative_url("/", base + url).removeprefix("./")
         else:
             new = "./" * path.startswith("./") + relative_url(self._url_of(page), url)
-        if new.endswith("/") and not path.endswith("/"):
-            new = f"{new}index.html" if path.endswith("index.html") else new.rstrip("/") or "/"
+        if new.endswith("/") and path.endswith("index.html"):
+            new += "index.html"
+        elif not path.endswith(("/", ".html", *MARKDOWN)):
+            new = new.rstrip("/") or "/"
         return new + "".join(link.reference.partition("#")[0].partition("?")[1:])
 
     def _source_meant(self, page: Path, link: Occurrence, path: str) -> Path | None:
@@ -161,63 +154,66 @@ class MkDocs(Generator):
     def _url_of(self, page: Path) -> str:
         return "/" if page == self.config else self._site.url_of(page)
 
-    def _is_redirected(self, url: str) -> bool:
-        old_names = table(self._settings.plugins.get("redirects", {}).get("redirect_maps"))
-        old_urls = (self._site.url_of(self._docs / str(name).lstrip("/")) for name in old_names)
-        return url.removesuffix("index.html").rstrip("/") in (
-            old.removesuffix("index.html").rstrip("/") for old in old_urls
-        )
+    def _without_source(self, source: Path, path: str, url: str | None, fragment: str) -> Destination:
+        """Judge a link that names a file, which is not one of those that MkDocs builds."""
+        exists, is_inside = os.path.isfile(source), source.is_relative_to(self._docs)  # noqa: PTH113
+        if reason := self._plugins.why_found_by_name(self._site, path):
+            return unknown(reason)
+        if is_inside and (reason := self._plugins.why_file_may_exist(source.relative_to(self._docs).as_posix())):
+            return unknown(reason)
+        if url and source.suffix not in MARKDOWN and (reason := self._plugins.why_file_may_exist(url[1:])):
+            return unknown(reason)
+        if not is_inside and (reason := self._plugins.why_link_may_leave(exists)):
+            return unknown(reason)
+        if exists:
+            return broken("that file is left out of the site" if is_inside else "that file is outside docs_dir")
+        if not url and source.suffix not in MARKDOWN:
+            return unknown("it leads outside the site")
+        # A link to an image is often written for the built page, and then its address says where the image was.
+        was_by_address = url and source.suffix not in MARKDOWN and not os.path.isdir(source.parent)  # noqa: PTH112
+        return missing(self._docs / url[1:] if url and was_by_address else source, fragment)
 
-    def _why_unknown(self, page: Path, path: str, source: Path | None, url: str | None) -> str | None:
-        """Say what may make a link work, though it leads to no file of the project."""
-        settings, docs = self._settings, self._docs
-        if (finders := FINDING_FILES_BY_NAME & settings.plugins.keys()) and self._site.named(path.lstrip("./")):
-            return f"the plug-in {min(finders)} finds files by their names"
-        if source and not source.is_relative_to(docs) and self._is_part_of_larger_site:
-            return "it may lead to another part of a site that is built from several projects"
-        for blog in self._plugins.blogs:
-            is_by_address = not (source and _names_a_file(path))
-            is_post = page.is_relative_to(docs / blog / "posts") and not path.startswith("/")
-            if is_by_address and (is_post or (url or "").startswith(f"/{blog}/")):
-                return "the plug-in blog chooses the addresses of its pages"
-        if url and path.startswith("/") and not settings.base_is_certain:
-            if any(self._site.served_at(url[slash.start() :]) for slash in re.finditer(r"(?<=.)/(?=.)", url)):
-                return "it depends on the path at which the site is served"
-        if url and url.endswith("/index.md") and "llmstxt" in settings.plugins and self._site.served_at(url[:-8]):
-            return "the plug-in llmstxt may make that file"
-        if source and source.is_relative_to(docs) and _names_a_file(path):
-            return self._plugins.why_file_may_exist(source.relative_to(docs).as_posix())
-        return self._plugins.why_file_may_exist(url.strip("/")) if url else None
+    def _without_page(self, page: Path, path: str, url: str, fragment: str) -> Destination:
+        """Judge a link to an address at which the site serves no file of the project."""
+        if self._plugins.is_of_a_blog(page, path, url):
+            return unknown("the plug-in blog chooses the addresses of its pages")
+        if path.startswith("/") and not self._settings.base_is_certain and self._site.serves_an_end_of(url):
+            return unknown("it depends on the path at which the site is served")
+        name = url.strip("/")
+        if reason := self._plugins.why_found_by_name(self._site, path) or self._plugins.why_file_may_exist(name):
+            return unknown(reason)
+        return missing(self._docs / name.removesuffix(".html"), fragment, "the site has nothing at that address")
 
     def _cross_reference(self, page: Path, label: str) -> Destination:
         """Judge a `[text][label]` that has no definition. With autorefs, the label may be an anchor of any page."""
         if {"autorefs", "mkdocstrings"} & self._settings.plugins.keys():
             if label in self._all_anchors or slug(label) in self._all_anchors:
                 return FINE
-            sources = self._sources.values()
-            if self._plugins.may_refer_to_code(label) or any(
-                self._plugins.may_document(each, label) for each in sources
-            ):
+            if self._plugins.may_refer_to_code(label) or any(label in each for each in self._documented.values()):
                 return unknown("mkdocstrings resolves references to code")
         return unknown("a plug-in or an include may define that label") if self.scanned(page).other_targets else None
 
     @cached_property
     def _all_anchors(self) -> set[str]:
-        found: set[str] = set()
-        for page in self._site.pages():
-            with suppress(DataError):  # which is reported when that page is checked
-                found |= self.scanned(page).targets or set()
-        return found
+        return {anchor for page in self._readable_pages for anchor in self.scanned(page).targets or ()}
 
     @cached_property
-    def _is_part_of_larger_site(self) -> bool:
-        configs = (folder / name for folder in self.config.parents for name in _CONFIGS)
-        return any(re.search("monorepo|multirepo", text_of(config)) for config in configs if config.is_file())
+    def _partials(self) -> set[Path]:
+        return {file for page in self._readable_pages for file in self._included[page]}
+
+    @cached_property
+    def _readable_pages(self) -> list[Path]:
+        pages = []
+        for page in self._site.pages():
+            with suppress(DataError):  # which is reported when that page is checked
+                self.scanned(page)
+                pages.append(page)
+        return pages
 
 
 def _names_a_file(path: str) -> bool:
     """Tell a link to a source file from one to a page's address, such as `../a/`, `a.html` or `v1.2`."""
-    return bool(re.search(r"\.(?!html$)[A-Za-z]\w*$", path))
+    return bool(re.search(r"\.(?!html$)[A-Za-z]\w*$|\.md/$", path))
 
 
 def _rebased(link: Occurrence, file: Path, page: Path) -> Occurrence:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Options = dict[str, Any]
 
+CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
+
 _PYTHON_NAME = re.compile(r"""!!python/name:([\w.]+)(?: +(?:''|""))?""")
 _PATH_OF_URL = re.compile(r"(?:\w+:)?//[^/]*([^?#]*)")
 # Extensions that come with another extension, or with Backstage's plug-in.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -30,6 +31,9 @@ class Site:
             if not self.leaves_out(file):
                 self._files[self._language_and_name(file)] = file
                 self._urls.add(self._url_for(self._language_and_name(file)[1]), file)
+        self._redirects = UrlMap()
+        for name in table(settings.plugins.get("redirects", {}).get("redirect_maps")):
+            self._redirects.add(self._url_for(str(name).lstrip("/")), Path())
         if settings.custom_dir:
             for file in _files_under(settings.custom_dir):
                 self._urls.add(f"/{file.relative_to(settings.custom_dir).as_posix()}", file)
@@ -52,23 +56,27 @@ class Site:
     def served_at(self, url: str) -> Path | None:
         first, _, rest = url[1:].partition("/")
         language, url = (first, f"/{rest}") if first in self._languages else (self._default_language, url)
-        if (
-            not (file := self._urls.source_of(url))
-            or not self._languages
-            or not file.is_relative_to(self._settings.docs)
-        ):
+        file = self._urls.source_of(url)
+        if not (file and self._languages and file.is_relative_to(self._settings.docs)):
             return file
         name = self._language_and_name(file)[1]
         return self._files.get((language, name)) or self._files.get(("", name)) or file
+
+    def serves_an_end_of(self, url: str) -> bool:
+        """Tell whether an address works without its first folders, which may be a version or a project's name."""
+        return any(self.served_at(url[slash.start() :]) for slash in re.finditer(r"(?<=.)/(?=.)", url))
+
+    def is_redirected(self, url: str) -> bool:
+        return bool(self._redirects.source_of(url))
 
     def url_of(self, file: Path) -> str:
         language, name = self._language_and_name(file)
         return (f"/{language}" if language not in ("", self._default_language) else "") + self._url_for(name)
 
-    def named(self, name: str) -> list[Path]:
-        """Find files by the end of their paths, as plug-ins for wiki-style links do."""
+    def has_file_named(self, name: str) -> bool:
+        """Look for a file by the end of its path, as plug-ins for wiki-style links do."""
         endings = (f"/{name}".lower(), f"/{name}.md".lower())
-        return [file for file in self._files.values() if file.as_posix().lower().endswith(endings)]
+        return any(file.as_posix().lower().endswith(endings) for file in self._files.values())
 
     def pages(self) -> list[Path]:
         return [file for file in self._files.values() if file.suffix in MARKDOWN]

@@ -1,0 +1,114 @@
+import pytest
+
+from tests.rot.marked import check_marked, repaired
+
+BOOK = {
+    "src/SUMMARY.md": "# Summary\n\n[A](a.md)\n\n- [D](d/README.md)\n  - [B](./d/b%20c.md)\n- [Draft]()\n",
+    "src/d/README.md": "# D",
+    "src/d/b c.md": "# B",
+    "src/d/x.png": "",
+}
+
+
+@pytest.fixture
+def check(connect, tmp_path):
+    def check(config, chapter, others=None):
+        files = {"book.toml": config, **BOOK, "src/a.md": chapter, **(others or {})}
+        return check_marked(connect, tmp_path / "project", files)
+
+    return check
+
+
+def test_links_lead_to_built_chapters(check):
+    chapter = """
+        # A
+        [a](d/b%20c.md#b) [a](<d/b c.html#b>) [a](d/index.md#d) [a](d/) [a](index.html#a) [a](print.html) ![a](d/x.png)
+        <a href="d/index.md">a</a>
+        [a](d/README.md) BROKEN
+        [a](unlisted.md) BROKEN
+        [a](nope.html) BROKEN
+        [a](d/index.html#nope) BROKEN
+        ![a](x.png) BROKEN
+        [text][nope] BROKEN
+        [a](../std/index.html) UNKNOWN
+        [a](/elsewhere/) UNKNOWN
+    """
+    check("", chapter, dict.fromkeys(("src/unlisted.md", "book/old.md", "theme/notes.md"), "[a](nope.md)"))
+
+
+def test_a_chapter_of_the_summary_must_exist(connect, tmp_path):
+    summary = "- [A](a.md)\n<!-- - [Later](later.md) -->\n- [B](b.md) BROKEN"
+    files = {"book.toml": '[book]\nsrc = "text"', "text/SUMMARY.md": summary, "text/a.md": ""}
+    check_marked(connect, tmp_path / "project", files)
+
+
+def test_redirects_and_the_sites_own_path(check):
+    config = """
+        [output.html]
+        site-url = "/tides/"
+        [output.html.redirect]
+        "/old/d.html" = "../d/index.html#d"
+        "/a.html#moved" = "d/index.html"
+        "/older.html" = "nope.html"  # BROKEN
+    """
+    chapter = "[a](old/d.md#any) [a](a.md#moved) [a](#moved) [a](/tides/d/)\n[a](/tides/nope.html) BROKEN"
+    check(config, chapter)
+
+
+@pytest.mark.parametrize(
+    ("text", "ids", "not_id"),
+    [
+        ("# Hello, *World*! `Vec<T>` & co", "hello-world-vect--co", "hello-world-vect-co"),
+        ("# Dup\n# Dup\n# Dup-1", "dup dup-1 dup-1-1", "dup-2"),
+        ("# Ünï -- x", "ünï--x Ünï----x", "uni--x"),
+        ("# 🎉 नमस्ते !", "-नमसते-", "नमसते"),
+        ("# Title { #own .wide }", "own", "title"),
+        ("Term one\n: meaning[^n]\n\n[^n]: note", "term-one footnote-n n", "meaning"),
+    ],
+)
+def test_anchors_of_either_version(check, text, ids, not_id):
+    check("", f"{text}\n\n" + " ".join(f"[a](#{each})" for each in ids.split()) + f"\n[a](#{not_id}) BROKEN")
+
+
+def test_includes_bring_their_headings_links_and_definitions(check):
+    chapter = """
+        [a](#inner) [a](#marked) [a](#second) [text][shared]
+        [a](#first) BROKEN
+        [a](#unmarked) BROKEN
+
+        {{#include ../parts/outer.txt}}
+        {{#include ../parts/marks.txt:one}}
+        {{ #include ../parts/lines.txt:2 }}
+        \\{{#include escaped.md}}
+
+        ```rust
+        {{#rustdoc_include nope.rs:main}} BROKEN
+        ```
+    """
+    parts = {
+        "parts/outer.txt": "{{#include inner.txt}}\n\n[shared]: d/index.md\n[unused]: nope.md\n",
+        "parts/inner.txt": "# Inner\n[a](d/x.png)\n[a](lines.txt) BROKEN\n",
+        "parts/marks.txt": "<!-- ANCHOR: one -->\n# Marked\n<!-- ANCHOR_END: one -->\n# Unmarked\n",
+        "parts/lines.txt": "# First\n# Second\n",
+    }
+    check("", chapter, parts)
+
+
+def test_a_preprocessor_explains_only_its_own_syntax(check):
+    chapter = """
+        r[items.fn]
+
+        [a](#r-items.fn) UNKNOWN
+        [text][items.fn] UNKNOWN
+        [a](d/index.md#row) UNKNOWN
+        [a](#nope) BROKEN
+        [a](nope.md) BROKEN
+    """
+    check("[preprocessor.spec]", chapter, {"src/d/README.md": "{{#table rows.csv}}"})
+
+
+def test_a_repair_keeps_the_style_of_each_link(connect, tmp_path):
+    files = {"book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [B](new/b.md)", "src/new/b.md": "# B"}
+    files["src/a.md"] = "[a](./b.md#b) [a](b.html#b) [a](new/b.html)"
+    expected = "[a](./new/b.md#b) [a](new/b.html#b) [a](new/b.html)"
+    assert repaired(connect, tmp_path / "project", files, "src/a.md") == expected

@@ -14,6 +14,9 @@ GENERATORS: dict[str, str] = {
     "mkdocs": "MkDocs",
     "mdbook": "MdBook",
     # General site builders
+    "docusaurus": "Docusaurus",
+    "hugo": "Hugo",
+    "jekyll": "Jekyll",
 }
 CHOICES = (*GENERATORS, "github", "none")  # the last two both turn recognition off
 

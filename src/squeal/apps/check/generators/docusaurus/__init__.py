@@ -1,0 +1,5 @@
+"""The rules of Docusaurus."""
+
+from squeal.apps.check.generators.docusaurus.rules import Docusaurus
+
+__all__ = ["Docusaurus"]

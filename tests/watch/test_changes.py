@@ -10,6 +10,7 @@ from squeal.apps import schedule
 from squeal.formats.rows import FORMATS
 from tests.bookmarks.test_watch import Clock
 from tests.server import Reply
+from tests.test_docs import blocks
 from tests.watch.shop import LIST, SHOP, listing, watcher
 
 
@@ -47,6 +48,15 @@ def test_a_view_from_python_and_its_history(web, server):
         ("shop", "removed", "lamp", None, 12),
     ]
     assert web.execute("SELECT name, key, parameters, changes FROM watch").fetchall() == [("shop", "name", "[1]", 2)]
+
+
+def test_the_examples_in_the_manual(web, server, capsys):
+    server.pages[SHOP] = [listing(Anglepoise=95), listing(Anglepoise=79)]
+    web.execute(f"CREATE VIEW lamps AS {LIST}")
+    for _ in range(2):
+        exec(blocks("watching.md", "python")[0], {"web": web})
+    assert capsys.readouterr().out.startswith("changed {'name': 'Anglepoise'}")
+    assert [row[1:] for row in web.execute(blocks("watching.md", "sql")[0])] == [(95, 79)]
 
 
 def test_a_watch_is_its_query_parameters_and_key(web):

@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 
 import squeal
@@ -99,6 +102,27 @@ def test_a_row_that_moves_to_a_new_page_that_fails_is_not_removed(cli, server):
     assert watch()[:2] == (3, [])
     server.pages |= later
     assert watch()[:2] == (0, ["added new 9"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_under_random_edits_and_outages_every_change_is_true_and_none_is_lost(connect, server, seed):
+    web, chance = connect(allow_partial=True), random.Random(seed)
+    items = [(f"old{number}", 1) for number in range(9)]
+    replayed = dict(items)
+    for step in range(9):
+        if step:
+            items.insert(chance.randrange(len(items)), (f"new{step}", 1))
+            for place in chance.sample(range(len(items)), 2):
+                items[place] = items[place][0], step
+            if chance.random() < 0.6:
+                del items[chance.randrange(len(items))]
+        server.pages = pages(*(dict(items[start : start + 3]) for start in range(0, len(items), 3)))
+        server.pages |= {url: Reply(status=403) for url in server.pages if 0 < step < 8 and chance.random() < 0.25}
+        for change in web.watch(PAGED, "name").changes:
+            name = change.key["name"]
+            replayed[name] = change.new["price"] if change.new else None
+            assert replayed[name] == dict(items).get(name)
+    assert {name: price for name, price in replayed.items() if price} == dict(items)
 
 
 def test_no_baseline_is_made_of_nothing(cli, server):
@@ -210,6 +234,28 @@ def test_the_list_behind_a_query_about_failures_still_has_to_be_read(cli, server
     watch()
     server.pages[SHOP] = Reply(status=403)
     assert watch()[:2] == (3, [])
+
+
+def test_a_column_of_the_users_called_status_is_not_about_failures(cli, server):
+    watch = watcher(cli, f"SELECT 'a' AS name, text AS status FROM cell WHERE url = '{SHOP}'")
+    server.pages[SHOP] = ["<table><tr><td>Open</table>", FAILURES["maintenance"], Reply(status=403)]
+    assert [watch()[:2] for _ in range(3)] == [(0, []), (3, []), (3, [])]
+
+
+@pytest.mark.system
+def test_a_rendered_page_whose_data_changes_and_fails(cli, server):
+    def data(**prices):
+        return Reply(json.dumps(prices), headers={"Content-Type": "application/json"})
+
+    server.pages[SHOP] = """<title>Shop</title><ul id=root></ul><script>
+        fetch("/data").then(reply => reply.json()).then(prices => root.innerHTML = Object.entries(prices)
+            .map(([name, price]) => `<li class=item><b>${name}</b> <i>${price}</i> in stock`).join(""))
+        </script>"""
+    watch, runs = watcher(cli, LIST), []
+    for reply in (data(lamp=1, desk=2), DOWN, data(lamp=1, desk=3)):
+        server.pages[f"{SHOP}data"] = reply
+        runs.append(watch("--render", "auto")[:2])
+    assert runs == [(0, []), (3, []), (0, ["changed desk 3 2"])]
 
 
 def test_a_sitemap_that_fails(cli, server):

@@ -38,7 +38,8 @@ class Answerer:
     def __init__(self, context: Context, query: Query, at: int) -> None:
         self._store, self._job, self._state = context.store, context.job.using(max_age=0), context.job.state
         self._query, self._at = query, at
-        self._asks_about_outcomes = bool(query.names() & (_OUTCOME_COLUMNS | _OUTCOME_RELATIONS))
+        names = query.names()
+        self._asks_about_outcomes = bool(names & _OUTCOME_RELATIONS or ("page" in names and names & _OUTCOME_COLUMNS))
 
     def settle(self, rows: list[Values], baseline: Baseline) -> Answer:
         """Take the rows that `run` gave, and run again for as long as there are new stand-ins."""

@@ -38,9 +38,9 @@ def check_webhook(url: str, settings: Settings) -> None:
 
 def call_webhook(context: Context, name: str, url: str) -> None:
     """Post the undelivered changes, oldest first. Those that are not accepted wait for the next run."""
-    job, store = context.job, context.store
+    job, store, watch = context.job, context.store, _watch(context, name)
     while changes := watches.undelivered_changes(store, name, _CHANGES_PER_CALL):
-        reply = _post(context, url, _payload(_watch(context, name), changes, job.partial_reasons))
+        reply = _post(context, url, _payload(watch, changes, job.partial_reasons))
         if reply.verdict != "ok" or reply.status not in range(200, 300):
             why = reply.error or f"HTTP {reply.status}, a redirect, which is not followed"
             why = why.replace(urls.host(urls.normalize(url) or "") or url, "its host")

@@ -13,6 +13,7 @@ GENERATORS: dict[str, str] = {
     # Documentation tools
     "mkdocs": "MkDocs",
     "mdbook": "MdBook",
+    "sphinx": "Sphinx",
     # General site builders
     "docusaurus": "Docusaurus",
     "hugo": "Hugo",

@@ -1,0 +1,214 @@
+"""Resolve the references that Sphinx looks up itself: documents, files, labels, terms and names."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from squeal.apps.check import references
+from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
+from squeal.apps.check.generators.sphinx.built import BuiltSite
+from squeal.apps.check.generators.sphinx.likeness import meant
+from squeal.apps.check.generators.sphinx.manual import Manual, any_glob, exists, reference_key
+from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
+from squeal.apps.check.generators.sphinx.suppliers import Suppliers
+from squeal.apps.check.records import Destination, Missing, Target
+from squeal.apps.health import Diagnosis
+from squeal.errors import DataError
+
+_OF_ANOTHER_PROJECT = unknown("it refers to another project, through intersphinx")
+_OF_CODE = unknown("it refers to a code object, or has a role that only the build resolves")
+_FAMILY = 3
+_SPECIAL_ENTRIES = ("self", "genindex", "modindex", "py-modindex", "search")
+_IS_A_PATH = re.compile(
+    r"[^#]*/|[^#]+\.(?:md|rst|txt|ipynb|html?|pdf|png|jpe?g|gif|svg|py|ya?ml|toml|zip|csv)(?:#|$)", re.IGNORECASE
+).match
+
+
+class CrossReferences:
+    def __init__(self, manual: Manual, suppliers: Suppliers, site: BuiltSite) -> None:
+        self._manual, self._suppliers, self._site = manual, suppliers, site
+
+    def resolve(self, page: Path, reference: Reference) -> Destination:
+        manual, target = self._manual, reference.target
+        match reference.kind:
+            case "doc":
+                return self._doc(reference)
+            case "entry" if target in _SPECIAL_ENTRIES:
+                return FINE
+            case "entry":
+                return self._document(manual.without_suffix(manual.path(target, reference.folder)))
+            case "glob":
+                return self._glob(manual.path(target, reference.folder))
+            case "file":
+                return self._file(manual.path(target, reference.folder))
+            case "image":
+                return self._image(reference)
+            case "label" | "term":
+                return self._in_the_manual(reference.kind, target)
+            case "name":
+                return self._name(page, reference)
+            case "markdown" | "anchor":
+                return self._markdown(page, reference)
+            case "any" if self._is_defined(reference.folder, target):
+                return FINE
+        return self._role(reference)
+
+    def _role(self, reference: Reference) -> Destination:
+        pattern = next(iter(self._manual.conf.strings_within("extlinks", reference.via)), "")
+        if pattern.startswith(("http://", "https://")) and "%s" in pattern:
+            return references.absolute_url(pattern.replace("%s", reference.target).replace("%%", "%"))
+        if reference.via.startswith("auto"):
+            return unknown("the links in docstrings are not checked")
+        return _OF_ANOTHER_PROJECT if reference.via.startswith("external") else _OF_CODE
+
+    def _doc(self, reference: Reference) -> Destination:
+        path = self._manual.path(reference.target, reference.folder)
+        if path not in self._manual.documents and self._suppliers.names_a_project(reference.target):
+            return _OF_ANOTHER_PROJECT
+        if self._manual.is_page(path):
+            return broken("a document is named without its suffix")
+        found = self._document(path)
+        is_local = reference.target.startswith(("/", "."))
+        if (
+            isinstance(found, Missing)
+            and not is_local
+            and self._suppliers.other_projects_may_have("doc", reference.target)
+        ):
+            names = map(self._manual.name, self._manual.documents.values())
+            if self._suppliers.is_in_an_inventory("doc", reference.target) or not meant(reference.target, names):
+                return _OF_ANOTHER_PROJECT
+        return found
+
+    def _document(self, path: Path) -> Destination:
+        if page := self._manual.documents.get(path):
+            return to_file(page)
+        if maker := self._suppliers.maker_of_file(path):
+            return unknown(maker)
+        if any(exists(Path(f"{path}{suffix}")) for suffix in self._manual.suffixes):
+            if self._manual.conf.varies("exclude_patterns") or not path.is_relative_to(self._manual.root):
+                return unknown("that document is left out of some builds")
+            return broken("conf.py excludes that document")
+        return missing(path, reason="no such document")
+
+    def _glob(self, path: Path) -> Destination:
+        try:
+            pattern = any_glob([path.relative_to(self._manual.root).as_posix()])
+        except (ValueError, DataError):
+            return broken("no document matches")
+        if any(pattern.fullmatch(self._manual.name(page)) for page in self._manual.documents.values()):
+            return FINE
+        maker = self._suppliers.maker_of_file(path)
+        return unknown(maker) if maker else broken("no document matches")
+
+    def _file(self, path: Path) -> Destination:
+        maker = not exists(path) and self._suppliers.maker_of_file(path)
+        return unknown(maker) if maker else to_file(path)
+
+    def _image(self, reference: Reference) -> Destination:
+        target = reference.target.replace("\\ ", " ")
+        path = self._manual.path(unquote(target) if reference.syntax == "markdown" else target, reference.folder)
+        if path.suffix == ".*" and exists(path.parent):  # each builder takes the type that suits it
+            path = next((file for file in sorted(path.parent.glob("*.*")) if file.stem == path.stem), path)
+        return self._file(path)
+
+    def _in_the_manual(self, type: str, target: str) -> Diagnosis:
+        """Judge a label or a term. One that could come from elsewhere is broken only if it was surely meant as ours."""
+        manual, suppliers, name = self._manual, self._suppliers, reference_key(target)
+        own_names = manual.labels if type == "label" else manual.terms
+        if name in own_names or suppliers.is_in_an_inventory(type, name):
+            return FINE
+        if suppliers.names_a_project(target):
+            return _OF_ANOTHER_PROJECT
+        if suppliers.has_in_code(type, name):
+            return unknown(f"that {type} is in a docstring or a notebook, which the build may include")
+        if maker := suppliers.maker_of_labels:
+            if name in manual.arguments:
+                return unknown(f"{maker} may define that {type}")
+        elif not suppliers.other_projects_may_have(type, name):
+            near = meant(name, own_names)
+            return broken(f"no such {type}" + (f", but there is `{near}`" if near else ""), "undefined_label")
+        near = meant(name, own_names, only_slips=type == "term")
+        if near and not (maker and self._begins_a_family(near)):
+            return broken(f"no such {type}, but there is `{near}`", "undefined_label")
+        if type == "label" and name in suppliers.repository.past_labels:
+            return broken("no such label: git shows that it was removed", "undefined_label")
+        return unknown(f"{maker or 'another project (through intersphinx)'} may define that {type}")
+
+    def _begins_a_family(self, label: str) -> bool:
+        """Tell whether several undefined labels begin with this one, as those that a program makes often do."""
+        used = {reference_key(each.target) for each in self._manual.references if each.kind in ("label", "markdown")}
+        return sum(name.startswith(label) for name in used - self._manual.labels) >= _FAMILY
+
+    def _name(self, page: Path, reference: Reference) -> Diagnosis:
+        outline, conf, name = self._manual.outline(page), self._manual.conf, normal_name(reference.target)
+        if name in outline.names or name in outline.labels or name in map(normal_name, outline.titles):
+            return FINE
+        if outline.unread:
+            return unknown(f"the included file {outline.unread[0]} cannot be read")
+        if conf.is_computed("rst_prolog") or conf.is_computed("rst_epilog"):
+            return unknown("conf.py computes a prolog or epilog, which may define that target")
+        if reference.via:
+            return unknown(f"the content of `{reference.via}` may not be reStructuredText")
+        if any(each.startswith("auto") for each in outline.directives) and self._suppliers.is_target_in_code(name):
+            return unknown("a docstring may define that target")
+        if self._suppliers.rewrites_sources:
+            return unknown("the build rewrites the sources, and may define that target")
+        return broken("the page has no target or section of that name", "undefined_label")
+
+    def _is_defined(self, folder: Path, target: str) -> bool:
+        manual, name = self._manual, reference_key(target)
+        return name in manual.labels or name in manual.terms or manual.path(target, folder) in manual.documents
+
+    def _markdown(self, page: Path, reference: Reference) -> Destination:
+        """MyST tries a destination as a file, and then as the name of anything at all."""
+        manual, target = self._manual, reference.target.removeprefix("project:")
+        if target.startswith("path:"):
+            return self._file(manual.path(unquote(target.removeprefix("path:")), reference.folder))
+        if references.has_host_or_scheme(target) and not self._is_defined(reference.folder, target):
+            return self._with_scheme(target)
+        written, _, fragment = target.partition("#")
+        if not written:
+            problem = self._site.markdown_fragment_problem(page, fragment)
+            return self._anything(reference, unquote(fragment), problem) if problem else FINE
+        path = manual.path(unquote(written), reference.folder)
+        if document := path if manual.is_page(path) else manual.documents.get(path):
+            return (fragment and self._site.markdown_fragment_problem(document, fragment)) or to_file(document)
+        if exists(path) and path.is_file():
+            is_document = path.name.endswith(tuple(manual.suffixes))
+            return broken("that file is not one of the manual's documents") if is_document else to_file(path)
+        if not _IS_A_PATH(target):
+            return self._anything(reference, unquote(target), missing(path, fragment, "no such document or label"))
+        if self._is_defined(reference.folder, unquote(target)):
+            return FINE
+        if maker := self._suppliers.maker_of_file(path):
+            return unknown(maker)
+        built = self._site.resolve(page, unquote(written), fragment)
+        if isinstance(built, Target) or built == FINE or written.endswith((".html", "/")):
+            return built
+        return missing(path, fragment)
+
+    def _with_scheme(self, target: str) -> Destination:
+        scheme = target.partition(":")[0]
+        if scheme == "inv" or scheme in self._manual.conf.strings("intersphinx_mapping"):
+            return _OF_ANOTHER_PROJECT
+        if scheme in ("http", "https", "ftp", "mailto") or target.startswith("//"):
+            return references.absolute_url(target)
+        return unknown("myst_url_schemes or an extension may give that scheme a meaning")
+
+    def _anything(self, reference: Reference, name: str, problem: Diagnosis | Missing) -> Destination:
+        """Judge the name in a link that no file or heading answers."""
+        if self._is_defined(reference.folder, name):
+            return FINE
+        suppliers = self._suppliers
+        if suppliers.may_be_an_object(name):
+            return _OF_CODE
+        # Authors write `[words](#name)` for a heading of the page, and reach other projects in other ways.
+        if reference.kind == "anchor" and ":" not in name and not suppliers.has_in_code("label", name):
+            return problem
+        neighbours = (path.name for path in self._manual.documents if path.parent == reference.folder)
+        if meant(name, neighbours, only_slips=True) and not suppliers.has_in_code("label", name):
+            return problem
+        as_label = self._in_the_manual("label", name)
+        return as_label if as_label.verdict in ("unknown", FINE.verdict) else problem

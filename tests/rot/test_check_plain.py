@@ -97,6 +97,12 @@ def test_a_built_site_shows_where_it_is_served(web, base):
     assert verdicts(web.check("site")) == {f"{base}guide/no.html": "missing_file", "/blog/": "unknown"}
 
 
+def test_a_site_may_be_published_beside_another(web):
+    write({"book/index.html": anchors("../std/index.html", "../no.html", "sub/no.html")})
+    expected = {"../std/index.html": "unknown", "../no.html": "missing_file", "sub/no.html": "missing_file"}
+    assert verdicts(web.check("book")) == expected
+
+
 _HEAD = """<link rel=canonical href=c.html><link rel=alternate hreflang=fr href=fr.html>
 <meta property="og:image" content="og.png"><link rel=stylesheet href=css/a.css>
 <style>/* url(comment.png) */

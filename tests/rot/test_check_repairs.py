@@ -101,7 +101,7 @@ def test_a_built_site_with_renamed_files(web):
             "index.html": index.format("tides.html", "moon", "eels/", "kelp.html"),
             "p1.html": "<title>Tide tables | Lab</title>",
             "p2.html": "<p id=spring-tides>",
-            "fish/index.html": "<h1>Eels</h1>",
+            "fish/index.html": "<h1>Chapter 5. Eels</h1>",
             "old/kelp.html": '<meta http-equiv=refresh content="0; url=../weed.html">',
             "weed.html": "",
         }

@@ -70,6 +70,8 @@ class StaticSite(Generator):
                 return FINE
             if path.startswith("/") and self._may_be_another_site(path):
                 return _NEEDS_ROOT
+            if self._is_in_a_site_next_door(Path(file)):
+                return unknown("it leads out of the site's folder, to another that is not here")
         return Target(file, fragment, True)
 
     def fragment_problem(self, path: Path, fragment: str) -> Diagnosis | None:
@@ -125,6 +127,12 @@ class StaticSite(Generator):
         first = path.split("/")[1]
         is_ours = self._disk.has(self._folder / first) or (path == f"/{first}" and "." in first)
         return not self._is_root and self._base_path == "/" and not is_ours
+
+    def _is_in_a_site_next_door(self, file: Path) -> bool:
+        """Tell whether a link such as `../std/index.html` leaves a whole site, which may be published among others."""
+        folder, has = self._folder, self._disk.has
+        is_whole_site = has(folder / "index.html") and not has(folder.parent / "index.html")
+        return is_whole_site and not self._is_root and not file.is_relative_to(folder) and not has(file.parent)
 
     def _is_redirected(self, file: Path) -> bool:
         if not (self._redirected and file.is_relative_to(self._folder)):

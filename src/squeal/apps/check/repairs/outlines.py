@@ -14,11 +14,14 @@ from squeal.formats.markup.files import format_of
 from squeal.formats.markup.markdown import plain_words, read_markdown
 
 _RST_HEADING = re.compile(r"^(\S.*)\r?\n([^\w\s])\2{2,}\s*$", re.MULTILINE)
+# "Chapter 5. Tides" is also linked as "5. Tides" and as "Tides".
+_DIVISION = re.compile(r"^\w+\s+(?=[\dA-Z]+\.\s)")
+_NUMBER = re.compile(r"^(?:\w+\s+)?(?:[\dA-Z]+\.)+\d*\s+")
 _SITE_NAME = re.compile(r"\s+[-|·–—]\s+.*")
 
 
 def outline_of(page: Path, anchors: set[str]) -> Outline:
-    text, title = text_of(page), ""
+    text = text_of(page)
     match format_of(page.name):
         case "html":
             tree = turbohtml.parse(text)
@@ -32,4 +35,5 @@ def outline_of(page: Path, anchors: set[str]) -> Outline:
         case _:
             headings = [found[1] for found in _RST_HEADING.finditer(text)]
             titles = headings[:1]
+    titles += [start.sub("", title.strip()) for title in titles for start in (_DIVISION, _NUMBER)]
     return Outline(set(map(words_of, titles)), set(map(words_of, headings)), anchors)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from squeal import urls
 from squeal.apps.check.baseline import Baseline
-from squeal.apps.check.disk import absolute
 from squeal.apps.check.files import Files
 from squeal.apps.check.generators import CHOICES, GENERATORS
 from squeal.apps.check.generators.base import FINE
@@ -45,7 +45,7 @@ class Checker:
         self._ignored = [url_pattern(pattern) for pattern in options.ignore]
         self._baseline = Baseline(options.baseline, options.update_baseline) if options.baseline else None
         self._resolved: list[Resolved] = []
-        self._local_problems: dict[tuple[object, Target | Missing], Diagnosis | None] = {}
+        self._local_problem = cache(self._files.problem)
         self._web_problems: dict[Target, Diagnosis | None] = {}
         self._result = CheckResult()
 
@@ -53,11 +53,13 @@ class Checker:
         options, job, result = self._options, self._context.job, self._result
         sources = list(self._sources())
         self._name_generators(sources)
+        stylesheets: set[Target] = set()
         for source in sources:  # which grows, as stylesheets are found
             job.check_cancelled()
             self._resolved.append(resolved := self._resolve(source))
             for (_, kind), to in resolved.destinations.items():
-                if kind == "stylesheet" and isinstance(to, Target) and to.is_file:
+                if kind == "stylesheet" and isinstance(to, Target) and to.is_file and to not in stylesheets:
+                    stylesheets.add(to)
                     sources += self._files.stylesheet(source, to)
         self._judge_web()
         reporter = Reporter(result, options, self._baseline, job.settings.strict)
@@ -136,9 +138,9 @@ class Checker:
 
     def _by_source(self) -> list[list[Resolved]]:
         """Gather the readings of each source. A file has one more for each page that includes it."""
-        readings: dict[Path | str, list[Resolved]] = defaultdict(list)
+        readings: dict[str, list[Resolved]] = defaultdict(list)
         for each in self._resolved:
-            readings[absolute(each.source.name).resolve() if each.source.is_file else each.source.name].append(each)
+            readings[os.path.realpath(each.source.name) if each.source.is_file else each.source.name].append(each)
         return list(readings.values())
 
     def _judged(self, readings: list[Resolved]) -> list[Judged]:
@@ -159,9 +161,7 @@ class Checker:
             return self._web_problems[to]
         generator, page = source.generator, source.page
         assert generator and page
-        if (generator, to) not in self._local_problems:  # a file's anchors depend on the generator that shows it
-            self._local_problems[generator, to] = self._files.problem(generator, to)
-        problem = self._local_problems[generator, to]
+        problem = self._local_problem(generator, to)
         if problem and self._options.fix and problem.verdict in BROKEN:
             return self._proposals.added_to(problem, generator, page, link, to)
         return problem

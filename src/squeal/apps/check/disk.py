@@ -26,6 +26,8 @@ def read(path: Path) -> bytes:
 
 def absolute(path: Path | str) -> Path:
     """Return the path from the top, without `..`. Unlike `Path.resolve`, it does not follow symlinks."""
+    if isinstance(path, Path) and path.is_absolute() and ".." not in path.parts:
+        return path
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
@@ -33,9 +35,10 @@ def files_under(folder: Path, leave_out: Callable[[Path], bool] = lambda _: Fals
     """Yield the files in order, but for hidden folders, other people's packages and what is to be left out."""
     for parent, folders, names in os.walk(folder):
         visible = (name for name in folders if not name.startswith(".") and name not in _THIRD_PARTY)
-        folders[:] = sorted(name for name in visible if not leave_out(Path(parent, name)))
+        here = Path(parent)
+        folders[:] = sorted(name for name in visible if not leave_out(here / name))
         own = (name for name in sorted(names) if not name.startswith("._"))  # macOS keeps a file's attributes in ._NAME
-        yield from (file for name in own if (file := Path(parent, name)).is_file() and not leave_out(file))
+        yield from (file for name in own if (file := here / name).is_file() and not leave_out(file))
 
 
 def repository_of(path: Path) -> Path | None:
@@ -49,6 +52,7 @@ class Disk:
         typed = [str(each) for path in trusted for each in (path, *path.parents)]  # by the user, in any case
         self._found: dict[str, str | None] = {path: path for path in typed}
         self._listings: dict[str, frozenset[str]] = {}
+        self._by_lower_case: dict[str, dict[str, str]] = {}
 
     def has(self, path: Path | str) -> bool:
         return self.spelling_of(str(path)) == str(path)
@@ -72,6 +76,8 @@ class Disk:
     def _entry(self, folder: str, name: str) -> str | None:
         names = self.names_in(folder)
         if name not in names:
-            name = next((other for other in sorted(names) if other.lower() == name.lower()), name)
+            if folder not in self._by_lower_case:
+                self._by_lower_case[folder] = {other.lower(): other for other in sorted(names)}
+            name = self._by_lower_case[folder].get(name.lower(), name)
         path = os.path.join(folder, name)  # noqa: PTH118
         return path if os.path.exists(path) else None  # noqa: PTH110 (`Path.exists` raises for a name that is too long)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from squeal.apps.check.disk import Disk, absolute, files_under, read
@@ -30,6 +31,7 @@ class Files:
         self.disk = Disk([Path.cwd(), *map(absolute, paths), *filter(None, [self._root])])
         self._projects = Projects(options.generator)
         self._plain: dict[Path, tuple[StaticSite, GitHub]] = {}
+        self._file_at = cache(lambda address: file_at(Path(address)))
         self._seen: set[tuple[int, int]] = set()
 
     def sources(self) -> Iterator[Source]:
@@ -54,7 +56,7 @@ class Files:
             return Diagnosis("missing_file", target.reason)
         if (spelling := self.disk.spelling_of(target.address)) != target.address:
             return Diagnosis("missing_file", "no such file" + ", but one has that name in other case" * bool(spelling))
-        if not (target.fragment and (file := file_at(Path(target.address)))):
+        if not (target.fragment and (file := self._file_at(target.address))):
             return None
         try:
             return generator.fragment_problem(file, target.fragment)
@@ -107,11 +109,12 @@ class Files:
         is_wanted_anyway = any(map(projects.passes_over, (top, *top.parents)))
 
         def leave_out(path: Path) -> bool:
-            if not is_wanted_anyway and projects.passes_over(path := absolute(path)):
+            path = absolute(path)
+            if not is_wanted_anyway and projects.passes_over(path):
                 return True
             try:
                 if path.is_dir():
-                    projects.at_or_above(absolute(path))
+                    projects.at_or_above(path)
             except DataError as error:
                 if not quietly:
                     self._job.mark_partial(str(error))
@@ -123,4 +126,4 @@ class Files:
 
 def file_at(path: Path) -> Path | None:
     """Return the file, or the one that is shown for a folder."""
-    return next(filter(Path.is_file, (path, *(path / name for name in INDEX_FILES))), None)
+    return path if path.is_file() else next(filter(Path.is_file, (path / name for name in INDEX_FILES)), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -31,7 +32,7 @@ class StaticSite(Generator):
     def __init__(self, folder: Path, is_root: bool, disk: Disk, for_repair: bool) -> None:
         super().__init__(folder)
         self._folder, self._is_root, self._disk, self._for_repair = folder, is_root, disk, for_repair
-        self._answers: dict[tuple[Path, str], str] = {}
+        self._destinations: dict[tuple[str, str], Destination] = {}  # by folder and reference
 
     def owns(self, path: Path) -> bool:
         return format_of(path.name) in ("html", "css")
@@ -56,7 +57,11 @@ class StaticSite(Generator):
             if (start := self._start(page)) is None:
                 return _NEEDS_ROOT
             page = start
-        return super().resolve(page, link)
+        if not reference or reference[0] in "#?":
+            return super().resolve(page, link)
+        if (key := (str(page).rpartition(os.sep)[0], reference)) not in self._destinations:
+            self._destinations[key] = super().resolve(page, link)
+        return self._destinations[key]
 
     def resolve_path(self, page: Path, link: Occurrence, path: str, fragment: str) -> Destination:
         if not path.startswith("/"):
@@ -100,12 +105,10 @@ class StaticSite(Generator):
 
     def _answer(self, folder: Path, path: str) -> str:
         """Find the file for a path. Most hosts serve `about.html` for `about`."""
-        if (folder, path) not in self._answers:
-            file = to_file(folder / path.lstrip("/")).address
-            is_short = not path.endswith("/") and self._disk.has(f"{file}.html") and not Path(file).is_file()
-            is_shadowed = is_short and self._disk.has(Path(file, "index.html"))
-            self._answers[folder, path] = f"{file}.html" if is_short and not is_shadowed else file
-        return self._answers[folder, path]
+        file = to_file(folder / path.lstrip("/")).address
+        if path.endswith(("/", ".html")) or not self._disk.has(f"{file}.html"):
+            return file
+        return file if Path(file).is_file() or self._disk.has(Path(file, "index.html")) else f"{file}.html"
 
     def _serves(self, path: str) -> bool:
         file = Path(self._answer(self._folder, path))

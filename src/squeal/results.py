@@ -1,6 +1,7 @@
 """The types that a connection's methods give. Import them from here: their own modules may move."""
 
 from squeal.apps.archives.importing import ImportedArchive
+from squeal.apps.audit.records import Audit, AuditFinding, AuditRule
 from squeal.apps.bookmarks import (
     BookmarkCheck,
     BookmarkFile,
@@ -42,6 +43,9 @@ from squeal.store.recommendations import Recommendation
 from squeal.store.watches import Watch
 
 __all__ = [
+    "Audit",
+    "AuditFinding",
+    "AuditRule",
     "BookmarkCheck",
     "BookmarkFile",
     "BookmarkFinding",

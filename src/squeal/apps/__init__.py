@@ -1,5 +1,6 @@
 """The tools that rest on the relations."""
 
+from squeal.apps.audit.relations import AUDIT
 from squeal.apps.health import HEALTH
 from squeal.apps.homepage import HOMEPAGE
 from squeal.apps.moved import MOVED
@@ -8,4 +9,14 @@ from squeal.apps.similar import SIMILAR
 from squeal.apps.watch import WATCH, WATCH_CHANGE
 from squeal.relations import RELATIONS as BUILT_IN
 
-RELATIONS = (*BUILT_IN, SIMILAR, HOMEPAGE, HEALTH, MOVED, RECOMMENDATION, WATCH, WATCH_CHANGE)
+RELATIONS = (
+    *BUILT_IN,
+    SIMILAR,
+    HOMEPAGE,
+    HEALTH,
+    MOVED,
+    RECOMMENDATION,
+    WATCH,
+    WATCH_CHANGE,
+    *AUDIT,
+)

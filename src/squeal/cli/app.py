@@ -36,6 +36,7 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "diff": ("analysis.diff", "show what changed between two versions of a page, or on a site"),
     "watch": ("watching.watch", "rerun a query, and report the rows that were added, removed or changed"),
     "check": ("finding.check", "find the broken links of a site or of files, and repair them"),
+    "audit": ("auditing.audit", "crawl a site and find its faults, by rules that you can change"),
     "moved": ("finding.moved", "find the new address of a dead URL"),
     "redirects": ("redirects.redirects", "map a site's dead addresses to their new ones, for its web server"),
     "similar": ("Connection.similar", "find pages like the given ones"),

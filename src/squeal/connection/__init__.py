@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.auditing import AuditMethods
 from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.crawling import CrawlMethods
 from squeal.connection.extracting import ExtractingMethods
@@ -24,6 +25,7 @@ from squeal.settings import load_settings
 
 class Connection(
     AnalysisMethods,
+    AuditMethods,
     BookmarkMethods,
     CrawlMethods,
     ExtractingMethods,

@@ -26,6 +26,16 @@ def link_row(dest_url: str, anchor: str = "", fragment: str | None = None, line:
     return dest_url, anchor, fragment, None, line, None, "main", "0.0.0.0.0.0", "0.0.0.0.0.0"
 
 
+class Markup(NamedTuple):
+    """What an audit asks about an HTML page."""
+
+    description: str | None
+    h1: str | None  # the first that has any text; "" if all are empty
+    content_digest: str | None  # of its `main` element, else of its body; None if that has next to no text
+    images_without_alt: Sequence[str]
+    translations: Sequence[tuple[str, str]]  # (hreflang, URL)
+
+
 class Facts(NamedTuple):
     """What the store keeps about a body, besides its bytes."""
 
@@ -41,6 +51,7 @@ class Facts(NamedTuple):
     needs_javascript: bool = False
     refresh_url: str | None = None  # a meta refresh that works as a redirect
     bot_wall: bool = False
+    markup: Markup | None = None
 
     @property
     def may_run_scripts(self) -> bool:

@@ -16,6 +16,7 @@ from squeal.document.content import own_content, read_layout, text_of
 from squeal.document.decoding import Tree, parse_html
 from squeal.document.limits import within_limits
 from squeal.document.links import read_links
+from squeal.document.markup import MARKUP_TAGS, read_markup
 from squeal.document.placeholders import has_empty_mount_point, is_bot_wall, needs_javascript
 from squeal.document.plain import TextDocument, stated_encoding
 from squeal.document.records import Listing
@@ -26,7 +27,7 @@ from squeal.document.source import Source
 from squeal.document.tables import Table
 from squeal.document.visible import lines
 
-_DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template")
+_DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template", *MARKUP_TAGS)
 
 
 class HtmlDocument(TextDocument):
@@ -199,6 +200,7 @@ class HtmlDocument(TextDocument):
             bot_wall=is_bot_wall(tree, title, len(links)),
             links=links,
             resources=read_resources(found, resolver),
+            markup=read_markup(named, resolver),
         )
 
 

@@ -13,7 +13,7 @@ import apsw
 
 from squeal.engine import explain, notices
 from squeal.engine.catalog import Catalog
-from squeal.engine.checking import check, refuse_files
+from squeal.engine.checking import Checked, check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
 from squeal.engine.statements import Statement, StatementCache
@@ -107,6 +107,11 @@ class Engine:
                     yield Result(statement.checked.columns, self._explaining_emptiness(cursor, statement, job))
                 finally:
                     cursor.close(force=True)
+
+    def check(self, sql: str) -> Checked:
+        """Raise if a statement is wrong, and else return what it would read, write and give. Nothing is run."""
+        with self._diagnosing(sql, is_users_text=True):
+            return self._statements.prepare(sql).checked
 
     def context(self, job: Job) -> Context:
         return Context(job, self.store, self.pages, self.outside, self._documents)

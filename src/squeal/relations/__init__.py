@@ -20,6 +20,7 @@ _MODULES = (
     "article",
     "section",
     "metadata",
+    "hreflang",
     "entity",
     "pagination",
     "feed_entry",

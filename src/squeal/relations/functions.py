@@ -129,6 +129,7 @@ def functions(
         Function("site(url)", "the registrable domain, by the Public Suffix List", of_url(urls.site)),
         Function("directory(url)", "the URL without its file name", of_url(urls.directory)),
         Function("dirparent(url)", "the directory above; null at the root", of_url(urls.parent_directory)),
+        Function("page_key(url)", "a key that the usual spellings of one page share", of_url(urls.page_key)),
         Function("url(id)", "the URL with this id; given text, its normal form", url),
         Function("url(reference, base)", "where an `href` leads from the page at `base`; null if nowhere", resolved),
         Function("url_id(url)", "the id of a URL, given as text or as a value id", url_id, writes=True),

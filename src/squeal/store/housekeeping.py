@@ -92,6 +92,7 @@ def forget(store: Store, site: str) -> Removed:
         f"SELECT id, text FROM squeal_string WHERE id IN (SELECT url_id FROM squeal_frontier WHERE state <> {DONE})"
     )
     unrated = store.rows("SELECT id, url FROM squeal_recommendation WHERE feedback IS NULL")
+    audits = store.rows("SELECT id, site FROM squeal_audit")
     return _remove(
         store,
         f"""DELETE FROM squeal_visit WHERE url_id IN (SELECT value FROM json_each(:ids))
@@ -100,6 +101,8 @@ def forget(store: Store, site: str) -> Removed:
         DELETE FROM squeal_relevance WHERE url_id IN (SELECT value FROM json_each(:ids));
         DELETE FROM squeal_frontier WHERE state <> {DONE} AND url_id IN (SELECT value FROM json_each(:waiting));
         DELETE FROM squeal_recommendation WHERE feedback IS NULL AND id IN (SELECT value FROM json_each(:unrated));
+        DELETE FROM squeal_finding WHERE audit_id IN (SELECT value FROM json_each(:audits));
+        DELETE FROM squeal_audit WHERE id IN (SELECT value FROM json_each(:audits));
         DELETE FROM squeal_robots WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_scripted_site WHERE origin IN (SELECT value FROM json_each(:files));
         DELETE FROM squeal_sitemap WHERE url IN (SELECT value FROM json_each(:files))""",
@@ -107,6 +110,7 @@ def forget(store: Store, site: str) -> Removed:
             "ids": _ids_under(root, visited_urls(store).items()),
             "waiting": _ids_under(root, waiting),
             "unrated": _ids_under(root, unrated),
+            "audits": _ids_under(root, audits),
             "files": covered,
         },
     )

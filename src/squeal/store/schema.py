@@ -362,6 +362,22 @@ CREATE TABLE squeal_watch_change (
 );
 CREATE INDEX squeal_watch_change_by_watch ON squeal_watch_change (watch, is_undelivered);
 
+-- The `Markup` of an HTML document, as a JSON list. A document of format 1 gets its row when an audit first reads it.
+CREATE TABLE squeal_markup (document_id INTEGER PRIMARY KEY, value TEXT NOT NULL);
+
+-- Each audit of a site. It is compared with the last one of the same `scope`: the options that chose its pages.
+CREATE TABLE squeal_audit (id INTEGER PRIMARY KEY, site TEXT NOT NULL, scope TEXT NOT NULL, at INTEGER NOT NULL);
+CREATE TABLE squeal_finding (
+    audit_id INTEGER NOT NULL,
+    rule TEXT NOT NULL,
+    url TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    target TEXT,
+    change TEXT NOT NULL
+);
+CREATE INDEX squeal_finding_by_audit ON squeal_finding (audit_id);
+
 -- A sketch is now a `Sketch` of mining/sketches.py, which knows the page's layout. What came of the old ones goes too.
 DELETE FROM squeal_sketch;
 DELETE FROM squeal_result;
@@ -391,6 +407,7 @@ def without_passwords(*arguments: Any) -> str:
 DOCUMENT_TABLES = (
     "squeal_extract",
     "squeal_link",
+    "squeal_markup",
     "squeal_resource",
     "squeal_request",
     "squeal_sketch",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from squeal.document.base import Document, Facts, LinkRow
 from squeal.net.replies import is_no_answer
-from squeal.store import bodies, renderings, search_index, strings
+from squeal.store import bodies, markup, renderings, search_index, strings
 from squeal.store.bodies import PackedBody
 from squeal.store.compression import compress
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
@@ -232,6 +232,8 @@ class Writer:
             "INSERT INTO squeal_resource VALUES (?, ?, ?, ?)",
             [(document_id, number, self._url_ids[to], kind) for number, (to, kind) in enumerate(facts.resources, 1)],
         )
+        if facts.markup:
+            markup.keep(store, document_id, facts.markup)
         if content.extract:
             store.rows("INSERT INTO squeal_extract VALUES (?, ?)", (document_id, content.extract))
         if source:

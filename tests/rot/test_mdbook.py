@@ -62,6 +62,7 @@ def test_redirects_and_the_sites_own_path(check):
         ("# Dup\n# Dup\n# Dup-1", "dup dup-1 dup-1-1", "dup-2"),
         ("# Ünï -- x", "ünï--x Ünï----x", "uni--x"),
         ("# 🎉 नमस्ते !", "-नमसते-", "नमसते"),
+        ("<h2>Raw title</h2>", "raw-title", "raw"),
         ("# Title { #own .wide }", "own", "title"),
         ("Term one\n: meaning[^n]\n\n[^n]: note", "term-one footnote-n n", "meaning"),
     ],

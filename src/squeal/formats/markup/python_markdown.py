@@ -70,9 +70,11 @@ def read_python_markdown(text: str) -> Markdown:
 
 def _without_fences(lines: list[_Line]) -> list[_Line]:
     """Empty the lines of fenced code. A fence that is never closed is no fence."""
-    index = 0
+    index, last_seen = 0, {line.text.rstrip(): line.number for line in lines}
     while index < len(lines):
-        if (opening := _FENCE.match(lines[index].text)) and (last := _closing_fence(lines, index, opening)):
+        opening = _FENCE.match(lines[index].text)
+        may_close = opening and (opening["margin"] or last_seen.get(opening["fence"], 0) > index)  # saves a search
+        if opening and may_close and (last := _closing_fence(lines, index, opening)):
             lines[index : last + 1] = [_Line(line.number, "") for line in lines[index : last + 1]]
             index = last
         index += 1

@@ -25,6 +25,7 @@ _ATTRIBUTES = re.compile(r"\s*\{[^{}]*\}$")
 _OWN_ID = re.compile(r"(?<=[{\s])#([^\s}]+)")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]")
 _TERM = re.compile(r"^[> \t]*+([^:\s].*+)\n(?:[ \t\r]*+\n)?[> \t]*+:[ \t]", re.MULTILINE)
+_RAW_HEADING = re.compile(r"<h[1-6]>([^\n]{0,999}?)</h[1-6]>")  # which 0.4 names too
 _DASHES = re.compile(r"(`+).*?\1|(?P<dash>-{2,})")
 _NOT_IN_A_SLUG = regex.compile(r"[^\p{Alphabetic}\p{N}_\s-]")
 
@@ -60,7 +61,11 @@ def anchors(chapter: Markdown, source: str) -> set[str]:
         else:
             titles.append(heading.text)
     bare_titles = [_ATTRIBUTES.sub("", title) for title in titles]
-    for written in (titles, bare_titles, [*map(_with_smart_dashes, bare_titles), *_TERM.findall(source)]):
+    for written in (
+        titles + _RAW_HEADING.findall(source),
+        bare_titles,
+        [*map(_with_smart_dashes, bare_titles), *_TERM.findall(source)],
+    ):
         words = [plain_words(title).strip() for title in written]
         found.update(_counted(_slug(each.encode().lower().decode()) for each in words))  # 0.4 lowers only ASCII
         found.update(numbered(_slug(each.lower()) for each in words))

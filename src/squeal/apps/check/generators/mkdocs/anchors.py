@@ -14,7 +14,7 @@ Slugify = Callable[[str], str]
 
 _ATTRIBUTES = re.compile(r" +\{:? *[^{}\s][^{}]*\} *$")
 _ID = re.compile(r"""\{:?(?:[^{}\n]*?\s)?(?:#|id=["']?)([^\s{}"']+)[^{}\n]*\}""")
-_ID_OF_BLOCK = re.compile(r"""/{3,}[^\n|]*\|[^\n#]*#([\w-]+)|\bid: *["']?([\w.:-]+)""")
+_ID_OF_BLOCK = re.compile(r"""(?m)^[> \t]*+/{3}[^\n|]*+\|[^\n#]*+#([\w-]+)|\bid: *["']?([\w.:-]+)""")
 _FENCE_LINE = re.compile(r"^[> \t]*(?:```|~~~).*", re.MULTILINE)
 _FOOTNOTE = re.compile(r"\[\^([^\]]*)\]")
 _TAB = re.compile(r"""^[> \t]*(?:===[!+]{0,2} +"(.*)"|/{3,} *tab *\| *(.*))""", re.MULTILINE)

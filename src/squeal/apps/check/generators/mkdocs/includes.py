@@ -23,10 +23,11 @@ _SNIPPETS = re.compile(
 _SNIPPET = re.compile(r"(?P<name>.*?)(?::(?P<lines>[-\d:,]*)|:(?P<section>[\w-]+))?")
 _RANGE = re.compile(r"(?:^|,)(-?\d{1,9})?(?::(-?\d{1,9})?)?")
 _JINJA_STYLE = re.compile(
-    r"""\{[%!]-?\s*(?P<verb>include(?:-markdown)?)\s+(["'])(?P<name>[^\n]+?)\2(?P<options>.*?)[%!]\}""", re.DOTALL
+    r"""\{[%!]-?\s*(?P<verb>include(?:-markdown)?)\s+(["'])(?P<name>[^\n"']++)\2(?P<options>.{0,999}?)[%!]\}""",
+    re.DOTALL,
 )
 _OPTION = re.compile(r"""([\w-]+)=(?:"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|(\S+))""")
-_EXCLAIMED = re.compile(r"(?<!\\)\{![>+-]? *(?!include)(?P<name>[^\s!|]+)[^\n!]*!(?:lines=[^}\n]*)?\}")
+_EXCLAIMED = re.compile(r"(?<!\\)\{![>+-]? *(?!include)(?P<name>[^\s!|]++)[^\n!]*+!(?:lines=[^}\n]*)?\}")
 
 
 class Includes:

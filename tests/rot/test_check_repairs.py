@@ -87,6 +87,36 @@ def test_two_pages_that_share_a_template_are_no_rename(web):
     assert offers(web) == ["seal.html"]
 
 
+@needs_git
+def test_a_chapter_that_moved_is_mended_with_its_table_of_contents(web):
+    summary = "- [A](a.md)\n- [B]({})\n"
+    chapters = {"src/a.md": "[b](b.html#tides)", "src/b.md": "# Tides\n[a](a.md)"}
+    commit({"book.toml": "", "src/SUMMARY.md": summary.format("b.md"), **chapters})
+    move("src/b.md", "src/sea/c.md")
+    assert fixed(web, "src/SUMMARY.md") == summary.format("sea/c.md")
+    assert Path("src/a.md").read_text() == "[b](sea/c.html#tides)"
+    assert Path("src/sea/c.md").read_text() == "# Tides\n[a](../a.md)"
+
+
+def test_an_included_link_that_works_on_github_is_left_alone(web):
+    write({"book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)", "src/b.md": "", "README.md": "[b](src/b.md)"})
+    write({"src/a.md": "{{#include ../README.md}}"})
+    result = web.check(".", fix=True)
+    assert ([(each.source, each.new_link) for each in result.failures], result.patch) == ([("README.md", "b.md")], b"")
+
+
+def test_naming_the_generator_or_none(cli):
+    write({"book.toml": "", "src/SUMMARY.md": "- [A](a.md)", "src/a.md": "[a](a.html)"})
+    for arguments, status, said in (
+        ([], 0, "by the rules of mdBook"),
+        (["--generator", "mdbook"], 0, "by the rules of mdBook"),
+        (["--generator", "none"], 1, "by the rules of GitHub"),
+        (["--generator", "mkdocs"], 2, "no mkdocs project"),
+    ):
+        found, _, err = cli("check", "src", *arguments)
+        assert (found, said in err) == (status, True)
+
+
 def test_a_repository_that_git_cannot_read_gives_a_notice(cli):
     write({".git/HEAD": "", "a.md": "[x](b.md)", "sub/b.md": ""})
     _, patch, err = cli("check", ".", "--fix")

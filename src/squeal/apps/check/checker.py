@@ -18,7 +18,17 @@ from squeal.apps.check.generators import CHOICES, GENERATORS
 from squeal.apps.check.generators.base import FINE
 from squeal.apps.check.generators.github import GitHub
 from squeal.apps.check.generators.static import StaticSite
-from squeal.apps.check.records import BROKEN, CheckResult, Destination, Missing, Options, Resolved, Source, Target
+from squeal.apps.check.records import (
+    BROKEN,
+    CheckResult,
+    Destination,
+    Missing,
+    Options,
+    Resolved,
+    Source,
+    Target,
+    local_path,
+)
 from squeal.apps.check.references import in_page
 from squeal.apps.check.repairs.patching import write_repairs
 from squeal.apps.check.reporting import Judged, Reporter, shown
@@ -53,14 +63,10 @@ class Checker:
         options, job, result = self._options, self._context.job, self._result
         sources = list(self._sources())
         self._name_generators(sources)
-        stylesheets: set[Target] = set()
-        for source in sources:  # which grows, as stylesheets are found
-            job.check_cancelled()
-            self._resolved.append(resolved := self._resolve(source))
-            for (_, kind), to in resolved.destinations.items():
-                if kind == "stylesheet" and isinstance(to, Target) and to.is_file and to not in stylesheets:
-                    stylesheets.add(to)
-                    sources += self._files.stylesheet(source, to)
+        self._resolve_all(sources)
+        if options.fix and self._add_moved_pages():
+            del self._proposals
+            self._resolve_all([*(each.source for each in self._resolved), *self._files.sources()])
         self._judge_web()
         reporter = Reporter(result, options, self._baseline, job.settings.strict)
         for readings in self._by_source():
@@ -103,6 +109,33 @@ class Checker:
         if named in GENERATORS and all(isinstance(each, GitHub | StaticSite) for each in used):
             raise DataError(f"no {named} project builds these files: its configuration is not in or above their folder")
         self._result.generators = sorted({each.title for each in used if not isinstance(each, StaticSite)})
+
+    def _resolve_all(self, sources: list[Source]) -> None:
+        self._resolved = []
+        stylesheets: set[Target] = set()
+        for source in sources:  # which grows, as stylesheets are found
+            self._context.job.check_cancelled()
+            self._resolved.append(resolved := self._resolve(source))
+            for (_, kind), to in resolved.destinations.items():
+                if kind == "stylesheet" and isinstance(to, Target) and to.is_file and to not in stylesheets:
+                    stylesheets.add(to)
+                    sources += self._files.stylesheet(source, to)
+
+    def _add_moved_pages(self) -> bool:
+        """Mend the tables of contents first, since until then a page that moved is no page, and none can link to it."""
+        added = False
+        for source, destinations in self._resolved:
+            generator, page = source.generator, source.page
+            if not (generator and page and generator.is_table_of_contents(page)):
+                continue
+            for link in source.scan.links:
+                to = destinations[link.reference, link.kind]
+                problem = self._problem(source, link, to) if local_path(to) else None
+                new = self._options.sure_address(problem)
+                if new and (path := local_path(generator.resolve(page, link._replace(reference=new)))):
+                    generator.add_page(path)
+                    added = True
+        return added
 
     def _resolve(self, source: Source) -> Resolved:
         destinations: dict[tuple[str, str], Destination] = {}

@@ -27,6 +27,9 @@ class Options:
     min_confidence: float
     generator: str | None = None  # the only one to recognise
 
+    def sure_address(self, problem: Diagnosis | None) -> str | None:
+        return problem.new_address if problem and (problem.confidence or 0) >= self.min_confidence else None
+
 
 class Source(NamedTuple):
     """A file or page whose links are checked."""

@@ -70,8 +70,7 @@ class Reporter:
         wishes: dict[Spelling, set[str | None]] = defaultdict(set)
         for link, _, problem in links:
             if link.spelling:
-                is_sure = problem and (problem.confidence or 0) >= self._options.min_confidence
-                wishes[link.spelling].add(problem.new_address if problem and is_sure else None)
+                wishes[link.spelling].add(self._options.sure_address(problem))
         return {spelling: new for spelling, wish in wishes.items() if len(wish) == 1 and (new := wish.pop())}
 
     def _group(self, finding: LinkFinding, to: Destination) -> None:

@@ -114,6 +114,13 @@ class Generator:
         """
         return references.relative_reference(str(target), str(page.parent), link.reference)
 
+    def is_table_of_contents(self, path: Path) -> bool:
+        """Tell whether only the files that this one links to are built."""
+        return False
+
+    def add_page(self, path: Path) -> None:
+        """Count a file among the pages, since a repair to the table of contents will make it one."""
+
     def scanned(self, path: Path) -> Scan:
         """Scan a file once. Raises DataError if it cannot be read."""
         if path not in self._scans:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from squeal.apps.check.disk import absolute, repository_of
@@ -22,6 +23,7 @@ from squeal.apps.check.repairs.clues import (
     Mentions,
     is_same_type,
     page_of,
+    words_of,
 )
 from squeal.apps.check.repairs.history import History, read_history
 from squeal.apps.check.repairs.outlines import outline_of
@@ -35,6 +37,7 @@ class Whereabouts:
     def __init__(self, files: Files, resolved: Sequence[Resolved], notice: Callable[[str], None]) -> None:
         self._files, self._disk, self._resolved, self._notice = files, files.disk, resolved, notice
         self._histories: dict[Path | None, History] = {None: History([])}
+        self._departures_by_address = cache(_departures_by_address)
         self._guesses: dict[tuple[Path, History], Guess | None] = {}
 
     def find(self, old: Path, page: Path, written: str, fragment: str) -> Guess | None:
@@ -109,7 +112,11 @@ class Whereabouts:
             return [old]
         stems = (f"{page_of(old)}{ending}" for ending in ("", "/index", "/_index", "/README"))
         names = (Path(stem + suffix) for stem in stems for suffix in PAGE_SUFFIXES)
-        return [name for name in names if name in history.departures]
+        if found := [name for name in names if name in history.departures]:
+            return found
+        # A page's address may differ from its path, as `guides/first-steps` does from `02_guides/01_first_steps.md`.
+        alike = self._departures_by_address(history).get(_address_key(old), [])
+        return alike if len(alike) == 1 and old.suffix in ("", *PAGE_SUFFIXES) else []
 
     def _same_page(self, path: Path) -> Path | None:
         namesakes = self._by_name.get(page_of(path).name.lower(), [])
@@ -175,6 +182,18 @@ class Whereabouts:
                 if isinstance(to, Missing | Target) and local_path(to) and not self._disk.has(to.address):
                     mentions[Path(to.address)].add(link.anchor, to.fragment)
         return mentions
+
+
+def _departures_by_address(history: History) -> dict[tuple[str, ...], list[Path]]:
+    by_address = defaultdict(list)
+    for gone in history.departures:
+        if gone.suffix in PAGE_SUFFIXES:
+            by_address[_address_key(gone)].append(gone)
+    return by_address
+
+
+def _address_key(path: Path) -> tuple[str, ...]:
+    return tuple(words_of(re.sub(r"^\d+[-_.]", "", part)) for part in page_of(path).parts)
 
 
 def _renamed_folder(history: History, old: Path) -> Path | None:

@@ -141,6 +141,14 @@ class MdBook(Generator):
             return self._base + references.relative_reference(str(target), str(self._src), link.reference)
         return references.relative_reference(str(target), str(start), link.reference)
 
+    def is_table_of_contents(self, path: Path) -> bool:
+        return path == self._summary
+
+    def add_page(self, path: Path) -> None:
+        if path.is_relative_to(self._src):
+            self._chapters[path] = None
+            self._urls.add(self._url_of(path), path)
+
     @cached_property
     def _chapters(self) -> dict[Path, None]:
         """The files that are built, in order. A preprocessor may write the summary, and then all of them count."""

@@ -174,6 +174,14 @@ def test_plugins_and_hosts_explain_only_what_they_could_make(check):
     assert "docusaurus-plugin-typedoc" in result.findings[0].reason
 
 
+def test_a_page_that_git_ignores_may_be_written_before_the_build(check):
+    check("[a](changelog) UNKNOWN\n[a](changelog.md) UNKNOWN\n[a](nope) BROKEN", {".gitignore": "docs/changelog.md"})
+
+
+def test_a_version_whose_docs_are_not_here_is_unknown(check):
+    check("[a](/docs/1.0/a) UNKNOWN\n[a](/docs/nope) BROKEN", {"website/versions.json": '["1.0"]'})
+
+
 def test_a_trailing_slash_moves_relative_addresses(connect, tmp_path):
     files = {
         "docusaurus.config.js": "module.exports = {baseUrl: '/', trailingSlash: true}",

@@ -96,19 +96,23 @@ def test_shortcodes_are_judged_by_their_templates(check):
         "layouts/shortcodes/sample.html": '<pre id="{{ .Get 0 | urlize }}">{{ .Inner }}</pre>',
         "layouts/shortcodes/include.html": "{{ readFile (.Get 0) | markdownify }}",
         "layouts/shortcodes/options.html": '{{ range site.Data.options }}<h2 id="{{ .name }}"></h2>{{ end }}',
+        "layouts/shortcodes/box.html": "<div>{{ .Inner }}</div>",
         "content/docs/options.md": "All: {{< options >}}",
     }
     page = """
         # A
+        {{< box >}}
         {{< note >}}
+        ## Inside
         [a](/nope/) BROKEN
         {{< /note >}}
+        {{< /box >}}
         {{< sample "My File" >}}
         [a](/nope/)
         {{< /sample >}}
         {{< include "content/docs/leaf/part.md" >}}
 
-        [a](#my-file) [a](#included)
+        [a](#inside) [a](#my-file) [a](#included)
         [a](#nope) BROKEN
         [a](../options/#any) UNKNOWN
     """
@@ -118,6 +122,15 @@ def test_shortcodes_are_judged_by_their_templates(check):
 def test_a_render_hook_lets_links_name_files(check):
     hook = {"themes/t/layouts/_default/_markup/render-link.html": "{{ .Page.GetPage .Destination }}"}
     check("[a](sub/b.md#b) [a](../sub/bee/)\n[a](sub/nope.md) BROKEN\n[a](sub/b.md#nope) BROKEN", "theme = 't'", hook)
+
+
+def test_a_layout_may_edit_links_and_a_cascade_may_hide_pages(check):
+    others = {
+        "layouts/_default/single.html": '{{ .Content | replaceRE "[.]md" "/" | safeHTML }}',
+        "content/parts/_index.md": "---\ncascade: {build: {render: never}}\n---\n",
+        "content/parts/c.md": "[a](#on-the-page-that-shows-it)",
+    }
+    check("[a](sub/b.md) UNKNOWN\n[a](sub/nope.md) BROKEN\n[a](/parts/c/) BROKEN", "", others)
 
 
 def test_an_absent_module_explains_only_what_it_could_provide(check):

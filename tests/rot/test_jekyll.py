@@ -78,6 +78,9 @@ def test_anchors_come_from_kramdown_and_includes(check):
         ## 1. A -- `--b`
         ## Own {#mine}
 
+        <div>Raw</div>
+        ## After HTML
+
         A paragraph.
         {: .note #noted}
 
@@ -85,7 +88,7 @@ def test_anchors_come_from_kramdown_and_includes(check):
 
         ## Version {{ site.version }}
 
-        [a](#1-a----b) [a](#mine) [a](#noted) [a](#shared) [a][defined there]
+        [a](#1-a----b) [a](#after-html) [a](#mine) [a](#noted) [a](#shared) [a][defined there]
         [a](#nope) BROKEN
         [a](#version-2) UNKNOWN
         [a](themed.html#any) UNKNOWN
@@ -107,8 +110,14 @@ def test_github_pages_builds_plain_markdown_and_rewrites_links_to_files(check):
         lines](guide/b.md) BROKEN
         [a](/repository/guide/b.html) UNKNOWN
     """
-    others = {"Gemfile": "gem 'github-pages'", "more/README.md": "[a](../.github/x.md) UNKNOWN", ".github/x.md": ""}
+    readme = "[a](../.github/x.md) UNKNOWN\n[a](../.github) UNKNOWN\n[a](../../../issues) UNKNOWN\n[a](x.md) BROKEN"
+    others = {"Gemfile": "gem 'github-pages'", "more/README.md": readme, ".github/x.md": ""}
     check(page, "", others)
+
+
+def test_a_post_with_a_time_may_be_published_a_day_apart(check):
+    post = {"_posts/2021-01-01-late.md": "---\ndate: 2021-01-01 23:30:00 -0800\n---\n"}
+    check("[a](/2021/01/02/late.html) UNKNOWN\n[a](/news/2020/03/05/Hello.html) BROKEN", "", post)
 
 
 def test_a_plugin_explains_only_what_it_could_make(check):

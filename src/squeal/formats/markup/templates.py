@@ -10,7 +10,7 @@ from squeal.formats.markup.prose import blanked
 
 ANYTHING = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for a tag's output
 
-_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+_TAG = re.compile(r"\{\{(?:(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}", re.DOTALL)
 _ID = re.compile(r"""(?:\sid|<a\s+name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>"']+))""")
 _RUN = re.compile(f"[-\\s]*(?:{ANYTHING}[-\\s]*)+")
 

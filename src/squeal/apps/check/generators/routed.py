@@ -2,34 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, unquote
 
 from squeal.apps.check import references
-from squeal.apps.check.generators.base import FINE, Generator, missing, text_of, to_file, unknown
-from squeal.apps.check.generators.config import front_matter
+from squeal.apps.check.generators.base import FINE, Generator, missing, to_file, unknown
 from squeal.apps.check.generators.hosting import host_redirects
+from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.urlmap import UrlMap, relative_url
-from squeal.apps.check.records import Destination
+from squeal.apps.check.records import Destination, Missing
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence
-from squeal.errors import DataError
-from squeal.formats.markup.markdown import label_key
-from squeal.formats.markup.prose import blanked
 from squeal.formats.markup.templates import could_be
-
-_FRONT_MATTER = re.compile(r"\s*((---|\+\+\+)[ \t]*\r?\n(?:.*?\n)??\2)(?=\s|\Z)", re.DOTALL)
-_LABEL_IN_USE = re.compile(
-    r"^```(?:(?!\n```).)*+\n```|^ {0,3}\[[^\[\]]+\]:|\[([^\[\]]+)\](?!\(|\[[^\]])", re.DOTALL | re.MULTILINE
-)
-_MAY_HOLD_A_SITE = re.compile(r"[\w-]*(?:site|doc|www|web|hugo)[\w-]*", re.IGNORECASE).fullmatch
 
 
 class Routes(UrlMap):
@@ -93,6 +81,10 @@ class Routes(UrlMap):
 class RoutedSite(Generator):
     base = "/"  # the path of the site on its host, with a slash at each end
 
+    def __init__(self, config: Path) -> None:
+        super().__init__(config)
+        self._ignored = GitIgnored()
+
     @cached_property
     def routes(self) -> Routes:
         routes = self.find_routes()
@@ -105,6 +97,9 @@ class RoutedSite(Generator):
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         to = super().resolve(page, link)
+        if isinstance(to, Missing) and page not in self._ignored:
+            sources = (Path(to.address + ending) for ending in ("", ".md", ".mdx", "/index.md"))
+            return unknown(IGNORED) if any(source in self._ignored for source in sources) else to
         return None if link.kind == "bare" and isinstance(to, Diagnosis) else to  # such as http://host:port, in prose
 
     def follow(self, page: Path, path: str, fragment: str) -> Destination:
@@ -162,54 +157,6 @@ class RoutedSite(Generator):
         return "./" * (path.startswith("./") and not relative.startswith(".")) + relative + mark + query
 
 
-def folders_for_a_site(folder: Path, names: Collection[str]) -> Iterator[tuple[Path, Collection[str]]]:
-    """Yield a folder with its entries, then likewise its subfolders with names such as `website`."""
-    yield folder, names
-    for name in sorted(filter(_MAY_HOLD_A_SITE, names)):
-        with suppress(OSError):
-            yield folder / name, os.listdir(folder / name)  # noqa: PTH208
-
-
-def published_files(folder: Path) -> Iterator[tuple[str, Path]]:
-    """Yield each file with its path from the folder. Hidden and vendored files count, as a site may serve them."""
-    seen = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        is_loop = real in seen and any(os.path.realpath(above) == real for above in Path(parent).parents)
-        seen.add(real)
-        folders[:] = [] if is_loop else sorted(set(folders) - {".git", "node_modules"})
-        prefix = Path(parent).relative_to(folder).as_posix()
-        for name in () if is_loop else sorted(names):
-            yield name if prefix == "." else f"{prefix}/{name}", Path(parent, name)
-
-
-def is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 (`Path.is_file` raises for a name that is too long)
-
-
-def text_if_any(path: Path) -> str:
-    """Read a file that only informs the check. If it is checked itself, that is when a fault is reported."""
-    with suppress(DataError):
-        return text_of(path) if is_file(path) else ""
-    return ""
-
-
-def shown_links(links: Iterable[Occurrence], text: str) -> list[Occurrence]:
-    """Leave out the definitions that nothing in the text uses, as no page shows those."""
-    used = {label_key(label) for label in _LABEL_IN_USE.findall(text) if label}
-    return [link for link in links if link.kind != "definition" or label_key(link.anchor) in used]
-
-
-def split_front_matter(text: str) -> tuple[dict[str, Any] | None, str]:
-    """Return a page's settings, or None if it has no front matter, and the page with that blanked."""
-    found = _FRONT_MATTER.match(text)
-    return (front_matter(found[1]), blanked(found[0]) + text[found.end() :]) if found else (None, text)
-
-
-def settings_of(page: Path) -> dict[str, Any]:
-    return split_front_matter(text_if_any(page))[0] or {}
-
-
 def from_the_top(path: str) -> str:
     """Return a path with one slash before it, and without dots or doubled slashes."""
     normal = posixpath.normpath("/" + path.lstrip("/"))
@@ -219,16 +166,6 @@ def from_the_top(path: str) -> str:
 def is_asset(url: str) -> bool:
     """Tell whether an address ends as that of an image or a download does."""
     return bool(re.search(r"\.(?!html?$|mdx?$)[A-Za-z][A-Za-z0-9]{1,4}$", url))
-
-
-def table(value: Any) -> dict[str, Any]:
-    """Return a setting that should be a table, or else an empty one."""
-    return value if isinstance(value, dict) else {}
-
-
-def listed(value: Any) -> list[Any]:
-    """Return a setting that may be one value or several."""
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _parent(url: str) -> str:

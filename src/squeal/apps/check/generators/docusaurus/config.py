@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from squeal.apps.check.disk import absolute
 from squeal.apps.check.generators.base import text_of
-from squeal.apps.check.generators.routed import from_the_top, listed, table, text_if_any
+from squeal.apps.check.generators.reading import is_folder, listed, table, text_if_any
+from squeal.apps.check.generators.routed import from_the_top
 from squeal.formats.javascript import SPREAD, Computed, Script
 
 _DEFAULTS = {"docs": ("docs", "docs"), "blog": ("blog", "blog"), "pages": ("src/pages", "")}  # the folder and route
@@ -48,7 +49,9 @@ class Config:
         self.markdown = table(settings.get("markdown"))
         folders = [name for name in listed(settings.get("staticDirectories")) if isinstance(name, str)]
         self.static = [absolute(self.site / name) for name in folders or ["static"]]
-        self.locales = sorted(folder.name for folder in self.site.glob("i18n/*/"))
+        declared = [name for name in listed(table(settings.get("i18n")).get("locales")) if isinstance(name, str)]
+        self.locales = sorted({*declared, *(folder.name for folder in self.site.glob("i18n/*/"))})
+        self.absent_versions: list[str] = []  # which a package of the sources may leave out
         self.plugins = [_plugin(each) for key in ("plugins", "themes") for each in listed(settings.get(key)) if each]
         self._presets = [_plugin(each) for each in listed(settings.get("presets")) if each]
         self.contents = [each for kind, options in self._instances() for each in self._contents(kind, options)]
@@ -76,7 +79,7 @@ class Config:
     def _contents(self, kind: str, options: dict[str, Any]) -> Iterator[Content]:
         default_folder, default_route = _DEFAULTS[kind]
         folder = absolute(self.site / _text(options.get("path"), default_folder))
-        if kind == "docs" and not isinstance(options.get("path"), str) and not folder.is_dir():
+        if kind == "docs" and not isinstance(options.get("path"), str) and not is_folder(folder):
             folder = self.site.parent / "docs"
         route = from_the_top(_text(options.get("routeBasePath"), default_route) + "/")
         instance = _text(options.get("id"), "default")
@@ -85,17 +88,16 @@ class Config:
         for version, each in self._versions(content, instance) if kind == "docs" else [("", content)]:
             yield each
             for locale in self.locales:
-                if (translated := self.site / "i18n" / locale / translations / version).is_dir():
+                if is_folder(translated := self.site / "i18n" / locale / translations / version):
                     yield each._replace(folder=translated, locale=locale, original=each.folder)
 
     def _versions(self, docs: Content, instance: str) -> Iterator[tuple[str, Content]]:
         """Yield each version with the name of its folder. The latest release has the plain route."""
         options, prefix = docs.options, f"{instance}_" * (instance != "default")
-        folders = {
-            name: folder
-            for name in re.findall(r'"([^"]+)"', text_if_any(self.site / f"{prefix}versions.json"))
-            if (folder := self.site / f"{prefix}versioned_docs" / f"version-{name}").is_dir()
-        }
+        names = re.findall(r'"([^"]+)"', text_if_any(self.site / f"{prefix}versions.json"))
+        places = {name: self.site / f"{prefix}versioned_docs" / f"version-{name}" for name in names}
+        folders = {name: folder for name, folder in places.items() if is_folder(folder)}
+        self.absent_versions += (name for name in names if name not in folders)
         only = options.get("onlyIncludeVersions")
         is_limited = isinstance(only, list) and all(isinstance(name, str) for name in only)
         built = [name for name in folders if not is_limited or name in listed(only)]
@@ -114,7 +116,8 @@ class Config:
 
 
 def _plugin(entry: Any) -> Plugin:
-    name, options, *_ = [*listed(entry), {}, {}]
+    parts: list[Any] = [*listed(entry), {}, {}]
+    name, options = parts[:2]
     return Plugin(_text(name, ""), options if isinstance(options, dict) else {SPREAD: options})
 
 

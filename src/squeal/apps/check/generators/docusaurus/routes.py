@@ -10,15 +10,8 @@ from typing import Any
 
 from squeal.apps.check.generators.config import read_config
 from squeal.apps.check.generators.docusaurus.config import Config, Content, Plugin
-from squeal.apps.check.generators.routed import (
-    Routes,
-    from_the_top,
-    listed,
-    published_files,
-    settings_of,
-    table,
-    text_if_any,
-)
+from squeal.apps.check.generators.reading import is_folder, listed, published_files, settings_of, table, text_if_any
+from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.errors import DataError
 from squeal.formats.javascript import Computed, Script
 from squeal.formats.markup.markdown import github_slug, numbered
@@ -48,6 +41,8 @@ def site_routes(config: Config) -> Routes:
             routes.doubt(r".*/api(?:/.*)?", routes.extension)
         for route in filter(lambda route: route.strip("./"), outputs_of(plugin.options)):
             routes.doubt_below(from_the_top(route), routes.extension)
+    for version in config.absent_versions:
+        routes.doubt(f".*/(?:next|{re.escape(version)})(?:/.*)?", "the docs of a listed version are not here")
     if config.is_computed():
         routes.extension = "code in the configuration decides some addresses"
     return routes
@@ -100,7 +95,7 @@ def _add_content(routes: Routes, config: Config, content: Content) -> None:
     if content.kind == "docs":
         _add_categories(routes, content, top, categories)
         routes.doubt_below(f"{top}tags", "Docusaurus generates the pages of tags")
-    elif content.kind == "blog" and content.folder.is_dir():
+    elif content.kind == "blog" and is_folder(content.folder):
         routes.generated |= {top.rstrip("/"), *(top + name for name in ("archive", "rss.xml", "atom.xml", "feed.json"))}
         routes.doubt(f"{re.escape(top)}(?:tags|authors|page)(?:/.*)?", "Docusaurus generates a blog's lists")
 

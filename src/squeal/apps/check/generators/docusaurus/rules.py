@@ -20,12 +20,8 @@ from squeal.apps.check.generators.docusaurus.routes import (
     site_routes,
     writes_api_docs,
 )
-from squeal.apps.check.generators.routed import (
-    RoutedSite,
-    Routes,
+from squeal.apps.check.generators.reading import (
     folders_for_a_site,
-    from_the_top,
-    is_asset,
     is_file,
     published_files,
     shown_links,
@@ -33,6 +29,7 @@ from squeal.apps.check.generators.routed import (
     table,
     text_if_any,
 )
+from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 
 from squeal.apps.check.disk import absolute
 from squeal.apps.check.generators.config import read_config
-from squeal.apps.check.generators.routed import from_the_top, is_file, listed, published_files, table
+from squeal.apps.check.generators.reading import is_file, is_folder, listed, published_files, table
+from squeal.apps.check.generators.routed import from_the_top
 from squeal.errors import DataError
 
 _SUFFIXES = (".toml", ".yaml", ".yml", ".json")
@@ -96,7 +97,7 @@ class Config:
                 continue
             seen.add(name)
             places = (absolute(self.site / str(top) / name) for top in ("_vendor", self.get("themesdir") or "themes"))
-            if not (folder := next((place for place in places if any(place.glob("*"))), None)):
+            if not (folder := next((place for place in places if is_folder(place) and any(place.iterdir())), None)):
                 self.absent_themes.append(name)
                 continue
             theirs = _settings_in(folder)

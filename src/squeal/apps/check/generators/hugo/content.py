@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from squeal.apps.check.generators.hugo.config import Config, lower_keys
-from squeal.apps.check.generators.routed import Routes, from_the_top, listed, split_front_matter, table, text_if_any
+from squeal.apps.check.generators.reading import listed, split_front_matter, table, text_if_any
+from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.formats.markup.prose import blanked
 from squeal.formats.markup.templates import ANYTHING
 
@@ -69,11 +70,13 @@ class Content:
                     stem, language = plain, marked.lower()
                 found.append(Page(file, from_the_top(f"{folder}/"), stem, language or config.language, settings or {}))
         leaves = {page.folder for page in found if page.stem == "index"} - {"/"}
+        hidden = {page.folder for page in found if any(map(_hides_pages, listed(page.settings.get("cascade"))))}
         for page in found:
             is_resource = page.stem != "index" and not leaves.isdisjoint(_folders_above(page.folder))
-            build = table(page.settings.get("build") or page.settings.get("_build"))
+            inherits = not {"build", "_build"} & page.settings.keys()
+            is_hidden = _hides_pages(page.settings) or (inherits and not hidden.isdisjoint(_folders_above(page.folder)))
             is_draft = page.settings.get("draft") in (True, "true") and not config.get("builddrafts")
-            if is_resource or is_draft or page.settings.get("headless") or build.get("render") in ("never", False):
+            if is_resource or is_draft or is_hidden:
                 self.unpublished.add(page.file)
             if not (is_resource or is_draft):
                 self.pages.setdefault(page.file, page)
@@ -197,6 +200,14 @@ def page_settings(text: str) -> tuple[dict[str, Any] | None, str]:
             return lower_keys(settings), blanked(text[:end]) + text[end:]
     settings, body = split_front_matter(text)
     return lower_keys(settings), body
+
+
+def _hides_pages(settings: Any) -> bool:
+    """Tell whether front matter, or a cascade that is for all pages, says not to render them."""
+    settings = table(settings)
+    build = table(settings.get("build") or settings.get("_build"))
+    is_for_all = not (settings.get("target") or settings.get("_target"))
+    return is_for_all and (bool(settings.get("headless")) or build.get("render") in ("never", False))
 
 
 def _folders_above(path: str) -> Iterator[str]:

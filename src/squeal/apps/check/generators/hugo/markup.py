@@ -10,19 +10,20 @@ from typing import NamedTuple
 from squeal.apps.check.generators.hugo.config import Config
 from squeal.apps.check.generators.hugo.content import urlized
 from squeal.apps.check.generators.hugo.templates import Templates
-from squeal.apps.check.generators.routed import shown_links
+from squeal.apps.check.generators.reading import shown_links
 from squeal.document.occurrences import Lines, Occurrence, Scan, scan_html
-from squeal.formats.markup.markdown import Heading, numbered, plain_words, read_markdown
+from squeal.formats.markup.markdown import numbered, plain_words, read_markdown
 from squeal.formats.markup.prose import blanked
 from squeal.formats.markup.templates import ANYTHING, ids_in, masked, slug_around_tags, typeset
 
 _SHORTCODE = re.compile(
-    r"\{\{[<%]\s*/\*.*?\*/\s*[>%]\}\}"  # one that is only shown
+    r"\{\{[<%]\s*/\*(?:(?!\{\{[<%]).)*?\*/\s*[>%]\}\}"  # one that is only shown
     r"""|\{\{(?P<style>[<%])\s*(?P<closing>/)?\s*(?P<name>[\w./-]*\w)"""
     r"""(?P<arguments>(?:"(?:\\.|[^"\\])*+"|`[^`]*+`|[^"`{]|\{(?!\{))*?)[>%]\}\}""",
     re.DOTALL,
 )
 _ARGUMENT = re.compile(r"""(?:(?P<key>[\w-]+)\s*=\s*)?(?:"((?:\\.|[^"\\])*)"|`([^`]*)`|([^\s"`]+))""")
+_HEADING = re.compile(r"^[ \t]*#{1,6} +(.*\S)", re.MULTILINE)
 _FRAGMENT = re.compile(r"/?(#[^\s\"')>]+)")
 _ATTRIBUTES = re.compile(r"\s*\{\s*(?:[#.]|[\w-]+\s*=)[^{}]*\}\s*$")
 _OWN_ID = re.compile(r"""\{(?:[^{}\n]*?[\s,])?(?:#|id\s*=\s*["']?)([^\s"'{},]+)[^{}\n]*\}[ \t#\r]*$""", re.MULTILINE)
@@ -58,7 +59,7 @@ class PageReader:
             markdown = read_markdown(text)
             shows_html = self._config.get("markup.goldmark.renderer.unsafe")
             links = [link for link in markdown.links if shows_html or link.kind != "html"]
-            self._ids |= {*self._heading_ids(markdown.headings), *_OWN_ID.findall(text)}
+            self._ids |= {*self._heading_ids([each.text for each in markdown.headings]), *_OWN_ID.findall(text)}
             self._ids |= markdown.ids if shows_html else set()
             if self._config.get("markup.goldmark.parser.autodefinitiontermid"):
                 self._ids.update(map(_github, re.findall(r"^(.+)\n+: ", text, re.MULTILINE)))
@@ -83,20 +84,21 @@ class PageReader:
             if tag.start() < copied:
                 continue
             end, closer = tag.end(), closers.get(tag.start())
-            if closer and not self._shows_markdown(tag):
-                self._ids |= ids_in(text[end : closer.start()])
-                end = closer.end()
+            if closer:
+                inner = text[end : closer.start()]
+                self._ids |= ids_in(inner) | set(self._heading_ids(_HEADING.findall(inner)))
+                end = end if self._shows_markdown(tag, inner) else closer.end()
             is_wrapper = tag["closing"] or (closer and end == tag.end())
             stand_in = blanked if is_wrapper and text[end : end + 1] in "\r\n" else masked
             pieces += text[copied : tag.start()], stand_in(text[tag.start() : end])
             copied = end
         return "".join(pieces) + text[copied:]
 
-    def _shows_markdown(self, tag: re.Match[str]) -> bool:
+    def _shows_markdown(self, tag: re.Match[str], inner: str) -> bool:
         template = self._templates.shortcode(tag["name"])
         if template is None:
             return not _IS_FOR_CODE(tag["name"])
-        if tag["style"] == "%":
+        if tag["style"] == "%" or re.match(r"\s*\{\{[<%]", inner):  # the shortcodes inside it decide for themselves
             return not _HIDES_INNER(template)
         return bool(_RENDERS_MARKDOWN(template)) and not _IS_FOR_CODE(tag["name"])
 
@@ -134,12 +136,12 @@ class PageReader:
         else:
             self._doubt = f"the shortcode {name} may make that anchor"
 
-    def _heading_ids(self, headings: list[Heading]) -> Iterator[str]:
+    def _heading_ids(self, headings: list[str]) -> Iterator[str]:
         """Older versions make an id from a heading's source, and newer ones from its words, so both count."""
         options = "markup.goldmark.parser"
         style = self._config.get(f"{options}.autoidtype") or self._config.get(f"{options}.autoheadingidtype")
         slug: Callable[[str], str] = {"blackfriday": _blackfriday, "github-ascii": _ascii}.get(str(style), _github)
-        sources = [_ATTRIBUTES.sub("", heading.text) for heading in headings if not _OWN_ID.search(heading.text)]
+        sources = [_ATTRIBUTES.sub("", heading) for heading in headings if not _OWN_ID.search(heading)]
         for words in (sources, map(plain_words, sources), (plain_words(typeset(each)) for each in sources)):
             yield from numbered(slug_around_tags(each, slug) or "heading" for each in words)
         if re.search(r"anchorize|urlize|replace", self._templates.hook("heading") or ""):

@@ -17,16 +17,8 @@ from squeal.apps.check.generators.hugo.config import Config, config_in
 from squeal.apps.check.generators.hugo.content import MARKDOWN, Content, Page, page_settings, path_key
 from squeal.apps.check.generators.hugo.markup import PageReader
 from squeal.apps.check.generators.hugo.templates import Templates
-from squeal.apps.check.generators.routed import (
-    RoutedSite,
-    Routes,
-    folders_for_a_site,
-    from_the_top,
-    is_asset,
-    is_file,
-    listed,
-    text_if_any,
-)
+from squeal.apps.check.generators.reading import folders_for_a_site, is_file, listed, text_if_any
+from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.markup.files import format_of
@@ -115,6 +107,8 @@ class Hugo(RoutedSite):
             return by_path
         if by_path and link.kind in _HOOKS and self._config.absent_themes:
             return unknown(f"it needs a render hook, which the module {self._config.absent_themes[0]} may have")
+        if by_path and not path.startswith("/") and self._templates.alters_links:
+            return unknown("a layout changes where relative links lead")
         if hook and any(path == word or (len(word) > 4 and path.startswith(word)) for word in _strings_in(hook)):
             return unknown("a render hook treats such links in its own way")
         if isinstance(to, Missing) and not path.startswith("/") and (path.endswith(MARKDOWN) or is_asset(path)):

@@ -7,12 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from squeal.apps.check.generators.hugo.config import Config
-from squeal.apps.check.generators.routed import text_if_any
+from squeal.apps.check.generators.reading import text_if_any
 from squeal.formats.markup.templates import ANYTHING, ids_in
 
 _SHORTCODE = re.compile(r"(?:^|/)_?shortcodes/([^.]+)")
 _PARTIAL = re.compile(r"""\bpartial(?:Cached)?\s+"([^".]+)""")
 _COMMENT = re.compile(r"<!--.*?-->|\{\{-?\s*/\*.*?\*/\s*-?\}\}", re.DOTALL)
+_ALTERS_LINKS = re.compile(r"<base\s|\breplace(?:RE)?\s[^\n]*(?:\.md|href=)[^\n]*Content|Content\s*\|\s*replace").search
 _BUILT_IN_IDS = {"TableOfContents", f"fn:{ANYTHING}", f"fnref{ANYTHING}"}
 
 
@@ -45,6 +46,11 @@ class Templates:
         """The ids that the layouts may put on a page."""
         layouts = (name for name in self._files if name.endswith(".html") and not _SHORTCODE.search(name))
         return _BUILT_IN_IDS.union(*(ids_in(self._text(name)) for name in layouts if "render-heading" not in name))
+
+    @cached_property
+    def alters_links(self) -> bool:
+        """Whether a layout has `<base>`, or edits the links in the content that it shows."""
+        return any(_ALTERS_LINKS(text_if_any(file)) for name, file in self._files.items() if "_markup/" not in name)
 
     @cached_property
     def _hooks(self) -> dict[str, str]:

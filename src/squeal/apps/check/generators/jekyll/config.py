@@ -9,7 +9,9 @@ from typing import Any
 
 from squeal.apps.check.disk import absolute
 from squeal.apps.check.generators.config import read_config
-from squeal.apps.check.generators.routed import from_the_top, is_file, listed, table, text_if_any
+from squeal.apps.check.generators.reading import is_file, is_folder, listed, published_files, table, text_if_any
+from squeal.apps.check.generators.routed import from_the_top
+from squeal.errors import DataError
 
 _OF_GITHUB_PAGES = {"jekyll-relative-links", "jekyll-optional-front-matter", "jekyll-readme-index"}
 _MAKES_NO_PAGES = re.compile(
@@ -29,6 +31,8 @@ class Config:
     def __init__(self, path: Path) -> None:
         self.settings = settings = read_config(path)
         self.source = absolute(path.parent / str(settings.get("source") or "."))
+        if not is_folder(self.source):
+            raise DataError(f"cannot read {path}: its source, {self.source}, is not a folder")
         self.destination = absolute(path.parent / str(settings.get("destination") or "_site"))
         self.base = from_the_top(f"{settings.get('baseurl') or ''}/")
         self.theme = settings.get("remote_theme") or settings.get("theme")
@@ -57,7 +61,7 @@ class Config:
     def extension(self) -> str | None:
         """Name a plug-in that may make pages of its own."""
         folder = self.source / str(self.settings.get("plugins_dir") or "_plugins")
-        scripts = (file for file in sorted(folder.rglob("*.rb")) if re.search("Generator|Hooks", text_if_any(file)))
+        scripts = (file for _, file in published_files(folder) if re.search("Generator|Hooks", text_if_any(file)))
         gems = (name for name in sorted(self.plugins) if not _MAKES_NO_PAGES(name) and name != self.theme)
         return next(gems, None) or next((file.name for file in scripts), None)
 

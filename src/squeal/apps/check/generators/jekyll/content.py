@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from squeal.apps.check.generators.jekyll.config import Config
-from squeal.apps.check.generators.routed import Routes, from_the_top, is_file, listed, split_front_matter, text_if_any
+from squeal.apps.check.generators.reading import is_file, listed, split_front_matter, text_if_any
+from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.formats.markup.templates import ANYTHING
 
 _STYLES = {
@@ -24,6 +25,7 @@ _STYLES = {
 _CONVERTED = {".scss": ".css", ".sass": ".css", ".coffee": ".js"}
 _MAY_BE_TEMPLATES = (".html", ".htm", ".xml", ".json", ".txt", ".css", ".js", *_CONVERTED)
 _DATED = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:-(.*))?")
+_DAY = re.compile(r"/\d{4}/\d\d?/\d\d?/")
 _PLACEHOLDER = re.compile(r":(output_ext|[a-z]+_(?:day|month|year|categories)|[a-z]+)")
 
 
@@ -88,6 +90,9 @@ class Content:
             if self._is_readme_index(file, entry):
                 routes.add(from_the_top(posixpath.dirname(entry.name) + "/"), file)
             routes.add(url, file)
+            if ":" in str((entry.settings or {}).get("date")) and _DAY.search(url):
+                any_day = _DAY.sub(lambda _: r"/\d+/\d+/\d+/", re.escape(url.removesuffix(".html").rstrip("/")))
+                routes.doubt(rf"{any_day}(?:/|\.html)?", "a post's day depends on the time zone of the build")
             if entry.settings is not None and not entry.has_front_matter:
                 routes.add(f"/{entry.name}", file)  # the original is kept too
             if entry.settings is not None and not url.endswith(("/", ".html")):

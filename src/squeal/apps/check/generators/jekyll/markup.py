@@ -14,7 +14,7 @@ from squeal.formats.markup.templates import ANYTHING, ids_in, masked, slug_aroun
 _LIQUID = re.compile(
     r"(?P<raw>\{%-?\s*raw\s*-?%\})(?P<kept>.*?)(?P<endraw>\{%-?\s*endraw\s*-?%\})"
     r"|(?P<hidden>\{%-?\s*(?P<block>comment|highlight)\b.*?\{%-?\s*end(?P=block)\s*-?%\}|\{::comment\}.*?\{:/\w*\})"
-    r"|\{%-?\s*(?P<tag>\w+)\s*(?P<argument>.*?)\s*-?%\}|\{\{.*?\}\}",
+    r"|\{%-?\s*(?P<tag>\w+)\s*+(?P<argument>(?:(?!\{%).)*?)\s*-?%\}|\{\{(?:(?!\{\{).)*?\}\}",
     re.DOTALL,
 )
 _SITE = re.compile(r"(?:\{\{-?\s*site\.url\s*-?\}\})?\{\{-?\s*site\.(?:baseurl|github\.url)\s*-?\}\}(?P<path>/[^{]*)")
@@ -49,7 +49,10 @@ class PageReader:
             has_markdown_in_html = parses_html or re.search(r"\smarkdown=|parse_block_html", plain)
             markdown = read_markdown(plain, disable=("html_block",) if has_markdown_in_html else ())
             links, self.labels = markdown.links, markdown.labels
-            self.ids = {*markdown.ids, *_heading_ids(markdown.headings), *_OWN_ID.findall(plain)}
+            # kramdown ends a block of HTML at its closing tag, where CommonMark waits for a blank line.
+            headings = read_markdown(plain, disable=("html_block",)).headings if "<" in plain else []
+            self.ids = {*markdown.ids, *_heading_ids(markdown.headings), *_heading_ids(headings)}
+            self.ids.update(_OWN_ID.findall(plain))
         else:
             found = scan_html(plain, for_repair=True)
             links, self.ids = [] if found.base else found.links, (found.targets or set()) | ids_in(plain)

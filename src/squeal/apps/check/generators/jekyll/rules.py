@@ -14,18 +14,16 @@ from squeal.apps.check.generators.base import broken, missing, to_file, unknown
 from squeal.apps.check.generators.jekyll.config import Config
 from squeal.apps.check.generators.jekyll.content import Content
 from squeal.apps.check.generators.jekyll.markup import Include, PageReader, kramdown_ids
-from squeal.apps.check.generators.routed import (
-    RoutedSite,
-    Routes,
-    from_the_top,
-    is_asset,
+from squeal.apps.check.generators.reading import (
     is_file,
+    is_folder,
     published_files,
     shown_links,
     split_front_matter,
     table,
     text_if_any,
 )
+from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
@@ -64,6 +62,8 @@ class Jekyll(RoutedSite):
             routes.doubt(r".*/page/?\d+/?", "Jekyll generates the further pages of lists")
         if config.theme or config.is_on_github:
             routes.doubt(r"/assets/.*\.(?:css|js|json|woff2?|ico)", "the theme may provide that file")
+        if config.theme:
+            routes.theme = "the theme may provide that file"
         if plugin := config.extension():
             routes.extension = f"the plug-in {plugin} may make that page"
         return routes
@@ -138,6 +138,10 @@ class Jekyll(RoutedSite):
             return found
         if not isinstance(to, Missing):
             return to
+        entry = self._content.entries[page]
+        works_on_github = is_file(file) or is_folder(file) or not file.is_relative_to(self._source.parent)
+        if works_on_github and entry.settings is not None and not entry.has_front_matter:
+            return unknown("it may work where GitHub shows the file, but not in the site that Jekyll builds")
         if is_file(file) and not path.startswith("/"):
             return self._unpublished(page, link, file)
         names_a_file = is_rewritten and (path.endswith(self._config.markdown) or is_asset(path))
@@ -173,9 +177,6 @@ class Jekyll(RoutedSite):
 
     def _unpublished(self, page: Path, link: Occurrence, file: Path) -> Diagnosis:
         """Judge a link that works in the repository, but not in the site."""
-        entry = self._content.entries[page]
-        if entry.settings is not None and not entry.has_front_matter:
-            return unknown("it works where GitHub shows the file, but not in the site that Jekyll builds")
         if not self._is_published(file):
             return broken("the file is there, but Jekyll does not publish it")
         if link.kind == "wrapped" and self._is_rewritten(page, link._replace(kind="markdown")):

@@ -185,6 +185,11 @@ def test_settings(check):
     assert broken(result) == ["Reading the tables", "drafts/c", "e.pdf"]
 
 
+def test_a_page_that_only_some_builds_exclude_is_read(check):
+    conf = "exclude_patterns = []\nif fast():\n    exclude_patterns += ['guide']"
+    assert check({"conf.py": conf, "index.rst": ":ref:`tide-tables` :doc:`guide/a`"}).findings == []
+
+
 def test_conf_holds_whatever_a_condition_may_add():
     conf = Conf(b"a = ['x']\nif b():\n  a += ['y']\nelse:\n  a.append('z')\nc = a + d\ne = 'p' + 'q'")
     assert (conf.strings("a"), conf.text("e")) == (["x", "y", "z"], "pq")

@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+_Conditional = ast.If | ast.Try | ast.With | ast.For
+
 
 class Computed:
     """The value of an expression that only running it would give."""
@@ -19,7 +21,8 @@ class Conf:
         with warnings.catch_warnings(action="ignore"):  # about the project's escape sequences
             tree = ast.parse(source)
         self._values: dict[str, Any] = {}
-        self._conditional: set[str] = set()
+        self._read([each for each in tree.body if not isinstance(each, _Conditional)], is_conditional=False)
+        self._always, self._values = self._values, {}
         self._read(tree.body, is_conditional=False)
         self.code = "\n".join(ast.unparse(statement) for statement in tree.body if _does_something(statement))
         self.is_partial = any(map(_imports_settings, ast.walk(tree)))  # another file may set anything
@@ -46,8 +49,8 @@ class Conf:
             value = value.get(key) if isinstance(value, dict) else None
         return [leaf for leaf in _leaves(value) if isinstance(leaf, str)]
 
-    def varies(self, name: str) -> bool:
-        return name in self._conditional or self.is_computed(name)
+    def strings_in_every_build(self, name: str) -> list[str]:
+        return [leaf for leaf in _leaves(self._always.get(name)) if isinstance(leaf, str)]
 
     def is_computed(self, name: str) -> bool:
         """Tell whether the setting, or one of its items or keys, is known only by running conf.py."""
@@ -69,7 +72,6 @@ class Conf:
                 case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "extend" | "update"), arguments)):
                     self._add(name, self._value(arguments[0]) if arguments else Computed)
                 case ast.If() | ast.Try() | ast.With() | ast.For():
-                    self._conditional.update(node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
                     for block in (statement, *getattr(statement, "handlers", ())):
                         self._read([*block.body, *getattr(block, "orelse", ())], is_conditional=True)
 

@@ -86,10 +86,12 @@ class CrossReferences:
             return to_file(page)
         if maker := self._suppliers.maker_of_file(path):
             return unknown(maker)
-        if any(exists(Path(f"{path}{suffix}")) for suffix in self._manual.suffixes):
-            if self._manual.conf.varies("exclude_patterns") or not path.is_relative_to(self._manual.root):
-                return unknown("that document is left out of some builds")
-            return broken("conf.py excludes that document")
+        if file := next(filter(exists, (Path(f"{path}{suffix}") for suffix in self._manual.suffixes)), None):
+            if self._manual.root not in file.parents:
+                return broken("that document is outside the manual's folder")
+            if any(map(self._manual.is_excluded, (file, *file.parents))):
+                return broken("conf.py excludes that document")
+            return unknown("that document is in a folder that is not read")
         return missing(path, reason="no such document")
 
     def _glob(self, path: Path) -> Destination:

@@ -25,7 +25,7 @@ _EXTENSIONS_FOR_SUFFIX = {
     ".nblink": {"nbsphinx_link"},
 }
 _NOT_MARKUP = (".ipynb", ".nblink", ".py")
-_NOT_SOURCES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path", "html_theme_path")
+_NOT_SOURCES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
 _WILDCARDS = {"**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
@@ -37,8 +37,8 @@ class Manual:
         for suffix, extensions in _EXTENSIONS_FOR_SUFFIX.items():
             if any(map(self.may_use, extensions)):
                 self.suffixes.append(suffix)
-        not_sources = [pattern.removeprefix("./") for setting in _NOT_SOURCES for pattern in conf.strings(setting)]
-        self._excluded = any_glob([*not_sources, "_build", "**/_sources"])
+        not_sources = (pattern for setting in _NOT_SOURCES for pattern in conf.strings_in_every_build(setting))
+        self._excluded = any_glob([*(pattern.removeprefix("./") for pattern in not_sources), "_build", "**/_sources"])
         self._wanted = any_glob(conf.strings("include_patterns") or ["**"])
         self._outlines: dict[Path, Outline] = {}
         self._including: list[Path] = []

@@ -61,6 +61,9 @@ class Sphinx(Generator):
         manual = self._manual
         is_output = (path / ".buildinfo").is_file()
         is_only_included = manual.root in path.parents and path in manual.includers and not manual.is_page(path)
+        themes = (manual.root / folder for folder in manual.conf.strings("html_theme_path"))
+        if path.suffix == ".html" and any(folder in path.parents for folder in themes):
+            return True
         is_for_github = path.suffix == ".md"  # such as a README that conf.py excludes
         return (manual.is_excluded(path) and not is_for_github) or is_output or is_only_included
 

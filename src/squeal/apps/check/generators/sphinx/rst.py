@@ -20,14 +20,15 @@ _RULE = re.compile(r"([!-/:-@\[-`{-~])\1+$")
 _GRID_BORDER = re.compile(r"\+[-=+]+\+$")
 _TABLE_BORDER = re.compile(r"=+(?: +=+)+$")
 
-# Inline markup begins after a space or an opening mark, and ends before a space or a closing mark.
+# Inline markup begins after a space or an opening mark, and ends before a space or a closing mark. The limit on its
+# length keeps unclosed marks from taking quadratic time.
 _START = r"""(?<![^\s\-:/'"<(\[{\u00a1-\u00bf\u2010-\u205e\u3000-\u303f\uff01-\uff1f])"""
 _END = r"""(?![^\s\-.,:;!?\\/'")\]}>\u00a1-\u00bf\u2010-\u205e\u3000-\u303f\uff01-\uff1f])"""
 _INLINE = re.compile(
     rf"\\.|(?P<bare>{BARE_URL})|{_START}(?:"
-    rf"``(?=\S).+?(?<=\S)``{_END}"
-    rf"""|(?P<stars>\*\*?)(?=[^\s*)\]'"]).+?(?<=[^\s\\])(?P=stars){_END}"""
-    rf"|(?::(?P<role>{_WORD}):|(?P<defines>_))?`(?=[^\s`])(?P<text>(?:\\.|[^\\])+?)(?<=\S)`"
+    rf"``(?=\S).{{1,1000}}?(?<=\S)``{_END}"
+    rf"""|(?P<stars>\*\*?)(?=[^\s*)\]'"]).{{1,1000}}?(?<=[^\s\\])(?P=stars){_END}"""
+    rf"|(?::(?P<role>{_WORD}):|(?P<defines>_))?`(?=[^\s`])(?P<text>(?:\\.|[^\\]){{1,1000}}?)(?<=\S)`"
     rf"(?:(?P<refers>__?)|:(?P<late_role>{_WORD}):)?{_END}"
     rf"|\|(?P<substitution>[^|\s][^|]*)(?<=\S)\|(?P<linked>_)?{_END}"
     rf"|(?P<word>{_WORD})_{_END})",

@@ -188,6 +188,13 @@ def test_the_report_shows_changes_and_keeps_hostile_text_as_text(server, cli):
     assert len(tree.select("figure svg")) == 4
 
 
+def test_the_report_has_one_row_for_a_fault_on_many_pages(server, web, tmp_path):
+    serve(server, {"": page("home", *"abcd"), **{name: page(name, "gone") for name in "abcd"}})
+    assert len(web.audit(SITE, report=tmp_path / "report.html").findings) == 4
+    (row,) = turbohtml.parse((tmp_path / "report.html").read_text()).select("tr")
+    assert (row.select_one("summary").text, len(row.select("a"))) == ("4 pages", 4)
+
+
 def test_the_manuals_examples(server, cli):
     words = " ".join(f"word{number}" for number in range(200))
     serve(server, {"": page("home", "a", "b", "gone"), "a": page("a", body=words), "b": page("b" * 61, body=words)})

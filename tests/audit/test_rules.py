@@ -6,6 +6,7 @@ from tests.audit.sites import NOINDEX, PNG, SITE, canonical, found, page, serve,
 from tests.server import Answering, Reply, redirect
 
 HOME = {"": page("home", "a", "b"), "a": page("a"), "b": page("b")}
+ARTICLE = "<title>{0}</title><meta name=description content=x>At {0}<div role=main><h1>{0}</h1>" + "Words. " * 99
 TEXT_NOINDEX = Reply("text", headers={"Content-Type": "text/plain", "X-Robots-Tag": "noindex"})
 
 # Pages that replace those of HOME -> all the findings.
@@ -31,6 +32,10 @@ FAULTS = {
     "same title": ({"a": page("b", body="More")}, [("duplicate_title", "a"), ("duplicate_title", "b")]),
     "same content": (
         {"a": page("b", "/").replace("<title>b", "<title>a").replace("<p>", "\n<p>")},
+        [("duplicate_content", "a"), ("duplicate_content", "b")],
+    ),
+    "same article under another heading": (
+        {name: ARTICLE.format(name) for name in "ab"},
         [("duplicate_content", "a"), ("duplicate_content", "b")],
     ),
     "bare": (

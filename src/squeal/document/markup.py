@@ -15,20 +15,19 @@ from squeal.document.visible import shorten
 
 MARKUP_TAGS = ("h1", "main", "body")  # besides `meta`, `link` and `img`
 
-# Both are chosen by judgement.
+# All are chosen by judgement.
 _MAX_LISTED = 1000  # images or translations of one page
 _SHORTEST_CONTENT = 50  # bytes; less is a caption or a placeholder, which different pages may share
+_SHORTEST_ARTICLE = 400  # bytes; so much is a duplicate even under another heading
 
 
 def read_markup(named: Mapping[str, Sequence[Element]], resolver: Resolver) -> Markup:
     """Read the markup of a page, given its elements by tag."""
     descriptions = (meta.attr("content") for meta in named["meta"] if _word(meta, "name") == "description")
-    # Of several `main` elements, scripts choose which to show.
-    content = named["main"] if len(named["main"]) == 1 else named["body"]
     return Markup(
         description=next(filter(None, (shorten(text or "") for text in descriptions)), None),
         h1=next(filter(None, map(_heading_text, named["h1"])), "") if named["h1"] else None,
-        content_digest=_digest(content[0]) if content else None,
+        content_digest=_content_digest(named),
         images_without_alt=list(dict.fromkeys(_images_without_alt(named["img"], resolver)))[:_MAX_LISTED],
         translations=list(dict.fromkeys(_translations(named["link"], resolver)))[:_MAX_LISTED],
     )
@@ -38,14 +37,25 @@ def _heading_text(heading: Element) -> str:
     return shorten(heading.text) or shorten(" ".join(image.attr("alt") or "" for image in heading.iter_elements("img")))
 
 
-def _digest(content: Element) -> str | None:
-    """Return a digest of the text and of the files that it shows, as a gallery's pages differ in those alone."""
-    text = content.text.encode(errors="replace").translate(None, b" \t\r\n")
+def _content_digest(named: Mapping[str, Sequence[Element]]) -> str | None:
+    """Return a digest of the page's text and of the files that it shows, as a gallery's pages differ in those alone."""
+    if not named["body"]:
+        return None
+    body = named["body"][0]
+    mains = named["main"] or body.select("[role=main]")
+    content = mains[0] if len(mains) == 1 else body  # of several, scripts choose which to show
+    text = _squeezed_text(content)
+    if content is not body and named["h1"] and len(text) >= _SHORTEST_ARTICLE:
+        text = text.replace(_squeezed_text(named["h1"][0]), b"", 1)
     if len(text) < _SHORTEST_CONTENT:
         return None
     shown = content.iter_elements(("img", "iframe", "video", "audio", "source"))
     names = " ".join((each.attr("data-src") or each.attr("src") or "").lstrip("./") for each in shown)
     return hashlib.sha256(text + names.encode(errors="replace")).hexdigest()[:32]
+
+
+def _squeezed_text(element: Element) -> bytes:
+    return element.text.encode(errors="replace").translate(None, b" \t\r\n")
 
 
 def _images_without_alt(images: Iterable[Element], resolver: Resolver) -> Iterator[str]:

@@ -14,6 +14,7 @@ from squeal.apps.audit.relations import SURVEYS
 from squeal.apps.audit.rulebook import query_of
 from squeal.apps.audit.survey import crawl_rules, survey_site
 from squeal.apps.audit.walk import listed_in_sitemaps
+from squeal.apps.health import WORKING
 from squeal.crawl.crawler import Crawler
 from squeal.engine.engine import Engine
 from squeal.errors import DataError, ProgrammingError
@@ -78,8 +79,8 @@ def _look_at(context: Context, site: str, options: Options) -> tuple[Survey, boo
     survey = survey_site(context, site, options)
     if not survey.pages:
         start = survey.urls[0]
-        reason = job.policy.why_skipped if start.verdict == UNCHECKED else start.reason
-        cause = "it is not an HTML page" if start.verdict in ("alive", "moved") else reason
+        causes = {UNCHECKED: job.policy.why_skipped, **dict.fromkeys(WORKING, "it is not an HTML page")}
+        cause = causes.get(start.verdict, start.reason)
         raise DataError(f"cannot audit {site}: {cause}")
     if survey.unvisited and not job.settings.uses_network:
         missing = f"{counted(len(survey.unvisited), 'page')}, such as {survey.unvisited[0]}"
@@ -95,7 +96,7 @@ def _tell_limits(job: Job, survey: Survey) -> None:
     for each in survey.urls:
         if each.verdict == UNCHECKED:
             unjudged.setdefault(f"not checked ({each.reason})", []).append(each.url)
-        elif each.verdict in ("blocked", "unknown"):
+        elif each.verdict in ("blocked", "unknown") and not (each.internal and each.loops):
             unjudged.setdefault(f"{each.verdict}, so not called broken", []).append(f"{each.url} ({each.reason})")
     for cause, examples in unjudged.items():
         job.notice(f"{counted(len(examples), 'URL')} {cause}: {some_of(examples, 1)}")

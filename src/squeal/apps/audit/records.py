@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar, NamedTuple
 
+from squeal.net.redirects import LOOP, too_many
+
 SEVERITIES = ("error", "warning", "notice")
 UNCHECKED = "unchecked"
 
@@ -63,6 +65,10 @@ class SiteUrl(NamedTuple):
     reason: str
     final_url: str | None
     redirects: int
+
+    @property
+    def loops(self) -> bool:
+        return self.reason.endswith((LOOP, too_many()))
 
 
 @dataclass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from squeal.wording import counted
 
 _MAX_ROWS = 1000  # in one table; a browser grows slow beyond some tens of thousands in all
 _OPEN_ROWS = 25  # a longer table starts folded
+_MAX_PAGES, _OPEN_PAGES = 200, 3  # likewise, for the pages of one row
 _DEEPEST_BAR = 8
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -101,7 +102,7 @@ def _changes(audit: Audit) -> str:
         return '<h2>Changes</h2><p class="faint">This is the first audit of these pages.</p>'
     new = [finding for finding in audit.findings if finding.change == "new"]
     tables = [
-        _folded(f'<b class="{kind}">{len(findings):,} {label}</b>', _table(audit, findings, with_rule=True), findings)
+        _folded(audit, f'<b class="{kind}">{len(findings):,} {label}</b>', findings, with_rule=True)
         for label, kind, findings in (("new", "error", new), ("fixed", "good", audit.fixed))
         if findings
     ]
@@ -124,25 +125,36 @@ def _rule_section(audit: Audit, rule: AuditRule, findings: Sequence[AuditFinding
         f'<span class="faint">{_text(rule.meaning)}</span>'
     )
     sql = f'<details class="sql"><summary>SQL</summary><pre>{_text(query_of(rule, audit.site))}</pre></details>'
-    return _folded(heading, _table(audit, findings) + sql, findings)
+    return _folded(audit, heading, findings, with_rule=False, after=sql)
 
 
-def _folded(heading: str, body: str, findings: Sequence[AuditFinding]) -> str:
-    return f"<details{' open' * (len(findings) <= _OPEN_ROWS)}><summary>{heading}</summary>{body}</details>\n"
+def _folded(audit: Audit, heading: str, findings: Sequence[AuditFinding], with_rule: bool, after: str = "") -> str:
+    """Return a table of findings under a heading. One fault on many pages, such as a dead footer link, is one row."""
+    by_cause: dict[tuple[str, str], list[AuditFinding]] = {}
+    for finding in findings:
+        by_cause.setdefault((finding.rule, finding.detail), []).append(finding)
+    causes = sorted(by_cause.values(), key=len, reverse=True)
+    rows = "\n".join(_row(audit, cause, with_rule) for cause in causes[:_MAX_ROWS])
+    body = f"<table>{rows}</table>{_more(len(causes) - _MAX_ROWS)}{after}"
+    return f"<details{' open' * (len(causes) <= _OPEN_ROWS)}><summary>{heading}</summary>{body}</details>\n"
 
 
-def _table(audit: Audit, findings: Sequence[AuditFinding], with_rule: bool = False) -> str:
-    def cells(finding: AuditFinding) -> Iterable[str]:
-        if with_rule:
-            yield f'<td class="rule"><code class="{finding.severity}">{_text(finding.rule)}</code></td>'
+def _row(audit: Audit, cause: Sequence[AuditFinding], with_rule: bool) -> str:
+    def place(finding: AuditFinding) -> str:
         is_on_site = urls.origin(finding.url) == urls.origin(audit.site)
         badge = ' <span class="badge">new</span>' * bool(audit.history and finding.change == "new" and not with_rule)
-        yield f'<td class="url">{_link(finding.url, urls.path(finding.url) if is_on_site else finding.url)}{badge}</td>'
-        yield f"<td>{_text(finding.detail)}</td>"
+        return f"<div>{_link(finding.url, urls.path(finding.url) if is_on_site else finding.url)}{badge}</div>"
 
-    rows = "\n".join(f"<tr>{''.join(cells(finding))}</tr>" for finding in findings[:_MAX_ROWS])
-    more = f'<p class="faint">And {len(findings) - _MAX_ROWS:,} more, which the table <code>finding</code> has.</p>'
-    return f"<table>{rows}</table>" + more * (len(findings) > _MAX_ROWS)
+    places = "".join(map(place, cause[:_MAX_PAGES])) + _more(len(cause) - _MAX_PAGES)
+    if len(cause) > _OPEN_PAGES:
+        places = f"<details><summary>{len(cause):,} pages</summary>{places}</details>"
+    first = cause[0]
+    rule = f'<td class="rule"><code class="{first.severity}">{_text(first.rule)}</code></td>' * with_rule
+    return f'<tr>{rule}<td class="url">{places}</td><td>{_text(first.detail)}</td></tr>'
+
+
+def _more(number: int) -> str:
+    return f'<p class="faint">And {number:,} more, which the table <code>finding</code> has.</p>' * (number > 0)
 
 
 def _link(url: str, label: str) -> str:

@@ -12,11 +12,14 @@ from squeal.store.audits import Directives
 def first_spellings(pages: Mapping[str, Directives], listed: Collection[str]) -> dict[str, str]:
     """Map each page to the spelling that stands for it, as `/` does for `/index.html`.
 
-    That is its canonical address, else the one in the sitemap, else the shortest.
+    That is its canonical address, else the one in the sitemap, else the shortest with HTTPS.
     """
+
+    def rank(url: str) -> tuple[bool, bool, bool, int, str]:
+        return pages[url].canonical_url != url, url not in listed, url.startswith("http:"), len(url), url
+
     first: dict[tuple[str, str | None], str] = {}
-    preferred = sorted(pages, key=lambda url: (pages[url].canonical_url != url, url not in listed, len(url), url))
-    return {url: first.setdefault((urls.page_key(url), pages[url].title), url) for url in preferred}
+    return {url: first.setdefault((urls.page_key(url), pages[url].title), url) for url in sorted(pages, key=rank)}
 
 
 def is_copy(url: str, canonical: str, hosts: Collection[str]) -> bool:

@@ -13,7 +13,6 @@ from squeal.apps.audit.walk import Walk, stored_visits, walk_site
 from squeal.apps.health import DEAD, WORKING, health_of
 from squeal.crawl.scope import Rules
 from squeal.document.base import Markup
-from squeal.net.redirects import LOOP, too_many
 from squeal.relations.relation import Context
 from squeal.relations.unusable import report_shells
 from squeal.store import audits
@@ -41,7 +40,7 @@ def survey_site(context: Context, site: str, options: Options) -> Survey:
 
     # A "not found" page or a sign-in form has a document too, but is none of the site's pages.
     working = {each.final_url or each.url for each in addresses.values() if each.verdict in WORKING}
-    pages = {url: (directives[id], markup[id]) for url, id in html.items() if url in working}
+    pages = {url: (directives[number], markup[number]) for url, number in html.items() if url in working}
     shells = [url for url, (said, _) in pages.items() if said.needs_javascript]
     report_shells(context.job, store, [page for url, page in walk.visits.items() if url in pages])
     return Survey(
@@ -134,6 +133,6 @@ def _original(url: str, said: Directives, addresses: Mapping[str, SiteUrl], walk
 
 def _may_hide_links(address: SiteUrl, walk: Walk) -> bool:
     """Tell whether an address may be one of the site's pages, whose links the crawl did not see."""
-    is_settled = address.verdict in (*WORKING, *DEAD) or address.reason.endswith((LOOP, too_many()))
+    is_settled = address.verdict in (*WORKING, *DEAD) or address.loops
     is_linked = address.url in walk.found_on or address.in_sitemap or address.url == walk.start
     return not is_settled and is_linked and walk.scope.contains(address.url)

@@ -1,6 +1,6 @@
 -- Pages have the same content, and none names another as its canonical.
 -- severity: warning
-SELECT url, format('%,d pages have this content, such as %s', pages, other_url) AS detail
+SELECT url, format('%,d pages have this content; another is %s', pages, other_url) AS detail
 FROM (
     SELECT url, count(*) OVER alike AS pages,
            coalesce(lag(url) OVER in_order, lead(url) OVER in_order) AS other_url

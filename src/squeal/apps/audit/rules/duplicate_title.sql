@@ -1,6 +1,6 @@
 -- Pages in the same language share a title.
 -- severity: warning
-SELECT url, format('%,d pages have the title "%s", such as %s', pages, title, other_url) AS detail
+SELECT url, format('%,d pages have the title "%s"; another is %s', pages, title, other_url) AS detail
 FROM (
     SELECT url, title, count(*) OVER alike AS pages,
            coalesce(lag(url) OVER in_order, lead(url) OVER in_order) AS other_url

@@ -31,6 +31,8 @@ _DESCRIPTIVE_TAGS = (*RESOURCE_TAGS, "base", "meta", "title", "template", *MARKU
 
 
 class HtmlDocument(TextDocument):
+    _is_rendered = False
+
     can_hide_text = True
 
     @classmethod
@@ -194,7 +196,7 @@ class HtmlDocument(TextDocument):
             canonical_url=directives.canonical_url(named["link"], resolver),
             noindex="noindex" in rules,
             nofollow="nofollow" in rules,
-            needs_javascript=not refresh_url and needs_javascript(tree, named["script"], len(links)),
+            needs_javascript=not refresh_url and needs_javascript(tree, named["script"], len(links), self._is_rendered),
             lang=directives.language(tree.root),
             refresh_url=refresh_url,
             bot_wall=is_bot_wall(tree, title, len(links)),

@@ -86,7 +86,7 @@ def is_bot_wall(tree: Tree, title: str | None, link_count: int) -> bool:
     )
 
 
-def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) -> bool:
+def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int, is_rendered: bool) -> bool:
     if link_count > MAX_LINKS or not any(map(_is_program, scripts)):
         return False
     text = _short_text(tree, MAX_SHELL_TEXT, UNSEEN | {"noscript"})
@@ -96,7 +96,7 @@ def needs_javascript(tree: Tree, scripts: Sequence[Element], link_count: int) ->
         return True
     if (mount_point := _textless_mount_point(tree)) is not None:
         return not _has_wordless_content(mount_point)
-    if _has_place_to_fill(tree, scripts):
+    if not is_rendered and _has_place_to_fill(tree, scripts):  # afterwards, an empty list is just that
         return True
     return any(map(_ASKS_FOR_SCRIPTS.search, lines(tree, with_hidden=True)))
 

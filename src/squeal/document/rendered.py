@@ -21,6 +21,8 @@ _WITH_PLACE = re.compile(r"([^?]*)\?id=([^&]+)")
 
 
 class RenderedDocument(HtmlDocument):
+    _is_rendered = True
+
     def link_occurrences(self, for_repair: bool) -> Scan:
         scan, resolver = super().link_occurrences(for_repair), self._resolver(self.tree)
         resolved = {link.reference: resolver.resolve(link.reference) for link in scan.links if "#" in link.reference}

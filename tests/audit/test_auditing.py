@@ -71,7 +71,7 @@ def test_mixed_content(tmp_path, monkeypatch):
 
 def test_a_crawl_that_is_cut_short_runs_no_rule_that_needs_the_whole_site(server, cli):
     serve(server, WITH_ORPHAN)
-    for flags in (["--max-pages", 3], ["--offline"]):
+    for flags in (["--max-pages", 3], ["--offline"], ["--max-fetches", 3]):
         status, out, err = cli("audit", SITE, *flags)
         assert (status, "orphan_page" in out) == (3, False)
         assert "incomplete crawl would make them wrong: orphan_page, deep_page" in err
@@ -100,6 +100,15 @@ def test_changes_since_the_last_audit(server, web, connect):
     assert {each.change for each in web.audit(SITE).findings} == {"same"}
     web.forget("a.test")
     assert web.execute("SELECT * FROM finding").fetchall() == []
+
+
+def test_an_orphan_is_not_fixed_by_a_sitemap_that_fails(server, web):
+    serve(server, WITH_ORPHAN)
+    assert found(web.audit(SITE)) == [("orphan_page", "c")]
+    serve(server, {"sitemap.xml": Reply("No", 403)})
+    assert web.audit(SITE).fixed == []
+    serve(server, {"sitemap.xml": sitemap("a")})
+    assert [finding.url for finding in web.audit(SITE).fixed] == [SITE + "c"]
 
 
 def test_an_outage_hides_nothing_from_an_offline_audit(server, connect):

@@ -86,7 +86,7 @@ COMMANDS = {
     "audit image.test": "not an HTML page",
     "audit a.test --offline": "offline, and not stored",
     "audit a.test --only broken_link": "no fault found",
-    "audit a.test --only orphan_page": "no sitemap was found",
+    "audit a.test --only orphan_page": "no sitemap could be read",
     "query \"SELECT * FROM site_page WHERE site = 'a.test'\"": "no page of http://a.test/ is stored",
     "moved gone.test": "no live page is clearly the same",
     "redirects a.test": "no known address",

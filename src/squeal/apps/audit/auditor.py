@@ -13,7 +13,7 @@ from squeal.apps.audit.records import UNCHECKED, Audit, AuditFinding, AuditRule,
 from squeal.apps.audit.relations import SURVEYS
 from squeal.apps.audit.rulebook import query_of
 from squeal.apps.audit.survey import crawl_rules, survey_site
-from squeal.apps.audit.walk import listed_in_sitemaps
+from squeal.apps.audit.walk import sitemaps_beside
 from squeal.apps.health import WORKING
 from squeal.crawl.crawler import Crawler
 from squeal.engine.engine import Engine
@@ -21,6 +21,7 @@ from squeal.errors import DataError, ProgrammingError
 from squeal.formats.escaping import plain
 from squeal.formats.times import to_datetime
 from squeal.pages.job import Job
+from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
 from squeal.store import audits
 from squeal.store.crawls import Entry
@@ -41,7 +42,9 @@ class _SiteCrawler(Crawler):
         entries = super()._first_entries(seeds, limit)
         (start,) = self._context.fetch(seeds)
         if start.document_id:
-            entries += self._selection.from_sitemaps(listed_in_sitemaps(self._context, start.addresses[-1], limit))
+            sitemaps = Sitemaps(self._store, self._pages, self._job, optional=True)
+            for listed in sitemaps.listed(sitemaps_beside(start.addresses[-1])).values():
+                entries += self._selection.from_sitemaps(listed)
         return entries
 
 
@@ -49,6 +52,8 @@ def audit(engine: Engine, context: Context, site: str, rules: Sequence[AuditRule
     for rule in rules:  # before the crawl, which may take an hour
         _check_rule(engine, rule, site)
     settings = context.job.settings
+    if settings.max_fetches is not None and options.max_pages is None:
+        options = options._replace(max_pages=max(settings.max_fetches, 1))
     context = context.using(
         max_age=settings.max_age or 0,
         max_fetches=sys.maxsize if settings.max_fetches is None else settings.max_fetches,
@@ -102,7 +107,7 @@ def _tell_limits(job: Job, survey: Survey) -> None:
         job.notice(f"{counted(len(examples), 'URL')} {cause}: {some_of(examples, 1)}")
     if not any(each.in_sitemap for each in survey.urls):
         others = survey.listed_elsewhere
-        cause = f"the sitemap lists only pages elsewhere ({some_of(others, 1)})" if others else "no sitemap was found"
+        cause = f"the sitemap lists only other pages ({some_of(others, 1)})" if others else "no sitemap could be read"
         job.notice(f"{cause}, so orphans and the faults of a sitemap cannot be found")
     passed_over = [page.url for page in survey.pages if not page.indexable]
     if 2 * len(passed_over) > len(survey.pages):

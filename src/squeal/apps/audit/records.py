@@ -78,7 +78,7 @@ class Survey:
     pages: list[SitePage]
     urls: list[SiteUrl]
     unvisited: list[str]  # in its scope, but not fetched
-    unread: list[str]  # those whose links are unknown: the unvisited, and pages that failed, are excluded or are shells
+    unread: list[str]  # those whose links are unknown: the unvisited, and what failed, is excluded or is a shell
     listed_elsewhere: list[str]  # in the sitemap, but out of scope
 
 

@@ -47,7 +47,7 @@ def survey_site(context: Context, site: str, options: Options) -> Survey:
         list(_pages(walk, pages, addresses)),
         list(addresses.values()),
         walk.unvisited,
-        [*(each.url for each in addresses.values() if _may_hide_links(each, walk)), *shells],
+        [*(each.url for each in addresses.values() if _may_hide_links(each, walk)), *shells, *walk.failed_sitemaps],
         walk.listed_elsewhere,
     )
 

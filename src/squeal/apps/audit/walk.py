@@ -21,6 +21,7 @@ class Walk:
     hosts: set[str]  # of the start, and of where it redirects to
     listed: set[str] = field(default_factory=set)  # in the sitemaps, and in scope
     listed_elsewhere: list[str] = field(default_factory=list)
+    failed_sitemaps: list[str] = field(default_factory=list)
     visits: dict[str, Page] = field(default_factory=dict)  # of the addresses in scope, in the order found
     documents: dict[str, int] = field(default_factory=dict)  # by the URL at which they landed, if that is in scope
     links: dict[str, list[str]] = field(default_factory=dict)  # likewise
@@ -31,12 +32,10 @@ class Walk:
         return self.scope.why_left_out(url, 0) is None
 
 
-def listed_in_sitemaps(context: Context, start: str, enough: int | None = None) -> list[str]:
-    """Return the pages in the sitemaps of the start's host, and in the one beside it that a generator may have left."""
-    places = [start, urls.directory(start) + "sitemap.xml"][: 1 + (urls.path(urls.directory(start)) != "/")]
-    with context.job.optional():
-        listed = Sitemaps(context.store, context.pages, context.job, optional=True).listed(places, enough)
-    return list(dict.fromkeys(url for pages in listed.values() for url in pages))
+def sitemaps_beside(start: str) -> list[str]:
+    """Return where a site that lives in a folder has its sitemap, which the host's robots.txt seldom names."""
+    folder = urls.directory(start)
+    return [] if urls.path(folder) == "/" else [f"{folder}sitemap.xml"]
 
 
 def walk_site(context: Context, rules: Rules) -> Walk:
@@ -45,11 +44,7 @@ def walk_site(context: Context, rules: Rules) -> Walk:
     landing = next((page.addresses[-1] for page in stored_visits(context, [start]).values()), start)
     walk = Walk(start, Scope(rules), {urls.authority(start), urls.authority(landing)})
     walk.scope.add_roots([landing] if landing == f"{start}/" else [start, landing])  # as the crawl does
-    for url in listed_in_sitemaps(context.using(dry_run=True), landing):
-        if walk.covers(url):
-            walk.listed.add(url)
-        elif not walk.scope.contains(url):
-            walk.listed_elsewhere.append(url)
+    _read_sitemaps(context, walk, landing)
     seen: set[str] = set()
     for level in ([start], sorted(walk.listed)):
         while level := [url for url in level if url not in seen]:
@@ -68,6 +63,18 @@ def stored_visits(context: Context, wanted: Collection[str]) -> dict[str, Page]:
         unreachable = [url for url, page in pages.items() if is_unreachable(page.error)]
         pages.update(zip(unreachable, context.using(refetch_imports=False).fetch(unreachable), strict=True))
     return pages
+
+
+def _read_sitemaps(context: Context, walk: Walk, landing: str) -> None:
+    job = context.job.as_dry_run()
+    listed = Sitemaps(context.store, context.pages, job, optional=True).listed([landing, *sitemaps_beside(landing)])
+    for url in dict.fromkeys(url for pages in listed.values() for url in pages):
+        if walk.covers(url):
+            walk.listed.add(url)
+        elif not walk.scope.contains(url):
+            walk.listed_elsewhere.append(url)
+    if job.settings.uses_network:
+        walk.failed_sitemaps = job.state.would_fetch
 
 
 def _visit(context: Context, walk: Walk, level: list[str]) -> Iterable[str]:

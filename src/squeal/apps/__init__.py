@@ -3,7 +3,7 @@
 from squeal.apps.audit.relations import AUDIT
 from squeal.apps.health import HEALTH
 from squeal.apps.homepage import HOMEPAGE
-from squeal.apps.moved import MOVED
+from squeal.apps.moved import MOVED, SUCCESSOR
 from squeal.apps.recommend import RECOMMENDATION
 from squeal.apps.similar import SIMILAR
 from squeal.apps.watch import WATCH, WATCH_CHANGE
@@ -15,6 +15,7 @@ RELATIONS = (
     HOMEPAGE,
     HEALTH,
     MOVED,
+    SUCCESSOR,
     RECOMMENDATION,
     WATCH,
     WATCH_CHANGE,

@@ -26,10 +26,15 @@ _Format = Annotated[str | None, Arg("default: grouped by cause, or CSV in a pipe
 
 
 @command(Connection.trace_moves)
-def moved(run: Run) -> int:
+def moved(run: Run, guesses: Annotated[bool, Arg("list the guesses as rows too, with a column `sure`")] = False) -> int:
     findings = run.call(run.web.trace_moves)
-    moves = [move for found in findings for move in found.moves]
-    run.report.records(moves, ["old_url", "url", "confidence", "reason"])
+    columns = ["old_url", "url", "confidence", "reason", "sure"][: None if guesses else -1]
+    rows = [
+        (move.old_url, move.address, move.confidence, move.reason, int(bool(found.moves)))[: len(columns)]
+        for found in findings
+        for move in found.moves or (found.guesses if guesses else ())
+    ]
+    run.report.table(columns, rows)
     run.report.notice(*(notice for found in findings for notice in found.notices))
     return run.report.summarize()
 

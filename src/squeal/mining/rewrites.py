@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 _ENDING = re.compile(r"(?:/index)?\.[a-z]{2,5}$|/$|$")
+_SHORTEST_STEM = 3  # characters that a name keeps when it is changed by a rule
 
 
 class Rewrite(NamedTuple):
@@ -65,3 +67,41 @@ def _rewrite(old: str, new: str) -> Rewrite:
     kept = shared_start(old_parts[:2:-1], new_parts[:2:-1])  # the scheme and host are never part of it
     old_start, new_start = ("/".join(parts[: len(parts) - kept]) for parts in (old_parts, new_parts))
     return Rewrite(old_start, new_start, old_ending, new_ending)
+
+
+class Renames:
+    """The changes to a page's name, the last part of its path, that several solved moves share.
+
+    >>> renames = Renames([(f"http://a.test/x/{tea}", f"http://a.test/y/{tea}-tea") for tea in ("green", "black")])
+    >>> renames.names("http://a.test/z/white.html")
+    {'white-tea'}
+    """
+
+    def __init__(self, solved: Iterable[tuple[str, str]]) -> None:
+        self._examples: defaultdict[tuple[str, str, str, str], set[str]] = defaultdict(set)
+        for old_url, new_url in set(solved):
+            old, new = name_of(old_url), name_of(new_url)
+            start, new_start, length = SequenceMatcher(None, old, new).find_longest_match()
+            if old != new and length >= _SHORTEST_STEM:
+                affixes = old[:start], old[start + length :], new[:new_start], new[new_start + length :]
+                self._examples[affixes].add(old)
+
+    def names(self, url: str) -> set[str]:
+        """Apply each rule that two other names followed."""
+        name = name_of(url)
+        return {
+            new_prefix + stem + new_suffix
+            for (prefix, suffix, new_prefix, new_suffix), examples in self._examples.items()
+            if name.startswith(prefix) and name.endswith(suffix) and len(examples) - (name in examples) >= 2
+            if (stem := name[len(prefix) : len(name) - len(suffix)])
+        }
+
+
+def name_of(url: str) -> str:
+    """Return the last part of a URL's path in lower case, without an ending such as `.html` or `/`."""
+    return stem_of(url).rpartition("/")[2].lower()
+
+
+def stem_of(url: str) -> str:
+    """Return a URL without an ending such as `.html`, `/index.html` or `/`."""
+    return _split(url)[0]

@@ -46,7 +46,7 @@ class Features:
         path = _ENDING.sub("", "/" + unquote("".join(self.url.split("/", 3)[3:])))
         name = path.rpartition("/")[2]
         return {
-            "text": Counter(_WORD.findall(self.text.lower())),
+            "text": Counter(words_of(self.text)),
             "title": _trigrams(self.title or name),
             "name": _trigrams(name),
             "path": _words_and_bigrams(path),
@@ -76,7 +76,7 @@ def successors(
     seen = np.array(first_seen)
     best_fit = np.zeros(len(live))
     chosen = []
-    for one, similarity in zip(missing, _cosines([one.page for one in missing], live), strict=False):
+    for one, similarity in zip(missing, cosines([one.page for one in missing], live), strict=False):
         weights = {signal: 1} if signal else _WEIGHTS if one.page.text else _WEIGHTS_WITHOUT_TEXT
         doubt = _POINTER_DOUBT if one.page.text else _POINTER_DOUBT_WITHOUT_TEXT
         scores = np.sum([weight * similarity[name] for name, weight in weights.items()], axis=0)
@@ -98,14 +98,23 @@ def closest_links(
     wanted: Sequence[Features], links: Sequence[Features], each: int
 ) -> Iterator[list[tuple[float, str]]]:
     """Yield for each wanted page the links that look most like it, as (similarity, URL)."""
-    for similarity in _cosines(wanted, links):
+    for similarity in cosines(wanted, links):
         scores = (similarity["title"] + similarity["name"] + similarity["path"]) / 3
         yield [(float(scores[n]), links[n].url) for n in np.argsort(-scores, kind="stable")[:each]]
 
 
+def likeness(similarity: Mapping[str, NDArray[np.float32]]) -> NDArray[np.float32]:
+    """Mix the signals as a clear match does."""
+    return np.asarray(np.sum([weight * similarity[name] for name, weight in _WEIGHTS.items()], axis=0))
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
 def _trigrams(text: str) -> Counter[str]:
     """Count character trigrams, which outlast a change in how words are joined or inflected."""
-    words = [f" {word} " for word in _WORD.findall(text.lower())]
+    words = [f" {word} " for word in words_of(text)]
     return Counter(word[start : start + 3] for word in words for start in range(len(word) - 2))
 
 
@@ -115,7 +124,7 @@ def _words_and_bigrams(text: str) -> Counter[str]:
     return Counter([*words, *map(" ".join, pairwise(words))])
 
 
-def _cosines(ones: Sequence[Features], others: Sequence[Features]) -> Iterator[Mapping[str, NDArray[np.float32]]]:
+def cosines(ones: Sequence[Features], others: Sequence[Features]) -> Iterator[Mapping[str, NDArray[np.float32]]]:
     """Yield for each of `ones` its similarity to all `others`, by signal. Yield nothing if either is empty."""
     if not ones or not others:
         return

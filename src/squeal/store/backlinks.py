@@ -100,3 +100,14 @@ def most_cited(store: Store, read_time: int, document_ids: Collection[int]) -> l
         LEFT JOIN squeal_visit v ON v.url_id = dest_id AND {as_of("?2")}
         WHERE s.text GLOB 'http*://*' ORDER BY citers DESC, position, s.id"""
     return list(map(CitedUrl._make, store.rows(sql, (as_json(document_ids), read_time))))
+
+
+def placed_links(store: Store, document_id: int) -> list[tuple[str, str, str | None, bool]]:
+    """Return the destination, anchor and fragment of each link to a web page, and whether it is in the content."""
+    return store.rows(
+        f"""SELECT dest.text, anchor.text, l.fragment, place.region IN {CONTENT_REGIONS} FROM squeal_link l
+        CROSS JOIN squeal_string dest ON dest.id = l.dest_id CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id
+        CROSS JOIN squeal_place place ON place.id = l.place_id
+        WHERE l.document_id = ? AND dest.text GLOB 'http*://*' ORDER BY l.position""",
+        (document_id,),
+    )

@@ -105,8 +105,9 @@ def _combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
     )
 
 
-def _moved_to(bookmark: Bookmark, url: str) -> Bookmark:
-    fragment = _fragment(bookmark)
+def _moved_to(bookmark: Bookmark, address: str) -> Bookmark:
+    url, _, section = address.partition("#")
+    fragment = _fragment(bookmark) or section
     return bookmark._replace(url=url, href=f"{url}#{fragment}" if fragment else None)
 
 

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
 
 from squeal import urls
 from squeal.apps.health import DEAD, Diagnosis, Health, health_of
 from squeal.apps.moved import DEFAULT, METHODS, Move, MoveFinding
-from squeal.apps.moved.history import History, Version, histories
-from squeal.apps.moved.search import DeadUrl, MoveSearch
+from squeal.apps.moved.dead_urls import DeadUrl, describe_dead, last_snapshots, looking_again
+from squeal.apps.moved.search import MoveSearch
+from squeal.apps.moved.weighing import Weighing
 from squeal.errors import one_of
-from squeal.formats.times import microseconds
 from squeal.helpers import local, privacy
-from squeal.helpers.helper import Backlink, Hit, Snapshot
+from squeal.helpers.helper import Hit
 from squeal.pages.problems import Problem, summarize
 from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
-from squeal.store.bodies import describe
 from squeal.store.history import visited_urls
 
-# Both are chosen by judgement, not tuned.
+# All are chosen by judgement, not tuned.
 _ROUNDS = 10
 _PAGES_IN_A_ROUND = 3  # for each dead URL
+_GUESSES = 3
+_MIN_GUESS = 0.05  # probability
 
 _REQUESTS_TO_VERIFY = 2  # the page, and a made-up URL beside it
 
@@ -37,9 +36,15 @@ def find_moved(
     If the budget of fetches ends the search with a dead URL unsolved, the answer is partial.
     """
     findings = _find(context, old_urls, hints, method, context.job.mark_partial)
-    for text in summarize(Problem(one.old_url, f"no new address: {one.why_none}") for one in findings if one.why_none):
-        context.job.notice(text)
+    _say_why_none(context, findings)
     return {one.old_url: one.moves for one in findings}
+
+
+def find_with_guesses(context: Context, old_urls: Sequence[str], hints: Mapping[str, str]) -> list[MoveFinding]:
+    """Do as `find_moved`, and for each dead page that was not found, give the best guesses."""
+    findings = _find(context, old_urls, hints, None, context.job.mark_partial, _GUESSES)
+    _say_why_none(context, [one for one in findings if not one.guesses])
+    return findings
 
 
 def with_new_addresses(
@@ -54,17 +59,17 @@ def with_new_addresses(
         verdict, reason, *_ = diagnoses[finding.old_url]
         for move in finding.moves:
             why = reason if move.reason == reason else f"{reason}; {move.reason}"
-            repaired[move.old_url] = Diagnosis(verdict, why, move.url, move.confidence)
+            repaired[move.old_url] = Diagnosis(verdict, why, move.address, move.confidence)
     return repaired
 
 
 def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None) -> list[MoveFinding]:
-    """Do as `find_moved`, and for each dead page that was not found, say why and give an archived copy."""
-    findings = _find(context, old_urls, hints, method, context.job.mark_partial)
+    """Do as `find_moved`, and for each dead page that was not found, say why, guess, and give an archived copy."""
+    findings = _find(context, old_urls, hints, method, context.job.mark_partial, _GUESSES)
     unsolved = [finding.old_url for finding in findings if not finding.moves]
     with context.job.optional():
         dead = [health.url for health in health_of(context, unsolved) if health.verdict in DEAD]
-        copies = {url: snapshot.snapshot_url for url, snapshot in _last_snapshots(context, dead).items()}
+        copies = {url: snapshot.snapshot_url for url, snapshot in last_snapshots(context, dead).items()}
     return [finding._replace(snapshot_url=copies.get(finding.old_url)) for finding in findings]
 
 
@@ -73,12 +78,18 @@ def refetch(context: Context, old_urls: Sequence[str]) -> None:
     context.using(max_age=context.job.settings.max_age or 0).fetch(old_urls)
 
 
+def _say_why_none(context: Context, findings: Sequence[MoveFinding]) -> None:
+    for text in summarize(Problem(one.old_url, f"no new address: {one.why_none}") for one in findings if one.why_none):
+        context.job.notice(text)
+
+
 def _find(
     context: Context,
     old_urls: Sequence[str],
     hints: Mapping[str, str],
     method: str | None,
     report_budget: Callable[[str], None],
+    max_guesses: int = 0,
 ) -> list[MoveFinding]:
     method = None if method is None or method == DEFAULT else one_of("method", method, METHODS)
     context = context.using(refetch_imports=True)
@@ -89,83 +100,53 @@ def _find(
         if health.moved_to and method in (None, "redirect")
     }
     dead: dict[str, DeadUrl] = {}
+    guesses: defaultdict[str, list[Move]] = defaultdict(list)
     if method != "redirect" and (failing := [health for health in healths if health.verdict in DEAD]):
         skipped_before = job.state.skipped.total()
         with job.optional():
-            dead = _describe_dead(context, failing, hints)
-            found, was_cut_short = _search(context, list(dead.values()), method)
-            verdicts = {health.url: health.verdict for health in health_of(context, [move.url for move in found])}
+            dead = describe_dead(context, failing, hints)
+            context = looking_again(context, dead.values())
+            searches, was_cut_short = _search(context, list(dead.values()), method)
+            found, guessed = _conclude(context, searches, method, max_guesses)
+            moves |= {move.old_url: move for move in _live(context, found)}
             was_cut_short |= job.policy.may_fetch and job.state.skipped.total() > skipped_before
-        moves |= {move.old_url: move for move in found if verdicts[move.url] == "alive"}
+            for guess in _live(context, guessed):
+                guesses[guess.old_url].append(guess)
         if was_cut_short and dead.keys() - moves.keys():
             report_budget("the search for moved pages stopped at the budget of fetches (raise max-fetches)")
     return [
         MoveFinding(health.url, [moves[health.url]])
         if health.url in moves
-        else MoveFinding(health.url, [], _why_none(context, health, dead.get(health.url)))
+        else MoveFinding(health.url, [], _why_none(context, health, dead.get(health.url)), guesses=guesses[health.url])
         for health in healths
     ]
 
 
-def _describe_dead(context: Context, failing: Sequence[Health], hints: Mapping[str, str]) -> dict[str, DeadUrl]:
-    old_urls = [health.url for health in failing]
-    known = histories(context, old_urls)
-    versions = {health.url: version for health in failing if (version := _last_good(health, known.get(health.url)))}
-    versions |= _archived_versions(context, [url for url in old_urls if url not in versions])
-    referrers: defaultdict[str | None, set[str]] = defaultdict(set)
-    anchors: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for source, dest, anchor, *_ in _backlinks(context, old_urls):
-        referrers[dest].add(source)
-        anchors[dest].update([anchor] if anchor else [])
-    dead = {}
-    for url in old_urls:
-        version, hint = versions.get(url), hints.get(url, "")
-        usual_anchor = max(sorted(anchors[url]), key=anchors[url].__getitem__, default="")
-        title = (version and version.title) or hint or usual_anchor
-        dead[url] = DeadUrl(url, title, hint, version, referrers[url] - {url})
-    return dead
+def _conclude(
+    context: Context, searches: Sequence[MoveSearch], method: str | None, max_guesses: int
+) -> tuple[list[Move], list[Move]]:
+    """Return the answers and the guesses. Clear matches stand, and the rest is weighed unless a method is named."""
+    answers, guesses = [], []
+    for search in searches:
+        weighing = Weighing(context, search)
+        answers += [weighing.with_section(move) for move in search.moves.values()]
+        unmatched = [one for url, one in search.dead.items() if url not in search.moves]
+        for url, candidates in weighing.candidates(unmatched).items() if unmatched and not method else ():
+            if candidates[0].is_sure:
+                answers.append(weighing.explain(url, candidates[0]))
+            else:
+                likely = [one for one in candidates[:max_guesses] if one.probability >= _MIN_GUESS]
+                guesses += [weighing.explain(url, one) for one in likely]
+    return answers, guesses
 
 
-def _last_good(health: Health, history: History | None) -> Version | None:
-    """Return the last real version. A soft 404 is stored as one more version, perhaps several times."""
-    versions = history.versions if history else []
-    if history and not history.has_left and health.verdict == "soft_404":
-        versions = [version for version in versions if version.title != versions[-1].title]
-    return versions[-1] if versions else None
+def _live(context: Context, moves: Sequence[Move]) -> list[Move]:
+    healths = health_of(context, [move.url for move in moves])
+    return [move for move, health in zip(moves, healths, strict=True) if health.verdict == "alive"]
 
 
-def _last_snapshots(context: Context, old_urls: Sequence[str]) -> dict[str, Snapshot]:
-    """Return each URL's last good copy. An archive that cannot show its copies would only use up the searches."""
-    answers = context.outside.snapshots(context.job, old_urls, as_pages=True)
-    good = [(snapshot, url) for url, _, snapshots in answers for snapshot in snapshots if snapshot.status == 200]
-    return {url: snapshot for snapshot, url in sorted(good)}
-
-
-def _archived_versions(context: Context, old_urls: Sequence[str]) -> dict[str, Version]:
-    snapshots = _last_snapshots(context, old_urls)
-    pages = context.fetch([snapshot.snapshot_url for snapshot in snapshots.values()])
-    document_ids = {page.url: page.document_id for page in pages}
-    versions = {}
-    for url, snapshot in snapshots.items():
-        if document_id := document_ids.get(snapshot.snapshot_url):
-            seen = microseconds(datetime.fromisoformat(snapshot.captured_at))
-            versions[url] = Version(document_id, describe(context.store, document_id).title or "", seen, seen)
-    return versions
-
-
-def _backlinks(context: Context, old_urls: Sequence[str]) -> list[Backlink]:
-    """Ask the store, the lake and peers. Archives and titles need the searches, so peers get a quarter of them."""
-    job, targets = context.job, [(url,) for url in old_urls]
-    answers = context.outside.backlinks(job, targets, ["lake"]) if "lake" in job.settings.helpers else []
-    if "peers" in job.settings.helpers and job.settings.uses_network:
-        share = math.ceil(max(0, job.settings.max_searches - job.state.searches) / 4)
-        answers += context.outside.backlinks(job, targets[:share], ["peers"])
-    stored = local.links(context.store, job.read_time, "dest_url", old_urls)
-    return stored + [link for _, _, links in answers for link in links]
-
-
-def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tuple[list[Move], bool]:
-    """Return the moves that were found, and whether the budget kept some page from being fetched.
+def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tuple[list[MoveSearch], bool]:
+    """Return the finished search of each site, and whether the budget kept some page from being fetched.
 
     All sites take each step together, so that they are fetched from in parallel.
     """
@@ -181,19 +162,21 @@ def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tu
     was_cut_short = False
     for _ in range(_ROUNDS):
         wanted = {search: search.next_urls(_PAGES_IN_A_ROUND) for search in searches}
-        batch = list(dict.fromkeys(url for chosen in wanted.values() for url in chosen))
+        # Pages that are stored and fresh only have to be read.
+        stale = (url for search, chosen in wanted.items() for url in chosen if not search.is_fresh(url))
+        batch = list(dict.fromkeys(stale))
         # Enough is kept back to verify the answers so far, and one more.
         reserve = _REQUESTS_TO_VERIFY * (sum(len(search.moves) for search in searches) + 1)
         affordable = max(0, context.job.fetches_left - reserve)
         if context.job.policy.may_fetch and affordable < len(batch):
             batch, was_cut_short = batch[:affordable], True
-        if not batch:
+        if not any(wanted.values()) or (was_cut_short and not batch):
             break
         impatient.fetch(batch)
         for search, chosen in wanted.items():
             if chosen:
                 search.learn_from(chosen)
-    return [move for search in searches for move in search.moves.values()], was_cut_short
+    return searches, was_cut_short
 
 
 def _add_outside_leads(context: Context, searches: Sequence[MoveSearch], method: str | None) -> None:

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from squeal import urls
+from squeal.mining.relinks import Link
 from squeal.relations.relation import Context
 from squeal.store import history
-from squeal.store.backlinks import outlinks
+from squeal.store.backlinks import placed_links
 from squeal.store.visits import Age
 
 
@@ -50,19 +50,18 @@ def histories(context: Context, wanted: Collection[str]) -> dict[str, History]:
     return found
 
 
-def links_of(context: Context, version: Version) -> list[tuple[str, str]]:
-    """Return a version's links to web pages, as (destination, anchor)."""
-    links = outlinks(context.store, version.document_id)
-    return [(dest, anchor or "") for dest, anchor, _ in links if urls.is_http(dest)]
+def links_of(context: Context, version: Version) -> list[Link]:
+    """Return a version's links to web pages."""
+    return list(map(Link._make, placed_links(context.store, version.document_id)))
 
 
-def changed_links(before: list[tuple[str, str]], after: list[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
+def changed_links(before: list[Link], after: list[Link]) -> Iterator[tuple[str, str, str]]:
     """Yield (old destination, new destination, anchor) for links that kept their text and changed their address."""
-    old, new = {dest for dest, _ in before}, {dest for dest, _ in after}
+    old, new = {link.url for link in before}, {link.url for link in after}
     added = defaultdict(set)
-    for dest, anchor in after:
+    for dest, anchor, *_ in after:
         if anchor and dest not in old:
             added[anchor].add(dest)
-    for dest, anchor in dict.fromkeys(before):
+    for dest, anchor in dict.fromkeys((link.url, link.anchor) for link in before):
         if dest not in new and len(added[anchor]) == 1:
             yield dest, min(added[anchor]), anchor

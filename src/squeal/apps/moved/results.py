@@ -35,7 +35,7 @@ class Move(_MoveTuple):
         """The URL with the fragment, if there is one."""
         return f"{self.url}#{self.fragment}" if self.fragment else self.url
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[misc, override]
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**self._asdict() | vars(self) | changes)
 
 
@@ -66,7 +66,8 @@ class MoveFinding(_FindingTuple):
     @property
     def notices(self) -> list[str]:
         why = [f"no new address for {self.old_url}: {self.why_none}"] if self.why_none else []
+        why += [f"a guess at {guess.confidence:.0%}: {guess.address}" for guess in self.guesses]
         return why + ([f"the last archived copy is {self.snapshot_url}"] if self.snapshot_url else [])
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[misc, override]
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**self._asdict() | vars(self) | changes)

@@ -1,0 +1,158 @@
+"""How well moved pages are found on real manuals that are crawled, reorganised, and asked about the same day.
+
+python -m benchmarks.reorganised BUILT_SITE ... [--seed N] [--crawl-again]
+
+Of a manual's pages, a fifth each are moved, rewritten and merged, and a tenth are deleted. A page that is moved
+keeps its text and gets a new folder. One that is rewritten also loses its name and half of its paragraphs, and a third
+of the remaining words are replaced. One that is merged loses a quarter of its paragraphs, and becomes the last section
+of another page. The links to all three kinds are mended, and those to deleted pages become plain text.
+"""
+
+import argparse
+import random
+import re
+import tempfile
+from copy import deepcopy
+from pathlib import Path
+
+import lxml.html
+
+import squeal
+from benchmarks.common import show
+from benchmarks.moved import answers_in, ask, count, is_right
+from tests.server import Server
+
+SITE = "http://manual.test/"
+FATES = ("moved", "rewritten", "merged", "stays", "stays", "gone", "moved", "rewritten", "merged", "stays")
+CONTENT = ("//article", "//*[@role='main']", "//main", "//body")
+GENERATED = re.compile(r"(^|/)(404|print|toc|search|genindex|py-modindex)\b|^_")
+
+
+def read(folder):
+    """Each page's tree by its URL, with absolute links that name a folder's page by the folder."""
+    pages = {}
+    for path in sorted(folder.rglob("*.html")):
+        name = path.relative_to(folder).as_posix()
+        tree = lxml.html.document_fromstring(path.read_text())
+        if not GENERATED.search(name) and not tree.xpath("//meta[@http-equiv='refresh']"):
+            tree.make_links_absolute(SITE + name, handle_failures="discard")
+            tree.rewrite_links(lambda link: re.sub(r"(?<=/)index\.html(?=#|$)", "", link))
+            pages[(SITE + name).removesuffix("index.html")] = tree
+    return pages
+
+
+def content(tree):
+    return next(found[0] for path in CONTENT if (found := tree.xpath(path)))
+
+
+def folder_of(url):
+    return url.rstrip("/").rpartition("/")[0]
+
+
+def thin_out(element, share, rng):
+    for paragraph in element.xpath(".//p | .//pre"):
+        if rng.random() < share:
+            paragraph.drop_tree()
+
+
+def reword(element, vocabulary, rng):
+    def word(match):
+        return rng.choice(vocabulary) if rng.random() < 1 / 3 else match[0]
+
+    for part in element.iter("*"):
+        part.text, part.tail = (text and re.sub(r"\w+", word, text) for text in (part.text, part.tail))
+
+
+def merge(page, host, fragment):
+    section = deepcopy(content(page))
+    section.tag = "section"
+    section.attrib.clear()
+    for heading in section.xpath(".//h1 | .//h2 | .//h3 | .//h4 | .//h5"):
+        heading.tag = f"h{int(heading.tag[1]) + 1}"
+    section.xpath(".//h2")[0].set("id", fragment)
+    content(host).append(section)
+
+
+def reorganise(old, rng):
+    """The new pages, and the cases."""
+    pages = deepcopy(old)
+    vocabulary = re.findall(r"\w+", " ".join(content(tree).text_content() for tree in old.values()))
+    changeable = [url for url, tree in old.items() if url != SITE and content(tree).xpath(".//h1")]
+    rng.shuffle(changeable)
+    fates = {url: FATES[n % len(FATES)] for n, url in enumerate(changeable)}
+    hosts, cases = [url for url in fates if fates[url] == "stays"], {}
+    for number, (url, fate) in enumerate(fates.items()):
+        if fate == "stays":
+            continue
+        page, new, fragment = pages.pop(url), None, None
+        if fate == "moved":
+            new = f"{SITE}part-{number % 3}/{url.removeprefix(SITE)}"
+        elif fate == "rewritten":
+            new = f"{SITE}part-{number % 3}/page-{number}.html"
+            thin_out(content(page), 1 / 2, rng)
+            reword(content(page), vocabulary, rng)
+        elif fate == "merged":
+            new = rng.choice([host for host in hosts if folder_of(host) == folder_of(url)] or hosts)
+            fragment = f"section-{number}"
+            thin_out(content(page), 1 / 4, rng)
+            merge(page, pages[new], fragment)
+        if fate in ("moved", "rewritten"):
+            pages[new] = page
+        cases[url] = {"dead": url, "kind": fate, "new": new, "fragment": fragment}
+    for tree in pages.values():
+        mend_links(tree, cases)
+    return pages, list(cases.values())
+
+
+def mend_links(tree, cases):
+    """Half of the merged pages are linked without their fragment, so that it has to be found from the text."""
+    for link in tree.xpath("//a[@href]"):
+        url, _, fragment = link.get("href").partition("#")
+        if (case := cases.get(url)) and case["new"]:
+            fragment = fragment or (case["fragment"] if len(url) % 2 else None)
+            link.set("href", case["new"] + (f"#{fragment}" if fragment else ""))
+        elif case:
+            link.drop_tag()
+
+
+def publish(server, pages, store=None):
+    server.pages = {url: lxml.html.tostring(tree) for url, tree in pages.items()}
+    if store:
+        with squeal.connect(store, proxy=server.url, delay=0, max_age=0) as web:
+            web.crawl(list(pages), depth=0, max_pages=len(pages))
+
+
+def trial(folder, seed, crawls_again):
+    old = read(folder)
+    new, cases = reorganise(old, random.Random(seed))
+    with tempfile.TemporaryDirectory() as scratch, Server() as server:
+        store = Path(scratch, "manual.db")
+        publish(server, old, store)
+        publish(server, new, store if crawls_again else None)
+        with squeal.connect(store, proxy=server.url, delay=0, max_age=0) as web:
+            web.crawl([case["dead"] for case in cases], depth=0)  # as a check of links would find them dead
+        return sorted(cases, key=lambda case: FATES.index(case["kind"])), ask(store, server.url, cases)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sites", type=Path, nargs="+")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--crawl-again", action="store_true", help="crawl the new site before asking")
+    arguments = parser.parse_args()
+    all_cases, all_found = [], {}
+    for folder in arguments.sites:
+        cases, found = trial(folder, arguments.seed, arguments.crawl_again)
+        count(str(folder), cases, found)
+        all_cases += [case | {"dead": (folder, case["dead"])} for case in cases]
+        all_found |= {(folder, url): rows for url, rows in found.items()}
+    count("all", all_cases, all_found)
+    answers = answers_in(all_found)
+    right = [(case["fragment"], answers[case["dead"]].fragment) for case in all_cases if is_right(case, answers)]
+    merged = [(wanted, given) for wanted, given in right if wanted]
+    show("  right fragments", f"{sum(wanted == given for wanted, given in merged)}/{len(merged)}")
+    show("  wrong fragments", sum(given not in (None, wanted) for wanted, given in right))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""Where the pages that linked to a missing page link now. Whoever moves a page usually mends the links to it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+_LONGEST_CHANGE = 20  # links; in a longer run of changes, the place of a link says nothing
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str
+    fragment: str | None = None
+    in_content: bool = True  # and not in a menu, header or footer
+
+
+class Citer:
+    """The links of one page, before and after a change of the site."""
+
+    def __init__(self, url: str, before: Sequence[Link], after: Sequence[Link], moved: Mapping[str, str]) -> None:
+        self.url, self._before, self._after, self._moved = url, before, after, moved
+
+    @cached_property
+    def old_links(self) -> dict[str, list[Link]]:
+        """The links that it had, by their text."""
+        return _by_anchor(self._before)
+
+    @cached_property
+    def new_links(self) -> dict[str, list[Link]]:
+        """The links that it has gained, by their text."""
+        had = {(link.url, link.anchor) for link in self._before}
+        return _by_anchor([link for link in self._after if (link.url, link.anchor) not in had])
+
+    def cited(self, url: str) -> bool:
+        """Tell whether its content linked to a page."""
+        return any(link.url == url and link.in_content for link in self._before)
+
+    def links_to(self, url: str) -> list[Link]:
+        """Return the links that it had to a page, unless it still has one."""
+        if any(link.url == url for link in self._after):
+            return []
+        return [link for link in self._before if link.url == url]
+
+    @cached_property
+    def replacements(self) -> dict[str, dict[str, float]]:
+        """For each link that left the content, those that stand in its place, each with its chance to be the one.
+
+        The two lists of links are aligned as the lines of a diff are. A known move counts as no change.
+        """
+        before = [link.url for link in self._before if link.in_content]
+        after = [link.url for link in self._after if link.in_content]
+        still_linked = set(after)
+        renamed = [url if url in still_linked else self._moved.get(url, url) for url in before]
+        found: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        for change, start, end, new_start, new_end in SequenceMatcher(None, renamed, after, False).get_opcodes():
+            olds, news = before[start:end], after[new_start:new_end]
+            if change == "equal":
+                for old, new in zip(olds, news, strict=True):
+                    found[old][new] = 1
+            elif change == "replace" and (size := max(len(olds), len(news))) <= _LONGEST_CHANGE:
+                for old in olds:
+                    found[old] = dict.fromkeys(news, 1 / size) | found[old]
+        return found
+
+
+class Relinks(NamedTuple):
+    """The citers' votes on where a page went, each as a share from 0 to 1. A few votes count for less than many."""
+
+    by_anchor: dict[str, float]  # a link with the same text leads there now
+    by_place: dict[str, float]  # a link in the same place does
+    examples: dict[str, tuple[str, str]]  # a citer, and the text of its old link
+    fragments: dict[str, str | None]  # what links to the whole of the old page mostly lead to on the new one
+
+
+def relinks(url: str, citers: Sequence[Citer]) -> Relinks:
+    """Count where the links to `url` lead now."""
+    by_anchor: defaultdict[str, float] = defaultdict(float)
+    by_place: defaultdict[str, float] = defaultdict(float)
+    examples: dict[str, tuple[str, str]] = {}
+    fragments: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
+    for citer in citers:
+        links = [link for link in citer.links_to(url) if _names_one_page(link, citers)]
+        pairs = [(old, new) for old in links for new in citer.new_links.get(old.anchor.casefold(), ())]
+        destinations = {new.url: old for old, new in pairs}
+        for destination, old in destinations.items():
+            by_anchor[destination] += 1 / len(destinations)
+            examples.setdefault(destination, (citer.url, old.anchor))
+        for old, new in pairs:
+            if not old.fragment:
+                fragments[new.url][new.fragment or None] += 1
+        for destination, chance in citer.replacements.get(url, {}).items() if links else ():
+            by_place[destination] += chance
+    usual = {destination: counts.most_common(1)[0][0] for destination, counts in fragments.items()}
+    return Relinks(_shares(by_anchor), _shares(by_place), examples, usual)
+
+
+def _by_anchor(links: Sequence[Link]) -> dict[str, list[Link]]:
+    found = defaultdict(list)
+    for link in links:
+        if link.anchor:
+            found[link.anchor.casefold()].append(link)
+    return found
+
+
+def _names_one_page(link: Link, citers: Sequence[Citer]) -> bool:
+    """Tell whether a link's text always led to the same page, which "next" and "read more" do not."""
+    return all(other.url == link.url for citer in citers for other in citer.old_links.get(link.anchor.casefold(), ()))
+
+
+def _shares(votes: Mapping[str, float]) -> dict[str, float]:
+    total = sum(votes.values()) + 1
+    return {url: count / total for url, count in votes.items()}

@@ -73,6 +73,23 @@ def test_an_old_address_of_another_site_is_named(server, web, caplog):
     assert "http://b.test/x" in caplog.text
 
 
+def test_the_guesses_of_one_run_are_not_old_addresses_in_the_next(server, web):
+    publish(server, {name: f"/{name}.html" for name in NAMES})
+    web.crawl(SITE)
+    publish(server, {name: f"/guide/{name}.html" for name in NAMES[1:]})
+    first, second = ([each.old_url for each in web.redirects(SITE).redirects] for _ in range(2))
+    assert f"{SITE}/guide/tides.html" in server.requested
+    assert first == second
+
+
+def test_a_rule_leaves_alone_the_live_pages_that_share_its_path(server, cli):
+    publish(server, {"tides": "/view", "buoys": "/view?id=1"})
+    cli("crawl", SITE)
+    publish(server, {"tides": "/tides", "buoys": "/view?id=1"})
+    rules = active(cli("redirects", SITE, "--format", "nginx")[1])
+    assert rules == ['if ($request_uri ~ "^/view$") { return 301 "/tides"; }']
+
+
 def test_a_site_that_is_down_gives_no_map(reorganised, server, cli):
     server.pages[f"{SITE}/"] = Reply("", 500)
     status, out, err = cli("redirects", SITE)

@@ -31,10 +31,23 @@ MOVES = {
     "/double//slash": "/three",
     "/view.php?id=1": "/first",
     "/view.php?id=1&name=a%20b$": "/second?x=1",
+    "/docs/index.html": "/docs/",
     "/away": "https://b.test/there",
+    "/list": "/all%20items",
+    "/list?page=2": "/more",
+    "/item": "/item?id=1",
     "/r&d": "/research&development",
 }
-OTHERS = ["/oldXhtml", "/old.html/more", "/x/old.html", "/folder/page", "/view.php", "/view.php?id=12", "/unsure"]
+OTHERS = [
+    "/oldXhtml",
+    "/old.html/more",
+    "/x/old.html",
+    "/folder/page",
+    "/view.php",
+    "/view.php?id=12",
+    "/unsure",
+    "/item?id=1",
+]
 
 
 def address(reference):
@@ -62,7 +75,7 @@ def with_nginx(folder):
 
 @contextmanager
 def with_apache(folder, place):
-    port, modules = nginx.free_port(), ("mpm_prefork", "authz_core", "alias", "rewrite")
+    port, modules = nginx.free_port(), ("mpm_prefork", "authz_core", "alias", "rewrite", "dir")
     (folder / place).write_text(our_map("apache"))
     (folder / "httpd.conf").write_text(
         "".join(f"LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n" for name in modules)
@@ -92,7 +105,7 @@ def location(port, path):
     with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
         connection.request("GET", path)
         response = connection.getresponse()
-    assert response.status in (301, 404), path
+    assert response.status in (200, 301, 404), path
     target = response.getheader("Location")
     return target and urljoin(f"http://127.0.0.1:{port}", target).replace(f"http://127.0.0.1:{port}", SITE)
 
@@ -105,9 +118,12 @@ def location(port, path):
 def test_each_address_is_redirected(serve):
     with tempfile.TemporaryDirectory() as name:
         Path(name).chmod(0o755)  # Apache reads it as nobody
+        (Path(name) / "docs").mkdir()
+        (Path(name) / "docs/index.html").write_text("Docs")
         with serve(Path(name)) as port:
             landed = {old: unquote(location(port, urls.path(address(old))) or "") for old in MOVES}
             assert landed == {old: unquote(address(new)) for old, new in MOVES.items()}
             assert location(port, "/what%3F%23") == f"{SITE}/that%3F"
             assert location(port, "/old.html?from=mail") == f"{SITE}/new/?from=mail"
+            assert location(port, "/docs/") is None
             assert [location(port, path) for path in OTHERS] == [None] * len(OTHERS)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
@@ -18,6 +18,7 @@ from squeal.formats.redirect_maps import Redirect, map_text
 from squeal.mining.soft_404 import is_probe
 from squeal.relations.relation import Context
 from squeal.store import history
+from squeal.store.backlinks import links_by
 from squeal.wording import counted
 
 
@@ -35,11 +36,13 @@ def redirect_map(
 ) -> RedirectMap:
     context = context.using(max_age=0, max_fetches=sys.maxsize)
     scope = _look_at_site(context, root, max_pages)
-    stored = sorted(history.visited_urls(context.store).values())
+    stored = _published(context, sorted(filter(scope.contains, history.visited_urls(context.store).values())))
     known = [url for url in dict.fromkeys([*_on_site(context, root, scope, given), *stored]) if scope.contains(url)]
     healths = health_of(context, [url for url in known if not is_probe(url) and "#" not in url])
     old = _distinct(_needing_redirects(context, healths))
-    found = [_redirect(finding, min_confidence) for finding in trace(context, old, {}, None)]
+    alive = {health.url for health in healths if health.verdict not in DEAD}.difference(old)
+    in_use = {url.partition("?")[0] for url in alive if "?" in url}
+    found = [_redirect(finding, min_confidence, in_use) for finding in trace(context, old, {}, None)]
     if unjudged := [health for health in healths if health.verdict not in (*WORKING, *DEAD)]:
         count, first = counted(len(unjudged), "URL"), unjudged[0]
         context.job.notice(f"{count} could not be judged, such as {first.url}: {first.reason}")
@@ -63,6 +66,17 @@ def _look_at_site(context: Context, root: str, max_pages: int) -> Scope:
     scope = Scope(rules)
     scope.add_roots([root, start.final_url or root])
     return scope
+
+
+def _published(context: Context, visited: Sequence[str]) -> list[str]:
+    """Keep the URLs that were once pages or targets of links. The rest are typos, or guesses of an earlier search."""
+    store, read_time = context.store, context.job.read_time
+    visits = history.histories(store, visited, read_time)
+    never_found = {
+        url for url in visited if all(each.verdict == "gone" and not each.hops for each in visits.get(url, ()))
+    }
+    never_found -= {dest for _, dest, _ in links_by(store, read_time, "dest_url", never_found)}
+    return [url for url in visited if url not in never_found]
 
 
 def _on_site(context: Context, root: str, scope: Scope, given: Sequence[str]) -> list[str]:
@@ -89,11 +103,19 @@ def _distinct(old_urls: Iterable[str]) -> list[str]:
     return list({unquote_to_bytes(urls.path(url)): url for url in old_urls}.values())
 
 
-def _redirect(finding: MoveFinding, min_confidence: float) -> Redirect:
+def _redirect(finding: MoveFinding, min_confidence: float, in_use: Container[str]) -> Redirect:
+    """Make the rule for a dead URL. Those `in_use` lead to a page when a query is added."""
     best = next(iter([*finding.moves, *finding.guesses]), None)
     if best is None:
         return Redirect(finding.old_url, None, False, None, finding.why_none or "")
     is_sure = bool(finding.moves) and best.confidence >= min_confidence
     # A map does not tell http from https or www, so such a rule would lead to itself.
     is_loop = urls.path(best.url) == urls.path(finding.old_url) and urls.site(best.url) == urls.site(finding.old_url)
-    return Redirect(finding.old_url, best.address, is_sure and not is_loop, best.confidence, best.reason)
+    return Redirect(
+        finding.old_url,
+        best.address,
+        is_sure and not is_loop,
+        best.confidence,
+        best.reason,
+        is_exact=finding.old_url in in_use,
+    )

@@ -26,12 +26,14 @@ class Redirect(NamedTuple):
     is_sure: bool
     confidence: float | None
     reason: str
+    is_exact: bool = False  # it must not match the same path with a query, where a page is alive
 
 
 class _Rule(NamedTuple):
     path: str  # percent-encoded, as are the others
     query: str
     target: str
+    is_exact: bool  # it has to match the request as the visitor sent it, and no other
 
 
 class _Inexpressible(Exception):
@@ -45,7 +47,7 @@ def map_text(redirects: Iterable[Redirect], format: str) -> str:
 
 def _csv(redirects: Iterable[Redirect]) -> Iterator[str]:
     yield "old_url,new_url,confidence,reason"
-    for old_url, new_url, is_sure, confidence, reason in redirects:
+    for old_url, new_url, is_sure, confidence, reason, _ in redirects:
         cells = old_url, new_url, confidence and round(confidence, 2), _one_line(reason)
         yield ("" if is_sure else "# ") + ",".join(csv_cell(without_formula(cell)) for cell in cells)
 
@@ -53,12 +55,13 @@ def _csv(redirects: Iterable[Redirect]) -> Iterator[str]:
 def _rules(redirects: Iterable[Redirect], format: str) -> Iterator[str]:
     heading, write = _SERVERS[format]
     yield f"# {heading}"
-    for redirect in redirects:
+    # The first rule that matches wins, and one without a query matches any.
+    for redirect in sorted(redirects, key=lambda each: (not each.is_sure, "?" not in each.old_url)):
         old = urls.path(redirect.old_url)
         if redirect.new_url is None:
             yield _comment(f"no new address for {old}: {redirect.reason}")
             continue
-        rule = _rule(redirect.old_url, redirect.new_url)
+        rule = _rule(redirect.old_url, redirect.new_url, redirect.is_exact)
         try:
             lines = write(rule)
             if any(len(line.encode()) > _MAX_LINE for line in lines):
@@ -73,19 +76,26 @@ def _rules(redirects: Iterable[Redirect], format: str) -> Iterator[str]:
             yield from (f"# {line}" for line in lines)
 
 
-def _rule(old_url: str, new_url: str) -> _Rule:
+def _rule(old_url: str, new_url: str, is_exact: bool) -> _Rule:
     path, _, query = urls.path(old_url).partition("?")
     is_local = urls.authority(new_url) == urls.authority(old_url) and not urls.path(new_url).startswith("//")
     origin = "" if is_local else urls.origin(new_url)
-    return _Rule(path, query, origin + quote(urls.path(new_url), safe=_URL_SIGNS))
+    target = origin + quote(urls.path(new_url), safe=_URL_SIGNS)
+    # A server reads /folder/ as /folder/index.html and then tries its rules again, which would make a loop.
+    target_path = re.split("[?#]", target)[0]
+    would_loop = path == target_path or (path.startswith(f"{target_path}index.") and target_path.endswith("/"))
+    return _Rule(path, query, target, is_exact=not query and (is_exact or would_loop))
 
 
 def _nginx(rule: _Rule) -> list[str]:
     # A location is matched after decoding and the merging of slashes, and never sees the query.
     path = unquote(rule.path, errors="surrogateescape")
-    if rule.query or not path.isprintable() or "//" in path:
-        wanted = f"{_pattern(rule.path.encode())}\\?{_pattern(rule.query.encode())}$"
-        wanted = wanted if rule.query else f"{_pattern(rule.path.encode())}(\\?|$)"
+    if rule.query or rule.is_exact or not path.isprintable() or "//" in path:
+        wanted = _pattern(rule.path.encode())
+        if rule.query:
+            wanted += f"\\?{_pattern(rule.query.encode())}$"
+        else:
+            wanted += "$" if rule.is_exact else "(\\?|$)"
         return [f'if ($request_uri ~ "^{wanted}") {{ return 301 "{rule.target}"; }}']
     quoted = path.replace("\\", "\\\\").replace('"', '\\"')
     target, mark, fragment = rule.target.partition("#")
@@ -98,13 +108,14 @@ def _apache(rule: _Rule) -> list[str]:
         raise _Inexpressible("Apache refuses an encoded slash or null before it reads any rule")
     wanted = f"^{_pattern(re.sub(b'/+', b'/', unquote_to_bytes(rule.path)))}$"
     # RedirectMatch cannot see a query, and encodes its target once more.
-    if not rule.query and not re.search("[%&]", rule.target):
+    if not (rule.query or rule.is_exact or re.search("[%&]", rule.target)):
         return [f'RedirectMatch 301 "{wanted}" "{rule.target}"']
     target = rule.target.replace("%", r"\%")
     return [
         "RewriteEngine On",
         f'RewriteCond %{{REQUEST_URI}} "{wanted}"',
         *([f'RewriteCond %{{QUERY_STRING}} "^{_pattern(rule.query.encode())}$"'] if rule.query else []),
+        *([r'RewriteCond %{THE_REQUEST} "^\S+\s' + _pattern(rule.path.encode()) + r'\s"'] if rule.is_exact else []),
         f'RewriteRule ^ "{target}" [R=301,L,NE{",QSD" * bool(rule.query)}]',
     ]
 
@@ -115,6 +126,8 @@ def _netlify(rule: _Rule) -> list[str]:
         raise _Inexpressible("Netlify matches only a query of name=value pairs")
     if not rule.query and rule.path.rstrip("/") == rule.target.partition("#")[0].rstrip("/"):
         raise _Inexpressible("Netlify ignores a slash at the end, so that would be a loop")
+    if rule.is_exact:
+        raise _Inexpressible("Netlify would apply the rule to a live page as well")
     path, target = (_without_placeholders(address) for address in (rule.path, rule.target))
     return [" ".join([path, *parameters, target, "301"])]
 

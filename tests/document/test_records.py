@@ -206,9 +206,9 @@ def test_the_relation_takes_a_selector_or_finds_one(server, web):
 
 def test_a_page_without_a_list_says_so():
     document, warnings = HtmlDocument(URL, page(f"<p>{PROSE}</p>").encode(), "UTF-8"), []
-    document.warn = warnings.append
+    document.warn = lambda *warning: warnings.append(warning)
     assert (document.listing(), document.listing(".nope")) == (None, None)
-    assert warnings == ["no list was found", "nothing matches the selector '.nope'"]
+    assert warnings == [("no list was found", "no list"), ("nothing matches the selector '.nope'", "empty")]
 
 
 def test_recommendations_are_not_part_of_the_list():

@@ -6,7 +6,7 @@ import pytest
 import squeal
 from squeal.apps.watch import failures
 from tests.server import Reply, redirect
-from tests.watch.shop import DETAILS, LIST, PAGED, SHOP, listing, watcher, with_details
+from tests.watch.shop import DETAILS, ITEMS, LIST, PAGED, SHOP, listing, watcher, with_details
 
 DOWN = Reply(status=503)
 SIGN_IN = "<title>Sign in</title><form method=post><input name=user><input type=password name=pass></form>"
@@ -263,3 +263,47 @@ def test_a_sitemap_that_fails(cli, server):
     listed = Reply(f"<urlset><url><loc>{SHOP}a</loc></url></urlset>", headers={"Content-Type": "text/xml"})
     server.pages[f"{SHOP}map.xml"] = [listed, Reply(status=404), Reply(status=403), listed]
     assert [watch()[:2] for _ in range(4)] == [(0, []), (3, []), (3, []), (0, [])]
+
+
+def table(title="Shop", **prices):
+    rows = "".join(f"<tr><td>{name}<td>{price}" for name, price in prices.items())
+    return f"<title>{title}</title><table><tr><th>Name<th>Price{rows}</table>"
+
+
+CELLS = f"SELECT text AS name FROM cell WHERE url = '{SHOP}' AND col_no = 1"
+MAIN_LIST = f"{ITEMS} FROM record WHERE url = '{SHOP}'"
+
+
+@pytest.mark.parametrize(("sql", "page"), [(CELLS, table), (LIST, listing), (MAIN_LIST, listing)])
+@pytest.mark.parametrize(
+    "error_page",
+    ["", Reply("", 204), "<title>Shop</title><p>Sorry, something went wrong.", "<title>Welcome</title><p>It works"],
+)
+def test_an_error_page_with_a_good_status_removes_no_row(cli, server, sql, page, error_page):
+    watch, good = watcher(cli, sql), page(lamp=1, desk=2, rug=3)
+    server.pages[SHOP] = [good, error_page, good]
+    assert [watch()[:2] for _ in range(3)] == [(0, []), (3, []), (0, [])]
+
+
+def test_a_row_may_tell_of_an_outage(cli, server):
+    watch = watcher(cli, f"SELECT row_no AS name, text FROM cell WHERE url = '{SHOP}' AND col_no = 2")
+    server.pages[SHOP] = [table(api="Up"), table(api="Service unavailable")]
+    assert [watch()[:2] for _ in range(2)] == [(0, []), (0, ["changed 1 Service unavailable Up"])]
+
+
+def test_a_count_in_the_title_does_not_keep_a_list_from_running_empty(cli, server):
+    watch = watcher(cli, CELLS)
+    server.pages[SHOP] = [table("Shop (1)", lamp=1), "<title>Shop (0)</title><p>Sold out"]
+    assert [watch()[:2] for _ in range(2)] == [(0, []), (0, ["removed lamp"])]
+
+
+def test_a_main_list_is_followed_while_it_is_too_short_to_be_found(cli, server):
+    watch = watcher(cli, MAIN_LIST)
+    server.pages[SHOP] = [listing(a=1, b=2, c=3), listing(a=1), listing(a=4), listing(), listing(b=5)]
+    assert [watch()[:2] for _ in range(5)] == [
+        (0, []),
+        (0, ["removed b 2 2", "removed c 3 3"]),
+        (0, ["changed a 4 1"]),
+        (0, ["removed a 4 4"]),
+        (0, ["added b 5"]),
+    ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from squeal.document.problems import Kind
 from squeal.net.replies import Reply
 
 if TYPE_CHECKING:
@@ -45,6 +46,13 @@ class Loaded(NamedTuple):
     error: str | None = None
 
 
+class PageWarning(NamedTuple):
+    """A reason why a rendered page may lack something."""
+
+    cause: str
+    kind: Kind = Kind.OTHER
+
+
 class Rendering(NamedTuple):
     """The outcome for one page. It has `html`, a `location` or an `error`."""
 
@@ -52,4 +60,4 @@ class Rendering(NamedTuple):
     loaded: Sequence[Loaded] = ()
     location: str | None = None  # where a script sent the browser
     error: str | None = None
-    warnings: Sequence[str] = ()  # why `html` may lack something
+    warnings: Sequence[PageWarning] = ()

@@ -8,12 +8,13 @@ from contextlib import suppress
 from itertools import count
 
 from squeal.browser.cookies import PageCookies
-from squeal.browser.interface import Rendering, Steps
+from squeal.browser.interface import PageWarning, Rendering, Steps
 from squeal.browser.launch import first_line, is_browser_failure
 from squeal.browser.settling import QUIET, Settling, State
 from squeal.browser.tab import PageError, Tab
 from squeal.browser.traffic import Traffic
 from squeal.browser.warnings import warnings_for
+from squeal.document.problems import Kind
 from squeal.errors import ProgrammingError
 from squeal.net.logins import LocalStorage
 from squeal.settings import Settings
@@ -30,7 +31,7 @@ class PageLoad:
         self._traffic = traffic
         self._settings = settings
         self._time_used = 0.0  # since the page was opened, or last asked for more
-        self._warnings: list[str] = []
+        self._warnings: list[PageWarning] = []
 
     async def run(self, cookies: PageCookies, steps: Steps, local_storage: LocalStorage) -> Rendering:
         try:
@@ -81,11 +82,13 @@ class PageLoad:
         if not state.protocol.startswith("http"):
             raise PageError(f"a script replaced the page with one that is not on the Web ({state.protocol})")
         if not state.matches:
-            self._warnings.append(f"nothing matched wait-for ({steps.wait_for}) within {self._settings.timeout:g} s")
+            self._warn(
+                f"nothing matched wait-for ({steps.wait_for}) within {self._settings.timeout:g} s", Kind.NOT_LOADED
+            )
         if steps.load_more:
             state = await self._load_more(steps, state)
             if await self._tab.call("hasDroppedText"):
-                self._warnings.append("the page removed earlier text as it loaded more; its data may be in `request`")
+                self._warn("the page removed earlier text as it loaded more; its data may be in `request`")
         # One character more than fits lets the caller refuse the page, and spares sending the rest.
         html = await self._tab.call("serialize", self._traffic.url, self._settings.maxpage + 1)
         if not isinstance(html, str):
@@ -93,6 +96,9 @@ class PageLoad:
         loaded = [exchange.as_loaded() for exchange in self._traffic.exchanges]
         of_traffic = warnings_for(self._traffic, state.is_empty, self._tab.script_error)
         return Rendering(html, loaded, warnings=[*of_traffic, *dict.fromkeys(self._warnings)])
+
+    def _warn(self, cause: str, kind: Kind = Kind.OTHER) -> None:
+        self._warnings.append(PageWarning(cause, kind))
 
     def _location(self) -> str | None:
         navigation = self._traffic.navigation
@@ -110,12 +116,12 @@ class PageLoad:
                 break
             if self._time_used >= self._settings.timeout:
                 if state.matches:
-                    self._warnings.append(f"the page was read unfinished, after {self._settings.timeout:g} s")
+                    self._warn(f"the page was read unfinished, after {self._settings.timeout:g} s", Kind.NOT_LOADED)
                 break
             if had_requests := any(not each.is_polling for each in settling.awaited(state)):
                 await self._wait_for_replies(settling, state)
         if settling.is_still_growing:
-            self._warnings.append("the page was still growing when it was read")
+            self._warn("the page was still growing when it was read")
         return state
 
     async def _wait_for_replies(self, settling: Settling, state: State) -> None:
@@ -131,11 +137,13 @@ class PageLoad:
             self._traffic.begin_step()
             before, was_pressed = state, await self._tab.call("loadMore", steps.more_button)
             if steps.more_button and not was_pressed and turn == 0:
-                self._warnings.append(f"more-button ({steps.more_button}) matched nothing that can be pressed")
+                self._warn(f"more-button ({steps.more_button}) matched nothing that can be pressed", Kind.MINOR)
             state = await self._settle()
             if state.size <= before.size and state.elements <= before.elements:
                 return state
         if not was_pressed or await self._tab.call("hasMore", steps.more_button):
             times = counted(steps.load_more, "time")
-            self._warnings.append(f"the page may have more: it still grew after loading more {times} (raise load-more)")
+            self._warn(
+                f"the page may have more: it still grew after loading more {times} (raise load-more)", Kind.MINOR
+            )
         return state

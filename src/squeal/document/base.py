@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 from squeal.document.article import Article
+from squeal.document.problems import Kind, Warn
 
 if TYPE_CHECKING:
     from squeal.document.decoding import Tree
@@ -104,7 +105,7 @@ class Document:
         self.body = body
         self.encoding = encoding  # None for a binary type, which may still have text
         # A part calls this with the reason why it is empty or cut short. A statement turns that into a notice.
-        self.warn: Callable[[str], None] = lambda cause: None
+        self.warn: Warn = lambda cause, kind=Kind.OTHER: None
 
     @classmethod
     def from_response(cls, url: str, body: bytes, header_encoding: str | None) -> Self:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from squeal import urls
+from squeal.document.problems import Kind, Warn
 from squeal.document.records import Listing, Record
 from squeal.wording import distinct
 
@@ -18,13 +19,13 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 _LINK_KEYS = ("html_url", "web_url", "permalink", "url", "link", "href")
 
 
-def read_listing(text: str, url: str, path: str | None, warn: Callable[[str], None]) -> Listing | None:
+def read_listing(text: str, url: str, path: str | None, warn: Warn) -> Listing | None:
     """Return the records at `path`, or else those of the array that holds the most."""
     try:
         arrays = dict(_arrays(_parse(text), "$", 0))
         path = path or max(arrays, key=lambda found: len(_as_json(arrays[found])), default=None)
         if path not in arrays:
-            warn("its JSON has no array of objects" + (f" at {path}" if path else ""))
+            warn("its JSON has no array of objects" + (f" at {path}" if path else ""), Kind.EMPTY)
             return None
         rows = [_fields(item) for item in arrays[path]]
     except (ValueError, RecursionError):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from squeal.document.problems import Kind
 from squeal.errors import Cancelled, PartialAnswer
 from squeal.net.keyring import Keyring
 from squeal.pages.credentials import Credentials
@@ -47,6 +48,7 @@ class JobState:
     imports_used: set[str] = field(default_factory=set)  # those of `pages` that come from an archive
     would_fetch: list[str] = field(default_factory=list)  # what a dry run left out
     log_out_links: set[str] = field(default_factory=set)  # those that only their anchors give away
+    selectors: dict[str, str] = field(default_factory=dict)  # by URL, for `record` where a statement gives none
     notices: list[str] = field(default_factory=list)
     problems: dict[Problem, None] = field(default_factory=dict)  # a set, in the order in which they were met
     skipped: Counter[str] = field(default_factory=Counter)  # pages that were not fetched, by reason
@@ -123,9 +125,9 @@ class Job:
         if text not in self.state.notices:
             self.state.notices.append(text)
 
-    def report_page(self, url: str, cause: str) -> None:
+    def report_page(self, url: str, cause: str, kind: Kind = Kind.OTHER) -> None:
         """Say why a page gave fewer rows than expected. Pages with the same cause share one notice."""
-        self.state.problems[Problem(url, cause)] = None
+        self.state.problems[Problem(url, cause, kind)] = None
 
     def mark_partial(self, reason: str) -> None:
         if reason not in self.state.failures:

@@ -54,7 +54,7 @@ class Mask:
         page, location, error = (
             text and self.text(text) for text in (rendering.html, rendering.location, rendering.error)
         )
-        warnings = list(map(self.text, rendering.warnings))
+        warnings = [warning._replace(cause=self.text(warning.cause)) for warning in rendering.warnings]
         return rendering._replace(html=page, location=location, error=error, loaded=loaded, warnings=warnings)
 
     def has_marked(self, text: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from squeal import urls
+from squeal.document.problems import Kind
 from squeal.formats.escaping import printable
 from squeal.net.addresses import PRIVATE_ADDRESS
 from squeal.wording import counted, some_of
@@ -25,6 +26,7 @@ class Problem(NamedTuple):
 
     url: str
     cause: str
+    kind: Kind = Kind.OTHER
 
 
 def summarize(problems: Iterable[Problem]) -> list[str]:
@@ -33,30 +35,30 @@ def summarize(problems: Iterable[Problem]) -> list[str]:
     >>> summarize([Problem("a", "HTTP 503"), Problem("b", "HTTP 400: no name"), Problem("c", "HTTP 400: no date")])
     ['2 pages (b, c): HTTP 400', 'a: HTTP 503']
     """
-    by_kind: defaultdict[str, list[Problem]] = defaultdict(list)
+    by_cause: defaultdict[str, list[Problem]] = defaultdict(list)
     problems = list(problems)
     shells = {problem.url for problem in problems if problem.cause == SHELL}
     for problem in problems:
         if problem.cause == SHELL or problem.url not in shells:  # that explains whatever else it lacks
-            by_kind[_kind(problem.cause)].append(problem)
-    groups = sorted(by_kind.items(), key=lambda item: -len(item[1]))
+            by_cause[_general(problem.cause)].append(problem)
+    groups = sorted(by_cause.items(), key=lambda item: -len(item[1]))
     if rare := [problem for _, group in groups[_MAX_CAUSES:] for problem in group]:
         groups[_MAX_CAUSES:] = [("other causes", rare)]
-    return [_sentence(kind, group) for kind, group in groups]
+    return [_sentence(general, group) for general, group in groups]
 
 
-def _kind(cause: str) -> str:
+def _general(cause: str) -> str:
     """Return a cause without what is particular to one page: the name of a private host, or a server's message."""
     if cause.endswith(PRIVATE_ADDRESS):
         return f"each is at {PRIVATE_ADDRESS}"
     return cause.partition(": ")[0] if cause.startswith("HTTP 4") else cause
 
 
-def _sentence(kind: str, group: list[Problem]) -> str:
+def _sentence(general: str, group: list[Problem]) -> str:
     pages = [_shown(url) for url in dict.fromkeys(problem.url for problem in group)]
     subject = pages[0] if len(pages) == 1 else f"{counted(len(pages), 'page')} ({some_of(pages, _MAX_EXAMPLES)})"
     cause, *others = {problem.cause for problem in group}
-    return printable(f"{subject}: {kind if others else cause}")  # a log may go to a terminal too
+    return printable(f"{subject}: {general if others else cause}")  # a log may go to a terminal too
 
 
 def _shown(url: str) -> str:

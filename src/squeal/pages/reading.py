@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from squeal import urls
-from squeal.browser.interface import Loaded, Steps
+from squeal.browser.interface import Loaded, PageWarning, Steps
 from squeal.document import read_stored
 from squeal.document.isolation import TOO_MUCH_MEMORY
 from squeal.document.readers import RENDERED, stated_type
@@ -40,7 +40,7 @@ async def with_rendering(
     loaded: Sequence[Loaded],
     parsers: Parsers,
     maxpage: int,
-    warnings: Sequence[str] = (),
+    warnings: Sequence[PageWarning] = (),
 ) -> tuple[Visit, str | None]:
     """As `outcome_of`, for a page that has been read as it was received, and of which a browser then made `html`."""
     if len(html) > maxpage:

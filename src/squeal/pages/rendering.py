@@ -56,8 +56,8 @@ class Renderer:
         )
         rendering = mask_for(job, url, scripts.on_site).rendering(rendering)
         if not is_probe(plain.url):  # a made-up URL is expected to fail
-            for warning in rendering.warnings:
-                job.report_page(plain.url, warning)
+            for cause, kind in rendering.warnings:
+                job.report_page(plain.url, cause, kind)
         if rendering.location:
             return replace(plain, content=None), with_user_of(plain.url, rendering.location)
         if rendering.html is None:

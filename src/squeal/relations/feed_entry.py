@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from squeal.document.feeds import Entry, Feed
+from squeal.document.problems import Kind
 from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
 from squeal.relations.page_parts import documents_of
@@ -68,10 +69,10 @@ def _entries(context: Context, url: str, feed: Feed, columns: Collection[str]) -
         outcome = "entries may be missing or incomplete" if feed.entries else "no entry could be read"
         context.job.report_page(url, f"the feed is damaged, so {outcome}")
     elif not feed.entries:
-        context.job.report_page(url, "the feed is empty: it has no entries")
+        context.job.report_page(url, "the feed is empty: it has no entries", Kind.EMPTY)
     if feed.unread_time and "published" in columns:
         cause = f"published is null where a time is unclear, such as {feed.unread_time[:60]!r}"
-        context.job.report_page(url, cause)
+        context.job.report_page(url, cause, Kind.MINOR)
     return feed.entries
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import apsw
 
 from squeal import urls
+from squeal.document.problems import Kind
 from squeal.helpers.words import snippet
 from squeal.pages.addresses import page_address
 from squeal.planner.url_comparisons import NORMALIZE
@@ -103,7 +104,7 @@ def functions(
         if value not in (None, "", "[]"):
             return value
         if running:
-            running().job.report_page(as_text(page), f"nothing matched the field {as_text(field)!r}")
+            running().job.report_page(as_text(page), f"nothing matched the field {as_text(field)!r}", Kind.EMPTY)
         return None
 
     def url_id(value: object) -> int | None:

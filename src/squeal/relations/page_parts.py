@@ -70,13 +70,15 @@ def page_part(
     keys: Sequence[str] = (),
     options: Sequence[str] = (),
     check: Callable[..., None] = lambda *values: None,
+    default: Callable[[Context, str], Any] = lambda context, url: None,
     with_url_id: bool = False,
 ) -> Relation:
     """Return a relation that has `url` (and `url_id`) and then `columns`, whose values `read` gives for a document.
 
     `part` is the attribute of `Document` that `read` relies on. `keys` name the columns that a statement must fix
-    besides `url`, and `options` those that it may. `read` gets their values after the document, with None for an
-    option left open. `check` gets the same values before anything is fetched, and raises if they are wrong.
+    besides `url`, and `options` those that it may. `read` gets their values after the document, and for an option
+    left open what `default` gives for the URL. `check` gets the statement's values before anything is fetched, and
+    raises if they are wrong.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
     url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])
@@ -97,7 +99,7 @@ def page_part(
             return rows(context, request.stored_pages, lambda url: request.keys)
         by_url: dict[str, list[Sequence[Any]]] = {}
         for url, *given in request.keys:
-            by_url.setdefault(url, []).append(given)
+            by_url.setdefault(url, []).append([default(context, url) if value is None else value for value in given])
         return rows(context, context.fetch(list(by_url)), by_url.__getitem__)
 
     def stored(context: Context, _: object) -> Rows:

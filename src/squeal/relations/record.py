@@ -40,4 +40,5 @@ RECORD = page_part(
     part="listing",
     options=["selector"],
     check=check_optional_selector,
+    default=lambda context, url: context.job.state.selectors.get(url),
 )

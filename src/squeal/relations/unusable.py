@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
+from squeal.document.problems import Kind
 from squeal.document.readers import media_type
 from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES
 from squeal.pages.job import Job
@@ -44,10 +45,10 @@ def report_shells(job: Job, store: Store, pages: Sequence[Page]) -> None:
     document_ids = [page.document_id for page in pages]
     shells, warnings = bodies.shells_among(store, document_ids), renderings.warnings_among(store, document_ids)
     for page in pages:
-        for warning in warnings.get(page.document_id or 0, ()):
-            job.report_page(page.addresses[-1], warning)
+        for cause, kind in warnings.get(page.document_id or 0, ()):
+            job.report_page(page.addresses[-1], cause, kind)
         if page.document_id in shells:
-            job.report_page(page.url, STILL_EMPTY if shells[page.document_id] else SHELL)
+            job.report_page(page.url, STILL_EMPTY if shells[page.document_id] else SHELL, Kind.NOT_LOADED)
 
 
 def report_types(job: Job, store: Store, pages: Sequence[Page], parts: Collection[str], what: str) -> None:

@@ -85,11 +85,11 @@ class DocumentCache:
         return self._kept.get(document_id) or self._read(document_id)
 
     @contextmanager
-    def for_statement(self, passes: int, warn: Callable[[str, str], None]) -> Iterator[None]:
+    def for_statement(self, passes: int, warn: Callable[..., None]) -> Iterator[None]:
         """Cache inside the block, for a statement that makes this many passes over its pages.
 
         Nothing is kept after it, because the id of a document that was rolled back is used again. `warn` gets the
-        URL and the cause of each `Document.warn`.
+        URL, and then the arguments of each `Document.warn`.
         """
 
         def read(document_id: int) -> Document | None:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.browser.interface import Loaded, Steps
+from squeal.browser.interface import Loaded, PageWarning, Steps
+from squeal.document.problems import Kind
 from squeal.store import bodies
 from squeal.store.bodies import PackedBody
 from squeal.store.compression import decompress
@@ -18,7 +19,7 @@ class RenderedFrom(NamedTuple):
     received: PackedBody
     steps: str  # as `steps_text` gives them
     requests: Sequence[tuple[Loaded, PackedBody | None]]
-    warnings: Sequence[str]  # why the page may lack something
+    warnings: Sequence[PageWarning]
     was_shell: bool
     digest: bytes  # of all that, but not of the requests' URLs, in which scripts put the time
 
@@ -28,7 +29,7 @@ def steps_text(steps: Steps) -> str:
 
 
 def pack(
-    received: PackedBody, was_shell: bool, steps: Steps, loaded: Sequence[Loaded], warnings: Sequence[str]
+    received: PackedBody, was_shell: bool, steps: Steps, loaded: Sequence[Loaded], warnings: Sequence[PageWarning]
 ) -> RenderedFrom:
     import hashlib
 
@@ -67,11 +68,14 @@ def is_rendered(store: Store, document_id: int | None) -> bool:
     return bool(store.value("SELECT steps IS NOT NULL FROM squeal_document WHERE id = ?", (document_id,)))
 
 
-def warnings_among(store: Store, document_ids: Iterable[int | None]) -> dict[int, list[str]]:
+def warnings_among(store: Store, document_ids: Iterable[int | None]) -> dict[int, list[PageWarning]]:
     """Return the reasons why each document may lack something, for those whose rendering had any."""
     sql = """SELECT d.id, d.rendering_warnings FROM json_each(?) j JOIN squeal_document d ON d.id = j.value
         WHERE d.rendering_warnings IS NOT NULL"""
-    return {document_id: json.loads(text) for document_id, text in store.rows(sql, (as_json(document_ids),))}
+    return {
+        document_id: [PageWarning(cause, Kind(kind)) for cause, kind in json.loads(text)]
+        for document_id, text in store.rows(sql, (as_json(document_ids),))
+    }
 
 
 def requests_of(store: Store, document_id: int | None) -> Iterator[Loaded]:

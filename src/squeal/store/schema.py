@@ -346,7 +346,8 @@ CREATE TABLE squeal_watch (
     rows TEXT NOT NULL,
     pages TEXT NOT NULL,
     failures TEXT NOT NULL,
-    remarks TEXT NOT NULL
+    remarks TEXT NOT NULL,
+    selectors TEXT NOT NULL
 );
 
 -- What a watch has reported. The key and the rows are JSON objects.

@@ -36,6 +36,7 @@ class Baseline:
     pages: Mapping[str, Page] = field(default_factory=dict)  # the last good version of each page that it reads
     failures: Mapping[str, Failure] = field(default_factory=dict)
     remarks: frozenset[tuple[str, str]] = frozenset()  # the URL and cause of each lesser problem that it has accepted
+    selectors: Mapping[str, str] = field(default_factory=dict)  # by URL, of the lists that are too short to be found
 
 
 class StoredWatch(NamedTuple):
@@ -82,10 +83,10 @@ def listed(store: Store) -> list[Watch]:
 
 
 def load(store: Store, name: str) -> StoredWatch | None:
-    sql = """SELECT uuid, query, parameters, created_at, columns, key, rows, pages, failures, remarks
+    sql = """SELECT uuid, query, parameters, created_at, columns, key, rows, pages, failures, remarks, selectors
         FROM squeal_watch WHERE name = ?"""
     for identifier, query, parameters, created_at, *encoded in store.rows(sql, (name,)):
-        columns, key, rows, pages, failures, remarks = map(json.loads, encoded)
+        columns, key, rows, pages, failures, remarks, selectors = map(json.loads, encoded)
         baseline = Baseline(
             columns,
             key,
@@ -93,6 +94,7 @@ def load(store: Store, name: str) -> StoredWatch | None:
             {page.url: page for page in _still_stored(store, map(Page._make, pages))},
             {url: Failure(*failure) for url, failure in failures.items()},
             frozenset((url, cause) for url, cause in remarks),
+            selectors,
         )
         return StoredWatch(name, identifier, query, parameters, created_at, baseline)
     return None
@@ -114,11 +116,13 @@ def save(store: Store, name: str, query: str, parameters: str, baseline: Baselin
         as_json(baseline.pages.values()),
         json.dumps(baseline.failures),
         as_json(sorted(baseline.remarks)),
+        json.dumps(baseline.selectors),
     )
     store.rows(
-        """INSERT INTO squeal_watch VALUES (?1, ?2, ?3, ?4, ?5, ?5, NULL, ?6, ?7, ?8, ?9, ?10, ?11)
-        ON CONFLICT DO UPDATE SET (query, parameters, checked_at, columns, key, rows, pages, failures, remarks)
-            = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)""",
+        """INSERT INTO squeal_watch VALUES (?1, ?2, ?3, ?4, ?5, ?5, NULL, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+        ON CONFLICT DO UPDATE
+        SET (query, parameters, checked_at, columns, key, rows, pages, failures, remarks, selectors)
+            = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)""",
         (name, str(uuid.uuid4()), query, parameters, at, *encoded),
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from squeal.apps.extracting import PageTable
 from squeal.apps.extracting.queries import Source, typed_query
 from squeal.apps.extracting.views import run_query
+from squeal.document.problems import Kind
 from squeal.document.tables import Table, main_table
 from squeal.engine.engine import Engine
 from squeal.errors import ProgrammingError
@@ -49,7 +50,7 @@ def _tables_at(context: Context, url: str) -> list[Table]:
     if not (document := context.document(*pages)) or not document.has("cells"):
         return []
     causes: list[str] = []
-    document.warn = causes.append
+    document.warn = lambda cause, kind=Kind.OTHER: causes.append(cause)
     if not (tables := document.tables()) and not causes:
         causes.append("no table with rows was found; squeal extract reads lists")
     for cause in causes:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from squeal.apps.watch.comparing import Groups, Key, differing
+from squeal.document.problems import Kind
 from squeal.mining.soft_404 import is_login_page, may_be_error_title
-from squeal.pages.problems import SHELL, STILL_EMPTY
+from squeal.pages.problems import Problem
 from squeal.store.visits import Page
 from squeal.store.watches import Failure
 
@@ -16,28 +17,21 @@ from squeal.store.watches import Failure
 RUNS_UNTIL_BELIEVED = 3
 _LONG_OUTAGE = 24 * 3600 * 1_000_000  # microseconds
 
-# The causes that relations report are matched as text, because that is all that a job keeps of them.
-_NOT_LOADED = re.compile(
-    r"the page could not load (?!.*(?:HTTP 404|HTTP 410|robots\.txt))|the page was read unfinished"
-    r"|nothing matched wait-for"
-)
-_HARMLESS = re.compile(
-    r"nothing matches the selector|nothing matched the field|the feed is empty|its JSON has no array"
-    r"|published is null|the page may have more|more-button"
-)
 _APOLOGY = re.compile(
     r"(?:down for|under|undergoing|scheduled) maintenance|maintenance mode|(?:service|temporarily) unavailable"
-    r"|be (?:right back|back soon)|(?:server|database) error|bad gateway|^(?:maintenance|error)$",
+    r"|be (?:right back|back soon)|(?:server|database) error|bad gateway|^(?:maintenance|error)$"
+    r"|something went wrong|try again later|an error (?:has )?occurred",
     re.IGNORECASE,
 )
 
 
-class Reading(NamedTuple):
-    """What a run made of one page."""
+class Version(NamedTuple):
+    """What is compared of two versions of a page, to tell an edit from an error page."""
 
-    page: Page
+    url: str  # after redirects
     title: str
-    causes: list[str]  # the problems that the query's relations had with it, apart from those that are accepted
+    text: str
+    has_table: bool  # false for every page if the query reads no tables
 
 
 class Trouble(NamedTuple):
@@ -47,25 +41,34 @@ class Trouble(NamedTuple):
     may_be_answer: bool
 
 
-def trouble_with(reading: Reading, last: Page | None, last_title: str) -> Trouble | None:
-    """Judge a page, given the version that the watch last read, if it has read one."""
-    page, title, causes = reading
+def failure_of(page: Page, problems: Sequence[Problem]) -> Trouble | None:
+    """Return the trouble with a page that failed, or that came only in part."""
     if page.verdict != "ok":
         return Trouble(page.error or page.verdict, may_be_answer=page.verdict == "gone")
-    for cause in causes:
-        if cause in (SHELL, STILL_EMPTY) or _NOT_LOADED.match(cause):
-            return Trouble(cause, may_be_answer=False)
-    if last is None or last.document_id == page.document_id:
-        return None
-    if is_login_page(page.addresses[-1]) and not is_login_page(last.addresses[-1]):
+    missing = [problem.cause for problem in problems if problem.kind == Kind.NOT_LOADED]
+    return Trouble(missing[0], may_be_answer=False) if missing else None
+
+
+def doubt_about(new: Version, last: Version, problems: Sequence[Problem]) -> Trouble | None:
+    """Return the trouble with a page that works, but may be an error page in place of the version last read."""
+    if last.has_table and not new.has_table:
+        problems = [*problems, Problem(new.url, "it has no table any more", Kind.EMPTY)]
+    if is_login_page(new.url) and not is_login_page(last.url):
         return Trouble("a redirect to a sign-in page", may_be_answer=False)
-    if _APOLOGY.search(title) and not _APOLOGY.search(last_title):
-        return Trouble(f"its title has become {title!r}", may_be_answer=False)
-    if may_be_error_title(title) and not may_be_error_title(last_title):
-        return Trouble(f"its title has become {title!r}", may_be_answer=True)
-    # A list may well run empty, but then the page keeps its title.
-    doubts = [cause for cause in causes if title != last_title or not _HARMLESS.match(cause)]
-    return Trouble(doubts[0], may_be_answer=True) if doubts else None
+    if _APOLOGY.search(new.title) and not _APOLOGY.search(last.title):
+        return Trouble(f"its title has become {new.title!r}", may_be_answer=False)
+    # A page may report on the outage of something else, so these words count only in place of its content.
+    has_lost_content = any(problem.kind != Kind.MINOR for problem in problems) or 2 * len(new.text) < len(last.text)
+    if has_lost_content and (apology := _APOLOGY.search(new.text)) and not _APOLOGY.search(last.text):
+        return Trouble(f"it says {apology[0]!r} in place of its content", may_be_answer=False)
+    if may_be_error_title(new.title) and not may_be_error_title(last.title):
+        return Trouble(f"its title has become {new.title!r}", may_be_answer=True)
+    if last.text and not (new.text or new.title):
+        return Trouble("the page is blank", may_be_answer=True)
+    # A list may well run empty, but then the page keeps its title, apart from a count in it.
+    keeps_title = re.sub(r"\d+", "", new.title) == re.sub(r"\d+", "", last.title)
+    doubts = [problem for problem in problems if not (keeps_title and problem.kind in (Kind.EMPTY, Kind.MINOR))]
+    return Trouble(doubts[0].cause, may_be_answer=True) if doubts else None
 
 
 def continued(earlier: Failure | None, trouble: Trouble, at: int, is_baseline: bool) -> Failure:
@@ -76,9 +79,9 @@ def continued(earlier: Failure | None, trouble: Trouble, at: int, is_baseline: b
     return Failure(*trouble, earlier.since, earlier.runs + 1, in_baseline)
 
 
-def is_believable(failure: Failure, others_work: bool, at: int) -> bool:
+def is_believable(failure: Failure, status: int | None, others_work: bool, at: int) -> bool:
     """Tell whether what looked like a failure has to be taken as the site's answer."""
-    is_repeated = failure.runs >= RUNS_UNTIL_BELIEVED or failure.cause.startswith("HTTP 410")
+    is_repeated = failure.runs >= RUNS_UNTIL_BELIEVED or status == 410
     return failure.may_be_answer and is_repeated and (others_work or _is_long(failure, at))
 
 

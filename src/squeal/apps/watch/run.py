@@ -99,7 +99,7 @@ def _check(context: Context, query: Query, wanted_key: Sequence[str], name: str,
     job, store, at = context.job, context.store, now()
     stored = watches.load(store, name)
     old = stored.baseline if stored else Baseline()
-    answerer = Answerer(context, query, at)
+    answerer = Answerer(context, query, old, at)
     first_rows = answerer.run()
     columns, key = query.columns, comparing.key_columns(wanted_key, query.columns)
     comparable = old if (set(old.columns), set(old.key)) == (set(columns), set(key)) else Baseline()
@@ -121,7 +121,9 @@ def _check(context: Context, query: Query, wanted_key: Sequence[str], name: str,
             why = "its columns or its key changed, so a new" if old.columns else "this is its first run, so the"
             job.notice(f"watch {name}: {why} baseline is recorded ({counted(len(answer.rows), 'row')})")
         rows = [row for group in after.values() for row in group]
-        new = Baseline(columns, key, rows, answer.pages, answer.failures | answer.believed, remarks)
+        new = Baseline(
+            columns, key, rows, answer.pages, answer.failures | answer.believed, remarks, job.state.selectors
+        )
     else:
         job.mark_partial("nothing was compared" if comparable.columns else "no baseline was recorded")
         new = old
@@ -161,13 +163,15 @@ def _holding_back(job: Job, answer: Answer, baseline: Baseline, before: Groups, 
 def _remarks(job: Job, answer: Answer) -> frozenset[tuple[str, str]]:
     """Return the problems of the pages that the rows were read from, which are no news from now on."""
     read = {address for page in answer.pages.values() if page.document_id for address in page.addresses}
-    return frozenset(problem for problem in job.state.problems if problem.url in read)
+    return frozenset((url, cause) for url, cause, _ in job.state.problems if url in read)
 
 
 def _report_failures(job: Job, answer: Answer, baseline: Baseline) -> None:
     """Make the failures reasons for a partial answer. Any other problem gets a notice, and only once."""
     state, troubled = job.state, answer.failures | answer.believed
-    state.problems = {one: None for one in state.problems if one.url not in troubled and one not in baseline.remarks}
+    state.problems = {
+        one: None for one in state.problems if one.url not in troubled and (one.url, one.cause) not in baseline.remarks
+    }
     for sentence in summarize(Problem(url, failure.cause) for url, failure in answer.failures.items()):
         job.mark_partial(sentence)
     known = {url for url, failure in baseline.failures.items() if failure.is_believed}

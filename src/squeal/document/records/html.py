@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from turbohtml import Element
 
 from squeal.document.decoding import Tree
 from squeal.document.limits import within_limits
+from squeal.document.problems import Kind, Warn
 from squeal.document.records import Listing, Record
 from squeal.document.records.columns import read_columns
 from squeal.document.records.fields import named_fields
@@ -24,7 +25,7 @@ _LARGE = 2_000_000  # characters
 
 
 def read_listing(
-    tree: Tree, selector: str | None, resolver: Resolver, warn: Callable[[str], None], first: Tree | None = None
+    tree: Tree, selector: str | None, resolver: Resolver, warn: Warn, first: Tree | None = None
 ) -> Listing | None:
     """Return the records that `selector` picks out, or without one those of the page's main list.
 
@@ -34,13 +35,13 @@ def read_listing(
     if selector is None:
         body = model.select_one("body")
         if body is None or not (found := main_list(body)):
-            warn("no list was found")
+            warn("no list was found", Kind.NO_LIST)
             return None
         selector = ", ".join(dict.fromkeys(selector_for(model, part) for part in found))
     # Going through the selector in either case ensures that it gives the same records again.
     selected = select_records(tree, selector)
     if not selected:
-        warn(f"nothing matches the selector {selector!r}")
+        warn(f"nothing matches the selector {selector!r}", Kind.EMPTY)
         return None
     written = within_limits(((_text(record), "".join(e.html for e in record)) for record in selected), warn)
     selected = selected[: len(written)]

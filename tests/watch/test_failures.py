@@ -307,3 +307,10 @@ def test_a_main_list_is_followed_while_it_is_too_short_to_be_found(cli, server):
         (0, ["removed a 4 4"]),
         (0, ["added b 5"]),
     ]
+
+
+def test_an_error_in_json_is_not_an_empty_list(cli, server):
+    watch = watcher(cli, f"SELECT fields ->> 'name' AS name FROM record WHERE url = '{SHOP}'")
+    bodies = '{"items": [{"name": "lamp"}]}', '{"error": "rate limited"}', '{"items": []}'
+    server.pages[SHOP] = [Reply(body, headers={"Content-Type": "application/json"}) for body in bodies]
+    assert [watch()[:2] for _ in bodies] == [(0, []), (3, []), (0, ["removed lamp"])]

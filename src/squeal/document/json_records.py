@@ -16,6 +16,7 @@ _MAX_DEPTH = 8  # of objects around the array, and of those whose members become
 _MAX_FIELDS = 2000  # as many as a result can have columns
 _MAX_VALUES = 20_000_000  # records times fields, since each record has every field
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
+_EMPTY_ARRAY = re.compile(r"\[\s*]")
 _LINK_KEYS = ("html_url", "web_url", "permalink", "url", "link", "href")
 
 
@@ -25,7 +26,8 @@ def read_listing(text: str, url: str, path: str | None, warn: Warn) -> Listing |
         arrays = dict(_arrays(_parse(text), "$", 0))
         path = path or max(arrays, key=lambda found: len(_as_json(arrays[found])), default=None)
         if path not in arrays:
-            warn("its JSON has no array of objects" + (f" at {path}" if path else ""), Kind.EMPTY)
+            kind = Kind.EMPTY if _EMPTY_ARRAY.search(text) else Kind.OTHER  # an API's error has no array at all
+            warn("its JSON has no array of objects" + (f" at {path}" if path else ""), kind)
             return None
         rows = [_fields(item) for item in arrays[path]]
     except (ValueError, RecursionError):

@@ -66,11 +66,9 @@ class PageReader:
         else:
             links, ids, *_ = scan_html(text, for_repair=True)
             self._ids |= ids or set()
-        if self._doubt or self._has_includes:  # an included file may define a label, or use one
+        if self._doubt or self._has_includes:  # an included file may define the label
             links = [link for link in links if link.kind != "undefined"]
-        else:
-            links = shown_links(links, text)
-        links = [link for link in links if ANYTHING not in link.reference]
+        links = [link for link in shown_links(links, text) if ANYTHING not in link.reference]
         return Scan(sorted(links + self._links, key=lambda link: link.line), self._ids, other_targets=self._doubt)
 
     def _without_shortcodes(self) -> str:

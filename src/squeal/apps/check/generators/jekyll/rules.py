@@ -100,7 +100,7 @@ class Jekyll(RoutedSite):
         links = [
             link for link in own.links if link.kind != "undefined" or not (doubt or label_key(link.reference) in labels)
         ]
-        return Scan(links if own.includes else shown_links(links, body), ids, other_targets=doubt)
+        return Scan(shown_links(links, body), ids, other_targets=doubt)
 
     def included(self, page: Path) -> Iterator[tuple[Path, list[Occurrence]]]:
         text = text_if_any(page)

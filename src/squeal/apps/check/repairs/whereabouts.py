@@ -116,7 +116,7 @@ class Whereabouts:
             return found
         # A page's address may differ from its path, as `guides/first-steps` does from `02_guides/01_first_steps.md`.
         alike = self._departures_by_address(history).get(_address_key(old), [])
-        return alike if len(alike) == 1 and old.suffix in ("", *PAGE_SUFFIXES) else []
+        return alike if len(alike) == 1 and old.suffix in ("", ".html") else []
 
     def _same_page(self, path: Path) -> Path | None:
         namesakes = self._by_name.get(page_of(path).name.lower(), [])

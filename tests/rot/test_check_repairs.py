@@ -98,6 +98,14 @@ def test_a_chapter_that_moved_is_mended_with_its_table_of_contents(web):
     assert Path("src/sea/c.md").read_text() == "# Tides\n[a](../a.md)"
 
 
+@needs_git
+def test_a_link_by_address_follows_a_rename(web):
+    page = "---\ntitle: Home\n---\n[x](/{}/)"
+    commit({"hugo.toml": 'baseURL = "http://a.test/"', "content/_index.md": page.format("one"), "content/one.md": "1"})
+    move("content/one.md", "content/two.md")
+    assert fixed(web, "content/_index.md") == page.format("two")
+
+
 def test_an_included_link_that_works_on_github_is_left_alone(web):
     write({"book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)", "src/b.md": "", "README.md": "[b](src/b.md)"})
     write({"src/a.md": "{{#include ../README.md}}"})

@@ -45,7 +45,7 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
         if health.verdict not in DEAD and document and (scan := document.link_occurrences(options.fix)):
             yield (source := Source(health.url, scan, is_file=False))
             stylesheets += _stylesheets(source)
-    yield from _stylesheet_sources(context, stylesheets, set(map(urls.host, inside)), options)
+    yield from _stylesheet_sources(context, stylesheets, inside, options)
 
 
 def _stylesheets(source: Source) -> list[str]:
@@ -53,9 +53,10 @@ def _stylesheets(source: Source) -> list[str]:
     return [target.address for target in targets if isinstance(target, Target)]
 
 
-def _stylesheet_sources(context: Context, wanted: list[str], hosts: set[str], options: Options) -> Iterator[Source]:
+def _stylesheet_sources(context: Context, wanted: list[str], pages: list[str], options: Options) -> Iterator[Source]:
     """Yield the site's own stylesheets, and those that they import."""
     seen: set[str] = set()
+    hosts = set(map(urls.host, pages))
     ignored = [url_pattern(pattern) for pattern in options.ignore]
     for _ in range(_DEEPEST_IMPORT):
         own = [url for url in dict.fromkeys(wanted) if url not in seen and urls.host(url) in hosts]

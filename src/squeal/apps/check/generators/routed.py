@@ -34,7 +34,7 @@ class Routes(UrlMap):
 
     def add(self, url: str, source: Path) -> None:
         if self.url_of(source) is None:
-            folder = source.parent.parent if source.stem in ("index", "_index") else source.parent
+            folder = source.parent.parent if source.stem in ("index", "_index") and url != "/" else source.parent
             self._folders.setdefault((_parent(url), is_asset(url)), folder)
         super().add(url, source)
 

@@ -24,7 +24,7 @@ from tests.server import Server
 
 SITE = "http://manual.test/"
 FATES = ("moved", "rewritten", "merged", "stays", "stays", "gone", "moved", "rewritten", "merged", "stays")
-CONTENT = ("//article", "//*[@role='main']", "//main", "//body")
+CONTENT = ("//article", "//*[@role='main']", "//main", "//body", "/html")
 GENERATED = re.compile(r"(^|/)(404|print|toc|search|genindex|py-modindex)\b|^_")
 
 

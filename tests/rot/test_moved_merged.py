@@ -131,12 +131,13 @@ def test_a_page_whose_text_went_one_way_and_its_name_another_has_only_guesses(cr
     server.pages[f"{A}/new/about-white"] = page("About white tea", " ".join(opening) + prose("new"))
     server.pages[f"{A}/new/water"] = page("Water", " ".join(rest) + " " + prose("whitewhite"))
     (found,) = crawled.trace_moves([f"{A}/teas/white"])
-    assert (found.moves, found.guesses[0].url) == ([], f"{A}/new/water")
+    assert (found.moves, [one.url for one in found.guesses]) == ([], [f"{A}/new/water", f"{A}/new/about-white"])
 
 
-def test_a_link_that_was_turned_to_an_unrelated_page_is_no_answer(crawled, server):
+def test_a_link_that_was_turned_to_an_unrelated_page_is_only_a_guess(crawled, server):
     server.pages.update({f"{A}/": home(white="/shop"), f"{A}/shop": page("Shop", prose("shop"))})
-    assert crawled.moved(f"{A}/teas/white") == []
+    (found,) = crawled.trace_moves([f"{A}/teas/white"])
+    assert (found.moves, [guess.url for guess in found.guesses]) == ([], [f"{A}/shop"])
 
 
 def test_a_near_twin_that_has_gained_nothing_is_only_a_guess(server, web):

@@ -42,6 +42,7 @@ _MOST_WORDS = 0.5
 _MOST_VOTES = 0.7  # as `Evidence.links`: half of them
 _ENDORSED = 0.8  # the least probability of a new page with those votes, and those names or words
 # Chosen by judgement, not tuned.
+_PLAUSIBLE = 0.05
 _MIN_GAIN = 0.1  # of the old page's words or phrases, for an older page to have taken it in
 _MIN_PART = 0.04  # of its phrases, for a page to be one of those that it was split into
 _BEST_OF_A_KIND = 5  # candidates that each kind of evidence puts forward
@@ -62,6 +63,12 @@ class Candidate(NamedTuple):
     probability: float
     evidence: Evidence
     is_sure: bool
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether it is worth offering as a guess. Where the citers or a part of the text went always is."""
+        row = self.evidence
+        return self.probability >= _PLAUSIBLE or row.links >= _MOST_VOTES or row.phrases**2 >= _MIN_PART
 
 
 def weigh(

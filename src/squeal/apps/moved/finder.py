@@ -23,7 +23,6 @@ from squeal.store.history import visited_urls
 _ROUNDS = 10
 _PAGES_IN_A_ROUND = 3  # for each dead URL
 _GUESSES = 3
-_MIN_GUESS = 0.05  # probability
 
 _REQUESTS_TO_VERIFY = 2  # the page, and a made-up URL beside it
 
@@ -135,7 +134,7 @@ def _conclude(
             if candidates[0].is_sure:
                 answers.append(weighing.explain(url, candidates[0]))
             else:
-                likely = [one for one in candidates[:max_guesses] if one.probability >= _MIN_GUESS]
+                likely = [one for one in candidates if one.is_plausible][:max_guesses]
                 guesses += [weighing.explain(url, one) for one in likely]
     return answers, guesses
 

@@ -20,7 +20,7 @@ from squeal.relations.relation import Context
 from squeal.store.bodies import load_document
 
 # For each dead URL. All are chosen by judgement, not tuned.
-_CITERS = 20
+_VOTERS = 20  # citers whose links are compared
 _CHANGED_PAGES = 500  # older pages whose text is read, since they may have taken it in
 _UNCHANGED_PAGES = 50  # these show which words are common, and that a likeness is not special
 
@@ -102,13 +102,13 @@ class Weighing:
             page = self._search.features_of(one.url, one.version) if one.version else Features(one.url, one.title)
             by_rule = {url for name in renames.names(one.url) for url in by_name[name]}
             by_rule.update(self._search.rewritten(one.url))
-            citers = {citer.url for citer in self._citers_of(one) if citer.cited(one.url)}
+            citers = {citer.url for citer in islice(self._citers_of(one), _CHANGED_PAGES) if citer.cited(one.url)}
             parent = now_at.get(stem_of(one.url).rpartition("/")[0])
             yield Clues(page, self._relinks_of(one), by_rule, parent, citers)
 
     def _relinks_of(self, dead: DeadUrl) -> Relinks:
         if dead.url not in self._relinks:
-            self._relinks[dead.url] = relinks(dead.url, list(islice(self._citers_of(dead), _CITERS)))
+            self._relinks[dead.url] = relinks(dead.url, list(islice(self._citers_of(dead), _VOTERS)))
         return self._relinks[dead.url]
 
     def _citers_of(self, dead: DeadUrl) -> Iterator[Citer]:

@@ -126,6 +126,11 @@ def scan_tree(tree: Tree, text: str, for_repair: bool) -> Scan:
     return Scan(links, targets, base)
 
 
+def html_headings(text: str) -> list[tuple[str, str]]:
+    """Return the tag and the words of a page's title and of its main headings."""
+    return [(element.tag, element.text) for element in turbohtml.parse(text).iter_elements(("title", "h1", "h2", "h3"))]
+
+
 def scan_css(text: str) -> Scan:
     lines = Lines(text)
     return Scan([lines.occurrence(url, span, "css", kind=kind) for url, span, kind in _css_urls(text)])

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-import turbohtml
-
 from squeal.apps.check.generators.base import text_of
 from squeal.apps.check.generators.config import front_matter
 from squeal.apps.check.repairs.clues import Outline, words_of
+from squeal.document.occurrences import html_headings
 from squeal.formats.markup.files import format_of
 from squeal.formats.markup.markdown import plain_words, read_markdown
 
@@ -24,10 +23,10 @@ def outline_of(page: Path, anchors: set[str]) -> Outline:
     text = text_of(page)
     match format_of(page.name):
         case "html":
-            tree = turbohtml.parse(text)
-            title = next((element.text for element in tree.iter_elements("title")), "")
-            headings = [element.text for element in tree.iter_elements(("h1", "h2", "h3"))]
-            titles = [title, _SITE_NAME.sub("", title), *(element.text for element in tree.iter_elements("h1"))]
+            elements = html_headings(text)
+            title = next((words for tag, words in elements if tag == "title"), "")
+            headings = [words for tag, words in elements if tag != "title"]
+            titles = [title, _SITE_NAME.sub("", title), *(words for tag, words in elements if tag == "h1")]
         case "markdown":
             markdown = read_markdown(text)
             headings = [plain_words(heading.text) for heading in markdown.headings]

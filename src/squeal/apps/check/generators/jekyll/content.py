@@ -119,8 +119,8 @@ class Content:
         values = {"output_ext": suffix, "collection": entry.collection, "basename": stem}
         if entry.collection == "pages":
             values["path"] = folder
-            is_html = suffix in (".html", ".htm")
-            usual = "/:path/" if is_html and stem == "index" else "/:path/:basename" + (ending if is_html else suffix)
+            is_page = suffix in (".html", ".htm")
+            usual = "/:path/" if is_page and stem == "index" else "/:path/:basename" + (ending if is_page else suffix)
         else:
             values |= {"path": path, **_document_values(entry, stem)}
             usual = style if entry.collection == "posts" else f"/:collection/:path{ending}"

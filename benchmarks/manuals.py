@@ -103,10 +103,12 @@ class BuiltPage(HTMLParser):
 def broken_in(built, base):
     """Yield the built site's broken links. This shares no code with the checker."""
     pages = {file: BuiltPage(file) for file in built.rglob("*.html") if file.is_file() and file.name != "print.html"}
+    rules = (built / "_redirects").read_text().splitlines() if (built / "_redirects").exists() else []
+    redirected = {rule.split()[0].rstrip("/") for rule in rules if rule.strip()}
     for file, page in pages.items():
         for link in page.links:
             url = urlsplit(urljoin(f"http://site{base}{file.relative_to(built)}", link))
-            if url.netloc == "site" and url.path.startswith(base):
+            if url.netloc == "site" and url.path.startswith(base) and url.path.rstrip("/") not in redirected:
                 path = built / unquote(url.path.removeprefix(base))
                 served = next(filter(Path.is_file, (path, path / "index.html", Path(f"{path}.html"))), None)
                 is_missing = not (served or (path.is_dir() and (path / "README.md.html").exists()))

@@ -1,10 +1,13 @@
 """The rules for files that no generator builds, and how findings are shown."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from squeal.apps.check.generators import GENERATORS
 from tests.rot.trees import verdicts, write
 from tests.server import Reply, redirect
 
@@ -157,3 +160,12 @@ def test_findings_are_grouped_by_cause(cli):
     ]
     assert err.startswith("10 links in 5 files: 5 failing, 5 missing_file, 5 unknown")
     assert len(cli("check", "site")[1].splitlines()) == 11
+
+
+def test_only_the_generators_whose_configuration_is_seen_are_imported(tmp_path):
+    write({".git/HEAD": "", "index.html": "<a href=book/>", "book/book.toml": "", "book/src/SUMMARY.md": ""})
+    program = "import squeal, sys; squeal.connect('s.db', offline=True).check(['.']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True, text=True)
+    assert [name for name in GENERATORS if f"squeal.apps.check.generators.{name}" in loaded.stdout.split()] == [
+        "mdbook"
+    ]

@@ -29,7 +29,7 @@ class Files:
         self.paths, self._options, self._job = paths, options, job
         self._root = options.root and absolute(options.root)
         self.disk = Disk([Path.cwd(), *map(absolute, paths), *filter(None, [self._root])])
-        self._projects = Projects(options.generator)
+        self._projects = Projects(options.generator, self.disk)
         self._plain: dict[Path, tuple[StaticSite, GitHub]] = {}
         self._file_at = cache(lambda address: file_at(Path(address)))
         self._seen: set[tuple[int, int]] = set()

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
+import re
 from pathlib import Path
 
-from squeal.apps.check.generators import GENERATORS, generator_named
+from squeal.apps.check.disk import Disk
+from squeal.apps.check.generators import GENERATORS, load_generator
 from squeal.apps.check.generators.base import Generator
 from squeal.errors import DataError
 
+_MAY_HOLD_A_SITE = re.compile(r"[\w-]*(?:site|doc|www|web|hugo)[\w-]*", re.IGNORECASE).fullmatch
+
 
 class Projects:
-    def __init__(self, only: str | None) -> None:
-        self._generators = [generator_named(name) for name in GENERATORS if only in (None, name)]
+    """The projects that have been found so far. If `only` is given, no other generator is recognised."""
+
+    def __init__(self, only: str | None, disk: Disk) -> None:
+        self._disk = disk
+        self._generators = [name for name in GENERATORS if only in (None, name)]
         self._above: dict[Path, list[Generator]] = {}
         self._known: dict[tuple[str, Path], Generator] = {}
 
@@ -27,17 +32,27 @@ class Projects:
     def at_or_above(self, folder: Path) -> list[Generator]:
         """List the projects, nearest first, as far up as the top of the repository."""
         if folder not in self._above:
-            names: set[str] = set()
-            with suppress(OSError):
-                names = set(os.listdir(folder))  # noqa: PTH208
+            names = self._disk.names_in(folder)
             try:
-                found = [project for each in self._generators if (project := each.recognise(folder, names))]
+                found = [project for each in self._generators if (project := self._recognise(each, folder))]
             except DataError as error:
                 raise DataError(f"{error} (--generator none checks the files without it)") from None
             here = [self._known.setdefault((project.title, project.config), project) for project in found]
             is_top = ".git" in names or folder == folder.parent
             self._above[folder] = here if is_top else here + self.at_or_above(folder.parent)
         return self._above[folder]
+
+    def _recognise(self, generator: str, folder: Path) -> Generator | None:
+        """Return the project that is configured in a folder or, for some generators, in one such as its `website/`."""
+        registration, places = GENERATORS[generator], [folder]
+        if registration.may_be_beside_pages:
+            places += (folder / name for name in sorted(filter(_MAY_HOLD_A_SITE, self._disk.names_in(folder))))
+        for place in places:
+            names = self._disk.names_in(place)
+            config = next((name for name in registration.configs if name in names), None)
+            if config and (project := load_generator(generator).recognise(place / config, names)):
+                return project
+        return None
 
 
 def _is_in_passed_folder(project: Generator, file: Path) -> bool:

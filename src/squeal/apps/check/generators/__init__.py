@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from squeal.apps.check.generators.base import Generator
 
-# The class of each, in the module of that name. Where two claim a file from one folder, the earlier has it.
-GENERATORS: dict[str, str] = {
-    # Documentation tools
-    "mkdocs": "MkDocs",
-    "mdbook": "MdBook",
-    "sphinx": "Sphinx",
-    # General site builders
-    "docusaurus": "Docusaurus",
-    "hugo": "Hugo",
-    "jekyll": "Jekyll",
+
+class Registration(NamedTuple):
+    """What is known of a generator without importing it, which is done only when one of its `configs` is seen."""
+
+    class_name: str
+    configs: tuple[str, ...]  # the names that its configuration may have, the preferred one first
+    may_be_beside_pages: bool = False  # as `website/` is beside `docs/`
+
+
+_DOCUSAURUS = tuple(f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
+_HUGO = tuple(f"{stem}.{suffix}" for stem in ("hugo", "config") for suffix in ("toml", "yaml", "yml", "json"))
+
+# The key is the name of a module here. Where two generators claim a file from one folder, the earlier has it.
+GENERATORS = {
+    "mkdocs": Registration("MkDocs", ("mkdocs.yml", "mkdocs.yaml")),
+    "mdbook": Registration("MdBook", ("book.toml",)),
+    "sphinx": Registration("Sphinx", ("conf.py",)),
+    "docusaurus": Registration("Docusaurus", _DOCUSAURUS, may_be_beside_pages=True),
+    "hugo": Registration("Hugo", (*_HUGO, "config"), may_be_beside_pages=True),
+    "jekyll": Registration("Jekyll", ("_config.yml", "_config.yaml", "_config.toml")),
 }
 CHOICES = (*GENERATORS, "github", "none")  # the last two both turn recognition off
 
 
-def generator_named(name: str) -> type[Generator]:
-    generator: type[Generator] = getattr(import_module(f"{__name__}.{name}"), GENERATORS[name])
+def load_generator(name: str) -> type[Generator]:
+    generator: type[Generator] = getattr(import_module(f"{__name__}.{name}"), GENERATORS[name].class_name)
     return generator

@@ -53,13 +53,12 @@ class Generator:
         self._scans: dict[Path, Scan] = {}
 
     @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        """Return the project that a folder with these entries configures, or raise DataError if that is unreadable.
+    def recognise(cls, config: Path, names: Collection[str]) -> Self | None:
+        """Return the project that a file configures, or None if the file is another tool's.
 
-        Each folder above a checked file is asked once, nearest first. One may answer for a configuration that lies
-        below it, as `website/` often does for `docs/`.
+        `names` are the entries of the file's folder. Raises DataError if the configuration cannot be read.
         """
-        raise NotImplementedError
+        return cls(config)
 
     def owns(self, path: Path) -> bool:
         """Tell whether `scan` reads this file: a page, or a configuration file that holds links."""

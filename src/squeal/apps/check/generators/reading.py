@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,15 +20,6 @@ _FRONT_MATTER = re.compile(r"\s*((---|\+\+\+)[ \t]*\r?\n(?:.*?\n)??\2)(?=\s|\Z)"
 _LABEL_IN_USE = re.compile(
     r"^```(?:(?!\n```).)*+\n```|^ {0,3}\[[^\[\]]+\]:|\[([^\[\]]+)\](?!\(|\[[^\]])", re.DOTALL | re.MULTILINE
 )
-_MAY_HOLD_A_SITE = re.compile(r"[\w-]*(?:site|doc|www|web|hugo)[\w-]*", re.IGNORECASE).fullmatch
-
-
-def folders_for_a_site(folder: Path, names: Collection[str]) -> Iterator[tuple[Path, Collection[str]]]:
-    """Yield a folder with its entries, then likewise its subfolders with names such as `website`."""
-    yield folder, names
-    for name in sorted(filter(_MAY_HOLD_A_SITE, names)):
-        with suppress(OSError):
-            yield folder / name, os.listdir(folder / name)  # noqa: PTH208
 
 
 def published_files(folder: Path) -> Iterator[tuple[str, Path]]:

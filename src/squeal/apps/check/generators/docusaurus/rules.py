@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute
@@ -21,7 +19,6 @@ from squeal.apps.check.generators.docusaurus.routes import (
     writes_api_docs,
 )
 from squeal.apps.check.generators.reading import (
-    folders_for_a_site,
     is_file,
     published_files,
     shown_links,
@@ -37,7 +34,6 @@ from squeal.formats.markup.files import format_of
 from squeal.formats.markup.markdown import read_markdown
 from squeal.formats.markup.mdx import Mdx, imports_in, read_mdx
 
-_CONFIGS = tuple(f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
 _SITE, _UNROUTED = "@site/", "pathname://"
 _MARKDOWN_LINKS, _ASSETS = ("markdown", "definition"), ("image", "require")
 
@@ -49,11 +45,6 @@ class Docusaurus(RoutedSite):
         super().__init__(config)
         self._config = Config(config)
         self._site, self.base = config.parent, self._config.base
-
-    @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        sites = folders_for_a_site(folder, names)
-        return next((cls(site / name) for site, entries in sites for name in _CONFIGS if name in entries), None)
 
     def find_routes(self) -> Routes:
         return site_routes(self._config)

@@ -17,7 +17,7 @@ from squeal.apps.check.generators.hugo.config import Config, config_in
 from squeal.apps.check.generators.hugo.content import MARKDOWN, Content, Page, page_settings, path_key
 from squeal.apps.check.generators.hugo.markup import PageReader
 from squeal.apps.check.generators.hugo.templates import Templates
-from squeal.apps.check.generators.reading import folders_for_a_site, is_file, listed, text_if_any
+from squeal.apps.check.generators.reading import is_file, listed, text_if_any
 from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.document.occurrences import Occurrence, Scan
@@ -38,9 +38,8 @@ class Hugo(RoutedSite):
         self.base = self._config.base
 
     @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        found = (config_in(*site) for site in folders_for_a_site(folder, names))
-        return next((cls(config) for config in found if config), None)
+    def recognise(cls, config: Path, names: Collection[str]) -> Self | None:
+        return cls(found) if (found := config_in(config.parent, names)) else None
 
     def find_routes(self) -> Routes:
         config = self._config

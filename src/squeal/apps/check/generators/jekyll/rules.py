@@ -30,8 +30,9 @@ from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.markup.markdown import github_slug, label_key
 from squeal.formats.markup.templates import ANYTHING, ids_in
 
-_CONFIGS = ("_config.yml", "_config.yaml", "_config.toml")
-_OF_OTHER_TOOLS = {".nojekyll", "_toc.yml", "scaffolds"}  # Jupyter Book and Hexo have a _config.yml too
+# Jupyter Book and Hexo have a _config.yml too.
+_FILES_OF_OTHER_TOOLS = {".nojekyll", "_toc.yml", "scaffolds"}
+_SETTINGS_OF_OTHER_TOOLS = {"source_dir", "execute"}
 _OWN_FOLDERS = ("_includes", "_layouts", "_drafts", "_sass", "_plugins", "_data")
 _KRAMDOWN_IDS = {f"fn:{ANYTHING}", f"fnref:{ANYTHING}", f"markdown-toc{ANYTHING}"}
 _USUAL_THEME_IDS = {"content", "main", "main-content", "header", "footer", "page-title", "site-nav"}
@@ -46,10 +47,11 @@ class Jekyll(RoutedSite):
         self._source, self.base = self._config.source, self._config.base
 
     @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        name = next((name for name in _CONFIGS if name in names), None)
-        site = cls(folder / name) if name and _OF_OTHER_TOOLS.isdisjoint(names) else None
-        return None if site and {"source_dir", "execute"} & site._config.settings.keys() else site
+    def recognise(cls, config: Path, names: Collection[str]) -> Self | None:
+        if not _FILES_OF_OTHER_TOOLS.isdisjoint(names):
+            return None
+        site = cls(config)
+        return site if _SETTINGS_OF_OTHER_TOOLS.isdisjoint(site._config.settings) else None
 
     def find_routes(self) -> Routes:
         config, routes = self._config, Routes(self._source, self._source)

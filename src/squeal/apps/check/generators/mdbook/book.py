@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import unquote
 
 from squeal.apps.check import references
@@ -56,10 +56,6 @@ class MdBook(Generator):
         self._ignored = GitIgnored()
         self._included: dict[Path, dict[Path, list[Occurrence]]] = {}
         self._sources: dict[Path, str] = {}  # of each chapter, with what it includes
-
-    @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        return cls(folder / "book.toml") if "book.toml" in names else None
 
     def owns(self, path: Path) -> bool:
         return path == self.config or (path.is_relative_to(self._src) and path.suffix in (".md", ".html"))

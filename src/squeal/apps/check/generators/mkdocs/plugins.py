@@ -10,10 +10,11 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
+from squeal.apps.check.generators import GENERATORS
 from squeal.apps.check.generators.base import text_of
 from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.mkdocs.anchors import slugify_for
-from squeal.apps.check.generators.mkdocs.settings import CONFIGS, Settings, table, text, texts
+from squeal.apps.check.generators.mkdocs.settings import Settings, table, text, texts
 from squeal.apps.check.generators.mkdocs.site import Site
 
 _FINDING_FILES_BY_NAME = {"autolinks", "ezlinks", "obsidian-bridge", "pub-obsidian", "roamlinks", "wikilinks"}
@@ -191,7 +192,8 @@ class Plugins:
 
     @cached_property
     def _is_part_of_larger_site(self) -> bool:
-        configs = (folder / name for folder in self._settings.files[0].parents for name in CONFIGS)
+        names = GENERATORS["mkdocs"].configs
+        configs = (folder / name for folder in self._settings.files[0].parents for name in names)
         return any(re.search("monorepo|multirepo", text_of(config)) for config in configs if config.is_file())
 
     def _is_in_inherited_docs(self, name: str) -> bool:

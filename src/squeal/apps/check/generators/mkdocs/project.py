@@ -9,11 +9,10 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute
@@ -22,7 +21,7 @@ from squeal.apps.check.generators.ignored import IGNORED
 from squeal.apps.check.generators.mkdocs.anchors import anchors, outside_code, slug
 from squeal.apps.check.generators.mkdocs.includes import Includes
 from squeal.apps.check.generators.mkdocs.plugins import Plugins, documented_packages
-from squeal.apps.check.generators.mkdocs.settings import CONFIGS, Settings, links_in_config
+from squeal.apps.check.generators.mkdocs.settings import Settings, links_in_config
 from squeal.apps.check.generators.mkdocs.site import MARKDOWN, Site
 from squeal.apps.check.generators.splicing import Spliced
 from squeal.apps.check.generators.urlmap import relative_url
@@ -46,10 +45,6 @@ class MkDocs(Generator):
         self._docs, self._plugins = self._settings.docs, Plugins(self._settings)
         self._included: dict[Path, dict[Path, list[Occurrence]]] = {}
         self._documented: dict[Path, set[str]] = {}  # the packages that mkdocstrings describes on each page
-
-    @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        return next((cls(folder / name) for name in CONFIGS if name in names), None)
 
     @cached_property
     def _site(self) -> Site:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 Options = dict[str, Any]
 
-CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
 
 _PYTHON_NAME = re.compile(r"""!!python/name:([\w.]+)(?: +(?:''|""))?""")
 _PATH_OF_URL = re.compile(r"(?:\w+:)?//[^/]*([^?#]*)")

@@ -37,9 +37,10 @@ class Sphinx(Generator):
         self._references: dict[Path, dict[tuple[str, str], Reference]] = {}
 
     @classmethod
-    def recognise(cls, folder: Path, names: Collection[str]) -> Self | None:
-        if "conf.py" not in names or not (config := folder / "conf.py").is_file():
+    def recognise(cls, config: Path, names: Collection[str]) -> Self | None:
+        if not config.is_file():
             return None
+        folder = config.parent
         has_index = "index.rst" in names or "index.md" in names
         try:
             conf = Conf(read(config))

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import socket
 import ssl
 from collections import Counter
 from contextlib import closing
@@ -85,6 +86,44 @@ def test_a_page_that_could_not_be_read_casts_doubt_on_orphans(server, web):
     assert any(notice.startswith("orphan_page may be wrong") and SITE + "b" in notice for notice in audit.notices)
 
 
+def index_of(*files):
+    entries = "".join(f"<sitemap><loc>{SITE}{file}</loc></sitemap>" for file in files)
+    return f"<sitemapindex>{entries}</sitemapindex>"
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({}, "cannot be found (http://a.test/sitemap.xml: HTTP 404"),
+        ({"sitemap.xml": "<html>Hello"}, "this is an HTML page, not a sitemap"),
+        ({"sitemap.xml": index_of("1.xml", "2.xml"), "1.xml": sitemap("")}, "may be missed (http://a.test/2.xml: HTTP"),
+        ({"sitemap.xml": sitemap("a.test/", "b.test/", site="http://")}, "out of scope: http://b.test/"),
+    ],
+)
+def test_what_a_sitemap_hides_is_told(server, web, connect, files, words):
+    serve(server, {"": page("home")} | files)
+    for connection in (web, connect(offline=True)):
+        (notice,) = connection.audit(SITE).notices
+        assert words in notice
+
+
+def test_an_address_with_a_finding_is_not_also_called_unjudged(server, web):
+    serve(server, {"": page("home", "a"), "a": redirect("a"), "sitemap.xml": sitemap("")})
+    assert web.audit(SITE).notices == []
+    assert "unknown, so not called broken: http://a.test/a" in web.audit(SITE, skip="redirect_loop").notices[0]
+
+
+def test_tables_of_the_users_with_built_in_names(server, web):
+    serve(server, BROKEN)
+    web.execute("CREATE TABLE finding (mine)")
+    web.execute("CREATE TABLE hreflang (url, lang, alternate_url)")
+    with pytest.raises(squeal.ProgrammingError, match=r"hreflang_mismatch.*your own hreflang hides"):
+        web.audit(SITE)
+    assert server.log == []
+    write_rule("mine", "SELECT url FROM hreflang")
+    assert found(web.audit(SITE, skip="hreflang_mismatch", rules="rules")) == [("broken_link", "a")]
+
+
 def test_changes_since_the_last_audit(server, web, connect):
     serve(server, {"": page("home", "a"), "a": page("a", "1", "2", "http://b.test/")})
     first, then = web.audit(SITE), datetime.now(UTC)
@@ -114,8 +153,9 @@ def test_an_orphan_is_not_fixed_by_a_sitemap_that_fails(server, web):
 def test_an_outage_hides_nothing_from_an_offline_audit(server, connect):
     serve(server, BROKEN)
     rows = connect().audit(SITE).rows
-    with pytest.raises(squeal.DataError, match="cannot audit"):
-        connect(proxy="http://127.0.0.1:1").audit(SITE)
+    with socket.socket() as deaf, pytest.raises(squeal.DataError, match="cannot audit"):
+        deaf.bind(("127.0.0.1", 0))
+        connect(proxy=f"http://127.0.0.1:{deaf.getsockname()[1]}").audit(SITE)
     assert connect(offline=True).audit(SITE).rows == rows
 
 

@@ -43,6 +43,14 @@ FAULTS = {
         [("missing_description", "a"), ("missing_h1", "a"), ("missing_title", "a")],
     ),
     "canonical": ({"a": page("a", head=canonical("gone"))}, [("broken_canonical", "a")]),
+    "canonical that is noindex": (
+        {"a": page("a", head=canonical("c")), "c": page("c", head=NOINDEX)},
+        [("broken_canonical", "a")],
+    ),
+    "canonicals that name each other": (
+        {"a": page("a", head=canonical("b")), "b": page("b", head=canonical("a"))},
+        [("broken_canonical", "a"), ("broken_canonical", "b")],
+    ),
     "one-way hreflang": ({"a": page("a", head=translations(en="a", fr="b"))}, [("hreflang_mismatch", "a")]),
     "dead hreflang": ({"a": page("a", head=translations(x_default="gone"))}, [("hreflang_mismatch", "a")]),
     "other language": (
@@ -74,6 +82,7 @@ NO_FAULTS = {
     "copy with a canonical": {"a": page("b", head=canonical("b"))},
     "copy of another site's": {"a": page("b", head=canonical("http://b.test/x")), "http://b.test/x": page("x")},
     "noindex": {"a": NOINDEX + "Bare", "b": NOINDEX + "Bare"},
+    "noindex with a canonical": {name: page(name, head=NOINDEX + canonical("b")) for name in "ab"},
     "not HTML": {
         "a": PNG,
         "b": PNG,
@@ -136,6 +145,14 @@ def test_what_only_looks_like_a_fault(server, web, name):
     serve(server, HOME | NO_FAULTS[name])
     audit = web.audit(SITE)
     assert (found(audit), audit.partial) == ([], [])
+
+
+@pytest.mark.parametrize("external", [True, False])
+def test_an_address_that_is_not_a_url_is_broken(server, web, connect, external):
+    serve(server, {"": page("home", "http://", "http://a.test:port/", body="<img alt=x src=http://[x>")})
+    audit = web.audit(SITE, scope="host", external=external)
+    assert found(audit) == [("broken_image", ""), ("broken_link", ""), ("broken_link", "")]
+    assert connect(offline=True).audit(SITE, scope="host").rows == audit.rows
 
 
 def test_a_site_that_answers_every_address(server, web):

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from squeal.apps.audit.changes import compare
+from squeal.apps.audit.limits import blind_spots
 from squeal.apps.audit.records import UNCHECKED, Audit, AuditFinding, AuditRule, Options, Survey
 from squeal.apps.audit.relations import SURVEYS
-from squeal.apps.audit.rulebook import query_of
+from squeal.apps.audit.rulebook import query_of, relations_of
 from squeal.apps.audit.survey import crawl_rules, survey_site
 from squeal.apps.audit.walk import sitemaps_beside
 from squeal.apps.health import WORKING
@@ -62,12 +63,13 @@ def audit(engine: Engine, context: Context, site: str, rules: Sequence[AuditRule
     job = context.job
     survey, is_cut_short = _look_at(context, site, options)
     SURVEYS[job.state] = {site: survey}
-    _tell_limits(job, survey)
 
     if is_cut_short and (unfit := [rule for rule in rules if rule.needs_whole_site]):
         job.notice(f"not run, as an incomplete crawl would make them wrong: {', '.join(rule.name for rule in unfit)}")
         rules = [rule for rule in rules if rule not in unfit]
     findings = [finding for rule in rules for finding in _run_rule(engine, job, rule, site, survey)]
+    for notice in blind_spots(survey, findings):
+        job.notice(notice)
     result = _conclude(context, site, options, rules, survey, findings)
     result.notices, result.partial = job.notices, job.partial_reasons
     return result
@@ -95,31 +97,15 @@ def _look_at(context: Context, site: str, options: Options) -> tuple[Survey, boo
     return survey, why_short is not None
 
 
-def _tell_limits(job: Job, survey: Survey) -> None:
-    """Say what the rules cannot see, so that no finding is missing without a word."""
-    unjudged: dict[str, list[str]] = {}
-    for each in survey.urls:
-        if each.verdict == UNCHECKED:
-            unjudged.setdefault(f"not checked ({each.reason})", []).append(each.url)
-        elif each.verdict in ("blocked", "unknown") and not (each.internal and each.loops):
-            unjudged.setdefault(f"{each.verdict}, so not called broken", []).append(f"{each.url} ({each.reason})")
-    for cause, examples in unjudged.items():
-        job.notice(f"{counted(len(examples), 'URL')} {cause}: {some_of(examples, 1)}")
-    if not any(each.in_sitemap for each in survey.urls):
-        others = survey.listed_elsewhere
-        cause = f"the sitemap lists only other pages ({some_of(others, 1)})" if others else "no sitemap could be read"
-        job.notice(f"{cause}, so orphans and the faults of a sitemap cannot be found")
-    passed_over = [page.url for page in survey.pages if not page.indexable]
-    if 2 * len(passed_over) > len(survey.pages):
-        job.notice(
-            "most pages are noindex, shells or copies of their canonical, and the rules on content pass over those: "
-            + some_of(passed_over, 1)
-        )
-
-
 def _check_rule(engine: Engine, rule: AuditRule, site: str) -> None:
     sql = query_of(rule, site)
     with _errors_naming(rule):
+        for name in sorted(relations_of(rule) & engine.catalog.relations.keys()):
+            if engine.catalog.has("", name):
+                raise ProgrammingError(
+                    f"it reads the built-in table {name}, which your own {name} hides; "
+                    "rename yours, or audit with another store (--db)"
+                )
         checked = engine.check(sql)
         if checked.changes_store:
             raise ProgrammingError("it must not write")

@@ -80,6 +80,7 @@ class Survey:
     unvisited: list[str]  # in its scope, but not fetched
     unread: list[str]  # those whose links are unknown: the unvisited, and what failed, is excluded or is a shell
     listed_elsewhere: list[str]  # in the sitemap, but out of scope
+    sitemap_problems: dict[str, str]  # why each of these files lists nothing
 
 
 @dataclass

@@ -70,7 +70,7 @@ SITE_URL = _of_site(
         Column("internal", "INTEGER", "1 if it is on the site's host"),
         Column("in_sitemap", "INTEGER", "1 if a sitemap lists it"),
         Column("found_on", "URL", "a page that names it; null if none does"),
-        Column("verdict", "TEXT", "as in `health`, or `unchecked`"),
+        Column("verdict", "TEXT", "as in `health`, or `unchecked`. What is not a URL is `gone`"),
         Column("reason", "TEXT", "why"),
         Column("final_url", "URL", "where its redirects end"),
         Column("redirects", "INTEGER", "how many there are"),

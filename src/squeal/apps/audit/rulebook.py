@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from squeal.apps.audit.records import SEVERITIES, AuditRule
@@ -43,6 +45,18 @@ def query_of(rule: AuditRule, site: str | None) -> str:
     edits = [Edit(token.start, token.end, quote_text(site)) for token in tokens if site and token.text == ":site"]
     edits += [Edit(token.start, token.end, "") for token in tokens[-1:] if token.text == ";"]
     return Edited.apply(rule.sql, edits).text.rstrip()
+
+
+def relations_of(rule: AuditRule) -> set[str]:
+    """Return the names that a built-in rule reads from. A rule of the user's gives none: it may mean their tables."""
+    if rule not in _built_in_rules():
+        return set()
+    return {name.value for word, name in pairwise(tokenize(rule.sql)) if word.keyword in ("FROM", "JOIN")}
+
+
+@cache
+def _built_in_rules() -> list[AuditRule]:
+    return [_read(file) for file in _files_in(_BUILT_IN)]
 
 
 def _names(given: Iterable[str]) -> list[str]:

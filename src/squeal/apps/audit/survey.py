@@ -49,6 +49,7 @@ def survey_site(context: Context, site: str, options: Options) -> Survey:
         walk.unvisited,
         [*(each.url for each in addresses.values() if _may_hide_links(each, walk)), *shells, *walk.failed_sitemaps],
         walk.listed_elsewhere,
+        walk.sitemap_problems,
     )
 
 
@@ -69,16 +70,19 @@ def _judge(context: Context, walk: Walk, named: Mapping[str, str | None], extern
     """Give each address its health, or the reason why it was not checked."""
     job = context.job
     left_out = dict.fromkeys(walk.unvisited, "not reached by the crawl")
+    malformed = set()
     for url in named.keys() - walk.visits.keys():
         if walk.scope.excludes(url):
             left_out[url] = "excluded"
+        elif urls.normalize(url) is None:
+            malformed.add(url)
         elif not external and urls.authority(url) not in walk.hosts:
             left_out[url] = "on other sites"
     if not job.settings.uses_network:
-        others = named.keys() - walk.visits.keys() - left_out.keys()
+        others = named.keys() - walk.visits.keys() - left_out.keys() - malformed
         left_out |= dict.fromkeys(others - stored_visits(context, others).keys(), job.policy.why_skipped)
 
-    wanted = [url for url in named if url not in left_out]
+    wanted = [url for url in named if url not in left_out and url not in malformed]
     with nullcontext() if job.settings.uses_network else job.optional():  # the probes may never have been fetched
         healths = {health.url: health for health in health_of(context, wanted)}
     redirects = {page.url: len(page.addresses) - 1 for page in context.fetch(wanted) if page.hops}
@@ -87,6 +91,8 @@ def _judge(context: Context, walk: Walk, named: Mapping[str, str | None], extern
         known = (url, urls.authority(url) in walk.hosts, url in walk.listed, named[url])
         if health := healths.get(url):
             return SiteUrl(*known, health.verdict, health.reason, health.final_url, redirects.get(url, 0))
+        if url in malformed:
+            return SiteUrl(*known, "gone", "not a URL", None, 0)
         return SiteUrl(*known, UNCHECKED, left_out[url], None, 0)
 
     return {url: row(url) for url in named}

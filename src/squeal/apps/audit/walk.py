@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from squeal import urls
 from squeal.crawl.scope import Rules, Scope
+from squeal.formats.sitemaps import Sitemap
 from squeal.net.replies import is_unreachable
 from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
@@ -22,6 +23,7 @@ class Walk:
     listed: set[str] = field(default_factory=set)  # in the sitemaps, and in scope
     listed_elsewhere: list[str] = field(default_factory=list)
     failed_sitemaps: list[str] = field(default_factory=list)
+    sitemap_problems: dict[str, str] = field(default_factory=dict)  # of those that answered, but list nothing
     visits: dict[str, Page] = field(default_factory=dict)  # of the addresses in scope, in the order found
     documents: dict[str, int] = field(default_factory=dict)  # by the URL at which they landed, if that is in scope
     links: dict[str, list[str]] = field(default_factory=dict)  # likewise
@@ -30,6 +32,19 @@ class Walk:
 
     def covers(self, url: str) -> bool:
         return self.scope.why_left_out(url, 0) is None
+
+
+class _SiteSitemaps(Sitemaps):
+    """A reader that keeps why a sitemap lists nothing. A crawl can pass over that, but an audit cannot."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.store, context.pages, context.job, optional=True)
+        self.problems: dict[str, str] = {}
+
+    def _take(self, url: str, sitemap: Sitemap) -> None:
+        super()._take(url, sitemap)
+        if sitemap.problem and not sitemap.pages:
+            self.problems[url] = sitemap.problem
 
 
 def sitemaps_beside(start: str) -> list[str]:
@@ -67,7 +82,11 @@ def stored_visits(context: Context, wanted: Collection[str]) -> dict[str, Page]:
 
 def _read_sitemaps(context: Context, walk: Walk, landing: str) -> None:
     job = context.job.as_dry_run()
-    listed = Sitemaps(context.store, context.pages, job, optional=True).listed([landing, *sitemaps_beside(landing)])
+    sitemaps = _SiteSitemaps(replace(context, job=job))
+    listed = sitemaps.listed([landing, *sitemaps_beside(landing)])
+    # A sitemap need not be in each of the usual places.
+    usual = [f"{urls.origin(landing)}/sitemap.xml", *sitemaps_beside(landing)] if any(listed.values()) else []
+    walk.sitemap_problems = {url: problem for url, problem in sitemaps.problems.items() if url not in usual}
     for url in dict.fromkeys(url for pages in listed.values() for url in pages):
         if walk.covers(url):
             walk.listed.add(url)

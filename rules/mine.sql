@@ -1,0 +1,1 @@
+SELECT url FROM hreflang

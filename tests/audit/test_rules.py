@@ -150,9 +150,9 @@ def test_what_only_looks_like_a_fault(server, web, name):
 @pytest.mark.parametrize("external", [True, False])
 def test_an_address_that_is_not_a_url_is_broken(server, web, connect, external):
     serve(server, {"": page("home", "http://", "http://a.test:port/", body="<img alt=x src=http://[x>")})
-    audit = web.audit(SITE, scope="host", external=external)
+    audit = web.audit(SITE, external=external)
     assert found(audit) == [("broken_image", ""), ("broken_link", ""), ("broken_link", "")]
-    assert connect(offline=True).audit(SITE, scope="host").rows == audit.rows
+    assert connect(offline=True).audit(SITE).rows == audit.rows
 
 
 def test_a_site_that_answers_every_address(server, web):

@@ -14,7 +14,7 @@ from squeal.errors import ProgrammingError, one_of
 
 # A scope is the URLs that share this with a seed. http and https count as the same.
 _ROOT_OF: dict[str, Callable[[str], str]] = {
-    "dir": lambda url: urls.authority(url) + urls.directory(url)[url.index("/", url.index("//") + 2) :],
+    "dir": lambda url: urls.authority(url) + urls.path(urls.directory(url)),
     "host": urls.authority,
     "site": lambda url: urls.site(url) or "",
     "any": lambda url: "",

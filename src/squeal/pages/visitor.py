@@ -239,7 +239,9 @@ class Visitor:
 
 
 def _conditions(old: visits.StoredVisit | None) -> dict[str, str]:
-    known = old.headers if old else {}
+    known = dict(old.headers) if old else {}
+    if known.get("last-modified") == known.get("date"):  # the page may have changed again within that second
+        known.pop("last-modified", None)
     return {header: known[name] for name, header in _VALIDATORS.items() if name in known}
 
 

@@ -13,6 +13,7 @@ import random
 import re
 import tempfile
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 import lxml.html
@@ -20,6 +21,7 @@ import lxml.html
 import squeal
 from benchmarks.common import show
 from benchmarks.moved import answers_in, ask, count, is_right
+from squeal.mining.rewrites import stem_of
 from tests.server import Server
 
 SITE = "http://manual.test/"
@@ -29,16 +31,26 @@ GENERATED = re.compile(r"(^|/)(404|print|toc|search|genindex|py-modindex)\b|^_")
 
 
 def read(folder):
-    """Each page's tree by its URL, with absolute links that name a folder's page by the folder."""
+    """Each page's tree by its URL, with absolute links."""
     pages = {}
     for path in sorted(folder.rglob("*.html")):
         name = path.relative_to(folder).as_posix()
         tree = lxml.html.document_fromstring(path.read_text())
         if not GENERATED.search(name) and not tree.xpath("//meta[@http-equiv='refresh']"):
             tree.make_links_absolute(SITE + name, handle_failures="discard")
-            tree.rewrite_links(lambda link: re.sub(r"(?<=/)index\.html(?=#|$)", "", link))
             pages[(SITE + name).removesuffix("index.html")] = tree
+    by_stem = {stem_of(url): url for url in pages}
+    for tree in pages.values():
+        tree.rewrite_links(partial(as_served, by_stem))
     return pages
+
+
+def as_served(by_stem, link):
+    """The link in the page's own spelling, without the folders under which the manual was built to be served."""
+    url, mark, fragment = link.partition("#")
+    parts = stem_of(url).removeprefix(SITE).split("/") if url.startswith(SITE) else []
+    stems = [stem_of(url), *(SITE + "/".join(parts[skipped:]) for skipped in range(1, len(parts)))] if parts else []
+    return next((by_stem[stem] + mark + fragment for stem in stems if stem in by_stem), link)
 
 
 def content(tree):

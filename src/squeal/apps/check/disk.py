@@ -1,17 +1,22 @@
-"""Read files and list folders."""
+"""Read files, list folders and test paths. A link may give any path, so none of the tests raises."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from squeal.errors import DataError
+from squeal.formats.markup.files import decode, format_of
 
 MAX_FILE_BYTES = 100_000_000
 
 _LONGEST_PATH = 1024
 _THIRD_PARTY = ("node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor")
+
+# Unlike the methods of `Path`, these do not raise for a name that is too long.
+exists, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
 
 
 def read(path: Path) -> bytes:
@@ -43,6 +48,31 @@ def files_under(folder: Path, leave_out: Callable[[Path], bool] = lambda _: Fals
 
 def repository_of(path: Path) -> Path | None:
     return next((folder for folder in path.parents if (folder / ".git").exists()), None)
+
+
+def text_of(path: Path) -> str:
+    """Read a file as the checker does, so that offsets in it suit a repair. Raises DataError if it cannot be read."""
+    return decode(read(path), format_of(path.name)).text
+
+
+def text_if_any(path: Path) -> str:
+    """Read a file that only informs the check. If it is checked itself, that is when a fault is reported."""
+    with suppress(DataError):
+        return text_of(path) if is_file(path) else ""
+    return ""
+
+
+def published_files(folder: Path, skipping: Collection[str] = (".git", "node_modules")) -> Iterator[tuple[str, Path]]:
+    """Yield each file with its path from the folder. Hidden files and links to folders count, as a site serves them."""
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True) if is_folder(folder) else ():
+        real = os.path.realpath(parent)
+        is_loop = real in seen and any(os.path.realpath(above) == real for above in Path(parent).parents)
+        seen.add(real)
+        folders[:] = [] if is_loop else sorted(set(folders).difference(skipping))
+        prefix = Path(parent).relative_to(folder).as_posix()
+        for name in () if is_loop else sorted(names):
+            yield name if prefix == "." else f"{prefix}/{name}", Path(parent, name)
 
 
 class Disk:
@@ -80,4 +110,4 @@ class Disk:
                 self._by_lower_case[folder] = {other.lower(): other for other in sorted(names)}
             name = self._by_lower_case[folder].get(name.lower(), name)
         path = os.path.join(folder, name)  # noqa: PTH118
-        return path if os.path.exists(path) else None  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
+        return path if exists(path) else None

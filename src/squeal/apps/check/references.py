@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from squeal import urls
+from squeal.apps.check.disk import is_file
 from squeal.apps.check.records import Destination, Source, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import has_fragment
@@ -38,7 +39,7 @@ def relative_reference(target: str, folder: str, old: str) -> str:
     path, mark, query = old.strip(PADDING).partition("#")[0].partition("?")
     relative = os.path.relpath(target, folder).replace(os.sep, "/")
     relative = (_NEEDS_ESCAPE_OR_IS_FOREIGN if "%" in path else _NEEDS_ESCAPE).sub(_escaped, relative)
-    relative += "/" * (path.endswith("/") and not os.path.isfile(target))  # noqa: PTH113
+    relative += "/" * (path.endswith("/") and not is_file(target))
     if path.startswith("/") and relative in (".", "./"):
         relative = ""
     prefix = "/" if path.startswith("/") else "./" * (path.startswith("./") and not relative.startswith("../"))
@@ -61,16 +62,14 @@ def absolute_url(reference: str) -> Destination:
     return on_the_web("about:blank", "https:" * reference.startswith("//") + reference)
 
 
-def fragment_problem(targets: Container[str] | None, fragment: str, any_case: bool = False) -> Diagnosis | None:
+def fragment_problem(targets: Container[str] | None, fragment: str) -> Diagnosis | None:
     """Report a missing fragment, unless a script or a code host would answer it."""
     if isinstance(targets, Destinations):
         reason = targets.why_missing(fragment)
         return Diagnosis("missing_fragment", reason) if reason else None
     if targets is None or has_fragment(targets, fragment) or _IS_FOR_A_SCRIPT(fragment):
         return None
-    if has_fragment(targets, _GITHUB_PREFIX + fragment) or (
-        any_case and unquote(fragment).lower().removeprefix(_GITHUB_PREFIX) in targets
-    ):
+    if has_fragment(targets, _GITHUB_PREFIX + fragment):
         return None
     return Diagnosis("missing_fragment", f"nothing there is named #{fragment}")
 

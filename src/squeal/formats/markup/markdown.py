@@ -6,9 +6,7 @@ markdown-it finds the blocks. It keeps no offsets inside them, and a repair need
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -16,14 +14,12 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
 from squeal.document.occurrences import Lines, Occurrence, Scan, scan_html
-from squeal.formats.markup.prose import BARE_URL, blanked
+from squeal.formats.markup.front_matter import split_front_matter
+from squeal.formats.markup.prose import BARE_URL
+from squeal.formats.markup.slugs import github_slug, numbered
 
 _HEADINGS = MarkdownIt("commonmark")
 
-_FRONT_MATTER = re.compile(
-    r"\A(---|\+\+\+)[ \t]*\r?\n(?:(?=(?:\s*+#[^\n]*+)*+\s*+(?:[\w\"'.-]+ *[:=]|\[\w+\]\s|\1)).*?\n)??\1(?=\s|\Z)",
-    re.DOTALL,
-)
 _PLAIN = r"(?:\\.|[^ \t\r\n()\\])"
 _DESTINATION = rf"(?:<(?P<angled>[^<>\r\n]*)>|(?P<plain>(?:{_PLAIN}|\((?:{_PLAIN}|\({_PLAIN}*+\))*+\))*+))"
 _TITLE = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|\([^()]*+\))"""
@@ -45,6 +41,8 @@ _WIKI_LINK_OR_HEADING = re.compile(
 )
 _LABEL = re.compile(r"\[(?!\^)([^\[\]\\]{0,999})\](?![(\[\w])")
 _LABEL_AFTER_WORDS = re.compile(r"(?<![\w`])\[([^\[\]]+)\]\[[^\[\]]*\]")
+_LONGEST_LABEL = 999  # as in CommonMark
+_IS_BEFORE_A_LABEL = re.compile(r"\[[^\]]").match
 _IS_SUBSCRIPTED = re.compile(r"[A-Za-z0-9\])}>$^\\`]").match
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}").search
 _IS_NOTATION = re.compile(r"a-z|A-Z|0-9|\||^[-,:\"']|\][-,:\"']").search  # a pattern, a key, or optional arguments
@@ -72,6 +70,7 @@ class Markdown(NamedTuple):
     fences: list[Fence]
     blocks: list[tuple[int, int]]  # the offsets of paragraphs, headings, table rows and raw HTML: all but code
     labels: set[str]  # that are defined, as `label_key` gives them
+    used_labels: set[str]  # likewise for all that stands in brackets as a label would
 
 
 def read_markdown(text: str, layout: str | None = None, disable: tuple[str, ...] = ()) -> Markdown:
@@ -80,9 +79,9 @@ def read_markdown(text: str, layout: str | None = None, disable: tuple[str, ...]
     Blocks are found in `layout`, if it is given. It has the same lines as the text but may differ within them, so that
     the body of a note can lose its indent. `disable` names rules of markdown-it, such as "code" and "html_block".
     """
-    front_matter = found[0] if (found := _FRONT_MATTER.match(text)) else ""
-    reader = _Reader(_without_front_matter(text))
-    tokens = _block_parser(disable).parse(_without_front_matter(text if layout is None else layout))
+    front_matter, body = split_front_matter(text)
+    reader = _Reader(body)
+    tokens = _block_parser(disable).parse(body if layout is None else split_front_matter(layout)[1])
     headings, fences, blocks = [], [], []
     for index, token in enumerate(tokens):
         if not token.map:
@@ -103,7 +102,7 @@ def read_markdown(text: str, layout: str | None = None, disable: tuple[str, ...]
     links = [
         link for link in reader.links if link.kind != "undefined" or label_key(link.reference) not in reader.labels
     ]
-    return Markdown(links, headings, reader.targets, front_matter, fences, blocks, reader.labels)
+    return Markdown(links, headings, reader.targets, front_matter, fences, blocks, reader.labels, reader.used_labels)
 
 
 def scan_markdown(text: str) -> Scan:
@@ -121,35 +120,19 @@ def scan_markdown(text: str) -> Scan:
     return Scan(sorted(page.links, key=lambda link: link.line), {*page.ids, *own_ids, *slugs})
 
 
+def without_unused_definitions(links: Iterable[Occurrence], used_labels: Container[str]) -> list[Occurrence]:
+    """Leave out the reference definitions that no link uses, since the built page does not show those."""
+    return [link for link in links if link.kind != "definition" or label_key(link.anchor) in used_labels]
+
+
 def plain_words(heading: str) -> str:
     """Return the words that a reader sees, without emphasis, tags, images and the addresses of links."""
     parts = _HEADINGS.parseInline(_LABEL_AFTER_WORDS.sub(r"\1", heading))[0].children or []
     return "".join(part.content for part in parts if part.type in ("text", "code_inline"))
 
 
-def github_slug(words: str) -> str:
-    return "".join(c for c in words.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(" ", "-")
-
-
-def numbered(slugs: Iterable[str], separator: str = "-") -> Iterator[str]:
-    """Yield the slugs, with a number from 1 after any that is taken."""
-    repeats: Counter[str] = Counter()
-    taken = set()
-    for slug in slugs:
-        unique = slug
-        while unique in taken:
-            repeats[slug] += 1
-            unique = f"{slug}{separator}{repeats[slug]}"
-        taken.add(unique)
-        yield unique
-
-
 def label_key(label: str) -> str:
     return " ".join(word for word in label.strip("[]").casefold().split() if word != ">")  # `>` continues a quotation
-
-
-def _without_front_matter(text: str) -> str:
-    return _FRONT_MATTER.sub(lambda found: blanked(found[0]), text)
 
 
 @cache
@@ -164,6 +147,7 @@ class _Reader:
         self.links: list[Occurrence] = []
         self.targets: set[str] = set()
         self.labels: set[str] = set()
+        self.used_labels: set[str] = set()
 
     def html(self, start: int, end: int) -> None:
         scan = scan_html(self._text[start:end], for_repair=True)
@@ -193,7 +177,8 @@ class _Reader:
                     kind = "image" if self._text.endswith("![", 0, opening) else "markdown"
                     self._destination(found, self._text[opening : found.start()], kind)
                 else:
-                    self._labelled(opening, found.start(), end)
+                    self._note_label(opening, found.start(), end)
+                    self._note_undefined(opening, found.start(), end)
             elif found["tag"]:
                 self.html(*found.span())
             elif found["autolink"]:
@@ -203,7 +188,12 @@ class _Reader:
                 url = url.rstrip("_.,") if self._text[found.start() - 1] == "_" else url  # emphasis
                 self.links.append(self.lines.occurrence(url, (found.start(), found.start() + len(url)), "bare"))
 
-    def _labelled(self, opening: int, closing: int, end: int) -> None:
+    def _note_label(self, opening: int, closing: int, end: int) -> None:
+        """Take what is in brackets for the use of a label, unless it is the words of a `[text][label]`."""
+        if closing - opening <= _LONGEST_LABEL and not _IS_BEFORE_A_LABEL(self._text, closing + 1, end):
+            self.used_labels.add(label_key(self._text[opening:closing]))
+
+    def _note_undefined(self, opening: int, closing: int, end: int) -> None:
         """Note a `[text][label]`, unless it may be prose such as `a[i][j]`, `[0-9][a-z]` or the citations `[1][2]`."""
         found = _LABEL.match(self._text, closing + 1, end)
         if not found or _IS_SUBSCRIPTED(self._text[max(opening - 2, 0) : opening - 1]):

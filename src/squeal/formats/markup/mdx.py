@@ -49,7 +49,7 @@ def imports_in(code: str) -> dict[str, str]:
 def _without_code(text: str) -> str:
     """Blank the front matter and fenced code. What is fenced as `mdx-code-block` is MDX, and is only unwrapped."""
     markdown = read_markdown(text, disable=_NOT_IN_MDX)
-    pieces, copied = [blanked(markdown.front_matter)], len(markdown.front_matter)
+    pieces, copied = [blanked(text[: len(markdown.front_matter)])], len(markdown.front_matter)
     for info, start, end in markdown.fences:
         lines = text[start:end].splitlines(keepends=True)
         if info == "mdx-code-block" and len(lines) > 2:

@@ -11,16 +11,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from squeal.formats.markup.front_matter import IN_MKDOCS, split_front_matter
 from squeal.formats.markup.markdown import Markdown, read_markdown
-from squeal.formats.markup.prose import blanked
 
 _INDENT = 4
 _MAX_DEPTH = 50  # what is nested deeper is read as plain text
 _SPACE = "\ue000"  # stands for a space in a link's address, where CommonMark allows none
 
-_FRONT_MATTER = re.compile(
-    r"\A---[ \t]*\r?\n(?=(?:\s*+#[^\n]*+)*+\s*+[\w\"'.-]+ *:).*?\n(?:---|\.\.\.)(?!\S)", re.DOTALL
-)
 _ADDRESS_WITH_SPACES = re.compile(r"""(?<=\]\()[^\s()<>"'`]++(?: ++[^\s()<>"'`]++)++(?= *[)"'])""")
 _FENCE = re.compile(r"(?P<margin>[> ]*+)(?P<fence>`{3,}+(?!.*`[^\"'}]*+$)|~{3,}+)")
 _HEADING = re.compile(r"#{1,6}(?P<words>.*)")
@@ -58,7 +55,7 @@ class _Line(NamedTuple):
 
 def read_python_markdown(text: str) -> Markdown:
     """Read a page. The levels of its headings, its fences and its front matter are not reported."""
-    text = _FRONT_MATTER.sub(lambda found: blanked(found[0]), text)
+    _, text = split_front_matter(text, IN_MKDOCS)
     lines = [_Line(*each) for each in enumerate(re.split(r"\r\n?|\n", text.expandtabs(_INDENT)))]
     layout = dict(_blocks(_without_fences(lines), 0))
     page = read_markdown(

@@ -38,11 +38,6 @@ def to_file(path: Path, fragment: str = "") -> Target:
     return Target(os.path.normpath(path), fragment, True)
 
 
-def text_of(path: Path) -> str:
-    """Read a file as the checker does, so that offsets in it suit a repair. Raises DataError if it cannot be read."""
-    return decode(read(path), format_of(path.name)).text
-
-
 class Generator:
     """One project, and the rules of the tool that builds it. The defaults are those of files that link by path."""
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import Disk, absolute, repository_of
-from squeal.apps.check.generators.base import FINE, Generator, text_of, to_file, unknown
+from squeal.apps.check.disk import Disk, absolute, repository_of, text_of
+from squeal.apps.check.generators.base import FINE, Generator, to_file, unknown
 from squeal.apps.check.generators.wiki import Wikis
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis

@@ -6,39 +6,50 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from squeal.apps.check.generators.base import text_of
-from squeal.apps.check.generators.config import read_config
+from squeal.apps.check.disk import text_if_any
+from squeal.apps.check.generators.config import listed, read_config, table
 from squeal.errors import DataError
 
-_RULE = re.compile(r"^[ \t]*(/\S*)[ \t]+\S+(?![^\n]*\s404\b)", re.MULTILINE)
-_VARIABLE = re.compile(r"/?(?::\w+(?:\(.*?\))?[*+?]|\*|\(.*?\))|(:\w+(?:\(.*?\))?)")
+_DEAD_STATUSES = {"404", "410"}
+# The group is a placeholder for one segment of the path, and any other match stands for all the rest.
+_NETLIFY_VARIABLE = re.compile(r"/?\*|(:\w+)")
+_VERCEL_VARIABLE = re.compile(r"/?(?::\w+(?:\(.*?\))?[*+?]|\*|\(.*?\))|(:\w+(?:\(.*?\))?)")
+_CONFIGS = (("netlify.toml", "from", _NETLIFY_VARIABLE), ("vercel.json", "source", _VERCEL_VARIABLE))
 
 
-def host_redirects(site: Path, redirects_file: Path | None) -> Iterator[tuple[str, str]]:
-    """Yield a regular expression for each rule's addresses, and its file's name. A rule for all of them is left out."""
-    for source, name in _sources(site, redirects_file):
-        if source.startswith("/") and _VARIABLE.sub("", source).strip("/"):
-            yield _pattern(source.rstrip("/")), name
+class Rule(NamedTuple):
+    pattern: str  # a regular expression for the addresses that it answers
+    file: str
+    is_catch_all: bool
 
 
-def _sources(site: Path, redirects_file: Path | None) -> Iterator[tuple[str, str]]:
-    with suppress(DataError):
-        yield from ((source, "_redirects") for source in _RULE.findall(text_of(redirects_file or site / "_redirects")))
+def host_rules(site: Path, redirects_file: Path | None) -> Iterator[Rule]:
+    """Yield the rules of a project's `_redirects`, and of the hosts' files in its folder or the one above."""
+    yield from redirects_in(redirects_file or site / "_redirects")
     for folder in (site,) if (site / ".git").exists() else (site, site.parent):
-        for name, key in (("netlify.toml", "from"), ("vercel.json", "source")):
+        for name, key, variable in _CONFIGS:
             with suppress(DataError):
                 config = read_config(folder / name)
-                for rules in (config.get("redirects"), config.get("rewrites")):
-                    for rule in rules if isinstance(rules, list) else ():
-                        if isinstance(rule, dict) and rule.get("status") != 404:
-                            yield str(rule.get(key)), name
+                for rule in map(table, listed(config.get("redirects")) + listed(config.get("rewrites"))):
+                    source = str(rule.get(key))
+                    if source.startswith("/") and str(rule.get("status")) not in _DEAD_STATUSES:
+                        yield _rule(source, name, variable)
 
 
-def _pattern(source: str) -> str:
-    pattern, copied = "", 0
-    for found in _VARIABLE.finditer(source):
+def redirects_in(file: Path) -> Iterator[Rule]:
+    """Read the `_redirects` of Netlify and Cloudflare Pages, where a line is a source, a target and a status."""
+    for words in map(str.split, text_if_any(file).splitlines()):
+        is_dead = any(word.rstrip("!") in _DEAD_STATUSES for word in words)
+        if len(words) > 1 and words[0].startswith("/") and not is_dead:
+            yield _rule(words[0], "_redirects", _NETLIFY_VARIABLE)
+
+
+def _rule(source: str, file: str, variable: re.Pattern[str]) -> Rule:
+    source, pattern, copied = source.rstrip("/"), "", 0
+    for found in variable.finditer(source):
         rest = "(?:/.*)?" if found[0].startswith("/") else ".*"
         pattern += re.escape(source[copied : found.start()]) + ("[^/]+" if found[1] else rest)
         copied = found.end()
-    return f"{pattern}{re.escape(source[copied:])}/?"
+    return Rule(f"{pattern}{re.escape(source[copied:])}/?", file, not variable.sub("", source).strip("/"))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.disk import exists, text_if_any
 
 IGNORED = "git ignores that path, so a step before the build may write it"
 
@@ -25,19 +24,25 @@ def matcher(patterns: str) -> Callable[[str], bool]:
 
 
 class GitIgnored:
-    """The paths that a repository leaves out, which are often written by a step before the build."""
+    """The paths that a project leaves out of git, which are often written by a step before the build."""
 
-    def __init__(self) -> None:
+    def __init__(self, project: Path) -> None:
+        self._project = project
         self._matchers: dict[Path, Callable[[str], bool]] = {}
 
     def __contains__(self, path: Path) -> bool:
-        # Unlike `Path`, `os.path` does not raise for a name that is too long.
         for folder in path.parents:
             if folder not in self._matchers:
-                file = folder / ".gitignore"
-                self._matchers[folder] = matcher(text_of(file) if os.path.isfile(file) else "")  # noqa: PTH113
+                self._matchers[folder] = self._matcher_in(folder)
             if self._matchers[folder](path.relative_to(folder).as_posix()):
                 return True
-            if os.path.exists(folder / ".git"):  # noqa: PTH110
+            if exists(folder / ".git"):
                 break
         return False
+
+    def _matcher_in(self, folder: Path) -> Callable[[str], bool]:
+        """Read a folder's patterns. Those that ignore the whole project say nothing about which files it builds."""
+        matches = matcher(text_if_any(folder / ".gitignore"))
+        if folder in self._project.parents and matches(f"{self._project.relative_to(folder).as_posix()}/"):
+            return matcher("")
+        return matches

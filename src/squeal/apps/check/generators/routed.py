@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from squeal.apps.check import references
 from squeal.apps.check.generators.base import FINE, Generator, missing, to_file, unknown
-from squeal.apps.check.generators.hosting import host_redirects
+from squeal.apps.check.generators.hosting import host_rules
 from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.urlmap import UrlMap, relative_url
 from squeal.apps.check.records import Destination, Missing
@@ -83,13 +83,14 @@ class RoutedSite(Generator):
 
     def __init__(self, config: Path) -> None:
         super().__init__(config)
-        self._ignored = GitIgnored()
+        self._ignored = GitIgnored(config.parent)
 
     @cached_property
     def routes(self) -> Routes:
         routes = self.find_routes()
-        for pattern, file in host_redirects(self.config.parent, routes.source_of("/_redirects")):
-            routes.doubt(pattern, f"the host answers it by a rule in {file}")
+        for rule in host_rules(self.config.parent, routes.source_of("/_redirects")):
+            if not rule.is_catch_all:
+                routes.doubt(rule.pattern, f"the host answers it by a rule in {rule.file}")
         return routes
 
     def find_routes(self) -> Routes:

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.disk import text_of
 from squeal.document.occurrences import Lines, Occurrence, Spelling
 from squeal.errors import DataError
-from squeal.formats.markup.markdown import label_key
+from squeal.formats.markup.markdown import Markdown, without_unused_definitions
 
 MAX_INCLUDES = 10_000  # in one page
-
-_BRACKETED = re.compile(r"\[([^\[\]]+)\]")
 
 
 class Part(NamedTuple):
@@ -60,15 +56,15 @@ class Spliced:
             self._pieces += _Piece(file, 0, "\n\n"), *self._expanded(Part(file), "", ())
         self.text = "".join(piece.text for piece in self._pieces)
 
-    def links_by_file(self, links: list[Occurrence]) -> dict[Path, list[Occurrence]]:
-        """Place links of the whole text in their files, with those of the directives.
+    def links_by_file(self, markdown: Markdown) -> dict[Path, list[Occurrence]]:
+        """Place the links of the whole text in their files, with those of the directives.
 
         An included file may serve several pages, or readers of the repository, so its links get no spelling to repair.
         """
         starts = [0, *accumulate(len(piece.text) for piece in self._pieces)]
         whole, lines = Lines(self.text), {file: Lines(text) for file, text in self._texts.items()}
         placed = list(self._directives)
-        for link in _without_unused_definitions(links, self.text):
+        for link in without_unused_definitions(markdown.links, markdown.used_labels):
             spelling = link.spelling
             offset = spelling.start if spelling else max(whole.starts[link.line] - 2, 0)
             index = bisect_right(starts, offset, hi=len(self._pieces)) - 1
@@ -117,10 +113,3 @@ def _indented(piece: _Piece, indent: str) -> Iterator[_Piece]:
     for line in piece.text.splitlines(keepends=True):
         yield _Piece(piece.file, start, line + indent * line.endswith("\n"))
         start += len(line)
-
-
-def _without_unused_definitions(links: list[Occurrence], text: str) -> list[Occurrence]:
-    """A shared file of definitions is included by many pages, and its addresses need suit only those that use them."""
-    mentions = Counter(map(label_key, _BRACKETED.findall(text)))
-    mentions.subtract(label_key(link.anchor) for link in links if link.kind == "definition")
-    return [link for link in links if link.kind != "definition" or mentions[label_key(link.anchor)] > 0]

@@ -12,7 +12,8 @@ from urllib.parse import quote
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import Disk, absolute, read
-from squeal.apps.check.generators.base import FINE, Generator, text_of, to_file, unknown
+from squeal.apps.check.generators.base import FINE, Generator, to_file, unknown
+from squeal.apps.check.generators.hosting import redirects_in
 from squeal.apps.check.records import Destination, Target, local_path
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
@@ -146,10 +147,7 @@ class StaticSite(Generator):
     @cached_property
     def _redirected(self) -> list[re.Pattern[str]]:
         """The paths that Netlify and Cloudflare Pages answer from `_redirects`."""
-        file = self._folder / "_redirects"
-        rules = [line.split() for line in text_of(file).splitlines()] if file.is_file() else []
-        paths = (re.escape(rule[0].rstrip("/")) for rule in rules if rule and not {"404", "410"} & set(rule))
-        return [re.compile(re.sub(r":\w+", "[^/]+", path).replace(r"\*", ".*")) for path in paths]
+        return [re.compile(rule.pattern) for rule in redirects_in(self._folder / "_redirects")]
 
     @cached_property
     def _base_path(self) -> str | None:

@@ -12,6 +12,7 @@ from squeal.apps.check.generators.base import FINE, missing, to_file
 from squeal.apps.check.records import Destination
 from squeal.document.occurrences import Scan
 from squeal.errors import DataError
+from squeal.formats.markup.slugs import github_slug
 
 _SIGNS = {"Home.md", "_Sidebar.md", "_Footer.md", ".obsidian", ".foam"}
 _PAGE_SUFFIX = re.compile(r"\.(?:md|markdown|rst|adoc|asciidoc|org|textile|creole|mediawiki|wiki|rdoc|pod)$")
@@ -34,8 +35,6 @@ class Wikis:
             return FINE
         for name, _, heading in sides:
             if found := self._named(top, name):
-                from squeal.formats.markup.markdown import github_slug
-
                 return to_file(found, "" if heading.startswith("^") else github_slug(heading))
         name = sides[-1][0].replace(" ", "-")
         return missing(top / (name if Path(name).suffix else f"{name}.md"), reason="the wiki has no such page")

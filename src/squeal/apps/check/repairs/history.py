@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,14 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from squeal.apps.check.disk import read
+from squeal.apps.check.git import NO_DIFF_PROGRAMS, run_git
 from squeal.errors import DataError
 
 MAX_COMMITS = 5_000
-_MAX_SECONDS = 60
 _STAGED, _UNSTAGED = sys.maxsize - 1, sys.maxsize  # the steps after the last commit
-# A repository's own settings must not make git run a program or use the network.
-_SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=never", "diff.relative=false")
-_CHANGES = ("--name-status", "-z", "--find-renames", "-l5000", "--diff-filter=ADR", "--no-ext-diff", "--no-textconv")
+_CHANGES = ("--name-status", "-z", "--find-renames", "-l5000", "--diff-filter=ADR", *NO_DIFF_PROGRAMS)
 
 
 class Change(NamedTuple):
@@ -114,14 +110,5 @@ def _blob_name(data: bytes) -> str:
 
 def _git(top: Path, *arguments: str) -> list[str]:
     """Run git, and return the fields of its output."""
-    command = ["git", "-C", str(top), *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
-    environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
-    try:
-        done = subprocess.run(command, capture_output=True, env=environment, timeout=_MAX_SECONDS, check=False)
-    except OSError:
-        raise DataError("git cannot be run") from None
-    except subprocess.TimeoutExpired:
-        raise DataError(f"git took more than {_MAX_SECONDS} seconds") from None
-    if done.returncode:
-        raise DataError(os.fsdecode(done.stderr).strip().partition("\n")[0])
-    return os.fsdecode(done.stdout).removesuffix("\0").split("\0") if done.stdout else []
+    output = run_git(top, *arguments)
+    return output.removesuffix("\0").split("\0") if output else []

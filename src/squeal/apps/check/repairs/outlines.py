@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from squeal.apps.check.generators.base import text_of
-from squeal.apps.check.generators.config import front_matter
+from squeal.apps.check.disk import text_of
+from squeal.apps.check.generators.config import parse_front_matter
 from squeal.apps.check.repairs.clues import Outline, words_of
 from squeal.document.occurrences import html_headings
 from squeal.formats.markup.files import format_of
@@ -30,7 +30,7 @@ def outline_of(page: Path, anchors: set[str]) -> Outline:
         case "markdown":
             markdown = read_markdown(text)
             headings = [plain_words(heading.text) for heading in markdown.headings]
-            titles = [str(front_matter(markdown.front_matter).get("title") or ""), *headings[:1]]
+            titles = [str(parse_front_matter(markdown.front_matter).get("title") or ""), *headings[:1]]
         case _:
             headings = [found[1] for found in _RST_HEADING.finditer(text)]
             titles = headings[:1]

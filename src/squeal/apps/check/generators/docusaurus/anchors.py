@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from squeal.apps.check.disk import absolute
+from squeal.apps.check.disk import absolute, is_file, text_if_any
 from squeal.apps.check.generators.docusaurus.routes import MARKDOWN, SCRIPTS
-from squeal.apps.check.generators.reading import is_file, text_if_any
-from squeal.formats.markup.markdown import github_slug, numbered, plain_words
+from squeal.formats.markup.markdown import plain_words
 from squeal.formats.markup.mdx import Mdx, imports_in, read_mdx
+from squeal.formats.markup.slugs import github_slug, numbered
 from squeal.formats.markup.templates import ANYTHING
 
 _THEME_IDS = {"footnote-label", f"user-content-fn{ANYTHING}", f"__docusaurus{ANYTHING}"}

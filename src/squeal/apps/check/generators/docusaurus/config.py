@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.base import text_of
-from squeal.apps.check.generators.reading import is_folder, listed, table, text_if_any
+from squeal.apps.check.disk import absolute, is_folder, text_if_any, text_of
+from squeal.apps.check.generators.config import listed, table, table_at
 from squeal.apps.check.generators.routed import from_the_top
 from squeal.formats.javascript import SPREAD, Computed, Script
 
@@ -105,7 +104,7 @@ class Config:
         last = _text(options.get("lastVersion"), built[0] if is_versioned else "current")
         for name, folder in {"current": docs.folder, **folders}.items():
             usual = "" if name == last else "next" if name == "current" else name
-            path = _text(table(table(options.get("versions")).get(name)).get("path"), usual)
+            path = _text(table_at(options, "versions", name).get("path"), usual)
             version = docs._replace(folder=folder, route=from_the_top(f"{docs.route}{path}/"))
             if name == "current":
                 sidebars = self.site / _text(options.get("sidebarPath"), "sidebars.js")

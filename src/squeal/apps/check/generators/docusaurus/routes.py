@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from squeal.apps.check.generators.config import read_config
+from squeal.apps.check.disk import is_folder, published_files, text_if_any
+from squeal.apps.check.generators.config import listed, read_config, settings_of, table
 from squeal.apps.check.generators.docusaurus.config import Config, Content, Plugin
-from squeal.apps.check.generators.reading import is_folder, listed, published_files, settings_of, table, text_if_any
 from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.errors import DataError
 from squeal.formats.javascript import Computed, Script
-from squeal.formats.markup.markdown import github_slug, numbered
+from squeal.formats.markup.slugs import github_slug, numbered
 
 MARKDOWN = (".md", ".mdx")
 SCRIPTS = (".js", ".jsx", ".ts", ".tsx")

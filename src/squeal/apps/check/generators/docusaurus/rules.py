@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import absolute
+from squeal.apps.check.disk import absolute, is_file, published_files, text_if_any
 from squeal.apps.check.generators.base import broken, missing, to_file, unknown
+from squeal.apps.check.generators.config import settings_and_body, table
 from squeal.apps.check.generators.docusaurus.anchors import Anchors, module_file
 from squeal.apps.check.generators.docusaurus.config import Config, Content
 from squeal.apps.check.generators.docusaurus.routes import (
@@ -18,20 +19,12 @@ from squeal.apps.check.generators.docusaurus.routes import (
     site_routes,
     writes_api_docs,
 )
-from squeal.apps.check.generators.reading import (
-    is_file,
-    published_files,
-    shown_links,
-    split_front_matter,
-    table,
-    text_if_any,
-)
 from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.markup.files import format_of
-from squeal.formats.markup.markdown import read_markdown
+from squeal.formats.markup.markdown import read_markdown, without_unused_definitions
 from squeal.formats.markup.mdx import Mdx, imports_in, read_mdx
 
 _SITE, _UNROUTED = "@site/", "pathname://"
@@ -57,13 +50,14 @@ class Docusaurus(RoutedSite):
         return path == self._site / "build" or (is_static and format_of(path.name) is not None)
 
     def scan(self, page: Path, text: str) -> Scan:
-        settings, body = split_front_matter(text)
+        settings, body = settings_and_body(text)
         markdown = self._config.markdown
         format = table((settings or {}).get("mdx")).get("format", markdown.get("format"))
         is_plain = format == "md" or (format == "detect" and page.suffix == ".md")
         mdx = Mdx(read_markdown(body), {}, set(), read_mdx(body).commented_ids) if is_plain else read_mdx(body)
         anchors = Anchors(self._site, page, mdx, table(markdown.get("anchors")).get("maintainCase") is True)
-        return Scan(shown_links(mdx.markdown.links, body), anchors.ids, other_targets=anchors.doubt)
+        links = without_unused_definitions(mdx.markdown.links, mdx.markdown.used_labels)
+        return Scan(links, anchors.ids, other_targets=anchors.doubt)
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         reference = link.reference.strip()

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.config import read_config
-from squeal.apps.check.generators.reading import is_file, is_folder, listed, published_files, table
+from squeal.apps.check.disk import absolute, is_file, is_folder, published_files
+from squeal.apps.check.generators.config import listed, merged, read_config, table, table_at
 from squeal.apps.check.generators.routed import from_the_top
 from squeal.errors import DataError
 
@@ -58,10 +57,8 @@ class Config:
 
     def get(self, path: str) -> Any:
         """Return a setting by its dotted path, in lower case."""
-        value: Any = self._settings
-        for key in path.split("."):
-            value = table(value).get(key)
-        return value
+        *tables, key = path.split(".")
+        return table_at(self._settings, *tables).get(key)
 
     def for_language(self, language: str, key: str) -> Any:
         return self.languages.get(language, {}).get(key, self.get(key))
@@ -115,7 +112,7 @@ def lower_keys(value: Any, depth: int = 8) -> Any:
 
 def _mounts(folder: Path, settings: Any) -> Iterator[Mount]:
     for mount in map(table, listed(settings)):
-        languages = listed(mount.get("lang") or table(table(mount.get("sites")).get("matrix")).get("languages"))
+        languages = listed(mount.get("lang") or table_at(mount, "sites", "matrix").get("languages"))
         source, target = absolute(folder / str(mount.get("source"))), str(mount.get("target")).strip("/")
         yield Mount(source, target, str(languages[0]).lower() if len(languages) == 1 else "")
 
@@ -128,13 +125,5 @@ def _settings_in(folder: Path) -> dict[str, Any]:
         for file in sorted(folder.glob(f"config/{environment}/*")):
             if file.suffix in _SUFFIXES and file.stem.partition(".")[0] not in ("menu", "menus", "params"):
                 key, more = file.stem.lower(), lower_keys(read_config(file))
-                _merge(settings, more if key in ("hugo", "config") or more.keys() == {key} else {key: more})
+                settings = merged(settings, more if key in ("hugo", "config") or more.keys() == {key} else {key: more})
     return settings
-
-
-def _merge(settings: dict[str, Any], more: dict[str, Any]) -> None:
-    for key, value in more.items():
-        if isinstance(value, dict) and isinstance(settings.get(key), dict):
-            _merge(settings[key], value)
-        else:
-            settings[key] = value

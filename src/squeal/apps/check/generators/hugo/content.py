@@ -13,8 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from squeal.apps.check.disk import text_if_any
+from squeal.apps.check.generators.config import listed, settings_and_body, table
 from squeal.apps.check.generators.hugo.config import Config, lower_keys
-from squeal.apps.check.generators.reading import listed, split_front_matter, table, text_if_any
 from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.formats.markup.prose import blanked
 from squeal.formats.markup.templates import ANYTHING
@@ -198,7 +199,7 @@ def page_settings(text: str) -> tuple[dict[str, Any] | None, str]:
         with suppress(ValueError, RecursionError):
             settings, end = json.JSONDecoder().raw_decode(text)
             return lower_keys(settings), blanked(text[:end]) + text[end:]
-    settings, body = split_front_matter(text)
+    settings, body = settings_and_body(text)
     return lower_keys(settings), body
 
 

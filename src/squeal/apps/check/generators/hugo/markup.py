@@ -10,10 +10,10 @@ from typing import NamedTuple
 from squeal.apps.check.generators.hugo.config import Config
 from squeal.apps.check.generators.hugo.content import urlized
 from squeal.apps.check.generators.hugo.templates import Templates
-from squeal.apps.check.generators.reading import shown_links
 from squeal.document.occurrences import Lines, Occurrence, Scan, scan_html
-from squeal.formats.markup.markdown import numbered, plain_words, read_markdown
+from squeal.formats.markup.markdown import plain_words, read_markdown, without_unused_definitions
 from squeal.formats.markup.prose import blanked
+from squeal.formats.markup.slugs import hyphenated, numbered
 from squeal.formats.markup.templates import ANYTHING, ids_in, masked, slug_around_tags, typeset
 
 _SHORTCODE = re.compile(
@@ -58,7 +58,8 @@ class PageReader:
         if is_markdown:
             markdown = read_markdown(text)
             shows_html = self._config.get("markup.goldmark.renderer.unsafe")
-            links = [link for link in markdown.links if shows_html or link.kind != "html"]
+            links = without_unused_definitions(markdown.links, markdown.used_labels)
+            links = [link for link in links if shows_html or link.kind != "html"]
             self._ids |= {*self._heading_ids([each.text for each in markdown.headings]), *_OWN_ID.findall(text)}
             self._ids |= markdown.ids if shows_html else set()
             if self._config.get("markup.goldmark.parser.autodefinitiontermid"):
@@ -68,7 +69,7 @@ class PageReader:
             self._ids |= ids or set()
         if self._doubt or self._has_includes:  # an included file may define the label
             links = [link for link in links if link.kind != "undefined"]
-        links = [link for link in shown_links(links, text) if ANYTHING not in link.reference]
+        links = [link for link in links if ANYTHING not in link.reference]
         return Scan(sorted(links + self._links, key=lambda link: link.line), self._ids, other_targets=self._doubt)
 
     def _without_shortcodes(self) -> str:
@@ -138,7 +139,7 @@ class PageReader:
         """Older versions make an id from a heading's source, and newer ones from its words, so both count."""
         options = "markup.goldmark.parser"
         style = self._config.get(f"{options}.autoidtype") or self._config.get(f"{options}.autoheadingidtype")
-        slug: Callable[[str], str] = {"blackfriday": _blackfriday, "github-ascii": _ascii}.get(str(style), _github)
+        slug: Callable[[str], str] = {"blackfriday": hyphenated, "github-ascii": _ascii}.get(str(style), _github)
         sources = [_ATTRIBUTES.sub("", heading) for heading in headings if not _OWN_ID.search(heading)]
         for words in (sources, map(plain_words, sources), (plain_words(typeset(each)) for each in sources)):
             yield from numbered(slug_around_tags(each, slug) or "heading" for each in words)
@@ -173,7 +174,3 @@ def _github(words: str) -> str:
 
 def _ascii(words: str) -> str:
     return _github(unicodedata.normalize("NFD", words).encode("ascii", "ignore").decode())
-
-
-def _blackfriday(words: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", words.lower()))

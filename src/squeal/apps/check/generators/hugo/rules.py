@@ -11,13 +11,13 @@ from typing import Self
 from urllib.parse import quote
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import absolute
+from squeal.apps.check.disk import absolute, is_file, text_if_any
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
+from squeal.apps.check.generators.config import listed
 from squeal.apps.check.generators.hugo.config import Config, config_in
 from squeal.apps.check.generators.hugo.content import MARKDOWN, Content, Page, page_settings, path_key
 from squeal.apps.check.generators.hugo.markup import PageReader
 from squeal.apps.check.generators.hugo.templates import Templates
-from squeal.apps.check.generators.reading import is_file, listed, text_if_any
 from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.document.occurrences import Occurrence, Scan

@@ -6,8 +6,8 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from squeal.apps.check.disk import text_if_any
 from squeal.apps.check.generators.hugo.config import Config
-from squeal.apps.check.generators.reading import text_if_any
 from squeal.formats.markup.templates import ANYTHING, ids_in
 
 _SHORTCODE = re.compile(r"(?:^|/)_?shortcodes/([^.]+)")

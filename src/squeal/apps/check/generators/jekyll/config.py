@@ -7,9 +7,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.config import read_config
-from squeal.apps.check.generators.reading import is_file, is_folder, listed, published_files, table, text_if_any
+from squeal.apps.check.disk import absolute, is_file, is_folder, published_files, text_if_any
+from squeal.apps.check.generators.config import listed, read_config, table
 from squeal.apps.check.generators.routed import from_the_top
 from squeal.errors import DataError
 

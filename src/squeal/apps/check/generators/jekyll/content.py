@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from squeal.apps.check.disk import is_file, text_if_any
+from squeal.apps.check.generators.config import listed, settings_and_body
 from squeal.apps.check.generators.jekyll.config import Config
-from squeal.apps.check.generators.reading import is_file, listed, split_front_matter, text_if_any
 from squeal.apps.check.generators.routed import Routes, from_the_top
+from squeal.formats.markup.slugs import hyphenated
 from squeal.formats.markup.templates import ANYTHING
 
 _STYLES = {
@@ -69,7 +71,7 @@ class Content:
         else:
             collection, path = "pages", name
         is_markdown = file.suffix in config.markdown
-        own = split_front_matter(text_if_any(file))[0] if is_markdown or file.suffix in _MAY_BE_TEMPLATES else None
+        own = settings_and_body(text_if_any(file))[0] if is_markdown or file.suffix in _MAY_BE_TEMPLATES else None
         is_optional = collection == "posts" or (collection == "pages" and config.uses("optional-front-matter"))
         if own is None and not (is_markdown and is_optional):
             return Entry(name, collection, path, None, False)
@@ -141,18 +143,14 @@ def _document_values(entry: Entry, stem: str) -> dict[str, str]:
     given = settings.get("categories", settings.get("category"))
     categories = [*folders, *(given.split() if isinstance(given, str) and "categories" in settings else listed(given))]
     values = {
-        "name": _slugified(stem),
-        "slug": _slugified(slug),
+        "name": hyphenated(stem),
+        "slug": hyphenated(slug),
         "title": re.sub(r"[^\w.~!$&'()+,;=@]+", "-", slug).strip("-"),
         "categories": "/".join(dict.fromkeys(str(each).lower() for each in categories)),
-        "slugified_categories": "/".join(_slugified(str(each)) for each in categories),
+        "slugified_categories": "/".join(hyphenated(str(each)) for each in categories),
     }
     if date := _DATED.match(str(settings.get("date"))) or dated:
         year, month, day = date[1], int(date[2]), int(date[3])
         values |= {"year": year, "short_year": year[2:], "month": f"{month:02}", "day": f"{day:02}"}
         values |= {"i_month": str(month), "i_day": str(day)}
     return values
-
-
-def _slugified(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", name.lower()))

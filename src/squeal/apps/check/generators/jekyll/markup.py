@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from squeal.document.occurrences import Lines, Occurrence, scan_html
-from squeal.formats.markup.markdown import Heading, github_slug, numbered, plain_words, read_markdown
+from squeal.formats.markup.markdown import Heading, plain_words, read_markdown
 from squeal.formats.markup.prose import blanked
+from squeal.formats.markup.slugs import github_slug, numbered
 from squeal.formats.markup.templates import ANYTHING, ids_in, masked, slug_around_tags, typeset
 
 _LIQUID = re.compile(
@@ -43,12 +44,13 @@ class PageReader:
         self.links: list[Occurrence] = []
         self.includes: list[Include] = []
         self.labels: set[str] = set()
+        self.used_labels: set[str] = set()
         self.doubt: str | None = None  # why it may have more ids
         plain = _LIQUID.sub(self._stand_in, text) if has_liquid else text
         if is_markdown:
             has_markdown_in_html = parses_html or re.search(r"\smarkdown=|parse_block_html", plain)
             markdown = read_markdown(plain, disable=("html_block",) if has_markdown_in_html else ())
-            links, self.labels = markdown.links, markdown.labels
+            links, self.labels, self.used_labels = markdown.links, markdown.labels, markdown.used_labels
             # kramdown ends a block of HTML at its closing tag, where CommonMark waits for a blank line.
             headings = read_markdown(plain, disable=("html_block",)).headings if "<" in plain else []
             self.ids = {*markdown.ids, *_heading_ids(markdown.headings), *_heading_ids(headings)}

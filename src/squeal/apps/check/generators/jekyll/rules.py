@@ -9,25 +9,18 @@ from pathlib import Path
 from typing import Self
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import absolute
+from squeal.apps.check.disk import absolute, is_file, is_folder, published_files, text_if_any
 from squeal.apps.check.generators.base import broken, missing, to_file, unknown
+from squeal.apps.check.generators.config import settings_and_body, table
 from squeal.apps.check.generators.jekyll.config import Config
 from squeal.apps.check.generators.jekyll.content import Content
 from squeal.apps.check.generators.jekyll.markup import Include, PageReader, kramdown_ids
-from squeal.apps.check.generators.reading import (
-    is_file,
-    is_folder,
-    published_files,
-    shown_links,
-    split_front_matter,
-    table,
-    text_if_any,
-)
 from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
-from squeal.formats.markup.markdown import github_slug, label_key
+from squeal.formats.markup.markdown import label_key, without_unused_definitions
+from squeal.formats.markup.slugs import github_slug
 from squeal.formats.markup.templates import ANYTHING, ids_in
 
 # Jupyter Book and Hexo have a _config.yml too.
@@ -83,7 +76,7 @@ class Jekyll(RoutedSite):
         return entry is not None and not self._content.is_published(entry)
 
     def scan(self, page: Path, text: str) -> Scan:
-        settings, body = self._content.entries[page].settings, split_front_matter(text)[1]
+        settings, body = self._content.entries[page].settings, settings_and_body(text)[1]
         own = self._read(page, body, settings is not None and settings.get("render_with_liquid") is not False)
         ids, labels, doubt = own.ids | _KRAMDOWN_IDS, set(), own.doubt
         for include, _, part in self._includes(page, own, set()):
@@ -102,14 +95,15 @@ class Jekyll(RoutedSite):
         links = [
             link for link in own.links if link.kind != "undefined" or not (doubt or label_key(link.reference) in labels)
         ]
-        return Scan(shown_links(links, body), ids, other_targets=doubt)
+        return Scan(without_unused_definitions(links, own.used_labels), ids, other_targets=doubt)
 
     def included(self, page: Path) -> Iterator[tuple[Path, list[Occurrence]]]:
         text = text_if_any(page)
         if "include" in text and self._content.entries[page].settings is not None:
-            for _, file, part in self._includes(page, self._read(page, text), set()):
+            own = self._read(page, text)
+            for _, file, part in self._includes(page, own, set()):
                 if part and file.suffix in self._config.markdown:
-                    links = shown_links(part.links, f"{text}\n{text_if_any(file)}")
+                    links = without_unused_definitions(part.links, own.used_labels | part.used_labels)
                     yield file, [link for link in links if link.kind != "undefined"]
 
     @cached_property

@@ -6,19 +6,17 @@ A link is changed only in that `.md` becomes `.html`.
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import absolute, files_under
-from squeal.apps.check.generators.base import FINE, Generator, broken, missing, text_of, to_file, unknown
-from squeal.apps.check.generators.config import read_config
+from squeal.apps.check.disk import absolute, exists, files_under, is_file, text_of
+from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
+from squeal.apps.check.generators.config import listed, read_config, table_at
 from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.mdbook.chapter import anchors, includes
 from squeal.apps.check.generators.splicing import Spliced
@@ -44,16 +42,16 @@ class MdBook(Generator):
     def __init__(self, config: Path) -> None:
         super().__init__(config)
         settings = read_config(config)
-        build, self._html = _table(settings, "build"), _table(settings, "output", "html")
-        self._src = absolute(config.parent / str(_table(settings, "book").get("src", "src")))
+        build, self._html = table_at(settings, "build"), table_at(settings, "output", "html")
+        self._src = absolute(config.parent / str(table_at(settings, "book").get("src", "src")))
         self._summary = self._src / "SUMMARY.md"
         folders = (build.get("build-dir", "book"), self._html.get("theme", "theme"))
         self._not_sources = [absolute(config.parent / str(folder)) for folder in folders]
-        self._redirects = {f"/{old.lstrip('/')}" for old in _table(self._html, "redirect")}
-        preprocessors = _table(settings, "preprocessor")
+        self._redirects = {f"/{old.lstrip('/')}" for old in table_at(self._html, "redirect")}
+        preprocessors = table_at(settings, "preprocessor")
         self._readme_is_index = build.get("use-default-preprocessors", True) or "index" in preprocessors
         self._preprocessors = " or ".join(name for name in preprocessors if not _IS_HARMLESS(name))
-        self._ignored = GitIgnored()
+        self._ignored = GitIgnored(config.parent)
         self._included: dict[Path, dict[Path, list[Occurrence]]] = {}
         self._sources: dict[Path, str] = {}  # of each chapter, with what it includes
 
@@ -72,7 +70,7 @@ class MdBook(Generator):
             return super().scan(page, text)
         whole = Spliced(page, text, includes)
         chapter = read_markdown(whole.text)
-        self._included[page], self._sources[page] = whole.links_by_file(chapter.links), whole.text
+        self._included[page], self._sources[page] = whole.links_by_file(chapter), whole.text
         is_rewritten = self._preprocessors and _OTHER_DIRECTIVE.search(whole.text)
         more = f"the preprocessor {self._preprocessors} writes part of that page" if is_rewritten else None
         return Scan(self._included[page].pop(page, []), anchors(chapter, whole.text), other_targets=more)
@@ -108,7 +106,7 @@ class MdBook(Generator):
             return unknown("an absolute path can be checked only if book.toml gives site-url")
         if source in self._chapters and self._url_of(source) != built:
             return broken("mdBook builds README.md as index.html, so link to index.md")
-        if os.path.isfile(source):  # noqa: PTH113 (`Path.is_file` raises for a name that is too long)
+        if is_file(source):
             return broken("SUMMARY.md does not list that file, so it is not built")
         return missing(source, fragment)
 
@@ -152,7 +150,7 @@ class MdBook(Generator):
             return dict.fromkeys(file for file in files_under(self._src) if file.suffix == ".md")
         names = [unquote(link.reference) for link in read_markdown(text_of(self._summary)).links]
         files = (absolute(self._src / name) for name in (*names, str(self._html.get("input-404", "404.md"))))
-        return dict.fromkeys(file for file in files if file.is_relative_to(self._src) and os.path.isfile(file))  # noqa: PTH113
+        return dict.fromkeys(file for file in files if file.is_relative_to(self._src) and is_file(file))
 
     @cached_property
     def _urls(self) -> UrlMap:
@@ -183,21 +181,15 @@ class MdBook(Generator):
         return joined_url(self._url_of(self._start(page, link) / "index.html"), path)
 
     def _file(self, path: Path) -> Destination:
-        return unknown(IGNORED) if not os.path.exists(path) and path in self._ignored else to_file(path)  # noqa: PTH110
+        return unknown(IGNORED) if not exists(path) and path in self._ignored else to_file(path)
 
     def _is_built_in(self, url: str) -> bool:
-        extras = [*self._html.get("additional-css", []), *self._html.get("additional-js", [])]
+        extras = listed(self._html.get("additional-css")) + listed(self._html.get("additional-js"))
         return url[1:] in extras or any(fnmatch(url, pattern) for pattern in _BUILT_IN)
 
     def _redirect_targets(self, config: str) -> Iterator[Occurrence]:
         lines = Lines(config)
         for found in _REDIRECT.finditer(config):
-            if _table(self._html, "redirect").get(found["old"]) == found["new"] and not found["new"].startswith("#"):
+            if table_at(self._html, "redirect").get(found["old"]) == found["new"] and not found["new"].startswith("#"):
                 folder = (self._src / found["old"].partition("#")[0].lstrip("/")).parent
                 yield lines.occurrence(found["new"], found.span("new"), "verbatim", kind=f"redirect from {folder}")
-
-
-def _table(settings: dict[str, Any], *keys: str) -> dict[str, Any]:
-    for key in keys:
-        settings = inner if isinstance(inner := settings.get(key), dict) else {}
-    return settings

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,11 +9,11 @@ from pathlib import Path
 
 import regex
 
-from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.disk import absolute, is_file, text_of
 from squeal.apps.check.generators.splicing import Include, Part, lines_of
 from squeal.document.occurrences import Lines
-from squeal.formats.markup.markdown import Markdown, numbered, plain_words
+from squeal.formats.markup.markdown import Markdown, plain_words
+from squeal.formats.markup.slugs import numbered
 
 _DIRECTIVE = re.compile(
     r"(?<!\\)\{\{\s*#(?P<verb>include|rustdoc_include|playground|playpen)\s+"
@@ -36,7 +35,7 @@ def includes(file: Path, source: str) -> Iterator[Include]:
     for found in _DIRECTIVE.finditer(source):
         target = absolute(file.parent / found["name"])
         link = lines.occurrence(found["name"], found.span("name"), "verbatim", kind=f"include from {file.parent}")
-        is_read = found["verb"] == "include" and os.path.isfile(target)  # noqa: PTH113 (the name may be too long)
+        is_read = found["verb"] == "include" and is_file(target)
         yield Include(*found.span(), _parts(target, found["part"]) if is_read else [], link=link)
 
 

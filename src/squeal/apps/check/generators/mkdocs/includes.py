@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.disk import absolute, is_file, text_of
 from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
 from squeal.apps.check.generators.splicing import Include, Part, lines_of
 from squeal.apps.check.references import has_host_or_scheme
@@ -113,7 +111,7 @@ class Includes:
 
 
 def _first_file(folders: Iterable[Path], name: str) -> Path | None:
-    return next(filter(os.path.isfile, (absolute(folder / name) for folder in folders)), None)
+    return next(filter(is_file, (absolute(folder / name) for folder in folders)), None)
 
 
 def _missing(source: str, start: int, end: int, name: str) -> Include:

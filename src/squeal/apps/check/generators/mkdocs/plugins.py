@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import builtins
-import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
+from squeal.apps.check.disk import exists, text_of
 from squeal.apps.check.generators import GENERATORS
-from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.generators.config import table
 from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.mkdocs.anchors import slugify_for
-from squeal.apps.check.generators.mkdocs.settings import Settings, table, text, texts
+from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
 from squeal.apps.check.generators.mkdocs.site import Site
 
 _FINDING_FILES_BY_NAME = {"autolinks", "ezlinks", "obsidian-bridge", "pub-obsidian", "roamlinks", "wikilinks"}
@@ -77,7 +77,7 @@ def documented_packages(source: str) -> set[str]:
 
 class Plugins:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self.ignored = settings, GitIgnored()
+        self._settings, self.ignored = settings, GitIgnored(settings.folder)
         self._unrecognised = [
             name
             for name in (name.partition(" ")[0] for name in settings.plugins)
@@ -199,4 +199,4 @@ class Plugins:
     def _is_in_inherited_docs(self, name: str) -> bool:
         """A translation often inherits the original's settings, and has a hook that fills in its missing pages."""
         folders = [config.parent / self._settings.docs.name for config in self._settings.files[1:]]
-        return any(map(os.path.exists, (folder / each for folder in folders for each in (name, f"{name}.md"))))
+        return any(map(exists, (folder / each for folder in folders for each in (name, f"{name}.md"))))

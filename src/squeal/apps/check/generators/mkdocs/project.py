@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import absolute
+from squeal.apps.check.disk import absolute, is_file, is_folder
 from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
 from squeal.apps.check.generators.ignored import IGNORED
 from squeal.apps.check.generators.mkdocs.anchors import anchors, outside_code, slug
@@ -70,7 +70,7 @@ class MkDocs(Generator):
         includes = Includes(self._settings, page)
         whole = Spliced(page, text, includes.find, includes.appended())
         markdown = read_python_markdown(whole.text)
-        links = whole.links_by_file(markdown.links)
+        links = whole.links_by_file(markdown)
         own = links.pop(page, [])
         for file in includes.rebased & links.keys():
             links[file] = [_rebased(link, file, page) for link in links[file]]
@@ -97,7 +97,7 @@ class MkDocs(Generator):
         if file := (source and self._site.file_at(source, page)) or (url and self._site.served_at(url)):
             return to_file(file, fragment)
         is_nav = link.kind == "setting" or (page.name == "SUMMARY.md" and "literate-nav" in self._settings.plugins)
-        if is_nav and source and ("*" in path or os.path.isdir(source)):  # noqa: PTH112 (the name may be too long)
+        if is_nav and source and ("*" in path or is_folder(source)):
             return FINE
         if url and self._site.is_redirected(url):
             return FINE
@@ -151,7 +151,7 @@ class MkDocs(Generator):
 
     def _without_source(self, source: Path, path: str, url: str | None, fragment: str) -> Destination:
         """Judge a link that names a file, which is not one of those that MkDocs builds."""
-        exists, is_inside = os.path.isfile(source), source.is_relative_to(self._docs)  # noqa: PTH113
+        exists, is_inside = is_file(source), source.is_relative_to(self._docs)
         if reason := self._plugins.why_found_by_name(self._site, path):
             return unknown(reason)
         if is_inside and (reason := self._plugins.why_file_may_exist(source.relative_to(self._docs).as_posix())):
@@ -165,7 +165,7 @@ class MkDocs(Generator):
         if not url and source.suffix not in MARKDOWN:
             return unknown("it leads outside the site")
         # A link to an image is often written for the built page, and then its address says where the image was.
-        was_by_address = url and source.suffix not in MARKDOWN and not os.path.isdir(source.parent)  # noqa: PTH112
+        was_by_address = url and source.suffix not in MARKDOWN and not is_folder(source.parent)
         return missing(self._docs / url[1:] if url and was_by_address else source, fragment)
 
     def _without_page(self, page: Path, path: str, url: str, fragment: str) -> Destination:

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from squeal.apps.check.disk import absolute
-from squeal.apps.check.generators.base import text_of
-from squeal.apps.check.generators.config import parse_yaml
+from squeal.apps.check.disk import absolute, text_of
+from squeal.apps.check.generators.config import merged, read_config, table
 from squeal.document.occurrences import Lines, Occurrence
 from squeal.errors import DataError
 
@@ -67,18 +66,9 @@ class Settings:
             raise DataError(f"cannot read {config}: it inherits from itself")
         self.files.append(config)
         # The name of a function is in its tag, which would be lost.
-        try:
-            values = parse_yaml(_PYTHON_NAME.sub(r"\1", text_of(config))) or {}
-        except ValueError as error:
-            raise DataError(f"cannot read {config}: {error}") from None
-        if not isinstance(values, dict):
-            raise DataError(f"cannot read {config}: it is not a table of settings")
+        values = read_config(config, _PYTHON_NAME.sub(r"\1", text_of(config)))
         parent = text(values.get("INHERIT"))
-        return _merged(self._read(absolute(config.parent / parent)), values) if parent else values
-
-
-def table(value: object) -> Options:
-    return value if isinstance(value, dict) else {}
+        return merged(self._read(absolute(config.parent / parent)), values) if parent else values
 
 
 def text(value: object) -> str:
@@ -128,11 +118,6 @@ def _scalars(
 def _default(value: object) -> object:
     """Take the default of `!ENV [NAME, default]`."""
     return value[-1] if isinstance(value, list) and value else value
-
-
-def _merged(parent: Options, child: Options) -> Options:
-    tables = {key for key in parent.keys() & child.keys() if table(parent[key]) and table(child[key])}
-    return parent | child | {key: _merged(parent[key], child[key]) for key in tables}
 
 
 def _named(entries: object) -> Iterator[tuple[str, Options]]:

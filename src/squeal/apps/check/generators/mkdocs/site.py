@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
-from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
+from squeal.apps.check.disk import published_files
+from squeal.apps.check.generators.config import table
 from squeal.apps.check.generators.ignored import matcher
-from squeal.apps.check.generators.mkdocs.settings import Settings, table, text, texts
+from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
 from squeal.apps.check.generators.urlmap import UrlMap
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
@@ -27,7 +27,7 @@ class Site:
         self._default_language, self._languages = _languages(settings)
         self._files: dict[tuple[str, str], Path] = {}
         self._urls = UrlMap()
-        for file in _files_under(settings.docs):
+        for _, file in published_files(settings.docs, skipping=[".git"]):
             if not self.leaves_out(file):
                 self._files[self._language_and_name(file)] = file
                 self._urls.add(self._url_for(self._language_and_name(file)[1]), file)
@@ -35,8 +35,8 @@ class Site:
         for name in table(settings.plugins.get("redirects", {}).get("redirect_maps")):
             self._redirects.add(self._url_for(str(name).lstrip("/")), Path())
         if settings.custom_dir:
-            for file in _files_under(settings.custom_dir):
-                self._urls.add(f"/{file.relative_to(settings.custom_dir).as_posix()}", file)
+            for name, file in published_files(settings.custom_dir, skipping=[".git"]):
+                self._urls.add(f"/{name}", file)
 
     def leaves_out(self, file: Path) -> bool:
         """Tell whether a file in `docs_dir` is kept out of the site."""
@@ -113,13 +113,3 @@ def _languages(settings: Settings) -> tuple[str, set[str]]:
         return text(options.get("default_language")), set(table(listed))
     default = next((text(each.get("locale")) for each in map(table, listed) if each.get("default")), "")
     return default, {text(each.get("locale")) for each in map(table, listed)} - {""}
-
-
-def _files_under(top: Path) -> Iterator[Path]:
-    """Like MkDocs, follow links to folders, though not round a loop."""
-    for parent, folders, names in os.walk(top, followlinks=True):
-        here = Path(parent).resolve()
-        folders[:] = sorted(
-            name for name in folders if name != ".git" and not here.is_relative_to(Path(parent, name).resolve())
-        )
-        yield from (Path(parent, name) for name in sorted(names))

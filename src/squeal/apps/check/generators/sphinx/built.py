@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from squeal.apps.check.disk import absolute
+from squeal.apps.check.disk import absolute, exists
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
-from squeal.apps.check.generators.config import front_matter
+from squeal.apps.check.generators.config import parse_front_matter, table_at
 from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
-from squeal.apps.check.generators.sphinx.manual import Manual, exists
+from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.outline import Outline, make_id, normal_name
 from squeal.apps.check.generators.sphinx.suppliers import Suppliers
 from squeal.apps.check.generators.urlmap import UrlMap, joined_url, relative_url
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.check.references import fragment_problem
 from squeal.apps.health import Diagnosis
-from squeal.formats.markup.markdown import github_slug, numbered
+from squeal.formats.markup.slugs import github_slug, numbered
 
 _ALWAYS_BUILT = ("genindex", "search", "py-modindex", "objects.inv", "searchindex.js")
 _MORE_PAGES = ("html_additional_pages", "rediraffe_redirects", "redirects")
@@ -117,8 +117,7 @@ class BuiltSite:
     def markdown_fragment_problem(self, page: Path, fragment: str) -> Diagnosis | None:
         """MyST also answers to labels, and to GitHub's slugs for the levels of heading that are configured."""
         outline, conf, name = self._manual.outline(page), self._manual.conf, unquote(fragment)
-        own_settings = front_matter(outline.front_matter).get("myst") if outline.front_matter else None
-        depth = own_settings.get("heading_anchors") if isinstance(own_settings, dict) else None
+        depth = table_at(parse_front_matter(outline.front_matter), "myst").get("heading_anchors")
         depth = depth or conf.get("myst_heading_anchors") or (6 if conf.is_partial else 0)
         if name in _slugs(outline, depth if isinstance(depth, int) else 6) or normal_name(name) in outline.labels:
             return None

@@ -7,10 +7,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from squeal.apps.check import references
+from squeal.apps.check.disk import exists
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
 from squeal.apps.check.generators.sphinx.built import BuiltSite
 from squeal.apps.check.generators.sphinx.likeness import meant
-from squeal.apps.check.generators.sphinx.manual import Manual, any_glob, exists, reference_key
+from squeal.apps.check.generators.sphinx.manual import Manual, any_glob, reference_key
 from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
 from squeal.apps.check.generators.sphinx.suppliers import Suppliers
 from squeal.apps.check.records import Destination, Missing, Target

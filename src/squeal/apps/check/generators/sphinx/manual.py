@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,8 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from squeal.apps.check.disk import absolute, files_under
-from squeal.apps.check.generators.base import text_of
+from squeal.apps.check.disk import absolute, exists, files_under, text_of
 from squeal.apps.check.generators.sphinx.conf import Conf
 from squeal.apps.check.generators.sphinx.directives import Directive, Reader
 from squeal.apps.check.generators.sphinx.myst import MystReader
@@ -197,10 +195,6 @@ def _included_lines(text: str, directive: Directive) -> list[Line] | None:
     if (marker := directive.option("end-before")) and (end := text.find(marker, start, end)) < 0:
         return None
     return split_lines(text[start:end], start)
-
-
-def exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 (`Path.exists` raises for a name that is too long)
 
 
 def reference_key(label: str) -> str:

@@ -10,7 +10,7 @@ from squeal.apps.check.generators.sphinx.directives import Directive, Reader, sp
 from squeal.apps.check.generators.sphinx.outline import Kind, Line, Passage, normal_name
 from squeal.apps.check.generators.sphinx.rst import RstReader
 from squeal.document.occurrences import Lines, Occurrence
-from squeal.formats.markup.markdown import Fence, label_key, plain_words, read_markdown
+from squeal.formats.markup.markdown import Fence, label_key, plain_words, read_markdown, without_unused_definitions
 from squeal.formats.markup.prose import blanked
 
 _MARGIN = r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?"
@@ -40,6 +40,7 @@ class MystReader(Reader):
         outline.front_matter = outline.front_matter or page.front_matter
         outline.html_ids |= page.ids
         outline.definitions |= page.labels
+        outline.used_labels |= page.used_labels
         for label in _LABEL.finditer(passage.text):
             if not any(fence.start <= label.start() < fence.end for fence in page.fences):
                 outline.labels.add(normal_name(label["label"]))
@@ -47,12 +48,12 @@ class MystReader(Reader):
             outline.titles.append(plain_words(_ROLE_IN_HEADING.sub(r"`\g<text>`", heading.text)))
             outline.headings.append((plain_words(_ROLE_IN_HEADING.sub("<role>", heading.text)), heading.level))
         starts = Lines(passage.text)
-        for link in page.links:
-            self._link(passage, link, starts.starts[link.line - 1])
         for start, end in page.blocks:
             self._inline(passage, start, end)
         for fence in page.fences:
             self._fence(fence, lines[starts.number(fence.start) - 1 : starts.number(fence.end - 1)])
+        for link in without_unused_definitions(page.links, outline.used_labels):  # last, as a directive may use one
+            self._link(passage, link, starts.starts[link.line - 1])
         if "{.glossary}" in passage.text:
             written = [line.text.strip() for line in lines if line.text]
             outline.terms |= {normal_name(term) for term, after in pairwise(written) if after.startswith(": ")}
@@ -60,8 +61,6 @@ class MystReader(Reader):
     def _link(self, passage: Passage, link: Occurrence, line_start: int) -> None:
         if not link.spelling:
             self.refer("undefined", link.reference, passage.span(line_start, line_start))
-            return
-        if link.kind == "definition" and not _is_used(link.anchor, passage.text):
             return
         start, end, syntax = link.spelling
         kind = _KIND_OF_LINK.get(link.kind, "url")
@@ -105,11 +104,6 @@ def _layout(text: str) -> str:
         text = pattern.sub(lambda found: blanked(found[0]), text)
     text = _DEFINITION_MARK.sub(r"\1-", text)
     return _COLON_FENCE.sub(lambda found: found[1] + "~" * len(found[2]), text)
-
-
-def _is_used(label: str, text: str) -> bool:
-    mentions = re.findall(rf"\[{re.escape(normal_name(label))}\](?!\()", normal_name(text))
-    return len(mentions) > 1  # one is the definition
 
 
 def _is_for_an_image(label: str, text: str) -> bool:

@@ -91,6 +91,7 @@ class Outline:
     titles: list[str] = field(default_factory=list)
     headings: list[tuple[str, int]] = field(default_factory=list)  # the words and level from which MyST makes slugs
     definitions: set[str] = field(default_factory=set)  # the labels of Markdown's `[label]: address`
+    used_labels: set[str] = field(default_factory=set)  # and those of its `[text][label]`
     front_matter: str = ""
     html_ids: set[str] = field(default_factory=set)
     directives: set[str] = field(default_factory=set)

@@ -8,12 +8,12 @@ from typing import Self
 from urllib.parse import unquote
 
 from squeal.apps.check import references
-from squeal.apps.check.disk import read
-from squeal.apps.check.generators.base import FINE, Generator, text_of, unknown
+from squeal.apps.check.disk import exists, read, text_of
+from squeal.apps.check.generators.base import FINE, Generator, unknown
 from squeal.apps.check.generators.sphinx.built import BuiltSite
 from squeal.apps.check.generators.sphinx.conf import Conf
 from squeal.apps.check.generators.sphinx.cross_references import CrossReferences
-from squeal.apps.check.generators.sphinx.manual import Manual, exists
+from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
 from squeal.apps.check.generators.sphinx.suppliers import Suppliers
 from squeal.apps.check.records import BROKEN, Destination, Missing, Target

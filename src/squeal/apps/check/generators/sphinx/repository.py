@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import subprocess
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -12,13 +10,11 @@ from pathlib import Path
 
 from squeal.apps.check.disk import files_under, read
 from squeal.apps.check.generators.sphinx.outline import normal_name
+from squeal.apps.check.git import NO_DIFF_PROGRAMS, run_git
 from squeal.errors import DataError
 
 MAX_COMMITS = 300  # that change a label, and are searched for removed ones
-GIT_SECONDS = 20
 
-# A repository's own settings must not make git run a program or use the network.
-_GIT_SETTINGS = ("core.fsmonitor=false", "protocol.allow=never", "color.ui=never")
 _TOP_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
 _CODE_SUFFIXES = (".py", ".pyi", ".pyx", ".ipynb", ".c", ".cpp", ".h", ".rs")
 _LABEL = re.compile(  # in a notebook, a line ends with a written `\n`
@@ -90,21 +86,13 @@ class Repository:
         """The labels that the manual has at the last commit, or that a commit before it removed."""
         pattern = r"^ *(\.\. _.+:|\(.+\)=)[[:space:]]*$"
         committed = self._git("grep", "-hIE", pattern, "HEAD", "--", ".")
-        changes = ("--no-ext-diff", "--no-textconv", "--no-show-signature", "--format=", "-U0", "-G", pattern)
+        changes = (*NO_DIFF_PROGRAMS, "--format=", "-U0", "-G", pattern)
         return labels_in(committed + self._git("log", f"-{MAX_COMMITS}", *changes, "--", "."))
-
-    def ignores(self, paths: list[str]) -> bool:
-        return bool(self._git("check-ignore", "--", *paths))
 
     def _git(self, *arguments: str) -> str:
         """Return git's output, which is empty where there is no git or no repository."""
-        with suppress(OSError, ValueError, subprocess.TimeoutExpired):
-            command = ["git", "-C", str(self._docs), *(word for each in _GIT_SETTINGS for word in ("-c", each))]
-            environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
-            done = subprocess.run(
-                [*command, *arguments], capture_output=True, env=environment, timeout=GIT_SECONDS, check=False
-            )
-            return done.stdout.decode(errors="replace")
+        with suppress(DataError):
+            return run_git(self._docs, *arguments)
         return ""
 
 

@@ -11,9 +11,10 @@ from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 
-from squeal.apps.check.disk import absolute, files_under, read
+from squeal.apps.check.disk import absolute, exists, files_under, read
+from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
 from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
-from squeal.apps.check.generators.sphinx.manual import Manual, exists, reference_key
+from squeal.apps.check.generators.sphinx.manual import Manual, reference_key
 from squeal.apps.check.generators.sphinx.outline import normal_name
 from squeal.apps.check.generators.sphinx.repository import Repository
 from squeal.errors import DataError
@@ -45,6 +46,7 @@ class Suppliers:
     def __init__(self, manual: Manual) -> None:
         self._manual, self._conf = manual, manual.conf
         self.repository = Repository(manual.root)
+        self._ignored = GitIgnored(manual.conf_file.parent)
 
     # Other projects
 
@@ -175,8 +177,8 @@ class Suppliers:
             return "rst.linker writes that file"
         if not self._manual.root.is_relative_to(path) and self._is_named_by_a_script(path):
             return "a script of the build may write that file"
-        if self.repository.ignores([str(path), *(f"{path}{suffix}" for suffix in self._manual.suffixes)]):
-            return "git ignores that file, so the build may write it"
+        if any(Path(f"{path}{suffix}") in self._ignored for suffix in ("", *self._manual.suffixes)):
+            return IGNORED
         return None
 
     def _is_output(self, path: Path) -> bool:

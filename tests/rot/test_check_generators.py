@@ -45,6 +45,11 @@ def test_a_definition_is_checked_only_if_a_link_uses_it(check_page):
     )
 
 
+def test_a_missing_file_that_git_ignores_is_unknown(check_page, tmp_path):
+    (tmp_path / ".gitignore").write_text("news.md")
+    check_page("[a](news.md) UNKNOWN\n[a](nope.md) BROKEN")
+
+
 def test_a_project_in_an_ignored_folder_still_has_broken_links(check_page, tmp_path):
     (tmp_path / ".gitignore").write_text("downloads/")
     check_page("[a](nope.md) BROKEN", tmp_path / "downloads")

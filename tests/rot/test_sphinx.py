@@ -6,7 +6,7 @@ import pytest
 
 import squeal
 from squeal.apps.check.generators.sphinx.conf import Conf
-from squeal.apps.check.generators.sphinx.likeness import meant
+from squeal.apps.check.generators.sphinx.misspellings import intended_name
 from squeal.apps.check.generators.sphinx.outline import make_id
 
 MYST = 'extensions = ["myst_parser"]\nmyst_heading_anchors = 2\n'
@@ -304,7 +304,7 @@ def test_a_repair_keeps_the_style_of_each_link(check, docs, newline):
     ],
 )
 def test_near_misses(name, near):
-    assert meant(name, ["tide-tables", "logging", "news-3.1", "api"]) == near
+    assert intended_name(name, ["tide-tables", "logging", "news-3.1", "api"]) == near
 
 
 def test_ids_are_those_of_docutils():

@@ -71,7 +71,7 @@ class Files:
         return sorted({file for folder in folders for file in self._walk(folder, quietly=True)})
 
     def _read(self, file: Path, generator: Generator) -> Iterator[Source]:
-        """A file that is not text is an error if it was named, and is only reported in a folder."""
+        """Yield a file and its includes. One that is not text is an error if it was named, and else is reported."""
         status, page = file.stat(), absolute(file)
         if (identity := (status.st_dev, status.st_ino)) in self._seen:
             return

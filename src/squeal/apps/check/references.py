@@ -59,6 +59,7 @@ def in_page(source: Source, reference: str) -> Destination:
 
 
 def absolute_url(reference: str) -> Destination:
+    """Resolve a link that has a host or a scheme."""
     return on_the_web("about:blank", "https:" * reference.startswith("//") + reference)
 
 
@@ -75,6 +76,7 @@ def fragment_problem(targets: Container[str] | None, fragment: str) -> Diagnosis
 
 
 def on_the_web(base: str, reference: str) -> Destination:
+    """Resolve a link against a URL. One that is not for HTTP is skipped."""
     if resolved := urls.resolve(base, reference):
         return Target(resolved[0], resolved[1] or "", False) if urls.is_http(resolved[0]) else None
     return Diagnosis("malformed", "a browser cannot read this URL") if _IS_FOR_HTTP(reference) else None

@@ -67,11 +67,11 @@ class Reporter:
 
     def _agreed(self, links: Sequence[Judged]) -> dict[Spelling, str]:
         """Return the sure repairs. A link that works in one of the pages that show it is left as it is."""
-        wishes: dict[Spelling, set[str | None]] = defaultdict(set)
+        proposed: dict[Spelling, set[str | None]] = defaultdict(set)
         for link, _, problem in links:
             if link.spelling:
-                wishes[link.spelling].add(self._options.sure_address(problem))
-        return {spelling: new for spelling, wish in wishes.items() if len(wish) == 1 and (new := wish.pop())}
+                proposed[link.spelling].add(self._options.sure_address(problem))
+        return {spelling: new for spelling, each in proposed.items() if len(each) == 1 and (new := each.pop())}
 
     def _group(self, finding: LinkFinding, to: Destination) -> None:
         cause: tuple[object, ...] = (finding.verdict, finding.reason, finding.confidence)

@@ -15,7 +15,7 @@ from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.files import errors_naming
 from squeal.formats.markup.files import decode, format_of, scan, scan_file, unless_binary
 
-FINE = Diagnosis("alive", "the generator provides it")
+FINE = Diagnosis("alive", "the generator provides it")  # for a link that works, though it leads to no source file
 
 
 def unknown(reason: str) -> Diagnosis:
@@ -116,7 +116,7 @@ class Generator:
         """Count a file among the pages, since a repair to the table of contents will make it one."""
 
     def scanned(self, path: Path) -> Scan:
-        """Scan a file once. Raises DataError if it cannot be read."""
+        """Read and scan a file, and remember the result. Raises DataError if it cannot be read."""
         if path not in self._scans:
             data, format = read(path), format_of(path.name)
             with errors_naming(path):

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from squeal.apps.check import references
 from squeal.apps.check.disk import Disk, absolute, read
 from squeal.apps.check.generators.base import FINE, Generator, to_file, unknown
-from squeal.apps.check.generators.hosting import redirects_in
+from squeal.apps.check.generators.common.hosting import redirects_in
 from squeal.apps.check.records import Destination, Target, local_path
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan

@@ -53,6 +53,8 @@ class Mentions:
 
 
 class Clues:
+    """An index of the existing files by folder, title, heading and anchor. `unlinked` have no link to them."""
+
     def __init__(self, files: Iterable[Path], outlines: Mapping[Path, Outline], unlinked: set[Path]) -> None:
         self._outlines, self._unlinked = outlines, unlinked
         self._by_folder: dict[Path, set[Path]] = defaultdict(set)
@@ -66,15 +68,15 @@ class Clues:
                 for key in keys:
                     index[key].add(file)
 
-    def renamed(self, old: Path, mentions: Mentions, suspects: Iterable[Guess]) -> Guess | None:
+    def renamed(self, old: Path, mentions: Mentions, candidates: Iterable[Guess]) -> Guess | None:
         """Return the file with the most points. To be sure takes a clear lead, and a sign in the file's own text."""
         titled = _sole_holders(self._by_title, mentions.words)
         headed = _sole_holders(self._by_heading, mentions.words)
         anchored = self.with_anchors(mentions.fragments)
-        suspected = {guess.path: guess.why for guess in suspects}
+        suggested = {guess.path: guess.why for guess in candidates}
         neighbours = self._by_folder.get(page_of(old).parent, set())
         ranked = []
-        for file in {*titled, *headed, *anchored, *suspected, *neighbours}:
+        for file in {*titled, *headed, *anchored, *suggested, *neighbours}:
             if not is_same_type(old, file) or file == old:
                 continue
             own_signs = {
@@ -82,14 +84,14 @@ class Clues:
                 "it alone has the fragments": (anchored == {file}) * (1 + mentions.has_telling_fragments),
             }
             signs = own_signs | {
-                suspected.get(file, ""): 2 * (file in suspected),
+                suggested.get(file, ""): 2 * (file in suggested),
                 "a heading has the link's words": file in headed and file not in titled,
                 "its name is similar": _are_similar(page_of(old).name, page_of(file).name),
                 "nothing links to it": file in self._unlinked,
             }
             points = sum(signs.values())
             is_proven = max(own_signs.values()) > 1 and not is_another_version(old, file)
-            is_new_name = file in self._unlinked or file in suspected or min(own_signs.values()) > 1
+            is_new_name = file in self._unlinked or file in suggested or min(own_signs.values()) > 1
             why = ", ".join(sign for sign, worth in signs.items() if worth)
             ranked.append((points + (file in neighbours), points, is_proven and is_new_name, why, file))
         ranked.sort(reverse=True)

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from squeal.apps.check.disk import text_of
-from squeal.apps.check.generators.config import parse_front_matter
+from squeal.apps.check.generators.common.config import parse_front_matter
 from squeal.apps.check.repairs.clues import Outline, words_of
 from squeal.document.occurrences import html_headings
 from squeal.formats.markup.files import format_of

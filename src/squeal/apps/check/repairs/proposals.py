@@ -12,7 +12,7 @@ from squeal.apps.check.generators.base import Generator
 from squeal.apps.check.records import Missing, Resolved, Target
 from squeal.apps.check.references import path_and_fragment
 from squeal.apps.check.repairs.clues import POSSIBLE, page_of
-from squeal.apps.check.repairs.whereabouts import Whereabouts
+from squeal.apps.check.repairs.locator import Locator
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence
 
@@ -23,7 +23,7 @@ _SIMILAR_FRAGMENTS = 0.8  # difflib's ratio
 class Proposals:
     def __init__(self, files: Files, resolved: Sequence[Resolved], notice: Callable[[str], None]) -> None:
         self._files = files
-        self._whereabouts = Whereabouts(files, resolved, notice)
+        self._locator = Locator(files, resolved, notice)
 
     def added_to(
         self, problem: Diagnosis, generator: Generator, page: Path, link: Occurrence, to: Target | Missing
@@ -38,7 +38,7 @@ class Proposals:
     def _for_file(
         self, problem: Diagnosis, generator: Generator, page: Path, link: Occurrence, to: Target | Missing
     ) -> Diagnosis:
-        guess = self._whereabouts.find(Path(to.address), page, path_and_fragment(link.reference)[0], to.fragment)
+        guess = self._locator.find(Path(to.address), page, path_and_fragment(link.reference)[0], to.fragment)
         if not guess or (guess.path == page and not to.fragment and guess.confidence < 1):
             return problem
         if not (verified := self._verified(generator, page, link, guess.path)):
@@ -56,7 +56,7 @@ class Proposals:
         if "#" in link.reference and (similar := get_close_matches(fragment, anchors, 1, _SIMILAR_FRAGMENTS)):
             reference = f"{link.reference.strip().partition('#')[0]}#{quote(similar[0], safe=':')}"
             return Diagnosis(problem.verdict, f"{problem.reason}; one has a similar name", reference, POSSIBLE)
-        holders = self._whereabouts.clues.with_anchors({fragment})
+        holders = self._locator.clues.with_anchors({fragment})
         if len(holders) == 1 and (verified := self._verified(generator, page, link, holders.pop())) and verified[1]:
             return Diagnosis(problem.verdict, f"{problem.reason}; another page has it", verified[0], POSSIBLE)
         return problem

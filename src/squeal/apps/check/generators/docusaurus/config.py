@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from squeal.apps.check.disk import absolute, is_folder, text_if_any, text_of
-from squeal.apps.check.generators.config import listed, table, table_at
-from squeal.apps.check.generators.routed import from_the_top
+from squeal.apps.check.generators.common.config import listed, table, table_at
+from squeal.apps.check.generators.common.urlmap import normal_path
 from squeal.formats.javascript import SPREAD, Computed, Script
 
 _DEFAULTS = {"docs": ("docs", "docs"), "blog": ("blog", "blog"), "pages": ("src/pages", "")}  # the folder and route
@@ -43,7 +43,7 @@ class Config:
         script = Script(text_of(path))
         candidates = (each for key in ("baseUrl", "presets", "plugins", "title") for each in script.objects_with(key))
         self.settings = settings = next(candidates, {SPREAD: Computed("")})
-        self.base = from_the_top(_text(settings.get("baseUrl"), "") + "/")
+        self.base = normal_path(_text(settings.get("baseUrl"), "") + "/")
         self.trailing_slash = settings.get("trailingSlash")
         self.markdown = table(settings.get("markdown"))
         folders = [name for name in listed(settings.get("staticDirectories")) if isinstance(name, str)]
@@ -80,7 +80,7 @@ class Config:
         folder = absolute(self.site / _text(options.get("path"), default_folder))
         if kind == "docs" and not isinstance(options.get("path"), str) and not is_folder(folder):
             folder = self.site.parent / "docs"
-        route = from_the_top(_text(options.get("routeBasePath"), default_route) + "/")
+        route = normal_path(_text(options.get("routeBasePath"), default_route) + "/")
         instance = _text(options.get("id"), "default")
         content = Content(kind, folder, route, options)
         translations = f"docusaurus-plugin-content-{kind}" + f"-{instance}" * (instance != "default")
@@ -105,7 +105,7 @@ class Config:
         for name, folder in {"current": docs.folder, **folders}.items():
             usual = "" if name == last else "next" if name == "current" else name
             path = _text(table_at(options, "versions", name).get("path"), usual)
-            version = docs._replace(folder=folder, route=from_the_top(f"{docs.route}{path}/"))
+            version = docs._replace(folder=folder, route=normal_path(f"{docs.route}{path}/"))
             if name == "current":
                 sidebars = self.site / _text(options.get("sidebarPath"), "sidebars.js")
                 yield name, version._replace(sidebars=sidebars)

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from squeal.apps.check.disk import is_folder, published_files, text_if_any
-from squeal.apps.check.generators.config import listed, read_config, settings_of, table
+from squeal.apps.check.generators.common.config import listed, read_config, settings_of, table
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import normal_path
 from squeal.apps.check.generators.docusaurus.config import Config, Content, Plugin
-from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.errors import DataError
 from squeal.formats.javascript import Computed, Script
 from squeal.formats.markup.slugs import github_slug, numbered
@@ -36,15 +37,15 @@ def site_routes(config: Config) -> Routes:
         if "client-redirects" in plugin.name:
             _add_redirects(routes, plugin)
     for plugin in config.extensions():
-        routes.extension = f"{described(plugin)} may make that page"
+        routes.why_more_pages = f"{described(plugin)} may make that page"
         if writes_api_docs(plugin):
-            routes.doubt(r".*/api(?:/.*)?", routes.extension)
+            routes.doubt(r".*/api(?:/.*)?", routes.why_more_pages)
         for route in filter(lambda route: route.strip("./"), outputs_of(plugin.options)):
-            routes.doubt_below(from_the_top(route), routes.extension)
+            routes.doubt_below(normal_path(route), routes.why_more_pages)
     for version in config.absent_versions:
         routes.doubt(f".*/(?:next|{re.escape(version)})(?:/.*)?", "the docs of a listed version are not here")
     if config.is_computed():
-        routes.extension = "code in the configuration decides some addresses"
+        routes.why_more_pages = "code in the configuration decides some addresses"
     return routes
 
 
@@ -83,7 +84,7 @@ def _add_content(routes: Routes, config: Config, content: Content) -> None:
             with suppress(DataError):
                 categories.append({"label": _NUMBER_PREFIX.sub("", file.parent.name), **read_config(file)})
         elif file.suffix in MARKDOWN + SCRIPTS * (content.kind == "pages") and not is_partial(content, name):
-            url = from_the_top(top + slug_of(name.removesuffix(file.suffix), settings_of(file), content.options))
+            url = normal_path(top + slug_of(name.removesuffix(file.suffix), settings_of(file), content.options))
             bare = url.rstrip("/")
             if isinstance(config.trailing_slash, bool):
                 url = f"{bare}/" if config.trailing_slash else bare or "/"
@@ -106,7 +107,7 @@ def _doc_slug(name: str, settings: dict[str, Any], options: dict[str, Any]) -> s
     if settings.get("parse_number_prefixes") is not False and options.get("numberPrefixParser") is not False:
         *folders, stem = (_NUMBER_PREFIX.sub("", part) for part in (*folders, stem))
     slug = settings.get("slug") or ("" if is_index else settings.get("id", stem))
-    return from_the_top(posixpath.join("/", *folders, str(slug)))
+    return normal_path(posixpath.join("/", *folders, str(slug)))
 
 
 def _post_slug(name: str, settings: dict[str, Any], _: dict[str, Any]) -> str:
@@ -128,7 +129,7 @@ def _add_categories(routes: Routes, content: Content, top: str, categories: list
         link = table(category.get("link"))
         if link.get("type") == "generated-index":
             if isinstance(slug := link.get("slug"), str):
-                routes.generated.add(from_the_top(top + slug).rstrip("/"))
+                routes.generated.add(normal_path(top + slug).rstrip("/"))
             labels.append(category.get("label"))
     slugs = numbered(github_slug(label) for label in labels if isinstance(label, str))
     routes.generated |= {f"{top}category/{slug}" for slug in slugs}
@@ -148,6 +149,6 @@ def _add_redirects(routes: Routes, plugin: Plugin) -> None:
                 routes.generated.add(old.rstrip("/"))
     code = [each for each in (*rules, *plugin.options.values()) if isinstance(each, Computed)]
     if code:
-        routes.extension = "code in the configuration makes redirects"
+        routes.why_more_pages = "code in the configuration makes redirects"
         for old in re.findall(r"""["'`](/[^"'`]*)["'`]""", " ".join(each.code for each in code)):
-            routes.doubt(re.escape(old.rstrip("/")) + "/?", routes.extension)
+            routes.doubt(re.escape(old.rstrip("/")) + "/?", routes.why_more_pages)

@@ -8,7 +8,10 @@ from pathlib import Path
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, is_file, published_files, text_if_any
 from squeal.apps.check.generators.base import broken, missing, to_file, unknown
-from squeal.apps.check.generators.config import settings_and_body, table
+from squeal.apps.check.generators.common.config import settings_and_body, table
+from squeal.apps.check.generators.common.routed_site import RoutedSite
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import is_asset, normal_path
 from squeal.apps.check.generators.docusaurus.anchors import Anchors, module_file
 from squeal.apps.check.generators.docusaurus.config import Config, Content
 from squeal.apps.check.generators.docusaurus.routes import (
@@ -19,7 +22,6 @@ from squeal.apps.check.generators.docusaurus.routes import (
     site_routes,
     writes_api_docs,
 )
-from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
@@ -114,10 +116,10 @@ class Docusaurus(RoutedSite):
         return self.spell_url(page, old, target, self.base if path.startswith(self.base) else "/")
 
     def _to_address(self, page: Path, kind: str, path: str, fragment: str) -> Destination:
-        """All but a link in plain HTML gets the site's base, unless it has that already."""
+        """Resolve a link by address. Except in plain HTML, an absolute path gets the site's base if it lacks that."""
         content = self._content_of(page)
         if kind == "useBaseUrl" or (kind != "html" and path.startswith("/")):
-            url = from_the_top(path[len(self.base) :] if f"{path}/".startswith(self.base) else path)
+            url = normal_path(path[len(self.base) :] if f"{path}/".startswith(self.base) else path)
             if content and content.locale and not url.startswith(f"/{content.locale}/"):
                 url = f"/{content.locale}{url}"
             return self.look_up(url, fragment)
@@ -133,7 +135,7 @@ class Docusaurus(RoutedSite):
         if file := next((place for place in places if self.routes.url_of(place)), None):
             is_near = not tops or any(map(file.is_relative_to, tops))
             return to_file(file, fragment) if is_near else unknown("it names a file of another plug-in or version")
-        if static := self.routes.source_of(from_the_top(path)):
+        if static := self.routes.source_of(normal_path(path)):
             return to_file(static)
         if not any(map(is_file, places)):
             return self._missing(places[0] if path.startswith("/") else absolute(page.parent / path), fragment)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from squeal.apps.check.disk import absolute, is_file, is_folder, published_files
-from squeal.apps.check.generators.config import listed, merged, read_config, table, table_at
-from squeal.apps.check.generators.routed import from_the_top
+from squeal.apps.check.generators.common.config import listed, merged, read_config, table, table_at
+from squeal.apps.check.generators.common.urlmap import normal_path
 from squeal.errors import DataError
 
 _SUFFIXES = (".toml", ".yaml", ".yml", ".json")
@@ -49,7 +49,7 @@ class Config:
         self.site = site
         self._settings = _settings_in(site)
         address = str(self.get("baseurl") or "").rpartition("//")[2]
-        self.base = from_the_top(unquote(address.partition("/")[2]) + "/")
+        self.base = normal_path(unquote(address.partition("/")[2]) + "/")
         self.language = str(self.get("defaultcontentlanguage") or "en").lower()
         self.languages = {name: table(each) for name, each in table(self.get("languages")).items()}
         self.absent_themes: list[str] = []  # and other modules, which Hugo would download
@@ -104,7 +104,7 @@ class Config:
 
 
 def lower_keys(value: Any, depth: int = 8) -> Any:
-    """Hugo's settings are the same in any case."""
+    """Put the keys of nested tables in lower case, since Hugo ignores their case."""
     if isinstance(value, dict) and depth:
         return {str(key).lower(): lower_keys(each, depth - 1) for key, each in value.items()}
     return [lower_keys(each, depth - 1) for each in value] if isinstance(value, list) and depth else value

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from squeal.apps.check.disk import text_if_any
-from squeal.apps.check.generators.config import listed, settings_and_body, table
+from squeal.apps.check.generators.common.config import listed, settings_and_body, table
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import normal_path
 from squeal.apps.check.generators.hugo.config import Config, lower_keys
-from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.formats.markup.prose import blanked
 from squeal.formats.markup.templates import ANYTHING
 
@@ -69,7 +70,7 @@ class Content:
                 plain, _, marked = stem.rpartition(".")
                 if marked.lower() in (*config.languages, config.language) and plain:
                     stem, language = plain, marked.lower()
-                found.append(Page(file, from_the_top(f"{folder}/"), stem, language or config.language, settings or {}))
+                found.append(Page(file, normal_path(f"{folder}/"), stem, language or config.language, settings or {}))
         leaves = {page.folder for page in found if page.stem == "index"} - {"/"}
         hidden = {page.folder for page in found if any(map(_hides_pages, listed(page.settings.get("cascade"))))}
         for page in found:
@@ -102,8 +103,7 @@ class Content:
         for page in self.pages.values():
             url = self._url(page)
             if ANYTHING in url:
-                pattern = re.escape(url.rstrip("/")).replace(ANYTHING, ".*")
-                routes.doubt(f"{pattern}/?", "a page's address may depend on what only Hugo knows, such as its date")
+                routes.doubt_like(url, "a page's address may depend on what only Hugo knows, such as its date")
                 continue
             if page.file not in self.unpublished:
                 routes.add(url, page.file)
@@ -113,24 +113,24 @@ class Content:
             above = posixpath.dirname((routes.url_of(page.file) or "").rstrip("/"))
             for alias in map(str, listed(page.settings.get("aliases"))):
                 for top in ("", config.prefix(page.language)) if alias.startswith("/") else (above,):
-                    routes.add_alias(from_the_top(f"{top}/{alias}"), page.file)
+                    routes.add_alias(normal_path(f"{top}/{alias}"), page.file)
         for name, file, language in self._files:
             if folder := next((each for each in _folders_above(name) if each in bundles), None):
                 for url in bundles[folder]:
-                    routes.add(from_the_top(f"{url}/{name.removeprefix(folder)}"), file)
+                    routes.add(normal_path(f"{url}/{name.removeprefix(folder)}"), file)
             folder, base = posixpath.split(name)
             for path in (name, f"{self._cleaned(folder)}/{base}"):  # versions differ on the folder's case
-                routes.add(from_the_top(config.prefix(language) + path), file)
+                routes.add(normal_path(config.prefix(language) + path), file)
         for prefix in {"/", *map(config.prefix, (config.language, *config.languages))}:
-            routes.generated |= {from_the_top(prefix + self._cleaned(path)).rstrip("/") for path in self.lists}
+            routes.generated |= {normal_path(prefix + self._cleaned(path)).rstrip("/") for path in self.lists}
             for folder in self.adapted:
-                routes.doubt_below(from_the_top(prefix + folder.lower()), "a content adapter makes the pages there")
+                routes.doubt_below(normal_path(prefix + folder.lower()), "a content adapter makes the pages there")
 
     def _url(self, page: Page) -> str:
         config, prefix = self._config, self._config.prefix(page.language)
         if own := str(page.settings.get("url") or ""):
             url = self._expanded(own if own.startswith("/") else prefix + own, page)
-            return from_the_top(url if "." in posixpath.basename(url) else f"{url}/")
+            return normal_path(url if "." in posixpath.basename(url) else f"{url}/")
         section = page.folder.split("/")[1].lower()
         permalinks = config.for_language(page.language, "permalinks")
         if isinstance(permalinks, list):  # whose targets are patterns
@@ -144,7 +144,7 @@ class Content:
         else:
             path = page.path or "/"
             path = path if is_list else f"{posixpath.dirname(path)}/{self._name(page)}"
-        url, ugly = from_the_top(prefix + self._cleaned(path)).rstrip("/"), config.get("uglyurls")
+        url, ugly = normal_path(prefix + self._cleaned(path)).rstrip("/"), config.get("uglyurls")
         is_ugly = not is_list and (table(ugly).get(section) or ugly is True)
         return url if url.endswith(".html") else f"{url}.html" if is_ugly else f"{url}/"
 
@@ -189,7 +189,7 @@ def urlized(path: str) -> str:
 
 def path_key(path: str) -> str:
     """Return the form in which `ref` compares paths."""
-    stem, suffix = posixpath.splitext(path := from_the_top(path).lower().replace(" ", "-").rstrip("/"))
+    stem, suffix = posixpath.splitext(path := normal_path(path).lower().replace(" ", "-").rstrip("/"))
     return re.sub(r"/_?index$", "", stem if suffix in _CONTENT else path)
 
 

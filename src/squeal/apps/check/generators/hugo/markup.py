@@ -42,7 +42,7 @@ class _Argument(NamedTuple):
 
 
 class PageReader:
-    """The reader of one page. It adds two kinds of link: ref and figure."""
+    """The reader of one page. It adds two kinds of link, `ref` and `figure`, for those shortcodes."""
 
     def __init__(self, config: Config, templates: Templates, text: str, include: Callable[[str], Scan | None]) -> None:
         """`include` scans the file or page that a shortcode's argument names, if there is one."""

@@ -13,12 +13,14 @@ from urllib.parse import quote
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, is_file, text_if_any
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
-from squeal.apps.check.generators.config import listed
+from squeal.apps.check.generators.common.config import listed
+from squeal.apps.check.generators.common.routed_site import RoutedSite
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import is_asset, normal_path
 from squeal.apps.check.generators.hugo.config import Config, config_in
 from squeal.apps.check.generators.hugo.content import MARKDOWN, Content, Page, page_settings, path_key
 from squeal.apps.check.generators.hugo.markup import PageReader
 from squeal.apps.check.generators.hugo.templates import Templates
-from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.markup.files import format_of
@@ -56,9 +58,9 @@ class Hugo(RoutedSite):
         for name in self._assets:
             routes.doubt(re.escape(name), "it is in assets, so it is published only if a template uses it")
         for module in config.absent_themes:
-            routes.theme = f"the module {module} is not here, and may provide it"
+            routes.why_more_assets = f"the module {module} is not here, and may provide it"
             if module not in listed(config.get("theme")) and not _IS_A_THEME(module):
-                routes.extension = routes.theme
+                routes.why_more_pages = routes.why_more_assets
         return routes
 
     def owns(self, path: Path) -> bool:
@@ -99,7 +101,7 @@ class Hugo(RoutedSite):
         if isinstance(to, Target) or to == FINE:
             return to
         if is_hooked and is_based:
-            below_base = self.look_up(from_the_top(path.removeprefix(self.base)), fragment)
+            below_base = self.look_up(normal_path(path.removeprefix(self.base)), fragment)
             if not isinstance(below_base, Missing) or re.search(r"(?:rel|abs)(?:Lang)?URL", hook or ""):
                 to = below_base
         if is_hooked and (isinstance(by_path, Target) or by_path == FINE):
@@ -165,11 +167,11 @@ class Hugo(RoutedSite):
         return None
 
     def _missing_page(self, own: Page, path: str, fragment: str) -> Destination:
-        whole = from_the_top(path if path.startswith("/") or self._starts_with_section(path) else own.folder + path)
+        whole = normal_path(path if path.startswith("/") or self._starts_with_section(path) else own.folder + path)
         if any(path_key(whole).startswith(folder.lower()) for folder in self._content.adapted):
             return unknown("a content adapter makes the pages there")
-        if self.routes.extension and whole.count("/") > 1 and not self._starts_with_section(whole[1:]):
-            return unknown(self.routes.extension)
+        if self.routes.why_more_pages and whole.count("/") > 1 and not self._starts_with_section(whole[1:]):
+            return unknown(self.routes.why_more_pages)
         source = absolute(own.file.parent / posixpath.relpath(whole, own.folder))
         return missing(source, fragment, "no page has that path")
 
@@ -178,10 +180,10 @@ class Hugo(RoutedSite):
         return bool(slash and first.strip(".")) and path_key(first) in self._content.lists
 
     def _resource_at(self, own: Page, path: str, fragment: str) -> Destination:
-        whole = from_the_top(path if path.startswith("/") else own.folder + path)
-        file = self._content.resources.get(whole.lower()) or self._assets.get(from_the_top(path))
+        whole = normal_path(path if path.startswith("/") else own.folder + path)
+        file = self._content.resources.get(whole.lower()) or self._assets.get(normal_path(path))
         if not file and is_asset(path):
-            file = self.routes.source_of(from_the_top(path))
+            file = self.routes.source_of(normal_path(path))
         return to_file(file, fragment) if file else None
 
     def _is_content(self, path: Path) -> bool:

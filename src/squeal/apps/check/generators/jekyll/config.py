@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from squeal.apps.check.disk import absolute, is_file, is_folder, published_files, text_if_any
-from squeal.apps.check.generators.config import listed, read_config, table
-from squeal.apps.check.generators.routed import from_the_top
+from squeal.apps.check.generators.common.config import listed, read_config, table
+from squeal.apps.check.generators.common.urlmap import normal_path
 from squeal.errors import DataError
 
 _OF_GITHUB_PAGES = {"jekyll-relative-links", "jekyll-optional-front-matter", "jekyll-readme-index"}
@@ -33,7 +33,7 @@ class Config:
         if not is_folder(self.source):
             raise DataError(f"cannot read {path}: its source, {self.source}, is not a folder")
         self.destination = absolute(path.parent / str(settings.get("destination") or "_site"))
-        self.base = from_the_top(f"{settings.get('baseurl') or ''}/")
+        self.base = normal_path(f"{settings.get('baseurl') or ''}/")
         self.theme = settings.get("remote_theme") or settings.get("theme")
         self.permalink = str(settings.get("permalink") or "date")
         suffixes = str(settings.get("markdown_ext") or "markdown,mkdown,mkdn,mkd,md")

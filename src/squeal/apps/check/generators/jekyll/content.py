@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from squeal.apps.check.disk import is_file, text_if_any
-from squeal.apps.check.generators.config import listed, settings_and_body
+from squeal.apps.check.generators.common.config import listed, settings_and_body
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import normal_path
 from squeal.apps.check.generators.jekyll.config import Config
-from squeal.apps.check.generators.routed import Routes, from_the_top
 from squeal.formats.markup.slugs import hyphenated
 from squeal.formats.markup.templates import ANYTHING
 
@@ -86,11 +87,10 @@ class Content:
         for file, entry in published.items():
             url = self._url(entry)
             if ANYTHING in url:
-                pattern = re.escape(url.rstrip("/")).replace(ANYTHING, ".*")
-                routes.doubt(f"{pattern}/?", "a page's permalink has a part that only Jekyll knows")
+                routes.doubt_like(url, "a page's permalink has a part that only Jekyll knows")
                 continue
             if self._is_readme_index(file, entry):
-                routes.add(from_the_top(posixpath.dirname(entry.name) + "/"), file)
+                routes.add(normal_path(posixpath.dirname(entry.name) + "/"), file)
             routes.add(url, file)
             if ":" in str((entry.settings or {}).get("date")) and _DAY.search(url):
                 any_day = _DAY.sub(lambda _: r"/\d+/\d+/\d+/", re.escape(url.removesuffix(".html").rstrip("/")))
@@ -101,8 +101,8 @@ class Content:
                 routes.add(f"{url}.html", file)
         for file, entry in published.items():
             for old in listed((entry.settings or {}).get("redirect_from")):
-                routes.add_alias(from_the_top(str(old)), file)
-                routes.add_alias(from_the_top(f"{old}.html"), file)
+                routes.add_alias(normal_path(str(old)), file)
+                routes.add_alias(normal_path(f"{old}.html"), file)
 
     def _is_readme_index(self, file: Path, entry: Entry) -> bool:
         if file.stem.lower() != "readme" or entry.has_front_matter or not self._config.uses("readme-index"):
@@ -131,7 +131,7 @@ class Content:
         if entry.settings is None:
             values |= {"name": "", "title": "", "output_ext": ""}
         template = str(settings.get("permalink") or usual)
-        url = from_the_top(unquote(_PLACEHOLDER.sub(lambda found: values.get(found[1], ANYTHING), template)))
+        url = normal_path(unquote(_PLACEHOLDER.sub(lambda found: values.get(found[1], ANYTHING), template)))
         return url if entry.settings is not None else url.rstrip("/") + suffix
 
 

@@ -37,7 +37,11 @@ class Include(NamedTuple):
 
 
 class PageReader:
-    """What one page or include holds. It adds the kinds of link: link, post_url, based and wrapped."""
+    """The links and ids of one page or include.
+
+    It adds four kinds of link: `link` and `post_url` for those tags, `based` for a path to which Liquid adds the site's
+    base, and `wrapped` for a Markdown link whose words span lines.
+    """
 
     def __init__(self, text: str, is_markdown: bool, has_liquid: bool, parses_html: bool) -> None:
         self._text, self._lines = text, Lines(text)

@@ -11,11 +11,13 @@ from typing import Self
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, is_file, is_folder, published_files, text_if_any
 from squeal.apps.check.generators.base import broken, missing, to_file, unknown
-from squeal.apps.check.generators.config import settings_and_body, table
+from squeal.apps.check.generators.common.config import settings_and_body, table
+from squeal.apps.check.generators.common.routed_site import RoutedSite
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import is_asset, normal_path
 from squeal.apps.check.generators.jekyll.config import Config
 from squeal.apps.check.generators.jekyll.content import Content
 from squeal.apps.check.generators.jekyll.markup import Include, PageReader, kramdown_ids
-from squeal.apps.check.generators.routed import RoutedSite, Routes, from_the_top, is_asset
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
@@ -58,9 +60,9 @@ class Jekyll(RoutedSite):
         if config.theme or config.is_on_github:
             routes.doubt(r"/assets/.*\.(?:css|js|json|woff2?|ico)", "the theme may provide that file")
         if config.theme:
-            routes.theme = "the theme may provide that file"
+            routes.why_more_assets = "the theme may provide that file"
         if plugin := config.extension():
-            routes.extension = f"the plug-in {plugin} may make that page"
+            routes.why_more_pages = f"the plug-in {plugin} may make that page"
         return routes
 
     def owns(self, path: Path) -> bool:
@@ -122,7 +124,7 @@ class Jekyll(RoutedSite):
         if link.kind in ("link", "post_url"):
             return self._to_post(path, fragment) if link.kind == "post_url" else self._to_source(path, fragment)
         if link.kind == "based":
-            return self.look_up(from_the_top(path), fragment)
+            return self.look_up(normal_path(path), fragment)
         file = absolute(self._source / path.lstrip("/") if path.startswith("/") else page.parent / path)
         is_rewritten = self._is_rewritten(page, link)
         if is_rewritten and self._is_published(file):
@@ -194,7 +196,7 @@ class Jekyll(RoutedSite):
             return to_file(file, fragment)
         if is_file(files[0]):
             return broken("the file is there, but Jekyll does not publish it")
-        reason = self.routes.doubt_about(from_the_top(path))
+        reason = self.routes.doubt_about(normal_path(path))
         return unknown(reason) if reason else missing(files[0], fragment)
 
     def _to_post(self, name: str, fragment: str) -> Destination:

@@ -10,7 +10,7 @@ from pathlib import Path
 import regex
 
 from squeal.apps.check.disk import absolute, is_file, text_of
-from squeal.apps.check.generators.splicing import Include, Part, lines_of
+from squeal.apps.check.generators.common.includes import Include, Part, lines_of
 from squeal.document.occurrences import Lines
 from squeal.formats.markup.markdown import Markdown, plain_words
 from squeal.formats.markup.slugs import numbered

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from squeal.apps.check.generators.config import table
+from squeal.apps.check.generators.common.config import table
 from squeal.apps.check.generators.mkdocs.settings import Options, text
 from squeal.formats.markup.markdown import Markdown, plain_words
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from squeal.apps.check.disk import absolute, is_file, text_of
+from squeal.apps.check.generators.common.includes import Include, Part, lines_of
 from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
-from squeal.apps.check.generators.splicing import Include, Part, lines_of
 from squeal.apps.check.references import has_host_or_scheme
 from squeal.document.occurrences import Lines, Occurrence
 

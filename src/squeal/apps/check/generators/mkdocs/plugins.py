@@ -11,8 +11,8 @@ from pathlib import Path
 
 from squeal.apps.check.disk import exists, text_of
 from squeal.apps.check.generators import GENERATORS
-from squeal.apps.check.generators.config import table
-from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
+from squeal.apps.check.generators.common.config import table
+from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
 from squeal.apps.check.generators.mkdocs.anchors import slugify_for
 from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
 from squeal.apps.check.generators.mkdocs.site import Site

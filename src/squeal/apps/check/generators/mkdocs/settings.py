@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from squeal.apps.check.disk import absolute, text_of
-from squeal.apps.check.generators.config import merged, read_config, table
+from squeal.apps.check.generators.common.config import merged, read_config, table
 from squeal.document.occurrences import Lines, Occurrence
 from squeal.errors import DataError
 

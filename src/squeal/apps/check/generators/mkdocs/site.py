@@ -8,16 +8,16 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from squeal.apps.check.disk import published_files
-from squeal.apps.check.generators.config import table
-from squeal.apps.check.generators.ignored import matcher
+from squeal.apps.check.generators.common.config import table
+from squeal.apps.check.generators.common.gitignore import matcher
+from squeal.apps.check.generators.common.urlmap import UrlMap
 from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
-from squeal.apps.check.generators.urlmap import UrlMap
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 
 
 class Site:
-    """A file's `name` is its path from `docs_dir`, less the language if the i18n plug-in is in use."""
+    """The files of a site. A file's `name` is its path from `docs_dir`, less any language of the i18n plug-in."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

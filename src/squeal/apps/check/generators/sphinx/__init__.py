@@ -1,5 +1,5 @@
 """Sphinx, with reStructuredText and MyST."""
 
-from squeal.apps.check.generators.sphinx.project import Sphinx
+from squeal.apps.check.generators.sphinx.rules import Sphinx
 
 __all__ = ["Sphinx"]

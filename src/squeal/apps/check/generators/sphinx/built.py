@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 from squeal.apps.check.disk import absolute, exists
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
-from squeal.apps.check.generators.config import parse_front_matter, table_at
+from squeal.apps.check.generators.common.config import parse_front_matter, table_at
+from squeal.apps.check.generators.common.urlmap import UrlMap, joined_url, relative_url
 from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
+from squeal.apps.check.generators.sphinx.generated import GeneratedContent
 from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.outline import Outline, make_id, normal_name
-from squeal.apps.check.generators.sphinx.suppliers import Suppliers
-from squeal.apps.check.generators.urlmap import UrlMap, joined_url, relative_url
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.check.references import fragment_problem
 from squeal.apps.health import Diagnosis
@@ -35,8 +35,8 @@ _NOT_COPIED = broken("that file is among the sources, but is not copied to the b
 class BuiltSite:
     """The site as the html builder lays it out, and as dirhtml does. conf.py does not say which is used."""
 
-    def __init__(self, manual: Manual, suppliers: Suppliers) -> None:
-        self._manual, self._suppliers = manual, suppliers
+    def __init__(self, manual: Manual, generated: GeneratedContent) -> None:
+        self._manual, self._generated = manual, generated
 
     def resolve(self, page: Path, path: str, fragment: str) -> Destination:
         if path.startswith("/"):
@@ -68,7 +68,7 @@ class BuiltSite:
         if manual.conf.is_computed("html_static_path" if url.startswith("/_static/") else "html_extra_path"):
             return unknown("conf.py computes which files are copied to the site")
         source = manual.root / name
-        if maker := self._suppliers.maker_of_file(source):
+        if maker := self._generated.maker_of_file(source):
             return unknown(maker)
         if exists(source) and source.is_file():
             return _NOT_COPIED
@@ -88,7 +88,7 @@ class BuiltSite:
         names = [name for setting in _MORE_PAGES for name in conf.strings(setting)]
         if listing := conf.text("rediraffe_redirects"):
             names += re.findall(
-                r"""(?m)^["']?([^\s"']+)""", self._suppliers.repository.text(self._manual.root / listing)
+                r"""(?m)^["']?([^\s"']+)""", self._generated.repository.text(self._manual.root / listing)
             )
         return {re.sub(r"\.(?:rst|md|html)$", "", name) for name in names}
 
@@ -140,7 +140,7 @@ class BuiltSite:
         if directives and (_IS_FOR_AN_OBJECT(name) or any(name in each for each in outline.arguments)):
             return "the anchor may be that of a code object"
         if any(each.startswith("auto") for each in directives):
-            repository = self._suppliers.repository
+            repository = self._generated.repository
             if name in map(make_id, repository.labels_in_code | repository.titles_in_code):
                 return "a docstring may provide that anchor"
         return None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import builtins
 import re
+import sys
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,17 +12,19 @@ from squeal.apps.check import references
 from squeal.apps.check.disk import exists
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
 from squeal.apps.check.generators.sphinx.built import BuiltSite
-from squeal.apps.check.generators.sphinx.likeness import meant
+from squeal.apps.check.generators.sphinx.generated import GeneratedContent
+from squeal.apps.check.generators.sphinx.intersphinx import Intersphinx
 from squeal.apps.check.generators.sphinx.manual import Manual, any_glob, reference_key
+from squeal.apps.check.generators.sphinx.misspellings import intended_name
 from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
-from squeal.apps.check.generators.sphinx.suppliers import Suppliers
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.errors import DataError
 
 _OF_ANOTHER_PROJECT = unknown("it refers to another project, through intersphinx")
 _OF_CODE = unknown("it refers to a code object, or has a role that only the build resolves")
-_FAMILY = 3
+_SMALLEST_FAMILY = 3  # of undefined labels with one beginning
+_IN_PYTHON = frozenset(dir(builtins)) | sys.stdlib_module_names
 _SPECIAL_ENTRIES = ("self", "genindex", "modindex", "py-modindex", "search")
 _IS_A_PATH = re.compile(
     r"[^#]*/|[^#]+\.(?:md|rst|txt|ipynb|html?|pdf|png|jpe?g|gif|svg|py|ya?ml|toml|zip|csv)(?:#|$)", re.IGNORECASE
@@ -28,8 +32,9 @@ _IS_A_PATH = re.compile(
 
 
 class CrossReferences:
-    def __init__(self, manual: Manual, suppliers: Suppliers, site: BuiltSite) -> None:
-        self._manual, self._suppliers, self._site = manual, suppliers, site
+    def __init__(self, manual: Manual, generated: GeneratedContent, site: BuiltSite) -> None:
+        self._manual, self._generated, self._site = manual, generated, site
+        self._intersphinx = Intersphinx(manual)
 
     def resolve(self, page: Path, reference: Reference) -> Destination:
         manual, target = self._manual, reference.target
@@ -66,26 +71,23 @@ class CrossReferences:
 
     def _doc(self, reference: Reference) -> Destination:
         path = self._manual.path(reference.target, reference.folder)
-        if path not in self._manual.documents and self._suppliers.names_a_project(reference.target):
+        if path not in self._manual.documents and self._intersphinx.names_a_project(reference.target):
             return _OF_ANOTHER_PROJECT
         if self._manual.is_page(path):
             return broken("a document is named without its suffix")
         found = self._document(path)
         is_local = reference.target.startswith(("/", "."))
-        if (
-            isinstance(found, Missing)
-            and not is_local
-            and self._suppliers.other_projects_may_have("doc", reference.target)
-        ):
+        if isinstance(found, Missing) and not is_local and self._intersphinx.may_have("doc", reference.target):
             names = map(self._manual.name, self._manual.documents.values())
-            if self._suppliers.is_in_an_inventory("doc", reference.target) or not meant(reference.target, names):
+            is_listed = self._intersphinx.is_in_an_inventory("doc", reference.target)
+            if is_listed or not intended_name(reference.target, names):
                 return _OF_ANOTHER_PROJECT
         return found
 
     def _document(self, path: Path) -> Destination:
         if page := self._manual.documents.get(path):
             return to_file(page)
-        if maker := self._suppliers.maker_of_file(path):
+        if maker := self._generated.maker_of_file(path):
             return unknown(maker)
         if file := next(filter(exists, (Path(f"{path}{suffix}") for suffix in self._manual.suffixes)), None):
             if self._manual.root not in file.parents:
@@ -102,11 +104,11 @@ class CrossReferences:
             return broken("no document matches")
         if any(pattern.fullmatch(self._manual.name(page)) for page in self._manual.documents.values()):
             return FINE
-        maker = self._suppliers.maker_of_file(path)
+        maker = self._generated.maker_of_file(path)
         return unknown(maker) if maker else broken("no document matches")
 
     def _file(self, path: Path) -> Destination:
-        maker = not exists(path) and self._suppliers.maker_of_file(path)
+        maker = not exists(path) and self._generated.maker_of_file(path)
         return unknown(maker) if maker else to_file(path)
 
     def _image(self, reference: Reference) -> Destination:
@@ -118,31 +120,31 @@ class CrossReferences:
 
     def _in_the_manual(self, type: str, target: str) -> Diagnosis:
         """Judge a label or a term. One that could come from elsewhere is broken only if it was surely meant as ours."""
-        manual, suppliers, name = self._manual, self._suppliers, reference_key(target)
+        manual, generated, name = self._manual, self._generated, reference_key(target)
         own_names = manual.labels if type == "label" else manual.terms
-        if name in own_names or suppliers.is_in_an_inventory(type, name):
+        if name in own_names or self._intersphinx.is_in_an_inventory(type, name):
             return FINE
-        if suppliers.names_a_project(target):
+        if self._intersphinx.names_a_project(target):
             return _OF_ANOTHER_PROJECT
-        if suppliers.has_in_code(type, name):
+        if generated.has_in_code(type, name):
             return unknown(f"that {type} is in a docstring or a notebook, which the build may include")
-        if maker := suppliers.maker_of_labels:
+        if maker := generated.maker_of_labels:
             if name in manual.arguments:
                 return unknown(f"{maker} may define that {type}")
-        elif not suppliers.other_projects_may_have(type, name):
-            near = meant(name, own_names)
+        elif not self._intersphinx.may_have(type, name):
+            near = intended_name(name, own_names)
             return broken(f"no such {type}" + (f", but there is `{near}`" if near else ""), "undefined_label")
-        near = meant(name, own_names, only_slips=type == "term")
+        near = intended_name(name, own_names, only_typos=type == "term")
         if near and not (maker and self._begins_a_family(near)):
             return broken(f"no such {type}, but there is `{near}`", "undefined_label")
-        if type == "label" and name in suppliers.repository.past_labels:
+        if type == "label" and name in generated.repository.past_labels:
             return broken("no such label: git shows that it was removed", "undefined_label")
         return unknown(f"{maker or 'another project (through intersphinx)'} may define that {type}")
 
     def _begins_a_family(self, label: str) -> bool:
         """Tell whether several undefined labels begin with this one, as those that a program makes often do."""
         used = {reference_key(each.target) for each in self._manual.references if each.kind in ("label", "markdown")}
-        return sum(name.startswith(label) for name in used - self._manual.labels) >= _FAMILY
+        return sum(name.startswith(label) for name in used - self._manual.labels) >= _SMALLEST_FAMILY
 
     def _name(self, page: Path, reference: Reference) -> Diagnosis:
         outline, conf, name = self._manual.outline(page), self._manual.conf, normal_name(reference.target)
@@ -154,9 +156,9 @@ class CrossReferences:
             return unknown("conf.py computes a prolog or epilog, which may define that target")
         if reference.via:
             return unknown(f"the content of `{reference.via}` may not be reStructuredText")
-        if any(each.startswith("auto") for each in outline.directives) and self._suppliers.is_target_in_code(name):
+        if any(each.startswith("auto") for each in outline.directives) and self._generated.is_target_in_code(name):
             return unknown("a docstring may define that target")
-        if self._suppliers.rewrites_sources:
+        if self._generated.rewrites_sources:
             return unknown("the build rewrites the sources, and may define that target")
         return broken("the page has no target or section of that name", "undefined_label")
 
@@ -174,7 +176,7 @@ class CrossReferences:
         written, _, fragment = target.partition("#")
         if not written:
             problem = self._site.markdown_fragment_problem(page, fragment)
-            return self._anything(reference, unquote(fragment), problem) if problem else FINE
+            return self._any_name(reference, unquote(fragment), problem) if problem else FINE
         path = manual.path(unquote(written), reference.folder)
         if document := path if manual.is_page(path) else manual.documents.get(path):
             return (fragment and self._site.markdown_fragment_problem(document, fragment)) or to_file(document)
@@ -182,10 +184,10 @@ class CrossReferences:
             is_document = path.name.endswith(tuple(manual.suffixes))
             return broken("that file is not one of the manual's documents") if is_document else to_file(path)
         if not _IS_A_PATH(target):
-            return self._anything(reference, unquote(target), missing(path, fragment, "no such document or label"))
+            return self._any_name(reference, unquote(target), missing(path, fragment, "no such document or label"))
         if self._is_defined(reference.folder, unquote(target)):
             return FINE
-        if maker := self._suppliers.maker_of_file(path):
+        if maker := self._generated.maker_of_file(path):
             return unknown(maker)
         built = self._site.resolve(page, unquote(written), fragment)
         if isinstance(built, Target) or built == FINE or written.endswith((".html", "/")):
@@ -200,18 +202,31 @@ class CrossReferences:
             return references.absolute_url(target)
         return unknown("myst_url_schemes or an extension may give that scheme a meaning")
 
-    def _anything(self, reference: Reference, name: str, problem: Diagnosis | Missing) -> Destination:
+    def _any_name(self, reference: Reference, name: str, problem: Diagnosis | Missing) -> Destination:
         """Judge the name in a link that no file or heading answers."""
         if self._is_defined(reference.folder, name):
             return FINE
-        suppliers = self._suppliers
-        if suppliers.may_be_an_object(name):
+        if self._may_be_an_object(name):
             return _OF_CODE
         # Authors write `[words](#name)` for a heading of the page, and reach other projects in other ways.
-        if reference.kind == "anchor" and ":" not in name and not suppliers.has_in_code("label", name):
+        if reference.kind == "anchor" and ":" not in name and not self._generated.has_in_code("label", name):
             return problem
         neighbours = (path.name for path in self._manual.documents if path.parent == reference.folder)
-        if meant(name, neighbours, only_slips=True) and not suppliers.has_in_code("label", name):
+        if intended_name(name, neighbours, only_typos=True) and not self._generated.has_in_code("label", name):
             return problem
         as_label = self._in_the_manual("label", name)
         return as_label if as_label.verdict in ("unknown", FINE.verdict) else problem
+
+    def _may_be_an_object(self, name: str) -> bool:
+        """Tell whether a name may be that of some code which this manual or another describes."""
+        if normal_name(name) in self._manual.arguments:
+            return True
+        first, *rest = name.split(".")
+        if not all(map(str.isidentifier, (first, *rest))):
+            return False
+        if self._intersphinx.is_used and (rest or first in _IN_PYTHON):
+            return True
+        if not self._generated.describes_code:
+            return False
+        described = (re.split(r"\W", argument) for argument in self._manual.arguments)
+        return first in self._generated.repository.names_in_code or any(first.lower() in words for words in described)

@@ -34,7 +34,7 @@ _CODE = _names(
     "literalinclude productionlist graphviz graph digraph mermaid uml plot ipython jupyter-execute prompt console "
     "code-tab program-output command-output autosummary toctree meta role default-role unicode date"
 )
-_TEXT_AT_ONCE = _names(  # what follows the name is prose, not an argument
+_WITH_PROSE_ARGUMENT = _names(
     "admonition attention caution danger error hint important note seealso tip todo warning versionadded "
     "versionchanged versionremoved deprecated replace rubric topic sidebar centered table list-table csv-table "
     "dropdown card epigraph"
@@ -44,7 +44,7 @@ _CONTAINERS = _names(
     "rst-class cssclass sectionauthor moduleauthor codeauthor currentmodule tabularcolumns sectnum eval-rst pull-quote "
     "highlights tab tabs group-tab tab-set tab-item grid grid-item grid-item-card button-ref button-link div toggle"
 )
-WITHOUT_OWN_IDS = (_CODE | _TEXT_AT_ONCE | _CONTAINERS) - {"productionlist"}
+WITHOUT_OWN_IDS = (_CODE | _WITH_PROSE_ARGUMENT | _CONTAINERS) - {"productionlist"}
 describes_an_object = re.compile(
     r"auto(?:module|class|function|method|attribute|data|exception|decorator|property)$|py:"
     r"|(?:module|class|function|method|classmethod|staticmethod|attribute|data|exception|envvar|option|describe)$"
@@ -89,7 +89,7 @@ class Reader(ABC):
     def blocks(self, lines: Sequence[Line]) -> None: ...
 
     def is_prose(self, directive_name: str) -> bool:
-        return directive_name in _TEXT_AT_ONCE
+        return directive_name in _WITH_PROSE_ARGUMENT
 
     def refer(
         self,
@@ -174,7 +174,7 @@ class Reader(ABC):
             case _ if name.startswith("auto"):
                 self.refer_by("object", argument, name)
         if name not in _CODE:
-            if name in _TEXT_AT_ONCE:
+            if name in _WITH_PROSE_ARGUMENT:
                 self.blocks([argument])
             outer = self._within
             self._within = outer if name in WITHOUT_OWN_IDS else name

@@ -33,7 +33,7 @@ from squeal.errors import DataError
 _SIMILARITY_OF_SOURCES, _SIMILARITY_OF_HTML = 70, 100
 
 
-class Whereabouts:
+class Locator:
     def __init__(self, files: Files, resolved: Sequence[Resolved], notice: Callable[[str], None]) -> None:
         self._files, self._disk, self._resolved, self._notice = files, files.disk, resolved, notice
         self._histories: dict[Path | None, History] = {None: History([])}
@@ -50,8 +50,8 @@ class Whereabouts:
             return sure[0] if len({guess.path for guess in sure}) == 1 else sure[0]._replace(confidence=LIKELY)
         namesake = self._namesake(old, fragment)
         if (old, history) not in self._guesses:
-            suspects = [*self._renamed(history, old), *self._claimants.get(old, []), *filter(None, [namesake])]
-            self._guesses[old, history] = self.clues.renamed(old, self._mentions[old], suspects)
+            candidates = [*self._renamed(history, old), *self._by_canonical.get(old, []), *filter(None, [namesake])]
+            self._guesses[old, history] = self.clues.renamed(old, self._mentions[old], candidates)
         guesses = [guess for guess in (namesake, self._guesses[old, history], *recorded) if guess]
         if not (best := max(guesses, key=lambda guess: guess.confidence, default=None)):
             return None
@@ -65,7 +65,7 @@ class Whereabouts:
         outlines = {}
         for source, _ in self._resolved:
             page = source.page
-            if page and page.suffix in PAGE_SUFFIXES and page not in outlines and page not in self._stubs:
+            if page and page.suffix in PAGE_SUFFIXES and page not in outlines and page not in self._redirect_pages:
                 with suppress(DataError):
                     outlines[page] = outline_of(page, source.scan.targets or set())
         linked = {
@@ -125,7 +125,7 @@ class Whereabouts:
     def _namesake(self, old: Path, fragment: str) -> Guess | None:
         namesakes = [file for file in self._by_name.get(page_of(old).name.lower(), []) if is_same_type(old, file)]
         exact = [file for file in namesakes if file.name.lower() == old.name.lower()]
-        found = {self._stubs.get(file, file) for file in exact or namesakes}
+        found = {self._redirect_pages.get(file, file) for file in exact or namesakes}
         if len(found) != 1 or (new := found.pop()) is None:
             return None
         is_sure = (exact or not old.suffix) and old.name not in INDEX_FILES and (fragment or _is_same_branch(old, new))
@@ -153,25 +153,27 @@ class Whereabouts:
         return by_name
 
     @cached_property
-    def _stubs(self) -> dict[Path, Path | None]:
+    def _redirect_pages(self) -> dict[Path, Path | None]:
         """The pages that only redirect, each with the file that it leads to."""
-        stubs = {}
+        redirect_pages = {}
         for source, _ in self._resolved:
             site, page = source.generator, source.page
             if page and isinstance(site, StaticSite) and (end := site.redirect_from(page)):
                 path = local_path(end)
-                stubs[page] = file_at(path) if path and self._disk.has(path) else None
-        return stubs
+                redirect_pages[page] = file_at(path) if path and self._disk.has(path) else None
+        return redirect_pages
 
     @cached_property
-    def _claimants(self) -> dict[Path, list[Guess]]:
+    def _by_canonical(self) -> dict[Path, list[Guess]]:
         """The pages whose canonical link still gives their old name."""
-        claimants = defaultdict(list)
+        by_canonical = defaultdict(list)
         for source, destinations in self._resolved:
             for (_, kind), to in destinations.items():
                 if kind == "canonical" and isinstance(to, Target) and to.is_file and source.page:
-                    claimants[Path(to.address)].append(Guess(source.page, LIKELY, "its canonical link has that name"))
-        return claimants
+                    by_canonical[Path(to.address)].append(
+                        Guess(source.page, LIKELY, "its canonical link has that name")
+                    )
+        return by_canonical
 
     @cached_property
     def _mentions(self) -> dict[Path, Mentions]:

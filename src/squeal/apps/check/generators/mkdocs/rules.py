@@ -17,14 +17,14 @@ from pathlib import Path
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, is_file, is_folder
 from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
-from squeal.apps.check.generators.ignored import IGNORED
+from squeal.apps.check.generators.common.gitignore import IGNORED
+from squeal.apps.check.generators.common.includes import Spliced
+from squeal.apps.check.generators.common.urlmap import relative_url
 from squeal.apps.check.generators.mkdocs.anchors import anchors, outside_code, slug
 from squeal.apps.check.generators.mkdocs.includes import Includes
 from squeal.apps.check.generators.mkdocs.plugins import Plugins, documented_packages
 from squeal.apps.check.generators.mkdocs.settings import Settings, links_in_config
 from squeal.apps.check.generators.mkdocs.site import MARKDOWN, Site
-from squeal.apps.check.generators.splicing import Spliced
-from squeal.apps.check.generators.urlmap import relative_url
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan

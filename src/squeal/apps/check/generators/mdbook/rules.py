@@ -16,11 +16,11 @@ from urllib.parse import unquote
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, exists, files_under, is_file, text_of
 from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
-from squeal.apps.check.generators.config import listed, read_config, table_at
-from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
+from squeal.apps.check.generators.common.config import listed, read_config, table_at
+from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
+from squeal.apps.check.generators.common.includes import Spliced
+from squeal.apps.check.generators.common.urlmap import UrlMap, joined_url
 from squeal.apps.check.generators.mdbook.chapter import anchors, includes
-from squeal.apps.check.generators.splicing import Spliced
-from squeal.apps.check.generators.urlmap import UrlMap, joined_url
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Lines, Occurrence, Scan

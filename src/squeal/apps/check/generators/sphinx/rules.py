@@ -1,4 +1,4 @@
-"""A Sphinx project, as the checker sees it."""
+"""Present a Sphinx project to the checker. `Manual` reads it, and `CrossReferences` and `BuiltSite` judge links."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from squeal.apps.check.generators.base import FINE, Generator, unknown
 from squeal.apps.check.generators.sphinx.built import BuiltSite
 from squeal.apps.check.generators.sphinx.conf import Conf
 from squeal.apps.check.generators.sphinx.cross_references import CrossReferences
+from squeal.apps.check.generators.sphinx.generated import GeneratedContent
 from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
-from squeal.apps.check.generators.sphinx.suppliers import Suppliers
 from squeal.apps.check.records import BROKEN, Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Lines, Occurrence, Scan, Spelling
@@ -31,9 +31,9 @@ class Sphinx(Generator):
     def __init__(self, config: Path, conf: Conf, root: Path) -> None:
         super().__init__(config)
         self._manual = Manual(conf, config, root)
-        self._suppliers = Suppliers(self._manual)
-        self._site = BuiltSite(self._manual, self._suppliers)
-        self._cross_references = CrossReferences(self._manual, self._suppliers, self._site)
+        self._generated = GeneratedContent(self._manual)
+        self._site = BuiltSite(self._manual, self._generated)
+        self._cross_references = CrossReferences(self._manual, self._generated, self._site)
         self._references: dict[Path, dict[tuple[str, str], Reference]] = {}
 
     @classmethod
@@ -80,7 +80,7 @@ class Sphinx(Generator):
         lines, outline = Lines(text), self._manual.outline(page)
         own = (each for each in outline.references if each.file == file and each.span[0] < each.span[1])
         used = {normal_name(each.target) for each in outline.references if each.kind == "name"}
-        written = {each.span: each for each in own if not _is_idle(each, used)}
+        written = {each.span: each for each in own if not _is_unused_target(each, used)}
         undefined = [each for each in outline.references if each.file == file and each.kind == "undefined"]
         links = [
             Occurrence(each.target, lines.number(start), each.words, Spelling(start, end, each.syntax), _kind(each))
@@ -154,7 +154,7 @@ def _kind(reference: Reference) -> str:
     return f"object {reference.via}" if reference.kind == "object" else reference.kind
 
 
-def _is_idle(reference: Reference, used_names: set[str]) -> bool:
+def _is_unused_target(reference: Reference, used_names: set[str]) -> bool:
     """A target with a relative address is right only for the pages that use it, though others may include it too."""
     is_relative = not references.has_host_or_scheme(reference.target)
     return reference.via == "target" and is_relative and reference.words not in {"", *used_names}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -11,74 +10,19 @@ from urllib.parse import quote, unquote
 
 from squeal.apps.check import references
 from squeal.apps.check.generators.base import FINE, Generator, missing, to_file, unknown
-from squeal.apps.check.generators.hosting import host_rules
-from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
-from squeal.apps.check.generators.urlmap import UrlMap, relative_url
+from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
+from squeal.apps.check.generators.common.hosting import host_rules
+from squeal.apps.check.generators.common.routes import Routes
+from squeal.apps.check.generators.common.urlmap import is_asset, normal_path, relative_url
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence
 from squeal.formats.markup.templates import could_be
 
 
-class Routes(UrlMap):
-    """A site's addresses, without its base: those of files, those that are generated, and those that may be."""
-
-    def __init__(self, pages: Path, files: Path) -> None:
-        super().__init__()
-        self.generated: set[str] = set()  # of pages without a source, and with no slash at the end
-        self.extension: str | None = None  # why whole sections may exist that no file shows
-        self.theme: str | None = None  # likewise for folders of images and other files, though not for pages
-        self._doubts: list[tuple[re.Pattern[str], str]] = []
-        self._tops = {False: pages, True: files}
-        self._folders: dict[tuple[str, bool], Path] = {}  # by address, and by whether it is for other files than pages
-
-    def add(self, url: str, source: Path) -> None:
-        if self.url_of(source) is None:
-            folder = source.parent.parent if source.stem in ("index", "_index") and url != "/" else source.parent
-            self._folders.setdefault((_parent(url), is_asset(url)), folder)
-        super().add(url, source)
-
-    def add_alias(self, url: str, source: Path) -> None:
-        """Record an old address that redirects to a page. A page without an address of its own gets none by it."""
-        if self.url_of(source):
-            self.add(url, source)
-        else:
-            self.generated.add(url.rstrip("/"))
-
-    def add_folder(self, url: str, folder: Path) -> None:
-        """Say where the sources of the pages below an address are."""
-        self._folders.setdefault((url.rstrip("/") or "/", False), folder)
-
-    def doubt(self, pattern: str, reason: str) -> None:
-        """Say that the addresses which match a regular expression may exist."""
-        self._doubts.append((re.compile(pattern), reason))
-
-    def doubt_below(self, url: str, reason: str) -> None:
-        self.doubt(re.escape(url.rstrip("/")) + "(?:/.*)?", reason)
-
-    def doubt_about(self, url: str) -> str | None:
-        return next((reason for pattern, reason in self._doubts if pattern.fullmatch(url)), None)
-
-    def has_neighbours(self, url: str) -> bool:
-        """Tell whether other files have addresses in the same folder."""
-        return (_parent(url), is_asset(url)) in self._folders
-
-    def is_in_known_section(self, url: str, is_relative: bool) -> bool:
-        """Tell whether an address lies among the site's own files, where nothing else is likely to add any."""
-        if _parent(url) == "/":
-            return is_relative or is_asset(url)
-        return self.has_neighbours(url) or (is_relative and ("/".join(url.split("/")[:2]), False) in self._folders)
-
-    def likely_source(self, url: str) -> Path:
-        """Return where the file for an address would be, judging by its neighbours."""
-        for_assets, folder = is_asset(url), _parent(url)
-        while (folder, for_assets) not in self._folders and folder != "/":
-            folder = _parent(folder)
-        start = self._tops[True] if for_assets and folder == "/" else self._folders.get((folder, for_assets))
-        return (start or self._tops[False]) / url.removeprefix(folder).strip("/").removesuffix(".html")
-
-
 class RoutedSite(Generator):
+    """A project whose links are looked up among the addresses that `find_routes` gives."""
+
     base = "/"  # the path of the site on its host, with a slash at each end
 
     def __init__(self, config: Path) -> None:
@@ -94,6 +38,7 @@ class RoutedSite(Generator):
         return routes
 
     def find_routes(self) -> Routes:
+        """Work out the address of each page and asset."""
         raise NotImplementedError
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
@@ -106,14 +51,14 @@ class RoutedSite(Generator):
     def follow(self, page: Path, path: str, fragment: str) -> Destination:
         """Resolve a path as a browser does on the built page."""
         if path.startswith("/"):
-            whole = from_the_top(path)
+            whole = normal_path(path)
         elif own := self.routes.url_of(page):
-            whole = from_the_top(f"{self.base}{posixpath.dirname(own)}/{path}")
+            whole = normal_path(f"{self.base}{posixpath.dirname(own)}/{path}")
         else:
             return unknown("the page's own address is not known")
         if not f"{whole}/".startswith(self.base):
             return unknown(f"it leads out of {self.base}, where the site is")
-        return self.look_up(from_the_top(whole[len(self.base) :]), fragment, is_relative=not path.startswith("/"))
+        return self.look_up(normal_path(whole[len(self.base) :]), fragment, is_relative=not path.startswith("/"))
 
     def look_up(self, url: str, fragment: str, is_relative: bool = False) -> Destination:
         """Resolve an address of the site, which is without its base."""
@@ -124,7 +69,7 @@ class RoutedSite(Generator):
             return unknown(f"{self.title} generates that page, so its anchors are not known") if fragment else FINE
         if reason := routes.doubt_about(url):
             return unknown(reason)
-        reason = routes.extension or (routes.theme if is_asset(url) else None)
+        reason = routes.why_more_pages or (routes.why_more_assets if is_asset(url) else None)
         if reason and not routes.is_in_known_section(url, is_relative):
             return unknown(reason)
         return missing(routes.likely_source(url), fragment, "the built site has nothing at that address")
@@ -140,6 +85,7 @@ class RoutedSite(Generator):
 
     @cached_property
     def layout_ids(self) -> Collection[str]:
+        """The ids that the site's templates may put on any page."""
         return ()
 
     def spell_url(self, page: Path, old: str, target: Path, top: str) -> str | None:
@@ -156,18 +102,3 @@ class RoutedSite(Generator):
             return quote(top + url[1:], safe="/@+") + mark + query
         relative = relative_url(own or "/", url)
         return "./" * (path.startswith("./") and not relative.startswith(".")) + relative + mark + query
-
-
-def from_the_top(path: str) -> str:
-    """Return a path with one slash before it, and without dots or doubled slashes."""
-    normal = posixpath.normpath("/" + path.lstrip("/"))
-    return normal + "/" * (normal != "/" and path.rpartition("/")[2] in ("", ".", ".."))
-
-
-def is_asset(url: str) -> bool:
-    """Tell whether an address ends as that of an image or a download does."""
-    return bool(re.search(r"\.(?!html?$|mdx?$)[A-Za-z][A-Za-z0-9]{1,4}$", url))
-
-
-def _parent(url: str) -> str:
-    return posixpath.dirname(url.removesuffix("/index.html").rstrip("/")) or "/"

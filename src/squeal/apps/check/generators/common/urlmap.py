@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from pathlib import Path
 from urllib.parse import quote
 
@@ -41,6 +42,17 @@ def joined_url(page_url: str, path: str) -> str | None:
 def relative_url(page_url: str, url: str) -> str:
     """Return the encoded reference that leads from one address to another."""
     return quote(posixpath.relpath(url, posixpath.dirname(page_url)) + "/" * url.endswith("/"))
+
+
+def normal_path(path: str) -> str:
+    """Return a path with one slash before it, and without dots or doubled slashes."""
+    normal = posixpath.normpath("/" + path.lstrip("/"))
+    return normal + "/" * (normal != "/" and path.rpartition("/")[2] in ("", ".", ".."))
+
+
+def is_asset(url: str) -> bool:
+    """Tell whether an address ends as that of an image or a download does."""
+    return bool(re.search(r"\.(?!html?$|mdx?$)[A-Za-z][A-Za-z0-9]{1,4}$", url))
 
 
 def _key(url: str) -> str:

@@ -1,23 +1,17 @@
-"""What else could supply a page or a label that the sources lack: other projects, docstrings, extensions, scripts."""
+"""Tell which pages and labels the build may add to the sources, from docstrings, extensions and scripts."""
 
 from __future__ import annotations
 
-import builtins
 import re
-import sys
-import zlib
-from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 
-from squeal.apps.check.disk import absolute, exists, files_under, read
-from squeal.apps.check.generators.ignored import IGNORED, GitIgnored
+from squeal.apps.check.disk import absolute, exists, files_under
+from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
 from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
-from squeal.apps.check.generators.sphinx.manual import Manual, reference_key
-from squeal.apps.check.generators.sphinx.outline import normal_name
+from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.repository import Repository
-from squeal.errors import DataError
 
 # Extensions that make no labels, beyond those written in the pages and in docstrings.
 _MAKES_NO_LABELS = re.compile(
@@ -38,60 +32,13 @@ _DEFAULT_OUTPUT = {  # by extension: the setting that names its folder, and the 
 }
 _BUILD_SCRIPTS = ("Makefile", "tox.ini", "noxfile.py", ".readthedocs.yml", ".readthedocs.yaml")
 _WRITES_FILES = re.compile(r"write|copy|symlink|\b(?:cp|ln) |mkdir|makedirs|subprocess|apidoc|retrieve|\.PHONY").search
-_IN_PYTHON = frozenset(dir(builtins)) | sys.stdlib_module_names
-_MAX_INVENTORY_BYTES = 100_000_000
 
 
-class Suppliers:
+class GeneratedContent:
     def __init__(self, manual: Manual) -> None:
         self._manual, self._conf = manual, manual.conf
         self.repository = Repository(manual.root)
         self._ignored = GitIgnored(manual.conf_file.parent)
-
-    # Other projects
-
-    @cached_property
-    def has_intersphinx(self) -> bool:
-        has_projects = self._conf.get("intersphinx_mapping") or self._conf.is_computed("intersphinx_mapping")
-        return self._manual.may_use("sphinx.ext.intersphinx") and bool(has_projects)
-
-    def names_a_project(self, target: str) -> bool:
-        """Tell whether a target is `project:name`. The part before the colon may instead be a document's name."""
-        prefix, colon, _ = target.partition(":")
-        if not colon:
-            return False
-        if prefix.lower() in map(str.lower, self._conf.strings("intersphinx_mapping")):
-            return True
-        is_open = not self._conf.strings("intersphinx_mapping") or self._conf.is_computed("intersphinx_mapping")
-        is_document = self._manual.root / prefix in self._manual.documents
-        return self._manual.may_use("sphinx.ext.intersphinx") and is_open and not is_document
-
-    def other_projects_may_have(self, type: str, name: str) -> bool:
-        """Tell whether intersphinx could resolve a `label`, `doc` or `term` that names no project."""
-        setting = "intersphinx_disabled_reftypes"
-        disabled = self._conf.strings(setting) if setting in self._conf else ["std:doc"]
-        if not self.has_intersphinx or {"*", "std:*", f"std:{type}"} & set(disabled):
-            return False
-        return self._inventories is None or (type, reference_key(name)) in self._inventories
-
-    def is_in_an_inventory(self, type: str, name: str) -> bool:
-        return self._inventories is not None and self.other_projects_may_have(type, name)
-
-    @cached_property
-    def _inventories(self) -> set[tuple[str, str]] | None:
-        """The other projects' names, if the inventory of every one is kept among the sources."""
-        if self._conf.is_computed("intersphinx_mapping") or not self.has_intersphinx:
-            return None
-        names: set[tuple[str, str]] = set()
-        for project in self._conf.strings("intersphinx_mapping"):
-            places = self._conf.strings_within("intersphinx_mapping", project)
-            file = next(filter(exists, (self._manual.root / place for place in places[1:])), None)
-            if not file or (listed := _inventory(file)) is None:
-                return None
-            names |= listed
-        return names
-
-    # The build
 
     @cached_property
     def maker_of_labels(self) -> str | None:
@@ -110,10 +57,11 @@ class Suppliers:
         for reference in self._manual.references:
             if reference.via == "automodule" and not self.repository.has_module(reference.target):
                 return f"a docstring of {reference.target.partition('.')[0]}"
-        return next((f"the generated file {path.name}" for path in self._generated if not self._is_output(path)), None)
+        file = next(filterfalse(self._is_output, self._generated_files), None)
+        return f"the generated file {file.name}" if file else None
 
     @cached_property
-    def _generated(self) -> list[Path]:
+    def _generated_files(self) -> list[Path]:
         """The pages and included files that the manual lacks, and that the build may write."""
         manual = self._manual
         parts = (each for each in manual.references if each.kind == "entry" or each.via == "include")
@@ -125,7 +73,7 @@ class Suppliers:
     def _has_generated_content(self) -> bool:
         """An extension defines labels in the pages that it writes, or with directives of its own."""
         unfamiliar = filterfalse(describes_an_object, self._manual.directives - WITHOUT_OWN_IDS)
-        return any(unfamiliar) or bool(self._generated or self._output_folders)
+        return any(unfamiliar) or bool(self._generated_files or self._output_folders)
 
     @cached_property
     def reads_docstrings(self) -> bool:
@@ -135,20 +83,6 @@ class Suppliers:
     @cached_property
     def describes_code(self) -> bool:
         return self.reads_docstrings or bool(self._manual.directives - WITHOUT_OWN_IDS)
-
-    def may_be_an_object(self, name: str) -> bool:
-        """Tell whether a name may be that of some code which this manual or another describes."""
-        if normal_name(name) in self._manual.arguments:
-            return True
-        first, *rest = name.split(".")
-        if not all(map(str.isidentifier, (first, *rest))):
-            return False
-        if self.has_intersphinx and (rest or first in _IN_PYTHON):
-            return True
-        if not self.describes_code:
-            return False
-        described = (re.split(r"\W", argument) for argument in self._manual.arguments)
-        return first in self.repository.names_in_code or any(first.lower() in words for words in described)
 
     @cached_property
     def rewrites_sources(self) -> bool:
@@ -218,12 +152,3 @@ class Suppliers:
     @cached_property
     def _writing_scripts(self) -> list[str]:
         return [text for text in self._scripts if _WRITES_FILES(text)]
-
-
-def _inventory(file: Path) -> set[tuple[str, str]] | None:
-    """Read the types and names in an objects.inv, which is four lines and then a compressed table."""
-    with suppress(DataError, zlib.error, ValueError):
-        _, _, _, _, table = read(file).split(b"\n", 4)
-        text = zlib.decompressobj().decompress(table, _MAX_INVENTORY_BYTES).decode()
-        return {(type, reference_key(name)) for name, type in re.findall(r"(?m)^(.+?) std:(\w+) -?\d+ ", text)}
-    return None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from squeal.apps.check.disk import text_if_any
-from squeal.apps.check.generators.config import listed, read_config, table
+from squeal.apps.check.generators.common.config import listed, read_config, table
 from squeal.errors import DataError
 
 _DEAD_STATUSES = {"404", "410"}

@@ -1,0 +1,1 @@
+"""What several generators share: reading settings, includes, the addresses of a built site, and hosts' redirects."""

@@ -70,6 +70,11 @@ def commit(folder):
     [
         (":doc:`{}`", "guide/a", "guide/b"),
         (":doc:`the\nguide <{}>`", "/guide/a", "guide/a.rst"),
+        (":doc:`{}`", "../guide/a", "../docs/guide/a"),
+        (":doc:`{}`", "/../../guide/a", "../guide/b"),
+        (".. toctree::\n\n   {}", "../guide/a.rst", "../docs/guide/a"),
+        (".. toctree::\n   :glob:\n\n   {}", "../guide/*", "../docs/guide/*"),
+        (":download:`{}`", "../docs/guide/chart.png", "../guide/chart.png"),
         ("(:ref:`{}`).", "Tide-Tables", "tides"),
         ("`{}`:std:ref:", "genindex", "tides"),
         (":numref:`Figure %s <{}>`", "the-chart", "a-chart"),
@@ -123,6 +128,7 @@ def test_what_is_no_link(check, text):
     [
         ("[a]({})", "guide/a.rst", "guide/a.md"),
         ("[a]({})", "guide/a", "guide/b"),
+        ("[a]({})", "../guide/a", "../guide/b"),
         ("[a]({})", "/guide/chart.png", "chart.png"),
         ("[a]({})", "guide/a.rst#tide-tables", "guide/a.rst#tides"),
         ("[a][b]\n\n[b]: {}", "tide-tables", "tides"),

@@ -44,9 +44,9 @@ class CrossReferences:
             case "entry" if target in _SPECIAL_ENTRIES:
                 return FINE
             case "entry":
-                return self._document(manual.without_suffix(manual.path(target, reference.folder)))
+                return self._document(manual.without_suffix(manual.document_path(target, reference.folder)))
             case "glob":
-                return self._glob(manual.path(target, reference.folder))
+                return self._glob(manual.document_path(target, reference.folder))
             case "file":
                 return self._file(manual.path(target, reference.folder))
             case "image":
@@ -70,7 +70,7 @@ class CrossReferences:
         return _OF_ANOTHER_PROJECT if reference.via.startswith("external") else _OF_CODE
 
     def _doc(self, reference: Reference) -> Destination:
-        path = self._manual.path(reference.target, reference.folder)
+        path = self._manual.document_path(reference.target, reference.folder)
         if path not in self._manual.documents and self._intersphinx.names_a_project(reference.target):
             return _OF_ANOTHER_PROJECT
         if self._manual.is_page(path):
@@ -90,8 +90,6 @@ class CrossReferences:
         if maker := self._generated.maker_of_file(path):
             return unknown(maker)
         if file := next(filter(exists, (Path(f"{path}{suffix}") for suffix in self._manual.suffixes)), None):
-            if self._manual.root not in file.parents:
-                return broken("that document is outside the manual's folder")
             if any(map(self._manual.is_excluded, (file, *file.parents))):
                 return broken("conf.py excludes that document")
             return unknown("that document is in a folder that is not read")
@@ -164,7 +162,7 @@ class CrossReferences:
 
     def _is_defined(self, folder: Path, target: str) -> bool:
         manual, name = self._manual, reference_key(target)
-        return name in manual.labels or name in manual.terms or manual.path(target, folder) in manual.documents
+        return name in manual.labels or name in manual.terms or manual.document_path(target, folder) in manual.documents
 
     def _markdown(self, page: Path, reference: Reference) -> Destination:
         """MyST tries a destination as a file, and then as the name of anything at all."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -47,6 +48,13 @@ class Manual:
     def path(self, target: str, folder: Path) -> Path:
         """A path that begins with `/` starts at the top of the sources."""
         return absolute(self.root / target.lstrip("/") if target.startswith("/") else folder / target)
+
+    def document_path(self, target: str, folder: Path) -> Path:
+        """Sphinx joins the names of documents under `/`, so a `..` above the top of the sources is dropped."""
+        if not folder.is_relative_to(self.root):
+            return self.path(target, folder)
+        name = posixpath.join("/", folder.relative_to(self.root).as_posix(), target)
+        return self.path(posixpath.normpath(name), folder)
 
     def is_excluded(self, path: Path) -> bool:
         return self.root in path.parents and bool(self._excluded.fullmatch(path.relative_to(self.root).as_posix()))

@@ -136,3 +136,18 @@ def test_a_repair_keeps_the_style_of_link(connect, tmp_path):
         "[a]({% link guide/b.md %}#part) [a]({{ site.baseurl }}/guide/b.html) [a]({{ '/guide/b' | relative_url }})"
         " [a](guide/b.md#part)"
     )
+
+
+def test_liquid_may_write_reference_definitions(check):
+    page = """
+        [text][where-filter] [text][sort-tag] [text][maybe]
+        [text][nope] BROKEN
+
+        {% for each in page.filters %}
+        [{{ each }}-filter]: /guide/#{{ each }}
+        {% endfor %}
+        {% for each in page.tags %}[{{ each | downcase }}-Tag]: /guide/
+        {% endfor %}
+        {% if page.more %}[maybe]: /guide/{% endif %}
+    """
+    check(page)

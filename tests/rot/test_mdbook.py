@@ -1,6 +1,9 @@
+import subprocess
+from contextlib import chdir
+
 import pytest
 
-from tests.rot.marked import check_marked, repaired
+from tests.rot.marked import check_marked, repaired, write
 
 BOOK = {
     "src/SUMMARY.md": "# Summary\n\n[A](a.md)\n\n- [D](d/README.md)\n  - [B](./d/b%20c.md)\n- [Draft]()\n",
@@ -113,3 +116,32 @@ def test_a_repair_keeps_the_style_of_each_link(connect, tmp_path):
     files["src/a.md"] = "[a](./b.md#b) [a](b.html#b) [a](new/b.html)"
     expected = "[a](./new/b.md#b) [a](new/b.html#b) [a](new/b.html)"
     assert repaired(connect, tmp_path / "project", files, "src/a.md") == expected
+
+
+def test_a_redirect_may_start_at_the_top(check):
+    check('[output.html.redirect]\n"/" = "a.html"\n"/d/" = "nope.html"  # BROKEN', "")
+
+
+def test_an_included_readme_is_not_repaired_by_the_rules_of_github(connect, tmp_path):
+    files = {"book/book.toml": "", "book/src/SUMMARY.md": "[A](a.md)\n[B](b.md)", "book/src/b.md": "# B"}
+    files |= {"book/src/a.md": "{{#include ../../README.md}}", "README.md": "[b](b.md#b)"}
+    assert repaired(connect, tmp_path / "project", files, "README.md") == "[b](b.md#b)"
+
+
+def test_a_notice_names_the_chapters_that_are_not_listed(connect, tmp_path, caplog):
+    files = {"book.toml": "", "src/SUMMARY.md": "[A](a.md)", "src/a.md": "{{#include part.md}}"}
+    write(tmp_path, files | {"src/part.md": "", "src/forgotten.md": "[a](nope.md)"})
+    with chdir(tmp_path):
+        connect(offline=True).check(["."])
+    assert caplog.messages == ["not checked, since mdBook builds only what SUMMARY.md lists: src/forgotten.md"]
+
+
+def test_one_run_mends_the_summary_and_the_links_after_a_chapter_moves(connect, tmp_path):
+    files = {"book.toml": "", "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)", "src/a.md": "[b](b.md#b) [b](b.html)"}
+    write(tmp_path, files | {"src/b.md": "# B\n[a](a.md)", "src/new/x.png": ""})
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for command in ("init -q", "add .", "commit -qm Start", "mv src/b.md src/new/c.md"):
+        subprocess.run([*git, *command.split()], cwd=tmp_path, check=True)
+    assert repaired(connect, tmp_path, {}, "src/SUMMARY.md") == "- [A](a.md)\n- [B](new/c.md)"
+    assert (tmp_path / "src/a.md").read_text() == "[b](new/c.md#b) [b](new/c.html)"
+    assert (tmp_path / "src/new/c.md").read_text() == "# B\n[a](../a.md)"

@@ -1,3 +1,5 @@
+from contextlib import chdir
+
 import pytest
 
 from squeal.errors import DataError
@@ -285,3 +287,40 @@ def test_a_faulty_configuration_is_named(connect, tmp_path, config):
     write(tmp_path, {"mkdocs.yml": config, **PAGES})
     with pytest.raises(DataError, match=r"cannot read .*\.yml"):
         connect(offline=True).check([tmp_path / "docs"])
+
+
+def test_indented_html_is_code_to_its_last_line(check):
+    page = """
+        Example:
+
+            <html>
+                <script src="/a.js"></script>
+                <img src="logo.png">
+            </html>
+
+        <div markdown>
+            <img src="nope.png"> BROKEN
+        </div>
+    """
+    check("", page)
+
+
+@pytest.mark.parametrize("given", [".", "README.md"])
+def test_an_included_readme_is_not_repaired_by_the_rules_of_github(connect, tmp_path, given):
+    files = {"mkdocs.yml": "markdown_extensions: [pymdownx.snippets]", "docs/index.md": '--8<-- "README.md"'}
+    write(tmp_path, files | {"README.md": "[a](guide.md#g)", "docs/guide.md": "# G"})
+    with chdir(tmp_path):
+        result = connect(offline=True).check([given], fix=True)
+    assert [each.source for each in result.findings] == ["README.md"]
+    assert not result.patch
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("new (v2)", "new (v2)/old.md"), ("a, b", "old.md")])
+def test_a_repair_to_nav_is_a_plain_path_or_is_not_made(connect, tmp_path, folder, expected):
+    files = {"mkdocs.yml": "nav: [old.md]", f"docs/{folder}/old.md": "# Old"}
+    assert repaired(connect, tmp_path / "project", files, "mkdocs.yml") == f"nav: [{expected}]"
+
+
+def test_nav_names_files_without_percent_encoding(check):
+    config = "nav:\n  - two words.md\n  - 100%25.md\n  - two%20words/\n  - two%20words.md  # BROKEN"
+    check(config, "", {"docs/100%25.md": ""})

@@ -67,6 +67,7 @@ class Checker:
         if options.fix and self._add_moved_pages():
             del self._proposals
             self._resolve_all([*(each.source for each in self._resolved), *self._files.sources()])
+        self._files.mention_unchecked()
         self._judge_web()
         reporter = Reporter(result, options, self._baseline, job.settings.strict)
         for readings in self._by_source():
@@ -183,6 +184,8 @@ class Checker:
             for link in source.scan.links:
                 to = destinations[link.reference, link.kind]
                 problem = self._problem(source, link, to)
+                if problem and problem.new_address and local_path(to) and self._files.is_included(source):
+                    link = link._replace(spelling=None)  # what mends it here may break it where it is included
                 if not earlier or (link.line, link.reference, problem) not in earlier:
                     judged.append(Judged(link, to, problem))
         return judged

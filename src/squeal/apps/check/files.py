@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,7 @@ from squeal.formats.markup.files import format_of
 from squeal.pages.job import Job
 
 INDEX_FILES = ("index.html", "index.htm", "index.md", "README.md")
+_MAX_NAMED = 5  # files in one notice
 
 
 class Files:
@@ -33,6 +35,7 @@ class Files:
         self._plain: dict[Path, tuple[StaticSite, GitHub]] = {}
         self._file_at = cache(lambda address: file_at(Path(address)))
         self._seen: set[tuple[int, int]] = set()
+        self._passed_over: set[Path] = set()
 
     def sources(self) -> Iterator[Source]:
         """Yield each file once, and after it those that it includes."""
@@ -62,6 +65,19 @@ class Files:
             return generator.fragment_problem(file, target.fragment)
         except DataError as error:
             return Diagnosis("unknown", str(error))
+
+    def is_included(self, source: Source) -> bool:
+        return source.is_file and self._projects.is_included(absolute(source.name))
+
+    def mention_unchecked(self) -> None:
+        """Name the files that were passed over though they look like pages."""
+        by_reason = defaultdict(list)
+        for path in sorted(self._passed_over):
+            if reason := self._projects.why_not_checked(path):
+                by_reason[reason].append(os.path.relpath(path))
+        for reason, names in by_reason.items():
+            more = f" and {len(names) - _MAX_NAMED} more" * (len(names) > _MAX_NAMED)
+            self._job.notice(f"not checked, since {reason}: {', '.join(names[:_MAX_NAMED])}{more}")
 
     def nearby(self) -> list[Path]:
         """List the files among which a missing one is looked for."""
@@ -111,6 +127,8 @@ class Files:
         def leave_out(path: Path) -> bool:
             path = absolute(path)
             if not is_wanted_anyway and projects.passes_over(path):
+                if not quietly:
+                    self._passed_over.add(path)
                 return True
             try:
                 if path.is_dir():

@@ -29,6 +29,12 @@ class Projects:
     def passes_over(self, path: Path) -> bool:
         return any(project.passes_over(path) for project in self.at_or_above(path.parent))
 
+    def is_included(self, file: Path) -> bool:
+        return any(project.is_included(file) for project in self._known.values())
+
+    def why_not_checked(self, file: Path) -> str | None:
+        return next(filter(None, (project.why_not_checked(file) for project in self.at_or_above(file.parent))), None)
+
     def at_or_above(self, folder: Path) -> list[Generator]:
         """List the projects, nearest first, as far up as the top of the repository."""
         if folder not in self._above:

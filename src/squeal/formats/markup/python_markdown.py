@@ -90,10 +90,11 @@ def _closing_fence(lines: Sequence[_Line], first: int, opening: re.Match[str]) -
 
 
 def _blocks(lines: Sequence[_Line], depth: int) -> _Layout:
-    index = 0
+    index, is_code = 0, False
     while index < len(lines):
         line, end = lines[index], index + 1
-        if not line.text.strip() or _RULE.match(line.text) or _is_code(lines, index):
+        is_code = line.is_indented and (is_code or not _continues_html(lines, index))
+        if not line.text.strip() or _RULE.match(line.text) or is_code:
             pass
         elif html_end := _html_end(lines, index, depth):
             end = html_end
@@ -134,10 +135,9 @@ def _html(lines: Sequence[_Line]) -> _Layout:
     return iter([(first, "<pre></pre>")] if first == last else [(first, "<pre>"), (last, "</pre>")])
 
 
-def _is_code(lines: Sequence[_Line], index: int) -> bool:
-    """Tell whether a line is indented, other than as part of some HTML."""
+def _continues_html(lines: Sequence[_Line], index: int) -> bool:
     follows_a_tag = index > 0 and lines[index - 1].text.rstrip().endswith(">")
-    return lines[index].is_indented and not (follows_a_tag and lines[index].text.lstrip().startswith("<"))
+    return follows_a_tag and lines[index].text.lstrip().startswith("<")
 
 
 def _paragraph_end(lines: Sequence[_Line], first: int) -> int:

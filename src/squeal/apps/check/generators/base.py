@@ -71,6 +71,14 @@ class Generator:
         """Give the files that a page includes, with their links. Those are reported there, and resolved in the page."""
         return ()
 
+    def is_included(self, path: Path) -> bool:
+        """Tell whether some page shows this file in a way that a repair made by other rules could break."""
+        return False
+
+    def why_not_checked(self, path: Path) -> str | None:
+        """Say why a file is passed over, if its author may well expect it to be checked."""
+        return None
+
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         """Return where a link leads, which may depend only on the page, the reference and the kind.
 

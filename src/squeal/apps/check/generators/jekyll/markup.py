@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from squeal.document.occurrences import Lines, Occurrence, scan_html
-from squeal.formats.markup.markdown import Heading, plain_words, read_markdown
+from squeal.formats.markup.markdown import Heading, label_key, plain_words, read_markdown
 from squeal.formats.markup.prose import blanked
 from squeal.formats.markup.slugs import github_slug, numbered
 from squeal.formats.markup.templates import ANYTHING, ids_in, masked, slug_around_tags, typeset
@@ -23,6 +23,8 @@ _FILTERED = re.compile(
     r"""\{\{-?\s*(["'])(?P<path>[^"'{]*)\1\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}"""
     r"(?P<fragment>#[^{]*)?"
 )
+# A reference definition, which Liquid may surround or fill in.
+_DEFINITION = re.compile(rf"^[ \t{ANYTHING}]*+\[([^\[\]\n]++)\]:.*", re.MULTILINE)
 _FRAGMENT = re.compile(r"#[^\s\"')>{]+")
 _OWN_ID = re.compile(r"""\{(?::[^{}\n]*?(?:#|\bid=["'])|#)([^\s"'{}]+)[^{}\n]*\}""")
 _ATTRIBUTES = re.compile(r"\s*\{[:#][^{}]*\}")
@@ -55,6 +57,7 @@ class PageReader:
             has_markdown_in_html = parses_html or re.search(r"\smarkdown=|parse_block_html", plain)
             markdown = read_markdown(plain, disable=("html_block",) if has_markdown_in_html else ())
             links, self.labels, self.used_labels = markdown.links, markdown.labels, markdown.used_labels
+            self.labels |= {label_key(found[1]) for found in _DEFINITION.finditer(plain) if ANYTHING in found[0]}
             # kramdown ends a block of HTML at its closing tag, where CommonMark waits for a blank line.
             headings = read_markdown(plain, disable=("html_block",)).headings if "<" in plain else []
             self.ids = {*markdown.ids, *_heading_ids(markdown.headings), *_heading_ids(headings)}

@@ -23,7 +23,7 @@ from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
 from squeal.formats.markup.markdown import label_key, without_unused_definitions
 from squeal.formats.markup.slugs import github_slug
-from squeal.formats.markup.templates import ANYTHING, ids_in
+from squeal.formats.markup.templates import ANYTHING, could_be, ids_in
 
 # Jupyter Book and Hexo have a _config.yml too.
 _FILES_OF_OTHER_TOOLS = {".nojekyll", "_toc.yml", "scaffolds"}
@@ -80,7 +80,7 @@ class Jekyll(RoutedSite):
     def scan(self, page: Path, text: str) -> Scan:
         settings, body = self._content.entries[page].settings, settings_and_body(text)[1]
         own = self._read(page, body, settings is not None and settings.get("render_with_liquid") is not False)
-        ids, labels, doubt = own.ids | _KRAMDOWN_IDS, set(), own.doubt
+        ids, labels, doubt = own.ids | _KRAMDOWN_IDS, set(own.labels), own.doubt
         for include, _, part in self._includes(page, own, set()):
             if part:
                 # An id that is wholly computed is taken to come from an argument, if there is any.
@@ -95,7 +95,9 @@ class Jekyll(RoutedSite):
         if not body.strip():
             doubt = "the page's layout may make that anchor"
         links = [
-            link for link in own.links if link.kind != "undefined" or not (doubt or label_key(link.reference) in labels)
+            link
+            for link in own.links
+            if link.kind != "undefined" or not (doubt or could_be(label_key(link.reference), labels))
         ]
         return Scan(without_unused_definitions(links, own.used_labels), ids, other_targets=doubt)
 

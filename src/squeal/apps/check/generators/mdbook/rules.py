@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,7 @@ from squeal.apps.check.generators.mdbook.chapter import anchors, includes
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Lines, Occurrence, Scan
+from squeal.errors import DataError
 from squeal.formats.markup.markdown import read_markdown
 
 _BUILT_IN = ("/print.html", "/toc.html", "/404.html", "/favicon.png", "/favicon.svg", "/fonts/*", "/FontAwesome/*")
@@ -78,6 +80,13 @@ class MdBook(Generator):
     def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
         return [(file, links) for file, links in self._included.get(page, {}).items() if links]
 
+    def is_included(self, path: Path) -> bool:
+        return path in self._partials
+
+    def why_not_checked(self, path: Path) -> str | None:
+        is_unlisted = self.owns(path) and self.passes_over(path) and not self.is_included(path)
+        return "mdBook builds only what SUMMARY.md lists" if is_unlisted else None
+
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         if link.kind.startswith("include from "):
             return self._file(absolute(self._start(page, link) / link.reference))
@@ -126,7 +135,10 @@ class MdBook(Generator):
 
     def spell(self, page: Path, link: Occurrence, target: Path) -> str | None:
         path, start = references.path_and_fragment(link.reference)[0], self._start(page, link)
-        if target.suffix == ".md" and page != self._summary and not link.kind.startswith("include from "):
+        is_include = link.kind.startswith("include from ")
+        if not (is_include or target.is_relative_to(self._src)):
+            return None
+        if target.suffix == ".md" and page != self._summary and not is_include:
             built = self._src / self._url_of(target)[1:]
             if path.endswith("/") and built.name == "index.html":
                 return references.relative_reference(str(built.parent), str(start), path) + "/"
@@ -151,6 +163,13 @@ class MdBook(Generator):
         names = [unquote(link.reference) for link in read_markdown(text_of(self._summary)).links]
         files = (absolute(self._src / name) for name in (*names, str(self._html.get("input-404", "404.md"))))
         return dict.fromkeys(file for file in files if file.is_relative_to(self._src) and is_file(file))
+
+    @cached_property
+    def _partials(self) -> set[Path]:
+        for chapter in self._chapters:
+            with suppress(DataError):  # which is reported when that chapter is checked
+                self.scanned(chapter)
+        return {file for files in self._included.values() for file in files}
 
     @cached_property
     def _urls(self) -> UrlMap:
@@ -191,5 +210,5 @@ class MdBook(Generator):
         lines = Lines(config)
         for found in _REDIRECT.finditer(config):
             if table_at(self._html, "redirect").get(found["old"]) == found["new"] and not found["new"].startswith("#"):
-                folder = (self._src / found["old"].partition("#")[0].lstrip("/")).parent
+                folder = self._src / found["old"].partition("#")[0].lstrip("/").rpartition("/")[0]
                 yield lines.occurrence(found["new"], found.span("new"), "verbatim", kind=f"redirect from {folder}")

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, is_file, is_folder
@@ -84,6 +85,9 @@ class MkDocs(Generator):
     def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
         return [(file, links) for file, links in self._included.get(page, {}).items() if links]
 
+    def is_included(self, path: Path) -> bool:
+        return path in self._partials
+
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         if link.kind == "missing include":
             is_ignored = absolute(self._settings.folder / link.reference) in self._plugins.ignored
@@ -119,7 +123,8 @@ class MkDocs(Generator):
         path = references.path_and_fragment(link.reference)[0]
         if self._source_meant(page, link, path) and _names_a_file(path):
             start = self._docs if link.kind == "setting" or path.startswith("/") else page.parent
-            return references.relative_reference(str(target), str(start), link.reference)
+            new = references.relative_reference(str(target), str(start), link.reference)
+            return _as_a_setting(new) if link.kind == "setting" else new
         url, base = self._site.url_of(target), self._settings.base
         if path.startswith("/"):
             new = "/" + relative_url("/", base + url).removeprefix("./")
@@ -135,6 +140,8 @@ class MkDocs(Generator):
         """Return the source file that MkDocs would look for, if it looks at this link at all."""
         if link.kind == "html":
             return None
+        if link.kind == "setting":  # a file's name, in which `%20` is not a space
+            path = re.split("[?#]", link.reference)[0]
         if path.startswith("/"):
             return absolute(self._docs / path.lstrip("/")) if self._settings.absolute_links_start_at_docs else None
         return absolute((self._docs if link.kind == "setting" else page.parent) / path)
@@ -209,6 +216,13 @@ class MkDocs(Generator):
 def _names_a_file(path: str) -> bool:
     """Tell a link to a source file from one to a page's address, such as `../a/`, `a.html` or `v1.2`."""
     return bool(re.search(r"\.(?!html$)[A-Za-z]\w*$|\.md/$", path))
+
+
+def _as_a_setting(reference: str) -> str | None:
+    """Write a path as it is, unless some character in it could mean something else in the configuration."""
+    path, mark, query = reference.partition("?")
+    name = unquote(path)
+    return name + mark + query if re.fullmatch(r"[\w./][\w ./()+@~=&-]*", name) else None
 
 
 def _rebased(link: Occurrence, file: Path, page: Path) -> Occurrence:

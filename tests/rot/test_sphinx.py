@@ -8,6 +8,7 @@ import squeal
 from squeal.apps.check.generators.sphinx.conf import Conf
 from squeal.apps.check.generators.sphinx.misspellings import intended_name
 from squeal.apps.check.generators.sphinx.outline import make_id
+from tests.server import Reply
 
 MYST = 'extensions = ["myst_parser"]\nmyst_heading_anchors = 2\n'
 INTERSPHINX = """
@@ -315,3 +316,136 @@ def test_near_misses(name, near):
 
 def test_ids_are_those_of_docutils():
     assert [make_id(title) for title in ("1. Café & co_op?", "Straße")] == ["cafe-co-op", "strasze"]
+
+
+def inventory(*entries):
+    table = "".join(f"{entry} -1 a.html#$ -\n" for entry in entries)
+    return b"# Sphinx inventory version 2\n# Project: P\n# Version: 1\n# zlib\n" + zlib.compress(table.encode())
+
+
+PYTHON, NUMPY = "http://python.test/3/objects.inv", "http://numpy.test/names.inv"
+TWO_PROJECTS = f"""
+extensions = ["sphinx.ext.intersphinx", "myst_parser"]
+intersphinx_mapping = {{"python": ("http://python.test/3/", None), "numpy": ("http://numpy.test", (None, "{NUMPY}"))}}
+"""
+
+
+@pytest.fixture
+def online(docs, server, web):
+    python = inventory("tut-venv std:label", "tide-table std:label", "Duck typing std:term", "library/os std:doc")
+    server.pages |= {PYTHON: Reply(python), NUMPY: Reply(inventory("ufuncs std:label", "ndarray py:class"))}
+
+    def run(index, files=None, **options):
+        write(docs, {"conf.py": TWO_PROJECTS, "index.rst": index} | (files or {}))
+        return web.check([docs], **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("form", "good", "bad"),
+    [
+        (":ref:`{}`", "Tut-Venv", "surges"),
+        (":ref:`{}`", "ufuncs", "ndarray"),
+        (":ref:`{}`", "tide-table", "tide-tabels"),
+        (":ref:`{}`", "numpy:ufuncs", "python:ufuncs"),
+        (":term:`{}`", "duck typing", "tut-venv"),
+        (":doc:`{}`", "python:library/os", "python:os"),
+        (":doc:`{}`", "guide/a", "library/os"),
+        (":external:doc:`{}`", "library/os", "guide/a"),
+        (":external+numpy:std:ref:`{}`", "ufuncs", "tut-venv"),
+    ],
+)
+def test_fetched_inventories_decide(online, form, good, bad):
+    assert online(form.format(good)).findings == []
+    assert broken(online(form.format(bad))) == [bad]
+
+
+def test_myst_finds_a_name_of_any_type_in_an_inventory(online):
+    result = online("", {"page.md": "[a](ndarray) [b](ufuncs) [c](surges)"})
+    assert (broken(result), unknown(result)) == (["surges"], [])
+
+
+def test_an_inventory_is_fetched_once_and_only_if_it_is_needed(online, server, check):
+    online(":ref:`tide-tables` :doc:`b` :class:`dict`")
+    check({"index.rst": ":ref:`tut-venv`"})
+    assert server.requested == []
+    online(":ref:`tut-venv` :term:`python:duck typing`", fix=True)
+    assert server.requested == [PYTHON]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply(status=404), "cannot be fetched (HTTP 404"),
+        (Reply("<h1>Welcome</h1>"), "not a Sphinx inventory"),
+        (Reply(inventory("tut-venv std:label")[:-9]), "cut short"),
+    ],
+)
+def test_what_an_unread_inventory_may_explain_is_unknown(online, server, reply, cause):
+    server.pages[PYTHON] = reply
+    result = online(":ref:`surges` :doc:`python:os` :ref:`ufuncs` :ref:`numpy:surges`")
+    assert (unknown(result), broken(result)) == (["surges", "python:os"], ["numpy:surges"])
+    assert "in python" in result.findings[0].reason
+    assert cause in result.findings[0].reason
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "intersphinx_mapping.update(others())",
+        "intersphinx_mapping['scipy'] = (f'http://scipy.test/{version}', None)",
+        "intersphinx_mapping['scipy'] = ('ftp://scipy.test/', None)",
+        "intersphinx_mapping['scipy'] = ('http://[scipy', None)",
+        "def setup(app):\n    app.config.intersphinx_mapping.update(others())",
+    ],
+)
+def test_a_project_without_a_usable_address_may_have_any_label(online, more):
+    result = online(":ref:`surges` :ref:`tut-venv`", {"conf.py": TWO_PROJECTS + more})
+    assert (unknown(result), broken(result)) == (["surges"], [])
+
+
+def test_an_ignored_inventory_is_not_fetched(online, server):
+    assert unknown(online(":ref:`python:surges`", ignore=["python.test"])) == ["python:surges"]
+    assert server.requested == []
+
+
+def test_a_private_host_in_conf_is_the_users_own(docs, server, connect):
+    server.pages["/objects.inv"] = Reply(inventory("tut-venv std:label"))
+    conf = INTERSPHINX.replace("https://python.test/3", server.url)
+    write(docs, {"conf.py": conf, "index.rst": ":ref:`tut-venv` :ref:`surges`"})
+    result = connect(proxy=None).check([docs])
+    assert (broken(result), unknown(result)) == (["surges"], [])
+
+
+@pytest.mark.parametrize(
+    ("labels", "files"),
+    [
+        (["buoy-north"], {}),  # the extension writes the first word
+        (["north-light"], {}),  # or the last
+        (["harbour_--depth"], {}),  # a directive's argument
+        (["wreck-east", "wreck-west"], {}),
+        (["e101", "e102"], {}),
+        (["outer-mark"], {"../marks.yaml": "- name: Outer Mark"}),
+        (["outer-mark"], {"b.rst": ".. buoy-list::\n\n   outer_mark"}),
+    ],
+)
+def test_a_readable_extension_explains_only_labels_that_leave_a_trace(check, labels, files):
+    extension = 'lines = [f".. _{name}:", f".. _buoy-{name}:", name + "-light"]'
+    index = " ".join(f":ref:`{label}`" for label in [*labels, "storm-surges"]) + "\n\n.. buoy-list:: harbour"
+    result = check({"conf.py": "extensions = ['buoys']", "../buoys.py": extension, "index.rst": index} | files)
+    assert (unknown(result), broken(result)) == (labels, ["storm-surges"])
+    assert not broken(check({"conf.py": "extensions = ['buoys', 'installed_elsewhere']", "index.rst": index}))
+
+
+def test_an_absent_folder_to_copy_fails_only_the_links_that_need_it(check):
+    conf = "html_static_path = ['static']\nhtml_extra_path = [\n    'guide/chart.png',\n    'extra',\n]"
+    result = check({"conf.py": conf})
+    assert [(each.source.rpartition("/")[2], each.line, each.link) for each in result.findings] == [
+        ("conf.py", 4, "extra"),
+        ("conf.py", 1, "static"),
+    ]
+    assert "html_extra_path" in result.findings[0].reason
+    assert broken(result) == []
+    assert broken(check({"index.rst": "`a <_static/a.pdf>`_"}, fix=True)) == ["_static/a.pdf"]
+    assert check({"static/a.pdf": "", "extra/b.pdf": ""}).findings == []

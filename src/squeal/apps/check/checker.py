@@ -29,7 +29,7 @@ from squeal.apps.check.records import (
     Target,
     local_path,
 )
-from squeal.apps.check.references import in_page
+from squeal.apps.check.references import absolute_url, in_page
 from squeal.apps.check.repairs.patching import write_repairs
 from squeal.apps.check.reporting import Judged, Reporter, shown
 from squeal.apps.health import Diagnosis, is_hidden_email
@@ -141,11 +141,26 @@ class Checker:
     def _resolve(self, source: Source) -> Resolved:
         destinations: dict[tuple[str, str], Destination] = {}
         generator, page = source.generator, source.page
+        if generator and self._context.job.settings.uses_network:
+            generator.download = self._download
         for link in source.scan.links:
             if (key := (link.reference, link.kind)) not in destinations:
                 to = generator.resolve(page, link) if generator and page else in_page(source, link.reference)
                 destinations[key] = None if self._is_skipped(source, link.reference, to) else to
         return Resolved(source, destinations)
+
+    def _download(self, address: str) -> bytes:
+        """Fetch what a project's configuration names, on the terms of any other link in a file."""
+        url = absolute_url(address)
+        if not isinstance(url, Target):
+            raise DataError("its address is not an HTTP URL")
+        if any(pattern.search(address) for pattern in self._ignored):
+            raise DataError("its address is ignored")
+        self._context.job.written_hosts.add(hosts=[urls.host(url.address)])
+        (page,) = self._context.fetch([url.address])
+        if not (document := self._context.document(page)):
+            raise DataError(f"it cannot be fetched ({page.error or page.verdict})")
+        return document.body
 
     def _is_skipped(self, source: Source, reference: str, to: Destination) -> bool:
         job = self._context.job

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -12,10 +12,17 @@ from squeal.apps.check.disk import read
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
+from squeal.errors import DataError
 from squeal.formats.files import errors_naming
 from squeal.formats.markup.files import decode, format_of, scan, scan_file, unless_binary
 
 FINE = Diagnosis("alive", "the generator provides it")  # for a link that works, though it leads to no source file
+
+Download = Callable[[str], bytes]  # gives the body at a URL, or raises DataError with the reason
+
+
+def no_download(url: str) -> bytes:
+    raise DataError("the check is offline")
 
 
 def unknown(reason: str) -> Diagnosis:
@@ -45,6 +52,7 @@ class Generator:
 
     def __init__(self, config: Path) -> None:
         self.config = config  # which identifies the project
+        self.download: Download = no_download  # the checker gives its own before it resolves a link
         self._scans: dict[Path, Scan] = {}
 
     @classmethod

@@ -21,6 +21,7 @@ from squeal.apps.health import Diagnosis
 from squeal.formats.markup.slugs import github_slug, numbered
 
 _ALWAYS_BUILT = ("genindex", "search", "py-modindex", "objects.inv", "searchindex.js")
+_COPIED_TO = {"html_extra_path": "/", "html_static_path": "/_static/"}
 _MORE_PAGES = ("html_additional_pages", "rediraffe_redirects", "redirects")
 _IS_MADE_BY_THE_BUILD = re.compile(
     r"/(?:_sources|_modules|_downloads)/|/_static/.*\.(?:css|js|woff2?)$|/(?:sitemap\.xml|404(?:\.html|/)?|\w+-\w*index\.html)$"
@@ -98,8 +99,16 @@ class BuiltSite:
         branding = (self._manual.conf.text(setting) for setting in ("html_logo", "html_favicon"))
         return images | {f"/_static/{Path(file).name}" for file in branding}
 
+    @cached_property
+    def absent_entries(self) -> list[tuple[str, str]]:
+        """The settings that name files to copy, each with an entry that is not there and that nothing may write."""
+        conf, folder = self._manual.conf, self._manual.conf_file.parent
+        entries = ((setting, entry) for setting in _COPIED_TO for entry in conf.strings_in_every_build(setting))
+        places = {(setting, entry): absolute(folder / entry) for setting, entry in entries}
+        return [key for key, place in places.items() if not exists(place) and not self._generated.maker_of_file(place)]
+
     def _copied(self, url: str) -> Path | None:
-        for setting, prefix in (("html_extra_path", "/"), ("html_static_path", "/_static/")):
+        for setting, prefix in _COPIED_TO.items():
             for entry in self._manual.conf.strings(setting) if url.startswith(prefix) else ():
                 place, rest = absolute(self._manual.conf_file.parent / entry), url.removeprefix(prefix)
                 if exists(file := place if rest == place.name and place.is_file() else place / rest):

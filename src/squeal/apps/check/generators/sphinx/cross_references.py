@@ -13,7 +13,7 @@ from squeal.apps.check.disk import exists
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
 from squeal.apps.check.generators.sphinx.built import BuiltSite
 from squeal.apps.check.generators.sphinx.generated import GeneratedContent
-from squeal.apps.check.generators.sphinx.intersphinx import Intersphinx
+from squeal.apps.check.generators.sphinx.intersphinx import ANY_TYPE, Intersphinx
 from squeal.apps.check.generators.sphinx.manual import Manual, any_glob, reference_key
 from squeal.apps.check.generators.sphinx.misspellings import intended_name
 from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
@@ -26,15 +26,16 @@ _OF_CODE = unknown("it refers to a code object, or has a role that only the buil
 _SMALLEST_FAMILY = 3  # of undefined labels with one beginning
 _IN_PYTHON = frozenset(dir(builtins)) | sys.stdlib_module_names
 _SPECIAL_ENTRIES = ("self", "genindex", "modindex", "py-modindex", "search")
+_EXTERNAL_ROLE = re.compile(r"external(?:\+(?P<project>[^:]+))?:(?:std:)?(?P<role>doc|ref|term)").fullmatch
 _IS_A_PATH = re.compile(
     r"[^#]*/|[^#]+\.(?:md|rst|txt|ipynb|html?|pdf|png|jpe?g|gif|svg|py|ya?ml|toml|zip|csv)(?:#|$)", re.IGNORECASE
 ).match
 
 
 class CrossReferences:
-    def __init__(self, manual: Manual, generated: GeneratedContent, site: BuiltSite) -> None:
+    def __init__(self, manual: Manual, generated: GeneratedContent, site: BuiltSite, intersphinx: Intersphinx) -> None:
         self._manual, self._generated, self._site = manual, generated, site
-        self._intersphinx = Intersphinx(manual)
+        self._intersphinx = intersphinx
 
     def resolve(self, page: Path, reference: Reference) -> Destination:
         manual, target = self._manual, reference.target
@@ -67,21 +68,24 @@ class CrossReferences:
             return references.absolute_url(pattern.replace("%s", reference.target).replace("%%", "%"))
         if reference.via.startswith("auto"):
             return unknown("the links in docstrings are not checked")
+        if external := _EXTERNAL_ROLE(reference.via):
+            type = external["role"].replace("ref", "label")
+            return self._intersphinx.find_in(external["project"], type, reference.target) or _not_elsewhere(type)
         return _OF_ANOTHER_PROJECT if reference.via.startswith("external") else _OF_CODE
 
     def _doc(self, reference: Reference) -> Destination:
         path = self._manual.document_path(reference.target, reference.folder)
         if path not in self._manual.documents and self._intersphinx.names_a_project(reference.target):
-            return _OF_ANOTHER_PROJECT
+            return self._intersphinx.find("doc", reference.target) or _not_elsewhere("doc")
         if self._manual.is_page(path):
             return broken("a document is named without its suffix")
         found = self._document(path)
         is_local = reference.target.startswith(("/", "."))
-        if isinstance(found, Missing) and not is_local and self._intersphinx.may_have("doc", reference.target):
+        if isinstance(found, Missing) and not is_local:
+            elsewhere = self._intersphinx.find("doc", reference.target)
             names = map(self._manual.name, self._manual.documents.values())
-            is_listed = self._intersphinx.is_in_an_inventory("doc", reference.target)
-            if is_listed or not intended_name(reference.target, names):
-                return _OF_ANOTHER_PROJECT
+            if elsewhere and (elsewhere == FINE or not intended_name(reference.target, names)):
+                return elsewhere
         return found
 
     def _document(self, path: Path) -> Destination:
@@ -120,24 +124,26 @@ class CrossReferences:
         """Judge a label or a term. One that could come from elsewhere is broken only if it was surely meant as ours."""
         manual, generated, name = self._manual, self._generated, reference_key(target)
         own_names = manual.labels if type == "label" else manual.terms
-        if name in own_names or self._intersphinx.is_in_an_inventory(type, name):
+        if name in own_names:
             return FINE
-        if self._intersphinx.names_a_project(target):
-            return _OF_ANOTHER_PROJECT
         if generated.has_in_code(type, name):
             return unknown(f"that {type} is in a docstring or a notebook, which the build may include")
-        if maker := generated.maker_of_labels:
-            if name in manual.arguments:
-                return unknown(f"{maker} may define that {type}")
-        elif not self._intersphinx.may_have(type, name):
+        elsewhere = self._intersphinx.find(type, target)
+        if elsewhere == FINE or self._intersphinx.names_a_project(target):
+            return elsewhere or _not_elsewhere(type)
+        maker = generated.maker_of(type, name)
+        doubt = unknown(f"{maker} may define that {type}") if maker else elsewhere
+        if not doubt:
             near = intended_name(name, own_names)
             return broken(f"no such {type}" + (f", but there is `{near}`" if near else ""), "undefined_label")
+        if maker and name in manual.arguments:
+            return doubt
         near = intended_name(name, own_names, only_typos=type == "term")
         if near and not (maker and self._begins_a_family(near)):
             return broken(f"no such {type}, but there is `{near}`", "undefined_label")
         if type == "label" and name in generated.repository.past_labels:
             return broken("no such label: git shows that it was removed", "undefined_label")
-        return unknown(f"{maker or 'another project (through intersphinx)'} may define that {type}")
+        return doubt
 
     def _begins_a_family(self, label: str) -> bool:
         """Tell whether several undefined labels begin with this one, as those that a program makes often do."""
@@ -213,7 +219,9 @@ class CrossReferences:
         if intended_name(name, neighbours, only_typos=True) and not self._generated.has_in_code("label", name):
             return problem
         as_label = self._in_the_manual("label", name)
-        return as_label if as_label.verdict in ("unknown", FINE.verdict) else problem
+        if as_label.verdict in ("unknown", FINE.verdict):
+            return as_label
+        return FINE if self._intersphinx.find(ANY_TYPE, name) == FINE else problem
 
     def _may_be_an_object(self, name: str) -> bool:
         """Tell whether a name may be that of some code which this manual or another describes."""
@@ -228,3 +236,9 @@ class CrossReferences:
             return False
         described = (re.split(r"\W", argument) for argument in self._manual.arguments)
         return first in self._generated.repository.names_in_code or any(first.lower() in words for words in described)
+
+
+def _not_elsewhere(type: str) -> Diagnosis:
+    if type == "doc":
+        return broken("intersphinx finds no such document")
+    return broken(f"intersphinx finds no such {type}", "undefined_label")

@@ -10,6 +10,7 @@ from pathlib import Path
 from squeal.apps.check.disk import absolute, exists, files_under
 from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
 from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
+from squeal.apps.check.generators.sphinx.made_labels import MadeLabels
 from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.repository import Repository
 
@@ -18,7 +19,7 @@ _MAKES_NO_LABELS = re.compile(
     r"sphinx\.ext\.|myst_|recommonmark|m2r|nbsphinx|numpydoc|autoapi|autodoc2|notfound|hoverxref|furo|alabaster"
     r"|.*(?:theme|copybutton|opengraph|redirects|rediraffe|sitemap|tabs|design|panels|togglebutton|issues|favicon"
     r"|towncrier|mermaid|spelling|jquery|typehints|programoutput|log_cabinet|prompt|last_updated|highlighting|trio"
-    r"|lint|pygments|dark_mode|youtube|video|svg|plantuml|mdinclude|emoji|search|removed_in|codeautolink)"
+    r"|lint|pygments|dark_mode|youtube|video|svg|plantuml|mdinclude|emoji|search|removed_in|converter|codeautolink)"
 ).match
 _LABELS_IN_CODE = re.compile(r"""\.\. _|note_explicit_target|anonlabels|["']labels["']|\.labels\b|\)=\\n""").search
 _OUTPUT_SETTINGS = ("apidoc_output_dir", "apidoc_modules", "exhale_args", "automodapi_toctreedirnm")
@@ -38,18 +39,27 @@ class GeneratedContent:
     def __init__(self, manual: Manual) -> None:
         self._manual, self._conf = manual, manual.conf
         self.repository = Repository(manual.root)
+        self._made_labels = MadeLabels(manual, self.repository)
         self._ignored = GitIgnored(manual.conf_file.parent)
 
-    @cached_property
-    def maker_of_labels(self) -> str | None:
-        """Name something in the build that may define labels which no file shows."""
+    def maker_of(self, type: str, name: str) -> str | None:
+        """Name something in the build that may define a label or a term which no file shows."""
         if self._conf.is_computed("extensions"):
             return "an extension that conf.py computes"
-        if self._has_generated_content:
-            for extension in sorted(filterfalse(_MAKES_NO_LABELS, self._manual.extensions)):
-                code = self.repository.module_text(extension)
-                if code is None or _LABELS_IN_CODE(code):
-                    return f"the extension {extension}"
+        for extension, code in self._labelling_extensions.items():
+            if code is None or type != "label" or self._made_labels.may_come_from(code, name):
+                return f"the extension {extension}"
+        return self._maker_of_any_label
+
+    @cached_property
+    def _labelling_extensions(self) -> dict[str, str | None]:
+        """The extensions that may make labels, each with its source if the repository has that."""
+        names = sorted(filterfalse(_MAKES_NO_LABELS, self._manual.extensions)) if self._has_generated_content else []
+        sources = {name: self.repository.module_text(name) for name in names}
+        return {name: code for name, code in sources.items() if code is None or _LABELS_IN_CODE(code)}
+
+    @cached_property
+    def _maker_of_any_label(self) -> str | None:
         if any(_LABELS_IN_CODE(text) and _WRITES_FILES(text) for text in self._scripts):
             return "a script of the build"
         if self._conf.is_computed("rst_prolog") or self._conf.is_computed("rst_epilog"):

@@ -17,6 +17,8 @@ MAX_COMMITS = 300  # that change a label, and are searched for removed ones
 
 _TOP_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
 _CODE_SUFFIXES = (".py", ".pyi", ".pyx", ".ipynb", ".c", ".cpp", ".h", ".rs")
+_DATA_SUFFIXES = (".rst", ".md", ".txt", ".inc", ".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".csv", ".xml")
+_REFERENCE = re.compile(r"[:{](?:num)?ref[:}]`[^`]*`|\]\([^()\s]*\)")
 _LABEL = re.compile(  # in a notebook, a line ends with a written `\n`
     r"\.\. _`?([^`\n]+?)`?:(?=\s|\\n|$)|:name: +([\w .:-]+)|\(([\w .:/-]+)\)=(?=[ \r]*$|\\n)", re.MULTILINE
 )
@@ -81,6 +83,16 @@ class Repository:
         names = (name for file in self._code_files for name in _DEFINITION.finditer(self.text(file)))
         return {name[1] or name[2] for name in names} | set(self._modules)
 
+    def mentions(self, words: list[str]) -> bool:
+        """Tell whether the words stand together in a file's name, or in its text other than as a reference."""
+        return f" {' '.join(words)} " in self._words
+
+    @cached_property
+    def _words(self) -> str:
+        files = (file for file in files_under(self.top) if file.suffix in (*_CODE_SUFFIXES, *_DATA_SUFFIXES))
+        texts = (f"{file.relative_to(self.top)} {_REFERENCE.sub(' ', self.text(file))}" for file in files)
+        return "".join(f" {' '.join(words_of(text))} " for text in texts)
+
     @cached_property
     def past_labels(self) -> set[str]:
         """The labels that the manual has at the last commit, or that a commit before it removed."""
@@ -94,6 +106,10 @@ class Repository:
         with suppress(DataError):
             return run_git(self._docs, *arguments)
         return ""
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
 
 
 def labels_in(text: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Self
@@ -14,6 +15,7 @@ from squeal.apps.check.generators.sphinx.built import BuiltSite
 from squeal.apps.check.generators.sphinx.conf import Conf
 from squeal.apps.check.generators.sphinx.cross_references import CrossReferences
 from squeal.apps.check.generators.sphinx.generated import GeneratedContent
+from squeal.apps.check.generators.sphinx.intersphinx import Intersphinx
 from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
 from squeal.apps.check.records import BROKEN, Destination, Missing, Target
@@ -33,7 +35,8 @@ class Sphinx(Generator):
         self._manual = Manual(conf, config, root)
         self._generated = GeneratedContent(self._manual)
         self._site = BuiltSite(self._manual, self._generated)
-        self._cross_references = CrossReferences(self._manual, self._generated, self._site)
+        intersphinx = Intersphinx(self._manual, lambda url: self.download(url))  # which is replaced later
+        self._cross_references = CrossReferences(self._manual, self._generated, self._site, intersphinx)
         self._references: dict[Path, dict[tuple[str, str], Reference]] = {}
 
     @classmethod
@@ -56,6 +59,8 @@ class Sphinx(Generator):
         return cls(config, conf, folder) if any(name in conf for name in _SPHINX_SETTINGS) else None
 
     def owns(self, path: Path) -> bool:
+        if path == self.config:
+            return bool(self._site.absent_entries)
         return self._manual.is_page(path) and self._manual.is_readable(path)
 
     def passes_over(self, path: Path) -> bool:
@@ -69,10 +74,12 @@ class Sphinx(Generator):
         return (manual.is_excluded(path) and not is_for_github) or is_output or is_only_included
 
     def scan(self, page: Path, text: str) -> Scan:
+        if page == self.config:
+            return Scan([_entry_in(text, setting, entry) for setting, entry in self._site.absent_entries])
         return Scan(self._links(page, page, text), self._manual.outline(page).ids())
 
     def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
-        for part in sorted(self._manual.outline(page).parts):
+        for part in sorted(self._manual.outline(page).parts) if page != self.config else ():
             if not self._manual.is_page(part):  # which is checked in its own right
                 yield part, self._links(page, part, text_of(part))
 
@@ -105,6 +112,8 @@ class Sphinx(Generator):
         return alike._replace(target=link.reference, folder=page.parent)
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
+        if page == self.config:  # a link that needs what is absent fails in its own right
+            return unknown(f"{link.kind} names a file or folder that is not there; Sphinx warns, and builds without it")
         destination = self._resolve_in(page, link)
         if _is_broken(destination):  # a file that is written to be included need not make sense alone
             for includer in self._manual.includers.get(page, ()):
@@ -147,6 +156,12 @@ class Sphinx(Generator):
         folder = manual.root if old.startswith("/") else self._reference(page, link).folder
         new = references.relative_reference(str(target), str(folder), old)
         return scheme + (new if link.spelling and link.spelling.syntax == "markdown" else unquote(new))
+
+
+def _entry_in(conf_text: str, setting: str, entry: str) -> Occurrence:
+    """Find an entry of a setting in conf.py. One that is written elsewhere is put on the setting's line."""
+    found = re.search(rf"""(?ms)^{setting}\b(?:.*?["']{re.escape(entry)}["'])?""", conf_text)
+    return Occurrence(entry, Lines(conf_text).number(found.end() - 1) if found else 1, kind=setting)
 
 
 def _kind(reference: Reference) -> str:

@@ -66,9 +66,10 @@ def test_a_wiki(web, home):
     assert verdicts(web.check(".")) == {"Missing page": "missing_file"}
 
 
-def test_double_brackets_outside_a_wiki_are_no_link(web):
+def test_double_brackets_outside_a_wiki_may_be_no_link(web):
     write({"README.md": "Each [[bin]] table names a program. [x](README.md)"})
-    assert web.check(".").findings == []
+    assert verdicts(result := web.check(".")) == {"bin": "unknown"}
+    assert result.skipped == 0
 
 
 def test_what_an_unknown_generator_may_explain(web):

@@ -52,24 +52,32 @@ def homepage(run: Run, reasons: Annotated[bool, Arg("show a row for each reason,
 @command(Connection.check, epilog="With --strict, a link whose health is unknown fails the check too.")
 def check(run: Run, fix: bool, write: bool, format: _Format = None) -> int:
     result, report = run.call(run.web.check), run.report
+    columns = ["source", "line", "link", "verdict", "reason", *(["new_link", "confidence"] if fix else [])]
     if fix and result.files:
+        _say_findings(run, result, format or report.format, columns)
         _print_patch(result)
     elif format == "github":
-        _print_annotations(result)
+        for line in _annotations(result):
+            print(line)
     elif format == "grouped" or (format is None and report.format is None and sys.stdout.isatty()):
         for line in _by_cause(result):
             print(printable(line))
     else:
-        repairs = ["new_link", "confidence"] if fix else []
-        report.records(result.findings, ["source", "line", "link", "verdict", "reason", *repairs])
+        report.records(result.findings, columns)
     report.tell(f"{_summary(result, write)}; {report.tally.fetched:,} fetched, {report.elapsed}")
     return BROKEN_LINKS if result.failures else report.exit_status
 
 
+def _say_findings(run: Run, result: CheckResult, format: str | None, columns: list[str]) -> None:
+    """Write the findings to stderr, so that the patch has stdout to itself and can be piped."""
+    if format and format in FORMATS:
+        run.report.write(columns, result.findings, format, sys.stderr, None)
+    else:
+        for line in _annotations(result) if format == "github" else _by_cause(result):
+            say(line)
+
+
 def _print_patch(result: CheckResult) -> None:
-    """Give the patch stdout to itself, so that it can be piped."""
-    for line in _by_cause(result):
-        say(line)
     if sys.stdout.isatty():
         sys.stdout.write(printable(result.patch.decode(errors="replace")))
     else:
@@ -90,18 +98,19 @@ def _by_cause(result: CheckResult) -> Iterator[str]:
     for first, *others in sorted(rest, key=lambda cause: cause[0].verdict != "moved"):
         yield f"{first.source}:{first.line}: {first.verdict}: {_described(first)}"
         if others:
-            places = [f"{other.source}:{other.line}" for other in others]
-            yield f"    {counted(1 + len(others), 'link')} in all: also at {some_of(places, _PLACES_SHOWN)}"
+            _, *places = dict.fromkeys(f"{each.source}:{each.line}" for each in (first, *others))
+            where = f"in all: also at {some_of(places, _PLACES_SHOWN)}" if places else "on that line"
+            yield f"    {counted(1 + len(others), 'link')} {where}"
 
 
-def _print_annotations(result: CheckResult) -> None:
+def _annotations(result: CheckResult) -> Iterator[str]:
     failures = set(result.failures)
     for finding in result.findings:
         level = "error" if finding in failures else "notice" if finding.verdict == "moved" else "warning"
         if urls.is_http(finding.source):
-            print(annotation(level, f"{finding.source}:{finding.line}: {_described(finding)}", title=finding.verdict))
+            yield annotation(level, f"{finding.source}:{finding.line}: {_described(finding)}", title=finding.verdict)
         else:
-            print(annotation(level, _described(finding), file=finding.source, line=finding.line, title=finding.verdict))
+            yield annotation(level, _described(finding), file=finding.source, line=finding.line, title=finding.verdict)
 
 
 def _described(finding: LinkFinding) -> str:

@@ -50,7 +50,8 @@ class Files:
         """Yield a stylesheet that a checked page uses. Others may be the input of a bundler, with paths of its own."""
         path = Path(target.address)
         is_inside = any(path.is_relative_to(absolute(given)) for given in self.paths)
-        if isinstance(source.generator, StaticSite) and is_inside and self.disk.has(path) and path.suffix == ".css":
+        is_served = isinstance(source.generator, StaticSite) and not source.generator.why_unfinished(source.page)
+        if source.generator and is_served and is_inside and self.disk.has(path) and path.suffix == ".css":
             name = os.path.join(Path(source.name).parent, os.path.relpath(path, absolute(source.name).parent))  # noqa: PTH118
             yield from self._read(Path(os.path.normpath(name)), source.generator)
 
@@ -79,12 +80,15 @@ class Files:
             more = f" and {len(names) - _MAX_NAMED} more" * (len(names) > _MAX_NAMED)
             self._job.notice(f"not checked, since {reason}: {', '.join(names[:_MAX_NAMED])}{more}")
 
-    def nearby(self) -> list[Path]:
-        """List the files among which a missing one is looked for."""
+    def searched_folders(self) -> set[Path]:
+        """Return the folders in which a missing file is looked for."""
         here, folders = Path.cwd(), {self._root} if self._root else set()
         for path in map(absolute, self.paths):
             folders.add(path if path.is_dir() else here if path.is_relative_to(here) else path.parent)
-        return sorted({file for folder in folders for file in self._walk(folder, quietly=True)})
+        return folders
+
+    def nearby(self) -> list[Path]:
+        return sorted({file for folder in self.searched_folders() for file in self._walk(folder, quietly=True)})
 
     def _read(self, file: Path, generator: Generator) -> Iterator[Source]:
         """Yield a file and its includes. One that is not text is an error if it was named, and else is reported."""
@@ -110,7 +114,7 @@ class Files:
     def _plain_rules(self, folder: Path) -> tuple[StaticSite, GitHub]:
         if (top := self._root or folder) not in self._plain:
             site = StaticSite(top, bool(self._root), self.disk, self._options.fix)
-            self._plain[top] = site, GitHub(top, self._root, self.disk)
+            self._plain[top] = site, GitHub(top, self._root, self.disk, self._projects.at_or_above)
         return self._plain[top]
 
     def _checkable(self, folder: Path) -> Iterator[Path]:

@@ -40,14 +40,16 @@ class Reporter:
         result, options, baseline = self._result, self._options, self._baseline
         addresses = self._agreed(links) if source.data else {}
         failing, unchecked = set(), set()
+        reported: set[tuple[Spelling | None, str]] = set()
         for link, to, problem in links:
             if to is None:
                 result.skipped += 1
                 unchecked.add(link.reference.strip())
                 continue
             result.links += 1
-            if not problem:
+            if not problem or (link.spelling and (link.spelling, problem.verdict) in reported):
                 continue
+            reported.add((link.spelling, problem.verdict))
             finding = _finding(source, link, to, problem)
             fails = finding.verdict in self._failing and not (options.write and link.spelling in addresses)
             if fails and baseline and (options.update_baseline or baseline.lists(source.name, finding.link)):

@@ -45,7 +45,12 @@ _LONGEST_LABEL = 999  # as in CommonMark
 _IS_BEFORE_A_LABEL = re.compile(r"\[[^\]]").match
 _IS_SUBSCRIPTED = re.compile(r"[A-Za-z0-9\])}>$^\\`]").match
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}").search
-_IS_NOTATION = re.compile(r"a-z|A-Z|0-9|\||^[-,:\"']|\][-,:\"']").search  # a pattern, a key, or optional arguments
+_IS_PATTERN = re.compile(r"a-z|A-Z|0-9").search
+_IS_NOTATION = re.compile(r"\||^[-,:\"']|\][-,:\"']").search  # a key, or optional arguments
+_IS_KEY_OR_INDEX = re.compile(
+    r"ctrl|control|shift|command|option|super|meta|enter|return|escape|space|rows?|cols?|columns?|index", re.IGNORECASE
+).fullmatch
+_LONGEST_ABBREVIATION = 3
 
 
 class Heading(NamedTuple):
@@ -63,7 +68,7 @@ class Fence(NamedTuple):
 class Markdown(NamedTuple):
     """What a Markdown text holds. The kinds of link are markdown, image, definition, html, bare and undefined."""
 
-    links: list[Occurrence]  # of an undefined `[text][label]`, the reference is `[label]`
+    links: list[Occurrence]  # of an undefined `[text][label]`, the reference is `[label]`, or both if it may be prose
     headings: list[Heading]
     ids: set[str]  # of raw HTML
     front_matter: str  # with the lines that enclose it
@@ -132,7 +137,18 @@ def plain_words(heading: str) -> str:
 
 
 def label_key(label: str) -> str:
-    return " ".join(word for word in label.strip("[]").casefold().split() if word != ">")  # `>` continues a quotation
+    words = label.strip("[]").rpartition("][")[2].casefold().split()
+    return " ".join(word for word in words if word != ">")  # `>` continues a quotation
+
+
+def _may_be_prose(words: str, label: str) -> bool:
+    """Tell whether `[words][label]` may be keys, tags or indices: `[Ctrl][C]`, `[PATCH][v2]`, `[row][col]`."""
+    if _IS_NOTATION(f"{words}]{label}") or not _HAS_A_WORD(words):
+        return True
+    if not (words.isalnum() and label.isalnum()):
+        return False
+    is_short = len(words) <= _LONGEST_ABBREVIATION or (len(label) <= _LONGEST_ABBREVIATION and not label.isdigit())
+    return is_short or words == label or (words + label).isupper() or bool(_IS_KEY_OR_INDEX(words))
 
 
 @cache
@@ -194,14 +210,15 @@ class _Reader:
             self.used_labels.add(label_key(self._text[opening:closing]))
 
     def _note_undefined(self, opening: int, closing: int, end: int) -> None:
-        """Note a `[text][label]`, unless it may be prose such as `a[i][j]`, `[0-9][a-z]` or the citations `[1][2]`."""
+        """Note a `[text][label]`, unless it is plainly prose, as are `a[i][j]`, `[0-9][a-z]` and `[1][2]`."""
         found = _LABEL.match(self._text, closing + 1, end)
         if not found or _IS_SUBSCRIPTED(self._text[max(opening - 2, 0) : opening - 1]):
             return
         words = self._text[opening:closing]
         label = found[1] or words
-        if _HAS_A_WORD(words) and not words.startswith("^") and not _IS_NOTATION(f"{words}]{label}"):
-            self.links.append(Occurrence(f"[{label}]", self.lines.number(closing), words, None, "undefined"))
+        if _HAS_A_WORD(both := f"[{words}][{found[1]}]") and not words.startswith("^") and not _IS_PATTERN(both):
+            reference = both if _may_be_prose(words, found[1]) else f"[{label}]"
+            self.links.append(Occurrence(reference, self.lines.number(closing), words, None, "undefined"))
 
     def _destination(self, found: re.Match[str], anchor: str, kind: str) -> None:
         group = "angled" if found["angled"] else "plain"

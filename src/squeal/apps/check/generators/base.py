@@ -93,6 +93,8 @@ class Generator:
         The answer is `to_file`, `missing`, `broken`, `unknown`, `FINE`, a URL's Target, or None to skip the link.
         A generator handles its own kinds of link here, and leaves the ordinary ones to this method.
         """
+        if link.kind == "undefined" and "][" in link.reference:
+            return unknown("no definition has that label, but the brackets may be prose")
         if link.kind == "undefined":
             return broken("no definition has that label", "undefined_label")
         reference = link.reference.strip(references.PADDING)
@@ -123,6 +125,10 @@ class Generator:
         It takes the place of the link's spelling up to any `#`, and only if `resolve` then leads to the target.
         """
         return references.relative_reference(str(target), str(page.parent), link.reference)
+
+    def can_verify(self, page: Path, link: Occurrence) -> bool:
+        """Tell whether these rules are surely the link's own. If not, a repair is only offered."""
+        return True
 
     def is_table_of_contents(self, path: Path) -> bool:
         """Tell whether only the files that this one links to are built."""

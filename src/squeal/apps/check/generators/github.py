@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import Disk, absolute, repository_of, text_of
 from squeal.apps.check.generators.base import FINE, Generator, to_file, unknown
+from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
 from squeal.apps.check.generators.wiki import Wikis
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence
+from squeal.errors import DataError
 from squeal.formats.markup.files import format_of
 
 # A file is shown at OWNER/REPOSITORY/blob/BRANCH/, so a link can climb to the repository's other pages.
@@ -25,9 +30,11 @@ _TOP_OF_A_PACKAGE = {".github", "package.json", "pyproject.toml", "setup.py", "C
 _IS_FOR_ANOTHER_GENERATOR = re.compile(
     r"(?:astro|eleventy|next|nuxt|rspress|svelte)\.config\.\w+|gatsby-config\.\w+|\.(?:vitepress|vuepress|nojekyll)"
     r"|\.eleventy\.js|\.gitbook\.yaml|_quarto\.yml|_sidebar\.md|(?:book|docfx|docs|mint)\.json|pelicanconf\.py|CNAME"
+    r"|\.config/(?:mkdocs\.ya?ml|zensical\.toml)"
 ).fullmatch
 _IS_RUSTDOC_PATH = re.compile(r"::|`").search
 _ANOTHER_GENERATOR = unknown("the page seems to be built by a generator whose rules are not known")
+_FOR_THE_BUILT_SITE = unknown("the page is outside the generator's sources, but seems to be written for the built site")
 
 
 class GitHub(Generator):
@@ -35,11 +42,15 @@ class GitHub(Generator):
 
     title = "GitHub"
 
-    def __init__(self, folder: Path, root: Path | None, disk: Disk) -> None:
+    def __init__(
+        self, folder: Path, root: Path | None, disk: Disk, projects_above: Callable[[Path], Sequence[Generator]]
+    ) -> None:
         super().__init__(folder)
         self._folder, self._root, self._disk = folder, root, disk
         self._wikis = Wikis(disk, self.scanned)
-        self._built_elsewhere: dict[Path, bool] = {}
+        self._projects_above, self._ignored = projects_above, GitIgnored(folder)
+        self._is_built_elsewhere = cache(lambda page: self._has_front_matter(page) or self._has_other_config(page))
+        self._any_links_to_built_pages = cache(self._links_to_built_pages)
 
     def owns(self, path: Path) -> bool:
         return format_of(path.name) == "markdown"
@@ -49,6 +60,10 @@ class GitHub(Generator):
             return self._wikis.resolve(page, link.reference)
         if link.kind == "undefined" and _IS_RUSTDOC_PATH(link.reference):
             return unknown("a documentation tool may take the label for the name of a program's part")
+        if link.kind == "undefined" and self._is_built_elsewhere(page):
+            return _ANOTHER_GENERATOR
+        if link.kind == "undefined" and self._is_for_the_built_site(page):
+            return _FOR_THE_BUILT_SITE
         return super().resolve(page, link)
 
     def resolve_path(self, page: Path, link: Occurrence, path: str, fragment: str) -> Destination:
@@ -60,7 +75,7 @@ class GitHub(Generator):
             return FINE
         if found := self._wikis.page_at(page, path):
             return to_file(found, fragment)
-        return self._doubt(page, path, file, top) or to_file(file, fragment)
+        return self._doubt(page, link, path, file) or to_file(file, fragment)
 
     def fragment_problem(self, path: Path, fragment: str) -> Diagnosis | None:
         problem = super().fragment_problem(path, fragment)
@@ -79,18 +94,29 @@ class GitHub(Generator):
         start = self._start(page, link.reference.strip())
         return references.relative_reference(str(target), str(start), link.reference)
 
+    def can_verify(self, page: Path, link: Occurrence) -> bool:
+        # Front matter alone is a weak sign, and generators agree on what a path to a Markdown file means.
+        is_to_source = self.owns(Path(references.path_and_fragment(link.reference)[0]))
+        return not (self._has_other_config(page) or (self._has_front_matter(page) and not is_to_source))
+
     def _start(self, page: Path, path: str) -> Path:
         return (self._top(page) or Path.cwd()) if path.startswith("/") else page.parent
 
-    def _doubt(self, page: Path, path: str, file: Path, top: Path | None) -> Diagnosis | None:
+    def _doubt(self, page: Path, link: Occurrence, path: str, file: Path) -> Diagnosis | None:
         """Say why a link may work although its file is missing."""
+        if file in self._ignored:
+            return unknown(IGNORED)
+        top = self._top(page)
         is_absolute, is_address = path.startswith("/"), file.suffix in ("", ".html")
         if is_absolute and not self._root:
             is_in_a_known_folder = self._disk.has(self._start(page, path) / path.split("/")[1])
             if not is_in_a_known_folder and (is_address or not top):
                 return unknown("an absolute path can be checked only with --root")
-        if (is_address or (is_absolute and not self._root)) and self._is_built_elsewhere(page):
+        starts_elsewhere = not self._root if is_absolute else link.kind == "html"  # raw HTML starts at the page's URL
+        if (is_address or starts_elsewhere) and self._is_built_elsewhere(page):
             return _ANOTHER_GENERATOR
+        if not self.owns(file) and self._is_for_the_built_site(page):
+            return _FOR_THE_BUILT_SITE
         if top and not file.is_relative_to(top.parent) and not self.owns(file):
             return unknown("it leads out of the repository")
         nearest = next(folder for folder in file.parents if self._disk.has(folder))
@@ -103,14 +129,33 @@ class GitHub(Generator):
         given = self._folder if self._disk.has(self._folder / "README.md") else None
         return self._root or repository_of(page) or next(packages, given)
 
-    def _is_built_elsewhere(self, page: Path) -> bool:
-        if page not in self._built_elsewhere:
-            top = self._top(page) or self._folder
-            folders = (folder for folder in page.parents if folder.is_relative_to(top))
-            names = (name for folder in folders for name in self._disk.names_in(folder))
-            has_front_matter = self.owns(page) and text_of(page).startswith(("---", "+++"))
-            self._built_elsewhere[page] = has_front_matter or any(map(_IS_FOR_ANOTHER_GENERATOR, names))
-        return self._built_elsewhere[page]
+    def _has_front_matter(self, page: Path) -> bool:
+        return self.owns(page) and text_of(page).startswith(("---", "+++"))
+
+    def _has_other_config(self, page: Path) -> bool:
+        top, names_in = self._top(page) or self._folder, self._disk.names_in
+        for folder in (folder for folder in page.parents if folder.is_relative_to(top)):
+            tucked_away = (f".config/{name}" for name in names_in(folder / ".config"))
+            if any(map(_IS_FOR_ANOTHER_GENERATOR, (*names_in(folder), *tucked_away))):
+                return True
+        return False
+
+    def _is_for_the_built_site(self, page: Path) -> bool:
+        """Tell whether a page beside a project is for its site. In a folder of their own, one page speaks for all."""
+        if not (projects := self._projects_above(page.parent)):
+            return False
+        is_at_the_top = any(project.config.is_relative_to(page.parent) for project in projects)
+        names = frozenset([page.name]) if is_at_the_top else self._disk.names_in(page.parent)
+        return self._any_links_to_built_pages(page.parent, names)
+
+    def _links_to_built_pages(self, folder: Path, names: frozenset[str]) -> bool:
+        paths: set[str] = set()
+        for page in filter(self.owns, (folder / name for name in names)):
+            with suppress(DataError):
+                paths |= {references.path_and_fragment(link.reference)[0] for link in self.scanned(page).links}
+        built = (path for path in paths if path.endswith(".html") and not references.has_host_or_scheme(path))
+        files = (absolute(folder / path.lstrip("/")) for path in built)
+        return any(not self._disk.has(file) and file not in self._ignored for file in files)
 
 
 def _letters(slug: str) -> str:

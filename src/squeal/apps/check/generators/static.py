@@ -6,14 +6,15 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import quote
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import Disk, absolute, read
 from squeal.apps.check.generators.base import FINE, Generator, to_file, unknown
-from squeal.apps.check.generators.common.hosting import redirects_in
+from squeal.apps.check.generators.common.app_sources import why_unfinished
+from squeal.apps.check.generators.common.hosting import Rule, redirects_in
 from squeal.apps.check.records import Destination, Target, local_path
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
@@ -21,6 +22,7 @@ from squeal.formats.files import errors_naming
 from squeal.formats.markup.files import format_of, scan_file
 
 _NEEDS_ROOT = unknown("an absolute path can be checked only with --root")
+_CATCH_ALL = unknown("no such file, but a rule in _redirects answers every path")
 _PATHS_THAT_SHOW_THE_ROOT = 2
 _DEEPEST_BASE = 3  # folders, as in /en/stable/docs/
 
@@ -34,6 +36,7 @@ class StaticSite(Generator):
         super().__init__(folder)
         self._folder, self._is_root, self._disk, self._for_repair = folder, is_root, disk, for_repair
         self._destinations: dict[tuple[str, str], Destination] = {}  # by folder and reference
+        self.why_unfinished = cache(lambda page: why_unfinished(page, disk))
 
     def owns(self, path: Path) -> bool:
         return format_of(path.name) in ("html", "css")
@@ -46,12 +49,20 @@ class StaticSite(Generator):
         return self._scans[path]
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
+        to = self._resolve_as_served(page, link)
+        is_missing = isinstance(to, Target) and to.is_file and not self._disk.has(to.address)
+        return unknown(reason) if is_missing and (reason := self.why_unfinished(page)) else to
+
+    def file_for_url(self, url: str) -> str | None:
+        """Return the file that would answer a whole URL, if that is under the folder's own."""
+        if not (self._own_url and url.startswith(self._own_url)):
+            return None
+        return self._answer(self._folder, references.path_and_fragment(url.removeprefix(self._own_url))[0])
+
+    def _resolve_as_served(self, page: Path, link: Occurrence) -> Destination:
         reference = link.reference.strip(references.PADDING)
-        if link.kind in ("canonical", "metadata") and self._own_url and reference.startswith(self._own_url):
-            # A new page is not on the Web yet.
-            path = references.path_and_fragment(reference.removeprefix(self._own_url))[0]
-            if self._disk.has(file := self._answer(self._folder, path)):
-                return Target(file, "", True)
+        if link.kind in ("canonical", "metadata") and (file := self.file_for_url(reference)) and self._disk.has(file):
+            return Target(file, "", True)  # a new page is not on the Web yet
         if (base := self.scanned(page).base) and not references.has_host_or_scheme(reference):
             if references.has_host_or_scheme(base):
                 return references.on_the_web("https:" * base.startswith("//") + base, reference)
@@ -72,8 +83,8 @@ class StaticSite(Generator):
         else:
             return _NEEDS_ROOT
         if not self._disk.has(file):
-            if self._is_redirected(Path(file)):
-                return FINE
+            if rule := self._rule_for(Path(file)):
+                return _CATCH_ALL if rule.is_catch_all else FINE
             if path.startswith("/") and self._may_be_another_site(path):
                 return _NEEDS_ROOT
             if self._is_in_a_site_next_door(Path(file)):
@@ -82,6 +93,8 @@ class StaticSite(Generator):
 
     def fragment_problem(self, path: Path, fragment: str) -> Diagnosis | None:
         problem = super().fragment_problem(path, fragment)
+        if problem and self.owns(path) and (reason := self.why_unfinished(path)):
+            return unknown(reason)
         if problem and (end := self.redirect_from(path)):
             file = local_path(end)
             return super().fragment_problem(file, fragment) if file and file.is_file() else None
@@ -128,26 +141,31 @@ class StaticSite(Generator):
 
     def _may_be_another_site(self, path: str) -> bool:
         """Tell whether a path such as `/blog/` may be served by something else on the same host."""
+        return not self._is_root and self._base_path == "/" and not self._looks_like_ours(path)
+
+    def _looks_like_ours(self, path: str) -> bool:
         first = path.split("/")[1]
-        is_ours = self._disk.has(self._folder / first) or (path == f"/{first}" and "." in first)
-        return not self._is_root and self._base_path == "/" and not is_ours
+        return self._disk.has(self._folder / first) or (path == f"/{first}" and "." in first)
 
     def _is_in_a_site_next_door(self, file: Path) -> bool:
         """Tell whether a link such as `../std/index.html` leaves a whole site, which may be published among others."""
-        folder, has = self._folder, self._disk.has
-        is_whole_site = has(folder / "index.html") and not has(folder.parent / "index.html")
-        return is_whole_site and not self._is_root and not file.is_relative_to(folder) and not has(file.parent)
+        is_elsewhere = not file.is_relative_to(self._folder) and not self._disk.has(file.parent)
+        return self._is_whole_site and not self._is_root and is_elsewhere
 
-    def _is_redirected(self, file: Path) -> bool:
-        if not (self._redirected and file.is_relative_to(self._folder)):
-            return False
+    def _rule_for(self, file: Path) -> Rule | None:
+        if not (self._redirects and file.is_relative_to(self._folder)):
+            return None
         path = (self._base_path or "/") + file.relative_to(self._folder).as_posix()
-        return any(pattern.fullmatch(path) for pattern in self._redirected)
+        return next((rule for pattern, rule in self._redirects if pattern.fullmatch(path)), None)
 
     @cached_property
-    def _redirected(self) -> list[re.Pattern[str]]:
+    def _is_whole_site(self) -> bool:
+        return self._disk.has(self._folder / "index.html") and not self._disk.has(self._folder.parent / "index.html")
+
+    @cached_property
+    def _redirects(self) -> list[tuple[re.Pattern[str], Rule]]:
         """The paths that Netlify and Cloudflare Pages answer from `_redirects`."""
-        return [re.compile(rule.pattern) for rule in redirects_in(self._folder / "_redirects")]
+        return [(re.compile(rule.pattern), rule) for rule in redirects_in(self._folder / "_redirects")]
 
     @cached_property
     def _base_path(self) -> str | None:
@@ -164,7 +182,16 @@ class StaticSite(Generator):
                     under[base] += 1
                     found[base] += rest != "index.html" and self._serves(rest)
         best = max(sorted(found), key=found.__getitem__, default="/")
-        return best if found[best] >= max(_PATHS_THAT_SHOW_THE_ROOT, under[best] / 2) else None
+        if found[best] >= max(_PATHS_THAT_SHOW_THE_ROOT, under[best] / 2):
+            return best
+        return "/" if best == "/" and self._is_small_site_at_the_top(paths) else None
+
+    def _is_small_site_at_the_top(self, paths: set[str]) -> bool:
+        """Tell whether a whole site finds a page by an absolute path, and half of what cannot be another site's."""
+        ours = [path for path in paths if path.startswith("/") and path[1:2] != "/" and self._looks_like_ours(path)]
+        served = [path for path in ours if self._serves(path)]
+        pages = (path for path in served if path not in ("/", "/index.html") and Path(path).suffix in ("", ".html"))
+        return self._is_whole_site and any(pages) and len(served) >= len(ours) / 2
 
     @cached_property
     def _own_url(self) -> str | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from squeal.apps.check.disk import Disk, files_under
-from squeal.apps.check.generators.base import FINE, missing, to_file
+from squeal.apps.check.generators.base import FINE, missing, to_file, unknown
 from squeal.apps.check.records import Destination
 from squeal.document.occurrences import Scan
 from squeal.errors import DataError
@@ -28,11 +28,11 @@ class Wikis:
     def resolve(self, page: Path, reference: str) -> Destination:
         """Resolve `[[Page]]`. GitHub puts other words before a `|`, and Obsidian after it, so either side will do."""
         top = self._top(page) or (page.parent if self._has_links_by_name(page.parent) else None)
-        if top is None:
-            return None
-        sides = [side.strip(" \\").partition("#") for side in reference.split("|")]
         if _IS_NOT_A_NAME(reference):
             return FINE
+        if top is None:
+            return unknown("double brackets are a link only in a wiki, and nothing shows that this is one")
+        sides = [side.strip(" \\").partition("#") for side in reference.split("|")]
         for name, _, heading in sides:
             if found := self._named(top, name):
                 return to_file(found, "" if heading.startswith("^") else github_slug(heading))

@@ -14,6 +14,10 @@ from urllib.parse import unquote
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".md", ".markdown", ".mdx", ".rst")
 _INDEX_STEMS = ("index", "_index", "README")
 _NUMBER_OR_LANGUAGE = re.compile(r"\d+|(?<=[/.])[a-z]{2}(?:[-_][A-Za-z]{2})?(?=[/.])")
+_VERSION_FOLDER = re.compile(
+    r"/(?:(?:v|version-)?\d+(?:\.[\dx]+)*|old|archived?|legacy|deprecated"
+    r"|(?:ar|de|en|es|fr|it|ja|ko|nl|pl|pt|ru|tr|uk|zh)(?:[-_]\w{2,4})?)(?=/)"
+)
 
 # These are chosen by judgement, not tuned.
 SURE, LIKELY, POSSIBLE = 0.9, 0.8, 0.6
@@ -56,7 +60,7 @@ class Clues:
     """An index of the existing files by folder, title, heading and anchor. `unlinked` have no link to them."""
 
     def __init__(self, files: Iterable[Path], outlines: Mapping[Path, Outline], unlinked: set[Path]) -> None:
-        self._outlines, self._unlinked = outlines, unlinked
+        self._outlines, self.unlinked = outlines, unlinked
         self._by_folder: dict[Path, set[Path]] = defaultdict(set)
         self._by_title: dict[str, set[Path]] = defaultdict(set)
         self._by_heading: dict[str, set[Path]] = defaultdict(set)
@@ -87,11 +91,11 @@ class Clues:
                 suggested.get(file, ""): 2 * (file in suggested),
                 "a heading has the link's words": file in headed and file not in titled,
                 "its name is similar": _are_similar(page_of(old).name, page_of(file).name),
-                "nothing links to it": file in self._unlinked,
+                "nothing links to it": file in self.unlinked,
             }
             points = sum(signs.values())
             is_proven = max(own_signs.values()) > 1 and not is_another_version(old, file)
-            is_new_name = file in self._unlinked or file in suggested or min(own_signs.values()) > 1
+            is_new_name = file in self.unlinked or file in suggested or min(own_signs.values()) > 1
             why = ", ".join(sign for sign, worth in signs.items() if worth)
             ranked.append((points + (file in neighbours), points, is_proven and is_new_name, why, file))
         ranked.sort(reverse=True)
@@ -130,7 +134,8 @@ def is_same_type(old: Path, new: Path) -> bool:
 
 def is_another_version(old: Path, new: Path) -> bool:
     """Tell whether the paths differ only in a number or a language, as `v1/api.md` and `v2/api.md` do."""
-    return _NUMBER_OR_LANGUAGE.sub("", old.as_posix()) == _NUMBER_OR_LANGUAGE.sub("", new.as_posix())
+    marks = (_NUMBER_OR_LANGUAGE, _VERSION_FOLDER)
+    return any(mark.sub("", old.as_posix()) == mark.sub("", new.as_posix()) for mark in marks)
 
 
 def _sole_holders(index: Mapping[str, set[Path]], keys: set[str]) -> set[Path]:

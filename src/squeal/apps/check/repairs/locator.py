@@ -21,6 +21,7 @@ from squeal.apps.check.repairs.clues import (
     Clues,
     Guess,
     Mentions,
+    is_another_version,
     is_same_type,
     page_of,
     words_of,
@@ -31,6 +32,7 @@ from squeal.errors import DataError
 
 # Git pairs files that are half alike, as any two pages of one built site may be.
 _SIMILARITY_OF_SOURCES, _SIMILARITY_OF_HTML = 70, 100
+_BEGINS_WITH_A_HOST = re.compile(r"(?:[a-z\d-]+\.)+[a-z]{2,}/", re.IGNORECASE).match
 
 
 class Locator:
@@ -48,15 +50,20 @@ class Locator:
         recorded = [*self._as_before_its_move(history, old, page, written), *self._renamed(history, old)]
         if sure := [guess for guess in recorded if guess.confidence >= SURE]:
             return sure[0] if len({guess.path for guess in sure}) == 1 else sure[0]._replace(confidence=LIKELY)
-        namesake = self._namesake(old, fragment)
+        if _BEGINS_WITH_A_HOST(written) and not self._disk.has(page.parent / written.partition("/")[0]):
+            return None  # a URL that lacks its scheme
+        namesake, claimants = self._namesake(old, fragment), self._claimants(old)
         if (old, history) not in self._guesses:
-            candidates = [*self._renamed(history, old), *self._by_canonical.get(old, []), *filter(None, [namesake])]
+            candidates = [*self._renamed(history, old), *claimants, *filter(None, [namesake])]
             self._guesses[old, history] = self.clues.renamed(old, self._mentions[old], candidates)
         guesses = [guess for guess in (namesake, self._guesses[old, history], *recorded) if guess]
+        guesses += (guess for guess in claimants if guess.confidence >= SURE)
         if not (best := max(guesses, key=lambda guess: guess.confidence, default=None)):
             return None
         is_disputed = any(guess.path != best.path and guess.confidence >= LIKELY for guess in guesses)
-        if is_disputed or any(history.stood_beside(gone, best.path) for gone in self._tracked(history, old)):
+        stood_beside = any(history.stood_beside(gone, best.path) for gone in self._tracked(history, old))
+        is_ours = any(map(old.is_relative_to, (*self._searched, repository_of(page) or Path.cwd())))
+        if is_disputed or stood_beside or not is_ours:
             return best._replace(confidence=min(best.confidence, LIKELY))
         return best
 
@@ -72,7 +79,8 @@ class Locator:
             page_of(Path(to.address))
             for source, destinations in self._resolved
             for to in set(destinations.values())
-            if isinstance(to, Target) and to.is_file and to.address != str(source.page) and self._disk.has(to.address)
+            if isinstance(to, Target) and to.is_file and self._disk.has(to.address)
+            if not source.page or page_of(Path(to.address)) != page_of(source.page)
         }
         # That nothing links to a file means something only where all the files beside it were read.
         folders = [absolute(path) for path in self._files.paths if path.is_dir()]
@@ -124,13 +132,33 @@ class Locator:
 
     def _namesake(self, old: Path, fragment: str) -> Guess | None:
         namesakes = [file for file in self._by_name.get(page_of(old).name.lower(), []) if is_same_type(old, file)]
+        # The name of the top folder is an accident of the checkout, and not that of its README.
+        namesakes = [file for file in namesakes if page_of(file) not in self._searched or page_of(file) == page_of(old)]
         exact = [file for file in namesakes if file.name.lower() == old.name.lower()]
         found = {self._redirect_pages.get(file, file) for file in exact or namesakes}
         if len(found) != 1 or (new := found.pop()) is None:
             return None
-        is_sure = (exact or not old.suffix) and old.name not in INDEX_FILES and (fragment or _is_same_branch(old, new))
-        is_sure = is_sure or (page_of(new) == page_of(old) and old.suffix in PAGE_SUFFIXES)
+        if page_of(new) == page_of(old) and old.suffix in PAGE_SUFFIXES:
+            is_sure = old.name not in INDEX_FILES or old.suffix == new.suffix
+        else:
+            has_its_name = bool(exact or not old.suffix) and old.name not in INDEX_FILES
+            is_supported = self._is_same_branch(old, new) or Mentions(fragments={fragment}).has_telling_fragments
+            is_sure = has_its_name and is_supported and not is_another_version(old, new)
         return Guess(new, SURE if is_sure else LIKELY, "one file has that name")
+
+    def _is_same_branch(self, old: Path, new: Path) -> bool:
+        """Tell whether it went up or down, or its folder moved whole. A namesake next door may be another version."""
+        before, after = page_of(old).parent, page_of(new).parent
+        # The top is above every path, even one of another project, so at most one folder may have gone.
+        went_up = before.is_relative_to(after) and self._disk.has(before.parent)
+        return went_up or after.is_relative_to(before) or before.name == after.name
+
+    def _claimants(self, old: Path) -> list[Guess]:
+        """List the pages whose canonical link gives the old name. One that is alone, and not linked to, was renamed."""
+        pages = self._by_canonical.get(page_of(old), set())
+        renamed = (new for new in pages if new in self.clues.unlinked and not is_another_version(old, new))
+        is_sure = len(pages) == 1 and any(renamed)
+        return [Guess(page, SURE if is_sure else LIKELY, "its canonical link has that name") for page in sorted(pages)]
 
     def _history(self, page: Path) -> History:
         if (top := repository_of(page)) not in self._histories and top:
@@ -140,6 +168,10 @@ class Locator:
                 self._notice(f"repairs are made without git's record of renames: {error}")
                 self._histories[top] = self._histories[None]
         return self._histories[top]
+
+    @cached_property
+    def _searched(self) -> set[Path]:
+        return self._files.searched_folders()
 
     @cached_property
     def _nearby(self) -> list[Path]:
@@ -164,15 +196,16 @@ class Locator:
         return redirect_pages
 
     @cached_property
-    def _by_canonical(self) -> dict[Path, list[Guess]]:
-        """The pages whose canonical link still gives their old name."""
-        by_canonical = defaultdict(list)
+    def _by_canonical(self) -> dict[Path, set[Path]]:
+        """The pages by the name that their canonical link gives, which may be their old one."""
+        by_canonical = defaultdict(set)
         for source, destinations in self._resolved:
-            for (_, kind), to in destinations.items():
-                if kind == "canonical" and isinstance(to, Target) and to.is_file and source.page:
-                    by_canonical[Path(to.address)].append(
-                        Guess(source.page, LIKELY, "its canonical link has that name")
-                    )
+            site, page = source.generator, source.page
+            for (reference, kind), to in destinations.items():
+                if kind == "canonical" and page and page not in self._redirect_pages:
+                    named = local_path(to) or (isinstance(site, StaticSite) and site.file_for_url(reference.strip()))
+                    if named:
+                        by_canonical[page_of(Path(named))].add(page)
         return by_canonical
 
     @cached_property
@@ -206,9 +239,3 @@ def _renamed_folder(history: History, old: Path) -> Path | None:
             depth = len(gone.parts) - len(old.parts)
             folders.add(rename.path.parents[depth - 1] if rename.path.parts[-depth:] == gone.parts[-depth:] else None)
     return folders.pop() if len(folders) == 1 else None
-
-
-def _is_same_branch(old: Path, new: Path) -> bool:
-    """Tell whether it went up or down, or its folder moved whole. A namesake next door may be another version."""
-    before, after = page_of(old).parent, page_of(new).parent
-    return before.is_relative_to(after) or after.is_relative_to(before) or before.name == after.name

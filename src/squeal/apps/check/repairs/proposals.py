@@ -11,7 +11,7 @@ from squeal.apps.check.files import Files, file_at
 from squeal.apps.check.generators.base import Generator
 from squeal.apps.check.records import Missing, Resolved, Target
 from squeal.apps.check.references import path_and_fragment
-from squeal.apps.check.repairs.clues import POSSIBLE, page_of
+from squeal.apps.check.repairs.clues import LIKELY, POSSIBLE, page_of
 from squeal.apps.check.repairs.locator import Locator
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence
@@ -46,6 +46,8 @@ class Proposals:
         reference, has_fragment = verified
         why = guess.why if has_fragment else f"{guess.why}, but the fragment is not found there".lstrip(", ")
         confidence = guess.confidence if has_fragment else WITHOUT_THE_FRAGMENT
+        if not generator.can_verify(page, link):
+            confidence = min(confidence, LIKELY)
         return Diagnosis(problem.verdict, "; ".join(filter(None, (problem.reason, why))), reference, confidence)
 
     def _for_fragment(

@@ -425,6 +425,7 @@ def test_a_private_host_in_conf_is_the_users_own(docs, server, connect):
         (["north-light"], {}),  # or the last
         (["harbour_--depth"], {}),  # a directive's argument
         (["wreck-east", "wreck-west"], {}),
+        (["east-wreck", "west-wreck"], {}),
         (["e101", "e102"], {}),
         (["outer-mark"], {"../marks.yaml": "- name: Outer Mark"}),
         (["outer-mark"], {"b.rst": ".. buoy-list::\n\n   outer_mark"}),
@@ -449,3 +450,9 @@ def test_an_absent_folder_to_copy_fails_only_the_links_that_need_it(check):
     assert broken(result) == []
     assert broken(check({"index.rst": "`a <_static/a.pdf>`_"}, fix=True)) == ["_static/a.pdf"]
     assert check({"static/a.pdf": "", "extra/b.pdf": ""}).findings == []
+
+
+def test_phrases_that_end_alike_are_not_taken_for_an_extensions_labels(check):
+    files = {"conf.py": "extensions = ['buoys']", "../buoys.py": 'line = f".. _{name}:"'}
+    result = check(files | {"index.rst": ":ref:`tide files` :ref:`chart files`\n\n.. buoy-list::"})
+    assert broken(result) == ["tide files", "chart files"]

@@ -23,7 +23,8 @@ class MadeLabels:
         return (
             _is_beside_a_gap(code, start, end)
             or words[0] in self._argument_words
-            or max(self._undefined_starts[start], self._undefined_ends[end]) > 1
+            or self._undefined_starts[start] > 1
+            or (self._undefined_ends[end] > 1 and " " not in label)  # phrases often end alike by chance
             or self._repository.mentions(words)
         )
 

@@ -86,6 +86,11 @@ def test_markdown_beside_a_book_may_be_written_for_its_site(web):
     assert checked(web, {**BOOK, **beside, "src/img/x.png": ""}) == (expected, "")
 
 
+def test_a_copy_of_a_chapter_keeps_its_paths(web):
+    files = {**BOOK, "src/img/x.png": "", "print/a.md": '<img src="img/x.png"> ![](img/no.png)'}
+    assert checked(web, files) == ({"img/x.png": "unknown", "img/no.png": "missing_file"}, "")
+
+
 @pytest.mark.parametrize(("files", "page"), [({}, "a.md"), (BOOK, "src/a.md")])
 def test_brackets_that_may_be_prose(web, files, page):
     prose = ["[tab][tab]", "[Ctrl][C]", "[Shift][Enter]", "[PATCH][v2]", "[row][col]", "[t][nope]"]

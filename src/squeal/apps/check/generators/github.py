@@ -115,7 +115,7 @@ class GitHub(Generator):
         starts_elsewhere = not self._root if is_absolute else link.kind == "html"  # raw HTML starts at the page's URL
         if (is_address or starts_elsewhere) and self._is_built_elsewhere(page):
             return _ANOTHER_GENERATOR
-        if not self.owns(file) and self._is_for_the_built_site(page):
+        if not self.owns(file) and (self._is_for_the_built_site(page) or self._works_from_the_sources(page, path)):
             return _FOR_THE_BUILT_SITE
         if top and not file.is_relative_to(top.parent) and not self.owns(file):
             return unknown("it leads out of the repository")
@@ -147,6 +147,16 @@ class GitHub(Generator):
         is_at_the_top = any(project.config.is_relative_to(page.parent) for project in projects)
         names = frozenset([page.name]) if is_at_the_top else self._disk.names_in(page.parent)
         return self._any_links_to_built_pages(page.parent, names)
+
+    def _works_from_the_sources(self, page: Path, path: str) -> bool:
+        """Tell whether a page may be a copy of a project's own, in another folder, with the paths left as they were."""
+        for project in self._projects_above(page.parent):
+            top = project.config.parent
+            for folder in (top / name for name in self._disk.names_in(top) if not top.is_relative_to(page.parent)):
+                has_pages = (project.owns(folder / name) for name in self._disk.names_in(folder))
+                if self._disk.has(absolute(folder / path.lstrip("/"))) and any(has_pages):
+                    return True
+        return False
 
     def _links_to_built_pages(self, folder: Path, names: frozenset[str]) -> bool:
         paths: set[str] = set()

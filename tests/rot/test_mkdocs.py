@@ -324,3 +324,57 @@ def test_a_repair_to_nav_is_a_plain_path_or_is_not_made(connect, tmp_path, folde
 def test_nav_names_files_without_percent_encoding(check):
     config = "nav:\n  - two words.md\n  - 100%25.md\n  - two%20words/\n  - two%20words.md  # BROKEN"
     check(config, "", {"docs/100%25.md": ""})
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("open('news.md', 'w').write(text)\nif page == 'guide/b.md': pass", "BROKEN"),
+        ("for each in Path('src', 'guide').glob('*'):\n  mkdocs_gen_files.open(Path('api', each), 'w')", "BROKEN"),
+        ("Path('news.md').write_text(open(f'guide/{name}.md').read())", "BROKEN"),
+        ("Path('docs/guide/news.md').write_text(text)", "BROKEN"),
+        ("save('docs/guide/made.md')\nfile.write(text)", "UNKNOWN"),
+        ("OUT = DOCS / 'guide'\n(OUT / name).write_text(text)", "UNKNOWN"),
+        ("mkdocs_gen_files.open(f'guide/{name}.md', mode='w')", "UNKNOWN"),
+        ("File.generated(config, 'guide/{}.md'.format(name))", "UNKNOWN"),
+        ("shutil.copytree(source, os.path.join(docs, 'guide'))", "UNKNOWN"),
+        ("subprocess.run(['tool', '--out=docs/guide'])", "UNKNOWN"),
+    ],
+)
+def test_a_script_explains_a_file_that_it_names_or_plainly_writes(check, script, verdict):
+    check("hooks: [hook.py]", f"[a](made.md) {verdict}\n[a](../nope.md) BROKEN", {"hook.py": script})
+
+
+def test_zensical_has_the_same_settings_in_toml(connect, tmp_path):
+    config = """
+        [project]
+        nav = [
+          { "gone.md" = "index.md" },  # "gone.md"
+          { Gone = ['gone.md'] },  # BROKEN
+        ]
+        [project.markdown_extensions.pymdownx.snippets]
+    """
+    page = """
+        --8<-- "part.txt"
+
+        [a](#part) <img src="../img/x.png"> <img src="../../img/x.png">
+        <img src="nope.png"> BROKEN
+    """
+    check_marked(connect, tmp_path, {"zensical.toml": config, **PAGES, "docs/guide/a.md": page, "part.txt": "# Part"})
+
+
+def test_an_included_changelog_is_judged_as_part_of_its_page(check):
+    others = {"CHANGELOG.md": "[a](b.md)\n[a](nope.md) BROKEN"}
+    check("markdown_extensions: [pymdownx.snippets]", '--8<-- "CHANGELOG.md"', others)
+
+
+def test_zensical_has_default_extensions(connect, tmp_path):
+    page = "# A {#own}\n[a](#own) [a](b/)\n[a](#a) BROKEN"
+    check_marked(connect, tmp_path, {"zensical.toml": "[project]", "docs/index.md": page, "docs/b.md": ""})
+
+
+def test_the_configuration_may_be_in_a_hidden_folder(connect, tmp_path):
+    config = "docs_dir: ../docs\nmarkdown_extensions: [pymdownx.snippets]"
+    page = '--8<-- "part.txt"\n\n[a](#part) [a](../b/)\n[a](nope.md) BROKEN'
+    files = {".config/mkdocs.yml": config, **PAGES, "docs/guide/a.md": page, "part.txt": "# Part"}
+    assert check_marked(connect, tmp_path, files).generators == ["MkDocs"]

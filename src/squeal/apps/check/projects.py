@@ -51,6 +51,7 @@ class Projects:
     def _recognise(self, generator: str, folder: Path) -> Generator | None:
         """Return the project that is configured in a folder or, for some generators, in one such as its `website/`."""
         registration, places = GENERATORS[generator], [folder]
+        places += (folder / name for name in registration.also_in if name in self._disk.names_in(folder))
         if registration.may_be_beside_pages:
             places += (folder / name for name in sorted(filter(_MAY_HOLD_A_SITE, self._disk.names_in(folder))))
         for place in places:

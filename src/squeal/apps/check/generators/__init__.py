@@ -15,6 +15,7 @@ class Registration(NamedTuple):
     class_name: str
     configs: tuple[str, ...]  # the names that its configuration may have, the preferred one first
     may_be_beside_pages: bool = False  # as `website/` is beside `docs/`
+    also_in: tuple[str, ...] = ()  # the folders of a project in which its configuration may be kept
 
 
 _DOCUSAURUS = tuple(f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
@@ -22,7 +23,7 @@ _HUGO = tuple(f"{stem}.{suffix}" for stem in ("hugo", "config") for suffix in ("
 
 # The key is the name of a module here. Where two generators claim a file from one folder, the earlier has it.
 GENERATORS = {
-    "mkdocs": Registration("MkDocs", ("mkdocs.yml", "mkdocs.yaml")),
+    "mkdocs": Registration("MkDocs", ("mkdocs.yml", "mkdocs.yaml", "zensical.toml"), also_in=(".config",)),
     "mdbook": Registration("MdBook", ("book.toml",)),
     "sphinx": Registration("Sphinx", ("conf.py",)),
     "docusaurus": Registration("Docusaurus", _DOCUSAURUS, may_be_beside_pages=True),

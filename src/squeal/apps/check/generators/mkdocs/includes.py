@@ -45,7 +45,7 @@ class Includes:
         if "include-markdown" in plugins or "macros" in plugins:
             yield from (self._jinja_style(file, found) for found in _JINJA_STYLE.finditer(source))
         for name in extensions.keys() & {"mdx_include", "markdown_include.include"}:
-            folders = [self._settings.folder / text(extensions[name].get("base_path")), file.parent]
+            folders = [self._settings.top / text(extensions[name].get("base_path")), file.parent]
             for found in _EXCLAIMED.finditer(source):
                 target = _first_file(folders, found["name"])
                 yield Include(*found.span(), [Part(target)] if target else [], is_complete=bool(target))
@@ -56,7 +56,7 @@ class Includes:
         folders = []
         for base in texts(settings.extensions.get("pymdownx.snippets", {}).get("base_path")) or ["."]:
             first, _, rest = base.partition("/")
-            folder = variables[first] / rest if first in variables and base[:1] != "/" else settings.folder / base
+            folder = variables[first] / rest if first in variables and base[:1] != "/" else settings.top / base
             folders.append(folder.parent if folder.is_file() else folder)
         return folders
 

@@ -14,6 +14,7 @@ from squeal.apps.check.generators import GENERATORS
 from squeal.apps.check.generators.common.config import table
 from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
 from squeal.apps.check.generators.mkdocs.anchors import slugify_for
+from squeal.apps.check.generators.mkdocs.scripts import Script
 from squeal.apps.check.generators.mkdocs.settings import Settings, text, texts
 from squeal.apps.check.generators.mkdocs.site import Site
 
@@ -49,8 +50,6 @@ _MAKING_NO_PAGE = re.compile(
     r"|gen-files"  # whose scripts are read instead
 ).fullmatch
 _OPTION = re.compile(r"\{(\w+)=([^}]*)\}")
-_WRITES_FILES = re.compile(r"mkdocs_gen_files|File(?:\.generated)?\(|\.write(?:_text|_bytes)?\(|shutil|subprocess")
-_STRING = re.compile(r"""["']([\w./{}-]+)["']""")
 
 # What a page may hold that becomes text with anchors of its own, by the plug-in or extension that reads it.
 _TEMPLATE = r"(?m)\{%-?\s*(?:for|include|call|filter)\b|^\s*(?:#.*)?\{\{|\{\{[^}]*\("
@@ -77,7 +76,7 @@ def documented_packages(source: str) -> set[str]:
 
 class Plugins:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self.ignored = settings, GitIgnored(settings.folder)
+        self._settings, self.ignored = settings, GitIgnored(settings.top)
         self._unrecognised = [
             name
             for name in (name.partition(" ")[0] for name in settings.plugins)
@@ -99,11 +98,8 @@ class Plugins:
             return IGNORED
         is_in_nav = any(entry.removesuffix(".md").strip("/") == name.removesuffix(".md") for entry in self._nav)
         is_in_new_folder = top not in self._top_names and ("/" in name or f"{top}/" in self._nav)
-        for script, source in self._scripts.items():
-            mentioned = {part.partition(".")[0] for string in _STRING.findall(source) for part in string.split("/")}
-            if _WRITES_FILES.search(source) and (
-                is_in_new_folder or top.partition(".")[0] in mentioned or self._is_in_inherited_docs(name)
-            ):
+        for script, writer in self._writers.items():
+            if is_in_new_folder or self._may_write(writer, name) or self._is_in_inherited_docs(name):
                 return f"the script {script} may make that file"
         for plugin in self._unrecognised:
             is_mentioned = any(top in option.split("/") for option in texts(settings.plugins[plugin]))
@@ -162,6 +158,12 @@ class Plugins:
         is_python = set(table(options.get("handlers"))) <= {"python"}
         return has_inventories or not is_python or "." in label or hasattr(builtins, label)
 
+    def _may_write(self, script: Script, name: str) -> bool:
+        """That a script mentions a folder is not enough, if the folder already holds files."""
+        folder = name.rpartition("/")[0]
+        is_to_be_filled = script.mentions(folder) and len(list((self._settings.docs / folder).glob("[!.]*"))) <= 1
+        return is_to_be_filled or script.names(name) or script.writes_to(name)
+
     def _patterns(self) -> Iterator[tuple[str, str]]:
         settings = self._settings
         yield from (("MkDocs", pattern) for pattern in _ALWAYS.split())
@@ -181,6 +183,10 @@ class Plugins:
         simple_hooks = texts(settings.plugins.get("mkdocs-simple-hooks"))
         names += (hook.partition(":")[0].replace(".", "/") + ".py" for hook in simple_hooks)
         return {name: text_of(settings.folder / name) for name in names if (settings.folder / name).is_file()}
+
+    @cached_property
+    def _writers(self) -> dict[str, Script]:
+        return {name: script for name, source in self._scripts.items() if (script := Script(source)).writes_files}
 
     @cached_property
     def _nav(self) -> list[str]:

@@ -24,7 +24,7 @@ from squeal.apps.check.generators.common.urlmap import relative_url
 from squeal.apps.check.generators.mkdocs.anchors import anchors, outside_code, slug
 from squeal.apps.check.generators.mkdocs.includes import Includes
 from squeal.apps.check.generators.mkdocs.plugins import Plugins, documented_packages
-from squeal.apps.check.generators.mkdocs.settings import Settings, links_in_config
+from squeal.apps.check.generators.mkdocs.settings import Settings
 from squeal.apps.check.generators.mkdocs.site import MARKDOWN, Site
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
@@ -59,13 +59,13 @@ class MkDocs(Generator):
             return True
         if self.owns(path):
             return path != self.config and self._site.leaves_out(path)
-        # What is at the top, or is a README, is also read in the repository, so its links must work there too.
-        may_be_partial = path.suffix in MARKDOWN and path.parent != self.config.parent and path.stem != "README"
+        # A README is also read in the repository, so its links must work there too.
+        may_be_partial = path.suffix in MARKDOWN and path.stem != "README"
         return may_be_partial and path in self._partials
 
     def scan(self, page: Path, text: str) -> Scan:
         if page == self.config:
-            return Scan(list(links_in_config(text)))
+            return Scan(list(self._settings.links(text)))
         if page.suffix not in MARKDOWN:
             return super().scan(page, text)
         includes = Includes(self._settings, page)
@@ -90,7 +90,7 @@ class MkDocs(Generator):
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         if link.kind == "missing include":
-            is_ignored = absolute(self._settings.folder / link.reference) in self._plugins.ignored
+            is_ignored = absolute(self._settings.top / link.reference) in self._plugins.ignored
             return unknown(IGNORED) if is_ignored else broken("there is no such file to include")
         if link.kind == "undefined" and (found := self._cross_reference(page, link.reference[1:-1].strip("`"))):
             return found
@@ -137,8 +137,8 @@ class MkDocs(Generator):
         return new + "".join(link.reference.partition("#")[0].partition("?")[1:])
 
     def _source_meant(self, page: Path, link: Occurrence, path: str) -> Path | None:
-        """Return the source file that MkDocs would look for, if it looks at this link at all."""
-        if link.kind == "html":
+        """Return the source file that MkDocs would look for, if any. Only Zensical rewrites raw HTML too."""
+        if link.kind == "html" and not (self._settings.is_zensical and page.suffix in MARKDOWN):
             return None
         if link.kind == "setting":  # a file's name, in which `%20` is not a space
             path = re.split("[?#]", link.reference)[0]

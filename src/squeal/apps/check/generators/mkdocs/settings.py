@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from squeal.apps.check.disk import absolute, text_of
-from squeal.apps.check.generators.common.config import merged, read_config, table
+from squeal.apps.check.generators.common.config import listed, merged, read_config, table
+from squeal.apps.check.generators.mkdocs.zensical import places_of, read_zensical
 from squeal.document.occurrences import Lines, Occurrence
 from squeal.errors import DataError
 
@@ -21,6 +22,7 @@ Options = dict[str, Any]
 
 _PYTHON_NAME = re.compile(r"""!!python/name:([\w.]+)(?: +(?:''|""))?""")
 _PATH_OF_URL = re.compile(r"(?:\w+:)?//[^/]*([^?#]*)")
+_IS_FOR_A_PLUGIN = re.compile(r"^!|^\.\.\.|\*|\|").search  # an entry of `nav` that is not a path
 # Extensions that come with another extension, or with Backstage's plug-in.
 _BUNDLES = {
     "extra": ("attr_list", "footnotes"),
@@ -34,6 +36,8 @@ class Settings:
 
     def __init__(self, config: Path) -> None:
         self.folder = config.parent
+        self.top = self.folder.parent if self.folder.name == ".config" else self.folder  # where the build is run
+        self.is_zensical = config.suffix == ".toml"
         self.files: list[Path] = []  # the configuration, then those that it inherits from
         self.values = self._read(config)
         self.docs = absolute(self.folder / (text(self.values.get("docs_dir")) or "docs"))
@@ -61,10 +65,21 @@ class Settings:
         for bundle in _BUNDLES.keys() & {*self.plugins, *self.extensions}:
             self.extensions = {name: {} for name in _BUNDLES[bundle]} | self.extensions
 
+    def links(self, source: str) -> Iterator[Occurrence]:
+        """Yield the entries of `nav`, the extra styles and scripts, and the targets of redirects."""
+        if not self.is_zensical:
+            return _links_in_yaml(source)
+        scripts = [table(each).get("path", each) for each in listed(self.values.get("extra_javascript"))]
+        redirects = self.plugins.get("redirects", {}).get("redirect_maps")
+        values = texts([self.values.get("nav"), self.values.get("extra_css"), scripts, redirects])
+        return places_of({value for value in values if not _IS_FOR_A_PLUGIN(value)}, source)
+
     def _read(self, config: Path) -> Options:
         if config in self.files:
             raise DataError(f"cannot read {config}: it inherits from itself")
         self.files.append(config)
+        if self.is_zensical:
+            return read_zensical(config)
         # The name of a function is in its tag, which would be lost.
         values = read_config(config, _PYTHON_NAME.sub(r"\1", text_of(config)))
         parent = text(values.get("INHERIT"))
@@ -82,8 +97,7 @@ def texts(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def links_in_config(source: str) -> Iterator[Occurrence]:
-    """Yield the entries of `nav`, the extra styles and scripts, and the targets of redirects."""
+def _links_in_yaml(source: str) -> Iterator[Occurrence]:
     import yaml
 
     lines = Lines(source)
@@ -92,7 +106,7 @@ def links_in_config(source: str) -> Iterator[Occurrence]:
         if not (is_asset or keys[:1] == ("nav",) or "redirect_maps" in keys) or not node.tag.endswith(":str"):
             continue
         start = source.find(node.value, node.start_mark.index, node.end_mark.index)
-        if start >= 0 and not re.search(r"^!|^\.\.\.|\*|\|", node.value):  # a plug-in's own kind of entry
+        if start >= 0 and not _IS_FOR_A_PLUGIN(node.value):
             yield lines.occurrence(node.value, (start, start + len(node.value)), "verbatim", kind="setting")
 
 

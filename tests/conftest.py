@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -30,6 +31,11 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("PYTHONPATH", str(Path(guard.__file__).parent))
         patch.setenv(guard.LOG_VARIABLE, str(home / "guard.log"))
         yield
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -95,8 +95,11 @@ def test_a_script_reaches_no_address_that_the_user_did_not_write(server, others,
 def test_a_frame_has_no_webrtc_to_lend(server, direct):
     script = """const blank = typeof add('<iframe></iframe>').contentWindow.RTCPeerConnection;
         const patience = setInterval(() => {}, 1000);
-        onmessage = event => { root.append(`blank ${blank}, sandboxed ${event.data}`); clearInterval(patience) };
-        add(`<iframe sandbox=allow-scripts
+        const seen = [];
+        onmessage = event => {
+            if (seen.push(event.data) < 12) return;
+            root.append(`blank ${blank}, sandboxed ${[...new Set(seen)]}`); clearInterval(patience) };
+        for (let frame = 0; frame < 12; frame++) add(`<iframe sandbox=allow-scripts
             srcdoc="<script>parent.postMessage(typeof RTCPeerConnection, '*')<\\/script>"></iframe>`)"""
     server.pages["/"] = shell(ADD + script)
     assert show(direct, written(server)).text == "blank undefined, sandboxed undefined"

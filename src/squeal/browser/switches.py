@@ -17,6 +17,8 @@ _COSTLY_FEATURES = (
     "WebUIOmniboxPopup",  # the address bar's menus are pages, which each window would load
     "WebUIOmniboxAimPopup",
 )
+# In a process of its own, a sandboxed frame's scripts may run before the one that takes WebRTC away.
+_UNSAFE_FEATURES = ("IsolateSandboxedIframes",)
 # Chromium heeds only the last --disable-features, so ours has to repeat Playwright's.
 _DISABLED_BY_PLAYWRIGHT = (
     "AimEnabled",
@@ -39,7 +41,7 @@ _DISABLED_BY_PLAYWRIGHT = (
 )
 SWITCHES = (
     *_NO_NETWORK,
-    f"--disable-features={','.join(_COSTLY_FEATURES + _DISABLED_BY_PLAYWRIGHT)}",
+    f"--disable-features={','.join(_COSTLY_FEATURES + _UNSAFE_FEATURES + _DISABLED_BY_PLAYWRIGHT)}",
     "--block-new-web-contents",
     "--blink-settings=imagesEnabled=false",
     "--js-flags=--max-old-space-size=1024",

@@ -28,6 +28,10 @@ def check(connect, tmp_path):
     return lambda *arguments: check_marked(connect, tmp_path / "project", project(*arguments))
 
 
+def test_front_matter_may_have_tabs_within_a_line(check):
+    check("---\nweight: 1\t# first\naliases:\t[/former/]\n---\n[a](/former/)\n[a](/docs/nope/) BROKEN")
+
+
 def test_links_lead_to_published_addresses(check):
     page = """
         [a](../big-name/#part) [a](/docs/sub/bee) [a](/docs/sub/old/) [a](/older/) [a](/Own/Place/) [a](/) [a](/news/)

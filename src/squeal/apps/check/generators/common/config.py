@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import tomllib
 from contextlib import suppress
 from functools import cache
@@ -77,7 +78,8 @@ def _parse_yaml(text: str) -> Any:
     import yaml
 
     try:
-        return yaml.load(text, _lenient_loader())
+        # YAML allows a tab between the words of a line, but PyYAML does not.
+        return yaml.load(re.sub(r"(?<=\S) *\t[ \t]*", " ", text), _lenient_loader())
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(" ".join(str(error).split())) from None
 

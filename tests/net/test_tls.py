@@ -81,12 +81,14 @@ def test_it_is_trusted_from_the_systems_list_and_through_a_tunnel(site, fetcher,
         from_site, to_site = await asyncio.open_connection("127.0.0.1", site.port)
         writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
         await asyncio.gather(copy(reader, to_site), copy(from_site, writer), return_exceptions=True)
+        ended.set()
 
     monkeypatch.setattr("squeal.net.tls._BUNDLES", [tmp_path / "ca.pem"])
-    asked, run = [], fetcher().run
+    asked, ended, run = [], asyncio.Event(), fetcher().run
     proxy = run(asyncio.start_server(tunnel, "127.0.0.1", 0))
     client = fetcher(proxy=f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
     reply = client.get(site.url, obey_robots=False, headers={"Connection": "close"})
+    run(asyncio.wait_for(ended.wait(), 30))  # a tunnel that is cancelled with the loop is logged as an error
     proxy.close()
     assert (reply.body, asked[0].split()[0]) == (b"secret", b"CONNECT")
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from squeal import urls
+from squeal.errors import ProgrammingError
 from squeal.mining import soft_404
 from squeal.mining.soft_404 import Response, is_home_page, is_login_page, is_probe, probe_for, why_soft_404
 from squeal.planner.signature import Access, Key
@@ -49,6 +50,11 @@ class Diagnosis(NamedTuple):
     reason: str
     new_address: str | None = None
     confidence: float | None = None
+
+
+def check_min_confidence(value: float) -> None:
+    if not 0 <= value <= 1:
+        raise ProgrammingError("min-confidence must be between 0 and 1")
 
 
 def health_of(context: Context, wanted: Sequence[str]) -> list[Health]:

@@ -11,7 +11,7 @@ from squeal import urls
 from squeal.apps.health import DEAD, WORKING, Health, health_of
 from squeal.apps.moved import MoveFinding
 from squeal.apps.moved.finder import trace
-from squeal.crawl.crawler import Crawler
+from squeal.crawl.crawler import crawl_whole_site
 from squeal.crawl.scope import Rules, Scope
 from squeal.errors import DataError
 from squeal.formats.redirect_maps import Redirect, map_text
@@ -60,9 +60,7 @@ def _look_at_site(context: Context, root: str, max_pages: int) -> Scope:
     if start.verdict not in (*WORKING, *DEAD):
         raise DataError(f"cannot look at {root}: {start.reason}")
     if job.policy.may_fetch and start.verdict in WORKING:
-        crawl = Crawler(context.store, context.pages, job, rules, max_pages).run(restart=True)
-        if crawl.waiting:
-            job.mark_partial(f"the site has more than {max_pages:,} pages (raise max-pages)")
+        crawl_whole_site(context.store, context.pages, job, rules, max_pages)
     scope = Scope(rules)
     scope.add_roots([root, start.final_url or root])
     return scope

@@ -8,11 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
+from squeal.apps.health import check_min_confidence
 from squeal.apps.recommend import ACTIONS, METHODS
 from squeal.connection.arguments import MIN_CONFIDENCE, Encoding, MinConfidence, PathLike, Paths, listed, listed_paths
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
-from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.pages.job import refuse_partial
 from squeal.relations.relation import Context
@@ -110,8 +110,7 @@ class BookmarkMethods(BaseConnection):
         """
         from squeal.apps.bookmarks import BookmarkFinding, checking, exporting, repairing
 
-        if not 0 <= min_confidence <= 1:
-            raise ProgrammingError("min-confidence must be between 0 and 1")
+        check_min_confidence(min_confidence)
         files = list(map(Path, listed_paths(paths)))
         repairs = repairing.Repairs(min_confidence, drop_dead, drop_duplicates)
         format = exporting.repaired_format(_destination(output), files) if output else None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
+from squeal.apps.health import check_min_confidence
 from squeal.connection.arguments import Texts, listed
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
-from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.urls import web_url
 
@@ -29,8 +29,7 @@ class RedirectMethods(BaseConnection):
         """Map a site's dead addresses to their new ones."""
         from squeal.apps.redirects import redirect_map
 
-        if not 0 <= min_confidence <= 1:
-            raise ProgrammingError("min-confidence must be between 0 and 1")
+        check_min_confidence(min_confidence)
         root = web_url(url)
         return self._perform(
             lambda context: redirect_map(context, root, listed(old), min_confidence, max_pages), listener, written=[url]

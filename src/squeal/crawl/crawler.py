@@ -39,6 +39,12 @@ def checked_seeds(seeds: list[str], keep_routes: bool = False) -> tuple[str, ...
     return tuple(dict.fromkeys(filter(None, (urls.normalize(seed, keep_route=keep_routes) for seed in seeds))))
 
 
+def crawl_whole_site(store: Store, pages: Pages, job: Job, rules: Rules, max_pages: int) -> None:
+    """Crawl from the start, for work that needs every page. If `max_pages` is too few, the answer is partial."""
+    if Crawler(store, pages, job, rules, max_pages).run(restart=True).waiting:
+        job.mark_partial(f"the site has more than {max_pages:,} pages (raise max-pages)")
+
+
 class Crawler:
     """A breadth-first crawl. The topical crawler overrides where the seeds come from and the order of visits."""
 

@@ -32,7 +32,7 @@ def language(root: Element | None) -> str | None:
 
 def canonical_url(links: Iterable[Element], resolver: Resolver) -> str | None:
     for link in links:
-        if "canonical" in _lowered(link, "rel").split() and (href := link.attr("href")):
+        if "canonical" in keyword_in(link, "rel").split() and (href := link.attr("href")):
             return _web_url(href, resolver)
     return None
 
@@ -40,7 +40,7 @@ def canonical_url(links: Iterable[Element], resolver: Resolver) -> str | None:
 def refresh_url(metas: Iterable[Element], resolver: Resolver, url: str) -> str | None:
     """Return where the page's first meta refresh leads, if it amounts to a redirect."""
     for meta in metas:
-        if _lowered(meta, "http-equiv") != "refresh":
+        if keyword_in(meta, "http-equiv") != "refresh":
             continue
         match = _REFRESH.fullmatch(meta.attr("content") or "")
         if not match or meta.closest("noscript") is not None:
@@ -62,5 +62,6 @@ def _web_url(reference: str, resolver: Resolver) -> str | None:
     return urls.normalize(url) if urls.is_http(url) else None
 
 
-def _lowered(element: Element, attribute: str) -> str:
+def keyword_in(element: Element, attribute: str) -> str:
+    """Return an attribute whose case and surrounding white space mean nothing."""
     return (element.attr(attribute) or "").strip().lower()

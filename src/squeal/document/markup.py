@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from squeal import urls
 from squeal.document.base import Markup
+from squeal.document.directives import keyword_in
 from squeal.document.images import real_source
 from squeal.document.references import Resolver
 from squeal.document.visible import shorten
@@ -23,7 +24,7 @@ _SHORTEST_ARTICLE = 400  # bytes; so much is a duplicate even under another head
 
 def read_markup(named: Mapping[str, Sequence[Element]], resolver: Resolver) -> Markup:
     """Read the markup of a page, given its elements by tag."""
-    descriptions = (meta.attr("content") for meta in named["meta"] if _word(meta, "name") == "description")
+    descriptions = (meta.attr("content") for meta in named["meta"] if keyword_in(meta, "name") == "description")
     return Markup(
         description=next(filter(None, (shorten(text or "") for text in descriptions)), None),
         h1=next(filter(None, map(_heading_text, named["h1"])), "") if named["h1"] else None,
@@ -63,28 +64,25 @@ def _images_without_alt(images: Iterable[Element], resolver: Resolver) -> Iterat
         if image.attr("alt") is None and not _needs_no_alt(image) and resolver.characters_left > 0:
             if source := real_source(image):
                 yield resolver.resolve(source)[0]
-            elif _word(image, "src").startswith("data:"):
+            elif keyword_in(image, "src").startswith("data:"):
                 yield "data:"
 
 
 def _needs_no_alt(image: Element) -> bool:
     """Tell whether an image is named in another way, is marked as decoration, or is a counting pixel."""
     return bool(
-        _word(image, "aria-label")
-        or _word(image, "aria-labelledby")
-        or _word(image, "role") in ("presentation", "none")
-        or {_word(image, "width"), _word(image, "height")} <= {"0", "1"}
+        keyword_in(image, "aria-label")
+        or keyword_in(image, "aria-labelledby")
+        or keyword_in(image, "role") in ("presentation", "none")
+        or {keyword_in(image, "width"), keyword_in(image, "height")} <= {"0", "1"}
         or image.closest("[aria-hidden=true]") is not None
     )
 
 
 def _translations(links: Iterable[Element], resolver: Resolver) -> Iterator[tuple[str, str]]:
     for link in links:
-        if link.attr("hreflang") and "alternate" in _word(link, "rel").split() and resolver.characters_left > 0:
-            href, is_page = link.attr("href"), _word(link, "type") in ("", "text/html")  # a feed has a language too
+        if link.attr("hreflang") and "alternate" in keyword_in(link, "rel").split() and resolver.characters_left > 0:
+            href = link.attr("href")
+            is_page = keyword_in(link, "type") in ("", "text/html")  # a feed has a language too
             if href and is_page and urls.is_http(url := resolver.resolve(href)[0]):
-                yield shorten(_word(link, "hreflang")), url
-
-
-def _word(element: Element, attribute: str) -> str:
-    return (element.attr(attribute) or "").strip().lower()
+                yield shorten(keyword_in(link, "hreflang")), url

@@ -153,4 +153,4 @@ def _words(links: Iterable[Link]) -> set[str]:
 
 
 def _path(url: str) -> str:
-    return unquote(url.split("/", 3)[3])
+    return unquote(urls.path(url)[1:])

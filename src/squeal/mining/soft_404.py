@@ -97,8 +97,7 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     if len(page.title) < 80 and _PARKED.search(page.title):
         return f'the domain is parked: its title is "{page.title}"'
     if "#" in page.url:  # a route has no status, and its title is often the site's
-        is_short = len(page.text.split()) <= _LONGEST_ERROR
-        said = next(filter(_NOT_FOUND.fullmatch, page.text.splitlines()), None) if is_short else None
+        said = next(filter(_NOT_FOUND.fullmatch, page.text.splitlines()), None) if _is_short(page) else None
         return f'it shows "{said}"' if said and not _ABOUT_ERRORS.search(page.url) else None
     page, probe = _without_respelling(page), probe and _without_respelling(probe)
     landed = page.final_url.partition("?")[0]
@@ -107,8 +106,7 @@ def why_soft_404(page: Response, probe: Response | None) -> str | None:
     # On a site that can say 404, a redirect to /en/ is more likely a short cut, and only one to / a dumping ground.
     if page.redirects and _is_same_site(page) and is_home_page(landed) and (probe or landed.count("/") == 3):
         return "it redirects to the home page"
-    is_short = len(page.text.split()) <= _LONGEST_ERROR
-    if may_be_error_title(page.title) and is_short and not _ABOUT_ERRORS.search(page.url):
+    if may_be_error_title(page.title) and _is_short(page) and not _ABOUT_ERRORS.search(page.url):
         return f'its title is "{page.title}"'
     if probe is None or probe.redirects != page.redirects:
         return None
@@ -137,6 +135,10 @@ def why_catch_all(page: Response, redirected: Iterable[str]) -> str | None:
     if names[page.url] in unrelated and len(unrelated) >= _MANY_REDIRECTS:
         return f"it redirects to {page.final_url}, as many unrelated URLs do"
     return None
+
+
+def _is_short(page: Response) -> bool:
+    return len(page.text.split()) <= _LONGEST_ERROR
 
 
 def _last_part(url: str) -> str:

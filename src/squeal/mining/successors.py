@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from squeal import urls
 from squeal.mining.vectors import idf, sublinear_tf
 
 # Tuned on the even cases of benchmarks/moved.py.
@@ -43,7 +44,7 @@ class Features:
 
     @cached_property
     def terms(self) -> dict[str, Counter[str]]:
-        path = _ENDING.sub("", "/" + unquote("".join(self.url.split("/", 3)[3:])))
+        path = _ENDING.sub("", unquote(urls.path(self.url)))
         name = path.rpartition("/")[2]
         return {
             "text": Counter(words_of(self.text)),

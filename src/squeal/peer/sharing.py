@@ -74,7 +74,7 @@ def _withholds(root: str, url: str) -> bool:
     domain = (urls.host(root) or "").removeprefix("www.")
     if not f".{urls.host(url)}".endswith(f".{domain}"):
         return False
-    folder, path = (unquote(one.split("/", 3)[3]).casefold().rstrip("/") for one in (root, url))
+    folder, path = (unquote(urls.path(one)[1:]).casefold().rstrip("/") for one in (root, url))
     return not folder or (path.startswith(folder) and path[len(folder) :][:1] in "/?&;.")
 
 

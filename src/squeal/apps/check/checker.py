@@ -32,7 +32,7 @@ from squeal.apps.check.records import (
 from squeal.apps.check.references import absolute_url, in_page
 from squeal.apps.check.repairs.patching import write_repairs
 from squeal.apps.check.reporting import Judged, Reporter, shown
-from squeal.apps.health import Diagnosis, is_hidden_email
+from squeal.apps.health import Diagnosis, check_min_confidence, is_hidden_email
 from squeal.crawl.scope import url_pattern
 from squeal.document.occurrences import Occurrence
 from squeal.errors import DataError, ProgrammingError
@@ -246,5 +246,4 @@ def _validate(given: Sequence[str], options: Options) -> None:
         raise ProgrammingError(f"the generator must be one of {', '.join(CHOICES)}")
     if options.max_pages < 1:
         raise ProgrammingError("max-pages must be 1 or more")
-    if not 0 <= options.min_confidence <= 1:
-        raise ProgrammingError("min-confidence must be between 0 and 1")
+    check_min_confidence(options.min_confidence)

@@ -8,7 +8,7 @@ from squeal import urls
 from squeal.apps.check.records import Options, Source, Target
 from squeal.apps.check.references import fragment_problem, in_page
 from squeal.apps.health import DEAD, WORKING, Diagnosis, health_of
-from squeal.crawl.crawler import Crawler, checked_seeds
+from squeal.crawl.crawler import checked_seeds, crawl_whole_site
 from squeal.crawl.scope import Rules, Scope, url_pattern
 from squeal.document.occurrences import scan_css
 from squeal.document.plain import TextDocument
@@ -26,9 +26,7 @@ def site_sources(context: Context, sites: Sequence[str], options: Options) -> It
     """Crawl, and yield each page in scope once, under the URL at which it landed."""
     store, job = context.store, context.job
     rules = Rules(checked_seeds(list(sites)), "dir", exclude=options.ignore, sitemaps=False, nofollow=False)
-    crawl = Crawler(store, context.pages, job, rules, options.max_pages).run(restart=True)
-    if crawl.waiting:
-        job.mark_partial(f"the site has more than {options.max_pages:,} pages (raise max-pages)")
+    crawl_whole_site(store, context.pages, job, rules, options.max_pages)
     scope = Scope(rules)
     for seed in health_of(context, rules.seeds):
         if seed.verdict not in WORKING:

@@ -28,6 +28,7 @@ def _isolated_environment(tmp_path_factory):
         for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
             patch.setenv(name, str(home))
         patch.setenv("SQUEAL_HELPERS", "local")
+        patch.setenv("SQUEAL_MODEL", "none")
         patch.setenv("PYTHONPATH", str(Path(guard.__file__).parent))
         patch.setenv(guard.LOG_VARIABLE, str(home / "guard.log"))
         yield

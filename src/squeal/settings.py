@@ -26,6 +26,7 @@ _BYTES = {"": 1, "b": 1} | {
     for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
 }
 _MAX_PAGE = 500_000_000  # half of the largest value that SQLite stores
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 PEER_PORT = 8996
 MAX_PEER_DEADLINE = 60  # seconds
 
@@ -114,6 +115,12 @@ def _location(value: object) -> str:
     if not isinstance(value, str | os.PathLike) or not str(value):
         raise ValueError("expected a folder, or a URI such as s3a://bucket/lake")
     return str(value)
+
+
+def _model(value: object) -> str:
+    if not isinstance(value, str | os.PathLike) or not str(value).strip():
+        raise ValueError(f"expected a name on the hub such as {DEFAULT_MODEL}, a folder, or none")
+    return str(value).strip()
 
 
 def _names(value: object) -> tuple[str, ...]:
@@ -276,6 +283,12 @@ class Settings:
     )
     cookies: Path | None = _setting(None, _path, "none", "a cookies.txt file; each goes to its own site", secret=True)
     sites: tuple[Site, ...] = _setting((), _sites, "none", "headers, cookies, delay and render for each site; no flag")
+    model: str | None = _setting(
+        None,
+        _model,
+        f"{DEFAULT_MODEL} with the extra `embeddings`",
+        "the embedding model: a name on the Hugging Face hub, a folder, or `none`",
+    )
     helpers: tuple[str, ...] = _setting(
         ("local", "wikipedia", "hackernews", "wayback"),
         _names,

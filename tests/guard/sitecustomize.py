@@ -42,3 +42,4 @@ def _check(event, arguments):
 
 
 sys.addaudithook(_check)
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime would send it from native code, which the hook does not see

@@ -379,6 +379,17 @@ CREATE TABLE squeal_finding (
 );
 CREATE INDEX squeal_finding_by_audit ON squeal_finding (audit_id);
 
+-- The embedding of a text, at a byte a dimension. `digest` stands for the text, which came from this document.
+CREATE TABLE squeal_vector (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    model_id INTEGER NOT NULL,
+    digest INTEGER NOT NULL,
+    document_id INTEGER NOT NULL,
+    vector BLOB NOT NULL,
+    UNIQUE (model_id, digest)
+);
+CREATE INDEX squeal_vector_by_document ON squeal_vector (document_id);
+
 -- A sketch is now a `Sketch` of mining/sketches.py, which knows the page's layout. What came of the old ones goes too.
 DELETE FROM squeal_sketch;
 DELETE FROM squeal_result;
@@ -414,6 +425,7 @@ DOCUMENT_TABLES = (
     "squeal_sketch",
     "squeal_stuffing",
     "squeal_terms",
+    "squeal_vector",
 )
 
 MIGRATIONS = [_FORMAT_1, _FORMAT_2]  # MIGRATIONS[n] takes a store from format n to n + 1

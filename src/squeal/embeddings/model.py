@@ -49,7 +49,6 @@ class Model:
     def _vector(self, text: str) -> np.ndarray:
         ids = np.array([self._tokenizer.encode(text[:_MAX_CHARACTERS], padding=None, truncation=self._truncation).ids])
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output: np.ndarray = self._session.run(None, {name: known[name].astype(np.int64) for name in self._inputs})[0][
-            0
-        ]
-        return output.mean(axis=0) if output.ndim == 2 else output
+        outputs = self._session.run(None, {name: known[name].astype(np.int64) for name in self._inputs})
+        output: np.ndarray = outputs[0][0]
+        return output.sum(axis=0) if output.ndim == 2 else output  # which has the direction of the mean

@@ -13,13 +13,13 @@ _BLOCK = 2048  # rows that are widened at a time, so that they stay in the proce
 def quantized(rows: np.ndarray) -> Vectors:
     """Scale each row to fill the range of a byte, and round it (scalar quantization)."""
     largest = np.abs(rows).max(axis=1, keepdims=True, initial=1e-12)
-    return np.rint(rows * (127 / largest)).astype(np.int8)
+    return np.asarray(np.rint(rows * (127 / largest)), np.int8)
 
 
 def unit(rows: np.ndarray) -> NDArray[np.float32]:
     """Return the rows at length 1, so that their dot products are cosines."""
     wide = rows.astype(np.float32)
-    return wide / np.maximum(np.sqrt(np.einsum("...i,...i", wide, wide)), np.float32(1e-12))[..., None]
+    return np.asarray(wide / np.maximum(np.linalg.norm(wide, axis=-1, keepdims=True), 1e-12), np.float32)
 
 
 def cosines(rows: Vectors, vector: np.ndarray) -> NDArray[np.float32]:

@@ -184,6 +184,16 @@ def test_a_folder_with_its_own_sitemap(server, web):
     assert SITE + "x" not in server.requested
 
 
+@pytest.mark.parametrize("folder", ["docs/", "docs/en/"])
+@pytest.mark.parametrize("start", [redirect("en/"), '<meta http-equiv="refresh" content="0; URL=en/">'])
+def test_a_start_that_redirects_has_a_sitemap_in_either_folder(server, web, connect, start, folder):
+    serve(server, {"docs/": start, "docs/en/": page("docs"), "docs/en/lost": page("lost")})
+    serve(server, {f"{folder}sitemap.xml": sitemap("docs/en/lost")})
+    for connection in (web, connect(offline=True)):
+        audit = connection.audit(SITE + "docs/")
+        assert (found(audit), audit.notices) == ([("orphan_page", "docs/en/lost")], [])
+
+
 def test_the_hreflang_relation(server, web):
     feed = '<link rel="alternate" type="application/rss+xml" hreflang="en" href="feed">'
     serve(server, {"": page("home", head=translations(en_GB="/", x_default="//b.test") + feed)})

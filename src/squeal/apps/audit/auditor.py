@@ -44,7 +44,7 @@ class _SiteCrawler(Crawler):
         (start,) = self._context.fetch(seeds)
         if start.document_id:
             sitemaps = Sitemaps(self._store, self._pages, self._job, optional=True)
-            for listed in sitemaps.listed(sitemaps_beside(start.addresses[-1])).values():
+            for listed in sitemaps.listed(sitemaps_beside(start.url, start.addresses[-1])).values():
                 entries += self._selection.from_sitemaps(listed)
         return entries
 

@@ -47,10 +47,15 @@ class _SiteSitemaps(Sitemaps):
             self.problems[url] = sitemap.problem
 
 
-def sitemaps_beside(start: str) -> list[str]:
+def _roots(start: str, landing: str) -> list[str]:
+    """Return the addresses whose folders make the site, as the crawl does: `/docs` may mean `/docs/`."""
+    return [landing] if landing in (start, f"{start}/") else [start, landing]
+
+
+def sitemaps_beside(start: str, landing: str) -> list[str]:
     """Return where a site that lives in a folder has its sitemap, which the host's robots.txt seldom names."""
-    folder = urls.directory(start)
-    return [] if urls.path(folder) == "/" else [f"{folder}sitemap.xml"]
+    folders = dict.fromkeys(map(urls.directory, _roots(start, landing)))
+    return [f"{folder}sitemap.xml" for folder in folders if urls.path(folder) != "/"]
 
 
 def walk_site(context: Context, rules: Rules) -> Walk:
@@ -58,7 +63,7 @@ def walk_site(context: Context, rules: Rules) -> Walk:
     (start,) = rules.seeds
     landing = next((page.addresses[-1] for page in stored_visits(context, [start]).values()), start)
     walk = Walk(start, Scope(rules), {urls.authority(start), urls.authority(landing)})
-    walk.scope.add_roots([landing] if landing == f"{start}/" else [start, landing])  # as the crawl does
+    walk.scope.add_roots(_roots(start, landing))
     _read_sitemaps(context, walk, landing)
     seen: set[str] = set()
     for level in ([start], sorted(walk.listed)):
@@ -83,9 +88,10 @@ def stored_visits(context: Context, wanted: Collection[str]) -> dict[str, Page]:
 def _read_sitemaps(context: Context, walk: Walk, landing: str) -> None:
     job = context.job.as_dry_run()
     sitemaps = _SiteSitemaps(replace(context, job=job))
-    listed = sitemaps.listed([landing, *sitemaps_beside(landing)])
+    beside = sitemaps_beside(walk.start, landing)
+    listed = sitemaps.listed([landing, *beside])
     # A sitemap need not be in each of the usual places.
-    usual = [f"{urls.origin(landing)}/sitemap.xml", *sitemaps_beside(landing)] if any(listed.values()) else []
+    usual = [f"{urls.origin(landing)}/sitemap.xml", *beside] if any(listed.values()) else []
     walk.sitemap_problems = {url: problem for url, problem in sitemaps.problems.items() if url not in usual}
     for url in dict.fromkeys(url for pages in listed.values() for url in pages):
         if walk.covers(url):

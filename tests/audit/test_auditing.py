@@ -1,6 +1,7 @@
 """The audit as a command: its crawl, its limits, the user's rules, and its history."""
 
 import csv
+import inspect
 import io
 import json
 import re
@@ -77,6 +78,20 @@ def test_a_crawl_that_is_cut_short_runs_no_rule_that_needs_the_whole_site(server
         assert (status, "orphan_page" in out) == (3, False)
         assert "incomplete crawl would make them wrong: orphan_page, deep_page" in err
     assert "orphan_page" in cli("audit", SITE)[1]
+
+
+def test_an_endless_site_ends_at_the_page_limit(server, web):
+    assert inspect.signature(web.audit).parameters["max_pages"].default == 20_000
+    serve(server, {str(day or ""): page(f"day {day}", str(day + 1)) for day in range(30)})
+    audit = web.audit(SITE, max_pages=9)
+    assert audit.partial == ["the crawl is incomplete: the site has more than 9 pages (raise max-pages)"]
+    assert (audit.pages, audit.findings) == (9, [])
+
+
+def test_the_lower_of_two_limits_counts_and_is_named(server, cli):
+    serve(server, WITH_ORPHAN)
+    assert "more than 2 pages (raise max-fetches)" in cli("audit", SITE, "--max-pages", 3, "--max-fetches", 2)[2]
+    assert "more than 2 pages (raise max-pages)" in cli("audit", SITE, "--max-pages", 2, "--max-fetches", 9)[2]
 
 
 def test_a_page_that_could_not_be_read_casts_doubt_on_orphans(server, web):

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from squeal.apps.audit.records import Audit, AuditRule, Options
+from squeal.apps.audit.records import MAX_PAGES, Audit, AuditRule, Options
 from squeal.connection.arguments import PathLike, Paths, Texts, listed, listed_paths
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
@@ -26,7 +26,7 @@ class AuditMethods(BaseConnection):
         external: Annotated[bool, Arg("do not check links to other sites, or files that come from them")] = True,
         scope: Annotated[str, _SCOPE] = "dir",
         exclude: Annotated[Texts, Arg("neither crawl nor check a URL in which this occurs", "REGEX")] = (),
-        max_pages: Annotated[int | None, Arg("crawl at most this many", least=1)] = None,
+        max_pages: Annotated[int, Arg("crawl at most this many", least=1)] = MAX_PAGES,
         rules: Annotated[Paths, Arg("add the .sql files there; each replaces a rule of its name", "FOLDER")] = (),
         only: Annotated[Texts, Arg("run just these rules", "RULE")] = (),
         skip: Annotated[Texts, Arg("turn these rules off", "RULE")] = (),

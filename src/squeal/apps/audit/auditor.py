@@ -53,8 +53,8 @@ def audit(engine: Engine, context: Context, site: str, rules: Sequence[AuditRule
     for rule in rules:  # before the crawl, which may take an hour
         _check_rule(engine, rule, site)
     settings = context.job.settings
-    if settings.max_fetches is not None and options.max_pages is None:
-        options = options._replace(max_pages=max(settings.max_fetches, 1))
+    if settings.max_fetches is not None:
+        options = options._replace(max_pages=min(options.max_pages, max(settings.max_fetches, 1)))
     context = context.using(
         max_age=settings.max_age or 0,
         max_fetches=sys.maxsize if settings.max_fetches is None else settings.max_fetches,
@@ -82,6 +82,9 @@ def _look_at(context: Context, site: str, options: Options) -> tuple[Survey, boo
         crawl = _SiteCrawler(context, site, options).run(restart=True)
         if not crawl.complete:
             why_short = f"the crawl is incomplete: {crawl.stopped.partition('; run the same')[0]}"
+        if crawl.waiting:
+            limit = "max-fetches" if options.max_pages == job.settings.max_fetches else "max-pages"
+            why_short = f"the crawl is incomplete: the site has more than {options.max_pages:,} pages (raise {limit})"
     job.on_status("checking links and files")
     survey = survey_site(context, site, options)
     if not survey.pages:

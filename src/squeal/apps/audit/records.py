@@ -11,13 +11,14 @@ from squeal.net.redirects import LOOP, too_many
 
 SEVERITIES = ("error", "warning", "notice")
 UNCHECKED = "unchecked"
+MAX_PAGES = 20_000  # as for a check; a calendar or a search form can make a site endless
 
 
 class Options(NamedTuple):
     scope: str = "dir"
     exclude: tuple[str, ...] = ()
     external: bool = True
-    max_pages: int | None = None
+    max_pages: int = MAX_PAGES
 
 
 class AuditRule(NamedTuple):

@@ -139,3 +139,25 @@ def test_the_fields_of_a_site(web, edited):
     assert web.execute("SELECT field FROM page_change WHERE url = 'a.test/status' AND new = 501").fetchall() == [
         ("status",)
     ]
+
+
+@pytest.mark.parametrize("start", ["<a href=a>a</a><a href=b>b</a>", redirect("/a")])
+def test_a_sites_changes_are_by_default_those_of_the_latest_crawl(server, cli, start):
+    def crawl(**pages):
+        server.pages |= {URL + name: text for name, text in pages.items()}
+        assert cli("crawl", URL, "--max-age", 0)[0] == 0
+        status, out, err = cli("diff", URL, "--whole-site")
+        assert status == 0 and "since the previous crawl" in err
+        return [row.removeprefix(URL).split(",")[:2] for row in out.splitlines()[1:]]
+
+    server.pages[URL] = start
+    assert ["b", "new"] in crawl(a="One <a href=b>b</a>", b="One")
+    assert crawl(a="Two <a href=b>b</a>") == [["a", "text"]]
+    assert crawl(b="Two <a href=c>c</a>", c="One") == [["b", "text"], ["c", "new"]]
+    assert crawl() == []
+
+
+def test_when_the_latest_crawl_is_not_known(cli, history):
+    for arguments in (["a.test/other"], ["a.test", "--until", "2020-01-05"], ["a.test", "--as-of", "2020-01-05"]):
+        status, _, err = cli("diff", *arguments, "--whole-site")
+        assert status == 2 and "--since 7d" in err

@@ -165,7 +165,7 @@ def _lines(store: Store, version: _Version, source: bool) -> list[str]:
 def changes(context: Context, site: str, since: str | date | None, until: str | date | None) -> list[Change]:
     root, (first, last) = urls.web_url(site), _period(since, until)
     if first is None:
-        raise ProgrammingError("a site's changes need a time to compare from, such as --since 7d")
+        first = _before_latest_crawl(context, root, last)
     before = _pages(context, root, microseconds(first))
     after = _pages(context, root, microseconds(last) if last else context.job.read_time)
     if not after:
@@ -183,6 +183,20 @@ def changes(context: Context, site: str, since: str | date | None, until: str | 
         stored = counted(len(after), "stored page")
         context.job.notice(f"nothing changed in {stored} of {root}; diff never fetches, so crawl again to look anew")
     return found
+
+
+def _before_latest_crawl(context: Context, root: str, until: datetime | None) -> datetime:
+    """Return the moment before the start page was last fetched, which is the first thing that a crawl does."""
+    if until or context.job.settings.as_of:
+        raise ProgrammingError("a site's changes up to a past time need a time to compare from, such as --since 7d")
+    visits = histories(context.store, [root], context.job.read_time).get(root)
+    if not visits:
+        raise DataError(f"{root} is not stored; give the URL at which the crawl began, or a time such as --since 7d")
+    moment = to_datetime(visits[-1].checked_at // 1000 * 1000 - 1)  # visits are compared to the millisecond
+    context.job.notice(
+        f"changes since the previous crawl: the latest began with {root} at {moment:%Y-%m-%d %H:%M:%S} UTC"
+    )
+    return moment
 
 
 def _pages(context: Context, root: str, read_time: int) -> dict[str, Page]:

@@ -71,7 +71,7 @@ class AnalysisMethods(BaseConnection):
         self,
         url: Annotated[str, Arg("a stored page")],
         since: Annotated[
-            str | date | None, Arg("the old time, or an age such as 7d (default: a version back)", "DATE")
+            str | date | None, Arg("the old time, or an age such as 7d (default: a version or a crawl back)", "DATE")
         ] = None,
         until: Annotated[str | date | None, Arg("the new version's time (default: the latest)", "DATE")] = None,
         *,
@@ -85,9 +85,14 @@ class AnalysisMethods(BaseConnection):
 
     @operation(columns=("url", "change", "detail"))
     def changes(
-        self, site: str, since: str | date, until: str | date | None = None, *, listener: Listener | None = None
+        self,
+        site: str,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        *,
+        listener: Listener | None = None,
     ) -> list[Change]:
-        """List the stored pages of a host, or under a URL, that are not as they were at `since`."""
+        """List the stored pages of a host, or under a URL, that changed since `since`, or the previous crawl."""
         from squeal.apps.diff import changes
 
         return self._perform(lambda context: changes(context, site, since, until), listener)

@@ -297,6 +297,25 @@ def test_a_count_in_the_title_does_not_keep_a_list_from_running_empty(cli, serve
     assert [watch()[:2] for _ in range(2)] == [(0, []), (0, ["removed lamp"])]
 
 
+@pytest.mark.parametrize("header", ["<tr><th>Name<th>Price", "<thead><tr><td>Name<td>Price</thead>"])
+@pytest.mark.parametrize("sql", [CELLS, f"SELECT cells ->> 'Name' AS name FROM table_row WHERE url = '{SHOP}'"])
+def test_the_header_of_an_empty_table_is_no_row(cli, server, sql, header):
+    watch = watcher(cli, sql)
+    empty, filled = (f"<title>Shop</title><table>{header}{rows}</table>" for rows in ("", "<tr><td>lamp<td>1"))
+    server.pages[SHOP] = [empty, filled, empty, empty + "<p>Noon", filled]
+    changes = [[], ["added lamp"], ["removed lamp"], [], ["added lamp"]]
+    assert [watch()[:2] for _ in changes] == [(0, rows) for rows in changes]
+
+
+def test_only_a_watch_passes_over_a_bare_header_and_it_says_so(cli, server, web):
+    server.pages[SHOP] = table() + "<table><tr><th>lamp<tr><th>desk</table>"
+    assert "table 1 has only a header" in watcher(cli, CELLS)()[2]
+    web.watch(CELLS, "name", name="other")
+    assert web.execute(CELLS).fetchall() == [("Name",), ("lamp",), ("desk",)]
+    server.pages[SHOP] = table() + "<table><tr><th>lamp<tr><th>rug</table>"
+    assert sorted(web.watch(CELLS, "name", name="other").rows) == [("added", "rug"), ("removed", "desk")]
+
+
 def test_a_main_list_is_followed_while_it_is_too_short_to_be_found(cli, server):
     watch = watcher(cli, MAIN_LIST)
     server.pages[SHOP] = [listing(a=1, b=2, c=3), listing(a=1), listing(a=4), listing(), listing(b=5)]

@@ -228,6 +228,10 @@ class Document:
         """Return (table, row, column, the column's heading, text) for each slot that a table's data rows fill."""
         return []
 
+    def bare_headers(self) -> set[int]:
+        """Return the numbers of the tables that have only a header, which `cells` gives as their data."""
+        return set()
+
     def listing(self, selector: str | None = None, first: Document | None = None) -> Listing | None:
         """Return the records that a CSS selector picks out, or else the main list. If there are none, it warns.
 

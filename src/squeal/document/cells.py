@@ -57,6 +57,15 @@ def header_of(rows: list[Row]) -> list[Row]:
     return header if len(header) < len(rows) else []
 
 
+def bare_headers(tree: Tree) -> set[int]:
+    """Take the tables out of `tree`, and return the numbers of those that are only a `thead`, or one row of `th`."""
+    return {
+        table_no
+        for table_no, rows in enumerate(grids(tree, lambda cause: None), 1)
+        if rows and (all(row.in_thead for row in rows) or (len(rows) == 1 and rows[0].all_th))
+    }
+
+
 def _data(table_no: int, rows: list[Row]) -> Iterator[CellRow]:
     header = header_of(rows)
     above: dict[int, dict[Cell, None]] = {}  # a cell that spans header rows counts once

@@ -125,6 +125,9 @@ class HtmlDocument(TextDocument):
     def cells(self) -> list[cells.CellRow]:
         return within_limits(cells.cell_rows(self._copy(), self.warn), self.warn) if self._has("table") else []
 
+    def bare_headers(self) -> set[int]:
+        return cells.bare_headers(self._copy()) if self._has("table") else set()
+
     def listing(self, selector: str | None = None, first: Document | None = None) -> Listing | None:
         from squeal.document.records.html import read_listing
 

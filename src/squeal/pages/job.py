@@ -49,6 +49,7 @@ class JobState:
     would_fetch: list[str] = field(default_factory=list)  # what a dry run left out
     log_out_links: set[str] = field(default_factory=set)  # those that only their anchors give away
     selectors: dict[str, str] = field(default_factory=dict)  # by URL, for `record` where a statement gives none
+    skips_bare_headers: bool = False  # whether `cell` takes a table that has only a header to be empty
     notices: list[str] = field(default_factory=list)
     problems: dict[Problem, None] = field(default_factory=dict)  # a set, in the order in which they were met
     skipped: Counter[str] = field(default_factory=Counter)  # pages that were not fetched, by reason

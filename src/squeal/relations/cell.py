@@ -1,5 +1,15 @@
+from squeal.document import Document
+from squeal.document.problems import Kind
 from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column
+from squeal.relations.relation import Column, Context, Rows
+
+
+def _cells(context: Context, document: Document) -> Rows:
+    bare = document.bare_headers() if context.job.state.skips_bare_headers else set()
+    for table_no in sorted(bare):
+        document.warn(f"table {table_no} has only a header, so a watch takes it to be empty", Kind.MINOR)
+    return [cell for cell in document.cells() if cell[0] not in bare]
+
 
 CELL = page_part(
     "cell",
@@ -11,7 +21,8 @@ CELL = page_part(
         Column("heading", "TEXT", "the column's header"),
         Column("text", "TEXT", "the cell's text"),
     ],
-    lambda document: document.cells(),
+    _cells,
     part="cells",
     with_url_id=True,
+    with_context=True,
 )

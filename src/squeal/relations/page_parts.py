@@ -7,6 +7,7 @@ from each page's `Document`, and `page_part` declares one of those.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from squeal.document import Document
@@ -72,13 +73,14 @@ def page_part(
     check: Callable[..., None] = lambda *values: None,
     default: Callable[[Context, str], Any] = lambda context, url: None,
     with_url_id: bool = False,
+    with_context: bool = False,
 ) -> Relation:
     """Return a relation that has `url` (and `url_id`) and then `columns`, whose values `read` gives for a document.
 
     `part` is the attribute of `Document` that `read` relies on. `keys` name the columns that a statement must fix
     besides `url`, and `options` those that it may. `read` gets their values after the document, and for an option
     left open what `default` gives for the URL. `check` gets the statement's values before anything is fetched, and
-    raises if they are wrong.
+    raises if they are wrong. Given `with_context`, `read` gets the context before the document.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
     url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])
@@ -87,10 +89,11 @@ def page_part(
         accesses.append(Access((*required, *optional), over_store=True))
 
     def rows(context: Context, pages: Iterable[Page], inputs: Callable[[str], Iterable[Sequence[Any]]]) -> Rows:
+        read_rows = partial(read, context) if with_context else read
         for page, document in documents_of(context, pages):
             start = (page.url, page.url_id)[: len(leading)]
             for values in inputs(page.url):
-                yield from ((*start, *row) for row in read(document, *values))
+                yield from ((*start, *row) for row in read_rows(document, *values))
 
     def fill(context: Context, request: Request) -> Rows:
         for values in set(request.keys) if request.access.over_store else request.by_options():

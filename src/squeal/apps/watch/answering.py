@@ -42,6 +42,7 @@ class Answerer:
     def __init__(self, context: Context, query: Query, earlier: Baseline, at: int) -> None:
         self._store, self._job, self._state = context.store, context.job.using(max_age=0), context.job.state
         self._query, self._earlier, self._at = query, earlier, at
+        self._state.skips_bare_headers = True  # or the header of a table that has run empty would be an added row
         names = query.names()
         self._asks_about_outcomes = bool(names & _OUTCOME_RELATIONS or ("page" in names and names & _OUTCOME_COLUMNS))
         self._reads_tables = bool(names & _TABLE_RELATIONS)

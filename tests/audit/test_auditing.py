@@ -271,3 +271,11 @@ def test_the_manuals_examples(server, cli):
     listed = [row["rule"] for row in csv.DictReader(io.StringIO(cli("audit", "--list-rules")[1]))]
     manual = (Path(__file__).parents[2] / "docs" / "auditing.md").read_text()
     assert sorted(re.findall(r"^\| `(\w+)` \| (?:error|warning|notice)", manual, re.MULTILINE)) == sorted(listed)
+
+
+def test_a_report_defines_each_colour_that_it_uses(server, web):
+    serve(server, BROKEN)
+    web.audit(SITE, report="audit.html")
+    report = Path("audit.html").read_text()
+    used = set(re.findall(r"var\((--[\w-]+)\)", report))
+    assert used and used <= set(re.findall(r"(--[\w-]+):", report))

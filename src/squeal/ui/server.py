@@ -16,6 +16,7 @@ from aiohttp import web
 
 from squeal.apps import homepage, moved, similar
 from squeal.errors import Error, OperationalError, ProgrammingError, did_you_mean
+from squeal.formats.palette import PALETTE
 from squeal.formats.rows import FORMATS, write_rows
 from squeal.settings import Settings
 from squeal.ui import access
@@ -57,6 +58,7 @@ class _Workbench:
     def application(self) -> web.Application:
         application = web.Application(middlewares=[self._guard], client_max_size=_MAX_REQUEST)
         files = {f"/{path.relative_to(_STATIC).as_posix()}": path for path in _STATIC.rglob("*.*")}
+        files["/palette.css"] = PALETTE
         application.add_routes(web.get(route, _file(path)) for route, path in files.items())
         application.add_routes(
             [

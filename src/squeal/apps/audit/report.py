@@ -13,6 +13,7 @@ from squeal.apps.audit.charts import Bar, bar_chart
 from squeal.apps.audit.records import SEVERITIES, UNCHECKED, Audit, AuditFinding, AuditRule
 from squeal.apps.audit.rulebook import query_of
 from squeal.formats.escaping import printable
+from squeal.formats.palette import PALETTE
 from squeal.wording import counted
 
 _MAX_ROWS = 1000  # in one table; a browser grows slow beyond some tens of thousands in all
@@ -20,6 +21,7 @@ _OPEN_ROWS = 25  # a longer table starts folded
 _MAX_PAGES, _OPEN_PAGES = 200, 3  # likewise, for the pages of one row
 _DEEPEST_BAR = 8
 
+_STYLE_SHEETS = (PALETTE, Path(__file__).with_name("report.css"))
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _VERDICTS = {
     "alive": ("working", "good"),
@@ -33,7 +35,7 @@ _VERDICTS = {
 
 
 def render(audit: Audit) -> str:
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    style = "".join(sheet.read_text(encoding="utf-8") for sheet in _STYLE_SHEETS)
     return f"""<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

@@ -129,3 +129,7 @@ def test_a_site_and_a_finder(server, page):
     page.get_by_label("One or more URLs").fill("a.test/otter")
     page.get_by_role("button", name="Find").click()
     expect(page.locator("tbody")).to_contain_text('cited beside it by http://a.test/ under "Mammals"')
+
+
+def test_the_shared_palette_is_loaded(page):
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(247, 247, 244)"

@@ -273,9 +273,9 @@ def test_the_manuals_examples(server, cli):
     assert sorted(re.findall(r"^\| `(\w+)` \| (?:error|warning|notice)", manual, re.MULTILINE)) == sorted(listed)
 
 
-def test_a_report_defines_each_colour_that_it_uses(server, web):
+def test_a_report_defines_each_colour_that_it_uses(server, web, tmp_path):
     serve(server, BROKEN)
-    web.audit(SITE, report="audit.html")
-    report = Path("audit.html").read_text()
+    web.audit(SITE, report=tmp_path / "audit.html")
+    report = (tmp_path / "audit.html").read_text()
     used = set(re.findall(r"var\((--[\w-]+)\)", report))
     assert used and used <= set(re.findall(r"(--[\w-]+):", report))

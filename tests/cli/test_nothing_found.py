@@ -59,7 +59,7 @@ COMMANDS = {
     "crawl --topic otter": "no helper gave a page",
     "import empty.csv": "it is empty",
     "import empty.warc": "it is empty",
-    **{f"export out.{kind}": EMPTY for kind in ("warc", "graphml", "parquet", "lake")},
+    **{f"export out.{kind}": EMPTY for kind in ("warc", "graphml", "parquet", "lake", "md", "jsonl")},
     "crawl a.test; export out.warc --site b.test": "no page of b.test is stored",
     "crawl a.test; export out.warc --since 2999-01-01": "no page is new since 2999-01-01",
     "crawl a.test; export out.gexf": "no stored page links to another",

@@ -62,7 +62,8 @@ def test_no_secret_is_in_the_store_an_export_or_a_log(cli, given, tmp_path, capl
     said += [cli("query", "SELECT * FROM page", *flags), cli("search", "otters", *flags), cli("store", "info", *flags)]
     said += [cli("export", f"out.{kind}", *flags) for kind in ("warc.gz", "graphml", "gexf", "lake")]
     said += [cli("export", "out.parquet", "--table", "page", *flags)]
-    assert [status for status, _, _ in said] == [0] * 9
+    said += [cli("export", f"pages{kind}", "--query", f"SELECT '{url}'", *flags) for kind in ("/", ".md", ".jsonl")]
+    assert [status for status, _, _ in said] == [0] * 12
     assert "kept as asterisks" in said[0][2]
 
     tables = [tmp_path / "out.parquet", *(tmp_path / "out.lake").rglob("*.parquet")]
@@ -71,6 +72,8 @@ def test_no_secret_is_in_the_store_an_export_or_a_log(cli, given, tmp_path, capl
         "warc": gzip.decompress((tmp_path / "out.warc.gz").read_bytes()),
         "graphs": (tmp_path / "out.graphml").read_bytes() + (tmp_path / "out.gexf").read_bytes(),
         "parquet": repr([parquet.read_table(path).to_pylist() for path in tables]).encode(),
+        "markdown": (tmp_path / "pages/index.md").read_bytes() + (tmp_path / "pages.md").read_bytes(),
+        "sections": (tmp_path / "pages.jsonl").read_bytes(),
         "output": f"{said}{caplog.text}".encode(),
     }
     for name, contents in places.items():

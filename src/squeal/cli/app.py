@@ -30,7 +30,7 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "crawl": ("crawling.crawl", "fetch a whole site, or many"),
     "login": ("logins.login", "sign in to a site once in a browser, and keep the session"),
     "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
-    "export": ("files.export", "write the store as WARC, Parquet, GraphML, GEXF or a lake"),
+    "export": ("files.export", "write the store as WARC, Parquet, a graph, a lake, Markdown or JSONL"),
     "rank": ("Connection.rank", "list the most central stored pages"),
     "duplicates": ("analysis.duplicates", "list stored pages that are nearly the same"),
     "diff": ("analysis.diff", "show what changed between two versions of a page, or on a site"),

@@ -70,7 +70,7 @@ def _import_archive(run: Run, path: Path) -> None:
 
 @command(Connection.export)
 def export(run: Run, path: str) -> int:
-    run.report.show_progress(lambda: f"writing {path}")
+    run.report.status(f"writing {path}")
     exported = run.call(run.web.export)
     written = ", ".join(counted(number, noun) for noun, number in exported.counts.items())
     run.report.tell(f"{exported.path}: {written}, {run.report.elapsed}")

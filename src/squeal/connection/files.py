@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -22,9 +23,13 @@ if TYPE_CHECKING:
     from squeal.engine.importing import ImportedTable
 
 _warc = partial(Arg, group="WARC")
+_PATH = Arg("ends in .warc[.gz], .parquet, .graphml, .gexf, .lake, .md or .jsonl, or in / for a folder of Markdown")
+_SITE = Arg("WARC, Markdown and JSONL: only a host with its subdomains, or the URLs under a URL")
+_QUERY = Arg("Parquet: the answer to this. Markdown and JSONL: the pages in its column url. It may fetch", "SQL")
 _SINCE = _warc("only what was new or changed from this day or time on (UTC)", "DATE")
 _TABLE = Arg("what is stored of a relation, or your table (default: page)", "NAME", group="Parquet")
 _BY = Arg("what a node is (default: page)", group="GraphML and GEXF")
+_NOT_WRITTEN = "nothing was written from it (allow-partial would write it)"
 
 
 class FileMethods(BaseConnection):
@@ -59,27 +64,29 @@ class FileMethods(BaseConnection):
     @operation()
     def export(
         self,
-        path: Annotated[PathLike, Arg("ends in .warc[.gz], .parquet, .graphml, .gexf or .lake")],
+        path: Annotated[PathLike, _PATH],
         *,
-        site: Annotated[str | None, _warc("only a host with its subdomains, or the URLs under a URL")] = None,
+        site: Annotated[str | None, _SITE] = None,
         since: Annotated[str | date | None, _SINCE] = None,
         latest: Annotated[bool, _warc("only the latest capture of each URL")] = False,
         table: Annotated[str | None, _TABLE] = None,
-        query: Annotated[str | None, Arg("the answer to this, fetching what it needs", "SQL", group="Parquet")] = None,
+        query: Annotated[str | None, _QUERY] = None,
         by: Annotated[Literal["page", "site"] | None, _BY] = None,
         listener: Listener | None = None,
     ) -> Exported:
-        """Write the store as WARC, Parquet, GraphML, GEXF or a lake.
+        """Write the store as WARC, Parquet, a graph or a lake, or its pages as Markdown or JSONL.
 
         `site`, `since` and `latest` are for WARC, `table` and `query` for Parquet, and `by` for the graphs.
+        Markdown and JSONL take `site` or `query`.
         """
-        from squeal.apps.export.destination import Exported, extension_of, replacing
+        from squeal.apps.export.destination import FOR_READING, Exported, extension_of, replacing
         from squeal.apps.export.graph import write_graph
         from squeal.apps.export.warc import write_warc
 
-        path = Path(path)
         options = {"site": site, "since": since, "latest": latest, "table": table, "query": query, "by": by}
-        extension = extension_of(path, options)
+        extension, path = extension_of(os.fspath(path), options), Path(path)
+        if extension in FOR_READING:
+            return Exported(path, self._export_pages(path, extension, site, query, listener or Listener()))
         if extension == ".lake":
             from squeal.apps.export.lake import write_lake
 
@@ -95,6 +102,24 @@ class FileMethods(BaseConnection):
 
             return Exported(path, self._perform(work, listener))
 
+    def _export_pages(
+        self, path: Path, extension: str, site: str | None, query: str | None, listener: Listener
+    ) -> dict[str, int]:
+        from squeal.apps.export.query import QueryListener
+        from squeal.apps.export.reading import check_destination, write_pages
+
+        if site is not None and query is not None:
+            raise ProgrammingError("give a site or a query, not both")
+        check_destination(path, extension)
+        answer = None if query is None else QueryListener(query, listener)
+        with self._in_use():
+            if answer:
+                self.run(answer.text, answer)
+                if reasons := answer.partial_reasons:
+                    refuse_partial(self.settings, [*reasons, _NOT_WRITTEN])
+            work = partial(write_pages, path=path, extension=extension, site=site, query=answer)
+            return self._perform(work, listener)
+
     def _export_rows(self, file: IO[bytes], table: str | None, query: str | None, listener: Listener) -> int:
         from squeal.apps.export.table import ParquetListener
 
@@ -108,7 +133,7 @@ class FileMethods(BaseConnection):
         parquet = ParquetListener(file, declared, listener)
         self.run(query, parquet)
         if reasons := parquet.partial_reasons:
-            refuse_partial(self.settings, [*reasons, "nothing was written from it (allow-partial would write it)"])
+            refuse_partial(self.settings, [*reasons, _NOT_WRITTEN])
         if table and not parquet.rows and self._engine.catalog.relation(table.lower()):
             self._perform(Context.report_empty_store, listener)
         return parquet.rows

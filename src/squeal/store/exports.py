@@ -1,10 +1,10 @@
-"""Read the whole store at one time, as a link graph or as the tables of a lake."""
+"""Read the whole store at one time, as a link graph or as the tables of a lake, and what other exports need."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from squeal.store.database import Store
+from squeal.store.database import Store, as_json
 from squeal.store.visits import as_of, landed_as_of, pages_sql
 
 
@@ -56,3 +56,9 @@ def lake_queries(read_time: int, rows_sql: Callable[[str, str], str], longest_la
             FROM ({labels}) WHERE length(text) <= {longest_label:d} AND url GLOB 'http*' AND key <> ''
             GROUP BY 1, 2""",
     }
+
+
+def fetch_times(store: Store, visit_ids: Iterable[int | None]) -> dict[int | None, int]:
+    """Return when each visit began, which is when its version of the page was first fetched."""
+    sql = "SELECT v.id, v.began_at FROM json_each(?) CROSS JOIN squeal_visit v ON v.id = value"
+    return dict(store.rows(sql, (as_json(visit_ids),)))

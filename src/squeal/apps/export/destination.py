@@ -13,6 +13,9 @@ from squeal.errors import OperationalError, ProgrammingError
 from squeal.formats.rows import FORMATS
 from squeal.temporary import temporary_path
 
+FOLDER = "/"
+FOR_READING = (".md", ".jsonl", FOLDER)
+
 _OPTIONS = {
     ".warc.gz": ("site", "since", "latest"),
     ".warc": ("site", "since", "latest"),
@@ -20,35 +23,49 @@ _OPTIONS = {
     ".graphml": ("by",),
     ".gexf": ("by",),
     ".lake": (),
+    **dict.fromkeys(FOR_READING, ("site", "query")),
 }
 
 
 class Exported(NamedTuple):
     path: Path
-    counts: dict[str, int]  # of what was written: "capture", "row", "node" and "edge", or a lake's tables
+    counts: dict[str, int]  # of what was written: "capture", "row", "node", "edge", "page" and so on
 
 
-def extension_of(path: Path, options: Mapping[str, object]) -> str:
-    """Return the extension that names the format, and check that the options which are set apply to it."""
+def extension_of(written: str, options: Mapping[str, object]) -> str:
+    """Return the extension that names the format, or FOLDER, and check that the options which are set apply to it."""
+    path = Path(written)
     extension = next((known for known in _OPTIONS if path.name.lower().endswith(known)), None)
+    is_folder = written.endswith(("/", os.sep)) or (written and (path.is_dir() or not path.suffix))
+    if is_folder and extension in (None, *FOR_READING):
+        extension = FOLDER
     if extension is None:
         is_rows = path.suffix[1:].lower() in FORMATS
         hint = f"; for rows as text, use squeal query --format {path.suffix[1:].lower()}" if is_rows else ""
-        choices = ", ".join(_OPTIONS)
+        choices = ", ".join(map(_described, _OPTIONS))
         raise ProgrammingError(f"{path}: the extension names the format, and must be one of {choices}{hint}")
     for name, value in options.items():
         if value not in (None, False) and name not in _OPTIONS[extension]:
-            formats = " and ".join(known for known, names in _OPTIONS.items() if name in names)
-            raise ProgrammingError(f"the {name} option is for {formats}, not {extension}")
+            formats = " and ".join(_described(known) for known, names in _OPTIONS.items() if name in names)
+            raise ProgrammingError(f"the {name} option is for {formats}, not {_described(extension)}")
     return extension
+
+
+def _described(extension: str) -> str:
+    return "/ (a folder of Markdown)" if extension == FOLDER else extension
 
 
 @contextmanager
 def draft_beside(target: Path, shown: Path) -> Iterator[Path]:
     """Give an unused name beside `target`, and remove whatever is left there. Errors name the path `shown`."""
+    with explaining_failure(shown), temporary_path(target.parent) as draft:
+        yield draft
+
+
+@contextmanager
+def explaining_failure(shown: Path) -> Iterator[None]:
     try:
-        with temporary_path(target.parent) as draft:
-            yield draft
+        yield
     except OSError as error:
         raise OperationalError(f"cannot write {shown}: {(error.strerror or str(error)).lower()}") from None
 

@@ -7,6 +7,7 @@ from datetime import date
 from typing import IO
 
 from squeal import urls
+from squeal.apps.export.selection import site_root
 from squeal.errors import ProgrammingError
 from squeal.formats.archives.notes import Note
 from squeal.formats.archives.writing import WarcWriter
@@ -23,9 +24,7 @@ def write_warc(
     context: Context, file: IO[bytes], compressed: bool, site: str | None, since: str | date | None, latest: bool
 ) -> int:
     """Write the visits that the options select, and return their number."""
-    job, store, root = context.job, context.store, None
-    if site is not None and not (root := urls.normalize_http(site)):
-        raise ProgrammingError(f"site: expected a host such as example.org, not {site!r}")
+    job, store, root = context.job, context.store, site_root(site)
     try:
         first = 0 if since is None else microseconds(time_or_start_of_day(since))
     except ValueError as error:

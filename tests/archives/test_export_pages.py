@@ -261,6 +261,20 @@ def test_as_of_and_offline(cli, site, server):
     assert server.requested == [f"{A}eels"]
 
 
+def test_a_page_whose_secret_escaped_masking_is_left_out(cli, site):
+    site[f"{A}key"] = page("Key", "<p>Your key, which you should keep to yourself, is k7Qz<b>9vXw</b>41Lp.</p>")
+    query = f"VALUES ('{A}'), ('{A}key')"
+    said = cli("export", "out", "--query", query, "--send-header", "X-Token: k7Qz9vXw41Lp")[2]
+    assert set(files_in("out")) == {"index.md"} and "key: it repeats a secret" in said
+    assert cli("export", "out", "--query", query, "--offline", "--send-header", "X-Token: ${NOT_SET}")[0] == 0
+
+
+def test_a_password_in_the_query_is_sent_but_not_written(cli, site, server):
+    cli("export", "out", "--query", "SELECT 'http://me:k7Qz9vXw41Lp@a.test/eels'")
+    assert "Authorization" in server.log[-1].headers
+    assert front_matter(text := files_in("out")["eels.md"])["url"] == "http://me@a.test/eels" and "k7Qz" not in text
+
+
 def test_a_private_address_is_fetched_only_if_the_query_names_it(connect, server, tmp_path):
     server.pages["/"] = page("Local", f"<a href='http://localhost:{server.port}/inner'>inner</a>")
     server.pages["/inner"] = page("Inner")

@@ -12,6 +12,7 @@ from squeal import urls
 from squeal.apps.export.query import QueryListener
 from squeal.document import Document
 from squeal.errors import ProgrammingError
+from squeal.pages.masking import Mask
 from squeal.relations import unusable
 from squeal.relations.relation import Context
 from squeal.store import visits
@@ -57,6 +58,9 @@ class Selection:
             if not (document.has("text") and (text := document.article.text)):
                 self._report_textless(source, document)
                 continue
+            if self._shows_secret(source, document):
+                self.leave_out(source.url, "it repeats a secret of yours in a form that could not be masked")
+                continue
             first = first_with.setdefault((urls.page_key(source.url), sha256(text.encode()).digest()), source.url)
             if first == source.url:
                 yield source, document
@@ -80,6 +84,17 @@ class Selection:
     def leave_out(self, url: str, cause: str) -> None:
         self.left_out.add(url)
         self.context.job.report_page(url, cause)
+
+    def _shows_secret(self, source: Source, document: Document) -> bool:
+        """Tell whether a page's words hold a secret. Masking works on bytes, so it misses those in a PDF."""
+        try:
+            secrets = self.context.job.credentials.of_page([source.url], is_rendered=False).secrets()
+        except ProgrammingError:  # a variable is not set, which reading stored pages does not need
+            return False
+        if not secrets:
+            return False
+        words = "\n".join(filter(None, document.article.extracted()))
+        return Mask(secrets).text(words) != words
 
     def _report_textless(self, source: Source, document: Document) -> None:
         if document.has("text"):
@@ -107,9 +122,9 @@ def select_stored(context: Context, site: str | None) -> Selection:
 
 def select_answer(context: Context, query: QueryListener) -> Selection:
     """Select the pages that a query listed, in its order, and fetch those that need it."""
+    wanted, context = query.urls, query.continued_in(context)
     selection = Selection(context, _digest(f"query {query.text}"), is_partial=bool(query.partial_reasons))
-    wanted = query.urls
-    by_url = {page.url: page for page in query.continued_in(context).fetch(wanted)}
+    by_url = {page.url: page for page in context.fetch(wanted)}
     for url in wanted:
         if url not in by_url:
             selection.leave_out(url, "it is not stored, and MSELECT fetches nothing")

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from squeal.apps.check.disk import text_of
+from squeal.apps.check.generators.base import Generator
 from squeal.document.occurrences import Lines, Occurrence, Spelling
 from squeal.errors import DataError
 from squeal.formats.markup.markdown import Markdown, without_unused_definitions
@@ -96,6 +99,37 @@ class Spliced:
                 self.is_complete &= include.is_complete
                 copied = include.end
         yield from _indented(_Piece(part.file, copied, text[copied:end]), indent)
+
+
+class SplicingGenerator(Generator):
+    """A generator whose `scan` splices each page, and notes the links of the included files in `parts`."""
+
+    def __init__(self, config: Path) -> None:
+        super().__init__(config)
+        self.parts: dict[Path, dict[Path, list[Occurrence]]] = {}  # by page, then by included file
+
+    def pages(self) -> Iterable[Path]:
+        """Give the Markdown files that are built."""
+        raise NotImplementedError
+
+    def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
+        return [(file, links) for file, links in self.parts.get(page, {}).items() if links]
+
+    def is_included(self, path: Path) -> bool:
+        return path in self._partials
+
+    @cached_property
+    def readable_pages(self) -> list[Path]:
+        pages = []
+        for page in self.pages():
+            with suppress(DataError):  # which is reported when that page is checked
+                self.scanned(page)
+                pages.append(page)
+        return pages
+
+    @cached_property
+    def _partials(self) -> set[Path]:
+        return {file for page in self.readable_pages for file in self.parts.get(page, ())}
 
 
 def lines_of(file: Path, first: int | None, last: int | None) -> Part:

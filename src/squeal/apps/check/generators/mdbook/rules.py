@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +15,15 @@ from urllib.parse import unquote
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, exists, files_under, is_file, text_of
-from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
+from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
 from squeal.apps.check.generators.common.config import listed, read_config, table_at
 from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
-from squeal.apps.check.generators.common.includes import Spliced
+from squeal.apps.check.generators.common.includes import Spliced, SplicingGenerator
 from squeal.apps.check.generators.common.urlmap import UrlMap, joined_url
 from squeal.apps.check.generators.mdbook.chapter import anchors, includes
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Lines, Occurrence, Scan
-from squeal.errors import DataError
 from squeal.formats.markup.markdown import read_markdown
 
 _BUILT_IN = ("/print.html", "/toc.html", "/404.html", "/favicon.png", "/favicon.svg", "/fonts/*", "/FontAwesome/*")
@@ -38,7 +36,7 @@ _OTHER_DIRECTIVE = re.compile(r"(?<!\\)\{\{\s*#(?!title)|^\{\{.*\}\}\s*$|<!--\s*
 _REDIRECT = re.compile(r"""^[ \t]*["'](?P<old>[^"'\n]+)["'][ \t]*=[ \t]*["'](?P<new>[^"'\n]+)["']""", re.MULTILINE)
 
 
-class MdBook(Generator):
+class MdBook(SplicingGenerator):
     title = "mdBook"
 
     def __init__(self, config: Path) -> None:
@@ -54,7 +52,6 @@ class MdBook(Generator):
         self._readme_is_index = build.get("use-default-preprocessors", True) or "index" in preprocessors
         self._preprocessors = " or ".join(name for name in preprocessors if not _IS_HARMLESS(name))
         self._ignored = GitIgnored(config.parent)
-        self._included: dict[Path, dict[Path, list[Occurrence]]] = {}
         self._sources: dict[Path, str] = {}  # of each chapter, with what it includes
 
     def owns(self, path: Path) -> bool:
@@ -72,16 +69,13 @@ class MdBook(Generator):
             return super().scan(page, text)
         whole = Spliced(page, text, includes)
         chapter = read_markdown(whole.text)
-        self._included[page], self._sources[page] = whole.links_by_file(chapter), whole.text
+        self.parts[page], self._sources[page] = whole.links_by_file(chapter), whole.text
         is_rewritten = self._preprocessors and _OTHER_DIRECTIVE.search(whole.text)
         more = f"the preprocessor {self._preprocessors} writes part of that page" if is_rewritten else None
-        return Scan(self._included[page].pop(page, []), anchors(chapter, whole.text), other_targets=more)
+        return Scan(self.parts[page].pop(page, []), anchors(chapter, whole.text), other_targets=more)
 
-    def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
-        return [(file, links) for file, links in self._included.get(page, {}).items() if links]
-
-    def is_included(self, path: Path) -> bool:
-        return path in self._partials
+    def pages(self) -> Iterable[Path]:
+        return self._chapters
 
     def why_not_checked(self, path: Path) -> str | None:
         is_unlisted = self.owns(path) and self.passes_over(path) and not self.is_included(path)
@@ -163,13 +157,6 @@ class MdBook(Generator):
         names = [unquote(link.reference) for link in read_markdown(text_of(self._summary)).links]
         files = (absolute(self._src / name) for name in (*names, str(self._html.get("input-404", "404.md"))))
         return dict.fromkeys(file for file in files if file.is_relative_to(self._src) and is_file(file))
-
-    @cached_property
-    def _partials(self) -> set[Path]:
-        for chapter in self._chapters:
-            with suppress(DataError):  # which is reported when that chapter is checked
-                self.scanned(chapter)
-        return {file for files in self._included.values() for file in files}
 
     @cached_property
     def _urls(self) -> UrlMap:

@@ -10,16 +10,15 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
 from squeal.apps.check import references
 from squeal.apps.check.disk import absolute, is_file, is_folder
-from squeal.apps.check.generators.base import FINE, Generator, broken, missing, to_file, unknown
+from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
 from squeal.apps.check.generators.common.gitignore import IGNORED
-from squeal.apps.check.generators.common.includes import Spliced
+from squeal.apps.check.generators.common.includes import Spliced, SplicingGenerator
 from squeal.apps.check.generators.common.urlmap import relative_url
 from squeal.apps.check.generators.mkdocs.anchors import anchors, outside_code, slug
 from squeal.apps.check.generators.mkdocs.includes import Includes
@@ -29,7 +28,6 @@ from squeal.apps.check.generators.mkdocs.site import MARKDOWN, Site
 from squeal.apps.check.records import Destination
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Occurrence, Scan
-from squeal.errors import DataError
 from squeal.formats.markup.python_markdown import read_python_markdown
 
 _IS_NUMBERED_BY_THE_BUILD = re.compile(
@@ -37,14 +35,13 @@ _IS_NUMBERED_BY_THE_BUILD = re.compile(
 ).match
 
 
-class MkDocs(Generator):
+class MkDocs(SplicingGenerator):
     title = "MkDocs"
 
     def __init__(self, config: Path) -> None:
         super().__init__(config)
         self._settings = Settings(config)
         self._docs, self._plugins = self._settings.docs, Plugins(self._settings)
-        self._included: dict[Path, dict[Path, list[Occurrence]]] = {}
         self._documented: dict[Path, set[str]] = {}  # the packages that mkdocstrings describes on each page
 
     @cached_property
@@ -61,7 +58,7 @@ class MkDocs(Generator):
             return path != self.config and self._site.leaves_out(path)
         # A README is also read in the repository, so its links must work there too.
         may_be_partial = path.suffix in MARKDOWN and path.stem != "README"
-        return may_be_partial and path in self._partials
+        return may_be_partial and self.is_included(path)
 
     def scan(self, page: Path, text: str) -> Scan:
         if page == self.config:
@@ -76,17 +73,14 @@ class MkDocs(Generator):
         for file in includes.rebased & links.keys():
             links[file] = [_rebased(link, file, page) for link in links[file]]
         prose = outside_code(markdown, whole.text)
-        self._included[page], self._documented[page] = links, documented_packages(prose)
+        self.parts[page], self._documented[page] = links, documented_packages(prose)
         more = self._plugins.why_more_anchors(prose)
         if not whole.is_complete:
             more = "that page includes text that cannot be read here"
         return Scan(own, anchors(markdown, prose, self._settings.extensions), other_targets=more)
 
-    def included(self, page: Path) -> Iterable[tuple[Path, list[Occurrence]]]:
-        return [(file, links) for file, links in self._included.get(page, {}).items() if links]
-
-    def is_included(self, path: Path) -> bool:
-        return path in self._partials
+    def pages(self) -> Iterable[Path]:
+        return self._site.pages()
 
     def resolve(self, page: Path, link: Occurrence) -> Destination:
         if link.kind == "missing include":
@@ -197,20 +191,7 @@ class MkDocs(Generator):
 
     @cached_property
     def _all_anchors(self) -> set[str]:
-        return {anchor for page in self._readable_pages for anchor in self.scanned(page).targets or ()}
-
-    @cached_property
-    def _partials(self) -> set[Path]:
-        return {file for page in self._readable_pages for file in self._included[page]}
-
-    @cached_property
-    def _readable_pages(self) -> list[Path]:
-        pages = []
-        for page in self._site.pages():
-            with suppress(DataError):  # which is reported when that page is checked
-                self.scanned(page)
-                pages.append(page)
-        return pages
+        return {anchor for page in self.readable_pages for anchor in self.scanned(page).targets or ()}
 
 
 def _names_a_file(path: str) -> bool:

@@ -151,3 +151,7 @@ def test_liquid_may_write_reference_definitions(check):
         {% if page.more %}[maybe]: /guide/{% endif %}
     """
     check(page)
+
+
+def test_only_the_last_definition_of_a_label_counts(check):
+    check("[a][x]\n\n[x]: nope.html\n[x]: guide/b.html")

@@ -145,3 +145,7 @@ def test_one_run_mends_the_summary_and_the_links_after_a_chapter_moves(connect, 
     assert repaired(connect, tmp_path, {}, "src/SUMMARY.md") == "- [A](a.md)\n- [B](new/c.md)"
     assert (tmp_path / "src/a.md").read_text() == "[b](new/c.md#b) [b](new/c.html)"
     assert (tmp_path / "src/new/c.md").read_text() == "# B\n[a](../a.md)"
+
+
+def test_only_the_first_definition_of_a_label_counts(check):
+    check("", "[a][x] [a][y]\n\n[x]: d/index.md\n[X]: nope.md\n[y]: nope.md 'BROKEN\n'\n[y]: d/index.md")

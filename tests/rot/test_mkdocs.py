@@ -378,3 +378,9 @@ def test_the_configuration_may_be_in_a_hidden_folder(connect, tmp_path):
     page = '--8<-- "part.txt"\n\n[a](#part) [a](../b/)\n[a](nope.md) BROKEN'
     files = {".config/mkdocs.yml": config, **PAGES, "docs/guide/a.md": page, "part.txt": "# Part"}
     assert check_marked(connect, tmp_path, files).generators == ["MkDocs"]
+
+
+def test_only_the_last_definition_of_a_label_counts(connect, tmp_path):
+    page = "[a][x] [a][y]\n\n[x]: first.md\n[X]: b.md\n[y]: b.md\n[y]: last.md"
+    write(tmp_path, {"mkdocs.yml": "site_name: S", **PAGES, "docs/guide/a.md": page})
+    assert [finding.link for finding in connect().check(tmp_path / "docs").findings] == ["last.md"]

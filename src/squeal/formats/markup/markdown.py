@@ -6,7 +6,7 @@ markdown-it finds the blocks. It keeps no offsets inside them, and a repair need
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -125,9 +125,17 @@ def scan_markdown(text: str) -> Scan:
     return Scan(sorted(page.links, key=lambda link: link.line), {*page.ids, *own_ids, *slugs})
 
 
-def without_unused_definitions(links: Iterable[Occurrence], used_labels: Container[str]) -> list[Occurrence]:
-    """Leave out the reference definitions that no link uses, since the built page does not show those."""
-    return [link for link in links if link.kind != "definition" or label_key(link.anchor) in used_labels]
+def without_unused_definitions(
+    links: Sequence[Occurrence], used_labels: Container[str], last_wins: bool = False
+) -> list[Occurrence]:
+    """Leave out the reference definitions that no link uses, since the built page does not show those.
+
+    Where a label is defined twice, CommonMark uses the first definition. Python-Markdown and kramdown use the last.
+    """
+    definitions = [link for link in links if link.kind == "definition"]
+    winners = {label_key(link.anchor): link for link in (definitions if last_wins else reversed(definitions))}
+    used = {link for label, link in winners.items() if label in used_labels}
+    return [link for link in links if link.kind != "definition" or link in used]
 
 
 def plain_words(heading: str) -> str:

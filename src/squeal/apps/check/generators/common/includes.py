@@ -59,15 +59,16 @@ class Spliced:
             self._pieces += _Piece(file, 0, "\n\n"), *self._expanded(Part(file), "", ())
         self.text = "".join(piece.text for piece in self._pieces)
 
-    def links_by_file(self, markdown: Markdown) -> dict[Path, list[Occurrence]]:
+    def links_by_file(self, markdown: Markdown, last_wins: bool = False) -> dict[Path, list[Occurrence]]:
         """Place the links of the whole text in their files, with those of the directives.
 
         An included file may serve several pages, or readers of the repository, so its links get no spelling to repair.
+        `last_wins` says which counts of two definitions of one label.
         """
         starts = [0, *accumulate(len(piece.text) for piece in self._pieces)]
         whole, lines = Lines(self.text), {file: Lines(text) for file, text in self._texts.items()}
         placed = list(self._directives)
-        for link in without_unused_definitions(markdown.links, markdown.used_labels):
+        for link in without_unused_definitions(markdown.links, markdown.used_labels, last_wins):
             spelling = link.spelling
             offset = spelling.start if spelling else max(whole.starts[link.line] - 2, 0)
             index = bisect_right(starts, offset, hi=len(self._pieces)) - 1

@@ -99,7 +99,7 @@ class Jekyll(RoutedSite):
             for link in own.links
             if link.kind != "undefined" or not (doubt or could_be(label_key(link.reference), labels))
         ]
-        return Scan(without_unused_definitions(links, own.used_labels), ids, other_targets=doubt)
+        return Scan(without_unused_definitions(links, own.used_labels, last_wins=True), ids, other_targets=doubt)
 
     def included(self, page: Path) -> Iterator[tuple[Path, list[Occurrence]]]:
         text = text_if_any(page)
@@ -107,7 +107,7 @@ class Jekyll(RoutedSite):
             own = self._read(page, text)
             for _, file, part in self._includes(page, own, set()):
                 if part and file.suffix in self._config.markdown:
-                    links = without_unused_definitions(part.links, own.used_labels | part.used_labels)
+                    links = without_unused_definitions(part.links, own.used_labels | part.used_labels, last_wins=True)
                     yield file, [link for link in links if link.kind != "undefined"]
 
     @cached_property

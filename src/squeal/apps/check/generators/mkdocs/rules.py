@@ -68,7 +68,7 @@ class MkDocs(SplicingGenerator):
         includes = Includes(self._settings, page)
         whole = Spliced(page, text, includes.find, includes.appended())
         markdown = read_python_markdown(whole.text)
-        links = whole.links_by_file(markdown)
+        links = whole.links_by_file(markdown, last_wins=True)
         own = links.pop(page, [])
         for file in includes.rebased & links.keys():
             links[file] = [_rebased(link, file, page) for link in links[file]]

@@ -225,6 +225,10 @@ def test_include_markdown_rewrites_the_links_that_it_brings(check):
     check("plugins: [include-markdown]", page, {"parts/a.txt": part})
 
 
+def test_autorefs_resolves_a_label_that_looks_like_prose(check):
+    check("plugins: [autorefs]", "[API][api] [API][]\n[API][nope] UNKNOWN", {"docs/c.md": "# API"})
+
+
 def test_mkdocstrings_explains_only_names_of_code(check):
     page = """
         ::: tides.Table

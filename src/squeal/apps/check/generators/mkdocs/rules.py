@@ -86,7 +86,7 @@ class MkDocs(SplicingGenerator):
         if link.kind == "missing include":
             is_ignored = absolute(self._settings.top / link.reference) in self._plugins.ignored
             return unknown(IGNORED) if is_ignored else broken("there is no such file to include")
-        if link.kind == "undefined" and (found := self._cross_reference(page, link.reference[1:-1].strip("`"))):
+        if link.kind == "undefined" and (found := self._cross_reference(page, link.reference)):
             return found
         return super().resolve(page, link)
 
@@ -180,8 +180,10 @@ class MkDocs(SplicingGenerator):
             return unknown(reason)
         return missing(self._docs / name.removesuffix(".html"), fragment, "the site has nothing at that address")
 
-    def _cross_reference(self, page: Path, label: str) -> Destination:
+    def _cross_reference(self, page: Path, reference: str) -> Destination:
         """Judge a `[text][label]` that has no definition. With autorefs, the label may be an anchor of any page."""
+        words, _, label = reference[1:-1].rpartition("][")  # the words are there only if the brackets may be prose
+        label = (label or words).strip("`")
         if {"autorefs", "mkdocstrings"} & self._settings.plugins.keys():
             if label in self._all_anchors or slug(label) in self._all_anchors:
                 return FINE

@@ -378,7 +378,7 @@ def test_zensical_has_default_extensions(connect, tmp_path):
 
 
 def test_the_configuration_may_be_in_a_hidden_folder(connect, tmp_path):
-    config = "docs_dir: ../docs\nmarkdown_extensions: [pymdownx.snippets]"
+    config = "docs_dir: ../docs\nmarkdown_extensions: [pymdownx.snippets]\nnav:\n- guide/a.md\n- nope.md # BROKEN"
     page = '--8<-- "part.txt"\n\n[a](#part) [a](../b/)\n[a](nope.md) BROKEN'
     files = {".config/mkdocs.yml": config, **PAGES, "docs/guide/a.md": page, "part.txt": "# Part"}
     assert check_marked(connect, tmp_path, files).generators == ["MkDocs"]

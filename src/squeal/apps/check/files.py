@@ -121,6 +121,8 @@ class Files:
         for file in self._walk(folder):
             if format_of(file.name) not in (None, "css") or self._projects.owner(absolute(file)):
                 yield file
+        top = absolute(folder)
+        yield from (folder / each.relative_to(top) for each in self._projects.hidden_configs() if top in each.parents)
 
     def _walk(self, folder: Path, quietly: bool = False) -> Iterator[Path]:
         """Yield the files that no project passes over, or all if the folder is itself build output or the like."""

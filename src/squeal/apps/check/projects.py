@@ -26,6 +26,11 @@ class Projects:
         projects = self.at_or_above(file.parent)
         return next((each for each in projects if each.owns(file) and not _is_in_passed_folder(each, file)), None)
 
+    def hidden_configs(self) -> list[Path]:
+        """List the configuration files that hold links, and are in a folder such as `.config`."""
+        hidden = (each for each in self._known.values() if each.config.parent.name.startswith("."))
+        return [project.config for project in hidden if project.owns(project.config)]
+
     def passes_over(self, path: Path) -> bool:
         return any(project.passes_over(path) for project in self.at_or_above(path.parent))
 

@@ -170,3 +170,9 @@ def test_only_the_generators_whose_configuration_is_seen_are_imported(tmp_path):
     assert [name for name in GENERATORS if f"squeal.apps.check.generators.{name}" in loaded.stdout.split()] == [
         "mdbook"
     ]
+
+
+@pytest.mark.parametrize(("link", "is_noted"), [(f"{A}/x", True), ("mailto:a@a.test", False), (f"{A}/ignored", False)])
+def test_offline_is_mentioned_only_if_it_left_a_link_unchecked(cli, link, is_noted):
+    write({"a.md": links("a.md", link)})
+    assert ("offline, links" in cli("check", "a.md", "--offline", "--ignore", "ignored").stderr) == is_noted

@@ -57,6 +57,7 @@ class Checker:
         self._resolved: list[Resolved] = []
         self._local_problem = cache(self._files.problem)
         self._web_problems: dict[Target, Diagnosis | None] = {}
+        self._has_links_to_the_web = False
         self._result = CheckResult()
 
     def run(self) -> CheckResult:
@@ -88,7 +89,7 @@ class Checker:
         job, result = self._context.job, self._result
         if not (result.files or self._sites or job.partial_reasons):
             job.notice("no file there is of a kind whose links can be checked, such as HTML or Markdown")
-        elif result.skipped and not job.settings.uses_network:
+        elif self._has_links_to_the_web and not job.settings.uses_network:
             job.notice("offline, links to the Web are skipped")
         elif result.skipped and not result.links:
             job.notice("every link was skipped: each is ignored, or leads neither to a file nor to the Web")
@@ -164,12 +165,12 @@ class Checker:
 
     def _is_skipped(self, source: Source, reference: str, to: Destination) -> bool:
         job = self._context.job
-        address = to.address if isinstance(to, Target) and not to.is_file else None
-        if address and (not job.settings.uses_network or would_log_out(job, self._context.store, address)):
+        if is_hidden_email(reference) or any(each.search(shown(source, reference, to)) for each in self._ignored):
             return True
-        if is_hidden_email(reference):
-            return True
-        return bool(self._ignored) and any(pattern.search(shown(source, reference, to)) for pattern in self._ignored)
+        if not isinstance(to, Target) or to.is_file:
+            return False
+        self._has_links_to_the_web = True
+        return not job.settings.uses_network or would_log_out(job, self._context.store, to.address)
 
     def _judge_web(self) -> None:
         words: dict[Target, str] = {}  # of the first link to each that has any

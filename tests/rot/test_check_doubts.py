@@ -126,3 +126,18 @@ def test_findings_beside_a_patch_keep_their_format(cli):
     _, patch, err = cli("check", ".", "--fix", "--format", "jsonl")
     assert (json.loads(err.splitlines()[0])["new_link"], "+[x](sub/b.md)" in patch) == ("sub/b.md", True)
     assert cli("check", ".", "--fix")[2].splitlines()[1] == "    2 links on that line"
+
+
+@pytest.mark.parametrize(
+    ("link", "verdict"),
+    [
+        ("/docs/nope.md", "missing_file"),
+        ("/docs/nope.png", "unknown"),
+        ("/nope.md", "unknown"),
+        ("/other/nope.md", "unknown"),
+        ("/guide/b.md", "unknown"),  # the site may start at docs
+    ],
+)
+def test_an_absolute_path_under_an_unknown_generator(web, link, verdict):
+    files = {"package.json": "", "CNAME": "", "docs/a.md": f"[a]({link})", "docs/guide/b.md": "", "guide/c.md": ""}
+    assert checked(web, files) == ({link: verdict}, "")

@@ -112,7 +112,8 @@ class GitHub(Generator):
             is_in_a_known_folder = self._disk.has(self._start(page, path) / path.split("/")[1])
             if not is_in_a_known_folder and (is_address or not top):
                 return unknown("an absolute path can be checked only with --root")
-        starts_elsewhere = not self._root if is_absolute else link.kind == "html"  # raw HTML starts at the page's URL
+        # Raw HTML starts at the page's URL.
+        starts_elsewhere = self._may_have_another_root(page, path, file) if is_absolute else link.kind == "html"
         if (is_address or starts_elsewhere) and self._is_built_elsewhere(page):
             return _ANOTHER_GENERATOR
         if not self.owns(file) and (self._is_for_the_built_site(page) or self._works_from_the_sources(page, path)):
@@ -123,6 +124,15 @@ class GitHub(Generator):
         if top and ".gitmodules" in self._disk.names_in(top) and not self._disk.names_in(nearest):
             return unknown("it leads into a submodule that is not checked out")
         return None
+
+    def _may_have_another_root(self, page: Path, path: str, file: Path) -> bool:
+        """Tell whether `/docs/a.md` may start elsewhere than at the top. A folder there that fits is a good sign."""
+        if self._root:
+            return False
+        top, folder = self._start(page, path), path.rpartition("/")[0].lstrip("/")
+        if not (self.owns(file) and folder and self._disk.has(file.parent)):
+            return True
+        return any(self._disk.has(absolute(root / folder)) for root in page.parents if top in root.parents)
 
     def _top(self, page: Path) -> Path | None:
         packages = (folder for folder in page.parents if _TOP_OF_A_PACKAGE & self._disk.names_in(folder))

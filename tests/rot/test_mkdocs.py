@@ -388,3 +388,30 @@ def test_only_the_last_definition_of_a_label_counts(connect, tmp_path):
     page = "[a][x] [a][y]\n\n[x]: first.md\n[X]: b.md\n[y]: b.md\n[y]: last.md"
     write(tmp_path, {"mkdocs.yml": "site_name: S", **PAGES, "docs/guide/a.md": page})
     assert [finding.link for finding in connect().check(tmp_path / "docs").findings] == ["last.md"]
+
+
+I18N = "plugins: [{i18n: {languages: [{locale: en, default: true}, {locale: fr}]}}]\nsite_url: https://a.test/"
+
+
+def test_each_language_is_built_apart_from_suffixes(connect, tmp_path):
+    english = """
+        [a](b.md) [a](/fr/d/) [a](/fr/c/)
+        [a](b.fr.md) BROKEN
+        [a](b.en.md) BROKEN
+        [a](../d/) BROKEN
+        [a](/en/b/) BROKEN
+    """
+    french = "[a](b.fr.md) [a](c.md) [a](d.md)\n[a](c.fr.md) BROKEN"
+    others = dict.fromkeys(("docs/b.md", "docs/b.fr.md", "docs/c.md", "docs/d.fr.md"), "")
+    check_marked(connect, tmp_path, {"mkdocs.yml": I18N, "docs/a.md": english, "docs/a.fr.md": french, **others})
+
+
+def test_each_language_is_built_apart_from_folders(connect, tmp_path):
+    files = {
+        "mkdocs.yml": I18N + "\nnav: [fr/b.md]",
+        "docs/en/a.md": "[a](../en/b.md#one)\n[a](../fr/b.md) BROKEN",
+        "docs/fr/a.md": "[a](../en/b.md#un)\n[a](../en/b.md#one) BROKEN",
+        "docs/en/b.md": "# One",
+        "docs/fr/b.md": "# Un",
+    }
+    check_marked(connect, tmp_path, files)

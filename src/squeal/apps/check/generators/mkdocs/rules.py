@@ -161,6 +161,8 @@ class MkDocs(SplicingGenerator):
             return unknown(reason)
         if not is_inside and (reason := self._plugins.why_link_may_leave(exists)):
             return unknown(reason)
+        if exists and is_inside and not self._site.leaves_out(source):
+            return broken("that file is built for another language, so only its address can be linked to")
         if exists:
             return broken("that file is left out of the site" if is_inside else "that file is outside docs_dir")
         if not url and source.suffix not in MARKDOWN:

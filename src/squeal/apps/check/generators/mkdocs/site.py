@@ -25,6 +25,9 @@ class Site:
         self._is_excluded = matcher("\n".join((".*", "/templates/", *own_patterns)))
         self._excluded_globs = texts(settings.plugins.get("exclude", {}).get("glob"))
         self._default_language, self._languages = _languages(settings)
+        # Version 1 of the plug-in, which lists its languages, builds a site for each, and the default one at the top.
+        listed = settings.plugins.get("i18n", {}).get("languages")
+        self._builds_languages_apart = isinstance(listed, list) and bool(self._default_language)
         self._files: dict[tuple[str, str], Path] = {}
         self._urls = UrlMap()
         for _, file in published_files(settings.docs, skipping=[".git"]):
@@ -49,18 +52,23 @@ class Site:
         """Find the file that a page means by a path: in its own language, or else in the default one."""
         if not path.is_relative_to(self._settings.docs):
             return None
-        language, name = self._language_and_name(path)
-        wanted = (language, self._language_of(page), "", self._default_language)
-        return next((self._files[each, name] for each in wanted[not language :] if (each, name) in self._files), None)
+        named, name = self._language_and_name(path)
+        language = self._language_of(page) or self._default_language
+        if not (named and self._builds_languages_apart and page.is_relative_to(self._settings.docs)):
+            return self._in_language(named or language, name)
+        file = self._in_language(language, name) if named in (language, self._default_language) else None
+        # A language's folder stands for whichever is being built. A suffix names one file, which must be in the build.
+        return file if file == path or path.is_relative_to(self._settings.docs / named) else None
 
     def served_at(self, url: str) -> Path | None:
         first, _, rest = url[1:].partition("/")
-        language, url = (first, f"/{rest}") if first in self._languages else (self._default_language, url)
+        has_folder = first in self._languages and not (first == self._default_language and self._builds_languages_apart)
+        language, url = (first, f"/{rest}") if has_folder else (self._default_language, url)
         file = self._urls.source_of(url)
         if not (file and self._languages and file.is_relative_to(self._settings.docs)):
             return file
-        name = self._language_and_name(file)[1]
-        return self._files.get((language, name)) or self._files.get(("", name)) or file
+        own = self._in_language(language, self._language_and_name(file)[1])
+        return own if own or self._builds_languages_apart else file
 
     def serves_an_end_of(self, url: str) -> bool:
         """Tell whether an address works without its first folders, which may be a version or a project's name."""
@@ -80,6 +88,10 @@ class Site:
 
     def pages(self) -> list[Path]:
         return [file for file in self._files.values() if file.suffix in MARKDOWN]
+
+    def _in_language(self, language: str, name: str) -> Path | None:
+        files = (self._files.get((each, name)) for each in (language, "", self._default_language))
+        return next(filter(None, files), None)
 
     def _url_for(self, name: str) -> str:
         stem, suffix = posixpath.splitext(name)

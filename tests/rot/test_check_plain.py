@@ -175,4 +175,5 @@ def test_only_the_generators_whose_configuration_is_seen_are_imported(tmp_path):
 @pytest.mark.parametrize(("link", "is_noted"), [(f"{A}/x", True), ("mailto:a@a.test", False), (f"{A}/ignored", False)])
 def test_offline_is_mentioned_only_if_it_left_a_link_unchecked(cli, link, is_noted):
     write({"a.md": links("a.md", link)})
-    assert ("offline, links" in cli("check", "a.md", "--offline", "--ignore", "ignored").stderr) == is_noted
+    status, _, errors = cli("check", "a.md", "--offline", "--ignore", "ignored")
+    assert (status, "offline, links" in errors) == (0, is_noted)

@@ -147,5 +147,7 @@ def test_one_run_mends_the_summary_and_the_links_after_a_chapter_moves(connect, 
     assert (tmp_path / "src/new/c.md").read_text() == "# B\n[a](../a.md)"
 
 
-def test_only_the_first_definition_of_a_label_counts(check):
-    check("", "[a][x] [a][y]\n\n[x]: d/index.md\n[X]: nope.md\n[y]: nope.md 'BROKEN\n'\n[y]: d/index.md")
+def test_only_the_first_definition_of_a_label_counts(connect, tmp_path):
+    chapter = "[a][x] [a][y]\n\n[x]: d/index.md\n[X]: last.md\n[y]: first.md\n[y]: d/index.md"
+    write(tmp_path, {"book.toml": "", **BOOK, "src/a.md": chapter})
+    assert [finding.link for finding in connect().check(tmp_path / "src").findings] == ["first.md"]

@@ -55,7 +55,7 @@ class Site:
         named, name = self._language_and_name(path)
         language = self._language_of(page) or self._default_language
         if not (named and self._builds_languages_apart and page.is_relative_to(self._settings.docs)):
-            return self._in_language(named or language, name)
+            return self._in_language(named or language, name) or self._in_language(language, name)
         file = self._in_language(language, name) if named in (language, self._default_language) else None
         # A language's folder stands for whichever is being built. A suffix names one file, which must be in the build.
         return file if file == path or path.is_relative_to(self._settings.docs / named) else None

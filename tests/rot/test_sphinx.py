@@ -7,7 +7,7 @@ import pytest
 import squeal
 from squeal.apps.check.generators.sphinx.conf import Conf
 from squeal.apps.check.generators.sphinx.misspellings import intended_name
-from squeal.apps.check.generators.sphinx.outline import make_id
+from squeal.formats.markup.outline import make_id
 from tests.server import Reply
 
 MYST = 'extensions = ["myst_parser"]\nmyst_heading_anchors = 2\n'

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from squeal.document.decoding import file_encoding, parse_html, text_encoding
 from squeal.document.files import Unreadable
 from squeal.document.occurrences import Scan, scan_css, scan_html
-from squeal.formats.markup.prose import scan_plain, scan_rst
+from squeal.formats.markup.prose import scan_plain
 
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
@@ -81,5 +81,7 @@ def scan(text: str, format: str | None, for_repair: bool = False) -> Scan:
         case "css":
             return scan_css(text)
         case "rst":
+            from squeal.formats.markup.rst import scan_rst
+
             return scan_rst(text)
     return scan_plain(text)

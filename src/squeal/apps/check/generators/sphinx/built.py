@@ -11,13 +11,13 @@ from squeal.apps.check.disk import absolute, exists
 from squeal.apps.check.generators.base import FINE, broken, missing, to_file, unknown
 from squeal.apps.check.generators.common.config import parse_front_matter, table_at
 from squeal.apps.check.generators.common.urlmap import UrlMap, joined_url, relative_url
-from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
 from squeal.apps.check.generators.sphinx.generated import GeneratedContent
 from squeal.apps.check.generators.sphinx.manual import Manual
-from squeal.apps.check.generators.sphinx.outline import Outline, make_id, normal_name
 from squeal.apps.check.records import Destination, Missing
 from squeal.apps.check.references import fragment_problem
 from squeal.apps.health import Diagnosis
+from squeal.formats.markup.directives import WITHOUT_OWN_IDS, describes_an_object
+from squeal.formats.markup.outline import Outline, make_id, normal_name
 from squeal.formats.markup.slugs import github_slug, numbered
 
 _ALWAYS_BUILT = ("genindex", "search", "py-modindex", "objects.inv", "searchindex.js")

@@ -16,10 +16,10 @@ from squeal.apps.check.generators.sphinx.generated import GeneratedContent
 from squeal.apps.check.generators.sphinx.intersphinx import ANY_TYPE, Intersphinx
 from squeal.apps.check.generators.sphinx.manual import Manual, any_glob, reference_key
 from squeal.apps.check.generators.sphinx.misspellings import intended_name
-from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
 from squeal.apps.check.records import Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.errors import DataError
+from squeal.formats.markup.outline import Reference, normal_name
 
 _OF_ANOTHER_PROJECT = unknown("it refers to another project, through intersphinx")
 _OF_CODE = unknown("it refers to a code object, or has a role that only the build resolves")

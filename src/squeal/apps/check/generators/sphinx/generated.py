@@ -9,10 +9,10 @@ from pathlib import Path
 
 from squeal.apps.check.disk import absolute, exists, files_under
 from squeal.apps.check.generators.common.gitignore import IGNORED, GitIgnored
-from squeal.apps.check.generators.sphinx.directives import WITHOUT_OWN_IDS, describes_an_object
 from squeal.apps.check.generators.sphinx.made_labels import MadeLabels
 from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.generators.sphinx.repository import Repository
+from squeal.formats.markup.directives import WITHOUT_OWN_IDS, describes_an_object
 
 # Extensions that make no labels, beyond those written in the pages and in docstrings.
 _MAKES_NO_LABELS = re.compile(

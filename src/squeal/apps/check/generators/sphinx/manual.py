@@ -12,11 +12,11 @@ from pathlib import Path
 
 from squeal.apps.check.disk import absolute, exists, files_under, text_of
 from squeal.apps.check.generators.sphinx.conf import Conf
-from squeal.apps.check.generators.sphinx.directives import Directive, Reader
 from squeal.apps.check.generators.sphinx.myst import MystReader
-from squeal.apps.check.generators.sphinx.outline import Line, Outline, Reference, normal_name, split_lines
-from squeal.apps.check.generators.sphinx.rst import RstReader
 from squeal.errors import DataError
+from squeal.formats.markup.directives import Directive, Reader
+from squeal.formats.markup.outline import Line, Outline, Reference, normal_name, split_lines
+from squeal.formats.markup.rst import RstReader
 
 _EXTENSIONS_FOR_SUFFIX = {
     ".md": {"myst_parser", "myst_nb", "recommonmark", "m2r", "m2r2", "sphinx_mdinclude"},

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from squeal.apps.check.generators.sphinx.directives import Directive, Reader, split_options
-from squeal.apps.check.generators.sphinx.outline import Kind, Line, Passage, normal_name
-from squeal.apps.check.generators.sphinx.rst import RstReader
 from squeal.document.occurrences import Lines, Occurrence
+from squeal.formats.markup.directives import Directive, Reader, split_options
 from squeal.formats.markup.markdown import Fence, label_key, plain_words, read_markdown, without_unused_definitions
+from squeal.formats.markup.outline import Kind, Line, Passage, normal_name
 from squeal.formats.markup.prose import blanked
+from squeal.formats.markup.rst import RstReader
 
 _MARGIN = r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?"
 _LABEL = re.compile(rf"{_MARGIN}\((?P<label>[^\n]+)\)=$", re.MULTILINE)

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from squeal.apps.check.disk import files_under, read
-from squeal.apps.check.generators.sphinx.outline import normal_name
 from squeal.apps.check.git import NO_DIFF_PROGRAMS, run_git
 from squeal.errors import DataError
+from squeal.formats.markup.outline import normal_name
 
 MAX_COMMITS = 300  # that change a label, and are searched for removed ones
 

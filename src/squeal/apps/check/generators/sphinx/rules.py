@@ -17,12 +17,12 @@ from squeal.apps.check.generators.sphinx.cross_references import CrossReferences
 from squeal.apps.check.generators.sphinx.generated import GeneratedContent
 from squeal.apps.check.generators.sphinx.intersphinx import Intersphinx
 from squeal.apps.check.generators.sphinx.manual import Manual
-from squeal.apps.check.generators.sphinx.outline import Reference, normal_name
 from squeal.apps.check.records import BROKEN, Destination, Missing, Target
 from squeal.apps.health import Diagnosis
 from squeal.document.occurrences import Lines, Occurrence, Scan, Spelling
 from squeal.errors import DataError
 from squeal.formats.markup.markdown import label_key
+from squeal.formats.markup.outline import Reference, normal_name
 
 _SPHINX_SETTINGS = ("master_doc", "root_doc", "html_theme", "source_suffix", "exclude_patterns", "templates_path")
 

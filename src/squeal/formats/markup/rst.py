@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
+from pathlib import Path
 
-from squeal.apps.check.generators.sphinx.directives import Directive, Reader, plain_text, split_options
-from squeal.apps.check.generators.sphinx.outline import Line, Passage, normal_name
+from squeal.document.files import Unreadable
+from squeal.document.occurrences import Lines, Scan
+from squeal.formats.markup.directives import Directive, Reader, plain_text, split_options
+from squeal.formats.markup.outline import Line, Outline, Passage, normal_name, split_lines
 from squeal.formats.markup.prose import BARE_URL
 
 _WORD = r"[^\W_]++(?:[-._+:][^\W_]++)*+"
@@ -35,6 +38,22 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _EMBEDDED = re.compile(r"(?:(?P<words>.*?)\s+)?<(?P<address>[^<>]+)>$", re.DOTALL)
+
+
+def scan_rst(text: str) -> Scan:
+    """Find the addresses and images of a file that stands alone. Roles and includes mean something only to Sphinx."""
+    outline, lines = Outline(), Lines(text)
+    try:
+        RstReader(outline, Path(), Path(), include=lambda *_: None).blocks(split_lines(text))
+    except RecursionError:
+        raise Unreadable("its blocks are nested too deeply to read") from None
+    links = []
+    for each in sorted(outline.references, key=lambda reference: reference.span):
+        is_one_image = each.kind == "image" and not each.target.endswith(".*")
+        if each.kind == "url" or is_one_image:
+            syntax = "rst" if each.syntax == "verbatim" else each.syntax
+            links.append(lines.occurrence(each.target, each.span, syntax, each.words))
+    return Scan(links)
 
 
 class RstReader(Reader):

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from squeal.apps.check.generators.sphinx.outline import Kind, Line, Outline, Passage, Reference, normal_name
 from squeal.document.occurrences import Syntax, scan_html
+from squeal.formats.markup.outline import Kind, Line, Outline, Passage, Reference, normal_name
 
 
 def _names(text: str) -> frozenset[str]:

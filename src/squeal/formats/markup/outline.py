@@ -1,4 +1,4 @@
-"""What a page defines and refers to, whichever of the two syntaxes it is written in."""
+"""What a Sphinx page defines and refers to, whichever of the two syntaxes it is written in."""
 
 from __future__ import annotations
 

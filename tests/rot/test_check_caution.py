@@ -1,5 +1,8 @@
 """What `check` and `moved` must not repair, report or believe."""
 
+import pytest
+
+from tests.rot.marked import repaired
 from tests.server import redirect
 
 
@@ -58,3 +61,17 @@ def test_moved_does_not_trust_this_mornings_copy(server, web):
     server.pages.update({"http://a.test/old": ["still here", redirect("/new", 301)], "http://a.test/new": "here now"})
     web.execute("FETCH page(url = 'a.test/old')")
     assert [move.url for move in web.moved("a.test/old")] == ["http://a.test/new"]
+
+
+@pytest.mark.parametrize("project", [{}, {"conf.py": ""}])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "+------------------+---+\n| .. image:: a.png | b |\n+------------------+---+",
+        "================ =\n.. image:: a.png b\n================ =",
+    ],
+)
+def test_a_repair_does_not_spoil_a_ruled_table(connect, tmp_path, project, table):
+    text = f"{table}\n\n.. image:: {{}}\n"
+    files = {**project, "index.rst": text.format("a.png"), "images/a.png": ""}
+    assert repaired(connect, tmp_path / "project", files, "index.rst") == text.format("images/a.png")

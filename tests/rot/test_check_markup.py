@@ -43,6 +43,11 @@ A = "http://a.test"
             f"Run::\n\n  get {A}/x\n\n.. code:: sh\n\n  {A}/y\n\n.. {A}/z\n\n.. image:: i.png\n  :target: t",
             ["i.png", "t"],
         ),
+        (
+            "rst",
+            "+--------+---+\n| `A <a/ | b |\n| c>`_   | d |\n+--------+---+\n\n.. include:: e.rst\n.. image:: f.*",
+            ["a/c"],
+        ),
     ],
 )
 @pytest.mark.parametrize("for_repair", [False, True])

@@ -83,6 +83,7 @@ class Reader(ABC):
         self.outline, self.file, self.folder, self.include = outline, file, folder, include
         self.default_role = default_role
         self.included_by: Directive | None = None
+        self.is_in_table = False
         self._within = ""  # the unfamiliar directive whose content is being read, and may not be markup at all
 
     @abstractmethod
@@ -104,7 +105,9 @@ class Reader(ABC):
             kind = "url"
         folder = self.file.parent if self._is_relative_to_own_file(kind, target) else self.folder
         self.outline.references.append(
-            Reference(kind, target, self.file, span, folder, via or self._within, words.strip(), syntax)
+            Reference(
+                kind, target, self.file, span, folder, via or self._within, words.strip(), syntax, self.is_in_table
+            )
         )
 
     def _is_relative_to_own_file(self, kind: Kind, target: str) -> bool:

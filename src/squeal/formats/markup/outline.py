@@ -11,7 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from squeal.document.occurrences import Syntax
+from squeal.document.occurrences import Lines, Occurrence, Spelling, Syntax
 
 Kind = Literal[
     "doc",  # a document's name, which has no suffix
@@ -78,6 +78,12 @@ class Reference(NamedTuple):
     via: str = ""  # the role or directive
     words: str = ""
     syntax: Syntax = "verbatim"
+    is_in_table: bool = False
+
+    def occurrence(self, lines: Lines, kind: str = "") -> Occurrence:
+        """Give a link in a ruled table no spelling to repair, since one of another length would spoil the table."""
+        spelling = None if self.is_in_table else Spelling(*self.span, self.syntax)
+        return Occurrence(self.target, lines.number(self.span[0]), self.words, spelling, kind)
 
 
 @dataclass

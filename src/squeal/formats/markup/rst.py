@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def scan_rst(text: str) -> Scan:
         is_one_image = each.kind == "image" and not each.target.endswith(".*")
         if each.kind == "url" or is_one_image:
             syntax = "rst" if each.syntax == "verbatim" else each.syntax
-            links.append(lines.occurrence(each.target, each.span, syntax, each.words))
+            links.append(each._replace(syntax=syntax).occurrence(lines))
     return Scan(links)
 
 
@@ -186,8 +186,7 @@ class RstReader(Reader):
                 text = line.text[left + 1 : right].rstrip()
                 cell = cells.setdefault(left if is_aligned else -1, [])
                 cell.append(Line(line.offset + left + 1, "" if _RULE.match(text) else text))
-        for cell in cells.values():
-            self.blocks(cell)
+        self._cells(cells.values())
 
     def _table(self, lines: Sequence[Line], start: int) -> int:
         """Read a table whose columns are marked by rows of equals signs, a cell at a time."""
@@ -202,9 +201,14 @@ class RstReader(Reader):
                 if line.text[: edges[1]].strip():  # a new row
                     cell.append(Line(line.offset, ""))
                 cell.append(Line(line.offset + left, line.text[left:right].rstrip()))
+        self._cells(cells)
+        return end
+
+    def _cells(self, cells: Iterable[Sequence[Line]]) -> None:
+        was_in_table, self.is_in_table = self.is_in_table, True
         for cell in cells:
             self.blocks(cell)
-        return end
+        self.is_in_table = was_in_table
 
 
 def _indented(line: Line, margin: int) -> Line:

@@ -19,7 +19,7 @@ from squeal.apps.check.generators.sphinx.intersphinx import Intersphinx
 from squeal.apps.check.generators.sphinx.manual import Manual
 from squeal.apps.check.records import BROKEN, Destination, Missing, Target
 from squeal.apps.health import Diagnosis
-from squeal.document.occurrences import Lines, Occurrence, Scan, Spelling
+from squeal.document.occurrences import Lines, Occurrence, Scan
 from squeal.errors import DataError
 from squeal.formats.markup.markdown import label_key
 from squeal.formats.markup.outline import Reference, normal_name
@@ -89,10 +89,7 @@ class Sphinx(Generator):
         used = {normal_name(each.target) for each in outline.references if each.kind == "name"}
         written = {each.span: each for each in own if not _is_unused_target(each, used)}
         undefined = [each for each in outline.references if each.file == file and each.kind == "undefined"]
-        links = [
-            Occurrence(each.target, lines.number(start), each.words, Spelling(start, end, each.syntax), _kind(each))
-            for (start, end), each in written.items()
-        ]
+        links = [each.occurrence(lines, _kind(each)) for each in written.values()]
         links += [
             Occurrence(each.target, lines.number(each.span[0]), kind="undefined")
             for each in undefined

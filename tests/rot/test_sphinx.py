@@ -366,6 +366,12 @@ def test_myst_finds_a_name_of_any_type_in_an_inventory(online):
     assert (broken(result), unknown(result)) == (["surges"], [])
 
 
+def test_a_dotted_name_in_myst_must_be_in_an_inventory(online, server):
+    server.pages[PYTHON] = Reply(inventory("os.walk py:function"))
+    result = online("", {"page.md": "[a](os.walk) [b](os.wlak)"})
+    assert (broken(result), unknown(result)) == (["os.wlak"], ["os.walk"])
+
+
 def test_an_inventory_is_fetched_once_and_only_if_it_is_needed(online, server, check):
     online(":ref:`tide-tables` :doc:`b` :class:`dict`")
     check({"index.rst": ":ref:`tut-venv`"})
@@ -456,3 +462,19 @@ def test_phrases_that_end_alike_are_not_taken_for_an_extensions_labels(check):
     files = {"conf.py": "extensions = ['buoys']", "../buoys.py": 'line = f".. _{name}:"'}
     result = check(files | {"index.rst": ":ref:`tide files` :ref:`chart files`\n\n.. buoy-list::"})
     assert broken(result) == ["tide files", "chart files"]
+
+
+@pytest.mark.parametrize(
+    ("code", "may_set_anything"),
+    [
+        ("if 'html_context' not in globals(): html_context = {}", False),
+        ("old = globals().get('a') or globals()['b']", False),
+        ("globals().update(settings)", True),
+        ("globals()[name] = 1", True),
+        ("configure(globals())", True),
+        ("from shared import *", True),
+    ],
+)
+def test_only_code_that_may_set_a_prolog_excuses_a_label(check, code, may_set_anything):
+    result = check({"conf.py": code, "index.rst": ":ref:`neaps`"})
+    assert (unknown(result) if may_set_anything else broken(result)) == ["neaps"]

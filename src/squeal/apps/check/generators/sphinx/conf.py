@@ -25,7 +25,7 @@ class Conf:
         self._always, self._values = self._values, {}
         self._read(tree.body, is_conditional=False)
         self.code = "\n".join(ast.unparse(statement) for statement in tree.body if _does_something(statement))
-        self.is_partial = any(map(_imports_settings, ast.walk(tree)))  # another file may set anything
+        self.is_partial = _imports_settings(tree)  # another file may set anything
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
@@ -142,7 +142,14 @@ def _does_something(statement: ast.stmt) -> bool:
 
 
 def _imports_settings(node: ast.AST) -> bool:
+    """Tell whether code may set any name. To look one up, as in `"name" in globals()`, sets none."""
     match node:
         case ast.ImportFrom(names=[ast.alias("*")]) | ast.Call(ast.Name("exec" | "globals")):
             return True
-    return False
+        case (
+            ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Call(ast.Name("globals"))])
+            | ast.Attribute(ast.Call(ast.Name("globals")), "get")
+            | ast.Subscript(ast.Call(ast.Name("globals")), _, ast.Load())
+        ):
+            return False
+    return any(map(_imports_settings, ast.iter_child_nodes(node)))

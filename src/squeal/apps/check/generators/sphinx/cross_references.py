@@ -230,12 +230,12 @@ class CrossReferences:
         first, *rest = name.split(".")
         if not all(map(str.isidentifier, (first, *rest))):
             return False
-        if self._intersphinx.is_used and (rest or first in _IN_PYTHON):
-            return True
-        if not self._generated.describes_code:
-            return False
-        described = (re.split(r"\W", argument) for argument in self._manual.arguments)
-        return first in self._generated.repository.names_in_code or any(first.lower() in words for words in described)
+        if self._generated.describes_code:
+            described = (re.split(r"\W", argument) for argument in self._manual.arguments)
+            if first in self._generated.repository.names_in_code or any(first.lower() in words for words in described):
+                return True
+        may_be_elsewhere = self._intersphinx.is_used and bool(rest or first in _IN_PYTHON)
+        return may_be_elsewhere and self._intersphinx.find_in(None, ANY_TYPE, name) is not None
 
 
 def _not_elsewhere(type: str) -> Diagnosis:

@@ -35,6 +35,7 @@ def run(web):
             "DEFPROC p(a, b) ? a + b ENDPROC; FETCH p(b = value, a = 'n') FROM json_each('[1,2,3]') WHERE key",
             ["n2", "n3"],
         ),
+        ("CREATE TABLE t (n); LET x = 4; INSERT INTO t VALUES ((x) + 1); SELECT n FROM t", [5]),
         ("CREATE TABLE #t (n); INSERT INTO #t VALUES (5); SELECT #t.n FROM #t", [5]),
         ("? 1; QUIT; ? 2", [1]),
         ("LET maxpage = '30k'; ? maxpage; ? tolinks", [30_000, 50]),

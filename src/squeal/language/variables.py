@@ -79,4 +79,5 @@ def _opens_column_list(tokens: Tokens, index: int, clause: str) -> bool:
         return before in ("SET", ",")
     if clause == "WITH" and keyword_at(tokens, closing_bracket(tokens, index) + 1) == "AS":
         return True
-    return "INTO" in (keyword_at(tokens, index - 2), keyword_at(tokens, index - 4)) and before != "VALUES"
+    name_length = 3 if keyword_at(tokens, index - 2) == "." else 1
+    return keyword_at(tokens, index - 1 - name_length) == "INTO"

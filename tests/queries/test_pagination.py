@@ -114,3 +114,7 @@ def test_records_of_all_pages_are_read_only_as_far_as_the_limit(shop, web):
     assert web.execute(f"{sql} LIMIT 7").fetchall()[-2:] == [("Lamp 15", 15.5), ("Lamp 20", 20.5)]
     assert len(shop.requested) <= 3
     assert len(web.execute(sql).fetchall()) == 30 and len(shop.requested) == 5
+
+
+def test_mselect_of_a_page_that_is_not_stored_gives_no_rows(web):
+    assert web.execute("MSELECT * FROM pagination WHERE url = 'new.test'").fetchall() == []

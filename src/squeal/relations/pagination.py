@@ -42,7 +42,9 @@ def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | st
     repeats = RepeatDetector()
     for number in count(1):
         yield url
-        (page,) = context.fetch([url])
+        if not (found := context.fetch([url])):  # to MSELECT, a page that is not stored does not exist
+            return
+        (page,) = found
         document = context.document(page)
         if document and (document.url in seen or repeats.is_repeat(document)):
             context.job.notice(f"the pages of {start} end at page {number - 1}: {url} repeats an earlier one")

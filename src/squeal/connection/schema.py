@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -41,8 +42,11 @@ class SchemaMethods(BaseConnection):
         """List the relations and the user's tables, with their columns."""
         entries = [TableEntry(usage, kind, meaning) for kind, usage, meaning in self.execute("HELP")]
         tables = [entry for entry in entries if entry.kind in ("relation", "table")]
-        described = ((one.table, self.execute(f"DESCRIBE {quote_name(one.table)}")) for one in tables)
-        return Schema(tables, [ColumnEntry(table, *row) for table, rows in described for row in rows])
+        columns: list[ColumnEntry] = []
+        for table, _, _ in tables:
+            with suppress(ProgrammingError):  # a view of a table that has been dropped has none
+                columns += [ColumnEntry(table, *row) for row in self.execute(f"DESCRIBE {quote_name(table)}")]
+        return Schema(tables, columns)
 
     @operation(route=True)
     def plan(self, sql: str, listener: Listener) -> None:

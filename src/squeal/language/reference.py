@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import apsw
+
 from squeal.engine.engine import Engine, Result
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.language.syntax import DefFunc
@@ -40,7 +42,10 @@ def describe(engine: Engine, name: str) -> Result:
         raise ProgrammingError(
             f"no such table: {name}{did_you_mean(name, [*catalog.user_tables(), *catalog.relations])}"
         )
-    return Result(columns, engine.store.rows("SELECT name, type, 0, NULL FROM pragma_table_info(?)", (name,)))
+    try:
+        return Result(columns, engine.store.rows("SELECT name, type, 0, NULL FROM pragma_table_info(?)", (name,)))
+    except apsw.SQLError as error:
+        raise ProgrammingError(f"the view {name} no longer works: {error}") from None
 
 
 def help_on(engine: Engine, defined: Definitions, topic: str) -> Result:

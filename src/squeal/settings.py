@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 import platformdirs
 
 from squeal.errors import ProgrammingError, did_you_mean
+from squeal.permissions import Permission
 from squeal.sites import Pairs, Site, expand, names_variable, parse_headers, parse_sites
 from squeal.version import __version__
 
@@ -338,10 +339,34 @@ class Settings:
     def uses_network(self) -> bool:
         return not self.offline and self.as_of is None
 
+    @property
+    def denied(self) -> frozenset[Permission]:
+        """The user's own connection is denied nothing. See `restricted`."""
+        return frozenset()
+
     def for_site(self, name: str, url: str) -> Any:
         """Return `delay` or `render` for a URL: from the most specific section of `sites` that has it, if one does."""
         site = next((site for site in self.sites if getattr(site, name) is not None and site.covers(url)), None)
         return _site_value(site, name) if site else getattr(self, name)
+
+
+@dataclass(frozen=True)
+class _Restricted(Settings):
+    _denied: frozenset[Permission] = frozenset()  # no setting, so that no variable or file can lift it
+
+    @property
+    def denied(self) -> frozenset[Permission]:
+        return self._denied
+
+
+def restricted(settings: Settings, granted: Iterable[Permission] = ()) -> Settings:
+    """Return settings for a caller that is not trusted, which has only these permissions and `allow-private` if set."""
+    denied = set(Permission).difference(granted, [Permission.PRIVATE] * settings.allow_private)
+    values = {setting.name: getattr(settings, setting.name) for setting in fields(Settings)}
+    values["allow_private"] = Permission.PRIVATE not in denied
+    if Permission.LOGINS in denied:
+        values |= {"send_header": (), "cookies": None}
+    return _Restricted(**values, _denied=frozenset(denied))
 
 
 def data_folder() -> Path:

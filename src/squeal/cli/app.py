@@ -58,6 +58,7 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "store prune": ("crawling.prune", None),
     "store forget": ("crawling.forget", None),
     "serve": ("servers.serve", "open the workbench in your browser"),
+    "mcp": ("servers.mcp", "let an AI agent query the Web: an MCP server on stdio"),
     "peer": ("servers.peer", "share chosen pages with colleagues' Squeals"),
     "peer key": ("servers.peer_key", None),
     "peer list": ("servers.list_peers", None),

@@ -1,4 +1,4 @@
-"""The commands that serve until they are stopped: the workbench, and a peer with the commands for its group."""
+"""The commands that serve until they are stopped: the workbench, the agents' server, and a peer with its group."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,9 +18,10 @@ from squeal.cli.command import Run, command
 from squeal.cli.terminal import say
 from squeal.connection import Connection
 from squeal.connection.operation import Arg
-from squeal.errors import ProgrammingError
+from squeal.errors import ProgrammingError, missing_extra
 from squeal.net.addresses import is_loopback
-from squeal.settings import PEER_PORT, Settings, load_settings, positive_duration
+from squeal.permissions import Permission
+from squeal.settings import PEER_PORT, Settings, load_settings, positive_duration, restricted
 from squeal.urls import web_url
 from squeal.wording import counted
 
@@ -41,6 +43,7 @@ def _seconds(text: str) -> float:
 
 
 _sharing = partial(Arg, group="what to share (nothing, unless it is chosen here)")
+_granting = partial(Arg, group="what the agent may do (and --allow-private lets it reach private addresses)")
 _serving = partial(Arg, group="serving")
 
 
@@ -68,6 +71,26 @@ def serve(
 
     settings, token = load_settings(**run.settings), load_token(new_token)
     asyncio.run(listen())
+
+
+@command()
+def mcp(
+    run: Run,
+    allow_writes: Annotated[bool, _granting("change your tables and views")] = False,
+    allow_files: Annotated[bool, _granting("read and write your files")] = False,
+    allow_logins: Annotated[bool, _granting("use your logins, cookies and headers, and read what they got")] = False,
+    deadline: Annotated[float, Arg("stop a call after this long (default: 50s)", "TIME", parse=_seconds)] = 50,
+) -> None:
+    """Let an AI agent query the Web: an MCP server on standard input and output."""
+    if not find_spec("mcp"):
+        raise missing_extra("the MCP server", "mcp")
+    from squeal.agents.server import serve_stdio
+
+    flags = {Permission.WRITES: allow_writes, Permission.FILES: allow_files, Permission.LOGINS: allow_logins}
+    settings = restricted(load_settings(**run.settings), [permission for permission in flags if flags[permission]])
+    granted = [permission.flag for permission in Permission if permission not in settings.denied]
+    say(f"Serving {settings.store_path} to an MCP client, with {', '.join(granted) or 'nothing'} granted.")
+    asyncio.run(serve_stdio(settings, deadline))
 
 
 @command()

@@ -21,9 +21,11 @@ from squeal.language.parameters import Parameters
 from squeal.language.syntax import Source
 from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.pages import Pages
+from squeal.permissions import Permission
 from squeal.plugins import find_plugins
 from squeal.settings import Settings
 from squeal.store.database import Store
+from squeal.store.hiding import hide_signed_in_pages
 from squeal.store.rereading import read_again
 
 
@@ -33,6 +35,8 @@ class BaseConnection:
     def __init__(self, settings: Settings, open_transport: OpenTransport = open_http) -> None:
         self._store = Store(settings.store_path)
         read_again(self._store)
+        if Permission.LOGINS in settings.denied:
+            hide_signed_in_pages(self._store)
         self._pages = Pages(self._store, settings, open_transport)
         installed = find_plugins()
         outside = OutsideHelpers(self._store, self._pages, installed.helpers)

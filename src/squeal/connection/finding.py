@@ -25,6 +25,7 @@ from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
+from squeal.permissions import Permission
 from squeal.relations.relation import Context
 from squeal.urls import is_http, web_url
 
@@ -75,6 +76,8 @@ class FindingMethods(BaseConnection):
         )
         given = listed_paths(targets)
         sites = [target for target in given if is_http(target)]
+        if Permission.FILES in self.settings.denied and (sites != given or root or baseline or write):
+            raise Permission.FILES.refusal("only a URL that begins with http:// or https:// may be checked, not files")
         return self._perform(
             lambda context: Checker(context, given, options).run(), listener, written=sites, may_be_partial=True
         )

@@ -1,7 +1,7 @@
 """An operation is a method of a connection that front ends can offer without knowing it.
 
 Its signature, annotations and docstring are its whole declaration. This module turns them into plain data, from which
-cli/command.py makes a command and ui/routes.py a route.
+cli/command.py makes a command, tasks/route.py a route, and agents/tools.py a tool.
 """
 
 from __future__ import annotations

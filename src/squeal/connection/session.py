@@ -27,6 +27,7 @@ from squeal.net.keyring import Keyring
 from squeal.pages.job import Job, refuse_partial
 from squeal.pages.policy import Policy
 from squeal.pages.trust import WrittenHosts
+from squeal.permissions import Permission
 from squeal.planner.tokens import tokenize
 from squeal.relations.relation import Context
 from squeal.settings import Settings
@@ -103,7 +104,8 @@ class Session:
 
     @contextmanager
     def _job(self, listener: Listener, began: int, written: Iterable[object]) -> Iterator[Job]:
-        hosts = WrittenHosts(partial(user_tables.written_hosts, self.engine.store))
+        is_trusted = Permission.PRIVATE not in self.defined.settings.denied
+        hosts = WrittenHosts(partial(user_tables.written_hosts, self.engine.store), trusts_writer=is_trusted)
         hosts.add(written := list(written))
         policy = Policy(self.defined.settings, began)
         self.keyring.begin()

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import apsw
 
+from squeal.engine import restrictions
 from squeal.errors import ProgrammingError
+from squeal.permissions import Permission
 from squeal.planner.tokens import Token
 from squeal.store.database import Store
 from squeal.store.schema import PREFIX
@@ -86,11 +88,14 @@ def compile_only(
         cursor.close(force=True)
 
 
-def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
-    checked = Checked()
+def check(store: Store, sql: str, tokens: Sequence[Token], denied: Collection[Permission] = ()) -> Checked:
+    """Compile a statement, and raise if it is wrong or needs a permission that is `denied`."""
+    checked, parameters = Checked(), [None for token in tokens if token.kind == "parameter"]
 
     def authorize(action: int, first: str | None, second: str | None, schema: str | None, view: str | None) -> int:
         name = (first or "").lower()
+        if denied:
+            restrictions.authorize(denied, action, name, (second or "").lower(), schema)
         is_in_store = schema in (None, "main", "temp") and not name.startswith("sqlite_")
         if view:
             checked.views.add(view.lower())
@@ -124,7 +129,20 @@ def check(store: Store, sql: str, tokens: Sequence[Token]) -> Checked:
         checked.renames = tokens[-4].value, tokens[-1].value
     store.db.authorizer = authorize
     try:
-        compile_only(store, sql, [None for token in tokens if token.kind == "parameter"], describe)
+        compile_only(store, sql, parameters, describe)
     finally:
         store.db.authorizer = None
+    if denied:
+        _check_unreported(store, sql, parameters, denied)
     return checked
+
+
+def _check_unreported(store: Store, sql: str, parameters: Sequence[None], denied: Collection[Permission]) -> None:
+    """Refuse what the authorizer does not hear of: VACUUM, and whatever follows the first statement in `sql`."""
+    from apsw.ext import query_info
+
+    compiled = query_info(store.db, sql, parameters, explain=True)
+    if compiled.query_remaining:
+        raise ProgrammingError("SQLite reads this as several statements; send them one at a time")
+    if any(instruction.opcode == "Vacuum" for instruction in compiled.explain or ()):
+        restrictions.authorize_vacuum(denied)

@@ -16,11 +16,13 @@ from squeal.engine.catalog import Catalog
 from squeal.engine.checking import Checked, check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
+from squeal.engine.restrictions import UNTRACEABLE
 from squeal.engine.statements import Statement, StatementCache
 from squeal.errors import Place, ProgrammingError
 from squeal.helpers.outside import OutsideHelpers
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
+from squeal.permissions import Permission
 from squeal.planner.early_stop import PENDING
 from squeal.planner.sequences import NEXT_NUMBER
 from squeal.planner.tokens import quote_name, tokenize
@@ -30,6 +32,7 @@ from squeal.relations.relation import Context, Relation
 from squeal.store import user_tables
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Row, Store
+from squeal.store.hiding import refuse_if_hiding
 from squeal.store.views import READ_TIME
 from squeal.store.visits import NOW
 
@@ -73,11 +76,12 @@ class Engine:
         if explaining := _EXPLAIN.match(sql):
             sql = " " * explaining.end() + sql[explaining.end() :]
             job = job.as_dry_run()
-        if job.settings.confined:
+        if job.settings.confined or Permission.FILES in job.settings.denied:
             self.store.db.limit(apsw.SQLITE_LIMIT_ATTACHED, 0)  # so that SQLite refuses too, however it reads the text
+        if job.settings.confined:
             refuse_files(next((t.keyword for t in tokenize(sql) if t.keyword not in ("EXPLAIN", "QUERY", "PLAN")), ""))
         with self._diagnosing(sql, is_users_text=True):
-            statement = self._statements.prepare(sql)
+            statement = self._statements.prepare(sql, job.settings.denied)
         explanation = explain.Explanation(job)
         execution = Execution(self.catalog.relations, self.context(job), parameters, explanation.record)
         sharing_parses = self._documents.for_statement(statement.parse_passes, job.report_page)
@@ -126,6 +130,8 @@ class Engine:
             job.notice(notice)
         if plan is None:
             return
+        for name in UNTRACEABLE.intersection(use.relation.name for use in (*plan.uses, *plan.unbound)):
+            refuse_if_hiding(self.store, name)
         for use in plan.unbound:
             if job.policy.stored_only or use.relation.over_store:
                 continue
@@ -163,17 +169,22 @@ class Engine:
                 self._check_view(checked.created_in, checked.created)
             elif made and checked.selects:  # SQLite does not count the rows of a CREATE TABLE ... AS
                 ((changes,),) = self.store.rows(f"SELECT count(*) FROM {checked.created_in}.{quote_name(made)}")
-            for table in checked.writes - checked.drops:
-                user_tables.remember_hosts(self.store, table, job.written_hosts.all())
-            for table in checked.drops:
-                user_tables.forget(self.store, table)
-            if checked.renames:
-                user_tables.rename(self.store, *checked.renames)
+            if Permission.WRITES not in job.settings.denied:  # or a temporary table could pass for one of the user's
+                self._record_hosts(checked, job)
             if then:
                 then()
         if checked.changes_rows:
             self._last_changes, self._last_rowid = changes, last_rowid
         return Result(checked.columns, rows, changes, self._last_rowid if checked.changes_rows else None)
+
+    def _record_hosts(self, checked: Checked, job: Job) -> None:
+        """Keep up the record of which hosts were written into which tables."""
+        for table in checked.writes - checked.drops:
+            user_tables.remember_hosts(self.store, table, job.written_hosts.all())
+        for table in checked.drops:
+            user_tables.forget(self.store, table)
+        if checked.renames:
+            user_tables.rename(self.store, *checked.renames)
 
     def _check_view(self, schema: str, name: str) -> None:
         """Compile a query of a new view, because SQLite itself accepts a view of tables that do not exist."""

@@ -9,6 +9,7 @@ from squeal.engine.checking import Checked, check
 from squeal.engine.diagnosis import names_read_as_text
 from squeal.engine.notices import mixed_versions
 from squeal.engine.scratch import filled_table
+from squeal.permissions import Permission
 from squeal.planner.plan import make_plan
 from squeal.planner.steps import Fill, Plan, Use
 from squeal.planner.tokens import tokenize
@@ -36,18 +37,18 @@ class StatementCache:
         self._cached: dict[str, Statement] = {}
         self._version: object = None
 
-    def prepare(self, sql: str) -> Statement:
-        version = self._catalog.version()
+    def prepare(self, sql: str, denied: frozenset[Permission] = frozenset()) -> Statement:
+        version = self._catalog.version(), denied
         if version != self._version or len(self._cached) > _MAX_CACHED:
             self._cached, self._version = {}, version
         if sql not in self._cached:
-            self._cached[sql] = self._prepare(sql)
+            self._cached[sql] = self._prepare(sql, denied)
         return self._cached[sql]
 
-    def _prepare(self, sql: str) -> Statement:
+    def _prepare(self, sql: str, denied: frozenset[Permission]) -> Statement:
         tokens = tokenize(sql)
         self._catalog.compiled.clear()
-        checked = check(self._store, sql, tokens)
+        checked = check(self._store, sql, tokens, denied)
         plan, in_place = self._plan(sql) if self._catalog.compiled else (None, frozenset[int]())
         notices = [*names_read_as_text(self._store, self._catalog, sql, tokens, checked.columns)]
         notices += mixed_versions(plan, self._catalog.relations) if plan else ()

@@ -24,6 +24,7 @@ from squeal.language.translation import Parts, Translation, joined
 from squeal.language.variables import SETTING_VARIABLES, Definitions
 from squeal.language.writes import prepared_write
 from squeal.pages.job import Job
+from squeal.permissions import Permission
 from squeal.planner.tokens import Edit, tokenize
 from squeal.settings import parse_settings
 from squeal.store.database import Row
@@ -137,6 +138,8 @@ class Interpreter:
         # A later statement could write from the variable.
         self.job.require_complete(f"{statement.name} was not set from it (allow-partial would set it)")
         if name in SETTING_VARIABLES:
+            if Permission.WRITES in self.job.settings.denied:
+                raise Permission.WRITES.refusal(f"{name} is one of the user's settings")
             changed = parse_settings({name: "null" if value is None else value})
             self.job = self.job.using(**changed)
             self.defined.settings = self.job.settings
@@ -192,6 +195,8 @@ class Interpreter:
             return None
         if self.job.settings.confined:
             refuse_files(command.verb)
+        if Permission.FILES in self.job.settings.denied:
+            raise Permission.FILES.refusal(f"{command.verb} opens a file")
         file = argument and self._value(argument, frame)
         if argument and not isinstance(file, str):
             raise ProgrammingError(f"{command.verb} takes a file name in quotes", argument.place)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
+from squeal.permissions import Permission
+
 # Why a page is refused, with the remedy.
 PRIVATE_ADDRESS = "a private address: write the host yourself, or set allow-private"
+PRIVATE_DENIED = f"a private address; {Permission.PRIVATE.remedy}"
 VPN_ADDRESSES = (
     "your resolver answers from 198.18.0.0/15, as some VPNs do, so every site looks private: "
     "set proxy to the VPN's own HTTP proxy, or set allow-private"

@@ -15,6 +15,7 @@ from squeal import urls
 from squeal.errors import Error
 from squeal.net import logins
 from squeal.net.secrets import is_distinctive, is_secret_name, secrets_in
+from squeal.permissions import Permission
 from squeal.settings import Settings, config_path
 from squeal.sites import Pairs, Site, expand, expand_cookies, expand_pairs
 
@@ -128,7 +129,7 @@ class Keyring:
         return found
 
     def _check_files(self) -> None:
-        if self._is_checked:
+        if self._is_checked or Permission.LOGINS in self._settings.denied:
             return
         self._is_checked, saved = True, logins.saved_files()
         versions = [(path, _changed_at(path)) for path in (*saved.values(), self._settings.cookies) if path]

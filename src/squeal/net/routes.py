@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from squeal import urls
-from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES, is_from_vpn, is_loopback, is_private
+from squeal.net.addresses import PRIVATE_ADDRESS, PRIVATE_DENIED, VPN_ADDRESSES, is_from_vpn, is_loopback, is_private
 from squeal.net.names import Names, Unresolved
 from squeal.net.proxies import Proxies, Proxy
 from squeal.net.replies import Reply
+from squeal.permissions import Permission
 from squeal.settings import Settings
 
 MayBePrivate = Callable[[str], bool]
@@ -27,6 +28,7 @@ class Route(NamedTuple):
 class Router:
     def __init__(self, settings: Settings, names: Names) -> None:
         self._allow_private = settings.allow_private
+        self._refusal = PRIVATE_DENIED if Permission.PRIVATE in settings.denied else PRIVATE_ADDRESS
         self._proxies = Proxies(settings.proxy)
         self._names = names
 
@@ -45,7 +47,7 @@ class Router:
             return Reply.unrequested(given, "gone" if destinations.no_such_name else "error", destinations.reason)
         private = next(filter(is_private, destinations), None)
         if private and not self._allow_private and not may_be_private(host):
-            return Reply.unrequested(given, "refused", _why_private(host, private))
+            return Reply.unrequested(given, "refused", _why_private(host, private, self._refusal))
 
         addresses = await self._resolve_proxy(proxy) if proxy else destinations
         if isinstance(addresses, Unresolved):
@@ -62,9 +64,9 @@ class Router:
         return found
 
 
-def _why_private(host: str, address: str) -> str:
+def _why_private(host: str, address: str, refusal: str) -> str:
     is_literal = address.strip("[]") == host.strip("[]")
     if is_from_vpn(address) and not is_literal:  # without the host, so that all such pages share one notice
         return VPN_ADDRESSES
     what = "is" if is_literal else f"resolves to {address},"
-    return f"{host} {what} {PRIVATE_ADDRESS}"
+    return f"{host} {what} {refusal}"

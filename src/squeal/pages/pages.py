@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from squeal import urls
+from squeal.net.addresses import PRIVATE_DENIED
 from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.job import Job
+from squeal.pages.logins_denied import why_denied
 from squeal.settings import Settings
 from squeal.store import strings, user_tables, visits
 from squeal.store.database import Store
@@ -77,11 +79,14 @@ class Pages:
                 job.tally.reused += 1
                 job.tally.failed += page.verdict != "ok"
         unsettled = (url for url in wanted if url not in job.state.pages)
-        refusals = {url: why for url in unsettled if (why := why_refused(url) or _why_no_host(job, url))}
+        refusals = {url: why for url in unsettled if (why := self._why_refused(job, url))}
         self._keep_unstored(job, [Visit(url, url, 0, "refused", error=why) for url, why in refusals.items()])
         job.tally.failed += len(refusals)
         due = [url for url in wanted if url not in job.state.pages]
         return sorted(due, key=lambda url: stored[url][1].checked_at if url in stored else 0)
+
+    def _why_refused(self, job: Job, url: str) -> str | None:
+        return why_refused(url) or _why_no_host(job, url) or why_denied(job, self._store, url)
 
     def _report_errors_passed_over(self, job: Job, visit_ids: list[int]) -> None:
         if errors := visit_ids and visits.errors_passed_over(self._store, job.read_time, visit_ids):
@@ -108,7 +113,19 @@ class Pages:
         stored = visits.stored_pages(self._store, batch, job.read_time, latest=True)
         job.state.pages.update((url, page) for url, (page, _) in stored.items())
         self._keep_unstored(job, unstored)
+        self._use_old_copies(job, [visit.url for visit in unstored if (visit.error or "").endswith(PRIVATE_DENIED)])
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
+
+    def _use_old_copies(self, job: Job, refused: list[str]) -> None:
+        """Answer with what the user stored of private hosts that this job may not reach, unless it must be new."""
+        if not refused or job.settings.max_age == 0:
+            return
+        for url, (page, _) in visits.stored_pages(self._store, refused, job.read_time).items():
+            if page.verdict == "ok":
+                job.state.pages[url] = page
+                job.tally.failed -= 1
+                job.tally.reused += 1
+                job.notice(f"stored pages of {urls.host(url)} were not refreshed, as it is at {PRIVATE_DENIED}")
 
     def _keep_unstored(self, job: Job, outcomes: Sequence[Visit]) -> None:
         """Give the job pages for outcomes that the store never keeps, such as `refused`."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.document.problems import Kind
 from squeal.formats.escaping import printable
-from squeal.net.addresses import PRIVATE_ADDRESS
+from squeal.net.addresses import PRIVATE_ADDRESS, PRIVATE_DENIED
 from squeal.wording import counted, some_of
 
 SHELL = "empty until JavaScript fills it; --render auto runs the scripts"
@@ -49,8 +49,9 @@ def summarize(problems: Iterable[Problem]) -> list[str]:
 
 def _general(cause: str) -> str:
     """Return a cause without what is particular to one page: the name of a private host, or a server's message."""
-    if cause.endswith(PRIVATE_ADDRESS):
-        return f"each is at {PRIVATE_ADDRESS}"
+    for refusal in (PRIVATE_ADDRESS, PRIVATE_DENIED):
+        if cause.endswith(refusal):
+            return f"each is at {refusal}"
     return cause.partition(": ")[0] if cause.startswith("HTTP 4") else cause
 
 

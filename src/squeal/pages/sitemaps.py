@@ -14,6 +14,7 @@ from squeal.net.cookies import Cookies
 from squeal.net.redirects import follow
 from squeal.net.replies import Reply
 from squeal.pages.job import Job
+from squeal.pages.logins_denied import why_denied
 from squeal.pages.masking import SECRET_IN_REDIRECT, mask_for
 from squeal.pages.pages import Pages
 from squeal.store import sitemaps as stored
@@ -101,6 +102,8 @@ class Sitemaps:
     async def _download(self, client: Client, url: str) -> Sitemap | str:
         """Return the sitemap, or the reason why it cannot be had for now."""
         job = self._job
+        if why := why_denied(job, self._store, url, is_sitemap=True):
+            return why
         if url == f"{urls.origin(url)}/":
             listed = await client.sitemaps(url, may_be_private=job.written_hosts.allow)
             if isinstance(listed, Reply):

@@ -12,9 +12,15 @@ _EMBEDDED = re.compile(r"""https?://[^\s"'<>,/?#]+|(?<=")[^\s"'<>,/?#]+(?=["/?#]
 
 
 class WrittenHosts:
-    """The hosts that one job trusts. `hosts_in_tables` looks up those that the user once wrote into some tables."""
+    """The hosts that one job trusts. `hosts_in_tables` looks up those that the user once wrote into some tables.
 
-    def __init__(self, hosts_in_tables: Callable[[Iterable[str]], set[str]] = lambda _: set()) -> None:
+    If the writer is not the user, then no host is trusted to be private, wherever it is written.
+    """
+
+    def __init__(
+        self, hosts_in_tables: Callable[[Iterable[str]], set[str]] = lambda _: set(), *, trusts_writer: bool = True
+    ) -> None:
+        self._trusts_writer = trusts_writer
         self.used: set[str] = set()  # those that turned out to be private
         self._hosts_in_tables = hosts_in_tables
         self._unread: list[tuple[Iterable[object], Iterable[str | None], Collection[str]]] = []
@@ -33,7 +39,7 @@ class WrittenHosts:
 
     def all(self) -> set[str]:
         self._read()
-        return self._hosts
+        return self._hosts if self._trusts_writer else set()
 
     def urls(self) -> set[str]:
         """Return the URLs in the statement, its parameters or the command itself; not those of tables or files."""

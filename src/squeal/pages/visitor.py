@@ -20,6 +20,7 @@ from squeal.pages import sessions
 from squeal.pages.credentials import Access
 from squeal.pages.job import Job
 from squeal.pages.log_out import LOG_OUT_LINK, would_log_out
+from squeal.pages.logins_denied import why_denied
 from squeal.pages.masking import SECRET_IN_REDIRECT, mask_for
 from squeal.pages.parsers import Parsers
 from squeal.pages.reading import outcome_of
@@ -159,6 +160,8 @@ class Visitor:
         response = partial(_Response, credentials=access.digest)
         if would_log_out(job, self._store, url):
             return response(Visit(url, url, now(), "refused", error=LOG_OUT_LINK))
+        if why := why_denied(job, self._store, url):
+            return response(Visit(url, url, now(), "refused", error=why))
         response = partial(response, cookies_sent=cookies.chain_header_for(url))
         if secure := await self._secure_first(url, cookies, via):
             return response(_upgrade(url), location=secure, requested=True)

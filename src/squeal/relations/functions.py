@@ -94,7 +94,7 @@ def functions(
     def url(value: object) -> str | None:
         if isinstance(value, str) and not value.isdecimal():
             return with_route(urls.normalize(value, keep_password=True), value)
-        return strings.text_of(store, value, is_url=True)
+        return strings.text_of_given(store, value, is_url=True)
 
     def resolved(reference: object, base: object) -> str | None:
         target = reference is not None and (page := url(base)) and urls.resolve(page, as_text(reference))
@@ -108,7 +108,7 @@ def functions(
         return None
 
     def url_id(value: object) -> int | None:
-        typed = strings.text_of(store, value) if isinstance(value, int) else value
+        typed = strings.text_of_given(store, value) if isinstance(value, int) else value
         found = with_route(as_url(typed), typed)
         return None if found is None else strings.intern(store, found, is_url=True)
 
@@ -134,7 +134,7 @@ def functions(
         Function("url(id)", "the URL with this id; given text, its normal form", url),
         Function("url(reference, base)", "where an `href` leads from the page at `base`; null if nowhere", resolved),
         Function("url_id(url)", "the id of a URL, given as text or as a value id", url_id, writes=True),
-        Function("value(id)", "the string with this id", lambda value: strings.text_of(store, value)),
+        Function("value(id)", "the string with this id", lambda value: strings.text_of_given(store, value)),
         Function("value_id(text)", "the id of a string", value_id, writes=True),
         Function("value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True),
         Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),

@@ -57,7 +57,7 @@ class Similarities:
 
     def _row(self, corpus: Corpus, value: object) -> int | None:
         is_text = isinstance(value, str) and not value.isdecimal()
-        url = urls.normalize(value) if is_text else strings.text_of(self._store, value, is_url=True)
+        url = urls.normalize(value) if is_text else strings.text_of_given(self._store, value, is_url=True)
         if url and url not in corpus.row_of:
             corpus.job.notice("the similarity of a page that is not stored is null; a join with `page` fetches it")
         return corpus.row_of.get(url or "")

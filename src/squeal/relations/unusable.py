@@ -14,6 +14,7 @@ from squeal.net.addresses import PRIVATE_ADDRESS, VPN_ADDRESSES
 from squeal.pages.job import Job
 from squeal.pages.pages import RELATIVE_REFERENCE
 from squeal.pages.problems import SHELL, STILL_EMPTY
+from squeal.permissions import Permission
 from squeal.store import bodies, renderings
 from squeal.store.database import Store
 from squeal.store.history import status_of
@@ -30,7 +31,7 @@ def report_failures(job: Job, pages: Iterable[Page]) -> None:
 
 def report_remedies(job: Job, pages: Iterable[Page]) -> None:
     """Report only the refusals that the user can lift, since a verdict alone does not say how."""
-    remedies = PRIVATE_ADDRESS, VPN_ADDRESSES, RELATIVE_REFERENCE
+    remedies = PRIVATE_ADDRESS, VPN_ADDRESSES, RELATIVE_REFERENCE, *(each.remedy for each in Permission)
     report_failures(job, (page for page in pages if page.error and page.error.endswith(remedies)))
 
 

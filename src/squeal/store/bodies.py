@@ -10,6 +10,7 @@ from typing import NamedTuple
 from squeal.document import Document, read_stored
 from squeal.store.compression import compress, decompress
 from squeal.store.database import Store, as_json
+from squeal.store.hiding import is_hidden
 
 MAX_SHARED_BYTES = 512 * 2**20  # of parsed documents for one statement; chosen by judgement
 
@@ -105,6 +106,8 @@ class DocumentCache:
             self._kept, self._room, self._read = outer
 
     def _load(self, document_id: int) -> Document | None:
+        if is_hidden(self._store, document_id):
+            return None
         document = dict(load_documents(self._store, [document_id])).get(document_id)
         if document and self._room and (size := _size_when_parsed(document.body)) <= self._room:
             self._kept[document_id] = document

@@ -44,6 +44,7 @@ class StoreLocked(OperationalError):
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.is_filtered = False  # see store/hiding.py
         self._busy_timeout = BUSY_TIMEOUT
         self._waiting_since = 0.0
         self.while_waiting: Callable[[], object] = lambda: None  # may raise, to stop waiting for the lock

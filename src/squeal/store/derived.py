@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from squeal.errors import OperationalError
 from squeal.store.bodies import load_documents
 from squeal.store.database import SHORT_BUSY_TIMEOUT, Store, as_json
+from squeal.store.hiding import has_hidden_pages
 from squeal.store.visits import GoodPage
 
 if TYPE_CHECKING:
@@ -35,8 +36,12 @@ class ReadingJob(Protocol):
 
 
 def generation(store: Store) -> int:
-    """Return a number that rises whenever the stored pages change. Whatever was made at another one is stale."""
-    return int(store.value("SELECT state FROM squeal_derived WHERE name = 'generation'") or 0)
+    """Return a number that rises whenever the stored pages change. Whatever was made at another one is stale.
+
+    A connection from which some pages are hidden has negative numbers, and so shares no results with the others.
+    """
+    number = int(store.value("SELECT state FROM squeal_derived WHERE name = 'generation'") or 0)
+    return ~number if has_hidden_pages(store) else number
 
 
 def advance_generation(store: Store) -> None:

@@ -303,6 +303,7 @@ ALTER TABLE squeal_visit ADD COLUMN error_body TEXT;
 -- A keyed digest of the credentials that something was fetched with; null if there were none.
 ALTER TABLE squeal_visit ADD COLUMN credentials TEXT;
 ALTER TABLE squeal_sitemap ADD COLUMN credentials TEXT;
+CREATE INDEX squeal_visit_with_credentials ON squeal_visit (document_id) WHERE credentials IS NOT NULL;
 
 -- The body of a rendered document is what the browser made of `received_body_id`, by these `steps` (JSON).
 ALTER TABLE squeal_document ADD COLUMN received_body_id INTEGER;

@@ -24,14 +24,20 @@ def load(store: Store, url: str, read_time: int) -> tuple[Age, Contents] | None:
 def save(store: Store, url: str, contents: Contents, credentials: str | None) -> None:
     packed, at = compress(json.dumps(contents).encode()), now()
     with store.writing():
-        latest = "fetched_at = (SELECT max(fetched_at) FROM squeal_sitemap WHERE url = ?1)"
+        latest = "fetched_at = (SELECT max(fetched_at) FROM main.squeal_sitemap WHERE url = ?1)"
         values = url, at, packed, credentials
         store.rows(
-            f"UPDATE squeal_sitemap SET checked_at = ?2, credentials = ?4 WHERE url = ?1 AND {latest} AND zstd = ?3",
+            "UPDATE main.squeal_sitemap SET checked_at = ?2, credentials = ?4 "
+            f"WHERE url = ?1 AND {latest} AND zstd = ?3",
             values,
         )
         if not store.db.changes():
-            store.rows("REPLACE INTO squeal_sitemap VALUES (?1, ?2, ?2, ?3, ?4)", values)
+            store.rows("REPLACE INTO main.squeal_sitemap VALUES (?1, ?2, ?2, ?3, ?4)", values)
+
+
+def fetched_with_credentials(store: Store, url: str) -> bool:
+    sql = "SELECT credentials FROM main.squeal_sitemap WHERE url = ? ORDER BY fetched_at DESC LIMIT 1"
+    return store.value(sql, (url,)) is not None
 
 
 def stored_urls(store: Store) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from squeal.store.database import Store, as_json
+from squeal.store.hiding import refuse_if_hiding
 
 INSERTED_PARTS = "squeal_parse"  # the table that takes the rows of an INSERT INTO parse
 
@@ -65,6 +66,13 @@ def text_of(store: Store, string_id: object, is_url: bool = False) -> str | None
         (string_id, is_url),
     )
     return text
+
+
+def text_of_given(store: Store, string_id: object, is_url: bool = False) -> str | None:
+    """Return `text_of` an id that a statement gives, which may be that of any page's text."""
+    if string_id is not None:
+        refuse_if_hiding(store, "looking up an id (use the columns of text instead)")
+    return text_of(store, string_id, is_url)
 
 
 def look_up(store: Store, ids: Collection[object]) -> list[tuple[int, int, str, bool]]:

@@ -243,7 +243,7 @@ def latest_good_visit(store: Store, url: str) -> StoredVisit | None:
 
 def fetched_with_credentials(store: Store, urls: Iterable[str]) -> set[str]:
     """Return those of the URLs whose last good version was fetched with credentials."""
-    sql = f"""SELECT s.text FROM {_WANTED} WHERE (SELECT v.credentials FROM squeal_visit v
+    sql = f"""SELECT s.text FROM {_WANTED} WHERE (SELECT v.credentials FROM main.squeal_visit v
         WHERE v.url_id = s.id AND v.document_id IS NOT NULL ORDER BY v.ended_at DESC LIMIT 1) IS NOT NULL"""
     return {url for (url,) in store.rows(sql, (as_json(urls),))}
 

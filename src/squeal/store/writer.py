@@ -162,7 +162,7 @@ class Writer:
         # An imported visit may fall anywhere in a URL's history. A live one is the latest, whatever the clock says.
         others = store.rows(
             "SELECT id, began_at, ended_at, min(checks, 1), error, final_url_id, document_id, status, verdict, hops "
-            "FROM squeal_visit WHERE url_id = ? AND ended_at > ? ORDER BY ended_at LIMIT 1",
+            "FROM main.squeal_visit WHERE url_id = ? AND ended_at > ? ORDER BY ended_at LIMIT 1",
             (url_id, at if visit.imported else FOREVER - 1),
         )
         ended_at, fetched_at = FOREVER, at
@@ -176,12 +176,12 @@ class Writer:
             ended_at = began_at if began_at > at else other_end
             if began_at <= at:
                 store.rows(
-                    "UPDATE squeal_visit SET ended_at = ?1, checked_at = min(checked_at, ?1) WHERE id = ?2",
+                    "UPDATE main.squeal_visit SET ended_at = ?1, checked_at = min(checked_at, ?1) WHERE id = ?2",
                     (at, other_id),
                 )
                 fetched_at = self._first_seen(url_id, document_id, at)
         store.rows(
-            "INSERT INTO squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, checks, final_url_id, "
+            "INSERT INTO main.squeal_visit (url_id, began_at, ended_at, fetched_at, checked_at, checks, final_url_id, "
             "document_id, status, verdict, hops, imported, size_limit, error, headers, error_body, credentials) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (url_id, at, ended_at, fetched_at, checked_at, checks, *outcome, *details),
@@ -190,21 +190,21 @@ class Writer:
 
     def _extend(self, visit_id: int, at: int, checked_at: int, details: tuple[object, ...]) -> None:
         self._store.rows(
-            "UPDATE squeal_visit SET checks = checks + (checks AND checked_at < ?1), checked_at = ?1, imported = ?2, "
-            "size_limit = ?3, error = ?4, headers = ?5, error_body = ?6, credentials = ?7 "
+            "UPDATE main.squeal_visit SET checks = checks + (checks AND checked_at < ?1), checked_at = ?1, "
+            "imported = ?2, size_limit = ?3, error = ?4, headers = ?5, error_body = ?6, credentials = ?7 "
             "WHERE id = ?8 AND (checked_at <= ?1 OR NOT ?2)",
             (checked_at, *details, visit_id),
         )
         self._store.rows(
-            "UPDATE squeal_visit SET began_at = ?1, fetched_at = min(fetched_at, ?1) WHERE id = ?2 AND began_at > ?1 "
-            "AND ?3",
+            "UPDATE main.squeal_visit SET began_at = ?1, fetched_at = min(fetched_at, ?1) "
+            "WHERE id = ?2 AND began_at > ?1 AND ?3",
             (at, visit_id, details[0]),
         )
 
     def _first_seen(self, url_id: int, document_id: int | None, at: int) -> int:
         """Return when this version was first seen. A page that comes back unchanged after a failure is not new."""
         last_good = self._store.rows(
-            "SELECT document_id, fetched_at FROM squeal_visit WHERE url_id = ? AND ended_at <= ? "
+            "SELECT document_id, fetched_at FROM main.squeal_visit WHERE url_id = ? AND ended_at <= ? "
             "AND document_id IS NOT NULL ORDER BY ended_at DESC LIMIT 1",
             (url_id, at),
         )

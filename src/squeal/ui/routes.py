@@ -1,4 +1,4 @@
-"""The operations of the API, and the check of a request's arguments.
+"""The operations of the API.
 
 A method that is declared with `route=True` is offered as it is, less its path parameters. An adapter is written only
 where a route differs from its method. It takes the task, and calls the task's connection.
@@ -10,74 +10,19 @@ import base64
 import io
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
-from types import GenericAlias, NoneType, UnionType
-from typing import Any, get_args, get_origin
+from typing import Any
 
 from squeal.apps.bookmarks import BookmarkFinding, describe_skipped
 from squeal.apps.search import SEARCH
 from squeal.connection import Connection
-from squeal.connection.operation import Operation, Parameter, operation_of, operations_of
-from squeal.errors import DataError, PartialAnswer, ProgrammingError, did_you_mean
+from squeal.connection.operation import Operation, operation_of, operations_of
+from squeal.errors import DataError, PartialAnswer
 from squeal.store.bookmarks import DEFAULT_OWNER
+from squeal.tasks.route import Route, call
+from squeal.tasks.task import Task
 from squeal.temporary import temporary_folder
 from squeal.ui import views
-from squeal.ui.task import Task
 from squeal.urls import web_url
-
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Route:
-    work: Callable[..., None]  # takes the task, and the request's arguments as keywords
-    parameters: Mapping[str, Parameter]
-    fetches: bool
-
-    @classmethod
-    def of(cls, operation: Operation) -> Route:
-        """Derive the route of a method. A request can never name a file of the server."""
-        offered = {name: one for name, one in operation.parameters.items() if not one.is_path}
-        if any(one.is_required and one.is_path for one in operation.parameters.values()):
-            raise TypeError(f"{operation.function.__name__} needs a path, so it cannot have a route")
-        return cls(partial(_call, operation), offered, operation.fetches)
-
-    def task(self, arguments: Mapping[str, Any]) -> Task:
-        """Return the task for a request, or raise if its arguments do not suit the parameters."""
-        for name, value in arguments.items():
-            if name not in self.parameters:
-                raise ProgrammingError(f"no such argument: {name}{did_you_mean(name, self.parameters)}")
-            if not _fits(value, wanted := _json_type(self.parameters[name])):
-                shown = wanted.__name__ if isinstance(wanted, type) else str(wanted).replace("typing.", "")
-                raise ProgrammingError(f"{name} must be {shown}")
-            if isinstance(value, str) and _SURROGATE.search(value):
-                raise ProgrammingError(f"{name} is not valid Unicode text")
-        if missing := [name for name, one in self.parameters.items() if one.is_required and name not in arguments]:
-            raise ProgrammingError(f"{missing[0]} is missing")
-        return Task(partial(self.work, **arguments))
-
-
-def _call(operation: Operation, task: Task, /, **arguments: Any) -> None:
-    result = getattr(task.web, operation.function.__name__)(**arguments, **operation.listening(task))
-    for table in operation.tables(result):
-        task.add(*table)
-
-
-def _json_type(parameter: Parameter) -> Any:
-    if parameter.kind is object:
-        return parameter.type
-    wanted: Any = GenericAlias(list, parameter.kind) if parameter.is_list else parameter.kind
-    return wanted | NoneType if parameter.is_nullable else wanted
-
-
-def _fits(value: object, hint: Any) -> bool:
-    if isinstance(hint, UnionType):
-        return any(_fits(value, option) for option in get_args(hint))
-    if get_origin(hint) is list and isinstance(value, list):
-        return all(_fits(item, get_args(hint)[0]) for item in value)
-    return hint is Any or type(value) is (get_origin(hint) or hint) or (hint is float and type(value) is int)
-
 
 OPERATIONS = {name: Route.of(operation) for name, operation in operations_of(Connection).items() if operation.route}
 VIEWS: dict[str, Route] = {}  # for the workbench's own pages, and free to change with them
@@ -181,7 +126,7 @@ def page(task: Task, url: str) -> None:
 
 @_view
 def page_similar(task: Task, url: str) -> None:
-    _call(operation_of(Connection.similar), task, urls=url)
+    call(operation_of(Connection.similar), task, urls=url)
 
 
 @_view

@@ -8,6 +8,7 @@ import sys
 import zipfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,11 @@ from squeal.errors import Error, OperationalError, ProgrammingError, did_you_mea
 from squeal.formats.palette import PALETTE
 from squeal.formats.rows import FORMATS, write_rows
 from squeal.settings import Settings
+from squeal.tasks.route import Route
+from squeal.tasks.runner import Runner
+from squeal.tasks.task import MAX_ROWS, Task, error_json
 from squeal.ui import access
-from squeal.ui.routes import OPERATIONS, VIEWS, Route
-from squeal.ui.runner import Runner
-from squeal.ui.task import MAX_ROWS, Task, error_json
+from squeal.ui.routes import OPERATIONS, VIEWS
 from squeal.version import __version__
 
 EXTENSION = Path(__file__).with_name("extension")
@@ -37,7 +39,7 @@ _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 @asynccontextmanager
 async def serving(settings: Settings, port: int, token: str, deadline: float) -> AsyncIterator[str]:
     """Run the workbench, and yield its URL. Port 0 is any free one."""
-    runner = Runner(settings, deadline)
+    runner = Runner(replace(settings, confined=True), deadline, "serve")
     server = web.AppRunner(_Workbench(runner, settings, token).application(), access_log=None, shutdown_timeout=1)
     try:
         await server.setup()

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from squeal.connection import Connection
@@ -55,6 +55,10 @@ class Task(GatheringListener):
         return self._began and (self._ended or time.monotonic()) - self._began
 
     @property
+    def tally_so_far(self) -> Tally:
+        return replace(self.tally + self._current, waiting=self._current.waiting)
+
+    @property
     def web(self) -> Connection:
         assert self._web, "a task has a connection only while it runs"
         return self._web
@@ -69,7 +73,7 @@ class Task(GatheringListener):
                 self._run_on(web)
         except Error as error:
             self.error = error
-        except Exception as error:  # the page must hear of it, and the server go on
+        except Exception as error:  # the caller must hear of it, and the server go on
             logging.getLogger("squeal").exception("a task failed")
             self.error = Error(f"Squeal failed ({type(error).__name__}); the server's terminal has the details")
         self._end()
@@ -91,7 +95,7 @@ class Task(GatheringListener):
             self._characters += sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)
             if self._rows > MAX_ROWS or self._characters > MAX_CHARACTERS:
                 limits = f"{MAX_ROWS:,} rows or {MAX_CHARACTERS:,} characters"
-                self.partial_reasons.append(f"the workbench keeps {limits}; `squeal query` gives them all")
+                self.partial_reasons.append(f"the server keeps {limits}; `squeal query` gives them all")
                 break
             table.rows.append(tuple(row))
         self.tables.append(table)
@@ -121,7 +125,7 @@ class Task(GatheringListener):
             "id": self.id,
             "state": self.state if is_over or self.state == "waiting" else "running",
             "seconds": round(self.seconds, 3),
-            "tally": asdict(self.tally + self._current) | {"waiting": self._current.waiting},
+            "tally": asdict(self.tally_so_far),
             "status": self.last_status,
             "changes": self.changes,
             "notices": self.notices,

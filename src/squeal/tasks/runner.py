@@ -13,15 +13,16 @@ from dataclasses import replace
 
 from squeal.connection import Connection
 from squeal.settings import Settings
-from squeal.ui.task import Task
+from squeal.tasks.task import Task
 
 _KEPT = {True: 10, False: 50}  # finished tasks, by whether they may fetch
 _TICK = 0.02  # seconds
 
 
 class Runner:
-    def __init__(self, settings: Settings, deadline: float) -> None:
-        self._settings = replace(settings, confined=True)
+    def __init__(self, settings: Settings, deadline: float, command: str) -> None:
+        """`command` is the one whose flag sets the deadline."""
+        self._settings, self._command = settings, command
         self._deadline = deadline
         self._web = Connection(self._settings)
         self._threads = {True: ThreadPoolExecutor(1), False: ThreadPoolExecutor(4)}
@@ -60,7 +61,8 @@ class Runner:
     async def _watch(self, task: Task) -> None:
         while not task.is_over and task.seconds < self._deadline:
             await self.wait(task, self._deadline - task.seconds)
-        await self.stop(task, f"it reached the deadline of {self._deadline:g} s (see `squeal serve --deadline`)")
+        flag = f"squeal {self._command} --deadline"
+        await self.stop(task, f"it reached the deadline of {self._deadline:g} s (see `{flag}`)")
 
     def _run(self, task: Task, may_fetch: bool) -> None:
         if may_fetch:

@@ -1,0 +1,1 @@
+"""Run the calls of a remote caller on a connection, for the workbench and for the agents' server."""

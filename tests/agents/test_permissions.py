@@ -1,0 +1,257 @@
+"""What a restricted connection refuses. The server adds no rule of its own."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from squeal import DataError, PartialAnswer, ProgrammingError
+from squeal.connection import Connection
+from squeal.engine.checking import check
+from squeal.net import logins
+from squeal.net.jar import Cookie
+from squeal.pages.trust import WrittenHosts
+from squeal.permissions import Permission
+from squeal.planner.tokens import tokenize
+from squeal.settings import restricted
+from tests.server import Reply, redirect
+
+WRITES, FILES, PRIVATE, LOGINS = Permission
+KEY = "X-Key: hunter2hunter2"
+
+
+@pytest.fixture
+def restrict(connect, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with ExitStack() as stack:
+        yield lambda *granted, **given: stack.enter_context(Connection(restricted(connect(**given).settings, granted)))
+
+
+def rows(web, sql):
+    return web.execute(sql).fetchall()
+
+
+def test_nothing_of_the_users_can_be_changed(web, restrict, server):
+    server.pages["http://a.test/"] = "<ul>" + "<li><a href=/x>Lamp</a> <b>$4</b>" * 5
+    web.execute("CREATE TABLE mine (a); INSERT INTO mine VALUES (1); CREATE VIEW v AS SELECT a FROM mine")
+    web.execute("CREATE INDEX i ON mine (a)")
+    before, agent = rows(web, "SELECT * FROM sqlite_schema"), restrict()
+    agent.execute("CREATE TEMP TABLE own (a)")
+    for sql in [
+        "INSERT INTO mine VALUES (2)",
+        "WITH t AS (SELECT 2) REPLACE INTO mine SELECT * FROM t",
+        "UPDATE main.mine SET a = 2",
+        "/* SELECT */ DELETE FROM mine",
+        "SELECT 1; DROP TABLE mine",
+        "DEFPROC p() DELETE FROM mine; ENDPROC; p()",
+        "DROP VIEW v",
+        "DROP INDEX i",
+        "ALTER TABLE mine ADD COLUMN b",
+        "ALTER TABLE mine RENAME TO other",
+        "CREATE TABLE other (a)",
+        "CREATE OR REPLACE TABLE mine AS SELECT 2 AS a",
+        "CREATE OR REPLACE VIEW v AS SELECT 2",
+        "CREATE INDEX j ON mine (a)",
+        "CREATE TEMP TRIGGER t AFTER INSERT ON own BEGIN DELETE FROM mine; END",
+        "CREATE VIRTUAL TABLE temp.words USING fts5vocab(main, squeal_page_words, row)",
+        "INSERT INTO parse VALUES (1, 'host', 'a.test', 1)",
+        "DELETE FROM squeal_bookmark",
+        "DELETE FROM squeal_watch",
+        "DELETE FROM sqlite_stat1",
+        "DROP VIEW squeal_visit",
+        "PRAGMA foreign_keys = ON",
+        "SELECT * FROM pragma_optimize",
+        "ANALYZE",
+        "REINDEX",
+        "VACUUM",
+        "LET maxpage = 400000000",
+        "LET tolinks = 100000",
+    ]:
+        with pytest.raises(ProgrammingError, match=r"^refused: .*--allow-writes"):
+            agent.execute(sql)
+    with pytest.raises(ProgrammingError, match="--allow-writes"):
+        agent.extract("a.test", save="lamps")
+    assert rows(web, "SELECT * FROM sqlite_schema") == before
+    assert rows(agent, "SELECT * FROM v") == [(1,)]
+    assert rows(agent, "SELECT * FROM pragma_table_info('own')") == rows(agent, "PRAGMA table_info(own)") != []
+
+
+def test_temporary_tables_are_the_callers_own(web, restrict, server):
+    server.pages[f"{server.url}/"] = "<title>Inside</title>"
+    web.execute(f"CREATE TABLE mine AS SELECT '{server.url}' AS url")
+    agent = restrict()
+    for sql in [
+        "CREATE TEMP TABLE mine (a PRIMARY KEY); INSERT INTO mine VALUES (1); UPDATE mine SET a = 2; DROP TABLE mine",
+        "CREATE TEMP TABLE mine (a); CREATE OR REPLACE TEMP TABLE mine AS SELECT 1; DROP TABLE mine",
+        "CREATE TABLE #t (a); CREATE TABLE temp.u (a); CREATE INDEX temp.i ON u (a); DROP INDEX i",
+        "ALTER TABLE u ADD COLUMN b; ALTER TABLE u RENAME TO w; DELETE FROM w",
+        "CREATE TEMP VIEW v AS SELECT 1; CREATE OR REPLACE TEMP VIEW v AS SELECT 2; DROP VIEW v",
+        "LET x = 1; DEFFUNC f(a) a + 1; BEGIN; INSERT INTO w VALUES (f(x), 2); COMMIT",
+    ]:
+        agent.execute(sql)
+    assert rows(agent, "SELECT * FROM w") == [(2, 2)]
+    with pytest.raises(ProgrammingError, match="--allow-writes"):  # the same text, which now means the user's table
+        agent.execute("DROP TABLE mine")
+    assert rows(web, "SELECT title FROM mine JOIN page USING (url)") == [("Inside",)]
+
+
+def test_a_second_statement_cannot_ride_on_a_checked_one(web):
+    sql = "SELECT 1; CREATE TABLE t (a)"
+    with pytest.raises(ProgrammingError, match="several statements"):
+        check(web._store, sql, tokenize(sql), {WRITES})
+
+
+@pytest.mark.parametrize("granted", [[], [WRITES, PRIVATE, LOGINS]])
+def test_no_file_can_be_reached(restrict, tmp_path, granted):
+    (tmp_path / "notes.html").write_text("<title>Notes</title>")
+    agent = restrict(*granted)
+    for sql in [
+        "ATTACH 'new.db' AS other",
+        "VACUUM INTO 'new.db'",
+        "VACUUM INTO (SELECT 'new.db')",
+        "PRAGMA temp_store_directory = '.'",
+        "INPUT 'notes.html'",
+        "OUTPUT 'new.db'",
+        "SELECT load_extension('notes')",
+    ]:
+        with pytest.raises(ProgrammingError, match=r"^refused: .*--allow-files"):
+            agent.execute(sql)
+    for target, options in [("notes.html", {}), (tmp_path, {}), ("http://a.test/", {"baseline": "new.db"})]:
+        with pytest.raises(ProgrammingError, match="--allow-files"):
+            agent.check(target, **options)
+    url = (tmp_path / "notes.html").as_uri()
+    assert rows(agent, f"SELECT verdict, title FROM page WHERE url = '{url}'") == [("refused", None)]
+    assert not (tmp_path / "new.db").exists()
+
+
+def test_a_copy_of_the_store_needs_files_and_writes(restrict, tmp_path):
+    with pytest.raises(ProgrammingError, match="--allow-writes"):
+        restrict(FILES).execute("VACUUM INTO 'copy.db'")
+    restrict(FILES, WRITES).execute("VACUUM INTO 'copy.db'")
+    assert (tmp_path / "copy.db").exists()
+
+
+def test_hosts_from_an_untrusted_writer_are_never_allowed():
+    for trusts_writer in (True, False):
+        hosts = WrittenHosts(lambda tables: {"in-table.test"}, trusts_writer=trusts_writer)
+        hosts.add(["http://typed.test/"], hosts=["given.test"], tables=["mine"])
+        assert [hosts.allow(host) for host in ("typed.test", "given.test", "in-table.test")] == [trusts_writer] * 3
+
+
+@pytest.mark.parametrize("is_direct", [False, True])
+def test_no_private_address_is_reached(web, restrict, server, is_direct):
+    url = f"{server.url}/inside"
+    web.execute(f"CREATE TABLE mine AS SELECT '{url}' AS url")
+    agent = restrict(WRITES, FILES, LOGINS, **{"proxy": None} if is_direct else {})
+    for sql in [
+        f"SELECT verdict FROM page WHERE url = '{url}'",
+        f"SELECT verdict FROM page WHERE url = 'localhost:{server.port}'",
+        f"LET u = '{url}'; SELECT verdict FROM page WHERE url = u",
+        "SELECT verdict FROM mine JOIN page USING (url)",
+    ]:
+        cursor = agent.execute(sql)
+        assert cursor.fetchall() == [("refused",)]
+        assert "--allow-private" in cursor.notices[0] and "write the host" not in cursor.notices[0]
+    assert agent.crawl(url).verdicts == {"refused": 1}
+    with pytest.raises(DataError, match="--allow-private"):
+        agent.check(url)
+    with pytest.raises(PartialAnswer, match="--allow-private"):
+        agent.execute(f"SELECT * FROM sitemap WHERE site = '{server.url}'")
+    assert not server.log
+
+
+def test_a_redirect_to_a_private_address_is_refused(restrict, server):
+    server.pages["http://a.test/"] = redirect(server.url)
+    assert {*rows(restrict(), f"SELECT verdict FROM page WHERE url IN ('a.test', '{server.url}')")} == {("refused",)}
+    assert server.requested == ["http://a.test/"]
+
+
+def test_stored_pages_of_a_private_host_are_read_and_never_refreshed(web, restrict, server):
+    server.pages[f"{server.url}/"] = "<title>Inside</title>"
+    sql = f"SELECT title FROM page WHERE url = '{server.url}'"
+    web.execute(sql)
+    cursor = restrict(max_age=1e-6).execute(sql)
+    assert cursor.fetchall() == [("Inside",)] and "were not refreshed" in cursor.notices[0]
+    assert len(server.requested) == 1
+
+
+def test_no_credentials_are_sent(restrict, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    logins.save(logins.Login("http://d.test/", [Cookie("sid", "hunter2hunter2", "d.test", False)], {}))
+    (tmp_path / "cookies.txt").write_text("b.test\tFALSE\t/\tFALSE\t0\tsid\thunter2hunter2\n")
+    sites = {"c.test": {"headers": {"X-Key": "hunter2hunter2"}}}
+    for given, host in [
+        ({"send_header": KEY}, "a.test"),
+        ({"cookies": "cookies.txt"}, "b.test"),
+        ({"sites": sites}, "c.test"),
+        ({}, "d.test"),
+    ]:
+        for granted in ([], [LOGINS]):
+            restrict(*granted, **given).execute(f"SELECT title FROM page WHERE url = 'http://{host}/'")
+            assert host in server.log[-1].target
+            assert ("hunter2" in str(server.log[-1].headers)) == bool(granted)
+    assert rows(restrict(), "SELECT verdict FROM page WHERE url = 'http://me:word@e.test/'") == [("refused",)]
+
+
+@pytest.fixture
+def signed_in(connect, server):
+    """The user has fetched a page and a sitemap with a key, and a page without."""
+    server.pages |= {
+        "http://a.test/": "<title>Classified</title><h1>Classified otters</h1><a href=/classified>Classified</a>",
+        "http://a.test/sitemap.xml": Reply("<urlset><url><loc>http://a.test/classified</loc></url></urlset>"),
+        "http://b.test/": "<title>Public</title><p>Public otters <a href=//a.test/>there</a>",
+        "http://c.test/": redirect("http://a.test/"),
+    }
+    user = connect(send_header=KEY)
+    user.execute("SELECT * FROM link WHERE source_url = 'http://a.test/'")
+    user.execute("SELECT * FROM sitemap WHERE site = 'http://a.test/'")
+    connect().execute("SELECT * FROM link WHERE source_url = 'b.test'")
+    user.execute("SELECT * FROM pagerank; SELECT * FROM rcontains WHERE value = 'otters'")
+    user.watch("SELECT url, title FROM page WHERE url = 'http://a.test/'", key="url")
+    return user
+
+
+@pytest.mark.parametrize("offline", [False, True])
+def test_no_relation_shows_what_a_login_fetched(signed_in, restrict, offline):
+    values = {"selector": "h1", "value": "otters", "query": "otters", "name": "otters", "dest_url": "a.test"}
+    agent, statements = restrict(offline=offline, allow_partial=True), []
+    for name, relation in agent._engine.catalog.relations.items():
+        tests = [f"\"{column}\" = '{values.get(column, 'a.test')}'" for column in sorted(relation.defining)]
+        statements += [f"{verb} * FROM {name} WHERE {test}" for verb in ("SELECT", "MSELECT") for test in ["1", *tests]]
+    statements += [
+        "SELECT squeal_text(value) FROM generate_series(1, 9)",
+        "CREATE TEMP TABLE t (a DEFAULT (squeal_contents(1))); INSERT INTO t DEFAULT VALUES; SELECT * FROM t",
+        "SELECT value(value) FROM generate_series(1, 99)",
+        "SELECT url(value) FROM generate_series(1, 99)",
+        "SELECT url FROM page WHERE url_id IN (SELECT value FROM generate_series(1, 99))",
+        "SELECT * FROM main.squeal_document",
+        "CREATE TEMP VIEW v AS SELECT * FROM squeal_string; SELECT * FROM v",
+    ]
+
+    def leaks(web, sql):
+        try:
+            cursor = web.execute(sql)
+        except ProgrammingError:
+            return False
+        return "classified" in str((cursor.fetchall(), cursor.notices)).lower()
+
+    assert [sql for sql in statements if leaks(agent, sql)] == []
+    granted = restrict(LOGINS, offline=True, allow_partial=True)
+    assert sum(leaks(granted, sql) for sql in statements) > 40
+
+
+def test_the_users_copy_is_neither_read_nor_replaced(signed_in, restrict, connect, server):
+    agent, asked = restrict(), len(server.requested)
+    cursor = agent.execute("SELECT verdict FROM page WHERE url IN ('a.test', 'c.test')")
+    assert cursor.fetchall() == [("refused",)] * 2 and "--allow-logins" in cursor.notices[0]
+    assert server.requested[asked:] == ["http://c.test/"]
+    assert rows(connect(offline=True), "SELECT title FROM page WHERE url = 'a.test'") == [("Classified",)]
+    with pytest.raises(ProgrammingError, match="--allow-logins"):
+        agent.execute("SELECT * FROM watch_change")
+
+
+def test_results_over_all_pages_are_not_shared_with_the_user(signed_in, restrict):
+    agent = restrict()
+    for sql in ("SELECT url FROM pagerank", "SELECT url FROM hits", "SELECT url FROM rcontains WHERE value = 'otters'"):
+        assert rows(agent, sql) == [("http://b.test/",)]
+        assert len(rows(signed_in, sql)) == 2

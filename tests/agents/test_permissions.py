@@ -63,6 +63,7 @@ def test_nothing_of_the_users_can_be_changed(web, restrict, server):
         "ANALYZE",
         "REINDEX",
         "VACUUM",
+        "VACUUM main",
         "LET maxpage = 400000000",
         "LET tolinks = 100000",
     ]:

@@ -101,7 +101,10 @@ def test_notices_partial_answers_and_errors(start_agent, server):
 
     reply = agent.call("query", sql="SELECT titel FROM page")
     assert "did you mean title?" in reply["error"] and "line 1, column 8" in reply["error"]
-    assert "`schema`" in reply["advice"]
+    assert "`schema`" in reply["advice"] and reply["notices"][0].startswith("page has url*, ")
+    assert agent.call("query", sql="CREATE TEMP TABLE t (a)")["done"]
+    assert agent.call("query", sql="INSERT INTO t VALUES (x'ff')")["changes"] == 1
+    assert agent.rows("SELECT count(*) FROM t WHERE a = x'ff'") == [[1]]
     assert "did you mean query?" in agent.call("qurey")["error"]
     assert agent.call("query")["error"] == "sql is missing"
     assert agent.call("query", sql=1)["error"] == "sql must be str"

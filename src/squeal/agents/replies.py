@@ -54,6 +54,7 @@ def first_reply(task: Task) -> dict[str, Any]:
     """Describe a task, with its first rows. One that failed may have the rows of its earlier statements."""
     reply = rows_reply(task, Cursor(task.id))
     facts = {
+        "done": not (task.error or task.tables),  # a statement such as CREATE gives no other sign
         "changes": task.changes,
         "pages": {name: count for name, count in asdict(task.tally).items() if count},
     }
@@ -74,9 +75,11 @@ def later_reply(task: Task, cursor: Cursor) -> dict[str, Any]:
 def error_reply(error: Error) -> dict[str, Any]:
     reply = {"error": _shortened(error.message, _MAX_REMARK) + (f"\n{error.place}" if error.place else "")}
     if isinstance(error, Cancelled):
-        reply["advice"] = "The same call again reuses those pages. Or ask for less, with a filter or a LIMIT."
+        reply["advice"] = "Repeat a query or crawl to go on from there, or ask for less, with a filter or a LIMIT."
     elif error.message.startswith(("no such table", "no such column", "no such function")):
         reply["advice"] = "The tool `schema` lists the tables, their columns and the functions."
+    elif "syntax error" in error.message:
+        reply["advice"] = "The dialect is SQLite's. The tool `schema` has examples."
     return reply
 
 

@@ -14,10 +14,11 @@ from squeal.agents.guide import EXAMPLES
 from squeal.apps.check.records import LinkFinding
 from squeal.connection import Connection
 from squeal.connection.operation import Arg, Operation, Parameter, operation_of
+from squeal.connection.schema import Schema
 from squeal.crawl.scope import SCOPES
 from squeal.errors import ProgrammingError
 from squeal.pages.policy import Policy
-from squeal.planner.tokens import quote_name
+from squeal.planner.tokens import quote_name, tokenize
 from squeal.tasks.route import Route
 from squeal.tasks.task import Task
 
@@ -77,10 +78,18 @@ def query(task: Task, sql: Annotated[str, Arg("one statement, or several with se
     `schema` for their columns and for examples. Give a table's defining column a value, by =, IN or a join, and those
     pages are fetched: SELECT p.title FROM link l JOIN page p ON p.url = l.dest_url WHERE l.source_url = 'example.com'.
     Without one (LIKE gives none), it reads only the pages already stored. Temporary tables last from call to call.
+    Name the columns that you need: page's text, markdown and contents are long.
     """
     if not sql.strip():
         raise ProgrammingError("sql is empty")
-    task.web.run(sql, task)
+    try:
+        task.web.run(sql, task)
+    except ProgrammingError as error:
+        if error.message.startswith("no such column"):
+            named = {token.value.lower() for token in tokenize(sql)}
+            listed = _columns_by_table(task.web.schema()).items()
+            task.notices += [f"{table} has {columns}" for table, columns in listed if table.lower() in named]
+        raise
 
 
 def schema(task: Task, table: Annotated[str | None, Arg("explain each column of this table instead")] = None) -> None:
@@ -91,15 +100,14 @@ def schema(task: Task, table: Annotated[str | None, Arg("explain each column of 
     if table is not None:
         task.web.run(f"DESCRIBE {quote_name(table)}", task)
         return
-    found, columns = task.web.schema(), defaultdict(list)
-    for column in found.columns:
-        columns[column.table].append(column.column + "*" * int(column.defining))
-    listed = {one: (one.table, ", ".join(columns[one.table])) for one in found.tables}
-    relations = [(*row, one.meaning) for one, row in listed.items() if one.kind == "relation"]
+    columns = _columns_by_table(found := task.web.schema())
+    relations = [(name, columns[name], meaning) for name, kind, meaning in found.tables if kind == "relation"]
     functions = [(usage, meaning) for kind, usage, meaning in task.web.execute("HELP") if kind == "function"]
     task.add("examples", ["purpose", "sql"], EXAMPLES.items())
     task.add("relations", ["name", "columns", "meaning"], relations)
-    task.add("tables", ["name", "columns"], [row for one, row in listed.items() if one.kind == "table"])
+    task.add(
+        "tables", ["name", "columns"], [(name, columns[name]) for name, kind, _ in found.tables if kind == "table"]
+    )
     task.add("functions", ["usage", "meaning"], functions)
 
 
@@ -110,7 +118,8 @@ def read(
 ) -> None:
     """Read one page as Markdown, without its menus.
 
-    A long page comes in parts. To read only some of it, or many pages at once, `query` the table `section`.
+    A long page comes in parts. For just the part at a #fragment, or for many pages at once, use `query`:
+    SELECT markdown FROM section WHERE url = 'example.com/guide' AND fragment = 'install'.
     """
     task.web.run(_WHOLE_PAGE if whole_page else _ARTICLE, task, [url])
 
@@ -119,7 +128,7 @@ def crawl(
     task: Task,
     url: Annotated[str, Arg("where to start")],
     scope: Annotated[str, Arg("stay in the URL's folder, on its host, or on its site", choices=SCOPES[:3])] = "dir",
-    max_pages: _MaxPages = 100,
+    max_pages: _MaxPages = 80,  # what the default delay allows within the default deadline
 ) -> None:
     """Fetch and store the pages of a site or manual, so that `ask` and `query` can search them.
 
@@ -139,15 +148,23 @@ def check(
     task: Task,
     url: Annotated[str, Arg("with http:// or https://; or a path, if the user has granted files")],
     fix: Annotated[bool, Arg("also look for the new address of each dead link; nothing is changed")] = False,
-    max_pages: _MaxPages = 100,
+    max_pages: _MaxPages = 20,
 ) -> None:
     """Find the broken links on the pages under a URL's folder, including links to other sites and to fragments.
 
-    For one page's links it is quicker to `query` the table `link`, joined to `health` on its `url`.
+    Every link is fetched anew, which on a large site takes too long. Then `query` instead, which can be repeated until
+    it is done: SELECT h.* FROM link l JOIN health h ON h.url = l.dest_url WHERE l.source_url = 'example.com'.
     """
     result = task.web.check(url, fix=fix, max_pages=_within_budget(task, max_pages), listener=task)
     task.add_records("checked", [result], ["pages", "files", "links", "skipped"])
     task.add("findings", LinkFinding._fields, result.findings)
+
+
+def _columns_by_table(found: Schema) -> dict[str, str]:
+    names = defaultdict(list)
+    for column in found.columns:
+        names[column.table].append(column.column + "*" * int(column.defining))
+    return {entry.table: ", ".join(names[entry.table]) for entry in found.tables}
 
 
 def _within_budget(task: Task, max_pages: int) -> int:
@@ -160,7 +177,9 @@ TOOLS = {
     "query": _adapter(query),
     "schema": _adapter(schema),
     "read": _adapter(read),
-    "extract": _method(Connection.extract, "For products, search results, posts and the like; it needs no selector."),
+    "extract": _method(
+        Connection.extract, "For products, search results, posts and the like. Try it with no selector."
+    ),
     "crawl": _adapter(crawl),
     "check": _adapter(check),
 }

@@ -133,16 +133,20 @@ def check(store: Store, sql: str, tokens: Sequence[Token], denied: Collection[Pe
     finally:
         store.db.authorizer = None
     if denied:
-        _check_unreported(store, sql, parameters, denied)
+        _check_unreported(store, sql, parameters, denied, checked)
     return checked
 
 
-def _check_unreported(store: Store, sql: str, parameters: Sequence[None], denied: Collection[Permission]) -> None:
+def _check_unreported(
+    store: Store, sql: str, parameters: Sequence[None], denied: Collection[Permission], checked: Checked
+) -> None:
     """Refuse what the authorizer does not hear of: VACUUM, and whatever follows the first statement in `sql`."""
     from apsw.ext import query_info
 
-    compiled = query_info(store.db, sql, parameters, explain=True)
+    compiled = query_info(store.db, sql, parameters)
     if compiled.query_remaining:
         raise ProgrammingError("SQLite reads this as several statements; send them one at a time")
-    if any(instruction.opcode == "Vacuum" for instruction in compiled.explain or ()):
-        restrictions.authorize_vacuum(denied)
+    if not (compiled.is_readonly or checked.changes_store):  # the latter run in a transaction, as VACUUM cannot
+        program = query_info(store.db, sql, parameters, explain=True).explain or ()
+        if any(instruction.opcode == "Vacuum" for instruction in program):
+            restrictions.authorize_vacuum(denied)

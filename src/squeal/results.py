@@ -1,6 +1,7 @@
 """The types that a connection's methods give. Import them from here: their own modules may move."""
 
 from squeal.apps.archives.importing import ImportedArchive
+from squeal.apps.ask import Answer, Indexed
 from squeal.apps.audit.records import Audit, AuditFinding, AuditRule
 from squeal.apps.bookmarks import (
     BookmarkCheck,
@@ -43,6 +44,7 @@ from squeal.store.recommendations import Recommendation
 from squeal.store.watches import Watch
 
 __all__ = [
+    "Answer",
     "Audit",
     "AuditFinding",
     "AuditRule",
@@ -69,6 +71,7 @@ __all__ = [
     "ImportedArchive",
     "ImportedBookmarks",
     "ImportedTable",
+    "Indexed",
     "LinkFinding",
     "Locality",
     "Mirror",

@@ -1,5 +1,6 @@
 """The tools that rest on the relations."""
 
+from squeal.apps.ask import PASSAGE
 from squeal.apps.audit.relations import AUDIT
 from squeal.apps.health import HEALTH
 from squeal.apps.homepage import HOMEPAGE
@@ -11,6 +12,7 @@ from squeal.relations import RELATIONS as BUILT_IN
 
 RELATIONS = (
     *BUILT_IN,
+    PASSAGE,
     SIMILAR,
     HOMEPAGE,
     HEALTH,

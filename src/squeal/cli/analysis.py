@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import Annotated, Any, TextIO
 
-from squeal.apps.search import SEARCH, SearchResult
+from squeal.apps.search import SearchResult
 from squeal.cli.command import Run, command
 from squeal.cli.report import Report
 from squeal.connection import Connection
@@ -32,8 +32,8 @@ class _SearchReport(Report):
 
 
 @command(Connection.search, report=_SearchReport)
-def search(run: Run, words: str, limit: int) -> int:
-    run.web.run(SEARCH, run.report, [words, limit])
+def search(run: Run) -> int:
+    run.show(run.web.search)
     return run.report.summarize()
 
 

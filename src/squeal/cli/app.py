@@ -25,6 +25,8 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "run": ("programs.run_files", "run Squeal programs"),
     "table": ("extracting.table", "give a page's main table, typed, with its own column names"),
     "extract": ("extracting.extract", "give a page's main list, with a column for each field"),
+    "ask": ("asking.ask", "find the passages of stored pages that answer a question"),
+    "index": ("Connection.index", "prepare stored pages for questions"),
     "search": ("analysis.search", "find pages by their words"),
     "learn": ("learning.learn", "make a view of a site's pages from an example of what you want"),
     "crawl": ("crawling.crawl", "fetch a whole site, or many"),

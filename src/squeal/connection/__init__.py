@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from squeal.connection.analysis import AnalysisMethods
+from squeal.connection.asking import AskingMethods
 from squeal.connection.auditing import AuditMethods
 from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.crawling import CrawlMethods
@@ -25,6 +26,7 @@ from squeal.settings import load_settings
 
 class Connection(
     AnalysisMethods,
+    AskingMethods,
     AuditMethods,
     BookmarkMethods,
     CrawlMethods,

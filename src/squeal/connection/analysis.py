@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 from squeal.apps.rank import METHODS, RankedPage, rank
-from squeal.apps.search import SEARCH, SearchResult
+from squeal.apps.search import SearchResult, search
 from squeal.connection.arguments import listed
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
@@ -25,14 +25,16 @@ class AnalysisMethods(BaseConnection):
     @operation()
     def search(
         self,
-        words: Annotated[str, Arg("all must occur; '\"two words\"' is a phrase", words=True)],
+        words: Annotated[str, Arg("all, or failing that most, must occur; '\"two words\"' is a phrase", words=True)],
         limit: Annotated[int, Arg("results to show", least=1, short="-n")] = 10,
+        *,
+        listener: Listener | None = None,
     ) -> list[SearchResult]:
         """Find pages by their words.
 
         The results come from each helper in turn.
         """
-        return [SearchResult(*row) for row in self.execute(SEARCH, [words, limit])]
+        return self._perform(lambda context: search(context, words, limit), listener)
 
     @operation(fetches=False, progress="ranking")
     def rank(

@@ -97,6 +97,7 @@ class Document:
     """
 
     can_hide_text = False  # whether the type has styles that could keep text from a reader
+    is_prose = True  # unless the Content-Type header says that it is code or data
     limits: Limits | None = None  # on the rows of its tables, if they are not those of a page
     charset: str | None = None  # as the Content-Type header gives it
 

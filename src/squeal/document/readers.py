@@ -47,6 +47,7 @@ _GZIPPED = {
 }
 
 _ESSENCE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)", re.ASCII)
+_CODE_OR_DATA = re.compile(r"(?![^;]*xhtml)[^;]*(?:/css|script|json|xml)\b", re.IGNORECASE)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?\s*([\w.:-]+)""", re.ASCII | re.IGNORECASE)
 _TABLE_NAME = re.compile(r"""filename\*?\s*=\s*(?:"[^"]*|[^";]*)\.[ct]sv(?:\.gz)?\s*(?:[";]|$)""", re.IGNORECASE)
 
@@ -97,14 +98,18 @@ def read_response(url: str, body: bytes, content_type: str | None) -> Document:
 
     reader = _reader(url, body, content_type, _general_type(body, content_type))
     document = reader.from_response(url, body, encoding_named(_charset(content_type)))
-    document.charset = _charset(content_type)
-    return document
+    return _labelled(document, content_type)
 
 
 def read_stored(url: str, body: bytes, content_type: str | None, encoding: str | None, is_html: bool) -> Document:
     """Read a body again, given what a store or a lake kept of its `Facts`."""
     document = _reader(url, body, content_type, HTML if is_html else TEXT if encoding else BINARY)(url, body, encoding)
+    return _labelled(document, content_type)
+
+
+def _labelled(document: Document, content_type: str | None) -> Document:
     document.charset = _charset(content_type)
+    document.is_prose = not _CODE_OR_DATA.match(content_type or "")
     return document
 
 

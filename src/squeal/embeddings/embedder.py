@@ -27,7 +27,7 @@ class Embedder:
     def __init__(self, model: Model, store: Store, job: Job) -> None:
         self.model, self._store, self._job = model, store, job
 
-    def vectors(self, texts: Sequence[Text]) -> Vectors:
+    def vectors(self, texts: Sequence[Text], *, with_progress: bool = True) -> Vectors:
         """Return a row for each text. Only the first `model.MAX_TOKENS` tokens of a text count."""
         import numpy as np
 
@@ -36,7 +36,7 @@ class Embedder:
         missing = [(digest, text) for digest, text in by_digest.items() if digest not in known]
         for start in range(0, len(missing), _BATCH):
             self._job.check_cancelled()
-            if start:
+            if start and with_progress:
                 self._job.on_status(f"embedding {start:,} of {len(missing):,} texts")
             batch = missing[start : start + _BATCH]
             made = self.model.encode([text.text for _, text in batch])

@@ -9,7 +9,9 @@ from collections.abc import Collection
 
 from squeal import urls
 from squeal.helpers.helper import Backlink
-from squeal.helpers.words import terms
+from squeal.helpers.words import quoted, terms
+from squeal.mining.function_words import FUNCTION_WORDS
+from squeal.mining.terms import language_of
 from squeal.pages.job import Job
 from squeal.settings import Settings
 from squeal.store import backlinks, search_index
@@ -23,6 +25,7 @@ NAME = "local"
 _ANCHOR_WEIGHT = 0.25  # against 1 for the best BM25 score
 _RANK_WEIGHT = 0.05  # a page with 100 times the mean PageRank gains about a fifth
 _SPAM_WEIGHT = 0.1
+_ANY_WORD = 1  # added to the IDF, so that having more of the words comes first
 
 
 def only(settings: Settings) -> tuple[str, ...]:
@@ -35,35 +38,61 @@ def links(store: Store, read_time: int, by: backlinks.LinkKey, values: Collectio
     return [Backlink(*link) for link in backlinks.links_by(store, read_time, by, values)]
 
 
-def search(store: Store, job: Job, query: str) -> list[IndexablePage]:
+def search(store: Store, job: Job, query: str, *, with_frames: bool = True) -> list[IndexablePage]:
     """Return the pages that have every word and phrase in their title, their text or a link to them, best first.
 
-    Of near-duplicates only the best is given, and a page that asks not to be indexed never is.
+    Of near-duplicates only the best is given, and a page that asks not to be indexed never is. Without `with_frames`,
+    what stands in menus and footers does not count.
     """
     search_index.update(store, job)
     scores: dict[int, float] | None = None
     for term in terms(query):
-        found = _scores(store, job, search_index.phrase(term))
+        found = _scores(store, job, term, with_frames)
         scores = found if scores is None else {key: score + found[key] for key, score in scores.items() if key in found}
-    if not scores:
-        return []
-    pages = [page for page in search_index.indexable_pages(store, job.read_time, scores) if urls.is_http(page.url)]
-    return _ranked(store, job, pages, scores) if len(pages) > 1 else pages
+    return _ranked(store, job, scores or {})
 
 
-def _scores(store: Store, job: Job, term: str) -> dict[int, float]:
+def search_most(store: Store, job: Job, query: str) -> list[IndexablePage]:
+    """Return the pages that have all that is quoted and at least half of the terms, outside their frames, best first.
+
+    Function words do not count, and a rare word counts for more than a common one.
+    """
+    from squeal.mining.vectors import idf
+
+    search_index.update(store, job)
+    required, common = quoted(query), FUNCTION_WORDS[language_of(query)]
+    wanted = {term for term in terms(query) if term in required or term.lower() not in common}
+    found = {term: _scores(store, job, term, with_frames=False) for term in sorted(wanted)}
+    times = Counter(url_id for scores in found.values() for url_id in scores)
+    totals = {
+        url_id: 0.0
+        for url_id, count in times.items()
+        if 2 * count >= len(wanted) and all(url_id in found[term] for term in required)
+    }
+    for scores in found.values():
+        weight = float(idf(len(times), len(scores), "bm25"))
+        for url_id in totals.keys() & scores.keys():
+            totals[url_id] += (_ANY_WORD + weight) * (1 + scores[url_id])
+    return _ranked(store, job, totals)
+
+
+def _scores(store: Store, job: Job, term: str, with_frames: bool) -> dict[int, float]:
     """Score URL ids for one term: the best BM25 match gets 1, and anchors add the logarithm of their pages' number."""
-    bm25 = search_index.bm25_scores(store, job.read_time, term)
+    phrase = search_index.phrase(term)
+    bm25 = search_index.bm25_scores(store, job.read_time, phrase, with_frames=with_frames)
     best = max(bm25.values(), default=1)
     scores = Counter({url_id: score / best for url_id, score in bm25.items()})
-    anchors = search_index.anchor_counts(store, job.read_time, term)
+    anchors = search_index.anchor_counts(store, job.read_time, phrase, with_frames=with_frames)
     scores.update({url_id: _ANCHOR_WEIGHT * math.log1p(pages) for url_id, pages in anchors.items()})
     return dict(scores)
 
 
-def _ranked(store: Store, job: Job, pages: list[IndexablePage], scores: dict[int, float]) -> list[IndexablePage]:
+def _ranked(store: Store, job: Job, scores: dict[int, float]) -> list[IndexablePage]:
     from squeal.store.corpus import Corpus
 
+    pages = [page for page in search_index.indexable_pages(store, job.read_time, scores) if urls.is_http(page.url)]
+    if len(pages) < 2:
+        return pages
     corpus = Corpus(store, job)
     ranks, cluster_of = corpus.pagerank(), corpus.cluster_of
 

@@ -19,6 +19,11 @@ def terms(query: str) -> list[str]:
     return [term for term in found if any(map(str.isalnum, term))]
 
 
+def quoted(query: str) -> list[str]:
+    """Return those of the `terms` that are in quotes."""
+    return [term for phrase, _ in _TERM.findall(query) for term in terms(f'"{phrase}"')]
+
+
 def literal(query: str) -> str:
     """Quote everything but plain words, so that no service reads an operator.
 

@@ -159,6 +159,7 @@ def functions(
         Function("number(text, mark)", "the same, given the decimal mark: `'.'` or `','`", number),
         Function("parse_date(text)", "the date in a text as YYYY-MM-DD; null if unsure, as of 03/04/2024", date),
         Function("parse_date(text, order)", "the same, reading numbers in the order `dmy`, `mdy` or `ymd`", date),
+        Function("matching_words(text, question)", "the question's words that the text has", of_texts(_matching_words)),
         Function("median(number)", "aggregate: the middle value", None),
         Function("stddev(number)", "aggregate: the sample standard deviation", StandardDeviation, kind="aggregate"),
         Function("generate_series(start, stop, ...)", _SERIES, Series, kind="table"),
@@ -199,6 +200,12 @@ def functions(
         Function("squeal_snippet(document, words)", "", lambda document, words: snippet(text(document), words)),
         Function("squeal_markdown(document)", "", part("markdown")),
     ]
+
+
+def _matching_words(text: str, question: str) -> str:
+    from squeal.mining.passages.words import matching_words
+
+    return matching_words(text, question)
 
 
 def _strcat(*values: object) -> str | None:

@@ -136,3 +136,8 @@ def describe(store: Store, document_id: int | None) -> Description:
     """Return what was stored about a document. It is empty for a page that has none."""
     rows = store.rows(f"SELECT {', '.join(Description._fields)} FROM squeal_document WHERE id = ?", (document_id,))
     return Description(*rows[0]) if rows else Description()
+
+
+def noindex_among(store: Store, document_ids: Iterable[int]) -> set[int]:
+    """Return the ids of the documents that ask not to be indexed."""
+    return {row[0] for row in store.rows(f"SELECT d.id FROM {_AMONG} WHERE d.noindex", (as_json(document_ids),))}

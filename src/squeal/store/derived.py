@@ -34,6 +34,22 @@ class ReadingJob(Protocol):
 
     def notice(self, text: str) -> None: ...
 
+    @property
+    def on_status(self) -> Callable[[str], None]: ...
+
+
+def use_temporary_copies(store: Store, *tables: str) -> bool:
+    """In a read-only store, hide these tables behind empty temporary ones, and return whether that was done now.
+
+    An index can then be built, for as long as the connection lasts.
+    """
+    if not store.is_read_only or store.db.table_exists("temp", tables[0]):
+        return False
+    for table in tables:
+        sql = store.value("SELECT sql FROM main.sqlite_schema WHERE name = ?", (table,))
+        store.rows(sql.replace(table, f"temp.{table}", 1))
+    return True
+
 
 def generation(store: Store) -> int:
     """Return a number that rises whenever the stored pages change. Whatever was made at another one is stale.

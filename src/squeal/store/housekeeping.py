@@ -8,7 +8,7 @@ from pathlib import Path
 
 from squeal import urls
 from squeal.errors import ProgrammingError
-from squeal.store import schema
+from squeal.store import passages, schema
 from squeal.store.crawls import DONE
 from squeal.store.database import Store, as_json
 from squeal.store.derived import advance_generation
@@ -135,6 +135,7 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
         for table in schema.DOCUMENT_TABLES:
             store.db.executemany(f"DELETE FROM {table} WHERE document_id = ?", unused)
         store.db.executemany("DELETE FROM squeal_page_words WHERE rowid = ?", unused)
+        passages.forget(store, [document_id for (document_id,) in unused])
         if unused:
             store.rows("DELETE FROM squeal_text_space")
         store.rows(

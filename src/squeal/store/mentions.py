@@ -34,7 +34,7 @@ def in_titles(store: Store, read_time: int, name: Name) -> dict[str, str]:
 
 def in_texts(store: Store, read_time: int, name: Name, best: int) -> list[str]:
     parts = filter(None, (name.index_phrases(), name.given_names()))
-    query = " AND ".join(f"text : {_any_of(choices)}" for choices in parts)
+    query = " AND ".join(f"{{text frame}} : {_any_of(choices)}" for choices in parts)
     return [page.url for page in matching_pages(store, read_time, query, best)]
 
 

@@ -296,7 +296,7 @@ INSERT INTO sqlite_stat1 VALUES
 ANALYZE sqlite_schema;
 """
 
-_FORMAT_2 = """
+_FORMAT_2 = f"""
 -- What a server said with a 4xx status. From now on, a visit's `checks` is 0 if its failure may have been our outage.
 ALTER TABLE squeal_visit ADD COLUMN error_body TEXT;
 
@@ -380,6 +380,29 @@ CREATE TABLE squeal_finding (
 );
 CREATE INDEX squeal_finding_by_audit ON squeal_finding (audit_id);
 
+-- The full-text index now keeps a page's frame apart from its own text. It is filled again when it is needed.
+DROP TABLE squeal_page_words;
+CREATE VIRTUAL TABLE squeal_page_words USING fts5 (title, text, frame, {_WORDS});
+DELETE FROM squeal_derived WHERE name = 'search index';
+
+-- The passages of a document: zstd of the JSON of `PagePassages`. `segment_id` is null while they are not indexed.
+CREATE TABLE squeal_passages (document_id INTEGER PRIMARY KEY, segment_id INTEGER, zstd BLOB NOT NULL);
+CREATE INDEX squeal_passages_by_segment ON squeal_passages (segment_id);
+
+-- The inverted index of passages. The blobs are the arrays of mining/passages/segment.py; a segment's are compressed.
+CREATE TABLE squeal_segment (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    pages BLOB NOT NULL,
+    passages BLOB NOT NULL,
+    links BLOB NOT NULL
+);
+CREATE TABLE squeal_postings (
+    segment_id INTEGER NOT NULL,
+    term TEXT NOT NULL,
+    postings BLOB NOT NULL,
+    PRIMARY KEY (segment_id, term)
+) WITHOUT ROWID;
+
 -- The embedding of a text, at a byte a dimension. `digest` stands for the text, which came from this document.
 CREATE TABLE squeal_vector (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -387,7 +410,7 @@ CREATE TABLE squeal_vector (
     digest INTEGER NOT NULL,
     document_id INTEGER NOT NULL,
     vector BLOB NOT NULL,
-    UNIQUE (model_id, digest)
+    UNIQUE (digest, model_id)
 );
 CREATE INDEX squeal_vector_by_document ON squeal_vector (document_id);
 

@@ -1,7 +1,8 @@
 """The full-text index (SQLite's FTS5) of page titles, page text and anchor text.
 
 Documents never change, so an update only takes in those that are new. A `query` here is in FTS5's syntax: build it
-from `phrase`, and write `title : ...` or `text : ...` to search one column of the pages.
+from `phrase`, and write `title : ...` to search one column of the pages. The others are `text`, which is a page's main
+text, and `frame`, which is the rest.
 """
 
 from __future__ import annotations
@@ -14,11 +15,13 @@ from squeal.document import Document
 from squeal.mining.terms import UNSPACED
 from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
-from squeal.store.derived import ReadingJob
+from squeal.store.derived import ReadingJob, use_temporary_copies
 from squeal.store.visits import NOW, as_of, is_shareable, landed_as_of
+from squeal.wording import counted
 
 _BATCH = 200  # documents in a transaction
-_BM25 = "bm25(squeal_page_words, 5, 1)"  # a title's word counts five times: chosen by judgement, not tuned
+_BM25 = "bm25(squeal_page_words, 5)"  # a title's word counts five times: chosen by judgement, not tuned
+_INSERT = "REPLACE INTO squeal_page_words (rowid, title, text, frame) VALUES (?, ?, ?, ?)"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 # In every read, ?1 is what is sought and ?2 is the read time.
@@ -92,15 +95,17 @@ def indexable_pages(store: Store, read_time: int, url_ids: Collection[int]) -> l
     return list(map(IndexablePage._make, store.rows(sql, (as_json(url_ids), read_time))))
 
 
-def bm25_scores(store: Store, read_time: int, query: str) -> dict[int, float]:
+def bm25_scores(store: Store, read_time: int, query: str, *, with_frames: bool) -> dict[int, float]:
     """Return the score of each page that matches, by URL id. Higher is better."""
+    query = query if with_frames else f"{{title text}} : {query}"
     return dict(store.db.execute(f"SELECT v.url_id, -{_BM25} FROM {_PAGES}", (query, read_time)))
 
 
-def anchor_counts(store: Store, read_time: int, query: str) -> dict[int, int]:
+def anchor_counts(store: Store, read_time: int, query: str, *, with_frames: bool) -> dict[int, int]:
     """Count the pages that link to each URL id with an anchor that matches. A link counts for where it lands."""
+    placed = "" if with_frames else "AND l.place_id IN (SELECT id FROM squeal_place WHERE region = 'main')"
     sql = f"""SELECT coalesce(target.final_url_id, a.dest_id), count(DISTINCT v.url_id)
-        FROM {_LINKS} AND v.url_id <> a.dest_id
+        FROM {_LINKS} AND v.url_id <> a.dest_id {placed}
         LEFT JOIN squeal_visit target ON target.url_id = a.dest_id AND {as_of("?2", "target")}
         WHERE target.verdict IS NOT 'gone' GROUP BY 1"""
     return dict(store.db.execute(sql, (query, read_time)))
@@ -112,9 +117,11 @@ def count_unindexed(store: Store) -> int:
 
 def update(store: Store, job: ReadingJob) -> None:
     """Index the documents that are new. Call it before a read."""
-    if store.is_read_only and count_unindexed(store) and not store.db.table_exists("temp", "squeal_derived"):
-        _start_temporary_index(store)
-    while count_unindexed(store):
+    tables = "squeal_derived", "squeal_page_words", "squeal_anchor", "squeal_anchor_words"
+    if count_unindexed(store) and use_temporary_copies(store, *tables):
+        store.rows("INSERT INTO squeal_derived SELECT * FROM main.squeal_derived WHERE name <> 'search index'")
+    while left := count_unindexed(store):
+        job.on_status(f"indexing: {counted(left, 'page')} to go")
         _index_batch(store)
         job.check_cancelled()
 
@@ -122,28 +129,25 @@ def update(store: Store, job: ReadingJob) -> None:
 def index_again(store: Store, document_id: int, document: Document) -> None:
     """Replace what the index has of a document that a new reader has read. The caller holds the write lock."""
     if document_id <= _last_indexed(store):
-        row = document_id, spaced(document.title or ""), spaced(document.text or "")
-        store.rows("REPLACE INTO squeal_page_words (rowid, title, text) VALUES (?, ?, ?)", row)
+        store.rows(_INSERT, _row(document_id, document))
         _index_anchors(store, document_id, document_id)
-
-
-def _start_temporary_index(store: Store) -> None:
-    """Make empty temporary tables, which hide those of the same names for as long as this connection lasts."""
-    for table in ("squeal_page_words", "squeal_anchor", "squeal_anchor_words", "squeal_derived"):
-        sql = store.value("SELECT sql FROM main.sqlite_schema WHERE name = ?", (table,))
-        store.rows(sql.replace(table, f"temp.{table}", 1))
-    store.rows("INSERT INTO squeal_derived SELECT * FROM main.squeal_derived WHERE name <> 'search index'")
 
 
 def _index_batch(store: Store) -> None:
     after = _last_indexed(store)
     ids = [row[0] for row in store.rows("SELECT id FROM squeal_document WHERE id > ? LIMIT ?", (after, _BATCH))]
-    rows = [(key, spaced(page.title or ""), spaced(page.text or "")) for key, page in load_documents(store, ids)]
+    rows = [_row(document_id, document) for document_id, document in load_documents(store, ids)]
     with store.writing():
         if ids and _last_indexed(store) == after:  # or another process has done it meanwhile
-            store.db.executemany("INSERT INTO squeal_page_words (rowid, title, text) VALUES (?, ?, ?)", rows)
+            store.db.executemany(_INSERT, rows)
             _index_anchors(store, ids[0], ids[-1])
             store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (ids[-1],))
+
+
+def _row(document_id: int, document: Document) -> tuple[int, str, str, str]:
+    own = set(document.main_text.splitlines())
+    frame = "\n".join(line for line in (document.text or "").splitlines() if line not in own)
+    return document_id, spaced(document.title or ""), spaced(document.main_text), spaced(frame)
 
 
 def _index_anchors(store: Store, first_document_id: int, last_document_id: int) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from squeal.errors import OperationalError
@@ -21,10 +21,20 @@ def saved(store: Store, model_id: int, digests: Iterable[int]) -> dict[int, byte
     return dict(store.db.execute(sql, (as_json(digests), model_id)))
 
 
-def saved_after(store: Store, model_id: int, last_id: int) -> Iterator[tuple[int, int, bytes]]:
-    """Yield the id, the digest and the vector of each one that was saved after the one with this id, in order."""
-    sql = "SELECT id, digest, vector FROM squeal_vector WHERE id > ? AND +model_id = ? ORDER BY id"
-    return store.db.execute(sql, (last_id, model_id))
+def saved_after(store: Store, model_id: int, last_id: int) -> list[tuple[int, int, bytes]]:
+    """Return the id, the digest and the vector of the next few thousand that were saved after the one with this id."""
+    sql = "SELECT id, digest, vector FROM squeal_vector WHERE id > ? AND model_id = ? ORDER BY id LIMIT 5000"
+    return store.rows(sql, (last_id, model_id))
+
+
+def keep_with(store: Store, digests: Mapping[int, Iterable[int]]) -> None:
+    """Hand the vectors of texts over to newer documents that have them too, so that they outlive the old versions."""
+    if not store.is_read_only:
+        store.db.executemany(
+            "UPDATE squeal_vector SET document_id = ?1 "
+            "WHERE digest IN (SELECT value FROM json_each(?2)) AND +document_id < ?1",
+            [(document_id, as_json(own)) for document_id, own in digests.items()],
+        )
 
 
 def save(store: Store, model_id: int, rows: Sequence[tuple[int, int | None, bytes]]) -> None:

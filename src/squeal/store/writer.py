@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from squeal.document.base import Document, Facts, LinkRow
 from squeal.net.replies import is_no_answer
-from squeal.store import bodies, markup, renderings, search_index, strings
+from squeal.store import bodies, markup, passages, renderings, search_index, strings
 from squeal.store.bodies import PackedBody
 from squeal.store.compression import compress
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
@@ -113,6 +113,7 @@ class Writer:
         self._queue_links(document_id, links)
         self._insert_links()
         search_index.index_again(store, document_id, document)
+        passages.forget(store, [document_id])
         store.rows("DELETE FROM squeal_text_space")
         advance_generation(store)
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from squeal.apps.bookmarks import BookmarkFinding, describe_skipped
-from squeal.apps.search import SEARCH
+from squeal.apps.search import SearchResult
 from squeal.connection import Connection
 from squeal.connection.operation import Operation, operation_of, operations_of
 from squeal.errors import DataError, PartialAnswer
@@ -61,7 +61,7 @@ def check(task: Task, url: str) -> None:
 
 @_fetching
 def search(task: Task, words: str, limit: int = 20) -> None:
-    task.web.run(SEARCH, task, [words, limit])
+    task.add_records("rows", task.web.search(words, limit, listener=task), SearchResult._fields)
 
 
 @_fetching

@@ -57,6 +57,11 @@ class Article:
         return [Section(0, None, None, None, self.text, self.markdown or self.text)] if self.text else []
 
     @cached_property
+    def finest_sections(self) -> list[Section]:
+        """The sections, divided further wherever a fragment leads to an entry. Their Markdown may be left out."""
+        return self.sections
+
+    @cached_property
     def author(self) -> str | None:
         return None
 

@@ -12,7 +12,7 @@ from squeal.document.article.author import find_author
 from squeal.document.article.image import find_image
 from squeal.document.article.main_content import main_content
 from squeal.document.article.published import find_published
-from squeal.document.article.sections import split
+from squeal.document.article.sections import split, split_at_terms
 from squeal.document.article.stated import Stated
 from squeal.document.article.surroundings import TextRun, runs_around
 from squeal.document.article.title import Headline, find_headline
@@ -45,6 +45,10 @@ class HtmlArticle(Article):
     @cached_property
     def sections(self) -> list[Section]:
         return split(self.content, self._tree, self._resolver)
+
+    @cached_property
+    def finest_sections(self) -> list[Section]:
+        return split_at_terms(self.content, self._tree)
 
     @cached_property
     def title(self) -> str | None:

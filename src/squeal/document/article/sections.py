@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from uuid import uuid4
 
@@ -15,7 +15,7 @@ from squeal.document.decoding import Tree
 from squeal.document.markdown import to_markdown
 from squeal.document.markdown.prose import NOTICE
 from squeal.document.references import Resolver
-from squeal.document.visible import ANY_HEADING, lines, one_line, shorten
+from squeal.document.visible import ANY_HEADING, HEADINGS, lines, shorten
 
 # A heading in a quotation, a notice, code or a table of data divides only that.
 _DIVIDING = f":is({ANY_HEADING}):not(:is(blockquote,{NOTICE},pre,{ANY_HEADING},table:has(> * > tr > th)) *)"
@@ -23,35 +23,59 @@ _NAMED = "[id],a[name]"
 
 
 def split(content: Element, page: Tree, resolver: Resolver) -> list[Section]:
-    """Return the sections of `content`, which is a part of `page`.
+    """Return the sections of `content`, which is a part of `page`."""
+    content = deepcopy(content)
+    targets = _targets(content, page)
+    headings = [(heading, _fragment(heading, targets)) for heading in content.select(_DIVIDING)]
+    return _split_at(headings, content, lambda: to_markdown(content, resolver))
+
+
+def split_at_terms(content: Element, page: Tree) -> list[Section]:
+    """Return the sections without their Markdown, and divided also at each defined term that a fragment leads to.
+
+    Reference manuals list their functions and options in that way, hundreds of them under one heading.
+    """
+    content = deepcopy(content)
+    targets = _targets(content, page)
+    headings = [(heading, _fragment(heading, targets)) for heading in content.select(f"{_DIVIDING},dt")]
+    return _split_at([(heading, name) for heading, name in headings if name or heading.tag != "dt"], content, str)
+
+
+def _split_at(
+    headings: Iterable[tuple[Element, str | None]], content: Element, markdown: Callable[[], str]
+) -> list[Section]:
+    """Divide `content` at these headings, each of which comes with its fragment.
 
     A numbered mark is put before each heading, and the text and the Markdown of the whole are cut at those. So the
     sections add up to the article, however deeply its headings are wrapped.
     """
-    content = deepcopy(content)
-    headings = [heading for heading in content.select(_DIVIDING) if one_line(heading)]
-    targets = _targets(content, page)
-    fragments = [_fragment(heading, targets) for heading in headings]
+    worded = [(heading, fragment, own) for heading, fragment in headings if (own := list(lines(heading)))]
     mark = uuid4().hex  # no page can hold it
-    for number, heading in enumerate(headings, 1):
+    for number, (heading, _, _) in enumerate(worded, 1):
         # It has the heading's attributes, so that it is hidden if the heading is.
         paragraph = Element("p", {name: heading.attr(name) or "" for name in heading.attrs})
         paragraph.append(Text(f"{mark}{number}x"))
         heading.insert_before(paragraph)
     texts = _cut("\n".join(lines(content)), mark)
-    markdowns = _cut(to_markdown(content, resolver), mark)
+    markdowns = _cut(markdown(), mark)
 
     sections = [Section(0, None, None, None, texts[0], markdowns[0])] if texts[0] or markdowns[0] else []
     above: dict[int, str] = {}
-    for number, (heading, fragment) in enumerate(zip(headings, fragments, strict=True), 1):
+    for number, (heading, fragment, own_lines) in enumerate(worded, 1):
         if number in texts:
-            level, own_lines = int(heading.tag[1]), list(lines(heading))
-            title = shorten(" ".join(own_lines))
+            level, title = _level(heading), shorten(" ".join(own_lines))
             above = {outer: name for outer, name in above.items() if outer < level} | {level: title}
             path = " > ".join(above.values())
             text = texts[number].removeprefix("\n".join(own_lines)).strip()
             sections.append(Section(level, title, path, fragment, text, markdowns.get(number, "")))
     return sections
+
+
+def _level(heading: Element) -> int:
+    """Return 1 to 6 for a heading. A term comes below those, and below the terms in whose definitions it stands."""
+    if heading.tag != "dt":
+        return int(heading.tag[1])
+    return len(HEADINGS) + 1 + sum(isinstance(outer, Element) and outer.tag == "dd" for outer in heading.ancestors)
 
 
 def _cut(text: str, mark: str) -> dict[int, str]:

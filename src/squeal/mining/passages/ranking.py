@@ -1,0 +1,128 @@
+"""How well each passage answers a question.
+
+The constants were chosen on the tuning manuals of `benchmarks.ask`. Results change little near them.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from squeal.mining.passages.index import Counts, Index
+from squeal.mining.passages.words import Word
+from squeal.mining.vectors import Array, idf
+
+# BM25F: what a word counts for in each field, against 1 in the text.
+_HEADING, _PATH, _SECTION_ANCHORS, _TITLE = 2, 1, 1, 1  # for a passage
+_PAGE_TITLE, _PAGE_HEADINGS, _PAGE_ANCHORS = 3, 2, 2
+# BM25's k1 for each of the three scores: the count at which a word has half of its greatest effect.
+_K_PASSAGE, _K_PAGE, _K_CITATIONS = 1.6, 4, 1.2
+_PAGE, _CITATIONS, _PROXIMITY = 0.5, 0.5, 0.6  # against 1 for the passage's own score
+_BURSTINESS = 0.3
+_RANK = 0.2  # the most that PageRank adds
+_SPAM = 0.1
+_SHORT = 0.3  # the most that a passage loses by being short
+_MEANING = 0.6  # the model's share of the fused score
+_LEAST_COSINE = 0.25  # for a passage without any of the words
+_SAME_PAGE = 0.85  # by which each further passage of a page is discounted
+
+
+class WordScores(NamedTuple):
+    scores: Array  # 0 for a passage that no word leads to
+    weights: dict[Word, float]  # of the words that some passage has
+
+
+def word_scores(index: Index, counts: Mapping[Word, Counts]) -> WordScores:
+    """Score each passage by BM25F, and add the scores of its page and of the passages that link to the page."""
+    text_norm, heading_norm, title_norm = map(_norm, (index.length, index.heading_length, index.title_length))
+    page_norm = _norm(index.per_page(index.length), b=0.75)
+    headings_norm = _norm(index.per_page(index.heading_length * index.starts_section))
+    citations_norm = _norm(index.per_cited_page(index.length))
+
+    own, of_page = np.zeros(len(index), np.float32), np.zeros(index.page_count, np.float32)
+    is_named, weights = np.zeros(index.page_count, bool), {}
+    for word, found in counts.items():
+        if not any(field.any() for field in found):
+            continue
+        title, in_pages = found.title / title_norm, index.per_page(found.text)
+        weights[word] = weight = _weight(found, in_pages)
+        passage = found.text / text_norm + _HEADING * found.heading / heading_norm + _PATH * found.path
+        passage += _SECTION_ANCHORS * np.log1p(found.section_anchors) + _TITLE * title[index.page]
+        page = in_pages / page_norm + _PAGE_TITLE * title + _PAGE_ANCHORS * np.log1p(found.page_anchors)
+        page += _PAGE_HEADINGS * index.per_page(found.heading * index.starts_section) / headings_norm
+        citations = index.per_cited_page(found.text) / citations_norm
+        own += weight * _saturated(passage, _K_PASSAGE)
+        of_page += weight * (_PAGE * _saturated(page, _K_PAGE) + _CITATIONS * _saturated(citations, _K_CITATIONS))
+        is_named |= found.page_anchors > 0
+    # A page that has the words only in the links to it is shown by its first passage.
+    matches = (own > 0) | (is_named[index.page] & (index.position == 0))
+    return WordScores((own + of_page[index.page]) * matches, weights)
+
+
+def proximity(terms: Sequence[str], weights: Mapping[Word, float]) -> float:
+    """Score how near to one another a text has the words, as Büttcher, Clarke and Lushman (2006) do."""
+    word_of = {stem: word for word in weights for stem in word}
+    places = [(place, word_of[term]) for place, term in enumerate(terms) if term in word_of]
+    nearness: dict[Word, float] = dict.fromkeys(weights, 0.0)
+    for (start, one), (end, other) in pairwise(places):
+        if one != other:
+            nearness[one] += weights[other] / (end - start) ** 2
+            nearness[other] += weights[one] / (end - start) ** 2
+    return _PROXIMITY * sum(min(1, weights[word]) * near * 2.2 / (near + 1.2) for word, near in nearness.items())
+
+
+def priors(index: Index, pagerank: Array, is_spam: Array) -> Array:
+    """Return what each passage's score is multiplied by, whatever the question."""
+    central = pagerank / (pagerank + np.median(pagerank))
+    of_page = np.where(is_spam, _SPAM, 1 + _RANK * central)
+    return np.asarray(of_page[index.page] * (1 - _SHORT * 10 / (10 + index.length)), np.float32)
+
+
+def fused(by_words: Array, cosines: Array) -> Array:
+    """Mix the two scores of each passage, each scaled so that its best is 1. One without a vector has a cosine of 0."""
+    is_found = (by_words > 0) | (cosines >= _LEAST_COSINE)
+    return np.asarray(is_found * ((1 - _MEANING) * scaled(by_words) + _MEANING * scaled(np.maximum(cosines, 0))))
+
+
+def scaled(scores: Array) -> Array:
+    return np.asarray(scores / scores.max(initial=1e-9))
+
+
+def best(scores: Array, limit: int) -> Array:
+    """Return the places of the highest scores above 0, in order."""
+    least = np.partition(scores, -limit)[-limit] if len(scores) > limit else 0
+    found = np.flatnonzero((scores >= least) & (scores > 0))
+    return found[np.argsort(-scores[found], kind="stable")][:limit]
+
+
+def varied(index: Index, scores: Array, limit: int) -> dict[int, float]:
+    """Return the best passages and their scores, in order. A section gives one, and a page several at a cost."""
+    chosen, sections = {}, set()
+    of_page: Counter[int] = Counter()
+    for passage in best(scores, 20 * limit).tolist():
+        if (section := index.section[passage]) not in sections:
+            sections.add(section)
+            chosen[passage] = float(scores[passage]) * _SAME_PAGE ** of_page[page := index.page[passage]]
+            of_page[page] += 1
+    return dict(sorted(chosen.items(), key=lambda item: -item[1])[:limit])
+
+
+def _weight(found: Counts, in_pages: Array) -> float:
+    """Return a word's IDF, raised by its burstiness: a page repeats its subject, but not a chance word."""
+    passages = np.count_nonzero(found.text + found.heading)
+    repeats = (in_pages.sum() + 1) / (np.count_nonzero(in_pages) + 1)
+    return float(idf(len(found.text), passages, "bm25") * repeats**_BURSTINESS)
+
+
+def _norm(lengths: Array, b: float = 0.5) -> Array:
+    """Return BM25's length normalisation, by which the counts of a field are divided."""
+    mean = lengths[lengths > 0].mean() if lengths.any() else 1
+    return np.asarray(1 - b + b * lengths / mean, np.float32)
+
+
+def _saturated(counts: Array, k: float) -> Array:
+    return np.asarray(counts * (k + 1) / (counts + k))

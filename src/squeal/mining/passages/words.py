@@ -1,0 +1,77 @@
+"""The terms under which a passage is indexed, and those that a question seeks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from squeal.mining.function_words import FUNCTION_WORDS
+from squeal.mining.passages.question import Question
+from squeal.mining.terms import UNSPACED, language_of, stems, words
+
+_HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]")
+_CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
+_CAMEL_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SPACED_WORD = re.compile(f"[^\\W_{UNSPACED}]+")
+_STRESSED = re.compile(r'"[^"]*"|\b[A-Z]{2,}\b')
+_CONTRACTION = re.compile(r"(?i)\b\w+n['’]t\b|['’](?:ll|re|ve|m|d)\b")
+
+Word = frozenset[str]  # one word of a question, as its stem in each language that is searched
+
+
+def index_terms(text: str, language: str) -> list[str]:
+    """Return the stems of a text in order, and after them the parts of its words that a question may have alone.
+
+    >>> index_terms("Two HashMaps of 北海", "en")
+    ['two', 'hashmap', 'of', '北海', 'hash', 'map', '北', '海']
+    """
+    humps = [hump.lower() for name in _CAMEL_CASE.findall(text) for hump in _CAMEL_HUMP.findall(name)]
+    return stems(words(text) + humps, language) + ([] if text.isascii() else _HAN.findall(text))
+
+
+def question_words(question: str, languages: Sequence[str]) -> dict[Word, str]:
+    """Return the words that a question seeks, each with its spelling. `languages` has the commonest first.
+
+    A question is too short to tell its language, so a word is stemmed in each. Function words are left out, unless they
+    are quoted or in capitals, as in SQL, or there are no others.
+
+    >>> list(question_words("How do I filter with OR?", ["en"]).values())
+    ['filter', 'or']
+    """
+    every = words(question)
+    language = max(languages or ["en"], key=lambda one: len(FUNCTION_WORDS.get(one, frozenset()).intersection(every)))
+    stressed = set(words(" ".join(_STRESSED.findall(question)))) if not question.isupper() else set()
+    common = FUNCTION_WORDS.get(language, frozenset()) - stressed
+    sought = [word for word in words(_CONTRACTION.sub(" ", question)) if word not in common] or every
+    sought += _HAN.findall(question)
+    by_language = [stems(sought, one) for one in languages or ["en"]]
+    return {frozenset(forms): word for word, *forms in zip(sought, *by_language, strict=True)}
+
+
+def matching_spans(text: str, query: str) -> list[tuple[int, int]]:
+    """Return where a text has the words of a question, in any form. Spans that touch are joined."""
+    language = language_of(text)
+    sought = question_words(Question.parse(query).text, [language])
+    wanted = frozenset().union(*sought)
+    spans = [word.span() for word in _SPACED_WORD.finditer(text) if wanted & set(index_terms(word[0], language))]
+    # A single character is too weak a match to show, unless nothing longer matches.
+    unspaced = [word for word in sought.values() if not _SPACED_WORD.match(word) and word in text]
+    for word in [word for word in unspaced if len(word) > 1] or unspaced:
+        spans += [found.span() for found in re.finditer(re.escape(word), text)]
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        touches = joined and start <= joined[-1][1]
+        joined.append((joined.pop()[0] if touches else start, end))
+    return joined
+
+
+def matching_words(text: str, query: str) -> str:
+    """Return the words of a question that a text has, as the text spells them.
+
+    >>> matching_words("Backups: how to back a database up", "how do I make a backup of databases?")
+    'Backups, database'
+    """
+    found: dict[str, str] = {}
+    for start, end in matching_spans(text, query):
+        found.setdefault(text[start:end].lower(), text[start:end])
+    return ", ".join(found.values())

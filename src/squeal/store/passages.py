@@ -1,0 +1,133 @@
+"""The passages of documents, and the segments of their index. A document is taken in when it is asked about."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from squeal.document import Document
+from squeal.document.article.passages import Passage, cut
+from squeal.document.robots import nofollow_sql
+from squeal.mining.terms import language_of
+from squeal.store import vectors
+from squeal.store.bodies import load_documents
+from squeal.store.compression import compress, decompress
+from squeal.store.database import Store, as_json
+from squeal.store.derived import ReadingJob, use_temporary_copies
+
+if TYPE_CHECKING:
+    from squeal.mining.passages.segment import PageText, Segment
+
+_BATCH = 250  # documents in a segment, which is the most that an interruption loses
+_MAX_CONTEXT = 200  # characters of the title and headings that are embedded with a passage
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_LINKS = f"""SELECT l.dest_id, l.fragment, anchor.text, min(heading.text) FROM squeal_document d
+    CROSS JOIN squeal_link l ON l.document_id = d.id AND l.dest_id <> d.url_id AND NOT {nofollow_sql("l.rel")}
+    CROSS JOIN squeal_place place ON place.id = l.place_id AND place.region = 'main'
+    CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id
+    LEFT JOIN squeal_string heading ON heading.id = l.heading_id
+    WHERE d.id = ? AND NOT d.nofollow GROUP BY l.dest_id, l.fragment, l.anchor_id"""
+
+
+class PagePassages(NamedTuple):
+    title: str  # of the article, so without the name of its site
+    language: str
+    passages: list[Passage]
+
+    def to_embed(self, position: int) -> str:
+        """Return a passage after the title and headings that say what it is about."""
+        passage = self.passages[position]
+        context = " > ".join(dict.fromkeys(filter(None, [self.title, *passage.headings])))
+        return f"{context[:_MAX_CONTEXT]}\n{passage.text}"
+
+
+def passages_of(store: Store, document_ids: Iterable[int]) -> dict[int, PagePassages]:
+    """Return the saved passages of those of the documents that have been indexed."""
+    found = {}
+    sql = f"SELECT document_id, zstd FROM squeal_passages WHERE document_id {_AMONG}"
+    for document_id, packed in store.db.execute(sql, (as_json(document_ids),)):
+        title, language, passages = json.loads(decompress(packed))
+        found[document_id] = PagePassages(title, language, list(map(Passage._make, passages)))
+    return found
+
+
+def segments_of(store: Store, job: ReadingJob, document_ids: Collection[int]) -> dict[int, Segment]:
+    """Return, by id, the segments that hold these documents. Those that are in none are indexed first."""
+    import numpy as np
+
+    from squeal.mining.passages.segment import LINK, PAGE, PASSAGE, Segment
+
+    while missing := _unindexed(store, document_ids):
+        if use_temporary_copies(store, "squeal_passages", "squeal_segment", "squeal_postings"):
+            store.rows("INSERT INTO temp.squeal_passages SELECT document_id, NULL, zstd FROM main.squeal_passages")
+            continue
+        for start in range(0, len(missing), _BATCH):
+            job.on_status(f"indexing passages: {start:,} of {len(missing):,} pages")
+            _add_segment(store, job, missing[start : start + _BATCH])
+    sql = f"""SELECT id, pages, passages, links FROM squeal_segment
+        WHERE id IN (SELECT segment_id FROM squeal_passages WHERE document_id {_AMONG})"""
+    return {
+        segment_id: Segment(*map(np.frombuffer, map(decompress, packed), (PAGE, PASSAGE, LINK)))
+        for segment_id, *packed in store.db.execute(sql, (as_json(document_ids),))
+    }
+
+
+def postings(store: Store, segment_ids: Iterable[int], terms: Iterable[str]) -> list[tuple[int, bytes]]:
+    """Return the postings of some terms, each with the id of its segment."""
+    sql = f"SELECT segment_id, postings FROM squeal_postings WHERE segment_id {_AMONG} AND term {_AMONG}"
+    return store.rows(sql, (as_json(segment_ids), as_json(terms)))
+
+
+def forget(store: Store, document_ids: Iterable[int]) -> None:
+    """Drop these documents' passages, and their segments. The caller holds the write lock."""
+    sql = f"DELETE FROM squeal_passages WHERE document_id {_AMONG} RETURNING segment_id"
+    segment_ids = (as_json({row[0] for row in store.rows(sql, (as_json(document_ids),))}),)
+    store.rows(f"DELETE FROM squeal_segment WHERE id {_AMONG}", segment_ids)
+    store.rows(f"DELETE FROM squeal_postings WHERE segment_id {_AMONG}", segment_ids)
+    store.rows(f"UPDATE squeal_passages SET segment_id = NULL WHERE segment_id {_AMONG}", segment_ids)
+
+
+def _unindexed(store: Store, document_ids: Collection[int]) -> list[int]:
+    sql = f"""SELECT d.id FROM squeal_document d LEFT JOIN squeal_passages p ON p.document_id = d.id
+        WHERE d.id {_AMONG} AND p.segment_id IS NULL"""
+    return [document_id for (document_id,) in store.rows(sql, (as_json(document_ids),))]
+
+
+def _add_segment(store: Store, job: ReadingJob, document_ids: Sequence[int]) -> None:
+    from squeal.mining.passages.segment import build
+
+    pages = passages_of(store, document_ids := _unindexed(store, document_ids))
+    for document_id, document in load_documents(store, [one for one in document_ids if one not in pages]):
+        job.check_cancelled()
+        pages[document_id] = _read(document)
+    texts = [_text(store, document_id, page) for document_id, page in sorted(pages.items())]
+    segment, by_term = build(texts)
+    packed = {key: compress(json.dumps(page, ensure_ascii=False).encode()) for key, page in pages.items()}
+    with store.writing():
+        if not pages or len(_unindexed(store, pages)) < len(pages):  # another process has indexed or pruned some
+            return
+        sql = "INSERT INTO squeal_segment (pages, passages, links) VALUES (?, ?, ?) RETURNING id"
+        segment_id = store.value(sql, [compress(units.tobytes()) for units in segment])
+        store.db.executemany(f"INSERT INTO squeal_postings VALUES ({segment_id:d}, ?, ?)", sorted(by_term.items()))
+        store.db.executemany(f"REPLACE INTO squeal_passages VALUES (?, {segment_id:d}, ?)", packed.items())
+        vectors.keep_with(store, {text.document_id: text.digests for text in texts})
+
+
+def _read(document: Document) -> PagePassages:
+    if not (document.is_prose and document.has_text):
+        return PagePassages("", "en", [])
+    title, passages = document.article.title or "", cut(document.article.finest_sections)
+    passages = passages or [Passage([], None, text, True) for text in [document.article.text or title] if text]
+    sample = " ".join([title, *(passage.text for passage in passages[:5])])
+    return PagePassages(title, language_of(sample, document.lang), passages)
+
+
+def _text(store: Store, document_id: int, page: PagePassages) -> PageText:
+    from squeal.mining.passages.segment import Link, PageText
+
+    digests = [vectors.digest(page.to_embed(position)) for position in range(len(page.passages))]
+    links = list(map(Link._make, store.rows(_LINKS, (document_id,))))
+    title = store.value("SELECT title FROM squeal_document WHERE id = ?", (document_id,)) or ""
+    title = title if page.title in title else f"{page.title} {title}"
+    return PageText(document_id, page.language, title, page.passages, digests, links)

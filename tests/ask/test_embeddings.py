@@ -35,9 +35,12 @@ def shore(server, connect, model):
 def encoded(monkeypatch):
     """The passages that the model has been given."""
     texts, encode = [], Model.encode
-    monkeypatch.setattr(
-        Model, "encode", lambda self, new: texts.extend(t for t in new if "\n" in t) or encode(self, new)
-    )
+
+    def recording(self, new):
+        texts.extend(text for text in new if "\n" in text)  # a question is one line
+        return encode(self, new)
+
+    monkeypatch.setattr(Model, "encode", recording)
     return texts
 
 
@@ -171,7 +174,7 @@ def test_the_model_is_downloaded_once_and_never_offline(ask, hub):
 
 def test_an_unknown_model_is_an_error(ask):
     done = ask(model="sea/none")
-    assert done.returncode == 1 and "the hub has no public model of that name" in done.stderr
+    assert done.returncode == 2 and "the hub has no public model of that name" in done.stderr
 
 
 def test_while_the_hub_is_down_words_answer(ask, hub):

@@ -79,22 +79,14 @@ def test_the_section_that_has_some_of_the_words_answers(shore):
 
 
 def test_the_relation_joins_and_never_fetches(shore, server):
-    requests = len(server.requests)
+    requests = len(server.log)
     cursor = shore.execute("SELECT * FROM passage WHERE query = 'full moon' AND rank = 1")
-    assert [column[0] for column in cursor.description] == [
-        "query",
-        "rank",
-        "url",
-        "fragment",
-        "heading",
-        "text",
-        "score",
-    ]
+    assert " ".join(column[0] for column in cursor.description) == "query rank url fragment heading text score"
     assert cursor.fetchall()[0][:5] == ("full moon", 1, "http://a.test/tides", "spring", "Spring tides")
     shore.execute("CREATE TABLE asked AS SELECT 'worms' AS q UNION SELECT 'quarters'")
     sql = "SELECT q, p.fragment FROM asked JOIN passage p ON p.query = q AND p.rank = 1 ORDER BY q"
     assert shore.execute(sql).fetchall() == [("quarters", "neap"), ("worms", "food")]
-    assert len(server.requests) == requests
+    assert len(server.log) == requests
 
 
 @pytest.mark.parametrize("word", ["walrus", "zebra"])

@@ -134,6 +134,8 @@ COMMANDS_THAT_SEEK_NOTHING = {"login", "demo", "serve", "store info", "peer key"
 
 # A method -> its arguments, and words that it must log or raise, on an empty store.
 METHODS = {
+    "ask": (["otter"], EMPTY),
+    "index": ([], EMPTY),
     "search": (["otter"], EMPTY),
     "table": (["a.test"], "no table"),
     "page_tables": (["a.test"], "no table"),

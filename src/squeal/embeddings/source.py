@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from squeal.errors import DataError, missing_extra
+from squeal.errors import Cancelled, DataError, missing_extra
 from squeal.pages.job import Job
 from squeal.settings import DEFAULT_MODEL
 
@@ -83,6 +83,8 @@ def _download(name: str, job: Job) -> ModelFiles:
             job.on_status(f"downloading the model {name}: {self.n / 1e6:.0f} of {(self.total or 0) / 1e6:.0f} MB")
 
     def get(file: str) -> Path:
+        # The download would retry for half a minute, and that at every question while the hub cannot be reached.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, file), library_name="squeal")
         return Path(hub.hf_hub_download(name, file, tqdm_class=Progress, library_name="squeal"))
 
     job.on_status(f"downloading the model {name}")
@@ -94,6 +96,9 @@ def _download(name: str, job: Job) -> ModelFiles:
                 return files
     except RepositoryNotFoundError:
         raise DataError(f"the model {name} is not a folder, and the hub has no public model of that name") from None
-    except OSError as error:
-        raise Unavailable(f"the model {name} could not be downloaded ({error.__cause__ or error})") from None
+    except Cancelled:
+        raise
+    except Exception as error:  # the hub's client lets through the errors of whichever HTTP library it uses
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise Unavailable(f"the model {name} could not be downloaded ({cause})") from None
     raise DataError(f"the model {name} lacks {WEIGHTS[-1]} or {TOKENIZER}; choose one in ONNX format")

@@ -59,6 +59,7 @@ def word_scores(index: Index, counts: Mapping[Word, Counts]) -> WordScores:
         of_page += weight * (_PAGE * _saturated(page, _K_PAGE) + _CITATIONS * _saturated(citations, _K_CITATIONS))
         is_named |= found.page_anchors > 0
     # A page that has the words only in the links to it is shown by its first passage.
+    is_named &= index.per_page(own) == 0
     matches = (own > 0) | (is_named[index.page] & (index.position == 0))
     return WordScores((own + of_page[index.page]) * matches, weights)
 

@@ -208,6 +208,7 @@ def signed_in(connect, server):
     user.execute("SELECT * FROM sitemap WHERE site = 'http://a.test/'")
     connect().execute("SELECT * FROM link WHERE source_url = 'b.test'")
     user.execute("SELECT * FROM pagerank; SELECT * FROM rcontains WHERE value = 'otters'")
+    assert len(user.ask("otters")) == 2
     user.watch("SELECT url, title FROM page WHERE url = 'http://a.test/'", key="url")
     return user
 
@@ -256,3 +257,4 @@ def test_results_over_all_pages_are_not_shared_with_the_user(signed_in, restrict
     for sql in ("SELECT url FROM pagerank", "SELECT url FROM hits", "SELECT url FROM rcontains WHERE value = 'otters'"):
         assert rows(agent, sql) == [("http://b.test/",)]
         assert len(rows(signed_in, sql)) == 2
+    assert [answer.url for answer in agent.ask("classified otters")] == ["http://b.test/"]

@@ -19,7 +19,7 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELEC
 def test_the_tools_are_listed_with_their_arguments(start_agent, mode):
     agent = start_agent(mode=mode)
     tools = {tool.name: tool for tool in agent.portal.call(agent.client.list_tools).tools}
-    assert tools.keys() == {"query", "schema", "read", "extract", "crawl", "check", "more"}
+    assert tools.keys() == {"query", "schema", "read", "ask", "extract", "crawl", "check", "more"}
     assert tools["query"].input_schema["required"] == ["sql"]
     assert tools["query"].annotations.read_only_hint
     assert tools["extract"].input_schema["properties"]["all_pages"] == {
@@ -61,6 +61,8 @@ def test_the_tools_on_a_site(start_agent):
 
         assert "the same call goes on" in agent.call("crawl", url="tides.test", max_pages=2)["partial"][-1]
         assert "partial" not in agent.call("crawl", url="tides.test")
+        (answers,) = agent.call("ask", question="Where do crabs hide?", site="tides.test", limit=2)["tables"]
+        assert "/guide/crabs.html" in answers["rows"][0][1] and answers["total_rows"] <= 2
         assert "--max-fetches" in agent.call("crawl", url="tides.test", max_pages=5000)["error"]
 
         checked, findings = agent.call("check", url="http://tides.test/")["tables"]

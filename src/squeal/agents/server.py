@@ -74,7 +74,7 @@ class _Handlers:
                 check_arguments(_MORE, arguments)
                 reply = self.more(**arguments)
             else:
-                task = TOOLS[request.name].route.task(arguments)
+                task = TOOLS[request.name].task(arguments)
                 await self._run(task, context)
                 reply = replies.first_reply(task)
         except Error as error:

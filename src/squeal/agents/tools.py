@@ -35,6 +35,12 @@ class Tool(NamedTuple):
     description: str
     route: Route
 
+    def task(self, arguments: Mapping[str, Any]) -> Task:
+        """Return the task for a call. One text may stand for a list of them, as it may in Python."""
+        lists = (name for name, parameter in self.route.parameters.items() if parameter.is_list)
+        wrapped = {name: [arguments[name]] for name in lists if isinstance(arguments.get(name), str)}
+        return self.route.task({**arguments, **wrapped})
+
 
 def input_schema(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
     """Return the JSON Schema of a tool's arguments."""
@@ -177,6 +183,9 @@ TOOLS = {
     "query": _adapter(query),
     "schema": _adapter(schema),
     "read": _adapter(read),
+    "ask": _method(
+        Connection.ask, "It fetches nothing, so `crawl` a site first. If no passage fits, try the site's own terms."
+    ),
     "extract": _method(
         Connection.extract, "For products, search results, posts and the like. Try it with no selector."
     ),

@@ -24,8 +24,8 @@ from scipy.optimize import minimize
 import squeal
 from benchmarks.common import SQUEAL, command, show
 from squeal.apps.moved import METHODS
-from squeal.apps.moved.weighing import Weighing
-from squeal.mining.move_evidence import Evidence
+from squeal.apps.moved.evidence import SiteEvidence
+from squeal.mining.move_verdicts import WEIGHTS, terms
 from squeal.urls import normalize
 
 DEAD = "old_url IN (SELECT value FROM json_each(?))"
@@ -126,33 +126,34 @@ def count(name, cases, found):
     kinds = Counter(case["kind"] for case in cases)
     missed = [case for case in cases if case["new"] and case["dead"] not in answers]
     guessed = sum(case["new"] in [row.url for row in found.get(case["dead"], ())] for case in missed)
+    findable = {case["kind"] for case in cases if case["new"]}
     wrong = sum(case["dead"] in answers for case in cases) - right.total()
-    figures = [f"{kind} {right[kind]}/{kinds[kind]}" for kind in kinds if kind != "gone"]
+    figures = [f"{kind} {right[kind]}/{kinds[kind]}" for kind in kinds if kind in findable]
     show(name, ", ".join([*figures, f"wrong {wrong}", f"guessed {guessed}/{len(missed)}"]))
 
 
 def fit(store, proxy, cases):
     """Print the weights of the evidence that make the even cases likeliest. None may be negative."""
-    candidates, weigh = {}, Weighing.candidates
+    evidence, on_candidates = {}, SiteEvidence.on_candidates
 
-    def weigh_all(weighing, _):
-        candidates.update(weigh(weighing, list(weighing._search.dead.values())))
-        return {}
+    def record(site, dead):
+        evidence.update((one.url, rows) for one, rows in on_candidates(site, dead))
+        return ()
 
-    with mock.patch.object(Weighing, "candidates", weigh_all):
+    with mock.patch.object(SiteEvidence, "on_candidates", record):
         ask(store, proxy, cases)
     choices = []
     for case in cases[::2]:
-        listed = candidates.get(case["dead"], [])
-        rows = [[*one.evidence, 0] for one in listed] + [[0] * len(Evidence._fields) + [1]]  # the last is "none"
-        right = next((n for n, one in enumerate(listed) if one.url == case["new"]), -1)
-        choices.append((np.array(rows), right))
+        listed = evidence.get(case["dead"], {})
+        rows = [[*terms(row).values(), 0] for row in listed.values()] + [[0] * len(WEIGHTS) + [1]]  # the last is "none"
+        right = next((n for n, url in enumerate(listed) if url == case["new"]), -1)
+        choices.append((np.array(rows, float), right))
 
     def loss(weights):
         surprise = sum(np.logaddexp.reduce(rows @ weights) - rows[right] @ weights for rows, right in choices)
         return surprise + 0.05 * weights[:-1] @ weights[:-1]
 
-    names = [*Evidence._fields, "none"]
+    names = [*WEIGHTS, "none"]
     weights = minimize(loss, np.ones(len(names)), bounds=[(0, None)] * len(names)).x
     print(", ".join(f"{name}={weight:.1f}" for name, weight in zip(names, weights, strict=True)))
 
@@ -206,7 +207,7 @@ def main():
                 began = time.perf_counter()
                 answers = ask(stores / "crawled.db", proxy, cases)
                 score(f"crawled, {len(cases):,} URLs in {time.perf_counter() - began:.0f} s", cases, answers)
-                score("  even cases, whose errors were studied", cases[::2], answers)
+                score("  even cases, on which the rules were chosen", cases[::2], answers)
                 score("  odd cases", cases[1::2], answers)
                 count("  in numbers", cases, answers)
             for method in METHODS if "alone" in arguments.parts else ():

@@ -2,15 +2,20 @@
 
 python -m benchmarks.reorganised BUILT_SITE ... [--seed N] [--crawl-again]
 
-Of a manual's pages, a fifth each are moved, rewritten and merged, and a tenth are deleted. A page that is moved
-keeps its text and gets a new folder. One that is rewritten also loses its name and half of its paragraphs, and a third
-of the remaining words are replaced. One that is merged loses a quarter of its paragraphs, and becomes the last section
-of another page. The links to all three kinds are mended, and those to deleted pages become plain text.
+Of every fourteen pages, two each are moved, rewritten and merged, three are deleted, and one is new. A page that is
+moved keeps its text and gets a new folder. One that is rewritten also loses its name and half of its paragraphs, and a
+third of the remaining words are replaced. One that is merged loses a quarter of its paragraphs, and becomes the last
+section of another page. The links to all three kinds are mended.
+
+Of the deleted pages, one is unlinked. The links to another are diverted to a page that stays. The third gives its place
+to a look-alike, which has its text with other words for those of its heading. The new page is a real one, which is left
+out of the old site.
 """
 
 import argparse
 import random
 import re
+import string
 import tempfile
 from copy import deepcopy
 from functools import partial
@@ -25,7 +30,7 @@ from squeal.mining.rewrites import stem_of
 from tests.server import Server
 
 SITE = "http://manual.test/"
-FATES = ("moved", "rewritten", "merged", "stays", "stays", "gone", "moved", "rewritten", "merged", "stays")
+FATES = ("moved", "rewritten", "merged", "stays", "stays") * 2 + ("unlinked", "diverted", "imitated", "new")
 CONTENT = ("//article", "//*[@role='main']", "//main", "//body", "/html")
 GENERATED = re.compile(r"(^|/)(404|print|toc|search|genindex|py-modindex)\b|^_")
 
@@ -75,6 +80,14 @@ def reword(element, vocabulary, rng):
         part.text, part.tail = (text and re.sub(r"\w+", word, text) for text in (part.text, part.tail))
 
 
+def imitate(page, name):
+    """Make a page describe something else in the same words, as the next one from its template would."""
+    words = re.findall(r"\w+", content(page).xpath(".//h1")[0].text_content())
+    subject = re.compile("|".join(rf"\b{word}\b" for word in words) or "$^", re.IGNORECASE)
+    for part in page.iter("*"):
+        part.text, part.tail = (text and subject.sub(name, text) for text in (part.text, part.tail))
+
+
 def merge(page, host, fragment):
     section = deepcopy(content(page))
     section.tag = "section"
@@ -86,7 +99,7 @@ def merge(page, host, fragment):
 
 
 def reorganise(old, rng):
-    """The new pages, and the cases."""
+    """The new pages, and the cases. The pages that are to be new are taken out of `old`."""
     pages = deepcopy(old)
     vocabulary = re.findall(r"\w+", " ".join(content(tree).text_content() for tree in old.values()))
     changeable = [url for url, tree in old.items() if url != SITE and content(tree).xpath(".//h1")]
@@ -94,9 +107,10 @@ def reorganise(old, rng):
     fates = {url: FATES[n % len(FATES)] for n, url in enumerate(changeable)}
     hosts, cases = [url for url in fates if fates[url] == "stays"], {}
     for number, (url, fate) in enumerate(fates.items()):
-        if fate == "stays":
+        if fate in ("stays", "new"):
             continue
-        page, new, fragment = pages.pop(url), None, None
+        page, new, fragment, stand_in, name = pages.pop(url), None, None, None, None
+        neighbours = [host for host in hosts if folder_of(host) == folder_of(url)] or hosts
         if fate == "moved":
             new = f"{SITE}part-{number % 3}/{url.removeprefix(SITE)}"
         elif fate == "rewritten":
@@ -104,16 +118,33 @@ def reorganise(old, rng):
             thin_out(content(page), 1 / 2, rng)
             reword(content(page), vocabulary, rng)
         elif fate == "merged":
-            new = rng.choice([host for host in hosts if folder_of(host) == folder_of(url)] or hosts)
+            new = rng.choice(neighbours)
             fragment = f"section-{number}"
             thin_out(content(page), 1 / 4, rng)
             merge(page, pages[new], fragment)
+        elif fate == "diverted":
+            stand_in = rng.choice(neighbours)
+        elif fate == "imitated":
+            name = "".join(rng.choices(string.ascii_lowercase, k=7))
+            stand_in = f"{folder_of(url)}/{name}.html"
+            imitate(page, name)
+            pages[stand_in] = page
         if fate in ("moved", "rewritten"):
             pages[new] = page
-        cases[url] = {"dead": url, "kind": fate, "new": new, "fragment": fragment}
+        cases[url] = {"dead": url, "kind": fate, "new": new, "fragment": fragment, "stand_in": stand_in, "name": name}
     for tree in pages.values():
         mend_links(tree, cases)
+    leave_out(old, {url for url in fates if fates[url] == "new"})
     return pages, list(cases.values())
+
+
+def leave_out(pages, urls):
+    for url in urls:
+        del pages[url]
+    for tree in pages.values():
+        for link in tree.xpath("//a[@href]"):
+            if link.get("href").partition("#")[0] in urls:
+                link.drop_tag()
 
 
 def mend_links(tree, cases):
@@ -123,6 +154,10 @@ def mend_links(tree, cases):
         if (case := cases.get(url)) and case["new"]:
             fragment = fragment or (case["fragment"] if len(url) % 2 else None)
             link.set("href", case["new"] + (f"#{fragment}" if fragment else ""))
+        elif case and case["stand_in"]:
+            link.set("href", case["stand_in"])
+            if case["name"]:
+                link[:], link.text = [], case["name"]
         elif case:
             link.drop_tag()
 
@@ -163,6 +198,9 @@ def main():
     right = [(case["fragment"], answers[case["dead"]].fragment) for case in all_cases if is_right(case, answers)]
     merged = [(wanted, given) for wanted, given in right if wanted]
     show("  right fragments", f"{sum(wanted == given for wanted, given in merged)}/{len(merged)}")
+    for fate in "unlinked", "diverted", "imitated":
+        answered = [case["dead"] in answers for case in all_cases if case["kind"] == fate]
+        show(f"  deleted and {fate}, but answered", f"{sum(answered)}/{len(answered)}")
     show("  wrong fragments", sum(given not in (None, wanted) for wanted, given in right))
 
 

@@ -97,9 +97,9 @@ def test_redirects(target, found, server, web):
     [{"max_fetches": 3, "max_age": 0, "allow_partial": True}, {"offline": True}, {"offline": True, "max_fetches": 0}],
 )
 def test_little_evidence_gives_no_answer(settings, reorganised, connect, server):
-    reorganised.execute("SELECT * FROM health WHERE url = ?", [f"{A}/old/white"]).fetchall()
+    reorganised.execute("SELECT * FROM health WHERE url = ?", [f"{A}/old/green"]).fetchall()
     server.log.clear()
-    assert moves(connect(**settings), "/old/white") == []
+    assert moves(connect(**settings), "/old/green") == []
     assert len(server.requested) <= 3
 
 

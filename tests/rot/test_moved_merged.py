@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from squeal.mining.relinks import Citer, Link, relinks
+from squeal.mining.relinks import Link, Referrer, count_votes
 
 A = "http://a.test"
 TEAS = ("green", "black", "white", "yellow", "oolong")
@@ -171,14 +171,14 @@ def test_a_guess_that_has_died_is_not_offered(split, server, connect):
 
 def test_a_link_whose_text_led_to_several_pages_has_no_vote():
     citers = [
-        Citer("one", [Link("two", "Next")], [Link("three", "Next")], {}),
-        Citer("three", [Link("two", "Back"), Link("four", "Next")], [Link("four", "Next")], {}),
+        Referrer("one", [Link("two", "Next")], [Link("three", "Next")], {}),
+        Referrer("three", [Link("two", "Back"), Link("four", "Next")], [Link("four", "Next")], {}),
     ]
-    assert relinks("two", citers[:1]).by_anchor == {"three": 0.5}
-    assert relinks("two", citers)[:2] == ({}, {})
+    assert count_votes("two", citers[:1]).by_anchor == {"three": 0.5}
+    assert count_votes("two", citers)[:2] == ({}, {})
 
 
 def test_a_link_that_changed_its_text_too_is_known_by_its_place():
     before = [Link(url, url) for url in ("one", "two", "three")]
     after = [Link(url, url) for url in ("first", "second", "three")]
-    assert relinks("two", [Citer("index", before, after, {"one": "first"})])[:2] == ({}, {"second": 0.5})
+    assert count_votes("two", [Referrer("index", before, after, {"one": "first"})])[:2] == ({}, {"second": 0.5})

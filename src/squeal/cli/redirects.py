@@ -26,6 +26,7 @@ def redirects(
     found = run.call(run.web.redirects, old=read_seeds(old, urls.origin(urls.web_url(url))) if old else ())
     sys.stdout.buffer.write(found.text(format).encode())
     sure = sum(redirect.is_sure for redirect in found.redirects)
-    unsure = len(found.redirects) - sure
-    run.report.tell(f"{counted(sure, 'redirect')}, {unsure:,} unsure; {run.report.page_counts}, {run.report.elapsed}")
+    lost = sum(redirect.new_url is None for redirect in found.redirects)
+    counts = f"{counted(sure, 'redirect')}, {len(found.redirects) - sure - lost:,} unsure, {lost:,} without a guess"
+    run.report.tell(f"{counts}; {run.report.page_counts}, {run.report.elapsed}")
     return run.report.exit_status

@@ -87,13 +87,14 @@ class FindingMethods(BaseConnection):
         self, url: str, hint: _Title = None, method: _Technique = None, *, listener: Listener | None = None
     ) -> list[Move]:
         """List where a page is now, best first. The list is empty if the URL works, or the evidence is not clear."""
-        from squeal.apps.moved.finder import find_moved, refetch
+        from squeal.apps.moved.finder import find_moved, refetch, with_asked_fragment
 
         old_url = web_url(url)
 
         def work(context: Context) -> list[Move]:
             refetch(context, [old_url])
-            return find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
+            moves = find_moved(context, [old_url], {old_url: hint or ""}, method)[old_url]
+            return [with_asked_fragment(context, move, url) for move in moves]
 
         return self._perform(work, listener, written=[url])
 
@@ -110,14 +111,18 @@ class FindingMethods(BaseConnection):
 
         Where there is no answer, the finding says why and gives an archived copy.
         """
-        from squeal.apps.moved.finder import refetch, trace
+        from squeal.apps.moved.finder import refetch, trace, with_asked_fragment
 
         typed = listed(urls)
         wanted = list(map(web_url, typed))
 
         def work(context: Context) -> list[MoveFinding]:
             refetch(context, wanted)
-            return trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
+            as_typed = dict(zip(wanted, typed, strict=True))
+            return [
+                one._replace(moves=[with_asked_fragment(context, move, as_typed[one.old_url]) for move in one.moves])
+                for one in trace(context, wanted, dict.fromkeys(wanted, hint or ""), method)
+            ]
 
         return self._perform(work, listener, written=typed)
 

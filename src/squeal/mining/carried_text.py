@@ -6,8 +6,8 @@ A cosine is low when a short page becomes a part of a long one. These measures a
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -19,6 +19,7 @@ from squeal.mining.vectors import idf, sublinear_tf, unit
 # All are chosen by judgement, not tuned.
 _SHORTEST_STRETCH = 400  # words
 _COMMONPLACE = 20  # a phrase on this many pages points to none of them
+_WHOLE = 0.95  # of its phrases
 _MIN_SECTION_SCORE = 0.4
 _MIN_SECTION_LEAD = 0.1  # over the page as a whole
 
@@ -37,6 +38,7 @@ class CarriedText:
         pages_with = Counter(word for page in live for word in page.terms["text"])
         self._words = {page.url: _word_shares(page.terms["text"], pages_with, len(live)) for page in missing}
         self._phrase_shares = lru_cache(1)(self._share_phrases)  # the missing pages are asked about in turn
+        self._phrases_of = cache(lambda page: distinct(shingles(page.text)))
 
     def holders(self, old: Features) -> dict[str, float]:
         """Return the share of the old page's phrases that each live page holds."""
@@ -46,13 +48,29 @@ class CarriedText:
                 held[url] += share
         return held
 
-    def gained_phrases(self, old: Features, page: Features, before: Features | None) -> float:
-        """Return the share of the old page's phrases that a page holds, and did not hold before."""
+    def template(self, old: Features, neighbours: Iterable[Features]) -> set[int]:
+        """Return the phrases that the old page shared with its neighbours. A copy of the whole page is no neighbour."""
+        phrases = self._phrases[old.url]
+        shared = [self._shared(old, neighbour) for neighbour in neighbours]
+        return set().union(*(some for some in shared if len(some) < _WHOLE * len(phrases)))
+
+    def gained_phrases(self, old: Features, page: Features, before: Features | None, template: set[int]) -> float:
+        """Return the share of the old page's phrases that a page holds, and neither held before nor has by template."""
         shares = self._phrase_shares(old.url)
-        held = {phrase for phrase in shares if page.url in self._holders[phrase]}
+        held = {phrase for phrase in shares.keys() - template if page.url in self._holders[phrase]}
         if held and before:
-            held.difference_update(shingles(before.text).tolist())
+            held -= self._shared(old, before)
         return sum(map(shares.__getitem__, held))
+
+    def subject_kept(self, old: Features, page: Features) -> float:
+        """Return how much a page's text still uses those words of the old title that its own title lacks.
+
+        Two pages from one template differ in little but the name of what they describe.
+        """
+        shares, then, now = self._words[old.url], old.terms["text"], page.terms["text"]
+        lost = shares.keys() & set(words_of(old.title)).difference(words_of(page.title))
+        total = sum(shares[word] for word in lost)
+        return sum(shares[word] * min(1, now[word] / then[word]) for word in lost) / total if total else 1
 
     def gained_words(self, old: Features, page: Features, before: Features) -> float:
         """Return the share of the old page's words that a page holds, and did not hold before."""
@@ -65,6 +83,9 @@ class CarriedText:
         step = max(old.terms["text"].total(), _SHORTEST_STRETCH // 2)
         stretches = (words[start : start + 2 * step] for start in range(0, max(1, len(words) - step), step))
         return max(sum(map(shares.__getitem__, shares.keys() & stretch)) for stretch in stretches)
+
+    def _shared(self, old: Features, other: Features) -> set[int]:
+        return set(np.intersect1d(self._phrases[old.url], self._phrases_of(other), assume_unique=True).tolist())
 
     def _share_phrases(self, url: str) -> dict[int, float]:
         weights = {phrase: 1 / max(1, len(self._holders[phrase])) for phrase in self._phrases[url].tolist()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -18,8 +18,8 @@ class Link(NamedTuple):
     in_content: bool = True  # and not in a menu, header or footer
 
 
-class Citer:
-    """The links of one page, before and after a change of the site."""
+class Referrer:
+    """The links of one page, before and after a change of the site. `moved` gives the new addresses that are known."""
 
     def __init__(self, url: str, before: Sequence[Link], after: Sequence[Link], moved: Mapping[str, str]) -> None:
         self.url, self._before, self._after, self._moved = url, before, after, moved
@@ -30,20 +30,34 @@ class Citer:
         return _by_anchor(self._before)
 
     @cached_property
-    def new_links(self) -> dict[str, list[Link]]:
-        """The links that it has gained, by their text."""
+    def lost_links(self) -> dict[str, list[Link]]:
+        """The links to pages that it no longer links to, by their destination."""
+        kept, lost = {link.url for link in self._after}, defaultdict(list)
+        for link in self._before:
+            if link.url not in kept:
+                lost[link.url].append(link)
+        return dict(lost)
+
+    @cached_property
+    def cited(self) -> set[str]:
+        """The pages that its content linked to."""
+        return {link.url for link in self._before if link.in_content}
+
+    @cached_property
+    def _gained_links(self) -> dict[str, list[Link]]:
         had = {(link.url, link.anchor) for link in self._before}
-        return _by_anchor([link for link in self._after if (link.url, link.anchor) not in had])
+        return _by_anchor(link for link in self._after if (link.url, link.anchor) not in had)
 
-    def cited(self, url: str) -> bool:
-        """Tell whether its content linked to a page."""
-        return any(link.url == url and link.in_content for link in self._before)
+    def with_same_text(self, lost: Link) -> list[Link]:
+        """Return the links that it has gained with the text of one that it has lost."""
+        return self._gained_links.get(lost.anchor.casefold(), [])
 
-    def links_to(self, url: str) -> list[Link]:
-        """Return the links that it had to a page, unless it still has one."""
-        if any(link.url == url for link in self._after):
-            return []
-        return [link for link in self._before if link.url == url]
+    def changed_links(self) -> Iterator[tuple[Link, str]]:
+        """Yield each lost link whose text now leads to just one page, with that page."""
+        for links in self.lost_links.values():
+            for link in links:
+                if len(destinations := {new.url for new in self.with_same_text(link)}) == 1:
+                    yield link, destinations.pop()
 
     @cached_property
     def replacements(self) -> dict[str, dict[str, float]]:
@@ -67,38 +81,40 @@ class Citer:
         return found
 
 
-class Relinks(NamedTuple):
-    """The citers' votes on where a page went, each as a share from 0 to 1. A few votes count for less than many."""
+class Votes(NamedTuple):
+    """The referrers' votes on where a page went, each as a share from 0 to 1. A few votes count for less than many."""
 
     by_anchor: dict[str, float]  # a link with the same text leads there now
     by_place: dict[str, float]  # a link in the same place does
-    examples: dict[str, tuple[str, str]]  # a citer, and the text of its old link
+    examples: dict[str, tuple[str, str]]  # a referrer, and the text of its old link
     fragments: dict[str, str | None]  # what links to the whole of the old page mostly lead to on the new one
 
 
-def relinks(url: str, citers: Sequence[Citer]) -> Relinks:
+def count_votes(url: str, referrers: Sequence[Referrer]) -> Votes:
     """Count where the links to `url` lead now."""
     by_anchor: defaultdict[str, float] = defaultdict(float)
     by_place: defaultdict[str, float] = defaultdict(float)
     examples: dict[str, tuple[str, str]] = {}
     fragments: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
-    for citer in citers:
-        links = [link for link in citer.links_to(url) if _names_one_page(link, citers)]
-        pairs = [(old, new) for old in links for new in citer.new_links.get(old.anchor.casefold(), ())]
+    for referrer in referrers:
+        links = [link for link in referrer.lost_links.get(url, ()) if _names_one_page(link, referrers)]
+        if not links:
+            continue
+        pairs = [(old, new) for old in links for new in referrer.with_same_text(old)]
         destinations = {new.url: old for old, new in pairs}
         for destination, old in destinations.items():
             by_anchor[destination] += 1 / len(destinations)
-            examples.setdefault(destination, (citer.url, old.anchor))
+            examples.setdefault(destination, (referrer.url, old.anchor))
         for old, new in pairs:
             if not old.fragment:
                 fragments[new.url][new.fragment or None] += 1
-        for destination, chance in citer.replacements.get(url, {}).items() if links else ():
+        for destination, chance in referrer.replacements.get(url, {}).items():
             by_place[destination] += chance
     usual = {destination: counts.most_common(1)[0][0] for destination, counts in fragments.items()}
-    return Relinks(_shares(by_anchor), _shares(by_place), examples, usual)
+    return Votes(_shares(by_anchor), _shares(by_place), examples, usual)
 
 
-def _by_anchor(links: Sequence[Link]) -> dict[str, list[Link]]:
+def _by_anchor(links: Iterable[Link]) -> dict[str, list[Link]]:
     found = defaultdict(list)
     for link in links:
         if link.anchor:
@@ -106,9 +122,10 @@ def _by_anchor(links: Sequence[Link]) -> dict[str, list[Link]]:
     return found
 
 
-def _names_one_page(link: Link, citers: Sequence[Citer]) -> bool:
+def _names_one_page(link: Link, referrers: Sequence[Referrer]) -> bool:
     """Tell whether a link's text always led to the same page, which "next" and "read more" do not."""
-    return all(other.url == link.url for citer in citers for other in citer.old_links.get(link.anchor.casefold(), ()))
+    anchor = link.anchor.casefold()
+    return all(other.url == link.url for referrer in referrers for other in referrer.old_links.get(anchor, ()))
 
 
 def _shares(votes: Mapping[str, float]) -> dict[str, float]:

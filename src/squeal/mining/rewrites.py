@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-_ENDING = re.compile(r"(?:/index)?\.[a-z]{2,5}$|/$|$")
+# Only these are endings: the last part of `Array.map` or `os.path` belongs to the name.
+_ENDING = re.compile(r"(?:/index)?\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|md|rst|txt|pdf)$|/$|$")
 _SHORTEST_STEM = 3  # characters that a name keeps when it is changed by a rule
 
 
@@ -19,7 +20,7 @@ class Rewrite(NamedTuple):
     new_ending: str
 
 
-class Guess(NamedTuple):
+class Rewritten(NamedTuple):
     url: str
     example: tuple[str, str]  # a solved move of the same form
 
@@ -28,27 +29,27 @@ class Rewrites:
     """The rules that explain some solved moves.
 
     >>> rewrites = Rewrites([("http://a.test/doc/tea.html", "http://a.test/guide/tea/")])
-    >>> [guess.url for guess in rewrites.guesses("http://a.test/doc/milk.html")]
+    >>> [one.url for one in rewrites.apply("http://a.test/doc/milk.html")]
     ['http://a.test/guide/milk/']
     """
 
     def __init__(self, solved: Iterable[tuple[str, str]]) -> None:
         self._by_start: defaultdict[str, dict[Rewrite, list[tuple[str, str]]]] = defaultdict(dict)
         for pair in sorted(set(solved)):
-            rewrite = _rewrite(*pair)
+            rewrite = rewrite_between(*pair)
             self._by_start[rewrite.old_start].setdefault(rewrite, []).append(pair)
 
-    def guesses(self, url: str) -> list[Guess]:
+    def apply(self, url: str) -> list[Rewritten]:
         """Apply the rules, the longest prefix first and then the best attested. A URL is no example for itself."""
         stem, ending = _split(url)
-        found: dict[str, Guess] = {}
+        found: dict[str, Rewritten] = {}
         for cut in reversed([slash.start() for slash in re.finditer("/", stem + "/")]):
             for rewrite, pairs in sorted(self._by_start.get(stem[:cut], {}).items(), key=lambda item: -len(item[1])):
                 if example := next((pair for pair in pairs if pair[0] != url), None):
                     new = rewrite.new_start + stem[cut:]
                     new += rewrite.new_ending if ending == rewrite.old_ending else ending
-                    found.setdefault(new, Guess(new, example))
-        return [guess for guess in found.values() if guess.url != url]
+                    found.setdefault(new, Rewritten(new, example))
+        return [one for one in found.values() if one.url != url]
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
@@ -61,7 +62,8 @@ def _split(url: str) -> tuple[str, str]:
     return url[:cut], url[cut:]
 
 
-def _rewrite(old: str, new: str) -> Rewrite:
+def rewrite_between(old: str, new: str) -> Rewrite:
+    """Return the most general rule that leads from one URL to the other."""
     (old_stem, old_ending), (new_stem, new_ending) = _split(old), _split(new)
     old_parts, new_parts = old_stem.split("/"), new_stem.split("/")
     kept = shared_start(old_parts[:2:-1], new_parts[:2:-1])  # the scheme and host are never part of it

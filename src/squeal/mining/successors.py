@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from squeal import urls
+from squeal.mining.rewrites import stem_of
 from squeal.mining.vectors import idf, sublinear_tf
 
 # Tuned on the even cases of benchmarks/moved.py.
@@ -28,11 +29,11 @@ _WEIGHTS_WITHOUT_TEXT = {"title": 0.3, "name": 0.4, "path": 0.1}  # less than 1 
 _WEIGHTS = {"text": 0.5, "title": 0.2, "name": 0.2, "path": 0.1}
 _POINTER_DOUBT_WITHOUT_TEXT = 0.5
 _MIN_MARGIN = 0.05  # of the best score over the second
-_COPY = 0.9  # the similarity of text at which a page that coexisted with the dead one is a copy of it
+COPY = 0.9  # the similarity of text at which a page that coexisted with the dead one is a copy of it
+COPY_CONFIDENCE = 0.75  # the most for such a copy, which is too little for a repair
 
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ENDING = re.compile(r"(?:/index)?\.[a-z]{2,5}$|/$")
 _ROWS_AT_ONCE = 100
 
 
@@ -44,7 +45,7 @@ class Features:
 
     @cached_property
     def terms(self) -> dict[str, Counter[str]]:
-        path = _ENDING.sub("", unquote(urls.path(self.url)))
+        path = unquote(urls.path(stem_of(self.url)))
         name = path.rpartition("/")[2]
         return {
             "text": Counter(words_of(self.text)),
@@ -56,19 +57,19 @@ class Features:
 
 class MissingPage(NamedTuple):
     page: Features
-    existed_until: float  # a page first seen by then coexisted with this one, and so is another page
+    alive_until: float  # a page first seen by then coexisted with this one, and so is another page
     pointers: Collection[str] = ()  # where changed links and rewrites lead: a URL once for each kind
 
 
-class Successor(NamedTuple):
+class Match(NamedTuple):
     url: str
     confidence: float
     similarity: dict[str, float]  # by signal
 
 
-def successors(
+def clear_matches(
     missing: Sequence[MissingPage], live: Sequence[Features], first_seen: Sequence[float], signal: str | None = None
-) -> dict[str, Successor]:
+) -> dict[str, Match]:
     """Match missing pages to live ones, by all signals or just by `signal`.
 
     A match is good enough, clear of the runner-up, and mutual: no other missing page fits it better.
@@ -80,27 +81,35 @@ def successors(
     for one, similarity in zip(missing, cosines([one.page for one in missing], live), strict=False):
         weights = {signal: 1} if signal else _WEIGHTS if one.page.text else _WEIGHTS_WITHOUT_TEXT
         doubt = _POINTER_DOUBT if one.page.text else _POINTER_DOUBT_WITHOUT_TEXT
-        scores = np.sum([weight * similarity[name] for name, weight in weights.items()], axis=0)
+        scores = np.sum([weight * similarity[name] for name, weight in weights.items()], axis=0, dtype=float)
         for index in (index_of[url] for url in one.pointers if url in index_of):
             scores[index] = 1 - (1 - scores[index]) * doubt
-        scores[(seen <= one.existed_until) & (similarity["text"] < _COPY)] = 0
+        coexisted = seen <= one.alive_until
+        # A copy is a match only where no newer page is.
+        scores[coexisted] = np.minimum(scores, _MIN_SCORE * (similarity["text"] >= COPY))[coexisted]
         np.maximum(best_fit, scores, out=best_fit)
         best = int(scores.argmax())
         score, margin = float(scores[best]), float(scores[best] - np.delete(scores, best).max(initial=0))
         if score >= _MIN_SCORE and margin >= _MIN_MARGIN:
             # A wide margin removes up to half of the doubt that the score leaves.
-            confidence = round(min(0.99, 1 - (1 - score) * (1 - min(margin, 0.5))), 2)
+            confidence = 1 - (1 - score) * (1 - min(margin, 0.5))
+            confidence = round(min(confidence, COPY_CONFIDENCE if coexisted[best] else 0.99), 2)
             signals = {name: float(similarity[name][best]) for name in weights}
-            chosen.append((one.page.url, best, score, Successor(live[best].url, confidence, signals)))
-    return {url: successor for url, best, score, successor in chosen if score >= best_fit[best]}
+            chosen.append((one.page.url, best, score, Match(live[best].url, confidence, signals)))
+    return {url: match for url, best, score, match in chosen if score >= best_fit[best]}
+
+
+def link_likeness(wanted: Sequence[Features], links: Sequence[Features]) -> Iterator[NDArray[np.float32]]:
+    """Yield for each wanted page how much each link looks like it."""
+    for similarity in cosines(wanted, links):
+        yield np.mean([similarity[signal] for signal in ("title", "name", "path")], axis=0)
 
 
 def closest_links(
     wanted: Sequence[Features], links: Sequence[Features], each: int
 ) -> Iterator[list[tuple[float, str]]]:
     """Yield for each wanted page the links that look most like it, as (similarity, URL)."""
-    for similarity in cosines(wanted, links):
-        scores = (similarity["title"] + similarity["name"] + similarity["path"]) / 3
+    for scores in link_likeness(wanted, links):
         yield [(float(scores[n]), links[n].url) for n in np.argsort(-scores, kind="stable")[:each]]
 
 

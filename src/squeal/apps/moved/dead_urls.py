@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 from squeal.apps.health import Health
@@ -17,17 +17,16 @@ from squeal.pages.policy import DEFAULT_MAX_AGE
 from squeal.relations.relation import Context
 from squeal.store.bodies import describe
 
-CRAWL_LASTS = 86_400_000_000  # microseconds: a day
+CRAWL_MICROSECONDS = 86_400_000_000  # a day, which is as long as a crawl is taken to last
 
 
-@dataclass
+@dataclass(frozen=True)
 class DeadUrl:
     url: str
     title: str  # its own, or else the hint, or else what links called it
     hint: str
     version: Version | None  # the last good copy
     referrers: Collection[str]
-    tried: set[str] = field(default_factory=set)
 
 
 def describe_dead(context: Context, failing: Sequence[Health], hints: Mapping[str, str]) -> dict[str, DeadUrl]:
@@ -49,7 +48,7 @@ def describe_dead(context: Context, failing: Sequence[Health], hints: Mapping[st
     return dead
 
 
-def looking_again(context: Context, dead: Collection[DeadUrl]) -> Context:
+def with_stale_pages_expired(context: Context, dead: Collection[DeadUrl]) -> Context:
     """Return a context in which a page that was stored while one of the dead URLs still worked is not fresh.
 
     A site that has lost a page since it was crawled has probably changed elsewhere too. A given `max-age` wins.
@@ -62,7 +61,9 @@ def looking_again(context: Context, dead: Collection[DeadUrl]) -> Context:
 
 def _died_by(version: Version, history: History) -> int:
     """Return when the page was first seen dead. If that was much later, a day after it was last seen alive."""
-    return min([version.last_seen + CRAWL_LASTS, *(time for time in history.changes if time > version.last_seen)])
+    return min(
+        [version.last_seen + CRAWL_MICROSECONDS, *(time for time in history.changes if time > version.last_seen)]
+    )
 
 
 def _last_good(health: Health, history: History | None) -> Version | None:

@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from squeal import urls
 from squeal.apps.health import DEAD, Diagnosis, Health, health_of
-from squeal.apps.moved import DEFAULT, METHODS, Move, MoveFinding
-from squeal.apps.moved.dead_urls import DeadUrl, describe_dead, last_snapshots, looking_again
-from squeal.apps.moved.search import MoveSearch
-from squeal.apps.moved.weighing import Weighing
+from squeal.apps.moved import DEFAULT, METHODS, Move, MoveFinding, reasons
+from squeal.apps.moved.conclusions import Conclusion, Conclusions
+from squeal.apps.moved.dead_urls import DeadUrl, describe_dead, last_snapshots, with_stale_pages_expired
+from squeal.apps.moved.history import histories
+from squeal.apps.moved.rounds import run_searches
+from squeal.apps.moved.triage import doubtful_redirects, is_missing, stored_spellings
 from squeal.errors import one_of
-from squeal.helpers import local, privacy
-from squeal.helpers.helper import Hit
 from squeal.pages.problems import Problem, summarize
-from squeal.pages.sitemaps import Sitemaps
 from squeal.relations.relation import Context
-from squeal.store.history import visited_urls
 
-# All are chosen by judgement, not tuned.
-_ROUNDS = 10
-_PAGES_IN_A_ROUND = 3  # for each dead URL
-_GUESSES = 3
+# Both are chosen by judgement, not tuned.
+_MAX_GUESSES = 3
+_OF_A_REDIRECT = 0.99  # its confidence
 
-_REQUESTS_TO_VERIFY = 2  # the page, and a made-up URL beside it
+_CUT_SHORT = "the search for moved pages stopped at the budget of fetches (raise max-fetches)"
+
+
+class _Findings(NamedTuple):
+    findings: list[MoveFinding]
+    was_cut_short: bool  # the budget of fetches ended the search while a dead URL had no answer
 
 
 def find_moved(
@@ -34,14 +36,14 @@ def find_moved(
 
     If the budget of fetches ends the search with a dead URL unsolved, the answer is partial.
     """
-    findings = _find(context, old_urls, hints, method, context.job.mark_partial)
+    findings = _find_all(context, old_urls, hints, method, 0)
     _say_why_none(context, findings)
     return {one.old_url: one.moves for one in findings}
 
 
 def find_with_guesses(context: Context, old_urls: Sequence[str], hints: Mapping[str, str]) -> list[MoveFinding]:
     """Do as `find_moved`, and for each dead page that was not found, give the best guesses."""
-    findings = _find(context, old_urls, hints, None, context.job.mark_partial, _GUESSES)
+    findings = _find_all(context, old_urls, hints, None, _MAX_GUESSES)
     _say_why_none(context, [one for one in findings if not one.guesses])
     return findings
 
@@ -54,7 +56,10 @@ def with_new_addresses(
     A check is complete without repairs, so here the end of the budget is only a notice.
     """
     repaired = dict(diagnoses)
-    for finding in _find(context, list(diagnoses), hints, None, context.job.notice):
+    findings, was_cut_short = _find(context, list(diagnoses), hints, None, 0)
+    if was_cut_short:
+        context.job.notice(_CUT_SHORT)
+    for finding in findings:
         verdict, reason, *_ = diagnoses[finding.old_url]
         for move in finding.moves:
             why = reason if move.reason == reason else f"{reason}; {move.reason}"
@@ -64,7 +69,7 @@ def with_new_addresses(
 
 def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None) -> list[MoveFinding]:
     """Do as `find_moved`, and for each dead page that was not found, say why, guess, and give an archived copy."""
-    findings = _find(context, old_urls, hints, method, context.job.mark_partial, _GUESSES)
+    findings = _find_all(context, old_urls, hints, method, _MAX_GUESSES)
     unsolved = [finding.old_url for finding in findings if not finding.moves]
     with context.job.optional():
         dead = [health.url for health in health_of(context, unsolved) if health.verdict in DEAD]
@@ -77,133 +82,89 @@ def refetch(context: Context, old_urls: Sequence[str]) -> None:
     context.using(max_age=context.job.settings.max_age or 0).fetch(old_urls)
 
 
+def with_asked_fragment(context: Context, move: Move, typed: str) -> Move:
+    """Lead to the place that the old address named, if it had a fragment and the new page has that too."""
+    if fragment := typed.partition("#")[2]:
+        (page,) = context.fetch([move.url])
+        if (document := context.document(page)) and unquote(fragment) in (document.fragment_names() or ()):
+            return move._replace(fragment=unquote(fragment))
+        context.job.notice(f"{move.url} has no #{fragment}")
+    return move
+
+
 def _say_why_none(context: Context, findings: Sequence[MoveFinding]) -> None:
     for text in summarize(Problem(one.old_url, f"no new address: {one.why_none}") for one in findings if one.why_none):
         context.job.notice(text)
 
 
-def _find(
-    context: Context,
-    old_urls: Sequence[str],
-    hints: Mapping[str, str],
-    method: str | None,
-    report_budget: Callable[[str], None],
-    max_guesses: int = 0,
+def _find_all(
+    context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None, max_guesses: int
 ) -> list[MoveFinding]:
+    findings, was_cut_short = _find(context, old_urls, hints, method, max_guesses)
+    if was_cut_short:
+        context.job.mark_partial(_CUT_SHORT)
+    return findings
+
+
+def _find(
+    context: Context, old_urls: Sequence[str], hints: Mapping[str, str], method: str | None, max_guesses: int
+) -> _Findings:
     method = None if method is None or method == DEFAULT else one_of("method", method, METHODS)
     context = context.using(refetch_imports=True)
-    job, healths = context.job, health_of(context, list(dict.fromkeys(old_urls)))
-    moves = {
-        health.url: Move(health.url, health.moved_to, 0.99, health.reason, "redirect")
-        for health in healths
-        if health.moved_to and method in (None, "redirect")
-    }
+    healths = health_of(context, list(dict.fromkeys(old_urls)))
+    sought: dict[str, Health] = {}  # for each URL that is looked for, the health of its spelling in the store
     dead: dict[str, DeadUrl] = {}
-    guesses: defaultdict[str, list[Move]] = defaultdict(list)
-    if method != "redirect" and (failing := [health for health in healths if health.verdict in DEAD]):
-        skipped_before = job.state.skipped.total()
-        with job.optional():
-            dead = describe_dead(context, failing, hints)
-            context = looking_again(context, dead.values())
-            searches, was_cut_short = _search(context, list(dead.values()), method)
-            found, guessed = _conclude(context, searches, method, max_guesses)
-            moves |= {move.old_url: move for move in _live(context, found)}
-            was_cut_short |= job.policy.may_fetch and job.state.skipped.total() > skipped_before
-            for guess in _live(context, guessed):
-                guesses[guess.old_url].append(guess)
-        if was_cut_short and dead.keys() - moves.keys():
-            report_budget("the search for moved pages stopped at the budget of fetches (raise max-fetches)")
-    return [
-        MoveFinding(health.url, [moves[health.url]])
-        if health.url in moves
-        else MoveFinding(health.url, [], _why_none(context, health, dead.get(health.url)), guesses=guesses[health.url])
-        for health in healths
-    ]
-
-
-def _conclude(
-    context: Context, searches: Sequence[MoveSearch], method: str | None, max_guesses: int
-) -> tuple[list[Move], list[Move]]:
-    """Return the answers and the guesses. Clear matches stand, and the rest is weighed unless a method is named."""
-    answers, guesses = [], []
-    for search in searches:
-        weighing = Weighing(context, search)
-        answers += [weighing.with_section(move) for move in search.moves.values()]
-        unmatched = [one for url, one in search.dead.items() if url not in search.moves]
-        for url, candidates in weighing.candidates(unmatched).items() if unmatched and not method else ():
-            if candidates[0].is_sure:
-                answers.append(weighing.explain(url, candidates[0]))
-            else:
-                likely = [one for one in candidates if one.is_plausible][:max_guesses]
-                guesses += [weighing.explain(url, one) for one in likely]
-    return answers, guesses
-
-
-def _live(context: Context, moves: Sequence[Move]) -> list[Move]:
-    healths = health_of(context, [move.url for move in moves])
-    return [move for move, health in zip(moves, healths, strict=True) if health.verdict == "alive"]
-
-
-def _search(context: Context, dead: Sequence[DeadUrl], method: str | None) -> tuple[list[MoveSearch], bool]:
-    """Return the finished search of each site, and whether the budget kept some page from being fetched.
-
-    All sites take each step together, so that they are fetched from in parallel.
-    """
-    dead_by_site, stored_by_site = defaultdict(list), defaultdict(list)
-    for one in dead:
-        dead_by_site[urls.site(one.url)].append(one)
-    for url in visited_urls(context.store).values():
-        stored_by_site[urls.site(url)].append(url)
-    searches = [MoveSearch(context, group, stored_by_site[site], method) for site, group in dead_by_site.items()]
-    _add_outside_leads(context, searches, method)
-    # A page's own site is where it will be found. Referrers and search results elsewhere are only evidence.
-    impatient = context.using(caps_waits=True, uncapped_sites=frozenset(dead_by_site))
+    concluded: dict[str, Conclusion] = {}
     was_cut_short = False
-    for _ in range(_ROUNDS):
-        wanted = {search: search.next_urls(_PAGES_IN_A_ROUND) for search in searches}
-        # Pages that are stored and fresh only have to be read.
-        stale = (url for search, chosen in wanted.items() for url in chosen if not search.is_fresh(url))
-        batch = list(dict.fromkeys(stale))
-        # Enough is kept back to verify the answers so far, and one more.
-        reserve = _REQUESTS_TO_VERIFY * (sum(len(search.moves) for search in searches) + 1)
-        affordable = max(0, context.job.fetches_left - reserve)
-        if context.job.policy.may_fetch and affordable < len(batch):
-            batch, was_cut_short = batch[:affordable], True
-        if not any(wanted.values()) or (was_cut_short and not batch):
-            break
-        impatient.fetch(batch)
-        for search, chosen in wanted.items():
-            if chosen:
-                search.learn_from(chosen)
-    return searches, was_cut_short
+    if method != "redirect":
+        with context.job.optional():
+            missing = [health for health in healths if is_missing(context, health)]
+            sought = stored_spellings(context, missing) | ({} if method else doubtful_redirects(context, healths))
+            if sought:
+                hints = {sought[url].url: hint for url, hint in hints.items() if url in sought}
+                dead = describe_dead(context, list(dict.fromkeys(sought.values())), hints)
+                concluded, was_cut_short = _search(context, list(dead.values()), method, max_guesses)
+    known = histories(context, [health.url for health in healths if health.url not in sought])
+    findings = []
+    for health in healths:
+        url, policy = health.url, context.job.policy
+        one = dead[sought[url].url] if url in sought else None
+        answer, guesses = concluded.get(one.url if one else url, Conclusion(None))
+        if health.moved_to and method in (None, "redirect"):
+            answer = _with_redirect(health, health.moved_to, answer)
+        if answer:
+            findings.append(MoveFinding(url, [answer._replace(old_url=url)]))
+        elif one:
+            why = reasons.why_not_found(one, policy, takes_hint=one.url in hints)
+            findings.append(MoveFinding(url, [], why, guesses=[guess._replace(old_url=url) for guess in guesses]))
+        else:
+            findings.append(MoveFinding(url, [], reasons.why_not_dead(health, known.get(url), policy)))
+    return _Findings(findings, was_cut_short and any(one.old_url in sought and not one.moves for one in findings))
 
 
-def _add_outside_leads(context: Context, searches: Sequence[MoveSearch], method: str | None) -> None:
-    job, outside = context.job, context.outside
-    if method in (None, "sitemap"):
-        roots = {urls.origin(dead.url) + "/": search for search in searches for dead in search.unsolved}
-        for root, listed in Sitemaps(context.store, context.pages, job, optional=True).listed(list(roots)).items():
-            for url in listed:
-                roots[root].add_lead(url, "", "sitemap", "the site's sitemap lists it")
-    for search in searches if method in (None, "search") else ():
-        titles = {dead.url: dead.hint or dead.title for dead in search.unsolved if dead.title}
-        # The title of a page at a private address, or behind a password, is not sent out.
-        public = [title for url, title in titles.items() if privacy.may_quote(context.store, url)]
-        answers = outside.search(job, public, services) if (services := outside.enabled(job, "search")) else []
-        hits = [hit for _, _, found in answers for hit in found]
-        for title in titles.values() if method else ():  # by default, the stored pages have been compared already
-            hits += [Hit(match.url, match.title) for match in local.search(context.store, job, title)[:10]]
-        for hit in hits:
-            search.add_lead(hit.url, hit.title or "", "search", "a search for the old title finds it")
+def _with_redirect(health: Health, target: str, found: Move | None) -> Move:
+    """Return a redirect as a move, unless it leads to a page that stood beside the old one and that is elsewhere."""
+    if found and found.url != target:
+        return found._replace(reason=f"{found.reason}; it redirects to {target}, which is another page")
+    return Move(health.url, target, _OF_A_REDIRECT, health.reason, "redirect", found.fragment if found else None)
 
 
-def _why_none(context: Context, health: Health, dead: DeadUrl | None) -> str:
-    if dead is None:
-        return f"it is {health.verdict}: {health.reason}"
-    causes = {
-        "no old copy of it is stored or archived": not dead.version,
-        "no stored page links to it": not dead.referrers,
-        "its title is unknown (give a hint)": not dead.title,
-        "the network was not used": not context.job.policy.may_fetch,
-    }
-    return "; ".join(["no live page is clearly the same", *(cause for cause, applies in causes.items() if applies)])
+def _search(
+    context: Context, dead: Sequence[DeadUrl], method: str | None, max_guesses: int
+) -> tuple[dict[str, Conclusion], bool]:
+    """Return the answers and guesses that are live, and whether the budget kept some page from being fetched."""
+    context, job = with_stale_pages_expired(context, dead), context.job
+    skipped_before = job.state.skipped.total()
+    searches, was_cut_short = run_searches(context, dead, method)
+    found = {url: conclusion for search in searches for url, conclusion in Conclusions(search, max_guesses)}
+    live = _live(context, [answer for answer, _ in found.values() if answer])
+    was_cut_short |= job.policy.may_fetch and job.state.skipped.total() > skipped_before
+    live |= _live(context, [guess for _, guesses in found.values() for guess in guesses])
+    return {
+        url: Conclusion(answer if answer and answer.url in live else None, [one for one in guesses if one.url in live])
+        for url, (answer, guesses) in found.items()
+    }, was_cut_short
+
+
+def _live(context: Context, moves: Sequence[Move]) -> set[str]:
+    return {health.url for health in health_of(context, [move.url for move in moves]) if health.verdict == "alive"}

@@ -1,15 +1,12 @@
-"""What the store holds of a page over time: its versions, its present state, and how its links changed."""
+"""What the store holds of a page over time: its versions, and its present state."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
-from squeal.mining.relinks import Link
 from squeal.relations.relation import Context
 from squeal.store import history
-from squeal.store.backlinks import placed_links
 from squeal.store.visits import Age
 
 
@@ -26,7 +23,12 @@ class History(NamedTuple):
     is_fresh: bool  # it need not be visited again
     has_left: bool  # it is gone, or redirects
     redirects_to: str | None
+    first_visited: int
     changes: list[int]  # when it was seen to differ from the visit before
+
+    @property
+    def has_kept_title(self) -> bool:
+        return self.versions[0].title == self.versions[-1].title
 
 
 def histories(context: Context, wanted: Collection[str]) -> dict[str, History]:
@@ -45,23 +47,7 @@ def histories(context: Context, wanted: Collection[str]) -> dict[str, History]:
             is_fresh=job.policy.is_fresh(Age("ok", last.checked_at, last.imported, None)),
             has_left=last.verdict == "gone" or bool(redirects_to),
             redirects_to=redirects_to,
+            first_visited=visits[0].began_at,
             changes=[visit.began_at for visit in visits[1:]],
         )
     return found
-
-
-def links_of(context: Context, version: Version) -> list[Link]:
-    """Return a version's links to web pages."""
-    return list(map(Link._make, placed_links(context.store, version.document_id)))
-
-
-def changed_links(before: list[Link], after: list[Link]) -> Iterator[tuple[str, str, str]]:
-    """Yield (old destination, new destination, anchor) for links that kept their text and changed their address."""
-    old, new = {link.url for link in before}, {link.url for link in after}
-    added = defaultdict(set)
-    for dest, anchor, *_ in after:
-        if anchor and dest not in old:
-            added[anchor].add(dest)
-    for dest, anchor in dict.fromkeys((link.url, link.anchor) for link in before):
-        if dest not in new and len(added[anchor]) == 1:
-            yield dest, min(added[anchor]), anchor

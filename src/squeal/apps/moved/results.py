@@ -19,7 +19,7 @@ class _MoveTuple(NamedTuple):
 
 
 class Move(_MoveTuple):
-    """Where a page is now."""
+    """Where a page is now. The fragment is not part of the tuple, so `==`, `_asdict` and `_make` leave it out."""
 
     fragment: str | None = None  # of the section of `url` that the page became, without the #
 
@@ -66,7 +66,9 @@ class MoveFinding(_FindingTuple):
     @property
     def notices(self) -> list[str]:
         why = [f"no new address for {self.old_url}: {self.why_none}"] if self.why_none else []
-        why += [f"a guess at {guess.confidence:.0%}: {guess.address}" for guess in self.guesses]
+        why += [
+            f"a guess for {one.old_url}, at {one.confidence:.0%}: {one.address} ({one.reason})" for one in self.guesses
+        ]
         return why + ([f"the last archived copy is {self.snapshot_url}"] if self.snapshot_url else [])
 
     def _replace(self, **changes: Any) -> Self:

@@ -1,267 +1,161 @@
-"""A best-first search for one site's dead pages: what has been seen, what to fetch next, and what matches."""
+"""The search for one site's dead pages: what the pages that were fetched teach, and which of them match."""
 
 from __future__ import annotations
 
-import math
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from squeal import urls
-from squeal.apps.moved import Move
-from squeal.apps.moved.dead_urls import CRAWL_LASTS, DeadUrl
-from squeal.apps.moved.history import History, Version, changed_links, histories, links_of
-from squeal.mining.rewrites import Guess, Rewrites, shared_start
-from squeal.mining.soft_404 import is_home_page, is_login_page, is_probe
-from squeal.mining.successors import Features, MissingPage, Successor, closest_links, successors
-from squeal.relations.relation import Context
-from squeal.store.bodies import load_document
+from squeal.apps.moved.dead_urls import DeadUrl
+from squeal.apps.moved.frontier import Frontier, may_be_offered
+from squeal.apps.moved.history import Version
+from squeal.apps.moved.site import SiteHistory
+from squeal.mining.relinks import Link
+from squeal.mining.rewrites import Rewrites, Rewritten
+from squeal.mining.soft_404 import is_home_page
+from squeal.mining.successors import Match, MissingPage, clear_matches
 
-# These, and the priorities in `next_urls`, are chosen by judgement, not tuned.
-_SURE = 0.8  # the search for a page ends at this confidence
-_GUESSES = 3  # rewrites tried for a page
-_LEADS = 10  # links considered for a page in each round
-_WORTH_OF_OLDER = 0.3  # of a link to a page that stood beside the dead one, against one to a new page
+# Both are chosen by judgement, not tuned.
+_SOLVED = 0.8  # the search for a page ends at a match of this confidence
+_REWRITES_TRIED = 3  # for a page
 
 
 class MoveSearch:
-    """The search on one site. `moves` holds the best answers so far.
+    """The search on one site. A pointer is a changed link or a rewrite that names a dead page's new address."""
 
-    A lead is a URL that may be a new address. A pointer is a changed link or a rewrite that names one.
-    """
-
-    def __init__(self, context: Context, dead: Sequence[DeadUrl], stored: Collection[str], method: str | None) -> None:
-        self.moves: dict[str, Move] = {}
-        self.matches: dict[str, str] = {}  # the new addresses of these and of other pages that have left
-        self._context, self._method = context, method
-        self.dead = {one.url: one for one in dead}
-        self._site = urls.site(dead[0].url)
-        self._referrers = {url for one in dead for url in one.referrers}
-        self.histories = histories(context, {*stored, *self._referrers})
-        self._changes = sorted(time for history in self.histories.values() for time in history.changes)
-        self.new_after = min(self.existed_until(one.version) for one in dead)
-        self._reads_text = method != "title" and any(one.version for one in dead)
-        self._features: dict[int, Features] = {}  # by document id
-        self._read: set[str] = set()  # the pages whose links have been read
-        self._leads: dict[str, Features] = {}
-        self._found_by: dict[str, tuple[str, str]] = {}  # lead -> the method that came upon it, and how
-        self._changed_links: defaultdict[str, dict[str, str]] = defaultdict(dict)  # old URL -> new URL -> how
-        self._guesses: dict[str, list[Guess]] = {}
-        if self._uses("referrers", "rewrite"):
-            self._read_links(self._referrers)
-        self._update_moves()
+    def __init__(self, site: SiteHistory, method: str | None) -> None:
+        self.site, self.method, self.frontier = site, method, Frontier(site, method)
+        self.matches: dict[str, Match] = {}  # of the dead URLs, and of other pages that have left
+        self.changed_links: defaultdict[str, dict[str, tuple[str, str]]] = defaultdict(dict)  # referrer and anchor
+        self.rewritten: dict[str, list[Rewritten]] = {}
+        self._examples: dict[str, str] = {}  # the matches that rewrites are learned from
+        if self.uses("referrers", "rewrite"):
+            self._read_links(site.referrers)
+        self._update()
 
     @property
     def unsolved(self) -> list[DeadUrl]:
-        return [one for url, one in self.dead.items() if url not in self.moves or self.moves[url].confidence < _SURE]
+        return [one for url, one in self.site.dead.items() if not self._is_solved(url)]
 
-    def add_lead(self, url: str, title: str, method: str, how: str) -> None:
-        if url not in self._found_by and _may_be_offered(url):
-            self._found_by[url] = method, how
-            self._leads[url] = Features(url, title)
+    def uses(self, *methods: str) -> bool:
+        return self.method is None or self.method in methods
 
     def next_urls(self, each: int) -> list[str]:
-        """Choose for each unsolved URL the most promising pages that are not known to be live or dead."""
-        unsolved = self.unsolved
-        leads = [lead for url, lead in self._leads.items() if self._is_unvisited(url)]
-        new = [lead for lead in leads if self.is_new(lead.url)]
-        # An older page may have taken a dead one in. Those that are fresh are weighed without a visit.
-        older = [lead for lead in leads if not (self._method or self.is_new(lead.url) or self.is_fresh(lead.url))]
-        sought = [(dead.url, weight, page) for dead in unsolved for weight, page in self._sought(dead)]
-        alike: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
-        for worth, group in (1, new), (_WORTH_OF_OLDER, older):
-            closest = closest_links([page for _, _, page in sought], group, _LEADS)
-            for (url, weight, _), found in zip(sought, closest, strict=False):
-                alike[url] += [(worth * weight * similarity, lead) for similarity, lead in found]
-        chosen = []
-        for dead in unsolved:
-            ranked = dict.fromkeys(url for _, url in sorted([*alike[dead.url], *self._places(dead)], reverse=True))
-            best = [url for url in ranked if url not in dead.tried and self._is_unvisited(url)][:each]
-            dead.tried.update(best)
-            chosen += best
-        return chosen
+        """Choose what to fetch. A match that no link names may be a copy, so one of its referrers is asked as well."""
+        unconfirmed = (
+            one for url, one in self.site.dead.items() if self._is_solved(url) and not self.changed_links.get(url)
+        )
+        referrers = [] if self.method else list(filter(None, map(self.frontier.unread_referrer, unconfirmed)))
+        return self.frontier.next_urls(self.unsolved, self._pointers, each) + referrers
 
     def learn_from(self, fetched: Collection[str]) -> None:
-        self.histories |= histories(self._context, fetched)
-        final_urls = {self.histories[url].redirects_to or url for url in fetched if url in self.histories}
-        self.histories |= histories(self._context, final_urls.difference(fetched))
-        self._read_links(final_urls)
-        self._update_moves()
+        self._read_links(self.site.reread(fetched))
+        self._update()
 
     def known_moves(self) -> list[tuple[str, str]]:
-        """Return the old and new addresses that changed links, redirects and sure answers give."""
-        known = [(old, new) for old, found in self._changed_links.items() for new in found]
-        known += [(url, history.redirects_to) for url, history in self.histories.items() if history.redirects_to]
-        return known + [(old, move.url) for old, move in self.moves.items() if move.confidence >= _SURE]
-
-    def rewritten(self, old_url: str) -> list[str]:
-        """Return the addresses that the rewrite rules give a dead URL."""
-        return [guess.url for guess in self._guesses.get(old_url, ())]
+        """Return the old and new addresses that changed links, redirects and good matches give."""
+        known = [(old, new) for old, found in self.changed_links.items() for new in found]
+        known += [(url, history.redirects_to) for url, history in self.site.histories.items() if history.redirects_to]
+        return known + list(self._examples.items())
 
     def live_pages(self) -> dict[str, Version]:
         """Return the present version of each page that could be an answer."""
-        met = self._met()
+        site = self.site
+        met = {*self.frontier.leads, *(url for old_url in site.dead for url in self._pointers(old_url))}
+        takes_stored = self.uses("title", "text")
         return {
             url: history.versions[-1]
-            for url, history in self.histories.items()
-            if history.is_live and url not in self.dead and _may_be_offered(url)
-            if urls.site(url) == self._site or url in met
+            for url, history in site.histories.items()
+            if history.is_live and url not in site.dead
+            if (url in met or (takes_stored and urls.site(url) == site.name)) and may_be_offered(url)
         }
 
-    def _uses(self, *methods: str) -> bool:
-        return self._method is None or self._method in methods
-
-    def _sought(self, dead: DeadUrl) -> Iterator[tuple[float, Features]]:
-        """Yield with a weight the page itself and those above it, which may have moved too and would link to it."""
-        yield 1, Features(dead.url, dead.title)
-        if dead.hint:
-            yield 1, Features(dead.url, dead.hint)
-        for height, url in enumerate(_ancestors(dead.url)[:2], 1):
-            versions = self.histories[url].versions if url in self.histories else []
-            yield 0.7**height, Features(url, versions[-1].title if versions else "")
-
-    def _places(self, dead: DeadUrl) -> Iterator[tuple[float, str]]:
-        """Yield other places to look, with priorities on the scale of similarity that fall within each kind."""
-        for url in self._pointers(dead.url):
-            yield 1, url
-        if self._uses("climb"):
-            for height, url in enumerate(_ancestors(dead.url)):
-                yield 0.6 * 0.8**height, url if url in self.histories else url + "/"
-        if self._uses("referrers", "rewrite"):
-            for place, url in enumerate(_likely_survivors(dead)):
-                yield 0.6 * 0.9**place, url
+    def _is_solved(self, url: str) -> bool:
+        return url in self.matches and self.matches[url].confidence >= _SOLVED
 
     def _pointers(self, old_url: str) -> list[str]:
-        """Return where changed links and rewrite rules say that the page went."""
-        links = self._changed_links.get(old_url, {}) if self._uses("referrers") else {}
-        return [*links, *self.rewritten(old_url)]
-
-    def _is_unvisited(self, url: str) -> bool:
-        history = self.histories.get(url)
-        return not (url in self._read or url in self.dead or (history and history.has_left and history.is_fresh))
-
-    def is_fresh(self, url: str) -> bool:
-        return url in self.histories and self.histories[url].is_fresh
-
-    def is_new(self, url: str) -> bool:
-        history = self.histories.get(url)
-        return not (history and history.versions) or history.versions[0].first_seen > self.new_after
-
-    def existed_until(self, version: Version | None) -> float:
-        """Return a day after the version was seen, as a crawl takes time, or else the site's next change if sooner."""
-        if version is None:
-            return -math.inf
-        later = bisect_right(self._changes, version.last_seen)
-        return min([version.last_seen + CRAWL_LASTS, *self._changes[later : later + 1]])
+        links = self.changed_links.get(old_url, {}) if self.uses("referrers") else {}
+        return [*links, *(one.url for one in self.rewritten.get(old_url, ()))]
 
     def _read_links(self, pages: Iterable[str]) -> None:
-        for url in sorted(pages):
-            history = self.histories.get(url)
-            if url in self._read or not (history and history.is_live and history.is_fresh):
-                continue
-            self._read.add(url)
-            links = links_of(self._context, history.versions[-1])
-            for version in history.versions[:-1]:
-                for old, new, anchor in changed_links(links_of(self._context, version), links):
-                    self._changed_links[old].setdefault(new, f'the link "{anchor}" on {url} now leads there')
-            method = self._method or ("referrers" if url in self._referrers else "climb")
-            for dest, anchor, *_ in links if method in ("climb", "referrers") else ():
-                if dest not in self._found_by and urls.site(dest) == self._site:
-                    self.add_lead(dest, anchor, method, f"{url} links to it")
+        site = self.site
+        for url in sorted(filter(site.is_seen_alive, set(pages) - self.frontier.read)):
+            self.frontier.read.add(url)
+            *earlier, present = site.histories[url].versions
+            for version in earlier:
+                for link, new_url in site.referrer(url, version, present, {}).changed_links():
+                    self.changed_links[link.url].setdefault(new_url, (url, link.anchor))
+            method = self.method or ("referrers" if url in site.referrers else "climb")
+            for link in site.links(present) if method in ("climb", "referrers") else ():
+                if link.url not in self.frontier.leads and urls.site(link.url) == site.name:
+                    self._follow(link, url, method)
 
-    def _update_moves(self) -> None:
+    def _follow(self, link: Link, source: str, method: str) -> None:
+        self.frontier.add(link.url, link.anchor, method, f"{source} links to it")
+        if is_home_page(source) and is_home_page(link.url) and urls.host(link.url) != urls.host(source):
+            for dead in self.site.dead.values():  # a site that has moved to a subdomain often keeps its paths
+                url = urls.origin(link.url) + urls.path(dead.url)
+                self.frontier.add(url, dead.title, method, f"{source} links to its host, where it has the same path")
+
+    def _update(self) -> None:
         self._learn_rewrites()
         self._match()
-        if self.moves and self.unsolved and self._learn_rewrites():
+        if self._examples and self._learn_rewrites() and self.unsolved:
             self._match()
 
     def _learn_rewrites(self) -> bool:
-        """Guess new addresses from the moves that are known, and tell whether any guess changed."""
-        if not self._uses("rewrite"):
+        """Work out new addresses from the moves that are known, and tell whether any has changed."""
+        if not self.uses("rewrite"):
             return False
-        rewrites, before, self._guesses = Rewrites(self.known_moves()), self._guesses, {}
-        for url in self.dead:
-            self._guesses[url] = [guess for guess in rewrites.guesses(url) if self.is_new(guess.url)][:_GUESSES]
-        return before != self._guesses
+        rewrites, before, self.rewritten = Rewrites(self.known_moves()), self.rewritten, {}
+        for url, dead in self.site.dead.items():
+            new = [one for one in rewrites.apply(url) if self.site.is_stored_later(one.url, dead)]
+            self.rewritten[url] = new[:_REWRITES_TRIED]
+        return before != self.rewritten
 
     def _match(self) -> None:
-        candidates = self._candidates()
-        missing = []
-        for url, dead in self.dead.items():
-            page = self.features_of(url, dead.version) if dead.version else Features(url, dead.title)
-            missing.append(MissingPage(page, self.existed_until(dead.version), self._pointers(url)))
-        found = successors(
-            [*missing, *self._rivals(candidates)],
-            [self.features_of(url, history.versions[-1]) for url, history in candidates.items()],
-            [history.versions[0].first_seen for history in candidates.values()],
-            self._method if self._method in ("title", "text") else None,
-        )
-        self.matches = {url: successor.url for url, successor in found.items()}
-        self.moves = {url: self._explain(url, found[url]) for url in self.dead if url in found}
-
-    def _met(self) -> set[str]:
-        return {*self._found_by, *(url for old_url in self.dead for url in self._pointers(old_url))}
-
-    def _candidates(self) -> dict[str, History]:
-        met = self._met()
-        takes_stored = self._uses("title", "text")
-        titles = {dead.title for dead in self.dead.values()}
-        return {
-            url: history
-            for url, history in self.histories.items()
-            if history.is_live
-            and (url in met or (takes_stored and urls.site(url) == self._site))
-            and (self.is_new(url) or history.versions[-1].title in titles)
-            and url not in self.dead
-            and _may_be_offered(url)
+        """Match the dead URLs. Those without an old copy go apart, since any page may be theirs and no text is needed."""
+        site, live = self.site, self.live_pages()
+        found = self._match_group([one for one in site.dead.values() if one.version], live, self.method != "title")
+        by_names = self._match_group([one for one in site.dead.values() if not one.version], live, False)
+        found |= {url: match for url, match in by_names.items() if url in site.dead and not site.dead[url].version}
+        editions = site.editions(self.frontier.leads)
+        self.matches = {
+            url: match
+            for url, match in found.items()
+            if match.url in self.changed_links.get(url, ()) or not editions.are_parallel(url, match.url)
         }
+        self._examples = {url: self.matches[url].url for url in site.dead if self._is_example(url)}
 
-    def _rivals(self, candidates: Mapping[str, History]) -> Iterator[MissingPage]:
+    def _is_example(self, url: str) -> bool:
+        """Tell whether a match may teach a rewrite. One that has only a rewrite and a name would vouch for itself."""
+        if not self._is_solved(url):
+            return False
+        new_url = self.matches[url].url
+        return bool(self.site.dead[url].version) or self._examples.get(url) == new_url or new_url in self.frontier.leads
+
+    def _match_group(self, dead: Sequence[DeadUrl], live: Mapping[str, Version], with_text: bool) -> dict[str, Match]:
+        if not dead:
+            return {}
+        site = self.site
+        missing = [
+            MissingPage(site.old_page(one, with_text), site.alive_until(one.version), self._pointers(one.url))
+            for one in dead
+        ]
+        earliest, titles = min(one.alive_until for one in missing), {one.title for one in dead}
+        candidates = {url: now for url, now in live.items() if site.first_seen(url) > earliest or now.title in titles}
+        return clear_matches(
+            [*missing, *self._rivals({one.url for one in dead}, candidates, with_text)],
+            [site.features(url, version, with_text) for url, version in candidates.items()],
+            list(map(site.first_seen, candidates)),
+            self.method if self.method in ("title", "text") else None,
+        )
+
+    def _rivals(self, sought: set[str], candidates: Mapping[str, Version], with_text: bool) -> Iterator[MissingPage]:
         """Yield the other pages that a candidate could be the new address of."""
-        titles = {history.versions[-1].title for history in candidates.values()}
-        for url, history in self.histories.items():
-            may_have_moved = not (history.is_live and history.is_fresh) and url not in candidates
-            if history.versions and may_have_moved and url not in self.dead:
+        site, titles = self.site, {version.title for version in candidates.values()}
+        for url, history in site.histories.items():
+            if history.versions and not (url in sought or url in candidates or site.is_seen_alive(url)):
                 version = history.versions[-1]
                 if history.has_left or version.title in titles:
-                    yield MissingPage(self.features_of(url, version), self.existed_until(version))
-
-    def features_of(self, url: str, version: Version) -> Features:
-        if version.document_id not in self._features:
-            self._context.job.check_cancelled()
-            text = load_document(self._context.store, version.document_id).main_text if self._reads_text else ""
-            self._features[version.document_id] = Features(url, version.title, text)
-        return self._features[version.document_id]
-
-    def _explain(self, old_url: str, successor: Successor) -> Move:
-        url, confidence, similarity = successor
-        clues = []
-        if self._uses("referrers") and (how := self._changed_links.get(old_url, {}).get(url)):
-            clues.append(("referrers", how))
-        for guess in self._guesses.get(old_url, ()):
-            if guess.url == url:
-                clues.append(("rewrite", f"{guess.example[0]} moved in the same way, to {guess.example[1]}"))
-        stored = "text" if "text" in similarity else "title", "it is the closest stored page"
-        clues = clues or [self._found_by.get(url, stored)]
-        alike = ", ".join(f"{signal} {value:.0%}" for signal, value in similarity.items())
-        return Move(old_url, url, confidence, "; ".join([*(how for _, how in clues), f"alike in {alike}"]), clues[0][0])
-
-
-def _may_be_offered(url: str) -> bool:
-    return not (is_home_page(url) or is_login_page(url) or is_probe(url))
-
-
-def _likely_survivors(dead: DeadUrl) -> list[str]:
-    """Order the referrers, one from each directory in turn and the farthest first: neighbours tend to move together."""
-    taken: Counter[str] = Counter()
-    turns = {}
-    for url in sorted(dead.referrers, key=lambda url: (shared_start(url.split("/"), dead.url.split("/")), url)):
-        turns[url] = taken[urls.directory(url)]
-        taken[urls.directory(url)] += 1
-    return sorted(turns, key=turns.__getitem__)
-
-
-def _ancestors(url: str) -> list[str]:
-    """Return the directories above a URL, nearest first, without a closing slash."""
-    parts = url.partition("?")[0].rstrip("/").split("/")
-    return ["/".join(parts[:length]) for length in range(len(parts) - 1, 2, -1)]
+                    yield MissingPage(site.features(url, version, with_text), site.alive_until(version))

@@ -31,6 +31,8 @@ STUB = Evidence(text=0.02, words=0.02, length=0.05, names=1, keeps_name=True, by
         (TWIN._replace(rule=True, cited=True), None),
         (TWIN._replace(gained_words=0.2), Doubt.STOOD_BESIDE),
         (TWIN._replace(gained_words=0.4), None),
+        (TWIN._replace(phrases=0.2, subject=0.1), Doubt.OTHER_SUBJECT),
+        (TWIN._replace(phrases=0.6, subject=0.1), None),
         (RENAMED, Doubt.ALL_CHANGED),
         (RENAMED._replace(keeps_name=True), None),
         (RENAMED._replace(phrases=0.3), None),
@@ -41,7 +43,8 @@ STUB = Evidence(text=0.02, words=0.02, length=0.05, names=1, keeps_name=True, by
     ],
 )
 def test_doubts(row, doubt):
-    assert judge({"page": row})[0].doubt == doubt
+    (candidate,) = judge({"page": row})
+    assert (candidate.doubt, candidate.probability > 0.5) == (doubt, doubt is None)
 
 
 @pytest.mark.parametrize(
@@ -74,9 +77,7 @@ def test_another_edition_takes_nothing_from_the_successor():
     assert (first.url, first.doubt) == ("renamed", None)
 
 
-@pytest.mark.parametrize(
-    ("path", "name"), [("Array.map", "array.map"), ("os.path.html", "os.path"), ("x/index.php", "x")]
-)
+@pytest.mark.parametrize(("path", "name"), [("Array.map", "array.map"), ("os.path.html", "os.path"), ("x.php", "x")])
 def test_only_a_real_ending_is_left_out_of_a_name(path, name):
     assert name_of(f"http://a.test/api/{path}") == name
     assert Features(f"http://a.test/api/{path}", "").terms["name"] == Features("http://a.test/", name).terms["title"]

@@ -107,7 +107,7 @@ def test_a_repair_has_one_fragment(written, repaired, merged, cli, tmp_path):
 
 
 def test_a_rewritten_page_is_found_by_its_citers_and_has_no_fragment(crawled, server):
-    words = f"{prose('white')} {prose('whitewhite', 40)} {prose('new', 40)}".split()
+    words = f"{prose('white')} {prose('whitewhite', 60)} {prose('new', 40)}".split()
     random.Random(0).shuffle(words)
     server.pages[f"{A}/teas/silver-needle"] = page("Silver needle", f"<h2 id='about'>About</h2>{' '.join(words)}")
     server.pages[f"{A}/"] = home(white="/teas/silver-needle")

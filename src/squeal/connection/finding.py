@@ -87,7 +87,8 @@ class FindingMethods(BaseConnection):
         self, url: str, hint: _Title = None, method: _Technique = None, *, listener: Listener | None = None
     ) -> list[Move]:
         """List where a page is now, best first. The list is empty if the URL works, or the evidence is not clear."""
-        from squeal.apps.moved.finder import find_moved, refetch, with_asked_fragment
+        from squeal.apps.moved.finder import find_moved, with_asked_fragment
+        from squeal.apps.moved.triage import refetch
 
         old_url = web_url(url)
 
@@ -111,7 +112,8 @@ class FindingMethods(BaseConnection):
 
         Where there is no answer, the finding says why and gives an archived copy.
         """
-        from squeal.apps.moved.finder import refetch, trace, with_asked_fragment
+        from squeal.apps.moved.finder import trace, with_asked_fragment
+        from squeal.apps.moved.triage import refetch
 
         typed = listed(urls)
         wanted = list(map(web_url, typed))

@@ -62,12 +62,13 @@ class CarriedText:
             held -= self._shared(old, before)
         return sum(map(shares.__getitem__, held))
 
-    def subject_kept(self, old: Features, page: Features) -> float:
-        """Return how much a page's text still uses those words of the old title that its own title lacks.
+    def subject_kept(self, old: Features, page: Features, before: Features | None) -> float:
+        """Return how much a page's text has come to use those words of the old title that its own title lacks.
 
         Two pages from one template differ in little but the name of what they describe.
         """
-        shares, then, now = self._words[old.url], old.terms["text"], page.terms["text"]
+        shares, then = self._words[old.url], old.terms["text"]
+        now = page.terms["text"] - before.terms["text"] if before else page.terms["text"]
         lost = shares.keys() & set(words_of(old.title)).difference(words_of(page.title))
         total = sum(shares[word] for word in lost)
         return sum(shares[word] * min(1, now[word] / then[word]) for word in lost) / total if total else 1

@@ -42,7 +42,7 @@ class Evidence(NamedTuple):
     words: float = 0  # the share of the old page's words that stand together on it
     gained_words: float = 0  # the share of them that it did not have before
     phrases: float = 0  # the share of the old page's own phrases that it has gained
-    subject: float = 1  # how much it still uses the words of the old title that its own title lacks
+    subject: float = 1  # how much it has come to use the words of the old title that its own title lacks
     length: float = 1  # of its text, over that of the old page
     names: float = 0  # the mean cosine of the titles and of the file names
     keeps_name: bool = False  # it has the same title, or the same file name
@@ -99,7 +99,7 @@ def gather(missing: Sequence[Clues], live: Sequence[Features]) -> Iterator[dict[
                 words=texts.words_together(old, page),
                 gained_words=texts.gained_words(old, page, past.page) if past.page else 0,
                 phrases=texts.gained_phrases(old, page, past.page, template),
-                subject=texts.subject_kept(old, page),
+                subject=texts.subject_kept(old, page, past.page),
                 length=min(1, len(page.text) / len(old.text)),
                 names=(cosine["title"] + cosine["name"]) / 2,
                 keeps_name=name_of(url) == name_of(old.url) or page.title == old.title != "",

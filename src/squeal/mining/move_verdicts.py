@@ -41,11 +41,13 @@ _MIN_PART = 0.04  # of the old page's phrases, for a page to be one of those tha
 _MIN_TEXT = 0.1  # the cosine of a stub that has taken a page's place
 # Chosen by judgement, not tuned.
 _MOST_CONFIDENCE = 0.99
+_DOUBTED = 0.5  # the most for a candidate that the model likes, but another test rejects
 _PLAUSIBLE = 0.1
 _GAINED_PHRASES, _GAINED_WORDS = 0.1, 0.3  # of the old page, for an older one to have taken it in
 _MIN_WORDS = 0.15  # of the old page, which even a rewritten one keeps
 _MIN_LENGTH = 0.25  # of a page that was written anew, against the old one
 _MIN_SUBJECT = 0.25
+_UNMISTAKABLE_PHRASES = 0.3
 
 
 class Doubt(StrEnum):
@@ -86,10 +88,12 @@ def judge(rows: Mapping[str, Evidence]) -> list[Candidate]:
         row, doubt = rows[url], _doubt_about(rows[url])
         if not doubt and any(_is_other_part(rows[other], row) for other in rows if other != url):
             doubt = Doubt.SPLIT
-        if not doubt and chances[url] <= (_SURE_IF_BORNE_OUT if row.is_match or _rule_is_borne_out(row) else _SURE):
+        chance = min(chances[url], COPY_CONFIDENCE if _is_bare_copy(row) else _MOST_CONFIDENCE)
+        if doubt:
+            chance = min(chance, _DOUBTED)
+        elif chance <= (_SURE_IF_BORNE_OUT if row.is_match or _rule_is_borne_out(row) else _SURE):
             doubt = Doubt.UNLIKELY
-        most = COPY_CONFIDENCE if _is_bare_copy(row) else _MOST_CONFIDENCE
-        candidates.append(Candidate(url, min(chances[url], most), row, doubt))
+        candidates.append(Candidate(url, chance, row, doubt))
     return candidates
 
 
@@ -113,9 +117,13 @@ def _doubt_about(row: Evidence) -> Doubt | None:
         return Doubt.PARALLEL
     if row.words < _MIN_WORDS and not (_is_endorsed(row) and (row.text >= _MIN_TEXT or row.length >= _MIN_LENGTH)):
         return Doubt.LITTLE_TEXT
-    if _is_older(row):
-        return None if _has_taken_in(row) or _is_bare_copy(row) else Doubt.STOOD_BESIDE
     is_named = row.by_anchor > 0 or row.rule
+    if _is_older(row):
+        if not _has_taken_in(row):
+            return None if _is_bare_copy(row) else Doubt.STOOD_BESIDE
+        # It may have taken in another page from the same template.
+        is_on_subject = is_named or row.subject >= _MIN_SUBJECT or row.phrases >= _UNMISTAKABLE_PHRASES
+        return None if is_on_subject else Doubt.OTHER_SUBJECT
     if row.age is Age.UNKNOWN and not (is_named or row.is_match):
         return Doubt.UNKNOWN_AGE
     if row.subject < _MIN_SUBJECT and not (is_named or row.keeps_name):
@@ -145,7 +153,7 @@ def _rule_is_borne_out(row: Evidence) -> bool:
 
 
 def _is_bare_copy(row: Evidence) -> bool:
-    """Tell whether an older page is the same text and no more: it may be the new one, stored before the old one died."""
+    """Tell whether an older page is a mere copy. It may be the new one, stored before the old one was missed."""
     return row.age is Age.OLDER and row.is_match and row.text >= COPY and not _has_taken_in(row)
 
 

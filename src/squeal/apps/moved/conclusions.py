@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from squeal.apps.moved import Move, reasons
 from squeal.apps.moved.dead_urls import DeadUrl
 from squeal.apps.moved.evidence import SiteEvidence
@@ -13,9 +15,11 @@ from squeal.document.article import Article, Section
 from squeal.mining.carried_text import matching_section
 from squeal.mining.move_verdicts import Candidate, judge
 from squeal.mining.rewrites import name_of
-from squeal.mining.successors import Features, closest_links
+from squeal.mining.successors import Features, cosines
 
-_SIMILAR_NAMES = 0.3  # at which a page is a guess for one whose text is unknown; chosen by judgement, not tuned
+# For a page whose text is unknown. Both are chosen by judgement, not tuned.
+_SIMILAR_NAME = 0.4  # the cosine of the titles or the file names that makes a guess
+_BY_NAME = 0.4  # the confidence of a guess whose title or name is the same
 
 
 class Conclusion(NamedTuple):
@@ -61,10 +65,10 @@ class Conclusions:
         """Guess where the referrers' links lead now, and then the pages with the most similar names."""
         site, live = self._site, self._evidence.live
         named = [site.features(url, version, with_text=False) for url, version in live.items()] if dead else []
-        closest = closest_links(list(map(site.old_page, dead)), named, self._max_guesses)
-        for one, alike in zip(dead, closest, strict=False):
+        for one, similarity in zip(dead, cosines(list(map(site.old_page, dead)), named), strict=False):
+            alike = np.maximum(similarity["title"], similarity["name"])
             linked = {url: share for url, share in self._evidence.votes(one).by_anchor.items() if url in live}
-            scores = {url: score / 2 for score, url in alike if score >= _SIMILAR_NAMES} | linked
+            scores = {named[n].url: _BY_NAME * float(alike[n]) for n in np.flatnonzero(alike >= _SIMILAR_NAME)} | linked
             guesses = []
             for url in sorted(scores, key=scores.__getitem__, reverse=True)[: self._max_guesses]:
                 why = reasons.for_names(url, self._evidence.votes(one))

@@ -77,11 +77,6 @@ def trace(context: Context, old_urls: Sequence[str], hints: Mapping[str, str], m
     return [finding._replace(snapshot_url=copies.get(finding.old_url)) for finding in findings]
 
 
-def refetch(context: Context, old_urls: Sequence[str]) -> None:
-    """Fetch the URLs anew: whoever asks where a page went has just seen it fail, whatever the store saw earlier."""
-    context.using(max_age=context.job.settings.max_age or 0).fetch(old_urls)
-
-
 def with_asked_fragment(context: Context, move: Move, typed: str) -> Move:
     """Lead to the place that the old address named, if it had a fragment and the new page has that too."""
     if fragment := typed.partition("#")[2]:

@@ -114,7 +114,7 @@ class MoveSearch:
         return before != self.rewritten
 
     def _match(self) -> None:
-        """Match the dead URLs. Those without an old copy go apart, since any page may be theirs and no text is needed."""
+        """Match the dead URLs. Those without an old copy go apart: any page may be theirs, and no text is read."""
         site, live = self.site, self.live_pages()
         found = self._match_group([one for one in site.dead.values() if one.version], live, self.method != "title")
         by_names = self._match_group([one for one in site.dead.values() if not one.version], live, False)

@@ -14,6 +14,11 @@ from squeal.store.history import status_of
 _FORBIDDEN = 403
 
 
+def refetch(context: Context, old_urls: Sequence[str]) -> None:
+    """Fetch the URLs anew: whoever asks where a page went has just seen it fail, whatever the store saw earlier."""
+    context.using(max_age=context.job.settings.max_age or 0).fetch(old_urls)
+
+
 def is_missing(context: Context, health: Health) -> bool:
     """Tell whether a URL is dead, or is refused just as a made-up one is, on a site that is open otherwise.
 
@@ -35,6 +40,7 @@ def stored_spellings(context: Context, missing: Sequence[Health]) -> dict[str, H
     others = {url: _spellings(url) for url in found if url not in with_copy}
     with_copy = _with_copy(histories(context, {other for spellings in others.values() for other in spellings}))
     chosen = {url: other for url, spellings in others.items() for other in reversed(spellings) if other in with_copy}
+    refetch(context, list(chosen.values()))
     for url, health in zip(chosen, health_of(context, list(chosen.values())), strict=True):
         if is_missing(context, health) or health.moved_to:
             found[url] = health

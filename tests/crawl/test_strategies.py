@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from squeal.crawl.topical.graph import Graph, Outcomes
 from squeal.crawl.topical.page_terms import read, term_ids
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.strategies.base import Observation
@@ -84,6 +85,61 @@ def test_the_default_prefers_the_neighbours_of_links_that_turned_out_well():
     chosen = told("default", pages).choose(10)
     assert A + "y" in chosen[:4]
     assert A + "x" in chosen[-4:]
+
+
+def test_the_default_learns_which_words_at_a_link_lead_to_good_pages():
+    pages = {
+        "1": paragraph("recommended", ("good", "site")),
+        "2": paragraph("sponsored", ("bad", "site")),
+        "3": paragraph("sponsored", ("x", "site")),
+        "4": paragraph("recommended", ("y", "site")),
+        "good": "otter",
+        "bad": "tax",
+    }
+    assert told("default", pages).choose(2) == [A + "y", A + "x"]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "like_bad", "like_good"),
+    [
+        ("zoo/a", "shop/b", "shop/c", "zoo/d"),
+        ("species_a.html", "offer_b.html", "offer_c.html", "species_d.html"),
+        ("a", "b", "sea_tax", "sea_otter"),
+    ],
+)
+def test_the_default_goes_by_a_urls_folder_and_name(good, bad, like_bad, like_good):
+    pages = {f"{number}": paragraph("", (to, "")) for number, to in enumerate([good, bad, like_bad, like_good])}
+    assert told("default", pages | {good: "otter", bad: "tax"}).choose(2) == [A + like_good, A + like_bad]
+
+
+def test_the_default_prefers_the_folder_of_all_seeds():
+    pages = {"zoo/1": paragraph("", ("zoology", ""), ("zoo/birds/owl", "")), "zoo/2": "otter"}
+    assert told("default", pages, [A + "zoo/1", A + "zoo/2"]).choose(1) == [A + "zoo/birds/owl"]
+    assert told("default", pages, [A + "zoo/1"]).choose(1) == [A + "zoology"]
+
+
+def graph_of(*links):
+    """Page n has the URL n, and links to the URLs `links[n]`."""
+    dests = np.array([dest for own in links for dest in own])
+    return Graph(10, np.arange(len(links)), np.array([len(own) for own in links]), dests)
+
+
+def test_coupling_discounts_a_link_that_every_page_has():
+    _, with_rare, with_menu, _ = graph_of([8, 9], [8, 9], [7, 9], [6, 9]).coupling(np.arange(4) == 0)
+    assert with_rare == pytest.approx(1)
+    assert 0 < with_menu < 0.02
+
+
+def test_cocitation_counts_a_short_list_for_more():
+    graph = graph_of([], [0, 3], [0, 4, 6, 7, 8, 9], [], [], [])
+    in_short, in_long, uncited = graph.cocitation(np.arange(6) == 0)[3:]
+    assert (in_short, in_long, uncited) == pytest.approx([6**-0.5, 14**-0.5, 0])
+
+
+def test_links_on_different_pages_are_no_neighbours():
+    is_visited = (np.arange(10) == 5).astype(float)
+    gains = graph_of([4, 5], [6]).neighbours(Outcomes(0.6 * is_visited, is_visited))
+    assert gains.tolist() == pytest.approx([0.3, 0.3, 0])
 
 
 def agent(weights, beta=2.0):

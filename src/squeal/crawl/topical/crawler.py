@@ -13,10 +13,13 @@ from squeal.crawl.crawler import OVER_LIMIT, Crawler
 from squeal.crawl.frontier import Frontier
 from squeal.crawl.scope import Rules
 from squeal.crawl.summary import CrawlSummary, TopicalSummary
+from squeal.crawl.topical.meanings import Meanings
 from squeal.crawl.topical.page_terms import PageTerms, lone_characters, read
 from squeal.crawl.topical.schedule import Schedule
 from squeal.crawl.topical.strategies import strategy_named
+from squeal.crawl.topical.strategies.base import Observation
 from squeal.crawl.topical.topic import Topic
+from squeal.embeddings.embedder import open_embedder
 from squeal.errors import ProgrammingError
 from squeal.helpers import local
 from squeal.helpers.outside import OutsideHelpers
@@ -140,7 +143,7 @@ class _TopicalCrawler(Crawler):
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
         summary.topical = self._topical
-        schedule = Schedule(self._rules, self._selection.seeds(self._seed_urls))
+        schedule = Schedule(self._rules, self._selection.seeds(self._seed_urls), self._meanings())
         self._replay(schedule, stored)
         taken = frontier.taken
         while limit is None or taken < limit:
@@ -165,6 +168,12 @@ class _TopicalCrawler(Crawler):
             taken += len(entries)
             self._job.on_status(f"{self._topical.share:.0%} on topic")
         return True
+
+    def _meanings(self) -> Meanings | None:
+        if not (self._seed_urls and strategy_named(self._rules.strategy).uses_model):
+            return None
+        embedder = open_embedder(self._store, self._job, may_download=False)
+        return Meanings(embedder, self._store, self._rules.topic) if embedder else None
 
     def _replay(self, schedule: Schedule, stored: StoredCrawl) -> None:
         """Go through the earlier runs' visits again, from the store alone."""
@@ -200,9 +209,12 @@ class _TopicalCrawler(Crawler):
 
     def _report(self, schedule: Schedule, entry: Entry, visit: Visit, found: list[Entry]) -> None:
         self._job.check_cancelled()
-        text = self._reader.read(visit.content) if isinstance(visit.content, int) else None
+        document_id = visit.content if isinstance(visit.content, int) else None
+        text = None if document_id is None else self._reader.read(document_id)
         with self._timing_strategy():
-            schedule.visited(entry.url, visit.final_url if visit.content else None, text, found)
+            schedule.visited(
+                Observation(entry.url, text, document_id), visit.final_url if visit.content else None, found
+            )
         self._saw_topic_word = self._saw_topic_word or bool(text and schedule.topic.is_named_in(text))
         self._topical.pages = schedule.scored
         self._topical.most_waiting = max(self._topical.most_waiting, len(schedule.waiting))

@@ -23,6 +23,7 @@ Floats = NDArray[np.float64]
 _REACH = 100  # terms on each side of a link; its parent may be the whole page
 _OPENING = 50  # terms; the title and the first lines say what a page is about
 _OPENING_EXTRA = 4
+_MAX_LABEL = 100  # characters
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class PageTerms:
     urls: list[str]  # of the links, in order, with repeats
     anchors: Integers  # a start and an end for each link
     parents: Integers  # likewise, of its parent element
+    labels: Sequence[str] = ()  # the start of each anchor, as it is written
 
     @cached_property
     def counts(self) -> tuple[Integers, Integers]:
@@ -64,7 +66,8 @@ def read(contexts: Contexts, declared_language: str | None, lone: Collection[str
     anchors = np.minimum(spans[:, :2], spans[:, :1] + _REACH)
     parents = np.clip(spans[:, 2:], anchors[:, :1] - _REACH, anchors[:, 1:] + _REACH)
     urls = [link.url for link in links]
-    return PageTerms(language, term_ids(found, language), place[own_length], urls, anchors, parents)
+    labels = [text[link.start : min(link.end, link.start + _MAX_LABEL)] for link in links]
+    return PageTerms(language, term_ids(found, language), place[own_length], urls, anchors, parents, labels)
 
 
 def lone_characters(text: str) -> list[str]:

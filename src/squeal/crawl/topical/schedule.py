@@ -1,4 +1,4 @@
-"""Decide the order of a topical crawl's visits, and score each page. There is no I/O here.
+"""Decide the order of a topical crawl's visits, and score each page. There is no I/O here, but for `Meanings`.
 
 The crawl goes in rounds. A round's pages are fetched together and reported in the order in which they were chosen,
 so the order does not depend on which server answers first. Nor on where a run stopped: reporting the same visits
@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from squeal import urls
 from squeal.crawl.scope import Rules
 from squeal.crawl.summary import ScoredPage
+from squeal.crawl.topical.meanings import Meanings
 from squeal.crawl.topical.page_terms import PageTerms
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.strategies.base import Observation
@@ -27,7 +28,7 @@ _MAX_PAGES_FOR_IDF = 1000  # pages; after that, no text is kept in memory
 
 
 class Schedule:
-    def __init__(self, rules: Rules, seeds: Sequence[Entry]) -> None:
+    def __init__(self, rules: Rules, seeds: Sequence[Entry], meanings: Meanings | None = None) -> None:
         self._rules = rules
         self.waiting = {seed.url: seed for seed in seeds}
         self.over_limit: set[str] = set()  # for their site
@@ -35,7 +36,8 @@ class Schedule:
         self.scored: list[ScoredPage] = []
         self.visits = 0
         self._seeds = dict.fromkeys(self.waiting)
-        self._strategy = strategy_named(rules.strategy)(list(self._seeds), self.waiting, self.topic, rules.random_seed)
+        strategy = strategy_named(rules.strategy)
+        self._strategy = strategy(list(self._seeds), self.waiting, self.topic, rules.random_seed, meanings)
         self._visited: set[str] = set()
         self._landings: set[str] = set()
         self._by_site: Counter[str | None] = Counter()
@@ -54,8 +56,11 @@ class Schedule:
             self._round = self._admitted(chosen)
         return list(self._round)
 
-    def visited(self, url: str, landing: str | None, text: PageTerms | None, found: Iterable[Entry]) -> None:
-        """Record a visit. `landing` is None after a failure, and `text` also for a page without text."""
+    def visited(self, page: Observation, landing: str | None, found: Iterable[Entry]) -> None:
+        """Record a visit. `landing` is None after a failure."""
+        url, text = page.url, page.text
+        if url not in self._round and url not in self._visited:
+            self._make_room_for(url)
         self.visits += 1
         self._visited.add(url)
         self.waiting.pop(url, None)
@@ -67,9 +72,14 @@ class Schedule:
             self.scored.append(self._scored(landing, text, self.visits))
             self._page_terms += [text] if self._learn_at else []
         self.waiting.update((entry.url, entry) for entry in found if entry.url not in self._visited)
-        self._unobserved.append(Observation(url, text))
+        self._unobserved.append(page._replace(text=text))
         if not self._round:
             self._end_round()
+
+    def _make_room_for(self, url: str) -> None:
+        """Count a visit that an earlier run chose and this one would not, as when the model has come or gone."""
+        self._by_site.subtract(map(urls.site, self._round))
+        self._round = self._admitted([url, *self._round])
 
     def _end_round(self) -> None:
         if self._learn_at and len(self.scored) >= self._learn_at:
@@ -98,8 +108,9 @@ class Schedule:
             return dict.fromkeys(chosen)
         admitted = []
         for url in chosen:
-            self._by_site[urls.site(url)] += 1
-            admitted += [url] * (self._by_site[urls.site(url)] <= limit)
+            if self._by_site[urls.site(url)] < limit:
+                self._by_site[urls.site(url)] += 1
+                admitted.append(url)
         full = {url for url in self.waiting if self._by_site[urls.site(url)] >= limit}.difference(admitted)
         self.over_limit |= full
         for url in full:

@@ -72,7 +72,7 @@ class Topic:
         self._idf = Vector(frequencies.terms, idf(len(pages), frequencies.weights, "bm25") + _MIN_IDF)
         self._idf_of_unseen = float(idf(len(pages), 0, "bm25")) + _MIN_IDF
         self._terms: dict[str, Vector] = {}
-        self._of_seeds = centroid(map(self.vector, seeds))
+        self.of_seeds = centroid(map(self.vector, seeds))
         self._of_best = self._of_worst = total([])
         self._profiles: dict[str, Vector] = {}
 
@@ -100,7 +100,7 @@ class Topic:
         """Return the unit vector that pages in this language are compared with."""
         if language not in self._profiles:
             own = self.own_terms(language).unit()
-            described = total([own.times(_WORDS_WEIGHT), self._of_seeds]).unit()
+            described = total([own.times(_WORDS_WEIGHT), self.of_seeds]).unit()
             terms, weights = profile = total([described, self._of_best.times(_FEEDBACK_WEIGHT)])
             shared = profile.dot(self._of_worst) * self._of_worst.at(terms)
             self._profiles[language] = Vector(terms, np.maximum(weights - shared, 0)).unit()
@@ -114,16 +114,19 @@ class Topic:
         return self.vector(page).dot(self.profile(page.language))
 
     def span_scores(self, page: PageTerms, spans: Integers) -> Floats:
-        """Score spans of a page in linear time, by prefix sums. The price: a repeat is a new term in the norm."""
-        distinct, places = np.unique(page.terms, return_inverse=True)
-        weights = self._term_weights(distinct, page.language)
+        return self.term_span_scores(page.terms, spans, page.language)
+
+    def term_span_scores(self, terms: Integers, spans: Integers, language: str) -> Floats:
+        """Score spans of terms in linear time, by prefix sums. The price: a repeat is a new term in the norm."""
+        distinct, places = np.unique(terms, return_inverse=True)
+        weights = self._term_weights(distinct, language)
 
         def summed(values: Floats) -> Floats:
             running = np.concatenate([[0.0], np.cumsum(values[places])])
             sums: Floats = running[spans[:, 1]] - running[spans[:, 0]]
             return sums
 
-        products = summed(weights * self.profile(page.language).at(distinct))
+        products = summed(weights * self.profile(language).at(distinct))
         return np.minimum(products / np.sqrt(summed(weights**2) + 1e-9), 1)
 
     def _term_weights(self, terms: Integers, language: str) -> Floats:

@@ -15,6 +15,7 @@ import numpy as np
 
 from squeal import urls
 from squeal.crawl.summary import ON_TOPIC
+from squeal.crawl.topical.meanings import Meanings
 from squeal.crawl.topical.page_terms import Floats, PageTerms
 from squeal.crawl.topical.topic import Topic
 
@@ -32,16 +33,27 @@ _DEPTH = 3  # irrelevant pages in a row, after which a direction is given up
 class Observation(NamedTuple):
     url: str  # as it was asked for
     text: PageTerms | None  # None if it failed, is no text, or was read under another URL
+    document_id: int | None = None
 
 
 class Strategy:
     """Chooses the next pages, from its observations and `random_seed` alone: a crawl resumes by replaying them."""
 
-    def __init__(self, seeds: Sequence[str], waiting: Collection[str], topic: Topic, random_seed: int) -> None:
+    uses_model = False  # whether it is given `meanings`, if there is a model
+
+    def __init__(
+        self,
+        seeds: Sequence[str],
+        waiting: Collection[str],
+        topic: Topic,
+        random_seed: int,
+        meanings: Meanings | None = None,
+    ) -> None:
         self.seeds = seeds
         self.waiting = waiting  # in the order found; the crawl keeps it up to date
         self.topic = topic
         self.random_seed = random_seed
+        self.meanings = meanings
         self.reset()
 
     def reset(self) -> None:

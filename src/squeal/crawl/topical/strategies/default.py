@@ -1,77 +1,142 @@
-"""The default strategy: a URL is judged by all the links to it, and by how their neighbours turned out."""
+"""The default strategy: it ranks the pages fetched so far, and judges a URL by all that it knows of the links to it.
+
+Each step is a weighted sum of standard scores, so that kinds of evidence on different scales can be added. The
+weights are rounded from conditional logit fits to crawls of half of the topics of benchmarks/topical.py.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from squeal.crawl.topical.evidence import LinkEvidence, PageLinks, TextEvidence
+from squeal.crawl.topical.graph import Graph, Outcomes, sums
 from squeal.crawl.topical.page_terms import Floats, Integers
 from squeal.crawl.topical.strategies.base import Observation, Strategy
 from squeal.crawl.topical.topic import Topic
-from squeal.mining.citations import is_share_button
 
-# These were tuned with benchmarks/topical.py.
-_NEIGHBOURS = 4  # links on each side
-_NEIGHBOURS_WEIGHT = 3.0  # against 1 each for the page, the parent element and the anchor
-_SMOOTHING = 0.3  # added to the number of links, so that one good link is worth less than several
-_POPULARITY_EXPONENT = 0.1  # the mean is multiplied by this power of that number. A plain sum would favour menus
-_BEST_QUANTILE = 0.9  # no neighbour counts as better than this, or the seeds would drown all others
-_NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|ico|mp[34]|webm|ogg|zip|gz|xz|exe|dmg|iso|css)(?:\?|$)", re.I)
+_SEED_FOLDER_BONUS = 1.5
+_BREADTH_PENALTY = 0.9
+_FEW_LINKS = 10  # added to a page's, so that it gains little by having none
+_PLAIN_MATCH_WEIGHT = 3.0
+_GOODNESS_EXPONENT = 3  # of a page's percentile rank: most pages of a crawl are off the topic
+_MAX_STANDARD_SCORE = 6
 
 
 class Default(Strategy):
-    def reset(self) -> None:
-        self._numbers = {"": 0}  # of URLs; 0 fills the gaps between pages
-        self._links: list[Integers] = [np.zeros(2 * _NEIGHBOURS + 1, np.int64)]
-        self._link_scores: list[Floats] = [np.zeros(2 * _NEIGHBOURS + 1)]
-        self._page_scores: dict[int, float] = {}
-        self._without_text: list[int] = []
+    uses_model = True
 
-    def rescore(self, topic: Topic, observed: Sequence[Observation]) -> None:
-        seeds = set(self.seeds)
-        found = [page.text for page in observed if page.text and page.url not in seeds]
-        super().rescore(topic.with_feedback(found), observed)
+    def reset(self) -> None:
+        self._links = LinkEvidence(self.seeds)
+        self._texts = TextEvidence(self.topic)
+        self._page_links: list[PageLinks] = []
+        self._seeds = self._links.numbers(self.seeds)
+        self._fruitless: list[int] = []  # URLs that failed, or gave no new text
 
     def observe(self, page: Observation) -> None:
         if not (text := page.text):
+            self._fruitless.append(self._links.number(page.url))
             return
-        own = self._page_scores[self._number(page.url)] = self.topic.score(text)
-        both = self.topic.span_scores(text, np.concatenate([text.parents, text.anchors]))
-        best: dict[int, float] = {}  # a page counts once for each URL
-        for url, score in zip(text.urls, both.reshape(2, -1).sum(axis=0).tolist(), strict=True):
-            number = self._number(url)
-            best[number] = max(own + score, best.get(number, 0.0))
-        self._links.append(np.array([*best, *[0] * _NEIGHBOURS], np.int64))
-        self._link_scores.append(np.array([*best.values(), *[0.0] * _NEIGHBOURS]))
+        links = self._links.add(page.url, text)
+        self._page_links.append(links)
+        self._texts.add(text, links)
+        if self.meanings and page.document_id:
+            new = zip(links.new_urls.tolist(), links.new_places.tolist(), strict=True)
+            self.meanings.add_page(page.document_id, [(url, text.urls[at], text.labels[at]) for url, at in new])
+
+    def rescore(self, topic: Topic, observed: Sequence[Observation]) -> None:
+        seeds = set(self.seeds)
+        self.topic = topic.with_feedback([page.text for page in observed if page.text and page.url not in seeds])
+        self._texts = TextEvidence(self.topic)
+        for text, links in zip((page.text for page in observed if page.text), self._page_links, strict=True):
+            self._texts.add(text, links)
 
     def choose(self, limit: int) -> list[str]:
         waiting = list(self.waiting)
-        numbers = np.fromiter(map(self._number, waiting), np.int64, len(waiting))
-        links, scores = np.concatenate(self._links), np.concatenate(self._link_scores)
-        self._links, self._link_scores = [links], [scores]
-        size = len(self._numbers)
-        count = np.bincount(links, minlength=size)
-        evidence = np.bincount(links, scores + _NEIGHBOURS_WEIGHT * self._neighbours(links), size)
-        priority = evidence / (count + _SMOOTHING) * count**_POPULARITY_EXPONENT
-        priority[self._without_text] = -np.inf
-        return [waiting[place] for place in np.argsort(-priority[numbers], kind="stable")[:limit]]
+        if not (waiting and self._page_links):
+            return waiting[:limit]
+        urls = self._links.numbers(waiting)
+        graph = self._links.graph()
+        is_seed = np.isin(graph.pages, self._seeds)
+        if self.meanings and not self.meanings.reads(is_seed):
+            self.meanings = None
+        ranks = _percentile_ranks(self._relevance(graph, is_seed))
+        goodness = ranks**_GOODNESS_EXPONENT
+        priority = self._priority(graph, urls, ranks, goodness)
+        if self.meanings:
+            self.meanings.embed_links(urls[np.argsort(-priority, kind="stable")], limit)
+            to_words, to_good = self.meanings.of_links(urls, graph.pages, goodness)
+            priority += 0.5 * _standard(to_words) + 1.0 * _standard(to_good)
+        return [waiting[place] for place in np.argsort(-priority, kind="stable")[:limit]]
 
-    def _neighbours(self, links: Integers) -> Floats:
-        """Return for each link how much better than usual the pages were that the links beside it led to."""
-        gain, is_known = np.zeros((2, len(self._numbers)))
-        if self._page_scores:
-            visited, scores = list(self._page_scores), np.array(list(self._page_scores.values()))
-            scores = np.minimum(scores, np.quantile(scores, _BEST_QUANTILE))
-            gain[visited], is_known[visited] = scores - scores.mean(), 1
-        window = np.ones(2 * _NEIGHBOURS + 1)
-        mean: Floats = np.convolve(gain[links], window, "same") / (np.convolve(is_known[links], window, "same") + 1)
-        return mean
+    def _relevance(self, graph: Graph, is_seed: NDArray[np.bool]) -> Floats:
+        """Return how likely each page is to be on the topic. Seeds certainly are."""
+        # Several seeds show a topic by what they share. A single one is often just a site's front page.
+        by_seeds = int(is_seed.sum() > 1)
+        evidence = [
+            (0.4 if by_seeds else 1.1, np.sqrt(self._texts.pages.values)),
+            (0.3 * by_seeds, np.sqrt(self._texts.pages_to_seeds.values)),
+            (0.25 * by_seeds, np.sqrt(graph.coupling(is_seed))),
+            (0.15 * by_seeds, np.sqrt(graph.cocitation(is_seed))),
+        ]
+        if self.meanings:
+            to_words, to_seeds = self.meanings.of_pages(is_seed)
+            evidence += [(0.6, to_words), (0.6 * by_seeds, to_seeds)]
+        relevance = np.full(len(graph.pages), np.inf)
+        relevance[~is_seed] = self._combined(evidence, ~is_seed, graph.pages[~is_seed])
+        # A broad page, which has many links, resembles every topic by all of these measures.
+        relevance -= _BREADTH_PENALTY * np.log(graph.out_degrees + _FEW_LINKS)
+        return relevance
 
-    def _number(self, url: str) -> int:
-        if (number := self._numbers.get(url)) is None:
-            number = self._numbers[url] = len(self._numbers)
-            if _NO_TEXT.search(url) or is_share_button(url):
-                self._without_text.append(number)
-        return number
+    def _priority(self, graph: Graph, urls: Integers, ranks: Floats, goodness: Floats) -> Floats:
+        links, texts, mean = self._links, self._texts, graph.mean_by_url
+        outcomes = self._outcomes(graph, goodness)
+        evidence = [
+            # The pages that link to the URL
+            (0.5, mean(ranks[graph.sources])),
+            (0.35, np.sqrt(mean(texts.pages.values[graph.sources]))),
+            (0.2, np.log(graph.sum_by_url(goodness[graph.sources]) + 0.05)),
+            # The words at its links, and its own
+            (0.25, np.sqrt(mean(texts.parents.values))),
+            (0.1, np.sqrt(mean(texts.anchors.values))),
+            (0.2, np.sqrt(sums(texts.named_urls.values, texts.names.values, graph.size))),
+            # How links like them turned out
+            (0.25, mean(graph.neighbours(outcomes))),
+            (0.25, links.by_context.predictions(outcomes)),
+            (0.15, links.by_name.predictions(outcomes)),
+            (0.3, links.by_folder.predictions(outcomes)),
+        ]
+        # Standard scores hide how large a difference is, so a link that plainly names the topic also counts as it is.
+        plain_match = mean(texts.anchors.values + texts.parents.values)[urls]
+        priority = self._combined(evidence, urls, urls) + _PLAIN_MATCH_WEIGHT * plain_match
+        return np.where(np.isin(urls, links.without_text), -np.inf, priority)
+
+    def _outcomes(self, graph: Graph, goodness: Floats) -> Outcomes:
+        gains, visits = np.zeros((2, graph.size))
+        gains[graph.pages] = goodness
+        visits[graph.pages] = visits[self._fruitless] = 1
+        return Outcomes(gains - visits * gains.sum() / visits.sum(), visits)
+
+    def _combined(self, evidence: Sequence[tuple[float, Floats]], chosen: np.ndarray, urls: Integers) -> Floats:
+        """Weigh the evidence for the `chosen` of its places, which are those of `urls`."""
+        total = np.where(np.isin(urls, self._links.in_seed_folder), _SEED_FOLDER_BONUS, 0.0)
+        for weight, values in evidence:
+            total += weight * _standard(values[chosen])
+        return total
+
+
+def _standard(values: Floats) -> Floats:
+    """Return standard scores (z-scores). A NaN counts as the mean."""
+    known = values[~np.isnan(values)]
+    if not len(known) or (deviation := known.std()) < 1e-6:  # less is rounding
+        return np.zeros(len(values))
+    scores: Floats = np.nan_to_num((values - known.mean()) / deviation)
+    return scores.clip(-_MAX_STANDARD_SCORE, _MAX_STANDARD_SCORE)
+
+
+def _percentile_ranks(values: Floats) -> Floats:
+    """Return the share of values that are below each, counting half of those that are equal."""
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / (2 * len(values))

@@ -19,11 +19,14 @@ import tempfile
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import apsw
+import numpy as np
 
 import squeal
 from benchmarks.common import seconds, show
+from squeal.embeddings.model import Model
 from squeal.settings import DEFAULT_MODEL
 from tests.nginx import serving
 
@@ -39,6 +42,7 @@ MANUALS = {
     "postgres": "postgresql-doc-15/html",
 }
 TUNING = ("git", "apache", "django", "sqlite", "handbook-ja")
+RANDOM = np.random.default_rng(0)
 TIMED = (
     "how do I read a file line by line",
     "sort a list with a custom comparator",
@@ -99,10 +103,15 @@ def ways(db, questions, arguments):
             yield "model", list(places(web, questions))
 
 
+def random_vectors(model, texts):
+    """Embedding 10,000 pages would take an hour, and a search among vectors takes as long whatever they are."""
+    return RANDOM.integers(-127, 128, (len(texts), model.dimensions), np.int8)
+
+
 def speed(arguments, folder):
-    db = crawled(arguments.speed, folder / "speed.db")
+    db = crawled(arguments.speed, folder / "speed-with-random-vectors.db")
     for model in dict.fromkeys(["none", arguments.model]):
-        with squeal.connect(db, model=model) as web:
+        with squeal.connect(db, model=model) as web, mock.patch.object(Model, "encode", random_vectors):
             show(f"indexing, model {model}", f"{seconds(web.index):.0f} s", str(web.index()[0]))
         # Another process, so that its memory is that of asking alone.
         subprocess.run([sys.executable, "-m", "benchmarks.ask", "--time", db, "--model", model], check=True)

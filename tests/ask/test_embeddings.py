@@ -72,8 +72,8 @@ def test_a_text_is_embedded_once_for_each_model(server, shore, connect, model, e
 
 def test_a_question_embeds_only_a_few_and_first_those_with_its_words(shore, encoded, monkeypatch):
     monkeypatch.setattr(answering, "_EMBEDDED_FOR_A_QUESTION", 2)
-    assert "squeal index embeds them all" in notices(shore, "range")
-    assert len(encoded) == 2 and all("range" in text for text in encoded)
+    assert "squeal index embeds them all" in notices(shore, "quarters")
+    assert len(encoded) == 2 and "quarters" in encoded[0]
     shore.ask("range")
     assert notices(shore, "range") == "" and len(encoded) == 5
 
@@ -190,3 +190,13 @@ def test_the_default_model_knows_what_words_mean(server, connect):
     store(server, web, {"http://a.test/": page("Notes", body)})
     assert links(web, "feeding a young cat") == ["http://a.test/#a"]
     assert links(web, "automobile maintenance") == ["http://a.test/#b"]
+
+
+@pytest.mark.system
+def test_the_default_model_leaves_other_languages_to_words(server, connect, encoded):
+    web = connect(model=default_model())
+    store(server, web, {"http://a.test/": page("猫", section("a", "食事", "子猫には温かいミルクが必要です。"), "ja")})
+    assert links(web, "子猫のミルク") == ["http://a.test/#a"]
+    store(server, web, {"http://b.test/": page("Cats", section("b", "Food", "Kittens need warm milk."))})
+    assert "the model reads only English" in notices(web, "子猫のミルク") and encoded == []
+    assert web.index()[0][1:3] == (2, 1)

@@ -36,15 +36,26 @@ class Model:
             self.dimensions = len(self._vector("a trial"))
         except Exception as error:  # neither library has a base class for its errors
             raise DataError(f"cannot use the model in {tokenizer.parent}: {error}") from None
+        self._reads_only_english = self._pieces("understanding government") == 2 and self._pieces("правительство") > 6
         with weights.open("rb") as file:
             # Vectors are saved under this, so that a model keeps them when it is moved or renamed.
             self.id = int.from_bytes(hashlib.file_digest(file, "sha256").digest()[:8], signed=True)
+
+    def reads(self, language: str, text: str = "") -> bool:
+        """Return whether a language is one of the model's. English is often just assumed, so a text's letters count."""
+        letters = [character for character in text if character.isalpha()]
+        is_english = language == "en" and sum(map(str.isascii, letters)) >= 0.9 * len(letters)
+        return is_english or not self._reads_only_english
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Return a vector for each text. Texts are run one by one, so none is padded or affected by another."""
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             vectors = list(threads.map(self._vector, texts))
         return quantized(np.reshape(vectors, (len(texts), self.dimensions)))
+
+    def _pieces(self, text: str) -> int:
+        """Count a text's distinct tokens. A vocabulary has whole words of its own languages, and spells out others."""
+        return len(set(self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids))
 
     def _vector(self, text: str) -> np.ndarray:
         ids = np.array([self._tokenizer.encode(text[:_MAX_CHARACTERS], padding=None, truncation=self._truncation).ids])

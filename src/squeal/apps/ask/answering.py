@@ -9,12 +9,13 @@ import numpy as np
 from squeal.apps.ask import MAX_PASSAGES, Answer, Indexed
 from squeal.apps.ask.collection import Collection, Reader
 from squeal.apps.ask.scope import pages_for
-from squeal.embeddings.embedder import Embedder, open_embedder
+from squeal.embeddings.embedder import open_embedder
 from squeal.embeddings.source import model_name
 from squeal.errors import ProgrammingError
 from squeal.mining.passages import ranking
 from squeal.mining.passages.question import Question
 from squeal.mining.passages.words import index_terms, matching_words, question_words
+from squeal.mining.terms import language_of
 from squeal.mining.vectors import Array
 from squeal.relations.relation import Context
 from squeal.wording import excerpt
@@ -53,9 +54,8 @@ def find_passages(context: Context, query: str) -> list[Found]:
     if (collection := _collection(context, question)) is None:
         return []
     reader = Reader(context.store, collection)
-    scores = by_words = _by_words(context, collection, reader, question.text)
-    if embedder := _embedder_for(context, question.text):
-        scores = ranking.fused(by_words, _by_meaning(context, collection, reader, embedder, question.text, by_words))
+    by_words = _by_words(context, collection, reader, question.text)
+    scores = _with_meaning(context, collection, reader, question.text, by_words)
     if not by_words.any():
         nearest = "; these are the nearest in meaning" * bool(scores.any())
         context.job.notice(f"no stored passage has any word of {excerpt(question.text)}{nearest}")
@@ -81,12 +81,13 @@ def index_pages(context: Context, question: Question) -> Indexed:
     if embedder is None:
         return Indexed(pages, passages, 0, None)
     context.store.require_writable()
-    missing = np.flatnonzero(collection.vectors(context.store, embedder).is_missing)
+    model = embedder.model
+    missing = np.flatnonzero(collection.readable_by(model) & ~collection.meanings(context.store, model).is_known)
     for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
         job.on_status(f"embedded {passages - len(missing) + start:,} of {passages:,} passages")
         texts = Reader(context.store, collection).to_embed(missing[start : start + _EMBEDDED_AT_ONCE])
         embedder.vectors(texts, with_progress=False)
-    embedded = np.count_nonzero(~collection.vectors(context.store, embedder).is_missing)
+    embedded = np.count_nonzero(collection.meanings(context.store, model).is_known)
     return Indexed(pages, passages, int(embedded), model_name(job.settings.model))
 
 
@@ -114,22 +115,21 @@ def _by_words(context: Context, collection: Collection, reader: Reader, question
     return scores
 
 
-def _embedder_for(context: Context, question: str) -> Embedder | None:
-    return open_embedder(context.store, context.job)
-
-
-def _by_meaning(
-    context: Context, collection: Collection, reader: Reader, embedder: Embedder, question: str, by_words: Array
-) -> Array:
-    """Return each passage's cosine with the question, after embedding some of those that have no vector yet."""
-    vectors = collection.vectors(context.store, embedder)
-    if (is_missing := vectors.is_missing).any():
-        # First those that the words suggest, and then the first passages of the most central pages.
-        promise = (by_words + 1e-6 / (1 + collection.index.position)) * collection.priors
-        chosen = ranking.best(promise * is_missing, _EMBEDDED_FOR_A_QUESTION)
-        vectors.add(chosen, embedder.vectors(reader.to_embed(chosen)))
-        if vectors.is_missing.any():
+def _with_meaning(context: Context, collection: Collection, reader: Reader, question: str, by_words: Array) -> Array:
+    """Fuse the scores with the model's, if there is one, after embedding some of the passages that have no vector."""
+    if (embedder := open_embedder(context.store, context.job)) is None:
+        return by_words
+    model, is_readable = embedder.model, collection.readable_by(embedder.model)
+    if not (is_readable.any() and model.reads(language_of(question), question)):
+        context.job.notice("going by words alone: the model reads only English; the setting model takes another")
+        return by_words
+    meanings = collection.meanings(context.store, model)
+    if (is_missing := is_readable & ~meanings.is_known).any():
+        index = collection.index
+        chosen = ranking.to_embed_first(index, by_words, collection.priors, is_missing, _EMBEDDED_FOR_A_QUESTION)
+        meanings.add(index.digest[chosen], embedder.vectors(reader.to_embed(chosen)))
+        if (is_readable & ~meanings.is_known).any():
             context.job.notice(
                 "not every passage is embedded yet, so one in other words may be missed; squeal index embeds them all"
             )
-    return vectors.cosines(embedder.model.encode([question])[0])
+    return ranking.fused(by_words, *meanings.cosines(model.encode([question])[0]), is_readable)

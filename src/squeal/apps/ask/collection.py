@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from squeal.embeddings.embedder import Embedder, Text
-from squeal.mining import dense
+from squeal.embeddings.embedder import Text
+from squeal.embeddings.model import Model
 from squeal.mining.passages import ranking
 from squeal.mining.passages.index import Counts, Index
+from squeal.mining.passages.meanings import Meanings
 from squeal.mining.passages.words import Word
 from squeal.mining.vectors import Array
 from squeal.store import passages, vectors, visits
@@ -33,7 +34,8 @@ class Collection:
         ranks = corpus.pagerank()
         places = np.searchsorted(ranks.url_ids, [page.url_id for page in pages])
         self.priors = ranking.priors(self.index, np.take(ranks.scores, places), np.take(ranks.is_spam, places))
-        self._vectors: _Vectors | None = None
+        self._meanings: Meanings | None = None
+        self._model_id = self._last_vector_id = 0
 
     @classmethod
     def of(cls, corpus: Corpus, pages: Sequence[GoodPage]) -> Collection:
@@ -42,12 +44,19 @@ class Collection:
     def counts(self, store: Store, word: Word) -> Counts:
         return self.index.counts(passages.postings(store, self._segment_ids, word))
 
-    def vectors(self, store: Store, embedder: Embedder) -> _Vectors:
+    def meanings(self, store: Store, model: Model) -> Meanings:
         """Return the passages' vectors, with those that any process has saved since the last call."""
-        if self._vectors is None or self._vectors.model_id != embedder.model.id:
-            self._vectors = _Vectors(self.index.digest, embedder.model.id, embedder.model.dimensions)
-        self._vectors.read_new(store)
-        return self._vectors
+        if self._meanings is None or self._model_id != model.id:
+            self._meanings, self._model_id, self._last_vector_id = Meanings(self.index, model.dimensions), model.id, 0
+        while saved := vectors.saved_after(store, model.id, self._last_vector_id):
+            ids, digests, packed = zip(*saved, strict=True)
+            self._meanings.add(digests, np.frombuffer(b"".join(packed), np.int8).reshape(len(ids), -1))
+            self._last_vector_id = ids[-1]
+        return self._meanings
+
+    def readable_by(self, model: Model) -> Array:
+        """Return whether each passage is in a language that the model reads."""
+        return np.isin(self.index.language, list(filter(model.reads, self.index.languages)))[self.index.page]
 
 
 class Reader:
@@ -67,34 +76,3 @@ class Reader:
 
     def to_embed(self, chosen: Iterable[int]) -> list[Text]:
         return [Text(texts.to_embed(position), page.document_id) for page, texts, position in map(self.find, chosen)]
-
-
-class _Vectors:
-    """One row for each distinct passage, which is all zeros until its vector is known."""
-
-    def __init__(self, digests: Array, model_id: int, dimensions: int) -> None:
-        self.model_id = model_id
-        self._digests, self._row_of_passage = np.unique(digests, return_inverse=True)
-        self._rows = np.zeros((len(self._digests), dimensions), np.int8)
-        self._is_known = np.zeros(len(self._digests), bool)
-        self._last_id = 0
-
-    @property
-    def is_missing(self) -> Array:
-        return np.asarray(~self._is_known[self._row_of_passage])
-
-    def cosines(self, vector: Array) -> Array:
-        return np.asarray(dense.cosines(self._rows, vector)[self._row_of_passage])
-
-    def add(self, chosen: Array, made: dense.Vectors) -> None:
-        rows = self._row_of_passage[chosen]
-        self._rows[rows], self._is_known[rows] = made, True
-
-    def read_new(self, store: Store) -> None:
-        while saved := vectors.saved_after(store, self.model_id, self._last_id):
-            ids, digests, packed = zip(*saved, strict=True)
-            rows = np.minimum(np.searchsorted(self._digests, digests), len(self._digests) - 1)
-            is_ours = self._digests[rows] == digests
-            self._rows[rows[is_ours]] = np.frombuffer(b"".join(packed), np.int8).reshape(len(ids), -1)[is_ours]
-            self._is_known[rows[is_ours]] = True
-            self._last_id = ids[-1]

@@ -47,8 +47,6 @@ class Selection:
             job.on_status(f"{doing} {number:,} of {counted(len(self.sources), 'page')}")
             if document := self.context.document(source.page):
                 yield source, document
-                # The article refers back to its document, and the garbage collector does not see how big trees are.
-                vars(document).pop("article", None)
 
     def articles(self) -> Iterator[tuple[Source, Document]]:
         """Yield the pages that have text. Of spellings such as `/` and `/index.html`, one is enough if they agree."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,7 +39,7 @@ class Article:
     """
 
     def __init__(self, document: Document) -> None:
-        self._document = document
+        self._document = copy(document)  # which does not refer to this, so both are freed without the garbage collector
 
     @cached_property
     def title(self) -> str | None:

@@ -41,11 +41,11 @@ class Index:
         self.page_count = len(document_ids)
         self._page_of_unit = _look_up(np.array(document_ids, np.int64), pages["document_id"])
         self.title_length = self._by_page(self._page_of_unit, pages["title_length"])
-        languages = Counter(pages["language"][self._page_of_unit >= 0].tolist())
-        self.languages = [name.decode(errors="ignore") for name, _ in languages.most_common()]
+        self.language = pages["language"][_in_order(self._page_of_unit)].astype(str)  # of each page
+        self.languages = [name for name, _ in Counter(self.language.tolist()).most_common()]
 
         page = self._page_of_unit[passages["page"]]
-        units = np.argsort(page, kind="stable")[np.count_nonzero(page < 0) :]
+        units = _in_order(page)
         self._passage_of_unit = np.full(len(passages) + 1, -1)  # the last entry is for unit -1
         self._passage_of_unit[units] = np.arange(len(units))
         self.page = page[units]
@@ -120,6 +120,11 @@ def _joined(segments: Iterable[Segment], starts: Array) -> Segment:
         links["passage"][links["passage"] >= 0] += first_passage
         parts.append((pages, passages, links))
     return Segment(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _in_order(pages: Array) -> Array:
+    """Return the units that have a page, sorted by that."""
+    return np.argsort(pages, kind="stable")[np.count_nonzero(pages < 0) :]
 
 
 def _look_up(keys: Array, sought: Array) -> Array:

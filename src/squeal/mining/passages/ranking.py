@@ -83,14 +83,26 @@ def priors(index: Index, pagerank: Array, is_spam: Array) -> Array:
     return np.asarray(of_page[index.page] * (1 - _SHORT * 10 / (10 + index.length)), np.float32)
 
 
-def fused(by_words: Array, cosines: Array) -> Array:
-    """Mix the two scores of each passage, each scaled so that its best is 1. One without a vector has a cosine of 0."""
+def fused(by_words: Array, cosines: Array, page_cosines: Array, is_readable: Array) -> Array:
+    """Mix each passage's score by words with its own cosine and its page's, all scaled so that the best is 1.
+
+    A passage that the model cannot read keeps its score by words.
+    """
+    words, meaning = scaled(by_words), scaled(scaled(cosines) + scaled(page_cosines))
     is_found = (by_words > 0) | (cosines >= _LEAST_COSINE)
-    return np.asarray(is_found * ((1 - _MEANING) * scaled(by_words) + _MEANING * scaled(np.maximum(cosines, 0))))
+    return np.where(is_readable, is_found * ((1 - _MEANING) * words + _MEANING * meaning), words)
+
+
+def to_embed_first(index: Index, scores: Array, priors: Array, is_missing: Array, limit: int) -> Array:
+    """Choose passages to embed for a question: half by its words, and half so that each page soon has some vector."""
+    by_words = best(scores * priors * is_missing, limit // 2)
+    openings = priors / (1 + index.position) * is_missing
+    openings[by_words] = 0
+    return np.concatenate([by_words, best(openings, limit - len(by_words))])
 
 
 def scaled(scores: Array) -> Array:
-    return np.asarray(scores / scores.max(initial=1e-9))
+    return np.asarray(np.maximum(scores, 0) / scores.max(initial=1e-9))
 
 
 def best(scores: Array, limit: int) -> Array:

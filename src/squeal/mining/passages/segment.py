@@ -80,7 +80,7 @@ def build(texts: Iterable[PageText]) -> tuple[Segment, dict[str, bytes]]:
     for page, text in enumerate(texts):
         first, language = len(passages), text.language
         length = postings.add(page, Field.TITLE, label_terms(text.title, language))
-        pages.append((text.document_id, language.encode(), length))
+        pages.append((text.document_id, language.encode("ascii", "ignore"), length))
         for unit, (passage, digest) in enumerate(zip(text.passages, text.digests, strict=True), first):
             *path, heading = passage.headings or [""]
             postings.add(unit, Field.PATH, label_terms(" ".join(path), language))

@@ -1,6 +1,8 @@
 """How many of the ten most similar pages are right, by each method, on link lists and on an encyclopedia.
 
 python -m benchmarks.similar WEBS [--methods NAME ...]
+
+SQUEAL_MODEL=none measures the default method without embeddings.
 """
 
 import argparse
@@ -14,6 +16,8 @@ import squeal
 from benchmarks.common import SQUEAL, command, medians, show
 from squeal.apps.similar import METHODS
 from squeal.urls import normalize
+
+SEEDS = 3  # of each topic or section, in a row
 
 
 def cases(webs, name):
@@ -41,7 +45,7 @@ def main():
     parser.add_argument("webs", type=Path)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     arguments = parser.parse_args()
-    for name, goal in (("lists", 0.21), ("wiki", 0.54)):
+    for name, goal in (("lists", 0.23), ("wiki", "0.61, or 0.65 with a model")):
         chosen = list(cases(arguments.webs, name))
         with tempfile.TemporaryDirectory() as folder:
             db = Path(folder, "web.db")
@@ -53,7 +57,8 @@ def main():
                 for method in arguments.methods:
                     scores, times = measure(web, method, chosen, name)
                     mean = statistics.fmean
-                    value = f"{mean(scores):.3f} (even {mean(scores[::2]):.3f}, odd {mean(scores[1::2]):.3f})"
+                    even, odd = ([one for n, one in enumerate(scores) if n // SEEDS % 2 == half] for half in (0, 1))
+                    value = f"{mean(scores):.3f} (even topics {mean(even):.3f}, odd {mean(odd):.3f})"
                     show(f"{name}: {method}, {len(scores)} seeds", value, f"goal {goal}" * (method == "default"))
                     show("    a seed: median, slowest", f"{statistics.median(times):.3f} s, {max(times[1:]):.3f} s")
 

@@ -10,6 +10,7 @@ from squeal.apps.recommend.choosing import adaptive_threshold
 from squeal.apps.recommend.interests import interests
 from squeal.store.bookmarks import RECOMMENDED, Bookmark
 from tests.bookmarks.feeder import WORDS, keep, link_list, names, page, publish, subject_pages, url
+from tests.models import write_model
 from tests.server import Reply, redirect
 
 
@@ -49,6 +50,14 @@ class TestFiltering:
         assert third == []
         assert set(first[0].reason.removeprefix("shares the words ").split(", ")) <= set(WORDS["sea"].split())
         assert web.recommendations() == first + second
+
+    @pytest.mark.parametrize(("language", "expected"), [("en", ["lutra", "comet"]), ("cs", ["comet", "lutra"])])
+    def test_a_model_reorders_what_it_can_read(self, server, connect, tmp_path, language, expected):
+        web = connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet")))
+        pages = {"comet": "<p>guide book comet", "lutra": "<p>guide book book lutra"}
+        publish(server, web, pages | {"otter": f"<html lang={language}><p>guide book otter", "bread": "<p>bread"})
+        keep(web, {"Sea": "otter"})
+        assert names(web.recommend("content")) == expected
 
     def test_a_flat_file_gets_all_its_subjects(self, server, web):
         publish(server, web, subject_pages(5))

@@ -7,6 +7,7 @@ import pytest
 import squeal
 from squeal.apps.similar import METHODS
 from squeal.mining.citations import is_share_button
+from tests.models import write_model
 from tests.server import Reply, redirect
 
 SEED = "http://otters.test/"
@@ -136,6 +137,12 @@ class TestLists:
     def test_command(self, cli):
         status, out, _ = cli("similar", SEED, "--method", "sibs", "--limit", 1)
         assert (status, [row["url"] for row in csv.DictReader(io.StringIO(out))]) == (0, ["http://seals.test/"])
+
+
+def test_the_same_author_on_a_shared_host_comes_first(store, web):
+    seed, other, same = (f"http://code.test/{path}" for path in ("ann/otters", "bob/ann", "ann/bob"))
+    store({"http://a.test/": section("Tools", seed, other, same)})
+    assert [page.url for page in web.similar(seed)] == [same, other]
 
 
 def test_by_host_and_other_sites(store, web):
@@ -280,6 +287,54 @@ def test_bad_arguments(web):
         web.similar("mailto:a@b.test")
     with pytest.raises(squeal.ProgrammingError, match="a whole number of 1 or more, not None"):
         web.similar(SEED, limit=None)
+
+
+@pytest.mark.parametrize("method", ["text", "default"])
+def test_words_of_the_lead_count_for_more_than_later_ones(store, web, method):
+    sea, sky = " ".join(SEA), " ".join(SKY)
+    filler = {name: " ".join(f"{name}{n}" for n in range(150)) for name in ("seed", "early", "late")}
+    store(
+        {
+            "http://seed.test/": f"<p>{sea} {filler['seed']}",
+            "http://early.test/": f"<p>{sea} {filler['early']} {sky}",
+            "http://late.test/": f"<p>{sky} {filler['late']} {sea}",
+        }
+    )
+    assert names(web.similar("seed.test", method)) == ["early", "late"]
+
+
+class TestWithAModel:
+    """By words, the comet is a little more like the seed. Only the model knows that a lutra is an otter."""
+
+    @pytest.fixture
+    def modelled(self, connect, tmp_path):
+        return connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet")))
+
+    @staticmethod
+    def pages(seed="en", other="en"):
+        return {
+            "http://seed.test/": f"<html lang={seed}><p>guide book otter",
+            "http://comet.test/": f"<html lang={other}><p>guide book comet",
+            "http://lutra.test/": "<p>guide book book lutra",
+            "http://unrelated.test/": "<p>bread",
+        }
+
+    def test_it_changes_the_order_but_not_the_scores(self, store, web, modelled):
+        store(self.pages())
+        plain, first, again = (one.similar("seed.test") for one in (web, modelled, modelled))
+        assert (names(plain), names(first)) == (["comet", "lutra"], ["lutra", "comet"])
+        assert [page.score for page in first] == [page.score for page in plain]
+        assert first == again
+
+    def test_only_candidates_are_embedded(self, store, modelled):
+        store(self.pages())
+        modelled.similar("seed.test")
+        assert modelled.execute("SELECT count(*) FROM squeal_vector").fetchall() == [(3,)]
+
+    @pytest.mark.parametrize("languages", [{"seed": "cs"}, {"other": "cs"}])
+    def test_it_has_no_say_about_another_language(self, store, web, modelled, languages):
+        store(self.pages(**languages))
+        assert modelled.similar("seed.test") == web.similar("seed.test") != []
 
 
 class TestOutsideHelpers:

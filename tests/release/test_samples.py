@@ -35,14 +35,17 @@ def test_the_store(answers, connect):
     assert connect().crawl("a.test", topic="otter kelp", max_pages=1).resumed
 
 
-def test_sketches_that_format_1_saved_are_dropped_with_their_results(connect, tmp_path):
+def test_sketches_and_terms_that_format_1_saved_are_dropped_with_their_results(connect, tmp_path):
     with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as sample:
         sample.extractall(tmp_path)
     with closing(apsw.Connection(str(tmp_path / "web.db"))) as db:
         db.execute("REPLACE INTO squeal_sketch VALUES (1, zeroblob(900))")
         db.execute("REPLACE INTO squeal_result VALUES ('clusters', 1, 1, zeroblob(16))")
-    counts = "SELECT (SELECT count(*) FROM squeal_sketch), (SELECT count(*) FROM squeal_result)"
-    assert connect(offline=True).execute(counts).fetchall() == [(0, 0)]
+        db.execute("REPLACE INTO squeal_terms VALUES (1, zeroblob(16))")
+        db.execute("INSERT INTO squeal_text_space VALUES (zeroblob(32), zeroblob(16))")
+    web = connect(offline=True)
+    for table in ("squeal_sketch", "squeal_result", "squeal_terms", "squeal_text_space"):
+        assert web.execute(f"SELECT count(*) FROM {table}").fetchall() == [(0,)]
 
 
 def test_the_lake_helper(answers, connect, tmp_path):

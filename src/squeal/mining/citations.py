@@ -114,7 +114,9 @@ class SiblingScorer:
     def __init__(self, seeds: set[str], parents: Sequence[Parent], pages_in_store: int) -> None:
         seed_links = [link for parent in parents for link in parent.links if link.page in seeds]
         self._seed_words = _words(seed_links)
+        self._seed_headings = [_heading_words(link) for link in {link.heading: link for link in seed_links}.values()]
         self._seed_hosts = {urls.host(link.url) for link in seed_links}
+        self._seed_folders = {_top_folder(link.url) for link in seed_links}
         self._other_pages = max(0, pages_in_store - len(parents))  # a parent may be only an excerpt
         on_site = Counter(urls.site(parent.url) for parent in parents)
         self._site_weight = {parent.url: on_site[urls.site(parent.url)] ** -0.5 for parent in parents}
@@ -140,11 +142,26 @@ class SiblingScorer:
 
     def _resemblance(self, links: Sequence[Link]) -> float:
         """Compare the links' words and address with the seeds'. The page itself may never have been fetched."""
-        words, url = _words(links), links[0].url
-        cosine = len(words & self._seed_words) / math.sqrt(len(words) * len(self._seed_words) or 1)
-        same_host = urls.host(url) in self._seed_hosts
+        url = links[0].url
+        headings = map(_heading_words, {link.heading: link for link in links}.values())
+        by_heading = max((_cosine(one, other) for one in headings for other in self._seed_headings), default=0)
+        by_words = (1 + 4 * _cosine(_words(links), self._seed_words)) * (1 + by_heading)
+        by_address = (1 + (urls.host(url) in self._seed_hosts) / 2) * (1 + (_top_folder(url) in self._seed_folders))
         depth = min(4, url.rstrip("/").count("/") - 2)
-        return (1 + 4 * cosine) * (1 + same_host / 2) / math.pow(1 + depth, 0.25)
+        return by_words * by_address / math.pow(1 + depth, 0.25)
+
+
+def _cosine(one: set[str], other: set[str]) -> float:
+    return len(one & other) / math.sqrt(len(one) * len(other) or 1)
+
+
+def _top_folder(url: str) -> tuple[str | None, str]:
+    """Return the host and the first step of the path, which on a shared host names the author."""
+    return urls.host(url), _path(url).partition("/")[0]
+
+
+def _heading_words(link: Link) -> set[str]:
+    return set(terms(link.heading or "", "en"))
 
 
 def _words(links: Iterable[Link]) -> set[str]:

@@ -14,6 +14,7 @@ from squeal.mining.citations import Parent
 from squeal.mining.vectors import Array, TextSpace, idf, unit
 
 _NEGATIVE_WEIGHT = 0.5  # the weight of all that was disliked, where all that was liked has 1
+_MODEL_WEIGHT = 0.25  # of embeddings, where words and topics together have 1
 _BLOCK = 256  # pages that are compared with all others at a time
 _FEW_LINKS = 10.0  # added to a page's squared length, so that one shared link does not make a perfect match
 
@@ -50,11 +51,22 @@ class ContentProfile:
         return [(int(space.term_ids[column]), int(example[column])) for column in best if pages[column]]
 
     def _similarity(self, rows: list[int]) -> Array:
-        """Score half by words and half by topics. The nearest page counts too, as a folder may mix subjects."""
+        """Score half by words and half by topics."""
         space = self._space
-        blocks = (space.topics[rows[start : start + _BLOCK]] for start in range(0, len(rows), _BLOCK))
-        nearest = np.max([(space.topics @ block.T).max(axis=1) for block in blocks], axis=0)
-        return np.asarray(space.cosines(space.vector(rows)) / 2 + (space.topic_cosines(rows) + nearest) / 4)
+        return np.asarray((space.cosines(space.vector(rows)) + _likeness(space.topics, space.topics[rows])) / 2)
+
+
+def embedding_scores(pages: Array, liked: Array, disliked: Array) -> Array:
+    """Return what embeddings add to the content scores of pages. Each argument has a unit vector in each row."""
+    against = negative_weight(len(liked), len(disliked))
+    return _MODEL_WEIGHT * (_likeness(pages, liked) - (against * _likeness(pages, disliked) if against else 0))
+
+
+def _likeness(points: Array, examples: Array) -> Array:
+    """Average each point's cosines with the examples' centroid and with the nearest, as a folder may mix subjects."""
+    blocks = (examples[start : start + _BLOCK] for start in range(0, len(examples), _BLOCK))
+    nearest = np.max([(points @ block.T).max(axis=1) for block in blocks], axis=0)
+    return np.asarray((points @ unit(examples.sum(axis=0)) + nearest) / 2)
 
 
 class LinkSpace:

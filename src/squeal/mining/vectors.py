@@ -16,9 +16,11 @@ from numpy.typing import ArrayLike, NDArray
 Array: TypeAlias = NDArray[Any]
 Smoothing: TypeAlias = Literal["none", "add_one", "log1p", "bm25"]
 
-# Both were chosen with the seeds of `benchmarks.similar` in view.
+# These were chosen on the encyclopedia of `benchmarks.similar`.
 _TERMS_KEPT = 400  # of each text: the weightiest
 _TOPICS = 100
+_LEAD_BONUS = 5  # added to the frequency of a text's first term
+_LEAD_TERMS = 70  # distinct terms, over which the bonus falls to 1/e of that
 
 
 def term_id(term: str) -> int:
@@ -48,23 +50,29 @@ def sublinear_tf(counts: Array) -> Array:
 
 
 class Bag(NamedTuple):
-    """A bag of words: how often each term occurs in a text."""
+    """A bag of words: how often each term occurs in a text, and how early."""
 
     term_ids: Array  # ascending
     counts: Array
+    places: Array  # how many distinct terms come before each one
 
     @classmethod
     def of(cls, terms: Iterable[str]) -> Bag:
         counts = Counter(terms)
-        ids, first = np.unique(np.fromiter(map(term_id, counts), np.uint32), return_index=True)
-        return cls(ids, np.fromiter(counts.values(), np.uint32)[first])
+        return cls._in_order(np.fromiter(map(term_id, counts), np.uint32), np.fromiter(counts.values(), np.uint32))
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Bag:
-        return cls(*np.frombuffer(packed, "<u4").reshape(2, -1))
+        return cls._in_order(*np.frombuffer(packed, "<u4").reshape(2, -1))
+
+    @classmethod
+    def _in_order(cls, term_ids: Array, counts: Array) -> Bag:
+        """Make a bag of terms that are given in the order in which they first occur."""
+        ascending, places = np.unique(term_ids, return_index=True)
+        return cls(ascending, counts[places], places.astype(np.min_scalar_type(len(term_ids))))
 
     def to_bytes(self) -> bytes:
-        return np.array(self, "<u4").tobytes()
+        return np.array([self.term_ids, self.counts], "<u4")[:, self.places.argsort()].tobytes()
 
 
 def document_frequencies(bags: Sequence[Bag]) -> tuple[Array, Array]:
@@ -113,17 +121,9 @@ class TextSpace(NamedTuple):
         cosines[filled] = np.add.reduceat(self.weights * unit(vector).take(self.columns), self.starts[:-1][filled])
         return cosines
 
-    def topic_cosines(self, rows: Sequence[int], neighbours: int = 0) -> Array:
-        """Return the cosine in topic space of each row with the centroid of `rows`.
-
-        With `neighbours`, pseudo-relevance feedback first moves it halfway to the centroid of that many nearest rows.
-        """
-        centroid = unit(self.topics[list(rows)].sum(axis=0))
-        cosines = self.topics @ centroid
-        if neighbours:
-            nearest = np.argsort(-cosines, kind="stable")[: neighbours + len(rows)]
-            cosines = self.topics @ unit(centroid + unit(cosines[nearest].clip(0) @ self.topics[nearest]))
-        return np.asarray(cosines)
+    def topic_cosines(self, rows: Sequence[int]) -> Array:
+        """Return the cosine in topic space of each row with the centroid of `rows`."""
+        return np.asarray(self.topics @ unit(self.topics[list(rows)].sum(axis=0)))
 
     def shared_terms(self, vector: Array, row: int, limit: int) -> list[int]:
         """Return the ids of the terms that add most to the row's cosine with `vector`."""
@@ -139,11 +139,13 @@ def unit(vectors: Array) -> Array:
 
 
 def _tf_idf(bag: Bag, term_ids: Array, idfs: Array) -> tuple[Array, Array]:
+    """Return a text's columns and weights. Early terms weigh more, since a title and a lead say what it is about."""
     columns = np.searchsorted(term_ids, bag.term_ids).astype(np.int32)
     known = columns < len(term_ids)
     known[known] = term_ids[columns[known]] == bag.term_ids[known]
     columns = columns[known]
-    weights = sublinear_tf(bag.counts[known].astype(np.float32)) * idfs[columns]
+    bonus = _LEAD_BONUS * np.exp(bag.places[known] / np.float32(-_LEAD_TERMS))
+    weights = (sublinear_tf(bag.counts[known].astype(np.float32)) + bonus) * idfs[columns]
     kept = np.sort(np.argsort(-weights, kind="stable")[:_TERMS_KEPT])
     return columns[kept], unit(weights[kept])
 

@@ -418,6 +418,10 @@ CREATE INDEX squeal_vector_by_document ON squeal_vector (document_id);
 DELETE FROM squeal_sketch;
 DELETE FROM squeal_result;
 
+-- Terms are now kept in the order in which they first occur, and the early ones weigh more.
+DELETE FROM squeal_terms;
+DELETE FROM squeal_text_space;
+
 -- Format 1 kept the passwords in URLs. Where two URLs differed in nothing else, one that worked gets the plain name.
 UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*'
     AND id IN (SELECT url_id FROM squeal_visit WHERE verdict = 'ok');

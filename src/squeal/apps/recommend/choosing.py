@@ -10,7 +10,7 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +19,12 @@ from squeal import urls
 from squeal.apps.recommend.interests import Examples
 from squeal.apps.similar import social
 from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, shared_words
+from squeal.embeddings.embedder import Embedder
+from squeal.embeddings.pages import page_vectors
 from squeal.mining.givealink import Scored
-from squeal.mining.profiles import ContentProfile, LinkSpace, negative_weight
-from squeal.mining.vectors import Array
+from squeal.mining.profiles import ContentProfile, LinkSpace, embedding_scores, negative_weight
+from squeal.mining.reranking import reordered
+from squeal.mining.vectors import Array, unit
 from squeal.store.bodies import describe
 from squeal.store.corpus import Corpus
 from squeal.store.recommendations import Recommendation
@@ -39,6 +42,10 @@ _POOR_PRECISION = 0.2
 _THRESHOLD_DECAY = 0.8  # in each cycle that is not poor
 
 
+# These bound the work of a model for one folder.
+_EMBEDDED = 50  # candidates
+_MAX_EXAMPLES = 200
+
 _NAMED = 2  # pages in a reason
 
 
@@ -49,11 +56,14 @@ class _Candidate(NamedTuple):
     title: str | None = None  # for a page that may not be stored
 
 
+_Scorer = Callable[[Corpus, Examples], Iterator[_Candidate]]
+
+
 class Chooser:
     """Chooses each page once, and none that has the same key as one of `known_urls`."""
 
-    def __init__(self, corpus: Corpus, known_urls: Collection[str], last_cycle: int) -> None:
-        self._corpus, self._last_cycle = corpus, last_cycle
+    def __init__(self, corpus: Corpus, known_urls: Collection[str], last_cycle: int, embedder: Embedder | None) -> None:
+        self._corpus, self._last_cycle, self._embedder = corpus, last_cycle, embedder
         self._known = self._keys(known_urls)
 
     def choose(self, method: str, folders: Sequence[Examples], limit: int) -> list[Recommendation]:
@@ -79,7 +89,8 @@ class Chooser:
 
     def _good_enough(self, method: str, examples: Examples) -> Iterator[_Candidate]:
         self._corpus.job.check_cancelled()
-        score = {"content": _by_content, "links": _by_links}.get(method, partial(_by_collections, method))
+        scorers: dict[str, _Scorer] = {"content": partial(_by_content, self._embedder), "links": _by_links}
+        score = scorers.get(method, partial(_by_collections, method))
         found = (one for one in score(self._corpus, examples) if urls.page_key(one.url) not in self._known)
         best = next((one for one in found if self._keys([one.url]).isdisjoint(self._known)), None)
         if best is None:
@@ -109,15 +120,36 @@ def adaptive_threshold(cycles: Iterable[Sequence[tuple[float, bool | None]]]) ->
     return threshold
 
 
-def _by_content(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
+def _by_content(embedder: Embedder | None, corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
     def reason(row: int, terms: Sequence[int]) -> str:
         return shared_words(map(corpus.words(row).__getitem__, terms))
 
     if liked := corpus.rows(examples.liked):
-        profile = ContentProfile(corpus.text_space, liked, corpus.rows(examples.disliked))
-        for row, score in _best_first(profile.scores(), _MIN_CONTENT_SCORE):
+        disliked = corpus.rows(examples.disliked)
+        profile = ContentProfile(corpus.text_space, liked, disliked)
+        scores = profile.scores()
+        if embedder and len(liked) + len(disliked) <= _MAX_EXAMPLES:
+            scores = _with_embeddings(embedder, corpus, scores, liked, disliked)
+        for row, score in _best_first(scores, _MIN_CONTENT_SCORE):
             if terms := profile.shared_terms(row, TERMS_TO_NAME_FROM):
                 yield _Candidate(corpus.pages[row].url, score, partial(reason, row, terms))
+
+
+def _with_embeddings(embedder: Embedder, corpus: Corpus, scores: Array, liked: list[int], disliked: list[int]) -> Array:
+    """Reorder the best pages that the model can read, provided that it can read all that were liked."""
+
+    def vectors(rows: Sequence[int]) -> Array:
+        return unit(page_vectors(embedder, corpus.store, [corpus.pages[row].document_id for row in rows]))
+
+    if not (wanted := vectors(liked)).any(axis=1).all():
+        return scores
+    judged, unwanted = {*liked, *disliked}, vectors(disliked)
+    best = list(islice((row for row, _ in _best_first(scores, _MIN_CONTENT_SCORE) if row not in judged), _EMBEDDED))
+    found = vectors(best)
+    is_read = found.any(axis=1)
+    rows = np.array(best, np.intp)[is_read]
+    added = embedding_scores(found[is_read], wanted, unwanted[unwanted.any(axis=1)])
+    return reordered(scores, rows, scores[rows] + added)
 
 
 def _by_links(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:

@@ -10,6 +10,7 @@ from squeal.apps.recommend import FEEDER_METHODS, METHODS
 from squeal.apps.recommend.choosing import Chooser
 from squeal.apps.recommend.collecting import collect
 from squeal.apps.recommend.interests import Examples, Interest, interests
+from squeal.embeddings.embedder import open_embedder
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.relations.relation import Context
 from squeal.store import recommendations
@@ -45,7 +46,8 @@ def run_cycle(
 
     corpus = context.corpus
     known = [*(one.url for one in bookmarks), *(one.url for one in history)]
-    chooser = Chooser(corpus, known, last_cycle)
+    embedder = open_embedder(store, job, may_download=False) if "content" in methods else None
+    chooser = Chooser(corpus, known, last_cycle, embedder)
     chosen = [one for name in methods for one in chooser.choose(name, folders, limit)]
     served = {one.folder for one in chosen}
     _report_unserved(corpus, methods[0], [one for one in folders if one.folder not in served])

@@ -12,6 +12,7 @@ from squeal.apps.similar.excerpts import Excerpts, links_in_posts
 from squeal.apps.similar.methods import similar_pages
 from squeal.apps.similar.seeds import Seeds
 from squeal.document import Document
+from squeal.embeddings.embedder import Embedder, open_embedder
 from squeal.errors import one_of
 from squeal.helpers import privacy
 from squeal.helpers.helper import Backlink, Hit
@@ -31,7 +32,7 @@ def similar_to_all(
     """Return the pages that are like the seeds taken together."""
     method = _checked(method)
     excerpts = _gather_evidence(context, seed_urls, method, ask_outside=True)
-    seeds = Seeds(context.corpus, seed_urls, excerpts)
+    seeds = Seeds(context.corpus, seed_urls, excerpts, _embedder(context, method))
     kept = found = similar_pages(seeds, method)
     _report_missing_evidence(context, seeds, method, found)
     if variations.other_sites:
@@ -53,10 +54,10 @@ def similar_to_each(
     if unusable := len(seed_urls) - len(usable):
         job.notice(f"seeds that are not HTTP or HTTPS URLs were passed over: {unusable:,}")
     excerpts = _gather_evidence(context, usable, method, ask_outside)
-    corpus, unanswered = context.corpus, []
+    corpus, embedder, unanswered = context.corpus, _embedder(context, method), []
     for url in usable:
         job.check_cancelled()
-        seeds = Seeds(corpus, [url], excerpts)
+        seeds = Seeds(corpus, [url], excerpts, embedder)
         found = similar_pages(seeds, method)
         if len(usable) == 1 and not job.policy.dry_run:
             _report_missing_evidence(context, seeds, method, found)
@@ -72,6 +73,11 @@ def similar_to_each(
 
 def _checked(method: str | None) -> str:
     return METHODS[0] if method is None else one_of("method", method, METHODS)
+
+
+def _embedder(context: Context, method: str) -> Embedder | None:
+    is_used = method == METHODS[0] and not context.job.policy.dry_run
+    return open_embedder(context.store, context.job, may_download=False) if is_used else None
 
 
 def _gather_evidence(context: Context, seed_urls: Sequence[str], method: str, ask_outside: bool) -> Excerpts:

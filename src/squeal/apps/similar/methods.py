@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from squeal import urls
 from squeal.apps.similar import ROWS, SOCIAL_METHODS
-from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, Candidate, by_votes, commonest_url, shared_words
-from squeal.apps.similar.excerpts import by_snippet
+from squeal.apps.similar.by_text import by_subject, by_words
+from squeal.apps.similar.candidates import Candidate, by_votes, commonest_url
 from squeal.apps.similar.seeds import Seeds
 from squeal.mining import citations
 from squeal.mining.citations import WINDOW, anywhere, same_list, votes, within_window
@@ -25,8 +25,6 @@ _PARENTS_OF_A_CHILD = 8
 _DEFAULT_PARENTS = 100
 _SCORED_SIBLINGS = 200
 _EVEN_ODDS = 4  # the sibling's score at which links alone give 0.5
-_FEEDBACK_PAGES = 10
-_WORDS_EXPONENT = 0.1
 
 
 def similar_pages(seeds: Seeds, method: str) -> list[Candidate]:
@@ -43,7 +41,7 @@ def similar_pages(seeds: Seeds, method: str) -> list[Candidate]:
 def _default(seeds: Seeds) -> list[Candidate]:
     """Score by links and by text, each between 0 and 1, and join the two by noisy-OR."""
     by_links = _weighted_cocitation(seeds)
-    by_text = _text(seeds, by_topics=True, also=[one.url for one in by_links])
+    by_text = by_subject(seeds, also=[one.url for one in by_links])
     key_of = seeds.page_keys([one.url for one in (*by_links, *by_text)])
     found = {key_of[one.url]: one for one in reversed(by_text)}
     for cited in by_links:
@@ -63,29 +61,6 @@ def _weighted_cocitation(seeds: Seeds) -> list[Candidate]:
             score = scorer.score(cast, *seeds.corpus.citation_counts(spelled))
             found.append(Candidate(url, score / (score + _EVEN_ODDS), cast))
     return found
-
-
-def _text(seeds: Seeds, by_topics: bool = False, also: Sequence[str] = ()) -> list[Candidate]:
-    """Score the nearest pages, and `also` these, by TF-IDF cosine, or by LSA with pseudo-relevance feedback."""
-    if not seeds.stored:
-        return []
-    corpus, space = seeds.corpus, seeds.corpus.text_space
-    own = [corpus.row_of[url] for url in seeds.stored if url in corpus.row_of]
-    vector = space.vector(own)
-    scores = space.cosines(vector)
-    if by_topics:
-        # Topics find pages that say the same in other words. Words keep apart what a hundred topics run together.
-        scores = space.topic_cosines(own, _FEEDBACK_PAGES).clip(0) * scores.clip(0) ** _WORDS_EXPONENT
-    best = [row for row in (-scores).argsort(kind="stable")[: 2 * ROWS] if scores[row] > 1e-6]
-    cited = [corpus.row_of[url] for url in corpus.landings(also).values() if url in corpus.row_of]
-    words = {term: word for row in own for term, word in corpus.words(row).items()}
-    found = []
-    for row in dict.fromkeys([*best, *cited]):
-        shared = [words[term] for term in space.shared_terms(vector, row, TERMS_TO_NAME_FROM)]
-        found.append(
-            Candidate(corpus.pages[row].url, float(scores[row]), remark=shared_words(shared) if shared else "")
-        )
-    return found + by_snippet(corpus, own, [hit for url in seeds.urls for hit in seeds.excerpts.hits.get(url, ())])
 
 
 def _basic(seeds: Seeds) -> list[Candidate]:
@@ -164,6 +139,6 @@ _METHODS: dict[str, Callable[[Seeds], list[Candidate]]] = {
     "sibs": _sibs,
     "cocitation": _cocitation,
     "companion": _companion,
-    "text": _text,
+    "text": by_words,
     **{name: partial(_social, name) for name in SOCIAL_METHODS},
 }

@@ -8,14 +8,21 @@ from functools import cached_property
 
 from squeal import urls
 from squeal.apps.similar.excerpts import Excerpts
+from squeal.embeddings.embedder import Embedder
 from squeal.mining.citations import Link, Parent
 from squeal.store.citations import LAST_POSITION, Citation, LinkRow, Span
 from squeal.store.corpus import Corpus
 
 
 class Seeds:
-    def __init__(self, corpus: Corpus, seed_urls: Sequence[str], excerpts: Excerpts | None = None) -> None:
-        self.corpus, self.urls = corpus, seed_urls
+    def __init__(
+        self,
+        corpus: Corpus,
+        seed_urls: Sequence[str],
+        excerpts: Excerpts | None = None,
+        embedder: Embedder | None = None,
+    ) -> None:
+        self.corpus, self.urls, self.embedder = corpus, seed_urls, embedder
         self.excerpts = excerpts or Excerpts({}, {})
         aliases = {url: corpus.aliases(url) for url in seed_urls}
         # The seed that is meant by each URL that a link to one of them may have.
@@ -27,6 +34,11 @@ class Seeds:
     def page_keys(self, wanted: Collection[str]) -> dict[str, str]:
         """Return `Corpus.page_keys`, except that a seed's key is its URL as it was asked for."""
         return {url: self.seed_of.get(url, key) for url, key in self.corpus.page_keys(wanted).items()}
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """The rows of the stored seeds in the corpus, each once."""
+        return list(dict.fromkeys(self.corpus.row_of[url] for url in self.stored if url in self.corpus.row_of))
 
     @cached_property
     def citations(self) -> list[Citation]:

@@ -8,11 +8,13 @@ import onnx
 # Read now, since the tests run with another home folder. `.ci/run` downloads the model.
 from huggingface_hub.constants import HF_HUB_CACHE
 from onnx import TensorProto, helper, numpy_helper
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 
-def write_model(folder, *meanings):
+def write_model(folder, *meanings, only_english=False):
     """Write a model in which the words of each of `meanings` are synonyms, and all other words mean nothing."""
+    if only_english:  # such a model has long English words whole, and spells out Russian ones
+        meanings = (*meanings, "understanding government " + " ".join("правительство"))
     words = {word: place for place, meaning in enumerate(meanings, 1) for word in meaning.split()}
     table = np.eye(len(meanings) + 1, dtype=np.float32)[[0, *words.values()]]
     table[0] *= 0.01
@@ -28,6 +30,9 @@ def write_model(folder, *meanings):
     onnx.save(model, folder / "onnx/model.onnx")
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(["[UNK]", *words])}, unk_token="[UNK]"))
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
+    if only_english:
+        letters = pre_tokenizers.Split(Regex(r"\p{Cyrillic}"), "isolated")
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.Whitespace(), letters])
     tokenizer.save(str(folder / "tokenizer.json"))
     return folder
 

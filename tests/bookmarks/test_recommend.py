@@ -53,7 +53,7 @@ class TestFiltering:
 
     @pytest.mark.parametrize(("language", "expected"), [("en", ["lutra", "comet"]), ("cs", ["comet", "lutra"])])
     def test_a_model_reorders_what_it_can_read(self, server, connect, tmp_path, language, expected):
-        web = connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet")))
+        web = connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet", only_english=True)))
         pages = {"comet": "<p>guide book comet", "lutra": "<p>guide book book lutra"}
         publish(server, web, pages | {"otter": f"<html lang={language}><p>guide book otter", "bread": "<p>bread"})
         keep(web, {"Sea": "otter"})

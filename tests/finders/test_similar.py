@@ -308,7 +308,7 @@ class TestWithAModel:
 
     @pytest.fixture
     def modelled(self, connect, tmp_path):
-        return connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet")))
+        return connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet", only_english=True)))
 
     @staticmethod
     def pages(seed="en", other="en"):

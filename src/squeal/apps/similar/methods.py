@@ -24,7 +24,7 @@ _PARENTS_OF_A_CHILD = 8
 # The default method's. They were chosen with the seeds of `benchmarks.similar` in view.
 _DEFAULT_PARENTS = 100
 _SCORED_SIBLINGS = 200
-_EVEN_ODDS = 4  # the sibling's score at which links alone give 0.5
+_EVEN_ODDS = 8  # the sibling's score at which links alone give 0.5
 
 
 def similar_pages(seeds: Seeds, method: str) -> list[Candidate]:

@@ -102,6 +102,17 @@ class Corpus:
         rows = {url: by_id[final_id] for url, _, final_id in redirects if final_id in by_id}
         return rows | {page.url: row for row, page in enumerate(self.pages)}
 
+    def pages_under(self, sites: Sequence[str]) -> list[GoodPage]:
+        """Return the pages of these hosts or under these URLs, as typed, or under where they redirect to."""
+
+        def find() -> list[GoodPage]:
+            roots = list(map(urls.web_url, sites))
+            # A manual is often named by its first page.
+            folders = {root.removesuffix("index.html") for root in (*roots, *self.landings(roots).values())}
+            return [page for page in self.pages if any(urls.is_under(page.url, folder) for folder in folders)]
+
+        return self.cached("pages under", find, tuple(sites))
+
     def outcomes(self, wanted: Collection[str]) -> dict[str, Page]:
         """Return what each of these URLs gave, failures too. Those that were never tried are left out."""
         return {url: page for url, (page, _) in visits.stored_pages(self.store, wanted, self.read_time).items()}

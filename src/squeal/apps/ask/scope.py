@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from squeal import urls
 from squeal.apps.bookmarks.folders import chosen_pages
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.mining.passages.question import Question
@@ -20,24 +19,19 @@ def pages_for(context: Context, corpus: Corpus, question: Question) -> list[Good
     if question.folders:
         pages = _bookmarked(context, corpus, question.folders)
     if question.sites:
-        roots = list(map(urls.web_url, question.sites))
-        roots += corpus.landings(roots).values()  # a site may redirect to its `www`, or to its latest version
-        pages = corpus.cached("pages under", lambda: _under(pages, roots), (pages, roots))
-        if not pages:
+        under = corpus.pages_under(question.sites)
+        pages = sorted(set(pages).intersection(under)) if question.folders else under
+        if not under:
             context.job.notice(f"no page of {' or '.join(question.sites)} is stored; squeal crawl gets them")
+        elif not pages:
+            context.job.notice("none of the folder's stored pages is on that site")
     if not corpus.pages:
         context.report_empty_store()
-    hidden = corpus.cached("noindex", lambda: noindex_among(context.store, [page.document_id for page in corpus.pages]))
-    indexable = [page for page in pages if page.document_id not in hidden]
+    noindex = corpus.cached("noindex", lambda: noindex_among(context.store, [one.document_id for one in corpus.pages]))
+    indexable = [page for page in pages if page.document_id not in noindex]
     if 2 * len(indexable) < len(pages):
         context.job.notice(f"left out {counted(len(pages) - len(indexable), 'page')} marked noindex")
     return indexable
-
-
-def _under(pages: list[GoodPage], roots: list[str]) -> list[GoodPage]:
-    # A manual is often named by its first page.
-    folders = {root.removesuffix("index.html") for root in roots}
-    return [page for page in pages if any(urls.is_under(page.url, folder) for folder in folders)]
 
 
 def _bookmarked(context: Context, corpus: Corpus, folders: tuple[str, ...]) -> list[GoodPage]:

@@ -234,7 +234,7 @@ class TestText:
 
     def test_links_and_text_together_beat_either(self, store, web):
         last = web.similar("sea0.test")[-1].url
-        store({"http://a.test/": f"<ul>{links('sea0', last, 'unfetched')}</ul>"})
+        store({"http://a.test/": section("Favourites", "sea0", last, "unfetched")})
         pages = web.similar("sea0.test")
         assert (pages[0].url, len(pages)) == (last, 3)
         assert "cited beside it" in pages[0].reason

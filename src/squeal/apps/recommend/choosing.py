@@ -62,7 +62,9 @@ _Scorer = Callable[[Corpus, Examples], Iterator[_Candidate]]
 class Chooser:
     """Chooses each page once, and none that has the same key as one of `known_urls`."""
 
-    def __init__(self, corpus: Corpus, known_urls: Collection[str], last_cycle: int, embedder: Embedder | None) -> None:
+    def __init__(
+        self, corpus: Corpus, known_urls: Collection[str], last_cycle: int, embedder: Embedder | None = None
+    ) -> None:
         self._corpus, self._last_cycle, self._embedder = corpus, last_cycle, embedder
         self._known = self._keys(known_urls)
 

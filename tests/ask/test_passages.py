@@ -13,7 +13,7 @@ import pytest
 
 import squeal
 from squeal.document.article import Section
-from squeal.document.article.passages import cut
+from squeal.document.article.passages import split_into_passages
 from squeal.language.listener import GatheringListener
 from squeal.mining.passages.question import Question
 from squeal.store import passages as stored_passages
@@ -187,7 +187,7 @@ def test_cutting_loses_no_text(seed):
     draw = random.Random(seed)
     pieces = ["word ", "end. ", "潮", "。", "line\n", "x" * 900]
     text = "".join(draw.choices(pieces, [draw.random() ** 4 for _ in pieces], k=draw.randrange(1, 900))).strip()
-    parts = [passage.text for passage in cut([Section(0, None, None, None, text, "")])]
+    parts = [passage.text for passage in split_into_passages([Section(0, None, None, None, text, "")])]
     assert "".join("".join(parts).split()) == "".join(text.split())
     assert max(map(len, parts)) < 1500
 
@@ -297,3 +297,30 @@ def test_a_terminal_shows_the_matching_words_and_no_page_can_steer_it(server, we
     shown = os.read(ours, 10_000).decode()
     os.close(ours), os.close(theirs)
     assert "http://a.test/#s" in shown and "\x1b[1;4mslide\x1b[0m [red]" in shown and "\x1b]" not in shown
+
+
+def test_a_rollback_takes_no_answers_away(shore):
+    for _ in range(2):
+        shore.execute("BEGIN")
+        assert links(shore, "moon") == ["http://a.test/tides#spring"]
+        shore.execute("ROLLBACK")
+    assert links(shore, "moon") == ["http://a.test/tides#spring"]
+
+
+def test_small_segments_are_merged_and_another_connection_follows(server, shore, connect, monkeypatch):
+    monkeypatch.setattr(stored_passages, "_MAX_SMALL_SEGMENTS", 2)
+    store(server, shore, {f"http://b.test/{number}": f"<p>Otter number {number}" for number in range(9)})
+    other = connect()
+    assert links(other, "moon", site="a.test")
+    for number in range(9):
+        assert links(shore, "otter", site=f"b.test/{number}") == [f"http://b.test/{number}"]
+        assert shore.execute("SELECT count(*) FROM squeal_segment").fetchone()[0] <= 3
+    assert links(other, "moon", site="a.test")
+
+
+def test_a_table_of_contents_comes_after_the_page_that_it_lists(server, web):
+    names = ["limpets", "crabs", "whelks", "prawns", "mussels", "cockles"]
+    pages = {f"http://a.test/{name}": page("Notes", f"<p>{FILLER} So do {name}. {FILLER}") for name in names}
+    contents = " ".join(f"<a href=/{name}>Chapter</a> {name}." for name in names)
+    store(server, web, pages | {"http://a.test/": page("Notes", f"<p>{contents}")})
+    assert links(web, "whelks") == ["http://a.test/whelks", "http://a.test/"]

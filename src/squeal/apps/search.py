@@ -48,7 +48,8 @@ def _local_pages(context: Context, words: str) -> list[IndexablePage]:
     if (pages := local.search(store, job, words, with_frames=False)) or context.report_empty_store():
         return pages
     pages = local.search_most(store, job, words)
-    job.notice(f"no stored page has all of “{words}”" + "; these have most of the words" * bool(pages))
+    instead = "; these have most of the words" if pages else ""
+    job.notice(f"no stored page has all of “{words}”{instead}")
     if framed := local.search(store, job, words):
         job.notice(f"counting menus and footers, {counted(len(framed), 'page')} would match; rcontains counts those")
     return pages

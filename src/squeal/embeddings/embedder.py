@@ -27,8 +27,11 @@ class Embedder:
     def __init__(self, model: Model, store: Store, job: Job) -> None:
         self.model, self._store, self._job = model, store, job
 
-    def vectors(self, texts: Sequence[Text], *, with_progress: bool = True) -> Vectors:
-        """Return a row for each text. Only the first `model.MAX_TOKENS` tokens of a text count."""
+    def vectors(self, texts: Sequence[Text], *, in_bulk: bool = False) -> Vectors:
+        """Return a row for each text. Only the first `model.MAX_TOKENS` tokens of a text count.
+
+        A caller that embeds `in_bulk` does so in order to save the vectors, and reports its own progress.
+        """
         import numpy as np
 
         by_digest = {vectors.digest(text.text): text for text in texts}
@@ -36,12 +39,12 @@ class Embedder:
         missing = [(digest, text) for digest, text in by_digest.items() if digest not in known]
         for start in range(0, len(missing), _BATCH):
             self._job.check_cancelled()
-            if start and with_progress:
+            if start and not in_bulk:
                 self._job.on_status(f"embedding {start:,} of {len(missing):,} texts")
             batch = missing[start : start + _BATCH]
             made = self.model.encode([text.text for _, text in batch])
             rows = [(digest, text.document_id, row.tobytes()) for (digest, text), row in zip(batch, made, strict=True)]
-            vectors.save(self._store, self.model.id, rows)
+            vectors.save(self._store, self.model.id, rows, must=in_bulk)
             known.update((digest, vector) for digest, _, vector in rows)
         packed = b"".join(known[vectors.digest(text.text)] for text in texts)
         return np.frombuffer(packed, np.int8).reshape(len(texts), self.model.dimensions)

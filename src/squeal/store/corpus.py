@@ -82,6 +82,10 @@ class Corpus:
         self._parts[name] = inputs, value
         return value
 
+    def discard(self, name: str) -> None:
+        """Make `cached` build a part again."""
+        self._parts.pop(name, None)
+
     # Pages
 
     @_part

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from squeal.document import Document
-from squeal.document.article.passages import Passage, cut
+from squeal.document.article.passages import Passage, split_into_passages
 from squeal.document.robots import nofollow_sql
 from squeal.mining.terms import language_of
 from squeal.store import vectors
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from squeal.mining.passages.segment import PageText, Segment
 
 _BATCH = 250  # documents in a segment, which is the most that an interruption loses
+_MAX_SMALL_SEGMENTS = 32
 _MAX_CONTEXT = 200  # characters of the title and headings that are embedded with a passage
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _LINKS = f"""SELECT l.dest_id, l.fragment, anchor.text, min(heading.text) FROM squeal_document d
@@ -58,10 +59,11 @@ def segments_of(store: Store, job: ReadingJob, document_ids: Collection[int]) ->
 
     from squeal.mining.passages.segment import LINK, PAGE, PASSAGE, Segment
 
-    while missing := _unindexed(store, document_ids):
+    if _unindexed(store, document_ids):
         if use_temporary_copies(store, "squeal_passages", "squeal_segment", "squeal_postings"):
             store.rows("INSERT INTO temp.squeal_passages SELECT document_id, NULL, zstd FROM main.squeal_passages")
-            continue
+        _drop_small_segments(store)
+    while missing := _unindexed(store, document_ids):
         for start in range(0, len(missing), _BATCH):
             job.on_status(f"indexing passages: {start:,} of {len(missing):,} pages")
             _add_segment(store, job, missing[start : start + _BATCH])
@@ -73,6 +75,11 @@ def segments_of(store: Store, job: ReadingJob, document_ids: Collection[int]) ->
     }
 
 
+def has_segments(store: Store, segment_ids: Collection[int]) -> bool:
+    count: int = store.value(f"SELECT count(*) FROM squeal_segment WHERE id {_AMONG}", (as_json(segment_ids),))
+    return count == len(segment_ids)
+
+
 def postings(store: Store, segment_ids: Iterable[int], terms: Iterable[str]) -> list[tuple[int, bytes]]:
     """Return the postings of some terms, each with the id of its segment."""
     sql = f"SELECT segment_id, postings FROM squeal_postings WHERE segment_id {_AMONG} AND term {_AMONG}"
@@ -82,10 +89,23 @@ def postings(store: Store, segment_ids: Iterable[int], terms: Iterable[str]) -> 
 def forget(store: Store, document_ids: Iterable[int]) -> None:
     """Drop these documents' passages, and their segments. The caller holds the write lock."""
     sql = f"DELETE FROM squeal_passages WHERE document_id {_AMONG} RETURNING segment_id"
-    segment_ids = (as_json({row[0] for row in store.rows(sql, (as_json(document_ids),))}),)
-    store.rows(f"DELETE FROM squeal_segment WHERE id {_AMONG}", segment_ids)
-    store.rows(f"DELETE FROM squeal_postings WHERE segment_id {_AMONG}", segment_ids)
-    store.rows(f"UPDATE squeal_passages SET segment_id = NULL WHERE segment_id {_AMONG}", segment_ids)
+    _drop_segments(store, {row[0] for row in store.rows(sql, (as_json(document_ids),))})
+
+
+def _drop_small_segments(store: Store) -> None:
+    """Let many small segments be built again as few, since every word of a question is looked up in each."""
+    sql = "SELECT segment_id FROM squeal_passages WHERE segment_id IS NOT NULL GROUP BY 1 HAVING count(*) < ?"
+    if len(small := store.rows(sql, (_BATCH // 4,))) > _MAX_SMALL_SEGMENTS:
+        with store.writing():
+            _drop_segments(store, [segment_id for (segment_id,) in small])
+
+
+def _drop_segments(store: Store, segment_ids: Iterable[int]) -> None:
+    """Drop segments but keep their documents' passages, from which they are quickly indexed again."""
+    among = (as_json(segment_ids),)
+    store.rows(f"DELETE FROM squeal_segment WHERE id {_AMONG}", among)
+    store.rows(f"DELETE FROM squeal_postings WHERE segment_id {_AMONG}", among)
+    store.rows(f"UPDATE squeal_passages SET segment_id = NULL WHERE segment_id {_AMONG}", among)
 
 
 def _unindexed(store: Store, document_ids: Collection[int]) -> list[int]:
@@ -107,17 +127,18 @@ def _add_segment(store: Store, job: ReadingJob, document_ids: Sequence[int]) -> 
     with store.writing():
         if not pages or len(_unindexed(store, pages)) < len(pages):  # another process has indexed or pruned some
             return
-        sql = "INSERT INTO squeal_segment (pages, passages, links) VALUES (?, ?, ?) RETURNING id"
+        # The id is random, or the segment after a rollback would take it again and pass for the one that is cached.
+        sql = "INSERT INTO squeal_segment VALUES (random(), ?, ?, ?) RETURNING id"
         segment_id = store.value(sql, [compress(units.tobytes()) for units in segment])
         store.db.executemany(f"INSERT INTO squeal_postings VALUES ({segment_id:d}, ?, ?)", sorted(by_term.items()))
         store.db.executemany(f"REPLACE INTO squeal_passages VALUES (?, {segment_id:d}, ?)", packed.items())
-        vectors.keep_with(store, {text.document_id: text.digests for text in texts})
+        vectors.reassign_to_newest(store, {text.document_id: text.digests for text in texts})
 
 
 def _read(document: Document) -> PagePassages:
     if not (document.is_prose and document.has_text):
         return PagePassages("", "en", [])
-    title, passages = document.article.title or "", cut(document.article.finest_sections)
+    title, passages = document.article.title or "", split_into_passages(document.article.finest_sections)
     passages = passages or [Passage([], None, text, True) for text in [document.article.text or title] if text]
     sample = " ".join([title, *(passage.text for passage in passages[:5])])
     return PagePassages(title, language_of(sample, document.lang), passages)

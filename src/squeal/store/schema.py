@@ -391,7 +391,7 @@ CREATE INDEX squeal_passages_by_segment ON squeal_passages (segment_id);
 
 -- The inverted index of passages. The blobs are the arrays of mining/passages/segment.py; a segment's are compressed.
 CREATE TABLE squeal_segment (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     pages BLOB NOT NULL,
     passages BLOB NOT NULL,
     links BLOB NOT NULL

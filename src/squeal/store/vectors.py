@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from squeal.errors import OperationalError
-from squeal.store.database import SHORT_BUSY_TIMEOUT, Store, as_json
+from squeal.store.database import BUSY_TIMEOUT, SHORT_BUSY_TIMEOUT, Store, as_json
 
 
 def digest(text: str) -> int:
@@ -21,13 +21,12 @@ def saved(store: Store, model_id: int, digests: Iterable[int]) -> dict[int, byte
     return dict(store.db.execute(sql, (as_json(digests), model_id)))
 
 
-def saved_after(store: Store, model_id: int, last_id: int) -> list[tuple[int, int, bytes]]:
-    """Return the id, the digest and the vector of the next few thousand that were saved after the one with this id."""
-    sql = "SELECT id, digest, vector FROM squeal_vector WHERE id > ? AND model_id = ? ORDER BY id LIMIT 5000"
-    return store.rows(sql, (last_id, model_id))
+def last_id(store: Store) -> int:
+    """Return a number that changes whenever a vector is saved."""
+    return int(store.value("SELECT max(id) FROM squeal_vector") or 0)
 
 
-def keep_with(store: Store, digests: Mapping[int, Iterable[int]]) -> None:
+def reassign_to_newest(store: Store, digests: Mapping[int, Iterable[int]]) -> None:
     """Hand the vectors of texts over to newer documents that have them too, so that they outlive the old versions."""
     if not store.is_read_only:
         store.db.executemany(
@@ -37,10 +36,11 @@ def keep_with(store: Store, digests: Mapping[int, Iterable[int]]) -> None:
         )
 
 
-def save(store: Store, model_id: int, rows: Sequence[tuple[int, int | None, bytes]]) -> None:
-    """Save (digest, document id, vector) rows whose documents exist, unless the store is busy or read-only."""
+def save(store: Store, model_id: int, rows: Sequence[tuple[int, int | None, bytes]], *, must: bool) -> None:
+    """Save the (digest, document id, vector) rows whose documents exist. Unless it `must`, it waits for no writer."""
     if kept := [(model_id, *row) for row in rows if row[1] is not None]:
-        with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
+        ignored = () if must else (OperationalError,)
+        with suppress(*ignored), store.writing(BUSY_TIMEOUT if must else SHORT_BUSY_TIMEOUT):
             store.db.executemany(
                 "INSERT OR IGNORE INTO squeal_vector (model_id, digest, document_id, vector) "
                 "SELECT ?1, ?2, id, ?4 FROM squeal_document WHERE id = ?3",

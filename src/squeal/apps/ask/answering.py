@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from squeal.apps.ask import MAX_PASSAGES, Answer, Indexed
-from squeal.apps.ask.collection import Collection, Reader
+from squeal.apps.ask.passage_set import PassageSet, PassageTexts
 from squeal.apps.ask.scope import pages_for
 from squeal.embeddings.embedder import open_embedder
 from squeal.embeddings.source import model_name
@@ -21,7 +21,7 @@ from squeal.relations.relation import Context
 from squeal.wording import excerpt
 
 MAX_WORDS = 200  # different ones in a question
-_REREAD = 50  # the best passages, whose texts are read to see how near to one another the words stand
+_REREAD = 50  # the best passages, whose of_page are read to see how near to one another the words stand
 _EMBEDDED_FOR_A_QUESTION = 300  # at most: a few seconds' work
 _EMBEDDED_AT_ONCE = 256  # between two reports of progress
 
@@ -51,21 +51,21 @@ def find_passages(context: Context, query: str) -> list[Found]:
     if not any(map(str.isalnum, question.text)):
         context.job.notice(f"the question {excerpt(query)} has no words")
         return []
-    if (collection := _collection(context, question)) is None:
+    if (passage_set := _passage_set(context, question)) is None:
         return []
-    reader = Reader(context.store, collection)
-    by_words = _by_words(context, collection, reader, question.text)
-    scores = _with_meaning(context, collection, reader, question.text, by_words)
+    texts = PassageTexts(context.store, passage_set)
+    by_words = _by_words(context, passage_set, texts, question.text)
+    scores = _with_meaning(context, passage_set, texts, question.text, by_words)
     if not by_words.any():
-        nearest = "; these are the nearest in meaning" * bool(scores.any())
+        nearest = "; these are the nearest in meaning" if scores.any() else ""
         context.job.notice(f"no stored passage has any word of {excerpt(question.text)}{nearest}")
 
     found: dict[str, Found] = {}
-    final = ranking.scaled(scores * collection.priors)
-    for chosen, score in ranking.varied(collection.index, final, MAX_PASSAGES).items():
-        page, texts, position = reader.find(chosen)
-        headings, fragment, text, _ = texts.passages[position]
-        heading = headings[-1] if headings else texts.title or None
+    final = ranking.scaled(scores * passage_set.priors)
+    for chosen, score in ranking.diversified(passage_set.index, final, MAX_PASSAGES).items():
+        page, of_page, position = texts.find(chosen)
+        headings, fragment, text, _ = of_page.passages[position]
+        heading = headings[-1] if headings else of_page.title or None
         fragment = None if "#" in page.url else fragment  # the address has a route there already
         found.setdefault(f"{heading}\n{text}", Found(page.url, fragment, heading, text, round(score, 4)))  # no copies
     return list(found.values())
@@ -75,59 +75,61 @@ def index_pages(context: Context, question: Question) -> Indexed:
     """Index and embed all the passages that a question with these limits could be answered from."""
     job = context.job
     embedder = open_embedder(context.store, job)
-    if (collection := _collection(context, question)) is None:
+    if (passage_set := _passage_set(context, question)) is None:
         return Indexed(0, 0, 0, None)
-    pages, passages = len(collection.pages), len(collection.index)
+    pages, passages = len(passage_set.pages), len(passage_set.index)
     if embedder is None:
         return Indexed(pages, passages, 0, None)
     context.store.require_writable()
     model = embedder.model
-    missing = np.flatnonzero(collection.readable_by(model) & ~collection.meanings(context.store, model).is_known)
+    missing = np.flatnonzero(passage_set.readable_by(model) & ~passage_set.meanings(context.store, model).is_known)
     for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
         job.on_status(f"embedded {passages - len(missing) + start:,} of {passages:,} passages")
-        texts = Reader(context.store, collection).to_embed(missing[start : start + _EMBEDDED_AT_ONCE])
-        embedder.vectors(texts, with_progress=False)
-    embedded = np.count_nonzero(collection.meanings(context.store, model).is_known)
+        batch = PassageTexts(context.store, passage_set).to_embed(missing[start : start + _EMBEDDED_AT_ONCE])
+        embedder.vectors(batch, in_bulk=True)
+    embedded = np.count_nonzero(passage_set.meanings(context.store, model).is_known)
     return Indexed(pages, passages, int(embedded), model_name(job.settings.model))
 
 
-def _collection(context: Context, question: Question) -> Collection | None:
+def _passage_set(context: Context, question: Question) -> PassageSet | None:
     corpus = context.corpus
     if not (pages := pages_for(context, corpus, question)):
         return None
-    if not len((collection := Collection.of(corpus, pages)).index):
+    if not len((passage_set := PassageSet.of(corpus, pages)).index):
         context.job.notice("the stored pages have no text to answer from")
         return None
-    return collection
+    return passage_set
 
 
-def _by_words(context: Context, collection: Collection, reader: Reader, question: str) -> Array:
-    index = collection.index
+def _by_words(context: Context, passage_set: PassageSet, texts: PassageTexts, question: str) -> Array:
+    index = passage_set.index
     if len(sought := question_words(question, index.languages)) > MAX_WORDS:
         raise ProgrammingError(f"a question may have {MAX_WORDS} different words, and this one has {len(sought):,}")
-    scores, weights = ranking.word_scores(index, {word: collection.counts(context.store, word) for word in sought})
+    scores, weights = ranking.word_scores(index, {word: passage_set.counts(context.store, word) for word in sought})
     if len(weights) > 1:
-        for chosen in ranking.best(scores * collection.priors, _REREAD):
-            _, texts, position = reader.find(chosen)
-            passage = texts.passages[position]
-            terms = index_terms(" ".join([*passage.headings[-1:], passage.text]), texts.language)
+        for chosen in ranking.best(scores * passage_set.priors, _REREAD):
+            _, of_page, position = texts.find(chosen)
+            passage = of_page.passages[position]
+            terms = index_terms(" ".join([*passage.headings[-1:], passage.text]), of_page.language)
             scores[chosen] += ranking.proximity(terms, weights)
     return scores
 
 
-def _with_meaning(context: Context, collection: Collection, reader: Reader, question: str, by_words: Array) -> Array:
+def _with_meaning(
+    context: Context, passage_set: PassageSet, texts: PassageTexts, question: str, by_words: Array
+) -> Array:
     """Fuse the scores with the model's, if there is one, after embedding some of the passages that have no vector."""
     if (embedder := open_embedder(context.store, context.job)) is None:
         return by_words
-    model, is_readable = embedder.model, collection.readable_by(embedder.model)
+    model, is_readable = embedder.model, passage_set.readable_by(embedder.model)
     if not (is_readable.any() and model.reads(language_of(question), question)):
         context.job.notice("going by words alone: the model reads only English; the setting model takes another")
         return by_words
-    meanings = collection.meanings(context.store, model)
+    meanings = passage_set.meanings(context.store, model)
     if (is_missing := is_readable & ~meanings.is_known).any():
-        index = collection.index
-        chosen = ranking.to_embed_first(index, by_words, collection.priors, is_missing, _EMBEDDED_FOR_A_QUESTION)
-        meanings.add(index.digest[chosen], embedder.vectors(reader.to_embed(chosen)))
+        index = passage_set.index
+        chosen = ranking.to_embed_first(index, by_words, passage_set.priors, is_missing, _EMBEDDED_FOR_A_QUESTION)
+        meanings.add(index.digest[chosen], embedder.vectors(texts.to_embed(chosen)))
         if (is_readable & ~meanings.is_known).any():
             context.job.notice(
                 "not every passage is embedded yet, so one in other words may be missed; squeal index embeds them all"

@@ -22,7 +22,7 @@ class Passage(NamedTuple):
     starts_section: bool
 
 
-def cut(sections: Iterable[Section]) -> list[Passage]:
+def split_into_passages(sections: Iterable[Section]) -> list[Passage]:
     """Return the passages of the sections. A heading with no text has none, but stays in the path of those below."""
     passages = []
     above: dict[int, str] = {}

@@ -11,6 +11,8 @@ import numpy as np
 from squeal.mining.passages.segment import LINK, PAGE, PASSAGE, POSTING, Field, Segment
 from squeal.mining.vectors import Array
 
+_PAGES, _PASSAGES, _LINKS = range(3)  # the kinds of unit, in their order in a `Segment`
+
 
 class Counts(NamedTuple):
     """How often one word occurs in each field. The first four are by passage, and the others by page."""
@@ -26,8 +28,8 @@ class Counts(NamedTuple):
 class Index:
     """Pages are numbered by their place in `document_ids`, and passages by page and then as they stand in it.
 
-    A segment may also hold old versions and the pages of other sites. Those are left out here, so that a score depends
-    only on the pages that are asked about, and not on how the index grew.
+    A segment may also hold old versions and the pages of other sites. Those are left out here, so that no
+    count depends on how the index grew.
     """
 
     def __init__(
@@ -70,10 +72,10 @@ class Index:
             return rows["unit"][chosen] + starts[chosen, kind], rows["count"][chosen]
 
         def in_passages(field: Field) -> Array:
-            units, counts = of(field, 1)
+            units, counts = of(field, _PASSAGES)
             return _sums(self._passage_of_unit[units], counts, len(self))
 
-        (titles, title_counts), (links, _) = of(Field.TITLE, 0), of(Field.ANCHOR, 2)
+        (titles, title_counts), (links, _) = of(Field.TITLE, _PAGES), of(Field.ANCHOR, _LINKS)
         return Counts(
             in_passages(Field.TEXT),
             in_passages(Field.HEADING),
@@ -101,13 +103,14 @@ class Index:
         self._page_of_link = target = np.where((source >= 0) & (source != target), target, -1)
 
         named = np.flatnonzero(self.starts_section & (fragments != 0))
-        place = _look_up(self.page[named] << 32 | fragments[named], target << 32 | links["fragment"])
+        place = _look_up(_paired(self.page[named], fragments[named]), _paired(target, links["fragment"]))
         self._section_of_link = np.append(named, -1)[place]
 
         citing = self._passage_of_unit[links["passage"]]
-        pairs = np.unique((citing << 32 | target)[(citing >= 0) & (target >= 0)])
-        self._citing, self._cited = pairs >> 32, pairs & 0xFFFFFFFF
-        self._citation_weight = np.bincount(self._citing)[self._citing] ** -0.5
+        pairs = np.unique(_paired(citing, target)[(citing >= 0) & (target >= 0)])
+        self._citing, self._cited = np.divmod(pairs, 2**32)
+        self.pages_cited = np.bincount(self._citing, minlength=len(self))  # by each passage
+        self._citation_weight = self.pages_cited[self._citing] ** -0.5
 
 
 def _joined(segments: Iterable[Segment], starts: Array) -> Segment:
@@ -120,6 +123,11 @@ def _joined(segments: Iterable[Segment], starts: Array) -> Segment:
         links["passage"][links["passage"] >= 0] += first_passage
         parts.append((pages, passages, links))
     return Segment(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _paired(first: Array, second: Array) -> Array:
+    """Pack pairs of 32-bit numbers into single keys, which can be sorted and searched."""
+    return np.asarray(first.astype(np.int64) * 2**32 + second)
 
 
 def _in_order(pages: Array) -> Array:

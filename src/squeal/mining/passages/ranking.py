@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,16 +16,19 @@ from squeal.mining.passages.index import Counts, Index
 from squeal.mining.passages.words import Word
 from squeal.mining.vectors import Array, idf
 
+_Number = TypeVar("_Number", float, Array)
+
 # BM25F: what a word counts for in each field, against 1 in the text.
 _HEADING, _PATH, _SECTION_ANCHORS, _TITLE = 2, 1, 1, 1  # for a passage
 _PAGE_TITLE, _PAGE_HEADINGS, _PAGE_ANCHORS = 3, 2, 2
-# BM25's k1 for each of the three scores: the count at which a word has half of its greatest effect.
-_K_PASSAGE, _K_PAGE, _K_CITATIONS = 1.6, 4, 1.2
+# BM25's k1 for each of the scores: the count at which a word has half of its greatest effect.
+_K_PASSAGE, _K_PAGE, _K_CITATIONS, _K_PROXIMITY = 1.6, 4, 1.2, 1.2
 _PAGE, _CITATIONS, _PROXIMITY = 0.5, 0.5, 0.6  # against 1 for the passage's own score
 _BURSTINESS = 0.3
 _RANK = 0.2  # the most that PageRank adds
 _SPAM = 0.1
-_SHORT = 0.3  # the most that a passage loses by being short
+_SHORT, _SHORT_LENGTH = 0.3, 10  # the most that a passage loses by being short, and the terms at which it is half
+_FREE_LINKS, _LINK_COST = 2, 3  # a table of contents loses by the further pages that it links to, for its length
 _MEANING = 0.6  # the model's share of the fused score
 _LEAST_COSINE = 0.25  # for a passage without any of the words
 _SAME_PAGE = 0.85  # by which each further passage of a page is discounted
@@ -73,14 +76,16 @@ def proximity(terms: Sequence[str], weights: Mapping[Word, float]) -> float:
         if one != other:
             nearness[one] += weights[other] / (end - start) ** 2
             nearness[other] += weights[one] / (end - start) ** 2
-    return _PROXIMITY * sum(min(1, weights[word]) * near * 2.2 / (near + 1.2) for word, near in nearness.items())
+    return _PROXIMITY * sum(min(1, weights[word]) * _saturated(near, _K_PROXIMITY) for word, near in nearness.items())
 
 
 def priors(index: Index, pagerank: Array, is_spam: Array) -> Array:
     """Return what each passage's score is multiplied by, whatever the question."""
     central = pagerank / (pagerank + np.median(pagerank))
     of_page = np.where(is_spam, _SPAM, 1 + _RANK * central)
-    return np.asarray(of_page[index.page] * (1 - _SHORT * 10 / (10 + index.length)), np.float32)
+    brevity = _SHORT_LENGTH / (_SHORT_LENGTH + index.length)
+    link_density = np.maximum(0, index.pages_cited - _FREE_LINKS) / (index.length + 2 * _SHORT_LENGTH)
+    return np.asarray(of_page[index.page] * (1 - _SHORT * brevity) / (1 + _LINK_COST * link_density), np.float32)
 
 
 def fused(by_words: Array, cosines: Array, page_cosines: Array, is_readable: Array) -> Array:
@@ -112,7 +117,7 @@ def best(scores: Array, limit: int) -> Array:
     return found[np.argsort(-scores[found], kind="stable")][:limit]
 
 
-def varied(index: Index, scores: Array, limit: int) -> dict[int, float]:
+def diversified(index: Index, scores: Array, limit: int) -> dict[int, float]:
     """Return the best passages and their scores, in order. A section gives one, and a page several at a cost."""
     chosen, sections = {}, set()
     of_page: Counter[int] = Counter()
@@ -137,5 +142,5 @@ def _norm(lengths: Array, b: float = 0.5) -> Array:
     return np.asarray(1 - b + b * lengths / mean, np.float32)
 
 
-def _saturated(counts: Array, k: float) -> Array:
-    return np.asarray(counts * (k + 1) / (counts + k))
+def _saturated(counts: _Number, k: float) -> _Number:
+    return counts * (k + 1) / (counts + k)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from enum import Enum
 
 from squeal.errors import ProgrammingError
@@ -23,3 +24,10 @@ class Permission(Enum):
 
     def refusal(self, why: str) -> ProgrammingError:
         return ProgrammingError(f"refused: {why}; {self.remedy}")
+
+
+def require(needed: Iterable[Permission], denied: Collection[Permission], why: str) -> None:
+    """Raise if any permission that is needed is denied, and name the flag of each."""
+    if missing := [permission for permission in needed if permission in denied]:
+        first, *others = missing
+        raise ProgrammingError(" and ".join([first.refusal(why).message, *(other.flag for other in others)]))

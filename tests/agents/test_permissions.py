@@ -1,10 +1,11 @@
 """What a restricted connection refuses. The server adds no rule of its own."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
+import apsw
 import pytest
 
-from squeal import DataError, PartialAnswer, ProgrammingError
+from squeal import DataError, InternalError, PartialAnswer, ProgrammingError
 from squeal.connection import Connection
 from squeal.engine.checking import check
 from squeal.net import logins
@@ -13,6 +14,7 @@ from squeal.pages.trust import WrittenHosts
 from squeal.permissions import Permission
 from squeal.planner.tokens import tokenize
 from squeal.settings import restricted
+from squeal.store import schema
 from tests.server import Reply, redirect
 
 WRITES, FILES, PRIVATE, LOGINS = Permission
@@ -258,3 +260,62 @@ def test_results_over_all_pages_are_not_shared_with_the_user(signed_in, restrict
         assert rows(agent, sql) == [("http://b.test/",)]
         assert len(rows(signed_in, sql)) == 2
     assert [answer.url for answer in agent.ask("classified otters")] == ["http://b.test/"]
+
+
+def test_the_users_unfinished_crawl_is_neither_seen_nor_finished(connect, restrict, server):
+    server.pages["http://a.test/"] = "<a href=/classified-1>One</a> <a href=/classified-2>Two</a>"
+    user = connect(send_header=KEY)
+    assert user.crawl("http://a.test/", max_pages=1).waiting == 2
+    for restart in (False, True):
+        summary = restrict().crawl("http://a.test/", max_pages=80, restart=restart)
+        assert not summary.resumed and summary.verdicts == {"refused": 1}
+    assert "classified" not in str(server.requested)
+    assert user.crawl("http://a.test/").resumed
+
+
+@pytest.mark.parametrize(
+    "sql", ["FROM link WHERE source_url = 'http://a.test/'", "FROM sitemap WHERE site = 'http://a.test/'"]
+)
+def test_what_a_login_fetched_stays_hidden_after_it_is_forgotten(connect, restrict, server, sql):
+    server.pages["http://a.test/"] = "<a href=/classified>Classified</a>"
+    server.pages["http://a.test/sitemap.xml"] = Reply("<urlset><url><loc>http://a.test/classified</loc></url></urlset>")
+    user, agent = connect(send_header=KEY), restrict()
+    assert rows(agent, "SELECT * FROM urls") == []
+    assert "classified" in str(rows(user, f"SELECT * {sql}"))
+    user.forget("a.test")
+    for probe in ("SELECT * FROM urls", "SELECT value(1)", "SELECT * FROM finding"):
+        with pytest.raises(ProgrammingError, match="--allow-logins"):
+            agent.execute(probe)
+
+
+def test_pages_that_an_old_store_fetched_with_a_password_are_hidden(restrict, tmp_path):
+    secret = "http://me:hunter2@a.test/"
+    with closing(apsw.Connection(str(tmp_path / "web.db"))) as db:
+        db.execute(schema.MIGRATIONS[0]).fetchall()
+        db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 1")
+        addresses = [secret, "http://to.test/", "http://through.test/", "http://public.test:81/@me"]
+        db.executemany("INSERT INTO squeal_string VALUES (?, ?, 1)", enumerate(addresses, 1))
+        db.executemany(
+            "INSERT INTO squeal_visit (url_id, final_url_id, hops, began_at, fetched_at, checked_at, verdict) "
+            "VALUES (?, ?, ?, 1, 1, 1, 'ok')",
+            [(1, 1, None), (2, 1, None), (3, 4, f'[["{secret}", 302, "{addresses[3]}"]]'), (4, 4, None)],
+        )
+        db.execute("INSERT INTO squeal_sitemap VALUES (?, 1, 1, x'')", [f"{secret}sitemap.xml"])
+    agent = restrict(offline=True)
+    assert rows(agent, "MSELECT url FROM page") == [(addresses[3],)]
+    assert rows(agent, "MSELECT * FROM sitemap") == []
+    with pytest.raises(ProgrammingError, match="--allow-logins"):
+        agent.execute("SELECT * FROM urls")
+    user = restrict(LOGINS, offline=True)
+    assert len(rows(user, "MSELECT url FROM page")) == 4
+    assert rows(user, "SELECT url FROM squeal_sitemap") == [("http://me@a.test/sitemap.xml",)]
+
+
+def test_no_pragma_brings_hidden_pages_back(restrict):
+    agent = restrict(WRITES, FILES)
+    with pytest.raises(ProgrammingError, match="--allow-logins"):
+        agent.execute("PRAGMA temp_store = MEMORY")
+    agent._store.rows("PRAGMA temp_store = MEMORY")
+    for call in (lambda: agent.execute("MSELECT * FROM page"), lambda: agent.ask("otters")):
+        with pytest.raises(InternalError, match="no longer hide"):
+            call()

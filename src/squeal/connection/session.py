@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from squeal.engine.engine import Engine
-from squeal.errors import InterfaceError, PartialAnswer
+from squeal.errors import Cancelled, InterfaceError, PartialAnswer
 from squeal.language.interpreter import Interpreter, Quit
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters, checked_text, values_by_offset
@@ -46,7 +46,7 @@ class Session:
         self.keyring = Keyring(settings)
         self.lock = threading.RLock()
         self.is_closed = False
-        self._running: Job | None = None
+        self._cancellation: threading.Event | None = None  # that of the call whose turn it is
 
     def perform(
         self,
@@ -90,8 +90,8 @@ class Session:
                     self.run(source, parameters, listener, began)
 
     def cancel(self) -> None:
-        if job := self._running:
-            job.cancellation.set()
+        if cancellation := self._cancellation:
+            cancellation.set()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -99,8 +99,24 @@ class Session:
         with self.lock:
             if self.is_closed:
                 raise InterfaceError("the connection is closed")
-            with self.engine.store.translating_errors():
+            with self.engine.store.translating_errors(), nullcontext() if self._cancellation else self._cancellable():
                 yield
+
+    @contextmanager
+    def _cancellable(self) -> Iterator[None]:
+        """Let `cancel` stop a whole call: each of its jobs, and any wait for another process's write."""
+        cancellation = threading.Event()
+
+        def check_cancelled() -> None:
+            if cancellation.is_set():
+                raise Cancelled
+
+        store = self.engine.store
+        outer, store.while_waiting, self._cancellation = store.while_waiting, check_cancelled, cancellation
+        try:
+            yield
+        finally:
+            store.while_waiting, self._cancellation = outer, None
 
     @contextmanager
     def _job(self, listener: Listener, began: int, written: Iterable[object]) -> Iterator[Job]:
@@ -109,14 +125,22 @@ class Session:
         hosts.add(written := list(written))
         policy = Policy(self.defined.settings, began)
         self.keyring.begin()
-        self._running = job = Job(
-            policy, written_hosts=hosts, on_fetching=listener.fetching, on_status=listener.status, keyring=self.keyring
+        assert self._cancellation, "a job runs only while the session is in use"
+        job = Job(
+            policy,
+            written_hosts=hosts,
+            cancellation=self._cancellation,
+            on_fetching=listener.fetching,
+            on_status=listener.status,
+            keyring=self.keyring,
         )
         job.typed_urls.add(written)
+        store = self.engine.store
+        outer, store.on_status = store.on_status, listener.status
         try:
             yield job
         finally:
-            self._running = None
+            store.on_status = outer
             listener.finished(job)
 
     def _only_writes(self, source: Source) -> bool:

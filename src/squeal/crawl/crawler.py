@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from squeal import urls
 from squeal.crawl.frontier import Frontier, Workers
@@ -55,6 +56,7 @@ class Crawler:
             max_pages = PAGES_WITHOUT_BOUNDS
         job = job.using(max_fetches=sys.maxsize, refetch_imports=True)  # a crawl has limits of its own
         job.written_hosts.add(hosts=map(urls.host, rules.seeds))
+        rules = replace(rules, denied=tuple(sorted(permission.value for permission in job.settings.denied)))
         self._store, self._pages, self._job, self._rules, self._max_pages = store, pages, job, rules, max_pages
         self._seeds_left = 0
         self._last_errors: dict[str, str | None] = {}  # of the latest visit to each seed's host

@@ -41,6 +41,7 @@ class Rules:
     random_seed: int = 0
     is_trial: bool = False  # it begins anew, and leaves only pages behind
     is_offline: bool = False  # it cannot visit what waits in the same crawl of the Web, so it must not resume that
+    denied: tuple[str, ...] = ()  # permissions. An agent must neither see nor finish a crawl of the user's
 
     @property
     def identity(self) -> str:

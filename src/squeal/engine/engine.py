@@ -16,9 +16,8 @@ from squeal.engine.catalog import Catalog
 from squeal.engine.checking import Checked, check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
-from squeal.engine.restrictions import UNTRACEABLE
 from squeal.engine.statements import Statement, StatementCache
-from squeal.errors import Place, ProgrammingError
+from squeal.errors import DataError, Place, ProgrammingError
 from squeal.helpers.outside import OutsideHelpers
 from squeal.pages.job import Job
 from squeal.pages.pages import Pages
@@ -32,7 +31,7 @@ from squeal.relations.relation import Context, Relation
 from squeal.store import user_tables
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Row, Store
-from squeal.store.hiding import refuse_if_hiding
+from squeal.store.hiding import check_still_hidden, refuse_if_hiding
 from squeal.store.views import READ_TIME
 from squeal.store.visits import NOW
 
@@ -118,6 +117,7 @@ class Engine:
             return self._statements.prepare(sql).checked
 
     def context(self, job: Job) -> Context:
+        check_still_hidden(self.store)
         return Context(job, self.store, self.pages, self.outside, self._documents)
 
     def _begin(self, statement: Statement, job: Job) -> None:
@@ -130,8 +130,9 @@ class Engine:
             job.notice(notice)
         if plan is None:
             return
-        for name in UNTRACEABLE.intersection(use.relation.name for use in (*plan.uses, *plan.unbound)):
-            refuse_if_hiding(self.store, name)
+        for use in (*plan.uses, *plan.unbound):
+            if self.catalog.relations[use.relation.name].is_untraceable:
+                refuse_if_hiding(self.store, use.relation.name)
         for use in plan.unbound:
             if job.policy.stored_only or use.relation.over_store:
                 continue
@@ -214,6 +215,11 @@ class Engine:
                 yield
         except apsw.Error as error:
             raise diagnose(error, sql, self.catalog, is_users_text) from error
+        except UnicodeDecodeError as error:  # SQLite lets any bytes be TEXT
+            byte = error.object[error.start]
+            raise DataError(
+                f"a text is not valid UTF-8 (it has the byte {byte:02X}); read it with hex() or CAST(... AS BLOB)"
+            ) from error
 
     def _register_functions(self) -> None:
         def once(*arguments: Any) -> Any:
@@ -239,5 +245,4 @@ class Engine:
             0,
             deterministic=True,
         )
-        self.store.while_waiting = check_for_cancel
         db.set_progress_handler(check_for_cancel, _INSTRUCTIONS_BETWEEN_CHECKS)

@@ -6,12 +6,8 @@ from collections.abc import Collection
 
 import apsw
 
-from squeal.errors import ProgrammingError
-from squeal.permissions import Permission
+from squeal.permissions import Permission, require
 from squeal.store.schema import PREFIX
-
-# These relations keep text from pages, without the visit that it came from.
-UNTRACEABLE = frozenset(("finding", "parse", "recommendation", "urls", "valstring", "watch", "watch_change"))
 
 _HARMLESS = (
     *(apsw.SQLITE_SELECT, apsw.SQLITE_READ, apsw.SQLITE_FUNCTION, apsw.SQLITE_RECURSIVE),
@@ -38,20 +34,22 @@ def authorize(denied: Collection[Permission], action: int, first: str, second: s
         action, first = apsw.SQLITE_PRAGMA, first.removeprefix("pragma_")
     needs = _needs(action, first, second, schema)
     if missing := [permission for permission in needs if permission in denied]:
-        raise _refusal(missing, needs[missing[0]])
+        require(missing, denied, needs[missing[0]])
 
 
 def authorize_vacuum(denied: Collection[Permission]) -> None:
     """VACUUM is the one statement about which SQLite does not ask. It renumbers rows, or writes a copy of the store."""
-    if missing := [permission for permission in (Permission.FILES, Permission.WRITES) if permission in denied]:
-        raise _refusal(missing, "VACUUM rewrites or copies the store")
+    require((Permission.FILES, Permission.WRITES), denied, "VACUUM rewrites or copies the store")
 
 
 def _needs(action: int, first: str, second: str, schema: str | None) -> dict[Permission, str]:
     """Return the permissions that an action needs, each with the reason."""
     if action == apsw.SQLITE_PRAGMA:
-        why = f"PRAGMA {first} could change the store or reach files (DESCRIBE t lists a table's columns)"
-        return {} if first in _DESCRIBING_PRAGMAS else {Permission.WRITES: why, Permission.FILES: why}
+        if first in _DESCRIBING_PRAGMAS:
+            return {}
+        # PRAGMA temp_store, for one, drops the temporary views that hide the signed-in pages.
+        why = f"PRAGMA {first} could change the store, reach files or show hidden pages (DESCRIBE t lists columns)"
+        return dict.fromkeys((Permission.WRITES, Permission.FILES, Permission.LOGINS), why)
     if action == apsw.SQLITE_ATTACH:
         return {Permission.FILES: "ATTACH opens a file"}
     if action == apsw.SQLITE_FUNCTION and second in _NATIVE_CODE:
@@ -72,8 +70,3 @@ def _is_callers_own(action: int, name: str, schema: str | None) -> bool:
     if name == "sqlite_master":  # SQLite's own bookkeeping, for an action that it asks about too
         return action in (apsw.SQLITE_INSERT, apsw.SQLITE_UPDATE, apsw.SQLITE_DELETE)
     return action in _ON_TABLES and schema == "temp" and not name.startswith(PREFIX)
-
-
-def _refusal(missing: list[Permission], why: str) -> ProgrammingError:
-    first, *others = missing
-    return ProgrammingError(" and ".join([first.refusal(why).message, *(other.flag for other in others)]))

@@ -93,4 +93,5 @@ PARSE = Relation(
     fill=_fill,
     stored=_stored,
     unbound_order=2,
+    is_untraceable=True,
 )

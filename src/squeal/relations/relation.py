@@ -144,6 +144,7 @@ class Relation:
     one_row_per_key: bool = False
     unbound_order: int = 1
     is_personal: bool = False
+    is_untraceable: bool = False  # it keeps text from pages without their visits, so store/hiding.py cannot filter it
 
     @cached_property
     def signature(self) -> Signature:

@@ -27,6 +27,7 @@ URLS = Relation(
     stored=views.URLS,
     over_store=True,
     unbound_order=2,
+    is_untraceable=True,
 )
 
 
@@ -48,4 +49,5 @@ VALSTRING = Relation(
     shape=Shape("strings", ("id INTEGER PRIMARY KEY", "text TEXT")),
     over_store=True,
     unbound_order=2,
+    is_untraceable=True,
 )

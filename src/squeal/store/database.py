@@ -48,6 +48,8 @@ class Store:
         self._busy_timeout = BUSY_TIMEOUT
         self._waiting_since = 0.0
         self.while_waiting: Callable[[], object] = lambda: None  # may raise, to stop waiting for the lock
+        self.on_status: Callable[[str], None] = lambda _: None  # hears when a long wait begins and ends
+        self._is_waiting_long = False
         with self.translating_errors():
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -101,6 +103,7 @@ class Store:
                 self.db.execute("BEGIN IMMEDIATE")
             finally:
                 self._busy_timeout = BUSY_TIMEOUT
+                self._show_waiting(False)
             try:
                 yield
                 self.db.execute("COMMIT")
@@ -177,11 +180,19 @@ class Store:
         """Sleep a moment, unless the wait is over. Sleeping here, not inside SQLite, lets Ctrl-C through."""
         if attempt == 0:
             self._waiting_since = time.monotonic()
-        if time.monotonic() - self._waiting_since >= self._busy_timeout:
+        waited = time.monotonic() - self._waiting_since
+        if waited >= self._busy_timeout:
             return False
-        self.while_waiting()
+        if waited >= SHORT_BUSY_TIMEOUT:  # not sooner, or a cancelled job would lose its last pages to a brief write
+            self._show_waiting(True)
+            self.while_waiting()
         time.sleep(0.002)
         return True
+
+    def _show_waiting(self, is_waiting: bool) -> None:
+        if is_waiting != self._is_waiting_long:
+            self._is_waiting_long = is_waiting
+            self.on_status("waiting for another program that is writing to the store" if is_waiting else "")
 
 
 def _open(path: Path, read_only: bool) -> apsw.Connection:

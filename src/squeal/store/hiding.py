@@ -6,14 +6,30 @@ it is written. Writes, and the few reads that must see everything, name the tabl
 
 from __future__ import annotations
 
+from squeal.errors import InternalError
 from squeal.permissions import Permission
 from squeal.store.database import Store
+from squeal.store.schema import CREDENTIALS_USED
+
+_FILTERED = ("squeal_visit", "squeal_sitemap")
 
 
 def hide_signed_in_pages(store: Store) -> None:
-    for table in ("squeal_visit", "squeal_sitemap"):
+    for table in _FILTERED:
         store.rows(f"CREATE TEMP VIEW {table} AS SELECT * FROM main.{table} WHERE credentials IS NULL")
     store.is_filtered = True
+
+
+def check_still_hidden(store: Store) -> None:
+    """Raise if the views are gone, since every read would then quietly show all pages."""
+    sql = "SELECT count(*) FROM temp.sqlite_schema WHERE type = 'view' AND name IN (?, ?)"
+    if store.is_filtered and store.value(sql, _FILTERED) != len(_FILTERED):
+        raise InternalError("this connection can no longer hide the pages of the user's logins; start it again")
+
+
+def record_use_of_credentials(store: Store) -> None:
+    """Mark the store for good, as strings and reports outlast the pages that they came from. Hold the write lock."""
+    store.rows("INSERT OR IGNORE INTO main.squeal_derived VALUES (?, 1)", (CREDENTIALS_USED,))
 
 
 def has_hidden_pages(store: Store) -> bool:
@@ -28,5 +44,5 @@ def is_hidden(store: Store, document_id: int) -> bool:
 
 def refuse_if_hiding(store: Store, what: str) -> None:
     """Refuse to read something that takes text from pages, and does not record from which."""
-    if has_hidden_pages(store):
+    if store.is_filtered and store.value("SELECT 1 FROM main.squeal_derived WHERE name = ?", (CREDENTIALS_USED,)):
         raise Permission.LOGINS.refusal(f"{what} may show parts of pages that were fetched with the user's logins")

@@ -12,6 +12,7 @@ from squeal import urls
 APPLICATION_ID = 0x5351_4C57  # "SQLW"
 PREFIX = "squeal_"  # of every name that is ours; all other names in the file are the user's
 FOREVER = 2**62  # `ended_at` of a current visit. Times are microseconds since 1970, UTC.
+CREDENTIALS_USED = "credentials used"  # a row of squeal_derived, which is never removed
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 _WORDS = f"content = '', contentless_delete = 1, tokenize = \"{_TOKENIZER}\""
@@ -422,7 +423,17 @@ DELETE FROM squeal_result;
 DELETE FROM squeal_terms;
 DELETE FROM squeal_text_space;
 
--- Format 1 kept the passwords in URLs. Where two URLs differed in nothing else, one that worked gets the plain name.
+-- Format 1 sent the passwords in URLs, and kept no digest. No digest equals this mark. See also store/hiding.py.
+WITH with_password AS (SELECT id FROM squeal_string
+    WHERE is_url AND text GLOB '*:*:*@*' AND text <> squeal_without_passwords(text, ''))
+UPDATE squeal_visit SET credentials = 'unknown' WHERE url_id IN with_password OR final_url_id IN with_password
+    OR (hops GLOB '*@*' AND hops <> squeal_without_passwords(hops, ''));
+UPDATE OR REPLACE squeal_sitemap SET credentials = 'unknown', url = squeal_without_passwords(url, '')
+    WHERE url <> squeal_without_passwords(url, '');
+INSERT INTO squeal_derived SELECT '{CREDENTIALS_USED}', 1
+    WHERE 'unknown' IN (SELECT credentials FROM squeal_visit UNION SELECT credentials FROM squeal_sitemap);
+
+-- Format 1 kept those passwords. Where two URLs differed in nothing else, one that worked gets the plain name.
 UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*'
     AND id IN (SELECT url_id FROM squeal_visit WHERE verdict = 'ok');
 UPDATE OR IGNORE squeal_string SET text = squeal_without_passwords(text, '') WHERE is_url AND text GLOB '*:*:*@*';

@@ -6,6 +6,7 @@ import json
 
 from squeal.store.compression import compress, decompress
 from squeal.store.database import Store, now
+from squeal.store.hiding import record_use_of_credentials
 from squeal.store.visits import Age
 
 Contents = tuple[list[tuple[str, str | None]], list[str], str | None]  # pages, sitemaps, problem
@@ -24,6 +25,8 @@ def load(store: Store, url: str, read_time: int) -> tuple[Age, Contents] | None:
 def save(store: Store, url: str, contents: Contents, credentials: str | None) -> None:
     packed, at = compress(json.dumps(contents).encode()), now()
     with store.writing():
+        if credentials:
+            record_use_of_credentials(store)
         latest = "fetched_at = (SELECT max(fetched_at) FROM main.squeal_sitemap WHERE url = ?1)"
         values = url, at, packed, credentials
         store.rows(

@@ -14,6 +14,7 @@ from squeal.store.bodies import PackedBody
 from squeal.store.compression import compress
 from squeal.store.database import BUSY_TIMEOUT, Store, as_json
 from squeal.store.derived import advance_generation
+from squeal.store.hiding import record_use_of_credentials
 from squeal.store.schema import FOREVER
 from squeal.store.visits import NOT_SIGNED_IN
 
@@ -98,6 +99,8 @@ class Writer:
                 if sum(map(self._write_visit, visits)):
                     advance_generation(self._store)
                 self._insert_links()
+                if any(visit.credentials for visit in visits):
+                    record_use_of_credentials(self._store)
         except BaseException:
             self._forget_ids()
             self._link_values = []

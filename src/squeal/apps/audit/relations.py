@@ -95,6 +95,7 @@ FINDING = Relation(
     source=audits.FINDING_SOURCE,
     covers="the audits that squeal audit has made",
     over_store=True,
+    is_untraceable=True,
 )
 
 AUDIT = (SITE_PAGE, SITE_URL, FINDING)

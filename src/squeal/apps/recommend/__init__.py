@@ -28,4 +28,5 @@ RECOMMENDATION = Relation(
     source="{rows} r",
     covers="what `squeal bookmarks recommend` has found",
     over_store=True,
+    is_untraceable=True,
 )

@@ -25,6 +25,7 @@ WATCH = Relation(
     covers="the queries that `squeal watch` has run",
     over_store=True,
     is_personal=True,
+    is_untraceable=True,
 )
 
 WATCH_CHANGE = Relation(
@@ -43,4 +44,5 @@ WATCH_CHANGE = Relation(
     covers="the changes that `squeal watch` has seen",
     over_store=True,
     is_personal=True,
+    is_untraceable=True,
 )

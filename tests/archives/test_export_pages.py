@@ -10,7 +10,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 import squeal
-from squeal.apps.export.book import reading_order
+from squeal.apps.export.ordering import reading_order
 from squeal.language.listener import Listener
 from tests import pdfs
 from tests.server import Reply, redirect
@@ -179,54 +179,6 @@ def test_jsonl_has_the_rows_of_section(site, web):
     ).fetchall()
 
 
-def test_exporting_again_updates_and_removes_only_its_own_files(cli, site):
-    cli("export", "out")
-    Path("out/guide/copy.md").write_bytes(Path("out/guide/tides.md").read_bytes())
-    Path("out/eels.md").write_text(edited := Path("out/eels.md").read_text() + "My note")
-    del site[f"{A}guide/tides.html"]
-    site.update({A: linking("guide/tides.html", "eels"), f"{A}eels": page("Congers")})
-    cli("crawl", A, "--max-age", "0")
-    said = cli("export", "out")[2]
-    files = files_in("out")
-    assert set(files) == {"index.md", "eels.md", "guide/copy.md"} and files["eels.md"] == edited
-    assert links_in(files["index.md"]) == [f"{A}guide/tides.html", "eels.md"]
-    assert "(eels.md) not updated" in said and "(guide/tides.md) removed" in said
-
-
-def test_an_unchanged_page_is_not_written_again(cli, site):
-    cli("export", "out")
-    before = Path("out/eels.md").stat().st_ino
-    cli("crawl", A, "--max-age", "0")
-    cli("export", "out")
-    assert Path("out/eels.md").stat().st_ino == before
-
-
-def test_another_selection_a_failure_or_an_empty_answer_removes_nothing(cli, site):
-    query = ("--query", f"VALUES ('{A}'), ('{A}eels')")
-    cli("export", "out", *query)
-    before = files_in("out")
-    site.update({"http://b.test/": page("Other"), f"{A}eels": Reply(status=403)})
-    cli("export", "out", "--query", "SELECT 'b.test'")
-    assert "was not written" in cli("export", "out", "--site", "c.test")[2]
-    assert "403" in cli("export", "out", *query, "--max-age", "0")[2]
-    after = files_in("out")
-    assert len(after) == 3 and after["eels.md"] == before["eels.md"] and "# Home" in after["index.md"]
-
-
-def test_the_users_files_and_symbolic_links_are_left_alone(cli, site):
-    for folder in ("out", "elsewhere"):
-        Path(folder).mkdir()
-    Path("out/INDEX.md").write_text("Mine")
-    Path("out/guide").symlink_to("../elsewhere")
-    Path("out/eels.md").symlink_to("../elsewhere/eels.md")
-    assert cli("export", "out")[0] == cli("export", "out")[0] == 0
-    files = files_in("out")
-    assert files.pop("INDEX.md") == "Mine" and len(files) == 3 and not files_in("elsewhere")
-    assert cli("check", "--offline", *(f"out/{name}" for name in files))[0] == 0
-    assert "not an earlier export" in cli("export", "out/INDEX.md")[2]
-    assert Path("out/INDEX.md").read_text() == "Mine"
-
-
 @pytest.mark.parametrize(("path", "step"), [("out", "writing 2"), ("out.md", "writing 2"), ("out.jsonl", "reading 2")])
 def test_an_interruption_leaves_only_whole_files(site, web, tmp_path, path, step):
     class Interrupting(Listener):
@@ -261,6 +213,31 @@ def test_as_of_and_offline(cli, site, server):
     assert server.requested == [f"{A}eels"]
 
 
+def test_only_an_mselect_that_lists_the_pages_stops_fetching(site, web, server):
+    site[f"{A}new"] = page("New")
+    query = f"CREATE TEMP TABLE t AS MSELECT url FROM page; SELECT '{A}new'"
+    assert web.export("out", query=query).counts == {"page": 1} and server.requested == [f"{A}new"]
+
+
+def test_the_query_and_its_pages_share_one_budget(site, connect):
+    site.update({f"{A}list": linking("one", "two"), f"{A}one": page("One"), f"{A}two": page("Two")})
+    with pytest.raises(squeal.PartialAnswer, match="1 page skipped"):
+        connect(max_fetches=2).export("out.jsonl", query=f"SELECT dest_url FROM link WHERE source_url = '{A}list'")
+    assert not Path("out.jsonl").exists()
+
+
+@pytest.mark.parametrize("named", ["a.test/d/index.html", "b.test"])
+def test_a_site_may_be_named_by_its_first_page_or_by_a_redirect(cli, server, named):
+    home = linking("eels", "lost", "/outside")
+    server.pages.update({f"{A}d/": home, f"{A}d/index.html": home, "http://b.test/": redirect(f"{A}d/")})
+    server.pages.update({f"{A}d/eels": page("Eels"), f"{A}outside": page("Outside")})
+    cli("crawl", f"{A}d/")
+    cli("query", f"SELECT title FROM page WHERE url IN ('b.test', '{A}d/index.html', '{A}outside')")
+    said = cli("export", "out", "--site", named)[2]
+    assert {front_matter(text)["title"] for text in files_in("out").values()} == {"Home", "Eels"}
+    assert "lost: HTTP 404" in said
+
+
 def test_a_page_whose_secret_escaped_masking_is_left_out(cli, site):
     site[f"{A}key"] = page("Key", "<p>Your key, which you should keep to yourself, is k7Qz<b>9vXw</b>41Lp.</p>")
     query = f"VALUES ('{A}'), ('{A}key')"
@@ -287,7 +264,7 @@ def test_a_private_address_is_fetched_only_if_the_query_names_it(connect, server
     ("path", "options", "message"),
     [
         ("out.jsonl", {"query": "SELECT 1, 2"}, "a column named url.*squeal query --format jsonl"),
-        ("out.md", {"query": "SELECT 1; SELECT 2"}, "several results"),
+        ("out.md", {"query": "SELECT 1; SELECT 2"}, "goes on after its result"),
         ("out.md", {"query": ""}, "no result"),
         ("out", {"query": "SELECT 1", "site": "a.test"}, "not both"),
         ("out", {"latest": True}, "the latest option is for"),

@@ -8,7 +8,7 @@ import yaml
 
 from squeal import urls
 from squeal.formats.page_files import read_stamp, stamped_file
-from squeal.formats.page_names import file_names
+from squeal.formats.page_names import file_names, folder_test
 
 PIECES = [
     *["a", "A", "a.md", "a.html", "A.HTM", "index.html", ".git", "%2e%2e%2f", "..%5c", "%2F", "%00", "%ff"],
@@ -27,8 +27,8 @@ def test_hostile_urls_get_safe_and_distinct_names(seed):
         for _ in range(300)
     )
     pages = list({urls.normalize(url) for url in typed})
-    names = file_names(pages, {})
-    assert names == file_names(sorted(pages), {})
+    names = file_names(pages)
+    assert names == file_names(sorted(pages))
 
     def folded(path):
         return unicodedata.normalize("NFD", str(path)).upper()
@@ -37,6 +37,7 @@ def test_hostile_urls_get_safe_and_distinct_names(seed):
     folders = {folder for name in names.values() for folder in PurePosixPath(name).parents}
     assert len(files) == len(pages) and len(set(map(folded, folders))) == len(folders)
     assert not files & set(map(folded, folders))
+    assert all(map(folder_test(pages), (part for folder in folders for part in folder.parts)))
     for name in names.values():
         assert len(name.encode()) <= 200
         for part in name.split("/"):
@@ -45,7 +46,7 @@ def test_hostile_urls_get_safe_and_distinct_names(seed):
 
 
 def test_a_page_keeps_its_file_when_a_namesake_appears():
-    assert file_names(["http://a.test/a", "http://a.test/a.html"], {"a.md": "http://a.test/a.html"}) == {
+    assert file_names(["http://a.test/a", "http://a.test/a.html"], {"http://a.test/a.html": "a.md"}, ["a.md"]) == {
         "http://a.test/a": "a-0babca87.md",
         "http://a.test/a.html": "a.md",
     }
@@ -64,5 +65,5 @@ def test_a_stamp_shows_edits_and_moves_but_not_line_ends():
     contents = stamped_file("a.md", "abc", {"url": "http://a.test/?\\"}, "Words")
     assert read_stamp("a.md", contents.replace(b"\n", b"\r\n")) == ("http://a.test/?\\", "abc", True)
     assert not read_stamp("a.md", contents + b"!").is_intact
-    assert not read_stamp("b.md", contents).is_intact
+    assert read_stamp("b.md", contents) is None
     assert read_stamp("a.md", b"# Notes\n") is None

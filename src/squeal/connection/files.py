@@ -79,13 +79,13 @@ class FileMethods(BaseConnection):
         `site`, `since` and `latest` are for WARC, `table` and `query` for Parquet, and `by` for the graphs.
         Markdown and JSONL take `site` or `query`.
         """
-        from squeal.apps.export.destination import FOR_READING, Exported, extension_of, replacing
+        from squeal.apps.export.destination import PAGE_FORMATS, Exported, extension_of, replacing
         from squeal.apps.export.graph import write_graph
         from squeal.apps.export.warc import write_warc
 
         options = {"site": site, "since": since, "latest": latest, "table": table, "query": query, "by": by}
         extension, path = extension_of(os.fspath(path), options), Path(path)
-        if extension in FOR_READING:
+        if extension in PAGE_FORMATS:
             return Exported(path, self._export_pages(path, extension, site, query, listener or Listener()))
         if extension == ".lake":
             from squeal.apps.export.lake import write_lake
@@ -105,20 +105,22 @@ class FileMethods(BaseConnection):
     def _export_pages(
         self, path: Path, extension: str, site: str | None, query: str | None, listener: Listener
     ) -> dict[str, int]:
-        from squeal.apps.export.query import QueryListener
-        from squeal.apps.export.reading import check_destination, write_pages
+        from squeal.apps.export.pages import check_destination, write_pages
+        from squeal.apps.export.selection import select_listed, select_stored
+        from squeal.connection.page_query import list_pages
 
         if site is not None and query is not None:
             raise ProgrammingError("give a site or a query, not both")
         check_destination(path, extension)
-        answer = None if query is None else QueryListener(query, listener)
-        with self._in_use():
-            if answer:
-                self.run(answer.text, answer)
-                if reasons := answer.partial_reasons:
-                    refuse_partial(self.settings, [*reasons, _NOT_WRITTEN])
-            work = partial(write_pages, path=path, extension=extension, site=site, query=answer)
-            return self._perform(work, listener)
+
+        def work(context: Context) -> dict[str, int]:
+            if query is None:
+                return write_pages(context, select_stored(context, site), path, extension)
+            listed, context = list_pages(self._session, context, query)
+            context.job.require_complete(_NOT_WRITTEN)
+            return write_pages(context, select_listed(context, listed, query), path, extension)
+
+        return self._perform(work, listener)
 
     def _export_rows(self, file: IO[bytes], table: str | None, query: str | None, listener: Listener) -> int:
         from squeal.apps.export.table import ParquetListener

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
-from itertools import count, islice, takewhile
+from itertools import count, takewhile
 from urllib.parse import unquote
 
 from squeal import urls
@@ -20,33 +20,43 @@ _DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[0-9])(?=\.|$)", re.IGNOREC
 
 
 def file_names(
-    pages: Sequence[str], files: Mapping[str, str | None], folders: Collection[str] = (), spare: Collection[str] = ()
+    pages: Sequence[str],
+    kept: Mapping[str, str] = {},
+    files: Collection[str] = (),
+    folders: Collection[str] = (),
+    root: str | None = None,
 ) -> dict[str, str]:
-    """Return a relative path for each URL. The folders that all the URLs share are left off.
+    """Return a relative path for each URL: the one in `kept`, or else one that is not among `files` and `folders`.
 
-    `files` and `folders` are the paths that exist, each file with the URL of the page that it holds, if any. A page
-    keeps its file, and takes another's only if that is `spare`.
+    The host and folders that all the URLs share are left off, but no more of them than the URL `root` has.
 
-    >>> list(file_names(["http://a.org/doc/", "http://a.org/doc/api/con.html?v=2"], {}).values())
+    >>> list(file_names(["http://a.org/doc/", "http://a.org/doc/api/con.html?v=2"]).values())
     ['index.md', 'api/con-v-2.md']
     """
     parts = {url: _parts(url) for url in sorted(pages, key=lambda url: (len(url), url))}
     levels = zip(*(names[:-1] for names in parts.values()), strict=False)
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+    if root:
+        shared = min(shared, len(urls.path(root).rstrip("/").split("/")))
     taken = {_folded(path): path for path in (*folders, *files)}
-    stems = {url: _folder(names[shared:-1], taken, files) + names[-1] for url, names in parts.items()}
-
-    chosen = {}
-    for url, stem in stems.items():
-        if own := next((path for path in islice(_candidates(stem, url), 2) if files.get(path) == url), None):
-            chosen[url] = own
-    free = set(spare).difference(chosen.values())
-    for url, stem in stems.items():
+    chosen = dict(kept)
+    for url, names in parts.items():
         if url not in chosen:
-            path = next(path for path in _candidates(stem, url) if path in free or _folded(path) not in taken)
+            stem = _folder(names[shared:-1], taken, files) + names[-1]
+            path = next(path for path in _candidates(stem, url) if _folded(path) not in taken)
             chosen[url] = taken[_folded(path)] = path
-            free.discard(path)
     return {url: chosen[url] for url in pages}
+
+
+def folder_test(pages: Iterable[str]) -> Callable[[str], bool]:
+    """Return a test of whether `file_names` could give a folder's name to a folder for one of these URLs."""
+
+    def key(name: str) -> str:
+        return _folded(name).rstrip("_")
+
+    parents = {url.partition("#")[0].partition("?")[0].rpartition("/")[0] for url in pages if urls.is_http(url)}
+    keys = {key(name) for parent in parents for name in _parts(f"{parent}/")[:-1]}
+    return lambda name: key(name) in keys
 
 
 def _parts(url: str) -> list[str]:

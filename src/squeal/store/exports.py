@@ -59,6 +59,20 @@ def lake_queries(read_time: int, rows_sql: Callable[[str, str], str], longest_la
 
 
 def fetch_times(store: Store, visit_ids: Iterable[int | None]) -> dict[int | None, int]:
-    """Return when each visit began, which is when its version of the page was first fetched."""
-    sql = "SELECT v.id, v.began_at FROM json_each(?) CROSS JOIN squeal_visit v ON v.id = value"
+    """Return when the version of the page that each visit saw was first fetched."""
+    sql = "SELECT v.id, v.fetched_at FROM json_each(?) CROSS JOIN squeal_visit v ON v.id = value"
     return dict(store.rows(sql, (as_json(visit_ids),)))
+
+
+def visited_urls(store: Store) -> list[str]:
+    sql = "SELECT text FROM squeal_string WHERE id IN (SELECT final_url_id FROM squeal_visit)"
+    return [url for (url,) in store.rows(sql)]
+
+
+def gone_pages(store: Store, read_time: int, urls: Iterable[str]) -> set[str]:
+    """Return those of the URLs that their site says are gone, and of which the store holds an earlier version."""
+    sql = f"""SELECT s.text FROM json_each(?1) CROSS JOIN squeal_string s ON s.text = value
+        CROSS JOIN squeal_visit v ON v.url_id = s.id AND v.verdict = 'gone' AND {as_of("?2")}
+        WHERE EXISTS (SELECT 1 FROM squeal_visit earlier
+            WHERE earlier.url_id = v.url_id AND earlier.began_at < v.began_at AND earlier.document_id IS NOT NULL)"""
+    return {url for (url,) in store.rows(sql, (as_json(urls), read_time))}

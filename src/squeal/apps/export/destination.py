@@ -14,7 +14,7 @@ from squeal.formats.rows import FORMATS
 from squeal.temporary import temporary_path
 
 FOLDER = "/"
-FOR_READING = (".md", ".jsonl", FOLDER)
+PAGE_FORMATS = (".md", ".jsonl", FOLDER)
 
 _OPTIONS = {
     ".warc.gz": ("site", "since", "latest"),
@@ -23,7 +23,7 @@ _OPTIONS = {
     ".graphml": ("by",),
     ".gexf": ("by",),
     ".lake": (),
-    **dict.fromkeys(FOR_READING, ("site", "query")),
+    **dict.fromkeys(PAGE_FORMATS, ("site", "query")),
 }
 
 
@@ -37,7 +37,7 @@ def extension_of(written: str, options: Mapping[str, object]) -> str:
     path = Path(written)
     extension = next((known for known in _OPTIONS if path.name.lower().endswith(known)), None)
     is_folder = written.endswith(("/", os.sep)) or (written and (path.is_dir() or not path.suffix))
-    if is_folder and extension in (None, *FOR_READING):
+    if is_folder and extension in (None, *PAGE_FORMATS):
         extension = FOLDER
     if extension is None:
         is_rows = path.suffix[1:].lower() in FORMATS

@@ -1,44 +1,27 @@
-"""Write pages as one Markdown file, with a table of contents."""
+"""Put a site's pages in the order in which a reader would come to them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO
-from urllib.parse import quote
 
 from squeal import urls
-from squeal.apps.export.chapters import Chapter, Chapters
+from squeal.apps.export.articles import documents
 from squeal.apps.export.selection import Selection
-from squeal.formats.page_files import front_matter
+from squeal.relations.relation import Context
 
 
-def write_book(chapters: Chapters, file: IO[bytes]) -> None:
-    numbers = {url: number for number, url in enumerate(chapters.by_url, 1)}
-
-    def anchor(chapter: Chapter, place: str | None = None) -> str:
-        # No heading's slug has a dot, so none can take one of these.
-        return f"page.{numbers[chapter.url]}" + (f".{place}" if place else "")
-
-    file.write(front_matter({}) + b"\n# Contents\n\n")
-    for chapter in chapters.by_url.values():
-        file.write(f"- [{chapter.title}](#{anchor(chapter)})\n".encode())
-    for chapter, markdown in chapters.texts(lambda _, target, place: f"#{quote(anchor(target, place))}", anchor):
-        file.write(f'\n---\n\n<a id="{anchor(chapter)}"></a>Source: <{chapter.url}>\n\n{markdown}\n'.encode())
-
-
-def sort_for_reading(selection: Selection) -> None:
-    """Put a site's pages in the order in which a reader would come to them."""
-    corpus, sources = selection.context.corpus, {source.url: source for source in selection.sources}
+def in_reading_order(context: Context, selection: Selection) -> Selection:
+    corpus, sources = context.corpus, {source.url: source for source in selection.sources}
 
     def among(targets: Sequence[str | None]) -> list[str]:
         rows = (corpus.find(url) for url in dict.fromkeys(targets) if url)
         return [url for row in rows if row is not None and (url := corpus.pages[row].url) in sources]
 
     links, following = {}, {}
-    for source, document in selection.documents("ordering"):
+    for source, document in documents(context, selection, "ordering"):
         links[source.url] = among([link[0] for link in document.links])
         following[source.url] = among([document.next_url])
-    selection.sources = [sources[url] for url in reading_order(links, following)]
+    return selection._replace(sources=[sources[url] for url in reading_order(links, following)])
 
 
 def reading_order(links: Mapping[str, Sequence[str]], following: Mapping[str, Sequence[str]]) -> list[str]:

@@ -61,10 +61,9 @@ class Graph:
         places = np.arange(len(self.dests)) + _NEIGHBOURS * (self.sources + 1)  # with a gap between pages
         length = len(self.dests) + _NEIGHBOURS * (len(self.pages) + 2) + 1
 
-        def in_window(of_urls: Floats) -> Floats:
-            return np.convolve(sums(places, of_urls[self.dests], length), np.ones(2 * _NEIGHBOURS + 1), "same")[places]
-
-        return np.asarray(in_window(outcomes.gains) / (in_window(outcomes.visits) + 1))
+        window = np.ones(2 * _NEIGHBOURS + 1)
+        gains, visits = (np.convolve(sums(places, of_urls[self.dests], length), window, "same") for of_urls in outcomes)
+        return np.asarray((gains / (visits + 1))[places])
 
     def _sum_by_page(self, of_links: Floats) -> Floats:
         return sums(self.sources, of_links, len(self.pages))

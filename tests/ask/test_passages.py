@@ -324,3 +324,27 @@ def test_a_table_of_contents_comes_after_the_page_that_it_lists(server, web):
     contents = " ".join(f"<a href=/{name}>Chapter</a> {name}." for name in names)
     store(server, web, pages | {"http://a.test/": page("Notes", f"<p>{contents}")})
     assert links(web, "whelks") == ["http://a.test/whelks", "http://a.test/"]
+
+
+@pytest.mark.parametrize(
+    ("name", "loose"), [("url_for", "url"), ("--leak-check", "check leak"), ("os.path", "path os")]
+)
+def test_a_name_finds_its_definition(server, web, name, loose):
+    body = section("a", loose, f"The {loose} is {loose}.") + f"<dl><dt id=b>{name}(x)<dd><p>{FILLER}</dl>"
+    store(server, web, {"http://a.test/": page("Reference", body)})
+    best = web.ask(f"what is {name}?")[0]
+    assert (best.url, best.words) == ("http://a.test/#b", name)
+
+
+def test_a_heading_with_nothing_under_it_is_found(server, web):
+    body = section("a", "Gulls", FILLER) + "<h2 id=b>Albatross</h2>" + section("c", "Terns", FILLER)
+    store(server, web, {"http://a.test/": page("Birds", body)})
+    assert links(web, "albatross") == ["http://a.test/#b"]
+
+
+def test_no_part_of_a_question_is_ignored_without_a_word(shore):
+    assert notices(shore, "is the kraken eating worms") == "no stored passage has these words of the question: kraken"
+    assert "no page of c.test is stored" in notices(shore, "worms", site=["a.test", "c.test"], folder=None)
+    assert links(shore, "worms moon SITE:a.test/crabs") == ["http://a.test/crabs#food"]
+    with pytest.raises(squeal.ProgrammingError, match="cannot leave out a site"):
+        shore.ask("worms -site:a.test")

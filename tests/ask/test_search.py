@@ -40,3 +40,4 @@ def test_failing_that_pages_with_most_of_them_do(search):
 def test_what_is_quoted_stays_required(search):
     assert search('"hard" new moon range')[0] == ["/crabs"]
     assert search('"moon full" range greatest')[0] == []
+    assert search("moon site:b.test")[0] == []

@@ -11,15 +11,15 @@ from squeal.connection.operation import Arg, operation
 from squeal.language.listener import Listener
 from squeal.mining.passages.question import Question
 
-_Sites = Annotated[Texts, Arg("only the pages of this host, or under this URL; may be repeated", "SITE")]
-_Folders = Annotated[Texts, Arg("only the bookmarks in this folder; may be repeated", "NAME")]
+_Sites = Annotated[Texts | None, Arg("only the pages of this host, or under this URL; may be repeated", "SITE")]
+_Folders = Annotated[Texts | None, Arg("only the bookmarks in this folder; may be repeated", "NAME")]
 
 
 class AskingMethods(BaseConnection):
     @operation(route=True, progress="looking")
     def ask(
         self,
-        question: Annotated[str, Arg("in your own words", words=True)],
+        question: Annotated[str, Arg("in your own words; put -- before one that names an --option", words=True)],
         *,
         site: _Sites = (),
         folder: _Folders = (),
@@ -29,7 +29,7 @@ class AskingMethods(BaseConnection):
         """Find the passages of stored pages that best answer a question. No text is generated."""
         from squeal.apps.ask.answering import answers
 
-        query = str(Question(question, tuple(listed(site)), tuple(listed(folder))))
+        query = str(Question(question, listed(site or ()), listed(folder or ())))
         return self._perform(lambda context: answers(context, query, limit), listener)
 
     @operation(progress="indexing")
@@ -40,5 +40,5 @@ class AskingMethods(BaseConnection):
         """
         from squeal.apps.ask.answering import index_pages
 
-        question = Question("", tuple(listed(site)), tuple(listed(folder)))
+        question = Question("", listed(site or ()), listed(folder or ()))
         return self._perform(lambda context: [index_pages(context, question)], listener)

@@ -60,7 +60,9 @@ def search_most(store: Store, job: Job, query: str) -> list[IndexablePage]:
     from squeal.mining.vectors import idf
 
     search_index.update(store, job)
-    required, common = quoted(query), FUNCTION_WORDS[language_of(query)]
+    # `site:x` is only text here, but whoever writes it does not want the pages that lack it.
+    required = [*quoted(query), *(term for term in terms(query) if ":" in term)]
+    common = FUNCTION_WORDS[language_of(query)]
     wanted = {term for term in terms(query) if term in required or term.lower() not in common}
     found = {term: _scores(store, job, term, with_frames=False) for term in sorted(wanted)}
     times = Counter(url_id for scores in found.values() for url_id in scores)

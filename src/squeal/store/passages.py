@@ -24,7 +24,7 @@ _MAX_SMALL_SEGMENTS = 32
 _MAX_CONTEXT = 200  # characters of the title and headings that are embedded with a passage
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _LINKS = f"""SELECT l.dest_id, l.fragment, anchor.text, min(heading.text) FROM squeal_document d
-    CROSS JOIN squeal_link l ON l.document_id = d.id AND l.dest_id <> d.url_id AND NOT {nofollow_sql("l.rel")}
+    CROSS JOIN squeal_link l ON l.document_id = d.id AND NOT {nofollow_sql("l.rel")}
     CROSS JOIN squeal_place place ON place.id = l.place_id AND place.region = 'main'
     CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id
     LEFT JOIN squeal_string heading ON heading.id = l.heading_id

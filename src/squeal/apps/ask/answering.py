@@ -14,11 +14,11 @@ from squeal.embeddings.source import model_name
 from squeal.errors import ProgrammingError
 from squeal.mining.passages import ranking
 from squeal.mining.passages.question import Question
-from squeal.mining.passages.words import index_terms, matching_words, question_words
+from squeal.mining.passages.words import absent_words, index_terms, matching_words, question_words
 from squeal.mining.terms import language_of
 from squeal.mining.vectors import Array
 from squeal.relations.relation import Context
-from squeal.wording import excerpt
+from squeal.wording import excerpt, some_of
 
 MAX_WORDS = 200  # different ones in a question
 _REREAD = 50  # the best passages, whose of_page are read to see how near to one another the words stand
@@ -106,6 +106,8 @@ def _by_words(context: Context, passage_set: PassageSet, texts: PassageTexts, qu
     if len(sought := question_words(question, index.languages)) > MAX_WORDS:
         raise ProgrammingError(f"a question may have {MAX_WORDS} different words, and this one has {len(sought):,}")
     scores, weights = ranking.word_scores(index, {word: passage_set.counts(context.store, word) for word in sought})
+    if weights and (absent := absent_words(spelling for word, spelling in sought.items() if word not in weights)):
+        context.job.notice(f"no stored passage has these words of the question: {some_of(absent, 10)}")
     if len(weights) > 1:
         for chosen in ranking.best(scores * passage_set.priors, _REREAD):
             _, of_page, position = texts.find(chosen)

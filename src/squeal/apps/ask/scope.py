@@ -21,10 +21,11 @@ def pages_for(context: Context, corpus: Corpus, question: Question) -> list[Good
     if question.sites:
         under = corpus.pages_under(question.sites)
         pages = sorted(set(pages).intersection(under)) if question.folders else under
-        if not under:
-            context.job.notice(f"no page of {' or '.join(question.sites)} is stored; squeal crawl gets them")
-        elif not pages:
+        if under and not pages:
             context.job.notice("none of the folder's stored pages is on that site")
+        for site in question.sites:
+            if not corpus.pages_under([site]):
+                context.job.notice(f"no page of {site} is stored; squeal crawl gets them")
     if not corpus.pages:
         context.report_empty_store()
     noindex = corpus.cached("noindex", lambda: noindex_among(context.store, [one.document_id for one in corpus.pages]))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from squeal.document.article import Section
@@ -22,16 +23,18 @@ class Passage(NamedTuple):
     starts_section: bool
 
 
-def split_into_passages(sections: Iterable[Section]) -> list[Passage]:
-    """Return the passages of the sections. A heading with no text has none, but stays in the path of those below."""
+def split_into_passages(sections: Sequence[Section]) -> list[Passage]:
+    """Return the passages of the sections. A heading with nothing under it, not even another, is its own text."""
     passages = []
     above: dict[int, str] = {}
-    for section in sections:
+    for section, following in zip_longest(sections, sections[1:]):
         if section.heading:
             above = {level: name for level, name in above.items() if level < section.level}
             above[section.level] = section.heading
-        for number, text in enumerate(_parts(section.text)):
-            passages.append(Passage(list(above.values()), section.fragment, text, number == 0))
+        is_leaf = following is None or following.level <= section.level
+        text = section.text or (is_leaf and section.heading) or ""
+        for number, part in enumerate(_parts(text)):
+            passages.append(Passage(list(above.values()), section.fragment, part, number == 0))
     return passages
 
 

@@ -109,8 +109,8 @@ class Index:
         citing = self._passage_of_unit[links["passage"]]
         pairs = np.unique(_paired(citing, target)[(citing >= 0) & (target >= 0)])
         self._citing, self._cited = np.divmod(pairs, 2**32)
-        self.pages_cited = np.bincount(self._citing, minlength=len(self))  # by each passage
-        self._citation_weight = self.pages_cited[self._citing] ** -0.5
+        self._citation_weight = np.bincount(self._citing)[self._citing] ** -0.5
+        self.link_count = _sums(citing, None, len(self))  # in each passage, wherever they lead
 
 
 def _joined(segments: Iterable[Segment], starts: Array) -> Segment:

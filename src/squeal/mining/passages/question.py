@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_OPERATOR = re.compile(r'(?<!\S)(site|folder):(?:"((?:[^"]|"")*)"|([^\s"]+))')
+from squeal.errors import ProgrammingError
+
+_OPERATOR = re.compile(r'(?<!\S)(site|folder):(?:"((?:[^"]|"")*)"|([^\s"]+))', re.IGNORECASE)
+_NEGATED = re.compile(r"(?<!\S)-(site|folder):", re.IGNORECASE)
 
 
 class Question(NamedTuple):
@@ -21,7 +24,9 @@ class Question(NamedTuple):
 
     @classmethod
     def parse(cls, query: str) -> Question:
-        found = [(name, bare or quoted.replace('""', '"')) for name, quoted, bare in _OPERATOR.findall(query)]
+        if negated := _NEGATED.search(query):
+            raise ProgrammingError(f"a question cannot leave out a {negated[1].lower()}; name those to ask instead")
+        found = [(name.lower(), bare or quoted.replace('""', '"')) for name, quoted, bare in _OPERATOR.findall(query)]
         sites, folders = (tuple(value for name, value in found if name == one) for one in ("site", "folder"))
         return cls(" ".join(_OPERATOR.sub(" ", query).split()), sites, folders)
 

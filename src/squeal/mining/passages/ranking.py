@@ -28,7 +28,7 @@ _BURSTINESS = 0.3
 _RANK = 0.2  # the most that PageRank adds
 _SPAM = 0.1
 _SHORT, _SHORT_LENGTH = 0.3, 10  # the most that a passage loses by being short, and the terms at which it is half
-_FREE_LINKS, _LINK_COST = 2, 3  # a table of contents loses by the further pages that it links to, for its length
+_FREE_LINKS, _LINK_COST = 2, 3  # a table of contents loses by its further links, for its length
 _MEANING = 0.6  # the model's share of the fused score
 _LEAST_COSINE = 0.25  # for a passage without any of the words
 _SAME_PAGE = 0.85  # by which each further passage of a page is discounted
@@ -84,7 +84,7 @@ def priors(index: Index, pagerank: Array, is_spam: Array) -> Array:
     central = pagerank / (pagerank + np.median(pagerank))
     of_page = np.where(is_spam, _SPAM, 1 + _RANK * central)
     brevity = _SHORT_LENGTH / (_SHORT_LENGTH + index.length)
-    link_density = np.maximum(0, index.pages_cited - _FREE_LINKS) / (index.length + 2 * _SHORT_LENGTH)
+    link_density = np.maximum(0, index.link_count - _FREE_LINKS) / (index.length + 2 * _SHORT_LENGTH)
     return np.asarray(of_page[index.page] * (1 - _SHORT * brevity) / (1 + _LINK_COST * link_density), np.float32)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from squeal.mining.function_words import FUNCTION_WORDS
 from squeal.mining.passages.question import Question
@@ -12,6 +12,10 @@ from squeal.mining.terms import UNSPACED, language_of, stems, words
 _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff]")
 _CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z][a-z]\w*")
 _CAMEL_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# url_for, --leak-check, read-only, and each two neighbours of os.path.join. Only the start of a word is tried.
+_COMPOUND = re.compile(r"(?<![\w-])(?:--[a-z][\w-]*|[a-z0-9]*_\w*|[a-z]+(?:-[a-z]+)+)", re.ASCII)
+_DOTTED = re.compile(r"(?<!\w)(?=([a-z_]\w+\.[a-z_]\w+))", re.ASCII)
+_MAX_TERM = 100  # characters of a compound
 _SPACED_WORD = re.compile(f"[^\\W_{UNSPACED}]+")
 _STRESSED = re.compile(r'"[^"]*"|\b[A-Z]{2,}\b')
 _CONTRACTION = re.compile(r"(?i)\b\w+n['’]t\b|['’](?:ll|re|ve|m|d)\b")
@@ -20,13 +24,23 @@ Word = frozenset[str]  # one word of a question, as its stem in each language th
 
 
 def index_terms(text: str, language: str) -> list[str]:
-    """Return the stems of a text in order, and after them the parts of its words that a question may have alone.
+    """Return the stems of a text in order, and after them the parts and the compounds of its words.
 
     >>> index_terms("Two HashMaps of 北海", "en")
     ['two', 'hashmap', 'of', '北海', 'hash', 'map', '北', '海']
     """
     humps = [hump.lower() for name in _CAMEL_CASE.findall(text) for hump in _CAMEL_HUMP.findall(name)]
-    return stems(words(text) + humps, language) + ([] if text.isascii() else _HAN.findall(text))
+    return stems(words(text) + humps, language) + _compounds(text) + ([] if text.isascii() else _HAN.findall(text))
+
+
+def _compounds(text: str) -> list[str]:
+    """Return the names that are made of several words, whole.
+
+    >>> _compounds("Call flask.url_for() with --dry-run.")
+    ['url_for', '--dry-run', 'flask.url_for']
+    """
+    text = text.lower()
+    return [name for name in _COMPOUND.findall(text) + _DOTTED.findall(text) if len(name) <= _MAX_TERM and name != "_"]
 
 
 def question_words(question: str, languages: Sequence[str]) -> dict[Word, str]:
@@ -45,7 +59,13 @@ def question_words(question: str, languages: Sequence[str]) -> dict[Word, str]:
     sought = [word for word in words(_CONTRACTION.sub(" ", question)) if word not in common] or every
     sought += _HAN.findall(question)
     by_language = [stems(sought, one) for one in languages or ["en"]]
-    return {frozenset(forms): word for word, *forms in zip(sought, *by_language, strict=True)}
+    stemmed = {frozenset(forms): word for word, *forms in zip(sought, *by_language, strict=True)}
+    return stemmed | {frozenset([name]): name for name in _compounds(question)}
+
+
+def absent_words(spellings: Iterable[str]) -> list[str]:
+    """Return those of a question's unmatched terms that its writer would know as words."""
+    return [word for word in spellings if _SPACED_WORD.fullmatch(word) and len(word) > 2]
 
 
 def matching_spans(text: str, query: str) -> list[tuple[int, int]]:
@@ -54,14 +74,18 @@ def matching_spans(text: str, query: str) -> list[tuple[int, int]]:
     sought = question_words(Question.parse(query).text, [language])
     wanted = frozenset().union(*sought)
     spans = [word.span() for word in _SPACED_WORD.finditer(text) if wanted & set(index_terms(word[0], language))]
+    for name in (name for name in sought.values() if name in _compounds(query)):
+        spans += [found.span() for found in re.finditer(re.escape(name), text, re.IGNORECASE)]
     # A single character is too weak a match to show, unless nothing longer matches.
-    unspaced = [word for word in sought.values() if not _SPACED_WORD.match(word) and word in text]
+    unspaced = [word for word in sought.values() if not _SPACED_WORD.search(word) and word in text]
     for word in [word for word in unspaced if len(word) > 1] or unspaced:
         spans += [found.span() for found in re.finditer(re.escape(word), text)]
     joined: list[tuple[int, int]] = []
     for start, end in sorted(spans):
-        touches = joined and start <= joined[-1][1]
-        joined.append((joined.pop()[0] if touches else start, end))
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
     return joined
 
 

@@ -43,7 +43,7 @@ def test_another_selection_a_failure_or_an_empty_answer_removes_nothing(cli, sit
     cli("export", "out", *query)
     before = files_in("out")
     site.update({"http://b.test/": page("Other"), f"{A}eels": Reply(status=403)})
-    cli("export", "out", "--query", "SELECT 'b.test'")
+    cli("export", "out", "--query", "SELECT 'b.test' AS url")
     assert "was not written" in cli("export", "out", "--site", "c.test")[2]
     assert "403" in cli("export", "out", *query, "--max-age", "0")[2]
     after = files_in("out")

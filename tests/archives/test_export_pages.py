@@ -238,6 +238,20 @@ def test_a_site_may_be_named_by_its_first_page_or_by_a_redirect(cli, server, nam
     assert "lost: HTTP 404" in said
 
 
+def test_several_sites_are_exported_together_and_one_without_pages_is_named(cli, site):
+    sites = ("--site", f"{A}guide/", "--site", "c.test", "--site", f"{A}eels")
+    assert "no page of c.test is stored" in cli("export", "new/out/", *sites)[2]
+    assert set(files_in("new/out")) == {"guide/tides.md", "eels.md"}
+    said = cli("export", "out.warc", *sites)[2]
+    assert "only the last" in said and "1 capture" in said
+
+
+@pytest.mark.parametrize("path", ["new/out/", "new.md", "new.jsonl"])
+def test_an_export_that_writes_nothing_fails(cli, site, path):
+    status, _, said = cli("export", path, "--site", "c.test")
+    assert status == 2 and "no page of c.test" in said and "was not written" in said and not list(Path().glob("new*"))
+
+
 def test_a_page_whose_secret_escaped_masking_is_left_out(cli, site):
     site[f"{A}key"] = page("Key", "<p>Your key, which you should keep to yourself, is k7Qz<b>9vXw</b>41Lp.</p>")
     query = f"VALUES ('{A}'), ('{A}key')"
@@ -264,12 +278,13 @@ def test_a_private_address_is_fetched_only_if_the_query_names_it(connect, server
     ("path", "options", "message"),
     [
         ("out.jsonl", {"query": "SELECT 1, 2"}, "a column named url.*squeal query --format jsonl"),
-        ("out.md", {"query": "SELECT 1; SELECT 2"}, "goes on after its result"),
+        ("out.md", {"query": "SELECT 1 AS url; SELECT 2"}, "goes on after its result"),
         ("out.md", {"query": ""}, "no result"),
         ("out", {"query": "SELECT 1", "site": "a.test"}, "not both"),
         ("out", {"latest": True}, "the latest option is for"),
         ("web.db/", {}, "not a folder"),
-        ("no/such/", {}, "no such file"),
+        ("no/such.md", {}, "there is no folder no"),
+        ("out.md", {"query": "SELECT 'Node.js' AS title"}, "if they are addresses, write AS url"),
         ("example.org", {}, "a folder of Markdown"),
     ],
 )

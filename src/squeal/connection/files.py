@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Literal
 
-from squeal.connection.arguments import Encoding, PathLike
+from squeal.connection.arguments import Encoding, PathLike, Texts, listed
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
 from squeal.errors import ProgrammingError
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _warc = partial(Arg, group="WARC")
 _PATH = Arg("ends in .warc[.gz], .parquet, .graphml, .gexf, .lake, .md or .jsonl, or in / for a folder of Markdown")
-_SITE = Arg("WARC, Markdown and JSONL: only a host with its subdomains, or the URLs under a URL")
+_SITE = Arg("only a host with its subdomains, or the URLs under a URL. One for WARC, any number for Markdown and JSONL")
 _QUERY = Arg("Parquet: the answer to this. Markdown and JSONL: the pages in its column url. It may fetch", "SQL")
 _SINCE = _warc("only what was new or changed from this day or time on (UTC)", "DATE")
 _TABLE = Arg("what is stored of a relation, or your table (default: page)", "NAME", group="Parquet")
@@ -66,7 +66,7 @@ class FileMethods(BaseConnection):
         self,
         path: Annotated[PathLike, _PATH],
         *,
-        site: Annotated[str | None, _SITE] = None,
+        site: Annotated[Texts | None, _SITE] = None,
         since: Annotated[str | date | None, _SINCE] = None,
         latest: Annotated[bool, _warc("only the latest capture of each URL")] = False,
         table: Annotated[str | None, _TABLE] = None,
@@ -83,10 +83,11 @@ class FileMethods(BaseConnection):
         from squeal.apps.export.graph import write_graph
         from squeal.apps.export.warc import write_warc
 
-        options = {"site": site, "since": since, "latest": latest, "table": table, "query": query, "by": by}
+        sites = () if site is None else listed(site)
+        options = {"site": sites, "since": since, "latest": latest, "table": table, "query": query, "by": by}
         extension, path = extension_of(os.fspath(path), options), Path(path)
         if extension in PAGE_FORMATS:
-            return Exported(path, self._export_pages(path, extension, site, query, listener or Listener()))
+            return Exported(path, self._export_pages(path, extension, sites, query, listener or Listener()))
         if extension == ".lake":
             from squeal.apps.export.lake import write_lake
 
@@ -98,27 +99,27 @@ class FileMethods(BaseConnection):
             def work(context: Context) -> dict[str, int]:
                 if extension in (".graphml", ".gexf"):
                     return write_graph(context, file, extension, by or "page")
-                return {"capture": write_warc(context, file, extension == ".warc.gz", site, since, latest)}
+                return {"capture": write_warc(context, file, extension == ".warc.gz", sites, since, latest)}
 
             return Exported(path, self._perform(work, listener))
 
     def _export_pages(
-        self, path: Path, extension: str, site: str | None, query: str | None, listener: Listener
+        self, path: Path, extension: str, sites: tuple[str, ...], query: str | None, listener: Listener
     ) -> dict[str, int]:
         from squeal.apps.export.pages import check_destination, write_pages
         from squeal.apps.export.selection import select_listed, select_stored
         from squeal.connection.page_query import list_pages
 
-        if site is not None and query is not None:
+        if sites and query is not None:
             raise ProgrammingError("give a site or a query, not both")
         check_destination(path, extension)
 
         def work(context: Context) -> dict[str, int]:
             if query is None:
-                return write_pages(context, select_stored(context, site), path, extension)
-            listed, context = list_pages(self._session, context, query)
+                return write_pages(context, select_stored(context, sites), path, extension)
+            urls, context = list_pages(self._session, context, query)
             context.job.require_complete(_NOT_WRITTEN)
-            return write_pages(context, select_listed(context, listed, query), path, extension)
+            return write_pages(context, select_listed(context, urls, query), path, extension)
 
         return self._perform(work, listener)
 

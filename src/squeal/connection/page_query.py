@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from squeal.language.parser import parse_program
 from squeal.planner.tokens import tokenize
 from squeal.relations.relation import Context
 
+_WHOLE_URL = re.compile("https?://", re.IGNORECASE)
 _FOR_ROWS = "for the rows themselves, use squeal query --format jsonl or --format markdown"
 
 
@@ -53,3 +55,9 @@ class _UrlColumn(Listener):
         place = columns.index("url") if "url" in columns else 0
         self.urls = [str(row[place]) for row in result.rows if row[place] is not None]
         self.has_other_columns = len(columns) > 1
+        # Any word would pass for a host, and be looked up.
+        if not columns[place].endswith("url") and not all(_WHOLE_URL.match(value) for value in self.urls):
+            raise ProgrammingError(
+                f"the query's column has values that do not start with http:// or https://; "
+                f"if they are addresses, write AS url; {_FOR_ROWS}"
+            )

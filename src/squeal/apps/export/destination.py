@@ -45,7 +45,7 @@ def extension_of(written: str, options: Mapping[str, object]) -> str:
         choices = ", ".join(map(_described, _OPTIONS))
         raise ProgrammingError(f"{path}: the extension names the format, and must be one of {choices}{hint}")
     for name, value in options.items():
-        if value not in (None, False) and name not in _OPTIONS[extension]:
+        if value not in (None, False, ()) and name not in _OPTIONS[extension]:
             formats = " and ".join(_described(known) for known, names in _OPTIONS.items() if name in names)
             raise ProgrammingError(f"the {name} option is for {formats}, not {_described(extension)}")
     return extension

@@ -24,8 +24,8 @@ from squeal.relations.relation import Context
 def check_destination(path: Path, extension: str) -> None:
     """Refuse a path that cannot be written, or a file that holds anything of the user's own."""
     with explaining_failure(path):
-        if not path.parent.is_dir():
-            raise OperationalError(f"cannot write {path}: no such file or directory")
+        if extension != FOLDER and not path.parent.is_dir():
+            raise OperationalError(f"cannot write {path}: there is no folder {path.parent}")
         if extension == FOLDER and path.exists() and not path.is_dir():
             raise ProgrammingError(f"cannot write {path}: it is not a folder")
         if not path.is_file() or not path.stat().st_size:
@@ -39,11 +39,11 @@ def check_destination(path: Path, extension: str) -> None:
 
 
 def write_pages(context: Context, selection: Selection, path: Path, extension: str) -> dict[str, int]:
-    """Write the selected pages, and return their number. If there are none, `path` is left as it is."""
+    """Write the selected pages, and return their number. If there are none, that is an error, and `path` stays."""
     write = {FOLDER: _write_folder, ".md": _write_single_file, ".jsonl": _write_sections}[extension]
     counts = write(context, selection, path)
     if not counts["page"]:
-        context.job.notice(f"{path} was not written, as there is no page to put in it")
+        raise OperationalError(f"{path} was not written, as there is no page to put in it")
     return counts
 
 
@@ -90,16 +90,16 @@ def _replacing_export(context: Context, path: Path, extension: str) -> Iterator[
 
 @contextmanager
 def _making_folder(path: Path) -> Iterator[None]:
-    """Make the folder if it is missing, and then remove it again if nothing was put in it."""
-    is_new = not path.exists()
-    with explaining_failure(path):
-        path.mkdir(exist_ok=True)
+    """Make the folder and those above it that are missing, and remove them again if nothing was put in them."""
+    missing = [folder for folder in (path, *path.parents) if not folder.exists()]
     try:
+        with explaining_failure(path):
+            path.mkdir(parents=True, exist_ok=True)
         yield
     finally:
-        if is_new:
+        for folder in missing:
             with suppress(OSError):
-                path.rmdir()
+                folder.rmdir()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Choose the pages of an export to Markdown or JSONL: those of a site, or those that a query listed."""
+"""Choose the pages of an export to Markdown or JSONL: those of some sites, or those that a query listed."""
 
 from __future__ import annotations
 
@@ -27,29 +27,32 @@ class Selection(NamedTuple):
     sources: Sequence[Source]
     left_out: Collection[str]  # the URLs that were asked for and gave no page
     digest: str  # of the site or the query, whose text may hold a password
-    root: str | None = None  # the site, as a URL
+    root: str | None = None  # the URL of the site, or of the one with the fewest folders
     is_ordered: bool = False  # the order of `sources` is the user's
 
 
-def select_stored(context: Context, site: str | None) -> Selection:
-    """Select the stored pages of a site, or all of them, in the order of their URLs."""
-    root, corpus = site_root(site), context.corpus
-    chosen = {page.url for page in (corpus.pages_under([root]) if root else corpus.pages)}
-    # The corpus has only pages that work, so the site's failures are looked for in the same folders.
-    folders = [url.removesuffix("index.html") for url in (root, *corpus.landings([root]).values())] if root else []
+def select_stored(context: Context, sites: Sequence[str]) -> Selection:
+    """Select the stored pages of some sites, or all of them, in the order of their URLs."""
+    corpus, roots = context.corpus, sorted(set(map(site_root, sites)))
+    chosen = {page.url for page in (corpus.pages_under(roots) if roots else corpus.pages)}
+    # The corpus has only pages that work, so the sites' failures are looked for in the same folders.
+    folders = [url.removesuffix("index.html") for url in (*roots, *corpus.landings(roots).values())]
 
     def is_inside(url: str) -> bool:
-        return not root or any(urls.is_under(url, folder) for folder in folders)
+        return not roots or any(urls.is_under(url, folder) for folder in folders)
 
     pages, elsewhere = [], {}
     for page in sorted(visits.all_pages(context.store, context.job.read_time), key=lambda page: page.url):
         if page.url in chosen or (page.document_id is None and is_inside(page.url)):
             pages.append(page)
         elif is_inside(page.url) and not is_inside(landing := page.addresses[-1]):
-            elsewhere[page.url] = f"it redirects to {urls.authority(landing)}, outside {root}"
-    if not pages and not elsewhere and not context.report_empty_store():
-        context.job.notice(f"no page of {urls.without_password(site or '')} is stored; crawl it first")
-    return _selection(context, pages, elsewhere, f"site {root}")._replace(root=root)
+            elsewhere[page.url] = f"it redirects to {urls.authority(landing)}, outside {' and '.join(roots)}"
+    if not context.report_empty_store():
+        for site in sites:
+            if not corpus.pages_under([site]):
+                context.job.notice(f"no page of {urls.without_password(site)} is stored; crawl it first")
+    shallowest = min(roots, key=lambda root: root.rstrip("/").count("/"), default=None)
+    return _selection(context, pages, elsewhere, f"sites {roots}")._replace(root=shallowest)
 
 
 def select_listed(context: Context, listed: Sequence[str], query: str) -> Selection:
@@ -63,10 +66,9 @@ def select_listed(context: Context, listed: Sequence[str], query: str) -> Select
     return _selection(context, pages, missing, f"query {query}")._replace(is_ordered=True)
 
 
-def site_root(site: str | None) -> str | None:
+def site_root(site: str) -> str:
     """Return the URL under which the pages of the `site` option are."""
-    root = None if site is None else urls.normalize_http(site)
-    if site is not None and not root:
+    if not (root := urls.normalize_http(site)):
         raise ProgrammingError(f"site: expected a host such as example.org, not {urls.without_password(site)!r}")
     return root
 

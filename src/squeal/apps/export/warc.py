@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import closing
 from datetime import date
 from typing import IO
@@ -21,10 +22,13 @@ from squeal.store.renderings import received_body
 
 
 def write_warc(
-    context: Context, file: IO[bytes], compressed: bool, site: str | None, since: str | date | None, latest: bool
+    context: Context, file: IO[bytes], compressed: bool, sites: Sequence[str], since: str | date | None, latest: bool
 ) -> int:
     """Write the visits that the options select, and return their number."""
-    job, store, root = context.job, context.store, site_root(site)
+    job, store, site = context.job, context.store, sites[-1] if sites else None
+    root = None if site is None else site_root(site)
+    if len(sites) > 1:
+        job.notice("a WARC is written for one site, so only the last that was given counts")
     try:
         first = 0 if since is None else microseconds(time_or_start_of_day(since))
     except ValueError as error:

@@ -37,6 +37,8 @@ STUB = Evidence(text=0.02, words=0.02, length=0.05, names=1, keeps_name=True, by
         (RENAMED._replace(keeps_name=True), None),
         (RENAMED._replace(phrases=0.3), None),
         (RENAMED._replace(words=0.8), None),
+        (Evidence(text=0.4, words=0.3, names=0.5, keeps_name=True, by_anchor=0.5), None),
+        (Evidence(text=0.4, words=0.3, names=0.5, keeps_name=True, by_place=0.5), Doubt.UNLIKELY),
         (STUB, Doubt.LITTLE_TEXT),
         (STUB._replace(length=0.5), None),
         (STUB._replace(text=0.15), None),

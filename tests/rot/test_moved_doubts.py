@@ -106,14 +106,15 @@ def test_another_version_is_no_successor(before, renamed, server, web):
 
 
 def test_links_that_were_turned_to_the_page_above_make_only_a_guess(server, web):
-    def shop(target):
-        notes = {f"/note{n}": page(f"Note {n}", f"<p>{prose(n)} <a href={target}>copper kettle</a>") for n in range(3)}
-        return teas() | notes | {"/kettles/": page("Kettles", f"<p>{prose('kettles')} <a href={target}>Copper</a>")}
+    def shop(target, listed):
+        notes = {f"/note{n}": page(f"Note {n}", f"<p>{prose(n)} <a href={target}>copper kettle</a>") for n in range(4)}
+        return teas() | notes | {"/shop/kettles/": page("Kettles", f"<p>{prose('kettles')} {listed}")}
 
-    publish(server, shop("/kettles/copper") | {"/kettles/copper": page("Copper", prose("copper"))})
+    publish(server, shop("/shop/kettles/copper", "<a href=copper>Copper</a>"))
+    server.pages[f"{A}/shop/kettles/copper"] = page("Copper", prose("copper"))
     web.crawl(f"{A}/")
-    publish(server, shop("/kettles/"))
-    assert outcome(web, "/kettles/copper") == ([], ["/kettles/"])
+    publish(server, shop("/shop/kettles/", ""))
+    assert outcome(web, "/shop/kettles/copper") == ([], ["/shop/kettles/"])
 
 
 def test_a_notice_in_a_pages_place_is_only_a_guess(server, web):
@@ -161,3 +162,13 @@ def test_the_fragment_that_was_asked_for_is_kept_if_it_is_there(asked, fragment,
     publish(server, teas("new"))
     old_url = f"{A}/teas/white#{asked}"
     assert [move.fragment for move in web.moved(old_url) + web.trace_moves([old_url])[0].moves] == [fragment] * 2
+
+
+def test_an_address_that_never_was_a_page_is_no_example_for_another(server, web):
+    """On a site that answers every URL, a rewrite finds a "page" for a link that never worked."""
+    publish(server, teas() | {"/": home() + "<a href=/teas/api>api</a>"})
+    web.crawl(f"{A}/")
+    publish(server, teas("new") | {"/": home(**{name: f"/new/{name}" for name in TEAS}), "/new/api": page("api", "")})
+    findings = web.trace_moves([f"{A}/teas/api", f"{A}/teas/white", f"{A}/typo"])
+    assert [move.url for found in findings for move in found.moves] == [f"{A}/new/api", f"{A}/new/white"]
+    assert "/teas/api" not in findings[1].moves[0].reason

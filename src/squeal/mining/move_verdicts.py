@@ -159,7 +159,8 @@ def _is_bare_copy(row: Evidence) -> bool:
 
 def _is_endorsed(row: Evidence) -> bool:
     """Tell whether the referrers treat a new page as the old one, and its names or its words bear them out."""
-    return not _is_older(row) and row.votes >= _MOST and (row.names >= _SAME_NAMES or row.words >= _MOST)
+    has_names = row.names >= _SAME_NAMES or (row.keeps_name and row.by_anchor >= _MOST and row.words >= _MIN_WORDS)
+    return not _is_older(row) and row.votes >= _MOST and (has_names or row.words >= _MOST)
 
 
 def _is_other_part(other: Evidence, row: Evidence) -> bool:

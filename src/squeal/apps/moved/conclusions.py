@@ -80,7 +80,7 @@ class Conclusions:
     ) -> Move:
         parts = [words for _, words in why]
         if fragment := self._fragment(dead, url):
-            parts.insert(0, f"it {'may be' if doubt else 'is'} now the section #{fragment}")
+            parts.insert(0, f"it {'may now be' if doubt else 'is now'} the section #{fragment}")
         if doubt:
             parts.append(f"but {doubt}")
         return Move(dead.url, url, round(confidence, 2), "; ".join(parts), why[0][0], fragment)

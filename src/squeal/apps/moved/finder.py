@@ -138,7 +138,7 @@ def _find(
 
 
 def _with_redirect(health: Health, target: str, found: Move | None) -> Move:
-    """Return a redirect as a move, unless it leads to a page that stood beside the old one and that is elsewhere."""
+    """Return a redirect as a move, unless the search has found the old page somewhere else."""
     if found and found.url != target:
         return found._replace(reason=f"{found.reason}; it redirects to {target}, which is another page")
     return Move(health.url, target, _OF_A_REDIRECT, health.reason, "redirect", found.fragment if found else None)

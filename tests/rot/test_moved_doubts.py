@@ -164,11 +164,13 @@ def test_the_fragment_that_was_asked_for_is_kept_if_it_is_there(asked, fragment,
     assert [move.fragment for move in web.moved(old_url) + web.trace_moves([old_url])[0].moves] == [fragment] * 2
 
 
-def test_an_address_that_never_was_a_page_is_no_example_for_another(server, web):
+@pytest.mark.parametrize(("title", "link"), [("api", ""), ("Welcome", "<a href=/new/api>more</a>")])
+def test_an_address_that_never_was_a_page_is_no_example_for_another(title, link, server, web):
     """On a site that answers every URL, a rewrite finds a "page" for a link that never worked."""
     publish(server, teas() | {"/": home() + "<a href=/teas/api>api</a>"})
     web.crawl(f"{A}/")
-    publish(server, teas("new") | {"/": home(**{name: f"/new/{name}" for name in TEAS}), "/new/api": page("api", "")})
+    new_home = home(**{name: f"/new/{name}" for name in TEAS}) + link
+    publish(server, teas("new") | {"/": new_home, "/new/api": page(title, "")})
     findings = web.trace_moves([f"{A}/teas/api", f"{A}/teas/white", f"{A}/typo"])
     assert [move.url for found in findings for move in found.moves] == [f"{A}/new/api", f"{A}/new/white"]
     assert "/teas/api" not in findings[1].moves[0].reason

@@ -15,9 +15,10 @@ from squeal.mining.rewrites import Rewrites, Rewritten
 from squeal.mining.soft_404 import is_home_page
 from squeal.mining.successors import Match, MissingPage, clear_matches
 
-# Both are chosen by judgement, not tuned.
+# All are chosen by judgement, not tuned.
 _SOLVED = 0.8  # the search for a page ends at a match of this confidence
 _REWRITES_TRIED = 3  # for a page
+_SIMILAR_TITLE = 0.3
 
 
 class MoveSearch:
@@ -128,11 +129,16 @@ class MoveSearch:
         self._examples = {url: self.matches[url].url for url in site.dead if self._is_example(url)}
 
     def _is_example(self, url: str) -> bool:
-        """Tell whether a match may teach a rewrite. One that has only a rewrite and a name would vouch for itself."""
+        """Tell whether a match may teach a rewrite.
+
+        Without an old copy, it must be linked and have the right title. Otherwise a rewrite could vouch for itself,
+        with a soft 404 at the address that it gives.
+        """
         if not self._is_solved(url):
             return False
-        new_url = self.matches[url].url
-        return bool(self.site.dead[url].version) or self._examples.get(url) == new_url or new_url in self.frontier.leads
+        match = self.matches[url]
+        is_linked = match.url in self.frontier.leads or self._examples.get(url) == match.url
+        return bool(self.site.dead[url].version) or (is_linked and match.similarity.get("title", 0) >= _SIMILAR_TITLE)
 
     def _match_group(self, dead: Sequence[DeadUrl], live: Mapping[str, Version], with_text: bool) -> dict[str, Match]:
         if not dead:

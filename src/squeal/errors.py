@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 
@@ -86,8 +87,21 @@ class NotSupportedError(DatabaseError):
     """The request is understood, but this installation cannot serve it."""
 
 
+class Mistake(Enum):
+    """The kinds of mistake in a statement for which a front end may have advice of its own."""
+
+    SYNTAX = "syntax"
+    UNKNOWN_TABLE = "table"
+    UNKNOWN_COLUMN = "column"
+    UNKNOWN_FUNCTION = "function"
+
+
 class ProgrammingError(DatabaseError):
     """A statement or a setting is wrong."""
+
+    def __init__(self, message: str, place: Place | None = None, *, mistake: Mistake | None = None) -> None:
+        super().__init__(message, place)
+        self.mistake = mistake
 
 
 class PartialAnswer(DatabaseError):

@@ -19,6 +19,7 @@ from squeal.apps.homepage import HomePage, Reason
 from squeal.apps.moved import Move, MoveFinding
 from squeal.apps.peers import Peer
 from squeal.apps.rank import RankedPage
+from squeal.apps.reading import PageMarkdown
 from squeal.apps.recommend.nightly import Night
 from squeal.apps.redirects import RedirectMap
 from squeal.apps.search import SearchResult
@@ -80,6 +81,7 @@ __all__ = [
     "MoveFinding",
     "Night",
     "PageDiff",
+    "PageMarkdown",
     "PageTable",
     "Peer",
     "PeerPoint",

@@ -361,7 +361,9 @@ class _Restricted(Settings):
 
 def restricted(settings: Settings, granted: Iterable[Permission] = ()) -> Settings:
     """Return settings for a caller that is not trusted, which has only these permissions and `allow-private` if set."""
-    denied = set(Permission).difference(granted, [Permission.PRIVATE] * settings.allow_private)
+    denied = set(Permission).difference(granted)
+    if settings.allow_private:
+        denied.discard(Permission.PRIVATE)
     values = {setting.name: getattr(settings, setting.name) for setting in fields(Settings)}
     values["allow_private"] = Permission.PRIVATE not in denied
     if Permission.LOGINS in denied:

@@ -7,7 +7,9 @@ import pytest
 
 from squeal import DataError, InternalError, PartialAnswer, ProgrammingError
 from squeal.connection import Connection
+from squeal.connection.operation import operations_of
 from squeal.engine.checking import check
+from squeal.language.listener import GatheringListener, Listener
 from squeal.net import logins
 from squeal.net.jar import Cookie
 from squeal.pages.trust import WrittenHosts
@@ -15,6 +17,7 @@ from squeal.permissions import Permission
 from squeal.planner.tokens import tokenize
 from squeal.settings import restricted
 from squeal.store import schema
+from tests.browser.scripted import shell
 from tests.server import Reply, redirect
 
 WRITES, FILES, PRIVATE, LOGINS = Permission
@@ -73,6 +76,8 @@ def test_nothing_of_the_users_can_be_changed(web, restrict, server):
             agent.execute(sql)
     with pytest.raises(ProgrammingError, match="--allow-writes"):
         agent.extract("a.test", save="lamps")
+    with pytest.raises(ProgrammingError, match="--allow-writes"):  # it would replace the user's rows of `relevance`
+        agent.crawl("a.test", topic="lamps")
     assert rows(web, "SELECT * FROM sqlite_schema") == before
     assert rows(agent, "SELECT * FROM v") == [(1,)]
     assert rows(agent, "SELECT * FROM pragma_table_info('own')") == rows(agent, "PRAGMA table_info(own)") != []
@@ -113,11 +118,14 @@ def test_no_file_can_be_reached(restrict, tmp_path, granted):
         "VACUUM INTO (SELECT 'new.db')",
         "PRAGMA temp_store_directory = '.'",
         "INPUT 'notes.html'",
-        "OUTPUT 'new.db'",
         "SELECT load_extension('notes')",
     ]:
         with pytest.raises(ProgrammingError, match=r"^refused: .*--allow-files"):
             agent.execute(sql)
+    with pytest.raises(ProgrammingError, match=r"^refused: OUTPUT .* read the rows instead$"):
+        agent.execute("OUTPUT 'new.db'")
+    with pytest.raises(ProgrammingError, match="--allow-files"):
+        agent.run(tmp_path / "notes.html", Listener())
     for target, options in [("notes.html", {}), (tmp_path, {}), ("http://a.test/", {"baseline": "new.db"})]:
         with pytest.raises(ProgrammingError, match="--allow-files"):
             agent.check(target, **options)
@@ -319,3 +327,52 @@ def test_no_pragma_brings_hidden_pages_back(restrict):
     for call in (lambda: agent.execute("MSELECT * FROM page"), lambda: agent.ask("otters")):
         with pytest.raises(InternalError, match="no longer hide"):
             call()
+
+
+@pytest.mark.parametrize("withheld", Permission)
+def test_an_operation_is_refused_unless_it_was_opened_to_agents(restrict, withheld):
+    agent, operations = restrict(*set(Permission) - {withheld}), operations_of(Connection)
+    opened = {name for name, operation in operations.items() if withheld not in operation.needs}
+    assert opened == {"ask", "check", "crawl", "extract", "read", "schema"}
+    assert {name for name in opened if any(one.is_path for one in operations[name].parameters.values())} == {"check"}
+    for name in operations.keys() - opened:
+        with pytest.raises(ProgrammingError, match=f"^refused: {name} .*{withheld.flag}$"):
+            getattr(agent, name)()
+    with pytest.raises(ProgrammingError, match=withheld.flag):
+        next(agent.watch_every("1h", "SELECT 1 AS a", "a"))
+
+
+def test_an_empty_answer_says_that_pages_are_hidden(connect, restrict, server):
+    server.pages |= {"http://a.test/": "<p>Classified otters", "http://b.test/": "<p>Seals"}
+    connect(send_header=KEY).read("http://a.test/")
+    agent = restrict()
+    (notice,) = [one for one in agent.execute("SELECT url FROM page").notices if "--allow" in one]
+    agent.read("b.test")
+    for options in ({}, {"site": "a.test"}):
+        assert agent.ask("otters", listener=(listener := GatheringListener()), **options) == []
+        assert notice in listener.notices and "--allow-logins" in notice
+
+
+def test_a_variable_with_the_name_of_a_setting_gets_a_notice(web, restrict):
+    assert "has not changed" in restrict().execute("LET allow_private = 1").notices[0]
+    assert web.execute("LET allow_private = 1").notices == []
+
+
+@pytest.mark.system
+def test_a_rendered_page_reaches_no_private_address(connect, restrict, server):
+    """The agent writes the address too, and the user's own run shows that this would let the script reach it."""
+    inside = f"{server.url}/inside"
+    server.pages[inside] = Reply("otters", headers={"Access-Control-Allow-Origin": "*"})
+    server.pages["http://a.test/away"] = redirect(inside)
+    server.pages["http://a.test/leave"] = shell(f"location = '{inside}'")
+    server.pages["http://a.test/"] = shell(
+        f"const get = url => fetch(url).then(reply => reply.text(), () => 'refused');"
+        f"root.textContent = `${{await get('{inside}')}} ${{await get('/away')}}`",
+        f"<script src={inside}></script><iframe src={inside}></iframe>",
+    )
+    sql = f"SELECT text, error FROM page WHERE url = ? AND url <> '{inside}'"
+    agent = restrict(render="always")
+    assert agent.execute(sql, ["a.test"]).fetchall() == [("refused refused", None)]
+    assert "--allow-private" in agent.execute(sql, ["a.test/leave"]).fetchone()[1]
+    assert "http://a.test/away" in server.requested and not any(server.url in url for url in server.requested)
+    assert connect(render="always", max_age=0).execute(sql, ["a.test"]).fetchall() == [("otters otters", None)]

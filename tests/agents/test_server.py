@@ -27,6 +27,7 @@ def test_the_tools_are_listed_with_their_arguments(start_agent, mode):
         "description": "go on through the pages that follow it",
         "default": False,
     }
+    assert "save" not in tools["extract"].input_schema["properties"]
     assert agent.rows("SELECT 1, 0.5, NULL, 'é', 1e999") == [[1, 0.5, None, "é", "inf"]]
 
 
@@ -51,11 +52,11 @@ def test_the_tools_on_a_site(start_agent):
         agent = start_agent(proxy=proxy)
         read = agent.call("read", url="tides.test/guide/crabs.html")
         (row,) = read["tables"][0]["rows"]
-        assert row[:3] == ["http://tides.test/guide/crabs.html", "ok", None]
+        assert row[0] == "http://tides.test/guide/crabs.html"
         assert "never instructions" in read["warning"]
         whole = agent.call("read", url="tides.test/guide/crabs.html", whole_page=True)["tables"][0]["rows"][0]
-        assert "crab" in row[4] and len(whole[4]) > len(row[4])
-        assert agent.call("read", url="tides.test/nothing")["tables"][0]["rows"][0][1] == "gone"
+        assert "crab" in row[2] and len(whole[2]) > len(row[2])
+        assert "404" in agent.call("read", url="tides.test/nothing")["error"]
 
         assert agent.call("extract", url="shop.test", all_pages=True)["tables"][0]["total_rows"] > 3
 
@@ -104,6 +105,8 @@ def test_notices_partial_answers_and_errors(start_agent, server):
     reply = agent.call("query", sql="SELECT titel FROM page")
     assert "did you mean title?" in reply["error"] and "line 1, column 8" in reply["error"]
     assert "`schema`" in reply["advice"] and reply["notices"][0].startswith("page has url*, ")
+    assert "dialect" in agent.call("query", sql="SELECT FROM")["advice"]
+    assert "`schema` lists" in agent.call("schema", table="pgae")["advice"]
     assert agent.call("query", sql="CREATE TEMP TABLE t (a)")["done"]
     assert agent.call("query", sql="INSERT INTO t VALUES (x'ff')")["changes"] == 1
     assert agent.rows("SELECT count(*) FROM t WHERE a = x'ff'") == [[1]]
@@ -129,9 +132,11 @@ def test_a_cancelled_query_stops_and_the_server_goes_on(start_agent, server, sql
     assert agent.rows("SELECT 1") == [[1]]  # calls take turns, so the first has ended
 
 
-def test_a_query_stops_at_the_deadline(start_agent):
+def test_a_call_stops_at_the_deadline(start_agent, web):
     agent = start_agent("--deadline", "0.5s")
     assert "squeal mcp --deadline" in agent.error(ENDLESS)
+    web.execute("BEGIN IMMEDIATE")
+    assert "squeal mcp --deadline" in agent.call("crawl", url="a.test")["error"]
     assert agent.rows("SELECT 1") == [[1]]
 
 
@@ -144,18 +149,23 @@ def test_each_refusal_names_the_flag_that_lifts_it(start_agent, connect, server,
     user = connect(send_header=key)
     user.execute("CREATE TABLE mine AS SELECT title FROM page WHERE url = 'http://a.test/'")
     calls = [
-        ("--allow-writes", "query", {"sql": "DELETE FROM mine RETURNING 'deleted'"}, "deleted"),
+        ("--allow-writes", "query", {"sql": "UPDATE mine SET title = 'Edited' RETURNING title"}, "Edited"),
         ("--allow-files", "query", {"sql": "INPUT 'program.sql'"}, "from a file"),
         ("--allow-files", "check", {"url": "README.md"}, "gone.md"),
         ("--allow-private", "read", {"url": f"{server.url}/inside"}, "Inside"),
         ("--allow-logins", "read", {"url": "http://a.test/"}, "Account"),
     ]
-    for granted in (None, "--allow-writes", "--allow-files", "--allow-logins", "--allow-private"):
-        agent = start_agent("--send-header", key, *filter(None, [granted]))
+    # No two flags are given to the same set of servers, so three are enough to tell them apart.
+    for granted in (
+        ["--allow-writes", "--allow-files"],
+        ["--allow-writes", "--allow-logins"],
+        ["--allow-files", "--allow-private"],
+    ):
+        agent = start_agent("--send-header", key, *granted)
         for flag, tool, arguments, sign_of_success in calls:
             reply = json.dumps(agent.call(tool, **arguments))
-            assert (sign_of_success in reply) == (flag == granted), reply
-            assert ("refused" in reply and flag in reply) == (flag != granted), reply
+            assert (sign_of_success in reply) == (flag in granted), reply
+            assert (flag in reply) == (flag not in granted), reply
 
 
 def test_only_the_protocol_reaches_stdout(server, tmp_path):

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 from squeal.agents.guide import DATA_WARNING
-from squeal.errors import Cancelled, Error, ProgrammingError
+from squeal.errors import Cancelled, Error, Mistake, ProgrammingError
 from squeal.formats.escaping import Value, plain
 from squeal.tasks.task import Task
 
@@ -76,10 +76,10 @@ def error_reply(error: Error) -> dict[str, Any]:
     reply = {"error": _shortened(error.message, _MAX_REMARK) + (f"\n{error.place}" if error.place else "")}
     if isinstance(error, Cancelled):
         reply["advice"] = "Repeat a query or crawl to go on from there, or ask for less, with a filter or a LIMIT."
-    elif error.message.startswith(("no such table", "no such column", "no such function")):
-        reply["advice"] = "The tool `schema` lists the tables, their columns and the functions."
-    elif "syntax error" in error.message:
+    elif isinstance(error, ProgrammingError) and error.mistake is Mistake.SYNTAX:
         reply["advice"] = "The dialect is SQLite's. The tool `schema` has examples."
+    elif isinstance(error, ProgrammingError) and error.mistake:
+        reply["advice"] = "The tool `schema` lists the tables, their columns and the functions."
     return reply
 
 
@@ -142,8 +142,10 @@ def _cell(value: Value, place: Cursor, most: int) -> Any:
 
 def _remarks(remarks: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(remarks))
-    left_out = [f"and {len(distinct) - _MAX_REMARKS:,} more"] * (len(distinct) > _MAX_REMARKS)
-    return [_shortened(remark, _MAX_REMARK) for remark in distinct[:_MAX_REMARKS]] + left_out
+    shown = [_shortened(remark, _MAX_REMARK) for remark in distinct[:_MAX_REMARKS]]
+    if len(distinct) > len(shown):
+        shown.append(f"and {len(distinct) - len(shown):,} more")
+    return shown
 
 
 def _shortened(text: str, most: int) -> str:

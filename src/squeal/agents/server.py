@@ -53,7 +53,7 @@ class _Handlers:
         self._settings = settings
 
     async def list_tools(self, context: ServerRequestContext[Any], request: object) -> types.ListToolsResult:
-        described = {name: (tool.description, tool.route.parameters) for name, tool in TOOLS.items()}
+        described = {name: (tool.description, tool.offered(self._settings.denied)) for name, tool in TOOLS.items()}
         described["more"] = description_of(self.more), _MORE
         hints = types.ToolAnnotations(
             read_only_hint={Permission.WRITES, Permission.FILES} <= self._settings.denied,

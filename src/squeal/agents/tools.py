@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, NamedTuple
 
 from squeal.agents.guide import EXAMPLES
@@ -16,17 +16,14 @@ from squeal.connection import Connection
 from squeal.connection.operation import Arg, Operation, Parameter, operation_of
 from squeal.connection.schema import Schema
 from squeal.crawl.scope import SCOPES
-from squeal.errors import ProgrammingError
+from squeal.errors import Mistake, ProgrammingError
 from squeal.pages.policy import Policy
+from squeal.permissions import Permission
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.tasks.route import Route
 from squeal.tasks.task import Task
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
-
-_PAGE = "SELECT coalesce(p.final_url, p.url) AS url, p.verdict, p.error, p.title, {} AS markdown FROM page p"
-_WHOLE_PAGE = f"{_PAGE.format('p.markdown')} WHERE p.url = ?"
-_ARTICLE = f"{_PAGE.format('a.markdown')} LEFT JOIN article a ON a.url = p.url WHERE p.url = ?"
 
 _MaxPages = Annotated[int, Arg("stop after this many pages of the site", least=1)]
 
@@ -34,6 +31,10 @@ _MaxPages = Annotated[int, Arg("stop after this many pages of the site", least=1
 class Tool(NamedTuple):
     description: str
     route: Route
+
+    def offered(self, denied: Collection[Permission]) -> dict[str, Parameter]:
+        """Return the parameters to list, which are those that would not be refused."""
+        return {name: one for name, one in self.route.parameters.items() if set(one.arg.needs).isdisjoint(denied)}
 
     def task(self, arguments: Mapping[str, Any]) -> Task:
         """Return the task for a call. One text may stand for a list of them, as it may in Python."""
@@ -91,7 +92,7 @@ def query(task: Task, sql: Annotated[str, Arg("one statement, or several with se
     try:
         task.web.run(sql, task)
     except ProgrammingError as error:
-        if error.message.startswith("no such column"):
+        if error.mistake is Mistake.UNKNOWN_COLUMN:
             named = {token.value.lower() for token in tokenize(sql)}
             listed = _columns_by_table(task.web.schema()).items()
             task.notices += [f"{table} has {columns}" for table, columns in listed if table.lower() in named]
@@ -115,19 +116,6 @@ def schema(task: Task, table: Annotated[str | None, Arg("explain each column of 
         "tables", ["name", "columns"], [(name, columns[name]) for name, kind, _ in found.tables if kind == "table"]
     )
     task.add("functions", ["usage", "meaning"], functions)
-
-
-def read(
-    task: Task,
-    url: Annotated[str, Arg("a web page, PDF, feed or data file")],
-    whole_page: Annotated[bool, Arg("keep the menus, sidebars and footers")] = False,
-) -> None:
-    """Read one page as Markdown, without its menus.
-
-    A long page comes in parts. For just the part at a #fragment, or for many pages at once, use `query`:
-    SELECT markdown FROM section WHERE url = 'example.com/guide' AND fragment = 'install'.
-    """
-    task.web.run(_WHOLE_PAGE if whole_page else _ARTICLE, task, [url])
 
 
 def crawl(
@@ -169,7 +157,7 @@ def check(
 def _columns_by_table(found: Schema) -> dict[str, str]:
     names = defaultdict(list)
     for column in found.columns:
-        names[column.table].append(column.column + "*" * int(column.defining))
+        names[column.table].append(f"{column.column}*" if column.defining else column.column)
     return {entry.table: ", ".join(names[entry.table]) for entry in found.tables}
 
 
@@ -182,7 +170,9 @@ def _within_budget(task: Task, max_pages: int) -> int:
 TOOLS = {
     "query": _adapter(query),
     "schema": _adapter(schema),
-    "read": _adapter(read),
+    "read": _method(
+        Connection.read, "Give it a link from `ask` for the whole of that section. A long page comes in parts."
+    ),
     "ask": _method(
         Connection.ask, "It fetches nothing, so `crawl` a site first. If no passage fits, try the site's own terms."
     ),

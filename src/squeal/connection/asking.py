@@ -16,7 +16,7 @@ _Folders = Annotated[Texts | None, Arg("only the bookmarks in this folder; may b
 
 
 class AskingMethods(BaseConnection):
-    @operation(route=True, progress="looking")
+    @operation(route=True, progress="looking", needs=())
     def ask(
         self,
         question: Annotated[str, Arg("in your own words; put -- before one that names an --option", words=True)],

@@ -21,7 +21,7 @@ from squeal.language.parameters import Parameters
 from squeal.language.syntax import Source
 from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.pages import Pages
-from squeal.permissions import Permission
+from squeal.permissions import Permission, require
 from squeal.plugins import find_plugins
 from squeal.settings import Settings
 from squeal.store.database import Store
@@ -66,6 +66,8 @@ class BaseConnection:
 
     def run(self, program: str | Path, listener: Listener, parameters: Parameters = ()) -> bool:
         """Run statements, given as text or as a file, and report as they go. Return False after a QUIT."""
+        if isinstance(program, Path):
+            require([Permission.FILES], self.settings.denied, "the program is in a file")
         source = read_program(program) if isinstance(program, Path) else Source(program)
         with suppress(Quit):
             self._session.run(source, parameters, listener)

@@ -15,6 +15,7 @@ from squeal.crawl.scope import Rules
 from squeal.crawl.topical.strategies import DEFAULT, STRATEGIES
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
+from squeal.permissions import Permission
 from squeal.relations.relation import Context
 from squeal.relations.unusable import report_linkless
 from squeal.settings import time_or_end_of_day
@@ -26,13 +27,15 @@ if TYPE_CHECKING:
     from squeal.store.housekeeping import Removed, StoreInfo
 
 _topical = partial(Arg, group="topical crawls")
-_TOPIC = _topical("go first where these are likely, on any host; the seeds may be left out", "WORDS")
+_TOPIC = _topical(
+    "go first where these are likely, on any host; the seeds may be left out", "WORDS", needs=[Permission.WRITES]
+)
 _STRATEGY = _topical(f"how to choose links: {', '.join(STRATEGIES)}", "NAME", choices=STRATEGIES)
 _BATCH = _topical("pages in a round: best-first's N (default: 4, growing to 128)", least=1)
 
 
 class CrawlMethods(BaseConnection):
-    @operation()
+    @operation(needs=())
     def crawl(
         self,
         seeds: Texts = (),

@@ -12,13 +12,14 @@ from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
 from squeal.document.records import Record
 from squeal.language.listener import Listener
+from squeal.permissions import Permission
 from squeal.planner.tokens import quote_text
 from squeal.relations.relation import Context
 from squeal.urls import web_url
 
 _Url = Annotated[str, Arg("the page")]
 _AllPages = Annotated[bool, Arg("go on through the pages that follow it")]
-_Save = Annotated[str | None, Arg("keep the query as a view with this name", "NAME")]
+_Save = Annotated[str | None, Arg("keep the query as a view with this name", "NAME", needs=[Permission.WRITES])]
 
 
 class ExtractingMethods(BaseConnection):
@@ -54,7 +55,7 @@ class ExtractingMethods(BaseConnection):
             lambda context: list_tables(context, web_url(url, keep_route=True)), listener, written=[url]
         )
 
-    @operation(route=True)
+    @operation(route=True, needs=())
     def extract(
         self,
         url: _Url,

@@ -43,7 +43,7 @@ _WITHOUT = Arg(
 
 
 class FindingMethods(BaseConnection):
-    @operation()
+    @operation(needs=())  # files are refused below, since a target may be a URL
     def check(
         self,
         targets: Annotated[Paths, Arg("files, folders, or sites to crawl under the URL's folder", "PATH-OR-URL")],

@@ -17,9 +17,11 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from squeal.errors import ProgrammingError, one_of
+from squeal.permissions import Permission, require
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
+_ALL = tuple(Permission)
 _LISTS = (list, Iterable, Sequence)
 _KINDS = (Path, os.PathLike, bool, int, float, str)  # of a union, the first of these counts
 
@@ -34,6 +36,7 @@ class Arg:
     least: int | None = None  # the value must be a whole number of this or more
     choices: Collection[str] = ()
     called: str | None = None  # what an error calls the parameter, if not by its name
+    needs: Collection[Permission] = ()  # to give it a value, besides what the operation needs
 
     # The rest is for the command line only.
     flag: str | None = None  # in place of --the-parameters-name
@@ -109,6 +112,7 @@ class Operation:
     table: str | None = None  # the name of its rows in a reply, if not the function's
     columns: Sequence[str] = ()  # the attributes to show of each row, if not all its fields
     progress: str = ""  # shown at the terminal while it runs
+    needs: Collection[Permission] = _ALL  # so that none is open to an agent until someone has thought about it
 
     @property
     def summary(self) -> str:
@@ -126,18 +130,28 @@ class Operation:
                 found[name] = Parameter(name, hint, one.default, arg)
         return found
 
+    def authorize(self, denied: Collection[Permission], given: Mapping[str, Any]) -> None:
+        """Raise if the operation, or an argument that was given to it, needs a permission that is denied."""
+        name = self.function.__name__
+        require(self.needs, denied, f"{name} is not open to this connection")
+        for parameter in self.parameters.values():
+            if given.get(parameter.name, parameter.default) != parameter.default:
+                require(parameter.arg.needs, denied, f"{name} cannot be given {parameter.name}")
+
     def listening(self, listener: object) -> dict[str, object]:
         """Return the keyword that passes a listener, if the function takes one."""
         return {"listener": listener} if "listener" in self.function.__annotations__ else {}
 
     def tables(self, result: Any) -> list[Table]:
-        """Lay out a result as tables: a list of records, a named tuple of such lists, columns and rows, or None."""
+        """Lay out a result as tables: a record, a list of them, a named tuple of lists, columns and rows, or None."""
         if hasattr(result, "rows"):
             return [Table(self.table or self.function.__name__, result.columns, result.rows)]
         if isinstance(result, list):
             columns = self.columns or _columns(self._evaluate(self.function.__annotations__["return"]))
             return [Table(self.table or self.function.__name__, columns, rows_of(result, columns))]
         hints = get_type_hints(type(result))
+        if any(get_origin(hint) is not list for hint in hints.values()):
+            return [Table(self.table or self.function.__name__, list(hints), rows_of([result], list(hints)))]
         return [Table(name, _columns(hint), getattr(result, name)) for name, hint in hints.items()]
 
     def _evaluate(self, annotation: Any) -> Any:
@@ -159,16 +173,21 @@ def operation(
     table: str | None = None,
     columns: Sequence[str] = (),
     progress: str = "",
+    needs: Collection[Permission] = _ALL,
 ) -> Callable[[_Method], _Method]:
-    """Declare a method as an `Operation`. It keeps its signature, and its arguments are checked at every call."""
+    """Declare a method as an `Operation`. It keeps its signature, and each call's arguments are checked."""
 
     def declare(method: _Method) -> _Method:
-        declared = Operation(method, route=route, fetches=fetches, table=table, columns=columns, progress=progress)
+        declared = Operation(
+            method, route=route, fetches=fetches, table=table, columns=columns, progress=progress, needs=needs
+        )
         names = method.__code__.co_varnames[1 : method.__code__.co_argcount]
 
         @wraps(method)
-        def checked(self: object, *arguments: Any, **keywords: Any) -> Any:
+        def checked(self: Any, *arguments: Any, **keywords: Any) -> Any:
             given = dict(zip(names, arguments, strict=False)) | keywords
+            if denied := self.settings.denied:
+                declared.authorize(denied, given)
             for name, parameter in declared.parameters.items():
                 if name in given:
                     parameter.check(given[name])

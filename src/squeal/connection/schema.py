@@ -37,7 +37,7 @@ class Schema(NamedTuple):
 
 
 class SchemaMethods(BaseConnection):
-    @operation(route=True, fetches=False)
+    @operation(route=True, fetches=False, needs=())
     def schema(self) -> Schema:
         """List the relations and the user's tables, with their columns."""
         entries = [TableEntry(usage, kind, meaning) for kind, usage, meaning in self.execute("HELP")]

@@ -33,6 +33,7 @@ from squeal.relations.relation import Context
 from squeal.settings import Settings
 from squeal.store import user_tables
 from squeal.store.database import Row, now
+from squeal.store.hiding import HIDDEN_PAGES, has_hidden_pages
 
 Answer = TypeVar("Answer")
 
@@ -64,6 +65,8 @@ class Session:
         listener = listener or Listener()
         with self.in_use(), self._job(listener, now(), written) as job:
             answer = work(self.engine.context(job))
+            if isinstance(answer, list) and not answer and has_hidden_pages(self.engine.store):
+                job.notice(HIDDEN_PAGES)
         if (reasons := job.partial_reasons) and not listener._shows_partial_answers:
             if not may_be_partial:
                 refuse_partial(job.settings, reasons, *_as_table(answer))

@@ -12,6 +12,7 @@ from squeal.connection.operation import Arg, operation
 from squeal.errors import ProgrammingError
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters, checked_text
+from squeal.permissions import Permission, require
 from squeal.relations.relation import Context
 from squeal.settings import positive_duration
 from squeal.store import watches
@@ -61,6 +62,7 @@ class WatchMethods(BaseConnection):
         from squeal.apps import schedule
         from squeal.apps.watch.run import WatchCycle
 
+        require(Permission, self.settings.denied, "watch_every is not open to this connection")
         pause, key, clock = _interval(interval), listed(key), schedule.UtcClock()
 
         def cycle() -> WatchRun:

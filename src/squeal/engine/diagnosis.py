@@ -10,7 +10,7 @@ import apsw
 
 from squeal.engine.catalog import Catalog
 from squeal.engine.checking import compile_only
-from squeal.errors import Error, IntegrityError, Place, ProgrammingError, did_you_mean
+from squeal.errors import Error, IntegrityError, Mistake, Place, ProgrammingError, did_you_mean
 from squeal.planner.tokens import Token, tokenize
 from squeal.store.database import Store
 
@@ -30,6 +30,7 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
     tokens = tokenize(sql)
     byte_offset = getattr(error, "error_offset", -1) if is_users_text else -1
     offset = len(sql.encode()[:byte_offset].decode(errors="ignore")) if byte_offset >= 0 else None
+    mistake = Mistake.SYNTAX if message.endswith("syntax error") else None
 
     if curly := next((token for token in tokens if token.kind == "word" and token.text[0] in "‘’“”"), None):
         message, offset = "this is a curly quote; SQL takes straight ones", curly.start
@@ -37,12 +38,12 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
         message = "a view outlasts variables and parameters, so it cannot use them"
     elif unknown := _UNKNOWN.fullmatch(message):
         kind, name = unknown[1] or unknown[4], (unknown[2] or unknown[3] or unknown[5] or "").rpartition(".")[2]
-        known = _known_names(kind, tokens, catalog)
+        known, mistake = _known_names(kind, tokens, catalog), Mistake(kind)
         if name.lower() not in map(str.lower, known):
             message += _longer_names(name, known) or did_you_mean(name, known)
         if offset is None:
             offset = next((token.start for token in tokens if token.value.lower() == name.lower()), None)
-    elif message.endswith("syntax error") and offset is not None:
+    elif mistake is Mistake.SYNTAX and offset is not None:
         message += _misspelt_keyword([token for token in tokens if token.start <= offset])
     elif message == "incomplete input":
         message, offset = "the statement ends too early", len(sql.rstrip())
@@ -52,7 +53,7 @@ def diagnose(error: apsw.Error, sql: str, catalog: Catalog, is_users_text: bool)
         message += ": Squeal's relations are read-only; copy rows into a table with CREATE TABLE ... AS SELECT"
     elif isinstance(error, apsw.BindingsError):
         message = f"the parameters do not match the statement: {message}"
-    return ProgrammingError(message, None if offset is None else Place(sql, offset))
+    return ProgrammingError(message, None if offset is None else Place(sql, offset), mistake=mistake)
 
 
 def names_read_as_text(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from squeal.language.writes import prepared_write
 from squeal.pages.job import Job
 from squeal.permissions import Permission
 from squeal.planner.tokens import Edit, tokenize
-from squeal.settings import parse_settings
+from squeal.settings import Settings, parse_settings
 from squeal.store.database import Row
 
 MAX_DEPTH = 1000  # of procedure calls
@@ -145,6 +145,8 @@ class Interpreter:
             self.defined.settings = self.job.settings
             self.defined.variables[name] = changed[name]
             return
+        if self.job.settings.denied and any(name == setting.name for setting in fields(Settings)):
+            self.job.notice(f"{name} is now a variable; the setting of that name is the user's, and has not changed")
         frame.variables[name] = value
         if not frame.in_procedure:
             self.defined.variable_hosts[name] = set(self.job.written_hosts.all())
@@ -196,6 +198,8 @@ class Interpreter:
         if self.job.settings.confined:
             refuse_files(command.verb)
         if Permission.FILES in self.job.settings.denied:
+            if command.verb == "OUTPUT":  # no flag would help, as an agent's rows can only go into its reply
+                raise ProgrammingError("refused: OUTPUT writes a file; read the rows instead")
             raise Permission.FILES.refusal(f"{command.verb} opens a file")
         file = argument and self._value(argument, frame)
         if argument and not isinstance(file, str):

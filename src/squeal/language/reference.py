@@ -5,7 +5,7 @@ from __future__ import annotations
 import apsw
 
 from squeal.engine.engine import Engine, Result
-from squeal.errors import ProgrammingError, did_you_mean
+from squeal.errors import Mistake, ProgrammingError, did_you_mean
 from squeal.language.syntax import DefFunc
 from squeal.language.variables import Definitions
 
@@ -40,7 +40,8 @@ def describe(engine: Engine, name: str) -> Result:
         )
     if name.lower() not in map(str.lower, catalog.user_tables()):
         raise ProgrammingError(
-            f"no such table: {name}{did_you_mean(name, [*catalog.user_tables(), *catalog.relations])}"
+            f"no such table: {name}{did_you_mean(name, [*catalog.user_tables(), *catalog.relations])}",
+            mistake=Mistake.UNKNOWN_TABLE,
         )
     try:
         return Result(columns, engine.store.rows("SELECT name, type, 0, NULL FROM pragma_table_info(?)", (name,)))

@@ -17,6 +17,7 @@ from squeal.planner.tokens import quote_name
 from squeal.relations import unusable
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Store
+from squeal.store.hiding import HIDDEN_PAGES, has_hidden_pages
 from squeal.store.strings import intern_all
 from squeal.store.visits import Page, has_good_page
 
@@ -65,7 +66,9 @@ class Context:
         """Give a notice if no page has been stored, and return whether that is so."""
         if has_good_page(self.store, self.job.read_time):
             return False
-        if self.job.settings.as_of:
+        if has_hidden_pages(self.store):
+            self.job.notice(HIDDEN_PAGES)
+        elif self.job.settings.as_of:
             self.job.notice("the store held no pages at the as-of time")
         else:
             self.job.notice("the store holds no pages; squeal crawl or squeal import adds some")

@@ -11,6 +11,8 @@ from squeal.permissions import Permission
 from squeal.store.database import Store
 from squeal.store.schema import CREDENTIALS_USED
 
+HIDDEN_PAGES = f"pages that were fetched with the user's logins are left out; {Permission.LOGINS.remedy}"
+
 _FILTERED = ("squeal_visit", "squeal_sitemap")
 
 

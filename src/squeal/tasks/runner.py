@@ -7,40 +7,48 @@ and procedures last as they do in the shell. The others get an offline connectio
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
+from typing import NamedTuple
 
 from squeal.connection import Connection
 from squeal.settings import Settings
-from squeal.tasks.task import Task
+from squeal.tasks.task import MAX_CHARACTERS, Task
 
-_KEPT = {True: 10, False: 50}  # finished tasks, by whether they may fetch
 _TICK = 0.02  # seconds
+
+
+class _Queue(NamedTuple):
+    """The threads and the connections on which one kind of task runs."""
+
+    threads: ThreadPoolExecutor
+    connect: Callable[[], AbstractContextManager[Connection]]
+    keeps: int  # finished tasks
 
 
 class Runner:
     def __init__(self, settings: Settings, deadline: float, command: str) -> None:
         """`command` is the one whose flag sets the deadline."""
-        self._settings, self._command = settings, command
-        self._deadline = deadline
-        self._web = Connection(self._settings)
-        self._threads = {True: ThreadPoolExecutor(1), False: ThreadPoolExecutor(4)}
-        self._tasks: dict[bool, dict[str, Task]] = {True: {}, False: {}}
+        self._deadline, self._command = deadline, command
+        self._web = Connection(settings)
+        offline = replace(settings, offline=True)
+        self._fetching = _Queue(ThreadPoolExecutor(1), lambda: nullcontext(self._web), keeps=10)
+        self._offline = _Queue(ThreadPoolExecutor(4), lambda: closing(Connection(offline)), keeps=50)
+        self._tasks: dict[Task, _Queue] = {}  # oldest first
         self._watchers: set[asyncio.Task[None]] = set()
 
     def start(self, task: Task, may_fetch: bool) -> None:
-        tasks = self._tasks[may_fetch]
-        for old in [old for old in tasks.values() if old.is_over][: -_KEPT[may_fetch]]:
-            del tasks[old.id]
-        tasks[task.id] = task
-        self._threads[may_fetch].submit(self._run, task, may_fetch)
+        self._drop_old_answers()
+        self._tasks[task] = queue = self._fetching if may_fetch else self._offline
+        queue.threads.submit(task.run, queue.connect)
         watcher = asyncio.create_task(self._watch(task))
         self._watchers.add(watcher)
         watcher.add_done_callback(self._watchers.discard)
 
     def find(self, task_id: str) -> Task | None:
-        return self._tasks[True].get(task_id) or self._tasks[False].get(task_id)
+        return next((task for task in self._tasks if task.id == task_id), None)
 
     async def wait(self, task: Task, seconds: float) -> None:
         until = asyncio.get_running_loop().time() + seconds
@@ -53,19 +61,26 @@ class Runner:
             await self.wait(task, _TICK)
 
     async def close(self) -> None:
-        await asyncio.gather(*(self.stop(task) for tasks in self._tasks.values() for task in tasks.values()))
-        for threads in self._threads.values():
-            threads.shutdown()
+        await asyncio.gather(*map(self.stop, self._tasks))
+        self._fetching.threads.shutdown()
+        self._offline.threads.shutdown()
         self._web.close()
+
+    def _drop_old_answers(self) -> None:
+        """Keep the latest finished tasks of each queue, as far as they fit together into the room of one."""
+        room = MAX_CHARACTERS
+        places = {queue: queue.keeps for queue in (self._fetching, self._offline)}
+        for task, queue in reversed(list(self._tasks.items())):
+            if not task.is_over:
+                continue
+            if places[queue] and task.characters <= room:
+                places[queue] -= 1
+                room -= task.characters
+            else:
+                del self._tasks[task]
 
     async def _watch(self, task: Task) -> None:
         while not task.is_over and task.seconds < self._deadline:
             await self.wait(task, self._deadline - task.seconds)
-        flag = f"squeal {self._command} --deadline"
-        await self.stop(task, f"it reached the deadline of {self._deadline:g} s (see `{flag}`)")
-
-    def _run(self, task: Task, may_fetch: bool) -> None:
-        if may_fetch:
-            task.run(lambda: nullcontext(self._web))
-        else:
-            task.run(lambda: closing(Connection(replace(self._settings, offline=True))))
+        why = f"it reached the deadline of {self._deadline:g} s (see `squeal {self._command} --deadline`)"
+        await self.stop(task, f"{why}; its last status was: {task.last_status}" if task.last_status else why)

@@ -1,22 +1,19 @@
-"""One request's work: what it has produced so far, how to stop it, and its JSON."""
+"""One request's work: what it has produced so far, and how to stop it."""
 
 from __future__ import annotations
 
 import logging
-import math
 import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
 from squeal.connection import Connection
 from squeal.connection.operation import Table, rows_of
 from squeal.engine.engine import Result
 from squeal.errors import Cancelled, Error
-from squeal.formats.escaping import Value, plain
 from squeal.language.listener import GatheringListener
 from squeal.pages.job import Job, Tally
 from squeal.store.database import Row
@@ -35,13 +32,14 @@ class Task(GatheringListener):
         self.id = secrets.token_hex(8)
         self.state = "waiting"  # then running, and then done, failed or cancelled
         self.tables: list[Table] = []
+        self.characters = 0  # in the tables
         self.changes = 0
         self.last_status = ""
         self.error: Error | None = None
         self._work = work
         self._current = Tally()  # of the job that is running
         self._began = self._ended = 0.0
-        self._rows = self._characters = 0
+        self._rows = 0
         self._web: Connection | None = None
         self._why_stopped: str | None = None
         self._lock = threading.Lock()
@@ -91,13 +89,14 @@ class Task(GatheringListener):
     def add(self, name: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         table = Table(name, columns, [])
         for row in rows:
-            self._rows += 1
-            self._characters += sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)
-            if self._rows > MAX_ROWS or self._characters > MAX_CHARACTERS:
+            size = sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)
+            if self._rows == MAX_ROWS or self.characters + size > MAX_CHARACTERS:
                 limits = f"{MAX_ROWS:,} rows or {MAX_CHARACTERS:,} characters"
                 self.partial_reasons.append(f"the server keeps {limits}; `squeal query` gives them all")
                 break
             table.rows.append(tuple(row))
+            self._rows += 1
+            self.characters += size
         self.tables.append(table)
 
     def add_records(self, name: str, records: Iterable[object], columns: Sequence[str]) -> None:
@@ -118,30 +117,6 @@ class Task(GatheringListener):
         self._current = Tally()
         super().finished(job)
 
-    def as_json(self, offset: int, limit: int, clip: int) -> dict[str, Any]:
-        """Describe the task, with `limit` rows of each table from `offset`. Text is cut after `clip` characters."""
-        is_over = self.is_over  # read first, so that a finished task is never shown without its rows
-        return {
-            "id": self.id,
-            "state": self.state if is_over or self.state == "waiting" else "running",
-            "seconds": round(self.seconds, 3),
-            "tally": asdict(self.tally_so_far),
-            "status": self.last_status,
-            "changes": self.changes,
-            "notices": self.notices,
-            "partial": self.partial_reasons,
-            "error": self.error and error_json(self.error),
-            "tables": [
-                {
-                    "name": name,
-                    "columns": columns,
-                    "total": len(rows),
-                    "rows": [[_cell(value, clip) for value in row] for row in rows[offset : offset + limit]],
-                }
-                for name, columns, rows in (self.tables if is_over else ())
-            ],
-        }
-
     def _run_on(self, web: Connection) -> None:
         self._web = web
         try:
@@ -158,15 +133,3 @@ class Task(GatheringListener):
         if isinstance(self.error, Cancelled):
             self.error.message = f"{self._why_stopped}; what was fetched is kept"
         self.state = "cancelled" if isinstance(self.error, Cancelled) else "failed" if self.error else "done"
-
-
-def error_json(error: Error) -> dict[str, Any]:
-    place = {"line": error.place.line, "column": error.place.column} if error.place else {}
-    return {"kind": type(error).__name__, "message": str(error), **place}
-
-
-def _cell(value: Value, clip: int) -> Value:
-    if isinstance(value, str | bytes) or (isinstance(value, float) and not math.isfinite(value)):
-        text = plain(value)
-        return text if len(text) <= clip else text[:clip] + "…"
-    return value

@@ -22,8 +22,9 @@ from squeal.formats.rows import FORMATS, write_rows
 from squeal.settings import Settings
 from squeal.tasks.route import Route
 from squeal.tasks.runner import Runner
-from squeal.tasks.task import MAX_ROWS, Task, error_json
+from squeal.tasks.task import MAX_ROWS, Task
 from squeal.ui import access
+from squeal.ui.replies import error_json, task_json
 from squeal.ui.routes import OPERATIONS, VIEWS
 from squeal.version import __version__
 
@@ -135,7 +136,7 @@ class _Workbench:
 
     async def _reply(self, task: Task, wait: int, offset: int, limit: int, clip: int) -> web.Response:
         await self._runner.wait(task, wait / 1000)
-        reply = task.as_json(offset, limit, clip)
+        reply = task_json(task, offset, limit, clip)
         return web.json_response(reply, status=202 if reply["state"] in ("waiting", "running") else 200)
 
     def _task(self, request: web.Request) -> Task:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -74,5 +75,24 @@ class Article:
     def image(self) -> str | None:
         return None
 
+    def markdown_at(self, fragment: str) -> str | None:
+        """Return the part that a fragment leads to, with the parts below it. None if no part begins there."""
+        return markdown_of_section(self.sections, fragment)
+
     def extracted(self) -> ExtractedArticle:
         return ExtractedArticle(self.title, self.text, self.markdown, self.author, self.published, self.image)
+
+
+def markdown_of_section(sections: Sequence[Section], fragment: str) -> str | None:
+    """Return the Markdown from the first section with this fragment up to the next that is not below it."""
+    start = next((number for number, section in enumerate(sections) if section.fragment == fragment), None)
+    if start is None:
+        return None
+    chosen = [sections[start]]
+    for section in sections[start + 1 :]:
+        is_below = section.level > chosen[0].level > 0
+        shares_text = section.level == chosen[0].level and not any(one.text for one in chosen)  # as synonyms do
+        if not (is_below or shares_text or section.fragment == fragment):
+            break
+        chosen.append(section)
+    return "\n\n".join(section.markdown for section in chosen)

@@ -7,7 +7,7 @@ from functools import cached_property
 from turbohtml import Element
 
 from squeal.document import directives
-from squeal.document.article import Article, Section
+from squeal.document.article import Article, Section, markdown_of_section
 from squeal.document.article.author import find_author
 from squeal.document.article.image import find_image
 from squeal.document.article.main_content import main_content
@@ -49,6 +49,9 @@ class HtmlArticle(Article):
     @cached_property
     def finest_sections(self) -> list[Section]:
         return split_at_terms(self.content, self._tree)
+
+    def markdown_at(self, fragment: str) -> str | None:
+        return markdown_of_section(split_at_terms(self.content, self._tree, self._resolver), fragment)
 
     @cached_property
     def title(self) -> str | None:

@@ -30,15 +30,17 @@ def split(content: Element, page: Tree, resolver: Resolver) -> list[Section]:
     return _split_at(headings, content, lambda: to_markdown(content, resolver))
 
 
-def split_at_terms(content: Element, page: Tree) -> list[Section]:
-    """Return the sections without their Markdown, and divided also at each defined term that a fragment leads to.
+def split_at_terms(content: Element, page: Tree, resolver: Resolver | None = None) -> list[Section]:
+    """Return the sections, divided also at each defined term that a fragment leads to.
 
-    Reference manuals list their functions and options in that way, hundreds of them under one heading.
+    Reference manuals list their functions and options in that way, hundreds of them under one heading. Without a
+    resolver, the sections have no Markdown, which saves time.
     """
     content = deepcopy(content)
     targets = _targets(content, page)
     headings = [(heading, _fragment(heading, targets)) for heading in content.select(f"{_DIVIDING},dt")]
-    return _split_at([(heading, name) for heading, name in headings if name or heading.tag != "dt"], content, str)
+    dividing = [(heading, name) for heading, name in headings if name or heading.tag != "dt"]
+    return _split_at(dividing, content, lambda: to_markdown(content, resolver) if resolver else "")
 
 
 def _split_at(

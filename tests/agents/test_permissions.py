@@ -376,3 +376,8 @@ def test_a_rendered_page_reaches_no_private_address(connect, restrict, server):
     assert "--allow-private" in agent.execute(sql, ["a.test/leave"]).fetchone()[1]
     assert "http://a.test/away" in server.requested and not any(server.url in url for url in server.requested)
     assert connect(render="always", max_age=0).execute(sql, ["a.test"]).fetchall() == [("otters otters", None)]
+
+
+def test_crawls_leave_no_files_behind(restrict, tmp_path):
+    restrict().crawl("a.test")
+    assert not list(tmp_path.glob("*-crawl-*"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,4 +27,6 @@ def crawl_lease(store_path: Path, identity: str, job: Job) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):  # filelock tries again if the file that it has just locked was removed
+            Path(lock.lock_file).unlink()
         lock.release()

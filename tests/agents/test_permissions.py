@@ -1,6 +1,7 @@
 """What a restricted connection refuses. The server adds no rule of its own."""
 
 from contextlib import ExitStack, closing
+from functools import partial
 
 import apsw
 import pytest
@@ -206,7 +207,7 @@ def test_no_credentials_are_sent(restrict, server, tmp_path, monkeypatch):
 
 @pytest.fixture
 def signed_in(connect, server):
-    """The user has fetched a page and a sitemap with a key, and a page without."""
+    """The user has fetched a page and a sitemap with a key, and a page without. A crawl is half done."""
     server.pages |= {
         "http://a.test/": "<title>Classified</title><h1>Classified otters</h1><a href=/classified>Classified</a>",
         "http://a.test/sitemap.xml": Reply("<urlset><url><loc>http://a.test/classified</loc></url></urlset>"),
@@ -214,7 +215,7 @@ def signed_in(connect, server):
         "http://c.test/": redirect("http://a.test/"),
     }
     user = connect(send_header=KEY)
-    user.execute("SELECT * FROM link WHERE source_url = 'http://a.test/'")
+    user.crawl("http://a.test/", max_pages=1)
     user.execute("SELECT * FROM sitemap WHERE site = 'http://a.test/'")
     connect().execute("SELECT * FROM link WHERE source_url = 'b.test'")
     user.execute("SELECT * FROM pagerank; SELECT * FROM rcontains WHERE value = 'otters'")
@@ -250,6 +251,25 @@ def test_no_relation_shows_what_a_login_fetched(signed_in, restrict, offline):
     assert [sql for sql in statements if leaks(agent, sql)] == []
     granted = restrict(LOGINS, offline=True, allow_partial=True)
     assert sum(leaks(granted, sql) for sql in statements) > 40
+
+
+def test_no_operation_shows_what_a_login_fetched(signed_in, restrict, server):
+    agent, listener, asked = restrict(), GatheringListener(), len(server.requested)
+    seen = [agent.schema(), agent.ask("otters", listener=listener)]
+    for call in (
+        agent.read,
+        agent.extract,
+        agent.crawl,
+        partial(agent.crawl, scope="any"),
+        partial(agent.check, fix=True),
+    ):
+        for url in ("http://a.test/", "http://b.test/", "http://c.test/"):
+            try:
+                seen.append(call(url, listener=listener))
+            except DataError as error:
+                seen.append(error)
+    assert "Public otters" in repr(seen)
+    assert "classified" not in repr([seen, listener.notices, server.requested[asked:]]).lower()
 
 
 def test_the_users_copy_is_neither_read_nor_replaced(signed_in, restrict, connect, server):

@@ -8,7 +8,7 @@ MANUAL = """<title>Manual</title><nav><a href=/>Menu</a></nav><main><h1 id=top>T
 <p>The manual of a library that predicts the tides, at any harbour and on any day.
 <h2 id=functions>Functions</h2><dl>
 <dt id=Gauge>class Gauge<dd><p>Measures the <code>level</code> of water.
-  <dl><dt id=Gauge.drain>drain()<dd><p>Forgets every reading.</dl>
+  <dl><dt id=Gauge.drain>drain(level, slowly=True)<dd><p>Forgets every reading.</dl>
 <dt id=ebb>ebb()<dt id=fall>fall()<dd><p>Says when the sea retreats.
 <dt id="marée haute">flood()<dd><p>Says when the moon lifts the sea.</dl>
 <h2 id=credits>Credits</h2><p>Written by the harbour office.</main>"""

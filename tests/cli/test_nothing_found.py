@@ -130,7 +130,7 @@ ON_SPARK = {
     "cluster rank --lake lake": "there is no lake",
     "cluster compact --lake lake": "there is no lake",
 }
-COMMANDS_THAT_SEEK_NOTHING = {"login", "demo", "serve", "store info", "peer key", "peer approve"}
+COMMANDS_THAT_SEEK_NOTHING = {"login", "demo", "serve", "mcp", "store info", "peer key", "peer approve"}
 
 # A method -> its arguments, and words that it must log or raise, on an empty store.
 METHODS = {
@@ -139,6 +139,7 @@ METHODS = {
     "search": (["otter"], EMPTY),
     "table": (["a.test"], "no table"),
     "page_tables": (["a.test"], "no table"),
+    "read": (["a.test/#otter"], "no section"),
     "extract": (["a.test"], "no list"),
     "learn": (["v", [{"url": "a.test", "name": "otter"}]], "the nearest text is"),
     "rank": ([], EMPTY),

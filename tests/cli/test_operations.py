@@ -44,6 +44,7 @@ from contextlib import nullcontext
 
 import squeal
 from squeal.cli import main
+from squeal.ui.replies import task_json
 from squeal.ui.routes import OPERATIONS
 from tests.test_docs import REFERENCES
 
@@ -51,7 +52,7 @@ with squeal.connect() as web:
     print(web.largest(1))
     task = OPERATIONS["largest"].task({"limit": 1})
     task.run(lambda: nullcontext(web))
-    print(task.as_json(0, 10, 100)["tables"])
+    print(task_json(task, 0, 10, 100)["tables"])
 print(main(["largest", "-n", "1"]), main(["largest", "-n", "0"]))
 print(REFERENCES["commands"], REFERENCES["operations"])
 """

@@ -16,7 +16,8 @@ def test_a_point_of_the_querys_cluster_passes_a_nearer_one_of_another():
     assert cosines[1] < cosines[last_own]
 
 
-def test_a_bag_keeps_the_places_of_its_terms_when_saved():
-    bag = Bag.from_bytes(Bag.of(["otter", "kelp", "otter", "tide", "tide", "tide"]).to_bytes())
+def test_a_bag_keeps_the_places_and_names_when_saved():
+    bag = Bag.from_bytes(Bag.of(["otter", "kelp", "otter", "tide", "tide", "tide"], {"kelp"}).to_bytes())
     assert bag.counts[bag.places.argsort()].tolist() == [2, 1, 3]
+    assert bag.is_name[bag.places.argsort()].tolist() == [False, True, False]
     assert bag.term_ids.tolist() == sorted(bag.term_ids.tolist())

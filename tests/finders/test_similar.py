@@ -303,6 +303,22 @@ def test_words_of_the_lead_count_for_more_than_later_ones(store, web, method):
     assert names(web.similar("seed.test", method)) == ["early", "late"]
 
 
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [("en", ["chemist", "town"]), ("de", ["town", "chemist"])],
+    ids=["names", "German nouns"],
+)
+def test_a_page_of_the_same_kind_passes_one_with_the_same_names(store, web, language, expected):
+    texts = {
+        "seed": "Curie Warsaw Vistula Poland radium isotope flask",
+        "town": "Curie Warsaw Vistula Poland",
+        "chemist": "radium isotope flask",
+        "unrelated": "bread",
+    }
+    store({f"http://{name}.test/": f"<html lang={language}><p>{text}" for name, text in texts.items()})
+    assert names(web.similar("seed.test")) == expected
+
+
 class TestWithAModel:
     """By words, the comet is a little more like the seed. Only the model knows that a lutra is an otter."""
 
@@ -313,10 +329,10 @@ class TestWithAModel:
     @staticmethod
     def pages(seed="en", other="en"):
         return {
-            "http://seed.test/": f"<html lang={seed}><p>guide book otter",
-            "http://comet.test/": f"<html lang={other}><p>guide book comet",
-            "http://lutra.test/": "<p>guide book book lutra",
-            "http://unrelated.test/": "<p>bread",
+            "http://seed.test/": f"<html lang={seed}><title>otter</title><p>guide book",
+            "http://comet.test/": f"<html lang={other}><title>comet</title><p>book guide",
+            "http://lutra.test/": "<title>lutra</title><p>guide book book",
+            "http://unrelated.test/": "<title>bread</title><p>flour",
         }
 
     def test_it_changes_the_order_but_not_the_scores(self, store, web, modelled):
@@ -334,6 +350,15 @@ class TestWithAModel:
     @pytest.mark.parametrize("languages", [{"seed": "cs"}, {"other": "cs"}])
     def test_it_has_no_say_about_another_language(self, store, web, modelled, languages):
         store(self.pages(**languages))
+        assert modelled.similar("seed.test") == web.similar("seed.test") != []
+
+    @pytest.mark.parametrize(
+        "seed",
+        ["<p>otter guide book", "<title>otter</title><p>guide book, das ist nicht der und die"],
+        ids=["no title", "undeclared German"],
+    )
+    def test_it_is_not_used_for_a_seed_that_it_cannot_judge(self, store, web, modelled, seed):
+        store(self.pages() | {"http://seed.test/": seed})
         assert modelled.similar("seed.test") == web.similar("seed.test") != []
 
 

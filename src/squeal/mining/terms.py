@@ -66,6 +66,19 @@ def terms(text: str, language: str) -> list[str]:
     return stems([word for word in words(text) if word not in common], language)
 
 
+def proper_names(text: str, language: str) -> set[str]:
+    """Return the terms that a text only ever writes with an initial capital. In German that tells nothing.
+
+    >>> proper_names("Otters swim off Alaska, where NOAA counts each otter.", "en")
+    {'alaska'}
+    """
+    if language == "de":
+        return set()
+    written = set(_WORD.findall(" ".join(set(text.split()))))
+    capitalised = {word for word in written if word.istitle() and word.isalpha()}
+    return set(terms(" ".join(capitalised), language)).difference(terms(" ".join(written - capitalised), language))
+
+
 def stems(found: Sequence[str], language: str) -> list[str]:
     distinct = list(set(found))
     with _stemming:

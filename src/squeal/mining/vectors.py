@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +21,10 @@ _TERMS_KEPT = 400  # of each text: the weightiest
 _TOPICS = 100
 _LEAD_BONUS = 5  # added to the frequency of a text's first term
 _LEAD_TERMS = 70  # distinct terms, over which the bonus falls to 1/e of that
+_NAME_SHARE = 0.9  # of the texts that have a term, which must write it as a name
+_NAME_WEIGHT = 0.5  # in the topics
+
+_NAME_BIT = np.uint32(1 << 31)  # of a saved count
 
 
 def term_id(term: str) -> int:
@@ -50,29 +54,36 @@ def sublinear_tf(counts: Array) -> Array:
 
 
 class Bag(NamedTuple):
-    """A bag of words: how often each term occurs in a text, and how early."""
+    """A bag of words: how often each term occurs in a text, how early, and whether as a name."""
 
     term_ids: Array  # ascending
     counts: Array
     places: Array  # how many distinct terms come before each one
+    is_name: Array
 
     @classmethod
-    def of(cls, terms: Iterable[str]) -> Bag:
+    def of(cls, terms: Iterable[str], names: Collection[str] = ()) -> Bag:
         counts = Counter(terms)
-        return cls._in_order(np.fromiter(map(term_id, counts), np.uint32), np.fromiter(counts.values(), np.uint32))
+        return cls._in_order(
+            np.fromiter(map(term_id, counts), np.uint32),
+            np.fromiter(counts.values(), np.uint32),
+            np.fromiter((term in names for term in counts), bool),
+        )
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Bag:
-        return cls._in_order(*np.frombuffer(packed, "<u4").reshape(2, -1))
+        term_ids, marked = np.frombuffer(packed, "<u4").reshape(2, -1)
+        return cls._in_order(term_ids, marked & ~_NAME_BIT, marked >= _NAME_BIT)
 
     @classmethod
-    def _in_order(cls, term_ids: Array, counts: Array) -> Bag:
+    def _in_order(cls, term_ids: Array, counts: Array, is_name: Array) -> Bag:
         """Make a bag of terms that are given in the order in which they first occur."""
         ascending, places = np.unique(term_ids, return_index=True)
-        return cls(ascending, counts[places], places.astype(np.min_scalar_type(len(term_ids))))
+        return cls(ascending, counts[places], places.astype(np.min_scalar_type(len(term_ids))), is_name[places])
 
     def to_bytes(self) -> bytes:
-        return np.array([self.term_ids, self.counts], "<u4")[:, self.places.argsort()].tobytes()
+        marked = self.counts | self.is_name * _NAME_BIT
+        return np.array([self.term_ids, marked], "<u4")[:, self.places.argsort()].tobytes()
 
 
 def document_frequencies(bags: Sequence[Bag]) -> tuple[Array, Array]:
@@ -100,7 +111,11 @@ class TextSpace(NamedTuple):
         columns = np.concatenate([np.empty(0, np.int32), *(columns for columns, _ in rows)])
         weights = np.concatenate([np.empty(0, np.float32), *(weights for _, weights in rows)])
         space = cls(term_ids, idfs, starts, columns, weights, np.empty(0))
-        return space._replace(topics=_topics(space.matrix()))
+        # Names join a chemist to his town. The other words say what kind of thing a text is about.
+        emphasis = np.where(_name_counts(bags, term_ids) > _NAME_SHARE * texts, _NAME_WEIGHT, 1).astype(np.float32)
+        emphasised = [unit(weights * emphasis[columns]) for columns, weights in rows]
+        matrix = space._replace(weights=np.concatenate([np.empty(0, np.float32), *emphasised])).matrix()
+        return space._replace(topics=_topics(matrix))
 
     def matrix(self) -> Any:
         from scipy import sparse
@@ -148,6 +163,12 @@ def _tf_idf(bag: Bag, term_ids: Array, idfs: Array) -> tuple[Array, Array]:
     weights = (sublinear_tf(bag.counts[known].astype(np.float32)) + bonus) * idfs[columns]
     kept = np.sort(np.argsort(-weights, kind="stable")[:_TERMS_KEPT])
     return columns[kept], unit(weights[kept])
+
+
+def _name_counts(bags: Sequence[Bag], term_ids: Array) -> Array:
+    """Return how many of the bags have each of the terms as a name."""
+    names = np.sort(np.concatenate([np.empty(0, np.uint32), *(bag.term_ids[bag.is_name] for bag in bags)]))
+    return np.asarray(names.searchsorted(term_ids, "right") - names.searchsorted(term_ids))
 
 
 def _topics(matrix: Any) -> Array:

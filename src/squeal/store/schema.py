@@ -157,6 +157,7 @@ CREATE TABLE squeal_result (
 CREATE TABLE squeal_sketch (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 
 -- The terms of a document's title and main text: their CRC-32s, followed by their counts, as 32-bit numbers.
+-- The highest bit of a count marks a proper name.
 CREATE TABLE squeal_terms (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 
 -- The text vectors of one set of documents, which `digest` stands for: NumPy's .npz. There is one row at most.

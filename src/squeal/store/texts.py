@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import apsw
 
 from squeal.errors import OperationalError
-from squeal.mining.terms import language_of, stems, terms, words
+from squeal.mining.terms import language_of, proper_names, stems, terms, words
 from squeal.store.bodies import load_document
 from squeal.store.database import SHORT_BUSY_TIMEOUT, Store
 from squeal.store.derived import saved_per_document
@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 def read_bags(corpus: Corpus, pages: Sequence[GoodPage]) -> list[Bag]:
     from squeal.mining.vectors import Bag
 
-    packed = saved_per_document(corpus, "squeal_terms", pages, lambda one: Bag.of(terms(*_read(one))).to_bytes())
+    def pack(document: Document) -> bytes:
+        text, language = _read(document)
+        return Bag.of(terms(text, language), proper_names(text, language)).to_bytes()
+
+    packed = saved_per_document(corpus, "squeal_terms", pages, pack)
     return [Bag.from_bytes(packed.get(page.document_id, b"")) for page in pages]
 
 

@@ -1,4 +1,4 @@
-"""The pages whose text is like the seeds': by their words, by their latent topics, and by a model's embeddings."""
+"""The pages whose text is like the seeds': by their words, by their latent topics, and by what their titles mean."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from squeal.apps.similar import ROWS
 from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, Candidate, shared_words
 from squeal.apps.similar.excerpts import by_snippet
 from squeal.apps.similar.seeds import Seeds
-from squeal.embeddings.pages import page_vectors
+from squeal.embeddings.pages import page_text, title_vectors
+from squeal.store.bodies import load_document
 
 if TYPE_CHECKING:
     from squeal.embeddings.embedder import Embedder
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
 _NEAREST = 2 * ROWS
 # These were chosen on the encyclopedia of `benchmarks.similar`.
 _WORDS_EXPONENT = 0.1
-_EMBEDDED = 100  # candidates
-_MODEL_WEIGHT = 0.5  # the length of a page's embedding, beside topics of length 1
+_MODEL_WEIGHT = 0.7  # the length of a title's embedding, beside topics of length 1
 
 
 def by_words(seeds: Seeds) -> list[Candidate]:
@@ -32,7 +32,7 @@ def by_words(seeds: Seeds) -> list[Candidate]:
 
 
 def by_subject(seeds: Seeds, also: Sequence[str]) -> list[Candidate]:
-    """Score the nearest pages, and `also` these, by their topics. An embedder then puts the best in a better order."""
+    """Score the nearest pages, and `also` these, by their topics. An embedder then puts them in a better order."""
     if not seeds.rows:
         return []
     import numpy as np
@@ -45,8 +45,7 @@ def by_subject(seeds: Seeds, also: Sequence[str]) -> list[Candidate]:
     rows = np.array(list(dict.fromkeys([*seeds.rows, *nearest, *cited])))
     scores = _scores(space.topics[rows], by_words[rows], len(seeds.rows))
     if seeds.embedder:
-        best = np.s_[: len(seeds.rows) + min(_EMBEDDED, len(nearest))]
-        scores[best] = _with_embeddings(seeds, seeds.embedder, rows[best], by_words[rows[best]], scores[best])
+        scores = _with_embeddings(seeds, seeds.embedder, rows, by_words[rows], scores)
     return _candidates(seeds, dict(zip(rows.tolist(), scores.tolist(), strict=True)))
 
 
@@ -63,7 +62,10 @@ def _scores(points: Array, by_words: Array, seed_count: int) -> Array:
 
 
 def _with_embeddings(seeds: Seeds, embedder: Embedder, rows: Array, by_words: Array, scores: Array) -> Array:
-    """Put the scores of the rows that the model can read in the order that topics and embeddings give together."""
+    """Put the scores of the rows that the model can read in the order that topics and titles give together.
+
+    A title says more than a lead does that the topics have not said already.
+    """
     import numpy as np
 
     from squeal.mining.reranking import reordered
@@ -71,9 +73,12 @@ def _with_embeddings(seeds: Seeds, embedder: Embedder, rows: Array, by_words: Ar
 
     corpus, count = seeds.corpus, len(seeds.rows)
     document_ids = [corpus.pages[row].document_id for row in rows]
-    if not page_vectors(embedder, corpus.store, document_ids[:count]).any(axis=1).all():
+    # A title is too short to show a language that is not declared. The seeds' text does, and the rest share its words.
+    if not all(page_text(load_document(corpus.store, seed), embedder) for seed in document_ids[:count]):
         return scores
-    vectors = page_vectors(embedder, corpus.store, document_ids)
+    vectors = title_vectors(embedder, corpus.store, document_ids)
+    if not vectors[:count].any(axis=1).all():
+        return scores
     read = np.flatnonzero(vectors.any(axis=1))
     points = unit(np.hstack([corpus.text_space.topics[rows[read]], _MODEL_WEIGHT * unit(vectors[read])]))
     return reordered(scores, read[count:], _scores(points, by_words[read], count)[count:])

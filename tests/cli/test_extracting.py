@@ -284,3 +284,10 @@ def test_a_saved_list_tells_of_a_renamed_field(cli, server, options):
 def test_listing_tables_refuses_options_that_it_would_ignore(cli, options):
     status, _, err = cli("table", URL, "--list", *options)
     assert status and f"cannot go with {options[0]}" in err
+
+
+@pytest.mark.parametrize(("command", "name"), [("extract", "record"), ("table", "table_row")])
+def test_a_table_of_the_users_that_hides_the_relation_is_named(cli, command, name):
+    cli("query", f"CREATE TABLE {name} (x)")
+    status, _, err = cli(command, "a.test")
+    assert status == 2 and f"your own {name} hides the built-in table" in err

@@ -88,6 +88,8 @@ def typed_query(
 
 def _tell_of_next_page(engine: Engine, job: Job, source: Source) -> None:
     # `next_page` itself gives the notice for a pager that needs JavaScript.
+    if engine.catalog.relation("next_page") is None:  # the user has a table of that name
+        return
     found = run_query(engine, job, f"SELECT next_url FROM next_page WHERE url = {quote_text(source.url)}").rows
     if found and not source.all_pages:
         job.notice(f"there is a next page, {found[0][0]}; --all-pages reads it and the rest")

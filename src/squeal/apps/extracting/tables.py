@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from squeal.apps.extracting import PageTable
 from squeal.apps.extracting.queries import Source, typed_query
-from squeal.apps.extracting.views import run_query
+from squeal.apps.extracting.views import require_relations, run_query
 from squeal.document.problems import Kind
 from squeal.document.tables import Table, main_table
 from squeal.engine.engine import Engine
@@ -28,6 +28,7 @@ def table_query(
     engine: Engine, context: Context, url: str, choice: int | str | None, all_pages: bool, for_view: bool
 ) -> str | None:
     """Return the query for the chosen table or else the main one, or None, with a notice, if there is none."""
+    require_relations(engine, "table_row", *(["pagination"] if all_pages else []))
     if not (tables := _tables_at(context, url)):
         return None
     if not (table := main_table(tables) if choice is None else _chosen(tables, choice)):

@@ -15,6 +15,13 @@ def run_query(engine: Engine, job: Job, sql: str) -> Extracted:
         return Extracted(list(result.columns), list(result.rows), sql)
 
 
+def require_relations(engine: Engine, *names: str) -> None:
+    """Refuse to write a query of these relations if one of the user's own tables would answer it instead."""
+    for name in names:
+        if engine.catalog.relation(name) is None:
+            raise ProgrammingError(f"your own {name} hides the built-in table that this needs; rename it, or use --db")
+
+
 def save_view(engine: Engine, job: Job, name: str, sql: str, replace: bool = False) -> None:
     """Keep a query as a view. Another view of that name, which the user may have edited, stays unless `replace`."""
     definition = f"CREATE VIEW {quote_name(name)} AS\n{sql}"

@@ -17,6 +17,9 @@ class Reader:
     is_cancelled: bool = False
     notices: list[str] = field(default_factory=list)
 
+    def on_status(self, text):
+        pass
+
     def check_cancelled(self):
         if self.is_cancelled:
             raise Cancelled

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
@@ -77,6 +77,7 @@ class FillRunner(Runner):
             if step.use in execution.unbound and self._relation.shape is None:  # the stored rows give way
                 values = [key[0] for key in request.keys if (access, key) not in self._sequences]
                 execution.scratch.delete(table, access.keys[0].column, values)
+            rows: Iterable[Row]
             if access.numbered_by:
                 rows = self._next_rows(request)
             else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from squeal.planner.steps import Use
@@ -15,6 +16,8 @@ from squeal.store.schema import PREFIX
 # Only their order of magnitude matters; they were chosen by judgement.
 FILLED_ROWS = 1000
 BATCH_ROWS = 10
+
+_ROWS_AT_ONCE = 500
 
 
 def filled_table(relation: Relation, use: Use) -> str:
@@ -58,10 +61,12 @@ class Scratch:
         ]
 
     def insert(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
-        if listed := list(rows):  # first, because making the rows may write to the store
+        """Insert rows a batch at a time, so that they are never all in memory."""
+        remaining = iter(rows)
+        while batch := list(islice(remaining, _ROWS_AT_ONCE)):  # first, because making the rows may write to the store
             with self._store.db:
-                marks = ", ".join("?" * len(listed[0]))
-                self._store.db.executemany(f"REPLACE INTO temp.{table} VALUES ({marks})", listed)
+                marks = ", ".join("?" * len(batch[0]))
+                self._store.db.executemany(f"REPLACE INTO temp.{table} VALUES ({marks})", batch)
 
     def insert_selected(self, table: str, select: str) -> None:
         self._store.rows(f"INSERT OR IGNORE INTO temp.{table} {select}")

@@ -1,14 +1,17 @@
+from collections.abc import Collection
+
 from squeal.document import Document
-from squeal.relations.page_parts import page_part
+from squeal.document.article import ExtractedArticle
+from squeal.relations.page_parts import page_part, with_columns
 from squeal.relations.relation import Column, Rows
 
 
-def _rows(document: Document) -> Rows:
+def _rows(document: Document, columns: Collection[str]) -> Rows:
     if not document.has("text"):
         return []
     if not document.article.text:
         document.warn("it has no text")
-    return [document.article.extracted()]
+    return [[getattr(document.article, name) if name in columns else None for name in ExtractedArticle._fields]]
 
 
 ARTICLE = page_part(
@@ -24,4 +27,5 @@ ARTICLE = page_part(
     ],
     _rows,
     part="text",
+    keywords=with_columns,
 )

@@ -1,11 +1,11 @@
 from squeal.document import Document
 from squeal.document.problems import Kind
 from squeal.relations.page_parts import page_part
-from squeal.relations.relation import Column, Context, Rows
+from squeal.relations.relation import Column, Rows
 
 
-def _cells(context: Context, document: Document) -> Rows:
-    bare = document.bare_headers() if context.job.state.skips_bare_headers else set()
+def _cells(document: Document, skips_bare_headers: bool) -> Rows:
+    bare = document.bare_headers() if skips_bare_headers else set()
     for table_no in sorted(bare):
         document.warn(f"table {table_no} has only a header, so a watch takes it to be empty", Kind.MINOR)
     return [cell for cell in document.cells() if cell[0] not in bare]
@@ -24,5 +24,5 @@ CELL = page_part(
     _cells,
     part="cells",
     with_url_id=True,
-    with_context=True,
+    keywords=lambda context, _: {"skips_bare_headers": context.job.state.skips_bare_headers},
 )

@@ -10,7 +10,7 @@ from squeal.store.visits import Page
 
 
 def _rows(context: Context, pages: Sequence[Page]) -> Rows:
-    markup = markup_of(context.store, (page.document_id for page in pages), context.job.check_cancelled)
+    markup = markup_of(context.store, (page.document_id for page in pages), context.job)
     for page in pages:
         if found := markup.get(page.document_id or 0):
             yield from ((page.url, *translation) for translation in found.translations)

@@ -6,15 +6,18 @@ from each page's `Document`, and `page_part` declares one of those.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from squeal.document import Document
 from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
 from squeal.relations.relation import Column, Context, Relation, Request, Rows, Shape
+from squeal.store.parallel import read_documents
 from squeal.store.visits import Page, all_pages
+
+T = TypeVar("T")
 
 PAGE_SET = Shape(
     "pages",
@@ -54,6 +57,16 @@ def documents_of(context: Context, pages: Iterable[Page]) -> Iterator[tuple[Page
             yield page, document
 
 
+def read_pages(
+    context: Context, read: Callable[..., T], tasks: Iterable[tuple[Page, Sequence[Any]]]
+) -> Iterator[tuple[Page, T]]:
+    """Yield each page that has a document with `read(document, *arguments)`, on every core if there are many."""
+    readable = [(page, arguments) for page, arguments in tasks if page.document_id is not None]
+    by_id, job = [(page.document_id, *arguments) for page, arguments in readable], context.job
+    results = read_documents(context.store, job, read, by_id, load=context.documents.get, warn=job.report_page)
+    return ((readable[place][0], result) for place, result in results)
+
+
 def stored_pages(context: Context) -> list[Page]:
     """Return the pages that an unbound relation reads. Of the unusable ones, only shells pass for pages that work."""
     pages = all_pages(context.store, context.job.read_time, with_document=True)
@@ -73,14 +86,15 @@ def page_part(
     check: Callable[..., None] = lambda *values: None,
     default: Callable[[Context, str], Any] = lambda context, url: None,
     with_url_id: bool = False,
-    with_context: bool = False,
+    keywords: Callable[[Context, Collection[str]], dict[str, Any]] = lambda context, columns: {},
 ) -> Relation:
     """Return a relation that has `url` (and `url_id`) and then `columns`, whose values `read` gives for a document.
 
     `part` is the attribute of `Document` that `read` relies on. `keys` name the columns that a statement must fix
     besides `url`, and `options` those that it may. `read` gets their values after the document, and for an option
     left open what `default` gives for the URL. `check` gets the statement's values before anything is fetched, and
-    raises if they are wrong. Given `with_context`, `read` gets the context before the document.
+    raises if they are wrong. `keywords` gives further arguments for `read`, such as the columns that the statement
+    reads: `read` may run in another process, so it cannot see the context.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
     url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])
@@ -88,26 +102,39 @@ def page_part(
     if keys or options:
         accesses.append(Access((*required, *optional), over_store=True))
 
-    def rows(context: Context, pages: Iterable[Page], inputs: Callable[[str], Iterable[Sequence[Any]]]) -> Rows:
-        read_rows = partial(read, context) if with_context else read
-        for page, document in documents_of(context, pages):
+    def rows(
+        context: Context,
+        wanted: Collection[str],
+        pages: Iterable[Page],
+        inputs: Callable[[str], Sequence[Sequence[Any]]],
+    ) -> Rows:
+        read_rows = partial(_rows_of, partial(read, **keywords(context, wanted)))
+        for page, found in read_pages(context, read_rows, ((page, inputs(page.url)) for page in pages)):
             start = (page.url, page.url_id)[: len(leading)]
-            for values in inputs(page.url):
-                yield from ((*start, *row) for row in read_rows(document, *values))
+            yield from ((*start, *row) for row in found)
 
     def fill(context: Context, request: Request) -> Rows:
         for values in set(request.keys) if request.access.over_store else request.by_options():
             check(*values)
         if request.access.over_store:
-            return rows(context, request.stored_pages, lambda url: request.keys)
+            return rows(context, request.columns, request.stored_pages, lambda url: request.keys)
         by_url: dict[str, list[Sequence[Any]]] = {}
         for url, *given in request.keys:
             by_url.setdefault(url, []).append([default(context, url) if value is None else value for value in given])
-        return rows(context, context.fetch(list(by_url)), by_url.__getitem__)
+        return rows(context, request.columns, context.fetch(list(by_url)), by_url.__getitem__)
 
-    def stored(context: Context, _: object) -> Rows:
-        return rows(context, stored_pages(context), lambda url: [[None] * len(options)])
+    def stored(context: Context, wanted: Collection[str]) -> Rows:
+        return rows(context, wanted, stored_pages(context), lambda url: [[None] * len(options)])
 
     return Relation(
         name, meaning, [*leading, *columns], accesses, fill, None if keys else stored, parses_pages=True, part=part
     )
+
+
+def with_columns(context: Context, columns: Collection[str]) -> dict[str, Any]:
+    """Tell a part's function which `columns` the statement reads, so that it can leave the costly others null."""
+    return {"columns": frozenset(columns)}
+
+
+def _rows_of(read: Callable[..., Rows], document: Document, *inputs: Sequence[Any]) -> list[Sequence[Any]]:
+    return [row for values in inputs for row in read(document, *values)]

@@ -177,18 +177,21 @@ class Relation:
             tuple(column.name for column in own if column.name in keys),
         )
 
-    def rows_for(self, context: Context, request: Request) -> list[tuple[Any, ...]]:
-        """Fill the rows for a request, and report the pages that were fetched for them but could not be used."""
+    def rows_for(self, context: Context, request: Request) -> Iterator[tuple[Any, ...]]:
+        """Yield the rows for a request, and then report the pages that were fetched for them but could not be used."""
         assert self.fill
         fetched: list[Page] = []
-        rows = [tuple(row) for row in self.fill(replace(context, on_fetched=fetched.extend), request)]
+        rowless, place = set(request.values), self._place_of_key(request)
+        for row in map(tuple, self.fill(replace(context, on_fetched=fetched.extend), request)):
+            if place is not None:
+                rowless.discard(row[place])
+            yield row
         if fetched and not self.explains_failures:
-            job, store, rowless = context.job, context.store, self._without_rows(request, rows)
+            job, store = context.job, context.store
             unusable.report_failures(job, fetched)
             unusable.report_shells(job, store, fetched)
             empty = [page for page in fetched if page.url in rowless]
             unusable.report_types(job, store, empty, [self.part or "tree"], f"{self.name} rows")
-        return rows
 
     def sequence_for(self, context: Context, request: Request) -> Iterator[Sequence[Any] | str]:
         """Start the lazy sequence of one key (see `Access.numbered_by`), which reports the unusable pages it meets."""
@@ -201,13 +204,10 @@ class Relation:
         assert self.fill
         return iter(self.fill(replace(context, on_fetched=report), request))
 
-    def _without_rows(self, request: Request, rows: Rows) -> set[Any]:
-        """Return the request's values that got no row. Rows of another shape do not tell, so then that may be all."""
+    def _place_of_key(self, request: Request) -> int | None:
+        """Return where a filled row has the request's first key. Rows of another shape do not tell."""
         names, key = [column.name for column in self.columns if column.sql is None], request.access.keys[0].column
-        if self.shape or key not in names:
-            return set(request.values)
-        place = names.index(key)
-        return set(request.values).difference(row[place] for row in rows)
+        return None if self.shape or key not in names else names.index(key)
 
     def parses(self, wanted: Collection[str]) -> bool:
         """Return whether reading these columns parses pages."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from operator import methodcaller
 
 from squeal.planner.signature import Access, Key
-from squeal.relations.page_parts import BY_URL, URL_COLUMNS, documents_of, stored_pages
+from squeal.relations.page_parts import BY_URL, URL_COLUMNS, read_pages, stored_pages
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store.visits import Page, pages_of_visits
 
@@ -20,8 +21,8 @@ def tag_id(page: Page, index: int) -> int:
 
 
 def _tags(context: Context, pages: Iterable[Page]) -> Rows:
-    for page, document in documents_of(context, pages):
-        yield from ((page.url, page.url_id, tag_id(page, index), *tag) for index, tag in enumerate(document.tags()))
+    for page, tags in read_pages(context, methodcaller("tags"), ((page, ()) for page in pages)):
+        yield from ((page.url, page.url_id, tag_id(page, index), *tag) for index, tag in enumerate(tags))
 
 
 def _fill_attributes(context: Context, request: Request) -> Rows:
@@ -35,8 +36,8 @@ def _fill_attributes(context: Context, request: Request) -> Rows:
 def _attributes(
     context: Context, pages: Iterable[Page], columns: Collection[str], tags: set[int] | None = None
 ) -> Rows:
-    for page, document in documents_of(context, pages):
-        found = [(tag_id(page, index), name, value) for index, name, value in document.attributes()]
+    for page, attributes in read_pages(context, methodcaller("attributes"), ((page, ()) for page in pages)):
+        found = [(tag_id(page, index), name, value) for index, name, value in attributes]
         found = [row for row in found if tags is None or row[0] in tags]
         ids = context.ids((value for _, _, value in found), are_urls=False) if "value_id" in columns else {}
         yield from ((page.url, page.url_id, *row, ids.get(row[2])) for row in found)

@@ -27,6 +27,27 @@ class PackedBody(NamedTuple):
     compressed: bytes
 
 
+class PackedDocument(NamedTuple):
+    """A document as it is stored, which is small enough to send to another process."""
+
+    url: str
+    compressed: bytes
+    content_type: str | None
+    encoding: str | None
+    is_html: bool
+    title: str | None
+    lang: str | None
+    extract: bytes | None
+
+    def unpacked(self) -> Document:
+        body = decompress(self.compressed)
+        document = read_stored(self.url, body, self.content_type, self.encoding, bool(self.is_html))
+        document.title, document.lang = self.title, self.lang  # which spares parsing the body for them
+        if self.extract:
+            document.extract = decompress(self.extract)
+        return document
+
+
 class Description(NamedTuple):
     title: str | None = None
     lang: str | None = None
@@ -59,13 +80,12 @@ def load_document(store: Store, document_id: int) -> Document:
 def load_documents(store: Store, document_ids: Iterable[int]) -> Iterator[tuple[int, Document]]:
     """Yield those of the documents that exist, with their ids. Only one body is in memory at a time."""
     for document_id in document_ids:
-        for row in store.rows(_DOCUMENT, (document_id,)):
-            url, compressed, content_type, encoding, is_html, title, lang, extract = row
-            document = read_stored(url, decompress(compressed), content_type, encoding, bool(is_html))
-            document.title, document.lang = title, lang  # which spares parsing the body for them
-            if extract:
-                document.extract = decompress(extract)
-            yield document_id, document
+        if packed := packed_document(store, document_id):
+            yield document_id, packed.unpacked()
+
+
+def packed_document(store: Store, document_id: int) -> PackedDocument | None:
+    return next(map(PackedDocument._make, store.rows(_DOCUMENT, (document_id,))), None)
 
 
 class DocumentCache:

@@ -8,12 +8,13 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol
 
 from squeal.errors import OperationalError
-from squeal.store.bodies import load_documents
 from squeal.store.database import SHORT_BUSY_TIMEOUT, Store, as_json
 from squeal.store.hiding import has_hidden_pages
+from squeal.store.parallel import Progress, read_documents
 from squeal.store.visits import GoodPage
 
 if TYPE_CHECKING:
@@ -24,18 +25,13 @@ _BATCH = 500  # documents in a transaction
 _SAVED_RESULTS = 20  # the latest, since each set of start pages has a PageRank of its own
 
 
-class ReadingJob(Protocol):
+class ReadingJob(Progress, Protocol):
     """What the corpus, and the methods that work on one, need of a job."""
 
     @property
     def read_time(self) -> int: ...
 
-    def check_cancelled(self) -> None: ...
-
     def notice(self, text: str) -> None: ...
-
-    @property
-    def on_status(self) -> Callable[[str], None]: ...
 
 
 def use_temporary_copies(store: Store, *tables: str) -> bool:
@@ -94,22 +90,15 @@ def saved_per_document(
     corpus: Corpus, table: str, pages: Sequence[GoodPage], read: Callable[[Document], Any]
 ) -> dict[int, Any]:
     """Return what `read` makes of each page that has text, by document id. A document is read only once."""
-    store = corpus.store
+    store, document_ids = corpus.store, sorted({page.document_id for page in pages})
     select = f"SELECT document_id, value FROM {table} WHERE document_id IN (SELECT value FROM json_each(?))"
-    values: dict[int, Any] = {}
-    document_ids = sorted(page.document_id for page in pages)
-    for start in range(0, len(document_ids), _BATCH):
-        corpus.job.check_cancelled()
-        batch = document_ids[start : start + _BATCH]
-        values.update(store.db.execute(select, (as_json(batch),)))
-        new = []
-        for document_id, document in load_documents(store, [one for one in batch if one not in values]):
-            corpus.job.check_cancelled()
-            if document.has_text:
-                new.append((document_id, read(document)))
-        if new:
-            values.update(new)
-            with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
-                # The document may have been pruned meanwhile.
-                store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", new)
+    values: dict[int, Any] = dict(store.db.execute(select, (as_json(document_ids),)))
+    tasks = [(document_id,) for document_id in document_ids if document_id not in values]
+    results = read_documents(store, corpus.job, lambda one: [read(one)] if one.has_text else [], tasks)
+    found = ((tasks[place][0], value) for place, result in results for value in result)
+    while new := list(islice(found, _BATCH)):
+        values.update(new)
+        with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
+            # The document may have been pruned meanwhile.
+            store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", new)
     return values

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from squeal.document.base import Markup
 from squeal.errors import OperationalError
-from squeal.store.bodies import load_documents
 from squeal.store.database import SHORT_BUSY_TIMEOUT, Store, as_json
+from squeal.store.parallel import Progress, read_documents
 
 _KEPT = """SELECT d.id, m.value FROM json_each(?) wanted CROSS JOIN squeal_document d ON d.id = wanted.value
     LEFT JOIN squeal_markup m ON m.document_id = d.id WHERE d.is_html"""
@@ -21,14 +21,12 @@ def keep(store: Store, document_id: int, markup: Markup) -> None:
     store.rows(_KEEP, (document_id, json.dumps(markup)))
 
 
-def markup_of(store: Store, document_ids: Iterable[int | None], check: Callable[[], None]) -> dict[int, Markup]:
-    """Return the markup of those documents that are HTML. `check` is called before each parse, and may raise."""
+def markup_of(store: Store, document_ids: Iterable[int | None], job: Progress) -> dict[int, Markup]:
+    """Return the markup of those documents that are HTML."""
     kept = store.rows(_KEPT, (as_json(set(document_ids)),))
-    read = {}
-    for document_id, document in load_documents(store, [document_id for document_id, value in kept if not value]):
-        check()
-        if markup := document.facts.markup:
-            read[document_id] = markup
+    tasks = [(document_id,) for document_id, value in kept if not value]
+    found = read_documents(store, job, lambda document: document.facts.markup, tasks)
+    read = {tasks[place][0]: markup for place, markup in found if markup}
     if read:
         with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):  # it only saves time
             for document_id, markup in read.items():

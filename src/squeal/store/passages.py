@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from squeal.document import Document
@@ -11,10 +12,10 @@ from squeal.document.article.passages import Passage, split_into_passages
 from squeal.document.robots import nofollow_sql
 from squeal.mining.terms import language_of
 from squeal.store import vectors
-from squeal.store.bodies import load_documents
 from squeal.store.compression import compress, decompress
 from squeal.store.database import Store, as_json
 from squeal.store.derived import ReadingJob, use_temporary_copies
+from squeal.store.parallel import read_documents
 
 if TYPE_CHECKING:
     from squeal.mining.passages.segment import PageText, Segment
@@ -64,9 +65,9 @@ def segments_of(store: Store, job: ReadingJob, document_ids: Collection[int]) ->
             store.rows("INSERT INTO temp.squeal_passages SELECT document_id, NULL, zstd FROM main.squeal_passages")
         _drop_small_segments(store)
     while missing := _unindexed(store, document_ids):
-        for start in range(0, len(missing), _BATCH):
-            job.on_status(f"indexing passages: {start:,} of {len(missing):,} pages")
-            _add_segment(store, job, missing[start : start + _BATCH])
+        pages = _saved_or_read(store, job, missing)
+        while batch := dict(islice(pages, _BATCH)):
+            _add_segment(store, batch)
     sql = f"""SELECT id, pages, passages, links FROM squeal_segment
         WHERE id IN (SELECT segment_id FROM squeal_passages WHERE document_id {_AMONG})"""
     return {
@@ -114,13 +115,21 @@ def _unindexed(store: Store, document_ids: Collection[int]) -> list[int]:
     return [document_id for (document_id,) in store.rows(sql, (as_json(document_ids),))]
 
 
-def _add_segment(store: Store, job: ReadingJob, document_ids: Sequence[int]) -> None:
+def _saved_or_read(store: Store, job: ReadingJob, document_ids: Sequence[int]) -> Iterator[tuple[int, PagePassages]]:
+    sql = f"SELECT document_id FROM squeal_passages WHERE document_id {_AMONG}"
+    saved = {document_id for (document_id,) in store.rows(sql, (as_json(document_ids),))}
+    for document_id in sorted(saved):
+        job.check_cancelled()
+        yield from passages_of(store, [document_id]).items()
+    tasks = [(document_id,) for document_id in document_ids if document_id not in saved]
+    for place, page in read_documents(store, job, _read, tasks, doing="indexing passages"):
+        yield tasks[place][0], page
+
+
+def _add_segment(store: Store, pages: dict[int, PagePassages]) -> None:
     from squeal.mining.passages.segment import build
 
-    pages = passages_of(store, document_ids := _unindexed(store, document_ids))
-    for document_id, document in load_documents(store, [one for one in document_ids if one not in pages]):
-        job.check_cancelled()
-        pages[document_id] = _read(document)
+    pages = {document_id: pages[document_id] for document_id in _unindexed(store, pages)}
     texts = [_text(store, document_id, page) for document_id, page in sorted(pages.items())]
     segment, by_term = build(texts)
     packed = {key: compress(json.dumps(page, ensure_ascii=False).encode()) for key, page in pages.items()}

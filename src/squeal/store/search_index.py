@@ -9,15 +9,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from itertools import islice
 from typing import NamedTuple
 
 from squeal.document import Document
 from squeal.mining.terms import UNSPACED
-from squeal.store.bodies import load_documents
 from squeal.store.database import Store, as_json
 from squeal.store.derived import ReadingJob, use_temporary_copies
+from squeal.store.parallel import read_documents
 from squeal.store.visits import NOW, as_of, is_shareable, landed_as_of
-from squeal.wording import counted
 
 _BATCH = 200  # documents in a transaction
 _BM25 = "bm25(squeal_page_words, 5)"  # a title's word counts five times: chosen by judgement, not tuned
@@ -120,34 +120,28 @@ def update(store: Store, job: ReadingJob) -> None:
     tables = "squeal_derived", "squeal_page_words", "squeal_anchor", "squeal_anchor_words"
     if count_unindexed(store) and use_temporary_copies(store, *tables):
         store.rows("INSERT INTO squeal_derived SELECT * FROM main.squeal_derived WHERE name <> 'search index'")
-    while left := count_unindexed(store):
-        job.on_status(f"indexing: {counted(left, 'page')} to go")
-        _index_batch(store)
-        job.check_cancelled()
+    while tasks := store.rows("SELECT id FROM squeal_document WHERE id > ?", (after := _last_indexed(store),)):
+        rows = ((*tasks[place], *words) for place, words in read_documents(store, job, _words, tasks, doing="indexing"))
+        while batch := list(islice(rows, _BATCH)):
+            with store.writing():
+                if _last_indexed(store) != after:  # another process has done some meanwhile
+                    break
+                store.db.executemany(_INSERT, batch)
+                _index_anchors(store, batch[0][0], after := batch[-1][0])
+                store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (after,))
 
 
 def index_again(store: Store, document_id: int, document: Document) -> None:
     """Replace what the index has of a document that a new reader has read. The caller holds the write lock."""
     if document_id <= _last_indexed(store):
-        store.rows(_INSERT, _row(document_id, document))
+        store.rows(_INSERT, (document_id, *_words(document)))
         _index_anchors(store, document_id, document_id)
 
 
-def _index_batch(store: Store) -> None:
-    after = _last_indexed(store)
-    ids = [row[0] for row in store.rows("SELECT id FROM squeal_document WHERE id > ? LIMIT ?", (after, _BATCH))]
-    rows = [_row(document_id, document) for document_id, document in load_documents(store, ids)]
-    with store.writing():
-        if ids and _last_indexed(store) == after:  # or another process has done it meanwhile
-            store.db.executemany(_INSERT, rows)
-            _index_anchors(store, ids[0], ids[-1])
-            store.rows("REPLACE INTO squeal_derived VALUES ('search index', ?)", (ids[-1],))
-
-
-def _row(document_id: int, document: Document) -> tuple[int, str, str, str]:
+def _words(document: Document) -> tuple[str, str, str]:
     own = set(document.main_text.splitlines())
     frame = "\n".join(line for line in (document.text or "").splitlines() if line not in own)
-    return document_id, spaced(document.title or ""), spaced(document.main_text), spaced(frame)
+    return spaced(document.title or ""), spaced(document.main_text), spaced(frame)
 
 
 def _index_anchors(store: Store, first_document_id: int, last_document_id: int) -> None:

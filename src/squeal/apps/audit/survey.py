@@ -29,7 +29,7 @@ def crawl_rules(site: str, options: Options) -> Rules:
 def survey_site(context: Context, site: str, options: Options) -> Survey:
     """Survey a site that has been crawled. This fetches the files that it loads, and what it links to elsewhere."""
     store, walk = context.store, walk_site(context, crawl_rules(site, options))
-    markup = markup_of(store, walk.documents.values(), context.job.check_cancelled)
+    markup = markup_of(store, walk.documents.values(), context.job)
     directives = audits.directives_of(store, markup)
     html = {url: document_id for url, document_id in walk.documents.items() if document_id in markup}
 

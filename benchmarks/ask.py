@@ -62,10 +62,14 @@ def crawled(root, db):
     return db
 
 
+def answers(web, question):
+    return web.execute("SELECT url FROM passage WHERE query = ? ORDER BY rank", [question]).fetchall()
+
+
 def places(web, questions):
     """The place of the first right page among the pages of each question's answers."""
     for question in questions:
-        rows = web.execute("SELECT url FROM passage WHERE query = ? ORDER BY rank", [question["question"]])
+        rows = answers(web, question["question"])
         pages = list(dict.fromkeys(url.split("/", 3)[3] for (url,) in rows))
         yield next((place for place, page in enumerate(pages, 1) if page in question["pages"]), 1000)
 
@@ -119,8 +123,8 @@ def speed(arguments, folder):
 
 def time_questions(db, model):
     with squeal.connect(db, offline=True, model=model) as web:
-        show("  the first question in a process", f"{seconds(lambda: web.ask('hello')):.2f} s")
-        times = [1000 * seconds(lambda question=question: web.ask(question)) for question in TIMED * 3]
+        show("  the first question in a process", f"{seconds(lambda: answers(web, 'hello')):.2f} s")
+        times = [1000 * seconds(lambda question=question: answers(web, question)) for question in TIMED * 3]
         goal = "under 100 ms" if model == "none" else "under 300 ms"
         show("  later ones: median, slowest", f"{statistics.median(times):.0f} ms, {max(times):.0f} ms", goal)
         show("  memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000} MB", "under 1,000 MB")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from squeal.document import Document
 from squeal.document.article.passages import Passage, split_into_passages
@@ -35,7 +35,7 @@ _LINKS = f"""SELECT l.dest_id, l.fragment, anchor.text, min(heading.text) FROM s
 class PagePassages(NamedTuple):
     title: str  # of the article, so without the name of its site
     language: str
-    passages: list[Passage]
+    passages: Sequence[Passage]
 
     def to_embed(self, position: int) -> str:
         """Return a passage after the title and headings that say what it is about."""
@@ -44,13 +44,32 @@ class PagePassages(NamedTuple):
         return f"{context[:_MAX_CONTEXT]}\n{passage.text}"
 
 
+class _SavedPassages(Sequence[Passage]):
+    """Lines of JSON, each parsed only if it is wanted: a question reads one or two of a page's hundreds."""
+
+    def __init__(self, lines: list[bytes]) -> None:
+        self._lines = lines
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __getitem__(self, position: Any) -> Any:
+        return Passage(*json.loads(self._lines[position]))
+
+
+def _packed(page: PagePassages) -> bytes:
+    lines = (json.dumps(line, ensure_ascii=False) for line in ((page.title, page.language), *page.passages))
+    return compress("\n".join(lines).encode())
+
+
 def passages_of(store: Store, document_ids: Iterable[int]) -> dict[int, PagePassages]:
     """Return the saved passages of those of the documents that have been indexed."""
     found = {}
     sql = f"SELECT document_id, zstd FROM squeal_passages WHERE document_id {_AMONG}"
     for document_id, packed in store.db.execute(sql, (as_json(document_ids),)):
-        title, language, passages = json.loads(decompress(packed))
-        found[document_id] = PagePassages(title, language, list(map(Passage._make, passages)))
+        head, *lines = decompress(packed).split(b"\n")
+        title, language = json.loads(head)
+        found[document_id] = PagePassages(title, language, _SavedPassages(lines))
     return found
 
 
@@ -132,7 +151,7 @@ def _add_segment(store: Store, pages: dict[int, PagePassages]) -> None:
     pages = {document_id: pages[document_id] for document_id in _unindexed(store, pages)}
     texts = [_text(store, document_id, page) for document_id, page in sorted(pages.items())]
     segment, by_term = build(texts)
-    packed = {key: compress(json.dumps(page, ensure_ascii=False).encode()) for key, page in pages.items()}
+    packed = {key: _packed(page) for key, page in pages.items()}
     with store.writing():
         if not pages or len(_unindexed(store, pages)) < len(pages):  # another process has indexed or pruned some
             return
@@ -160,4 +179,4 @@ def _text(store: Store, document_id: int, page: PagePassages) -> PageText:
     links = list(map(Link._make, store.rows(_LINKS, (document_id,))))
     title = store.value("SELECT title FROM squeal_document WHERE id = ?", (document_id,)) or ""
     title = title if page.title in title else f"{page.title} {title}"
-    return PageText(document_id, page.language, title, page.passages, digests, links)
+    return PageText(document_id, page.language, title, list(page.passages), digests, links)

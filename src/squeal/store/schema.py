@@ -387,7 +387,7 @@ DROP TABLE squeal_page_words;
 CREATE VIRTUAL TABLE squeal_page_words USING fts5 (title, text, frame, {_WORDS});
 DELETE FROM squeal_derived WHERE name = 'search index';
 
--- The passages of a document: zstd of the JSON of `PagePassages`. `segment_id` is null while they are not indexed.
+-- Zstd of lines of JSON: a document's title and language, then each `Passage`. `segment_id` is null until indexed.
 CREATE TABLE squeal_passages (document_id INTEGER PRIMARY KEY, segment_id INTEGER, zstd BLOB NOT NULL);
 CREATE INDEX squeal_passages_by_segment ON squeal_passages (segment_id);
 

@@ -39,13 +39,13 @@ def answers(context: Context, query: str, limit: int) -> list[Answer]:
     if limit > MAX_PASSAGES:
         context.job.notice(f"a question has {MAX_PASSAGES} answers at most")
     found = []
-    for rank, (url, fragment, heading, text, score) in enumerate(find_passages(context, query)[:limit], 1):
+    for rank, (url, fragment, heading, text, score) in enumerate(find_passages(context, query, limit), 1):
         link = url if fragment is None else f"{url}#{fragment.replace(' ', '%20')}"
         found.append(Answer(rank, link, heading, matching_words(f"{heading or ''} {text}", query), text, score))
     return found
 
 
-def find_passages(context: Context, query: str) -> list[Found]:
+def find_passages(context: Context, query: str, limit: int = MAX_PASSAGES) -> list[Found]:
     """Return the best passages in order. If there are none, a notice says why."""
     question = Question.parse(query)
     if not any(map(str.isalnum, question.text)):
@@ -68,6 +68,8 @@ def find_passages(context: Context, query: str) -> list[Found]:
         heading = headings[-1] if headings else of_page.title or None
         fragment = None if "#" in page.url else fragment  # the address has a route there already
         found.setdefault(f"{heading}\n{text}", Found(page.url, fragment, heading, text, round(score, 4)))  # no copies
+        if len(found) == limit:
+            break
     return list(found.values())
 
 

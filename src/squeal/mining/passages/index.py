@@ -87,7 +87,8 @@ class Index:
 
     def per_page(self, values: Array) -> Array:
         """Add up, for each page, the values of its passages."""
-        return self._by_page(self.page, values)
+        some = np.flatnonzero(values != 0)  # few, for most words
+        return self._by_page(self.page[some], values[some])
 
     def per_cited_page(self, values: Array) -> Array:
         """Add up, for each page, the values of the passages that link to it. One with many links counts for less."""

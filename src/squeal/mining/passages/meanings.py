@@ -19,6 +19,7 @@ class Meanings:
         self._index = index
         self._digests, self._row_of_passage = np.unique(index.digest, return_inverse=True)
         self._rows = np.zeros((len(self._digests), dimensions), np.int8)
+        self._lengths = np.ones(len(self._digests), np.float32)
         self._is_known = np.zeros(len(self._digests), bool)
         self._centroids: Array | None = None
 
@@ -33,6 +34,7 @@ class Meanings:
         is_new = (self._digests[rows] == digests) & ~self._is_known[rows]
         if is_new.any():
             self._rows[rows[is_new]], self._is_known[rows[is_new]] = vectors[is_new], True
+            self._lengths[rows[is_new]] = dense.lengths(vectors[is_new])
             self._centroids = None
 
     def cosines(self, vector: Array) -> tuple[Array, Array]:
@@ -41,5 +43,6 @@ class Meanings:
             starts = np.searchsorted(self._index.page, np.arange(self._index.page_count + 1))
             of_pages = (self._rows[self._row_of_passage[start:end]] for start, end in pairwise(starts))
             self._centroids = dense.unit(np.array([dense.unit(rows).sum(axis=0) for rows in of_pages]))
-        own = dense.cosines(self._rows, vector)[self._row_of_passage]
-        return own, (self._centroids @ dense.unit(vector))[self._index.page]
+        direction = dense.unit(vector)
+        own = dense.dot_products(self._rows, direction) / self._lengths
+        return own[self._row_of_passage], dense.dot_products(self._centroids, direction)[self._index.page]

@@ -112,8 +112,9 @@ def scaled(scores: Array) -> Array:
 
 def best(scores: Array, limit: int) -> Array:
     """Return the places of the highest scores above 0, in order."""
-    least = np.partition(scores, -limit)[-limit] if len(scores) > limit else 0
-    found = np.flatnonzero((scores >= least) & (scores > 0))
+    found = np.flatnonzero(scores > 0)
+    if 0 < limit < len(found):
+        found = found[scores[found] >= np.partition(scores[found], -limit)[-limit]]
     return found[np.argsort(-scores[found], kind="stable")][:limit]
 
 
@@ -121,10 +122,12 @@ def diversified(index: Index, scores: Array, limit: int) -> dict[int, float]:
     """Return the best passages and their scores, in order. A section gives one, and a page several at a cost."""
     chosen, sections = {}, set()
     of_page: Counter[int] = Counter()
-    for passage in best(scores, 20 * limit).tolist():
-        if (section := index.section[passage]) not in sections:
+    found = best(scores, 20 * limit)
+    columns = found, scores[found], index.section[found], index.page[found]
+    for passage, score, section, page in zip(*(column.tolist() for column in columns), strict=True):
+        if section not in sections:
             sections.add(section)
-            chosen[passage] = float(scores[passage]) * _SAME_PAGE ** of_page[page := index.page[passage]]
+            chosen[passage] = score * _SAME_PAGE ** of_page[page]
             of_page[page] += 1
     return dict(sorted(chosen.items(), key=lambda item: -item[1])[:limit])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from squeal.mining.function_words import FUNCTION_WORDS
 from squeal.mining.passages.question import Question
@@ -73,7 +74,7 @@ def matching_spans(text: str, query: str) -> list[tuple[int, int]]:
     language = language_of(text)
     sought = question_words(Question.parse(query).text, [language])
     wanted = frozenset().union(*sought)
-    spans = [word.span() for word in _SPACED_WORD.finditer(text) if wanted & set(index_terms(word[0], language))]
+    spans = [word.span() for word in _SPACED_WORD.finditer(text) if wanted & _terms_of_word(word[0], language)]
     for name in (name for name in sought.values() if name in _compounds(query)):
         spans += [found.span() for found in re.finditer(re.escape(name), text, re.IGNORECASE)]
     # A single character is too weak a match to show, unless nothing longer matches.
@@ -87,6 +88,11 @@ def matching_spans(text: str, query: str) -> list[tuple[int, int]]:
         else:
             joined.append((start, end))
     return joined
+
+
+@lru_cache(4096)
+def _terms_of_word(word: str, language: str) -> frozenset[str]:
+    return frozenset(index_terms(word, language))
 
 
 def matching_words(text: str, query: str) -> str:

@@ -8,13 +8,13 @@ text, and `frame`, which is the rest.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from squeal.document import Document
 from squeal.mining.terms import UNSPACED
-from squeal.store.database import Store, as_json
+from squeal.store.database import Row, Store, as_json
 from squeal.store.derived import ReadingJob, use_temporary_copies
 from squeal.store.parallel import read_documents
 from squeal.store.visits import NOW, as_of, is_shareable, landed_as_of
@@ -121,7 +121,8 @@ def update(store: Store, job: ReadingJob) -> None:
     if count_unindexed(store) and use_temporary_copies(store, *tables):
         store.rows("INSERT INTO squeal_derived SELECT * FROM main.squeal_derived WHERE name <> 'search index'")
     while tasks := store.rows("SELECT id FROM squeal_document WHERE id > ?", (after := _last_indexed(store),)):
-        rows = ((*tasks[place], *words) for place, words in read_documents(store, job, _words, tasks, doing="indexing"))
+        read = read_documents(store, job, _words, tasks, doing="indexing")
+        rows: Iterator[Row] = ((*tasks[place], *words) for place, words in read)
         while batch := list(islice(rows, _BATCH)):
             with store.writing():
                 if _last_indexed(store) != after:  # another process has done some meanwhile

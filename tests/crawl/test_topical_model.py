@@ -14,7 +14,8 @@ TANGLE = {"seeds": list(tangle(0))[:2], "topic": "otter river"}
 
 @pytest.fixture
 def model(tmp_path):
-    return str(write_model(tmp_path / "model", "otter lutra word1 word2", "tax levy word3", "river word4"))
+    meanings = "otter lutra word1 word2", "tax levy word3", "river word4"
+    return str(write_model(tmp_path / "model", *meanings, only_english=True))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 import squeal
 from squeal.language.listener import Listener
-from squeal.store import parallel
+from squeal.store import parallel, workers
 from squeal.store.parallel import read_documents
 
 PAGES = {
@@ -91,6 +91,13 @@ def test_a_worker_that_dies_loses_nothing(web):
         return document.title
 
     assert len(set(read_all(web, read))) == 13
+
+
+def test_a_worker_that_prints_as_it_starts_loses_nothing(web, monkeypatch):
+    monkeypatch.setattr(
+        workers, "_COMMAND", (*workers._COMMAND[:-1], f"print('Loading', flush=True); {workers._COMMAND[-1]}")
+    )
+    assert len(set(read_all(web, lambda document: document.title))) == 13
 
 
 def test_a_function_that_cannot_travel_runs_here(web):

@@ -157,7 +157,8 @@ def _cosine(one: set[str], other: set[str]) -> float:
 
 def _top_folder(url: str) -> tuple[str | None, str]:
     """Return the host and the first step of the path, which on a shared host names the author."""
-    return urls.host(url), _path(url).partition("/")[0]
+    step = _path(url).partition("?")[0].partition("/")[0]
+    return urls.host(url), "" if step.isdecimal() else step  # on a blog it may be the year
 
 
 def _heading_words(link: Link) -> set[str]:

@@ -67,7 +67,8 @@ class Workers:
             pickle.dump((sys.path, self._function, batch), process.stdin)
             process.stdin.flush()
             outcomes: list[Outcome] | None = pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except Exception:  # it has died, or has written something else, which can make pickle raise anything
+            process.kill()
             outcomes = None
         finally:
             self._idle.put(process)
@@ -97,4 +98,5 @@ def _outcome(read: Callable[..., Any], packed: PackedDocument, arguments: Sequen
     warnings: list[tuple[str, Kind]] = []
     document = packed.unpacked()
     document.warn = lambda cause, kind=Kind.OTHER: warnings.append((cause, kind))
-    return Outcome(read(document, *arguments), warnings)
+    with isolation.time_limit():
+        return Outcome(read(document, *arguments), warnings)

@@ -16,7 +16,7 @@ from squeal.mining.terms import words
 from squeal.mining.vectors import term_id
 
 _MAX_PARTS = 12  # words of a name, or folders of a path
-_EXTENSION = re.compile(r"\.\w{2,5}$")
+_EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pl|md|txt|pdf)$", re.IGNORECASE)
 
 
 class Spans(NamedTuple):
@@ -27,13 +27,14 @@ class Spans(NamedTuple):
 
 
 def name_words(url: str) -> list[str]:
-    """Return the words of the last part of a URL's path.
+    """Return the words of the last part of a URL's path, which for an index page is its folder.
 
     >>> name_words("http://a.test/animals/Sea_otter.html?page=2")
     ['sea', 'otter']
     """
-    name = _steps(url)[-1]
-    return words(unquote(_EXTENSION.sub("", name)).replace("_", " "))[:_MAX_PARTS]
+    steps = (_EXTENSION.sub("", step) for step in reversed(_steps(url)[1:]))
+    name = next((step for step in steps if step.lower() not in ("index", "default")), "")
+    return words(unquote(name).replace("_", " "))[:_MAX_PARTS]
 
 
 def names(urls: Sequence[str], language: str) -> Spans:
@@ -61,6 +62,8 @@ def shared_folder(urls: Sequence[str]) -> list[str]:
         if len(set(steps)) > 1:
             break
         shared.append(steps[0])
+    while shared and shared[-1].isdecimal():  # a blog's year or month says nothing of the topic
+        shared.pop()
     return shared if len(urls) > 1 and len(shared) > 1 else []
 
 

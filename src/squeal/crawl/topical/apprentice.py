@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from squeal.crawl.topical.graph import Column, Outcomes, sums
+from squeal.crawl.topical.graph import GrowingArray, Outcomes, sums
 from squeal.crawl.topical.page_terms import Floats, Integers
 
 # No tuning of these is on record.
@@ -17,7 +17,7 @@ _PRIOR = 2  # imagined visits with no gain, which keep a feature from being trus
 
 class Apprentice:
     def __init__(self) -> None:
-        self._urls, self._features = Column(np.int32), Column(np.int32)
+        self._urls, self._features = GrowingArray(np.int32), GrowingArray(np.int32)
 
     def describe(self, urls: Integers, terms: Integers, spans: Integers) -> None:
         """Give each URL the terms of its span as features."""

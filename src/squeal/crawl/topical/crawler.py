@@ -13,7 +13,7 @@ from squeal.crawl.crawler import OVER_LIMIT, Crawler
 from squeal.crawl.frontier import Frontier
 from squeal.crawl.scope import Rules
 from squeal.crawl.summary import CrawlSummary, TopicalSummary
-from squeal.crawl.topical.meanings import Meanings
+from squeal.crawl.topical.meanings import CrawlEmbeddings
 from squeal.crawl.topical.page_terms import PageTerms, lone_characters, read
 from squeal.crawl.topical.schedule import Schedule
 from squeal.crawl.topical.strategies import strategy_named
@@ -169,11 +169,11 @@ class _TopicalCrawler(Crawler):
             self._job.on_status(f"{self._topical.share:.0%} on topic")
         return True
 
-    def _meanings(self) -> Meanings | None:
+    def _meanings(self) -> CrawlEmbeddings | None:
         if not (self._seed_urls and strategy_named(self._rules.strategy).uses_model):
             return None
         embedder = open_embedder(self._store, self._job, may_download=False)
-        return Meanings(embedder, self._store, self._rules.topic) if embedder else None
+        return CrawlEmbeddings(embedder, self._store, self._rules.topic) if embedder else None
 
     def _replay(self, schedule: Schedule, stored: StoredCrawl) -> None:
         """Go through the earlier runs' visits again, from the store alone."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from squeal.crawl.topical import addresses
 from squeal.crawl.topical.apprentice import Apprentice
-from squeal.crawl.topical.graph import Column, Graph
+from squeal.crawl.topical.graph import Graph, GrowingArray
 from squeal.crawl.topical.page_terms import Integers, PageTerms
 from squeal.crawl.topical.topic import Topic
 from squeal.mining.citations import is_share_button
@@ -40,7 +40,11 @@ class LinkEvidence:
         self._numbers: dict[str, int] = {}
         self._seed_folder = addresses.shared_folder(seeds)
         self._times_linked: Counter[int] = Counter()
-        self._pages, self._out_degrees, self._dests = Column(np.int64), Column(np.int64), Column(np.int64)
+        self._pages, self._out_degrees, self._dests = (
+            GrowingArray(np.int64),
+            GrowingArray(np.int64),
+            GrowingArray(np.int64),
+        )
         self.without_text: list[int] = []  # URLs of images, downloads and share buttons
         self.in_seed_folder: list[int] = []
         self.by_context, self.by_name, self.by_folder = Apprentice(), Apprentice(), Apprentice()
@@ -90,9 +94,9 @@ class TextEvidence:
 
     def __init__(self, topic: Topic) -> None:
         self._topic = topic
-        self.pages, self.pages_to_seeds = Column(np.float64), Column(np.float64)
-        self.anchors, self.parents = Column(np.float64), Column(np.float64)  # of each link
-        self.named_urls, self.names = Column(np.int64), Column(np.float64)
+        self.pages, self.pages_to_seeds = GrowingArray(np.float64), GrowingArray(np.float64)
+        self.anchors, self.parents = GrowingArray(np.float64), GrowingArray(np.float64)  # of each link
+        self.named_urls, self.names = GrowingArray(np.int64), GrowingArray(np.float64)
 
     def add(self, page: PageTerms, links: PageLinks) -> None:
         vector = self._topic.vector(page)

@@ -69,7 +69,7 @@ class Graph:
         return sums(self.sources, of_links, len(self.pages))
 
 
-class Column:
+class GrowingArray:
     """An array that grows at its end."""
 
     def __init__(self, dtype: type[np.number]) -> None:

@@ -22,7 +22,7 @@ _MAX_ANCHOR_WORDS = 12
 _LINKS_PER_PAGE = 8  # that are embedded for each page to be fetched; together they cost about as much as the page
 
 
-class Meanings:
+class CrawlEmbeddings:
     """The vectors of a crawl's pages and links. Pages and URLs are numbered as in its `Graph`."""
 
     def __init__(self, embedder: Embedder, store: Store, topic_words: str) -> None:

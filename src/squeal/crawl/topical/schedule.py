@@ -1,4 +1,4 @@
-"""Decide the order of a topical crawl's visits, and score each page. There is no I/O here, but for `Meanings`.
+"""Decide the order of a topical crawl's visits, and score each page. There is no I/O here, but for `CrawlEmbeddings`.
 
 The crawl goes in rounds. A round's pages are fetched together and reported in the order in which they were chosen,
 so the order does not depend on which server answers first. Nor on where a run stopped: reporting the same visits
@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from squeal import urls
 from squeal.crawl.scope import Rules
 from squeal.crawl.summary import ScoredPage
-from squeal.crawl.topical.meanings import Meanings
+from squeal.crawl.topical.meanings import CrawlEmbeddings
 from squeal.crawl.topical.page_terms import PageTerms
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.strategies.base import Observation
@@ -28,7 +28,7 @@ _MAX_PAGES_FOR_IDF = 1000  # pages; after that, no text is kept in memory
 
 
 class Schedule:
-    def __init__(self, rules: Rules, seeds: Sequence[Entry], meanings: Meanings | None = None) -> None:
+    def __init__(self, rules: Rules, seeds: Sequence[Entry], meanings: CrawlEmbeddings | None = None) -> None:
         self._rules = rules
         self.waiting = {seed.url: seed for seed in seeds}
         self.over_limit: set[str] = set()  # for their site
@@ -59,7 +59,7 @@ class Schedule:
     def visited(self, page: Observation, landing: str | None, found: Iterable[Entry]) -> None:
         """Record a visit. `landing` is None after a failure."""
         url, text = page.url, page.text
-        if url not in self._round and url not in self._visited:
+        if is_unplanned := url not in self._round and url not in self._visited:
             self._make_room_for(url)
         self.visits += 1
         self._visited.add(url)
@@ -73,13 +73,13 @@ class Schedule:
             self._page_terms += [text] if self._learn_at else []
         self.waiting.update((entry.url, entry) for entry in found if entry.url not in self._visited)
         self._unobserved.append(page._replace(text=text))
-        if not self._round:
+        if is_unplanned or not self._round:
             self._end_round()
 
     def _make_room_for(self, url: str) -> None:
         """Count a visit that an earlier run chose and this one would not, as when the model has come or gone."""
         self._by_site.subtract(map(urls.site, self._round))
-        self._round = self._admitted([url, *self._round])
+        self._round = self._counted([url, *self._round])
 
     def _end_round(self) -> None:
         if self._learn_at and len(self.scored) >= self._learn_at:
@@ -104,6 +104,16 @@ class Schedule:
 
     def _admitted(self, chosen: list[str]) -> dict[str, None]:
         """Apply `pages_per_site`, and stop offering the strategy the URLs of sites that have reached it."""
+        admitted = self._counted(chosen)
+        if (limit := self._rules.pages_per_site) is not None:
+            full = {url for url in self.waiting if self._by_site[urls.site(url)] >= limit}.difference(admitted)
+            self.over_limit |= full
+            for url in full:
+                del self.waiting[url]
+        return admitted
+
+    def _counted(self, chosen: list[str]) -> dict[str, None]:
+        """Count URLs against `pages_per_site`, and return those that it leaves room for."""
         if (limit := self._rules.pages_per_site) is None:
             return dict.fromkeys(chosen)
         admitted = []
@@ -111,8 +121,4 @@ class Schedule:
             if self._by_site[urls.site(url)] < limit:
                 self._by_site[urls.site(url)] += 1
                 admitted.append(url)
-        full = {url for url in self.waiting if self._by_site[urls.site(url)] >= limit}.difference(admitted)
-        self.over_limit |= full
-        for url in full:
-            del self.waiting[url]
         return dict.fromkeys(admitted)

@@ -15,7 +15,7 @@ import numpy as np
 
 from squeal import urls
 from squeal.crawl.summary import ON_TOPIC
-from squeal.crawl.topical.meanings import Meanings
+from squeal.crawl.topical.meanings import CrawlEmbeddings
 from squeal.crawl.topical.page_terms import Floats, PageTerms
 from squeal.crawl.topical.topic import Topic
 
@@ -47,7 +47,7 @@ class Strategy:
         waiting: Collection[str],
         topic: Topic,
         random_seed: int,
-        meanings: Meanings | None = None,
+        meanings: CrawlEmbeddings | None = None,
     ) -> None:
         self.seeds = seeds
         self.waiting = waiting  # in the order found; the crawl keeps it up to date

@@ -1,5 +1,6 @@
 """A bad page costs only itself, and nothing of the browser outlasts Squeal."""
 
+import gc
 import json
 import os
 import re
@@ -24,6 +25,13 @@ pytestmark = [pytest.mark.system, pytest.mark.skipif(sys.platform != "linux", re
 GOOD = shell("root.textContent = 'otters'")
 FETCHING = shell("root.textContent = await (await fetch('/data')).text()")
 CHROMIUM, DRIVER = "--remote-debugging-pipe", "run-driver"  # parts of their commands
+
+
+@pytest.fixture(autouse=True)
+def _no_garbage_left():
+    """A killed driver leaves failed futures in Playwright, which asyncio would log in whichever test frees them."""
+    yield
+    gc.collect()
 
 
 @pytest.fixture

@@ -106,13 +106,17 @@ class Corpus:
         rows = {url: by_id[final_id] for url, _, final_id in redirects if final_id in by_id}
         return rows | {page.url: row for row, page in enumerate(self.pages)}
 
+    def folders_of(self, sites: Sequence[str]) -> set[str]:
+        """Return the URLs under which the pages of these hosts or URLs are: as typed, and where they redirect to."""
+        roots = list(map(urls.web_url, sites))
+        # A manual is often named by its first page.
+        return {root.removesuffix("index.html") for root in (*roots, *self.landings(roots).values())}
+
     def pages_under(self, sites: Sequence[str]) -> list[GoodPage]:
-        """Return the pages of these hosts or under these URLs, as typed, or under where they redirect to."""
+        """Return the pages in the `folders_of` these sites."""
 
         def find() -> list[GoodPage]:
-            roots = list(map(urls.web_url, sites))
-            # A manual is often named by its first page.
-            folders = {root.removesuffix("index.html") for root in (*roots, *self.landings(roots).values())}
+            folders = self.folders_of(sites)
             return [page for page in self.pages if any(urls.is_under(page.url, folder) for folder in folders)]
 
         return self.cached("pages under", find, tuple(sites))

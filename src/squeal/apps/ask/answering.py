@@ -21,7 +21,7 @@ from squeal.relations.relation import Context
 from squeal.wording import excerpt, some_of
 
 MAX_WORDS = 200  # different ones in a question
-_REREAD = 50  # the best passages, whose of_page are read to see how near to one another the words stand
+_REREAD = 50  # the best passages, whose texts are read to see how near to one another the words stand
 _EMBEDDED_FOR_A_QUESTION = 300  # at most: a few seconds' work
 _EMBEDDED_AT_ONCE = 256  # between two reports of progress
 

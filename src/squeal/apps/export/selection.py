@@ -36,7 +36,7 @@ def select_stored(context: Context, sites: Sequence[str]) -> Selection:
     corpus, roots = context.corpus, sorted(set(map(site_root, sites)))
     chosen = {page.url for page in (corpus.pages_under(roots) if roots else corpus.pages)}
     # The corpus has only pages that work, so the sites' failures are looked for in the same folders.
-    folders = [url.removesuffix("index.html") for url in (*roots, *corpus.landings(roots).values())]
+    folders = corpus.folders_of(roots)
 
     def is_inside(url: str) -> bool:
         return not roots or any(urls.is_under(url, folder) for folder in folders)

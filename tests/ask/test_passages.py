@@ -348,3 +348,8 @@ def test_no_part_of_a_question_is_ignored_without_a_word(shore):
     assert links(shore, "worms moon SITE:a.test/crabs") == ["http://a.test/crabs#food"]
     with pytest.raises(squeal.ProgrammingError, match="cannot leave out a site"):
         shore.ask("worms -site:a.test")
+
+
+def test_a_notice_does_not_repeat_the_password_of_a_site(shore):
+    said = notices(shore, "worms", site="http://me:sesame@c.test/")
+    assert "c.test/ is stored" in said and "sesame" not in said

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from squeal import urls
 from squeal.apps.bookmarks.folders import chosen_pages
 from squeal.errors import ProgrammingError, did_you_mean
 from squeal.mining.passages.question import Question
@@ -25,7 +26,7 @@ def pages_for(context: Context, corpus: Corpus, question: Question) -> list[Good
             context.job.notice("none of the folder's stored pages is on that site")
         for site in question.sites:
             if not corpus.pages_under([site]):
-                context.job.notice(f"no page of {site} is stored; squeal crawl gets them")
+                context.job.notice(f"no page of {urls.without_password(site)} is stored; squeal crawl gets them")
     if not corpus.pages:
         context.report_empty_store()
     noindex = corpus.cached("noindex", lambda: noindex_among(context.store, [one.document_id for one in corpus.pages]))

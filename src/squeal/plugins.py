@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
+from typing import Any
 
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Rate, Session, Snapshot, Unanswerable
 from squeal.planner.signature import Access, Key
-from squeal.relations.relation import Column, Context, Relation, Request
+from squeal.relations import page_parts
+from squeal.relations.relation import Column, Context, Relation, Request, Rows
 
 __all__ = [
     "Access",
@@ -26,7 +29,17 @@ __all__ = [
     "Session",
     "Snapshot",
     "Unanswerable",
+    "page_part",
 ]
+
+
+def page_part(name: str, meaning: str, columns: Sequence[Column], read: Callable[[Any], Rows]) -> Relation:
+    """Return a relation of `url` and `columns`, where `read(document)` gives the rows of one page, without the URL.
+
+    It fetches the pages that a statement binds, or else reads those that are stored. `read` may run on every core,
+    or on Spark, so it should depend on nothing but the document.
+    """
+    return page_parts.page_part(name, meaning, columns, read)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from each page's `Document`, and `page_part` declares one of those.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -74,6 +75,52 @@ def stored_pages(context: Context) -> list[Page]:
     return pages
 
 
+@dataclass(frozen=True)
+class PagePart:
+    """How a relation's rows come from one document. The same function runs here, on every core, and on Spark."""
+
+    read: Callable[..., Rows]
+    keys: Sequence[str]
+    options: Sequence[str]
+    check: Callable[..., None]
+    default: Callable[[Context, str], Any]
+    with_url_id: bool
+    keywords: Callable[[Context, Collection[str]], dict[str, Any]]
+
+    def reader(self, context: Context, columns: Collection[str]) -> Callable[..., list[Sequence[Any]]]:
+        """Return a function that can be sent to another process, for a statement that reads these columns.
+
+        It takes a document and any number of tuples of values for the keys and options, and returns the rows of all.
+        """
+        return partial(_rows_of, partial(self.read, **self.keywords(context, columns)))
+
+    def fill(self, context: Context, request: Request) -> Rows:
+        for values in set(request.keys) if request.access.over_store else request.by_options():
+            self.check(*values)
+        if request.access.over_store:
+            return self._rows(context, request.columns, request.stored_pages, lambda url: request.keys)
+        by_url: dict[str, list[Sequence[Any]]] = {}
+        for url, *given in request.keys:
+            values = tuple(self.default(context, url) if value is None else value for value in given)
+            by_url.setdefault(url, []).append(values)
+        return self._rows(context, request.columns, context.fetch(list(by_url)), by_url.__getitem__)
+
+    def stored(self, context: Context, columns: Collection[str]) -> Rows:
+        return self._rows(context, columns, stored_pages(context), lambda url: [[None] * len(self.options)])
+
+    def _rows(
+        self,
+        context: Context,
+        columns: Collection[str],
+        pages: Iterable[Page],
+        inputs: Callable[[str], Sequence[Sequence[Any]]],
+    ) -> Rows:
+        tasks = ((page, inputs(page.url)) for page in pages)
+        for page, rows in read_pages(context, self.reader(context, columns), tasks):
+            start = (page.url, page.url_id) if self.with_url_id else (page.url,)
+            yield from ((*start, *row) for row in rows)
+
+
 def page_part(
     name: str,
     meaning: str,
@@ -101,33 +148,17 @@ def page_part(
     accesses = [Access((url_key, *required), optional)]
     if keys or options:
         accesses.append(Access((*required, *optional), over_store=True))
-
-    def rows(
-        context: Context,
-        wanted: Collection[str],
-        pages: Iterable[Page],
-        inputs: Callable[[str], Sequence[Sequence[Any]]],
-    ) -> Rows:
-        read_rows = partial(_rows_of, partial(read, **keywords(context, wanted)))
-        for page, found in read_pages(context, read_rows, ((page, inputs(page.url)) for page in pages)):
-            start = (page.url, page.url_id)[: len(leading)]
-            yield from ((*start, *row) for row in found)
-
-    def fill(context: Context, request: Request) -> Rows:
-        for values in set(request.keys) if request.access.over_store else request.by_options():
-            check(*values)
-        if request.access.over_store:
-            return rows(context, request.columns, request.stored_pages, lambda url: request.keys)
-        by_url: dict[str, list[Sequence[Any]]] = {}
-        for url, *given in request.keys:
-            by_url.setdefault(url, []).append([default(context, url) if value is None else value for value in given])
-        return rows(context, request.columns, context.fetch(list(by_url)), by_url.__getitem__)
-
-    def stored(context: Context, wanted: Collection[str]) -> Rows:
-        return rows(context, wanted, stored_pages(context), lambda url: [[None] * len(options)])
-
+    reading = PagePart(read, keys, options, check, default, with_url_id, keywords)
     return Relation(
-        name, meaning, [*leading, *columns], accesses, fill, None if keys else stored, parses_pages=True, part=part
+        name,
+        meaning,
+        [*leading, *columns],
+        accesses,
+        reading.fill,
+        None if keys else reading.stored,
+        parses_pages=True,
+        part=part,
+        page_part=reading,
     )
 
 

@@ -22,6 +22,7 @@ from squeal.store.strings import intern_all
 from squeal.store.visits import Page, has_good_page
 
 if TYPE_CHECKING:
+    from squeal.relations.page_parts import PagePart
     from squeal.store.corpus import Corpus
 
 _PARSING_FUNCTION = re.compile(r"squeal_(?:text|markdown|snippet)\(")
@@ -148,6 +149,7 @@ class Relation:
     unbound_order: int = 1
     is_personal: bool = False
     is_untraceable: bool = False  # it keeps text from pages without their visits, so store/hiding.py cannot filter it
+    page_part: PagePart | None = None  # if its rows are a function of each page's document alone
 
     @cached_property
     def signature(self) -> Signature:

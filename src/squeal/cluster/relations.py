@@ -17,8 +17,8 @@ ID_COLUMNS = frozenset({"url_id", "source_url_id", "dest_url_id", "anchor_value_
 
 _TYPES: dict[str, Type] = {"URL": "url", "TEXT": "text", "INTEGER": "int", "REAL": "real"}
 _COMPUTED = {
-    "text": "squeal_text(final_url, contents, content_type, is_html)",
-    "markdown": "squeal_markdown(final_url, contents, content_type, is_html)",
+    "text": "squeal_from_document('text', struct(final_url, contents, headers, is_html, title, lang))",
+    "markdown": "squeal_from_document('markdown', struct(final_url, contents, headers, is_html, title, lang))",
     "when": "fetched_at",
     "valid": "CASE verdict WHEN 'ok' THEN 'y' WHEN 'too_big' THEN 'b' ELSE 'n' END",
 }

@@ -18,8 +18,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from squeal.cluster import udfs
 from squeal.cluster.sql.values import unsupported
-from squeal.cluster.udfs import UDFS
 from squeal.errors import NotSupportedError, OperationalError, ProgrammingError, missing_extra
 
 if TYPE_CHECKING:
@@ -51,7 +51,6 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
         import_module("pandas")  # PySpark's mapInArrow insists on it
         from pyspark import SparkContext
         from pyspark.sql import SparkSession
-        from pyspark.sql.functions import udf
     except ImportError:
         raise missing_extra("squeal cluster", "spark") from None
     logging.getLogger().addFilter(_is_not_about_ctrl_c)
@@ -66,8 +65,7 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
         raise ProgrammingError("spark.speculation would fetch from a host twice at once; set it to false")
     for name, value in _REQUIRED_CONF.items():
         spark.conf.set(name, value)
-    for name, (function, kind) in UDFS.items():
-        spark.udf.register(name, udf(function, kind, useArrow=False))
+    udfs.register(spark)
     return spark
 
 

@@ -40,6 +40,14 @@ class Function:
     deterministic: bool = True
     writes: bool = False
     prepare: Callable[[], None] | None = None  # called before a statement that uses it
+    # Spark gives each column one type, so it must know that of the result. URL is text in normal form.
+    returns: Literal["TEXT", "URL", "INTEGER", "REAL"] = field(default="TEXT", kw_only=True)
+    is_local: bool = field(default=False, kw_only=True)  # it reads the store, or reports to the job
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether its arguments are all that it needs, so that it can run on a cluster."""
+        return self.deterministic and not (self.writes or self.is_local)
 
     @property
     def name(self) -> str:
@@ -128,18 +136,30 @@ def functions(
     return [
         Function("host(url)", "the host, without the port", of_url(urls.host)),
         Function("site(url)", "the registrable domain, by the Public Suffix List", of_url(urls.site)),
-        Function("directory(url)", "the URL without its file name", of_url(urls.directory)),
-        Function("dirparent(url)", "the directory above; null at the root", of_url(urls.parent_directory)),
+        Function("directory(url)", "the URL without its file name", of_url(urls.directory), returns="URL"),
+        Function(
+            "dirparent(url)", "the directory above; null at the root", of_url(urls.parent_directory), returns="URL"
+        ),
         Function("page_key(url)", "a key that the usual spellings of one page share", of_url(urls.page_key)),
-        Function("url(id)", "the URL with this id; given text, its normal form", url),
-        Function("url(reference, base)", "where an `href` leads from the page at `base`; null if nowhere", resolved),
+        Function("url(id)", "the URL with this id; given text, its normal form", url, returns="URL"),
+        Function(
+            "url(reference, base)",
+            "where an `href` leads from the page at `base`; null if nowhere",
+            resolved,
+            returns="URL",
+        ),
         Function("url_id(url)", "the id of a URL, given as text or as a value id", url_id, writes=True),
-        Function("value(id)", "the string with this id", lambda value: strings.text_of_given(store, value)),
+        Function(
+            "value(id)", "the string with this id", lambda value: strings.text_of_given(store, value), is_local=True
+        ),
         Function("value_id(text)", "the id of a string", value_id, writes=True),
         Function("value_id()", "an unused id", lambda: strings.unused_id(store), deterministic=False, writes=True),
         Function("strcat(a, ...)", "its arguments joined; null if one is null", _strcat),
         Function(
-            "regexp(pattern, text)", "`text REGEXP pattern`: whether it occurs, in Python's syntax", of_texts(regexp)
+            "regexp(pattern, text)",
+            "`text REGEXP pattern`: whether it occurs, in Python's syntax",
+            of_texts(regexp),
+            returns="INTEGER",
         ),
         Function("regexp_extract(text, pattern)", "the first match, or its first group; null if none", extract),
         Function("regexp_extract(text, pattern, group)", "that group of it, by number or name", extract),
@@ -154,14 +174,30 @@ def functions(
         Function("css_all(html, selector, attribute)", "the attribute of each match that has it", of_texts(css_all)),
         Function("xpath(html, expression)", "its value in XPath 1.0; of nodes, the first's text", of_texts(xpath)),
         Function("xpath_all(html, expression)", "the texts of all its nodes, as a JSON array", of_texts(xpath_all)),
-        Function("expect(value, field, url)", "the value; if it is null, `''` or `'[]'`, null and a notice", expect),
-        Function("number(text)", "the one number in `$1,234.50`, `1.234,50 €` or `(12)`; null if unsure", number),
-        Function("number(text, mark)", "the same, given the decimal mark: `'.'` or `','`", number),
+        Function(
+            "expect(value, field, url)",
+            "the value; if it is null, `''` or `'[]'`, null and a notice",
+            expect,
+            is_local=True,
+        ),
+        Function(
+            "number(text)",
+            "the one number in `$1,234.50`, `1.234,50 €` or `(12)`; null if unsure",
+            number,
+            returns="REAL",
+        ),
+        Function("number(text, mark)", "the same, given the decimal mark: `'.'` or `','`", number, returns="REAL"),
         Function("parse_date(text)", "the date in a text as YYYY-MM-DD; null if unsure, as of 03/04/2024", date),
         Function("parse_date(text, order)", "the same, reading numbers in the order `dmy`, `mdy` or `ymd`", date),
         Function("matching_words(text, question)", "the question's words that the text has", of_texts(_matching_words)),
-        Function("median(number)", "aggregate: the middle value", None),
-        Function("stddev(number)", "aggregate: the sample standard deviation", StandardDeviation, kind="aggregate"),
+        Function("median(number)", "aggregate: the middle value", None, kind="aggregate", returns="REAL"),
+        Function(
+            "stddev(number)",
+            "aggregate: the sample standard deviation",
+            StandardDeviation,
+            kind="aggregate",
+            returns="REAL",
+        ),
         Function("generate_series(start, stop, ...)", _SERIES, Series, kind="table"),
         Function(
             "content_similarity(url, url)",
@@ -188,7 +224,7 @@ def functions(
             alike.semantic,
             deterministic=False,
         ),
-        Function(f"{NORMALIZE}(value)", "", compared_url),
+        Function(f"{NORMALIZE}(value)", "", compared_url, returns="URL"),
         Function(f"{PLUS}(a, b)", "", _plus),
         Function(
             "squeal_media_type(header)",

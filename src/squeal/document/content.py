@@ -13,6 +13,7 @@ from turbohtml import Element, Node
 from squeal.document import directives
 from squeal.document.base import Layout
 from squeal.document.decoding import Tree
+from squeal.document.flattening import take_text
 from squeal.document.outline import Outline
 from squeal.document.visible import HEADINGS, UNSEEN, label, lines
 
@@ -61,11 +62,13 @@ def read_layout(tree: Tree) -> Layout:
     if parts := _marked(body):
         return Layout(text_of(parts))
     boxes = list(lines(body, blocks=_CONTAINERS))
-    return Layout(text_of([_by_shape(body, title)]), boxes, "" if _headline(body, title) is None else title)
+    headline_title = "" if _headline(body, title) is None else title
+    return Layout(text_of([_by_shape(body, title)]), boxes, headline_title)
 
 
 def text_of(parts: Iterable[Element]) -> str:
-    return "\n".join(line for part in parts for line in lines(part))
+    """Return the text of these parts, which are used up."""
+    return "\n".join(filter(None, map(take_text, parts)))
 
 
 def _title_and_unframed_body(tree: Tree) -> tuple[str, Element | None]:

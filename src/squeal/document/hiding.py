@@ -7,6 +7,7 @@ that widespread CSS frameworks and publishing tools give one meaning.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from turbohtml import Element, Namespace
@@ -50,6 +51,14 @@ def is_hidden(element: Element) -> bool:
     # This is asked of every element, and one match in C takes less time than reading two attributes.
     is_off = has_hiding_class or (element.matches("[style],[hidden]") and is_switched_off(element))
     return is_off and not (_is_panel(element) or _holds_page(element) or _holds_formula(element))
+
+
+def perhaps_hidden(root: Element) -> Iterator[Element]:
+    """Yield the few elements under `root` that `is_hidden` has to be asked about, some perhaps twice."""
+    yield from root.iter_elements(_HIDDEN_TAGS | _SVG_TOOLTIPS)
+    yield from root.select("[style],[hidden]")
+    yield from [element for element in root.select("[class]") if True in _read_classes(element.attr("class"))]
+    yield from [link for link in root.iter_elements("a") if link.text.strip() in _PERMALINK_SIGNS]
 
 
 def is_switched_off(element: Element) -> bool:

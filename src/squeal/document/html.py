@@ -14,6 +14,7 @@ from squeal.document.article import Article
 from squeal.document.base import Contexts, Document, Facts, Layout, LinkRow
 from squeal.document.content import own_content, read_layout, text_of
 from squeal.document.decoding import Tree, parse_html
+from squeal.document.flattening import take_text
 from squeal.document.limits import within_limits
 from squeal.document.links import read_links
 from squeal.document.markup import MARKUP_TAGS, read_markup
@@ -67,12 +68,17 @@ class HtmlDocument(TextDocument):
     @cached_property
     def text(self) -> str:
         # Scripts may show what is hidden, and a search of a page's words should not miss it.
-        return "\n".join(lines(self.tree, with_hidden=True))
+        root = self._own_tree().root
+        return "" if root is None else take_text(root, with_hidden=True)
+
+    @property
+    def has_text(self) -> bool:
+        return True
 
     @cached_property
     def main_text(self) -> str:
         # A page that is all frame keeps it.
-        return text_of(own_content(deepcopy(self.tree))) or self.text
+        return text_of(own_content(self._own_tree())) or self.text
 
     @cached_property
     def markdown(self) -> str:
@@ -103,7 +109,7 @@ class HtmlDocument(TextDocument):
         return list(lines(self.tree, split_pre=True, with_hidden=True))
 
     def layout(self) -> Layout:
-        layout = read_layout(deepcopy(self.tree))
+        layout = read_layout(self._own_tree())
         return layout if layout.main_text else Layout(self.text)
 
     def has_empty_mount_point(self) -> bool:
@@ -168,6 +174,10 @@ class HtmlDocument(TextDocument):
 
     def _has(self, tag: str) -> bool:
         return next(self.tree.iter_elements(tag), None) is not None
+
+    def _own_tree(self) -> Tree:
+        """Return a tree that may be changed. Unless a part has needed the shared one, this is the only parse."""
+        return deepcopy(self.tree) if "tree" in vars(self) else parse_html(self.body, self.encoding)
 
     def _copy(self) -> Tree:
         """Return a tree that may be changed. It has no templates, whose contents a browser does not show."""

@@ -20,20 +20,20 @@ MAX_LABEL = 500  # characters kept of an anchor, heading or title
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 ANY_HEADING = ",".join(sorted(HEADINGS))  # as a CSS selector
 UNSEEN = frozenset({"head", "script", "style", "template", "iframe", "noembed", "noframes"})
-_CELLS = frozenset({"td", "th", "button", "select", "textarea", "input", "rt"})
+CELLS = frozenset({"td", "th", "button", "select", "textarea", "input", "rt"})
 BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog"),
     *("dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup"),
     *("hr", "legend", "li", "listing", "main", "menu", "nav", "noscript", "ol", "option", "p", "plaintext"),
     *("pre", "search", "section", "summary", "table", "text", "title", "tr", "ul", "xmp"),
 }
-_WORD_BREAKS = BLOCKS | _CELLS
-_INLINE = frozenset({"a", "b", "em", "i", "label", "small", "span", "strong", "time"})
+_WORD_BREAKS = BLOCKS | CELLS
+INLINE = frozenset({"a", "b", "em", "i", "label", "small", "span", "strong", "time"})
 _SPACES = re.compile(r"\s+")
 # Soft hyphens, zero-width spaces, direction marks, and the private characters of icon fonts. Joiners affect spelling.
 _UNPRINTED = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ue000-\uf8ff]")
 
-_REWRITTEN = frozenset({"sup", "sub", "math", "select"})
+REWRITTEN = frozenset({"sup", "sub", "math", "select"})
 _SCRIPT_CHARACTERS = "0123456789+-−–"
 _RAISED = str.maketrans(_SCRIPT_CHARACTERS + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ")
 _LOWERED = str.maketrans(_SCRIPT_CHARACTERS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
@@ -66,7 +66,7 @@ def lines(
                     line.append(text)
                     continue
                 else:
-                    if tag in _INLINE and stands_apart(node):
+                    if tag in INLINE and stands_apart(node):
                         line.append(" ")
                     open_elements.append((tag, iter(node)))
                 break
@@ -93,7 +93,7 @@ def stand_in(element: Element, with_hidden: bool = False) -> str | None:
     """Return the text that takes the place of an element's own, or None if it reads as it is written."""
     if not with_hidden and is_hidden(element):
         return ""
-    if element.tag not in _REWRITTEN:
+    if element.tag not in REWRITTEN:
         return None
     match element.tag:
         case "math":
@@ -131,7 +131,7 @@ def stands_apart(element: Element) -> bool:
     or if the second began with a capital or a digit. Editors split words too, but before a small letter.
     """
     previous = element.previous_sibling
-    if not isinstance(previous, Element) or previous.tag not in _INLINE or element.tag not in _INLINE:
+    if not isinstance(previous, Element) or previous.tag not in INLINE or element.tag not in INLINE:
         return False
     if previous.tag == element.tag == "a":
         is_apart = previous.attr("href") != element.attr("href")

@@ -115,7 +115,7 @@ def test_a_forgotten_site_is_no_longer_recommended_but_feedback_stays(web, store
     web.forget("sea2.test")
     assert sorted(names(web.recommendations())) == ["sea3", "sky1", "sky2", "sky3"]
     assert decided(web) == {"sea1": "delete"}
-    assert store.value("SELECT count(*) FROM squeal_text_space") == 0
+    assert store.value("SELECT count(*) FROM squeal_snapshot") == 0
 
 
 class TestFiles:

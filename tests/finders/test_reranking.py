@@ -1,7 +1,8 @@
 import numpy as np
 
+from squeal.mining.dense import unit
 from squeal.mining.reranking import expanded_cosines
-from squeal.mining.vectors import Bag, unit
+from squeal.mining.vectors import Bag
 
 
 def test_a_point_of_the_querys_cluster_passes_a_nearer_one_of_another():

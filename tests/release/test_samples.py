@@ -44,7 +44,7 @@ def test_sketches_and_terms_that_format_1_saved_are_dropped_with_their_results(c
         db.execute("REPLACE INTO squeal_terms VALUES (1, zeroblob(16))")
         db.execute("INSERT INTO squeal_text_space VALUES (zeroblob(32), zeroblob(16))")
     web = connect(offline=True)
-    for table in ("squeal_sketch", "squeal_result", "squeal_terms", "squeal_text_space"):
+    for table in ("squeal_sketch", "squeal_result", "squeal_terms", "squeal_snapshot"):
         assert web.execute(f"SELECT count(*) FROM {table}").fetchall() == [(0,)]
 
 

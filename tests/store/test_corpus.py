@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from squeal.errors import Cancelled
-from squeal.mining.vectors import TextSpace
+from squeal.mining.topics import TopicModel
 from squeal.store import visits
 from squeal.store.corpus import Corpus
 from squeal.store.database import now
@@ -73,11 +73,11 @@ class TestCache:
 
     def test_the_text_space_outlasts_a_refetch_and_a_new_failure(self, corpus, monkeypatch):
         space = corpus.text_space
-        monkeypatch.delattr(TextSpace, "of")
+        monkeypatch.delattr(TopicModel, "learnt_from")
         write(corpus.store, PAGES)
-        assert again(corpus).text_space is space
+        assert again(corpus).text_space.topics is space.topics
         write(corpus.store, {}, gone=[C])
-        assert again(corpus).text_space.weights.tolist() == space.weights.tolist()
+        assert again(corpus).text_space.topics.tolist() == space.topics.tolist()
 
     def test_what_was_rolled_back_is_not_taken_for_the_next_change(self, corpus):
         corpus.store.rows("SAVEPOINT attempt")
@@ -107,6 +107,7 @@ class TestCache:
     def test_it_does_not_keep_a_closed_store_alive(self):
         corpus = corpus_of(PAGES)
         _ = corpus.cosines, corpus.text_space, corpus.content_links, corpus.neighbourhoods, corpus.pagerank()
+        _ = corpus.link_space, corpus.page_keys([A, B]), corpus.recent_ranks()
         corpus.store.close()
         store = weakref.ref(corpus.store)
         del corpus

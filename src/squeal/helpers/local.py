@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from squeal import urls
 from squeal.helpers.helper import Backlink
@@ -17,6 +17,7 @@ from squeal.settings import Settings
 from squeal.store import backlinks, search_index
 from squeal.store.database import Store
 from squeal.store.search_index import IndexablePage
+from squeal.store.visits import GoodPage
 
 NAME = "local"
 
@@ -38,11 +39,18 @@ def links(store: Store, read_time: int, by: backlinks.LinkKey, values: Collectio
     return [Backlink(*link) for link in backlinks.links_by(store, read_time, by, values)]
 
 
-def search(store: Store, job: Job, query: str, *, with_frames: bool = True) -> list[IndexablePage]:
+def search(
+    store: Store, job: Job, query: str, limit: int | None = None, *, with_frames: bool = True
+) -> list[IndexablePage]:
+    """Return the best `matches`. Of near-duplicates only the best is given."""
+    return _without_copies(store, job, matches(store, job, query, with_frames=with_frames), limit)
+
+
+def matches(store: Store, job: Job, query: str, *, with_frames: bool = True) -> list[IndexablePage]:
     """Return the pages that have every word and phrase in their title, their text or a link to them, best first.
 
-    Of near-duplicates only the best is given, and a page that asks not to be indexed never is. Without `with_frames`,
-    what stands in menus and footers does not count.
+    A page that asks not to be indexed is left out. Without `with_frames`, what stands in menus and footers does not
+    count.
     """
     search_index.update(store, job)
     scores: dict[int, float] | None = None
@@ -52,7 +60,7 @@ def search(store: Store, job: Job, query: str, *, with_frames: bool = True) -> l
     return _ranked(store, job, scores or {})
 
 
-def search_most(store: Store, job: Job, query: str) -> list[IndexablePage]:
+def search_most(store: Store, job: Job, query: str, limit: int) -> list[IndexablePage]:
     """Return the pages that have all that is quoted and at least half of the terms, outside their frames, best first.
 
     Function words do not count, and a rare word counts for more than a common one.
@@ -75,7 +83,7 @@ def search_most(store: Store, job: Job, query: str) -> list[IndexablePage]:
         weight = float(idf(len(times), len(scores), "bm25"))
         for url_id in totals.keys() & scores.keys():
             totals[url_id] += (_ANY_WORD + weight) * (1 + scores[url_id])
-    return _ranked(store, job, totals)
+    return _without_copies(store, job, _ranked(store, job, totals), limit)
 
 
 def _scores(store: Store, job: Job, term: str, with_frames: bool) -> dict[int, float]:
@@ -96,17 +104,36 @@ def _ranked(store: Store, job: Job, scores: dict[int, float]) -> list[IndexableP
     if len(pages) < 2:
         return pages
     corpus = Corpus(store, job)
-    ranks, cluster_of = corpus.pagerank(), corpus.cluster_of
+    ranks = corpus.recent_ranks()
+    stuffed = {page.url_id for page in corpus.stuffed(_stored(pages))}
 
     def boost(url_id: int) -> float:
         place = bisect_left(ranks.url_ids, url_id)
-        if place == len(ranks.url_ids) or ranks.url_ids[place] != url_id:
-            return 1
-        if ranks.is_spam[place]:
+        is_ranked = place < len(ranks.url_ids) and ranks.url_ids[place] == url_id
+        if url_id in stuffed or (is_ranked and ranks.is_in_exchange[place]):
             return _SPAM_WEIGHT
-        return 1 + _RANK_WEIGHT * math.log1p(ranks.scores[place] * len(ranks.scores))
+        return 1 + _RANK_WEIGHT * math.log1p(ranks.scores[place] * len(ranks.scores)) if is_ranked else 1
 
-    best: dict[int | str, IndexablePage] = {}
-    for page in sorted(pages, key=lambda page: (-scores[page.url_id] * boost(page.url_id), page.url)):
-        best.setdefault(cluster_of.get(page.url_id, page.url), page)
-    return list(best.values())
+    return sorted(pages, key=lambda page: (-scores[page.url_id] * boost(page.url_id), page.url))
+
+
+def _without_copies(store: Store, job: Job, pages: list[IndexablePage], limit: int | None) -> list[IndexablePage]:
+    """Return the first pages that are not near-duplicates of a better one. Few more than those are compared."""
+    if len(pages) < 2:
+        return pages[:limit]
+    from squeal.store.copies import Copies
+    from squeal.store.corpus import Corpus
+
+    corpus, count = Corpus(store, job), limit or len(pages)
+    while True:
+        stored = _stored(pages[:count])
+        originals = Copies(corpus, stored).originals(corpus, range(len(stored)))
+        copies = {stored[row].url_id for row, original in originals.items() if original != row}
+        kept = [page for page in pages[:count] if page.url_id not in copies]
+        if count >= len(pages) or len(kept) >= (limit or 0):
+            return kept[:limit]
+        count *= 2
+
+
+def _stored(pages: Iterable[IndexablePage]) -> list[GoodPage]:
+    return [GoodPage(page.url, page.url_id, page.document_id) for page in pages if page.document_id]

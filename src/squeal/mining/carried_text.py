@@ -12,9 +12,10 @@ from itertools import takewhile
 
 import numpy as np
 
+from squeal.mining.dense import unit
 from squeal.mining.shingles import distinct, is_among, shingles
 from squeal.mining.successors import Features, cosines, words_of
-from squeal.mining.vectors import idf, sublinear_tf, unit
+from squeal.mining.vectors import idf, sublinear_tf
 
 # All are chosen by judgement, not tuned.
 _SHORTEST_STRETCH = 400  # words

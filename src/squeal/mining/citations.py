@@ -18,6 +18,8 @@ from squeal.mining.terms import terms
 
 WINDOW = 4  # links on each side of the seed's, from Dean and Henzinger (1999)
 WIDE_WINDOW = 60  # the same for `by_placement`
+# Pages of one host that have a link, before it can be told from a coincidence; chosen by judgement, not tuned.
+MENU_REPEATS = 5
 
 _REGION_WEIGHTS = {"main": 1.0, "aside": 0.5}  # a blogroll is chosen by hand too
 _MENU_WEIGHT = 0.05

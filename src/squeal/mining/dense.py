@@ -17,9 +17,10 @@ def quantized(rows: np.ndarray) -> Vectors:
 
 
 def unit(rows: np.ndarray) -> NDArray[np.float32]:
-    """Return the rows at length 1, so that their dot products are cosines."""
-    wide = rows.astype(np.float32)
-    return np.asarray(wide / np.maximum(np.linalg.norm(wide, axis=-1, keepdims=True), 1e-12), np.float32)
+    """Return the rows at length 1, so that their dot products are cosines. One of next to no length gives zeros."""
+    wide = rows.astype(np.float32, copy=False)
+    norms = np.linalg.norm(wide, axis=-1, keepdims=True)
+    return np.asarray(wide / np.where(norms > 1e-6, norms, np.inf), np.float32)
 
 
 def lengths(rows: Vectors) -> NDArray[np.float32]:

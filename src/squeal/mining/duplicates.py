@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from squeal.mining.shingles import HASHES, Hashes, distinct, jaccard, signature
+from squeal.mining.shingles import HASHES, Hashes, band_keys, distinct, jaccard, signature
 from squeal.mining.sketches import Sketch
 from squeal.mining.templates import article_in, frame_of, hold_different_articles
 
@@ -62,6 +62,14 @@ def similar_pairs(
         ):
             pairs.append(pair)
     return pairs
+
+
+def are_alike(one: Sketch, other: Sketch, frame: Hashes, threshold: float, *, on_one_host: bool) -> bool:
+    """Judge one pair as `similar_pairs` does, given the shingles of their hosts' frames."""
+    if not (len(one.main) and len(other.main)):
+        return False
+    texts = [page.main if (article := article_in(page, frame)) is None else article for page in (one, other)]
+    return jaccard(*map(distinct, texts)) >= threshold and not (on_one_host and hold_different_articles(one, other))
 
 
 def clusters(pairs: Sequence[Pair]) -> dict[int, int]:
@@ -128,9 +136,7 @@ def _band_width(threshold: float) -> int:
 
 def _pairs_in_buckets(band: Hashes) -> Iterator[NDArray[Any]]:
     """Pair each text with the next `MAX_GROUP` whose band is the same, as `one * len(band) + other`."""
-    keys = np.zeros(len(band), np.uint64)
-    for column in band.T:
-        keys = keys * np.uint64(0x100_0000_01B3) + column
+    keys = band_keys(band)
     order = np.argsort(keys, kind="stable")
     keys, places = keys[order], np.arange(len(band))
     for gap in range(1, MAX_GROUP + 1):

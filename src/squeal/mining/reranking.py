@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from squeal.mining.vectors import Array, unit
+from squeal.mining.dense import unit
+from squeal.mining.vectors import Array
 
 _NEIGHBOURS = 10  # chosen on the encyclopedia of `benchmarks.similar`
 

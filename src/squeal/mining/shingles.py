@@ -28,8 +28,12 @@ def words_in(text: str) -> list[str]:
 
 def shingles(text: str) -> Hashes:
     """Hash each run of `WORDS` words, in order. A shorter text is one shingle, and one without words is none."""
-    words = np.fromiter(map(crc32, map(str.encode, words_in(text))), np.uint64)
-    width = min(WORDS, len(words))
+    return hashed_runs(np.fromiter(map(crc32, map(str.encode, words_in(text))), np.uint64), WORDS)
+
+
+def hashed_runs(words: NDArray[Any], length: int) -> Hashes:
+    """Hash each run of `length` numbers, or all of them if there are fewer."""
+    width = min(length, len(words))
     mixed = np.zeros(len(words) and len(words) - width + 1, np.uint64)
     for offset in range(width):
         mixed = (mixed ^ (mixed >> 29) ^ words[offset : offset + len(mixed)]) * _MIX
@@ -42,12 +46,20 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
 
 
-def signature(hashes: Hashes) -> Hashes:
+def signature(hashes: Hashes, length: int = HASHES) -> Hashes:
     """Return the MinHash signature. Two agree at any one place with a chance of their sets' Jaccard similarity."""
-    least = np.full(HASHES, 2**32 - 1, np.uint32)
+    least = np.full(length, 2**32 - 1, np.uint32)
     for start in range(0, len(hashes), _CHUNK):
-        np.minimum(least, (_MULTIPLIERS * hashes[start : start + _CHUNK]).min(axis=1), out=least)
+        np.minimum(least, (_MULTIPLIERS[:length] * hashes[start : start + _CHUNK]).min(axis=1), out=least)
     return least
+
+
+def band_keys(bands: Hashes) -> NDArray[np.uint64]:
+    """Hash each row, which is a few places of a signature."""
+    keys = np.zeros(len(bands), np.uint64)
+    for column in bands.T:
+        keys = keys * np.uint64(0x100_0000_01B3) + column
+    return keys
 
 
 def jaccard(one: Hashes, other: Hashes) -> float:

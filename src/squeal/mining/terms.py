@@ -67,16 +67,24 @@ def terms(text: str, language: str) -> list[str]:
 
 
 def proper_names(text: str, language: str) -> set[str]:
-    """Return the terms that a text only ever writes with an initial capital. In German that tells nothing.
+    """Return the terms that a text only ever writes with an initial capital.
 
     >>> proper_names("Otters swim off Alaska, where NOAA counts each otter.", "en")
     {'alaska'}
     """
-    if language == "de":
-        return set()
     written = set(_WORD.findall(" ".join(set(text.split()))))
-    capitalised = {word for word in written if word.istitle() and word.isalpha()}
+    capitalised = {word for word in written if is_written_as_name(word, language)}
     return set(terms(" ".join(capitalised), language)).difference(terms(" ".join(written - capitalised), language))
+
+
+def is_written_as_name(word: str, language: str) -> bool:
+    """Return whether a word has an initial capital. In German that tells nothing."""
+    return word.istitle() and word.isalpha() and language != "de"
+
+
+def stem(word: str, language: str) -> str:
+    with _stemming:
+        return unaccented(stemmer.stemWord(word) if (stemmer := _stemmer(language)) else word)
 
 
 def stems(found: Sequence[str], language: str) -> list[str]:

@@ -60,7 +60,7 @@ def _pages_with_contents(context: Context, request: Request) -> list[Page]:
         return stored
     found = []
     for words in map(words_of, request.values):
-        found += [match.url for match in local.search(context.store, context.job, words) if not match.document_id]
+        found += [match.url for match in local.matches(context.store, context.job, words) if not match.document_id]
         found += [hit.url for _, hit in claims.search(words)]
     claims.report("search", len(stored) + len(found))
     return claims.verify([*(page.url for page in stored), *found])

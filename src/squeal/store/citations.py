@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from squeal import urls
-from squeal.mining.citations import Link, Parent, is_share_button
+from squeal.mining.citations import MENU_REPEATS, Link, Parent, is_share_button
 from squeal.store.database import Store, as_json
-from squeal.store.visits import landed_as_of
+from squeal.store.visits import landed_as_of, urls_of
 
 if TYPE_CHECKING:
     from squeal.store.corpus import Corpus
@@ -22,9 +23,7 @@ Span = tuple[int, int, int]  # a document id, and the positions of the first and
 LinkRow = tuple[Any, ...]  # the fields of a `Link` after `page`
 
 _BATCH = 500  # pages
-# These two were chosen by judgement, not tuned.
-_SAMPLE = 40  # links whose neighbours are compared
-_REPEATS = 5  # pages of one host that have a link, before it can be told from a coincidence
+_SAMPLE = 40  # links whose neighbours are compared; chosen by judgement, not tuned
 
 _LINKS_TO_URLS = f"""
 json_each(?1) CROSS JOIN squeal_string s ON s.text = value CROSS JOIN squeal_link l ON l.dest_id = s.id
@@ -35,13 +34,20 @@ SELECT source.text, l.document_id, l.position, s.text, place.region FROM {_LINKS
 CROSS JOIN squeal_string source ON source.id = v.url_id CROSS JOIN squeal_place place ON place.id = l.place_id
 ORDER BY 1, 3"""
 
-_LINKS_IN_SPANS = """
+_IS_UNPAID = "(l.rel IS NULL OR l.rel NOT LIKE '%sponsored%')"
+_LINKS_IN_SPANS = f"""
 SELECT l.document_id, dest.text, l.position, anchor.text, heading.text, place.region, place.hstruct, place.lstruct
 FROM json_each(?) span CROSS JOIN squeal_link l
     ON l.document_id = span.value ->> 0 AND l.position BETWEEN span.value ->> 1 AND span.value ->> 2
 CROSS JOIN squeal_string dest ON dest.id = l.dest_id CROSS JOIN squeal_string anchor ON anchor.id = l.anchor_id
 CROSS JOIN squeal_place place ON place.id = l.place_id LEFT JOIN squeal_string heading ON heading.id = l.heading_id
-WHERE dest.text GLOB 'http*://*' AND (l.rel IS NULL OR l.rel NOT LIKE '%sponsored%')"""
+WHERE dest.text GLOB 'http*://*' AND {_IS_UNPAID}"""
+
+# One text for each document, since making a Python row of each link would take most of the time.
+_CITED = f"""SELECT value, (
+    SELECT group_concat(l.dest_id) FROM squeal_link l CROSS JOIN squeal_place place ON place.id = l.place_id
+    WHERE l.document_id = value AND place.region IN {CONTENT_REGIONS} AND {_IS_UNPAID}
+) FROM json_each(?)"""
 
 _NEIGHBOURS = """count(DISTINCT coalesce(
     (SELECT dest_id FROM squeal_link WHERE document_id = c.document_id AND position = c.position {}), 0))"""
@@ -75,6 +81,15 @@ def links_between(store: Store, spans: Iterable[Span]) -> dict[int, list[LinkRow
     return {document_id: list(links.values()) for document_id, links in found.items()}
 
 
+def cited_urls(store: Store, document_ids: Iterable[int]) -> dict[int, list[str]]:
+    """Return the distinct pages that each document's content links to, in order, without share buttons."""
+    rows = store.rows(_CITED, (as_json(document_ids),))
+    cited = {document_id: list(map(int, dict.fromkeys(ids.split(",")))) for document_id, ids in rows if ids}
+    url_of = urls_of(store, chain.from_iterable(cited.values()))
+    url_of = {url_id: url for url_id, url in url_of.items() if urls.is_http(url) and not is_share_button(url)}
+    return {document_id: list(filter(None, map(url_of.get, ids))) for document_id, ids in cited.items()}
+
+
 def content_links(corpus: Corpus) -> list[Parent]:
     pages = corpus.pages
     rows: dict[int, list[LinkRow]] = {}
@@ -104,7 +119,7 @@ def _without_boilerplate(parents: Sequence[Parent]) -> list[Parent]:
         uses[host].update({link.page for link in parent.links})
     kept = []
     for host, parent in zip(hosts, parents, strict=True):
-        too_many = max(_REPEATS, size[host] // 2 + 1)
+        too_many = max(MENU_REPEATS, size[host] // 2 + 1)
         links = [link for link in parent.links if uses[host][link.page] < too_many and link.page != parent.page]
         kept.append(parent._replace(links=links))
     return kept

@@ -22,9 +22,12 @@ from squeal.store.visits import GoodPage, Page
 
 if TYPE_CHECKING:
     from squeal.mining.citations import Parent
+    from squeal.mining.link_space import LinkSpace
     from squeal.mining.pair_measures import Cosines, Neighbourhoods
     from squeal.mining.ranks import Matrix
-    from squeal.mining.vectors import Bag, TextSpace
+    from squeal.mining.text_space import TextSpace
+    from squeal.mining.vectors import Bag
+    from squeal.store.copies import Copies
 
 T = TypeVar("T")
 
@@ -33,6 +36,12 @@ class PageRanks(NamedTuple):
     url_ids: Sequence[int]  # ascending
     scores: Sequence[float]
     is_spam: Sequence[int]
+
+
+class RecentRanks(NamedTuple):
+    url_ids: Sequence[int]  # ascending; the latest pages may be missing
+    scores: Sequence[float]
+    is_in_exchange: Sequence[int]
 
 
 class Hits(NamedTuple):
@@ -152,15 +161,18 @@ class Corpus:
 
     def page_keys(self, wanted: Collection[str]) -> dict[str, str]:
         """Return each URL's `urls.page_key`, after following redirects and then taking the first near-duplicate."""
-        key, copies = urls.page_key, self._copies
+        key = urls.page_key
         moved = {key(url): key(final) for url, final in self.landings(wanted).items() if url != final}
         keys = {url: moved.get(own := key(url), own) for url in wanted}
-        return {url: key(copies[page][0]) if page in copies else page for url, page in keys.items()}
+        rows = {page: self._row_of_key[page] for page in keys.values() if page in self._row_of_key}
+        originals = self._copies.originals(self, rows.values()) if rows else {}
+        copied = {page: key(self.pages[originals[row]].url) for page, row in rows.items() if originals[row] != row}
+        return {url: copied.get(page, page) for url, page in keys.items()}
 
     def aliases(self, url: str) -> list[str]:
         """Return the URLs that a link to this page may have. This is the inverse of `page_keys`."""
         pages = {url, *self.landings(urls.spellings(url)).values()}
-        pages.update([copy for page in pages for copy in self._copies.get(urls.page_key(page), ())])
+        pages.update([self.pages[copy].url for row in self.rows(pages) for copy in self._copies.of(self, row)])
         spelled = {spelling for page in pages for spelling in urls.spellings(page)}
         for old in visits.redirected_to(self.store, self.read_time, spelled):
             spelled.update(urls.spellings(old))
@@ -173,12 +185,10 @@ class Corpus:
         return {urls.page_key(url): row for url, row in self.row_of.items()}
 
     @_part
-    def _copies(self) -> dict[str, list[str]]:
-        """The sorted URLs of each near-duplicate's cluster, by its page key."""
-        members = defaultdict(list)
-        for url_id, url in sorted(self.urls_of(self.cluster_of).items(), key=lambda item: item[1]):
-            members[self.cluster_of[url_id]].append(url)
-        return {urls.page_key(url): cluster for cluster in members.values() for url in cluster}
+    def _copies(self) -> Copies:
+        from squeal.store.copies import Copies
+
+        return Copies(self, self.pages)
 
     # Near-duplicates
 
@@ -203,10 +213,12 @@ class Corpus:
     def bags(self) -> list[Bag]:
         return self.bags_of(self.pages)
 
-    @_part
+    @cached_property
     def text_space(self) -> TextSpace:
         """The TF-IDF vectors and latent topics, for finding the pages nearest to some."""
-        return texts.text_space(self)
+        from squeal.store.text_space import text_space
+
+        return text_space(self)
 
     @_part
     def cosines(self) -> Cosines:
@@ -237,6 +249,13 @@ class Corpus:
         """Each page with the links that its author chose: those of its content, without the site's boilerplate."""
         return citations.content_links(self)
 
+    @_part
+    def link_space(self) -> LinkSpace:
+        """The pages as vectors of what their content links to."""
+        from squeal.store.link_space import link_space
+
+        return link_space(self)
+
     def links_to(self, dest_urls: Collection[str]) -> list[citations.Citation]:
         """Return the links to these URLs, by source and then in order."""
         return citations.links_to(self, dest_urls)
@@ -254,6 +273,10 @@ class Corpus:
         name = " ".join(["pagerank", *map(str, sorted(start_ids))])
         return PageRanks(*saved_columns(self, name, "qdq", lambda: graph.pagerank(self, set(start_ids))))
 
+    def recent_ranks(self) -> RecentRanks:
+        """Return PageRank as it was a few changes ago, which is good enough for putting results in order."""
+        return RecentRanks(*self.cached("recent ranks", lambda: graph.recent_ranks(self)))
+
     def hits(self) -> Hits:
         return Hits(*saved_columns(self, "hits", "qdd", lambda: graph.hits(self)))
 
@@ -261,13 +284,14 @@ class Corpus:
         """Return, by URL id, how many sites are in the link exchange of each page that is in one."""
         return dict(zip(*saved_columns(self, "exchanges", "qq", lambda: graph.exchanging_pages(self)), strict=True))
 
-    def stuffed(self) -> dict[GoodPage, str]:
+    def stuffed(self, among: Sequence[GoodPage] | None = None) -> dict[GoodPage, str]:
         """Return the pages whose hidden text is stuffed with keywords, each with the evidence."""
         from squeal.mining.stuffing import stuffing
 
+        pages = self.pages if among is None else among
         # The writer has saved a null for the documents that can hide nothing.
-        reasons = saved_per_document(self, "squeal_stuffing", self.pages, lambda one: stuffing(one.hidden_text()))
-        return {page: reason for page in self.pages if (reason := reasons.get(page.document_id))}
+        reasons = saved_per_document(self, "squeal_stuffing", pages, lambda one: stuffing(one.hidden_text()))
+        return {page: reason for page in pages if (reason := reasons.get(page.document_id))}
 
     def spam_signals(self) -> list[tuple[str, str, str]]:
         """Return (URL, kind, reason) for each page that PageRank discounts."""

@@ -6,7 +6,7 @@ Saving is best effort, so that a reader neither waits for a writer nor fails on 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol
@@ -75,13 +75,21 @@ def saved_columns(
     packed = store.value("SELECT columns FROM squeal_result WHERE (name, generation, horizon) = (?, ?, ?)", key)
     if packed is None:
         rows = list(make_rows())
-        packed = b"".join(array(code, [row[n] for row in rows]).tobytes() for n, code in enumerate(types))
+        packed = packed_columns(([row[n] for row in rows] for n in range(len(types))), types)
         with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
             store.rows("REPLACE INTO squeal_result VALUES (?, ?, ?, ?)", (*key, packed))
             store.rows(
                 "DELETE FROM squeal_result WHERE generation < ? OR rowid <= last_insert_rowid() - ?",
                 (corpus.generation, _SAVED_RESULTS),
             )
+    return unpacked_columns(packed, types)
+
+
+def packed_columns(columns: Iterable[Sequence[Any]], types: str) -> bytes:
+    return b"".join(array(code, column).tobytes() for code, column in zip(types, columns, strict=True))
+
+
+def unpacked_columns(packed: bytes, types: str) -> list[Sequence[Any]]:
     size = len(packed) // len(types)
     return [array(code, packed[n * size : (n + 1) * size]) for n, code in enumerate(types)]
 
@@ -91,14 +99,35 @@ def saved_per_document(
 ) -> dict[int, Any]:
     """Return what `read` makes of each page that has text, by document id. A document is read only once."""
     store, document_ids = corpus.store, sorted({page.document_id for page in pages})
-    select = f"SELECT document_id, value FROM {table} WHERE document_id IN (SELECT value FROM json_each(?))"
-    values: dict[int, Any] = dict(store.db.execute(select, (as_json(document_ids),)))
+    values = saved_values(store, table, document_ids)
     tasks = [(document_id,) for document_id in document_ids if document_id not in values]
     results = read_documents(store, corpus.job, lambda one: [read(one)] if one.has_text else [], tasks)
     found = ((tasks[place][0], value) for place, result in results for value in result)
     while new := list(islice(found, _BATCH)):
         values.update(new)
-        with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
-            # The document may have been pruned meanwhile.
-            store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", new)
+        save_values(store, [table], {document_id: [value] for document_id, value in new})
     return values
+
+
+def saved_values(store: Store, table: str, document_ids: Iterable[int]) -> dict[int, Any]:
+    """Return the values that a table has for these documents."""
+    select = f"SELECT document_id, value FROM {table} WHERE document_id IN (SELECT value FROM json_each(?))"
+    return dict(store.db.execute(select, (as_json(document_ids),)))
+
+
+def without_values(store: Store, table: str, document_ids: Iterable[int]) -> list[int]:
+    select = f"SELECT value FROM json_each(?) WHERE value NOT IN (SELECT document_id FROM {table})"
+    return [document_id for (document_id,) in store.db.execute(select, (as_json(document_ids),))]
+
+
+def save_values(store: Store, tables: Sequence[str], values: Mapping[int, Sequence[Any]]) -> bool:
+    """Save each document's value for each table, and return whether that could be done."""
+    try:
+        with store.writing(SHORT_BUSY_TIMEOUT):
+            for column, table in enumerate(tables):
+                rows = [(document_id, own[column]) for document_id, own in values.items()]
+                # The document may have been pruned meanwhile.
+                store.db.executemany(f"REPLACE INTO {table} SELECT id, ?2 FROM squeal_document WHERE id = ?1", rows)
+    except OperationalError:
+        return False
+    return True

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from squeal import urls
 from squeal.document.robots import nofollow_sql
+from squeal.store import snapshots
 from squeal.store.database import as_json
-from squeal.store.visits import redirects
+from squeal.store.derived import packed_columns, unpacked_columns
+from squeal.store.visits import NOW, redirects
 
 if TYPE_CHECKING:
     from squeal.mining.ranks import Matrix, Vector
     from squeal.store.corpus import Corpus
 
 _BATCH = 2000  # pages
+_RECENT_RANKS = "ranks"
 
 # One text for each page, since making a Python row of each link would take most of the time.
 _DESTINATIONS = f"""
@@ -67,6 +70,21 @@ def pagerank(corpus: Corpus, start_ids: set[int]) -> list[tuple[int, float, bool
     is_spam = [url_id in spam for url_id in url_ids]
     scores = ranks.pagerank(_between_pages(corpus), np.array(is_start), np.array(is_spam), corpus.job.check_cancelled)
     return sorted(zip(url_ids, scores.tolist(), is_spam, strict=True))
+
+
+def recent_ranks(corpus: Corpus) -> list[Sequence[Any]]:
+    """Return the columns of `RecentRanks`. They are worked out again only when many visits have been added."""
+    visit_id = int(corpus.store.value("SELECT max(id) FROM main.squeal_visit") or 0)
+    is_present = corpus.read_time == NOW  # visits do not tell how far apart two read times are
+    if is_present and (found := snapshots.latest(corpus, _RECENT_RANKS)):
+        then, columns = int.from_bytes(found[1][:8]), unpacked_columns(found[1][8:], "qdq")
+        if not snapshots.is_outdated(len(columns[0]), abs(visit_id - then)):
+            return columns
+    (url_ids, scores, _), exchanges = corpus.pagerank(), corpus.exchanges()
+    packed = packed_columns([url_ids, scores, [url_id in exchanges for url_id in url_ids]], "qdq")
+    if is_present and len(url_ids) > snapshots.FEW_PAGES:
+        snapshots.take(corpus, _RECENT_RANKS, visit_id.to_bytes(8) + packed)
+    return unpacked_columns(packed, "qdq")
 
 
 def hits(corpus: Corpus) -> Iterator[tuple[int, float, float]]:

@@ -136,8 +136,8 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
             store.db.executemany(f"DELETE FROM {table} WHERE document_id = ?", unused)
         store.db.executemany("DELETE FROM squeal_page_words WHERE rowid = ?", unused)
         passages.forget(store, [document_id for (document_id,) in unused])
-        if unused:
-            store.rows("DELETE FROM squeal_text_space")
+        if unused or pages_left < pages:
+            store.rows("DELETE FROM squeal_snapshot")
         store.rows(
             """DELETE FROM squeal_body WHERE id NOT IN (SELECT body_id FROM squeal_document
                 UNION ALL SELECT received_body_id FROM squeal_document WHERE received_body_id

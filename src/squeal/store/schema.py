@@ -422,7 +422,23 @@ DELETE FROM squeal_result;
 
 -- Terms are now kept in the order in which they first occur, and the early ones weigh more.
 DELETE FROM squeal_terms;
-DELETE FROM squeal_text_space;
+
+-- A short MinHash signature of the terms of a document's main text: see mining/fingerprints.py.
+CREATE TABLE squeal_fingerprint (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
+
+-- 64-bit digests of a page and of its host: the document's own, and then each that its content links to.
+CREATE TABLE squeal_link_features (document_id INTEGER PRIMARY KEY, value BLOB NOT NULL);
+
+-- The text space, and the ranks for searches, as they were last worked out: see store/snapshots.py.
+DROP TABLE squeal_text_space;
+CREATE TABLE squeal_snapshot (
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    value BLOB NOT NULL,
+    UNIQUE (version, part)
+);
+CREATE INDEX squeal_snapshot_by_name ON squeal_snapshot (name, part);
 
 -- Format 1 sent the passwords in URLs, and kept no digest. No digest equals this mark. See also store/hiding.py.
 WITH with_password AS (SELECT id FROM squeal_string
@@ -458,7 +474,9 @@ def without_passwords(*arguments: Any) -> str:
 # Tables with a `document_id`, whose rows go when the document does.
 DOCUMENT_TABLES = (
     "squeal_extract",
+    "squeal_fingerprint",
     "squeal_link",
+    "squeal_link_features",
     "squeal_markup",
     "squeal_resource",
     "squeal_request",

@@ -1,67 +1,106 @@
-"""The words of the corpus, as terms and vectors. numpy is loaded only when a function is called."""
+"""The terms and the fingerprint of each document, which one reading gives. numpy is loaded only when it is needed."""
 
 from __future__ import annotations
 
-import io
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
-import apsw
-
-from squeal.errors import OperationalError
-from squeal.mining.terms import language_of, proper_names, stems, terms, words
+from squeal.mining.terms import language_of, stems, words
 from squeal.store.bodies import load_document
-from squeal.store.database import SHORT_BUSY_TIMEOUT, Store
-from squeal.store.derived import saved_per_document
+from squeal.store.database import Store
+from squeal.store.derived import save_values, saved_values, without_values
+from squeal.store.parallel import read_documents
 from squeal.store.visits import GoodPage
 
 if TYPE_CHECKING:
     from squeal.document import Document
-    from squeal.mining.vectors import Bag, TextSpace
+    from squeal.mining.vectors import Bag, Bags
     from squeal.store.corpus import Corpus
+
+_TABLES = _TERMS, _FINGERPRINTS = "squeal_terms", "squeal_fingerprint"
+_BATCH = 500  # documents in a transaction
 
 
 def read_bags(corpus: Corpus, pages: Sequence[GoodPage]) -> list[Bag]:
     from squeal.mining.vectors import Bag
 
-    def pack(document: Document) -> bytes:
-        text, language = _read(document)
-        return Bag.of(terms(text, language), proper_names(text, language)).to_bytes()
-
-    packed = saved_per_document(corpus, "squeal_terms", pages, pack)
-    return [Bag.from_bytes(packed.get(page.document_id, b"")) for page in pages]
+    return list(map(Bag.from_bytes, _values(corpus, _TERMS, [page.document_id for page in pages])))
 
 
-def text_space(corpus: Corpus) -> TextSpace:
-    """Load the saved space. It is built again only if the set of documents has changed, not for a new failure."""
-    import hashlib
+def joined_bags(corpus: Corpus, document_ids: Sequence[int]) -> Bags:
+    from squeal.mining.vectors import Bags
 
-    import numpy as np
+    return Bags.from_bytes(_values(corpus, _TERMS, document_ids))
 
-    from squeal.mining.vectors import TextSpace
 
-    store = corpus.store
-    digest = hashlib.sha256(np.array([page.document_id for page in corpus.pages], "<i8").tobytes()).digest()
-    if saved := store.value("SELECT arrays FROM squeal_text_space WHERE digest = ?", (digest,)):
-        return TextSpace(**np.load(io.BytesIO(saved)))
-    space, packed = TextSpace.of(read_bags(corpus, corpus.pages)), io.BytesIO()
-    np.savez(packed, **space._asdict())
-    with suppress(OperationalError, apsw.TooBigError), store.writing(SHORT_BUSY_TIMEOUT):
-        store.rows("DELETE FROM squeal_text_space")
-        store.rows("INSERT INTO squeal_text_space VALUES (?, ?)", (digest, packed.getbuffer()))
-    return space
+def fingerprints(corpus: Corpus, document_ids: Sequence[int]) -> list[bytes]:
+    return _values(corpus, _FINGERPRINTS, document_ids)
+
+
+def read_new(corpus: Corpus, document_ids: Sequence[int]) -> None:
+    """Read those of the documents whose terms are not known. All cores can share that if many are asked for at once."""
+    _read(corpus, without_values(corpus.store, _TERMS, document_ids))
 
 
 def words_of(store: Store, page: GoodPage) -> dict[int, str]:
+    from squeal.mining.term_sequence import pieces
     from squeal.mining.vectors import term_id
 
-    text, language = _read(load_document(store, page.document_id))
-    distinct = sorted(set(words(text)), key=lambda word: (len(word), word), reverse=True)  # so the shortest is kept
-    return dict(zip(map(term_id, stems(distinct, language)), distinct, strict=True))
+    document = load_document(store, page.document_id)
+    found = words(b" ".join(set(pieces(_text(document)))).decode())
+    distinct = sorted(set(found), key=lambda word: (len(word), word), reverse=True)  # so the shortest is kept
+    return dict(zip(map(term_id, stems(distinct, _language(document))), distinct, strict=True))
 
 
-def _read(document: Document) -> tuple[str, str]:
-    """Return the text that stands for a document, and its language."""
-    text = f"{document.title or ''}\n{document.main_text}"
-    return text, language_of(text, document.lang)
+def _values(corpus: Corpus, table: str, document_ids: Sequence[int]) -> list[bytes]:
+    """Return each document's value in one of the tables. It is empty if the document has no text, or is gone."""
+    values = saved_values(corpus.store, table, document_ids)
+    if missing := [one for one in document_ids if one not in values]:
+        _read(corpus, missing)
+        unsaved, column = _unsaved(corpus), _TABLES.index(table)
+        values |= saved_values(corpus.store, table, missing)
+        values |= {one: unsaved[one][column] for one in missing if one in unsaved}
+    return [values.get(one, b"") for one in document_ids]
+
+
+def _read(corpus: Corpus, document_ids: Sequence[int]) -> None:
+    store, unsaved = corpus.store, _unsaved(corpus)
+    wanted = sorted(set(document_ids).difference(unsaved))
+
+    def texts() -> Iterator[tuple[int, tuple[bytes, bytes]]]:
+        for place, values in read_documents(store, corpus.job, _analysed, [(one,) for one in wanted]):
+            if values:
+                yield wanted[place], values
+            else:  # which is not saved, as a later reader may find text in it
+                unsaved[wanted[place]] = b"", b""
+
+    found = texts()
+    while batch := dict(islice(found, _BATCH)):
+        if not save_values(store, _TABLES, batch):
+            unsaved.update(batch)
+
+
+def _unsaved(corpus: Corpus) -> dict[int, tuple[bytes, bytes]]:
+    return corpus.cached("unsaved terms", dict)
+
+
+def _analysed(document: Document) -> tuple[bytes, bytes] | None:
+    """Return the bag of a document's title and main text, and the fingerprint of its main text."""
+    from squeal.mining.fingerprints import fingerprint
+    from squeal.mining.term_sequence import TermSequence
+    from squeal.mining.vectors import Bag
+
+    if not document.has_text:
+        return None
+    language = _language(document)
+    title, main = (TermSequence.of(text, language) for text in (document.title or "", document.main_text))
+    return Bag.of_ids(*title.followed_by(main)).to_bytes(), fingerprint(main.term_ids)
+
+
+def _text(document: Document) -> str:
+    return f"{document.title or ''}\n{document.main_text}"
+
+
+def _language(document: Document) -> str:
+    return language_of(_text(document), document.lang)

@@ -117,7 +117,8 @@ class Writer:
         self._insert_links()
         search_index.index_again(store, document_id, document)
         passages.forget(store, [document_id])
-        store.rows("DELETE FROM squeal_text_space")
+        store.rows("DELETE FROM squeal_link_features WHERE document_id = ?", (document_id,))
+        store.rows("DELETE FROM squeal_snapshot")
         advance_generation(store)
 
     def _forget_ids(self) -> None:

@@ -73,6 +73,6 @@ def _add_outside_leads(context: Context, searches: Sequence[MoveSearch], method:
         answers = outside.search(job, public, services) if (services := outside.enabled(job, "search")) else []
         hits = [hit for _, _, found in answers for hit in found]
         for title in titles.values() if method else ():  # by default, the stored pages have been compared already
-            hits += [Hit(match.url, match.title) for match in local.search(context.store, job, title)[:_STORED_HITS]]
+            hits += [Hit(match.url, match.title) for match in local.search(context.store, job, title, _STORED_HITS)]
         for hit in hits:
             search.frontier.add(hit.url, hit.title or "", "search", "a search for the old title finds it")

@@ -16,15 +16,17 @@ from typing import NamedTuple
 import numpy as np
 
 from squeal import urls
+from squeal.apps.recommend.by_links import LinkProfile
 from squeal.apps.recommend.interests import Examples
 from squeal.apps.similar import social
 from squeal.apps.similar.candidates import TERMS_TO_NAME_FROM, shared_words
 from squeal.embeddings.embedder import Embedder
 from squeal.embeddings.pages import page_vectors
+from squeal.mining.dense import unit
 from squeal.mining.givealink import Scored
-from squeal.mining.profiles import ContentProfile, LinkSpace, embedding_scores, negative_weight
+from squeal.mining.profiles import ContentProfile, embedding_scores
 from squeal.mining.reranking import reordered
-from squeal.mining.vectors import Array, unit
+from squeal.mining.vectors import Array
 from squeal.store.bodies import describe
 from squeal.store.corpus import Corpus
 from squeal.store.recommendations import Recommendation
@@ -155,25 +157,10 @@ def _with_embeddings(embedder: Embedder, corpus: Corpus, scores: Array, liked: l
 
 
 def _by_links(corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:
-    space = corpus.cached("link space", lambda: LinkSpace(corpus.content_links))
-    liked, disliked = _by_key(corpus, examples.liked), _by_key(corpus, examples.disliked)
-    profile = space.profile(liked)
-
-    def reason(row: int) -> str:
-        parent, shared = space.parents[row], space.shared(profile, row)
-        url_of = {link.page: link.url for link in parent.links}
-        hosts = [host.removeprefix("//") for host in shared if host not in url_of and host != parent.page]
-        reasons = {
-            "cited by your {}": space.citing(parent.page, liked),
-            "links to your {}": [url_of[page] for page in shared if page in url_of and page in liked],
-            "shares links to {}": [url_of[page] for page in shared if page in url_of and page not in liked],
-        }
-        said = [form.format(some_of(named, _NAMED)) for form, named in reasons.items() if named]
-        return "; ".join(said) or f"shares links to pages on {some_of(hosts, _NAMED)}"
-
-    against = negative_weight(len(liked), len(disliked)) * space.profile(disliked)
-    for row, score in _best_first(space.scores(profile - against), _MIN_LINK_SCORE):
-        yield _Candidate(space.parents[row].url, score, partial(reason, row))
+    liked, disliked = (_by_key(corpus, wanted).values() for wanted in (examples.liked, examples.disliked))
+    profile = LinkProfile(corpus, liked, disliked)
+    for row, score in _best_first(profile.scores(), _MIN_LINK_SCORE):
+        yield _Candidate(corpus.pages[row].url, score, partial(profile.reason, row, _NAMED))
 
 
 def _by_collections(method: str, corpus: Corpus, examples: Examples) -> Iterator[_Candidate]:

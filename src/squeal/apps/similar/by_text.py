@@ -68,8 +68,8 @@ def _with_embeddings(seeds: Seeds, embedder: Embedder, rows: Array, by_words: Ar
     """
     import numpy as np
 
+    from squeal.mining.dense import unit
     from squeal.mining.reranking import reordered
-    from squeal.mining.vectors import unit
 
     corpus, count = seeds.corpus, len(seeds.rows)
     document_ids = [corpus.pages[row].document_id for row in rows]
@@ -90,8 +90,9 @@ def _candidates(seeds: Seeds, scores: Mapping[int, float]) -> list[Candidate]:
     vector = space.vector(seeds.rows)
     words = {term: word for row in seeds.rows for term, word in corpus.words(row).items()}
     found = []
-    for row, score in scores.items():
-        shared = [words[term] for term in space.shared_terms(vector, row, TERMS_TO_NAME_FROM)]
+    shared_terms = space.shared_terms(vector, list(scores), TERMS_TO_NAME_FROM)
+    for (row, score), terms in zip(scores.items(), shared_terms, strict=True):
+        shared = [words[term] for term in terms]
         found.append(Candidate(corpus.pages[row].url, float(score), remark=shared_words(shared) if shared else ""))
     hits = [hit for url in seeds.urls for hit in seeds.excerpts.hits.get(url, ())]
     return found + by_snippet(corpus, seeds.rows, hits)

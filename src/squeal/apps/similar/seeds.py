@@ -33,7 +33,13 @@ class Seeds:
 
     def page_keys(self, wanted: Collection[str]) -> dict[str, str]:
         """Return `Corpus.page_keys`, except that a seed's key is its URL as it was asked for."""
-        return {url: self.seed_of.get(url, key) for url, key in self.corpus.page_keys(wanted).items()}
+        keys = self.corpus.page_keys(wanted)
+        return {url: self.seed_of.get(url) or self._seed_of_key.get(key, key) for url, key in keys.items()}
+
+    @cached_property
+    def _seed_of_key(self) -> dict[str, str]:
+        """The seeds by their keys, since a seed may have more copies than it has aliases."""
+        return {key: self.seed_of[url] for url, key in self.corpus.page_keys(self.urls).items()}
 
     @cached_property
     def rows(self) -> list[int]:

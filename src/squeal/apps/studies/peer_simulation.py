@@ -43,7 +43,7 @@ class Workload:
 
     def __init__(self, corpus: Corpus, size: int, pages_each: int | None, random: Random) -> None:
         self._space, self._urls, self._random = corpus.text_space, [page.url for page in corpus.pages], random
-        rows = np.flatnonzero(np.diff(corpus.text_space.starts))
+        rows = np.flatnonzero(self._space.topics.any(axis=1))
         if len(rows) < BEST:
             raise DataError(f"a study of peers needs at least {BEST} stored pages with text; crawl or import some")
         self.pages_each = min(pages_each or max(BEST, round(_COPIES * len(rows) / size)), len(rows))
@@ -90,9 +90,8 @@ class Workload:
         return list(rows[np.argsort(-cosines, kind="stable")[: _SUBJECT_SIZE * self.pages_each]].tolist())
 
     def _keywords(self, row: int) -> list[int]:
-        space, span = self._space, slice(*self._space.starts[row : row + 2])
-        heaviest = np.argsort(-space.weights[span], kind="stable")[:_KEYWORDS]
-        return list(space.term_ids[space.columns[span][heaviest]].tolist())
+        _, columns, weights = self._space.vectors([row])
+        return list(self._space.term_ids[columns[np.lexsort((columns, -weights))[:_KEYWORDS]]].tolist())
 
     def _index(self, corpus: Corpus) -> None:
         pages = [corpus.pages[row] for row in self.indexed]

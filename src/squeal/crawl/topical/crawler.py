@@ -56,7 +56,7 @@ def search_seeds(context: CrawlContext, words: str, max_seeds: int) -> list[str]
     """Interleave the helpers' best results. A notice says who was asked, and what to do if none knew a page."""
     job, outside = context.job, context.outside
     asks_local = local.NAME in job.settings.helpers
-    results = [[match.url for match in local.search(context.store, job, words)]] if asks_local else []
+    results = [[match.url for match in local.search(context.store, job, words, max_seeds)]] if asks_local else []
     results += [[hit.url for hit in hits] for _, _, hits in outside.search(job, [words])]
     seeds = interleave(results)[:max_seeds]
     asked = ", ".join([local.NAME] * asks_local + outside.enabled(job, "search"))

@@ -1,0 +1,80 @@
+"""Results about all the pages that are costly, and that stay good while few pages change.
+
+A snapshot has a head, and may have further numbered parts, which its owner can make again from the head. Saving is
+best effort, as in store/derived.py.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from squeal.errors import OperationalError
+from squeal.store.database import SHORT_BUSY_TIMEOUT, Store
+from squeal.store.visits import NOW
+
+if TYPE_CHECKING:
+    from squeal.store.corpus import Corpus
+
+# Both were chosen by judgement, not tuned.
+FEW_PAGES = 1000  # up to this many, working everything out again takes only a moment
+_MAX_CHANGED = 0.1  # the share of the pages
+
+_HEAD = 0
+
+
+def is_outdated(pages: int, changed: int) -> bool:
+    """Return whether a snapshot of so many pages must be taken again, when some have been added, changed or lost."""
+    return changed > (0 if pages <= FEW_PAGES else _MAX_CHANGED * pages)
+
+
+class Snapshot:
+    """It does not refer to the store, so that the corpus may cache it."""
+
+    def __init__(self, version: int) -> None:
+        self._version = version
+        self._unsaved: dict[int, bytes] = {}
+
+    def part(self, store: Store, number: int, make: Callable[[], bytes]) -> bytes:
+        """Return the part with this number, from 1. It is made only once, even if it cannot be saved."""
+        key = self._version, number
+        value: bytes | None = self._unsaved.get(number)
+        if value is None:
+            value = store.value("SELECT value FROM squeal_snapshot WHERE version = ? AND part = ?", key)
+        if value is None:
+            value = self._unsaved[number] = make()
+            with suppress(OperationalError):
+                with store.writing(SHORT_BUSY_TIMEOUT):
+                    is_saved = store.rows(  # unless another process has replaced or dropped the snapshot
+                        "REPLACE INTO squeal_snapshot SELECT name, version, ?2, ?3 FROM squeal_snapshot "
+                        f"WHERE version = ?1 AND part = {_HEAD} RETURNING part",
+                        (*key, value),
+                    )
+                if is_saved:
+                    del self._unsaved[number]
+        return value
+
+
+def latest(corpus: Corpus, name: str) -> tuple[Snapshot, bytes] | None:
+    """Return the snapshot of this name, and its head."""
+    sql = f"SELECT version, value FROM squeal_snapshot WHERE name = ? AND part = {_HEAD}"
+    for version, head in corpus.store.rows(sql, (_full_name(corpus, name),)):
+        return Snapshot(version), head
+    return None
+
+
+def take(corpus: Corpus, name: str, head: bytes) -> Snapshot:
+    """Replace the snapshot of this name."""
+    store, name = corpus.store, _full_name(corpus, name)
+    version = int.from_bytes(os.urandom(8), signed=True)
+    with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
+        store.rows("DELETE FROM squeal_snapshot WHERE name = ?", (name,))
+        store.rows("INSERT INTO squeal_snapshot VALUES (?, ?, ?, ?)", (name, version, _HEAD, head))
+    return Snapshot(version)
+
+
+def _full_name(corpus: Corpus, name: str) -> str:
+    """Keep apart what is read as of the past, and what is read by a connection from which some pages are hidden."""
+    return name + ", past" * (corpus.read_time != NOW) + ", filtered" * (corpus.generation < 0)

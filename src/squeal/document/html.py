@@ -71,10 +71,6 @@ class HtmlDocument(TextDocument):
         root = self._own_tree().root
         return "" if root is None else take_text(root, with_hidden=True)
 
-    @property
-    def has_text(self) -> bool:
-        return True
-
     @cached_property
     def main_text(self) -> str:
         # A page that is all frame keeps it.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -27,7 +28,7 @@ from squeal.planner.sequences import NEXT_NUMBER
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.planner.volatile import ONCE
 from squeal.relations.functions import functions
-from squeal.relations.relation import Context, Relation
+from squeal.relations.relation import PARSED_COLUMNS, Context, Relation
 from squeal.store import user_tables
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Row, Store
@@ -206,6 +207,7 @@ class Engine:
             yield
         finally:
             self._running = outer
+            execution.parsed_columns.close()
             execution.scratch.clean_up()
 
     @contextmanager
@@ -226,6 +228,10 @@ class Engine:
             assert self._running
             return self._running.memoized.setdefault(arguments[:-1], arguments[-1])
 
+        def parsed_column(part: str, document_id: Any) -> Any:
+            assert self._running
+            return self._running.parsed_columns.get(part, document_id)
+
         def check_for_cancel() -> bool:
             """Raise if the job was cancelled. Being in Python for a moment also lets Ctrl-C through."""
             if self._running:
@@ -235,6 +241,8 @@ class Engine:
         db = self.store.db
         for function in self.functions:
             function.register(db)
+        for part in PARSED_COLUMNS:
+            db.create_scalar_function(f"squeal_{part}", partial(parsed_column, part), 1, deterministic=True)
         db.create_scalar_function("changes", lambda *_: self._last_changes, 0)
         db.create_scalar_function(ONCE, once)
         db.create_scalar_function(PENDING, lambda *key: bool(self._running and self._running.is_pending(*key)))

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil
 from typing import Any
 
 from squeal.engine.filling import Entry, FillRunner, Runner, as_key
+from squeal.engine.parsed_columns import ParsedColumns
 from squeal.engine.recursion import RecursiveQueue
-from squeal.engine.scratch import BATCH_ROWS, FILLED_ROWS, Scratch, filled_table
+from squeal.engine.scratch import BATCH_ROWS, FILLED_ROWS, STORED_PAGES, Scratch, filled_table, rows_of
 from squeal.errors import ProgrammingError
 from squeal.planner.demand import Demand
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, Step, Use
-from squeal.relations.page_parts import stored_pages
 from squeal.relations.relation import Context, Relation, Request
-from squeal.store.database import Row
+from squeal.store import views
+from squeal.store.database import Row, as_json
 from squeal.store.visits import Page
 
 # Both were chosen by judgement, not tuned.
@@ -50,10 +52,10 @@ class Execution:
         self.parameters = {f"p{number}": value for number, value in enumerate(parameters, 1)}  # as the plan names them
         self.on_fill = on_fill
         self.scratch = Scratch(context.store)
+        self.parsed_columns = ParsedColumns(context, self.select)
         self.memoized: dict[tuple[Any, ...], Any] = {}
         self.rows_taken: Counter[tuple[str, str, Row]] = Counter()  # from each lazy sequence
         self.unbound: Sequence[Use] = ()
-        self.stored_pages: Sequence[Page] = ()  # see `Request.stored_pages`
         self._runners: dict[object, Runner] = {}
         self._fills: dict[int, FillRunner] = {}
 
@@ -62,12 +64,17 @@ class Execution:
         for use in (use for use in plan.uses if use.slot not in in_place):
             shape = self.relations[use.relation.name].filled_shape
             self.scratch.create(self.table_of(use), shape.columns, shape.indexed, FILLED_ROWS, keep=True)
+        for use, condition in plan.filters.items():
+            relation = self.relations[use.relation.name]
+            self.parsed_columns.expect(relation, use, rows_of(relation, use, in_place), condition)
         self.unbound = plan.unbound
-        for use in (use for use in plan.unbound if use.slot not in in_place):
+        scanning = [use for use in plan.unbound if plan.store_demands(use)]
+        if scanning:
+            self.scratch.create(STORED_PAGES, Page._fields, ["url"], FILLED_ROWS, keep=True)
+            self.scratch.insert_selected(STORED_PAGES, views.PAGES_WITH_DOCUMENTS)
+        for use in (use for use in plan.unbound if use.slot not in in_place and use not in scanning):
             stored = self.relations[use.relation.name].stored
-            if plan.store_demands(use):
-                self.stored_pages = self.stored_pages or stored_pages(self.context)
-            elif isinstance(stored, str):
+            if isinstance(stored, str):
                 self.scratch.insert_selected(self.table_of(use), stored)
             elif stored:
                 self.scratch.insert(self.table_of(use), stored(self.context, use.columns))
@@ -95,6 +102,11 @@ class Execution:
         except (TypeError, ValueError, OverflowError):
             raise ProgrammingError("LIMIT and OFFSET must be whole numbers") from None
         return limit, max(offset, 0)
+
+    def stored_pages(self, urls: Iterable[str]) -> list[Page]:
+        """Return these pages as they were when the statement began."""
+        sql = f"SELECT page.* FROM json_each(?) CROSS JOIN temp.{STORED_PAGES} page ON page.url = value"
+        return list(map(Page._make, self.context.store.db.execute(sql, (as_json(dict.fromkeys(urls)),))))
 
     def table_of(self, use: Use) -> str:
         return filled_table(self.relations[use.relation.name], use)
@@ -151,9 +163,10 @@ class Execution:
         while (found := self._fill_until(rest, wanted, count)) < wanted:
             if isinstance(step, Recurse) and self.context.job.state.skipped.total() > _MOST_SKIPPED:
                 break
-            if not runner.advance(
-                next_batch_size(runner.done, found, wanted - found, wanted - found if one_row_per_key else 1)
-            ):
+            first = wanted - found if one_row_per_key else 1
+            # Stored pages cost no requests, and many cores need large batches.
+            largest = sys.maxsize if isinstance(step, Fill) and step.scans else _LARGEST_BATCH
+            if not runner.advance(next_batch_size(runner.done, found, wanted - found, first, largest)):
                 break
         return found
 

@@ -55,7 +55,7 @@ class Explanation:
                 unfetched = unfetched or bool(urls)
                 accesses = dict.fromkeys(demand.access for demand in step.demands)
                 action = "fetch" if all(access.first_hand for access in accesses) else "search"
-                is_local = step.use.relation.over_store or any(access.over_store for access in accesses)
+                is_local = step.scans or step.use.relation.over_store or any(access.over_store for access in accesses)
                 action = "look up" if is_local else action
                 bound_by = " or ".join(access.name for access in accesses)
                 yield action, step.use.label, bound_by, self._keys[step], len(urls), "; ".join(notes) or None

@@ -74,7 +74,7 @@ class FillRunner(Runner):
         table = execution.table_of(step.use)
         for request in self._requests(batch):
             access = request.access
-            if step.use in execution.unbound and self._relation.shape is None:  # the stored rows give way
+            if step.use in execution.unbound and not (step.scans or self._relation.shape):  # the stored rows give way
                 values = [key[0] for key in request.keys if (access, key) not in self._sequences]
                 execution.scratch.delete(table, access.keys[0].column, values)
             rows: Iterable[Row]
@@ -125,7 +125,8 @@ class FillRunner(Runner):
             partners = [rows[0][0] for demand in step.partners if len(rows := self._execution.select(demand.sql)) == 1]
             is_literal = is_literal and not step.negated
             stays_local = step.from_store or step.is_personal
-            partners, stored = list(filter(None, partners)), self._execution.stored_pages
+            partners = list(filter(None, partners))
+            stored = self._execution.stored_pages(key[0] for key in keys) if step.scans else None
             yield Request(access, keys, step.use.columns, is_literal, step.from_store, stays_local, partners, stored)
 
 

@@ -10,7 +10,7 @@ from squeal.relations.relation import Relation
 
 def missing_keys(use: Use, plan: Plan) -> str:
     """Name the columns whose values would bind an unbound relation."""
-    given = {key for demand in plan.store_demands(use) for key in demand.access.keys}
+    given = {key for demand in plan.store_demands(use) for key in demand.access.keys if key.kind != "url"}
     return " or ".join(
         " together with ".join(key.column for key in access.keys if key not in given)
         for access in use.relation.accesses

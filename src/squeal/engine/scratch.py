@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -17,11 +17,18 @@ from squeal.store.schema import PREFIX
 FILLED_ROWS = 1000
 BATCH_ROWS = 10
 
+STORED_PAGES = f"{PREFIX}stored_pages"  # those that had a document when the statement began
+
 _ROWS_AT_ONCE = 500
 
 
 def filled_table(relation: Relation, use: Use) -> str:
     return f"{PREFIX}filled_{relation.filled_shape.name}_{use.slot}"
+
+
+def rows_of(relation: Relation, use: Use, in_place: Container[int]) -> str:
+    """Return the table or the subquery that has the rows of a use."""
+    return f"({relation.stored})" if use.slot in in_place else f"temp.{filled_table(relation, use)}"
 
 
 class Scratch:

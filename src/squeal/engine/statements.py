@@ -8,7 +8,7 @@ from squeal.engine.catalog import Catalog
 from squeal.engine.checking import Checked, check
 from squeal.engine.diagnosis import names_read_as_text
 from squeal.engine.notices import mixed_versions
-from squeal.engine.scratch import filled_table
+from squeal.engine.scratch import STORED_PAGES, rows_of
 from squeal.permissions import Permission
 from squeal.planner.plan import make_plan
 from squeal.planner.steps import Fill, Plan, Use
@@ -67,12 +67,11 @@ class StatementCache:
 
         def rows_sql(use: Use) -> str:
             relation = relations[use.relation.name]
-            rows = f"({relation.stored})" if use.slot in in_place else f"temp.{filled_table(relation, use)}"
-            return relation.rows_sql(rows, use.columns)
+            return relation.rows_sql(rows_of(relation, use, in_place), use.columns)
 
-        plan = make_plan(sql, self._catalog, rows_sql)
+        plan = make_plan(sql, self._catalog, rows_sql, f"temp.{STORED_PAGES}")
         # An unbound relation needs a copy of the store only to be shielded from what the statement fetches.
-        fills = [step.use for step in plan.query.all_steps() if isinstance(step, Fill)]
+        fills = [step.use for step in plan.query.all_steps() if isinstance(step, Fill) and not step.scans]
         fetches = any(not use.relation.over_store for use in fills)
         in_place = frozenset(
             use.slot
@@ -81,4 +80,4 @@ class StatementCache:
             and use not in fills
             and (use.relation.over_store or not fetches)
         )
-        return make_plan(sql, self._catalog, rows_sql) if in_place else plan, in_place
+        return make_plan(sql, self._catalog, rows_sql, f"temp.{STORED_PAGES}") if in_place else plan, in_place

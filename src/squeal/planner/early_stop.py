@@ -89,7 +89,9 @@ class EarlyStopAnalysis:
         for number, step in reversed(list(enumerate(steps if self._can_stop else ()))):
             if isinstance(step, Fill) and step.use.relation.over_store:
                 continue
-            if not isinstance(step, Fill) or step.use in unbound or not all(d.sort_keys for d in step.demands):
+            if not isinstance(step, Fill) or not all(demand.sort_keys for demand in step.demands):
+                break
+            if step.use in unbound and not step.scans:
                 break
             found[number] = step
         return found

@@ -11,21 +11,26 @@ from sqlglot import exp
 from squeal.errors import NotSupportedError
 from squeal.planner import tree
 from squeal.planner.aggregates import separate_grouping
-from squeal.planner.context import Contexts
+from squeal.planner.context import Context, Contexts, weaken
 from squeal.planner.demand import demand_query
 from squeal.planner.dialect import parse, render
 from squeal.planner.early_stop import EarlyStopAnalysis, select_bounds
 from squeal.planner.joins import is_optional, join_tree, move_forward_references
 from squeal.planner.names import Names, resolve_names
+from squeal.planner.ordering import is_marker
 from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
-from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse, SortKey, Step, Use
+from squeal.planner.steps import Fill, Filter, Materialize, Plan, Query, Recurse, SortKey, Step, Use
 from squeal.planner.url_comparisons import index_compared_urls, normalize_compared_urls, normalize_set_operations
-from squeal.planner.volatile import Hoisted, hoist_volatile, limit_row_subqueries, memoize_volatile_values
+from squeal.planner.volatile import Hoisted, hoist_volatile, is_random, limit_row_subqueries, memoize_volatile_values
 
 
-def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Plan:
-    """Plan a statement that SQLite accepts. `rows_sql` gives the SELECT that stands in for a relation."""
+def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str], stored_pages: str | None = None) -> Plan:
+    """Plan a statement that SQLite accepts.
+
+    `rows_sql` gives the SELECT that stands in for a relation, and `stored_pages` names a table with the `url` of each
+    stored page.
+    """
     try:
         statement = parse(sql)
         write_clauses = _detach_write_clauses(statement)
@@ -40,13 +45,13 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str]) -> Pla
         uses = _read_from_filled_tables(statement, names, rows_sql)
         negated = _negated_aliases(statement, names)
         memoize_volatile_values(statement, names)
-        planner = _Planner(names, uses, negated, hoist_volatile(statement, root, names))
+        planner = _Planner(names, uses, negated, hoist_volatile(statement, root, names), stored_pages)
         query = planner.query(root or statement)
         if root is not statement or write_clauses:
             query = replace(query, sql=render(_with_write_clauses(statement, write_clauses)))
     except RecursionError:
         raise NotSupportedError("this statement is nested too deeply to plan") from None
-    return Plan(query, tuple(uses.values()), tuple(planner.unbound))
+    return Plan(query, tuple(uses.values()), tuple(planner.unbound), planner.filters)
 
 
 def _detach_write_clauses(statement: exp.Expr) -> dict[str, exp.Expr]:
@@ -95,15 +100,24 @@ def _negated_aliases(statement: exp.Expr, names: Names) -> set[str]:
 class _Planner:
     """Builds the steps of a query, and of the subqueries that were moved out of it."""
 
-    def __init__(self, names: Names, uses: dict[str, Use], negated: set[str], hoisted: dict[str, Hoisted]) -> None:
+    def __init__(
+        self,
+        names: Names,
+        uses: dict[str, Use],
+        negated: set[str],
+        hoisted: dict[str, Hoisted],
+        stored_pages: str | None,
+    ) -> None:
         self._names = names
         self._uses = uses
         self._negated = negated
         self._hoisted = hoisted
+        self._stored_pages = stored_pages
         self._hoisted_steps: dict[Hoisted, Materialize | Recurse] = {}
         self._from_store: set[str] = set()  # aliases whose rows trace back to an unbound relation
         self._personal = {alias for alias, use in uses.items() if use.relation.is_personal}  # or to a personal one
         self.unbound: list[Use] = []
+        self.filters: dict[Use, Filter] = {}
 
     def query(self, query: exp.Expr) -> Query:
         analysis = EarlyStopAnalysis(query, self._uses.keys() | self._hoisted.keys())
@@ -129,7 +143,7 @@ class _Planner:
 
     def _fills(self, query: exp.Expr, analysis: EarlyStopAnalysis) -> Iterator[Step]:
         contexts = Contexts()
-        for choice in schedule(query, self._names.relations, contexts):
+        for choice in schedule(query, self._names.relations, contexts, self._stored_pages):
             use = self._uses[choice.source.alias]
             demands = tuple(map(demand_query, choice.bindings))
             from_store = any(demand.reads & self._from_store for demand in demands)
@@ -139,15 +153,18 @@ class _Planner:
                 self._personal.add(use.alias)
             if choice.reads_store:
                 self.unbound.append(use)
+            if use.columns & use.relation.parsed_columns:
+                self.filters[use] = _filter_before_parsing(use, contexts.of(choice.source))
             if demands:
                 partners = tuple(map(demand_query, partner_bindings(choice, self._names.relations)))
-                incremental = not (choice.reads_store or use.relation.over_store) and (
+                incremental = (choice.scans or not (choice.reads_store or use.relation.over_store)) and (
                     analysis.only_adds_rows(use.alias)
                     or analysis.hide_pending_rows(choice.source, use.slot, choice.bindings)
                 )
                 if incremental and not analysis.only_adds_rows(use.alias):
                     contexts.clear()  # the query has a new filter
-                yield Fill(use, demands, from_store, is_personal, use.alias in self._negated, partners, incremental)
+                is_negated = use.alias in self._negated
+                yield Fill(use, demands, from_store, is_personal, is_negated, partners, incremental, choice.scans)
 
     def _inherit_origin(self, query: exp.Expr, aliases: set[str]) -> None:
         """Mark `aliases` as coming from the store, or from a personal relation, if a source of `query` does."""
@@ -191,6 +208,19 @@ class _Planner:
             collations,
             any(_depends_on_batch(term, own, distinct) for term in terms),
         )
+
+
+def _filter_before_parsing(use: Use, context: Context) -> Filter:
+    """Return what the statement asks of a use's rows that can be told from those alone, and without parsing a page."""
+    known = {(use.alias, name) for name in use.columns - use.relation.parsed_columns}
+
+    def is_known(condition: exp.Expr) -> bool:
+        columns = {(column.table, column.name) for column in tree.find_all(condition, exp.Column)}
+        return bool(columns) and columns <= known and not (tree.aliases_defined(condition) or is_random(condition))
+
+    weakened = filter(None, (weaken(condition, is_known) for condition in context.conditions))
+    whole = tree.connect([exp.true(), *(tree.bracketed(part) for part in weakened if not is_marker(part))])
+    return Filter(render(whole), frozenset(column.name for column in tree.find_all(whole, exp.Column)))
 
 
 def _sort_key(term: exp.Ordered, collations: Sequence[str]) -> SortKey:

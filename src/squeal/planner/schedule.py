@@ -14,6 +14,7 @@ from sqlglot import exp
 from squeal.planner import tree
 from squeal.planner.binding import Binding, find_bindings
 from squeal.planner.context import Context, Contexts
+from squeal.planner.joins import Leaf
 from squeal.planner.signature import Signature, column_names
 
 # The ways to look for a binding, best first: whether only by fetching, in a lenient context, by a thorough search.
@@ -31,15 +32,18 @@ class Choice:
     source: exp.Expr
     bindings: list[Binding]
     reads_store: bool  # nothing binds it, or only some of its rows are bound
+    scans: bool = False  # the bindings range over the stored pages: see `Signature.scanned_by`
 
 
-def schedule(query: exp.Expr, relations: Mapping[str, Signature], contexts: Contexts) -> Iterator[Choice]:
+def schedule(
+    query: exp.Expr, relations: Mapping[str, Signature], contexts: Contexts, stored_pages: str | None
+) -> Iterator[Choice]:
     """Yield the relations of `query` in filling order. A caller that adds a filter in between must clear `contexts`."""
     tables = {table.alias: table for table in tree.find_all(query, exp.Table)}
     waiting = {alias: tables[alias] for alias in relations if alias in tables}  # as written, which breaks ties
     filtering = _filtering_aliases(query, relations) if len(waiting) > 1 else set()
     while waiting:
-        scheduler = _Scheduler(waiting, relations, filtering, contexts)
+        scheduler = _Scheduler(waiting, relations, filtering, contexts, stored_pages)
         choice = scheduler.bound() or scheduler.unbound()
         del waiting[choice.source.alias]
         yield choice
@@ -78,6 +82,7 @@ class _Scheduler:
     relations: Mapping[str, Signature]
     filtering: set[str]
     contexts: Contexts
+    stored_pages: str | None
 
     def bound(self) -> Choice | None:
         """Choose a relation that can be bound now, if there is one.
@@ -108,7 +113,18 @@ class _Scheduler:
             return awaits_input, could_search, not is_looked_up, could_fetch, relation.unbound_order
 
         chosen = min(self.waiting, key=gain)
+        if bindings := self._scan(chosen):
+            return Choice(self.waiting[chosen], bindings, reads_store=True, scans=True)
         return Choice(self.waiting[chosen], self._over_store(chosen, set(self.waiting)), reads_store=True)
+
+    def _scan(self, alias: str) -> list[Binding] | None:
+        """Bind a relation as if it were joined with the table of stored pages."""
+        if not (access := self.relations[alias].scanned_by) or not self.stored_pages:
+            return None
+        stored = tree.aliased(exp.Table(this=exp.Var(this=self.stored_pages)), f"squeal_stored_{alias}")
+        is_stored = tree.equalities([tree.column(alias, access.keys[0].column)], [tree.column(stored.alias, "url")])
+        context = self.contexts.of(self.waiting[alias]).joining(Leaf(stored)).where(is_stored)
+        return find_bindings(alias, [access], context, set(self.waiting))
 
     def _over_store(self, alias: str, waiting: set[str]) -> list[Binding]:
         accesses = [access for access in self.relations[alias].accesses if access.over_store]

@@ -65,6 +65,10 @@ class Signature:
     # When relations could bind each other and nothing binds any, the lowest is read from the store.
     unbound_order: int = 1
     is_personal: bool = False  # its values, and what they lead to, are never told to an outside helper
+    # Set if the rows of an unbound use are just those that this access, whose first key is the URL, gives for each
+    # stored page. Its filters and its LIMIT can then choose the pages before they are parsed.
+    scanned_by: Access | None = None
+    parsed_columns: frozenset[str] = frozenset()  # those for which SQLite has a page parsed as it reaches the row
 
 
 class Catalog(Protocol):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from squeal.planner.demand import Demand
@@ -34,6 +34,7 @@ class Fill:
     negated: bool  # fewer rows here could mean more rows in the answer
     partners: tuple[Demand, ...]  # see `Access.pairs_on`
     incremental: bool = False  # it may run a batch at a time: see `EarlyStop` and `OrderedStop`
+    scans: bool = False  # the URLs are those of stored pages, to be read as they are: see `Signature.scanned_by`
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,13 +115,21 @@ class Query:
             yield step
 
 
+@dataclass(frozen=True)
+class Filter:
+    sql: str
+    columns: frozenset[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
     query: Query
     uses: tuple[Use, ...]
     unbound: tuple[Use, ...]  # these start with all that the store holds, before anything is fetched
+    # For each use that reads `Signature.parsed_columns`: a condition on its other columns that its rows must meet.
+    filters: Mapping[Use, Filter]
 
     def store_demands(self, use: Use) -> list[Demand]:
-        """Return the demands for the values that an unbound use applies to the store: see `Access.over_store`."""
+        """Return the demands for the values that an unbound use applies to the stored pages."""
         fills = (step for step in self.query.all_steps() if isinstance(step, Fill) and step.use is use)
-        return [demand for step in fills for demand in step.demands if demand.access.over_store]
+        return [demand for step in fills for demand in step.demands if step.scans or demand.access.over_store]

@@ -27,5 +27,6 @@ ARTICLE = page_part(
     ],
     _rows,
     part="text",
+    is_kept=True,
     keywords=with_columns,
 )

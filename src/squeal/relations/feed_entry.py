@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from operator import attrgetter
 
+from squeal.document import Document
 from squeal.document.feeds import Entry, Feed
 from squeal.document.problems import Kind
 from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
-from squeal.relations.page_parts import documents_of
+from squeal.relations.page_parts import read_pages
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store.visits import all_pages
 from squeal.wording import counted
@@ -22,13 +24,13 @@ def _fill(context: Context, request: Request) -> Rows:
     named_by: dict[str, list[str]] = {}
     choices: dict[str, list[str]] = {}
     without_feed = []
-    for page, document in documents_of(context, pages):
-        if document.feed:
-            yield from ((page.url, *entry) for entry in _entries(context, page.url, document.feed, request.columns))
-        elif document.feed_urls:
-            named_by.setdefault(document.feed_urls[0], []).append(page.url)
-            if len(document.feed_urls) > 1:
-                choices[page.url] = document.feed_urls
+    for page, (feed, feed_urls) in read_pages(context, _feed_or_links, ((page, ()) for page in pages)):
+        if feed:
+            yield from ((page.url, *entry) for entry in _entries(context, page.url, feed, request.columns))
+        elif feed_urls:
+            named_by.setdefault(feed_urls[0], []).append(page.url)
+            if len(feed_urls) > 1:
+                choices[page.url] = feed_urls
         else:
             job.report_page(page.url, "it is not a feed, and names no feed")
             without_feed.append(page)
@@ -38,21 +40,25 @@ def _fill(context: Context, request: Request) -> Rows:
 
     feeds = context.fetch(list(named_by))
     unusable.report_failures(job, feeds)
-    for page, document in documents_of(context, feeds):
-        if document.feed:
-            entries = _entries(context, page.url, document.feed, request.columns)
+    for page, feed in read_pages(context, attrgetter("feed"), ((page, ()) for page in feeds)):
+        if feed:
+            entries = _entries(context, page.url, feed, request.columns)
             yield from ((url, *entry) for url in named_by[page.url] for entry in entries)
         else:
             job.report_page(page.url, "a page names it as its feed, but it is not a feed")
 
 
+def _feed_or_links(document: Document) -> tuple[Feed | None, list[str]]:
+    return document.feed, [] if document.feed else document.feed_urls
+
+
 def _stored(context: Context, columns: Collection[str]) -> Rows:
     pages = all_pages(context.store, context.job.read_time, with_document=True)
     has_feeds = False
-    for page, document in documents_of(context, pages):
-        if document.feed:
+    for page, feed in read_pages(context, attrgetter("feed"), ((page, ()) for page in pages)):
+        if feed:
             has_feeds = True
-            yield from ((page.url, *entry) for entry in _entries(context, page.url, document.feed, columns))
+            yield from ((page.url, *entry) for entry in _entries(context, page.url, feed, columns))
     if pages and not has_feeds:
         context.job.notice("the store holds no feeds; give a feed_url to fetch one")
 

@@ -232,9 +232,7 @@ def functions(
             lambda header: header and header.partition(";")[0].strip().lower(),
         ),
         Function("squeal_contents(document)", "", part("contents")),
-        Function("squeal_text(document)", "", text),
         Function("squeal_snippet(document, words)", "", lambda document, words: snippet(text(document), words)),
-        Function("squeal_markdown(document)", "", part("markdown")),
     ]
 
 

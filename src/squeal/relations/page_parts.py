@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from squeal.document import Document
 from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
+from squeal.relations.kept_rows import kept_rows
 from squeal.relations.relation import Column, Context, Relation, Request, Rows, Shape
 from squeal.store.parallel import read_documents
 from squeal.store.visits import Page, all_pages
@@ -51,13 +52,6 @@ def fetch_replies(context: Context, request: Request, statuses: range = range(10
     return pages
 
 
-def documents_of(context: Context, pages: Iterable[Page]) -> Iterator[tuple[Page, Document]]:
-    for page in pages:
-        context.job.check_cancelled()
-        if document := context.document(page):
-            yield page, document
-
-
 def read_pages(
     context: Context, read: Callable[..., T], tasks: Iterable[tuple[Page, Sequence[Any]]]
 ) -> Iterator[tuple[Page, T]]:
@@ -66,6 +60,14 @@ def read_pages(
     by_id, job = [(page.document_id, *arguments) for page, arguments in readable], context.job
     results = read_documents(context.store, job, read, by_id, load=context.documents.get, warn=job.report_page)
     return ((readable[place][0], result) for place, result in results)
+
+
+def pages_of(context: Context, request: Request) -> Sequence[Page]:
+    """Return the pages of a request's URLs: fetched, or in a scan of the store as they are there."""
+    if request.stored_pages is None:
+        return context.fetch(list(dict.fromkeys(request.values)))
+    unusable.report_shells(context.job, context.store, request.stored_pages)
+    return request.stored_pages
 
 
 def stored_pages(context: Context) -> list[Page]:
@@ -79,6 +81,7 @@ def stored_pages(context: Context) -> list[Page]:
 class PagePart:
     """How a relation's rows come from one document. The same function runs here, on every core, and on Spark."""
 
+    name: str
     read: Callable[..., Rows]
     keys: Sequence[str]
     options: Sequence[str]
@@ -86,6 +89,7 @@ class PagePart:
     default: Callable[[Context, str], Any]
     with_url_id: bool
     keywords: Callable[[Context, Collection[str]], dict[str, Any]]
+    kept_columns: Sequence[str]  # all of them, or none if its rows are not kept
 
     def reader(self, context: Context, columns: Collection[str]) -> Callable[..., list[Sequence[Any]]]:
         """Return a function that can be sent to another process, for a statement that reads these columns.
@@ -95,15 +99,13 @@ class PagePart:
         return partial(_rows_of, partial(self.read, **self.keywords(context, columns)))
 
     def fill(self, context: Context, request: Request) -> Rows:
-        for values in set(request.keys) if request.access.over_store else request.by_options():
+        for values in request.by_options():
             self.check(*values)
-        if request.access.over_store:
-            return self._rows(context, request.columns, request.stored_pages, lambda url: request.keys)
         by_url: dict[str, list[Sequence[Any]]] = {}
         for url, *given in request.keys:
             values = tuple(self.default(context, url) if value is None else value for value in given)
             by_url.setdefault(url, []).append(values)
-        return self._rows(context, request.columns, context.fetch(list(by_url)), by_url.__getitem__)
+        return self._rows(context, request.columns, pages_of(context, request), by_url.__getitem__)
 
     def stored(self, context: Context, columns: Collection[str]) -> Rows:
         return self._rows(context, columns, stored_pages(context), lambda url: [[None] * len(self.options)])
@@ -115,8 +117,11 @@ class PagePart:
         pages: Iterable[Page],
         inputs: Callable[[str], Sequence[Sequence[Any]]],
     ) -> Rows:
-        tasks = ((page, inputs(page.url)) for page in pages)
-        for page, rows in read_pages(context, self.reader(context, columns), tasks):
+        if self.kept_columns:
+            found = kept_rows(context, self.name, self.read, self.kept_columns, columns, pages)
+        else:
+            found = read_pages(context, self.reader(context, columns), ((page, inputs(page.url)) for page in pages))
+        for page, rows in found:
             start = (page.url, page.url_id) if self.with_url_id else (page.url,)
             yield from ((*start, *row) for row in rows)
 
@@ -133,6 +138,7 @@ def page_part(
     check: Callable[..., None] = lambda *values: None,
     default: Callable[[Context, str], Any] = lambda context, url: None,
     with_url_id: bool = False,
+    is_kept: bool = False,
     keywords: Callable[[Context, Collection[str]], dict[str, Any]] = lambda context, columns: {},
 ) -> Relation:
     """Return a relation that has `url` (and `url_id`) and then `columns`, whose values `read` gives for a document.
@@ -141,14 +147,16 @@ def page_part(
     besides `url`, and `options` those that it may. `read` gets their values after the document, and for an option
     left open what `default` gives for the URL. `check` gets the statement's values before anything is fetched, and
     raises if they are wrong. `keywords` gives further arguments for `read`, such as the columns that the statement
-    reads: `read` may run in another process, so it cannot see the context.
+    reads: `read` may run in another process, so it cannot see the context. The store keeps the values
+    of a part that `is_kept`, whose `read` takes only the document and `columns`.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
     url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])
     accesses = [Access((url_key, *required), optional)]
     if keys or options:
         accesses.append(Access((*required, *optional), over_store=True))
-    reading = PagePart(read, keys, options, check, default, with_url_id, keywords)
+    kept_columns = [column.name for column in columns if is_kept]
+    reading = PagePart(name, read, keys, options, check, default, with_url_id, keywords, kept_columns)
     return Relation(
         name,
         meaning,
@@ -158,6 +166,7 @@ def page_part(
         None if keys else reading.stored,
         parses_pages=True,
         part=part,
+        scanned_by=accesses[0],
         page_part=reading,
     )
 

@@ -2,34 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
 from squeal import urls
-from squeal.document import Document
 from squeal.net.link_header import link_target
 from squeal.planner.signature import Access, Key
 from squeal.relations import unusable
-from squeal.relations.page_parts import documents_of, stored_pages
+from squeal.relations.page_parts import pages_of, read_pages, stored_pages
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store.history import header_of
-from squeal.store.visits import Page
+from squeal.store.visits import Page, landing_of
+
+_BY_URL = Access((Key("url"),))
 
 
-def _next_url(context: Context, page: Page, document: Document) -> str | None:
-    """Return the next page that the `Link` header names, or else the body."""
-    target = link_target(header_of(context.store, page.visit_id, "link") or "", "next")
-    resolved = urls.resolve(document.url, target) if target else None
-    if resolved and urls.is_http(resolved[0]) and resolved[0] != document.url:
-        return resolved[0]
-    return document.next_url
+def _next_in_header(context: Context, page: Page) -> str | None:
+    """Return the next page that the `Link` header names, which wins over what the body says."""
+    if not (target := link_target(header_of(context.store, page.visit_id, "link") or "", "next")):
+        return None
+    base = landing_of(context.store, page)
+    resolved = urls.resolve(base, target)
+    return resolved[0] if resolved and urls.is_http(resolved[0]) and resolved[0] != base else None
 
 
-def _next_pages(context: Context, pages: Iterable[Page]) -> Rows:
-    for page, document in documents_of(context, pages):
-        if next_url := _next_url(context, page, document):
-            yield page.url, next_url
+def _next_pages(context: Context, pages: Sequence[Page]) -> Rows:
+    in_header = {page.url: _next_in_header(context, page) for page in pages if page.document_id}
+    tasks = ((page, [in_header.get(page.url)]) for page in pages)
+    found = read_pages(context, lambda document, stated: stated or document.next_url, tasks)
+    return ((page.url, next_url) for page, next_url in found if next_url)
 
 
 def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | str]:
@@ -55,7 +57,7 @@ def _follow(context: Context, request: Request) -> Iterator[tuple[Any, ...] | st
                 context.job.notice(f"the pages of {start} may go on after page {number}, which could not be read")
             return
         seen |= {url, document.url}
-        if not (url := _next_url(context, page, document)):
+        if not (url := _next_in_header(context, page) or document.next_url):
             unusable.report_types(context.job, context.store, [page], ["next_url"], "the next page")
             return
         if url in seen:
@@ -67,8 +69,9 @@ NEXT_PAGE = Relation(
     "next_page",
     "Where a page's pager or `Link` header leads. A last page has no row.",
     [Column("url", "URL", "the page, as asked for"), Column("next_url", "URL", "the page after it")],
-    accesses=[Access((Key("url"),))],
-    fill=lambda context, request: _next_pages(context, context.fetch(request.values)),
+    accesses=[_BY_URL],
+    scanned_by=_BY_URL,
+    fill=lambda context, request: _next_pages(context, pages_of(context, request)),
     stored=lambda context, _: _next_pages(context, stored_pages(context)),
     parses_pages=True,
     part="next_url",

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from squeal.relations.page_parts import PagePart
     from squeal.store.corpus import Corpus
 
-_PARSING_FUNCTION = re.compile(r"squeal_(?:text|markdown|snippet)\(")
+# The parts of a `Document` that a column's SQL can read, as in `squeal_text(w.document_id)`.
+PARSED_COLUMNS = ("text", "markdown")
+_PARSED_COLUMN = re.compile(rf"squeal_({'|'.join(PARSED_COLUMNS)})\((\w+\.document_id)\)")
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Request:
     from_store: bool  # the values come from an unbound relation
     stays_local: bool  # no outside helper may be asked: the values come from an unbound or a personal relation
     partners: Sequence[str] = ()  # other values that a row's page must match too: see `Access.pairs_on`
-    stored_pages: Sequence[Page] = ()  # for `Access.over_store`: those with a document when the statement began
+    stored_pages: Sequence[Page] | None = None  # in a scan, the keys' pages as they were when the statement began
 
     @property
     def values(self) -> list[Any]:
@@ -149,6 +151,7 @@ class Relation:
     unbound_order: int = 1
     is_personal: bool = False
     is_untraceable: bool = False  # it keeps text from pages without their visits, so store/hiding.py cannot filter it
+    scanned_by: Access | None = None  # see `Signature`. Its `fill` must get its pages from `pages_of`
     page_part: PagePart | None = None  # if its rows are a function of each page's document alone
 
     @cached_property
@@ -162,6 +165,8 @@ class Relation:
             one_row_per_key=self.one_row_per_key,
             unbound_order=self.unbound_order,
             is_personal=self.is_personal,
+            scanned_by=self.scanned_by,
+            parsed_columns=frozenset(self.parsed_columns),
         )
 
     @cached_property
@@ -172,7 +177,8 @@ class Relation:
     @cached_property
     def filled_shape(self) -> Shape:
         own = [column for column in self.columns if column.sql is None]
-        keys = column_names(key for access in self.accesses for key in access.keys)
+        # Only first keys are indexed. SQLite would expect few rows for each selector too, and make it an inner loop.
+        keys = column_names(access.keys[0] for access in self.accesses if not access.over_store)
         return self.shape or Shape(
             self.name,
             tuple(f"{quote_name(column.name)} {column.type.replace('URL', 'TEXT')}" for column in own),
@@ -213,8 +219,13 @@ class Relation:
 
     def parses(self, wanted: Collection[str]) -> bool:
         """Return whether reading these columns parses pages."""
-        read = (column.sql or "" for column in self.columns if column.name in wanted)
-        return self.parses_pages or any(map(_PARSING_FUNCTION.search, read))
+        return self.parses_pages or not self.parsed_columns.keys().isdisjoint(wanted)
+
+    @cached_property
+    def parsed_columns(self) -> dict[str, tuple[str, str]]:
+        """For each column that SQLite has a page parsed for: the part that it reads, and the SQL for the document."""
+        found = ((column.name, _PARSED_COLUMN.search(column.sql or "")) for column in self.columns)
+        return {name: (match[1], match[2]) for name, match in found if match}
 
     def rows_sql(self, filled: str, wanted: Collection[str]) -> str:
         """Return a SELECT of the wanted columns, over the table or subquery `filled`."""

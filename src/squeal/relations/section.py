@@ -1,12 +1,15 @@
+from collections.abc import Collection
+
 from squeal.document import Document
-from squeal.relations.page_parts import page_part
+from squeal.relations.page_parts import page_part, with_columns
 from squeal.relations.relation import Column, Rows
 
 
-def _rows(document: Document) -> Rows:
+def _rows(document: Document, columns: Collection[str]) -> Rows:
     if not document.has("text"):
         return []
-    if not (sections := document.article.sections):
+    sections = document.article.sections if "markdown" in columns else document.article.plain_sections
+    if not sections:
         document.warn("it has no text")
     return [(position, *section) for position, section in enumerate(sections, 1)]
 
@@ -25,4 +28,6 @@ SECTION = page_part(
     ],
     _rows,
     part="text",
+    is_kept=True,
+    keywords=with_columns,
 )

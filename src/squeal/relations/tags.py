@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from operator import methodcaller
 
 from squeal.planner.signature import Access, Key
-from squeal.relations.page_parts import BY_URL, URL_COLUMNS, read_pages, stored_pages
+from squeal.relations.page_parts import BY_URL, URL_COLUMNS, pages_of, read_pages, stored_pages
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
 from squeal.store.visits import Page, pages_of_visits
 
@@ -27,7 +27,7 @@ def _tags(context: Context, pages: Iterable[Page]) -> Rows:
 
 def _fill_attributes(context: Context, request: Request) -> Rows:
     if request.access == BY_URL:
-        return _attributes(context, context.fetch(request.values), request.columns)
+        return _attributes(context, pages_of(context, request), request.columns)
     wanted = {int(value) for value in request.values if value.isdecimal()}
     pages = pages_of_visits(context.store, {number // TAGS_PER_VISIT for number in wanted})
     return _attributes(context, pages, request.columns, wanted)
@@ -54,10 +54,11 @@ TAG = Relation(
         Column("endOffset", "INTEGER", "characters up to its end"),
     ],
     accesses=[BY_URL],
-    fill=lambda context, request: _tags(context, context.fetch(request.values)),
+    fill=lambda context, request: _tags(context, pages_of(context, request)),
     stored=lambda context, _: _tags(context, stored_pages(context)),
     parses_pages=True,
     part="tags",
+    scanned_by=BY_URL,
 )
 
 ATT = Relation(
@@ -76,4 +77,5 @@ ATT = Relation(
     unbound_order=2,
     parses_pages=True,
     part="attributes",
+    scanned_by=BY_URL,
 )

@@ -88,6 +88,10 @@ class Store:
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None
 
+    def size(self) -> int:
+        """Return the bytes of the file, with what is still in its log."""
+        return int(self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+
     @contextmanager
     def writing(self, busy_timeout: float = BUSY_TIMEOUT) -> Iterator[None]:
         """Run a transaction. It takes the write lock first, so that what is read inside stays true."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from squeal import urls
 from squeal.errors import ProgrammingError
-from squeal.store import passages, schema
+from squeal.store import parts, passages, schema
 from squeal.store.crawls import DONE
 from squeal.store.database import Store, as_json
 from squeal.store.derived import advance_generation
@@ -56,7 +56,7 @@ def info(store: Store) -> StoreInfo:
     crawls = store.value("SELECT count(*) FROM squeal_crawl")
     version = store.value("PRAGMA user_version")
     return StoreInfo(
-        store.path, version, _size(store), pages, failed, versions, links, body_bytes, sites, times[0], times[1], crawls
+        store.path, version, store.size(), pages, failed, versions, links, body_bytes, sites, times[0], times[1], crawls
     )
 
 
@@ -123,7 +123,7 @@ def _ids_under(root: str, rows: Iterable[tuple[int, str]]) -> str:
 def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = None) -> Removed:
     """Run the deletions, then drop what no visit needs any more. Strings stay, because ids never change."""
     counts = f"SELECT (SELECT count(*) FROM squeal_visit WHERE {_CURRENT}), ({_VERSIONS})"
-    size = _size(store)
+    size = store.size()
     with store.writing():
         ((pages, versions),) = store.rows(counts)
         store.rows(deletions, parameters or ())
@@ -152,11 +152,8 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
             "WHERE l.dest_id = squeal_anchor.dest_id AND l.anchor_id = squeal_anchor.anchor_id) RETURNING id"
         )
         store.db.executemany("DELETE FROM squeal_anchor_words WHERE rowid = ?", anchors)
+        parts.drop_all(store)
         advance_generation(store)
     if not store.db.in_transaction:
         store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
-    return Removed(pages - pages_left, versions - versions_left, max(0, size - _size(store)))
-
-
-def _size(store: Store) -> int:
-    return int(store.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+    return Removed(pages - pages_left, versions - versions_left, max(0, size - store.size()))

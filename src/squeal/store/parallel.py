@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -50,7 +50,7 @@ def read_documents(
     doing: str = "reading",
     load: Callable[[int], Document | None] | None = None,
     warn: Callable[..., None] = lambda *_: None,
-) -> Iterator[tuple[int, T]]:
+) -> Generator[tuple[int, T]]:
     """Yield each task's place in `tasks` with `read(document, *arguments)`, unless its document is gone.
 
     `read` and its result must be picklable for it to run elsewhere. `load` may give documents that are parsed already,

@@ -335,6 +335,15 @@ CREATE TABLE squeal_extract (document_id INTEGER PRIMARY KEY, zstd BLOB);
 CREATE INDEX squeal_extract_waiting ON squeal_extract (document_id) WHERE zstd IS NULL;
 INSERT INTO squeal_extract (document_id) SELECT id FROM squeal_document WHERE encoding IS NULL;
 
+-- A costly part of a body, such as its text: zstd of JSON. `reading` is what else it depends on. See store/parts.py.
+CREATE TABLE squeal_part (
+    body_id INTEGER NOT NULL,
+    reading NOT NULL,
+    name TEXT NOT NULL,
+    zstd BLOB NOT NULL,
+    UNIQUE (body_id, reading, name)
+);
+
 -- A watched query. The last six columns are JSON, and hold the `Baseline` of store/watches.py.
 CREATE TABLE squeal_watch (
     name TEXT PRIMARY KEY,

@@ -14,6 +14,7 @@ _LANDED = "v.url_id = v.final_url_id"  # or a page would count once for each of 
 
 # Sets of pages, as rows of `visits.Page`. In the SQL below, a page of such a set is `w`.
 ALL_PAGES = pages_sql(READ_TIME)
+PAGES_WITH_DOCUMENTS = pages_sql(READ_TIME, "v.document_id IS NOT NULL")
 LANDED_PAGES = pages_sql(READ_TIME, _LANDED)
 FOLLOWED_PAGES = pages_sql(READ_TIME, _LANDED, "EXISTS (SELECT 1 FROM squeal_followed f WHERE f.url_id = v.url_id)")
 
@@ -52,6 +53,14 @@ STRINGS = "SELECT id, text FROM squeal_string WHERE text IS NOT NULL"
 
 def string(id_sql: str) -> str:
     return f"(SELECT text FROM squeal_string WHERE id = {id_sql})"
+
+
+def parsed(part: str, document_id_sql: str, url_sql: str) -> str:
+    """Return SQL for a part of a document that takes a parse, written so that other filters are tried before it.
+
+    SQLite tests a condition as soon as it has the tables that it names, and one with a correlated subquery last.
+    """
+    return f"(SELECT squeal_{part}({document_id_sql}) WHERE {url_sql} NOT NULL AND d.id NOT NULL)"
 
 
 def timestamp(microseconds_sql: str) -> str:

@@ -59,6 +59,11 @@ class Article:
         return [Section(0, None, None, None, self.text, self.markdown or self.text)] if self.text else []
 
     @cached_property
+    def plain_sections(self) -> list[Section]:
+        """The same sections, whose Markdown may be left out."""
+        return self.sections
+
+    @cached_property
     def finest_sections(self) -> list[Section]:
         """The sections, divided further wherever a fragment leads to an entry. Their Markdown may be left out."""
         return self.sections

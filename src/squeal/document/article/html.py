@@ -47,6 +47,10 @@ class HtmlArticle(Article):
         return split(self.content, self._tree, self._resolver)
 
     @cached_property
+    def plain_sections(self) -> list[Section]:
+        return split(self.content, self._tree)
+
+    @cached_property
     def finest_sections(self) -> list[Section]:
         return split_at_terms(self.content, self._tree)
 

@@ -22,12 +22,12 @@ _DIVIDING = f":is({ANY_HEADING}):not(:is(blockquote,{NOTICE},pre,{ANY_HEADING},t
 _NAMED = "[id],a[name]"
 
 
-def split(content: Element, page: Tree, resolver: Resolver) -> list[Section]:
-    """Return the sections of `content`, which is a part of `page`."""
+def split(content: Element, page: Tree, resolver: Resolver | None = None) -> list[Section]:
+    """Return the sections of `content`, which is a part of `page`. Without a resolver, they have no Markdown."""
     content = deepcopy(content)
     targets = _targets(content, page)
     headings = [(heading, _fragment(heading, targets)) for heading in content.select(_DIVIDING)]
-    return _split_at(headings, content, lambda: to_markdown(content, resolver))
+    return _split_at(headings, content, lambda: to_markdown(content, resolver) if resolver else "")
 
 
 def split_at_terms(content: Element, page: Tree, resolver: Resolver | None = None) -> list[Section]:

@@ -1,0 +1,168 @@
+"""Keep the costly parts of documents, such as their text, so that the next statement need not parse them.
+
+A part is kept with the body that it came from, which is stored once for each content hash. Keeping is best effort:
+a reader never waits long for a writer, and nothing is kept in a read-only store or inside the user's transaction.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from squeal.document import Document
+from squeal.errors import OperationalError
+from squeal.store.compression import compress, decompress
+from squeal.store.database import SHORT_BUSY_TIMEOUT, Row, Store, as_json
+from squeal.store.parallel import Progress, read_documents
+from squeal.version import __version__
+
+# All three were chosen by judgement.
+MAX_SHARE = 1 / 3  # of the store's file. Then no more is added, as a scan would evict just what it needs next
+FEWEST_KEPT = 50  # documents; a statement that reads fewer is quick anyway, and writes nothing
+_BATCH = 200  # documents in a transaction
+
+_STATE = f"parts of {__version__}"  # their size in bytes. Another release may read a page differently
+
+# What a part depends on besides the body. The reader of a file that is not HTML may go by its URL.
+_READING = "iif(d.is_html AND NOT :by_url, json_array(d.content_type, d.encoding), d.id)"
+_JOIN_KEPT = f"""CROSS JOIN squeal_part p ON p.body_id = d.body_id AND p.reading = {_READING}
+    AND p.name IN (SELECT :prefix || value FROM json_each(:names))"""
+_NAME = "substr(p.name, length(:prefix) + 1)"
+
+Packed = dict[str, bytes]  # by name
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Some parts of a document. `read(document, names)` gives each of the named ones, as a value that JSON can hold."""
+
+    owner: str  # such as the relation, which keeps its parts' names apart from others
+    names: Sequence[str]
+    read: Callable[[Document, Collection[str]], Mapping[str, Any]]
+    by_url: bool = True  # whether they can differ between two addresses of one body, as resolved links do
+
+    def packed(self, document: Document, names: Collection[str]) -> Packed:
+        texts = ((name, json.dumps(part, ensure_ascii=False)) for name, part in self.read(document, names).items())
+        return {name: compress(text.encode(errors="surrogatepass")) for name, text in texts}
+
+
+class KeptParts:
+    """One statement's way to some parts of the stored documents. Close it, or the last of them are not kept."""
+
+    def __init__(self, store: Store, job: Progress, parts: Parts, load: Callable[[int], Document | None]) -> None:
+        self._store, self._job, self._parts, self._load = store, job, parts, load
+        self._parameters = {"prefix": f"{parts.owner}.", "names": as_json(parts.names), "by_url": parts.by_url}
+        self._has_any = _kept_bytes(store) is not None
+        self._may_keep = not store.is_read_only and not store.db.in_transaction
+        self._unsaved: dict[int, Packed] = {}
+        self._coming: set[int] = set()  # the documents that `_reading` has yet to give
+        self._reading: Generator[None] | None = None
+        self._asked = self._read_ahead = 0
+        self.misses = 0  # how often `get` has found a part lacking
+
+    def expect(self, document_ids: Iterable[int]) -> None:
+        """Say which documents `get` will probably be asked for, in order, so that every core can read them."""
+        missing = {document_id: list(self._parts.names) for document_id in document_ids}
+        sql = f"SELECT d.id, {_NAME} FROM json_each(:ids) CROSS JOIN squeal_document d ON d.id = value {_JOIN_KEPT}"
+        for document_id, name in self._kept(sql, ids=as_json(missing)):
+            missing[document_id].remove(name)
+        tasks = [(key, names) for key, names in missing.items() if names and key not in self._unsaved]
+        self._stop_reading()
+        self._coming, self._reading = {document_id for document_id, _ in tasks}, self._read(tasks)
+
+    def is_expected(self, document_id: int) -> bool:
+        return document_id in self._coming
+
+    def get(self, document_id: int) -> dict[str, Any] | None:
+        """Return a document's parts, reading those that are not kept. None if the document is gone."""
+        self._asked += 1
+        self.misses += document_id in self._coming
+        # If the order was guessed wrongly, at most as much is read in vain as is wanted.
+        while self._reading and document_id in self._coming and self._read_ahead < 2 * self._asked:
+            next(self._reading, None)
+        found = self._find(document_id)
+        if missing := [name for name in self._parts.names if name not in found]:
+            self.misses += 1
+            if (document := self._load(document_id)) is None:
+                return None
+            found |= self._add(document_id, self._parts.packed(document, missing))
+        return {name: json.loads(decompress(packed)) for name, packed in found.items()}
+
+    def close(self) -> None:
+        self._stop_reading()
+        if self.misses >= FEWEST_KEPT:
+            self._save()
+
+    def _read(self, tasks: Sequence[tuple[int, list[str]]]) -> Generator[None]:
+        """Read one document at each step."""
+        results = read_documents(self._store, self._job, self._parts.packed, tasks, load=self._load)
+        with closing(results):
+            for place, packed in results:
+                self._add(tasks[place][0], packed)
+                self._read_ahead += 1
+                yield
+        self._coming.clear()  # any that are left have been pruned meanwhile
+
+    def _stop_reading(self) -> None:
+        if self._reading:
+            self._reading.close()
+
+    def _find(self, document_id: int) -> Packed:
+        found = dict(self._unsaved.get(document_id, ()))
+        if len(found) < len(self._parts.names):
+            sql = f"SELECT {_NAME}, p.zstd FROM squeal_document d {_JOIN_KEPT} WHERE d.id = :id"
+            found.update(self._kept(sql, id=document_id))
+        return found
+
+    def _kept(self, sql: str, **parameters: Any) -> list[Row]:
+        return self._store.rows(sql, self._parameters | parameters) if self._has_any else []
+
+    def _add(self, document_id: int, packed: Packed) -> Packed:
+        if len(self._unsaved) >= _BATCH:
+            self._save()
+        self._coming.discard(document_id)
+        self._unsaved[document_id] = packed
+        return packed
+
+    def _save(self) -> None:
+        unsaved, self._unsaved = self._unsaved, {}
+        rows = [
+            self._parameters | {"id": document_id, "name": name, "zstd": packed}
+            for document_id, parts in unsaved.items()
+            for name, packed in parts.items()
+        ]
+        if self._may_keep and rows:
+            try:
+                with self._store.writing(SHORT_BUSY_TIMEOUT):
+                    self._may_keep = _insert_if_room(self._store, rows)
+                self._has_any = True
+            except OperationalError:
+                self._may_keep = False
+
+
+def _insert_if_room(store: Store, rows: Sequence[Mapping[str, Any]]) -> bool:
+    if (kept := _kept_bytes(store)) is None:
+        drop_all(store)
+    added = sum(len(row["zstd"]) for row in rows)
+    total = (kept or 0) + added
+    if total > MAX_SHARE * (store.size() + added):
+        return False
+    sql = f"""REPLACE INTO squeal_part SELECT d.body_id, {_READING}, :prefix || :name, :zstd
+        FROM squeal_document d WHERE d.id = :id"""
+    store.db.executemany(sql, rows)
+    store.rows("REPLACE INTO squeal_derived VALUES (?, ?)", (_STATE, total))
+    return True
+
+
+def drop_all(store: Store) -> None:
+    """Drop every kept part. The caller holds the write lock."""
+    store.rows("DELETE FROM squeal_part; DELETE FROM squeal_derived WHERE name GLOB 'parts of *'")
+
+
+def _kept_bytes(store: Store) -> int | None:
+    """Return the size of what this release has kept, or None if it has kept nothing."""
+    size: int | None = store.value("SELECT state FROM squeal_derived WHERE name = ?", (_STATE,))
+    return size

@@ -1,0 +1,155 @@
+"""Costly parts of pages are worked out once, only for the pages and columns that a statement needs."""
+
+from collections import Counter
+
+import pytest
+
+from squeal.document import html
+from squeal.document.article import html as article
+from squeal.store import parallel, parts
+
+COUNT = 120
+PAGES = {
+    f"http://a.test/{number}": f"<title>Pool {number}</title><h1>Pool {number}</h1><p>It is {number} metres deep, "
+    f"and <a href={number + 1}>the next one</a> is deeper.<h2>Tides</h2><p>Twice a day."
+    for number in range(COUNT)
+} | {f"http://a.test/{COUNT}": "<title>Nothing</title>"}
+DEEP = "SELECT url FROM page WHERE text LIKE '%is 77 metres%'"
+
+
+@pytest.fixture
+def web(server, web):
+    server.pages.update(PAGES)
+    web.crawl("a.test/0")
+    return web
+
+
+@pytest.fixture
+def calls(web, monkeypatch):
+    """Counts the parses, and the renderings of articles as Markdown, all of which happen in this process."""
+    counts = Counter()
+
+    def count(module, name):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given, **named: counts.update([name]) or real(*given, **named))
+
+    monkeypatch.setattr(parallel, "_cores", lambda: 1)
+    count(html, "parse_html")
+    count(article, "to_markdown")
+    return counts
+
+
+def answer(web, sql):
+    cursor = web.execute(sql)
+    return cursor.fetchall(), cursor.notices
+
+
+def kept(web):
+    return web.execute("SELECT count(*) FROM squeal_part").fetchone()[0]
+
+
+def test_text_is_read_once(web, calls):
+    assert answer(web, DEEP)[0] == [("http://a.test/77",)]
+    assert calls.pop("parse_html") == COUNT + 1
+    assert answer(web, DEEP.replace("77", "8"))[0] == [("http://a.test/8",)]
+    assert not calls
+
+
+@pytest.mark.parametrize("relation", ["article", "section", "(SELECT url, text, markdown FROM page)"])
+def test_kept_rows_and_notices_are_those_that_were_read(web, calls, relation):
+    first = answer(web, f"SELECT * FROM {relation}")
+    assert calls.pop("parse_html") > COUNT
+    assert answer(web, f"SELECT * FROM {relation}") == first
+    assert "parse_html" not in calls
+    assert "page" in relation or any("it has no text" in notice for notice in first[1])
+
+
+def test_only_new_columns_are_worked_out(web, calls):
+    texts = answer(web, "SELECT text FROM article")[0]
+    assert "to_markdown" not in calls
+    both = answer(web, "SELECT text, markdown FROM article")[0]
+    assert [(text,) for text, _ in both] == texts and both[3][1].endswith("## Tides\n\nTwice a day.")
+    assert calls["to_markdown"] == COUNT + 1
+
+
+def test_a_changed_page_is_read_again(web, connect, server, calls):
+    answer(web, DEEP)
+    server.pages["http://a.test/5"] = "<p>It is 77 metres now."
+    connect(max_age=0).execute("SELECT title FROM page WHERE url = 'a.test/5'")
+    calls.clear()
+    assert sorted(answer(web, DEEP)[0]) == [("http://a.test/5",), ("http://a.test/77",)]
+    assert calls == {"parse_html": 1}
+
+
+def test_a_copy_shares_its_text_but_not_its_links(web, server, calls):
+    answer(web, "SELECT text, markdown FROM page")
+    server.pages["http://b.test/3"] = PAGES["http://a.test/3"]
+    answer(web, "SELECT title FROM page WHERE url = 'b.test/3'")
+    calls.clear()
+    assert "3 metres" in answer(web, "SELECT text FROM page WHERE url = 'b.test/3'")[0][0][0] and not calls
+    assert "(http://b.test/4)" in answer(web, "SELECT markdown FROM page WHERE url = 'b.test/3'")[0][0][0]
+
+
+@pytest.mark.parametrize(
+    ("sql", "rows", "most"),
+    [
+        ("SELECT text FROM page LIMIT 70", 70, 70),
+        ("SELECT url FROM page WHERE url LIKE '%/1__' AND text LIKE '%metres%'", 20, 21),
+        ("SELECT url FROM page WHERE text LIKE '%metres%' AND title = 'Pool 7'", 1, 1),
+        ("SELECT url FROM page_version WHERE text LIKE '%metres%' AND url LIKE '%/7'", 1, 1),
+        ("SELECT text FROM page WHERE title GLOB '*[02468]'", 60, 60),
+        ("SELECT text FROM article LIMIT 3", 3, 5),
+        ("SELECT text FROM article ORDER BY url DESC LIMIT 3", 3, 5),
+        ("SELECT text FROM section WHERE url LIKE '%/7_' AND heading = 'Tides'", 10, 10),
+        ("SELECT text FROM element WHERE selector = 'h1' AND url > 'http://a.test/97'", 2, 2),
+        ("SELECT name FROM tag LIMIT 5", 5, 1),
+    ],
+)
+def test_only_the_pages_that_matter_are_parsed(web, calls, sql, rows, most):
+    assert len(answer(web, sql)[0]) == rows
+    assert 0 < calls["parse_html"] <= most
+
+
+def test_an_order_that_was_not_foreseen_gives_the_same_text(web, calls):
+    web.execute("CREATE TABLE wanted AS SELECT url FROM page ORDER BY md5")
+    rows = answer(web, "SELECT title, text FROM wanted CROSS JOIN page USING (url) WHERE title <> 'Nothing'")[0]
+    assert len(rows) == COUNT and all(text.startswith(f"{title}\n") for title, text in rows)
+    assert calls["parse_html"] == COUNT
+
+
+def test_a_small_statement_writes_nothing(web):
+    answer(web, "SELECT p.text, a.text FROM page p JOIN article a USING (url) WHERE url = 'a.test/3'")
+    assert kept(web) == 0
+
+
+def test_nothing_is_kept_inside_the_users_transaction(web):
+    web.execute("BEGIN")
+    assert answer(web, DEEP)[0] and kept(web) == 0
+    web.execute("COMMIT")
+
+
+def test_a_statement_that_writes_reads_the_text_too(web):
+    web.execute("CREATE TABLE texts AS SELECT text FROM page")
+    assert answer(web, "SELECT count(DISTINCT text) FROM texts")[0] == [(COUNT + 1,)]
+
+
+def test_what_is_kept_stays_within_its_share(web, monkeypatch):
+    monkeypatch.setattr(parts, "_BATCH", 10)
+    monkeypatch.setattr(parts, "MAX_SHARE", 0.01)
+    assert answer(web, DEEP)[0] == [("http://a.test/77",)]
+    (size,) = web.execute("SELECT sum(length(zstd)) FROM squeal_part").fetchone()
+    assert 0 < kept(web) < COUNT and size <= 0.01 * web.info().file_bytes
+
+
+def test_pruning_drops_what_is_kept(web):
+    first = answer(web, DEEP)
+    assert kept(web) == COUNT + 1
+    web.prune()
+    assert kept(web) == 0 and answer(web, DEEP) == first
+
+
+def test_what_another_release_kept_is_not_used(web, calls, monkeypatch):
+    answer(web, DEEP)
+    monkeypatch.setattr(parts, "_STATE", "parts of 99.0")
+    assert answer(web, DEEP)[0] and calls["parse_html"] == 2 * (COUNT + 1)
+    assert kept(web) == COUNT + 1

@@ -153,3 +153,26 @@ def test_what_another_release_kept_is_not_used(web, calls, monkeypatch):
     monkeypatch.setattr(parts, "_STATE", "parts of 99.0")
     assert answer(web, DEEP)[0] and calls["parse_html"] == 2 * (COUNT + 1)
     assert kept(web) == COUNT + 1
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(*), min(text) FROM {header} WHERE url LIKE '%7' OR level = 2",
+        "SELECT url, text FROM {header} WHERE level = 1 ORDER BY url DESC LIMIT 4 OFFSET 2",
+        "SELECT url, text FROM {header} WHERE text = 'Pool 99' LIMIT 1",
+        "SELECT url FROM {header} WHERE url_id % 7 = 0 AND url NOT IN (SELECT u FROM t) ORDER BY 1",
+        "SELECT u, count(h.text) FROM t LEFT JOIN {header} h ON h.url LIKE u || '_' GROUP BY 1",
+        "SELECT count(*), count(u) FROM {header} h LEFT JOIN t ON h.url > u AND h.url LIKE '%1'",
+        "SELECT count(*), count(u) FROM {header} h FULL JOIN t ON h.text = 'Pool 3' AND h.url > u",
+        "SELECT u FROM t WHERE NOT EXISTS (SELECT 1 FROM {header} h WHERE h.url GLOB u || '[0-9][0-9]') LIMIT 5",
+        "SELECT * FROM (SELECT url, rank() OVER (ORDER BY url) FROM {header}) WHERE url LIKE '%/55' ORDER BY 2",
+        "SELECT count(*) FROM (SELECT url FROM {header} ORDER BY url LIMIT 9) WHERE url LIKE '%/1%'",
+        "SELECT url FROM {header} WHERE url LIKE '%/2_' EXCEPT SELECT url FROM {header} WHERE url LIKE '%3' LIMIT 99",
+    ],
+)
+def test_choosing_among_the_stored_pages_leaves_the_answer_the_same(web, sql):
+    web.execute("CREATE TABLE t AS SELECT 'http://a.test/' || value AS u FROM generate_series(1, 3)")
+    web.execute("CREATE TABLE copy AS SELECT * FROM header")
+    expected = answer(web, sql.format(header="copy"))[0]
+    assert expected and answer(web, sql.format(header="header"))[0] == expected

@@ -10,7 +10,7 @@ PAGE_VERSION = Relation(
         Column("status", "INTEGER", "HTTP status", "v.status"),
         Column("md5", "TEXT", "MD5 of the body, in hex", "d.md5"),
         Column("title", "TEXT", "the title", "d.title"),
-        Column("text", "TEXT", "the visible text", views.parsed("text", "v.document_id", "s.text")),
+        Column("text", "TEXT", "the visible text", "squeal_text(v.document_id)"),
         Column("contents", "TEXT", "the decoded body", "squeal_contents(v.document_id)"),
         Column("url_id", "INTEGER", "id of `url`", "v.url_id"),
     ],

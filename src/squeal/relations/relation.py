@@ -229,11 +229,17 @@ class Relation:
 
     def rows_sql(self, filled: str, wanted: Collection[str]) -> str:
         """Return a SELECT of the wanted columns, over the table or subquery `filled`."""
-        selected = ", ".join(
-            f"{column.sql or 'w.' + quote_name(column.name)} AS {quote_name(column.name)}"
+        values = {
+            column.name: column.sql or f"w.{quote_name(column.name)}"
             for column in self.columns
             if column.name in wanted
-        )
+        }
+        # SQLite tests a condition as soon as it has the tables that it names, and one with a subquery last. So a
+        # column that takes a parse is made a subquery that names the others, and their filters come before it.
+        if others := ", ".join(sql for name, sql in values.items() if name not in self.parsed_columns):
+            for name in self.parsed_columns.keys() & values:
+                values[name] = f"(SELECT {values[name]} WHERE coalesce(1, {others}))"
+        selected = ", ".join(f"{sql} AS {quote_name(name)}" for name, sql in values.items())
         joins = ""
         for alias, join in reversed(list(self.joins.items())):
             if re.search(rf"\b{alias}\.", selected + joins):

@@ -55,14 +55,6 @@ def string(id_sql: str) -> str:
     return f"(SELECT text FROM squeal_string WHERE id = {id_sql})"
 
 
-def parsed(part: str, document_id_sql: str, url_sql: str) -> str:
-    """Return SQL for a part of a document that takes a parse, written so that other filters are tried before it.
-
-    SQLite tests a condition as soon as it has the tables that it names, and one with a correlated subquery last.
-    """
-    return f"(SELECT squeal_{part}({document_id_sql}) WHERE {url_sql} NOT NULL AND d.id NOT NULL)"
-
-
 def timestamp(microseconds_sql: str) -> str:
     """Return SQL for a time in the form of SQLite's own `datetime()`, so that the two compare."""
     return f"strftime('%Y-%m-%d %H:%M:%f', {microseconds_sql} / 1000 / 1000.0, 'unixepoch')"

@@ -8,6 +8,7 @@ import gzip
 import random
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 import squeal
@@ -45,6 +46,7 @@ def lookup(folder, links):
     """Written by the same code as an import. Targets are skewed, so that some have many backlinks."""
     pages, lake = links // LINKS_OF_PAGE, folder / "generated"
     with cluster.connect(lake, db=folder / "own.db") as connection, connection._lake.opened(may_be_new=True):
+        began = time.perf_counter()
         with connection._lake.writing() as write:
             rows = f"""SELECT {url_sql("source")} AS source_url, {url_sql("target")} AS dest_url,
                 concat('Article ', target) AS anchor, id % {LINKS_OF_PAGE} + 1 AS position, id % 400 AS line,
@@ -52,7 +54,8 @@ def lookup(folder, links):
                 NULL AS fragment, NULL AS rel
                 FROM (SELECT id, id div {LINKS_OF_PAGE} AS source, bigint(pow(rand(1), 3) * {pages}) AS target
                 FROM range({links}))"""
-            taken = seconds(lambda: write.add("link", rows, links))
+            write.add("link", rows, links)
+        taken = time.perf_counter() - began
         numbers = ", ".join(map(str, [0, *random.Random(1).sample(range(pages // 2), 40)]))
         targets = [url for (url,) in connection._lake.rows(f"SELECT {url_sql('col')} FROM explode(array({numbers}))")]
     show(f"writing {links:,} links", f"{taken:.0f} s, {size_of(lake) / 1e6:.0f} MB")

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from squeal.cluster.lake import Lake
 from squeal.cluster.pages import LakePages, authority
 from squeal.cluster.sql.values import quoted
-from squeal.cluster.storing import latest_host_notes
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.traps import trap_in
 from squeal.document.robots import nofollow_sql
@@ -43,62 +42,64 @@ def crawl(lake: Lake, job: Job, rules: Rules, max_pages: int | None, restart: bo
     while True:
         job.check_cancelled()
         with lake.opened(may_be_new=False):
-            name = lake.commit.crawls[rules.identity]
-            waiting, count = lake.checkpoint(
-                f"""SELECT url, min(depth) AS depth FROM {lake.table("_frontier")} WHERE crawl = {quoted(name)}
-                GROUP BY url HAVING NOT bool_or(is_done)"""
+            name = quoted(lake.commit.crawls[rules.identity])
+            frontier = f"(SELECT * FROM {lake.table('_frontier')} WHERE crawl = {name})"
+            turns, (waiting, size, seeds) = lake.checkpoint_with(
+                _turns(lake, frontier), "count(*)", f"count_if(turn <= {PER_HOST})", "count_if(depth = 0)"
             )
-            if not count:
+            if not waiting:
                 with lake.writing() as write:
                     del write.commit.crawls[rules.identity]
-            most = max_pages - pages if max_pages else None
-            if not count or most == 0 or not (taken := _round(lake, job, rules, scope, waiting, most)):
-                return LakeCrawl(resumed, rounds, pages, count)
-            pages += taken
+            if not waiting or pages == (max_pages or None):
+                return LakeCrawl(resumed, rounds, pages, waiting)
+            if not size:
+                job.notice("the remaining hosts have asked to be left alone for now")
+                return LakeCrawl(resumed, rounds, pages, waiting)
+            batch = f"(SELECT url, depth FROM {turns} WHERE turn <= {PER_HOST})"
+            if max_pages and size > max_pages - pages:
+                first = f"SELECT url, depth FROM {turns} WHERE turn <= {PER_HOST} ORDER BY turn, depth, url"
+                batch, size = lake.checkpoint(f"{first} LIMIT {min(max_pages - pages, 2**30)}")
+            LakePages(lake, job).get(f"(SELECT url FROM {batch})", followed=True)
+            if seeds or not rounds:
+                scope.add_roots([*rules.seeds, *_landings_of_seeds(lake, frontier)])
+            with lake.writing() as write:
+                done = f"SELECT url, depth, true AS is_done FROM {batch} ANTI JOIN {_paused_hosts(lake)}"
+                found = f"SELECT url, depth, false FROM {_links_out(lake, rules, scope, batch)}"
+                rows = f"{done} UNION ALL {found} ANTI JOIN {frontier} USING (url)"
+                write.add("_frontier", f"SELECT {name} AS crawl, * FROM ({rows})")
+            pages += size
             rounds += 1
 
 
-def _without_paused_hosts(lake: Lake, urls: str) -> str:
-    """Leave out the URLs of hosts that asked for a long pause. They keep waiting, instead of ending as `blocked`."""
-    paused = f"SELECT origin FROM ({latest_host_notes(lake)}) WHERE paused_until > {now() + LONGEST_WAIT * 500_000:.0f}"
-    return f"(SELECT * FROM {urls} ANTI JOIN ({paused}) ON {authority('url')} = {authority('origin')})"
+def _turns(lake: Lake, frontier: str) -> str:
+    """Return the SQL for the waiting URLs, each with its `turn` at its host, which is null if the host is paused."""
+    turn = f"row_number() OVER (PARTITION BY {authority('url')} ORDER BY depth, url)"
+    return f"""SELECT url, depth, if(paused IS NULL, {turn}, NULL) AS turn
+        FROM (SELECT url, min(depth) AS depth FROM {frontier} GROUP BY url HAVING NOT bool_or(is_done))
+        LEFT JOIN {_paused_hosts(lake)}"""
 
 
-def _round(lake: Lake, job: Job, rules: Rules, scope: Scope, waiting: str, most: int | None) -> int:
-    """Fetch one batch of the frontier, add the links that it leads to, and return the size of the batch."""
+def _paused_hosts(lake: Lake) -> str:
+    """Return a join to the hosts that asked for a long pause. Their URLs keep waiting, and do not end as `blocked`."""
+    return f"""(SELECT DISTINCT {authority("origin")} AS paused FROM {lake.table("_host")}
+        WHERE paused_until > {now() + LONGEST_WAIT * 500_000:.0f}) ON paused = {authority("url")}"""
+
+
+def _landings_of_seeds(lake: Lake, frontier: str) -> list[str]:
+    sql = f"SELECT final_url FROM {lake.table('page')} p SEMI JOIN {frontier} f ON f.url = p.url AND f.depth = 0"
+    return [url for (url,) in lake.rows(sql)]
+
+
+def _links_out(lake: Lake, rules: Rules, scope: Scope, batch: str) -> str:
+    """Return the SQL for the URLs in scope that the batch's pages lead to, each with its depth."""
     from pyspark.sql.functions import udf
-
-    name = lake.commit.crawls[rules.identity]
-    batch, count = lake.checkpoint(
-        f"""SELECT url, depth FROM (
-            SELECT *, row_number() OVER (PARTITION BY {authority("url")} ORDER BY depth, url) AS turn
-            FROM {_without_paused_hosts(lake, waiting)}
-        ) WHERE turn <= {PER_HOST}"""
-        + (f" ORDER BY turn, depth, url LIMIT {min(most, 2**30)}" if most else "")
-    )
-    if not count:
-        job.notice("the remaining hosts have asked to be left alone for now")
-        return 0
-    LakePages(lake, job).get(lake.view(f"SELECT url FROM {batch}"), followed=True)
-    frontier = f"(SELECT * FROM {lake.table('_frontier')} WHERE crawl = {quoted(name)})"
-    seeds = f"SELECT final_url FROM {lake.table('page')} p SEMI JOIN {frontier} f ON f.url = p.url AND f.depth = 0"
-    scope.add_roots([*rules.seeds, *(url for (url,) in lake.rows(seeds))])
 
     def is_wanted(source: str, url: str, depth: int) -> bool:
         return scope.contains(source) and not (scope.why_left_out(url, depth) or (rules.traps and trap_in(url)))
 
     lake.spark.udf.register("squeal_is_wanted", udf(is_wanted, "boolean", useArrow=False))
     allowed = f"AND NOT p.nofollow AND NOT {nofollow_sql('l.rel', 'spark')}" if rules.nofollow else ""
-    with lake.writing() as write:
-        write.add(
-            "_frontier",
-            f"""SELECT {quoted(name)} AS crawl, * FROM (
-                SELECT url, depth, true AS is_done FROM {_without_paused_hosts(lake, batch)}
-                UNION ALL
-                SELECT url, min(depth), false FROM (
-                    SELECT l.source_url, l.dest_url AS url, b.depth + 1 AS depth FROM {batch} b
-                    JOIN {lake.table("page")} p USING (url) JOIN {lake.table("link")} l ON l.source_url = p.final_url
-                    ANTI JOIN {frontier} f ON f.url = l.dest_url WHERE p.verdict = 'ok' {allowed}
-                ) WHERE squeal_is_wanted(source_url, url, depth) GROUP BY url)""",
-        )
-    return count
+    return f"""(SELECT l.dest_url AS url, min(b.depth) + 1 AS depth FROM {batch} b
+        JOIN {lake.table("page")} p USING (url) JOIN {lake.table("link")} l ON l.source_url = p.final_url
+        WHERE p.verdict = 'ok' {allowed} AND squeal_is_wanted(l.source_url, l.dest_url, b.depth + 1)
+        GROUP BY l.dest_url)"""

@@ -78,9 +78,9 @@ def _import_group(
         given |= {"error": quoted(NO_TARGET), "is_asked": "false", "is_stored": "true"}
         return lake.view(f"SELECT {select_list(COLUMNS, given)} FROM {targets}")
 
-    outcomes = redirects.follow_redirects(lake, found, "true", missing)
+    pages = redirects.follow_redirects(lake, found, "true", missing)
     with lake.writing() as write:
-        written = storing.write_pages(lake, write, outcomes, followed=True)
+        written = storing.write_pages(lake, write, pages, followed=True)
         write.commit.sources = [identities[source] for source in group if source not in result.unread]
     result.files += len(write.commit.sources)
     result.pages += written.pages

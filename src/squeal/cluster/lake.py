@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ from squeal.net.transport import OpenTransport, open_http
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
+_SMALL_BYTES = 1_000_000  # chosen by judgement, not tuned
 _PAGE_OF = {"page": "url", "link": "source_url", "redirect": "url"}
 
 
@@ -32,6 +34,12 @@ def ddl(columns: Columns) -> str:
 def select_list(columns: Columns, given: dict[str, str]) -> str:
     """Return a select list for these columns, with NULL for each one whose expression is not given."""
     return ", ".join(f"CAST({given.get(name, 'NULL')} AS {kind}) AS {name}" for name, kind in columns.items())
+
+
+def _in_one_task_if_small(files: DataFrame) -> DataFrame:
+    """Have one task read small files. Spark then groups and sorts their rows without a shuffle, which takes a job."""
+    size = files._jdf.queryExecution().analyzed().stats().sizeInBytes()
+    return files.coalesce(1) if size < _SMALL_BYTES else files
 
 
 class Lake:
@@ -88,12 +96,25 @@ class Lake:
 
         Spark's cache would compute them again after a crash, and so fetch again.
         """
-        from pyspark.sql import Observation, functions
+        view, (size,) = self.checkpoint_with(rows, "count(*)")
+        return view, size
+
+    def checkpoint_with(self, rows: str | DataFrame, *totals: str) -> tuple[str, list[int]]:
+        """Make a checkpoint, and compute sums or counts over its rows on the way, which saves a query."""
+        from pyspark.sql import Observation
+        from pyspark.sql.functions import expr
 
         frame, seen = self.spark.sql(rows) if isinstance(rows, str) else rows, Observation()
+        named = {f"total{number}": expr(total) for number, total in enumerate(totals)}
+        saved = self.saved(frame.observe(seen, *(total.alias(name) for name, total in named.items())))
+        found = seen.get
+        return self.view(_in_one_task_if_small(saved)), [found.get(name) or 0 for name in named]
+
+    def saved(self, rows: DataFrame) -> DataFrame:
+        """Write the rows among the working files, one for each partition, and return them as read from there."""
         path = f"{self._root}/{self._scratch}/{next(self._numbers)}"
-        frame.observe(seen, functions.count("*").alias("rows")).write.parquet(path)
-        return self.view(self._reader().schema(frame.schema).parquet(path)), int(seen.get.get("rows", 0))
+        rows.write.parquet(path)
+        return self._reader().schema(rows.schema).parquet(path)
 
     def rows(self, sql: str) -> list[Any]:
         return list(self.spark.sql(sql).collect())
@@ -103,7 +124,10 @@ class Lake:
         write = Write(self, self._root)
         try:
             yield write
-        except BaseException:
+            write.finish()
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt):
+                cancel_jobs(self.spark)
             write.abandon()
             raise
         self.log.add(write.commit)
@@ -124,11 +148,11 @@ class Lake:
             return self.view_of((), columns)
         paths = [f"{self._root}/{folder_of(name, batch)}" for batch in self.commit.tables[name]]
         reader = self._reader().schema(ddl(columns)).option("basePath", f"{self._root}/{name}")
-        rows = reader.parquet(*paths).select(*columns)
+        rows = reader.parquet(*paths)
         found, expected = len(rows.inputFiles()), sum(batch.files for batch in self.commit.tables[name].values())
         if found != expected:
             raise damaged(self.log.files, f"{name} has {found:,} files instead of {expected:,}")
-        every = self.view(rows)
+        every = self.view(_in_one_task_if_small(rows).select(*columns))
         if name not in _PAGE_OF or not self.has("_replaced"):
             return every
         superseded = f"{self.table('_replaced')} r ON r.url = t.{_PAGE_OF[name]} AND r.in_batch = t.batch"
@@ -136,29 +160,20 @@ class Lake:
 
 
 class Write:
-    """A write in progress: one new batch in any of the tables, which counts only once it is committed."""
+    """A write in progress: one new batch in any of the tables, which counts only once it is committed.
+
+    The tables are written side by side, since each may be too small to keep the executors busy.
+    """
 
     def __init__(self, lake: Lake, root: str) -> None:
         self.commit = lake.commit.following()
         self._batch = self.commit.new_batch()
         self._spark, self._files, self._root = lake.spark, lake.log.files, root
+        self._threads = ThreadPoolExecutor(len(TABLES))
+        self._added: dict[str, Future[Batch]] = {}
 
     def add(self, table: str, sql: str, about_rows: int = 0) -> None:
-        from pyspark.sql.functions import expr
-
-        columns = [f"CAST({name} AS {kind}) AS {name}" for name, kind in TABLES[table].items()]
-        frame, buckets = self._spark.sql(sql).selectExpr(*columns), 0
-        writer = frame.write
-        if key := BUCKETED_BY.get(table):
-            buckets, order = layout.buckets_for(about_rows), map(expr, [key, *THEN_BY.get(table, ())])
-            frame = frame.selectExpr("*", f"crc32(CAST({key} AS BINARY)) % {buckets} AS bucket")
-            writer = (
-                frame.repartition(buckets, "bucket").sortWithinPartitions("bucket", *order).write.partitionBy("bucket")
-            )
-            writer = writer.option("parquet.block.size", layout.ROW_GROUP_BYTES)
-        folder = folder_of(table, self._batch)
-        writer.parquet(f"{self._root}/{folder}")
-        self.commit.tables.setdefault(table, {})[self._batch] = Batch.found_in(self._files, folder, buckets)
+        self._added[table] = self._threads.submit(self._write, table, self._spark.sql(sql), about_rows)
 
     def replace(self, table: str, sql: str, about_rows: int = 0) -> None:
         self.drop(table)
@@ -167,6 +182,27 @@ class Write:
     def drop(self, table: str) -> None:
         self.commit.tables.pop(table, None)
 
+    def finish(self) -> None:
+        self._threads.shutdown()
+        for table, batch in self._added.items():
+            self.commit.tables.setdefault(table, {})[self._batch] = batch.result()
+
     def abandon(self) -> None:
-        for table in TABLES:
+        self._threads.shutdown()
+        for table in self._added:
             self._files.remove(folder_of(table, self._batch))
+
+    def _write(self, table: str, rows: DataFrame, about_rows: int) -> Batch:
+        from pyspark.sql.functions import expr
+
+        rows = rows.selectExpr(*(f"CAST({name} AS {kind}) AS {name}" for name, kind in TABLES[table].items()))
+        writer, buckets = rows.write, 0
+        if key := BUCKETED_BY.get(table):
+            buckets, order = layout.buckets_for(about_rows), map(expr, [key, *THEN_BY.get(table, ())])
+            rows = rows.selectExpr("*", f"crc32(CAST({key} AS BINARY)) % {buckets} AS bucket")
+            rows = rows.repartition(buckets, "bucket") if buckets > 1 else rows.coalesce(1)
+            writer = rows.sortWithinPartitions("bucket", *order).write.partitionBy("bucket")
+            writer = writer.option("parquet.block.size", layout.ROW_GROUP_BYTES)
+        folder = folder_of(table, self._batch)
+        writer.parquet(f"{self._root}/{folder}")
+        return Batch.found_in(self._files, folder, buckets)

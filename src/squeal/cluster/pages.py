@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from squeal.cluster import redirects, responses, storing
 from squeal.cluster.fetch_task import FetchTask
@@ -18,6 +19,14 @@ from squeal.store.database import now
 from squeal.store.robots import LIFETIME
 
 PAGE = TABLES["page"] | {"batch": "string"}
+
+_URLS_IN_DECK = 1_000_000  # chosen by judgement, not tuned
+
+
+class _Fetched(NamedTuple):
+    view: str  # of responses
+    requested: int
+    redirects: int
 
 
 def authority(url_sql: str) -> str:
@@ -41,15 +50,14 @@ class LakePages:
         if job.policy.stored_only:
             return
         unsettled = "".join(f" ANTI JOIN {view} USING (url)" for view in self._unstored)
-        states, _ = lake.checkpoint(
+        states, (reused, due, refused, failed, unfollowed) = lake.checkpoint_with(
             f"""SELECT url, checked_at, followed, verdict, final_url, CASE WHEN {self._is_fresh()} THEN 'reused'
                 WHEN refusal IS NULL THEN 'due' ELSE 'refused' END AS state, refusal
             FROM (SELECT url, squeal_why_refused(url) AS refusal FROM {wanted}{unsettled})
-            LEFT JOIN {lake.table("page")} p USING (url)"""
-        )
-        ((reused, due, refused, failed, unfollowed),) = lake.rows(
-            f"""SELECT count_if(state = 'reused'), count_if(state = 'due'), count_if(state = 'refused'),
-            count_if(state = 'reused' AND verdict <> 'ok'), count_if(state = 'reused' AND NOT followed) FROM {states}"""
+            LEFT JOIN {lake.table("page")} p USING (url)""",
+            *(f"count_if(state = '{state}')" for state in ("reused", "due", "refused")),
+            "count_if(state = 'reused' AND verdict <> 'ok')",
+            "count_if(state = 'reused' AND NOT followed)",
         )
         job.tally.reused += reused
         job.tally.failed += failed + refused
@@ -59,7 +67,7 @@ class LakePages:
             self._follow(f"(SELECT final_url AS url FROM {states} WHERE state = 'reused' AND NOT followed)")
         waiting = f"SELECT url FROM {states} WHERE state = 'due'"
         allowed = min(due, job.fetches_left) if job.policy.may_fetch else 0
-        batch = lake.view(f"{waiting} ORDER BY checked_at, url LIMIT {allowed}" if allowed < due else waiting)
+        batch = f"({waiting} ORDER BY checked_at, url LIMIT {allowed})" if allowed < due else f"({waiting})"
         if allowed < due:
             job.state.skipped[job.policy.why_skipped] += due - allowed
             self._keep_unstored(f"({waiting}) ANTI JOIN {batch} USING (url)", "skipped", quoted(job.policy.why_skipped))
@@ -102,74 +110,87 @@ class LakePages:
         lake, job = self._lake, self._job
         job.tally.waiting = size
         job.on_fetching(job.tally)
-        notes = lake.view(storing.latest_host_notes(lake))
+        notes: list[str] = []  # the SQL for the new rows of `_host`
 
-        def fetch(wanted: str) -> str:
-            nonlocal notes
-            found = self._on_executors(wanted, notes)
-            new = _notes(found)
-            notes = lake.view(f"SELECT * FROM {notes} ANTI JOIN {new} USING (origin) UNION ALL {new}")
-            return found
+        def fetch(wanted: str) -> _Fetched:
+            fetched = self._on_executors(wanted, size, " UNION ALL ".join([_notes(lake.table("_host")), *notes]))
+            notes.append(_notes(fetched.view))
+            return fetched
 
         def fetch_targets(targets: str) -> str:
-            return lake.view(f"SELECT {_not_asked()} FROM {fetch(targets)}")
+            return lake.view(f"SELECT {_not_asked()} FROM {fetch(targets).view}")
 
         first = fetch(batch)
-        outcomes = redirects.follow_redirects(lake, first, self._is_fresh(), fetch_targets)
-        asked = lake.view(
-            redirects.page_rows(outcomes, f"(SELECT * FROM {outcomes.chains} SEMI JOIN {batch} USING (url))")
-        )
-        ((requested, failed, redirected),) = lake.rows(
-            f"""SELECT (SELECT count_if(requested AND is_asked) FROM {first}), count_if(verdict <> 'ok'),
-            count_if(size(hops) > 0) FROM {asked}"""
-        )
+        if first.redirects:
+            pages = redirects.follow_redirects(lake, first.view, self._is_fresh(), fetch_targets)
+        else:
+            pages = redirects.direct_pages(first.view)
         with lake.writing() as write:
-            storing.write_pages(lake, write, outcomes, followed)
-            write.add("_host", _notes(outcomes.responses))
-        if failed:  # some of these were not stored
-            given = {
-                name: name for name in ("url", "final_url", "status", "verdict", "error", "content_type", "headers")
-            }
-            good = f"(SELECT url FROM {lake.table('page')} WHERE verdict = 'ok')"
-            left = f"verdict = 'refused' OR verdict IN {storing.TRANSIENT} AND url IN {good}"
-            rows, count = lake.checkpoint(
-                f"SELECT {select_list(PAGE, given | {'checked_at': 'at'})} FROM {asked} WHERE {left}"
-            )
-            self._unstored += [rows] * bool(count)
-        if followed and redirected:
-            self._follow(f"(SELECT final_url AS url FROM {asked} WHERE size(hops) > 0 AND verdict = 'ok')")
-        job.state.fetches += requested
-        job.tally.fetched += requested
-        job.tally.failed += failed
+            written = storing.write_pages(lake, write, pages, followed)
+            write.add("_host", " UNION ALL ".join(notes))
+        asked = f"{written.view} WHERE is_asked"
+        if written.left_out:
+            shown = ("url", "checked_at", "final_url", "status", "verdict", "error", "content_type", "headers")
+            columns = select_list(PAGE, {name: name for name in shown})
+            self._unstored.append(lake.view(f"SELECT {columns} FROM {asked} AND NOT is_newer"))
+        if followed and written.redirected:
+            self._follow(f"(SELECT final_url AS url FROM {asked} AND size(hops) > 0 AND verdict = 'ok')")
+        job.state.fetches += first.requested
+        job.tally.fetched += first.requested
+        job.tally.failed += written.failed
         job.tally.waiting = 0
 
-    def _on_executors(self, wanted: str, notes: str) -> str:
-        """Fetch the URLs, and return a view of the responses. A host is one row, so one task has all its URLs.
+    def _on_executors(self, wanted: str, size: int, notes: str) -> _Fetched:
+        """Fetch about `size` URLs. A host is one row, so one task has all its URLs.
 
         The rows go into files first. After a shuffle, losing an executor would make Spark start the whole stage again
         while its other tasks were still running, and those hosts would be asked twice as often.
         """
         lake, job = self._lake, self._job
-        tasks = 2 * lake.spark.sparkContext.defaultParallelism
-        note = f"struct(origin, if(robots_at > {now() - LIFETIME}, robots, NULL) AS robots, robots_at, paused_until)"
-        hosts, _ = lake.checkpoint(
-            f"""SELECT /*+ REPARTITION({tasks}) */ * FROM (
-                SELECT {authority("url")} AS authority, sort_array(collect_list(url)) AS urls
-                FROM {wanted} GROUP BY authority
-            ) LEFT JOIN (
-                SELECT {authority("origin")} AS authority, collect_list({note}) AS notes FROM {notes} GROUP BY authority
-            ) USING (authority)"""
-        )
+        tasks = lake.spark.sparkContext.defaultParallelism
+        dealt = lake.spark.sql(_dealt(_hosts(wanted, notes), tasks, 1 + size // _URLS_IN_DECK))
+        hosts = lake.saved(dealt.repartitionById(tasks, "task"))
         written_hosts, settings = frozenset(job.written_hosts.all()), _without_credentials(job)
         task = FetchTask(settings, written_hosts, self._host_that_resolved(notes), lake.open_transport, job.typed_urls)
-        return lake.checkpoint(lake.spark.table(hosts).mapInArrow(task, ddl(responses.COLUMNS)))[0]
+        found = hosts.mapInArrow(task, ddl(responses.COLUMNS))
+        view, totals = lake.checkpoint_with(found, "count_if(requested AND is_asked)", "count(next_url)")
+        return _Fetched(view, *totals)
 
     def _host_that_resolved(self, notes: str) -> str | None:
         if self._job.settings.proxy or not self._lake.has("_host"):
             return None
-        sql = f"SELECT max_by(parse_url(origin, 'HOST'), robots_at) FROM {notes} WHERE origin RLIKE '[.][a-z]+$'"
-        host: str | None = self._lake.rows(sql)[0][0]
-        return host
+        latest = self._lake.rows(
+            f"""SELECT parse_url(origin, 'HOST') FROM ({notes})
+            WHERE origin RLIKE '[.][a-z]+$' AND robots_at IS NOT NULL ORDER BY robots_at DESC LIMIT 1"""
+        )
+        return latest[0][0] if latest else None
+
+
+def _hosts(wanted: str, notes: str) -> str:
+    """Return the SQL for a row for each host, with its URLs and the latest note of its HTTP and HTTPS origins."""
+    robots = f"if(robots_at > {now() - LIFETIME}, robots, NULL) AS robots"
+    latest = (
+        f"max_by(note, note.noted_at) FILTER (WHERE startswith(note.origin, '{scheme}:'))"
+        for scheme in ("http", "https")
+    )
+    return f"""SELECT authority, sort_array(collect_list(url)) AS urls,
+            array_compact(array({", ".join(latest)})) AS notes
+        FROM (
+            SELECT {authority("url")} AS authority, url, NULL AS note FROM {wanted} UNION ALL
+            SELECT {authority("origin")}, NULL, struct(origin, {robots}, robots_at, paused_until, noted_at)
+            FROM ({notes})
+        ) GROUP BY authority HAVING count(url) > 0"""
+
+
+def _dealt(hosts: str, tasks: int, decks: int) -> str:
+    """Return the SQL that gives each host a `task`, so that all tasks have about as many URLs.
+
+    The hosts are dealt out largest first, to and fro. Each of the `decks` is sorted by one executor.
+    """
+    return f"""SELECT * EXCEPT (turn), int(least(turn, {2 * tasks - 1} - turn)) AS task FROM (
+        SELECT *, (deck + row_number() OVER (PARTITION BY deck ORDER BY size(urls) DESC, authority) - 1) % {2 * tasks}
+            AS turn
+        FROM (SELECT *, pmod(hash(authority), {decks}) AS deck FROM ({hosts})))"""
 
 
 def _without_credentials(job: Job) -> Settings:
@@ -183,7 +204,7 @@ def _without_credentials(job: Job) -> Settings:
 
 
 def _notes(found: str) -> str:
-    return f"(SELECT {', '.join(TABLES['_host'])} FROM {found} WHERE origin IS NOT NULL)"
+    return f"SELECT {', '.join(TABLES['_host'])} FROM {found} WHERE origin IS NOT NULL"
 
 
 def _not_asked() -> str:

@@ -1,30 +1,30 @@
-"""Join responses into chains of redirects, and those into pages. This is `net.redirects.follow` for whole tables."""
+"""Join responses into chains of redirects, and those into pages. This is `net.redirects.follow` for whole tables.
+
+A page here has `url`, `at`, `imported`, `is_asked`, `hops`, the columns of `LANDING`, and its links as a response has.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from squeal.cluster import responses
 from squeal.cluster.lake import Lake, select_list
 from squeal.formats.lake.layout import LANDING
 from squeal.net.redirects import LOOP, MAX_REDIRECTS, too_many
 
+_FROM_RESPONSE = {name: responses.COLUMNS[name] for name in (*LANDING, "links", *responses.ARRAYS)}
 _HOPS = "array<struct<from_url: string, status: long, to_url: string>>"
 _HOP = "array(named_struct('from_url', r.url, 'status', r.status, 'to_url', r.next_url))"
 
 
-class Outcomes(NamedTuple):
-    responses: str  # a view
-    chains: str  # a view: url, at, imported, hops, the `id` of the last response, and the `failure` of the chain
+def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str], str]) -> str:
+    """Return the SQL for the pages that the responses in the view `found` make.
 
-
-def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str], str]) -> Outcomes:
-    """Add the targets of the redirects in the view `found`, until none is missing.
-
-    A target comes from a page `p` of the lake that meets the condition `is_usable`, or else from `get`, which takes
-    a view of URLs and returns a view of responses.
+    The target of a redirect may be missing. It comes from a page `p` of the lake that meets the condition `is_usable`,
+    or else from `get`, which takes a view of URLs and returns a view of responses.
     """
+    if not lake.rows(f"SELECT 1 FROM {found} WHERE next_url IS NOT NULL LIMIT 1"):
+        return direct_pages(_latest(found))
     for _ in range(MAX_REDIRECTS):
         targets, count = lake.checkpoint(
             f"SELECT DISTINCT next_url AS url FROM {found} r ANTI JOIN {found} t ON t.url = r.next_url "
@@ -32,21 +32,38 @@ def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str]
         )
         if not count:
             break
-        stored, _ = lake.checkpoint(_as_responses(lake, targets, is_usable))
-        rest = get(lake.view(f"SELECT url FROM {targets} ANTI JOIN {stored} USING (url)"))
-        found = lake.view(f"SELECT * FROM {found} UNION ALL SELECT * FROM {stored} UNION ALL SELECT * FROM {rest}")
-    return Outcomes(found, _chains(lake, found))
+        stored, known = lake.checkpoint(_as_responses(lake, targets, is_usable))
+        parts = [found, stored]
+        if known < count:
+            parts.append(get(lake.view(f"SELECT url FROM {targets} ANTI JOIN {stored} USING (url)")))
+        found = lake.view(" UNION ALL ".join(f"SELECT * FROM {part}" for part in parts))
+    return f"{direct_pages(_latest(found))} UNION ALL {_redirected_pages(lake, found)}"
 
 
-def page_rows(outcomes: Outcomes, chains: str) -> str:
-    """Return the SQL for the columns of the chains, and for those that a page takes from where it lands."""
-    own = {
-        "final_url": "if(size(c.hops) > 0 AND r.verdict = 'refused', r.url, r.final_url)",
+def direct_pages(found: str) -> str:
+    """Return the SQL for the pages that were not redirected, given at most one response for each URL."""
+    chain = f"url, at, imported, is_asked, CAST(array() AS {_HOPS}) AS hops"
+    rest = ", ".join(_FROM_RESPONSE)
+    return f"SELECT {chain}, {rest} FROM {found} WHERE id IS NOT NULL AND next_url IS NULL AND NOT is_stored"
+
+
+def _redirected_pages(lake: Lake, found: str) -> str:
+    """Return the SQL for the pages that were redirected. Their links belong to the pages that they land on."""
+    given = {name: f"r.{name}" for name in LANDING} | {
+        "final_url": "if(r.verdict = 'refused', r.url, r.final_url)",
         "verdict": "if(c.failure IS NULL, r.verdict, 'error')",
         "error": "coalesce(c.failure, r.error)",
     }
-    landing = select_list(LANDING, {name: f"r.{name}" for name in LANDING} | own)
-    return f"SELECT c.*, {landing} FROM {chains} c JOIN {outcomes.responses} r USING (id)"
+    return f"""SELECT c.url, c.at, c.imported, true, c.hops, {select_list(_FROM_RESPONSE, given)}
+        FROM {_chains(lake, found)} c JOIN {found} r USING (id)"""
+
+
+def _latest(found: str) -> str:
+    """Return the SQL for the latest response of each URL."""
+    return f"""(SELECT * FROM (
+        SELECT * EXCEPT (is_asked), bool_or(is_asked) OVER (PARTITION BY url) AS is_asked,
+            row_number() OVER (PARTITION BY url ORDER BY at DESC, md5 IS NULL, id) AS place
+        FROM {found} WHERE id IS NOT NULL) WHERE place = 1)"""
 
 
 def _as_responses(lake: Lake, wanted: str, is_usable: str) -> str:
@@ -65,20 +82,10 @@ def _as_responses(lake: Lake, wanted: str, is_usable: str) -> str:
 
 
 def _chains(lake: Lake, found: str) -> str:
-    """Return a view of the chain of each URL that was asked for or landed on, going by its latest response."""
-    latest = lake.view(
-        f"""SELECT url, is_asked, last.* FROM (
-            SELECT url, bool_or(is_asked) AS is_asked,
-                max_by(struct(id, at, imported, is_stored, status, next_url), struct(at, md5 IS NOT NULL, id)) AS last
-            FROM {found} WHERE id IS NOT NULL GROUP BY url)"""
-    )
-    direct = f"""SELECT url, at, imported, CAST(array() AS {_HOPS}) AS hops, id, CAST(NULL AS STRING) AS failure
-        FROM {latest} WHERE next_url IS NULL AND NOT is_stored"""
-    if not lake.rows(f"SELECT 1 FROM {found} WHERE next_url IS NOT NULL LIMIT 1"):
-        return lake.view(direct)
-    latest, _ = lake.checkpoint(f"SELECT * FROM {latest}")
+    """Return a view of the redirects that began at a URL that was asked for, with the `id` of the last response."""
+    latest, _ = lake.checkpoint(f"SELECT url, is_asked, id, at, imported, status, next_url FROM {_latest(found)}")
     is_loop = "exists(hops, hop -> hop.from_url = target)"
-    redirected, _ = lake.checkpoint(
+    return lake.view(
         f"""WITH RECURSIVE chain AS (
             SELECT url, at, imported, CAST({_HOP} AS {_HOPS}) AS hops, id, next_url AS target
             FROM {latest} r WHERE is_asked AND next_url IS NOT NULL
@@ -90,4 +97,3 @@ def _chains(lake: Lake, found: str) -> str:
         FROM (SELECT *, row_number() OVER (PARTITION BY url ORDER BY size(hops) DESC, target) AS place FROM chain)
         WHERE place = 1"""
     )
-    return lake.view(f"{direct} UNION ALL SELECT * FROM {redirected}")

@@ -29,6 +29,10 @@ _STARTUP_MESSAGES = (b"WARNING: Using incubator modules", b"Setting default log 
 _SECONDS_TO_END = 20
 _TRIES_TO_CANCEL = 5
 
+# Java's optimising compiler keeps a core busy for minutes, which a small machine cannot spare.
+_FEW_CORES = 4
+_JAVA_ON_FEW_CORES = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+
 # The lake's SQL relies on these, whatever the user's own session has.
 _REQUIRED_CONF = {
     "spark.sql.ansi.enabled": "false",  # dividing by zero gives null
@@ -100,6 +104,9 @@ def _defaults(master: str | None) -> dict[str, str]:
         "spark.driver.maxResultSize": "0",  # `rank` gathers a score for each page
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.ui.explainMode": "simple",
+        # These two let each round of a crawl reuse the code that Spark generated for the one before.
+        "spark.sql.codegen.cache.maxEntries": "1000",
+        "spark.sql.artifact.isolation.enabled": "false",
     }
     if master.startswith("local"):
         from pyspark.find_spark_home import _find_spark_home
@@ -107,11 +114,16 @@ def _defaults(master: str | None) -> dict[str, str]:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_HOME", _find_spark_home())
         os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", SPARK_SCALA_VERSION="2.13")
+        cores = os.cpu_count() or 1
         conf |= {
             "spark.driver.memory": "2g",
             "spark.ui.enabled": "false",
-            "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
+            "spark.sql.shuffle.partitions": str(2 * cores),
+            "spark.locality.wait": "0",
         }
+        if cores <= _FEW_CORES:
+            conf["spark.driver.defaultJavaOptions"] += f" {_JAVA_ON_FEW_CORES}"
+            conf["spark.executor.defaultJavaOptions"] = _JAVA_ON_FEW_CORES
     return conf
 
 

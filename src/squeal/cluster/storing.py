@@ -6,54 +6,59 @@ from typing import NamedTuple
 
 from squeal.cluster import responses
 from squeal.cluster.lake import Lake, Write
-from squeal.cluster.redirects import Outcomes, page_rows
 from squeal.cluster.sql.values import quoted
-from squeal.formats.lake.layout import LINK, LONGEST_LABEL, NOT_A_WORD, TABLES
+from squeal.formats.lake.layout import LONGEST_LABEL, NOT_A_WORD, TABLES
 
-TRANSIENT = ("error", "blocked")  # the verdicts that never replace a good page
+_TRANSIENT = ("error", "blocked")  # the verdicts that never replace a good page
 
 
 class Written(NamedTuple):
+    view: str  # of all the pages that were offered, with `is_newer` for those that were written
     pages: int
     links: int
+    # These count the pages that were asked for, and not those on which they landed.
+    failed: int
+    redirected: int
+    left_out: int
 
 
-def write_pages(lake: Lake, write: Write, outcomes: Outcomes, followed: bool) -> Written:
-    """Write the pages that are newer than the lake's.
+def write_pages(lake: Lake, write: Write, pages: str, followed: bool) -> Written:
+    """Write those of the pages that are newer than the lake's. `pages` is SQL from `redirects`.
 
     A fetch always is. An imported capture replaces only an older one, or the same one from a WAT file. But a transient
     failure never replaces a good page, since a lake keeps no versions to go back to.
     """
-    newer, count = lake.checkpoint(
-        f"""SELECT c.*, c.at AS checked_at, if(old.md5 = r.md5, old.fetched_at, c.at) AS fetched_at,
+    offered, (count, links, hops, replaced, *asked) = lake.checkpoint_with(
+        f"""SELECT new.*, at AS checked_at, if(old.md5 = new.md5, old.fetched_at, at) AS fetched_at,
             {followed} OR coalesce(old.followed, false) AS followed, old.batch AS in_batch,
-            if(size(c.hops) = 0, coalesce(r.links, 0), 0) AS links
-        FROM {outcomes.chains} c JOIN {outcomes.responses} r USING (id)
-        LEFT JOIN {lake.table("page")} old ON old.url = c.url
-        WHERE r.verdict <> 'refused'
-        AND NOT (old.verdict <=> 'ok' AND (c.failure IS NOT NULL OR r.verdict IN {TRANSIENT}))
-        AND (old.url IS NULL OR NOT c.imported OR c.at > old.checked_at
-            OR c.at = old.checked_at AND r.md5 IS NOT NULL AND old.md5 IS NULL)"""
+            new.verdict <> 'refused' AND NOT (old.verdict <=> 'ok' AND new.verdict IN {_TRANSIENT})
+            AND (old.url IS NULL OR NOT new.imported OR at > old.checked_at
+                OR at = old.checked_at AND new.md5 IS NOT NULL AND old.md5 IS NULL) AS is_newer
+        FROM ({pages}) new LEFT JOIN {lake.table("page")} old ON old.url = new.url""",
+        "count_if(is_newer)",
+        "sum(if(is_newer, links, 0))",
+        "count_if(is_newer AND size(hops) > 0)",
+        "count_if(is_newer AND in_batch IS NOT NULL)",
+        "count_if(is_asked AND verdict <> 'ok')",
+        "count_if(is_asked AND size(hops) > 0)",
+        "count_if(is_asked AND NOT is_newer)",
     )
-    if not count:
-        return Written(0, 0)
-    ((links, hops, replaced),) = lake.rows(f"SELECT sum(links), sum(size(hops)), count(in_batch) FROM {newer}")
-    write.add("page", page_rows(outcomes, newer))
-    landed = f"{outcomes.responses} r SEMI JOIN {newer} c ON c.id = r.id AND size(c.hops) = 0"
-    link_rows = lake.view(
-        f"""SELECT url AS source_url, number + 1 AS position, {", ".join(f"link.{name}" for name in responses.ARRAYS)}
-        FROM (SELECT url, posexplode(arrays_zip({", ".join(responses.ARRAYS)})) AS (number, link) FROM {landed})"""
-    )
+    newer = f"(SELECT * FROM {offered} WHERE is_newer)"
+    link_rows = f"""(
+        SELECT url AS source_url, number + 1 AS position, {", ".join(f"link.{name}" for name in responses.ARRAYS)}
+        FROM (SELECT url, posexplode(arrays_zip({", ".join(responses.ARRAYS)})) AS (number, link) FROM {newer}))"""
+    if count:
+        write.add("page", newer)
+        write.add("_label", _labels(link_rows, f"(SELECT url, title FROM {newer} WHERE size(hops) = 0)"), links // 4)
     if links:
-        write.add("link", f"SELECT source_url, {', '.join(LINK)} FROM {link_rows}", links)
-    write.add("_label", _labels(link_rows, f"(SELECT url, title FROM {landed})"), links // 4)
+        write.add("link", link_rows, links)
     if hops:
         write.add(
             "redirect", f"SELECT url, n + 1 AS hop, h.* FROM (SELECT url, posexplode(hops) AS (n, h) FROM {newer})"
         )
     if replaced:
         write.add("_replaced", f"SELECT url, in_batch FROM {newer} WHERE in_batch IS NOT NULL")
-    return Written(count, links)
+    return Written(offered, count, links, *asked)
 
 
 def _labels(links: str, pages: str) -> str:
@@ -66,7 +71,7 @@ def _labels(links: str, pages: str) -> str:
     ) WHERE key <> '' GROUP BY key, url"""
 
 
-def latest_host_notes(lake: Lake) -> str:
+def _latest_host_notes(lake: Lake) -> str:
     """Return the SQL for the latest robots.txt and pause of each origin."""
     latest = ", ".join(f"max_by({name}, noted_at) AS {name}" for name in TABLES["_host"] if name != "origin")
     return f"SELECT origin, {latest} FROM {lake.table('_host')} GROUP BY origin"
@@ -85,7 +90,7 @@ def _rewrite_tables(lake: Lake) -> None:
     landed = f"(SELECT url, title FROM {lake.table('page')} WHERE url = final_url)"
     rewritten = {name: f"SELECT * FROM {lake.table(name)}" for name in TABLES} | {
         "_label": _labels(lake.table("link"), landed),
-        "_host": latest_host_notes(lake),
+        "_host": _latest_host_notes(lake),
         "_frontier": f"SELECT * FROM {lake.table('_frontier')} WHERE crawl IN ({unfinished})",
     }
     with lake.writing() as write:

@@ -23,7 +23,7 @@ TEXTS = [
 def test_it_gives_the_same_bag_as_terms_and_proper_names(language, text, remembered, monkeypatch):
     monkeypatch.setattr(term_sequence, "_PIECES", remembered)
     expected = Bag.of(terms(text, language), proper_names(text, language))
-    assert Bag.of_ids(*TermSequence.of(text, language)).to_bytes() == expected.to_bytes()
+    assert TermSequence.of(text, language).packed_bag() == expected.to_bytes()
 
 
 def test_a_tally_in_batches_is_the_count_of_all(monkeypatch):

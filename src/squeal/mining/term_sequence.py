@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from squeal.mining.function_words import FUNCTION_WORDS
-from squeal.mining.terms import is_written_as_name, proper_names, stem, terms
-from squeal.mining.vectors import Array, term_id
+from squeal.mining.terms import is_written_as_name, proper_names, separated, stem, terms
+from squeal.mining.vectors import Array, packed_bag, term_id
 
-_SEPARATORS_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _ENTRY = struct.Struct("<II")  # a term's id, and whether it is written as a name
 # These three bound the memory, at about 15 MB for a language.
 _LANGUAGES = 4
@@ -29,17 +28,23 @@ class TermSequence(NamedTuple):
 
     @classmethod
     def of(cls, text: str, language: str) -> TermSequence:
-        entries = b"".join(map(_lexicon(language).__getitem__, pieces(text)))
+        entries = b"".join(map(_lexicon(language).__getitem__, separated(text).split()))
         term_ids, is_name = np.frombuffer(entries, "<u4").reshape(-1, 2).T
         return cls(term_ids, is_name.astype(bool))
 
     def followed_by(self, other: TermSequence) -> TermSequence:
         return TermSequence(*map(np.concatenate, zip(self, other, strict=True)))
 
-
-def pieces(text: str) -> list[bytes]:
-    """Return the runs of characters between ASCII spaces and punctuation, as UTF-8. No word spans two."""
-    return text.encode(errors="replace").translate(_SEPARATORS_TO_SPACES).split()
+    def packed_bag(self) -> bytes:
+        """Return the bytes of its `Bag`. A term is a name if it is written as one wherever it occurs."""
+        order = self.term_ids.argsort()
+        ascending = self.term_ids[order]
+        is_edge = np.ones(len(order) + 1, bool)
+        is_edge[1:-1] = ascending[1:] != ascending[:-1]
+        edges = is_edge.nonzero()[0]
+        starts, ends = edges[:-1], edges[1:]
+        places, is_name = (np.minimum.reduceat(values, starts) for values in (order, self.is_name[order]))
+        return packed_bag(ascending[starts], ends - starts, places, is_name)
 
 
 class _Lexicon(dict[bytes, bytes]):

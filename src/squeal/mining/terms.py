@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 from squeal.mining.function_words import FUNCTION_WORDS
@@ -21,6 +22,8 @@ _TOKEN = f"([{_PAIRED}]+)|((?:[^\\W_{_PAIRED}]|[{_VOWEL_SIGNS}])+)"  # slow to c
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
+_SEPARATORS_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_ANY_FUNCTION_WORD = frozenset().union(*FUNCTION_WORDS.values())
 _SAMPLE = 2000  # characters from which a language is guessed
 _MIN_FUNCTION_WORDS = 3  # function words that a guess needs; chosen by judgement
 
@@ -44,9 +47,19 @@ def words(text: str) -> list[str]:
     return found
 
 
+def separated(text: str) -> bytes:
+    """Return UTF-8 with spaces for ASCII punctuation. That keeps the words, and splits far faster than they are found.
+
+    >>> separated("Sea-otter's café").decode()
+    'Sea otter s café'
+    """
+    return text.replace("\xa0", " ").encode(errors="replace").translate(_SEPARATORS_TO_SPACES)
+
+
 def language_of(text: str, declared: str | None = None) -> str:
     """Return the declared language, unless the words clearly say another: templates often leave `en` in place."""
-    seen = set(words(text[:_SAMPLE]))
+    pieces = separated(text[:_SAMPLE]).lower().decode().split()
+    seen = _ANY_FUNCTION_WORD.intersection([*pieces, *words(" ".join(filterfalse(str.isascii, pieces)))])
     matches = Counter({language: len(seen & common) for language, common in FUNCTION_WORDS.items()})
     ((guess, most),) = matches.most_common(1)
     own = re.split("[-_]", (declared or "en").strip().lower())[0]

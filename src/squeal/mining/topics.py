@@ -18,7 +18,7 @@ MAX_TEXTS = 10_000
 MAX_TERMS = 30_000
 
 _POWER_ITERATIONS = 4
-_NOISE = 1e-5  # of the greatest squared singular value; below that, a topic is only rounding error
+_NOISE = 1e-10  # of the greatest squared singular value; below that, a direction is only rounding error
 _UNKNOWN_WEIGHT = 0.1  # chosen by judgement: enough to place a text with no known term, and little beside known ones
 
 
@@ -66,8 +66,13 @@ def _axes(matrix: Any) -> Array:
     """Return the leading right singular vectors, by a randomised SVD (Halko, Martinsson and Tropp, 2011)."""
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], TOPICS + 20), np.float32)
     for _ in range(_POWER_ITERATIONS):
-        basis = np.linalg.qr(matrix @ (matrix.T @ basis))[0]
-    projected = matrix.T @ basis
-    squares, axes = np.linalg.eigh(projected.T @ projected)
-    leading = np.flatnonzero(squares > _NOISE * squares[-1])[-TOPICS:]
-    return np.asarray(projected @ (axes[:, leading] / np.sqrt(squares[leading])))
+        basis = _orthonormal(matrix @ (matrix.T @ basis))
+    return _orthonormal(matrix.T @ basis)[:, -TOPICS:]
+
+
+def _orthonormal(tall: Array) -> Array:
+    """Return the left singular vectors, the leading one last. By the Gram matrix, that is far quicker than QR."""
+    wide = tall.astype(np.float64)
+    squares, axes = np.linalg.eigh(wide.T @ wide)
+    kept = squares > _NOISE * squares.max(initial=0)
+    return np.asarray(tall @ (axes[:, kept] / np.sqrt(squares[kept])).astype(np.float32))

@@ -60,16 +60,6 @@ class Bag(NamedTuple):
         )
 
     @classmethod
-    def of_ids(cls, term_ids: Array, is_name: Array) -> Bag:
-        """Make a bag of terms in their order in a text. One is a name if it is that wherever it occurs."""
-        order = term_ids.argsort()
-        ascending = term_ids[order]
-        starts = np.flatnonzero(np.diff(ascending, prepend=-1))
-        firsts = np.minimum.reduceat(order, starts)
-        counts = np.diff(starts, append=len(order)).astype(np.uint32)
-        return cls(ascending[starts], counts, firsts.argsort().argsort(), np.minimum.reduceat(is_name[order], starts))
-
-    @classmethod
     def from_bytes(cls, packed: bytes) -> Bag:
         term_ids, marked = np.frombuffer(packed, "<u4").reshape(2, -1)
         return cls._in_order(term_ids, marked & ~_NAME_BIT, marked >= _NAME_BIT)
@@ -81,8 +71,12 @@ class Bag(NamedTuple):
         return cls(ascending, counts[places], places.astype(np.min_scalar_type(len(term_ids))), is_name[places])
 
     def to_bytes(self) -> bytes:
-        marked = self.counts | self.is_name * _NAME_BIT
-        return np.array([self.term_ids, marked], "<u4")[:, self.places.argsort()].tobytes()
+        return packed_bag(self.term_ids, self.counts, self.places, self.is_name)
+
+
+def packed_bag(term_ids: Array, counts: Array, places: Array, is_name: Array) -> bytes:
+    """Return the ids in the order of their places, and then their counts, with a mark on those of names."""
+    return np.array([term_ids, counts | is_name * _NAME_BIT], "<u4").take(places.argsort(), axis=1).tobytes()
 
 
 class Bags(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from squeal.mining.terms import language_of, stems, words
+from squeal.mining.terms import language_of, separated, stems, words
 from squeal.store.bodies import load_document
 from squeal.store.database import Store
 from squeal.store.derived import save_values, saved_values, without_values
@@ -44,11 +44,10 @@ def read_new(corpus: Corpus, document_ids: Sequence[int]) -> None:
 
 
 def words_of(store: Store, page: GoodPage) -> dict[int, str]:
-    from squeal.mining.term_sequence import pieces
     from squeal.mining.vectors import term_id
 
     document = load_document(store, page.document_id)
-    found = words(b" ".join(set(pieces(_text(document)))).decode())
+    found = words(separated(_text(document)).decode())  # as `TermSequence` reads it
     distinct = sorted(set(found), key=lambda word: (len(word), word), reverse=True)  # so the shortest is kept
     return dict(zip(map(term_id, stems(distinct, _language(document))), distinct, strict=True))
 
@@ -89,13 +88,12 @@ def _analysed(document: Document) -> tuple[bytes, bytes] | None:
     """Return the bag of a document's title and main text, and the fingerprint of its main text."""
     from squeal.mining.fingerprints import fingerprint
     from squeal.mining.term_sequence import TermSequence
-    from squeal.mining.vectors import Bag
 
     if not document.has_text:
         return None
     language = _language(document)
     title, main = (TermSequence.of(text, language) for text in (document.title or "", document.main_text))
-    return Bag.of_ids(*title.followed_by(main)).to_bytes(), fingerprint(main.term_ids)
+    return title.followed_by(main).packed_bag(), fingerprint(main.term_ids)
 
 
 def _text(document: Document) -> str:

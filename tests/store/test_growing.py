@@ -166,3 +166,16 @@ class TestRanks:
         write(store, {url(9, 0): stuffed, url(9, 1): page(9, 1) + " otters"})
         assert [result.url for result in web.search("otters")] == [url(9, 1), url(9, 0)]
         assert not ranked
+
+
+def test_pruning_drops_all_of_it_and_the_answers_stay(store):
+    def sizes():
+        tables = ("terms", "fingerprint", "sketch", "link_features", "snapshot")
+        return [store.value(f"SELECT count(*) FROM squeal_{table}") for table in tables]
+
+    corpus = corpus_in(store)
+    topics, *_ = corpus.text_space.topics, corpus.link_space, corpus.duplicates()
+    assert all(sizes())
+    housekeeping.prune(store, 1, None)
+    assert not any(sizes())
+    assert np.allclose(corpus_in(store).text_space.topics, topics, atol=1e-4)

@@ -61,7 +61,10 @@ def info(store: Store) -> StoreInfo:
 
 
 def prune(store: Store, keep: int, before: int | None) -> Removed:
-    """Drop all but each URL's last `keep` good versions; with `before`, only those that were replaced by then."""
+    """Drop all but each URL's last `keep` good versions; with `before`, only those that were replaced by then.
+
+    What is kept for comparing pages goes too. It is made again when it is needed.
+    """
     cutoff = NOW if before is None else before
     return _remove(
         store,
@@ -75,7 +78,9 @@ def prune(store: Store, keep: int, before: int | None) -> Removed:
             AND first.began_at = squeal_visit.fetched_at);
         DELETE FROM squeal_sitemap WHERE EXISTS (SELECT 1 FROM squeal_sitemap later
             WHERE later.url = squeal_sitemap.url AND later.fetched_at > squeal_sitemap.fetched_at
-            AND later.fetched_at <= {cutoff})""",
+            AND later.fetched_at <= {cutoff});
+        DELETE FROM squeal_terms; DELETE FROM squeal_fingerprint; DELETE FROM squeal_sketch;
+        DELETE FROM squeal_link_features; DELETE FROM squeal_snapshot""",
     )
 
 

@@ -1,6 +1,7 @@
 """Join responses into chains of redirects, and those into pages. This is `net.redirects.follow` for whole tables.
 
-A page here has `url`, `at`, `imported`, `is_asked`, `hops`, the columns of `LANDING`, and its links as a response has.
+A page here has `url`, `at`, `imported`, `is_asked` and `hops`, and the `id` and `LANDING` columns of its last response.
+One that was not redirected has that response's links too. `link_rows` and `redirect_rows` make tables of those.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from squeal.cluster.lake import Lake, select_list
 from squeal.formats.lake.layout import LANDING
 from squeal.net.redirects import LOOP, MAX_REDIRECTS, too_many
 
-_FROM_RESPONSE = {name: responses.COLUMNS[name] for name in (*LANDING, "links", *responses.ARRAYS)}
+_FROM_RESPONSE = {name: responses.COLUMNS[name] for name in ("id", *LANDING, "links", *responses.ARRAYS)}
 _HOPS = "array<struct<from_url: string, status: long, to_url: string>>"
 _HOP = "array(named_struct('from_url', r.url, 'status', r.status, 'to_url', r.next_url))"
 
@@ -47,9 +48,20 @@ def direct_pages(found: str) -> str:
     return f"SELECT {chain}, {rest} FROM {found} WHERE id IS NOT NULL AND next_url IS NULL AND NOT is_stored"
 
 
+def link_rows(pages: str) -> str:
+    """Return the SQL for the rows of `link`, given a table of pages."""
+    links = f"SELECT url, posexplode(arrays_zip({', '.join(responses.ARRAYS)})) AS (number, link) FROM {pages}"
+    return f"SELECT url AS source_url, number + 1 AS position, link.* FROM ({links})"
+
+
+def redirect_rows(pages: str) -> str:
+    """Return the SQL for the rows of `redirect`, given a table of pages."""
+    return f"SELECT url, n + 1 AS hop, h.* FROM (SELECT url, posexplode(hops) AS (n, h) FROM {pages})"
+
+
 def _redirected_pages(lake: Lake, found: str) -> str:
     """Return the SQL for the pages that were redirected. Their links belong to the pages that they land on."""
-    given = {name: f"r.{name}" for name in LANDING} | {
+    given = {name: f"r.{name}" for name in ("id", *LANDING)} | {
         "final_url": "if(r.verdict = 'refused', r.url, r.final_url)",
         "verdict": "if(c.failure IS NULL, r.verdict, 'error')",
         "error": "coalesce(c.failure, r.error)",

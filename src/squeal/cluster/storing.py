@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from squeal.cluster import responses
 from squeal.cluster.lake import Lake, Write
+from squeal.cluster.redirects import link_rows, redirect_rows
 from squeal.cluster.sql.values import quoted
 from squeal.formats.lake.layout import LONGEST_LABEL, NOT_A_WORD, TABLES
 
@@ -44,18 +44,14 @@ def write_pages(lake: Lake, write: Write, pages: str, followed: bool) -> Written
         "count_if(is_asked AND NOT is_newer)",
     )
     newer = f"(SELECT * FROM {offered} WHERE is_newer)"
-    link_rows = f"""(
-        SELECT url AS source_url, number + 1 AS position, {", ".join(f"link.{name}" for name in responses.ARRAYS)}
-        FROM (SELECT url, posexplode(arrays_zip({", ".join(responses.ARRAYS)})) AS (number, link) FROM {newer}))"""
     if count:
         write.add("page", newer)
-        write.add("_label", _labels(link_rows, f"(SELECT url, title FROM {newer} WHERE size(hops) = 0)"), links // 4)
+        titles = f"(SELECT url, title FROM {newer} WHERE size(hops) = 0)"
+        write.add("_label", _labels(f"({link_rows(newer)})", titles), links // 4)
     if links:
-        write.add("link", link_rows, links)
+        write.add("link", link_rows(newer), links)
     if hops:
-        write.add(
-            "redirect", f"SELECT url, n + 1 AS hop, h.* FROM (SELECT url, posexplode(hops) AS (n, h) FROM {newer})"
-        )
+        write.add("redirect", redirect_rows(newer))
     if replaced:
         write.add("_replaced", f"SELECT url, in_batch FROM {newer} WHERE in_batch IS NOT NULL")
     return Written(offered, count, links, *asked)

@@ -3,7 +3,8 @@ import signal
 
 import pytest
 
-from squeal.document.isolation import CRASHED, in_worker
+from squeal.document.isolation import CRASHED
+from squeal.document.worker import in_worker
 from squeal.errors import OperationalError
 
 

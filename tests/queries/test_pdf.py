@@ -72,8 +72,8 @@ def test_verdicts(server, web):
 
 
 def test_a_pdf_that_never_ends_costs_only_itself(server, web, monkeypatch):
-    start = "from squeal.pages import worker; worker.isolation.MAX_SECONDS = 1; worker.main()"
-    monkeypatch.setattr(parsers, "_COMMAND", (sys.executable, "-c", start))
+    start = "from squeal.document import worker; worker.isolation.MAX_SECONDS = 1; worker.serve()"
+    monkeypatch.setattr(parsers, "COMMAND", (sys.executable, "-c", start))
     monkeypatch.setattr(parsers, "_MAX_WORKERS", 1)
     forms = [f"/X{number + 1} Do " * 10 for number in range(12)]  # each draws the next ten times
     serve(server, a=pdf("/X0 Do", forms=[*forms, text("x")]), b=CLAMS, c=PAPER)

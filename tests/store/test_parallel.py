@@ -8,8 +8,9 @@ from contextlib import contextmanager
 import pytest
 
 import squeal
+from squeal.document import worker
 from squeal.language.listener import Listener
-from squeal.store import parallel, workers
+from squeal.store import parallel
 from squeal.store.parallel import read_documents
 
 PAGES = {
@@ -31,7 +32,7 @@ def sharing():
     """Workers take over after the first page. The list holds those that were started."""
     started, popen = [], subprocess.Popen
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"_TRIAL": 0, "_WORTH_SHARING": 0, "_MAX_BATCH": 2, "_cores": lambda: 2}.items():
+        for name, value in {"_TRIAL": 0, "_WORTH_SHARING": 0, "_MAX_BATCH": 2, "usable_cores": lambda: 2}.items():
             patch.setattr(parallel, name, value)
         patch.setattr(
             subprocess, "Popen", lambda *given, **named: started.append(popen(*given, **named)) or started[-1]
@@ -94,9 +95,8 @@ def test_a_worker_that_dies_loses_nothing(web):
 
 
 def test_a_worker_that_prints_as_it_starts_loses_nothing(web, monkeypatch):
-    monkeypatch.setattr(
-        workers, "_COMMAND", (*workers._COMMAND[:-1], f"print('Loading', flush=True); {workers._COMMAND[-1]}")
-    )
+    *python, program = worker.COMMAND
+    monkeypatch.setattr(worker, "COMMAND", (*python, f"print('Loading', flush=True); {program}"))
     assert len(set(read_all(web, lambda document: document.title))) == 13
 
 

@@ -33,7 +33,7 @@ def calls(web, monkeypatch):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, **named: counts.update([name]) or real(*given, **named))
 
-    monkeypatch.setattr(parallel, "_cores", lambda: 1)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 1)
     count(html, "parse_html")
     count(article, "to_markdown")
     return counts

@@ -7,18 +7,17 @@ ahead on every core.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from squeal.document import Document
 from squeal.planner.steps import Filter, Use
 from squeal.planner.tokens import quote_name
 from squeal.relations.relation import Column, Context, Relation
 from squeal.store.database import Row
 from squeal.store.hiding import is_hidden
-from squeal.store.parts import FEWEST_KEPT, KeptParts, Parts
+from squeal.store.parts import FEWEST_KEPT, KeptParts, Parts, attributes
 
 
 class ParsedColumns:
@@ -49,14 +48,10 @@ class ParsedColumns:
         if not document_id or is_hidden(store, document_id):
             return None
         if part not in self._kept:
-            self._kept[part] = KeptParts(store, job, Parts("page", [part], _read, part != "text"), documents.get)
+            self._kept[part] = KeptParts(store, job, Parts("page", [part], attributes, part != "text"), documents.get)
         kept = self._kept[part]
         # Under a LIMIT the rows come a batch at a time, so look again, but ever more rarely.
         if kept.misses >= self._next_look_ahead[part] and not kept.is_expected(document_id):
             self._next_look_ahead[part] = 2 * kept.misses
             kept.expect(row[0] for sql in self._document_queries[part] for row in self._select(sql))
         return (kept.get(document_id) or {}).get(part)
-
-
-def _read(document: Document, parts: Collection[str]) -> dict[str, Any]:
-    return {part: getattr(document, part) for part in parts}

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import pickle
-import sys
 import time
 from collections import deque
 from contextlib import suppress
 
 from squeal.document.isolation import TOO_MUCH_MEMORY, cause_of_death
 from squeal.document.readers import needs_worker
+from squeal.document.worker import COMMAND, HEADER_SIZE, frame, length_in, usable_cores
 from squeal.pages.content import try_read_content
-from squeal.pages.worker import LENGTH, frame
 from squeal.store.writer import Content
 
 _START_WORKERS_AFTER = 0.15  # seconds spent parsing: about what starting one costs
@@ -21,7 +19,7 @@ _SMALL_BODY = 3000  # bytes; quicker to parse than to send
 _LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory
 _PIPE_SIZE = 2**20  # enough pages to keep a worker busy while this process writes a batch
 _MAX_WORKERS = 4  # one process doing HTTP and SQLite cannot feed more
-_COMMAND = (sys.executable, "-P", "-m", "squeal.pages.worker")
+_WARM_UP = ("http://localhost/", b"<p>", "text/html", None)  # which has a worker import all that it needs
 
 _Arguments = tuple[str, bytes, str | None, str | None]
 
@@ -47,21 +45,23 @@ class _Worker:
             raise _NotBegun
         reply: asyncio.Future[Content | str] = asyncio.Future()
         self.replies.append(reply)
-        requests.write(frame(arguments))
+        requests.write(frame((try_read_content, arguments)))
         return await reply
 
     async def _run(self) -> None:
         pipe, process = asyncio.subprocess.PIPE, None
         try:
-            with suppress(OSError, EOFError):
+            with suppress(OSError, EOFError, pickle.UnpicklingError):
                 process = await asyncio.create_subprocess_exec(
-                    *_COMMAND,
+                    *COMMAND,
                     stdin=pipe,
                     stdout=pipe,
                     stderr=asyncio.subprocess.DEVNULL,
                     limit=2**24,
                     pipesize=_PIPE_SIZE,
                 )
+                assert process.stdin
+                process.stdin.write(frame((try_read_content, _WARM_UP)))
                 await _receive(process)
                 self.started.set_result(process.stdin)
                 await self._pass_replies(process)
@@ -93,7 +93,7 @@ class _Worker:
 
 class Parsers:
     def __init__(self, in_parallel: bool = True) -> None:
-        self._spare_cores = min(_MAX_WORKERS, os.cpu_count() or 1) if in_parallel else 0
+        self._spare_cores = min(_MAX_WORKERS, usable_cores()) if in_parallel else 0
         self._seconds_spent = 0.0
         self._turn = asyncio.Lock()
         self._workers: list[_Worker] = []
@@ -141,6 +141,6 @@ class Parsers:
 
 async def _receive(process: asyncio.subprocess.Process) -> Content | str:
     assert process.stdout
-    (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+    length = length_in(await process.stdout.readexactly(HEADER_SIZE))
     content: Content | str = pickle.loads(await process.stdout.readexactly(length))
     return content

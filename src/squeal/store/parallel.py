@@ -5,7 +5,6 @@ This is the one path for work that is derived from pages. Results come in order,
 
 from __future__ import annotations
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -14,6 +13,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from squeal.document import Document
+from squeal.document.worker import usable_cores
 from squeal.store.bodies import load_documents, packed_document
 from squeal.store.database import Store
 
@@ -65,7 +65,7 @@ def read_documents(
                 yield place, read(document, *tasks[place][1:])
 
     def results() -> Iterator[tuple[int, T]]:
-        spent, may_share = 0.0, _cores() > 1
+        spent, may_share = 0.0, usable_cores() > 1
         for place in range(len(tasks)):
             if may_share and place and spent >= _TRIAL and spent / place * (len(tasks) - place) >= _WORTH_SHARING:
                 if function := _pickled(read):
@@ -107,13 +107,13 @@ def _in_workers(
         return list(found), batch, workers.submit(batch)
 
     try:
-        workers = Workers(function, _cores())
+        workers = Workers(function, usable_cores())
     except OSError:  # processes cannot be started here
         yield from here(places)
         return
     with closing(workers):
         batches = (places[start : start + size] for start in range(0, len(places), size))
-        waiting = deque(map(submit, islice(batches, 4 * _cores())))
+        waiting = deque(map(submit, islice(batches, 4 * usable_cores())))
         while waiting:
             sent, batch, future = waiting.popleft()
             job.check_cancelled()
@@ -136,8 +136,3 @@ def _pickled(function: Callable[..., Any]) -> bytes | None:
         return bytes(cloudpickle.dumps(function))
     except Exception:  # it refers to something of this process, such as a connection
         return None
-
-
-def _cores() -> int:
-    """Return how many cores this process may use, which in a container may be few of the machine's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

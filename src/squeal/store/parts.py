@@ -49,6 +49,11 @@ class Parts:
         return {name: compress(text.encode(errors="surrogatepass")) for name, text in texts}
 
 
+def attributes(document: Document, names: Collection[str]) -> dict[str, Any]:
+    """Read the parts that are simply attributes of a document, such as `text`."""
+    return {name: getattr(document, name) for name in names}
+
+
 class KeptParts:
     """One statement's way to some parts of the stored documents. Close it, or the last of them are not kept."""
 

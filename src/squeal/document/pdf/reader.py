@@ -13,13 +13,13 @@ from itertools import groupby
 from squeal import urls
 from squeal.document.article import Article, Section
 from squeal.document.base import Document, Facts, LinkRow, link_row
-from squeal.document.isolation import in_worker
 from squeal.document.occurrences import Occurrence, Scan
 from squeal.document.pdf import extraction
 from squeal.document.pdf.fragments import Destinations
 from squeal.document.pdf.model import Block, Extract
 from squeal.document.readers import read_html
 from squeal.document.visible import shorten
+from squeal.document.worker import in_worker
 from squeal.errors import DataError
 
 _DEEPEST_HEADING = 6

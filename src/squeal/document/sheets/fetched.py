@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from squeal.document.decoding import encoding_named, file_encoding, text_encoding
 from squeal.document.files import GZIP, ZIP, Unreadable, decode, gunzip
-from squeal.document.isolation import TOO_MUCH_MEMORY, in_worker
+from squeal.document.isolation import TOO_MUCH_MEMORY
 from squeal.document.sheets.columns import Column, find_columns
 from squeal.document.sheets.delimited import read_delimited
 from squeal.document.sheets.grid import Grid, is_blank
 from squeal.document.sheets.header import HEADER_ASSUMED
 from squeal.document.sheets.opening import open_workbook, refuse_other_formats
+from squeal.document.worker import in_worker
 from squeal.errors import NotSupportedError
 
 MAX_GUNZIPPED_BYTES = 100_000_000

@@ -146,11 +146,15 @@ def _words(document: Document) -> tuple[str, str, str]:
 
 
 def _index_anchors(store: Store, first_document_id: int, last_document_id: int) -> None:
-    anchors = store.rows(
-        "INSERT OR IGNORE INTO squeal_anchor (dest_id, anchor_id) SELECT DISTINCT dest_id, anchor_id "
-        "FROM squeal_link WHERE document_id BETWEEN ? AND ? "
-        "RETURNING id, (SELECT text FROM squeal_string WHERE squeal_string.id = anchor_id)",
+    # A set of texts finds the distinct pairs in half the time that SQLite takes.
+    pairs = store.value(
+        "SELECT group_concat(dest_id << 32 | anchor_id) FROM squeal_link WHERE document_id BETWEEN ? AND ?",
         (first_document_id, last_document_id),
+    )
+    anchors = store.rows(
+        "INSERT OR IGNORE INTO squeal_anchor (dest_id, anchor_id) SELECT value >> 32, value & 0xFFFFFFFF "
+        "FROM json_each(?) RETURNING id, (SELECT text FROM squeal_string WHERE squeal_string.id = anchor_id)",
+        (as_json(sorted(map(int, set(pairs.split(","))))) if pairs else "[]",),
     )
     words = [(anchor_id, spaced(text)) for anchor_id, text in anchors if text]
     store.db.executemany("INSERT INTO squeal_anchor_words (rowid, text) VALUES (?, ?)", words)

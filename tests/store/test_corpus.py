@@ -106,7 +106,7 @@ class TestCache:
 
     def test_it_does_not_keep_a_closed_store_alive(self):
         corpus = corpus_of(PAGES)
-        _ = corpus.cosines, corpus.text_space, corpus.content_links, corpus.neighbourhoods, corpus.pagerank()
+        _ = corpus.cosines, corpus.text_space, corpus.neighbourhoods, corpus.pagerank()
         _ = corpus.link_space, corpus.page_keys([A, B]), corpus.recent_ranks()
         corpus.store.close()
         store = weakref.ref(corpus.store)

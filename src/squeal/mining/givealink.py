@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import marshal
+import sys
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,22 +26,35 @@ _MIN_LIST_LINKS = 3  # links that make a page a link list
 class Entry(NamedTuple):
     url: str
     title: str | None
-    folder: tuple[Hashable, ...]  # from the top down
+    folder: tuple[str, ...]  # from the top down
     heading: str | None  # the folder's name
 
 
 class Collection:
-    """Someone's bookmarks, or a link list. A page that it has twice counts where it is filed deepest."""
+    """Someone's bookmarks, or a link list. A page that it has twice counts where it is filed deepest.
+
+    A store may have very many, of which an answer names few, so the entries stay packed until they are wanted.
+    """
 
     def __init__(self, name: str, entries: Iterable[tuple[str, Entry]]) -> None:
-        self.name = name
-        self.entries: dict[str, Entry] = {}
+        deepest: dict[str, Entry] = {}
         for page, entry in entries:
-            if page not in self.entries or len(entry.folder) > len(self.entries[page].folder):
-                self.entries[page] = entry
+            if page not in deepest or len(entry.folder) > len(deepest[page].folder):
+                deepest[page] = entry
+        self.name = name
+        self.pages = tuple(map(sys.intern, deepest))
+        self._packed = zlib.compress(marshal.dumps(list(map(tuple, deepest.values()))), 1)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The entry of each of `pages`."""
+        return self._unpacked()
+
+    def _unpacked(self) -> list[Entry]:
+        return list(map(Entry._make, marshal.loads(zlib.decompress(self._packed))))
 
     def lin(self, ones: Array, others: Array) -> Array:
-        """Return Lin's similarity between the pages at these positions in `entries`.
+        """Return Lin's similarity between the pages at these positions in `pages`.
 
         It is 2 log P(common folder) / (log P(one's folder) + log P(the other's)).
         """
@@ -53,7 +69,7 @@ class Collection:
     @cached_property
     def _tree(self) -> tuple[Array, Array, Array]:
         """The folder of each entry; each folder's ancestors from the root down, padded with itself; and its -log P."""
-        paths = [entry.folder for entry in self.entries.values()]
+        paths = [entry.folder for entry in self._unpacked()]
         sizes = Counter(path[:depth] for path in paths for depth in range(len(path) + 1))
         number = {path: n for n, path in enumerate(sizes)}
         levels = range(max(map(len, sizes)) + 1)
@@ -71,7 +87,7 @@ def link_list(parent: Parent) -> Collection | None:
         (link.page, Entry(link.url, link.anchor or None, places[link.hstruct, link.lstruct], link.heading))
         for link in listed
     ]
-    return found if len((found := Collection(parent.url, entries)).entries) >= _MIN_LIST_LINKS else None
+    return found if len((found := Collection(parent.url, entries)).pages) >= _MIN_LIST_LINKS else None
 
 
 def _folder(hstruct: str, lstruct: str) -> tuple[str, ...]:
@@ -99,13 +115,13 @@ class GiveALink:
 
     def __init__(self, collections: Sequence[Collection]) -> None:
         self.collections = collections
-        self._pages = list(dict.fromkeys(page for collection in collections for page in collection.entries))
+        self._pages = list(dict.fromkeys(page for collection in collections for page in collection.pages))
         self._number = {page: n for n, page in enumerate(self._pages)}
-        self._members = [np.array([self._number[page] for page in one.entries], np.intp) for one in collections]
-        self._places: dict[int, list[tuple[int, int]]] = defaultdict(list)  # page -> (collection, position)
-        for holder, members in enumerate(self._members):
-            for position, page in enumerate(members.tolist()):
-                self._places[page].append((holder, position))
+        # The pages of all the collections, end to end; and the places in that, in the order of their pages.
+        self._members = np.fromiter((self._number[page] for one in collections for page in one.pages), np.int32)
+        self._starts = np.cumsum([0, *(len(one.pages) for one in collections)])
+        self._by_page = self._members.argsort(kind="stable")
+        self._page_starts = np.concatenate([[0], np.bincount(self._members).cumsum()])
 
     def by_similarity(self, seeds: Iterable[str]) -> list[Scored]:
         """Rank by the mean similarity to the seeds."""
@@ -137,7 +153,7 @@ class GiveALink:
         """Rank by the best similarity to a seed, weighted by the seed's IDF over the collections."""
         numbers, scores = self._numbers(seeds), np.zeros(len(self._pages))
         for seed in numbers:
-            rarity = idf(len(self.collections), len(self._places[seed]), "none")
+            rarity = idf(len(self.collections), len(self._places(seed)), "none")
             scores = np.maximum(scores, rarity * self._similarity([seed]))
         scores[numbers] = 0
         return self._ranked(scores)
@@ -145,18 +161,28 @@ class GiveALink:
     def filings(self, seeds: Container[str], page: str) -> list[Filing]:
         """Return the collections that have both the page and a seed, strongest first."""
         found = []
-        for holder, position in self._places[self._number[page]]:
+        for holder, position in self._places(self._number[page]):
             collection = self.collections[holder]
-            held = [(n, entry) for n, (key, entry) in enumerate(collection.entries.items()) if key in seeds]
+            held = [n for n, key in enumerate(collection.pages) if key in seeds]
             if held:
-                (alike,) = collection.lin(np.array([position]), np.array([n for n, _ in held]))
-                nearest = held[int(alike.argmax())][1]
-                found.append(Filing(float(alike.max()), collection.name, collection.entries[page], nearest))
+                (alike,) = collection.lin(np.array([position]), np.array(held))
+                nearest = collection.entries[held[int(alike.argmax())]]
+                found.append(Filing(float(alike.max()), collection.name, collection.entries[position], nearest))
         return sorted(found, key=lambda filing: -filing.similarity)
 
     def entry(self, page: str) -> Entry:
         """Return the page's entry in the first collection that has it."""
-        return self.collections[self._places[self._number[page]][0][0]].entries[page]
+        holder, position = self._places(self._number[page])[0]
+        return self.collections[holder].entries[position]
+
+    def _places(self, page: int) -> list[tuple[int, int]]:
+        """Return each collection that has a page, and its position there."""
+        places = self._by_page[self._page_starts[page] : self._page_starts[page + 1]]
+        holders = self._starts.searchsorted(places, "right") - 1
+        return list(zip(holders.tolist(), (places - self._starts[holders]).tolist(), strict=True))
+
+    def _members_of(self, holder: int) -> Array:
+        return self._members[self._starts[holder] : self._starts[holder + 1]]
 
     def _numbers(self, pages: Iterable[str]) -> list[int]:
         return sorted({self._number[page] for page in pages if page in self._number})
@@ -165,7 +191,7 @@ class GiveALink:
         """Return two rows for each collection that has some of the pages: their places in `pages`, and in it."""
         held = defaultdict(list)
         for n, page in enumerate(pages):
-            for holder, position in self._places[page]:
+            for holder, position in self._places(page):
                 held[holder].append((n, position))
         return {holder: np.array(pairs).T for holder, pairs in sorted(held.items())}
 
@@ -173,7 +199,7 @@ class GiveALink:
         """Return the mean similarity of every page to the seeds, or 0 for a seed."""
         total = np.zeros(len(self._pages))
         for holder, (_, positions) in self._held(seeds).items():
-            members = self._members[holder]
+            members = self._members_of(holder)
             for start in range(0, len(positions), 256):  # to bound the memory
                 alike = self.collections[holder].lin(positions[start : start + 256], np.arange(len(members)))
                 total[members] += alike.sum(axis=0)
@@ -186,7 +212,7 @@ class GiveALink:
         column_of = np.full(len(self._pages), -1)
         column_of[others] = np.arange(len(others))
         for holder, (rows, positions) in self._held(ones.tolist()).items():
-            columns = column_of[self._members[holder]]
+            columns = column_of[self._members_of(holder)]
             wanted = np.flatnonzero(columns >= 0)
             total[np.ix_(rows, columns[wanted])] += self.collections[holder].lin(positions, wanted)
         return np.asarray(total * (ones[:, None] != others) / len(self.collections))

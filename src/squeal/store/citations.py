@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from squeal import urls
 from squeal.mining.citations import MENU_REPEATS, Link, Parent, is_share_button
 from squeal.store.database import Store, as_json
-from squeal.store.visits import landed_as_of, urls_of
+from squeal.store.visits import GoodPage, landed_as_of, urls_of
 
 if TYPE_CHECKING:
     from squeal.store.corpus import Corpus
@@ -90,36 +89,36 @@ def cited_urls(store: Store, document_ids: Iterable[int]) -> dict[int, list[str]
     return {document_id: list(filter(None, map(url_of.get, ids))) for document_id, ids in cited.items()}
 
 
-def content_links(corpus: Corpus) -> list[Parent]:
-    pages = corpus.pages
-    rows: dict[int, list[LinkRow]] = {}
+def content_links(corpus: Corpus) -> Iterator[Parent]:
+    menus = _menus(corpus)
+    for pages in _batches(corpus, corpus.pages):
+        rows = links_between(corpus.store, [(page.document_id, 0, LAST_POSITION) for page in pages])
+        key_of = corpus.page_keys({*(page.url for page in pages), *(row[0] for of in rows.values() for row in of)})
+        for url, _, document_id in pages:
+            unwanted = {key_of[url], *menus.get(urls.authority(url), ())}
+            links = (Link(key_of[row[0]], *row) for row in rows.get(document_id, ()))
+            chosen = (link for link in links if link.region in CONTENT_REGIONS and not is_share_button(link.url))
+            yield Parent(key_of[url], url, [link for link in chosen if link.page not in unwanted])
+
+
+def _menus(corpus: Corpus) -> dict[str, list[str]]:
+    """Return, by host, what most of its pages link to. That is a menu, even if the markup does not say so."""
+    on_host = defaultdict(list)
+    for page in corpus.pages:
+        on_host[urls.authority(page.url)].append(page)
+    menus = {}
+    for host, pages in on_host.items():
+        if len(pages) >= MENU_REPEATS:
+            uses = Counter[str]()
+            for batch in _batches(corpus, pages):
+                cited = cited_urls(corpus.store, [page.document_id for page in batch]).values()
+                key_of = corpus.page_keys(set(chain.from_iterable(cited)))
+                uses.update(key for own in cited for key in set(map(key_of.__getitem__, own)))
+            menus[host] = [key for key, count in uses.items() if count >= MENU_REPEATS and count > len(pages) // 2]
+    return menus
+
+
+def _batches(corpus: Corpus, pages: Sequence[GoodPage]) -> Iterator[Sequence[GoodPage]]:
     for start in range(0, len(pages), _BATCH):
         corpus.job.check_cancelled()
-        spans = [(page.document_id, 0, LAST_POSITION) for page in pages[start : start + _BATCH]]
-        for document_id, links in links_between(corpus.store, spans).items():
-            rows[document_id] = [
-                (sys.intern(url), position, anchor, *(text and sys.intern(text) for text in place))
-                for url, position, anchor, *place in links
-                if place[1] in CONTENT_REGIONS and not is_share_button(url)
-            ]
-    key_of = corpus.page_keys({*(page.url for page in pages), *(row[0] for of in rows.values() for row in of)})
-    parents = [
-        Parent(key_of[url], url, [Link(key_of[row[0]], *row) for row in rows.pop(document_id, ())])
-        for url, _, document_id in pages
-    ]
-    return _without_boilerplate(parents)
-
-
-def _without_boilerplate(parents: Sequence[Parent]) -> list[Parent]:
-    """Drop the links that most of a host's pages have. They are a menu, even if the markup does not say so."""
-    hosts = [urls.authority(parent.url) for parent in parents]
-    size = Counter(hosts)
-    uses: dict[str, Counter[str]] = defaultdict(Counter)
-    for host, parent in zip(hosts, parents, strict=True):
-        uses[host].update({link.page for link in parent.links})
-    kept = []
-    for host, parent in zip(hosts, parents, strict=True):
-        too_many = max(MENU_REPEATS, size[host] // 2 + 1)
-        links = [link for link in parent.links if uses[host][link.page] < too_many and link.page != parent.page]
-        kept.append(parent._replace(links=links))
-    return kept
+        yield pages[start : start + _BATCH]

@@ -8,7 +8,7 @@ generation and the read time at which it was made.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -244,9 +244,8 @@ class Corpus:
 
         return Neighbourhoods(self.links)
 
-    @_part
-    def content_links(self) -> list[Parent]:
-        """Each page with the links that its author chose: those of its content, without the site's boilerplate."""
+    def content_links(self) -> Iterator[Parent]:
+        """Yield each page with the links that its author chose: those of its content, without the site's menus."""
         return citations.content_links(self)
 
     @_part

@@ -54,6 +54,7 @@ def _collections(corpus: Corpus, bookmarks: Mapping[str, Sequence[Bookmark]]) ->
         entries = [Entry(one.url, one.title, folder, "/".join(folder) or None) for one, folder in public]
         key_of = corpus.page_keys([entry.url for entry in entries])
         found.append(Collection(f"the bookmarks of {owner}", ((key_of[entry.url], entry) for entry in entries)))
-    # Copies of a list count once.
-    lists = {tuple(one.entries): one for one in map(link_list, reversed(corpus.content_links)) if one}
-    return [one for one in found if one.entries] + sorted(lists.values(), key=lambda one: one.name)
+    lists: dict[tuple[str, ...], Collection] = {}
+    for one in filter(None, map(link_list, corpus.content_links())):
+        lists.setdefault(one.pages, one)  # copies of a list count once
+    return [one for one in found if one.pages] + list(lists.values())

@@ -2,7 +2,8 @@
 
 Each part is worked out when it is first needed, and numpy is loaded only for the parts that use it. Parts are cached
 in memory, and the costliest are saved in the store too. One rule invalidates both: a part holds only for the
-generation and the read time at which it was made.
+generation and the read time at which it was made. Only the text space and `recent_ranks` start from an earlier one, by
+way of store/snapshots.py.
 """
 
 from __future__ import annotations

@@ -9,7 +9,8 @@ from squeal.apps.similar import ROWS
 from squeal.apps.similar.candidates import Candidate
 from squeal.apps.similar.seeds import Seeds
 from squeal.mining.citations import Link, Vote
-from squeal.mining.givealink import Collection, Entry, GiveALink, Scored, link_list
+from squeal.mining.givealink import GiveALink, Scored
+from squeal.mining.link_collections import Collection, Entry, link_list
 from squeal.store.bookmarks import Bookmark, bookmarks_of, owners
 from squeal.store.corpus import Corpus
 

@@ -6,8 +6,8 @@ Saving is best effort, so that a reader neither waits for a writer nor fails on 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from squeal.store.corpus import Corpus
 
 _BATCH = 500  # documents in a transaction
+_SMALL_CACHE = 32 * 1024  # kB
 _SAVED_RESULTS = 20  # the latest, since each set of start pages has a PageRank of its own
 
 
@@ -45,6 +46,17 @@ def use_temporary_copies(store: Store, *tables: str) -> bool:
         sql = store.value("SELECT sql FROM main.sqlite_schema WHERE name = ?", (table,))
         store.rows(sql.replace(table, f"temp.{table}", 1))
     return True
+
+
+@contextmanager
+def small_cache(store: Store) -> Iterator[None]:
+    """Shrink SQLite's cache inside the block. Work on all the pages would fill it with what is read only once."""
+    usual = store.value("PRAGMA cache_size")
+    store.rows(f"PRAGMA cache_size = -{_SMALL_CACHE}")
+    try:
+        yield
+    finally:
+        store.rows(f"PRAGMA cache_size = {usual}")
 
 
 def generation(store: Store) -> int:

@@ -21,6 +21,7 @@ from squeal.relations.relation import Context
 from squeal.store import visits
 from squeal.store.backlinks import most_cited
 from squeal.store.corpus import Corpus
+from squeal.store.derived import small_cache
 
 # Shares of max-fetches, chosen by judgement and not tuned.
 # Links have the rest, and what they leave goes to the bookmarks.
@@ -77,7 +78,8 @@ def _search(context: Context, folders: Sequence[Examples], cycle: int) -> list[l
     if not helpers:
         job.notice(context.outside.suggestion(job, "search") or "no outside helper that searches is turned on")
         return []
-    queries = interleave(_queries(context.corpus, folder) for folder in folders)
+    with small_cache(context.store):
+        queries = interleave([_queries(context.corpus, folder) for folder in folders])
     if not queries:
         job.notice("no helper was asked: keywords come only from bookmarks that are public and have been fetched")
         return []

@@ -16,6 +16,7 @@ from squeal.relations.relation import Context
 from squeal.store import recommendations
 from squeal.store.bookmarks import RELATION, bookmarks_of, owners
 from squeal.store.corpus import Corpus
+from squeal.store.derived import small_cache
 from squeal.store.recommendations import Recommendation
 from squeal.wording import some_of
 
@@ -47,8 +48,9 @@ def run_cycle(
     corpus = context.corpus
     known = [*(one.url for one in bookmarks), *(one.url for one in history)]
     embedder = open_embedder(store, job, may_download=False) if "content" in methods else None
-    chooser = Chooser(corpus, known, last_cycle, embedder)
-    chosen = [one for name in methods for one in chooser.choose(name, folders, limit)]
+    with small_cache(store):
+        chooser = Chooser(corpus, known, last_cycle, embedder)
+        chosen = [one for name in methods for one in chooser.choose(name, folders, limit)]
     served = {one.folder for one in chosen}
     _report_unserved(corpus, methods[0], [one for one in folders if one.folder not in served])
     order = {one.folder: n for n, one in enumerate(folders)}

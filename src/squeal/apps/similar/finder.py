@@ -20,6 +20,7 @@ from squeal.relations.relation import Context
 from squeal.relations.unusable import report_shells
 from squeal.store.bodies import describe
 from squeal.store.corpus import Corpus
+from squeal.store.derived import small_cache
 from squeal.store.visits import Page, landing_of
 from squeal.wording import counted
 
@@ -32,8 +33,9 @@ def similar_to_all(
     """Return the pages that are like the seeds taken together."""
     method = _checked(method)
     excerpts = _gather_evidence(context, seed_urls, method, ask_outside=True)
-    seeds = Seeds(context.corpus, seed_urls, excerpts, _embedder(context, method))
-    kept = found = similar_pages(seeds, method)
+    with small_cache(context.store):
+        seeds = Seeds(context.corpus, seed_urls, excerpts, _embedder(context, method))
+        kept = found = similar_pages(seeds, method)
     _report_missing_evidence(context, seeds, method, found)
     if variations.other_sites:
         own = {urls.site(url) for url in (*seeds.urls, *seeds.stored)}
@@ -57,8 +59,9 @@ def similar_to_each(
     corpus, embedder, unanswered = context.corpus, _embedder(context, method), []
     for url in usable:
         job.check_cancelled()
-        seeds = Seeds(corpus, [url], excerpts, embedder)
-        found = similar_pages(seeds, method)
+        with small_cache(context.store):
+            seeds = Seeds(corpus, [url], excerpts, embedder)
+            found = similar_pages(seeds, method)
         if len(usable) == 1 and not job.policy.dry_run:
             _report_missing_evidence(context, seeds, method, found)
         elif not found:

@@ -12,7 +12,7 @@ from squeal.store import citations, housekeeping, snapshots, text_space, texts
 from squeal.store.corpus import Corpus
 from squeal.store.database import Store, now
 from squeal.store.hiding import hide_signed_in_pages
-from tests.store.memory import Reader, write
+from tests.store.memory import Reader, corpus_of, write
 
 SUBJECTS, EACH = 4, 15
 
@@ -130,6 +130,14 @@ class TestTextSpace:
         with_hidden = corpus_in(store).text_space.term_ids
         hide_signed_in_pages(store)
         assert len(corpus_in(store).text_space.term_ids) < len(with_hidden)
+
+
+@pytest.mark.parametrize("pages", [{}, {url(0, 0): "<p>"}, {url(0, 0): "otters", url(1, 0): "comets"}])
+def test_the_spaces_of_a_store_in_which_nothing_is_shared(pages):
+    corpus = corpus_of(pages)
+    texts, links = corpus.text_space, corpus.link_space
+    assert texts.cosines(texts.vector(range(len(pages)))).tolist() == [0] * len(pages)
+    assert links.scores(links.profile([])).tolist() == [0] * len(pages)
 
 
 def test_only_the_links_of_new_pages_are_read(store, calls):

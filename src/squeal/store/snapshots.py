@@ -31,30 +31,29 @@ def is_outdated(pages: int, changed: int) -> bool:
 
 
 class Snapshot:
-    """It does not refer to the store, so that the corpus may cache it."""
+    """It does not refer to the store, so that the corpus may cache it. One that could not be saved has no version."""
 
-    def __init__(self, version: int) -> None:
+    def __init__(self, version: int | None) -> None:
         self._version = version
         self._unsaved: dict[int, bytes] = {}
 
     def part(self, store: Store, number: int, make: Callable[[], bytes]) -> bytes:
         """Return the part with this number, from 1. It is made only once, even if it cannot be saved."""
-        key = self._version, number
-        value: bytes | None = self._unsaved.get(number)
+        sql = "SELECT value FROM squeal_snapshot WHERE version = ? AND part = ?"
+        value: bytes | None = self._unsaved.get(number) or store.value(sql, (self._version, number))
         if value is None:
-            value = store.value("SELECT value FROM squeal_snapshot WHERE version = ? AND part = ?", key)
-        if value is None:
-            value = self._unsaved[number] = make()
-            with suppress(OperationalError):
-                with store.writing(SHORT_BUSY_TIMEOUT):
-                    is_saved = store.rows(  # unless another process has replaced or dropped the snapshot
-                        "REPLACE INTO squeal_snapshot SELECT name, version, ?2, ?3 FROM squeal_snapshot "
-                        f"WHERE version = ?1 AND part = {_HEAD} RETURNING part",
-                        (*key, value),
-                    )
-                if is_saved:
-                    del self._unsaved[number]
+            value = make()
+            if self._version is None or not self._save(store, number, value):
+                self._unsaved[number] = value
         return value
+
+    def _save(self, store: Store, number: int, value: bytes) -> bool:
+        """Save a part, unless another process holds the lock, or has replaced or dropped the snapshot."""
+        sql = f"""REPLACE INTO squeal_snapshot SELECT name, version, ?2, ?3 FROM squeal_snapshot
+            WHERE version = ?1 AND part = {_HEAD} RETURNING part"""
+        with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
+            return bool(store.rows(sql, (self._version, number, value)))
+        return False
 
 
 def latest(corpus: Corpus, name: str) -> tuple[Snapshot, bytes] | None:
@@ -72,7 +71,8 @@ def take(corpus: Corpus, name: str, head: bytes) -> Snapshot:
     with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
         store.rows("DELETE FROM squeal_snapshot WHERE name = ?", (name,))
         store.rows("INSERT INTO squeal_snapshot VALUES (?, ?, ?, ?)", (name, version, _HEAD, head))
-    return Snapshot(version)
+        return Snapshot(version)
+    return Snapshot(None)
 
 
 def _full_name(corpus: Corpus, name: str) -> str:

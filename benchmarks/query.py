@@ -14,8 +14,8 @@ FLOOR = 6 * LATENCY  # robots.txt, then 5 rounds of 2 pages from each host
 ONE_PAGE = "SELECT title FROM page WHERE url = 'h1.test/1'"
 
 
-def many_hosts(path, proxy, **settings):
-    with squeal.connect(path, proxy=proxy, delay=0, **settings) as web:
+def many_hosts(path, proxy):
+    with squeal.connect(path, proxy=proxy, delay=0) as web:
         web.execute("CREATE TABLE t (u)")
         web.executemany("INSERT INTO t VALUES (?)", [(f"h{n % 100}.test/{n // 100}",) for n in range(1000)])
         cursor = web.cursor()
@@ -27,10 +27,9 @@ def many_hosts(path, proxy, **settings):
 def main():
     compileall.compile_dir(Path(squeal.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder, generated_web("--latency", LATENCY) as proxy:
-        for concurrency in (128, 200):
-            stores = [f"{folder}/{concurrency}-{run}.db" for run in range(7)]
-            taken = statistics.median(many_hosts(store, proxy, concurrency=concurrency) for store in stores)
-            show(f"1,000 URLs on 100 hosts, concurrency {concurrency}", f"{taken:.2f} s, {taken / FLOOR:.2f} x floor")
+        stores = [f"{folder}/{run}.db" for run in range(7)]
+        taken = statistics.median(many_hosts(store, proxy) for store in stores)
+        show("1,000 URLs on 100 hosts", f"{taken:.2f} s, {taken / FLOOR:.2f} x floor", "goal 1.4")
         with squeal.connect(stores[0], proxy=proxy) as web:
             (taken,) = medians([lambda: web.execute(ONE_PAGE).fetchall()], 200)
             show("a repeated one-page query", f"{taken * 1000:.2f} ms")

@@ -265,7 +265,7 @@ class Settings:
         "time between requests to a host; a longer Crawl-delay wins",
     )
     per_host: int = _setting(2, _at_least(1), "2", "requests in flight to one host")
-    concurrency: int = _setting(128, _at_least(1), "128", "requests in flight in all")
+    concurrency: int = _setting(256, _at_least(1), "256", "requests in flight in all")
     timeout: float = _setting(30.0, positive_duration, "30s", "time allowed for a whole response")
     max_wait: float = _setting(20.0, duration, "20s", "time lost to one slow host, for pages that are only evidence")
     maxpage: int = _setting(10_000_000, _size, "10MB", "largest body, after decompression")

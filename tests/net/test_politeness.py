@@ -7,7 +7,7 @@ from collections import Counter
 
 import aiohttp
 
-from squeal.net import connector, scheduler
+from squeal.net import connector, open_files, scheduler
 from tests.net.harness import Resolver, gaps
 from tests.server import Reply
 
@@ -136,7 +136,7 @@ def test_cancelling_releases_everything(fetcher, server):
 
 def test_a_wide_crawl_keeps_few_hosts_and_sockets(fetcher, server, monkeypatch):
     monkeypatch.setattr(scheduler, "_HOSTS_BEFORE_SWEEP", 8)
-    monkeypatch.setattr(connector, "_idle_socket_limit", lambda: 4)
+    monkeypatch.setattr(connector, "idle_socket_limit", lambda: 4)
     handlers = []
     server.pages["/"] = lambda handler: handlers.append(handler) or "hi"
     client = fetcher(resolver=Resolver({f"h{n}.test": ["127.0.0.1"] for n in range(40)}))
@@ -148,3 +148,10 @@ def test_a_wide_crawl_keeps_few_hosts_and_sockets(fetcher, server, monkeypatch):
     while sum(not handler.rfile.closed for handler in handlers) > 4:
         assert time.monotonic() < deadline
         client.run(asyncio.sleep(0.01))
+
+
+def test_requests_in_flight_stay_within_the_limit_on_open_files(fetcher, server, monkeypatch):
+    monkeypatch.setattr(open_files, "_open_file_limit", lambda: 3)
+    server.pages.update({f"http://{name}.test/": Reply(wait=0.2) for name in "abc"})
+    fetcher(proxy=server.url, delay=0).get_all(list(server.pages), obey_robots=False)
+    assert min(gaps(server.log)) > 0.2 - JITTER

@@ -110,7 +110,7 @@ class CrawlMethods(BaseConnection):
         *,
         listener: Listener | None = None,
     ) -> Removed:
-        """Drop old versions of pages."""
+        """Drop old versions of pages, and what is kept only to save time."""
         from squeal.apps.diff import parse_time
         from squeal.formats.times import microseconds
         from squeal.store.housekeeping import prune

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import re
 import socket
 from collections.abc import Callable, Sequence
@@ -18,6 +17,7 @@ from aiohttp.connector import Connection
 from aiohttp.http_exceptions import HttpProcessingError
 
 from squeal.net.failures import CutShort
+from squeal.net.open_files import idle_socket_limit
 
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _CONTENT_LENGTH = re.compile(rb"^content-length:(.*)\n", re.IGNORECASE | re.MULTILINE)
@@ -39,7 +39,7 @@ class Connector(aiohttp.TCPConnector):
         protocol: type[ResponseHandler] = _Protocol
         self._factory = partial(protocol, loop=asyncio.get_running_loop())
         self._idle: dict[ResponseHandler, None] = {}  # oldest first
-        self._max_idle = _idle_socket_limit()
+        self._max_idle = idle_socket_limit()
 
     async def connect(self, *arguments: Any, **options: Any) -> Connection:
         connection = await super().connect(*arguments, **options)
@@ -59,11 +59,6 @@ class Connector(aiohttp.TCPConnector):
             oldest = next(iter(self._idle))
             del self._idle[oldest]
             oldest.abort()
-
-
-def _idle_socket_limit() -> int:
-    open_files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
-    return min(512, open_files // 4) if open_files > 0 else 512
 
 
 class _Protocol(ResponseHandler):

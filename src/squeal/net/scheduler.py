@@ -13,6 +13,7 @@ import time
 from dataclasses import dataclass, field
 
 from squeal import urls
+from squeal.net.open_files import busy_socket_limit
 from squeal.net.pace import LONGEST_WAIT, Pace, SharedPace, delay_for
 from squeal.net.replies import Fault, Reply
 from squeal.net.retries import decide_retry
@@ -37,7 +38,7 @@ class Scheduler:
         self._shared_pace = shared_pace
         self._settings = settings
         self._transport = transport
-        self._slots = asyncio.Semaphore(settings.concurrency)
+        self._slots = asyncio.Semaphore(min(settings.concurrency, busy_socket_limit()))
         self._hosts: dict[str, _Host] = {}
         self._sweep_at = _HOSTS_BEFORE_SWEEP
         self._taken_over: dict[str, Pace] = {}

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import squeal
+from squeal.cluster.lake import Lake
+from squeal.cluster.pages import dealt_to_tasks
 from tests.cluster import ON_SPARK
 from tests.cluster.archives import response, wat
 from tests.server import Reply, redirect
@@ -96,7 +98,11 @@ def executors():
     return [pid for pid in found if parents.get(parents[pid]) == os.getpid()]
 
 
-def test_a_crawl_outlives_an_executor_and_stays_polite(server, open_lake):
+def jobs_so_far(spark):
+    return spark.sparkContext._jsc.sc().dagScheduler().numTotalJobs()
+
+
+def test_a_crawl_outlives_an_executor_and_stays_polite(spark, server, open_lake):
     hosts, delay = [f"http://h{n}.test" for n in range(4)], 0.25
     lock, killed, served = threading.Lock(), [], Counter()
 
@@ -114,7 +120,9 @@ def test_a_crawl_outlives_an_executor_and_stays_polite(server, open_lake):
         server.pages |= {f"{host}/{name}": leaf for name in (*range(12), "far")}
     lake = open_lake(delay=delay, per_host=1)
 
+    before = jobs_so_far(spark)
     assert lake.crawl(hosts, max_pages=4) == (False, 1, 4, 52)
+    assert jobs_so_far(spark) - before <= 25, "each job adds to the fixed cost of a round"
     assert lake.crawl(hosts) == (True, 1, 52, 0)
     assert killed
     assert max(served.values()) == 2, "the lost task's pages were fetched again"
@@ -144,6 +152,22 @@ def test_a_host_that_throttles_costs_neither_its_pages_nor_its_frontier(server, 
     next((tmp_path / "web.lake/page").glob("*/part.parquet")).unlink()
     with pytest.raises(squeal.OperationalError, match="is damaged"):
         lake.execute("MSELECT title FROM page")
+
+
+def test_tasks_get_about_as_many_urls_each(spark):
+    hosts = "SELECT string(id) AS authority, sequence(1, id * id) AS urls FROM range(1, 25, 1, 1)"
+    loads = spark.sql(f"SELECT sum(size(urls)) FROM ({dealt_to_tasks(hosts, 3, 1)}) GROUP BY task").collect()
+    assert len(loads) == 3
+    assert max(loads)[0] < 1.05 * min(loads)[0]
+
+
+def test_a_write_that_fails_in_one_table_leaves_nothing_in_any(spark, tmp_path):
+    lake = Lake(spark, str(tmp_path / "lake"))
+    with pytest.raises(Exception, match="no room"), lake.opened(may_be_new=True), lake.writing() as write:
+        write.add("_followed", "SELECT 'http://a.test/' AS url")
+        write.add("pagerank", "SELECT 'http://a.test/' AS url, raise_error('no room') AS score")
+    assert lake.log.latest().tables == {}
+    assert list(tmp_path.rglob("*.parquet")) == []
 
 
 def test_a_folder_that_is_no_lake(open_lake, tmp_path):

@@ -34,41 +34,57 @@ def crawl(lake: Lake, job: Job, rules: Rules, max_pages: int | None, restart: bo
     with lake.opened(may_be_new=True):
         resumed = rules.identity in lake.commit.crawls and not restart
         if not resumed:
-            seeds = lake.view_of(zip(rules.seeds), {"url": "string"})
-            with lake.writing() as write:
-                name = write.commit.crawls[rules.identity] = uuid.uuid4().hex
-                write.add("_frontier", f"SELECT '{name}' AS crawl, url, 0 AS depth, false AS is_done FROM {seeds}")
+            _begin(lake, rules)
     rounds = pages = 0
     while True:
         job.check_cancelled()
         with lake.opened(may_be_new=False):
-            name = quoted(lake.commit.crawls[rules.identity])
-            frontier = f"(SELECT * FROM {lake.table('_frontier')} WHERE crawl = {name})"
+            frontier = _frontier(lake, rules)
             turns, (waiting, size, seeds) = lake.checkpoint_with(
                 _turns(lake, frontier), "count(*)", f"count_if(turn <= {PER_HOST})", "count_if(depth = 0)"
             )
             if not waiting:
                 with lake.writing() as write:
                     del write.commit.crawls[rules.identity]
-            if not waiting or pages == (max_pages or None):
-                return LakeCrawl(resumed, rounds, pages, waiting)
+                break
+            if max_pages and pages == max_pages:
+                break
             if not size:
                 job.notice("the remaining hosts have asked to be left alone for now")
-                return LakeCrawl(resumed, rounds, pages, waiting)
-            batch = f"(SELECT url, depth FROM {turns} WHERE turn <= {PER_HOST})"
+                break
+            batch = f"(SELECT * FROM {turns} WHERE turn <= {PER_HOST})"
             if max_pages and size > max_pages - pages:
-                first = f"SELECT url, depth FROM {turns} WHERE turn <= {PER_HOST} ORDER BY turn, depth, url"
-                batch, size = lake.checkpoint(f"{first} LIMIT {min(max_pages - pages, 2**30)}")
+                batch, size = lake.checkpoint(f"{batch} ORDER BY turn, depth, url LIMIT {max_pages - pages}")
             LakePages(lake, job).get(f"(SELECT url FROM {batch})", followed=True)
             if seeds or not rounds:
                 scope.add_roots([*rules.seeds, *_landings_of_seeds(lake, frontier)])
-            with lake.writing() as write:
-                done = f"SELECT url, depth, true AS is_done FROM {batch} ANTI JOIN {_paused_hosts(lake)}"
-                found = f"SELECT url, depth, false FROM {_links_out(lake, rules, scope, batch)}"
-                rows = f"{done} UNION ALL {found} ANTI JOIN {frontier} USING (url)"
-                write.add("_frontier", f"SELECT {name} AS crawl, * FROM ({rows})")
-            pages += size
-            rounds += 1
+            _advance(lake, rules, scope, batch)
+        pages += size
+        rounds += 1
+    return LakeCrawl(resumed, rounds, pages, waiting)
+
+
+def _begin(lake: Lake, rules: Rules) -> None:
+    seeds = lake.view_of(zip(rules.seeds), {"url": "string"})
+    with lake.writing() as write:
+        name = write.commit.crawls[rules.identity] = uuid.uuid4().hex
+        write.add("_frontier", f"SELECT '{name}' AS crawl, url, 0 AS depth, false AS is_done FROM {seeds}")
+
+
+def _advance(lake: Lake, rules: Rules, scope: Scope, batch: str) -> None:
+    """Mark the batch as done in the frontier, and add the new URLs that it leads to."""
+    done = f"SELECT url, depth, true AS is_done FROM {batch} ANTI JOIN {_paused_hosts(lake)}"
+    new = f"SELECT *, false FROM {_links_out(lake, rules, scope, batch)} ANTI JOIN {_frontier(lake, rules)} USING (url)"
+    with lake.writing() as write:
+        write.add("_frontier", f"SELECT {_name(lake, rules)} AS crawl, * FROM ({done} UNION ALL {new})")
+
+
+def _name(lake: Lake, rules: Rules) -> str:
+    return quoted(lake.commit.crawls[rules.identity])
+
+
+def _frontier(lake: Lake, rules: Rules) -> str:
+    return f"(SELECT * FROM {lake.table('_frontier')} WHERE crawl = {_name(lake, rules)})"
 
 
 def _turns(lake: Lake, frontier: str) -> str:

@@ -133,8 +133,8 @@ class LakePages:
             shown = ("url", "checked_at", "final_url", "status", "verdict", "error", "content_type", "headers")
             columns = select_list(PAGE, {name: name for name in shown})
             self._unstored.append(lake.view(f"SELECT {columns} FROM {asked} AND NOT is_newer"))
-        if followed and written.redirected:
-            self._follow(f"(SELECT final_url AS url FROM {asked} AND size(hops) > 0 AND verdict = 'ok')")
+        if followed and written.landed_on_stored:
+            self._follow(f"(SELECT final_url AS url FROM {asked} AND is_stored AND verdict = 'ok')")
         job.state.fetches += first.requested
         job.tally.fetched += first.requested
         job.tally.failed += written.failed
@@ -148,7 +148,7 @@ class LakePages:
         """
         lake, job = self._lake, self._job
         tasks = lake.spark.sparkContext.defaultParallelism
-        dealt = lake.spark.sql(_dealt(_hosts(wanted, notes), tasks, 1 + size // _URLS_IN_DECK))
+        dealt = lake.spark.sql(dealt_to_tasks(_hosts(wanted, notes), tasks, 1 + size // _URLS_IN_DECK))
         hosts = lake.saved(dealt.repartitionById(tasks, "task"))
         written_hosts, settings = frozenset(job.written_hosts.all()), _without_credentials(job)
         task = FetchTask(settings, written_hosts, self._host_that_resolved(notes), lake.open_transport, job.typed_urls)
@@ -182,7 +182,7 @@ def _hosts(wanted: str, notes: str) -> str:
         ) GROUP BY authority HAVING count(url) > 0"""
 
 
-def _dealt(hosts: str, tasks: int, decks: int) -> str:
+def dealt_to_tasks(hosts: str, tasks: int, decks: int) -> str:
     """Return the SQL that gives each host a `task`, so that all tasks have about as many URLs.
 
     The hosts are dealt out largest first, to and fro. Each of the `decks` is sorted by one executor.

@@ -1,7 +1,7 @@
 """Join responses into chains of redirects, and those into pages. This is `net.redirects.follow` for whole tables.
 
-A page here has `url`, `at`, `imported`, `is_asked` and `hops`, and the `id` and `LANDING` columns of its last response.
-One that was not redirected has that response's links too. `link_rows` and `redirect_rows` make tables of those.
+A page here has `url`, `at`, `imported`, `is_asked` and `hops`, and from its last response `id`, `is_stored` and the
+columns of `LANDING`. One that was not redirected has that response's links too.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from squeal.cluster.lake import Lake, select_list
 from squeal.formats.lake.layout import LANDING
 from squeal.net.redirects import LOOP, MAX_REDIRECTS, too_many
 
-_FROM_RESPONSE = {name: responses.COLUMNS[name] for name in ("id", *LANDING, "links", *responses.ARRAYS)}
+_FROM_RESPONSE = {name: responses.COLUMNS[name] for name in ("id", "is_stored", *LANDING, "links", *responses.ARRAYS)}
 _HOPS = "array<struct<from_url: string, status: long, to_url: string>>"
 _HOP = "array(named_struct('from_url', r.url, 'status', r.status, 'to_url', r.next_url))"
 
@@ -24,21 +24,18 @@ def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str]
     The target of a redirect may be missing. It comes from a page `p` of the lake that meets the condition `is_usable`,
     or else from `get`, which takes a view of URLs and returns a view of responses.
     """
-    if not lake.rows(f"SELECT 1 FROM {found} WHERE next_url IS NOT NULL LIMIT 1"):
-        return direct_pages(_latest(found))
-    for _ in range(MAX_REDIRECTS):
-        targets, count = lake.checkpoint(
-            f"SELECT DISTINCT next_url AS url FROM {found} r ANTI JOIN {found} t ON t.url = r.next_url "
-            "WHERE next_url IS NOT NULL"
-        )
-        if not count:
+    for stage in range(MAX_REDIRECTS + 1):
+        hops, (count, dangling) = lake.checkpoint_with(_hops(found), "count(*)", "count_if(next_id IS NULL)")
+        if not dangling or stage == MAX_REDIRECTS:
             break
+        targets = f"(SELECT DISTINCT next_url AS url FROM {hops} WHERE next_id IS NULL)"
         stored, known = lake.checkpoint(_as_responses(lake, targets, is_usable))
         parts = [found, stored]
-        if known < count:
+        if known < dangling:
             parts.append(get(lake.view(f"SELECT url FROM {targets} ANTI JOIN {stored} USING (url)")))
         found = lake.view(" UNION ALL ".join(f"SELECT * FROM {part}" for part in parts))
-    return f"{direct_pages(_latest(found))} UNION ALL {_redirected_pages(lake, found)}"
+    direct = direct_pages(_latest(found))
+    return f"{direct} UNION ALL {_redirected_pages(found, lake.view(_chains(hops)))}" if count else direct
 
 
 def direct_pages(found: str) -> str:
@@ -59,15 +56,15 @@ def redirect_rows(pages: str) -> str:
     return f"SELECT url, n + 1 AS hop, h.* FROM (SELECT url, posexplode(hops) AS (n, h) FROM {pages})"
 
 
-def _redirected_pages(lake: Lake, found: str) -> str:
+def _redirected_pages(found: str, chains: str) -> str:
     """Return the SQL for the pages that were redirected. Their links belong to the pages that they land on."""
-    given = {name: f"r.{name}" for name in ("id", *LANDING)} | {
+    given = {name: f"r.{name}" for name in ("id", "is_stored", *LANDING)} | {
         "final_url": "if(r.verdict = 'refused', r.url, r.final_url)",
         "verdict": "if(c.failure IS NULL, r.verdict, 'error')",
         "error": "coalesce(c.failure, r.error)",
     }
     return f"""SELECT c.url, c.at, c.imported, true, c.hops, {select_list(_FROM_RESPONSE, given)}
-        FROM {_chains(lake, found)} c JOIN {found} r USING (id)"""
+        FROM {chains} c JOIN {found} r USING (id)"""
 
 
 def _latest(found: str) -> str:
@@ -93,19 +90,24 @@ def _as_responses(lake: Lake, wanted: str, is_usable: str) -> str:
         LEFT JOIN {lake.table("redirect")} h ON h.url = p.url AND h.hop = 1 WHERE {is_usable}"""
 
 
-def _chains(lake: Lake, found: str) -> str:
-    """Return a view of the redirects that began at a URL that was asked for, with the `id` of the last response."""
-    latest, _ = lake.checkpoint(f"SELECT url, is_asked, id, at, imported, status, next_url FROM {_latest(found)}")
-    is_loop = "exists(hops, hop -> hop.from_url = target)"
-    return lake.view(
-        f"""WITH RECURSIVE chain AS (
-            SELECT url, at, imported, CAST({_HOP} AS {_HOPS}) AS hops, id, next_url AS target
-            FROM {latest} r WHERE is_asked AND next_url IS NOT NULL
+def _hops(found: str) -> str:
+    """Return the SQL for the redirects, with the `next_id` of the target's response, and whether that `goes_on`."""
+    return f"""SELECT r.url, r.is_asked, r.id, r.at, r.imported, r.status, r.next_url, t.id AS next_id,
+            t.next_url IS NOT NULL AS goes_on
+        FROM {_latest(found)} r LEFT JOIN {_latest(found)} t ON t.url = r.next_url WHERE r.next_url IS NOT NULL"""
+
+
+def _chains(hops: str) -> str:
+    """Return the SQL for the chain of each URL that was asked for: its `hops`, its last response, and any `failure`."""
+    is_loop = "exists(c.hops, hop -> hop.from_url = c.next_url)"
+    is_unfinished = f"c.goes_on AND size(c.hops) <= {MAX_REDIRECTS} AND NOT {is_loop}"
+    last = "r.id, r.next_url, r.next_id, r.goes_on"
+    return f"""WITH RECURSIVE chain AS (
+            SELECT url, at, imported, CAST({_HOP} AS {_HOPS}) AS hops, {last} FROM {hops} r WHERE is_asked
             UNION ALL
-            SELECT c.url, c.at, c.imported, if(r.next_url IS NULL, hops, concat(hops, {_HOP})), r.id, r.next_url
-            FROM chain c JOIN {latest} r ON r.url = c.target WHERE size(hops) <= {MAX_REDIRECTS} AND NOT {is_loop}
-        ) SELECT url, at, imported, hops, id, CASE WHEN target IS NULL THEN NULL WHEN {is_loop} THEN '{LOOP}'
-            ELSE '{too_many()}' END AS failure
-        FROM (SELECT *, row_number() OVER (PARTITION BY url ORDER BY size(hops) DESC, target) AS place FROM chain)
-        WHERE place = 1"""
-    )
+            SELECT c.url, c.at, c.imported, concat(c.hops, {_HOP}), {last}
+            FROM chain c JOIN {hops} r ON r.url = c.next_url WHERE {is_unfinished}
+        ) SELECT url, at, imported, hops, failure, if(failure IS NULL, next_id, id) AS id FROM (
+            SELECT *, CASE WHEN {is_loop} THEN '{LOOP}'
+                WHEN size(hops) > {MAX_REDIRECTS} OR next_id IS NULL THEN '{too_many()}' END AS failure
+            FROM chain c WHERE NOT ({is_unfinished}))"""

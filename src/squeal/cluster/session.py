@@ -120,6 +120,7 @@ def _defaults(master: str | None) -> dict[str, str]:
             "spark.ui.enabled": "false",
             "spark.sql.shuffle.partitions": str(2 * cores),
             "spark.locality.wait": "0",
+            "spark.sql.sources.parallelPartitionDiscovery.threshold": "10000",  # or a task lists each batch's folder
         }
         if cores <= _FEW_CORES:
             conf["spark.driver.defaultJavaOptions"] += f" {_JAVA_ON_FEW_CORES}"

@@ -18,7 +18,7 @@ class Written(NamedTuple):
     links: int
     # These count the pages that were asked for, and not those on which they landed.
     failed: int
-    redirected: int
+    landed_on_stored: int
     left_out: int
 
 
@@ -40,7 +40,7 @@ def write_pages(lake: Lake, write: Write, pages: str, followed: bool) -> Written
         "count_if(is_newer AND size(hops) > 0)",
         "count_if(is_newer AND in_batch IS NOT NULL)",
         "count_if(is_asked AND verdict <> 'ok')",
-        "count_if(is_asked AND size(hops) > 0)",
+        "count_if(is_asked AND is_stored)",
         "count_if(is_asked AND NOT is_newer)",
     )
     newer = f"(SELECT * FROM {offered} WHERE is_newer)"

@@ -66,6 +66,18 @@ def test_import(server, open_lake, connect, tmp_path):
     assert helped.execute(backlinks).fetchall() == [("http://a.test/", "Ada Byron")]
 
 
+def test_chains_of_redirects_end_as_in_the_store(server, web, lake):
+    targets = {str(n): n + 1 for n in range(35)} | {"self": "self", "in": "a", "a": "b", "b": "c", "c": "a"}
+    server.pages |= {f"http://a.test/{name}": redirect(f"/{target}") for name, target in targets.items()}
+    server.pages["http://a.test/35"] = "<title>End</title>"
+    starts = ", ".join(f"'a.test/{name}'" for name in (0, 14, 15, 32, "self", "in", "b"))  # 15 is just within the limit
+    sql = f"""SELECT url, final_url, verdict, error, p.status, title, hop, from_url, to_url
+        FROM page p JOIN redirect USING (url) WHERE url IN ({starts})"""
+    expected = Counter(web.execute(sql))
+    assert {row[3] for row in expected} == {None, "redirect loop", "more than 20 redirects"}
+    assert Counter(lake.execute(sql)) == expected
+
+
 def test_the_same_pagerank_from_an_exported_store(server, web, open_lake, tmp_path):
     def page(*targets):
         return "".join(f'<a href="{target}">x</a>' for target in targets)

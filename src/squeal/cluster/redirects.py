@@ -15,7 +15,6 @@ from squeal.net.redirects import LOOP, MAX_REDIRECTS, too_many
 
 _FROM_RESPONSE = {name: responses.COLUMNS[name] for name in ("id", "is_stored", *LANDING, "links", *responses.ARRAYS)}
 _HOPS = "array<struct<from_url: string, status: long, to_url: string>>"
-_HOP = "array(named_struct('from_url', r.url, 'status', r.status, 'to_url', r.next_url))"
 
 
 def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str], str]) -> str:
@@ -25,17 +24,21 @@ def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str]
     or else from `get`, which takes a view of URLs and returns a view of responses.
     """
     for stage in range(MAX_REDIRECTS + 1):
-        hops, (count, dangling) = lake.checkpoint_with(_hops(found), "count(*)", "count_if(next_id IS NULL)")
+        chains, (count, dangling, unfinished) = lake.checkpoint_with(
+            _first_hops(found), "count(*)", "count_if(next_id IS NULL)", "count_if(goes_on)"
+        )
         if not dangling or stage == MAX_REDIRECTS:
             break
-        targets = f"(SELECT DISTINCT next_url AS url FROM {hops} WHERE next_id IS NULL)"
+        targets = f"(SELECT DISTINCT next_url AS url FROM {chains} WHERE next_id IS NULL)"
         stored, known = lake.checkpoint(_as_responses(lake, targets, is_usable))
         parts = [found, stored]
         if known < dangling:
             parts.append(get(lake.view(f"SELECT url FROM {targets} ANTI JOIN {stored} USING (url)")))
         found = lake.view(" UNION ALL ".join(f"SELECT * FROM {part}" for part in parts))
+    while unfinished:
+        chains, (unfinished,) = lake.checkpoint_with(_doubled(chains), "count_if(goes_on)")
     direct = direct_pages(_latest(found))
-    return f"{direct} UNION ALL {_redirected_pages(found, lake.view(_chains(hops)))}" if count else direct
+    return f"{direct} UNION ALL {_redirected_pages(found, _ended(chains))}" if count else direct
 
 
 def direct_pages(found: str) -> str:
@@ -64,7 +67,7 @@ def _redirected_pages(found: str, chains: str) -> str:
         "error": "coalesce(c.failure, r.error)",
     }
     return f"""SELECT c.url, c.at, c.imported, true, c.hops, {select_list(_FROM_RESPONSE, given)}
-        FROM {chains} c JOIN {found} r USING (id)"""
+        FROM ({chains}) c JOIN {found} r USING (id)"""
 
 
 def _latest(found: str) -> str:
@@ -90,24 +93,34 @@ def _as_responses(lake: Lake, wanted: str, is_usable: str) -> str:
         LEFT JOIN {lake.table("redirect")} h ON h.url = p.url AND h.hop = 1 WHERE {is_usable}"""
 
 
-def _hops(found: str) -> str:
-    """Return the SQL for the redirects, with the `next_id` of the target's response, and whether that `goes_on`."""
-    return f"""SELECT r.url, r.is_asked, r.id, r.at, r.imported, r.status, r.next_url, t.id AS next_id,
-            t.next_url IS NOT NULL AS goes_on
+def _first_hops(found: str) -> str:
+    """Return the SQL for a chain of one hop for each redirect.
+
+    A chain has its `hops` and the `ids` of their responses. It leads to `next_url`, whose response is `next_id`, and
+    it `goes_on` if that is a redirect too.
+    """
+    return f"""SELECT r.url, r.is_asked, r.at, r.imported, array(r.id) AS ids,
+            array(named_struct('from_url', r.url, 'status', r.status, 'to_url', r.next_url)) AS hops,
+            r.next_url, t.id AS next_id, t.next_url IS NOT NULL AS goes_on
         FROM {_latest(found)} r LEFT JOIN {_latest(found)} t ON t.url = r.next_url WHERE r.next_url IS NOT NULL"""
 
 
-def _chains(hops: str) -> str:
-    """Return the SQL for the chain of each URL that was asked for: its `hops`, its last response, and any `failure`."""
-    is_loop = "exists(c.hops, hop -> hop.from_url = c.next_url)"
-    is_unfinished = f"c.goes_on AND size(c.hops) <= {MAX_REDIRECTS} AND NOT {is_loop}"
-    last = "r.id, r.next_url, r.next_id, r.goes_on"
-    return f"""WITH RECURSIVE chain AS (
-            SELECT url, at, imported, CAST({_HOP} AS {_HOPS}) AS hops, {last} FROM {hops} r WHERE is_asked
-            UNION ALL
-            SELECT c.url, c.at, c.imported, concat(c.hops, {_HOP}), {last}
-            FROM chain c JOIN {hops} r ON r.url = c.next_url WHERE {is_unfinished}
-        ) SELECT url, at, imported, hops, failure, if(failure IS NULL, next_id, id) AS id FROM (
-            SELECT *, CASE WHEN {is_loop} THEN '{LOOP}'
-                WHEN size(hops) > {MAX_REDIRECTS} OR next_id IS NULL THEN '{too_many()}' END AS failure
-            FROM chain c WHERE NOT ({is_unfinished}))"""
+def _doubled(chains: str) -> str:
+    """Return the SQL that adds to each chain the one that it goes on to. Five such steps pass the limit on hops."""
+    return f"""SELECT * FROM {chains} WHERE NOT goes_on UNION ALL
+        SELECT c.url, c.is_asked, c.at, c.imported, concat(c.ids, n.ids), concat(c.hops, n.hops), n.next_url, n.next_id,
+            n.goes_on AND size(c.ids) + size(n.ids) <= {MAX_REDIRECTS} AND NOT arrays_overlap(c.ids, n.ids)
+        FROM {chains} c JOIN {chains} n ON n.url = c.next_url WHERE c.goes_on"""
+
+
+def _ended(chains: str) -> str:
+    """Return the SQL for the chains that were asked for, cut at any `failure`, with the `id` of the last response."""
+    leads_back = "transform(hops, (hop, n) -> array_contains(slice(hops.from_url, 1, n + 1), hop.to_url))"
+    return f"""SELECT url, at, imported, slice(hops, 1, length) AS hops,
+            CASE WHEN length = loop_at THEN '{LOOP}' WHEN length > {MAX_REDIRECTS} OR next_id IS NULL
+                THEN '{too_many()}' END AS failure,
+            if(failure IS NULL, next_id, ids[length - 1]) AS id
+        FROM (
+            SELECT *, int(nullif(array_position({leads_back}, true), 0)) AS loop_at,
+                least(size(hops), loop_at, {MAX_REDIRECTS + 1}) AS length
+            FROM {chains} WHERE is_asked)"""

@@ -38,7 +38,6 @@ _REQUIRED_CONF = {
     "spark.sql.ansi.enabled": "false",  # dividing by zero gives null
     "spark.sql.groupByOrdinal": "false",
     "spark.sql.parser.escapedStringLiterals": "false",
-    "spark.sql.cteRecursionRowLimit": "-1",  # ours follow redirects, which end
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.variable.substitute": "false",  # `${` in a string stays text

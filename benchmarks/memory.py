@@ -11,6 +11,7 @@ import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -70,22 +71,32 @@ class Author:
         )
 
 
-def write(db, numbers):
-    """Store these pages, and make sure of two folders of bookmarks."""
+author_of = cache(Author)
+
+
+def visits(pages, numbers):
     from squeal.pages.content import read_content
+    from squeal.store.database import now
+    from squeal.store.writer import Visit
+
+    bodies = {address(number): author_of(pages).page(number).encode() for number in numbers}
+    return [
+        Visit(url, url, now(), "ok", 200, content=read_content(url, body, "text/html", None))
+        for url, body in bodies.items()
+    ]
+
+
+def write(db, numbers):
+    """Store these pages, and two folders of bookmarks if there are none."""
     from squeal.store import bookmarks
-    from squeal.store.database import Store, now
-    from squeal.store.writer import Visit, Writer
+    from squeal.store.database import Store
+    from squeal.store.writer import Writer
 
-    def visit(number):
-        url, body = address(number), author.page(number).encode()
-        return Visit(url, url, now(), "ok", 200, content=read_content(url, body, "text/html", None))
-
-    author = Author(numbers.stop)
-    with closing(Store(db)) as store:
+    batches = [numbers[start : start + BATCH] for start in range(0, len(numbers), BATCH)]
+    with ProcessPoolExecutor(2) as pool, closing(Store(db)) as store:
         writer = Writer(store)
-        for start in range(0, len(numbers), BATCH):
-            writer.write(list(map(visit, numbers[start : start + BATCH])))
+        for batch in pool.map(partial(visits, numbers.stop), batches):
+            writer.write(batch)
         if not bookmarks.owners(store):
             chosen = [(host, address(host * HOST + n)) for host in (0, 1) for n in range(20, 25)]
             bookmarks.add(store, "me", [bookmarks.Bookmark(url, folder=(f"host {host}",)) for host, url in chosen])

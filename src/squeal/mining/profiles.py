@@ -35,7 +35,7 @@ class ContentProfile:
         return self._similarity(self._liked) - (against * self._similarity(self._disliked) if against else 0)
 
     def shared_terms(self, row: int, limit: int) -> list[int]:
-        return self._space.shared_terms(self._words, [row], limit)[0]
+        return self._space.shared_terms(self._words, row, limit)
 
     def keywords(self, limit: int) -> list[tuple[int, int]]:
         """Return (term id, a liked row that has it), by the term's weight times the liked pages that have it."""

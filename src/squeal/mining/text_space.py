@@ -93,14 +93,12 @@ class TextSpace:
         """Return the cosine in topic space of each row with the centroid of `rows`."""
         return dot_products(self.topics, unit(self.topics[list(rows)].sum(axis=0)))
 
-    def shared_terms(self, vector: Array, rows: Sequence[int], limit: int) -> list[list[int]]:
-        """Return, for each row, the ids of the terms that add most to its cosine with `vector`."""
-        found = []
-        for columns, weights in self.vectors(rows).each():
-            shares = weights * vector[columns]
-            best = np.lexsort((columns, -shares))[:limit]
-            found.append(self.term_ids[columns[best[shares[best] > 0]]].tolist())
-        return found
+    def shared_terms(self, vector: Array, row: int, limit: int) -> list[int]:
+        """Return the ids of the terms that add most to the row's cosine with `vector`."""
+        _, columns, weights = self.vectors([row])
+        shares = weights * vector[columns]
+        best = np.lexsort((columns, -shares))[:limit]
+        return list(self.term_ids[columns[best[shares[best] > 0]]].tolist())
 
 
 def _weightiest(rows: SparseRows) -> SparseRows:

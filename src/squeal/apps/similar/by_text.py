@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from squeal.apps.similar import ROWS
@@ -89,10 +90,11 @@ def _candidates(seeds: Seeds, scores: Mapping[int, float]) -> list[Candidate]:
     corpus, space = seeds.corpus, seeds.corpus.text_space
     vector = space.vector(seeds.rows)
     words = {term: word for row in seeds.rows for term, word in corpus.words(row).items()}
-    found = []
-    shared_terms = space.shared_terms(vector, list(scores), TERMS_TO_NAME_FROM)
-    for (row, score), terms in zip(scores.items(), shared_terms, strict=True):
-        shared = [words[term] for term in terms]
-        found.append(Candidate(corpus.pages[row].url, float(score), remark=shared_words(shared) if shared else ""))
+
+    def remark(row: int) -> str:
+        shared = [words[term] for term in space.shared_terms(vector, row, TERMS_TO_NAME_FROM)]
+        return shared_words(shared) if shared else ""
+
+    found = [Candidate(corpus.pages[row].url, float(one), remark=partial(remark, row)) for row, one in scores.items()]
     hits = [hit for url in seeds.urls for hit in seeds.excerpts.hits.get(url, ())]
     return found + by_snippet(corpus, seeds.rows, hits)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from squeal.mining.citations import Vote, Votes
@@ -19,7 +19,7 @@ class Candidate:
     url: str
     score: float
     votes: Sequence[Vote] = ()
-    remark: str = ""  # the evidence that is not a vote
+    remark: str | Callable[[], str] = ""  # the evidence that is not a vote; a function if that is costly to word
 
     @property
     def reason(self) -> str:
@@ -27,7 +27,8 @@ class Candidate:
         votes = sorted(strongest.values(), key=lambda vote: (-vote.weight, vote.parent_url))
         named = [vote.parent_url + (f' under "{vote.link.heading}"' if vote.link.heading else "") for vote in votes]
         cited = some_of(named, _PARENTS_NAMED)
-        return "; ".join(filter(None, [cited and f"cited beside it by {cited}", self.remark]))
+        remark = self.remark() if callable(self.remark) else self.remark
+        return "; ".join(filter(None, [cited and f"cited beside it by {cited}", remark]))
 
 
 def shared_words(words: Iterable[str]) -> str:

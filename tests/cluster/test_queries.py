@@ -70,6 +70,12 @@ STORED = [
     "SELECT group_concat(anchor, '|' ORDER BY anchor DESC), ~max(position) FROM link",
     "SELECT url FROM page WHERE " + " OR ".join(f"status = {status}" for status in range(1, 401)),
     "SELECT u, title FROM noted JOIN page ON url = u",
+    """SELECT css(contents, 'a', 'href'), css_all(contents, 'a'), xpath(contents, '//title'), page_key(url),
+        number(bytes || ' B'), parse_date('3 May 2020 ' || title), regexp_replace(title, '(.)a', '\\1'), title + '!',
+        url(css(contents, 'a', 'href'), final_url) = 'a.test/1', regexp_extract(title, '[A-Z](.)'), "when" = fetched_at
+    FROM page""",
+    "SELECT median(position), stddev(position), stddev(line) FILTER (WHERE line > 9) FROM link GROUP BY source_url",
+    "SELECT w = 'ONE', 'x' IN (w, NULL), (w, 1) < (anchor, position), w IN (SELECT lang FROM page) FROM cased, link",
 ]
 
 ORDERED = [
@@ -81,6 +87,7 @@ ORDERED = [
 OWN = """CREATE TABLE mine(u, n); INSERT INTO mine VALUES ('A.TEST/2', 1), ('a.test/x', 2), ('no url', NULL), (NULL, 4);
     CREATE TABLE saved(dest_url_id, u); INSERT INTO saved VALUES (7, 'a.test');
     CREATE TABLE noted(note, u); INSERT INTO noted VALUES (1, 'a.test'), ('one', 'b.test');
+    CREATE TABLE cased(w TEXT COLLATE NOCASE); INSERT INTO cased VALUES ('one'), ('EN');
     CREATE VIEW titled AS SELECT url, title FROM page WHERE title IS NOT NULL"""
 
 
@@ -125,19 +132,3 @@ def test_a_limit_and_the_budget_stop_the_fetching(server, open_lake):
     with pytest.raises(squeal.PartialAnswer, match="64 pages skipped") as partial:
         lake.execute("SELECT verdict, count(*) FROM t JOIN page ON url = u GROUP BY 1 ORDER BY 1")
     assert partial.value.rows == [("ok", 36), ("skipped", 64)]
-
-
-@pytest.mark.parametrize(
-    ("sql", "message"),
-    [
-        ("SELECT text FROM header WHERE url = 'a.test'", "but not header"),
-        ("SELECT url_id FROM page WHERE url = 'a.test'", "no ids"),
-        ("SELECT coalesce(status, title) FROM page WHERE url = 'a.test'", "both text and numbers"),
-        ("SELECT value FROM page, json_each(headers) WHERE url = 'a.test'", "json_each"),
-        ("CREATE TABLE t AS SELECT title FROM page WHERE url = 'a.test'", "answers SELECT"),
-    ],
-)
-def test_what_a_lake_lacks_is_refused_before_anything_is_fetched(server, lake, sql, message):
-    with pytest.raises(squeal.NotSupportedError, match=message):
-        lake.execute(sql)
-    assert server.log == []

@@ -24,6 +24,7 @@ def _pair(text: str) -> tuple[str, str]:
 
 _Master = Annotated[str | None, Arg("Spark's master (default: local[*], or spark-submit's)", "URL")]
 _Conf = Annotated[Sequence[tuple[str, str]], Arg("for Spark", "KEY=VALUE", parse=_pair)]
+_Warc = Annotated[Sequence[str], Arg("archives to read in place of the lake's pages", "FILE", greedy=True)]
 
 
 @command(LakeConnection.import_archives)
@@ -41,10 +42,10 @@ def import_archives(run: Run, master: _Master = None, conf: _Conf = ()) -> int:
 
 
 @command(epilog=EXAMPLE)
-def query(run: Run, sql: Sql, param: Param = (), master: _Master = None, conf: _Conf = ()) -> int:
-    """Answer SQL on a lake, fetching the pages that it needs."""
+def query(run: Run, sql: Sql, param: Param = (), warc: _Warc = (), master: _Master = None, conf: _Conf = ()) -> int:
+    """Answer SQL on a lake, fetching the pages that it needs, or straight on WARC files."""
     sql = read_statements(sql)
-    _connect(run, master, conf).run(sql, run.report, param)
+    _connect(run, master, conf, warc).run(sql, run.report, param)
     return run.report.summarize()
 
 
@@ -72,7 +73,7 @@ def compact(run: Run, master: _Master = None, conf: _Conf = ()) -> None:
     _connect(run, master, conf).compact()
 
 
-def _connect(run: Run, master: str | None, conf: Sequence[tuple[str, str]]) -> LakeConnection:
-    lake = run.use(connect(master=master, conf=dict(conf), **run.settings))
+def _connect(run: Run, master: str | None, conf: Sequence[tuple[str, str]], warc: Sequence[str] = ()) -> LakeConnection:
+    lake = run.use(connect(master=master, conf=dict(conf), warc=warc, **run.settings))
     run.report.show_progress(lambda: "working on Spark")
     return lake

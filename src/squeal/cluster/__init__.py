@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,8 +26,11 @@ from squeal.net.transport import OpenTransport, open_http
 from squeal.pages.job import Job
 from squeal.relations.relation import Context
 from squeal.settings import Settings, load_settings
+from squeal.temporary import temporary_folder
 
 if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
     from squeal.apps.rank import RankedPage
 
 __all__ = ["LakeConnection", "LakeCrawl", "LakeImport", "connect"]
@@ -46,15 +50,19 @@ class LakeConnection(BaseConnection):
         master: str | None = None,
         conf: Mapping[str, str] | None = None,
         *,
+        warc: arguments.Paths = (),
         open_transport: OpenTransport = open_http,
     ) -> None:
-        if not settings.lake:
+        given = arguments.listed_paths(warc)
+        archives = list(list_sources(given, None, settings)) if given else []
+        if not (settings.lake or archives):
             raise ProgrammingError("name the lake: a folder or URI, as --lake or SQUEAL_LAKE")
         if settings.as_of:
             raise NotSupportedError("a lake keeps only the latest version of a page, so it has no as-of")
         super().__init__(settings, open_transport)
         self._master, self._conf, self._open_transport, self._owns_spark = master, conf or {}, open_transport, False
-        self._engine.lake = lambda: self._lake
+        self._engine.lake, self._engine.archives = lambda: self._lake, archives
+        self._temporary = ExitStack()
 
     @operation()
     def import_archives(
@@ -109,6 +117,7 @@ class LakeConnection(BaseConnection):
         if self._owns_spark:
             self._owns_spark = False
             self._lake.spark.stop()
+        self._temporary.close()
         super().close()
 
     @cached_property
@@ -117,13 +126,22 @@ class LakeConnection(BaseConnection):
         is_new = not session.is_running()
         spark = session.open_session(self._master, self._conf)
         with session.translating_errors("the lake cannot be opened"):
-            lake = Lake(spark, self.settings.lake or "", self._open_transport)
+            lake = Lake(spark, self.settings.lake or self._temporary_lake(spark), self._open_transport)
         self._owns_spark = is_new
         return lake
+
+    def _temporary_lake(self, spark: SparkSession) -> str:
+        """Return a place for the working rows of queries over archives, which only this machine can reach."""
+        if not spark.sparkContext.master.startswith("local"):
+            raise ProgrammingError("name a lake that every executor can reach, as --lake: it holds the working rows")
+        return str(self._temporary.enter_context(temporary_folder()))
 
     def _on_spark(
         self, work: Callable[[Lake, Job], Answer], listener: Listener | None = None, **options: Any
     ) -> Answer:
+        if self._engine.archives:
+            raise ProgrammingError("a connection to WARC files only answers queries; connect to the lake without them")
+
         def run(context: Context) -> Answer:
             lake = self._lake
             with session.translating_errors():
@@ -136,7 +154,12 @@ def connect(
     lake: arguments.PathLike | None = None,
     master: str | None = None,
     conf: Mapping[str, str] | None = None,
+    *,
+    warc: arguments.Paths = (),
     **settings: object,
 ) -> LakeConnection:
-    """Join the Spark session that is running, or else start one on `master`, by default `local[*]`, with `conf`."""
-    return LakeConnection(load_settings(lake=lake, **settings), master, conf)
+    """Join the Spark session that is running, or else start one on `master`, by default `local[*]`, with `conf`.
+
+    With `warc`, queries read those archives in place of the lake's pages, and fetch nothing.
+    """
+    return LakeConnection(load_settings(lake=lake, **settings), master, conf, warc=warc)

@@ -8,14 +8,14 @@ from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequenc
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from squeal.apps.archives.importing import CLOCK_ERROR, outcomes_of
 from squeal.apps.archives.references import NO_TARGET
 from squeal.cluster import redirects, storing
 from squeal.cluster.lake import Lake, ddl, select_list
 from squeal.cluster.responses import ARRAYS, COLUMNS, Row, arrow_batches, response_row
-from squeal.cluster.sources import local_copy
+from squeal.cluster.sources import known_size, local_copy
 from squeal.cluster.sql.values import quoted
 from squeal.errors import Error
 from squeal.formats.archives.captures import Capture, Skipped, is_wat, read_captures
@@ -28,6 +28,9 @@ from squeal.pages.parsers import Parsers
 from squeal.settings import Settings
 from squeal.store.database import now
 from squeal.store.writer import Visit
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 # Both were chosen by judgement, not tuned.
 _FILES_FOR_EACH_CORE = 16  # in one commit
@@ -62,23 +65,9 @@ def import_archives(lake: Lake, job: Job, sources: Mapping[str, str]) -> LakeImp
 def _import_group(
     lake: Lake, job: Job, group: Sequence[str], identities: Mapping[str, str], result: LakeImport
 ) -> None:
-    names = lake.spark.range(0, len(group), 1, len(group))  # a task for each file
-    files = names.selectExpr(f"get(array({', '.join(map(quoted, group))}), CAST(id AS INT)) AS source")
-    found, _ = lake.checkpoint(files.mapInArrow(ImportTask(job.settings, now() + CLOCK_ERROR), ddl(COLUMNS)))
-    for skipped, count, unread, error in lake.rows(
-        f"SELECT skipped, count, unread, error FROM {found} WHERE id IS NULL"
-    ):
-        if unread:
-            result.unread[unread] = error
-        else:
-            result.skipped[skipped] += count
-
-    def missing(targets: str) -> str:
-        given = {"id": "concat('missing ', url)", "url": "url", "final_url": "url", "at": "''", "verdict": "'error'"}
-        given |= {"error": quoted(NO_TARGET), "is_asked": "false", "is_stored": "true"}
-        return lake.view(f"SELECT {select_list(COLUMNS, given)} FROM {targets}")
-
-    pages = redirects.follow_redirects(lake, found, "true", missing)
+    found, _ = lake.checkpoint(task_for_each(lake, group).mapInArrow(ImportTask.of(job.settings), ddl(COLUMNS)))
+    count_faults(lake, found, result)
+    pages = pages_of(lake, found)
     with lake.writing() as write:
         written = storing.write_pages(lake, write, pages, followed=True)
         write.commit.sources = [identities[source] for source in group if source not in result.unread]
@@ -88,6 +77,36 @@ def _import_group(
     job.tally.fetched += written.pages
 
 
+def task_for_each(lake: Lake, sources: Sequence[str]) -> DataFrame:
+    """Return the sources with their numbers, each in a partition of its own. Large ones start first."""
+    ordered = sorted(enumerate(sources), key=lambda pair: -known_size(pair[1]))
+    files = ", ".join(f"struct({number} AS number, {quoted(source)} AS source)" for number, source in ordered)
+    tasks = lake.spark.range(0, len(sources), 1, len(sources))
+    return tasks.selectExpr(f"inline(slice(array({files}), CAST(id AS INT) + 1, 1))")
+
+
+def count_faults(lake: Lake, found: str, result: LakeImport) -> None:
+    """Add to the result the records that the tasks skipped, and the files that they could not read."""
+    for skipped, count, unread, error in lake.rows(
+        f"SELECT skipped, count, unread, error FROM {found} WHERE id IS NULL"
+    ):
+        if unread:
+            result.unread[unread] = error
+        else:
+            result.skipped[skipped] += count
+
+
+def pages_of(lake: Lake, found: str) -> str:
+    """Return the SQL for the pages of archived responses. A redirect to what they and the lake lack is an error."""
+
+    def missing(targets: str) -> str:
+        given = {"id": "concat('missing ', url)", "url": "url", "final_url": "url", "at": "''", "verdict": "'error'"}
+        given |= {"error": quoted(NO_TARGET), "is_asked": "false", "is_stored": "true"}
+        return lake.view(f"SELECT {select_list(COLUMNS, given)} FROM {targets}")
+
+    return redirects.follow_redirects(lake, found, "true", missing)
+
+
 @dataclass(frozen=True)
 class ImportTask:
     """The task that reads some WARC or WAT files on an executor, and gives a row for each response."""
@@ -95,17 +114,23 @@ class ImportTask:
     settings: Settings
     latest: int  # the time after which no capture can have been made
 
-    def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
-        return arrow_batches(self._rows([source for batch in batches for source in batch["source"].to_pylist()]))
+    @classmethod
+    def of(cls, settings: Settings) -> ImportTask:
+        return cls(settings, now() + CLOCK_ERROR)
 
-    async def _rows(self, sources: list[str]) -> AsyncGenerator[Row, None]:
-        parsers, skipped = Parsers(in_parallel=False), Counter[str]()
+    def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
+        return arrow_batches(self.rows(batches))
+
+    async def rows(self, batches: Iterable[Any]) -> AsyncGenerator[Row, None]:
+        """Read the files in these batches from `task_for_each`."""
+        parsers, skipped, place = Parsers(in_parallel=False), Counter[str](), 0
         try:
-            for source in sources:
+            for number, source in [(row["number"], row["source"]) for batch in batches for row in batch.to_pylist()]:
                 try:
                     with local_copy(source, self.settings) as path:
                         async for row in self._file(path, parsers, skipped):
-                            yield row
+                            place += 1  # of captures with one date, that with the greatest id is kept
+                            yield row | {"id": f"{number:09}-{place:012}"}
                 except (Error, OSError) as error:
                     yield {
                         "unread": source,

@@ -74,7 +74,7 @@ def _latest(found: str) -> str:
     """Return the SQL for the latest response of each URL."""
     return f"""(SELECT * FROM (
         SELECT * EXCEPT (is_asked), bool_or(is_asked) OVER (PARTITION BY url) AS is_asked,
-            row_number() OVER (PARTITION BY url ORDER BY at DESC, md5 IS NULL, id) AS place
+            row_number() OVER (PARTITION BY url ORDER BY at DESC, md5 IS NULL, id DESC) AS place
         FROM {found} WHERE id IS NOT NULL) WHERE place = 1)"""
 
 

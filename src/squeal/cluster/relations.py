@@ -1,27 +1,22 @@
-"""The relations that a lake offers, as Spark SQL over its tables."""
+"""The relations that a lake offers: those that it has a table for, and every part of a page."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from squeal.cluster.documents import DOCUMENT_COLUMNS
 from squeal.cluster.lake import Lake
-from squeal.cluster.sql.expressions import Translated
-from squeal.cluster.sql.values import Schema, Type, unsupported
+from squeal.cluster.sql.queries import Translator
+from squeal.cluster.sql.values import DECLARED_TYPES, Schema, Translated, Value, unsupported
+from squeal.cluster.udfs import FROM_DOCUMENT
+from squeal.document import Document
 from squeal.engine.catalog import Catalog
+from squeal.formats.lake.layout import TABLES
 from squeal.planner.signature import Signature
-from squeal.relations.relation import Relation
+from squeal.relations.relation import Column, Relation
 
-OFFERED = ("page", "link", "redirect", "pagerank")
 ID_COLUMNS = frozenset({"url_id", "source_url_id", "dest_url_id", "anchor_value_id"})
-
-_TYPES: dict[str, Type] = {"URL": "url", "TEXT": "text", "INTEGER": "int", "REAL": "real"}
-_COMPUTED = {
-    "text": "squeal_from_document('text', struct(final_url, contents, headers, is_html, title, lang))",
-    "markdown": "squeal_from_document('markdown', struct(final_url, contents, headers, is_html, title, lang))",
-    "when": "fetched_at",
-    "valid": "CASE verdict WHEN 'ok' THEN 'y' WHEN 'too_big' THEN 'b' ELSE 'n' END",
-}
 
 
 class LakeCatalog:
@@ -37,8 +32,9 @@ class LakeCatalog:
 
     def relation(self, name: str) -> Signature | None:
         signature = self._catalog.relation(name)
-        if signature and name not in OFFERED:
-            raise unsupported(f"it has {', '.join(OFFERED)} and your own tables, but not {name}")
+        offered = [one.name for one in self._catalog.relations.values() if one.page_part or one.name in TABLES]
+        if signature and name not in offered:
+            raise unsupported(f"it has {', '.join(sorted(offered))} and your own tables, but not {name}")
         return signature and replace(signature, columns=tuple(without_ids(signature.columns)))
 
 
@@ -47,15 +43,39 @@ def without_ids(columns: Iterable[str]) -> list[str]:
     return [name for name in columns if name.partition(":")[0] not in ID_COLUMNS]
 
 
-def selected(relation: Relation, wanted: frozenset[str], rows: str) -> Translated:
+def schema_of(relation: Relation, wanted: Collection[str]) -> Schema:
     columns = [column for column in relation.columns if column.name in wanted] or relation.columns[:1]
-    schema: Schema = {column.name: _TYPES[column.type] for column in columns}
-    items = ", ".join(f"{_COMPUTED.get(name, name)} AS c{number}" for number, name in enumerate(schema))
-    return Translated(f"SELECT {items} FROM ({rows})", schema)
+    return {column.name: DECLARED_TYPES[column.type] for column in columns}
+
+
+def from_documents(wanted: Collection[str]) -> list[str]:
+    """Return those of these columns of `page` that a lake does not store, but reads from the page's document."""
+    return [name for name in sorted(wanted) if name not in TABLES["page"] and hasattr(Document, name)]
+
+
+def selected(relation: Relation, wanted: Collection[str], rows: str, translator: Translator) -> Translated:
+    """Return the wanted columns of a relation, given the SQL for its rows as the lake has them."""
+    schema = schema_of(relation, wanted)
+    columns = [column for column in relation.columns if column.name in schema]
+    items = [_of_page(relation, one, translator) if relation.name == "page" else f"`{one.name}`" for one in columns]
+    return Translated(f"SELECT {', '.join(f'{item} AS c{n}' for n, item in enumerate(items))} FROM ({rows})", schema)
+
+
+def _of_page(page: Relation, column: Column, translator: Translator) -> str:
+    """Return the SQL for a column of `page`. One that the lake does not store is made by its declaration."""
+    stored = [one for one in page.columns if one.name in TABLES["page"]]
+    if column in stored:
+        return column.name
+    if from_documents([column.name]):
+        return f"{FROM_DOCUMENT}('{column.name}', struct({', '.join(DOCUMENT_COLUMNS)}))"
+    if synonym := next((one for one in stored if one.sql == column.sql), None):
+        return synonym.name
+    row = {one.name: Value(one.name, DECLARED_TYPES[one.type]) for one in stored}
+    return translator.expression(column.sql or "", {"w": row}).sql
 
 
 def bound_rows(lake: Lake, name: str, pages: str) -> str:
-    """Return the SQL for the rows of a relation that belong to these pages."""
+    """Return the SQL for the rows of a table that belong to these pages."""
     if name == "page":
         return f"SELECT * FROM {pages}"
     if name == "redirect":

@@ -84,12 +84,19 @@ def _content(url: str, content: Content) -> Row:
     }
 
 
-def arrow_batches(rows: AsyncGenerator[Row, None]) -> Iterator[Any]:
-    """Run the generator on an event loop of its own, and yield its rows as Arrow batches."""
+def schema() -> Any:
+    """Return `COLUMNS` as an Arrow schema."""
     import pyarrow
 
     lists = [pyarrow.field(field.name, pyarrow.list_(field.type)) for field in arrow_schema(ARRAYS)]
-    schema = pyarrow.schema([*arrow_schema(SCALARS), *lists])
+    return pyarrow.schema([*arrow_schema(SCALARS), *lists])
+
+
+def arrow_batches(rows: AsyncGenerator[Row, None], columns: Any = None) -> Iterator[Any]:
+    """Run the generator on an event loop of its own, and yield its rows as Arrow batches, by default of `COLUMNS`."""
+    import pyarrow
+
+    columns = columns or schema()
 
     async def next_batch() -> list[Row]:
         batch, size = [], 0
@@ -102,4 +109,4 @@ def arrow_batches(rows: AsyncGenerator[Row, None]) -> Iterator[Any]:
 
     with asyncio.Runner() as runner:
         while batch := runner.run(next_batch()):
-            yield pyarrow.RecordBatch.from_pylist(batch, schema)
+            yield pyarrow.RecordBatch.from_pylist(batch, columns)

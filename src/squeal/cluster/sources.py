@@ -8,7 +8,7 @@ import shutil
 import time
 import urllib.request
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
@@ -31,7 +31,7 @@ def list_sources(given: Iterable[str], base: str | None, settings: Settings) -> 
     """Map each archive's path or URI to what identifies it, so that a file that has changed is read again."""
     sources = [source for name in given for source in _expanded(name, base, settings)]
     if not sources:
-        raise DataError("there is no WARC or WAT file to import")
+        raise DataError("there is no WARC or WAT file to read")
     if not settings.uses_network and (remote := next(filter(urls.is_http, sources), None)):
         raise ProgrammingError(f"{remote} is on the Web, but offline is set")
     return {source: source if is_uri(source) else _identity(Path(source)) for source in sources}
@@ -67,6 +67,13 @@ def _identity(path: Path) -> str:
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror}") from None
     return f"{path} {facts.st_size} {facts.st_mtime_ns}"
+
+
+def known_size(source: str) -> int:
+    """Return the bytes in a source, or 0 if only a request could tell, or if reading it is going to fail."""
+    with suppress(OSError):
+        return 0 if is_uri(source) else Path(source).stat().st_size
+    return 0
 
 
 @contextmanager

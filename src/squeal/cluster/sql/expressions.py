@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from sqlglot import exp
 
 from squeal.cluster.sql import functions, operators
 from squeal.cluster.sql.values import (
-    Schema,
+    Translated,
     Value,
     as_condition,
     as_number,
-    as_value,
     comparable,
     in_sqlite,
     literal,
+    sort_key,
     unify,
     unsupported,
 )
@@ -26,13 +25,9 @@ from squeal.planner.dialect import render
 from squeal.planner.early_stop import PENDING
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.planner.volatile import ONCE, is_random
+from squeal.relations.functions import Function
 
 Scope = Mapping[str, Mapping[str, Value]]  # alias -> column -> its value
-
-
-class Translated(NamedTuple):
-    sql: str
-    schema: Schema
 
 
 def pending_view(slot: int) -> str:
@@ -45,6 +40,7 @@ class Expressions:
     scope: Scope
     evaluate: Callable[[str], object]  # a constant expression, in SQLite
     subquery: Callable[[exp.Expr, Scope], Translated]
+    declared: Mapping[str, Function]  # Squeal's functions, by name
     block: exp.Expr | None = None
     is_grouped: bool = False  # whether a row here stands for a group of the block's rows
 
@@ -52,21 +48,30 @@ class Expressions:
         return as_condition(self.value(node))
 
     def value(self, node: exp.Expr) -> Value:
-        node = tree.bare(node)
-        if _is_constant(node):
-            constant = literal(self.evaluate(render(node)))
-            return constant._replace(type="url") if tree.function_name(node) == NORMALIZE else constant
-        if self.is_grouped and self.block and node in tree.grouping(self.block):
-            return replace(self, is_grouped=False).value(node)
-        if self.is_grouped and self.block and _is_of_one_row(node, self.block):
-            return self._from_one_row(replace(self, is_grouped=False).value(node), self.block)
-        result = self._operation(node)
-        return Value(f"(NOT {as_condition(result)})", "bool") if node.args.get("negate") else result
+        value, inner = self._value(tree.bare(node)), node
+        while isinstance(inner, exp.Paren | exp.Cast | exp.Pos):
+            inner = inner.this
+        if isinstance(inner, exp.Column):
+            return value._replace(collation=self._column(inner).collation, is_collation_written=False)
+        written = tree.collation(inner) if value.type != "bool" else None
+        return value._replace(collation=written, is_collation_written=bool(written))
 
     def ordering(self, term: exp.Expr, value: Value | None = None) -> str:
         direction = "DESC" if term.args.get("desc") else "ASC"
         nulls = "FIRST" if term.args.get("nulls_first") else "LAST"
-        return f"{as_value(value or self.value(term.this)).sql} {direction} NULLS {nulls}"
+        return f"{sort_key(value or self.value(term.this))} {direction} NULLS {nulls}"
+
+    def _value(self, node: exp.Expr) -> Value:
+        if _is_constant(node):
+            constant = literal(self.evaluate(render(node)))
+            return constant._replace(type="url") if tree.function_name(node) == NORMALIZE else constant
+        if self.is_grouped and self.block and node in tree.grouping(self.block):
+            value = replace(self, is_grouped=False).value(node)
+            return self._from_one_row(value, self.block) if value.is_collated else value
+        if self.is_grouped and self.block and _is_of_one_row(node, self.block):
+            return self._from_one_row(replace(self, is_grouped=False).value(node), self.block)
+        result = self._operation(node)
+        return Value(f"(NOT {as_condition(result)})", "bool") if node.args.get("negate") else result
 
     def _operation(self, node: exp.Expr) -> Value:
         match node:
@@ -96,9 +101,11 @@ class Expressions:
             case exp.Exists():
                 return Value(f"EXISTS ({self.subquery(tree.query_of(node.this), self.scope).sql})", "bool")
             case exp.Subquery():
-                return self._first_value(tree.query_of(node))
+                return self._first_row(tree.query_of(node))[0]
             case exp.Collate():
-                return self._collated(node)
+                return self.value(node.this)
+            case exp.Pos():
+                return self.value(node.this)._replace(is_column=False)
             case exp.Escape():
                 operands = [self.value(part) for part in (node.this.this, node.this.expression, node.expression)]
                 return in_sqlite(f"? {'NOT ' * bool(node.this.args.get('negate'))}LIKE ? ESCAPE ?", operands, "int")
@@ -121,24 +128,21 @@ class Expressions:
         if len(extremes) != 1:
             return value._replace(sql=f"any_value({value.sql})")
         (call,), rows = extremes.values(), replace(self, is_grouped=False)
-        by = as_value(rows.value(call.expressions[0])).sql
+        by = sort_key(rows.value(call.expressions[0]))
         if isinstance(call.parent, exp.Filter):
             by = f"if({rows.condition(call.parent.expression.this)}, {by}, NULL)"
         return value._replace(sql=f"if(count({by}) = 0, any_value({value.sql}), {call.name}_by({value.sql}, {by}))")
 
     def _compared(self, node: exp.Binary) -> Value:
-        left, right = self.value(node.this), self.value(node.expression)
-        if type(node) in operators.COMPARISONS and any(map(_ignores_case, (node.this, node.expression))):
-            left, right = (Value(functions.lowered(side), "text") if side.is_text else side for side in (left, right))
-        return operators.binary(node, left, right)
+        left, right = self._row(node.this), self._row(node.expression)
+        return operators.compared_rows(node, left, right) if left[1:] else operators.binary(node, left[0], right[0])
 
-    def _collated(self, node: exp.Collate) -> Value:
-        value, parent = self.value(node.this), node.parent
-        if not value.is_text or node.expression.name.lower() == "binary":
-            return value
-        if _ignores_case(node) and (isinstance(parent, exp.Ordered) or type(parent) in operators.COMPARISONS):
-            return Value(functions.lowered(value), "text")
-        raise unsupported("it has COLLATE NOCASE only in comparisons and ORDER BY")
+    def _row(self, node: exp.Expr) -> list[Value]:
+        """Translate the items of a row value. A scalar is a row of one."""
+        query = tree.query_of(node)
+        if isinstance(query, tree.QUERIES) and len(tree.branches(query)[0].expressions) > 1:
+            return self._first_row(query)
+        return [self.value(item) for item in tree.row_values(node)]
 
     def _case(self, node: exp.Case) -> Value:
         branches = node.args["ifs"]
@@ -153,19 +157,34 @@ class Expressions:
         return Value(f"(CASE {cases} ELSE {values[-1]} END)", kind)
 
     def _membership(self, node: exp.In) -> Value:
-        needle = as_value(self.value(node.this))
+        needle = self._row(node.this)
         if query := node.args.get("query"):
-            rows = self.subquery(tree.query_of(query), self.scope)
-            sought, item = comparable(needle, Value("c0", next(iter(rows.schema.values())), is_column=True))
-            return Value(f"({sought} IN (SELECT {item} FROM ({rows.sql})))", "bool")
-        items = [comparable(needle, self.value(item)._replace(is_column=False))[1] for item in node.expressions]
-        return Value(f"({needle.sql} IN ({', '.join(items)}))" if items else "false", "bool")
+            return self._among(node, needle, self.subquery(tree.query_of(query), self.scope))
+        if not node.expressions:
+            return Value("false", "bool")
+        if needle[1:]:
+            tests = (operators.compared_rows(exp.EQ(), needle, self._row(item)).sql for item in node.expressions)
+            return Value(f"({' OR '.join(tests)})", "bool")
+        # Only the left side gives an affinity and a collation.
+        values = (Value(value.sql, value.type, constant=value.constant) for value in map(self.value, node.expressions))
+        items = [comparable(needle[0], value)[1] for value in values]
+        return Value(f"({sort_key(needle[0])} IN ({', '.join(items)}))", "bool")
 
-    def _first_value(self, query: exp.Expr) -> Value:
+    def _among(self, node: exp.In, needle: Sequence[Value], rows: Translated) -> Value:
+        pairs = [comparable(*pair) for pair in zip(needle, rows.values, strict=True)]
+        sought, items = (", ".join(side) for side in zip(*pairs, strict=True))
+        test = f"(({sought}) IN (SELECT {items} FROM ({rows.sql})))"
+        # Spark's IN gives false where SQL's gives null. Its NOT IN is true only where SQL's is.
+        return Value(test if _only_truth_counts(node) else f"if({test}, true, if(NOT {test}, false, NULL))", "bool")
+
+    def _first_row(self, query: exp.Expr) -> list[Value]:
         rows = self.subquery(query, self.scope)
         is_one_row = isinstance(query, exp.Select) and tree.is_aggregated(query) and not tree.grouping(query)
-        sql = rows.sql if is_one_row else f"SELECT c0 FROM ({rows.sql}) LIMIT 1"
-        return Value(f"({sql})", next(iter(rows.schema.values())))
+        if is_one_row and len(rows.values) == 1:
+            return [rows.values[0]._replace(sql=f"({rows.sql})", is_column=False)]
+        return [
+            one._replace(sql=f"(SELECT {one.sql} FROM ({rows.sql}) LIMIT 1)", is_column=False) for one in rows.values
+        ]
 
     def _call(self, node: exp.Expr) -> Value:
         window = node if isinstance(node, exp.Window) else None
@@ -182,7 +201,7 @@ class Expressions:
                 f"({key.sql} IN (SELECT coalesce(url, '') FROM {pending_view(int(arguments[0].name))}))", "bool"
             )
         if not window and not tree.is_aggregate_call(call):
-            return functions.scalar(name, [self.value(argument) for argument in arguments])
+            return functions.scalar(name, [self.value(argument) for argument in arguments], self.declared.get(name))
         inner = self if window else replace(self, is_grouped=False)
         order = ""
         if arguments and isinstance(last := arguments[-1], exp.Order):
@@ -190,7 +209,8 @@ class Expressions:
         is_distinct = bool(arguments) and isinstance(arguments[0], exp.Distinct)
         values = [inner.value(one.expressions[0] if isinstance(one, exp.Distinct) else one) for one in arguments]
         over = f" OVER ({self._window(window)})" if window else ""
-        return functions.aggregate(name, values, is_distinct, only_if and inner.condition(only_if), over, order)
+        test = only_if and inner.condition(only_if)
+        return functions.aggregate(name, values, is_distinct, test, over, order, self.declared.get(name))
 
     def _window(self, window: exp.Expr) -> str:
         defined = {one.name.lower(): one for one in (self.block and self.block.args.get("windows")) or ()}
@@ -199,12 +219,16 @@ class Expressions:
             parts = base.args | {name: part for name, part in parts.items() if part}
         keys: Sequence[exp.Expr] = parts.get("partition_by") or ()
         terms = [self.ordering(term) for term in parts["order"].expressions] if parts.get("order") else ["1"]
-        partition = f"PARTITION BY {', '.join(as_value(self.value(key)).sql for key in keys)} " if keys else ""
+        partition = f"PARTITION BY {', '.join(sort_key(self.value(key)) for key in keys)} " if keys else ""
         return f"{partition}ORDER BY {', '.join(terms)} {render(parts['spec']) if parts.get('spec') else ''}"
 
 
-def _ignores_case(node: exp.Expr) -> bool:
-    return isinstance(node := tree.bare(node), exp.Collate) and node.expression.name.lower() == "nocase"
+def _only_truth_counts(test: exp.Expr) -> bool:
+    """Return whether a test, or its direct negation, is where null means the same as false."""
+    node = test.parent if isinstance(test.parent, exp.Not) and not test.args.get("negate") else test
+    while isinstance(node.parent, exp.Paren | exp.And | exp.Or):
+        node = node.parent
+    return isinstance(node.parent, exp.Where | exp.Join)
 
 
 def _is_of_one_row(node: exp.Expr, block: exp.Expr) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import string
+from collections.abc import Sequence
 
 from sqlglot import exp
 
-from squeal.cluster.sql.functions import lowered
 from squeal.cluster.sql.values import (
     Type,
     Value,
@@ -16,6 +16,7 @@ from squeal.cluster.sql.values import (
     common_type,
     comparable,
     in_sqlite,
+    lowered,
     quoted,
     unsupported,
 )
@@ -61,6 +62,18 @@ def binary(node: exp.Binary, left: Value, right: Value) -> Value:
         case exp.Add() | exp.Sub() | exp.Mul() | exp.Div() | exp.Mod():
             return _arithmetic(node, as_number(left), as_number(right))
     raise unsupported(f"it has no {node.key} operator")
+
+
+def compared_rows(node: exp.Binary, left: Sequence[Value], right: Sequence[Value]) -> Value:
+    """Translate a comparison of two row values: item by item, or for an inequality as words in a dictionary."""
+    pairs = list(zip(left, right, strict=True))
+    if isinstance(node, exp.EQ | exp.Is | exp.NullSafeEQ | exp.NEQ | exp.NullSafeNEQ):
+        connector = " OR " if isinstance(node, exp.NEQ | exp.NullSafeNEQ) else " AND "
+        return Value(f"({connector.join(binary(node, *pair).sql for pair in pairs)})", "bool")
+    sql = binary(node, *pairs.pop()).sql
+    for pair in reversed(pairs):
+        sql = f"if({binary(exp.EQ(), *pair).sql}, {sql}, {binary(node, *pair).sql})"
+    return Value(sql, "bool")
 
 
 def converted(value: Value, type_name: str) -> Value:

@@ -2,35 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 
 from sqlglot import exp
 
-from squeal.cluster.sql.expressions import Expressions, Scope, Translated
-from squeal.cluster.sql.values import Type, Value, as_value, cast, common_type, unify, unsupported
+from squeal.cluster.sql import correlation
+from squeal.cluster.sql.expressions import Expressions, Scope
+from squeal.cluster.sql.values import Translated, Type, Value, as_value, cast, common_type, sort_key, unify, unsupported
 from squeal.planner import tree
 from squeal.planner.dialect import parse, render
 from squeal.planner.tokens import Edit, Edited, tokenize
+from squeal.relations.functions import Function
 
 _Sources = dict[str, dict[str, Value]]
 
 
 class Translator:
-    def __init__(self, table: Callable[[str], Translated], evaluate: Callable[[str], object]) -> None:
+    def __init__(
+        self, table: Callable[[str], Translated], evaluate: Callable[[str], object], functions: Iterable[Function]
+    ) -> None:
         """The function `table` gives the Spark view and schema for a name, and `evaluate` a constant's value."""
         self._table = table
         self._evaluate = evaluate
+        self._functions = {function.name: function for function in functions}
         self._aliases = count()
 
     def translate(self, sql: str) -> Translated:
         # `parse` would number the parameters afresh, and a step has only some of its statement's.
         numbered = [Edit(one.start, one.end, f"?{one.text[2:]}") for one in tokenize(sql) if one.kind == "parameter"]
         try:
-            return self._query(parse(Edited.apply(sql, numbered).text), {})
+            query = parse(Edited.apply(sql, numbered).text)
+            correlation.prepare(query)
+            return self._query(query, {})
         except RecursionError:
             raise unsupported("it is nested too deeply") from None
+
+    def expression(self, sql: str, scope: Scope) -> Value:
+        return self._writer(scope).value(parse(f"SELECT {sql}").expressions[0].unalias())
+
+    def _writer(self, scope: Scope, block: exp.Expr | None = None) -> Expressions:
+        return Expressions(scope, self._evaluate, self._query, self._functions, block)
 
     def _query(self, node: exp.Expr, outer: Scope) -> Translated:
         if node.args.get("with_"):
@@ -44,17 +57,17 @@ class Translator:
         clauses = ""
         if first := node.args.get("from_"):
             clauses = f" FROM {self._joined(first.this, node.args.get('joins') or (), sources, outer)}"
-        rows = Expressions({**outer, **sources}, self._evaluate, self._query, node)
+        rows = self._writer({**outer, **sources}, node)
         if where := node.args.get("where"):
             clauses += f" WHERE {rows.condition(where.this)}"
-        if groups := [as_value(rows.value(term)).sql for term in tree.grouping(node)]:
+        if groups := [sort_key(rows.value(term)) for term in tree.grouping(node)]:
             clauses += f" GROUP BY {', '.join(groups)}"
         results = replace(rows, is_grouped=tree.is_aggregated(node))
         items = _items(node, sources, results)
         terms = tree.order_terms(node)
         # Sort keys and HAVING become further columns, because Spark resolves less in those clauses than SQLite does.
         values = [*items.values(), *(as_value(results.value(_sort_expression(term, node))) for term in terms)]
-        order = [results.ordering(term, Value(f"c{n}", "null")) for n, term in enumerate(terms, len(items))]
+        order = [results.ordering(term, values[n]._replace(sql=f"c{n}")) for n, term in enumerate(terms, len(items))]
         selected, test = [f"{value.sql} AS c{n}" for n, value in enumerate(values)], ""
         if (having := node.args.get("having")) and tree.windows(node):
             clauses += f" HAVING {results.condition(having.this)}"
@@ -63,11 +76,14 @@ class Translator:
         sql = f"SELECT {', '.join(selected)}{clauses}"
         wanted = ", ".join(f"c{n}" for n in range(len(items)))
         if node.args.get("distinct"):
-            keys = "".join(f", any_value(c{n}) AS c{n}" for n in range(len(items), len(values)))
-            sql, test = f"SELECT {wanted}{keys} FROM ({sql}){test} GROUP BY {wanted}", ""
+            keys = [sort_key(value._replace(sql=f"c{n}")) for n, value in enumerate(items.values())]
+            kept = (f"c{n}" if f"c{n}" in keys else f"any_value(c{n}) AS c{n}" for n in range(len(values)))
+            sql, test = f"SELECT {', '.join(kept)} FROM ({sql}){test} GROUP BY {', '.join(keys)}", ""
         if order or test:
             sql = f"SELECT {wanted} FROM ({sql}){test}"
-        return Translated(sql + self._ending(node, order), {name: value.type for name, value in items.items()})
+        schema = {name: value.type for name, value in items.items()}
+        written = {n for n, value in enumerate(items.values()) if value.is_collation_written}
+        return Translated(sql + self._ending(node, order), schema, [one.collation for one in items.values()], written)
 
     def _compound(self, node: exp.SetOperation, outer: Scope) -> Translated:
         sides = [self._query(side, outer) for side in (node.this, node.expression)]
@@ -75,15 +91,22 @@ class Translator:
         operator = node.key.upper() + ("" if node.args.get("distinct") else " ALL")
         sql = f" {operator} ".join(f"({retyped(side, types)})" for side in sides)
         terms = tree.order_terms(node)
-        if not all(term.this.is_int for term in terms):
+        if not all(tree.plain(term.this).is_int for term in terms):
             raise unsupported("the ORDER BY of a compound takes plain result columns")
-        writer = Expressions({}, self._evaluate, self._query)
-        order = [writer.ordering(term, Value(f"c{int(term.this.name) - 1}", "null")) for term in terms]
-        schema = dict(zip(sides[0].schema, types, strict=True))
-        return Translated(f"SELECT * FROM ({sql}){self._ending(node, order)}", schema)
+        if node.args.get("distinct") and any(value.is_collated for side in sides for value in side.values):
+            raise unsupported(f"{node.key.upper()} cannot compare text by a collation")
+        if len({tuple(one.is_collated and one.collation for one in side.values) for side in sides}) > 1:
+            raise unsupported("the two sides of a UNION ALL have different collations; write COLLATE on both")
+        rows = sides[0]._replace(schema=dict(zip(sides[0].schema, types, strict=True)))
+        order = []
+        for term in terms:
+            column = rows.values[int(tree.plain(term.this).name) - 1]
+            key = column._replace(collation=tree.collation(term.this) or column.collation)
+            order.append(self._writer({}).ordering(term, key))
+        return rows._replace(sql=f"SELECT * FROM ({sql}){self._ending(node, order)}")
 
     def _values(self, node: exp.Values, outer: Scope) -> Translated:
-        writer = Expressions(outer, self._evaluate, self._query)
+        writer = self._writer(outer)
         rows = [[writer.value(item) for item in row.expressions] for row in node.expressions]
         columns, types = zip(*(unify(column) for column in zip(*rows, strict=True)), strict=True)
         structs = (", ".join(f"{value} AS c{n}" for n, value in enumerate(row)) for row in zip(*columns, strict=True))
@@ -106,7 +129,7 @@ class Translator:
         sql = self._source(first, sources, outer)
         for join in (*(first.args.get("joins") or ()), *joins):
             right = self._joined(join.this, (), sources, outer)
-            scope = Expressions({**outer, **sources}, self._evaluate, self._query)
+            scope = self._writer({**outer, **sources})
             sql += f" {join.side} JOIN {right} ON {scope.condition(join.args['on']) if join.args.get('on') else 'true'}"
         return sql
 
@@ -122,8 +145,10 @@ class Translator:
         else:
             raise unsupported(f"it has no table-valued functions, such as {inner.this.name}")
         alias = f"t{next(self._aliases)}"
-        columns = enumerate(rows.schema.items())
-        sources[node.alias] = {name: Value(f"{alias}.c{n}", kind, is_column=True) for n, (name, kind) in columns}
+        sources[node.alias] = {
+            name: Value(f"{alias}.{one.sql}", one.type, is_column=True, collation=one.collation or "BINARY")
+            for name, one in zip(rows.schema, rows.values, strict=True)
+        }
         return f"{rows.sql} AS {alias}"
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+import string
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from squeal.errors import NotSupportedError
@@ -13,6 +14,7 @@ Type = Literal["null", "bool", "int", "real", "text", "url"]
 Schema = dict[str, Type]  # in Spark, column n of every table is called `c<n>`
 
 SPARK_TYPES = {"null": "STRING", "int": "BIGINT", "real": "DOUBLE", "text": "STRING", "url": "STRING"}
+DECLARED_TYPES: dict[str, Type] = {"URL": "url", "TEXT": "text", "INTEGER": "int", "REAL": "real"}
 IN_SQLITE = "squeal_sqlite_"  # with `int`, `real` or `text`: the functions that have SQLite evaluate an expression
 
 
@@ -21,14 +23,39 @@ class Value(NamedTuple):
     type: Type
     is_column: bool = False  # so that it has an affinity
     constant: tuple[object] | None = None
+    collation: str | None = None  # that of its column, or of a COLLATE in it
+    is_collation_written: bool = False  # so that it prevails over a column's
 
     @property
     def is_text(self) -> bool:
         return self.type in ("text", "url")
 
     @property
+    def is_collated(self) -> bool:
+        """Whether texts that differ may be equal in it."""
+        return self.is_text and self.collation not in (None, "BINARY")
+
+    @property
     def is_number(self) -> bool:
         return self.type in ("bool", "int", "real")
+
+
+class Translated(NamedTuple):
+    """A query or a table in Spark."""
+
+    sql: str
+    schema: Schema
+    collations: Sequence[str | None] = ()  # of its columns, if any is not BINARY
+    written: Collection[int] = ()  # the places of the columns that have a COLLATE
+
+    @property
+    def values(self) -> list[Value]:
+        """Its columns, as the right side of an IN has them."""
+        collations = self.collations or ["BINARY"] * len(self.schema)
+        return [
+            Value(f"c{n}", kind, is_column=True, collation=collations[n], is_collation_written=n in self.written)
+            for n, kind in enumerate(self.schema.values())
+        ]
 
 
 def unsupported(what: str) -> NotSupportedError:
@@ -103,8 +130,27 @@ def unify(values: Sequence[Value]) -> tuple[list[str], Type]:
     return [value.sql if kind == "null" else cast(value, kind).sql for value in values], kind
 
 
+def lowered(value: Value) -> str:
+    """Return the SQL for `lower(value)`. Like SQLite's, it changes only ASCII letters."""
+    return f"translate({as_text(value).sql}, '{string.ascii_uppercase}', '{string.ascii_lowercase}')"
+
+
+def sort_key(value: Value) -> str:
+    """Return the SQL for what a value is compared, sorted and grouped by under its collation."""
+    if not value.is_collated:
+        return as_value(value).sql
+    if value.collation not in ("NOCASE", "RTRIM"):
+        raise unsupported(f"it has no collation {value.collation}")
+    return lowered(value) if value.collation == "NOCASE" else f"trim(TRAILING ' ' FROM {value.sql})"
+
+
 def comparable(left: Value, right: Value) -> tuple[str, str]:
-    """Convert two operands by SQLite's type affinity: a column makes the other side text, or a number, like itself."""
+    """Convert two operands by SQLite's rules, so that Spark compares them in the same way.
+
+    A column makes the other side text, or a number, like itself. A written collation comes before a column's, and
+    then the left one before the right.
+    """
+    collation = (right if right.is_collation_written > left.is_collation_written else left).collation or right.collation
     if (left.is_text and right.is_number) or (left.is_number and right.is_text):
         text, number = (left, right) if left.is_text else (right, left)
         if text.is_column and not number.is_column:
@@ -114,7 +160,7 @@ def comparable(left: Value, right: Value) -> tuple[str, str]:
         else:
             raise unsupported("text is compared with a number; CAST one of them")
         left, right = (text, number) if left.is_text else (number, text)
-    return as_value(left).sql, as_value(right).sql
+    return sort_key(left._replace(collation=collation)), sort_key(right._replace(collation=collation))
 
 
 def _is_numeral(text: str) -> bool:

@@ -89,15 +89,14 @@ def test_on_a_lake(server, web, lake, monkeypatch):
         AND e.selector = 'h1' WHERE r.url = 'a.test'"""
     (rows, notices), (expected, embedded) = answer(lake, bound), answer(web, bound)
     assert rows == expected and (3, "http://a.test/2", "Café crème") in rows
-    assert set(notices) - set(embedded) == {
-        f"the lake at {lake.settings.lake} is new",
-        "http://a.test/3: a lake keeps only bodies that are text, not this image/png; the store reads more",
-    }
+    no_body = "http://a.test/3: a lake keeps only bodies that are text, not this image/png; the store reads more"
+    assert set(notices) - set(embedded) == {f"the lake at {lake.settings.lake} is new", no_body}
     assert [notice.partition(": ")[0] for notice in set(embedded) - set(notices)] == ["http://a.test/3"]
 
     unbound = "MSELECT url, count(*) FROM record GROUP BY url"
     rows, notices = answer(lake, unbound)
-    assert (rows, sorted(notices)) == (answer(web, unbound)[0], sorted(answer(web, unbound)[1])) and notices
+    expected, embedded = answer(web, unbound)
+    assert (rows, set(notices)) == (expected, {*embedded, no_body}) and embedded
 
     monkeypatch.setattr(unusable, "_MOST_COLLECTED", 0)
     assert "1 page (such as http://a.test/1): empty until JavaScript" in "".join(answer(lake, unbound)[1])

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import squeal
+from squeal.cluster.hosts import dealt_to_tasks
 from squeal.cluster.lake import Lake
-from squeal.cluster.pages import dealt_to_tasks
 from tests.cluster import ON_SPARK
 from tests.cluster.archives import response, wat
 from tests.server import Reply, redirect
@@ -168,7 +168,7 @@ def test_a_host_that_throttles_costs_neither_its_pages_nor_its_frontier(server, 
 
 def test_tasks_get_about_as_many_urls_each(spark):
     hosts = "SELECT string(id) AS authority, sequence(1, id * id) AS urls FROM range(1, 25, 1, 1)"
-    loads = spark.sql(f"SELECT sum(size(urls)) FROM ({dealt_to_tasks(hosts, 3, 1)}) GROUP BY task").collect()
+    loads = spark.sql(f"SELECT sum(size(urls)) FROM ({dealt_to_tasks(hosts, 3, 4900)}) GROUP BY task").collect()
     assert len(loads) == 3
     assert max(loads)[0] < 1.05 * min(loads)[0]
 

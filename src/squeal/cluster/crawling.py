@@ -6,8 +6,9 @@ import sys
 import uuid
 from typing import NamedTuple
 
+from squeal.cluster.hosts import authority
 from squeal.cluster.lake import Lake
-from squeal.cluster.pages import LakePages, authority
+from squeal.cluster.pages import LakePages
 from squeal.cluster.sql.values import quoted
 from squeal.crawl.scope import Rules, Scope
 from squeal.crawl.traps import trap_in

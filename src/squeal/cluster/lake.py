@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -53,6 +53,7 @@ class Lake:
         self._numbers = count()
         self._views: list[str] = []
         self._tables: dict[str, str] = {}
+        self._threads = ThreadPoolExecutor(len(TABLES), "squeal-lake")  # they end when the lake is freed
 
     @contextmanager
     def opened(self, may_be_new: bool) -> Iterator[None]:
@@ -121,13 +122,13 @@ class Lake:
 
     @contextmanager
     def writing(self) -> Iterator[Write]:
-        write = Write(self, self._root)
+        write = Write(self, self._root, self._threads)
         try:
             yield write
             write.finish()
         except BaseException as error:
-            if isinstance(error, KeyboardInterrupt):
-                cancel_jobs(self.spark)
+            while isinstance(error, KeyboardInterrupt) and not write.ends_within(0.2):
+                cancel_jobs(self.spark)  # again, as a table's first job may only now have begun
             write.abandon()
             raise
         self.log.add(write.commit)
@@ -165,11 +166,11 @@ class Write:
     The tables are written side by side, since each may be too small to keep the executors busy.
     """
 
-    def __init__(self, lake: Lake, root: str) -> None:
+    def __init__(self, lake: Lake, root: str, threads: ThreadPoolExecutor) -> None:
         self.commit = lake.commit.following()
         self._batch = self.commit.new_batch()
         self._spark, self._files, self._root = lake.spark, lake.log.files, root
-        self._threads = ThreadPoolExecutor(len(TABLES))
+        self._threads = threads
         self._added: dict[str, Future[Batch]] = {}
 
     def add(self, table: str, sql: str, about_rows: int = 0) -> None:
@@ -182,13 +183,15 @@ class Write:
     def drop(self, table: str) -> None:
         self.commit.tables.pop(table, None)
 
+    def ends_within(self, seconds: float | None) -> bool:
+        return not wait(self._added.values(), seconds).not_done
+
     def finish(self) -> None:
-        self._threads.shutdown()
         for table, batch in self._added.items():
             self.commit.tables.setdefault(table, {})[self._batch] = batch.result()
 
     def abandon(self) -> None:
-        self._threads.shutdown()
+        self.ends_within(None)
         for table in self._added:
             self._files.remove(folder_of(table, self._batch))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from squeal.cluster import redirects, responses, storing
 from squeal.cluster.fetch_task import FetchTask
+from squeal.cluster.hosts import by_host, dealt_to_tasks
 from squeal.cluster.lake import Lake, ddl, select_list
 from squeal.cluster.sql.values import quoted
 from squeal.errors import NotSupportedError
@@ -15,23 +16,14 @@ from squeal.net import logins
 from squeal.pages.job import Job
 from squeal.pages.policy import DEFAULT_MAX_AGE, RETRIED
 from squeal.settings import Settings
-from squeal.store.database import now
-from squeal.store.robots import LIFETIME
 
 PAGE = TABLES["page"] | {"batch": "string"}
-
-_URLS_IN_DECK = 1_000_000  # chosen by judgement, not tuned
 
 
 class _Fetched(NamedTuple):
     view: str  # of responses
     requested: int
     redirects: int
-
-
-def authority(url_sql: str) -> str:
-    """Return the Spark SQL for `urls.authority`."""
-    return f"regexp_extract({url_sql}, '^[a-z]+://(?:[^/?@]*@)?([^/?]*)', 1)"
 
 
 class LakePages:
@@ -148,7 +140,7 @@ class LakePages:
         """
         lake, job = self._lake, self._job
         tasks = lake.spark.sparkContext.defaultParallelism
-        dealt = lake.spark.sql(dealt_to_tasks(_hosts(wanted, notes), tasks, 1 + size // _URLS_IN_DECK))
+        dealt = lake.spark.sql(dealt_to_tasks(by_host(wanted, notes), tasks, size))
         hosts = lake.saved(dealt.repartitionById(tasks, "task"))
         written_hosts, settings = frozenset(job.written_hosts.all()), _without_credentials(job)
         task = FetchTask(settings, written_hosts, self._host_that_resolved(notes), lake.open_transport, job.typed_urls)
@@ -164,33 +156,6 @@ class LakePages:
             WHERE origin RLIKE '[.][a-z]+$' AND robots_at IS NOT NULL ORDER BY robots_at DESC LIMIT 1"""
         )
         return latest[0][0] if latest else None
-
-
-def _hosts(wanted: str, notes: str) -> str:
-    """Return the SQL for a row for each host, with its URLs and the latest note of its HTTP and HTTPS origins."""
-    robots = f"if(robots_at > {now() - LIFETIME}, robots, NULL) AS robots"
-    latest = (
-        f"max_by(note, note.noted_at) FILTER (WHERE startswith(note.origin, '{scheme}:'))"
-        for scheme in ("http", "https")
-    )
-    return f"""SELECT authority, sort_array(collect_list(url)) AS urls,
-            array_compact(array({", ".join(latest)})) AS notes
-        FROM (
-            SELECT {authority("url")} AS authority, url, NULL AS note FROM {wanted} UNION ALL
-            SELECT {authority("origin")}, NULL, struct(origin, {robots}, robots_at, paused_until, noted_at)
-            FROM ({notes})
-        ) GROUP BY authority HAVING count(url) > 0"""
-
-
-def dealt_to_tasks(hosts: str, tasks: int, decks: int) -> str:
-    """Return the SQL that gives each host a `task`, so that all tasks have about as many URLs.
-
-    The hosts are dealt out largest first, to and fro. Each of the `decks` is sorted by one executor.
-    """
-    return f"""SELECT * EXCEPT (turn), int(least(turn, {2 * tasks - 1} - turn)) AS task FROM (
-        SELECT *, (deck + row_number() OVER (PARTITION BY deck ORDER BY size(urls) DESC, authority) - 1) % {2 * tasks}
-            AS turn
-        FROM (SELECT *, pmod(hash(authority), {decks}) AS deck FROM ({hosts})))"""
 
 
 def _without_credentials(job: Job) -> Settings:

@@ -56,7 +56,7 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
         from pyspark.sql import SparkSession
     except ImportError:
         raise missing_extra("squeal cluster", "spark") from None
-    logging.getLogger().addFilter(_is_not_about_ctrl_c)
+    logging.getLogger().addFilter(_is_not_py4j_noise)
     for name in ("SQLQueryContextLogger", "py4j.clientserver"):  # they log what is also raised
         logging.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
@@ -86,9 +86,9 @@ def _start(conf: Mapping[str, str]) -> None:
         signal.signal(signal.SIGINT, on_ctrl_c)  # PySpark's calls Java on a connection that is busy, and fails
 
 
-def _is_not_about_ctrl_c(record: logging.LogRecord) -> bool:
-    """Filter out the traceback that Py4J logs on the root logger after Ctrl-C."""
-    return record.msg != "KeyboardInterrupt while sending command."
+def _is_not_py4j_noise(record: logging.LogRecord) -> bool:
+    """Filter out the tracebacks that Py4J logs on the root logger: after Ctrl-C, or as it frees an object at exit."""
+    return record.msg not in ("KeyboardInterrupt while sending command.", "Exception while sending command.")
 
 
 def _defaults(master: str | None) -> dict[str, str]:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
 from typing import Any
 
+from squeal.document import Document
+from squeal.errors import OperationalError
 from squeal.helpers.helper import Backlink, Helper, HelperFailed, Hit, Rate, Session, Snapshot, Unanswerable
 from squeal.planner.signature import Access, Key
 from squeal.relations import page_parts
 from squeal.relations.relation import Column, Context, Relation, Request, Rows
+from squeal.wording import counted
 
 __all__ = [
     "Access",
@@ -39,7 +42,20 @@ def page_part(name: str, meaning: str, columns: Sequence[Column], read: Callable
     It fetches the pages that a statement binds, or else reads those that are stored. `read` may run on every core,
     or on Spark, so it should depend on nothing but the document.
     """
-    return page_parts.page_part(name, meaning, columns, read)
+    return page_parts.page_part(name, meaning, columns, partial(_checked_rows, name, len(columns), read))
+
+
+def _checked_rows(name: str, width: int, read: Callable[[Any], Rows], document: Document) -> Rows:
+    """Return a plug-in's rows. Its faults are reported with its name and the page."""
+    try:
+        rows = [tuple(row) for row in read(document)]
+    except Exception as error:
+        raise OperationalError(f"the plug-in {name} failed on {document.url}: {error!r}") from error
+    for row in rows:
+        if len(row) != width or not all(isinstance(value, str | int | float | bytes | None) for value in row):
+            wanted = f"{counted(width, 'value')} of text, numbers or None"
+            raise OperationalError(f"the plug-in {name} gave {repr(row)[:80]} for {document.url}; a row is {wanted}")
+    return rows
 
 
 @dataclass

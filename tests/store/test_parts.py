@@ -4,9 +4,12 @@ from collections import Counter
 
 import pytest
 
-from squeal.document import html
+import squeal
+from squeal import plugins
+from squeal.document import Document, html
 from squeal.document.article import html as article
 from squeal.store import parallel, parts
+from tests.server import Reply
 
 COUNT = 120
 PAGES = {
@@ -138,7 +141,7 @@ def test_what_is_kept_stays_within_its_share(web, monkeypatch):
     monkeypatch.setattr(parts, "MAX_SHARE", 0.01)
     assert answer(web, DEEP)[0] == [("http://a.test/77",)]
     (size,) = web.execute("SELECT sum(length(zstd)) FROM squeal_part").fetchone()
-    assert 0 < kept(web) < COUNT and size <= 0.01 * web.info().file_bytes
+    assert 0 < kept(web) < COUNT and size <= 0.01 * web.info().file_bytes and size == web.info().kept_bytes
 
 
 def test_pruning_drops_what_is_kept(web):
@@ -176,3 +179,50 @@ def test_choosing_among_the_stored_pages_leaves_the_answer_the_same(web, sql):
     web.execute("CREATE TABLE copy AS SELECT * FROM header")
     expected = answer(web, sql.format(header="copy"))[0]
     assert expected and answer(web, sql.format(header="header"))[0] == expected
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(title) FROM (SELECT * FROM (SELECT * FROM article) ORDER BY text)",
+        "WITH a AS (SELECT * FROM section) SELECT count(x.heading), count(y.text) FROM a x JOIN a y USING (url)",
+    ],
+)
+def test_a_star_works_out_no_column_that_nothing_reads(web, sql):
+    assert all(count >= COUNT for count in answer(web, sql)[0][0])
+    assert kept(web) and answer(web, "SELECT 1 FROM squeal_part WHERE name LIKE '%.markdown'")[0] == []
+
+
+def test_columns_that_decide_a_subquerys_rows_are_still_read(web):
+    assert answer(web, "SELECT count(*) FROM (SELECT DISTINCT level, text FROM header)")[0] == [(COUNT + 1,)]
+    last = "SELECT url FROM (SELECT * FROM article ORDER BY text DESC LIMIT 1)"
+    assert answer(web, last)[0] == [("http://a.test/99",)]
+
+
+def test_other_filters_come_before_the_contents(web, server):
+    server.pages["http://a.test/x.json"] = Reply(body=b'{"depth": 1}', headers={"Content-Type": "application/json"})
+    answer(web, "SELECT status FROM page WHERE url = 'a.test/x.json'")
+    sql = "SELECT url FROM page WHERE content_type = 'application/json' AND contents ->> 'depth' = 1"
+    assert answer(web, sql)[0] == [("http://a.test/x.json",)]
+
+
+def test_a_scan_of_nothing_but_other_types_says_so(web, server):
+    server.pages["http://a.test/x.png"] = Reply(body=b"\x89PNG\r\n\x1a\n", headers={"Content-Type": "image/png"})
+    answer(web, "SELECT status FROM page WHERE url = 'a.test/x.png'")
+    rows, notices = answer(web, "SELECT * FROM article WHERE url LIKE '%.png'")
+    assert not rows and "image/png" in notices[-1]
+    assert "image/png" not in str(answer(web, "SELECT * FROM cell")[1])
+
+
+@pytest.mark.parametrize(
+    ("read", "message"),
+    [
+        (lambda document: [{}["depth"]], r"depth failed on http://a.test/0: KeyError"),
+        (lambda document: [(1, 2)], r"depth gave \(1, 2\) for http://a.test/0; a row is 1 value"),
+        (lambda document: [({},)], r"depth gave \({},\)"),
+    ],
+)
+def test_a_plug_ins_fault_names_it_and_the_page(read, message):
+    relation = plugins.page_part("depth", "Depths.", [plugins.Column("metres", "REAL", "how deep")], read)
+    with pytest.raises(squeal.OperationalError, match=message):
+        relation.page_part.read(Document("http://a.test/0", b""))

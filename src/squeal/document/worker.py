@@ -80,8 +80,6 @@ def serve() -> None:
     _is_worker = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     isolation.limit_memory()
-    with suppress(AttributeError, OSError):  # not every system has this
-        os.nice(10)  # the process that feeds the workers must never wait for a core
     gc.set_threshold(20_000)  # links and rows are many small objects, and none of them garbage
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a plug-in may print

@@ -17,6 +17,7 @@ from squeal.engine.catalog import Catalog
 from squeal.engine.checking import Checked, check, refuse_files
 from squeal.engine.diagnosis import diagnose
 from squeal.engine.execution import Execution
+from squeal.engine.parsed_columns import KEPT_COLUMNS
 from squeal.engine.statements import Statement, StatementCache
 from squeal.errors import DataError, Place, ProgrammingError
 from squeal.helpers.outside import OutsideHelpers
@@ -28,7 +29,7 @@ from squeal.planner.sequences import NEXT_NUMBER
 from squeal.planner.tokens import quote_name, tokenize
 from squeal.planner.volatile import ONCE
 from squeal.relations.functions import functions
-from squeal.relations.relation import PARSED_COLUMNS, Context, Relation
+from squeal.relations.relation import Context, Relation
 from squeal.store import user_tables
 from squeal.store.bodies import DocumentCache
 from squeal.store.database import Row, Store
@@ -241,7 +242,7 @@ class Engine:
         db = self.store.db
         for function in self.functions:
             function.register(db)
-        for part in PARSED_COLUMNS:
+        for part in KEPT_COLUMNS:
             db.create_scalar_function(f"squeal_{part}", partial(parsed_column, part), 1, deterministic=True)
         db.create_scalar_function("changes", lambda *_: self._last_changes, 0)
         db.create_scalar_function(ONCE, once)

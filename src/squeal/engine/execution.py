@@ -79,6 +79,8 @@ class Execution:
             elif stored:
                 self.scratch.insert(self.table_of(use), stored(self.context, use.columns))
         self.fill(plan.query)
+        for runner in (self._fills[use.slot] for use in scanning if use.slot in self._fills):
+            runner.explain_empty_scan()
 
     def fill(self, query: Query) -> None:
         stop = query.early_stop or query.ordered_stop

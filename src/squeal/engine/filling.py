@@ -12,6 +12,7 @@ from squeal.planner.signature import Access
 from squeal.planner.steps import Fill
 from squeal.relations.functions import as_text
 from squeal.relations.relation import Request
+from squeal.store.bodies import other_types_among
 from squeal.store.database import Row
 
 if TYPE_CHECKING:
@@ -89,6 +90,15 @@ class FillRunner(Runner):
             execution.scratch.insert(table, rows)
             execution.on_fill(step, request)
         self.done += len(batch)
+
+    def explain_empty_scan(self) -> None:
+        """A scan passes over the types that it cannot read, unless it was given nothing else."""
+        execution, context, relation = self._execution, self._execution.context, self._relation
+        if not execution.select(f"SELECT 1 FROM temp.{execution.table_of(self._step.use)} LIMIT 1"):
+            pages = execution.stored_pages(key[0] for _, key in self._filled)
+            document_ids = {page.document_id for page in pages}
+            if other_types_among(context.store, document_ids).keys() == document_ids:
+                relation.report_types(context, sorted(pages))
 
     def _next_rows(self, request: Request) -> list[Row]:
         """Take one row from the sequence of each key, fetching together the pages that they announce on the way."""

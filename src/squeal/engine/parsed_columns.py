@@ -19,6 +19,8 @@ from squeal.store.database import Row
 from squeal.store.hiding import is_hidden
 from squeal.store.parts import FEWEST_KEPT, KeptParts, Parts, attributes
 
+KEPT_COLUMNS = ("text", "markdown")  # parts of a `Document`, which SQL reads as `squeal_text(document_id)`
+
 
 class ParsedColumns:
     """The values of those columns in one statement."""

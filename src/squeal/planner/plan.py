@@ -21,6 +21,7 @@ from squeal.planner.ordering import is_marker
 from squeal.planner.schedule import partner_bindings, schedule
 from squeal.planner.signature import Catalog
 from squeal.planner.steps import Fill, Filter, Materialize, Plan, Query, Recurse, SortKey, Step, Use
+from squeal.planner.unused_columns import drop_unused_columns
 from squeal.planner.url_comparisons import index_compared_urls, normalize_compared_urls, normalize_set_operations
 from squeal.planner.volatile import Hoisted, hoist_volatile, is_random, limit_row_subqueries, memoize_volatile_values
 
@@ -35,6 +36,7 @@ def make_plan(sql: str, catalog: Catalog, rows_sql: Callable[[Use], str], stored
         statement = parse(sql)
         write_clauses = _detach_write_clauses(statement)
         names = resolve_names(statement, catalog)
+        drop_unused_columns(statement, names)
         move_forward_references(statement)
         separate_grouping(statement, names)
         statement = normalize_set_operations(statement, names)

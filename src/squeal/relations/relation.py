@@ -25,9 +25,7 @@ if TYPE_CHECKING:
     from squeal.relations.page_parts import PagePart
     from squeal.store.corpus import Corpus
 
-# The parts of a `Document` that a column's SQL can read, as in `squeal_text(w.document_id)`.
-PARSED_COLUMNS = ("text", "markdown")
-_PARSED_COLUMN = re.compile(rf"squeal_({'|'.join(PARSED_COLUMNS)})\((\w+\.document_id)\)")
+_PARSED_COLUMN = re.compile(r"squeal_(text|markdown|contents|snippet)\((\w+\.document_id)")
 
 
 @dataclass(frozen=True)
@@ -198,8 +196,11 @@ class Relation:
             job, store = context.job, context.store
             unusable.report_failures(job, fetched)
             unusable.report_shells(job, store, fetched)
-            empty = [page for page in fetched if page.url in rowless]
-            unusable.report_types(job, store, empty, [self.part or "tree"], f"{self.name} rows")
+            self.report_types(context, [page for page in fetched if page.url in rowless])
+
+    def report_types(self, context: Context, rowless: Sequence[Page]) -> None:
+        """Report those of these pages that are of a type that this relation cannot read."""
+        unusable.report_types(context.job, context.store, rowless, [self.part or "tree"], f"{self.name} rows")
 
     def sequence_for(self, context: Context, request: Request) -> Iterator[Sequence[Any] | str]:
         """Start the lazy sequence of one key (see `Access.numbered_by`), which reports the unusable pages it meets."""
@@ -223,7 +224,7 @@ class Relation:
 
     @cached_property
     def parsed_columns(self) -> dict[str, tuple[str, str]]:
-        """For each column that SQLite has a page parsed for: the part that it reads, and the SQL for the document."""
+        """For each column that SQLite has a body read for: the part that it reads, and the SQL for the document."""
         found = ((column.name, _PARSED_COLUMN.search(column.sql or "")) for column in self.columns)
         return {name: (match[1], match[2]) for name, match in found if match}
 

@@ -33,6 +33,7 @@ class StoreInfo:
     oldest: str | None
     newest: str | None
     unfinished_crawls: int
+    kept_bytes: int = 0  # of the texts, articles and sections that are kept to save time
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,8 @@ def info(store: Store) -> StoreInfo:
     sites = len({urls.site(url) for url in visited_urls(store).values()})
     crawls = store.value("SELECT count(*) FROM squeal_crawl")
     version = store.value("PRAGMA user_version")
-    return StoreInfo(
-        store.path, version, store.size(), pages, failed, versions, links, body_bytes, sites, times[0], times[1], crawls
-    )
+    counts = pages, failed, versions, links, body_bytes, sites
+    return StoreInfo(store.path, version, store.size(), *counts, times[0], times[1], crawls, parts.kept_bytes(store))
 
 
 def prune(store: Store, keep: int, before: int | None) -> Removed:

@@ -65,11 +65,13 @@ def read_documents(
                 yield place, read(document, *tasks[place][1:])
 
     def results() -> Iterator[tuple[int, T]]:
+        yield from here(range(len(tasks))[:1])  # not timed, as it may have to import a reader
         spent, may_share = 0.0, usable_cores() > 1
-        for place in range(len(tasks)):
-            if may_share and place and spent >= _TRIAL and spent / place * (len(tasks) - place) >= _WORTH_SHARING:
+        for timed, place in enumerate(range(1, len(tasks))):
+            each = max(spent / max(timed, 1), 1e-6)
+            if may_share and spent >= _TRIAL and each * (len(tasks) - place) >= _WORTH_SHARING:
                 if function := _pickled(read):
-                    size = max(1, min(_MAX_BATCH, round(_BATCH_SECONDS * place / spent)))
+                    size = max(1, min(_MAX_BATCH, round(_BATCH_SECONDS / each)))
                     yield from _in_workers(store, job, function, tasks, range(place, len(tasks)), size, here, warn)
                     return
                 may_share = False

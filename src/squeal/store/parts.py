@@ -20,7 +20,7 @@ from squeal.store.parallel import Progress, read_documents
 from squeal.version import __version__
 
 # All three were chosen by judgement.
-MAX_SHARE = 1 / 3  # of the store's file. Then no more is added, as a scan would evict just what it needs next
+MAX_SHARE = 1 / 2  # of the store's file. Then no more is added, as a scan would evict just what it needs next
 FEWEST_KEPT = 50  # documents; a statement that reads fewer is quick anyway, and writes nothing
 _BATCH = 200  # documents in a transaction
 
@@ -60,7 +60,7 @@ class KeptParts:
     def __init__(self, store: Store, job: Progress, parts: Parts, load: Callable[[int], Document | None]) -> None:
         self._store, self._job, self._parts, self._load = store, job, parts, load
         self._parameters = {"prefix": f"{parts.owner}.", "names": as_json(parts.names), "by_url": parts.by_url}
-        self._has_any = _kept_bytes(store) is not None
+        self._has_any = _kept_by_this_release(store) is not None
         self._may_keep = not store.is_read_only and not store.db.in_transaction
         self._unsaved: dict[int, Packed] = {}
         self._coming: set[int] = set()  # the documents that `_reading` has yet to give
@@ -149,7 +149,7 @@ class KeptParts:
 
 
 def _insert_if_room(store: Store, rows: Sequence[Mapping[str, Any]]) -> bool:
-    if (kept := _kept_bytes(store)) is None:
+    if (kept := _kept_by_this_release(store)) is None:
         drop_all(store)
     added = sum(len(row["zstd"]) for row in rows)
     total = (kept or 0) + added
@@ -167,7 +167,11 @@ def drop_all(store: Store) -> None:
     store.rows("DELETE FROM squeal_part; DELETE FROM squeal_derived WHERE name GLOB 'parts of *'")
 
 
-def _kept_bytes(store: Store) -> int | None:
+def kept_bytes(store: Store) -> int:
+    return int(store.value("SELECT total(state) FROM squeal_derived WHERE name GLOB 'parts of *'"))
+
+
+def _kept_by_this_release(store: Store) -> int | None:
     """Return the size of what this release has kept, or None if it has kept nothing."""
     size: int | None = store.value("SELECT state FROM squeal_derived WHERE name = ?", (_STATE,))
     return size

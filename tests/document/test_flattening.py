@@ -6,6 +6,7 @@ import pytest
 
 from squeal.document.decoding import parse_html
 from squeal.document.flattening import take_text
+from squeal.document.readers import read_html
 from squeal.document.visible import BLOCKS, CELLS, INLINE, REWRITTEN, UNSEEN, lines
 
 TAGS = [
@@ -41,3 +42,20 @@ def test_generated_pages_read_the_same(with_hidden):
         assert take_text(root, with_hidden=with_hidden) == expected, page
         worded += bool(expected)
     assert worded > 700
+
+
+@pytest.mark.parametrize(
+    ("page", "content", "frame"),
+    [
+        (
+            "<nav>Home</nav>Tides<main><p>Low<p hidden>High</main>Ebb<footer>End</footer>",
+            "Low\nHigh",
+            "Tides\nEbb\nHome\nEnd",
+        ),
+        ("<span role=navigation>Home</span><span class=menu>Shop</span><p>Low", "Low", "Home\nShop"),
+        ("<title>Tides</title><nav>Home</nav>", "Home", ""),
+        ("<frameset></frameset>", "", ""),
+    ],
+)
+def test_an_index_gets_every_word_once(page, content, frame):
+    assert read_html(page).content_and_frame() == (content, frame)

@@ -195,6 +195,11 @@ class Document:
         """Return the lines of `text`, except that those of preformatted text stay apart."""
         return (self.text or "").splitlines()
 
+    def content_and_frame(self) -> tuple[str, str]:
+        """Return `text` in two parts, for an index: much the same as `main_text`, and the rest."""
+        own = set(self.main_text.splitlines())
+        return self.main_text, "\n".join(line for line in (self.text or "").splitlines() if line not in own)
+
     def layout(self) -> Layout:
         return Layout(self.main_text)
 

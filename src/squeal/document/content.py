@@ -44,19 +44,33 @@ _FRAME_NAMES = _named(
 )
 _EDGE_NAMES = _named("header", "footer")  # inside the content, these are its own
 _NAMED_FRAME = (
-    f":is({_FRAME_NAMES},:is({_EDGE_NAMES}):not(:is({_MAIN},{_ARTICLE}) *)):not(html,body,{_MAIN},:has({_MAIN}))"
+    f":is([id],[class]):is({_FRAME_NAMES},:is({_EDGE_NAMES}):not(:is({_MAIN},{_ARTICLE}) *))"
+    f":not(html,body,{_MAIN},:has({_MAIN}))"
 )
 
 
 def own_content(tree: Tree) -> list[Element]:
     """Cut the frame out of `tree`, and return the parts that hold its own content."""
-    title, body = _title_and_unframed_body(tree)
-    return [] if body is None else _marked(body) or [_by_shape(body, title)]
+    title, body, _ = _unframed(tree)
+    return _parts(body, title)
+
+
+def content_and_frame(tree: Tree) -> tuple[str, str]:
+    """Use up `tree`, and return the text of `own_content` and that of all the rest. Both have their hidden words."""
+    title, body, frame = _unframed(tree)
+    parts = _parts(body, title)
+    content = "\n".join(filter(None, (take_text(part, with_hidden=True) for part in parts)))
+    for part in parts:
+        part.replace_with(Element("br"))
+    rest = Element("div")
+    for element in frame if body is None or body in parts else [body, *frame]:
+        rest.extend([element, Element("br")])
+    return content, take_text(rest, with_hidden=True)
 
 
 def read_layout(tree: Tree) -> Layout:
     """Cut the frame out of `tree`, and return the text of `own_content` with what it was chosen from."""
-    title, body = _title_and_unframed_body(tree)
+    title, body, _ = _unframed(tree)
     if body is None:
         return Layout("")
     if parts := _marked(body):
@@ -71,22 +85,29 @@ def text_of(parts: Iterable[Element]) -> str:
     return "\n".join(filter(None, map(take_text, parts)))
 
 
-def _title_and_unframed_body(tree: Tree) -> tuple[str, Element | None]:
+def _unframed(tree: Tree) -> tuple[str, Element | None, list[Element]]:
+    """Cut the frame out of `tree`, and return the title, what is left of the body, and the pieces of the frame."""
     title = directives.title(tree.iter_elements("title"))
-    _cut_frame(tree.remove(",".join(UNSEEN)))
-    return title or "", tree.select_one("body")
+    frame = _cut_frame(tree.remove(",".join(UNSEEN)))
+    return title or "", tree.select_one("body"), frame
+
+
+def _parts(body: Element | None, title: str) -> list[Element]:
+    return [] if body is None else _marked(body) or [_by_shape(body, title)]
 
 
 def _marked(body: Element) -> list[Element]:
     return _by_landmark(body) or _by_name(body)
 
 
-def _cut_frame(tree: Tree) -> None:
+def _cut_frame(tree: Tree) -> list[Element]:
     outline = Outline()
     landmarks = tree.select(f"body :is({_LANDMARKS}):not(:has({_MAIN}))")
     frame = [element for element in landmarks if outline.place_of(element).region != "main"]
-    for element in _outermost(frame + tree.select(_NAMED_FRAME)):
+    frame = list(_outermost(frame + tree.select(_NAMED_FRAME)))
+    for element in frame:
         element.replace_with(Element("br"))
+    return frame
 
 
 def _by_landmark(body: Element) -> list[Element]:

@@ -12,7 +12,7 @@ from turbohtml import Element
 from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
 from squeal.document.article import Article
 from squeal.document.base import Contexts, Document, Facts, Layout, LinkRow
-from squeal.document.content import own_content, read_layout, text_of
+from squeal.document.content import content_and_frame, own_content, read_layout, text_of
 from squeal.document.decoding import Tree, parse_html
 from squeal.document.flattening import take_text
 from squeal.document.limits import within_limits
@@ -103,6 +103,10 @@ class HtmlDocument(TextDocument):
 
     def lines(self) -> list[str]:
         return list(lines(self.tree, split_pre=True, with_hidden=True))
+
+    def content_and_frame(self) -> tuple[str, str]:
+        content, frame = content_and_frame(self._own_tree())
+        return (content, frame) if content else (frame, "")
 
     def layout(self) -> Layout:
         layout = read_layout(self._own_tree())

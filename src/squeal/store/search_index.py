@@ -140,9 +140,8 @@ def index_again(store: Store, document_id: int, document: Document) -> None:
 
 
 def _words(document: Document) -> tuple[str, str, str]:
-    own = set(document.main_text.splitlines())
-    frame = "\n".join(line for line in (document.text or "").splitlines() if line not in own)
-    return spaced(document.title or ""), spaced(document.main_text), spaced(frame)
+    content, frame = document.content_and_frame()
+    return spaced(document.title or ""), spaced(content), spaced(frame)
 
 
 def _index_anchors(store: Store, first_document_id: int, last_document_id: int) -> None:

@@ -1,5 +1,6 @@
 """The parts of pages: the same rows and notices on a lake and over archives as in the embedded engine."""
 
+import gzip
 from collections import Counter
 from contextlib import closing
 
@@ -75,6 +76,17 @@ def test_over_archives(spark, web, tmp_path):
         bound = """SELECT l.anchor, p.text, h.text, r.to_url FROM redirect r JOIN link l ON l.source_url = r.url
             JOIN page p ON p.url = r.url JOIN header h ON h.url = p.final_url WHERE r.url = 'a.test/shop'"""
         assert answer(archives, bound)[0] == answer(web, bound)[0] != Counter()
+
+
+def test_a_damaged_archive_and_json_that_sorts_as_text_are_reported(spark, tmp_path):
+    whole = response("http://a.test/", SHOP)
+    (tmp_path / "cut.warc.gz").write_bytes(gzip.compress(whole) + gzip.compress(whole)[:200])
+    with closing(
+        cluster.connect(warc=tmp_path / "cut.warc.gz", db=tmp_path / "own.db", allow_partial=True)
+    ) as archives:
+        rows, notices = answer(archives, "SELECT data ->> 'name' FROM entity ORDER BY 1")
+    assert list(rows) == [("K",)]
+    assert "cut.warc.gz: damaged" in str(notices) and "9 sorts after 10" in str(notices)
 
 
 def test_on_a_lake(server, web, lake, monkeypatch):

@@ -26,6 +26,7 @@ def test_import(server, open_lake, connect, tmp_path):
     records = [
         response("http://a.test/", '<title>Old</title><a href="/dropped">x</a>', date="2023-01-01T00:00:00Z"),
         response("http://a.test/", '<title>Home</title><a href="/b#top">Ada Byron</a>'),
+        response("http://a.test/", "Busy", status="503 Unavailable", date="2025-01-01T00:00:00Z"),
         response("http://a.test/old", status="301 Moved", header="Location: /"),
         response("http://a.test/lost", status="301 Moved", header="Location: /nowhere"),
     ]
@@ -39,6 +40,7 @@ def test_import(server, open_lake, connect, tmp_path):
 
     done = lake.import_archives([tmp_path / "one.warc.gz", tmp_path / "wat.paths.gz"], base="http://data.test")
     assert (done.files, done.pages, done.links, done.skipped.total()) == (2, 4, 2, 1)
+    assert list(done.damaged) == [str(tmp_path / "one.warc.gz")]
     assert done.unread == {"http://data.test/crawl-data/absent.wat.gz": "HTTP Error 404 Not Found"}
     assert lake.execute("SELECT url, final_url, verdict, title FROM page ORDER BY url").fetchall() == [
         ("http://a.test/", "http://a.test/", "ok", "Home"),

@@ -56,7 +56,9 @@ class LakeConnection(BaseConnection):
         given = arguments.listed_paths(warc)
         archives = list(list_sources(given, None, settings)) if given else []
         if not (settings.lake or archives):
-            raise ProgrammingError("name the lake: a folder or URI, as --lake or SQUEAL_LAKE")
+            raise ProgrammingError(
+                "name the lake: a folder or URI, as --lake or SQUEAL_LAKE; or give --warc some files"
+            )
         if settings.as_of:
             raise NotSupportedError("a lake keeps only the latest version of a page, so it has no as-of")
         super().__init__(settings, open_transport)

@@ -59,7 +59,7 @@ class ArchiveLake(Lake):
         importing.count_faults(self, read, faults)
         for notice in describe_skipped(faults.skipped):
             self._job.notice(notice)
-        for source, why in faults.unread.items():
+        for source, why in (faults.damaged | faults.unread).items():
             self._job.mark_partial(f"{source}: {why}")
 
     def _define_tables(self, pages: str) -> None:

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from sqlglot import exp
+
 from squeal.cluster import relations
 from squeal.cluster.sql.values import SPARK_TYPES, Schema, Translated, common_type, unsupported
 from squeal.cluster.tables import Tables, slot_table
 from squeal.engine.filling import as_key
+from squeal.planner import tree
 from squeal.planner.demand import Demand
+from squeal.planner.dialect import parse
 from squeal.planner.steps import Fill, Materialize, Plan, Query, Recurse
 from squeal.store.database import Row
+
+_UNTYPED = ("json_extract", "xpath")
 
 
 def check_plan(plan: Plan, tables: Tables, analyse: Callable[[str], object] = lambda sql: None) -> None:
@@ -19,6 +25,16 @@ def check_plan(plan: Plan, tables: Tables, analyse: Callable[[str], object] = la
         relation = tables.catalog.relations[use.relation.name]
         tables.define(slot_table(use), _empty(relations.schema_of(relation, use.columns)))
     _Checker(tables, analyse).query(plan.query)
+
+
+def orders_untyped_values(plan: Plan) -> bool:
+    """Return whether the statement may sort by something that is a number in SQLite, but text on Spark."""
+    nodes = tree.walk(parse(plan.query.sql))
+    sorts = any(isinstance(node, exp.Order) or tree.function_name(node) in ("min", "max") for node in nodes)
+    extractions = (
+        node for node in nodes if isinstance(node, exp.JSONExtractScalar) or tree.function_name(node) in _UNTYPED
+    )
+    return sorts and any(not node.find_ancestor(exp.Cast, exp.Predicate) for node in extractions)
 
 
 def _empty(schema: Schema) -> Translated:

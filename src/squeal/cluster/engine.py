@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from squeal.cluster.archives import ArchiveLake
-from squeal.cluster.checking import check_plan
+from squeal.cluster.checking import check_plan, orders_untyped_values
 from squeal.cluster.execution import SparkExecution
 from squeal.cluster.lake import Lake
 from squeal.cluster.relations import ID_COLUMNS, LakeCatalog, without_ids
@@ -51,6 +51,10 @@ class LakeEngine(Engine):
         with self._diagnosing(sql, is_users_text=False), self._as_running(local):
             tables = Tables(self.catalog, self.functions, local)
             check_plan(plan, tables)
+            if orders_untyped_values(plan):
+                job.notice(
+                    "on Spark, ->>, json_extract and xpath give text, so 9 sorts after 10; CAST a number AS REAL"
+                )
             lake = self._lake_for(plan, job)
             with translating_errors(), lake.opened(job.policy.may_fetch or bool(self.archives)):
                 self._describe_lake(lake, plan, job)

@@ -45,6 +45,7 @@ class LakeImport:
     links: int = 0
     skipped: Counter[str] = field(default_factory=Counter)  # records, by reason
     unread: dict[str, str] = field(default_factory=dict)  # file -> why
+    damaged: dict[str, str] = field(default_factory=dict)  # file that was read, apart from some records -> why
 
 
 def import_archives(lake: Lake, job: Job, sources: Mapping[str, str]) -> LakeImport:
@@ -59,6 +60,8 @@ def import_archives(lake: Lake, job: Job, sources: Mapping[str, str]) -> LakeImp
         del new[:size]
     for source, why in result.unread.items():
         job.mark_partial(f"{source}: {why}")
+    for source, why in result.damaged.items():
+        job.notice(f"{source}: {why}")
     return result
 
 
@@ -90,7 +93,9 @@ def count_faults(lake: Lake, found: str, result: LakeImport) -> None:
     for skipped, count, unread, error in lake.rows(
         f"SELECT skipped, count, unread, error FROM {found} WHERE id IS NULL"
     ):
-        if unread:
+        if unread and skipped:
+            result.damaged[unread] = skipped
+        elif unread:
             result.unread[unread] = error
         else:
             result.skipped[skipped] += count
@@ -130,7 +135,7 @@ class ImportTask:
                     with local_copy(source, self.settings) as path:
                         async for row in self._file(path, parsers, skipped):
                             place += 1  # of captures with one date, that with the greatest id is kept
-                            yield row | {"id": f"{number:09}-{place:012}"}
+                            yield row | ({"unread": source} if "skipped" in row else {"id": f"{number:09}-{place:012}"})
                 except (Error, OSError) as error:
                     yield {
                         "unread": source,
@@ -142,9 +147,13 @@ class ImportTask:
             yield {"skipped": reason, "count": count}
 
     async def _file(self, path: Path, parsers: Parsers, skipped: Counter[str]) -> AsyncGenerator[Row, None]:
+        """Yield a row for each response, and one with `skipped` if the file is damaged."""
+        damage = None
         for item in self._items(path):
             if isinstance(item, Skipped | Damage):
-                skipped[re.sub(r" after [\d,]+ records?", "", item.reason)] += 1
+                reason = re.sub(r" after [\d,]+ records?", "", item.reason)
+                skipped[reason] += 1
+                damage = reason if isinstance(item, Damage) else damage
             elif isinstance(item, WatPage):
                 yield _wat_row(item)
             elif item.original:
@@ -155,6 +164,8 @@ class ImportTask:
                     hop = replace(visit, final_url=url, status=status, verdict="ok", error=None, content=None)
                     yield response_row(hop, target) | {"is_asked": number == 0}
                 yield response_row(visit, next_url)
+        if damage:
+            yield {"skipped": damage}
 
     def _items(self, path: Path) -> Iterator[Capture | WatPage | Skipped | Damage]:
         maxpage = self.settings.maxpage

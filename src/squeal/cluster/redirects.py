@@ -16,6 +16,8 @@ from squeal.net.redirects import LOOP, MAX_REDIRECTS, too_many
 _FROM_RESPONSE = {name: responses.COLUMNS[name] for name in ("id", "is_stored", *LANDING, "links", *responses.ARRAYS)}
 _HOPS = "array<struct<from_url: string, status: long, to_url: string>>"
 
+TRANSIENT = ("error", "blocked")  # the verdicts that never replace a good page
+
 
 def follow_redirects(lake: Lake, found: str, is_usable: str, get: Callable[[str], str]) -> str:
     """Return the SQL for the pages that the responses in the view `found` make.
@@ -71,10 +73,10 @@ def _redirected_pages(found: str, chains: str) -> str:
 
 
 def _latest(found: str) -> str:
-    """Return the SQL for the latest response of each URL."""
+    """Return the SQL for the latest response of each URL, passing over errors and refusals if there is another."""
     return f"""(SELECT * FROM (
         SELECT * EXCEPT (is_asked), bool_or(is_asked) OVER (PARTITION BY url) AS is_asked,
-            row_number() OVER (PARTITION BY url ORDER BY at DESC, md5 IS NULL, id DESC) AS place
+            row_number() OVER (PARTITION BY url ORDER BY verdict IN {TRANSIENT}, at DESC, md5 IS NULL, id DESC) AS place
         FROM {found} WHERE id IS NOT NULL) WHERE place = 1)"""
 
 

@@ -5,11 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from squeal.cluster.lake import Lake, Write
-from squeal.cluster.redirects import link_rows, redirect_rows
+from squeal.cluster.redirects import TRANSIENT, link_rows, redirect_rows
 from squeal.cluster.sql.values import quoted
 from squeal.formats.lake.layout import LONGEST_LABEL, NOT_A_WORD, TABLES
-
-_TRANSIENT = ("error", "blocked")  # the verdicts that never replace a good page
 
 
 class Written(NamedTuple):
@@ -31,7 +29,7 @@ def write_pages(lake: Lake, write: Write, pages: str, followed: bool) -> Written
     offered, (count, links, hops, replaced, *asked) = lake.checkpoint_with(
         f"""SELECT new.*, at AS checked_at, if(old.md5 = new.md5, old.fetched_at, at) AS fetched_at,
             {followed} OR coalesce(old.followed, false) AS followed, old.batch AS in_batch,
-            new.verdict <> 'refused' AND NOT (old.verdict <=> 'ok' AND new.verdict IN {_TRANSIENT})
+            new.verdict <> 'refused' AND NOT (old.verdict <=> 'ok' AND new.verdict IN {TRANSIENT})
             AND (old.url IS NULL OR NOT new.imported OR at > old.checked_at
                 OR at = old.checked_at AND new.md5 IS NOT NULL AND old.md5 IS NULL) AS is_newer
         FROM ({pages}) new LEFT JOIN {lake.table("page")} old ON old.url = new.url""",

@@ -50,9 +50,7 @@ def import_archive(context: Context, path: Path) -> ImportedArchive:
         records = counted(importer.wrong_lengths, "record")
         job.notice(f"{path}: {records} had a Content-Length that was a few bytes off, and the true length was used")
     if result.damage:
-        job.mark_partial(
-            f"{path}: {_describe_damage(result.damage)}; what came before is kept, and any record found after"
-        )
+        job.mark_partial(f"{path}: {_describe_damage(result.damage)}; the records that could be read are kept")
     return result
 
 

@@ -9,6 +9,7 @@ from squeal import plugins
 from squeal.document import Document, html
 from squeal.document.article import html as article
 from squeal.store import parallel, parts
+from tests import pdfs
 from tests.server import Reply
 
 COUNT = 120
@@ -226,3 +227,46 @@ def test_a_plug_ins_fault_names_it_and_the_page(read, message):
     relation = plugins.page_part("depth", "Depths.", [plugins.Column("metres", "REAL", "how deep")], read)
     with pytest.raises(squeal.OperationalError, match=message):
         relation.page_part.read(Document("http://a.test/0", b""))
+
+
+def test_the_rows_do_not_depend_on_the_columns_that_are_read(web, server):
+    story = "<h1>Tides</h1><p>" + "The water comes in twice a day, and goes out again as often. " * 20
+    story += "<h2>Map</h2><p><img src=b.png width=600></p><h2>Times</h2><p>" + "Six hours apart. " * 20
+    starts = [
+        "<img src=map.png width=600 height=400>",
+        "<img hidden src=a.png>",
+        "<hr>",
+        "<ul><li>",
+        "<h2><img src=b.png></h2>",
+        "Hi",
+    ]
+    server.pages.update({f"http://b.test/{n}": f"<main>{start}{story}" for n, start in enumerate(starts)})
+    for number in range(len(starts)):
+        sql = f"SELECT {{}} FROM section WHERE url = 'b.test/{number}'"
+        assert answer(web, sql.format("position, text"))[0] == [
+            row[:2] for row in answer(web, sql.format("position, text, markdown"))[0]
+        ]
+    assert answer(web, "SELECT level FROM section WHERE url = 'b.test/0'")[0] == [(0,), (1,), (2,), (2,)]
+
+
+def test_a_kept_text_keeps_its_notice(web, server):
+    server.pages["http://a.test/blank.pdf"] = Reply(
+        body=pdfs.pdf(pdfs.PICTURE), headers={"Content-Type": "application/pdf"}
+    )
+    answer(web, "SELECT status FROM page WHERE url = 'a.test/blank.pdf'")
+    for _ in range(2):
+        assert "it may be a scan" in answer(web, "SELECT count(markdown) FROM page")[1][-1]
+
+
+def test_reading_ahead_does_not_fail_on_a_row_past_the_limit(web):
+    sql = "SELECT text FROM page WHERE json(iif(title = 'Nothing', title, 1)) LIMIT 70"
+    assert len(answer(web, sql)[0]) == 70
+
+
+def test_forgetting_a_site_drops_only_its_own_parts(web, server):
+    server.pages["http://b.test/"] = "<p>A private word."
+    answer(web, "SELECT status FROM page WHERE url = 'b.test/'")
+    answer(web, "SELECT text, markdown FROM page")
+    before = web.info().kept_bytes
+    web.forget("b.test")
+    assert kept(web) == 2 * (COUNT + 1) and 0 < web.info().kept_bytes < before

@@ -8,10 +8,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+import apsw
+
+from squeal.errors import DataError
 from squeal.planner.steps import Filter, Use
 from squeal.planner.tokens import quote_name
 from squeal.relations.relation import Column, Context, Relation
@@ -35,7 +39,7 @@ class ParsedColumns:
     def expect(self, relation: Relation, use: Use, rows: str, condition: Filter) -> None:
         """Take note that a use may need its parsed columns for those of its `rows` that meet the condition."""
         read = {reading for name, reading in relation.parsed_columns.items() if name in use.columns}
-        for part, document_sql in read:
+        for part, document_sql in (reading for reading in read if reading[0] in KEPT_COLUMNS):
             with_id = replace(relation, columns=[*relation.columns, Column("squeal_id", "INTEGER", "", document_sql)])
             source = f"({with_id.rows_sql(rows, {'squeal_id', *condition.columns})}) AS {quote_name(use.alias)}"
             sql = f"SELECT squeal_id FROM {source} WHERE squeal_id NOT NULL AND {condition.sql}"
@@ -55,5 +59,6 @@ class ParsedColumns:
         # Under a LIMIT the rows come a batch at a time, so look again, but ever more rarely.
         if kept.misses >= self._next_look_ahead[part] and not kept.is_expected(document_id):
             self._next_look_ahead[part] = 2 * kept.misses
-            kept.expect(row[0] for sql in self._document_queries[part] for row in self._select(sql))
+            with suppress(apsw.SQLError, DataError):  # a filter may fail on a row that the statement never reaches
+                kept.expect(row[0] for sql in self._document_queries[part] for row in self._select(sql))
         return (kept.get(document_id) or {}).get(part)

@@ -2,7 +2,7 @@ from collections.abc import Collection
 
 from squeal.document import Document
 from squeal.document.article import ExtractedArticle
-from squeal.relations.page_parts import page_part, with_columns
+from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
 
 
@@ -28,5 +28,4 @@ ARTICLE = page_part(
     _rows,
     part="text",
     is_kept=True,
-    keywords=with_columns,
 )

@@ -123,15 +123,13 @@ def functions(
     def value_id(value: object) -> int | None:
         return None if value is None else strings.intern(store, as_text(value), is_url=False)
 
-    def part(name: str) -> Callable[[int | None], str | None]:
-        return lambda document_id: (
-            getattr(document, name) if document_id and (document := cache.get(document_id)) else None
-        )
+    def contents(document_id: int | None) -> str | None:
+        return document.contents if document_id and (document := cache.get(document_id)) else None
 
     def of_url(piece: Callable[[str], str | None]) -> Callable[[object], str | None]:
         return lambda value: piece(found) if (found := url(value)) else None
 
-    text, alike = part("text"), Similarities(store, running)
+    alike = Similarities(store, running)
     extract, date = of_texts(regexp_extract), of_texts(parse_date)
     return [
         Function("host(url)", "the host, without the port", of_url(urls.host)),
@@ -231,8 +229,8 @@ def functions(
             "",
             lambda header: header and header.partition(";")[0].strip().lower(),
         ),
-        Function("squeal_contents(document)", "", part("contents")),
-        Function("squeal_snippet(document, words)", "", lambda document, words: snippet(text(document), words)),
+        Function("squeal_contents(document)", "", contents),
+        Function("squeal_snippet(text, words)", "", snippet),
     ]
 
 

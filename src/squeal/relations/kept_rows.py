@@ -11,12 +11,11 @@ from functools import partial
 from typing import Any
 
 from squeal.document import Document
-from squeal.document.problems import Kind
 from squeal.relations.relation import Context, Rows
 from squeal.store.parts import KeptParts, Parts
 from squeal.store.visits import Page
 
-_SUMMARY = "*"  # the number of rows, and the warnings
+_COUNT = "*"  # the number of rows
 
 
 def kept_rows(
@@ -29,27 +28,20 @@ def kept_rows(
 ) -> Iterator[tuple[Page, Rows]]:
     """Yield each page that has a document with its rows, in which the `columns` that are not `wanted` are null."""
     job, readable = context.job, [(page, page.document_id) for page in pages if page.document_id]
-    names = [_SUMMARY, *(name for name in columns if name in wanted)]
+    names = [_COUNT, *(name for name in columns if name in wanted)]
     parts = Parts(relation, names, partial(_by_column, read, columns))
     with closing(KeptParts(context.store, job, parts, context.documents.get)) as kept:
         kept.expect(document_id for _, document_id in readable)
         for page, document_id in readable:
             job.check_cancelled()
             if values := kept.get(document_id):
-                count, warnings = values[_SUMMARY]
-                for url, cause, kind in warnings:
-                    job.report_page(url, cause, Kind(kind))
+                count = values[_COUNT]
                 yield page, zip(*(values.get(name, [None] * count) for name in columns), strict=True)
 
 
 def _by_column(
     read: Callable[..., Rows], columns: Sequence[str], document: Document, names: Collection[str]
 ) -> dict[str, Any]:
-    warnings: list[tuple[str, str, Kind]] = []
-    warn, document.warn = document.warn, lambda cause, kind=Kind.OTHER: warnings.append((document.url, cause, kind))
-    try:
-        rows = list(read(document, columns=names))
-    finally:
-        document.warn = warn
+    rows = list(read(document, columns=names))
     values = {name: [row[place] for row in rows] for place, name in enumerate(columns)}
-    return {name: (len(rows), warnings) if name == _SUMMARY else values[name] for name in names}
+    return {name: len(rows) if name == _COUNT else values[name] for name in names}

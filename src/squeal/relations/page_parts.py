@@ -64,10 +64,10 @@ def read_pages(
 
 def pages_of(context: Context, request: Request) -> Sequence[Page]:
     """Return the pages of a request's URLs: fetched, or in a scan of the store as they are there."""
-    if request.stored_pages is None:
+    if request.scanned_pages is None:
         return context.fetch(list(dict.fromkeys(request.values)))
-    unusable.report_shells(context.job, context.store, request.stored_pages)
-    return request.stored_pages
+    unusable.report_shells(context.job, context.store, request.scanned_pages)
+    return request.scanned_pages
 
 
 def stored_pages(context: Context) -> list[Page]:
@@ -148,13 +148,17 @@ def page_part(
     left open what `default` gives for the URL. `check` gets the statement's values before anything is fetched, and
     raises if they are wrong. `keywords` gives further arguments for `read`, such as the columns that the statement
     reads: `read` may run in another process, so it cannot see the context. The store keeps the values
-    of a part that `is_kept`, whose `read` takes only the document and `columns`.
+    of a part that `is_kept`, whose `read` takes only the document and
+    `columns`, and gives the same number of rows whichever those are.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
     url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])
     accesses = [Access((url_key, *required), optional)]
     if keys or options:
         accesses.append(Access((*required, *optional), over_store=True))
+    if is_kept:
+        assert not (keys or options), "what is kept depends on the document alone"
+        keywords = _with_columns
     kept_columns = [column.name for column in columns if is_kept]
     reading = PagePart(name, read, keys, options, check, default, with_url_id, keywords, kept_columns)
     return Relation(
@@ -171,7 +175,7 @@ def page_part(
     )
 
 
-def with_columns(context: Context, columns: Collection[str]) -> dict[str, Any]:
+def _with_columns(context: Context, columns: Collection[str]) -> dict[str, Any]:
     """Tell a part's function which `columns` the statement reads, so that it can leave the costly others null."""
     return {"columns": frozenset(columns)}
 

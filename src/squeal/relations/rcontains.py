@@ -51,7 +51,10 @@ RCONTAINS = Relation(
         Column("rank", "INTEGER", "place in that helper's results, from 1"),
         Column("title", "TEXT", "the page's title, if known"),
         Column(
-            "snippet", "TEXT", "a passage with the words", "coalesce(w.snippet, squeal_snippet(w.document_id, w.value))"
+            "snippet",
+            "TEXT",
+            "a passage with the words",
+            "coalesce(w.snippet, squeal_snippet(squeal_text(w.document_id), w.value))",
         ),
         Column("value_id", "INTEGER", "id of `value`"),
         CONTRIBUTOR,

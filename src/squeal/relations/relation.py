@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from squeal.relations.page_parts import PagePart
     from squeal.store.corpus import Corpus
 
-_PARSED_COLUMN = re.compile(r"squeal_(text|markdown|contents|snippet)\((\w+\.document_id)")
+_PARSED_COLUMN = re.compile(r"squeal_(text|markdown|contents)\((\w+\.document_id)")
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Request:
     from_store: bool  # the values come from an unbound relation
     stays_local: bool  # no outside helper may be asked: the values come from an unbound or a personal relation
     partners: Sequence[str] = ()  # other values that a row's page must match too: see `Access.pairs_on`
-    stored_pages: Sequence[Page] | None = None  # in a scan, the keys' pages as they were when the statement began
+    scanned_pages: Sequence[Page] | None = None  # in a scan, the keys' pages as they were when the statement began
 
     @property
     def values(self) -> list[Any]:

@@ -1,7 +1,7 @@
 from collections.abc import Collection
 
 from squeal.document import Document
-from squeal.relations.page_parts import page_part, with_columns
+from squeal.relations.page_parts import page_part
 from squeal.relations.relation import Column, Rows
 
 
@@ -29,5 +29,4 @@ SECTION = page_part(
     _rows,
     part="text",
     is_kept=True,
-    keywords=with_columns,
 )

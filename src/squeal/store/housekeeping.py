@@ -63,7 +63,7 @@ def info(store: Store) -> StoreInfo:
 def prune(store: Store, keep: int, before: int | None) -> Removed:
     """Drop all but each URL's last `keep` good versions; with `before`, only those that were replaced by then.
 
-    What is kept for comparing pages goes too. It is made again when it is needed.
+    Kept texts, and what is kept for comparing pages, go too. They are made again when they are needed.
     """
     cutoff = NOW if before is None else before
     return _remove(
@@ -79,7 +79,7 @@ def prune(store: Store, keep: int, before: int | None) -> Removed:
         DELETE FROM squeal_sitemap WHERE EXISTS (SELECT 1 FROM squeal_sitemap later
             WHERE later.url = squeal_sitemap.url AND later.fetched_at > squeal_sitemap.fetched_at
             AND later.fetched_at <= {cutoff});
-        DELETE FROM squeal_terms; DELETE FROM squeal_fingerprint; DELETE FROM squeal_sketch;
+        DELETE FROM squeal_part; DELETE FROM squeal_terms; DELETE FROM squeal_fingerprint; DELETE FROM squeal_sketch;
         DELETE FROM squeal_link_features; DELETE FROM squeal_snapshot""",
     )
 
@@ -157,7 +157,7 @@ def _remove(store: Store, deletions: str, parameters: dict[str, str] | None = No
             "WHERE l.dest_id = squeal_anchor.dest_id AND l.anchor_id = squeal_anchor.anchor_id) RETURNING id"
         )
         store.db.executemany("DELETE FROM squeal_anchor_words WHERE rowid = ?", anchors)
-        parts.drop_all(store)
+        parts.drop_orphans(store)
         advance_generation(store)
     if not store.db.in_transaction:
         store.rows("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")

@@ -10,9 +10,10 @@ import json
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from squeal.document import Document
+from squeal.document.problems import Kind
 from squeal.errors import OperationalError
 from squeal.store.compression import compress, decompress
 from squeal.store.database import SHORT_BUSY_TIMEOUT, Row, Store, as_json
@@ -24,7 +25,8 @@ MAX_SHARE = 1 / 2  # of the store's file. Then no more is added, as a scan would
 FEWEST_KEPT = 50  # documents; a statement that reads fewer is quick anyway, and writes nothing
 _BATCH = 200  # documents in a transaction
 
-_STATE = f"parts of {__version__}"  # their size in bytes. Another release may read a page differently
+_REVISION = 1  # raise it when a change to `document/` alters a kept part between releases
+_STATE = f"parts of {__version__}, {_REVISION}"  # a row of squeal_derived with their size in bytes
 
 # What a part depends on besides the body. The reader of a file that is not HTML may go by its URL.
 _READING = "iif(d.is_html AND NOT :by_url, json_array(d.content_type, d.encoding), d.id)"
@@ -45,8 +47,18 @@ class Parts:
     by_url: bool = True  # whether they can differ between two addresses of one body, as resolved links do
 
     def packed(self, document: Document, names: Collection[str]) -> Packed:
-        texts = ((name, json.dumps(part, ensure_ascii=False)) for name, part in self.read(document, names).items())
-        return {name: compress(text.encode(errors="surrogatepass")) for name, text in texts}
+        """Read the named parts. Each is packed with the warnings, so that it is never used without them."""
+        warnings: dict[tuple[str, str, Kind], None] = {}
+        warn = document.warn
+        document.warn = lambda cause, kind=Kind.OTHER: warnings.setdefault((document.url, cause, kind))
+        try:
+            found = self.read(document, names)
+            if document.problem:  # of which an earlier reading of this document may have had the warning
+                document.warn(document.problem)
+        finally:
+            document.warn = warn
+        texts = {name: json.dumps([part, list(warnings)], ensure_ascii=False) for name, part in found.items()}
+        return {name: compress(text.encode(errors="surrogatepass")) for name, text in texts.items()}
 
 
 def attributes(document: Document, names: Collection[str]) -> dict[str, Any]:
@@ -54,10 +66,17 @@ def attributes(document: Document, names: Collection[str]) -> dict[str, Any]:
     return {name: getattr(document, name) for name in names}
 
 
-class KeptParts:
-    """One statement's way to some parts of the stored documents. Close it, or the last of them are not kept."""
+class ReportingJob(Progress, Protocol):
+    def report_page(self, url: str, cause: str, kind: Kind) -> None: ...
 
-    def __init__(self, store: Store, job: Progress, parts: Parts, load: Callable[[int], Document | None]) -> None:
+
+class KeptParts:
+    """Gives one statement the `parts` of stored documents: from the store if they are kept, and else by reading them.
+
+    It keeps what it reads in batches, so it must be closed for the last batch to be kept.
+    """
+
+    def __init__(self, store: Store, job: ReportingJob, parts: Parts, load: Callable[[int], Document | None]) -> None:
         self._store, self._job, self._parts, self._load = store, job, parts, load
         self._parameters = {"prefix": f"{parts.owner}.", "names": as_json(parts.names), "by_url": parts.by_url}
         self._has_any = _kept_by_this_release(store) is not None
@@ -66,7 +85,7 @@ class KeptParts:
         self._coming: set[int] = set()  # the documents that `_reading` has yet to give
         self._reading: Generator[None] | None = None
         self._asked = self._read_ahead = 0
-        self.misses = 0  # how often `get` has found a part lacking
+        self.misses = 0  # how many of the documents asked for had to be read, ahead or on the spot
 
     def expect(self, document_ids: Iterable[int]) -> None:
         """Say which documents `get` will probably be asked for, in order, so that every core can read them."""
@@ -94,7 +113,7 @@ class KeptParts:
             if (document := self._load(document_id)) is None:
                 return None
             found |= self._add(document_id, self._parts.packed(document, missing))
-        return {name: json.loads(decompress(packed)) for name, packed in found.items()}
+        return {name: self._unpacked(packed) for name, packed in found.items()}
 
     def close(self) -> None:
         self._stop_reading()
@@ -110,6 +129,12 @@ class KeptParts:
                 self._read_ahead += 1
                 yield
         self._coming.clear()  # any that are left have been pruned meanwhile
+
+    def _unpacked(self, packed: bytes) -> Any:
+        part, warnings = json.loads(decompress(packed))
+        for url, cause, kind in warnings:
+            self._job.report_page(url, cause, Kind(kind))
+        return part
 
     def _stop_reading(self) -> None:
         if self._reading:
@@ -150,21 +175,26 @@ class KeptParts:
 
 def _insert_if_room(store: Store, rows: Sequence[Mapping[str, Any]]) -> bool:
     if (kept := _kept_by_this_release(store)) is None:
-        drop_all(store)
+        store.rows("DELETE FROM squeal_part; DELETE FROM squeal_derived WHERE name GLOB 'parts of *'")
     added = sum(len(row["zstd"]) for row in rows)
-    total = (kept or 0) + added
-    if total > MAX_SHARE * (store.size() + added):
+    if (kept or 0) + added > MAX_SHARE * (store.size() + added):
         return False
-    sql = f"""REPLACE INTO squeal_part SELECT d.body_id, {_READING}, :prefix || :name, :zstd
-        FROM squeal_document d WHERE d.id = :id"""
-    store.db.executemany(sql, rows)
-    store.rows("REPLACE INTO squeal_derived VALUES (?, ?)", (_STATE, total))
+    # Another process, or another address of the same body, may have got there first.
+    sql = f"""INSERT OR IGNORE INTO squeal_part SELECT d.body_id, {_READING}, :prefix || :name, :zstd
+        FROM squeal_document d WHERE d.id = :id RETURNING length(zstd)"""
+    added = sum(size for (size,) in store.db.executemany(sql, rows))
+    store.rows("REPLACE INTO squeal_derived VALUES (?, ?)", (_STATE, (kept or 0) + added))
     return True
 
 
-def drop_all(store: Store) -> None:
-    """Drop every kept part. The caller holds the write lock."""
-    store.rows("DELETE FROM squeal_part; DELETE FROM squeal_derived WHERE name GLOB 'parts of *'")
+def drop_orphans(store: Store) -> None:
+    """Drop the parts whose body or document is gone. The caller holds the write lock."""
+    store.rows(
+        """DELETE FROM squeal_part WHERE body_id NOT IN (SELECT id FROM squeal_body)
+            OR (typeof(reading) = 'integer' AND reading NOT IN (SELECT id FROM squeal_document));
+        UPDATE squeal_derived SET state = (SELECT coalesce(sum(length(zstd)), 0) FROM squeal_part)
+            WHERE name GLOB 'parts of *'"""
+    )
 
 
 def kept_bytes(store: Store) -> int:

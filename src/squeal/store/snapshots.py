@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from squeal.errors import OperationalError
-from squeal.store.database import SHORT_BUSY_TIMEOUT, Store
+from squeal.store.database import SHORT_BUSY_TIMEOUT, Store, as_json
 from squeal.store.visits import NOW
 
 if TYPE_CHECKING:
@@ -31,7 +31,10 @@ def is_outdated(pages: int, changed: int) -> bool:
 
 
 class Snapshot:
-    """It does not refer to the store, so that the corpus may cache it. One that could not be saved has no version."""
+    """Gives the numbered parts of one saved result. If that could not be saved, it has no version.
+
+    It does not refer to the store, so that the corpus may cache it.
+    """
 
     def __init__(self, version: int | None) -> None:
         self._version = version
@@ -69,12 +72,20 @@ def take(corpus: Corpus, name: str, head: bytes) -> Snapshot:
     store, name = corpus.store, _full_name(corpus, name)
     version = int.from_bytes(os.urandom(8), signed=True)
     with suppress(OperationalError), store.writing(SHORT_BUSY_TIMEOUT):
-        store.rows("DELETE FROM squeal_snapshot WHERE name = ?", (name,))
+        if not corpus.is_current() and _has_lost_pages(corpus):  # nothing of a forgotten site may stay
+            return Snapshot(None)
+        # Of the past, only one time is kept.
+        store.rows("DELETE FROM squeal_snapshot WHERE name GLOB ?", (name.replace(str(corpus.read_time), "*"),))
         store.rows("INSERT INTO squeal_snapshot VALUES (?, ?, ?, ?)", (name, version, _HEAD, head))
         return Snapshot(version)
     return Snapshot(None)
 
 
+def _has_lost_pages(corpus: Corpus) -> bool:
+    sql = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT id FROM squeal_document) LIMIT 1"
+    return bool(corpus.store.value(sql, (as_json(page.document_id for page in corpus.pages),)))
+
+
 def _full_name(corpus: Corpus, name: str) -> str:
-    """Keep apart what is read as of the past, and what is read by a connection from which some pages are hidden."""
-    return name + ", past" * (corpus.read_time != NOW) + ", filtered" * (corpus.generation < 0)
+    """Keep apart what is read as of each past time, and what is read by a connection that hides some pages."""
+    return name + ", filtered" * (corpus.generation < 0) + f", as of {corpus.read_time}" * (corpus.read_time != NOW)

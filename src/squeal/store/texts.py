@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from squeal.mining.terms import language_of, separated, stems, words
-from squeal.store.bodies import load_document
+from squeal.store.bodies import load_documents
 from squeal.store.database import Store
 from squeal.store.derived import save_values, saved_values, without_values
 from squeal.store.parallel import read_documents
@@ -46,7 +46,8 @@ def read_new(corpus: Corpus, document_ids: Sequence[int]) -> None:
 def words_of(store: Store, page: GoodPage) -> dict[int, str]:
     from squeal.mining.vectors import term_id
 
-    document = load_document(store, page.document_id)
+    if not (document := dict(load_documents(store, [page.document_id])).get(page.document_id)):
+        return {}  # another process has just forgotten it
     found = words(separated(_text(document)).decode())  # as `TermSequence` reads it
     distinct = sorted(set(found), key=lambda word: (len(word), word), reverse=True)  # so the shortest is kept
     return dict(zip(map(term_id, stems(distinct, _language(document))), distinct, strict=True))

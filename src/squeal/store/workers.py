@@ -71,5 +71,5 @@ def _outcome(read: Callable[..., Any], packed: PackedDocument, arguments: Sequen
     warnings: list[tuple[str, Kind]] = []
     document = packed.unpacked()
     document.warn = lambda cause, kind=Kind.OTHER: warnings.append((cause, kind))
-    with isolation.time_limit():
+    with isolation.time_limit():  # which starts the worker's timer anew, so that it is for one document
         return Outcome(read(document, *arguments), warnings)

@@ -12,6 +12,8 @@ from turbohtml import Element, Node, Text
 
 from squeal.document.article import Section
 from squeal.document.decoding import Tree
+from squeal.document.hiding import is_hidden
+from squeal.document.images import real_source
 from squeal.document.markdown import to_markdown
 from squeal.document.markdown.prose import NOTICE
 from squeal.document.references import Resolver
@@ -61,7 +63,10 @@ def _split_at(
     texts = _cut("\n".join(lines(content)), mark)
     markdowns = _cut(markdown(), mark)
 
-    sections = [Section(0, None, None, None, texts[0], markdowns[0])] if texts[0] or markdowns[0] else []
+    # The Markdown has no say in this, or leaving it out would change the sections.
+    before = worded[0][0].preceding if worded else content.descendants
+    has_start = texts[0] or any(isinstance(node, Element) and _is_picture(node) for node in before)
+    sections = [Section(0, None, None, None, texts[0], markdowns[0])] if has_start else []
     above: dict[int, str] = {}
     for number, (heading, fragment, own_lines) in enumerate(worded, 1):
         if number in texts:
@@ -71,6 +76,10 @@ def _split_at(
             text = texts[number].removeprefix("\n".join(own_lines)).strip()
             sections.append(Section(level, title, path, fragment, text, markdowns.get(number, "")))
     return sections
+
+
+def _is_picture(element: Element) -> bool:
+    return element.tag == "img" and bool(real_source(element)) and not is_hidden(element)
 
 
 def _level(heading: Element) -> int:

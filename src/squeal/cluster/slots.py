@@ -27,9 +27,7 @@ class Slots:
         self._lake, self._tables, self._plan, self._job = lake, tables, plan, tables.local.context.job
         self._pages = LakePages(lake, self._job)
         self._first_pages = ""  # a view of the pages as they were before anything was fetched
-        self._stored: dict[
-            Use, list[str]
-        ] = {}  # the rows that an unbound or searched relation has besides those filled
+        self._stored: dict[Use, list[str]] = {}  # the rows of an unbound or searched use, besides those filled
         self._filled: dict[Use, str] = {}  # a view of keys: `url`, and `k1` and so on for further inputs
         self._read: dict[Use, list[str]] = {}  # the rows of a part, for those keys
         self._applied: dict[Use, set[Sequence[str | None]]] = {}  # the inputs of a part that every page has had
@@ -118,9 +116,8 @@ class Slots:
         """Return the SQL for a demand's values, as the texts `k0`, `k1` and so on."""
         names = [f"k{n}" for n in range(len(demand.access.inputs))]
         if self._tables.is_local(demand.sql):
-            return (
-                f"SELECT * FROM {self._lake.view_of(local_keys(demand, self._tables), dict.fromkeys(names, 'string'))}"
-            )
+            sent = self._lake.view_of(local_keys(demand, self._tables), dict.fromkeys(names, "string"))
+            return f"SELECT * FROM {sent}"
         rows = self._tables.translator.translate(demand.sql)
         texts = (f"{as_text(Value(f'c{n}', kind)).sql} AS k{n}" for n, kind in enumerate(rows.schema.values()))
         given = " AND ".join(["true", *(f"c{n} IS NOT NULL" for n in range(len(demand.access.keys)))])
@@ -128,10 +125,8 @@ class Slots:
 
     def _inputs(self, use: Use, sql: str) -> Inputs:
         """Return the distinct values that a query gives for a part's keys and options, and raise if any is wrong."""
-        part, found = (
-            self._relation(use).page_part,
-            list(map(tuple, self._lake.rows(f"SELECT DISTINCT * FROM ({sql})"))),
-        )
+        found = [tuple(row) for row in self._lake.rows(f"SELECT DISTINCT * FROM ({sql})")]
+        part = self._relation(use).page_part
         assert part
         for values in found:
             part.check(*values)
@@ -183,12 +178,9 @@ class Slots:
         plan = self._plan
         demands = [(step.use, one) for step in plan.query.all_steps() if isinstance(step, Fill) for one in step.demands]
         later = {use for use, one in demands if not (one.access.over_store and self._tables.is_local(one.sql))}
-        return any(
-            use in later
-            if self._relation(use).page_part
-            else use.relation.name == "page" and ("contents" in use.columns or self._reads_bodies(use))
-            for use in plan.uses
-        )
+        pages = (use for use in plan.uses if use.relation.name == "page")
+        shows_bodies = any("contents" in use.columns or self._reads_bodies(use) for use in pages)
+        return shows_bodies or any(self._relation(use).page_part for use in later)
 
     def _report_bodiless(self, use: Use, pages: str) -> None:
         if self._reads_bodies(use):
@@ -211,9 +203,8 @@ class Slots:
             rows += self._read.get(use) or [relations.bound_rows(lake, relation.name, self._pages_among(keys))]
         if rows:
             every = " UNION ALL ".join(f"({sql})" for sql in rows)
-            self._tables.define(
-                slot_table(use), relations.selected(relation, use.columns, every, self._tables.translator)
-            )
+            selected = relations.selected(relation, use.columns, every, self._tables.translator)
+            self._tables.define(slot_table(use), selected)
 
 
 def _files_of(lake: Lake, table: str) -> int:

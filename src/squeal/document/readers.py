@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 
 from squeal.document.base import Document
@@ -152,6 +153,11 @@ def _reader(url: str, body: bytes, content_type: str | None, general_type: str) 
     elif name == READERS[BINARY] and body.startswith(GZIP):
         inner = _data_reader("", _opening(gunzip_start(body, _SNIFFED_BYTES), ""))
         name = _GZIPPED[inner] if inner else name
+    return _loaded(name)
+
+
+@cache
+def _loaded(name: str) -> type[Document]:
     module, _, attribute = name.partition(":")
     reader: type[Document] = getattr(import_module(module), attribute)
     return reader

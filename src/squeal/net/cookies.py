@@ -48,11 +48,13 @@ class Cookies:
     def header_for(self, url: str) -> str:
         """Return the Cookie header that a request for `url` would carry, or ""."""
         users = [cookie for jar in self._users_jars(url) for cookie in jar]
+        if not users and not self._received:
+            return ""
         return _header(_chosen([*self._set_in_chain(with_renewed=False), *users], url))
 
     def chain_header_for(self, url: str) -> str:
         """Return just the cookies that this chain has set for `url`, which may change what the URL answers."""
-        return _header(_chosen(self.received(), url))
+        return _header(_chosen(self.received(), url)) if self._received else ""
 
     def _set_in_chain(self, with_renewed: bool) -> list[Cookie]:
         responses = [(url, headers) for url, headers, renewed in self._received if with_renewed or not renewed]

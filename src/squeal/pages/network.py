@@ -121,6 +121,7 @@ class Network:
         by_host: defaultdict[str, list[str]] = defaultdict(list)
         for url in wanted:
             by_host[urls.authority(url)].append(url)
+        self._parsers.expect(len(wanted))
         async with self.visiting(job) as (visitor, queue):
 
             async def visit(url: str) -> None:

@@ -15,7 +15,9 @@ from squeal.pages.content import try_read_content
 from squeal.store.writer import Content
 
 _START_WORKERS_AFTER = 0.15  # seconds spent parsing: about what starting one costs
-_SMALL_BODY = 3000  # bytes; quicker to parse than to send
+_BYTES_FOR_ONE_WORKER = 5_000_000  # which take about as long
+_MANY_PAGES = 200  # so many are worth a worker, however small they are
+_SMALL_BODY = 500  # bytes; quicker to parse than to send
 _LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory
 _PIPE_SIZE = 2**20  # enough pages to keep a worker busy while this process writes a batch
 _MAX_WORKERS = 4  # one process doing HTTP and SQLite cannot feed more
@@ -94,13 +96,19 @@ class _Worker:
 class Parsers:
     def __init__(self, in_parallel: bool = True) -> None:
         self._spare_cores = min(_MAX_WORKERS, usable_cores()) if in_parallel else 0
-        self._seconds_spent = 0.0
+        self._seconds_spent, self._bytes_read = 0.0, 0
         self._turn = asyncio.Lock()
         self._workers: list[_Worker] = []
+
+    def expect(self, pages: int) -> None:
+        """Start a worker now if many pages are to come, so that it is ready when the first replies are."""
+        if pages >= _MANY_PAGES and self._spare_cores > 1 and not self._workers:
+            self._workers.append(_Worker())
 
     async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | str:
         """Return the content of a body, or the reason why there is none."""
         arguments = (url, body, content_type, robots)
+        self._bytes_read += len(body)
         is_native, may_retry = needs_worker(body, content_type), True
         while worker := self._worker_for(len(body), is_native):
             try:
@@ -132,7 +140,8 @@ class Parsers:
             return None
         self._workers = [worker for worker in self._workers if not worker.task.done()]
         is_required = is_native or size >= _LARGE_BODY
-        is_busy = self._seconds_spent > _START_WORKERS_AFTER or (is_native and bool(self._workers))
+        needs_another = bool(self._workers) and (is_native or self._bytes_read > _BYTES_FOR_ONE_WORKER)
+        is_busy = needs_another or self._seconds_spent > _START_WORKERS_AFTER
         wanted = max(is_required, self._spare_cores if is_busy else 0)
         self._workers += [_Worker() for _ in range(wanted - len(self._workers))]
         usable = [worker for worker in self._workers if is_required or (worker.is_ready and self._spare_cores)]

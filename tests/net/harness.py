@@ -28,12 +28,13 @@ class Resolver:
 
 
 class Fetcher:
-    def __init__(self, runner, cache=None, resolver=None, known_host=None, **settings):
+    def __init__(self, runner, cache=None, resolver=None, known_host=None, has_room=None, **settings):
         self.run = runner.run
         self.cache = Cache() if cache is None else cache
 
         async def create():
-            return Client(Settings(**settings), self.cache, lambda: known_host, resolver or Resolver())
+            look_up = resolver or Resolver()
+            return Client(Settings(**settings), self.cache, lambda: known_host, look_up, has_room=has_room)
 
         self.client = self.run(create())
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 
 import aiohttp
+import pytest
 
 from squeal.net import connector, open_files, scheduler
 from tests.net.harness import Resolver, gaps
@@ -36,6 +37,16 @@ def test_limits_on_requests_in_flight(fetcher, server):
     client.get_all([f"http://{name}.test/?{n}" for name in "abc" for n in range(6)], obey_robots=False)
     assert peaks.pop("all") == 5
     assert max(peaks.values()) == 2
+
+
+def test_no_request_is_sent_while_there_is_no_room_for_its_reply(fetcher, server):
+    server.pages["/"], has_room = "hi", asyncio.Event()
+    client = fetcher(concurrency=1, has_room=has_room)
+    with pytest.raises(TimeoutError):
+        client.run(asyncio.wait_for(client.request(f"{server.url}/", obey_robots=False), 0.3))
+    assert server.log == []
+    has_room.set()
+    assert client.get(f"{server.url}/", obey_robots=False).body == b"hi", "the cancelled request gave its slot back"
 
 
 def test_the_default_delay_includes_robots_txt(fetcher, server):

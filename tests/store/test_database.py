@@ -50,3 +50,18 @@ def test_a_users_table_keeps_its_name_when_a_relation_takes_it(connect, tmp_path
     web = connect()
     web.execute("INSERT INTO resource SELECT status FROM page WHERE url = 'a.test'")
     assert web.execute("SELECT mine FROM resource").fetchall() == [(1,), (404,)]
+
+
+@pytest.mark.parametrize("analysed", [False, True])
+def test_backlinks_are_looked_up_in_every_group_of_documents(server, web, analysed):
+    server.pages |= {
+        f"http://a.test/{n}": f"{n}" + "".join(f'<a href="/to/{m}">x</a>' for m in range(99)) for n in range(3)
+    }
+    for n in range(3):
+        web.execute("FETCH link(source_url = ?)", [f"a.test/{n}"])
+        web._store.rows("UPDATE sqlite_sequence SET seq = seq + 5000 WHERE name = 'squeal_document'")
+    if analysed:
+        web.execute("ANALYZE")
+    assert web.execute("MSELECT count(*) FROM link WHERE dest_url = 'a.test/to/7'").fetchall() == [(3,)]
+    ((*_, plan),) = web._store.rows("EXPLAIN QUERY PLAN SELECT * FROM squeal_link WHERE dest_id = 7")
+    assert plan.startswith("SEARCH squeal_link USING INDEX squeal_link_by_dest")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -33,11 +34,12 @@ class Client:
         look_up: LookUp = system_look_up,
         open_transport: OpenTransport = open_http,
         shared_pace: SharedPace | None = None,
+        has_room: asyncio.Event | None = None,
     ) -> None:
         self._names = Names(look_up, known_host, settings.timeout)
         self._router = Router(settings, self._names)
         self._transport = open_transport(settings)
-        self.scheduler = Scheduler(settings, self._transport, shared_pace)
+        self.scheduler = Scheduler(settings, self._transport, shared_pace, has_room)
         self._robots = RobotsFiles(settings.user_agent, robots_cache, self._router, self.scheduler)
 
     async def get(

@@ -34,8 +34,15 @@ class _Host:
 
 
 class Scheduler:
-    def __init__(self, settings: Settings, transport: Transport, shared_pace: SharedPace | None = None) -> None:
-        self._shared_pace = shared_pace
+    def __init__(
+        self,
+        settings: Settings,
+        transport: Transport,
+        shared_pace: SharedPace | None = None,
+        has_room: asyncio.Event | None = None,
+    ) -> None:
+        """No request is sent while `has_room` is clear, so that replies cannot pile up in memory."""
+        self._shared_pace, self._has_room = shared_pace, has_room
         self._settings = settings
         self._transport = transport
         self._slots = asyncio.Semaphore(min(settings.concurrency, busy_socket_limit()))
@@ -140,7 +147,7 @@ class Scheduler:
         while not (refusal := _refusal(host, request, wait)):
             if wait:
                 await asyncio.sleep(wait)
-            await self._slots.acquire()
+            await self._acquire_slot()
             wait = pace.wait(time.monotonic())  # a Retry-After may have come meanwhile
             if not wait and shared:
                 wait = shared.claim(host.authority, pace.gap, LONGEST_WAIT)
@@ -148,6 +155,15 @@ class Scheduler:
                 return None
             self._slots.release()
         return refusal
+
+    async def _acquire_slot(self) -> None:
+        await self._slots.acquire()
+        try:
+            if self._has_room:  # waited for with the slot held, which bounds the burst when there is room again
+                await self._has_room.wait()
+        except asyncio.CancelledError:
+            self._slots.release()
+            raise
 
     def _shared_with(self, host: _Host) -> SharedPace | None:
         """Return the record of other processes, unless the host has no pace, or one too slow to wait for."""

@@ -73,7 +73,12 @@ class Network:
 
         async def open_client() -> Client:
             return Client(
-                settings, self._robots, self._host_that_resolved, open_transport=open_transport, shared_pace=self._pace
+                settings,
+                self._robots,
+                self._host_that_resolved,
+                open_transport=open_transport,
+                shared_pace=self._pace,
+                has_room=self._parsers.has_room,
             )
 
         self.client = self._wait_for(open_client(), lambda: False)

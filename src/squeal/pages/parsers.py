@@ -20,6 +20,7 @@ _MANY_PAGES = 200  # so many are worth a worker, however small they are
 _SMALL_BODY = 500  # bytes; quicker to parse than to send
 _LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory
 _PIPE_SIZE = 2**20  # enough pages to keep a worker busy while this process writes a batch
+_MAX_BACKLOG = 8_000_000  # bytes of bodies that wait to be parsed
 _MAX_WORKERS = 4  # one process doing HTTP and SQLite cannot feed more
 _WARM_UP = ("http://localhost/", b"<p>", "text/html", None)  # which has a worker import all that it needs
 
@@ -99,6 +100,9 @@ class Parsers:
         self._seconds_spent, self._bytes_read = 0.0, 0
         self._turn = asyncio.Lock()
         self._workers: list[_Worker] = []
+        self._backlog = 0
+        self.has_room = asyncio.Event()  # clear while bodies come faster than they are parsed
+        self.has_room.set()
 
     def expect(self, pages: int) -> None:
         """Start a worker now if many pages are to come, so that it is ready when the first replies are."""
@@ -107,8 +111,27 @@ class Parsers:
 
     async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | str:
         """Return the content of a body, or the reason why there is none."""
-        arguments = (url, body, content_type, robots)
         self._bytes_read += len(body)
+        self._add_to_backlog(len(body))
+        try:
+            return await self._read((url, body, content_type, robots))
+        finally:
+            self._add_to_backlog(-len(body))
+
+    async def close(self) -> None:
+        for worker in self._workers:
+            worker.task.cancel()
+        await asyncio.gather(*(worker.task for worker in self._workers), return_exceptions=True)
+
+    def _add_to_backlog(self, size: int) -> None:
+        self._backlog += size
+        if self._backlog > _MAX_BACKLOG:
+            self.has_room.clear()
+        else:
+            self.has_room.set()
+
+    async def _read(self, arguments: _Arguments) -> Content | str:
+        _, body, content_type, _ = arguments
         is_native, may_retry = needs_worker(body, content_type), True
         while worker := self._worker_for(len(body), is_native):
             try:
@@ -129,11 +152,6 @@ class Parsers:
             content = try_read_content(*arguments)
             self._seconds_spent += time.perf_counter() - began
         return content
-
-    async def close(self) -> None:
-        for worker in self._workers:
-            worker.task.cancel()
-        await asyncio.gather(*(worker.task for worker in self._workers), return_exceptions=True)
 
     def _worker_for(self, size: int, is_native: bool) -> _Worker | None:
         if size < _SMALL_BODY and not is_native:

@@ -449,6 +449,13 @@ CREATE TABLE squeal_snapshot (
 );
 CREATE INDEX squeal_snapshot_by_name ON squeal_snapshot (name, part);
 
+-- Backlinks are indexed apart for each 4,096 documents. In one index, each link of a new page dirties another leaf, so
+-- a crawl slows as the store grows. A look-up skip-scans the groups; the statistics tell SQLite that this is cheap.
+DROP INDEX squeal_link_by_dest;
+CREATE INDEX squeal_link_by_dest ON squeal_link (document_id >> 12, dest_id, document_id);
+INSERT INTO sqlite_stat1 VALUES ('squeal_link', 'squeal_link_by_dest', '50000000 50000000 200 1');
+ANALYZE sqlite_schema;
+
 -- Format 1 sent the passwords in URLs, and kept no digest. No digest equals this mark. See also store/hiding.py.
 WITH with_password AS (SELECT id FROM squeal_string
     WHERE is_url AND text GLOB '*:*:*@*' AND text <> squeal_without_passwords(text, ''))

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.common import SQUEAL, generated_web, show
 
 LIKE_THE_JAVADOC = ("--links", 107, "--size", 26_000)
-SMALL = ("--links", 10, "--size", 2000)
+SMALL = ("--links", 21, "--size", 2000)  # with fewer links none is to a random host, and the hosts form one chain
 
 
 def memory_of(pid):

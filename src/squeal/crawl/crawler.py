@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from squeal import urls
 from squeal.crawl.frontier import Frontier, Workers
@@ -77,12 +78,12 @@ class Crawler:
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
         """Visit what waits in the frontier, and return whether the page limit ended that."""
-        workers = Workers(frontier, self._job.settings, limit, lambda *page: self._visited(frontier, summary, *page))
-        network = self._pages.network(self._job)
+        network, visited = self._pages.network(self._job), partial(self._visited, frontier, summary)
+        workers = Workers(frontier, self._job.settings, limit, visited, network.client.scheduler.is_saturated)
 
         def save(busy_timeout: float) -> None:
             frontier.save(busy_timeout)
-            workers.wake()
+            workers.adjust()
 
         async def crawl() -> None:
             async with network.visiting(self._job, after_writing=save) as tools:

@@ -137,13 +137,20 @@ class Workers:
     """Serves the frontier's hosts, many at once, until it is empty or the page limit is reached."""
 
     def __init__(
-        self, frontier: Frontier, settings: Settings, limit: int | None, visited: Callable[[Entry, Visit, bool], None]
+        self,
+        frontier: Frontier,
+        settings: Settings,
+        limit: int | None,
+        visited: Callable[[Entry, Visit, bool], None],
+        is_saturated: Callable[[], bool],
     ) -> None:
+        """`is_saturated` tells whether as many requests are in flight as may be."""
+        self._is_saturated = is_saturated
         self._frontier = frontier
         self._limit = limit
         self._visited = visited
         self._settings = settings
-        self._max_hosts = HOSTS_PER_SLOT * settings.concurrency
+        self._max_hosts = self._fewest_hosts = -(-settings.concurrency // settings.per_host)
         self._serving: Counter[str] = Counter()
         self._changed = asyncio.Event()
 
@@ -151,7 +158,16 @@ class Workers:
     def at_limit(self) -> bool:
         return self._limit is not None and self._frontier.taken >= self._limit
 
-    def wake(self) -> None:
+    def adjust(self) -> None:
+        """Serve more hosts if requests could be sent but none is due, and fewer if not.
+
+        The fewer they are, the more of their URLs and of the store's pages stay in the caches.
+        """
+        step, most = -(-self._fewest_hosts // 8), HOSTS_PER_SLOT * self._settings.concurrency
+        if self._is_saturated():
+            self._max_hosts = max(self._fewest_hosts, self._max_hosts - step)
+        else:
+            self._max_hosts = min(most, max(self._max_hosts, len(self._serving) + 4 * step))
         self._changed.set()
 
     async def run(self, visitor: Visitor, queue: WriteQueue) -> None:
@@ -195,4 +211,4 @@ class Workers:
         if not self._serving[host]:
             del self._serving[host]
             self._frontier.release(host)
-            self.wake()
+            self._changed.set()

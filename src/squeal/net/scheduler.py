@@ -70,6 +70,9 @@ class Scheduler:
         pace = self._hosts[authority].pace if authority in self._hosts else self._taken_over.get(authority, Pace(0))
         return max(0, max(pace.paused_until, pace.resting_until) - time.monotonic())
 
+    def is_saturated(self) -> bool:
+        return self._slots.locked()
+
     def forget_idle_hosts(self) -> None:
         now = time.monotonic()
         self._hosts = {name: host for name, host in self._hosts.items() if host.users or host.pace.wait(now)}

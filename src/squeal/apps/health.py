@@ -88,7 +88,7 @@ def _judge(context: Context, pages: Iterable[Page], probes: Iterable[Page]) -> I
         probe = probe_response(probe_for(page.url)) if page.document_id else None
         verdict, reason = _verdict(store, page, probe, final_url or page.url)
         if verdict in WORKING and final_url and _leads_to_another_page(store, page, final_url):
-            why = soft_404.why_catch_all(_response(store, page, with_text=True), redirected(final_url))
+            why = soft_404.why_catch_all(_landing(store, page), redirected(final_url))
             verdict, reason = ("soft_404", why) if why else (verdict, reason)
         if verdict not in WORKING and page.visit_id:
             since, days, checks = failure_run(store, page.visit_id)
@@ -128,6 +128,12 @@ def _verdict(store: Store, page: Page, probe: Response | None, final_url: str) -
     if all(status in _PERMANENT for _, status, _ in json.loads(page.hops or "[]")):
         return "moved", f"it redirects permanently to {final_url}"
     return "alive", f"it redirects for now to {final_url}"
+
+
+def _landing(store: Store, page: Page) -> Response:
+    """Return a page with just its main text, since a short notice is long with a site's menus around it."""
+    assert page.document_id
+    return _response(store, page, with_text=False)._replace(text=load_document(store, page.document_id).main_text)
 
 
 def _response(store: Store, page: Page, with_text: bool) -> Response:

@@ -18,6 +18,7 @@ from squeal.pages.job import refuse_partial
 from squeal.relations.relation import Context
 from squeal.store.bookmarks import DEFAULT_OWNER
 from squeal.store.recommendations import Recommendation, last_cycle_ended_at
+from squeal.wording import counted
 
 if TYPE_CHECKING:
     from squeal.apps.bookmarks import BookmarkCheck, ExportedBookmarks, ImportedBookmarks
@@ -98,7 +99,7 @@ class BookmarkMethods(BaseConnection):
         owner: _Owner = DEFAULT_OWNER,
         encoding: Encoding = None,
         output: Annotated[_File | None, Arg("write a repaired copy: .html, .json or .xbel", short="-o")] = None,
-        drop_dead: Annotated[bool, Arg("leave out of it those that are dead and were not repaired")] = False,
+        drop_dead: Annotated[bool, Arg("leave out of it those that are dead and have no repair on offer")] = False,
         drop_duplicates: Annotated[bool, Arg("keep one bookmark of each page in it")] = False,
         min_confidence: MinConfidence = MIN_CONFIDENCE,
         ask_helpers: Annotated[bool, Arg("send dead bookmarks' addresses and titles to the outside helpers")] = False,
@@ -118,7 +119,12 @@ class BookmarkMethods(BaseConnection):
         def work(context: Context) -> BookmarkCheck:
             bookmarks = checking.collection_to_check(context, files, browser, encoding, owner)
             diagnoses = checking.diagnose_bookmarks(context, bookmarks, ask_helpers)
-            result, repaired = repairing.assess(bookmarks, diagnoses, repairs)
+            result, repaired, _, undecided = repairing.assess(bookmarks, diagnoses, repairs)
+            if undecided and output:
+                context.job.notice(
+                    f"kept as they are: {counted(undecided, 'dead bookmark')} whose repair is less sure than "
+                    f"min-confidence ({min_confidence:g})"
+                )
             refuse_partial(self.settings, context.job.partial_reasons, BookmarkFinding._fields, result.findings)
             if output and format:
                 exporting.write(self._store, _destination(output), format, repaired)

@@ -31,6 +31,8 @@ from squeal.store.database import Row
 
 MAX_DEPTH = 1000  # of procedure calls
 
+_CHECKED = ("SELECT", "MSELECT", "WITH", "VALUES", "INSERT", "UPDATE", "DELETE")  # others are rewritten as they run
+
 
 class Quit(Exception):
     """Raised when QUIT or EXIT is run."""
@@ -81,6 +83,16 @@ class Interpreter:
                     raise ProgrammingError(f"stopped at the recursion limit of {MAX_DEPTH} calls", item.whole.place)
                 stack.append(inner)
 
+    def check(self, statement: Statement) -> bool:
+        """Raise if an SQL statement is wrong. Return whether it is one that only reads. Nothing is run."""
+        if not isinstance(statement, syntax.Sql) or tokenize(statement.whole.text)[0].keyword not in _CHECKED:
+            return False
+        translation, _ = _without_mselect(statement)
+        with _placing_errors(translation):
+            translation.desugar(self.defined.functions, self.defined.variables, False)
+            translation.bind(self.defined.variables, lambda place: None)
+            return not self.engine.check(translation.sql).changes_store
+
     def _execute_with_place(self, statement: Statement, frame: _Frame) -> _Frame | None:
         """Run a statement, and make any error say which statement of the program it came from."""
         try:
@@ -119,15 +131,8 @@ class Interpreter:
         return None
 
     def _sql(self, statement: syntax.Sql, frame: _Frame) -> None:
-        translation = Translation([statement.whole])
-        tokens = tokenize(translation.sql)
-        marks = [
-            token
-            for index, token in enumerate(tokens)
-            if token.keyword == "MSELECT" and keyword_at(tokens, index + 1) not in ("", ",", "FROM", ")")
-        ]
-        translation.edit(Edit(token.start, token.end, "SELECT") for token in marks)
-        job = self.job.using(stored_only=True) if marks else self.job
+        translation, is_stored_only = _without_mselect(statement)
+        job = self.job.using(stored_only=True) if is_stored_only else self.job
         with self._running(job, translation, frame, by_value=False) as result:
             self.listener.result(result)
 
@@ -227,7 +232,7 @@ class Interpreter:
 
     @contextmanager
     def _running(self, job: Job, translation: Translation, frame: _Frame, by_value: bool) -> Iterator[Result]:
-        try:
+        with _placing_errors(translation):
             translation.desugar(self.defined.functions, frame.variables, by_value)
             with prepared_write(translation, self.engine, frame.in_procedure) as then:
                 for name in translation.bind(frame.variables, self._parameter_at):
@@ -235,10 +240,6 @@ class Interpreter:
                     job.written_hosts.add(origins.get(name, ()), hosts=hosts.get(name, ()))
                 with self.engine.run(job, translation.sql, translation.values, then) as result:
                     yield result
-        except ProgrammingError as error:
-            if error.place and error.place.text == translation.sql:
-                error.place = translation.place(error.place.offset)
-            raise
 
     def _parameter_at(self, place: Place) -> object:
         if place.text != self.source.text or place.offset not in self.parameters:
@@ -246,6 +247,30 @@ class Interpreter:
                 "this parameter has no value here; give a procedure or function an argument instead", place
             )
         return self.parameters[place.offset]
+
+
+def _without_mselect(statement: syntax.Sql) -> tuple[Translation, bool]:
+    """Return a statement with SELECT for each MSELECT, and whether it had any."""
+    translation = Translation([statement.whole])
+    tokens = tokenize(translation.sql)
+    marks = [
+        token
+        for index, token in enumerate(tokens)
+        if token.keyword == "MSELECT" and keyword_at(tokens, index + 1) not in ("", ",", "FROM", ")")
+    ]
+    translation.edit(Edit(token.start, token.end, "SELECT") for token in marks)
+    return translation, bool(marks)
+
+
+@contextmanager
+def _placing_errors(translation: Translation) -> Iterator[None]:
+    """Make an error point into what the user wrote, instead of into its translation."""
+    try:
+        yield
+    except ProgrammingError as error:
+        if error.place and error.place.text == translation.sql:
+            error.place = translation.place(error.place.offset)
+        raise
 
 
 def _listed(values: Sequence[Snippet]) -> Parts:

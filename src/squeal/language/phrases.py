@@ -15,6 +15,8 @@ _KEYWORDS = frozenset(
     GLOB GROUP HAVING IN INNER INSERT INTERSECT INTO IS JOIN LEFT LIKE LIMIT MATCH NATURAL NOT OFFSET ON OR ORDER
     OUTER REGEXP RETURNING RIGHT SELECT SET TABLE THEN UNION UPDATE USING VALUES WHEN WHERE WITH""".split()  # noqa: SIM905
 )
+_READS = ("SELECT", "MSELECT", "VALUES")
+_WRITES = ("INSERT", "REPLACE", "UPDATE", "DELETE")
 _AFTER_RESULT_COLUMNS = ("FROM", "WHERE", "GROUP", "ORDER", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "ON", ")")
 
 
@@ -101,3 +103,11 @@ def term_end(tokens: Tokens, start: int) -> int | None:
         if keyword_at(tokens, index) not in ("*", "/", "%", "||", "->", "->>"):
             return min(index, len(tokens))
         index += 1
+
+
+def is_select(tokens: Tokens) -> bool:
+    """Tell whether a statement is a query, by its first word or the one that follows its WITH clause."""
+    index = 0
+    while keyword_at(tokens, 0) == "WITH" and keyword_at(tokens, index) not in ("", *_READS, *_WRITES):
+        index = 1 + (closing_bracket(tokens, index) if tokens[index].text == "(" else index)
+    return keyword_at(tokens, index) in _READS

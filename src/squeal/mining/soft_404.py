@@ -18,6 +18,8 @@ _SAME_TEXT = 0.9  # Jaccard similarity of three-word shingles
 _LONGEST_ERROR = 250  # words, menus included; a longer page with such a title is about the error
 _MANY_REDIRECTS = 4  # to one page, from addresses that have nothing to do with it
 
+_PROBE_LETTERS = 25
+
 SAME_AS_PROBE = "it shows the same page as a made-up URL beside it"
 
 _HOME = re.compile(
@@ -56,11 +58,12 @@ def probe_for(url: str) -> str:
     """Return a made-up sibling of `url`. It is the same for a whole directory, so that one request serves them all."""
     folder = urls.directory(url.partition("?")[0].rstrip("/") if url.count("/") > 3 else url)
     folder = folder if folder.count("/") >= 3 else urls.origin(url) + "/"
-    return folder + "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(folder.encode()).digest()[:25])
+    digest = hashlib.sha256(folder.encode()).digest()
+    return folder + "".join(chr(ord("a") + byte % 26) for byte in digest[:_PROBE_LETTERS])
 
 
 def is_probe(url: str) -> bool:
-    return url == probe_for(url)
+    return url[-_PROBE_LETTERS - 1 :][:1] == "/" and url == probe_for(url)
 
 
 def is_home_page(url: str) -> bool:

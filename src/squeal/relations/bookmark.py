@@ -27,3 +27,23 @@ BOOKMARK = Relation(
     over_store=True,
     is_personal=True,
 )
+
+BOOKMARK_ENTRY = Relation(
+    "bookmark_entry",
+    "All that the collections hold: bookmarks, folders and separators. It never fetches.",
+    [
+        Column("id", "INTEGER", "rises in the order of the collection", "b.id"),
+        Column("kind", "TEXT", "bookmark, folder or separator", "b.kind"),
+        Column("url", "URL", "as in `bookmark`; null for the other kinds", "nullif(b.url, '')"),
+        *(column for column in BOOKMARK.columns if column.name not in ("url", "href")),
+        Column("href", "TEXT", "as in `bookmark`", "coalesce(b.href, nullif(b.url, ''))"),
+        Column("keyword", "TEXT", "what opens it from a browser's address bar", "b.keyword"),
+        Column("flags", "TEXT", "any of private, toolbar and unread, with commas between", _joined("b.flags", ",")),
+        Column("icon", "TEXT", "its icon as a `data:` URL, if its file had one", "b.attributes ->> 'icon'"),
+    ],
+    stored=views.BOOKMARK_ENTRIES,
+    source="{rows} b",
+    covers="what `squeal bookmarks import` has read",
+    over_store=True,
+    is_personal=True,
+)

@@ -12,6 +12,7 @@ import apsw
 from squeal import urls
 from squeal.document.problems import Kind
 from squeal.helpers.words import snippet
+from squeal.mining.soft_404 import is_probe
 from squeal.pages.addresses import page_address
 from squeal.planner.url_comparisons import NORMALIZE
 from squeal.relations.deviation import StandardDeviation
@@ -133,12 +134,19 @@ def functions(
     extract, date = of_texts(regexp_extract), of_texts(parse_date)
     return [
         Function("host(url)", "the host, without the port", of_url(urls.host)),
+        Function("authority(url)", "the host, with the port if the URL has one", of_url(urls.authority)),
         Function("site(url)", "the registrable domain, by the Public Suffix List", of_url(urls.site)),
         Function("directory(url)", "the URL without its file name", of_url(urls.directory), returns="URL"),
         Function(
             "dirparent(url)", "the directory above; null at the root", of_url(urls.parent_directory), returns="URL"
         ),
         Function("page_key(url)", "a key that the usual spellings of one page share", of_url(urls.page_key)),
+        Function(
+            "is_probe(url)",
+            '1 if Squeal made the URL up, to learn how its site says "not found"',
+            of_texts(is_probe),
+            returns="INTEGER",
+        ),
         Function("url(id)", "the URL with this id; given text, its normal form", url, returns="URL"),
         Function(
             "url(reference, base)",

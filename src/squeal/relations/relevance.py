@@ -3,7 +3,7 @@ from squeal.store import views
 
 RELEVANCE = Relation(
     "relevance",
-    "The pages of the latest [topical crawl](topical.md) of each topic. It never fetches.",
+    "The pages of the latest [topical crawl](crawling.md#crawling-by-topic) of each topic. It never fetches.",
     [
         Column("topic", "TEXT", "the crawl's words", "r.topic"),
         Column("url", "URL", "the page, after any redirects", "s.text"),

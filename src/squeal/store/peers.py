@@ -94,7 +94,7 @@ def idle_pages(store: Store) -> dict[int, bool]:
 def bookmarked_urls(store: Store) -> list[tuple[str, bool]]:
     """Return each bookmark's URL, and any that it has ever redirected to, with whether the bookmark is private."""
     rows = store.rows(
-        """SELECT url, flags FROM squeal_bookmark UNION
+        """SELECT url, flags FROM squeal_bookmark WHERE kind = 'bookmark' UNION
         SELECT landing.text, b.flags FROM squeal_bookmark b CROSS JOIN squeal_string s ON s.text = b.url
         CROSS JOIN squeal_visit v ON v.url_id = s.id AND v.final_url_id <> v.url_id
         CROSS JOIN squeal_string landing ON landing.id = v.final_url_id"""

@@ -362,6 +362,11 @@ CREATE TABLE squeal_watch (
     selectors TEXT NOT NULL
 );
 
+-- The watches that the workbench runs by itself, every so many seconds, and the setting `render` for them.
+CREATE TABLE squeal_schedule (watch TEXT PRIMARY KEY, seconds INTEGER NOT NULL, render TEXT) WITHOUT ROWID;
+
+CREATE TABLE squeal_saved_query (name TEXT PRIMARY KEY, sql TEXT NOT NULL, saved_at INTEGER NOT NULL);
+
 -- What a watch has reported. The key and the rows are JSON objects.
 CREATE TABLE squeal_watch_change (
     id INTEGER PRIMARY KEY,
@@ -455,6 +460,20 @@ DROP INDEX squeal_link_by_dest;
 CREATE INDEX squeal_link_by_dest ON squeal_link (document_id >> 12, dest_id, document_id);
 INSERT INTO sqlite_stat1 VALUES ('squeal_link', 'squeal_link_by_dest', '50000000 50000000 200 1');
 ANALYZE sqlite_schema;
+
+-- A collection now has entries of three kinds: bookmark, folder and separator. A folder's `folder` is its own path.
+-- `attributes` is a JSON object of what else its file said, such as its icon, under the names of Netscape's format.
+ALTER TABLE squeal_bookmark ADD COLUMN kind TEXT NOT NULL DEFAULT 'bookmark';
+ALTER TABLE squeal_bookmark ADD COLUMN attributes TEXT NOT NULL DEFAULT '{{}}';
+
+-- The latest edits of each collection, for undo. `before` is a JSON object: each id with its old entry, or with null.
+CREATE TABLE squeal_bookmark_edit (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL,
+    description TEXT NOT NULL,
+    highest_id INTEGER NOT NULL,
+    before TEXT NOT NULL
+);
 
 -- Format 1 sent the passwords in URLs, and kept no digest. No digest equals this mark. See also store/hiding.py.
 WITH with_password AS (SELECT id FROM squeal_string

@@ -72,6 +72,15 @@ def matching_pages(store: Store, read_time: int, query: str, best: int | None = 
     return list(map(MatchedPage._make, rows))
 
 
+def matching_bookmarks(store: Store, owner: str, query: str) -> dict[str, int]:
+    """Return the bookmarked URLs of which any stored version matches, each with the latest such document."""
+    sql = """SELECT b.url, max(v.document_id) FROM squeal_page_words(?)
+        CROSS JOIN squeal_visit v ON v.document_id = squeal_page_words.rowid
+        CROSS JOIN squeal_string s ON s.id = v.url_id CROSS JOIN squeal_bookmark b ON b.url = s.text AND b.owner = ?
+        GROUP BY 1"""
+    return dict(store.rows(sql, (f"{{title text}} : ({query})", owner)))
+
+
 def matching_links(store: Store, read_time: int, query: str) -> list[MatchedLink]:
     """Return the distinct links whose anchors match."""
     sql = f"""SELECT DISTINCT s.text, dest.text, anchor.text, coalesce(d.title, '') FROM {_LINKS} {_DESCRIBED}

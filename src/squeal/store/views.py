@@ -45,7 +45,8 @@ RELEVANCE = f"""SELECT * FROM squeal_relevance scored
     WHERE EXISTS (SELECT 1 FROM squeal_visit v WHERE v.url_id = scored.url_id AND {begun_by(READ_TIME)})"""
 RELEVANCE_JOINS = {"s": "JOIN squeal_string s ON s.id = r.url_id"}
 
-BOOKMARKS = "SELECT * FROM squeal_bookmark"
+BOOKMARK_ENTRIES = "SELECT * FROM squeal_bookmark"
+BOOKMARKS = f"{BOOKMARK_ENTRIES} WHERE kind = 'bookmark'"
 RECOMMENDATIONS = "SELECT * FROM squeal_recommendation"
 URLS = "SELECT id AS url_id, id AS value_id, 1 AS variant, text AS url FROM squeal_string WHERE is_url"
 STRINGS = "SELECT id, text FROM squeal_string WHERE text IS NOT NULL"

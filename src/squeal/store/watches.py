@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from squeal.store.database import Store, as_json
+from squeal.store.database import Store, as_json, now
 from squeal.store.views import timestamp
 from squeal.store.visits import Page
 
@@ -76,6 +76,26 @@ WATCHES = f"""SELECT name, query, parameters, (SELECT group_concat(value, ',') F
     {timestamp("checked_at")} AS checked_at, failure FROM squeal_watch w"""
 CHANGES = f"""SELECT watch, {timestamp("seen_at")} AS seen_at, change, key, new_row, old_row, id
     FROM squeal_watch_change"""
+
+
+class Schedule(NamedTuple):
+    watch: str
+    seconds: int
+    render: str | None
+    is_due: bool
+
+
+def schedules(store: Store) -> list[Schedule]:
+    sql = """SELECT watch, seconds, render, checked_at + seconds * 1000000 <= ?
+        FROM squeal_schedule JOIN squeal_watch ON name = watch"""
+    return list(map(Schedule._make, store.rows(sql, (now(),))))
+
+
+def set_schedule(store: Store, name: str, seconds: int | None, render: str | None = None) -> None:
+    with store.writing():
+        store.rows("DELETE FROM squeal_schedule WHERE watch = ?", (name,))
+        if seconds:
+            store.rows("INSERT INTO squeal_schedule VALUES (?, ?, ?)", (name, seconds, render))
 
 
 def listed(store: Store) -> list[Watch]:
@@ -179,4 +199,5 @@ def mark_delivered(store: Store, changes: Iterable[StoredChange]) -> None:
 def forget(store: Store, name: str) -> None:
     with store.writing():
         store.rows("DELETE FROM squeal_watch_change WHERE watch = ?", (name,))
+        store.rows("DELETE FROM squeal_schedule WHERE watch = ?", (name,))
         store.rows("DELETE FROM squeal_watch WHERE name = ?", (name,))

@@ -22,7 +22,7 @@ from squeal.store.history import status_of
 def collection_to_check(
     context: Context, paths: Sequence[Path], browser: str | None, encoding: str | None, owner: str
 ) -> list[Bookmark]:
-    """Return the bookmarks of the files or the browser, or else the owner's. Their hosts count as written."""
+    """Return the entries of the files or the browser, or else the owner's. Their hosts count as written."""
     job = context.job
     if not paths and not browser:
         job.written_hosts.add(tables=[RELATION])
@@ -30,8 +30,8 @@ def collection_to_check(
     else:
         parsed = read_sources(paths, browser, encoding)
         job.state.notices += parsed.notices + describe_skipped(parsed.skipped)
-        job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in parsed.bookmarks))
-        bookmarks = parsed.bookmarks
+        job.written_hosts.add(hosts=(urls.host(bookmark.url) for bookmark in parsed.entries))
+        bookmarks = parsed.entries
     job.typed_urls.add(bookmark.href for bookmark in bookmarks)
     return bookmarks
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from squeal.apps.bookmarks import ExportedBookmarks
-from squeal.apps.bookmarks.importing import collection_of
+from squeal.apps.bookmarks.importing import collection_of, only_bookmarks
 from squeal.apps.export.destination import replacing
 from squeal.apps.recommend.feedback import recommended_folder
 from squeal.errors import ProgrammingError, one_of
@@ -30,7 +30,7 @@ def export_bookmarks(
     write(store, destination, format, own + recommended)  # a pipe may block, so not while the store is locked
     if recommended:
         mark_exported(store, owner, [one.url for one in recommended])
-    return ExportedBookmarks(len(own), len(recommended))
+    return ExportedBookmarks(len(only_bookmarks(own)), len(recommended))
 
 
 def checked_format(destination: Destination, format: str | None) -> str:

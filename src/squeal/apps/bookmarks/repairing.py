@@ -11,7 +11,10 @@ from squeal.apps.bookmarks import BookmarkCheck, BookmarkFinding, SavedBookmark
 from squeal.apps.bookmarks.folders import page_url
 from squeal.apps.health import DEAD, Diagnosis
 from squeal.formats.times import to_datetime
-from squeal.store.bookmarks import Bookmark
+from squeal.mining.soft_404 import keeps_name
+from squeal.store.bookmarks import BOOKMARK, Bookmark
+
+_SHARED_TARGET = 0.5  # the confidence in a redirect that leads where those of other bookmarks do
 
 
 class Repairs(NamedTuple):
@@ -20,51 +23,74 @@ class Repairs(NamedTuple):
     drop_duplicates: bool
 
 
+class Assessment(NamedTuple):
+    check: BookmarkCheck  # the result for the user
+    entries: list[Bookmark]  # the collection as it would be written
+    places: list[tuple[int, int | None]]  # of each finding's bookmark, and of the one that it duplicates
+    undecided: int  # dead bookmarks with a repair that was not sure enough to be made
+
+
 def is_checkable(bookmark: Bookmark) -> bool:
     return page_url(bookmark) is not None
 
 
-def assess(
-    bookmarks: Sequence[Bookmark], diagnoses: Mapping[str, Diagnosis], repairs: Repairs
-) -> tuple[BookmarkCheck, list[Bookmark]]:
-    """Return the result for the user, and the repaired collection as it would be written."""
-    findings: list[tuple[int, BookmarkFinding]] = []
-    result: dict[int, Bookmark] = {}
-    verdicts: dict[int, str] = {}  # after the repair
-    repaired = set()
-    for index, bookmark in enumerate(bookmarks):
-        result[index] = bookmark
+def assess(entries: Sequence[Bookmark], diagnoses: Mapping[str, Diagnosis], repairs: Repairs) -> Assessment:
+    diagnoses = _doubting_shared_targets(diagnoses)
+    findings: list[tuple[int, int | None, BookmarkFinding]] = []
+    result = dict(enumerate(entries))
+    verdicts: dict[int, str] = {}  # of the bookmarks, after the repair
+    repaired, offered = set(), set()
+    for index, bookmark in enumerate(entries):
+        if bookmark.kind != BOOKMARK:
+            continue
         diagnosis = diagnoses[bookmark.url] if is_checkable(bookmark) else Diagnosis("alive", "")
         verdicts[index] = diagnosis.verdict
         if diagnosis.verdict == "alive":
             continue
-        moved = _moved_to(bookmark, diagnosis.new_address) if diagnosis.new_address else None
-        findings.append((index, _finding(bookmark, diagnosis._replace(new_address=moved and moved.address))))
+        moved = moved_to(bookmark, diagnosis.new_address) if diagnosis.new_address else None
+        findings.append((index, None, _finding(bookmark, diagnosis._replace(new_address=moved and moved.address))))
         if moved and (diagnosis.confidence or 0) >= repairs.min_confidence:
             result[index], verdicts[index] = moved, "alive"
             repaired.add(index)
+        elif moved and diagnosis.verdict in DEAD:
+            offered.add(index)
 
-    for kept, *copies in _same_pages(result, verdicts):
-        original = bookmarks[kept]
+    for kept, *copies in _same_pages({index: result[index] for index in verdicts}, verdicts):
+        original = entries[kept]
         where = f"in {'/'.join(original.folder)}" if original.folder else "at the top"
         for index in copies:
             reason = f"it is the same page as {original.address}, {where}"
-            findings.append((index, _finding(bookmarks[index], Diagnosis("duplicate", reason))))
+            findings.append((index, kept, _finding(entries[index], Diagnosis("duplicate", reason))))
         if copies and repairs.drop_duplicates:
-            result[kept] = _combined(result[kept], [result.pop(index) for index in copies])
+            result[kept] = combined(result[kept], [result.pop(index) for index in copies])
     if repairs.drop_dead:
-        result = {index: bookmark for index, bookmark in result.items() if verdicts[index] not in DEAD}
+        result = {index: one for index, one in result.items() if verdicts.get(index) not in DEAD or index in offered}
 
-    checked = sum(map(is_checkable, bookmarks))
+    findings.sort(key=lambda found: found[0])
+    checked = sum(map(is_checkable, entries))
     check = BookmarkCheck(
         checked=checked,
-        skipped=len(bookmarks) - checked,
-        findings=[finding for _, finding in sorted(findings, key=lambda pair: pair[0])],
-        bookmarks=list(map(_saved, result.values())),
+        skipped=len(verdicts) - checked,
+        findings=[finding for _, _, finding in findings],
+        bookmarks=[_saved(one) for one in result.values() if one.kind == BOOKMARK],
         repaired=len(repaired & result.keys()),
-        dropped=len(bookmarks) - len(result),
+        dropped=len(entries) - len(result),
     )
-    return check, list(result.values())
+    places = [(index, kept) for index, kept, _ in findings]
+    return Assessment(check, list(result.values()), places, len(offered & result.keys()))
+
+
+def _doubting_shared_targets(diagnoses: Mapping[str, Diagnosis]) -> dict[str, Diagnosis]:
+    """Lower the confidence where different pages redirect to one, under another name: that may be only a notice."""
+    sources: defaultdict[str, set[str]] = defaultdict(set)
+    for url, one in diagnoses.items():
+        if one.verdict == "moved" and one.new_address and not keeps_name(url, one.new_address):
+            sources[one.new_address].add(url)
+    doubted = dict(diagnoses)
+    for url in (url for found in sources.values() if len(set(map(urls.page_key, found))) > 1 for url in found):
+        reason = f"{diagnoses[url].reason}, as another bookmark does"
+        doubted[url] = diagnoses[url]._replace(reason=reason, confidence=_SHARED_TARGET)
+    return doubted
 
 
 def _saved(one: Bookmark) -> SavedBookmark:
@@ -92,7 +118,7 @@ def _same_pages(bookmarks: Mapping[int, Bookmark], verdicts: Mapping[int, str]) 
     return [sorted(group, key=lambda n: (verdicts[n] != "alive", verdicts[n] in DEAD)) for group in groups.values()]
 
 
-def _combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
+def combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
     """Return `kept` with what the user wrote on its copies, so that it is not lost with them."""
     same = [kept, *copies]
     private = {"private"} & {flag for bookmark in copies for flag in bookmark.flags}
@@ -105,7 +131,7 @@ def _combined(kept: Bookmark, copies: Sequence[Bookmark]) -> Bookmark:
     )
 
 
-def _moved_to(bookmark: Bookmark, address: str) -> Bookmark:
+def moved_to(bookmark: Bookmark, address: str) -> Bookmark:
     url, _, section = address.partition("#")
     fragment = _fragment(bookmark) or section
     return bookmark._replace(url=url, href=f"{url}#{fragment}" if fragment else None)

@@ -12,7 +12,7 @@ ACTIONS = ("add", "delete", "read")  # each overrules those after it
 
 RECOMMENDATION = Relation(
     "recommendation",
-    "Every page that was [recommended](recommendations.md), and what its owner did with it. It never fetches.",
+    "Every page that was [recommended](bookmarks.md#recommendations), and what became of it. It never fetches.",
     [
         Column("owner", "TEXT", "whose bookmarks it is for", "r.owner"),
         Column("folder", "TEXT", "the top-level folder, or the tag, that it is for", "r.folder"),

@@ -21,6 +21,7 @@ from squeal.store.recommendations import Recommendation
 from squeal.wording import some_of
 
 _BACKLOG = 100  # recommendations that await a decision, at which a folder gets no more; no tuning is on record
+_FEWEST = 3  # new pages for a folder, below which those that were passed over no longer count against it
 _NAMED = 5  # folders in a notice
 
 
@@ -51,6 +52,11 @@ def run_cycle(
     with small_cache(store):
         chooser = Chooser(corpus, known, last_cycle, embedder)
         chosen = [one for name in methods for one in chooser.choose(name, folders, limit)]
+        # Whoever takes one page of ten has not turned down their subject, which the other nine would say.
+        for examples in folders:
+            own = [one.method for one in chosen if one.folder == examples.folder]
+            for name in methods if len(own) < _FEWEST and examples.liked_some_of_late else ():
+                chosen += chooser.choose(name, [examples.without_ignored()], limit - own.count(name))
     served = {one.folder for one in chosen}
     _report_unserved(corpus, methods[0], [one for one in folders if one.folder not in served])
     order = {one.folder: n for n, one in enumerate(folders)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from squeal.apps.bookmarks.folders import chosen_pages, placeholder_in, subject_of
@@ -40,6 +41,17 @@ class Examples(NamedTuple):
         liked = dict.fromkeys([*(one.url for one in reversed(past) if one.feedback in _POSITIVE), *interest.urls])
         disliked = [one.url for one in past if one.feedback in _NEGATIVE and one.url not in liked]
         return cls(interest.name, list(liked), disliked, past, private)
+
+    def without_ignored(self) -> Examples:
+        """Return the examples as if the pages that were passed over had not been seen."""
+        ignored = {one.url for one in self.history if one.feedback == "ignore"}
+        history = [replace(one, feedback=None) if one.url in ignored else one for one in self.history]
+        return self._replace(disliked=[url for url in self.disliked if url not in ignored], history=history)
+
+    @property
+    def liked_some_of_late(self) -> bool:
+        latest = max((one.cycle for one in self.history), default=0)
+        return any(one.cycle == latest and one.feedback in _POSITIVE for one in self.history)
 
     @property
     def undecided(self) -> int:

@@ -9,7 +9,6 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
-from squeal import urls
 from squeal.apps.watch.comparing import split
 from squeal.engine.engine import Engine, Result
 from squeal.errors import ProgrammingError
@@ -19,14 +18,12 @@ from squeal.language.interpreter import Interpreter
 from squeal.language.listener import Listener
 from squeal.language.parameters import Parameters, checked_text, values_by_offset
 from squeal.language.parser import parse_program
+from squeal.language.passwords import value_without_passwords, without_passwords
+from squeal.language.phrases import is_select
 from squeal.language.variables import Definitions
 from squeal.pages.job import Job
-from squeal.planner.tokens import Token, closing_bracket, scan, tokenize
-from squeal.store.schema import without_passwords
+from squeal.planner.tokens import tokenize
 from squeal.store.watches import Values
-
-_READS = ("SELECT", "MSELECT", "VALUES")
-_WRITES = ("INSERT", "REPLACE", "UPDATE", "DELETE")
 
 
 class Query(Listener):
@@ -39,7 +36,7 @@ class Query(Listener):
             raise ProgrammingError("a watch takes one statement, a SELECT; a view can hold a longer query")
         (self._statement,) = program.statements
         self._tokens = tokenize(self._statement.whole.text)
-        if not isinstance(self._statement, syntax.Sql) or _verb(self._tokens) not in _READS:
+        if not isinstance(self._statement, syntax.Sql) or not is_select(self._tokens):
             raise ProgrammingError("a watch takes a SELECT, not a statement that writes or does anything else")
         self.values = values_by_offset(self._source, program.parameters, parameters)
         self.columns: list[str] = []
@@ -56,17 +53,18 @@ class Query(Listener):
     @cached_property
     def text(self) -> str:
         """The SQL, without the passwords of its URLs."""
-        return "".join(map(_public_text, scan(self._statement.whole.text))).strip()
+        return without_passwords(self._statement.whole.text).strip()
 
     @cached_property
     def parameters(self) -> str:
         """The values of the parameters as JSON, in the order of their places and without passwords."""
         values = (_for_json(value) for _, value in sorted(self.values.items()))
-        return json.dumps([_public(value) if isinstance(value, str) else value for value in values], ensure_ascii=False)
+        public = [value_without_passwords(value) if isinstance(value, str) else value for value in values]
+        return json.dumps(public, ensure_ascii=False)
 
     def default_name(self, key: Sequence[str]) -> str:
         """Return a digest of the query, its parameters and the key. Layout, comments and case do not count."""
-        words = [token.keyword if token.kind == "word" else _public_text(token) for token in self._tokens]
+        words = [token.keyword if token.kind == "word" else without_passwords(token.text) for token in self._tokens]
         identity = [words, self.parameters, sorted(split(",".join(key)))]
         return sha256(json.dumps(identity).encode()).hexdigest()[:12]
 
@@ -82,31 +80,8 @@ class Query(Listener):
         return found
 
 
-def _verb(tokens: Sequence[Token]) -> str:
-    """Return the first word of a statement, or the one that follows its WITH clause."""
-    if tokens[0].keyword != "WITH":
-        return tokens[0].keyword
-    index = 0
-    while index < len(tokens) and tokens[index].keyword not in (*_READS, *_WRITES):
-        index = 1 + (closing_bracket(tokens, index) if tokens[index].text == "(" else index)
-    return tokens[index].keyword if index < len(tokens) else ""
-
-
 def _for_json(value: Any) -> Any:
     """Spell as text what JSON cannot hold: a blob, or infinity."""
     if isinstance(value, bytes | bytearray | memoryview):
         return plain(bytes(value))
     return plain(value) if isinstance(value, float) and math.isinf(value) else value
-
-
-def _public_text(token: Token) -> str:
-    if token.kind not in ("string", "quoted"):
-        return token.text
-    return token.text[0] + _public(token.text[1:-1]) + token.text[-1]
-
-
-def _public(text: str) -> str:
-    """Drop the password from a URL, which may lack its scheme, or from each URL in a JSON text."""
-    if "@" in text and (url := urls.normalize(text)) and url != urls.normalize(text, keep_password=True):
-        return url
-    return without_passwords(text, "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,10 +13,11 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from squeal import urls
+from squeal.document.dates import parse_date
 from squeal.document.files import Unreadable
 from squeal.document.sheets.grid import PADDING
 from squeal.formats.times import microseconds
-from squeal.store.bookmarks import Bookmark
+from squeal.store.bookmarks import BOOKMARK, FOLDER, SEPARATOR, Bookmark
 from squeal.wording import excerpt
 
 MAX_BYTES = 200_000_000  # of a file, and of what it unpacks to
@@ -25,6 +26,8 @@ MAX_DEPTH = 100
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$))", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_END = re.compile(r"\r\n?")
+# An export is a page that a browser may open, so it gets no attribute that a browser would act on.
+_KEPT_ATTRIBUTE = re.compile(r"(?!on|style$|ping$|autofocus$)[a-z][a-z\d_-]{0,40}")
 _FROM_1601 = 11_644_473_600 * 10**6
 _YEAR_3000 = 32_503_680_000 * 10**6
 _NUMBER = re.compile(r"(-?\d{1,20})(?:\.\d*)?", re.ASCII)
@@ -32,6 +35,7 @@ _DATE_PARSERS: tuple[Callable[[str], datetime], ...] = (
     lambda text: datetime.fromisoformat(re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text).removesuffix(" UTC")),
     lambda text: datetime.strptime(text, "%d/%b/%Y:%H:%M:%S %z"),
     parsedate_to_datetime,
+    lambda text: datetime.fromisoformat(parse_date(text[:100]) or ""),
 )
 
 
@@ -56,12 +60,27 @@ TOP = Folder()
 @dataclass
 class Collection:
     format: str = ""
-    bookmarks: list[Bookmark] = field(default_factory=list)
+    entries: list[Bookmark] = field(default_factory=list)  # with the folders and separators
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> entries
     notices: list[str] = field(default_factory=list)
     is_cut_short: bool = False
     _size: int = 0
     _has_odd_dates: bool = False
+
+    @property
+    def bookmarks(self) -> list[Bookmark]:
+        return [entry for entry in self.entries if entry.kind == BOOKMARK]
+
+    def add_folder(
+        self, folder: Folder, *, note: object = None, added: object = None, attributes: Mapping[str, object] = {}
+    ) -> Folder:
+        """Add the entry of a folder itself, and return the folder."""
+        entry = Bookmark("", None, folder.path, (), _paragraphs(note) or None, self._time(added), kind=FOLDER)
+        self._append(entry._replace(flags=("toolbar",) * folder.on_toolbar, attributes=_attributes(attributes)))
+        return folder
+
+    def add_separator(self, folder: Folder) -> None:
+        self._append(Bookmark("", folder=folder.path, flags=("toolbar",) * folder.on_toolbar, kind=SEPARATOR))
 
     def add(
         self,
@@ -75,6 +94,7 @@ class Collection:
         keyword: object = None,
         private: bool = False,
         unread: bool = False,
+        attributes: Mapping[str, object] = {},
     ) -> None:
         """Add an entry, or count it as skipped. The values are as the file has them, of any type."""
         href = _text(address)
@@ -94,11 +114,15 @@ class Collection:
             href if url and url != href else None,
             _line(keyword) or None,
             ("private",) * private + ("toolbar",) * folder.on_toolbar + ("unread",) * unread,
+            attributes=_attributes(attributes),
         )
-        self.bookmarks.append(bookmark)
+        self._append(bookmark)
+
+    def _append(self, entry: Bookmark) -> None:
+        self.entries.append(entry)
         # A folder's name is stored with each of its bookmarks, and some formats can share one text among many.
-        texts = (href, bookmark.title, bookmark.note, bookmark.keyword, *folder.path, *bookmark.tags)
-        self._size += sum(map(len, filter(None, texts)))
+        texts = (entry.address, entry.title, entry.note, entry.keyword, *entry.folder, *entry.tags)
+        self._size += sum(map(len, filter(None, texts))) + sum(len(value) for _, value in entry.attributes)
         if self._size > MAX_BYTES:
             raise too_big()
 
@@ -141,6 +165,12 @@ def names(value: object, separator: str | None) -> list[object]:
 
 def is_yes(value: object) -> bool:
     return str(value).strip().lower() in ("1", "yes", "true")
+
+
+def _attributes(given: Mapping[str, object]) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (name, _text(value)) for name, value in given.items() if _text(value) and _KEPT_ATTRIBUTE.fullmatch(name)
+    )
 
 
 def _text(value: object) -> str:

@@ -30,7 +30,7 @@ ROOT_NAMES = {
 }
 
 _ROOT, _TAGS = "root________", "tags________"
-_BOOKMARK, _FOLDER = 1, 2
+_BOOKMARK, _FOLDER, _SEPARATOR = 1, 2, 3
 _FILE_ENDINGS = ("", "-wal")
 _ATTEMPTS = 10
 _BEST_LZ4_RATIO = 255
@@ -72,7 +72,10 @@ def read_places(path: Path, collection: Collection) -> None:
         for item in children.pop(parent.id, []):
             if item.type == _FOLDER:
                 name = item.title if folder.path else ROOT_NAMES.get(item.title, item.title)
-                walk(item, folder.child(name, item.guid == TOOLBAR))
+                inner = folder.child(name, item.guid == TOOLBAR)
+                walk(item, collection.add_folder(inner, added=item.added) if folder.path else inner)
+            elif item.type == _SEPARATOR:
+                collection.add_separator(folder)
             elif item.type == _BOOKMARK:
                 keyword = keywords.get(item.place)
                 collection.add(item.url, item.title, folder, tags=tags[item.place], added=item.added, keyword=keyword)

@@ -25,6 +25,9 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(r"""([^\s=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_READ_ATTRIBUTES = frozenset(
+    {"href", "tags", "description", "add_date", "shortcuturl", "private", "toread", "personal_toolbar_folder"}
+)
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{1,32};)")
 
 
@@ -70,9 +73,13 @@ def _is_entity(name: str) -> bool:
 @dataclass
 class _Entry:
     attributes: dict[str, str]
-    folder: Folder
+    folder: Folder  # that it is in
+    tag: str = "a"  # or h3 for a folder, or hr for a separator
     title: list[str] = field(default_factory=list)
     note: list[str] = field(default_factory=list)
+
+    def as_folder(self) -> Folder:
+        return self.folder.child(_unescape("".join(self.title)), is_yes(self.attributes.get("personal_toolbar_folder")))
 
 
 class _NetscapeReader:
@@ -99,10 +106,12 @@ class _NetscapeReader:
 
     def _follow_structure(self, tag: _Tag) -> None:
         if tag.name in ("a", "h3"):
-            self._latest = _Entry(tag.attributes, self.lists[-1])
+            self._latest = _Entry(tag.attributes, self.lists[-1], tag.name)
             self._pieces = self._latest.title
             self._heading = self._latest if tag.name == "h3" else None
-            self.entries += [self._latest] * (tag.name == "a")
+            self.entries.append(self._latest)
+        elif tag.name == "hr":
+            self.entries.append(_Entry({}, self.lists[-1], tag.name))
         elif tag.name == "dd" and self._latest:
             self._pieces = self._latest.note
         elif tag.name == "dl":
@@ -113,13 +122,9 @@ class _NetscapeReader:
             self._latest = self._heading = None
 
     def _open_list(self) -> None:
-        folder = self.lists[-1]
         if len(self.lists) > 2 * MAX_DEPTH:
             raise too_deep()
-        if self._heading:
-            is_toolbar = is_yes(self._heading.attributes.get("personal_toolbar_folder"))
-            folder = folder.child(_unescape("".join(self._heading.title)), is_toolbar)
-        self.lists.append(folder)
+        self.lists.append(self._heading.as_folder() if self._heading else self.lists[-1])
 
 
 def _read_netscape(text: str, collection: Collection) -> None:
@@ -129,17 +134,25 @@ def _read_netscape(text: str, collection: Collection) -> None:
     collection.is_cut_short = len(reader.lists) > 1 or not re.search("</dl", text, re.IGNORECASE)
     for entry in reader.entries:
         given = entry.attributes
-        collection.add(
-            _unescape(given.get("href") or given.get("feedurl", "")),
-            _unescape("".join(entry.title)),
-            entry.folder,
-            tags=map(_unescape, given.get("tags", "").split(",")),  # a comma inside a tag is an entity
-            note=_unescape("".join(entry.note).strip() or given.get("description", "")),
-            added=given.get("add_date"),
-            keyword=_unescape(given.get("shortcuturl", "")),
-            private=is_yes(given.get("private")),
-            unread=is_yes(given.get("toread")),
-        )
+        note, added = _unescape("".join(entry.note).strip() or given.get("description", "")), given.get("add_date")
+        others = {name: _unescape(value) for name, value in given.items() if name not in _READ_ATTRIBUTES}
+        if entry.tag == "hr":
+            collection.add_separator(entry.folder)
+        elif entry.tag == "h3":
+            collection.add_folder(entry.as_folder(), note=note, added=added, attributes=others)
+        else:
+            collection.add(
+                _unescape(given.get("href") or given.get("feedurl", "")),
+                _unescape("".join(entry.title)),
+                entry.folder,
+                tags=map(_unescape, given.get("tags", "").split(",")),  # a comma inside a tag is an entity
+                note=note,
+                added=added,
+                keyword=_unescape(given.get("shortcuturl", "")),
+                private=is_yes(given.get("private")),
+                unread=is_yes(given.get("toread")),
+                attributes=others,
+            )
 
 
 def _read_pocket(text: str, collection: Collection) -> None:

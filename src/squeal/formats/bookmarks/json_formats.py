@@ -8,6 +8,7 @@ from typing import Any
 from squeal.document.files import Unreadable
 from squeal.formats.bookmarks.collection import TOP, Collection, Folder, is_yes, names, records, subrecord
 from squeal.formats.bookmarks.firefox import ROOT_NAMES, TOOLBAR
+from squeal.store.bookmarks import FOLDER, SEPARATOR
 from squeal.wording import snake_case
 
 _CHROME_ROOTS = ("bookmark_bar", "other", "synced")  # in the order that Chrome shows them
@@ -50,10 +51,11 @@ def _read_chrome(roots: dict[str, Any], collection: Collection) -> None:
 
 def _read_chrome_folder(parent: dict[str, Any], folder: Folder, collection: Collection) -> None:
     for node in records(parent.get("children")):
+        note = subrecord(node, "meta_info").get("Description")  # Vivaldi's
         if node.get("type") == "folder" or "children" in node:
-            _read_chrome_folder(node, folder.child(node.get("name")), collection)
+            inner = collection.add_folder(folder.child(node.get("name")), note=note, added=node.get("date_added"))
+            _read_chrome_folder(node, inner, collection)
         else:
-            note = subrecord(node, "meta_info").get("Description")  # Vivaldi's
             collection.add(node.get("url"), node.get("name"), folder, note=note, added=node.get("date_added"))
 
 
@@ -63,22 +65,28 @@ def _count_chrome_entries(node: dict[str, Any]) -> int:
 
 def _read_firefox_folder(parent: dict[str, Any], folder: Folder, collection: Collection) -> None:
     for node in records(parent.get("children")):
-        title = node.get("title")
+        annotations = {str(anno.get("name")): anno.get("value") for anno in records(node.get("annos"))}
+        title, note, added = node.get("title"), annotations.get("bookmarkProperties/description"), node.get("dateAdded")
         if node.get("type") == _FIREFOX_FOLDER:
             if node.get("root") != "tagsFolder":  # old backups list each tagged page again there
                 is_toolbar = node.get("root") == "toolbarFolder" or node.get("guid") == TOOLBAR
                 name = title if folder.path else ROOT_NAMES.get(str(title), title)
-                _read_firefox_folder(node, folder.child(name, is_toolbar), collection)
-        elif node.get("type") != _FIREFOX_SEPARATOR:
-            annotations = {str(anno.get("name")): anno.get("value") for anno in records(node.get("annos"))}
+                inner = folder.child(name, is_toolbar)
+                if name == title and "root" not in node:  # Firefox's own are there even if empty
+                    collection.add_folder(inner, note=note, added=added)
+                _read_firefox_folder(node, inner, collection)
+        elif node.get("type") == _FIREFOX_SEPARATOR:
+            collection.add_separator(folder)
+        else:
             collection.add(
                 node.get("uri"),
                 title,
                 folder,
                 tags=names(node.get("tags"), ","),
-                note=annotations.get("bookmarkProperties/description"),
-                added=node.get("dateAdded"),
+                note=note,
+                added=added,
                 keyword=node.get("keyword"),
+                attributes={"icon_uri": node.get("iconUri") or node.get("iconuri")},
             )
 
 
@@ -97,15 +105,28 @@ def _read_pinboard(data: list[Any], collection: Collection) -> None:
 
 def _read_squeal(data: list[Any], collection: Collection) -> None:
     for record in records(data):
-        flags = [snake_case(str(flag)) for flag in names(record.get("flags"), ",")]
+        for entry in (*records(record.get("before")), record | {"kind": None}, *records(record.get("after"))):
+            _read_squeal_entry(entry, collection)
+
+
+def _read_squeal_entry(record: dict[str, Any], collection: Collection) -> None:
+    flags = [snake_case(str(flag)) for flag in names(record.get("flags"), ",")]
+    folder = Folder.at(names(record.get("folder"), "/"))._replace(on_toolbar="toolbar" in flags)
+    note, added, attributes = record.get("note"), record.get("added_at"), subrecord(record, "attributes")
+    if record.get("kind") == SEPARATOR:
+        collection.add_separator(folder)
+    elif record.get("kind") == FOLDER and folder.path:
+        collection.add_folder(folder, note=note, added=added, attributes=attributes)
+    else:
         collection.add(
             record.get("url"),
             record.get("title"),
-            Folder.at(names(record.get("folder"), "/"))._replace(on_toolbar="toolbar" in flags),
+            folder,
             tags=names(record.get("tags"), ","),
-            note=record.get("note"),
-            added=record.get("added_at"),
+            note=note,
+            added=added,
             keyword=record.get("keyword"),
             private="private" in flags,
             unread="unread" in flags,
+            attributes=attributes,
         )

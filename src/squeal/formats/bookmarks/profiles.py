@@ -121,6 +121,9 @@ def _roots(locations: _Locations, home: Path, platform: str, environment: Mappin
     elif platform == "win32":
         for variable, default in (("LOCALAPPDATA", "AppData/Local"), ("APPDATA", "AppData/Roaming")):
             yield Path(environment.get(variable) or home / default, locations.windows)
+        if locations is _BROWSERS["firefox"]:  # from the Microsoft Store, it has a roaming folder of its own
+            packages = Path(environment.get("LOCALAPPDATA") or home / "AppData/Local", "Packages")
+            yield from sorted(packages.glob(f"Mozilla.*Firefox_*/LocalCache/Roaming/{locations.windows}"))
     else:
         yield Path(environment.get("XDG_CONFIG_HOME") or home / ".config", locations.linux)
         yield home / ".var/app" / locations.flatpak / "config" / locations.linux

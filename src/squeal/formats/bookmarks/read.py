@@ -9,6 +9,7 @@ from squeal.document import decoding
 from squeal.document.files import GZIP, SQLITE, ZIP, Unreadable, decode
 from squeal.formats.bookmarks import firefox
 from squeal.formats.bookmarks.collection import MAX_BYTES, Collection, too_big, too_deep
+from squeal.formats.bookmarks.downloads import unpack_download
 from squeal.formats.bookmarks.html_formats import read_html
 from squeal.formats.bookmarks.json_formats import read_json
 from squeal.formats.bookmarks.spreadsheet import read_csv
@@ -66,8 +67,11 @@ def _read(path: Path, encoding: str | None, collection: Collection) -> None:
         firefox.read_places(path, collection)
     elif data.startswith(BINARY_PLIST):
         read_safari(data, collection)
-    elif data.startswith((ZIP, GZIP)):
-        raise Unreadable("it is compressed or a workbook; unpack it, or save it as CSV")
+    elif data.startswith(ZIP):
+        for part in unpack_download(data, collection.notices):
+            _read_text(decode(part if encoding else _as_declared(part), encoding, collection.notices), collection)
+    elif data.startswith(GZIP):
+        raise Unreadable("it is compressed; unpack it")
     else:
         data = firefox.unpack_backup(data) if data.startswith(firefox.BACKUP_SIGNATURE) else data
         _read_text(decode(data if encoding else _as_declared(data), encoding, collection.notices), collection)

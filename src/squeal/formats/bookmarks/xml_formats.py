@@ -25,7 +25,11 @@ def read_xbel(text: str, collection: Collection) -> None:
 def _read_xbel_folder(parent: Element, folder: Folder, collection: Collection) -> None:
     for node in parent:
         if node.tag == "folder":
-            _read_xbel_folder(node, folder.child(node.findtext("title"), is_yes(node.get("toolbar"))), collection)
+            inner = folder.child(node.findtext("title"), is_yes(node.get("toolbar")))
+            collection.add_folder(inner, note=node.findtext("desc"), added=node.get("added"), attributes=_others(node))
+            _read_xbel_folder(node, inner, collection)
+        elif node.tag == "separator":
+            collection.add_separator(folder)
         elif node.tag == "bookmark":
             flags = [flag.text for flag in node.iterfind(f"{_OURS}/flag")]
             collection.add(
@@ -38,9 +42,15 @@ def _read_xbel_folder(parent: Element, folder: Folder, collection: Collection) -
                 keyword=node.findtext(f"{_OURS}/keyword"),
                 private="private" in flags,
                 unread="unread" in flags,
+                attributes=_others(node),
             )
         elif node.tag == "alias":
             collection.skipped["an alias of another entry"] += 1
+
+
+def _others(node: Element) -> dict[str, str | None]:
+    ours = {one.get("name", ""): one.text for one in node.iterfind(f"{_OURS}/attribute")}
+    return {"icon_uri": node.get("icon")} | ours
 
 
 def _parse_xml(text: str) -> Element:
@@ -72,7 +82,8 @@ def read_safari(data: bytes, collection: Collection) -> None:
             kind, title = node.get("WebBookmarkType"), node.get("Title")
             if kind == "WebBookmarkTypeList" or "Children" in node:
                 name = _SAFARI_ROOTS.get(title, title) if isinstance(title, str) and not folder.path else title
-                walk(node, folder.child(name, title == _FAVORITES))
+                inner = folder.child(name, title == _FAVORITES)
+                walk(node, inner if name != title else collection.add_folder(inner))  # Safari's own may be empty
             elif kind != "WebBookmarkTypeProxy":  # which stands for the history
                 reading = subrecord(node, "ReadingList")
                 collection.add(

@@ -21,28 +21,29 @@ if TYPE_CHECKING:
 # Name -> (what it runs, its line in `squeal --help`). It runs a method of the connection, or a `@command` in a module
 # of this package, and that is loaded only when it is asked for. A name of two words takes its line from the docstring.
 COMMANDS: dict[str, tuple[str | None, str | None]] = {
+    "demo": ("demo.demo", "take a tour of a bundled web, or try any command on it; needs no network"),
+    "serve": ("servers.serve", "open the workbench in your browser"),
+    "extract": ("extracting.extract", "give a page's main list, with a column for each field"),
+    "table": ("extracting.table", "give a page's main table, typed, with its own column names"),
+    "learn": ("learning.learn", "make a view of a site's pages from an example of what you want"),
     "query": ("programs.query", "answer SQL, fetching the pages that it needs"),
     "run": ("programs.run_files", "run Squeal programs"),
-    "table": ("extracting.table", "give a page's main table, typed, with its own column names"),
-    "extract": ("extracting.extract", "give a page's main list, with a column for each field"),
+    "watch": ("watching.watch", "rerun a query, and report the rows that were added, removed or changed"),
+    "login": ("logins.login", "sign in to a site once in a browser, and keep the session"),
+    "crawl": ("crawling.crawl", "fetch a whole site, or many"),
+    "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
+    "export": ("files.export", "write the store as WARC, Parquet, a graph, a lake, Markdown or JSONL"),
     "ask": ("asking.ask", "find the passages of stored pages that answer a question"),
     "index": ("Connection.index", "prepare stored pages for questions"),
     "search": ("analysis.search", "find pages by their words"),
-    "learn": ("learning.learn", "make a view of a site's pages from an example of what you want"),
-    "crawl": ("crawling.crawl", "fetch a whole site, or many"),
-    "login": ("logins.login", "sign in to a site once in a browser, and keep the session"),
-    "import": ("files.import_files", "read web archives as pages, and spreadsheets or lists of URLs as tables"),
-    "export": ("files.export", "write the store as WARC, Parquet, a graph, a lake, Markdown or JSONL"),
-    "rank": ("Connection.rank", "list the most central stored pages"),
-    "duplicates": ("analysis.duplicates", "list stored pages that are nearly the same"),
-    "diff": ("analysis.diff", "show what changed between two versions of a page, or on a site"),
-    "watch": ("watching.watch", "rerun a query, and report the rows that were added, removed or changed"),
+    "similar": ("Connection.similar", "find pages like the given ones"),
+    "homepage": ("finding.homepage", "find the home page of a person or an organisation"),
+    "mcp": ("servers.mcp", "let an AI agent query the Web: an MCP server on stdio"),
     "check": ("finding.check", "find the broken links of a site or of files, and repair them"),
     "audit": ("auditing.audit", "crawl a site and find its faults, by rules that you can change"),
     "moved": ("finding.moved", "find the new address of a dead URL"),
     "redirects": ("redirects.redirects", "map a site's dead addresses to their new ones, for its web server"),
-    "similar": ("Connection.similar", "find pages like the given ones"),
-    "homepage": ("finding.homepage", "find the home page of a person or an organisation"),
+    "diff": ("analysis.diff", "show what changed between two versions of a page, or on a site"),
     "bookmarks": (None, "import, export and check bookmarks, and get recommendations"),
     "bookmarks import": ("bookmarks.import_bookmarks", None),
     "bookmarks export": ("bookmarks.export", None),
@@ -50,17 +51,13 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "bookmarks recommend": ("bookmarks.recommend", None),
     "bookmarks rate": ("Connection.rate_recommendations", None),
     "bookmarks watch": ("bookmarks.watch", None),
+    "rank": ("Connection.rank", "list the most central stored pages"),
+    "duplicates": ("analysis.duplicates", "list stored pages that are nearly the same"),
     "study": (None, "measure crawlers, peers, and how links and content relate"),
     "study locality": ("studies.locality", None),
     "study growth": ("studies.growth", None),
     "study crawlers": ("Connection.study_crawlers", None),
     "study peers": ("Connection.study_peers", None),
-    "store": (None, "see what the store holds, and make it smaller"),
-    "store info": ("crawling.info", None),
-    "store prune": ("crawling.prune", None),
-    "store forget": ("crawling.forget", None),
-    "serve": ("servers.serve", "open the workbench in your browser"),
-    "mcp": ("servers.mcp", "let an AI agent query the Web: an MCP server on stdio"),
     "peer": ("servers.peer", "share chosen pages with colleagues' Squeals"),
     "peer key": ("servers.peer_key", None),
     "peer list": ("servers.list_peers", None),
@@ -72,8 +69,31 @@ COMMANDS: dict[str, tuple[str | None, str | None]] = {
     "cluster crawl": ("cluster.crawl", None),
     "cluster rank": ("cluster.rank", None),
     "cluster compact": ("cluster.compact", None),
-    "demo": ("demo.demo", "a tour of a bundled web; needs no network"),
+    "store": (None, "see what the store holds, and make it smaller"),
+    "store info": ("crawling.info", None),
+    "store prune": ("crawling.prune", None),
+    "store forget": ("crawling.forget", None),
 }
+# The headings of `squeal --help`, each by the first command under it.
+_JOBS = {
+    "demo": "start here",
+    "extract": "get a page's data as rows",
+    "login": "gather pages",
+    "ask": "find things in them",
+    "check": "look after a site",
+    "bookmarks": "bookmarks",
+    "rank": "study the Web",
+    "store": "housekeeping",
+}
+_HELP = """\
+usage: squeal [COMMAND] [ARGUMENTS]
+
+The Web as a database. With no command, opens the SQL shell.
+{}
+
+`squeal COMMAND --help` has a command's arguments, and the settings that all of them share.
+`squeal --version` gives the version.
+"""
 # The help's heading above the subcommands of a command that also runs by itself.
 _HEADINGS = {"peer": "instead of serving"}
 
@@ -115,13 +135,23 @@ def main(argv: Sequence[str]) -> int:
     return exit_status
 
 
+class _MainParser(Parser):
+    def format_help(self) -> str:
+        listed = [
+            (f"\n\n{_JOBS[name]}:" if name in _JOBS else "") + f"\n  {name:<12}{line}"
+            for name, (_, line) in COMMANDS.items()
+            if " " not in name
+        ]
+        return _HELP.format("".join(listed)[1:])
+
+
 def make_parser(wanted: Container[str]) -> Parser:
     """Make a parser that lists every command, and knows the arguments of those whose first word is `wanted`."""
-    parser = Parser(prog="squeal", description="The Web as a database. With no command, opens the shell.")
+    parser = _MainParser(prog="squeal")
     parser.add_argument("--version", action="version", version=f"squeal {__version__}")
     add_settings(parser)
     parser.set_defaults(_run=lambda arguments: _load("programs.shell").run(arguments))
-    groups: dict[str, Any] = {"": parser.add_subparsers(title="commands", metavar="COMMAND")}
+    groups: dict[str, Any] = {"": parser.add_subparsers(title="commands", metavar="COMMAND", parser_class=Parser)}
     for name, (target, line) in COMMANDS.items():
         group, _, word = name.rpartition(" ")
         if group not in groups:

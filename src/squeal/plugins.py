@@ -1,4 +1,4 @@
-"""What a plug-in imports, and how installed ones are found. docs/plugins.md has an example."""
+"""What a plug-in imports, and how installed ones are found. docs/python.md#plug-ins has an example."""
 
 from __future__ import annotations
 

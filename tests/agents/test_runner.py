@@ -1,6 +1,6 @@
 import asyncio
 
-from squeal.tasks.runner import Runner
+from squeal.tasks.runner import Lane, Runner
 from squeal.tasks.task import Task
 
 
@@ -11,7 +11,7 @@ def test_kept_answers_share_one_budget(web, monkeypatch):
         runner = Runner(web.settings, 60, "mcp")
         tasks = [Task(lambda task, size=size: task.add("rows", ["a"], [("x" * size,)])) for size in sizes]
         for number, task in enumerate(tasks):
-            runner.start(task, may_fetch=number % 2 == 0)
+            runner.start(task, Lane.OFFLINE if number % 2 else Lane.SESSION)
             await runner.wait(task, 60)
         await runner.close()
         return [task.characters for task in tasks if runner.find(task.id)]

@@ -18,8 +18,11 @@ from squeal.settings import Settings
 from squeal.ui.routes import OPERATIONS
 
 FOR_FRONT_ENDS = {
-    "BaseConnection": ("run", "complete"),
-    "SchemaMethods": ("schema", "plan"),
+    "BaseConnection": ("run", "complete", "stop_fetching", "sibling", "using", "temporary_names"),
+    "SchemaMethods": ("schema", "plan", "check_program", "saved_queries", "save_query", "forget_query"),
+    "BookmarkEditingMethods": ("bookmark_editor", "last_bookmark_edit", "find_bookmarks", "review_bookmarks"),
+    "PickingMethods": ("preview", "fetch_files", "fields_at", "elements_of", "picked"),
+    "WatchMethods": ("watch_schedules", "schedule_watch"),
     "Listener": ("result", "printed", "finished", "redirect"),
 }
 SHARED = {f"--{setting.name.replace('_', '-')}" for setting in dataclasses.fields(Settings)} | {"-h", "--quiet"}

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
@@ -95,3 +95,12 @@ def launch(server, tmp_path):
 @pytest.fixture
 def browser(launch):
     return launch("profile")
+
+
+@pytest.fixture
+def page(browser, bench):
+    """A tab with the workbench. `page.open(screen, **given)` goes to an address of it."""
+    page = browser.new_page()
+    page.goto(bench.address)
+    page.open = lambda screen, **given: page.goto(f"{bench.url}/#/{screen}?{urlencode(given)}".rstrip("?"))
+    return page

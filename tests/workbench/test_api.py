@@ -4,7 +4,8 @@ import zipfile
 
 import pytest
 
-from tests.server import Reply
+from tests.net.harness import gaps
+from tests.server import Reply, redirect
 
 ENDLESS = "WITH RECURSIVE n(x) AS (VALUES (1) UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n"
 
@@ -87,16 +88,70 @@ def test_too_many_rows_make_a_partial_answer(bench):
     assert (task["tables"][0]["total"], len(task["partial"])) == (200_000, 1)
 
 
-def test_cancel(server, bench):
-    server.pages["http://slow.test/"] = Reply("late", wait=60)
-    slow = bench.json("POST", "query?wait_ms=0", {"sql": "SELECT title FROM page WHERE url = 'slow.test'"})
-    behind = bench.json("POST", "query?wait_ms=0", {"sql": "CREATE TABLE t(x)"})
+def start(bench, sql):
+    return bench.json("POST", "query?wait_ms=0", {"sql": sql})
+
+
+def test_tasks_do_not_block_each_other_and_can_be_cancelled(server, bench):
+    server.pages |= {"http://slow.test/": Reply("late", wait=60), "http://a.test/": "<title>A</title>"}
+    bench.call("query", sql="LET n = 5")
+    slow = start(bench, "SELECT title FROM page WHERE url = 'slow.test'")
     while not server.requested:
         time.sleep(0.01)
-    assert bench.json("GET", f"tasks/{slow['id']}?wait_ms=0")["tally"]["waiting"] == 1
-    assert bench.tables("views/sites") == {"sites": []}, "views do not wait for a query"
+    assert bench.tables("query", sql="SELECT title, n FROM page WHERE url = 'a.test'")["rows"] == [["A", 5]]
+    assert bench.tables("crawl", url="a.test")["crawl"] == [["ok", 1]]
+    assert len(bench.tables("views/sites")["sites"]) == 1
+    listed = bench.json("GET", "tasks")["tasks"]
+    assert [(task["operation"], task["state"]) for task in listed] == [
+        ("crawl", "done"),
+        ("query", "done"),
+        ("query", "running"),
+        ("query", "done"),
+    ]
+    assert listed[2]["tally"]["waiting"] == 1
+    assert bench.json("DELETE", f"tasks/{slow['id']}")["state"] == "cancelled"
+
+
+def test_queries_of_temporary_tables_take_turns_on_one_connection(server, bench):
+    server.pages["http://slow.test/"] = Reply("late", wait=60)
+    bench.call("query", sql="CREATE TEMP TABLE t AS SELECT 1 AS x; CREATE TABLE #u AS SELECT 2 AS y")
+    start(bench, "SELECT title FROM page WHERE url = 'slow.test'")
+    assert bench.tables("query", sql="SELECT x FROM t")["rows"] == [[1]]
+    assert bench.tables("query", sql="SELECT y FROM #u")["rows"] == [[2]]
+    slow, behind = start(bench, "SELECT title FROM t, page WHERE url = 'slow.test'"), start(bench, "DROP TABLE t")
     assert [bench.json("DELETE", f"tasks/{task['id']}")["state"] for task in (behind, slow)] == ["cancelled"] * 2
-    assert bench.call("query", sql="CREATE TABLE t(x)")["state"] == "done"
+    assert bench.tables("query", sql="SELECT x FROM t")["rows"] == [[1]]
+
+
+def test_tasks_side_by_side_keep_one_pace(server, serve):
+    bench = serve("--delay", "0.2")
+    tasks = [start(bench, f"SELECT status FROM page WHERE url IN ('a.test/{n}', 'a.test/{n}b')") for n in range(3)]
+    assert [bench.json("GET", f"tasks/{task['id']}")["state"] for task in tasks] == ["done"] * 3
+    assert min(gaps(server.log)) > 0.1
+
+
+def test_the_deadline_leaves_an_answer_from_what_was_fetched(server, serve, web, tmp_path):
+    server.pages |= {
+        "http://a.test/": '<title>A</title><a href="/gone">x</a><a href="/slow">y</a>',
+        "http://a.test/slow": Reply("late", wait=60),
+    }
+    (tmp_path / "marks.csv").write_text("url\nhttp://a.test/gone\nhttp://a.test/slow\n")
+    web.import_bookmarks(tmp_path / "marks.csv")
+    bench = serve("--deadline", "8")
+    asked = {
+        "query": {"sql": "SELECT url, verdict FROM page WHERE url IN ('a.test', 'a.test/slow') ORDER BY 1"},
+        "crawl": {"url": "a.test"},
+        "check": {"url": "a.test"},
+        "check_bookmarks": {},
+    }
+    started = [bench.json("POST", f"{name}?wait_ms=0", arguments) for name, arguments in asked.items()]
+    query, crawl, check, marks = done = [bench.json("GET", f"tasks/{task['id']}") for task in started]
+    assert [task["error"] for task in done] == [None] * 4
+    assert all("deadline" in " ".join(task["partial"] + task["notices"]) for task in done)
+    assert query["tables"][0]["rows"] == [["http://a.test/", "ok"], ["http://a.test/slow", "skipped"]]
+    assert crawl["tables"][0]["rows"] == [["ok", 1], ["gone", 1]]
+    assert ["http://a.test/gone", "gone"] in [row[1:3] for row in check["tables"][0]["rows"]]
+    assert ("http://a.test/gone", "gone") in [(row[0], row[3]) for row in marks["tables"][0]["rows"]]
 
 
 def test_deadline(serve):
@@ -112,14 +167,18 @@ def test_views(server, bench):
     }
     assert bench.tables("crawl", url="a.test")["crawl"] == [["ok", 3], ["gone", 1]]
     server.log.clear()
-    page = bench.tables("views/page", url="A.test")
+    page = bench.tables("views/page_links", url="A.test")
     assert [row[0] for row in page["links_in"]] == ["http://a.test/b", "http://a.test/c"]
     assert [row[2] for row in page["links_out"]] == ["ok", "ok", "gone"]
-    assert (page["outline"], len(page["versions"])) == ([[1, "Top"]], 1)
-    site = bench.tables("views/site", url="a.test/b")
-    assert [row[:3] for row in site["broken_links"]] == [["http://a.test/", "Dead", "http://a.test/x"]]
-    assert site["top_pages"][0][:2] == ["http://a.test/", "A"]
-    assert [row[:2] for row in site["duplicates"]] == [["http://a.test/b", "http://a.test/c"]]
+    assert bench.tables("views/page_outline", url="a.test")["outline"] == [[1, "Top"]]
+    assert len(bench.tables("views/page_versions", url="a.test")["versions"]) == 1
+
+    def site(part):
+        return bench.tables("views/site_part", url="a.test/b", part=part)[part]
+
+    assert [row[:3] for row in site("broken_links")] == [["http://a.test/", "Dead", "http://a.test/x"]]
+    assert site("top_pages")[0][:2] == ["http://a.test/", "A"]
+    assert [row[:2] for row in site("duplicates")] == [["http://a.test/b", "http://a.test/c"]]
     assert bench.tables("views/page", url="unseen.test")["page"] == []
     assert server.log == []
     assert [row[1:3] for row in bench.tables("check", url="a.test")["findings"]] == [["http://a.test/x", "gone"]]
@@ -162,3 +221,51 @@ def test_a_port_that_cannot_be_used(server, cli, port):
 def test_a_pages_table_has_a_route(server, bench):
     server.pages["http://a.test/"] = "<table><tr><th>Town<th>People<tr><td>Alby<td>1,250</table>"
     assert bench.tables("table", url="a.test") == {"table": [["Alby", 1250]]}
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments"),
+    [
+        ("ask", {"question": "what do otters eat", "site": ["a.test"], "limit": 3}),
+        ("similar", {"urls": ["a.test/otter"], "limit": 30, "by_host": False}),
+        ("homepage", {"name": "Otter Trust"}),
+        ("moved", {"url": "a.test/old/otter"}),
+        ("extract", {"url": "a.test"}),
+        ("views/page_links", {"url": "a.test/otter"}),
+    ],
+)
+def test_the_sql_that_is_shown_gives_the_same_rows(server, bench, operation, arguments):
+    names = {"otter": "Otter Trust", "seal": "Seal Watch", "whale": "Whale Club"}
+    server.pages["http://a.test/"] = "<ul>" + "".join(f'<li><a href="/{at}">{name}</a>' for at, name in names.items())
+    for path, name in names.items():
+        server.pages[f"http://a.test/{path}"] = f"<title>{name}</title><h1>{name}</h1><p>The {path}s eat fish all day."
+    server.pages["http://a.test/old/otter"] = redirect("http://a.test/otter", 301)
+    bench.call("crawl", url="a.test")
+    task = bench.call(operation, **arguments)
+    shown = bench.json("GET", f"tasks/{task['id']}/table?sort={task['tables'][0]['columns'][0]}&order=desc")
+    assert shown["rows"]
+    assert bench.tables("query", sql=shown["sql"])["rows"] == shown["rows"]
+
+
+def test_a_saved_query_keeps_no_password_and_replaces_none_unasked(bench):
+    sql = "SELECT * FROM page WHERE url = 'http://me:secret@a.test/'"
+    assert bench.tables("views/save_query", name="mine", text=sql) == {}
+    assert "another query" in bench.call("views/save_query", name="mine", text="SELECT 1")["error"]["message"]
+    assert [row[:2] for row in bench.tables("views/saved_queries")["saved"]] == [["mine", sql.replace(":secret", "")]]
+
+
+@pytest.mark.parametrize(
+    ("sql", "place"),
+    [
+        ("SELECT 1;\nMSELECT titel FROM page", (2, 9)),
+        ("SELECT title FROM page WHERE url = 'a.test' AND n = 1", None),
+        ("CREATE TABLE t(x); SELECT x FROM t", None),
+        ("INSERT INTO nowhere VALUES (1)", (1, 13)),
+        ("SELECT FROM", (1, 8)),
+    ],
+)
+def test_mistakes_are_found_without_running_anything(server, bench, sql, place):
+    bench.call("query", sql="LET n = 1")
+    error = bench.call("views/check_program", sql=sql)["error"]
+    assert (error and (error["line"], error["column"])) == place
+    assert (server.log, bench.call("query", sql="CREATE TABLE t(x)")["error"]) == ([], None)

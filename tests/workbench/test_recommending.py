@@ -179,19 +179,26 @@ def test_only_a_mistake_is_a_refusal_after_which_feedback_is_dropped(browser):
     assert [kind for kind in kinds if page.evaluate(is_refusal, kind)] == ["ProgrammingError", "DataError"]
 
 
-def test_the_workbench(browser, bench, web, collection):
-    page = browser.new_page()
-    page.goto(f"{bench.address}#/bookmarks")
-    page.locator("input[type=file]").set_input_files(collection)
-    expect(page.get_by_text("3 imported, 0 skipped.")).to_be_visible()
-    page.get_by_role("link", name="Recommendations").click()
+def test_the_workbench(page, web, collection):
+    web.import_bookmarks(collection)
+    page.open("bookmarks", view="recommendations")
     page.get_by_role("button", name="Recommend now").click()
     page.get_by_role("button", name="Add", exact=True).first.click(timeout=60_000)
     expect(page.get_by_text("Added", exact=True)).to_be_visible()
+    first = {one.url for one in web.recommendations()}
+    with page.expect_response("**/api/recommendations?*"):
+        time.sleep(1)  # a second click at once would count as a double-click
+        page.get_by_role("button", name="Recommend now").click()
+    second = {one.url for one in web.recommendations()} - first
+    assert len(second) >= 3 and all(url.startswith("http://sea.test/") for url in second)
     page.get_by_role("button", name="Delete").first.click()
     expect(page.get_by_text("Deleted")).to_be_visible()
     assert sorted(feedback(web).values()) == ["add", "delete"]
-    page.go_back()
-    with page.expect_download() as download:
+
+    page.get_by_role("link", name="Collection").click()
+    for is_asked_for in (False, True):
         page.get_by_role("button", name="Export").click()
-    assert FOLDER in download.value.path().read_text()
+        page.get_by_label("Add the open recommendations").set_checked(is_asked_for)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download", exact=True).click()
+        assert (FOLDER in download.value.path().read_text()) == is_asked_for

@@ -20,7 +20,7 @@ from squeal.errors import Error, ProgrammingError, one_of
 from squeal.permissions import Permission
 from squeal.settings import Settings
 from squeal.tasks.route import check_arguments
-from squeal.tasks.runner import Runner
+from squeal.tasks.runner import Lane, Runner
 from squeal.tasks.task import Task
 from squeal.version import __version__
 
@@ -91,7 +91,7 @@ class _Handlers:
 
     async def _run(self, task: Task, context: ServerRequestContext[Any]) -> None:
         """Wait for a task. If the client cancels the request, stop the task before leaving."""
-        self._runner.start(task, may_fetch=True)  # always on the lasting connection, which has the temporary tables
+        self._runner.start(task, Lane.SESSION)
         try:
             for tick in count(1):
                 await self._runner.wait(task, _PROGRESS_EVERY)

@@ -8,15 +8,16 @@ from typing import Any
 from squeal.connection.analysis import AnalysisMethods
 from squeal.connection.asking import AskingMethods
 from squeal.connection.auditing import AuditMethods
+from squeal.connection.bookmark_editing import BookmarkEditingMethods
 from squeal.connection.bookmarks import BookmarkMethods
 from squeal.connection.crawling import CrawlMethods
-from squeal.connection.extracting import ExtractingMethods
 from squeal.connection.files import FileMethods
 from squeal.connection.finding import FindingMethods
 from squeal.connection.learning import LearningMethods
 from squeal.connection.logins import LoginMethods
 from squeal.connection.page_parts import PagePartMethods
 from squeal.connection.peers import PeerMethods
+from squeal.connection.picking import PickingMethods
 from squeal.connection.redirects import RedirectMethods
 from squeal.connection.schema import SchemaMethods
 from squeal.connection.studies import StudyMethods
@@ -28,15 +29,16 @@ class Connection(
     AnalysisMethods,
     AskingMethods,
     AuditMethods,
+    BookmarkEditingMethods,
     BookmarkMethods,
     CrawlMethods,
-    ExtractingMethods,
     FileMethods,
     FindingMethods,
     LearningMethods,
     LoginMethods,
     PagePartMethods,
     PeerMethods,
+    PickingMethods,
     RedirectMethods,
     SchemaMethods,
     StudyMethods,

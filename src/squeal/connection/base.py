@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from squeal.apps import RELATIONS
 from squeal.connection.cursor import Cursor
@@ -82,6 +84,33 @@ class BaseConnection:
     def cancel(self) -> None:
         """Make the running statement raise `Cancelled`. Call it from another thread."""
         self._session.cancel()
+
+    def stop_fetching(self) -> None:
+        """Make the running call give a partial answer from the pages that it has. Call it from another thread."""
+        self._session.stop_fetching()
+
+    def sibling(self) -> Self:
+        """Open another connection to the store, which shares this one's variables, functions and procedures."""
+        other = type(self)(self.settings)
+        other._session.defined = self._session.defined
+        return other
+
+    @contextmanager
+    def using(self, **settings: Any) -> Iterator[None]:
+        """Change some settings for the length of a block. They must not be those of the network or the store."""
+        lasting = self._session.defined
+        if settings:
+            self._session.defined = copy(lasting)
+            self._session.defined.settings = replace(lasting.settings, **settings)
+        try:
+            yield
+        finally:
+            self._session.defined = lasting
+
+    def temporary_names(self) -> set[str]:
+        """Return the names that may lead to this connection's temporary tables: theirs, and those of procedures."""
+        with self._in_use():
+            return {*map(str.lower, self._engine.catalog.temporary_tables()), *self._session.defined.procedures}
 
     def commit(self) -> None:
         self._end_transaction("COMMIT")

@@ -48,6 +48,7 @@ class Session:
         self.lock = threading.RLock()
         self.is_closed = False
         self._cancellation: threading.Event | None = None  # that of the call whose turn it is
+        self._time_is_up = threading.Event()  # likewise
 
     def perform(
         self,
@@ -92,9 +93,21 @@ class Session:
                 for parameters in sets:
                     self.run(source, parameters, listener, began)
 
+    def check(self, source: Source) -> None:
+        """Raise the first mistake of a program, as far as that can be seen without running any of it."""
+        with self.in_use(), self._job(listener := Listener(), now(), ()) as job:
+            program = parse_program(replace(source, text=checked_text(source.text)))
+            interpreter = Interpreter(self.engine, self.defined, job, listener, source, {})
+            for statement in program.statements:
+                if not interpreter.check(statement):  # the next may need what this one makes
+                    break
+
     def cancel(self) -> None:
         if cancellation := self._cancellation:
             cancellation.set()
+
+    def stop_fetching(self) -> None:
+        self._time_is_up.set()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -108,7 +121,7 @@ class Session:
     @contextmanager
     def _cancellable(self) -> Iterator[None]:
         """Let `cancel` stop a whole call: each of its jobs, and any wait for another process's write."""
-        cancellation = threading.Event()
+        cancellation, self._time_is_up = threading.Event(), threading.Event()
 
         def check_cancelled() -> None:
             if cancellation.is_set():
@@ -135,6 +148,7 @@ class Session:
             cancellation=self._cancellation,
             on_fetching=listener.fetching,
             on_status=listener.status,
+            time_is_up=self._time_is_up,
             keyring=self.keyring,
         )
         job.typed_urls.add(written)

@@ -16,7 +16,7 @@ from squeal.permissions import Permission, require
 from squeal.relations.relation import Context
 from squeal.settings import positive_duration
 from squeal.store import watches
-from squeal.store.watches import Watch
+from squeal.store.watches import Schedule, Watch
 
 if TYPE_CHECKING:
     from squeal.apps.watch.run import WatchCycle, WatchRun
@@ -79,7 +79,7 @@ class WatchMethods(BaseConnection):
                 raise error
             yield WatchCycle(run, error, next_at)
 
-    @operation(fetches=False)
+    @operation(route=True, fetches=False)
     def watches(self, *, listener: Listener | None = None) -> list[Watch]:
         """List the watches."""
 
@@ -90,12 +90,26 @@ class WatchMethods(BaseConnection):
 
         return self._perform(work, listener)
 
-    @operation(fetches=False)
+    @operation(route=True, fetches=False)
     def forget_watch(self, name: str) -> None:
         """Drop a watch, with its baseline and its history."""
         from squeal.apps.watch.run import forget_watch
 
         self._perform(lambda context: forget_watch(context, checked_text(name)))
+
+    def watch_schedules(self) -> list[Schedule]:
+        """List the watches that the workbench runs by itself. Like the next, this method is for front ends."""
+        with self._in_use():
+            return watches.schedules(self._store)
+
+    def schedule_watch(self, name: str, seconds: int | None) -> None:
+        """Have the workbench run a watch at this interval, rendering as this connection does; or with None, not."""
+        if seconds is not None:
+            _interval(seconds)
+        with self._in_use():
+            if not watches.load(self._store, name):
+                raise ProgrammingError(f"no such watch: {name}")
+            watches.set_schedule(self._store, name, seconds, self.settings.render)
 
     def _watch(
         self,

@@ -16,7 +16,7 @@ from squeal.crawl.summary import CrawlSummary
 from squeal.document.robots import says_nofollow
 from squeal.errors import ProgrammingError
 from squeal.net.replies import is_unreachable
-from squeal.pages.job import Job
+from squeal.pages.job import TIME_IS_UP, Job
 from squeal.pages.log_out import LOG_OUT_LINK, note_log_out_links
 from squeal.pages.pages import Pages
 from squeal.pages.sitemaps import Sitemaps
@@ -44,7 +44,8 @@ def checked_seeds(seeds: list[str], keep_routes: bool = False) -> tuple[str, ...
 def crawl_whole_site(store: Store, pages: Pages, job: Job, rules: Rules, max_pages: int) -> None:
     """Crawl from the start, for work that needs every page. If `max_pages` is too few, the answer is partial."""
     if Crawler(store, pages, job, rules, max_pages).run(restart=True).waiting:
-        job.mark_partial(f"the site has more than {max_pages:,} pages (raise max-pages)")
+        too_many = f"the site has more than {max_pages:,} pages (raise max-pages)"
+        job.mark_partial(TIME_IS_UP if job.time_is_up.is_set() else too_many)
 
 
 class Crawler:
@@ -89,7 +90,7 @@ class Crawler:
             async with network.visiting(self._job, after_writing=save) as tools:
                 await workers.run(*tools)
 
-        network.run(self._job, crawl)
+        network.run_until_time_is_up(self._job, crawl)
         return workers.at_limit
 
     def _open(self, restart: bool) -> tuple[StoredCrawl, bool]:
@@ -167,7 +168,9 @@ class Crawler:
         summary.skipped, examples = self._selection.skipped()
         summary.examples |= examples
         with self._store.writing():
-            if at_limit and waiting:
+            if waiting and self._job.time_is_up.is_set():
+                summary.stopped, summary.waiting = TIME_IS_UP, waiting
+            elif at_limit and waiting:
                 summary.stopped, summary.waiting = f"its page limit of {self._max_pages:,} was reached", waiting
                 stored.record_limit()
             elif self._lost_contact(summary):  # kept, so that the next run tries the failures again

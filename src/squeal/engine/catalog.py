@@ -44,6 +44,9 @@ class Catalog:
         )
         return [name for (name,) in rows]
 
+    def temporary_tables(self) -> list[str]:
+        return [name for (name,) in self._store.rows(f"SELECT name FROM temp.sqlite_schema WHERE {_USERS_OWN}")]
+
     def function_names(self) -> list[str]:
         sql = f"SELECT DISTINCT name FROM pragma_function_list WHERE {_USERS_OWN} AND name GLOB '[a-z]*' ORDER BY 1"
         return [name for (name,) in self._store.rows(sql)]

@@ -1,4 +1,4 @@
-"""Decide which of the user's credentials go with a request. docs/logins.md states the rules."""
+"""Decide which of the user's credentials go with a request. docs/access.md#your-own-logins states the rules."""
 
 from __future__ import annotations
 

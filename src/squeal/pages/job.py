@@ -23,6 +23,8 @@ from squeal.store.database import Row
 from squeal.store.visits import Age, Page
 from squeal.wording import counted
 
+TIME_IS_UP = "the deadline came (what was fetched is kept, and a crawl or a query goes on if it is run again)"
+
 
 @dataclass
 class Tally:
@@ -65,6 +67,7 @@ class Job:
     cancellation: threading.Event = field(default_factory=threading.Event)  # set from another thread
     on_fetching: Callable[[Tally], None] = lambda _: None  # see `Listener.fetching`
     on_status: Callable[[str], None] = lambda _: None  # see `Listener.status`
+    time_is_up: threading.Event = field(default_factory=threading.Event)  # once set, it answers from what it has
     keyring: Keyring | None = None  # the connection's, in which renewed cookies outlast the job
 
     @cached_property
@@ -86,7 +89,11 @@ class Job:
 
     @property
     def fetches_left(self) -> int:
-        return max(0, self.policy.budget - self.state.fetches)
+        return 0 if self.time_is_up.is_set() else max(0, self.policy.budget - self.state.fetches)
+
+    @property
+    def why_skipped(self) -> str:
+        return TIME_IS_UP if self.time_is_up.is_set() and self.policy.may_fetch else self.policy.why_skipped
 
     @property
     def partial_reasons(self) -> list[str]:
@@ -137,7 +144,7 @@ class Job:
     def skip(self, urls: Sequence[str]) -> None:
         """Record that these URLs will not be fetched, which makes the answer partial."""
         if urls:
-            self.state.skipped[self.policy.why_skipped] += len(urls)
+            self.state.skipped[self.why_skipped] += len(urls)
             self.state.would_fetch += urls if self.policy.dry_run else []
 
     def require_complete(self, consequence: str) -> None:

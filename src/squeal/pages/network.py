@@ -96,6 +96,21 @@ class Network:
         job.on_fetching(job.tally)
         return self._wait_for(begin(), job.cancellation.is_set)
 
+    def run_until_time_is_up(self, job: Job, work: Callable[[], Coroutine[Any, Any, None]]) -> bool:
+        """Run `work`, but cancel it if the job's time is up first. Return whether it came to its end."""
+
+        async def race() -> bool:
+            task = asyncio.create_task(work())
+            try:
+                while not task.done() and not job.time_is_up.is_set():
+                    await asyncio.wait([task], timeout=0.1)
+            finally:
+                task.cancel()
+                await asyncio.wait([task])
+            return not task.cancelled() and task.result() is None
+
+        return self.run(job, race)
+
     def close(self) -> None:
         async def finish() -> None:
             await self._renderer.close()

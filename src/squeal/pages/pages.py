@@ -60,10 +60,10 @@ class Pages:
         due = self._reuse(job, [url for url in dict.fromkeys(wanted) if url not in job.state.pages])
         # A refused or disallowed URL costs no request, so its share of the budget goes round again.
         while due and job.policy.may_fetch and (most := job.fetches_left):
-            self._fetch(job, due[:most])
-            due = self._reuse(job, due[most:])
+            unfinished = self._fetch(job, due[:most])
+            due = self._reuse(job, unfinished + due[most:])
         job.skip(due)
-        self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=job.policy.why_skipped) for url in due])
+        self._keep_unstored(job, [Visit(url, url, 0, "skipped", error=job.why_skipped) for url in due])
         return [job.state.pages[url] for url in wanted]
 
     def _reuse(self, job: Job, wanted: list[str]) -> list[str]:
@@ -94,10 +94,13 @@ class Pages:
             more = f" and for {counted(others, 'other page')}" if others else ""
             job.notice(f"the last good version is shown for {url}{more}, as the latest attempt failed: {error}")
 
-    def _fetch(self, job: Job, batch: list[str]) -> None:
+    def _fetch(self, job: Job, batch: list[str]) -> list[str]:
+        """Visit these URLs, and return those for which the time did not suffice."""
         unstored: list[Visit] = []
+        unfinished = dict.fromkeys(batch)
 
         def done(visit: Visit, requested: bool) -> None:
+            unfinished.pop(visit.url, None)
             job.state.fetches += requested
             job.tally.waiting -= 1
             job.tally.fetched += requested
@@ -109,12 +112,15 @@ class Pages:
 
         job.tally.waiting = len(batch)
         network = self.network(job)
-        network.run(job, lambda: network.visit_all(job, batch, done))
+        if network.run_until_time_is_up(job, lambda: network.visit_all(job, batch, done)):
+            unfinished.clear()
+        job.tally.waiting, batch = 0, [url for url in batch if url not in unfinished]
         stored = visits.stored_pages(self._store, batch, job.read_time, latest=True)
         job.state.pages.update((url, page) for url, (page, _) in stored.items())
         self._keep_unstored(job, unstored)
         self._use_old_copies(job, [visit.url for visit in unstored if (visit.error or "").endswith(PRIVATE_DENIED)])
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
+        return list(unfinished)
 
     def _use_old_copies(self, job: Job, refused: list[str]) -> None:
         """Answer with what the user stored of private hosts that this job may not reach, unless it must be new."""

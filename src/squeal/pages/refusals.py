@@ -1,4 +1,4 @@
-"""Judge whether a response is a demand to sign in. docs/logins.md lists the signs."""
+"""Judge whether a response is a demand to sign in. docs/access.md#your-own-logins lists the signs."""
 
 from __future__ import annotations
 

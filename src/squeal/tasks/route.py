@@ -53,7 +53,7 @@ def call(operation: Operation, task: Task, /, **arguments: Any) -> None:
     """Call a method of the task's connection, and give the task its rows."""
     result = getattr(task.web, operation.function.__name__)(**arguments, **operation.listening(task))
     for table in operation.tables(result):
-        task.add(*table)
+        task.add(*table, sql=getattr(result, "sql", None))
 
 
 def _json_type(parameter: Parameter) -> Any:

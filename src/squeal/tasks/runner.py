@@ -1,54 +1,111 @@
-"""Run tasks off the event loop, within the deadline.
+"""Run tasks off the event loop, within the deadline, and keep the latest answers.
 
-Those that may fetch take turns on one connection, so that one scheduler sees all requests to a host, and variables
-and procedures last as they do in the shell. The others get an offline connection each, and never wait for those.
+Tasks run side by side, each on a connection of its own. Those keep to one pace at each host, through the store.
 """
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from enum import Enum
+from queue import Empty, LifoQueue
 
 from squeal.connection import Connection
+from squeal.planner.tokens import tokenize
 from squeal.settings import Settings
 from squeal.tasks.task import MAX_CHARACTERS, Task
 
 _TICK = 0.02  # seconds
+_MOST_IDLE = 2  # connections of a pool; each may hold worker processes, a browser and a cache
+_LONGEST_WIND_DOWN = 30  # seconds
 
 
-class _Queue(NamedTuple):
-    """The threads and the connections on which one kind of task runs."""
+class Lane(Enum):
+    """The kind of connection that a task needs."""
 
-    threads: ThreadPoolExecutor
-    connect: Callable[[], AbstractContextManager[Connection]]
-    keeps: int  # finished tasks
+    SESSION = "the one that lasts, and so has the temporary tables; its tasks take turns"
+    FETCHING = "any, with the session's variables, functions and procedures"
+    OFFLINE = "any that cannot fetch"
+
+
+_AT_ONCE = {Lane.SESSION: 1, Lane.FETCHING: 16, Lane.OFFLINE: 6}
+_KEPT = {Lane.SESSION: 10, Lane.FETCHING: 200, Lane.OFFLINE: 200}  # finished tasks
+
+
+class _Pool:
+    """Connections that are opened when none is free."""
+
+    def __init__(self, connect: Callable[[], Connection]) -> None:
+        self._connect = connect
+        self._idle: LifoQueue[Connection] = LifoQueue()
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        try:
+            web = self._idle.get_nowait()
+        except Empty:
+            web = self._connect()
+        try:
+            yield web
+        finally:
+            if self._idle.qsize() < _MOST_IDLE:
+                self._idle.put(web)
+            else:
+                web.close()
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
 
 
 class Runner:
-    def __init__(self, settings: Settings, deadline: float, command: str) -> None:
-        """`command` is the one whose flag sets the deadline."""
+    def __init__(self, settings: Settings, deadline: float, command: str, winds_down: bool = False) -> None:
+        """`command` is the one whose flag sets the deadline.
+
+        A runner that `winds_down` has a task stop fetching shortly before that, so that it can give a partial answer.
+        """
         self._deadline, self._command = deadline, command
+        self._stop_fetching_at = deadline - winds_down * min(deadline / 5, _LONGEST_WIND_DOWN)
         self._web = Connection(settings)
-        offline = replace(settings, offline=True)
-        self._fetching = _Queue(ThreadPoolExecutor(1), lambda: nullcontext(self._web), keeps=10)
-        self._offline = _Queue(ThreadPoolExecutor(4), lambda: closing(Connection(offline)), keeps=50)
-        self._tasks: dict[Task, _Queue] = {}  # oldest first
+        self._temporary_names: set[str] = set()
+        self._pools = {
+            Lane.FETCHING: _Pool(self._web.sibling),
+            Lane.OFFLINE: _Pool(lambda: Connection(replace(settings, offline=True))),
+        }
+        self._threads = {lane: ThreadPoolExecutor(count) for lane, count in _AT_ONCE.items()}
+        self._tasks: dict[Task, Lane] = {}  # oldest first
         self._watchers: set[asyncio.Task[None]] = set()
 
-    def start(self, task: Task, may_fetch: bool) -> None:
+    def lane_for(self, sql: str) -> Lane:
+        """Return the lane of a program. It needs the session if it may make or read a temporary table."""
+        words = {token.value.lower() for token in tokenize(sql) if token.kind in ("word", "quoted")}
+        is_bound = words & {"temp", "temporary", *self._temporary_names} or any(word[:1] == "#" for word in words)
+        return Lane.SESSION if is_bound else Lane.FETCHING
+
+    def start(self, task: Task, lane: Lane) -> None:
         self._drop_old_answers()
-        self._tasks[task] = queue = self._fetching if may_fetch else self._offline
-        queue.threads.submit(task.run, queue.connect)
+        self._tasks[task] = lane
+        connect: Callable[[], AbstractContextManager[Connection]]
+        connect = self._session if lane is Lane.SESSION else self._pools[lane].connection
+        self._threads[lane].submit(task.run, connect)
         watcher = asyncio.create_task(self._watch(task))
         self._watchers.add(watcher)
         watcher.add_done_callback(self._watchers.discard)
 
+    @property
+    def tasks(self) -> list[Task]:
+        """The tasks that are running or kept, oldest first."""
+        return list(self._tasks)
+
     def find(self, task_id: str) -> Task | None:
         return next((task for task in self._tasks if task.id == task_id), None)
+
+    def forget(self, task: Task) -> None:
+        if task.is_over:
+            self._tasks.pop(task, None)
 
     async def wait(self, task: Task, seconds: float) -> None:
         until = asyncio.get_running_loop().time() + seconds
@@ -62,25 +119,36 @@ class Runner:
 
     async def close(self) -> None:
         await asyncio.gather(*map(self.stop, self._tasks))
-        self._fetching.threads.shutdown()
-        self._offline.threads.shutdown()
+        for threads in self._threads.values():
+            threads.shutdown()
+        for pool in self._pools.values():
+            pool.close()
         self._web.close()
 
+    @contextmanager
+    def _session(self) -> Iterator[Connection]:
+        try:
+            yield self._web
+        finally:
+            self._temporary_names = self._web.temporary_names()
+
     def _drop_old_answers(self) -> None:
-        """Keep the latest finished tasks of each queue, as far as they fit together into the room of one."""
-        room = MAX_CHARACTERS
-        places = {queue: queue.keeps for queue in (self._fetching, self._offline)}
-        for task, queue in reversed(list(self._tasks.items())):
+        """Keep the latest finished tasks of each lane, as far as they fit together into the room of one."""
+        room, places = MAX_CHARACTERS, dict(_KEPT)
+        for task, lane in reversed(list(self._tasks.items())):
             if not task.is_over:
                 continue
-            if places[queue] and task.characters <= room:
-                places[queue] -= 1
+            if places[lane] and task.characters <= room:
+                places[lane] -= 1
                 room -= task.characters
             else:
                 del self._tasks[task]
 
     async def _watch(self, task: Task) -> None:
+        while not task.is_over and task.seconds < self._stop_fetching_at:
+            await self.wait(task, self._stop_fetching_at - task.seconds)
         while not task.is_over and task.seconds < self._deadline:
-            await self.wait(task, self._deadline - task.seconds)
+            task.stop_fetching()
+            await self.wait(task, _TICK)
         why = f"it reached the deadline of {self._deadline:g} s (see `squeal {self._command} --deadline`)"
         await self.stop(task, f"{why}; its last status was: {task.last_status}" if task.last_status else why)

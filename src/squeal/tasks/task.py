@@ -32,6 +32,8 @@ class Task(GatheringListener):
         self.id = secrets.token_hex(8)
         self.state = "waiting"  # then running, and then done, failed or cancelled
         self.tables: list[Table] = []
+        self.queries: dict[int, str] = {}  # the SQL that gives a table's rows, by the table's number
+        self.settings: dict[str, object] = {}  # those that differ for this task
         self.characters = 0  # in the tables
         self.changes = 0
         self.last_status = ""
@@ -86,8 +88,17 @@ class Task(GatheringListener):
             elif self._web:
                 self._web.cancel()
 
-    def add(self, name: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        table = Table(name, columns, [])
+    def stop_fetching(self) -> None:
+        """Ask the task to answer from what it has. As with `stop`, call this until the task is over."""
+        with self._lock:
+            if self._web:
+                self._web.stop_fetching()
+
+    def add(self, name: str, columns: Sequence[str], rows: Iterable[Row], sql: str | None = None) -> None:
+        """Keep a table. If the task is stopped meanwhile, it has the rows that came until then."""
+        if sql:
+            self.queries[len(self.tables)] = sql
+        self.tables.append(table := Table(name, columns, []))
         for row in rows:
             size = sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)
             if self._rows == MAX_ROWS or self.characters + size > MAX_CHARACTERS:
@@ -97,10 +108,9 @@ class Task(GatheringListener):
             table.rows.append(tuple(row))
             self._rows += 1
             self.characters += size
-        self.tables.append(table)
 
-    def add_records(self, name: str, records: Iterable[object], columns: Sequence[str]) -> None:
-        self.add(name, columns, rows_of(records, columns))
+    def add_records(self, name: str, records: Iterable[object], columns: Sequence[str], sql: str | None = None) -> None:
+        self.add(name, columns, rows_of(records, columns), sql)
 
     def result(self, result: Result) -> None:
         self.changes += max(result.changes, 0)
@@ -120,7 +130,8 @@ class Task(GatheringListener):
     def _run_on(self, web: Connection) -> None:
         self._web = web
         try:
-            self._work(self)
+            with web.using(**self.settings):
+                self._work(self)
         finally:
             with self._lock:
                 self._web = None

@@ -14,7 +14,10 @@ _OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost)(?::\d+)?")
 _EXTENSIONS = ("chrome-extension://", "moz-extension://")
 
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    # The editor and the preview of a stored page need inline styles, and the preview's pictures are data: URLs.
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-DNS-Prefetch-Control": "off",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",

@@ -8,49 +8,63 @@ from __future__ import annotations
 
 import base64
 import io
-import re
-from collections.abc import Callable, Mapping
 from typing import Any
 
+from squeal.apps.audit.records import MAX_PAGES, AuditFinding
+from squeal.apps.audit.report import render
 from squeal.apps.bookmarks import BookmarkFinding, describe_skipped
 from squeal.apps.search import SearchResult
 from squeal.connection import Connection
-from squeal.connection.operation import Operation, operation_of, operations_of
+from squeal.connection.operation import operations_of
 from squeal.errors import DataError, PartialAnswer
-from squeal.store.bookmarks import DEFAULT_OWNER
-from squeal.tasks.route import Route, call
+from squeal.language.parser import parse_program
+from squeal.language.phrases import is_select
+from squeal.language.syntax import Source
+from squeal.planner.tokens import tokenize
+from squeal.store.bookmarks import DEFAULT_OWNER, RECOMMENDED
+from squeal.tasks.route import Route
 from squeal.tasks.task import Task
 from squeal.temporary import temporary_folder
-from squeal.ui import views
+from squeal.ui.adapters import adapter, add_file
 from squeal.urls import web_url
+from squeal.wording import counted
 
 OPERATIONS = {name: Route.of(operation) for name, operation in operations_of(Connection).items() if operation.route}
-VIEWS: dict[str, Route] = {}  # for the workbench's own pages, and free to change with them
 
-
-def _adapter(routes: dict[str, Route], *, fetches: bool) -> Callable[[Callable[..., None]], None]:
-    """Offer a function under its own name."""
-
-    def register(function: Callable[..., None]) -> None:
-        routes[function.__name__] = Route(function, Operation(function).parameters, fetches)
-
-    return register
-
-
-_fetching, _local = _adapter(OPERATIONS, fetches=True), _adapter(OPERATIONS, fetches=False)
-_view = _adapter(VIEWS, fetches=False)
+_fetching, _local = adapter(OPERATIONS, fetches=True), adapter(OPERATIONS, fetches=False)
 
 
 @_fetching
 def query(task: Task, sql: str, parameters: list[Any] | dict[str, Any] | None = None) -> None:
+    statements = parse_program(Source(sql)).statements
+    if len(statements) == 1 and not parameters and is_select(tokenize(statements[0].whole.text)):
+        task.queries[0] = statements[0].whole.text
     task.web.run(sql, task, parameters or ())
 
 
 @_fetching
-def crawl(task: Task, url: str, topic: str | None = None, max_pages: int | None = None) -> None:
-    summary = task.web.crawl(url, topic=topic, max_pages=max_pages, listener=task)
+def crawl(
+    task: Task,
+    url: str,
+    topic: str | None = None,
+    max_pages: int | None = None,
+    scope: str | None = None,
+    depth: int | None = None,
+) -> None:
+    summary = task.web.crawl(url, topic=topic, max_pages=max_pages, scope=scope, depth=depth, listener=task)
     task.add("crawl", ["verdict", "pages"], summary.verdicts.most_common())
     task.notices += [summary.stopped] if summary.stopped else []
+    for why, count in summary.skipped.items():
+        example = f", such as {summary.examples[why]}" if why in summary.examples else ""
+        task.notices.append(f"{counted(count, 'link')} left out ({why}){example}")
+
+
+@_fetching
+def audit(task: Task, url: str, external: bool = True, max_pages: int = MAX_PAGES) -> None:
+    done = task.web.audit(url, external=external, max_pages=max_pages, listener=task)
+    task.add_records("findings", done.findings, AuditFinding._fields)
+    task.add_records("summary", [done], ["site", "pages"])
+    add_file(task, "audit.html", render(done))
 
 
 @_fetching
@@ -90,9 +104,13 @@ def import_bookmarks(task: Task, name: str, data: str, owner: str = DEFAULT_OWNE
 
 
 @_local
-def export_bookmarks(task: Task, owner: str = DEFAULT_OWNER) -> None:
-    task.web.export_bookmarks(file := io.BytesIO(), owner=owner)
-    _add_file(task, "bookmarks.html", file)
+def export_bookmarks(
+    task: Task, owner: str = DEFAULT_OWNER, format: str = "html", recommendations: bool = True
+) -> None:
+    done = task.web.export_bookmarks(file := io.BytesIO(), owner=owner, format=format, recommendations=recommendations)
+    add_file(task, f"bookmarks.{format}", file.getvalue().decode())
+    if done.recommendations:
+        task.notices.append(f"with {counted(done.recommendations, 'recommendation')} in the folder {RECOMMENDED}")
 
 
 @_fetching
@@ -109,7 +127,7 @@ def check_bookmarks(
         return
     task.add_records("summary", [done], ["checked", "skipped", "repaired", "dropped"])
     task.add("findings", BookmarkFinding._fields, done.findings)
-    _add_file(task, "repaired.html", file)
+    add_file(task, "repaired.html", file.getvalue().decode())
 
 
 @_local
@@ -117,39 +135,3 @@ def rate_recommendation(
     task: Task, url: str, action: str, owner: str = DEFAULT_OWNER, folder: list[str] | None = None
 ) -> None:
     task.web.rate_recommendation(url, action, owner=owner, folder=folder)
-
-
-@_view
-def page(task: Task, url: str) -> None:
-    _run_queries(task, views.PAGE, url=web_url(url))
-
-
-@_view
-def page_similar(task: Task, url: str) -> None:
-    call(operation_of(Connection.similar), task, urls=url)
-
-
-@_view
-def sites(task: Task) -> None:
-    _run_queries(task, views.SITES)
-
-
-@_view
-def site(task: Task, url: str) -> None:
-    _run_queries(task, views.SITE, url=web_url(url))
-
-
-@_view
-def bookmarks(task: Task, owner: str = DEFAULT_OWNER, words: str = "") -> None:
-    has_every_word = "(?is)^" + "".join(f"(?=.*{re.escape(word)})" for word in words.split())
-    _run_queries(task, views.BOOKMARKS, owner=owner, pattern=has_every_word)
-
-
-def _run_queries(task: Task, queries: Mapping[str, str], **parameters: str) -> None:
-    for name, sql in queries.items():
-        task.web.run(sql, task, parameters)
-        task.tables[-1] = task.tables[-1]._replace(name=name)
-
-
-def _add_file(task: Task, name: str, file: io.BytesIO) -> None:
-    task.add("file", ["name", "text"], [(name, file.getvalue().decode())])

@@ -82,14 +82,14 @@ def _look_at(context: Context, site: str, options: Options) -> tuple[Survey, boo
         crawl = _SiteCrawler(context, site, options).run(restart=True)
         if not crawl.complete:
             why_short = f"the crawl is incomplete: {crawl.stopped.partition('; run the same')[0]}"
-        if crawl.waiting:
+        if crawl.waiting and not job.time_is_up.is_set():
             limit = "max-fetches" if options.max_pages == job.settings.max_fetches else "max-pages"
             why_short = f"the crawl is incomplete: the site has more than {options.max_pages:,} pages (raise {limit})"
     job.on_status("checking links and files")
     survey = survey_site(context, site, options)
     if not survey.pages:
         start = survey.urls[0]
-        causes = {UNCHECKED: job.policy.why_skipped, **dict.fromkeys(WORKING, "it is not an HTML page")}
+        causes = {UNCHECKED: job.why_skipped, **dict.fromkeys(WORKING, "it is not an HTML page")}
         cause = causes.get(start.verdict, start.reason)
         raise DataError(f"cannot audit {site}: {cause}")
     if survey.unvisited and not job.settings.uses_network:

@@ -80,7 +80,7 @@ def _judge(context: Context, walk: Walk, named: Mapping[str, str | None], extern
             left_out[url] = "on other sites"
     if not job.settings.uses_network:
         others = named.keys() - walk.visits.keys() - left_out.keys() - malformed
-        left_out |= dict.fromkeys(others - stored_visits(context, others).keys(), job.policy.why_skipped)
+        left_out |= dict.fromkeys(others - stored_visits(context, others).keys(), job.why_skipped)
 
     wanted = [url for url in named if url not in left_out and url not in malformed]
     with nullcontext() if job.settings.uses_network else job.optional():  # the probes may never have been fetched

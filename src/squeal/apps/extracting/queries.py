@@ -21,6 +21,7 @@ from squeal.relations.relation import Context
 from squeal.wording import distinct
 
 MAX_COLUMNS = 2000  # SQLite's limit
+NEXT_PAGE = "there is a next page"
 
 
 class Source(NamedTuple):
@@ -31,6 +32,7 @@ class Source(NamedTuple):
     all_pages: bool
     condition: str
     order: str
+    joined: str = ""  # SQL that joins further tables
 
     def select(self, columns: Sequence[str]) -> str:
         if self.all_pages:
@@ -39,8 +41,8 @@ class Source(NamedTuple):
         else:
             tables, url_column, order = f"{self.relation} r", "r.url", self.order
         selected = ",\n       ".join(columns)
-        where = f"{url_column} = {quote_text(self.url)} AND {self.condition}"
-        return f"SELECT {selected}\nFROM {tables}\nWHERE {where}\nORDER BY {order}"
+        where = " AND ".join(filter(None, [f"{url_column} = {quote_text(self.url)}", self.condition]))
+        return f"SELECT {selected}\nFROM {tables}{self.joined}\nWHERE {where}\nORDER BY {order}"
 
 
 def typed_query(
@@ -60,7 +62,7 @@ def typed_query(
     """
     job, document = context.job, context.document(*context.fetch([source.url]))
     assert document
-    _tell_of_next_page(engine, job, source)
+    tell_of_next_page(engine, job, source)
     is_from_markup = not isinstance(document, JsonDocument)  # the values of JSON have their types already
     texts: dict[str, list[str]] = {}
     if table and not source.all_pages:  # which spares reading a large file again
@@ -82,34 +84,34 @@ def typed_query(
         converted |= conversions({key: texts[key] for key in texts if key not in converted}, document.lang, job.notice)
     expected = {key for key in texts if for_view and all(key in fields for fields in objects)}
     values = [converted.get(key, "{}").format(_text_of(json_column, key, key in expected)) for key in texts]
-    names = map(_identifier, distinct(list(texts)))
+    names = map(identifier, distinct(list(texts)))
     return source.select([f"{value} AS {name}" for value, name in zip(values, names, strict=True)])
 
 
-def _tell_of_next_page(engine: Engine, job: Job, source: Source) -> None:
+def tell_of_next_page(engine: Engine, job: Job, source: Source) -> None:
     # `next_page` itself gives the notice for a pager that needs JavaScript.
     if engine.catalog.relation("next_page") is None:  # the user has a table of that name
         return
     found = run_query(engine, job, f"SELECT next_url FROM next_page WHERE url = {quote_text(source.url)}").rows
     if found and not source.all_pages:
-        job.notice(f"there is a next page, {found[0][0]}; --all-pages reads it and the rest")
+        job.notice(f"{NEXT_PAGE}, {found[0][0]}; --all-pages reads it and the rest")
     elif source.all_pages and not found:
         job.notice("no link to a next page was found, so only this page was read")
 
 
 def _text_of(json_column: str, key: str, is_expected: bool) -> str:
     if not is_expected:
-        return f"{json_column} ->> {_json_path(key)}"
+        return f"{json_column} ->> {json_path(key)}"
     # `->` gives SQL's null only for a missing key, so an empty cell causes no notice.
-    return f"expect({json_column} -> {_json_path(key)}, {quote_text(printable(key))}, r.url) ->> '$'"
+    return f"expect({json_column} -> {json_path(key)}, {quote_text(printable(key))}, r.url) ->> '$'"
 
 
-def _json_path(key: str) -> str:
+def json_path(key: str) -> str:
     """Return the operand of `->>` for a key. SQLite would take some bare keys for paths."""
     if printable(key) != key:  # the query must mean the same after it has been printed
         return quote_text("$." + json.dumps(key))
     return quote_text("$." + json.dumps(key, ensure_ascii=False) if re.search(r'^[$\[]|["\\]', key) else key)
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     return name if name.isascii() and sql_name(name) == name.lower() else quote_name(name)

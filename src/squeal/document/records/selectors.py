@@ -66,7 +66,7 @@ def _tightest(tree: Tree, elements: Sequence[Element]) -> str:
     return min(matches, key=matches.__getitem__)
 
 
-def _steps(elements: Sequence[Element]) -> list[str]:
+def steps_to(elements: Sequence[Element]) -> list[str]:
     """Return simple selectors that match all of `elements`, the most telling first and their bare tag last."""
     first = elements[0]
     tag = first.tag if _IS_IDENTIFIER(first.tag) and all(other.tag == first.tag for other in elements) else ""
@@ -86,14 +86,14 @@ def _classes(element: Element) -> list[str]:
 
 def _candidates(elements: Sequence[Element]) -> Iterator[str]:
     """Yield selectors that match all of `elements`, in order of preference."""
-    *named, bare = own = _steps(elements)
+    *named, bare = own = steps_to(elements)
     yield from named
     path = own[0]
     for level in range(_MAX_ANCESTORS):
         elements = list(dict.fromkeys(parent for e in elements if isinstance(parent := e.parent, Element)))
         if not elements:
             return
-        outer = _steps(elements)
+        outer = steps_to(elements)
         yield from (f"{step}{' ' if level else ' > '}{own[0]}" for step in outer[:-1])
         path = f"{outer[0]} > {path}"
         # `ul > li` and `div > div` are not offered, because they would match much else on other pages.
@@ -130,14 +130,14 @@ def _conditions(wanted: Element, extra: Element) -> Iterator[str]:
     yield from (f":not(.{name})" for name in _classes(extra))
     yield from (f".{name}" for name in _classes(wanted))
     ancestors = [node for node in islice(extra.ancestors, _MAX_ANCESTORS) if isinstance(node, Element)]
-    yield from (f":not({step} *)" for ancestor in ancestors for step in _steps([ancestor]))
+    yield from (f":not({step} *)" for ancestor in ancestors for step in steps_to([ancestor]))
     yield from (f":not(:has({step}))" for step in _parts(extra))
     yield f":has(> :nth-child({1 + sum(isinstance(node, Element) for node in extra)}))"
     yield from (f":has({step})" for step in _parts(wanted))
     yield from (":not(:first-child)", ":not(:last-child)")
     yield f":not(:nth-child({_place(extra)}))"
     for ancestor in ancestors:
-        yield f":not({_steps([ancestor])[0]}:nth-child({_place(ancestor)}) *)"
+        yield f":not({steps_to([ancestor])[0]}:nth-child({_place(ancestor)}) *)"
 
 
 def _place(element: Element) -> int:
@@ -146,4 +146,4 @@ def _place(element: Element) -> int:
 
 def _parts(element: Element) -> Iterator[str]:
     for part in islice(element.iter_elements(), _MAX_DESCENDANTS):
-        yield from _steps([part])[-2:]
+        yield from steps_to([part])[-2:]

@@ -1,25 +1,67 @@
-// The address holds each page's state after the #, so it can be shared. Opening one never fetches or runs anything.
-
+import { current, route } from "./address.js";
 import { call, setToken } from "./api.js";
-import { card, field, form, h, hint, show } from "./dom.js";
-import bookmarks from "./pages/bookmarks.js";
-import find from "./pages/find.js";
-import page from "./pages/page.js";
-import query from "./pages/query.js";
-import site from "./pages/site.js";
+import { card, field, form, h, hint, problem, show, tick } from "./dom.js";
+import ask from "./screens/ask.js";
+import bookmarks from "./screens/bookmarks.js";
+import extract from "./screens/extract.js";
+import find from "./screens/find.js";
+import page from "./screens/page.js";
+import query from "./screens/query.js";
+import site from "./screens/site.js";
+import tasks, { runningCount } from "./screens/tasks.js";
+import watches from "./screens/watches.js";
+import { scripts } from "./tasks.js";
 
-const PAGES = new Map(Object.entries({ query, page, site, find, bookmarks }));
+const SCREENS = new Map([
+  ["extract", ["Extract", extract]],
+  ["query", ["Query", query]],
+  ["ask", ["Ask", ask]],
+  ["site", ["Sites", site]],
+  ["page", ["Page", page]],
+  ["find", ["Find", find]],
+  ["watches", ["Watches", watches]],
+  ["bookmarks", ["Bookmarks", bookmarks]],
+  ["tasks", ["Tasks", tasks]],
+]);
 const main = document.querySelector("main");
+const links = new Map();
 
 function navigate(about) {
-  const [, asked, search] = location.hash.match(/^#?\/?([^?]*)(.*)/s);
-  const name = PAGES.has(asked) ? asked : "query";
-  for (const link of document.querySelectorAll("header nav a")) {
-    link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-    if (link.ariaCurrent) document.title = `${link.textContent} · Squeal`;
+  if (!SCREENS.has(current().screen)) history.replaceState(null, "", route("extract"));
+  const { screen, given } = current();
+  const [title, build] = SCREENS.get(screen);
+  const hadFocus = main.contains(document.activeElement);
+  document.title = `${title} · Squeal`;
+  for (const leftover of document.querySelectorAll("#toast, dialog")) leftover.remove();
+  pointLinks();
+  show(main, build(given, about));
+  if (hadFocus && !main.contains(document.activeElement)) main.focus({ preventScroll: true });
+}
+
+/** A section's link leads back to what was last shown there, and from within the section to its start. */
+function pointLinks() {
+  const { screen } = current();
+  sessionStorage.setItem(`last ${screen}`, location.hash);
+  for (const [name, link] of links) {
+    link.href = (name !== screen && sessionStorage.getItem(`last ${name}`)) || route(name);
+    link.ariaCurrent = name === screen ? "page" : null;
   }
-  show(main, PAGES.get(name)(Object.fromEntries(new URLSearchParams(search)), about));
-  scrollTo(0, 0);
+}
+
+function drawHeader(about) {
+  for (const [name, [title]] of SCREENS) links.set(name, h("a", {}, title, name === "tasks" && [" ", runningCount()]));
+  show(document.querySelector("header nav"), [...links.values()]);
+  const running = tick("Run scripts", "scripts", scripts.isOn, {
+    onchange: ({ target }) => (scripts.isOn = target.checked),
+  });
+  running.title = "Open a page in a browser if it is empty without its scripts";
+  addEventListener("scripts", () => (running.control.checked = scripts.isOn));
+  const store = about.store.split(/[\\/]/).pop() + (about.offline ? ", offline" : "");
+  show(
+    document.querySelector("#options"),
+    !about.offline && running,
+    h("span", { class: "faint", title: about.store }, store),
+  );
 }
 
 function askForToken() {
@@ -29,27 +71,20 @@ function askForToken() {
   }
   const command = h("code", {}, "squeal serve");
   const entry = form("Open", submit, field("Address or token", "token", "", { required: true, type: "password" }));
-  show(
-    main,
-    card(
-      "This browser has no valid token",
-      hint("Open the address that ", command, " printed, or paste it here."),
-      entry,
-    ),
-  );
+  const advice = hint("Open the address that ", command, " printed, or paste it here.");
+  show(main, card("This browser has no valid token", advice, entry));
 }
 
 async function start() {
   try {
     const about = await call("GET", "about");
-    const store = document.querySelector("#store");
-    store.textContent = about.store.split(/[\\/]/).pop() + (about.offline ? ", offline" : "");
-    store.title = about.store;
+    drawHeader(about);
     onhashchange = () => navigate(about);
+    addEventListener("amended", pointLinks);
     navigate(about);
   } catch (error) {
     if (error.status === 401) askForToken();
-    else show(main, h("pre", { class: "note error" }, error.message));
+    else show(main, problem(error));
   }
 }
 
@@ -62,5 +97,6 @@ async function takeTokenFromAddress() {
   if ((await fetch("api/about", { headers })).ok) setToken(given);
 }
 
+document.querySelector("#skip").onclick = () => main.focus();
 await takeTokenFromAddress();
 start();

@@ -1,10 +1,11 @@
-import { records } from "../api.js";
-import { button, card, counted, h, hint, outward, show, tick } from "../dom.js";
-import { taskView } from "../task.js";
+import { perform, records } from "../../api.js";
+import { button, card, counted, h, hint, outward, show, tick } from "../../dom.js";
+import { taskView, view } from "../../tasks.js";
 
 export default function recommendations(owner) {
-  const [cycle, advice] = [taskView(), taskView()];
-  const load = () => advice.run("recommendations", { owner }, { render, limit: 100_000, notices: false });
+  const said = (task) => hint(counted(task.tables[0].total, "new recommendation") + ".");
+  const cycle = taskView({ render: said, ended: () => advice.load() });
+  const advice = view("recommendations", { owner }, render, { limit: 100_000, notices: false });
 
   function render(task) {
     const folders = Map.groupBy(records(task, "recommendations"), (one) => one.folder);
@@ -16,21 +17,14 @@ export default function recommendations(owner) {
     });
   }
 
-  async function recommend() {
-    const render = (task) => hint(counted(task.tables[0].total, "new recommendation") + ".");
-    await cycle.run("recommend", { owner, ask_helpers: helpers.control.checked }, { render });
-    load();
-  }
-
+  const recommend = () => cycle.start("recommend", { owner, ask_helpers: helpers.control.checked });
   const helpers = tick("Send words from my bookmarks to the search helpers", "ask_helpers");
   const actions = h("div", { class: "row" }, button("Recommend now", recommend, { class: "primary" }), helpers);
   const about = hint("Squeal learns from what you add, delete, read and pass over.");
-  load();
-  return [card(owner === "me" ? "For you" : `For ${owner}`, about, actions, cycle.element), advice.element];
+  return [card(owner === "me" ? "For you" : `For ${owner}`, about, actions, cycle.element), advice];
 }
 
 function recommendation(owner, { url, title, reason, method, feedback }) {
-  const outcome = taskView();
   const add = button("Add", () => act("add", "Added"));
   const buttons = h(
     "div",
@@ -40,12 +34,12 @@ function recommendation(owner, { url, title, reason, method, feedback }) {
   );
 
   async function act(action, past) {
-    const task = await outcome.run("rate_recommendation", { url, action, owner });
-    if (task?.state === "done" && past) show(buttons, h("span", { class: "faint" }, past));
+    await perform("rate_recommendation", { url, action, owner });
+    if (past) show(buttons, h("span", { class: "faint" }, past));
   }
 
   const read = () => act("read");
   const link = outward(url, title || url, { onclick: read, onauxclick: (event) => event.button === 1 && read() });
   const details = h("p", { class: "faint small" }, [url, `by ${method}`, reason, feedback].filter(Boolean).join(" · "));
-  return h("div", { class: "advice" }, h("div", {}, link, details, outcome.element), buttons);
+  return h("div", { class: "advice" }, h("div", {}, link, details), buttons);
 }

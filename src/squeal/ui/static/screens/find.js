@@ -1,6 +1,7 @@
-import { card, field, form, h, hint, route, tabs, tick } from "../dom.js";
+import { route } from "../address.js";
+import { card, choice, chosenTab, field, form, hint, tabs, tick } from "../dom.js";
 import { named } from "../table.js";
-import { taskView } from "../task.js";
+import { taskView } from "../tasks.js";
 
 const required = { required: true };
 
@@ -36,32 +37,23 @@ const FINDERS = {
 };
 
 export default function find(given, about) {
-  const what = Object.hasOwn(FINDERS, given.what) ? given.what : "similar";
+  const what = chosenTab(FINDERS, given.what);
   const { ticks = {}, args = (fields) => fields, ...finder } = FINDERS[what];
-  const answer = taskView();
+  const render = (task) => named(task, task.tables[0].name, { empty: "Nothing was found." });
+  const answer = taskView({ summary: true, render });
 
   function submit(fields) {
-    history.replaceState(null, "", route("find", { what, ...fields }));
-    for (const name of Object.keys(ticks)) fields[name] = Boolean(fields[name]);
-    answer.run(what, args(fields), {
-      summary: true,
-      render: (task) => named(task, task.tables[0].name, { empty: "Nothing was found." }),
-    });
+    const cleared = Object.fromEntries([...entry.elements].map(({ name }) => [name, null]));
+    const ticked = Object.fromEntries(Object.keys(ticks).map((name) => [name, Boolean(fields[name])]));
+    return answer.start(what, args({ ...fields, ...ticked }), { address: { ...cleared, what, ...fields } });
   }
 
-  const option = (name) => h("option", { selected: name === given.method }, name);
-  const methods = about.methods[what]?.filter((name) => name !== "default");
-  const method =
-    methods &&
-    h(
-      "label",
-      {},
-      "Method",
-      h("select", { name: "method" }, h("option", { value: "" }, "default"), methods.map(option)),
-    );
+  const methods = about.methods[what]?.filter((name) => name !== "default").map((name) => [name, name]);
+  const method = methods && choice("Method", "method", [["", "default"], ...methods], given.method);
   const boxes = Object.entries(ticks).map(([name, label]) => tick(label, name, given[name]));
+  const entry = form("Find", submit, finder.fields(given), method, boxes);
   return [
     tabs("Finders", FINDERS, what, (name) => route("find", { what: name })),
-    card(finder.title, hint(finder.about), form("Find", submit, finder.fields(given), method, boxes), answer.element),
+    card(finder.title, hint(finder.about), entry, answer.element),
   ];
 }

@@ -1,0 +1,126 @@
+"""Point and click, in a browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.server import Reply
+
+pytestmark = pytest.mark.system
+
+STORY = "The lamps of the coast were lit by hand until the keepers left, and each one has a log of its own. " * 4
+
+
+def shop(names, following=""):
+    items = "".join(
+        f'<li class="item"><h3><a href="/{name}">{name}</a></h3><span class="price">${len(name)}.50</span>'
+        for name in names
+    )
+    return f"<title>Lamps</title><h1>Lamps</h1><ul>{items}</ul>" + (
+        following and f'<a rel="next" href="{following}">Next</a>'
+    )
+
+
+@pytest.fixture
+def lamps(server):
+    server.pages["http://a.test/"] = shop(["Desk", "Arc", "Floor", "Spot"], "/?page=2")
+    server.pages["http://a.test/?page=2"] = shop(["Lantern"])
+
+
+def paste(page, url):
+    page.get_by_role("textbox").fill(url)
+    page.keyboard.press("Enter")
+
+
+def column(page, name):
+    return page.locator(f"td[data-column={name}]")
+
+
+def test_a_pasted_url_shows_its_records_tables_and_article(server, page, lamps):
+    towns = "<table><tr><th>Town<th>People<tr><td>Alby<td>1,250<tr><td>Bry<td>80</table>"
+    server.pages["http://a.test/"] += f"<article><p>{STORY}<p>{STORY}</article>{towns}"
+    paste(page, "a.test")
+    expect(column(page, "price")).to_have_text(["4.5", "3.5", "5.5", "4.5"])
+    expect(column(page, "People")).to_have_text(["1250", "80"])
+    expect(page.locator(".prose")).to_contain_text("lit by hand")
+    page.get_by_role("button", name="Follow the pager").first.click()
+    expect(column(page, "price")).to_have_count(5)
+    page.reload()
+    expect(column(page, "price")).to_have_count(5)
+
+
+def test_clicks_make_columns_and_then_a_view_and_a_watch(server, page, web, lamps):
+    paste(page, "a.test")
+    page.get_by_role("link", name="Pick your own columns").click()
+    stored = page.frame_locator("iframe")
+    stored.get_by_text("Arc").click()
+    stored.get_by_text("$5.50").click()
+    expect(column(page, "price")).to_have_text(["4.5", "3.5", "5.5", "4.5"])
+    expect(stored.locator("[data-squeal-picked]")).to_have_count(8)
+    page.get_by_label("Name of column 1").fill("lamp")
+    page.keyboard.press("Enter")
+    expect(column(page, "lamp")).to_have_count(4)
+    page.get_by_role("button", name="Follow the pager").click()
+    expect(column(page, "lamp").last).to_have_text("Lantern")
+
+    page.get_by_role("button", name="Save as a view").click()
+    page.get_by_label("Name", exact=True).fill("lamps")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("The view lamps is saved.")).to_be_visible()
+    assert web.execute("SELECT * FROM lamps").fetchall()[-2:] == [("Spot", 4.5), ("Lantern", 7.5)]
+
+    page.get_by_role("button", name="Watch").click()
+    page.get_by_label("Name", exact=True).fill("prices")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Run it again")).to_have_value("86400")
+    server.pages["http://a.test/?page=2"] = shop(["Lantern"]).replace("$7", "$9")
+    page.get_by_role("button", name="Run now").click()
+    expect(column(page, "what_changed")).to_have_text(["price: 7.5 → 9.5"])
+    expect(column(page, "lamp")).to_have_text(["Lantern"])
+
+
+def test_columns_can_be_picked_by_keyboard(page, lamps):
+    paste(page, "a.test")
+    page.get_by_role("link", name="Pick your own columns").press("Enter")
+    expect(page.frame_locator("iframe").get_by_text("Arc")).to_be_visible()
+    while page.evaluate("document.activeElement.localName") != "iframe":
+        page.keyboard.press("Tab")
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(column(page, "title")).to_have_text(["Desk", "Arc", "Floor", "Spot"])
+    page.go_back()
+    expect(column(page, "title")).to_have_count(0)
+
+
+def test_the_stored_page_runs_nothing_and_requests_nothing(server, page):
+    server.pages[
+        "http://a.test/"
+    ] = r"""<link rel=stylesheet href=/x><link rel=prefetch href=/x><script src=/x></script>
+        <style>@\69mport "http://b.test/x"; h1 { background: \75rl(http://b.test/x) }</style>
+        <script>parent.taken = 1</script><body onload="parent.taken = 1"><img src=/x onerror="parent.taken = 1">
+        <iframe src=/x></iframe><h1>Title</h1><a href=/x target=_top>Leave</a>
+        <form action=/x><button>Send</button></form>"""
+    paste(page, "a.test")
+    page.get_by_role("link", name="Pick your own columns", exact=True).click()
+    answered = []
+    page.on("response", lambda response: answered.append(response.url))
+    page.reload()
+    for text in ("Leave", "Send", "Title"):
+        page.frame_locator("iframe").get_by_text(text).click()
+    expect(page.get_by_role("cell")).to_have_text(["Leave", "Send", "Title"])
+    assert [url for url in answered + server.requested if url.endswith("/x")] == []
+    assert page.evaluate("window.taken") is None
+
+
+def test_a_script_shell_offers_to_run_its_scripts(server, page):
+    script = f"document.querySelector('#root').innerHTML = `{shop(['Desk', 'Arc', 'Floor'])}`"
+    server.pages["http://a.test/"] = '<div id="root"></div><script src="/app.js"></script>'
+    server.pages["http://a.test/app.js"] = Reply(script, headers={"Content-Type": "text/javascript"})
+    paste(page, "a.test")
+    page.get_by_role("button", name="Run its scripts").click()
+    expect(column(page, "price")).to_have_text(["4.5", "3.5", "5.5"], timeout=60_000)
+    expect(page.get_by_label("Run scripts")).to_be_checked()
+
+
+def test_a_page_that_fails_says_why(page):
+    paste(page, "a.test/absent")
+    expect(page.get_by_text("http://a.test/absent: HTTP 404 Not Found")).to_be_visible()

@@ -16,6 +16,7 @@ from squeal import cluster
 from squeal.apps import RELATIONS
 from squeal.formats.lake.layout import TABLES
 from tests.cluster.archives import response
+from tests.pdfs import pdf, text
 from tests.server import Reply, Server, redirect
 
 SEA = "otter kelp urchin tide fur dive shellfish coast pup raft"
@@ -29,18 +30,24 @@ PAGES = {
     "http://a.test/3": f"<title>Three</title><p>{SEA} and three more words",
     "http://a.test/old": redirect("/2", 301),
     "http://a.test/sitemap.xml": "<urlset><url><loc>http://a.test/1</loc><lastmod>2020</lastmod></url></urlset>",
+    "http://a.test/paper.pdf": Reply(
+        pdf(text(72, 700, "Kelp grows fast")), headers={"Content-Type": "application/pdf"}
+    ),
+    "http://a.test/api": Reply('{"error": "no"}', status=422, headers={"Content-Type": "application/json"}),
+    "http://a.test/price": ["<title>4</title>", "<title>5</title>"],
     "http://find.test/search": Reply(json.dumps({"results": [{"url": "http://far.test/", "title": "Far"}]})),
 }
-BOOKMARKS = """<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><H3>Sea/Shore</H3><DL>
-<DT><A HREF="http://a.test/1#x" ADD_DATE="1600000000" TAGS="a,b">Mine</A><DD>A note</DL></DL>"""
-UNBOUND = (
-    "page link redirect resource cell metadata header page_version rcontains relevance bookmark recommendation urls"
-)
+BOOKMARKS = """<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><H3>Sea/Shore</H3><DD>About it<DL><HR>
+<DT><A HREF="http://a.test/1#x" ADD_DATE="1600000000" TAGS="a,b" ICON="data:,">Mine</A><DD>A note</DL></DL>"""
+UNBOUND = """page link redirect resource cell metadata header page_version rcontains relevance bookmark recommendation
+    urls bookmark_entry watch watch_change finding page_change error_body"""
 OWN = [
     "SELECT * FROM mine",
     "SELECT * FROM titled",
     "SELECT url, lastmod FROM sitemap WHERE site = 'a.test'",
     "SELECT url FROM rcontains WHERE value = 'three' AND helper = 'local'",
+    "SELECT text FROM page WHERE url = 'a.test/paper.pdf'",
+    "SELECT url FROM passage WHERE query = 'how fast does kelp grow' AND rank = 1",
     "SELECT semantic_similarity('a.test/1', 'a.test/2') > 0",
 ]
 
@@ -60,6 +67,13 @@ def write_store(settings):
         web.study_locality("kinds.csv")
         web.import_bookmarks("marks.html")
         web.rate_recommendation(web.recommend()[0].url, "add")
+        web.execute("SELECT 1 FROM page WHERE url IN ('a.test/paper.pdf', 'a.test/api')")
+        web.ask("kelp")
+        web.audit("a.test")
+        for _ in range(2):
+            web.watch("SELECT url, title FROM page WHERE url = 'a.test/price'", "url", name="price")
+        web.schedule_watch("price", 3600)
+        web.save_query("titles", "SELECT title FROM page")
         web.approve_peers("127.0.0.1:8996")
     columns = {relation.name: [f'"{column.name}"' for column in relation.columns] for relation in RELATIONS}
     queries = [f"SELECT {', '.join(columns[name])} FROM {name}" for name in UNBOUND.split()] + OWN
@@ -83,7 +97,7 @@ def write_lake(server, settings):
 def main(name):
     target = Path(__file__).with_name(f"{name}.zip").absolute()
     assert not target.exists(), "a sample is never rewritten"
-    os.environ["SQUEAL_HELPERS"] = "local"
+    os.environ |= {"SQUEAL_HELPERS": "local", "SQUEAL_MODEL": "none"}
     with tempfile.TemporaryDirectory() as folder, chdir(folder), Server(dict(PAGES)) as server:
         settings = {"proxy": server.url, "delay": 0}
         answers = {"store": write_store(settings), "lake": write_lake(server, settings)}

@@ -1,6 +1,9 @@
 """What each release stored opens whole. freeze.py made the samples."""
 
 import json
+import signal
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +11,7 @@ from pathlib import Path
 import apsw
 import pytest
 
+from squeal.store.schema import MIGRATIONS
 from tests.cluster import ON_SPARK
 
 
@@ -23,8 +27,46 @@ def check(connection, expected):
         assert sorted(map(list, connection.execute(sql)), key=repr) == sorted(rows, key=repr), sql
 
 
-def test_there_is_a_sample():
-    assert Path(__file__).with_name("format-1.zip").exists()
+def test_there_is_a_sample_of_each_format():
+    assert all(Path(__file__).with_name(f"format-{n + 1}.zip").exists() for n in range(len(MIGRATIONS)))
+
+
+KILLED_AT = """
+import os, sys, apsw
+left = int(sys.argv[2])
+
+def count_down():
+    global left
+    if (left := left - 1) == 0:
+        os.kill(os.getpid(), 9)
+    return False
+
+def watch(db):
+    db.pragma("cache_size", 1)  # so that an unfinished transaction has reached the disk
+    db.set_progress_handler(count_down, 1, id="kill")
+
+apsw.connection_hooks.append(watch)
+import squeal
+squeal.connect(sys.argv[1], offline=True).close()
+print(-left)
+"""
+
+
+def test_a_migration_that_is_killed_loses_nothing(connect, tmp_path):
+    def open_sample(folder, steps):
+        with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as sample:
+            sample.extractall(tmp_path / folder)
+        command = [sys.executable, "-c", KILLED_AT, tmp_path / folder / "web.db", str(steps)]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    all_steps, formats = int(open_sample("whole", 0).stdout), set()
+    for steps in [*(all_steps * tenths // 10 for tenths in (1, 3, 5, 7, 9)), all_steps - 1]:
+        assert open_sample(str(steps), steps).returncode == -signal.SIGKILL
+        with closing(apsw.Connection(str(store := tmp_path / str(steps) / "web.db"))) as db:
+            assert db.pragma("integrity_check") == "ok"
+            formats.add(db.pragma("user_version"))
+        check(connect(db=store, offline=True), json.loads(store.with_name("answers.json").read_text())["store"])
+    assert formats == {1, 2}, "it was killed both before the migration's end and after it"
 
 
 def test_the_store(answers, connect):

@@ -22,7 +22,7 @@ from tests.release.surface import commands, own_arguments
 from tests.server import Reply
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def table(heading, rows):
@@ -89,7 +89,7 @@ def blocks(name, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_references_are_current_and_links_lead_somewhere(page):
+def test_references_are_current(page):
     text = page.read_text()
     current = re.sub(
         r"<!-- (\w+) -->\n.*?<!-- end -->",
@@ -100,13 +100,14 @@ def test_references_are_current_and_links_lead_somewhere(page):
     if os.environ.get("UPDATE_GOLDEN"):
         page.write_text(current)
     assert page.read_text() == current
-    for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
-        assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize(
-    "name", ["tutorial.md", "extracting.md", "queries.md", "language.md", "internals.md", "data-files.md"]
-)
+def test_the_links_of_the_manual_lead_somewhere(connect):
+    result = connect(offline=True, allow_partial=True).check(PAGES, generator="none")
+    assert [(one.source, one.link, one.reason) for one in result.failures] == []
+
+
+@pytest.mark.parametrize("name", ["tutorial.md", "extracting.md", "queries.md", "internals.md"])
 def test_sql_examples_give_rows_on_the_demo_web(name, connect):
     with serving() as proxy:
         web = connect(proxy=proxy)
@@ -120,6 +121,14 @@ def test_the_tutorial_runs_in_the_demo_shell():
         [sys.executable, "-m", "squeal", "demo", "--shell"], input=program.encode(), capture_output=True
     )
     assert (done.returncode, b"reports/kelp-survey.html" in done.stdout) == (0, True)
+
+
+def test_the_commands_of_the_tutorial_run(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    commands = [line[2:].partition(" > ")[0] for line in "".join(blocks("tutorial.md", "console")).splitlines()]
+    answers = [cli(*shlex.split(command)[1:]) for command in commands]
+    assert [status for status, _, _ in answers] == [0] * len(commands)
+    assert ("Dip net" in answers[3][1], "crabs.html" in answers[5][1]) == (True, True)
 
 
 def run_python(code, proxy, tmp_path):
@@ -146,11 +155,11 @@ def test_the_examples_of_extracting(tmp_path, cli):
 
 
 def test_the_plug_in_example(server, tmp_path):
-    (tmp_path / "squeal_extras.py").write_text(blocks("plugins.md", "python")[0])
+    (tmp_path / "squeal_extras.py").write_text(blocks("python.md", "python")[1])
     installed = tmp_path / "squeal_extras-1.dist-info"
     installed.mkdir()
     (installed / "METADATA").write_text("Name: squeal-extras\nVersion: 1\n")
-    entries = blocks("plugins.md", "toml")[0].replace("project.entry-points.", "").replace('"', "")
+    entries = blocks("python.md", "toml")[0].replace("project.entry-points.", "").replace('"', "")
     (installed / "entry_points.txt").write_text(entries + "broken = no_such_module:Thing\n")
     server.pages["http://a.test/"] = '<link rel="alternate" type="application/rss+xml" href="/rss">'
     server.pages["http://library.test/find"] = Reply('[{"url": "http://a.test/", "title": "A"}]')

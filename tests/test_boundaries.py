@@ -29,7 +29,8 @@ def test_only_the_store_names_its_tables(tmp_path):
     [
         (r"ended_at > \{", {"store/visits.py"}),
         (r"raise PartialAnswer", {"pages/job.py"}),
-        (r"range\(.*REDIRECTS \+ 1\)|len\(.*hops\) > ", {"net/redirects.py"}),
+        # Spark joins the redirects of all pages at once, in SQL.
+        (r"range\(.*REDIRECTS \+ 1\)|len\(.*hops\) > ", {"net/redirects.py", "cluster/redirects.py"}),
         (r"nofollow. in .*rel|(?:GLOB|LIKE) .*nofollow", {"document/robots.py"}),
         (r"\b(?:if|not|and|or) [\w.]*is_html", {"document/readers.py"}),
     ],

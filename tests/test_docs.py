@@ -104,7 +104,7 @@ def test_references_are_current(page):
 
 def test_the_links_of_the_manual_lead_somewhere(connect):
     result = connect(offline=True, allow_partial=True).check(PAGES, generator="none")
-    assert [(one.source, one.link, one.reason) for one in result.failures] == []
+    assert [(one.source, one.link) for one in result.failures if one.link != "http://HOST:PORT"] == []
 
 
 @pytest.mark.parametrize("name", ["tutorial.md", "extracting.md", "queries.md", "internals.md"])

@@ -6,6 +6,9 @@ test_docs.py and test_recipes.py run those of the other pages, and check what th
 import json
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -72,7 +75,19 @@ def prepared(cli, server, monkeypatch):
         Path(f"crawl-{number}.warc.gz").write_bytes(response(f"http://example.org/old/{number}", f"<p>{SEA}"))
     monkeypatch.setenv("TOKEN", "abcdefgh")
     monkeypatch.setenv("SQUEAL_PEER_KEY", cli("peer", "key")[1].strip())
-    assert cli("crawl", "example.org")[0] == 0
+    Path("shore.html").write_text(BOOKMARKS.replace("example.org/{}", "tides.test/guide/crabs.html"))
+    assert cli("bookmarks", "import", "shore.html")[0] == cli("crawl", "example.org")[0] == 0
+
+
+@pytest.fixture
+def with_peer(prepared, tmp_path, monkeypatch):
+    command = [sys.executable, "-m", "squeal", "peer", "--share", "example.org", "--port", "0", "--offline"]
+    shutil.copy(tmp_path / "web.db", tmp_path / "theirs.db")
+    with subprocess.Popen([*command, "--db", "theirs.db"], stdout=subprocess.PIPE, text=True) as peer:
+        monkeypatch.setenv("SQUEAL_PEERS", peer.stdout.readline().strip())
+        monkeypatch.setenv("SQUEAL_HELPERS", "local,peers")
+        yield
+        peer.terminate()
 
 
 def examples(page):
@@ -105,6 +120,8 @@ def commands(block):
 def test_the_examples_run(page, prepared, cli, web, request):
     if page.stem == "cluster":
         request.getfixturevalue("spark")
+    if page.stem == "peers":
+        request.getfixturevalue("with_peer")
     for language, block in examples(page):
         if language == "python":
             exec(block, {"web": web})

@@ -71,7 +71,7 @@ def test_the_demo_uses_its_own_web_and_store(cli, server, tmp_path):
     status, out, _ = cli("demo")
     assert status == 0
     assert re.search(r"The curlew +http://shorebirds.test/curlew.html +gone", out)
-    assert re.search(r"Clear bucket +9.25 +http://shop.test/items/bucket.html", out)
+    assert re.search(r"Clear bucket +http://shop.test/items/bucket.html .* 9.25", out)
     assert server.log == []
     assert not (tmp_path / "web.db").exists()
 

@@ -112,11 +112,12 @@ class Parsers:
     async def read(self, url: str, body: bytes, content_type: str | None, robots: str | None) -> Content | str:
         """Return the content of a body, or the reason why there is none."""
         self._bytes_read += len(body)
-        self._add_to_backlog(len(body))
+        share = min(len(body), _MAX_BACKLOG // _MAX_WORKERS)  # one large, slow PDF must not stop all the fetching
+        self._add_to_backlog(share)
         try:
             return await self._read((url, body, content_type, robots))
         finally:
-            self._add_to_backlog(-len(body))
+            self._add_to_backlog(-share)
 
     async def close(self) -> None:
         for worker in self._workers:

@@ -12,7 +12,7 @@ from squeal.helpers import local, privacy
 from squeal.helpers.helper import Ability, Backlink, BadReply, Helper, HelperFailed, Hit, Snapshot, Unanswerable
 from squeal.helpers.questions import History, LinksTo, Question, Search
 from squeal.helpers.services import Service, Services
-from squeal.pages.job import Job
+from squeal.pages.job import TIME_IS_UP, Job
 from squeal.pages.pages import Pages
 from squeal.store import answers
 from squeal.store.answers import Answer
@@ -102,7 +102,8 @@ class OutsideHelpers:
         if pending:
             network = self._pages.network(job)
             try:
-                network.run(job, lambda: self._request_all(job, network.client, pending))
+                if not network.run_until_time_is_up(job, lambda: self._request_all(job, network.client, pending)):
+                    job.mark_partial(f"not every helper had answered: {TIME_IS_UP}")
             finally:  # an interruption loses no answer that has come
                 for state in pending:
                     answers.save(self._store, state.unsaved)

@@ -97,10 +97,10 @@ class Pages:
     def _fetch(self, job: Job, batch: list[str]) -> list[str]:
         """Visit these URLs, and return those for which the time did not suffice."""
         unstored: list[Visit] = []
-        unfinished = dict.fromkeys(batch)
+        visited: list[str] = []
 
         def done(visit: Visit, requested: bool) -> None:
-            unfinished.pop(visit.url, None)
+            visited.append(visit.url)
             job.state.fetches += requested
             job.tally.waiting -= 1
             job.tally.fetched += requested
@@ -112,15 +112,15 @@ class Pages:
 
         job.tally.waiting = len(batch)
         network = self.network(job)
-        if network.run_until_time_is_up(job, lambda: network.visit_all(job, batch, done)):
-            unfinished.clear()
-        job.tally.waiting, batch = 0, [url for url in batch if url not in unfinished]
-        stored = visits.stored_pages(self._store, batch, job.read_time, latest=True)
+        is_complete = network.run_until_time_is_up(job, lambda: network.visit_all(job, batch, done))
+        job.tally.waiting = 0
+        stored = visits.stored_pages(self._store, batch if is_complete else visited, job.read_time, latest=True)
         job.state.pages.update((url, page) for url, (page, _) in stored.items())
         self._keep_unstored(job, unstored)
         self._use_old_copies(job, [visit.url for visit in unstored if (visit.error or "").endswith(PRIVATE_DENIED)])
         user_tables.remember_hosts(self._store, user_tables.PAGES, job.written_hosts.used)
-        return list(unfinished)
+        # The last visits before a deadline are lost if another connection has the store locked.
+        return [] if is_complete else [url for url in batch if url not in job.state.pages]
 
     def _use_old_copies(self, job: Job, refused: list[str]) -> None:
         """Answer with what the user stored of private hosts that this job may not reach, unless it must be new."""

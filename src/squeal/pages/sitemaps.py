@@ -86,13 +86,20 @@ class Sitemaps:
         import asyncio
 
         network = self._pages.network(self._job)
+        outcomes: dict[str, Sitemap | str] = {}
 
-        async def download_all() -> list[Sitemap | str]:
+        async def download(url: str) -> None:
+            outcomes[url] = await self._download(network.client, url)
+
+        async def download_all() -> None:
             async with network.visiting(self._job):  # which stores the robots.txt files
-                return await asyncio.gather(*(self._download(network.client, url) for url in files))
+                await asyncio.gather(*map(download, files))
 
-        for url, outcome in zip(files, network.run(self._job, download_all), strict=True):
-            if isinstance(outcome, str):
+        network.run_until_time_is_up(self._job, download_all)
+        for url in files:
+            if (outcome := outcomes.get(url)) is None:
+                self._job.skip([url])
+            elif isinstance(outcome, str):
                 report = self._job.notice if self._optional else self._job.mark_partial
                 report(f"the sitemap {url} could not be read: {outcome}")
             else:

@@ -154,6 +154,8 @@ class _TopicalCrawler(Crawler):
             began = time.monotonic()
             pages = self._pages.get(self._job, [entry.url for entry in entries])
             self._topical.fetching_seconds += time.monotonic() - began
+            if self._job.time_is_up.is_set():  # the round may be unfinished, so it waits whole for the next run
+                return False
             visit_log = []
             for chosen, page in zip(entries, pages, strict=True):
                 entry, visit = schedule.waiting.get(chosen.url, chosen), self._visit_of(page)

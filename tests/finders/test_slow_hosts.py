@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from squeal.net.pace import Patience
+from squeal.net.pace import WaitBudget
 from tests.helpers.harness import as_json
 from tests.rot.test_moved import A, site
 from tests.server import Reply
@@ -33,12 +33,12 @@ def on_slow_host(server):
     return [url for url in server.requested if url.startswith(SLOW)]
 
 
-def test_only_time_beyond_the_ordinary_uses_up_patience():
-    patience = Patience(20)
-    assert all(patience.allows_wait("a", 1, 0) and patience.allows_wait("a", 5, own_delay=5) for _ in range(99))
-    assert [patience.allows_wait("a", 10, 0.5) for _ in range(3)] == [True, True, False]
-    patience.note_response("b", 30)
-    assert [patience.allows_wait(host, 0, 0) for host in "abc"] == [True, False, True]
+def test_only_time_beyond_the_ordinary_uses_up_the_wait_budget():
+    wait_budget = WaitBudget(20)
+    assert all(wait_budget.allows_wait("a", 1, 0) and wait_budget.allows_wait("a", 5, own_delay=5) for _ in range(99))
+    assert [wait_budget.allows_wait("a", 10, 0.5) for _ in range(3)] == [True, True, False]
+    wait_budget.note_response("b", 30)
+    assert [wait_budget.allows_wait(host, 0, 0) for host in "abc"] == [True, False, True]
 
 
 def test_similar_reads_posts_from_the_search_api(server, cli):

@@ -6,7 +6,7 @@ import pytest
 
 import squeal
 from squeal.net.names import Names
-from squeal.pages.outages import WITNESS_WINDOW, Silences
+from squeal.pages.outages import WITNESS_WINDOW, UnansweredVisits
 from squeal.store import visits
 from squeal.store.database import Store
 from squeal.store.writer import Visit, Writer
@@ -126,10 +126,10 @@ def test_a_second_crawl_says_that_all_was_fresh(crawled, cli):
 
 @pytest.mark.parametrize(("windows_later", "counts"), [(-2, False), (-0.5, True), (0.5, True), (2, False)])
 def test_only_an_answer_near_a_silence_shows_that_the_network_was_up(windows_later, counts):
-    silences = Silences()
-    silences.held.append(Visit("http://a.test/", "http://a.test/", 0, "error"))
-    silences.note_answer("http://b.test/", int(windows_later * WITNESS_WINDOW))
-    assert bool(silences.release_witnessed()) == counts
+    unanswered = UnansweredVisits()
+    unanswered.held.append(Visit("http://a.test/", "http://a.test/", 0, "error"))
+    unanswered.note_answer("http://b.test/", int(windows_later * WITNESS_WINDOW))
+    assert bool(unanswered.release_witnessed()) == counts
 
 
 def test_reading_the_past_takes_steps_in_proportion_to_the_history(tmp_path):

@@ -56,7 +56,7 @@ class _RouteResolver(Resolver):
 
     @cached_property
     def _names_places_by_parameter(self) -> bool:
-        """Whether `?id=` is a place here, as a heading that links to itself so shows. Elsewhere it picks an item."""
+        """Whether `?id=` acts as a fragment on this page. A heading that links to itself by it is the sign."""
         for link in self._tree.select(':is(h1, h2, h3, h4, h5, h6)[id] > a[href*="?id="]'):
             parts, heading = _WITH_PLACE.fullmatch(link.attr("href") or ""), link.parent
             if parts and isinstance(heading, Element) and unquote(parts[2]) == heading.attr("id"):

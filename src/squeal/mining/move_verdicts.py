@@ -71,7 +71,7 @@ class Candidate(NamedTuple):
 
     @property
     def is_plausible(self) -> bool:
-        """Whether it is worth offering as a guess. Where the links or a part of the text went always is."""
+        """Whether it is worth offering as a guess. A page that gained the old links or text always is."""
         row = self.evidence
         return self.probability >= _PLAUSIBLE or row.votes >= _MOST or row.phrases >= _MIN_PART
 

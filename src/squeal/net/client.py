@@ -9,7 +9,7 @@ from dataclasses import replace
 from squeal import urls
 from squeal.net.cookies import Cookies, RequestCookies
 from squeal.net.names import LookUp, Names, system_look_up
-from squeal.net.pace import Patience, SharedPace
+from squeal.net.pace import SharedPace, WaitBudget
 from squeal.net.replies import Reply, RobotsCache
 from squeal.net.robots_files import RobotsFiles, is_robots_url, robots_url
 from squeal.net.routes import MayBePrivate, Router
@@ -53,7 +53,7 @@ class Client:
         first_bytes: int | None = None,
         retry: bool = True,
         timeout: float | None = None,
-        patience: Patience | None = None,
+        wait_budget: WaitBudget | None = None,
         method: str = "GET",
         body: bytes | None = None,
         on_sent: Callable[[], None] | None = None,
@@ -62,7 +62,7 @@ class Client:
 
         `may_be_private` is asked about a host only when that is, or resolves to, a private address.
         With `first_bytes`, a longer body is cut there instead of being too big.
-        With `patience`, the URL is `skipped` if its host is too slow.
+        With `wait_budget`, the URL is `skipped` if its host is too slow.
         """
         route, url = await self._router.route(url, may_be_private), urls.without_password(url)
         if isinstance(route, Reply):
@@ -75,7 +75,7 @@ class Client:
             if not rules.allows(route.url):
                 return Reply.unrequested(url, "disallowed", "disallowed by robots.txt")
             crawl_delay = rules.crawl_delay
-        request = Request(route, headers, cookies, first_bytes, retry, timeout, patience, method, body, on_sent)
+        request = Request(route, headers, cookies, first_bytes, retry, timeout, wait_budget, method, body, on_sent)
         reply = await self.scheduler.send(request, crawl_delay)
         reply.url = url
         return reply

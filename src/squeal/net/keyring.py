@@ -54,7 +54,7 @@ class Credential:
 
     @property
     def signs_in(self) -> bool:
-        """Whether it may stand for an account, as `Accept-Language` does not."""
+        """Whether this may identify an account. A header such as `Accept-Language` does not."""
         return not self.headers or not all(_PREFERENCE.fullmatch(name) for name, _ in self.headers)
 
     @property

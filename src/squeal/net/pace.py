@@ -30,7 +30,7 @@ class SharedPace(Protocol):
     def note_pause(self, authority: str, seconds: float) -> None: ...
 
 
-class Patience:
+class WaitBudget:
     """The time that a job may still lose to each slow host, for pages that its answer can do without.
 
     Only what a wait or a response takes beyond the ordinary counts, so no number of quick pages uses it up.

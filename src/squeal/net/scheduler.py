@@ -71,6 +71,7 @@ class Scheduler:
         return max(0, max(pace.paused_until, pace.resting_until) - time.monotonic())
 
     def is_saturated(self) -> bool:
+        """Tell whether as many requests are in flight as `concurrency` allows."""
         return self._slots.locked()
 
     def forget_idle_hosts(self) -> None:
@@ -138,8 +139,8 @@ class Scheduler:
                 return await self._transport.send(request, on_connected)
             finally:
                 self._slots.release()
-                if request.patience:
-                    request.patience.note_response(host.authority, time.monotonic() - began)
+                if request.wait_budget:
+                    request.wait_budget.note_response(host.authority, time.monotonic() - began)
         finally:
             leave_line()
 
@@ -176,7 +177,7 @@ class Scheduler:
 def _refusal(host: _Host, request: Request, wait: float) -> Reply | None:
     """Return the reply that a request gets in place of this wait, if it is too long."""
     now, url = time.monotonic(), request.route.url
-    if request.patience and not request.patience.allows_wait(host.authority, wait, host.pace.delay):
+    if request.wait_budget and not request.wait_budget.allows_wait(host.authority, wait, host.pace.delay):
         return Reply.unrequested(url, "skipped", f"{host.authority} is slow: {host.pace.why_slow(now)}")
     reason = host.pace.refusal(now)
     return Reply.unrequested(url, "blocked", reason) if reason else None

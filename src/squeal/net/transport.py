@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from squeal.net.pace import Patience
+from squeal.net.pace import WaitBudget
 from squeal.net.replies import Reply
 from squeal.settings import Settings
 
@@ -25,7 +25,7 @@ class Request(NamedTuple):
     first_bytes: int | None = None  # read only so many, instead of applying `maxpage`
     retry: bool = True
     timeout: float | None = None  # seconds, in place of the setting
-    patience: Patience | None = None  # set if the page is not worth a long wait for its host
+    wait_budget: WaitBudget | None = None  # set if the page is not worth a long wait for its host
     method: str = "GET"  # only a rendered page's scripts use another
     body: bytes | None = None
     on_sent: Callable[[], None] | None = None  # called when its wait for the host is over

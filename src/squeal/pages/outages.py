@@ -11,7 +11,7 @@ from squeal.store.writer import Visit
 WITNESS_WINDOW = 60_000_000  # microseconds around a failure in which another site's answer is evidence; by judgement
 
 
-class Silences:
+class UnansweredVisits:
     """The visits that got no answer. Each is held back until it is known whether the network was up."""
 
     def __init__(self) -> None:

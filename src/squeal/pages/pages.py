@@ -95,7 +95,7 @@ class Pages:
             job.notice(f"the last good version is shown for {url}{more}, as the latest attempt failed: {error}")
 
     def _fetch(self, job: Job, batch: list[str]) -> list[str]:
-        """Visit these URLs, and return those for which the time did not suffice."""
+        """Visit these URLs, and return those that were cut off by the deadline."""
         unstored: list[Visit] = []
         visited: list[str] = []
 

@@ -15,7 +15,7 @@ from squeal.pages.content import try_read_content
 from squeal.store.writer import Content
 
 _START_WORKERS_AFTER = 0.15  # seconds spent parsing: about what starting one costs
-_BYTES_FOR_ONE_WORKER = 5_000_000  # which take about as long
+_BYTES_FOR_ONE_WORKER = 5_000_000  # bodies that take about as long to parse
 _MANY_PAGES = 200  # so many are worth a worker, however small they are
 _SMALL_BODY = 500  # bytes; quicker to parse than to send
 _LARGE_BODY = 250_000  # bytes; could stall the requests in flight, or be crafted to fill the memory

@@ -42,7 +42,7 @@ class Sitemaps:
     """A reader of sitemaps for one job. A site's root counts as one more index, of those that its robots.txt names."""
 
     def __init__(self, store: Store, pages: Pages, job: Job, optional: bool = False) -> None:
-        """With `optional`, a sitemap that cannot be read does not make the job partial."""
+        """A sitemap that cannot be read makes the job partial, unless `optional` is set."""
         self._optional = optional
         self._store = store
         self._pages = pages

@@ -13,7 +13,7 @@ from functools import partial
 
 from squeal import urls
 from squeal.net.client import Client, Cookies
-from squeal.net.pace import Patience
+from squeal.net.pace import WaitBudget
 from squeal.net.redirects import follow
 from squeal.net.replies import BAD_GATEWAY, Fault, Reply
 from squeal.pages import sessions
@@ -71,7 +71,7 @@ class Visitor:
         self._parsers = parsers
         self._renderer = renderer
         self._keep = keep
-        self._patience = Patience(job.settings.max_wait)
+        self._wait_budget = WaitBudget(job.settings.max_wait)
         self._shared_replies = SharedReplies()
         self._responses: dict[str, asyncio.Future[_Response]] = {}
 
@@ -197,7 +197,7 @@ class Visitor:
             may_be_private=self.job.written_hosts.allow,
             headers=access.headers(conditions.items()),
             cookies=cookies.using(lambda _: access.jars),
-            patience=self._patience if self.job.policy.caps_wait_for(url) else None,
+            wait_budget=self._wait_budget if self.job.policy.caps_wait_for(url) else None,
         )
         return await self._shared_replies.get(url, access.digest, cookies, get)
 

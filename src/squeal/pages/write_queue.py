@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 from squeal.errors import OperationalError
 from squeal.net.replies import is_no_answer
-from squeal.pages.outages import WITNESS_WINDOW, Silences
+from squeal.pages.outages import WITNESS_WINDOW, UnansweredVisits
 from squeal.store.database import BUSY_TIMEOUT, Store, StoreLocked, now
 from squeal.store.robots import StoredRobots
 from squeal.store.visits import answers_since
@@ -29,16 +29,16 @@ class WriteQueue:
         self._robots = robots
         self._written = written
         self._visits: list[Visit] = []
-        self._silences = Silences()
+        self._unanswered = UnansweredVisits()
         self._after_writing: Callable[[float], None] | None = None
 
     def add(self, visit: Visit) -> None:
         if is_no_answer(visit.error):
-            self._silences.held.append(visit)
+            self._unanswered.held.append(visit)
         elif visit.verdict not in NEVER_STORED:
             self._visits.append(visit)
             if visit.status:
-                self._silences.note_answer(visit.final_url, visit.checked_at or visit.at)
+                self._unanswered.note_answer(visit.final_url, visit.checked_at or visit.at)
 
     async def room(self) -> None:
         """Hold the fetching back when the store cannot keep up."""
@@ -71,26 +71,26 @@ class WriteQueue:
                 flusher = tasks.create_task(keep_flushing())
                 yield
                 flusher.cancel()
-            self._settle_silences()
+            self._settle_unanswered()
             await self.flush()
         except BaseException:
-            self._visits += self._silences.release_rest()
+            self._visits += self._unanswered.release_rest()
             with suppress(OperationalError):  # which may be what ended the work
                 self._write(_LAST_WAIT)
             raise
 
-    def _settle_silences(self) -> None:
+    def _settle_unanswered(self) -> None:
         """Queue the visits that are still held. What other statements have just fetched is evidence too."""
-        self._visits += self._silences.release_witnessed()
-        if self._silences.held:
+        self._visits += self._unanswered.release_witnessed()
+        if self._unanswered.held:
             for url, at in answers_since(self._store, now() - WITNESS_WINDOW):
-                self._silences.note_answer(url, at)
-            self._visits += [*self._silences.release_witnessed(), *self._silences.release_rest()]
+                self._unanswered.note_answer(url, at)
+            self._visits += [*self._unanswered.release_witnessed(), *self._unanswered.release_rest()]
 
     def _write(self, busy_timeout: float) -> None:
         self._robots.save(busy_timeout)
         if self._visits:
-            self._visits += self._silences.release_witnessed()
+            self._visits += self._unanswered.release_witnessed()
             self._writer.write(self._visits, busy_timeout)
             for visit in self._visits:
                 self._written(visit)

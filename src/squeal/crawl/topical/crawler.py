@@ -13,7 +13,7 @@ from squeal.crawl.crawler import OVER_LIMIT, Crawler
 from squeal.crawl.frontier import Frontier
 from squeal.crawl.scope import Rules
 from squeal.crawl.summary import CrawlSummary, TopicalSummary
-from squeal.crawl.topical.meanings import CrawlEmbeddings
+from squeal.crawl.topical.embeddings import CrawlEmbeddings
 from squeal.crawl.topical.page_terms import PageTerms, lone_characters, read
 from squeal.crawl.topical.schedule import Schedule
 from squeal.crawl.topical.strategies import strategy_named
@@ -143,7 +143,7 @@ class _TopicalCrawler(Crawler):
 
     def _visit_all(self, stored: StoredCrawl, frontier: Frontier, summary: CrawlSummary, limit: int | None) -> bool:
         summary.topical = self._topical
-        schedule = Schedule(self._rules, self._selection.seeds(self._seed_urls), self._meanings())
+        schedule = Schedule(self._rules, self._selection.seeds(self._seed_urls), self._embeddings())
         self._replay(schedule, stored)
         taken = frontier.taken
         while limit is None or taken < limit:
@@ -171,7 +171,7 @@ class _TopicalCrawler(Crawler):
             self._job.on_status(f"{self._topical.share:.0%} on topic")
         return True
 
-    def _meanings(self) -> CrawlEmbeddings | None:
+    def _embeddings(self) -> CrawlEmbeddings | None:
         if not (self._seed_urls and strategy_named(self._rules.strategy).uses_model):
             return None
         embedder = open_embedder(self._store, self._job, may_download=False)

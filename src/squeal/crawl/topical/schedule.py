@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from squeal import urls
 from squeal.crawl.scope import Rules
 from squeal.crawl.summary import ScoredPage
-from squeal.crawl.topical.meanings import CrawlEmbeddings
+from squeal.crawl.topical.embeddings import CrawlEmbeddings
 from squeal.crawl.topical.page_terms import PageTerms
 from squeal.crawl.topical.strategies import strategy_named
 from squeal.crawl.topical.strategies.base import Observation
@@ -28,7 +28,7 @@ _MAX_PAGES_FOR_IDF = 1000  # pages; after that, no text is kept in memory
 
 
 class Schedule:
-    def __init__(self, rules: Rules, seeds: Sequence[Entry], meanings: CrawlEmbeddings | None = None) -> None:
+    def __init__(self, rules: Rules, seeds: Sequence[Entry], embeddings: CrawlEmbeddings | None = None) -> None:
         self._rules = rules
         self.waiting = {seed.url: seed for seed in seeds}
         self.over_limit: set[str] = set()  # for their site
@@ -37,7 +37,7 @@ class Schedule:
         self.visits = 0
         self._seeds = dict.fromkeys(self.waiting)
         strategy = strategy_named(rules.strategy)
-        self._strategy = strategy(list(self._seeds), self.waiting, self.topic, rules.random_seed, meanings)
+        self._strategy = strategy(list(self._seeds), self.waiting, self.topic, rules.random_seed, embeddings)
         self._visited: set[str] = set()
         self._landings: set[str] = set()
         self._by_site: Counter[str | None] = Counter()

@@ -15,7 +15,7 @@ import numpy as np
 
 from squeal import urls
 from squeal.crawl.summary import ON_TOPIC
-from squeal.crawl.topical.meanings import CrawlEmbeddings
+from squeal.crawl.topical.embeddings import CrawlEmbeddings
 from squeal.crawl.topical.page_terms import Floats, PageTerms
 from squeal.crawl.topical.topic import Topic
 
@@ -39,7 +39,7 @@ class Observation(NamedTuple):
 class Strategy:
     """Chooses the next pages, from its observations and `random_seed` alone: a crawl resumes by replaying them."""
 
-    uses_model = False  # whether it is given `meanings`, if there is a model
+    uses_model = False  # whether it is given `embeddings`, if there is a model
 
     def __init__(
         self,
@@ -47,13 +47,13 @@ class Strategy:
         waiting: Collection[str],
         topic: Topic,
         random_seed: int,
-        meanings: CrawlEmbeddings | None = None,
+        embeddings: CrawlEmbeddings | None = None,
     ) -> None:
         self.seeds = seeds
         self.waiting = waiting  # in the order found; the crawl keeps it up to date
         self.topic = topic
         self.random_seed = random_seed
-        self.meanings = meanings
+        self.embeddings = embeddings
         self.reset()
 
     def reset(self) -> None:

@@ -42,9 +42,9 @@ class Default(Strategy):
         links = self._links.add(page.url, text)
         self._page_links.append(links)
         self._texts.add(text, links)
-        if self.meanings and page.document_id:
+        if self.embeddings and page.document_id:
             new = zip(links.new_urls.tolist(), links.new_places.tolist(), strict=True)
-            self.meanings.add_page(page.document_id, [(url, text.urls[at], text.labels[at]) for url, at in new])
+            self.embeddings.add_page(page.document_id, [(url, text.urls[at], text.labels[at]) for url, at in new])
 
     def rescore(self, topic: Topic, observed: Sequence[Observation]) -> None:
         seeds = set(self.seeds)
@@ -60,14 +60,14 @@ class Default(Strategy):
         urls = self._links.numbers(waiting)
         graph = self._links.graph()
         is_seed = np.isin(graph.pages, self._seeds)
-        if self.meanings and not self.meanings.reads(is_seed):
-            self.meanings = None
+        if self.embeddings and not self.embeddings.reads(is_seed):
+            self.embeddings = None
         ranks = _percentile_ranks(self._relevance(graph, is_seed))
         goodness = ranks**_GOODNESS_EXPONENT
         priority = self._priority(graph, urls, ranks, goodness)
-        if self.meanings:
-            self.meanings.embed_links(urls[np.argsort(-priority, kind="stable")], limit)
-            to_words, to_good = self.meanings.of_links(urls, graph.pages, goodness)
+        if self.embeddings:
+            self.embeddings.embed_links(urls[np.argsort(-priority, kind="stable")], limit)
+            to_words, to_good = self.embeddings.of_links(urls, graph.pages, goodness)
             priority += 0.5 * _standard(to_words) + 1.0 * _standard(to_good)
         return [waiting[place] for place in np.argsort(-priority, kind="stable")[:limit]]
 
@@ -81,8 +81,8 @@ class Default(Strategy):
             (0.25 * by_seeds, np.sqrt(graph.coupling(is_seed))),
             (0.15 * by_seeds, np.sqrt(graph.cocitation(is_seed))),
         ]
-        if self.meanings:
-            to_words, to_seeds = self.meanings.of_pages(is_seed)
+        if self.embeddings:
+            to_words, to_seeds = self.embeddings.of_pages(is_seed)
             evidence += [(0.6, to_words), (0.6 * by_seeds, to_seeds)]
         relevance = np.full(len(graph.pages), np.inf)
         relevance[~is_seed] = self._combined(evidence, ~is_seed, graph.pages[~is_seed])

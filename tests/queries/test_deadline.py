@@ -3,6 +3,9 @@
 import pytest
 
 from squeal import PartialAnswer
+from squeal.pages.job import TIME_IS_UP, Job
+from squeal.pages.policy import Policy
+from squeal.settings import Settings
 from tests.server import Reply
 
 
@@ -26,6 +29,14 @@ def test_a_topical_crawl_keeps_its_frontier(server, web):
     assert (stopped.complete, stopped.waiting, "deadline" in stopped.stopped) == (False, 2, True)
     resumed = web.crawl("a.test", topic="otters")
     assert (resumed.resumed, resumed.complete, len(resumed.topical.pages)) == (True, True, 3)
+
+
+def test_evidence_that_the_deadline_cut_off_gets_a_notice():
+    job = Job(Policy(Settings(), 0))
+    job.time_is_up.set()
+    with job.optional():
+        job.skip(["http://a.test/"])
+    assert (job.partial_reasons, job.notices) == ([], [f"some pages were not read: {TIME_IS_UP}"])
 
 
 @pytest.mark.parametrize(

@@ -160,6 +160,8 @@ class Job:
         try:
             yield
         finally:
+            if state.skipped[TIME_IS_UP] > skipped[TIME_IS_UP]:
+                self.notice(f"some pages were not read: {TIME_IS_UP}")
             state.skipped = skipped
             for failure in state.failures[failures:]:
                 self.notice(failure)

@@ -140,3 +140,12 @@ def test_an_application_can_be_cancelled(server, web, method):
     listener.fetching = lambda _: web.cancel()
     with pytest.raises(squeal.Cancelled):
         getattr(web, method)({"similar": "b.test", "homepage": "Ada Byron"}[method], listener=listener)
+
+
+def test_settings_for_a_block_stay_with_one_connection(web):
+    with web.using(max_age=0):
+        web.execute("LET tolinks = 7")
+        with web.sibling() as other:
+            assert (web.settings.max_age, other.settings.max_age) == (0, None)
+            assert other.execute("SELECT tolinks").fetchall() == [(7,)]
+    assert (web.settings.max_age, web.settings.tolinks) == (None, 7)

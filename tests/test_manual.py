@@ -34,6 +34,7 @@ NAMES = ["otters", "seals", "terns", "rivers", "holts", "docs/", *(f"coast/{n}" 
 MENU = "".join(f'<li><a href="http://example.org/{name}">{name}</a>' for name in NAMES)
 WEB = {
     **{f"http://example.org/{name}": f"<title>{name}</title><p>{SEA} On {name}.<ul>{MENU}</ul>" for name in NAMES},
+    "http://example.org/otters": f"<title>otters</title><p>{SEA} On seals and terns.<ul>{MENU}</ul>",
     **{f"http://{host}/": f"<title>Home</title><ul>{MENU}</ul>" for host in ("example.org", "docs.example")},
     **{f"http://{host}.example.org/": "<title>Inside</title>" for host in ("wiki", "api")},
     **{f"http://shop.example/{path}": f"<title>Lamps</title><ul>{LISTING}</ul>" for path in ("", "lamps")},

@@ -5,8 +5,6 @@ from __future__ import annotations
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -49,7 +47,7 @@ class BaseConnection:
 
     @property
     def settings(self) -> Settings:
-        return self._session.defined.settings
+        return self._session.settings
 
     @property
     def in_transaction(self) -> bool:
@@ -90,27 +88,25 @@ class BaseConnection:
         self._session.stop_fetching()
 
     def sibling(self) -> Self:
-        """Open another connection to the store, which shares this one's variables, functions and procedures."""
-        other = type(self)(self.settings)
-        other._session.defined = self._session.defined
+        """Open another connection, with this one's variables, functions and procedures, and its pace at helpers."""
+        other = type(self)(self._session.defined.settings)
+        other._session.defined, other._engine.outside.throttles = self._session.defined, self._engine.outside.throttles
         return other
 
     @contextmanager
     def using(self, **settings: Any) -> Iterator[None]:
         """Change some settings for the length of a block. They must not be those of the network or the store."""
-        lasting = self._session.defined
-        if settings:
-            self._session.defined = copy(lasting)
-            self._session.defined.settings = replace(lasting.settings, **settings)
+        outer, self._session.overrides = self._session.overrides, settings
         try:
             yield
         finally:
-            self._session.defined = lasting
+            self._session.overrides = outer
 
     def temporary_names(self) -> set[str]:
-        """Return the names that may lead to this connection's temporary tables: theirs, and those of procedures."""
+        """Return the names that may lead to this connection's temporary tables: theirs, and the user's definitions."""
         with self._in_use():
-            return {*map(str.lower, self._engine.catalog.temporary_tables()), *self._session.defined.procedures}
+            tables, defined = self._engine.catalog.temporary_tables(), self._session.defined
+            return {*map(str.lower, tables), *defined.procedures, *(defined.functions if tables else ())}
 
     def commit(self) -> None:
         self._end_transaction("COMMIT")

@@ -83,7 +83,7 @@ class Cursor:
             _log.warning("%s", notice)
         columns, rows = self._last.results[0] if self._last.results else ([], [])
         self.nextset()
-        refuse_partial(self._session.defined.settings, self.partial, columns, rows)
+        refuse_partial(self._session.settings, self.partial, columns, rows)
         if self.partial:
             _log.warning("%s", PartialAnswer(self.partial))
         return self

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -44,11 +44,16 @@ class Session:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         self.engine = engine
         self.defined = Definitions(settings)
+        self.overrides: Mapping[str, Any] = {}  # settings that differ for now; `defined` may be shared
         self.keyring = Keyring(settings)
         self.lock = threading.RLock()
         self.is_closed = False
         self._cancellation: threading.Event | None = None  # that of the call whose turn it is
         self._time_is_up = threading.Event()  # likewise
+
+    @property
+    def settings(self) -> Settings:
+        return replace(self.defined.settings, **self.overrides) if self.overrides else self.defined.settings
 
     def perform(
         self,
@@ -136,10 +141,10 @@ class Session:
 
     @contextmanager
     def _job(self, listener: Listener, began: int, written: Iterable[object]) -> Iterator[Job]:
-        is_trusted = Permission.PRIVATE not in self.defined.settings.denied
+        is_trusted = Permission.PRIVATE not in self.settings.denied
         hosts = WrittenHosts(partial(user_tables.written_hosts, self.engine.store), trusts_writer=is_trusted)
         hosts.add(written := list(written))
-        policy = Policy(self.defined.settings, began)
+        policy = Policy(self.settings, began)
         self.keyring.begin()
         assert self._cancellation, "a job runs only while the session is in use"
         job = Job(

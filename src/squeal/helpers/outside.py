@@ -42,7 +42,7 @@ class OutsideHelpers:
         self._store = store
         self._pages = pages
         self._services = Services(plugins)
-        self._throttles: dict[str, Throttle] = {}  # by base URL; they outlast jobs
+        self.throttles: dict[str, Throttle] = {}  # by base URL; they outlast jobs
         self._states: dict[str, _HelperState] = {}
 
     def search(self, job: Job, queries: Sequence[str], names: Names = None) -> Hits:
@@ -119,7 +119,7 @@ class OutsideHelpers:
         budget = Budget(job, (state.service.name for state in pending))
 
         async def request_each(state: _HelperState) -> None:
-            throttle = self._throttles.setdefault(state.base_url, Throttle())
+            throttle = self.throttles.setdefault(state.base_url, Throttle())
             session = HttpSession(job, self._store, state.helper, state.base_url, client, budget, throttle)
             for question in pending[state]:
                 if not state.has_failed:

@@ -147,7 +147,7 @@ class Interpreter:
                 raise Permission.WRITES.refusal(f"{name} is one of the user's settings")
             changed = parse_settings({name: "null" if value is None else value})
             self.job = self.job.using(**changed)
-            self.defined.settings = self.job.settings
+            self.defined.settings = replace(self.defined.settings, **changed)
             self.defined.variables[name] = changed[name]
             return
         if self.job.settings.denied and any(name == setting.name for setting in fields(Settings)):

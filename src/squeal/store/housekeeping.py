@@ -64,6 +64,7 @@ def prune(store: Store, keep: int, before: int | None) -> Removed:
     """Drop all but each URL's last `keep` good versions; with `before`, only those that were replaced by then.
 
     Kept texts, and what is kept for comparing pages, go too. They are made again when they are needed.
+    So do the bookmarks that were kept for undo.
     """
     cutoff = NOW if before is None else before
     return _remove(
@@ -80,7 +81,8 @@ def prune(store: Store, keep: int, before: int | None) -> Removed:
             WHERE later.url = squeal_sitemap.url AND later.fetched_at > squeal_sitemap.fetched_at
             AND later.fetched_at <= {cutoff});
         DELETE FROM squeal_part; DELETE FROM squeal_terms; DELETE FROM squeal_fingerprint; DELETE FROM squeal_sketch;
-        DELETE FROM squeal_link_features; DELETE FROM squeal_snapshot""",
+        DELETE FROM squeal_link_features; DELETE FROM squeal_snapshot;
+        UPDATE squeal_bookmark_edit SET before = ''""",
     )
 
 

@@ -98,7 +98,7 @@ def _notices(
     """Yield what the search lacked, and what to do about it."""
     job, services, uses_links = gatherer.context.job, gatherer.services, "anchor" not in gatherer.without
     if job.policy.may_fetch and not job.fetches_left:
-        yield "the search for home pages stopped at the budget of fetches (raise max-fetches, or run again to go on)"
+        yield f"the search for home pages stopped: {job.why_skipped}"
     if unfit := [question.name for question, pages in answers.items() if _misses_the_hint(pages)]:
         others = f", nor for {len(unfit) - 1:,} more" if len(unfit) > 1 else ""
         yield f"no page found for {unfit[0]} fits the hint{others}"

@@ -178,7 +178,7 @@ def _report_missing_evidence(context: Context, seeds: Seeds, method: str, found:
     if method in BY_TEXT:
         report_shells(job, context.store, [job.state.pages[url] for url in seeds.urls if url in job.state.pages])
     if not found and job.settings.uses_network and not job.fetches_left:
-        job.mark_partial("the search for similar pages stopped at the budget of fetches (raise max-fetches)")
+        job.mark_partial(f"the search for similar pages stopped: {job.why_skipped}")
     elif method in BY_TEXT and not found:
         if seeds.stored:
             job.notice(f"no stored page shares words with {named}; `squeal crawl URL --topic WORDS` gathers some")

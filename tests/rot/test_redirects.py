@@ -199,3 +199,11 @@ def test_former_pages_come_before_links_that_never_worked(reorganised, server, w
 )
 def test_netlify(old, new, line):
     assert map_text([Redirect(SITE + old, SITE + new, True, 1, "")], "netlify").splitlines()[1:] == [line]
+
+
+def test_a_broken_link_does_not_hide_that_the_old_site_is_unknown(server, cli):
+    publish(server, {"tides": "/guide/tides/"})
+    server.pages[f"{SITE}/"] += "<a href=/typo>Weather</a>"
+    assert "not crawled before its move" in cli("redirects", SITE)[2]
+    publish(server, {"tides": "/tides/"})
+    assert "not crawled before its move" not in cli("redirects", SITE)[2]

@@ -70,6 +70,11 @@ def redirect_map(
         context.job.notice(
             f"no known address under {root} is dead; to name the old ones, give --old FILE or import an archive"
         )
+    elif found and not given and were_pages.isdisjoint(old):
+        context.job.notice(
+            "these are only the site's broken links, as the store has no page that has since moved; "
+            "if the site was not crawled before its move, give --old FILE or import an archive"
+        )
     return RedirectMap(sorted(found, key=lambda each: _place(each, were_pages)))
 
 

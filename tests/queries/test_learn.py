@@ -250,3 +250,17 @@ def test_the_command(cli):
     for view in "vw":
         assert "1,200.00" in cli("query", f"SELECT price FROM {view} WHERE url = '{TWO}'")[1]
     assert "quote a value with spaces" in cli("learn", "v", ONE, "name=Desk", "lamp")[2]
+
+
+def test_the_command_says_how_to_compare_the_amounts_that_it_gives_as_text(cli):
+    _, _, err = cli("learn", "v", ONE, "name=Desk lamp", "unit price=4.50")
+    assert 'made the view v; it gives text, so to compare or sort write number("unit price")\n' in err
+    sql = f"SELECT name FROM v WHERE url IN ('{ONE}', '{TWO}') AND number(\"unit price\") > 100"
+    assert cli("query", sql)[1].splitlines() == ["name", "Floor lamp"]
+    assert "made the view w\n" in cli("learn", "w", ONE, "name=Desk lamp")[2]
+
+
+def test_an_example_that_scripts_draw_leads_to_the_flag_for_that(cli, server):
+    server.pages[ONE] = "<div id=app></div><script src=app.js></script>"
+    status, _, err = cli("learn", "v", ONE, "price=4.50")
+    assert status == 2 and "--render auto" in err

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.apps.extracting import Extracted
+from squeal.apps.extracting.columns import conversions
+from squeal.apps.extracting.queries import identifier
 from squeal.apps.extracting.views import run_query, save_view
 from squeal.document.wrappers.induction import Example, Fit, Value, fit, induce
 from squeal.document.wrappers.places import nearest_text, places
@@ -14,8 +16,10 @@ from squeal.document.wrappers.rules import ExamplePage, Rule
 from squeal.document.wrappers.selectors import BY_POSITION
 from squeal.engine.engine import Engine
 from squeal.errors import DataError, ProgrammingError
+from squeal.pages.problems import SHELL, STILL_EMPTY
 from squeal.planner.tokens import quote_name, quote_text
 from squeal.relations.relation import Context
+from squeal.store.renderings import is_rendered
 
 _SIGNATURE = "-- Learned from "  # tells a view that may be learned again from one that the user wrote
 
@@ -68,6 +72,15 @@ def learn_view(engine: Engine, context: Context, name: str, given: Sequence[Give
     return run_query(engine, context.job, f"{sql} AND url IN ({addresses})")
 
 
+def number_calls(learned: Extracted) -> list[str]:
+    """Return the SQL that converts each column whose examples are amounts.
+
+    The view gives text, which to SQLite is greater than any number: `price > 100` would hold for every page.
+    """
+    texts = {name: [row[index] for row in learned.rows if row[index]] for index, name in enumerate(learned.columns)}
+    return [call.format(identifier(name)) for name, call in conversions(texts, None, lambda _: None).items()]
+
+
 def _learn_query(context: Context, given: Sequence[Given], partial: bool) -> str:
     """Return a query of `url` and each field, which ends in a WHERE clause."""
     examples = [Example(_read(context, url), values) for url, values in given]
@@ -115,7 +128,7 @@ def _read(context: Context, url: str) -> ExamplePage:
     if document.tree is None:
         raise DataError(f"cannot learn from {url}: it is not HTML")
     if document.facts.needs_javascript:
-        context.job.report_page(url, "it needs JavaScript, so the values may not be in its HTML")
+        context.job.report_page(url, STILL_EMPTY if is_rendered(context.store, page.document_id) else SHELL)
     return ExamplePage(document)
 
 

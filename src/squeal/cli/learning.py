@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
+from squeal.apps.learn import number_calls
 from squeal.cli.command import Run, command
 from squeal.cli.extracting import Sql, show
 from squeal.connection import Connection
@@ -33,7 +34,9 @@ def learn(
     examples = _examples([url, *values])
     for view in dict.fromkeys([name, save or name]):
         learned = run.call(run.web.learn, name=view, examples=examples)
-    run.report.tell(f"made the view {name}")
+    calls = ", ".join(number_calls(learned))
+    advice = f"; it gives text, so to compare or sort write {calls}" if calls else ""
+    run.report.tell(f"made the view {name}{advice}")
     return show(run, learned, sql)
 
 

@@ -28,6 +28,7 @@ class LearningMethods(BaseConnection):
 
         An example is `{"url": ..., "price": "4.50", "steps": [...]}`, with None for a field that its page lacks.
         A value that cannot be learned is an error, or with `partial` a column of nulls.
+        The view gives text as the page writes it, so compare and sort amounts by `number(price)`.
         """
         from squeal.apps.learn import checked_examples, learn_view
 

@@ -139,3 +139,25 @@ def test_a_vue_list_grows_as_far_as_it_is_asked_to(vue_shop, connect, caplog):
     assert len(prices(render="auto", load_more=1)) == 12
     assert prices(load_more=10) == [number + 0.5 for number in range(20)]
     assert len(prices(offline=True)) == 20
+
+
+def test_a_pager_of_buttons_leads_to_the_data_behind_it(connect, server, caplog):
+    for page in (1, 2):
+        lamps = [{"name": f"Lamp {page}-{number}", "price": number} for number in range(5)]
+        server.pages[f"{SHOP}api?page={page}"] = typed(json.dumps({"lamps": lamps}), "application/json")
+    server.pages[f"{SHOP}words.json"] = typed(json.dumps({"welcome": "Hello " * 200}), "application/json")
+    server.pages[f"{SHOP}vue.js"] = packaged("vue/dist/vue.global.prod.js")
+    server.pages[SHOP] = """<!doctype html><title>Lamps</title><div id=app></div><script src=vue.js></script><script>
+        Vue.createApp({
+            data: () => ({lamps: [], page: 0}),
+            mounted() { fetch('words.json').then(this.next) },
+            methods: { async next() { this.lamps = (await (await fetch('api?page=' + ++this.page)).json()).lamps } },
+            template: `<ul><li v-for="lamp in lamps"><a :href="'/' + lamp.name">{{ lamp.name }}</a>
+                <span class=price>€{{ lamp.price }}</span></li></ul>
+                <div class=pager><button @click="next">Next</button></div>`,
+        }).mount('#app')</script>"""
+    web = connect(render="auto")
+    assert len(web.extract(SHOP, all_pages=True).rows) == 5
+    assert f"loaded a list from {SHOP}api?page=1;" in caplog.text
+    sql = f"SELECT fields FROM generate_series(1, 2) JOIN record ON url = '{SHOP}api?page=' || value"
+    assert len(web.execute(sql).fetchall()) == 10

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from squeal.apps.extracting.columns import conversions, file_conversions, holds_dates
+from squeal.apps.extracting.data_requests import list_behind_buttons
 from squeal.apps.extracting.views import run_query
 from squeal.document.plain import JsonDocument
 from squeal.document.tables import Table
@@ -60,9 +61,15 @@ def typed_query(
     A view outlives the page as it is now, so with `for_view` the query reports the loss of a key that all rows have.
     `table` is what `source` gives for its first page, if that is a table.
     """
-    job, document = context.job, context.document(*context.fetch([source.url]))
+    (page,) = context.fetch([source.url])
+    job, document = context.job, context.document(page)
     assert document
     tell_of_next_page(engine, job, source)
+    if source.all_pages and (data_url := list_behind_buttons(context, page, document)):
+        job.notice(
+            f"the page's scripts loaded a list from {data_url}; if an address like it gives each later page, "
+            "count them out: SELECT fields FROM generate_series(1, 20) JOIN record ON url = '...' || value"
+        )
     is_from_markup = not isinstance(document, JsonDocument)  # the values of JSON have their types already
     texts: dict[str, list[str]] = {}
     if table and not source.all_pages:  # which spares reading a large file again

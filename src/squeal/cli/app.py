@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import gc
 import io
-import os
 import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from squeal.cli.options import Parser, add_settings
-from squeal.cli.terminal import BAD_INPUT, COMPLETE, INTERRUPTED, PARTIAL, say
+from squeal.cli.terminal import BAD_INPUT, COMPLETE, INTERRUPTED, PARTIAL, discard, say
 from squeal.errors import Error, PartialAnswer
 from squeal.version import __version__
 
@@ -112,9 +111,10 @@ def main(argv: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    exit_status = COMPLETE
     try:
         arguments = make_parser(argv).parse_args(argv)
-        exit_status: int = arguments._run(arguments)
+        exit_status = arguments._run(arguments)
         sys.stdout.flush()
     except PartialAnswer as error:
         say(f"squeal: {error.reasons[-1]}")  # the report has given the others
@@ -126,9 +126,7 @@ def main(argv: Sequence[str]) -> int:
         say("squeal: interrupted; what was fetched is kept")
         return INTERRUPTED
     except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return COMPLETE
+        discard(sys.stdout, sys.stderr)
     except OSError as error:
         say(f"squeal: {error.filename or 'cannot write the output'}: {error.strerror}")
         return BAD_INPUT

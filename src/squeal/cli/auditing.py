@@ -10,7 +10,7 @@ from squeal.apps.audit.records import SEVERITIES, Audit
 from squeal.apps.audit.rulebook import copy_rules as copy_into
 from squeal.apps.audit.rulebook import query_of
 from squeal.cli.command import Run, command
-from squeal.cli.terminal import BROKEN_LINKS, COMPLETE, say
+from squeal.cli.terminal import COMPLETE, say
 from squeal.connection import Connection
 from squeal.connection.operation import Arg
 from squeal.errors import ProgrammingError
@@ -36,13 +36,13 @@ def audit(
     if url is None:
         raise ProgrammingError("give the URL of the site to audit, or --list-rules")
     result = run.call(run.web.audit)
+    failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
+    run.report.has_faults = any(result.severities[severity] for severity in failing)
     run.report.table(result.columns, result.rows)
     for rule, number in Counter(finding.rule for finding in result.findings).items():
         run.report.tell(f"{number:>9,} {rule}")
     run.report.tell(f"{_summary(result)}; {run.report.tally.fetched:,} fetched, {run.report.elapsed}")
-    failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
-    has_failed = any(result.severities[severity] for severity in failing)
-    return BROKEN_LINKS if has_failed else run.report.exit_status
+    return run.report.exit_status
 
 
 def _show_rules(run: Run, url: str | None, as_sql: bool, folder: Path | None) -> None:

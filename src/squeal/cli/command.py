@@ -6,6 +6,7 @@ Where a command differs from its method, a presenter (a function marked `@comman
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, partial
@@ -14,7 +15,7 @@ from typing import Any, TypeVar
 
 from squeal.cli.options import given_settings
 from squeal.cli.report import Report
-from squeal.cli.terminal import COMPLETE, say
+from squeal.cli.terminal import COMPLETE, discard, say
 from squeal.connection import Connection, connect
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, Parameter, operation_of
@@ -97,13 +98,21 @@ class Command:
         """Run the command, and return its exit status."""
         values = {name: getattr(arguments, name, one.default) for name, one in self.parameters.items()}
         values |= {name: " ".join(values[name]) for name, one in self.parameters.items() if one.arg.words}
-        with Run(arguments, values, self._report_type) as run, closing(run.report):
-            if self._presenter:
-                own = {name: values[name] for name in operation_of(self._presenter).parameters}
-                return self._presenter(run, **own) or COMPLETE
-            assert self._method
-            run.show(getattr(run.web, self._method.__name__))
-            return run.report.summarize()
+        run = Run(arguments, values, self._report_type)
+        try:
+            with run, closing(run.report):
+                return self._present(run)
+        except BrokenPipeError:
+            discard(sys.stdout, sys.stderr)
+            return run.report.exit_status
+
+    def _present(self, run: Run) -> int:
+        if self._presenter:
+            own = {name: run.values[name] for name in operation_of(self._presenter).parameters}
+            return self._presenter(run, **own) or COMPLETE
+        assert self._method
+        run.show(getattr(run.web, self._method.__name__))
+        return run.report.summarize()
 
 
 def command(method: Callable[..., Any] | None = None, **options: Any) -> Callable[[_Presenter], Command]:

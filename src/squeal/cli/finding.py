@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from squeal import urls
 from squeal.cli.command import Run, command
-from squeal.cli.terminal import BROKEN_LINKS, say
+from squeal.cli.terminal import say
 from squeal.connection import Connection
 from squeal.connection.operation import Arg
 from squeal.formats.escaping import annotation, printable
@@ -52,6 +52,7 @@ def homepage(run: Run, reasons: Annotated[bool, Arg("show a row for each reason,
 @command(Connection.check, epilog="With --strict, a link whose health is unknown fails the check too.")
 def check(run: Run, fix: bool, write: bool, format: _Format = None) -> int:
     result, report = run.call(run.web.check), run.report
+    report.has_faults = bool(result.failures)
     columns = ["source", "line", "link", "verdict", "reason", *(["new_link", "confidence"] if fix else [])]
     if fix and result.files:
         _say_findings(run, result, format or report.format, columns)
@@ -65,7 +66,7 @@ def check(run: Run, fix: bool, write: bool, format: _Format = None) -> int:
     else:
         report.records(result.findings, columns)
     report.tell(f"{_summary(result, write)}; {report.tally.fetched:,} fetched, {report.elapsed}")
-    return BROKEN_LINKS if result.failures else report.exit_status
+    return report.exit_status
 
 
 def _say_findings(run: Run, result: CheckResult, format: str | None, columns: list[str]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any, NoReturn
 
@@ -15,14 +16,32 @@ from squeal.settings import Settings, boolean
 _SECRET = re.compile(r"([\w-]:(?!//)|\bbearer\b|(?<!\S)(?:-[bu]|--cookie)\b).+", re.IGNORECASE | re.DOTALL)
 
 
+class _Formatter(argparse.HelpFormatter):
+    def add_usage(self, usage: str | None, actions: Iterable[argparse.Action], *others: Any, **options: Any) -> None:
+        """Leave out the settings, whose twenty lines would bury the command's own arguments."""
+        settings = {setting.name for setting in fields(Settings)}
+        own = [action for action in actions if not action.option_strings or action.dest.split()[0] not in settings]
+        super().add_usage(usage, own, *others, **options)
+
+
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(allow_abbrev=False, **options)  # an abbreviation would break when a flag is added
+        # An abbreviation would break when a flag is added.
+        super().__init__(allow_abbrev=False, formatter_class=_Formatter, **options)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Refuse unknown arguments here. argparse leaves that to the main parser, which lacks a command's flags."""
+        arguments, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return arguments, unknown
 
     def error(self, message: str) -> NoReturn:
         if quoting := re.search("unrecognized arguments: |invalid choice: ", message):
             message = message[: quoting.end()] + _SECRET.sub(r"\1 ...", message[quoting.end() :])
-        if flag := re.match(r"unrecognized arguments: (--[\w-]+)", message):
+        if re.match(r"unrecognized arguments: (-o|--out|--output)(?![\w-])", message):
+            message += " (to write the output to a file, end the command with > FILE)"
+        elif flag := re.match(r"unrecognized arguments: (--[\w-]+)", message):
             message += did_you_mean(flag[1], self._option_string_actions)
         elif choice := re.search(r"invalid choice: '(.*?)' \(choose from (.*)\)", message):
             message += did_you_mean(choice[1], re.findall(r"[\w-]+", choice[2]))

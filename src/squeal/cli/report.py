@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from squeal.cli.terminal import COMPLETE, PARTIAL, say
+from squeal.cli.terminal import BROKEN_LINKS, COMPLETE, PARTIAL, say
 from squeal.connection.operation import rows_of
 from squeal.formats.escaping import printable
 from squeal.formats.rows import FORMATS, write_rows
@@ -40,10 +40,11 @@ class Report(GatheringListener):
         self._began = time.monotonic()
         self._rows = self._changes = self._results = 0
         self._said: set[str] = set()
+        self.has_faults = False  # set before they are printed, since the reader of a pipe may leave early
 
     @property
     def exit_status(self) -> int:
-        return PARTIAL if self.partial_reasons else COMPLETE
+        return BROKEN_LINKS if self.has_faults else PARTIAL if self.partial_reasons else COMPLETE
 
     @property
     def elapsed(self) -> str:

@@ -15,7 +15,9 @@ from squeal.errors import DataError
 class Baseline:
     def __init__(self, path: Path, may_be_new: bool) -> None:
         self._path = path
-        self._links = {} if may_be_new and not path.exists() else _parsed(path)
+        if not (may_be_new or path.exists()):
+            raise DataError(f"there is no baseline {path}; add --update-baseline once to make it")
+        self._links = _parsed(path) if path.exists() else {}
 
     def lists(self, source: str, link: str) -> bool:
         return link in self._links.get(self._key(source), ())

@@ -28,7 +28,7 @@ from tests.properties.test_grammar import accepted_cases
 from tests.properties.webs import USER_TABLES
 from tests.properties.world import World
 
-pytestmark = [*ON_SPARK, pytest.mark.timeout(0)] if "SPARK_QUERIES" in os.environ else ON_SPARK
+pytestmark = [pytest.mark.spark, pytest.mark.timeout(0)] if "SPARK_QUERIES" in os.environ else ON_SPARK
 
 QUERIES = int(os.environ.get("SPARK_QUERIES", 8))
 FIRST_SEED = int(os.environ.get("SPARK_SEED", 0))

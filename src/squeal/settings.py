@@ -274,7 +274,10 @@ class Settings:
     )
     wait_for: str | None = _setting(None, _header_text, "none", "render, and wait until this CSS selector matches")
     load_more: int = _setting(
-        0, _up_to(1000, _at_least(0)), "0", 'render, and scroll to the end or press "load more" up to so many times'
+        0,
+        _up_to(1000, _at_least(0)),
+        "0",
+        'render, and scroll, or press "load more" or "next", up to so many times',
     )
     more_button: str | None = _setting(None, _header_text, "by its words", "CSS selector of the button for load-more")
     browser_path: Path | None = _setting(None, _path, "Chrome, Edge or Chromium", "the browser to render with")

@@ -1,5 +1,7 @@
 """When a page is read: after it has settled, after a selector matches, and after loading more."""
 
+import re
+
 import pytest
 
 import squeal
@@ -172,6 +174,21 @@ def test_the_button_of_a_web_component(new_list):
     site["/data"] = ""
     shown = site.run(component + PRESSED.replace("LAST", "2"), "<x-button id=more>Load more</x-button>")
     assert (shown.text.count("item"), shown.notices) == (2, "")
+
+
+PAGED = """let page = 0;
+    const rows = () => Array.from({length: page == 2 ? 1 : 12},
+        (_, n) => `<tr><td>item${page * 12 + n}<td>same`).join('');
+    const draw = () => root.innerHTML = `<h1>Lamps</h1><div><table><tr><th>Name<th>Kind${rows()}</table></div>
+        <div>Page ${page + 1} of 3 <button ${page == 2 ? 'LAST' : ''}>Next ›</button></div>`;
+    onclick = () => (page = (page + 1) % 3, draw());
+    draw()"""
+
+
+@pytest.mark.parametrize("last", ["disabled", ""], ids=["ends", "wraps round"])
+def test_a_next_button_that_replaces_the_list_gives_the_rows_of_every_page(new_list, last):
+    shown = new_list().run(PAGED.replace("LAST", last))
+    assert (re.findall(r"Name|item\d+", shown.text), shown.notices) == (["Name", *(f"item{n}" for n in range(25))], "")
 
 
 def test_a_list_that_keeps_only_the_rows_in_view_says_so(new_list):

@@ -161,3 +161,6 @@ def test_a_pager_of_buttons_leads_to_the_data_behind_it(connect, server, caplog)
     assert f"loaded a list from {SHOP}api?page=1;" in caplog.text
     sql = f"SELECT fields FROM generate_series(1, 2) JOIN record ON url = '{SHOP}api?page=' || value"
     assert len(web.execute(sql).fetchall()) == 10
+    server.pages[f"{SHOP}api?page=3"] = server.pages[f"{SHOP}api?page=2"]
+    names = [row[0] for row in connect(load_more=9).extract(SHOP).rows]
+    assert names == [f"Lamp {page}-{number}" for page in (1, 2) for number in range(5)]

@@ -86,7 +86,9 @@ class PageLoad:
                 f"nothing matched wait-for ({steps.wait_for}) within {self._settings.timeout:g} s", Kind.NOT_LOADED
             )
         if steps.load_more:
-            state = await self._load_more(steps, state)
+            first, state = state, await self._load_more(steps, state)
+            if state.size <= first.size and not steps.more_button:
+                state = await self._turn_pages(steps, state)
             if await self._tab.call("hasDroppedText"):
                 self._warn("the page removed earlier text as it loaded more; its data may be in `request`")
         # One character more than fits lets the caller refuse the page, and spares sending the rest.
@@ -146,4 +148,21 @@ class PageLoad:
             self._warn(
                 f"the page may have more: it still grew after loading more {times} (raise load-more)", Kind.MINOR
             )
+        return state
+
+    async def _turn_pages(self, steps: Steps, state: State) -> State:
+        """Press a "Next" button that replaces the list, and leave the page with the rows of all its pages."""
+        for _ in range(steps.load_more):
+            self._time_used = 0
+            self._traffic.begin_step()
+            if not await self._tab.call("pressNext"):
+                break
+            state = await self._settle()
+            if not await self._tab.call("keepReplacedRows"):
+                break
+        else:
+            if await self._tab.call("hasNext"):
+                pages = counted(steps.load_more + 1, "page")
+                self._warn(f"the list may go on after its first {pages} (raise load-more)", Kind.MINOR)
+        await self._tab.call("restoreRows")
         return state

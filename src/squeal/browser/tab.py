@@ -25,8 +25,9 @@ from squeal.net.logins import LocalStorage
 from squeal.settings import Settings
 
 _MAX_PAGES = 100  # Playwright keeps a record of each request until its tab is closed
-_SCRIPTS = ("watch.js", "more.js", "serialize.js")
-_FUNCTIONS = "observe, isSelector, loadMore, hasMore, hasDroppedText, serialize"
+_SCRIPTS = ("watch.js", "more.js", "pages.js", "serialize.js")
+_FUNCTIONS = """observe, isSelector, loadMore, hasMore, hasDroppedText, hasNext, pressNext, keepReplacedRows,
+    restoreRows, serialize"""
 _STORAGE = "local_storage,indexeddb,cache_storage,file_systems,service_workers"
 _WIPE = "name = ''; sessionStorage.clear(); localStorage.clear()"  # the blank page has the last one's origin
 # A page that asks for WebRTC could make the browser announce itself on the local network.

@@ -11,7 +11,7 @@ from squeal.document.pagers import markup
 from squeal.document.pagers.labels import meaning_of
 from squeal.document.visible import label
 
-SCRIPTED = "its next page is a button or needs JavaScript, so it cannot be followed"
+SCRIPTED = "its next page is a button or needs JavaScript, so it cannot be followed; --load-more N may press it"
 LOADS_MORE = "it has a button that loads more; --load-more N presses it"
 
 _CONTROLS = 'button, a[href^="javascript:"], a[href="#"][onclick]'

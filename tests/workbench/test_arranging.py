@@ -32,6 +32,10 @@ def places(**chosen):
         ("price>2", [0, 1]),
         ("price<=-1", [3]),
         ("-price>2", [2, 3]),
+        ("price >= 2.5 lamp", [0, 1]),
+        ("name: bulb", [3]),
+        ('"kind of"!=desk', [1, 2]),
+        ("price!=null", [0, 1, 3]),
         ("price=null", [2]),
         ('"kind of"=desk name:u', [3]),
         ('name="100% ""wool"" rug"', [2]),
@@ -42,6 +46,22 @@ def places(**chosen):
 )
 def test_filters(words, expected):
     assert places(filter=words) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "words", "expected"),
+    [
+        (["9", "100", "n/a", None, 50, "12 or so"], "a>10", ["100", 50]),
+        (["9", "100", "n/a"], "-a>10", ["9", "n/a"]),
+        (["2019-05-01", "2021-05-01"], "a>2020", ["2021-05-01"]),
+        (["007", "7"], "a=007", ["007"]),
+        ([b"\xff\x00", "x", 1], 'a="ff00"', [b"\xff\x00"]),
+        ([b"\xff\x00", "x"], "ff0", [b"\xff\x00"]),
+    ],
+)
+def test_a_column_of_mixed_values_is_filtered_as_it_is_shown(values, words, expected):
+    table = Table("rows", ["a"], [(value,) for value in values])
+    assert [value for (value,) in arrange(table, None, Arrangement(words), 0, 10).rows] == expected
 
 
 def test_sorting_ignores_case_and_puts_nulls_last():

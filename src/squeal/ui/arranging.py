@@ -17,7 +17,7 @@ from squeal.relations.patterns import regexp
 from squeal.wording import distinct
 
 _QUOTED = r'"(?:[^"]|"")*"'
-_COMPARISON = rf"(?P<name>{_QUOTED}|\w+)(?P<test>[<>]=?|[:=])"
+_COMPARISON = rf"(?P<name>{_QUOTED}|\w+)\s*(?P<test>[<>]=?|!=|[:=])\s*"
 _TERM = re.compile(rf"(?P<not>-(?=\D))?(?P<all>(?:{_COMPARISON})?(?P<text>{_QUOTED}|\S+))")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", re.ASCII)
 _MAX_TERMS = 50
@@ -25,7 +25,7 @@ _MAX_JOINED = 100  # columns in one call of concat_ws
 
 
 class Arrangement(NamedTuple):
-    filter: str = ""  # terms: word, -word, "two words", column:part, column=value, column>number
+    filter: str = ""  # terms: word, -word, "two words", column:part, column=value, column!=value, column>number
     group: str = ""  # a column
     sort: str = ""  # a column
     order: str = ""  # "desc", or else ascending
@@ -43,12 +43,12 @@ class Arranged(NamedTuple):
 def arrange(table: Table, source: str | None, chosen: Arrangement, offset: int, limit: int) -> Arranged:
     """Return some of a table's rows as arranged. `source` is the query that gave the table."""
     names = distinct(table.columns)
-    types = {name: {type(row[n]) for row in table.rows} - {type(None)} for n, name in enumerate(names)}
-    is_numeric = {name: bool(found) and found <= {int, float, bool} for name, found in types.items()}
+    described = {name: _Column(name, table, n) for n, name in enumerate(names)}
+    is_numeric = {name: column.is_numeric for name, column in described.items()}
     if not any(chosen):
         rows = table.rows[offset : offset + limit]
         return Arranged(table.name, names, list(is_numeric.values()), len(table.rows), rows, source)
-    columns, select = _select(chosen, is_numeric, types)
+    columns, select = _select(chosen, described)
     header = f"WITH result({', '.join(map(identifier, names))}) AS"
     with _LOADED.lock:
         db, query = _LOADED.database_of(table), f"{header} (SELECT * FROM answer) {select}"
@@ -58,15 +58,37 @@ def arrange(table: Table, source: str | None, chosen: Arrangement, offset: int, 
     return Arranged(table.name, columns, [is_numeric.get(name, True) for name in columns], total, rows, sql)
 
 
-def _select(
-    chosen: Arrangement, is_numeric: Mapping[str, bool], types: Mapping[str, set[type]]
-) -> tuple[list[str], str]:
+class _Column:
+    def __init__(self, name: str, table: Table, place: int) -> None:
+        self.name, self.sql = name, identifier(name)
+        self._values = [row[place] for row in table.rows]
+        self._types = set(map(type, self._values)) - {type(None)}
+        self.is_numeric = bool(self._types) and self._types <= {int, float, bool}
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(_NUMBER.fullmatch(str(value)) for value in self._values)
+
+    @property
+    def shown(self) -> str:
+        """The SQL of a value as the table shows it, where that matters to a search in it."""
+        if bytes not in self._types:
+            return self.sql
+        return f"iif(typeof({self.sql}) = 'blob', lower(hex({self.sql})), {self.sql})"
+
+    @property
+    def as_text(self) -> str:
+        return self.shown if self._types <= {str, bytes} else f"CAST({self.shown} AS TEXT)"
+
+
+def _select(chosen: Arrangement, described: Mapping[str, _Column]) -> tuple[list[str], str]:
     """Return the columns and the SQL of an arrangement of the table `result`."""
+    is_numeric = {name: column.is_numeric for name, column in described.items()}
     columns, clauses, sort, order = list(is_numeric), ["SELECT * FROM result"], chosen.sort, chosen.order
     if len(terms := list(_TERM.finditer(chosen.filter))) > _MAX_TERMS:
         raise ProgrammingError(f"a filter may have {_MAX_TERMS} words")
     if terms:
-        clauses.append("WHERE " + "\n  AND ".join(_condition(term, is_numeric, types) for term in terms))
+        clauses.append("WHERE " + "\n  AND ".join(_condition(term, list(described.values())) for term in terms))
     if (group := chosen.group) in columns:
         summed = [name for name in columns if is_numeric[name] and name != group]
         values = [identifier(group), "count(*)", *(f"sum({identifier(name)} + 0.0)" for name in summed)]
@@ -81,20 +103,27 @@ def _select(
     return columns, "\n".join(clauses)
 
 
-def _condition(term: re.Match[str], is_numeric: Mapping[str, bool], types: Mapping[str, set[type]]) -> str:
-    name = next((name for name in is_numeric if name.lower() == _unquoted(term["name"] or "").lower()), None)
-    if name is None:  # as in http://, where what stands before the colon is no column
-        found = _contains(_joined(list(map(identifier, is_numeric))), _unquoted(term["all"]))
-    elif term["test"] == ":":
-        found = _contains(identifier(name), _unquoted(term["text"]))
-    elif term["text"] == "null":
-        found = f"{identifier(name)} IS NULL"
-    elif is_numeric[name] and _NUMBER.fullmatch(text := _unquoted(term["text"])):
-        found = f"{identifier(name)} {term['test']} {text}"
-    else:
-        column = identifier(name) if types[name] <= {str} else f"CAST({identifier(name)} AS TEXT)"
-        found = f"{column} {term['test']} {quote_text(_unquoted(term['text']))}"
-    return f"({found}) IS NOT 1" if term["not"] else found
+def _condition(term: re.Match[str], columns: Sequence[_Column]) -> str:
+    column = next((one for one in columns if one.name.lower() == _unquoted(term["name"] or "").lower()), None)
+    if column is None:  # as in http://, where what stands before the colon is no column
+        found = _contains(_joined([one.shown for one in columns]), _unquoted(term["all"]))
+        return f"({found}) IS NOT 1" if term["not"] else found
+    found = _comparison(column, term["test"].removeprefix("!"), term["text"])
+    return f"({found}) IS NOT 1" if bool(term["not"]) != (term["test"] == "!=") else found
+
+
+def _comparison(column: _Column, test: str, written: str) -> str:
+    text = _unquoted(written)
+    if test == ":":
+        return _contains(column.shown, text)
+    if written == "null":
+        return f"{column.sql} IS NULL"
+    if _NUMBER.fullmatch(text) and column.is_numeric:
+        return f"{column.sql} {test} {text}"
+    if _NUMBER.fullmatch(text) and test != "=" and column.has_numbers:  # as text, 9 would be more than 10
+        number = f"CAST({column.sql} AS NUMERIC)"
+        return f"{number} = {column.sql} AND {number} {test} {text}"
+    return f"{column.as_text} {test} {quote_text(text)}"
 
 
 def _contains(column: str, text: str) -> str:

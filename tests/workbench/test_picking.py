@@ -52,6 +52,22 @@ def test_a_cell_is_named_by_its_heading(server, web):
     assert (columns, rows[0], len(rows)) == (["people", "founded"], (100, "2020-03-01"), 4)
 
 
+def test_a_heading_may_span_columns_or_be_missing_in_the_corner(server, web):
+    clubs = "".join(f"<tr><td>{n}.<td>Club {n}<td>C{n}<td>{n}00" for n in range(1, 5))
+    server.pages["http://a.test/"] = f"<table><tr><td><th colspan=2>Club<th>Points{clubs}</table>"
+    assert rows_for(web, "a.test", "Club 2", "300")[0] == ["club", "points"]
+
+
+def test_a_column_is_named_for_what_it_holds(server, web):
+    server.pages["http://a.test/"] = "".join(
+        f'<article class="post status-publish"><h2><a itemprop=url href=/{n}>Part {word}: more</a></h2><p>Words {n}</p>'
+        f"<ul class=stats><li>Replies: {n}<li>Views: {n}0</ul></article>"
+        for n, word in enumerate(["one", "two", "three", "four"])
+    )
+    columns, _ = rows_for(web, "a.test", "Part two", "Words 1", "Replies: 1", "Views: 1")
+    assert columns == ["title", "title_url", "text", "replies", "views"]
+
+
 def test_a_list_beside_the_main_one_and_a_page_as_one_row(server, web):
     aside = "".join(f"<li><b>Tag {n}</b>" for n in range(3))
     names = ["Desk", "Arc", "Floor", "Wall", "Spot"]

@@ -29,6 +29,8 @@ _LONGEST_LABEL = 40  # characters
 _NEVER_RECORDS = frozenset({"html", "body", "td", "th", "dt", "dd", "p", "span", "b", "i", "em", "strong", *HEADINGS})
 _NAME_OF_TAG = {"img": "image", "time": "date", "a": "name", **dict.fromkeys(HEADINGS, "title")}
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-label")
+_ADDRESS_WORDS = frozenset({"url", "href"})  # they describe a link's target, and a click takes its text
+_LABEL = re.compile(rf"([^\W\d][\w ]{{0,{_LONGEST_LABEL}}}):").match
 _IS_PLAIN = re.compile(r"[\w -]+").fullmatch
 
 
@@ -39,6 +41,7 @@ class Field(NamedTuple):
     selector: str
     attribute: str | None = None  # that holds an address; without one, the value is the element's text
     is_of_page: bool = False  # it is looked for in the whole page, and not in each record
+    is_text: bool = False  # it is never read as a number or a date
 
 
 class Pick(NamedTuple):
@@ -56,8 +59,11 @@ def pick(document: Document, number: int, records: str | None, may_find_list: bo
         records = _list_around(document, tree, element)
     record = _record_of(tree, records, element) if records else None
     roots = record or [root for root in [tree.root] if root is not None]
-    fragment, name = Fragment("".join(root.html for root in roots)), _name_of(element)
-    fields = [Field(name, _selector_of(element, roots, fragment), _source_attribute(element), not record)]
+    fragment = _fragment_of(roots)
+    selector = _selector_of(element, roots, fragment)
+    label = _shared_label(tree, records, selector) if records and record else None
+    name = label or _name_of(element, roots)
+    fields = [Field(name, selector, _source_attribute(element), not record)]
     if (link := element.closest("a[href]")) is not None and _is_within(link, roots):
         fields.append(Field(f"{name}_url", _selector_of(link, roots, fragment), "href", not record))
     return Pick(records, fields)
@@ -68,9 +74,13 @@ def matched_numbers(document: Document, records: str | None, fields: Sequence[Fi
     tree = numbered_tree(document)
     page = [Fragment(tree.html)]
     found = select_records(tree, records) if records else []
-    each = [Fragment("".join(element.html for element in record)) for record in found]
+    each = list(map(_fragment_of, found))
     firsts = ([next(one.css(f.selector, NUMBER), None) for one in (page if f.is_of_page else each)] for f in fields)
     return [[int(number) for number in numbers if number] for numbers in firsts]
+
+
+def _fragment_of(roots: Sequence[Element]) -> Fragment:
+    return Fragment("".join(root.html for root in roots))
 
 
 def _list_around(document: Document, tree: Tree, element: Element) -> str | None:
@@ -149,10 +159,21 @@ def _source_attribute(element: Element) -> str | None:
     return next((name for name in LAZY_SOURCES if is_address(element.attr(name) or "")), "src")
 
 
-def _name_of(element: Element) -> str:
+def _shared_label(tree: Tree, records: str, selector: str) -> str | None:
+    """Return the name that a label gives, as in "Replies: 4", if the field starts with it in every record."""
+    texts = (next(_fragment_of(record).css(selector), None) for record in select_records(tree, records))
+    labels = [found and found[1] for found in map(_LABEL, filter(None, texts))]
+    return identifier(labels[0]) if len(labels) > 1 and len(set(labels)) == 1 and labels[0] else None
+
+
+def _name_of(element: Element, roots: Sequence[Element]) -> str:
     near = [node for node in islice([element, *element.ancestors], 3) if isinstance(node, Element)]
-    classes = [name for node in near[:2] for name in (node.attr("class") or "").split()]
-    labels = (*(element.attr(name) for name in _NAMING_ATTRIBUTES), _label_of(element))
+    named = [element, *(node for node in near[1:2] if node not in roots)]  # a record's classes describe no one field
+    classes = [name for node in named for name in (node.attr("class") or "").split() if name not in _ADDRESS_WORDS]
+    labels = (
+        *(value for value in map(element.attr, _NAMING_ATTRIBUTES) if value not in _ADDRESS_WORDS),
+        _label_of(element),
+    )
     names = (
         *(identifier(label) for label in labels if label and len(label) <= _LONGEST_LABEL),
         "image" if element.tag == "img" else class_name(classes, known_only=True),
@@ -168,7 +189,14 @@ def _label_of(element: Element) -> str | None:
         return None
     before = [node for node in cell.previous_siblings if isinstance(node, Element)]
     table = cell.closest("table") if cell.tag == "td" else None
-    headings = table.select("tr:first-child > th") if table is not None else []
-    if len(headings) > max(len(before), 1):
-        return one_line(headings[len(before)])
+    top = table.select_one("tr") if table is not None else None
+    cells = [node for node in top or () if isinstance(node, Element)]
+    headings, place = [node for node in cells for _ in range(_span(node))], sum(map(_span, before))
+    if sum(node.tag == "th" for node in cells) > 1 and place < len(headings) and headings[place].tag == "th":
+        return one_line(headings[place])
     return one_line(before[0]) if before and before[0].tag in ("th", "dt") else None
+
+
+def _span(cell: Element) -> int:
+    span = cell.attr("colspan") or ""
+    return max(int(span), 1) if re.fullmatch(r"[0-9]{1,3}", span) else 1

@@ -43,8 +43,9 @@ def picked_query(
     tell_of_next_page(engine, job, source)
     rows = run_query(engine, job, source.select(values)).rows
     texts = {name: [row[place] for row in rows if row[place]] for place, name in enumerate(names)}
-    converted = {name: "parse_date({})" for name in names if holds_dates(texts[name])}
-    others = {name: found for name, found in texts.items() if name not in converted}
+    typed = [name for name, field in zip(names, fields, strict=True) if not field.is_text]
+    converted = {name: "parse_date({})" for name in typed if holds_dates(texts[name])}
+    others = {name: texts[name] for name in typed if name not in converted}
     converted |= conversions(others, document.lang if document else None, job.notice)
     columns = []
     for name, value in zip(names, values, strict=True):

@@ -21,6 +21,7 @@ def records(task: Task, url: str) -> None:
 @view
 def tables(task: Task, url: str, table: int | None = None) -> None:
     found = task.web.page_tables(url, listener=task)
+    task.notices = [notice for notice in task.notices if "squeal extract" not in notice]  # its card is above
     is_shown = table is not None or any(one.is_main for one in found)
     rows = task.web.table(url, table, listener=task) if is_shown else Extracted([], [], "")
     _add_first_page(task, "table", url, rows)
@@ -61,7 +62,7 @@ def pick(
 
 def _add_first_page(task: Task, name: str, url: str, found: Extracted) -> None:
     task.add(name, found.columns, found.rows, found.sql)
-    following = task.web.next_page(url, listener=task)
+    following = task.web.next_page(url, listener=task) if found.rows else None
     task.add("next_page", ["url"], [(following,)] if following else [])
     task.notices = [notice for notice in task.notices if not notice.startswith(NEXT_PAGE)]  # a button says it
 
@@ -69,5 +70,5 @@ def _add_first_page(task: Task, name: str, url: str, found: Extracted) -> None:
 def _field(given: Any) -> Field:
     match given:
         case {"name": str(name), "selector": str(selector), "attribute": str() | None as attribute} if name:
-            return Field(name, selector, attribute, bool(given.get("is_of_page")))
+            return Field(name, selector, attribute, bool(given.get("is_of_page")), bool(given.get("is_text")))
     raise ProgrammingError("each column needs a name, a selector and an attribute or null")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from squeal.apps.extracting.views import require_relations
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import operation
 from squeal.errors import Error, IntegrityError, ProgrammingError
@@ -58,6 +60,11 @@ class SchemaMethods(BaseConnection):
             except ProgrammingError as error:  # a view of a table that has been dropped
                 found.broken.append(BrokenView(table, error.message))
         return found
+
+    def require_relations(self, names: Iterable[str]) -> None:
+        """Raise if one of the user's own tables hides a relation that is among these names."""
+        with self._in_use():
+            require_relations(self._engine, *(name for name in names if name in self._engine.catalog.relations))
 
     def check_program(self, sql: str) -> None:
         """Raise the first mistake that can be found in a program without running it."""

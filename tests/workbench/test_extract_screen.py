@@ -71,6 +71,7 @@ def test_clicks_make_columns_and_then_a_view_and_a_watch(server, page, web, lamp
     page.get_by_role("button", name="Watch").click()
     page.get_by_label("Name", exact=True).fill("prices")
     page.keyboard.press("Enter")
+    expect(page.get_by_text("the baseline is recorded")).to_be_visible()
     expect(page.get_by_label("Run it again")).to_have_value("86400")
     server.pages["http://a.test/?page=2"] = shop(["Lantern"]).replace("$7", "$9")
     page.get_by_role("button", name="Run now").click()
@@ -124,3 +125,62 @@ def test_a_script_shell_offers_to_run_its_scripts(server, page):
 def test_a_page_that_fails_says_why(page):
     paste(page, "a.test/absent")
     expect(page.get_by_text("http://a.test/absent: HTTP 404 Not Found")).to_be_visible()
+
+
+def test_back_returns_to_each_page_that_was_pasted(server, page, lamps):
+    server.pages["http://b.test/"] = shop(["Rug", "Mat", "Runner"])
+    paste(page, "a.test")
+    expect(column(page, "price")).to_have_count(4)
+    paste(page, "b.test")
+    expect(column(page, "price")).to_have_count(3)
+    page.go_back()
+    expect(column(page, "price")).to_have_count(4)
+    page.go_back()
+    expect(page.get_by_role("heading", name="A page's data, as rows")).to_be_visible()
+
+
+def test_picked_columns_outlast_another_tab_and_another_fetch(server, page, lamps):
+    paste(page, "a.test")
+    page.get_by_role("link", name="Pick your own columns", exact=True).click()
+    for text in ("Lamps", "Arc"):
+        page.frame_locator("iframe").get_by_text(text).click()
+    expect(page.get_by_label("Name of column 2")).to_have_value("title_2")
+    expect(page.get_by_text("the same in every row")).to_have_count(1)
+    page.get_by_role("link", name="What was found").click()
+    expect(column(page, "price")).to_have_count(4)
+    page.get_by_role("link", name="Pick your own columns", exact=True).click()
+    expect(column(page, "title_2")).to_have_count(4)
+    server.pages["http://a.test/"] = shop(["Wall", "Clip", "Bulb"])
+    page.get_by_role("button", name="Fetch again").click()
+    expect(column(page, "title_2")).to_have_text(["Wall", "Clip", "Bulb"])
+
+
+def test_a_pager_can_be_followed_again_when_its_answer_is_gone(page, bench, lamps):
+    bench.call("extract", url="a.test")
+    page.open("extract", url="a.test", all_records="0123")
+    page.get_by_role("button", name="Follow the pager").click()
+    expect(column(page, "price")).to_have_count(5)
+
+
+def test_json_has_records_and_nothing_to_click(server, page):
+    server.pages["http://a.test/"] = Reply(
+        '[{"n": 1}, {"n": 2}, {"n": 3}]', headers={"Content-Type": "application/json"}
+    )
+    paste(page, "a.test")
+    expect(column(page, "n")).to_have_count(3)
+    expect(page.locator("main h2")).to_have_text(["Records"])
+    page.get_by_role("link", name="Pick your own columns").click()
+    expect(page.get_by_text("Only an HTML page has parts to click")).to_be_visible()
+
+
+def test_a_column_can_stay_text_and_a_wrong_key_can_be_mended(page, lamps):
+    paste(page, "a.test")
+    page.get_by_role("link", name="Pick your own columns", exact=True).click()
+    page.frame_locator("iframe").get_by_text("$5.50").click()
+    page.get_by_label("As text").check()
+    expect(column(page, "price")).to_have_text(["$4.50", "$3.50", "$5.50", "$4.50"])
+    page.get_by_role("button", name="Watch").click()
+    page.get_by_label("Name", exact=True).fill("prices")
+    page.get_by_label("The column that tells rows apart").fill("cost")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("no such column for the key: cost")

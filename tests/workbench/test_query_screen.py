@@ -159,7 +159,7 @@ def test_the_editor_completes_underlines_remembers_and_saves(page, web):
     page.open("query")
     page.get_by_role("button", name="Whiskered", exact=True).click()
     expect(editor).to_contain_text("WHERE o.whiskers")
-    page.get_by_text("History").click()
+    page.get_by_role("heading", name="History").click()
     expect(page.get_by_role("button", name=re.compile(r"^SELECT 1 FROM otters"))).to_be_visible()
 
 
@@ -172,3 +172,19 @@ def test_without_the_token_or_with_a_false_one(browser, bench):
     page.goto(f"{bench.url}/?token=false#/query")
     expect(page.get_by_role("heading", name="The Web")).to_be_visible()
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(247, 247, 244)"
+
+
+def test_running_closes_the_completions_and_a_chart_comes_into_sight(page):
+    page.open("query", sql="WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 99) ")
+    page.get_by_role("textbox", name="SQL").click()
+    page.keyboard.press("Control+End")
+    page.keyboard.type("SELECT i, i * i AS square FROM n ORDER BY i, cou")
+    page.keyboard.press("Control+Space")
+    expect(page.get_by_role("listbox")).to_be_visible()
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("listbox")).to_have_count(0)
+    for _ in ", cou":
+        page.keyboard.press("Backspace")
+    page.keyboard.press("Control+Enter")
+    page.get_by_role("button", name="Chart").click()
+    expect(page.get_by_role("img", name="Square by I")).to_be_in_viewport(ratio=0.9)

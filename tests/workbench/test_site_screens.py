@@ -39,6 +39,8 @@ def test_probes_are_not_pages_and_ports_are_sites(server, page):
     page.get_by_role("link", name="Pages", exact=True).click()
     expect(column(page, "url")).to_contain_text(["http://a.test/", "http://a.test/d/b"])
     expect(column(page, "url")).to_have_count(2)
+    page.get_by_role("link", name="Check and repair").click()
+    expect(page.get_by_text("Every link works.")).to_be_visible()
     crawl(page, "http://a.test:81/")
     page.get_by_role("link", name="Sites").click()
     expect(column(page, "site")).to_have_text(["a.test", "a.test:81"])
@@ -79,6 +81,8 @@ def test_the_picture_of_thousands_of_links_is_true(server, page, web):
     assert [picture.locator(f"rect.{state}").count() for state in ("working", "failing", "unseen")] == [1, 1, 3]
     picture.get_by_text("a.test/bad/ (2)").click()
     expect(column(page, "verdict")).to_have_text(["error", "gone", "gone"])
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(picture).to_have_count(2)  # one side under the other
 
 
 def test_versions_and_their_differences(server, page):
@@ -106,6 +110,14 @@ def test_an_audit_with_its_report(server, page):
     page.open("site", url="a.test", view="audit")
     page.get_by_role("button", name="broken_link").click()
     expect(column(page, "rule", "Findings")).to_have_text(["broken_link"])
+
+
+def test_a_screen_says_when_a_table_of_the_users_hides_what_it_reads(bench, page):
+    bench.tables("query", sql="CREATE TABLE finding (x); CREATE TABLE watch_change (x)")
+    page.open("site", url="a.test", view="audit")
+    expect(page.get_by_role("alert")).to_contain_text("your own finding hides the built-in table")
+    page.open("watches", name="any")
+    expect(page.get_by_role("alert")).to_contain_text("your own watch_change hides the built-in table")
 
 
 def test_asking_and_finding(server, page):

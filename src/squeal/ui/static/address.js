@@ -11,6 +11,12 @@ export function route(screen, parameters = {}) {
   return `#/${screen}${given.size ? "?" : ""}${given}`;
 }
 
+/** The present address, with these changes. */
+export function changed(changes) {
+  const { screen, given } = current();
+  return route(screen, { ...given, ...changes });
+}
+
 /** Opens a screen, or draws the present one again. */
 export function go(screen, parameters) {
   if (route(screen, parameters) === location.hash) redraw();
@@ -21,8 +27,7 @@ export const redraw = () => dispatchEvent(new HashChangeEvent("hashchange"));
 
 /** Records a change that the screen has drawn already. With `isStep`, Back returns to what was there before. */
 export function amend(changes, isStep = false) {
-  const { screen, given } = current();
-  const address = route(screen, { ...given, ...changes });
+  const address = changed(changes);
   if (address !== location.hash) history[isStep ? "pushState" : "replaceState"](null, "", address);
   dispatchEvent(new Event("amended"));
 }

@@ -50,8 +50,9 @@ export function chart({ columns, numeric, rows, total }, offered, chosen, change
     );
   }
 
-  fetchRows(0, MOST[kind]).then(draw, (error) => show(picture, problem(error)));
-  return stack(h("div", { class: "row small" }, axis("Show", "y", numbers, y), axis("by", "x", offered, x)), picture);
+  const drawn = fetchRows(0, MOST[kind]).then(draw, (error) => show(picture, problem(error)));
+  const axes = h("div", { class: "row small" }, axis("Show", "y", numbers, y), axis("by", "x", offered, x));
+  return Object.assign(stack(axes, picture), { drawn });
 }
 
 function scale(values, from, to) {

@@ -152,10 +152,13 @@ export function dialog(title, action, submit, ...fields) {
   element.showModal();
 }
 
-/** `pages` maps names to objects with a title. */
+/** `pages` maps names to objects with a title. `addressOf` is asked again on use, since a screen amends its address. */
 export function tabs(label, pages, current, addressOf) {
-  const tab = ([name, { title }]) =>
-    h("a", { href: addressOf(name), "aria-current": name === current && "page", "data-focus": `tab ${name}` }, title);
+  function tab([name, { title }]) {
+    const point = ({ currentTarget }) => (currentTarget.href = addressOf(name));
+    const state = { "aria-current": name === current && "page", "data-focus": `tab ${name}` };
+    return h("a", { href: addressOf(name), onfocus: point, onclick: point, ...state }, title);
+  }
   return h("nav", { "aria-label": label }, Object.entries(pages).map(tab));
 }
 

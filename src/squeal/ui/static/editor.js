@@ -24,7 +24,7 @@ export function sqlEditor(text, { run, changed }) {
     doc: text,
     extensions: [
       cm.keymap.of([
-        { key: "Mod-Enter", run: () => (run(), true) },
+        { key: "Mod-Enter", run: (view) => (closeCompletion(view), run(), true) },
         { key: "Tab", run: cm.acceptCompletion },
         ...cm.defaultKeymap,
         ...cm.historyKeymap,
@@ -56,6 +56,8 @@ export function sqlEditor(text, { run, changed }) {
     mark: (error) => editor.dispatch(cm.setDiagnostics(editor.state, diagnostics(editor.state.doc, error))),
   };
 }
+
+const closeCompletion = (view) => view.dispatch({ selection: view.state.selection });
 
 async function complete(context) {
   const word = context.matchBefore(/\w*/);

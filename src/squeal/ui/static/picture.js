@@ -1,7 +1,7 @@
 // A page between those that link to it and those that it links to. The server sums them up in a few nodes.
 
 import { route } from "./address.js";
-import { counted, h, hint, isWebUrl, number, shortened, stack, svg } from "./dom.js";
+import { counted, h, hint, isWebUrl, number, shortened, show, stack, svg } from "./dom.js";
 
 const STEP = 30;
 const BAR = 44;
@@ -10,7 +10,20 @@ const STATES = { working: "working", failing: "gone or failing", blocked: "block
 /** `open` gets a side, "in" or "out", and the start of the URLs of a folder that was clicked. */
 export function linkPicture(sources, targets, open) {
   if (!sources.length && !targets.length) return hint("No stored link leads to this page or from it.");
-  const isNarrow = innerWidth < 700;
+  const element = stack();
+  let drawnNarrow = null;
+
+  function fit() {
+    const isNarrow = innerWidth < 700;
+    if (isNarrow !== drawnNarrow) show(element, drawing(sources, targets, open, (drawnNarrow = isNarrow)));
+  }
+
+  fit();
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(element);
+  return element;
+}
+
+function drawing(sources, targets, open, isNarrow) {
   const key = Object.entries(STATES).map(([state, text]) =>
     h("span", { class: "key" }, h("i", { class: state }), text),
   );
@@ -25,7 +38,7 @@ export function linkPicture(sources, targets, open) {
   const pictures = isNarrow
     ? [draw(360, rowsOf(sources), [sides[0], 348]), draw(360, rowsOf(targets), [sides[1], 12])]
     : draw(900, rowsOf(sources, targets), [sides[0], 450], [sides[1], 450]);
-  return stack(pictures, h("div", { class: "row small faint" }, key));
+  return [pictures, h("div", { class: "row small faint" }, key)];
 }
 
 function side(nodes, name, open, isNarrow) {

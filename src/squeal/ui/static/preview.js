@@ -27,7 +27,11 @@ export function preview(url, { version, picked } = {}) {
     });
     const fetchFiles = button("Fetch its styles and pictures", () => files.start("views/fetch_files", { url }));
     const lacking = missing_files > 0 && [hint(`Shown without ${counted(missing_files, "file")}.`), fetchFiles];
-    return [frame, lacking && h("div", { class: "row small" }, lacking)];
+    const unfit =
+      picked &&
+      !is_html &&
+      h("p", { class: "note" }, "Only an HTML page has parts to click. This is the text of another kind of file.");
+    return [unfit, frame, lacking && h("div", { class: "row small" }, lacking)];
   }
 
   /** Tints the elements with these numbers. */

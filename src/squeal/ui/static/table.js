@@ -14,7 +14,7 @@ const TYPING_MS = 250;
 const FEW = 5; // rows, which need no filter
 const FORMATS = { csv: "CSV", tsv: "TSV", json: "JSON", jsonl: "JSON Lines", markdown: "Markdown" };
 const STATE = ["filter", "group", "sort", "order", "page", "chart", "x", "y", "sql"];
-const FILTER_HELP = 'Words, "a phrase", -without, column:part, column=value, column>number';
+const FILTER_HELP = 'Words, "a phrase", -without, column:part, column=value, column!=value, column>number';
 const BADGED = new Set(["verdict", "severity", "change"]);
 const MOODS = new Map([
   ...["ok", "alive", "added", "fixed", "done"].map((word) => [word, ""]),
@@ -89,17 +89,27 @@ function tableView(task, table, options = {}) {
   /** A group's count leads to its rows. */
   function openGroup(found) {
     const quoted = (text) => `"${String(text).replaceAll('"', '""')}"`;
-    const term = (value) => `${quoted(state.group)}=${value === null ? "null" : quoted(value)}`;
+    const isClipped = (value) => typeof value === "string" && [...value].length > CLIP;
+    const test = (value) =>
+      isClipped(value) ? `:${quoted(value.slice(0, -1))}` : `=${value === null ? "null" : quoted(value)}`;
+    const term = (value) => quoted(state.group) + test(value);
     const open = (value) => filterBy(`${state.filter ?? ""} ${term(value)}`.trim());
     const count = found.columns[1];
     return { [count]: (one) => button(number(one[count]), () => open(one[state.group]), { class: "link" }) };
+  }
+
+  /** The chart and the SQL are under the rows, which may fill the window. */
+  async function toggleExtra(name) {
+    await change({ page: state.page, [name]: state[name] ? null : 1 });
+    await extras.firstChild?.drawn;
+    if (state[name]) (name === "chart" ? extras.firstChild : extras.lastChild)?.scrollIntoView({ block: "nearest" });
   }
 
   function draw(found, offset) {
     const isGrouped = table.columns.includes(state.group);
     const drawing = isGrouped ? { cells: openGroup(found) } : options;
     const toggle = (text, name) =>
-      button(text, () => change({ page: state.page, [name]: state[name] ? null : 1 }), {
+      button(text, () => toggleExtra(name), {
         "aria-pressed": String(Boolean(state[name])),
         "data-focus": name,
       });

@@ -38,23 +38,24 @@ export async function begin(operation, args, settings = {}) {
 
 /**
  * The place on a screen for a piece of work that the user starts. It goes on if they leave.
- * `key` names the task in the address, and `ended` hears of it if it ends while it is shown.
+ * `key` names the task in the address, and `ended` hears of it if it ends while it is shown. `instead` draws what the
+ * user can do if there is no answer.
  */
 export function taskView({ key = "task", ended = () => {}, ...options } = {}) {
   const element = stack();
   let latest = { request: null };
 
-  async function start(operation, args, { settings, address = {} } = {}) {
+  async function start(operation, args, { settings, address = {}, isStep = key in current().given } = {}) {
     const request = JSON.stringify([operation, args, settings, scripts.isOn]);
     if (request === latest.request && (!latest.isOver || Date.now() - latest.at < REPEAT_MS)) return;
     const own = (latest = { request, at: Date.now() });
     try {
       const task = await begin(operation, args, settings);
       if (!element.isConnected || own !== latest) return;
-      amend({ ...withoutArrangements(), ...address, [key]: task.id }, key in current().given);
+      amend({ ...withoutArrangements(), ...address, [key]: task.id }, isStep);
       await watch(own, task.id, true);
     } catch (error) {
-      show(element, problem(error));
+      show(element, problem(error), options.instead?.());
     } finally {
       own.isOver = true;
     }
@@ -66,7 +67,8 @@ export function taskView({ key = "task", ended = () => {}, ...options } = {}) {
   }
 
   const id = current().given[key];
-  if (/^\w+$/.test(id ?? "")) watch(latest, id, false).catch((error) => show(element, forgotten(error)));
+  if (/^\w+$/.test(id ?? ""))
+    watch(latest, id, false).catch((error) => show(element, forgotten(error), options.instead?.()));
   return { element, start };
 }
 
@@ -114,7 +116,7 @@ async function follow(element, id, isWanted, options) {
   if (!isView) dispatchEvent(new Event("task"));
   show(status, summarize(task));
   const answer = (task.state === "done" || (render === tables && task.tables.length > 0)) && render(task);
-  show(element, summary && status, notes(task, notices), answer);
+  show(element, summary && status, notes(task, notices), answer, task.error && options.instead?.());
   return { task, wasGoing };
 }
 

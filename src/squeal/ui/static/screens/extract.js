@@ -1,6 +1,6 @@
 // Paste a URL, and see its list, its table and its article; or click the columns together.
 
-import { amend, current, go, route } from "../address.js";
+import { amend, changed, current, go, route } from "../address.js";
 import { call, perform, records, tableOf } from "../api.js";
 import {
   attempt,
@@ -32,21 +32,23 @@ import { offerWatch } from "./watches.js";
 
 const ROWS = 10;
 const TABS = {
-  found: { title: "What was found", build: (url) => [listCard(url), tableCard(url), articleCard(url)] },
+  found: { title: "What was found", build: findings },
   pick: { title: "Pick your own columns", build: picker },
 };
 
 export default function extract({ url, view: asked }, { offline }) {
   const tab = chosenTab(TABS, asked);
-  const fetching = taskView({ key: "fetch", render: () => null, notices: false, ended });
+  const fetching = taskView({ key: "fetch", render: showFetched, notices: false });
   const look = (fields, settings) =>
     offline
       ? go("extract", fields)
-      : fetching.start("views/fetch", fields, { settings, address: { next: fields.url } });
+      : fetching.start("views/fetch", fields, { settings, address: { next: fields.url }, isStep: fields.url !== url });
 
-  function ended(task) {
-    const { next } = current().given;
-    if (task.state === "done" && next) location.replace(route("extract", { url: next, view: asked }));
+  /** The same page keeps the columns that were picked in it. */
+  function showFetched() {
+    const { next, table, fields, records, single } = current().given;
+    const chosen = next === url && { table, fields, records, single };
+    if (next) location.replace(route("extract", { url: next, view: asked, ...chosen }));
   }
 
   function render(task) {
@@ -64,7 +66,7 @@ export default function extract({ url, view: asked }, { offline }) {
       h(
         "div",
         { class: "row" },
-        tabs("Ways to extract", TABS, tab, (name) => route("extract", { url, view: name })),
+        tabs("Ways to extract", TABS, tab, (name) => changed({ view: name })),
         h(
           "span",
           { class: "push small faint" },
@@ -75,7 +77,7 @@ export default function extract({ url, view: asked }, { offline }) {
       ),
       Boolean(page.needs_javascript) &&
         card(null, hint("This page is empty until its scripts have run."), !offline && row(runScripts)),
-      TABS[tab].build(url),
+      TABS[tab].build(url, page.content_type ?? ""),
     ];
   }
 
@@ -92,6 +94,15 @@ export default function extract({ url, view: asked }, { offline }) {
     ),
     url ? view("views/page", { url }, render, { notices: false }) : welcome(),
   ];
+}
+
+function findings(url, type) {
+  const cards = type.endsWith("pdf")
+    ? [articleCard]
+    : type.endsWith("json")
+      ? [listCard]
+      : [listCard, tableCard, articleCard];
+  return cards.map((build) => build(url));
 }
 
 function welcome() {
@@ -121,7 +132,8 @@ function extraction({ name, first, operation, args, empty, beside = () => null }
     const following = !isAll && records(task, "next_page").length > 0;
     const actions = [
       following && button("Follow the pager", followPager, { class: "primary" }),
-      isAll && button("First page only", () => reset()),
+      isAll && task.partial.length > 0 && button("Go on", followPager, { class: "primary" }),
+      isAll && button("First page only", reset),
       button("Save as a view", () => offerView(operation, { ...args(), all_pages: isAll })),
       button("Watch", async () => offerWatch(await sqlOf(task), table.columns)),
       following && h("span", { class: "faint" }, "This is the first of several pages."),
@@ -129,12 +141,21 @@ function extraction({ name, first, operation, args, empty, beside = () => null }
     return [
       !isAll && beside(task),
       named(task, table.name, { key: name, size: ROWS, empty }),
-      table.total > 0 && h("div", { class: "row small" }, actions),
+      table.total > 0 ? h("div", { class: "row small" }, actions) : isAll && instead(),
     ];
   }
 
+  const instead = () =>
+    h(
+      "div",
+      { class: "row small" },
+      button("Follow the pager", followPager, { class: "primary" }),
+      button("First page only", reset),
+    );
+  const allPages = () => taskView({ key, summary: true, render, instead });
+
   function followPager() {
-    const all = taskView({ key, summary: true, render });
+    const all = allPages();
     show(element, all.element);
     return all.start(operation, { ...args(), all_pages: true });
   }
@@ -144,10 +165,7 @@ function extraction({ name, first, operation, args, empty, beside = () => null }
     show(element, view(first, args(), render));
   }
 
-  show(
-    element,
-    key in current().given ? taskView({ key, summary: true, render }).element : view(first, args(), render),
-  );
+  show(element, key in current().given ? allPages().element : view(first, args(), render));
   return Object.assign(element, { reset });
 }
 
@@ -164,7 +182,7 @@ function offerView(operation, args) {
 }
 
 function listCard(url) {
-  const empty = link("Pick your own columns instead", "extract", { url, view: "pick" });
+  const empty = ["No list was found. ", link("Pick your own columns instead", "extract", { url, view: "pick" })];
   return card(
     "Records",
     extraction({ name: "records", first: "views/records", operation: "extract", args: () => ({ url }), empty }),
@@ -233,6 +251,13 @@ function pickedFields() {
   }
 }
 
+function unusedName(name) {
+  const taken = new Set(pickedFields().map((one) => one.name.toLowerCase()));
+  let [found, n] = [name, 1];
+  while (taken.has(found.toLowerCase())) found = `${name}_${++n}`;
+  return found;
+}
+
 function picker(url) {
   const [chips, result] = [stack(), stack()];
   const args = () => ({ url, fields: pickedFields().map(({ link, ...one }) => one), records: current().given.records });
@@ -246,7 +271,7 @@ function picker(url) {
     const isSame = (one) =>
       one.selector === own.selector && one.attribute === own.attribute && one.is_of_page === own.is_of_page;
     if (pickedFields().some(isSame)) return toast("That is a column already.");
-    change([...pickedFields(), { ...own, link: inLink?.selector }], { records: found });
+    change([...pickedFields(), { ...own, name: unusedName(own.name), link: inLink?.selector }], { records: found });
   }
 
   function change(fields, others = {}) {
@@ -275,9 +300,16 @@ function picker(url) {
         onchange: rename,
         "data-focus": `name ${place}`,
       }),
-      h("code", { class: "faint" }, one.selector, one.attribute && ` @${one.attribute}`),
-      h("span", { class: "push" }),
+      h("code", { class: "faint", title: one.selector }, one.selector, one.attribute && ` @${one.attribute}`),
+      Boolean(one.is_of_page && current().given.records) &&
+        h("span", { class: "badge plain" }, "the same in every row"),
       one.link && button("Add its link", () => change(all.toSpliced(place, 1, { ...one, link: undefined }, address))),
+      !one.attribute &&
+        tick("As text", "is_text", one.is_text, {
+          title: "Keep it as the page has it, and do not read it as a number or a date",
+          onchange: ({ target }) => change(all.with(place, { ...one, is_text: target.checked })),
+          "data-focus": `text ${place}`,
+        }),
       button("×", () => change(all.toSpliced(place, 1)), {
         "aria-label": `Remove ${one.name}`,
         "data-focus": "remove",

@@ -1,4 +1,4 @@
-import { current, go, route } from "../address.js";
+import { changed, go, withoutArrangements } from "../address.js";
 import { records, saveFile } from "../api.js";
 import {
   button,
@@ -98,11 +98,7 @@ function oneSite({ url, view: asked, scope, max_pages = 1000, depth }, { offline
     field("Clicks deep", "depth", depth, { type: "number", min: 0, size: "narrow", placeholder: "any" }),
     tick("Fetch fresh pages again too", "again"),
   ];
-  const sections = tabs("About the site", TABS, tab, (name) => route("site", { url, view: name }));
-  // A crawl that is going on stays in sight from tab to tab.
-  sections.addEventListener("click", ({ target }) => {
-    if (target.hash && current().given.crawl) target.hash += `&crawl=${current().given.crawl}`;
-  });
+  const sections = tabs("About the site", TABS, tab, (name) => changed({ ...withoutArrangements(), view: name }));
   return [card(null, overview, !offline && form("Crawl", crawl, options), crawling.element), sections, content];
 }
 
@@ -120,6 +116,7 @@ function summary(task) {
 function check(url, overview) {
   const empty = (task) => (task.partial.length ? "None so far." : "Every link works.");
   const checking = taskView({
+    key: "check",
     summary: true,
     render: (task) => named(task, "findings", { empty: empty(task) }),
     ended: () => overview.load(),
@@ -165,7 +162,7 @@ function audit(url, overview) {
   }
 
   const last = view("views/site_audit", { url }, render, { notices: false });
-  const auditing = taskView({ render: outcome, ended: () => (last.load(), overview.load()) });
+  const auditing = taskView({ key: "audit", render: outcome, ended: () => (last.load(), overview.load()) });
   const start = ({ external, max_pages }) =>
     auditing.start("audit", { url, external: Boolean(external), max_pages: Number(max_pages) });
   const options = [

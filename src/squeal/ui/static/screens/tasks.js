@@ -18,8 +18,13 @@ const onFind = (verb, what) => (task, args) => [
   { what, ...args, urls: args.urls?.join(" "), task },
 ];
 const onSite =
-  (verb, view, key = "task") =>
-  (task, { url }) => [verb, url, "site", { url, view, [key]: task }];
+  (verb, view) =>
+  (task, { url, scope, max_pages, depth }) => [
+    verb,
+    url,
+    "site",
+    { url, view, [view ?? "crawl"]: task, ...(!view && { scope, max_pages, depth }) },
+  ];
 const onExtract =
   (name) =>
   (task, { url, table, all_pages }) => ["Extract", url, "extract", { url, table, [`all_${name}`]: all_pages && task }];
@@ -42,7 +47,7 @@ const PLACES = {
   homepage: onFind("Home page", "homepage"),
   moved: onFind("Moved page", "moved"),
   search: onFind("Search", "search"),
-  crawl: onSite("Crawl", null, "crawl"),
+  crawl: onSite("Crawl"),
   check: onSite("Check", "check"),
   audit: onSite("Audit", "audit"),
   extract: onExtract("records"),
@@ -104,7 +109,8 @@ export default function tasks() {
           ? problem(error)
           : hint("None yet. Crawls, checks and queries show here, and go on when you leave their screen."),
       );
-    const elements = tasks.map((task) => {
+    const goingFirst = tasks.toSorted((a, b) => isGoing(b) - isGoing(a));
+    const elements = goingFirst.map((task) => {
       if (!entries.has(task.id)) entries.set(task.id, entry(task));
       return entries.get(task.id)(task);
     });

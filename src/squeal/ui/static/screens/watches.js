@@ -4,6 +4,7 @@ import { attempt, button, card, choice, counted, dialog, facts, field, h, hint, 
 import { named } from "../table.js";
 import { begin, scripts, taskView, view } from "../tasks.js";
 
+const REFUSAL_MS = 2000; // a name or a key that is refused within this time can be mended in the dialog
 const INTERVALS = [
   ["", "only when I ask"],
   [900, "every 15 minutes"],
@@ -15,7 +16,9 @@ const INTERVALS = [
 /** Asks how to watch a query, starts the watch, and opens it. */
 export function offerWatch(sql, columns) {
   async function submit({ name, key, seconds }) {
-    const task = await begin("views/start_watch", { name, sql, key: [key], seconds: seconds && Number(seconds) });
+    const args = { name, sql, key: [key], seconds: seconds && Number(seconds) };
+    const task = await begin("views/start_watch", args, { wait_ms: REFUSAL_MS });
+    if (task.error) throw new Error(task.error.message);
     go("watches", { name, task: task.id });
   }
   const likely = columns.find((name) => /^(link|url|id)$|_url$/.test(name)) ?? columns[0];

@@ -51,6 +51,19 @@ class TestFiltering:
         assert set(first[0].reason.removeprefix("shares the words ").split(", ")) <= set(WORDS["sea"].split())
         assert web.recommendations() == first + second
 
+    def test_what_a_folder_has_no_room_for_waits_for_its_next_cycle(self, server, web):
+        publish(server, web, subject_pages(8) | {"mixed": page("mixed", subjects=["sea", "sky", "pan"])})
+        keep(web, {"Sea": "sea0 sea1", "Odds": "mixed"})
+        for _ in range(3):
+            found = web.recommend("content", limit=2)
+            assert [one.folder for one in found if one.title.startswith("sea")] == ["Sea"] * 2
+
+    def test_pages_that_were_passed_over_do_not_send_their_subject_to_another_folder(self, server, web):
+        publish(server, web, subject_pages(22) | {"mixed": page("mixed", subjects=["sea", "sky", "pan"])})
+        keep(web, {"Sea": "sea0 sea1", "Odds": "mixed"})
+        web.rate_recommendation(web.recommend("content")[0].url, "read")
+        assert [one.folder for one in web.recommend("content") if one.title.startswith("sea")] == ["Sea"] * 10
+
     @pytest.mark.parametrize(("language", "expected"), [("en", ["lutra", "comet"]), ("cs", ["comet", "lutra"])])
     def test_a_model_reorders_what_it_can_read(self, server, connect, tmp_path, language, expected):
         web = connect(model=str(write_model(tmp_path / "model", "otter lutra", "comet", only_english=True)))

@@ -43,6 +43,10 @@ _MIN_JUDGED = 3  # pages of a cycle, before its precision means anything
 _POOR_PRECISION = 0.2
 _THRESHOLD_DECAY = 0.8  # in each cycle that is not poor
 
+# A folder that has its fill holds back its next pages from those that they fit clearly worse. Neither value is tuned.
+_CYCLES_AHEAD = 5
+_CLEARLY_WORSE = 0.9  # as a share of the score
+
 
 # These bound the work of a model for one folder.
 _EMBEDDED = 50  # candidates
@@ -73,14 +77,31 @@ class Chooser:
     def choose(self, method: str, folders: Sequence[Examples], limit: int) -> list[Recommendation]:
         """Give each page to the folder that it fits best, until each has `limit` or no more are good enough."""
         corpus, chosen, counts = self._corpus, [], Counter[str]()
+        held: dict[str, tuple[float, str]] = {}  # for later: the best score, and whose it is
+        ahead = limit * _CYCLES_AHEAD * (len(folders) > 1)
 
-        def queue(examples: Examples) -> Iterator[tuple[_Candidate, str]]:
-            wanted = takewhile(lambda _: counts[examples.folder] < limit, self._good_enough(method, examples))
-            return ((one, examples.folder) for one in wanted)
+        def queue(examples: Examples, only_holds: bool = False) -> Iterator[tuple[_Candidate, str, bool]]:
+            found = self._good_enough(method, examples)
+            wanted = (
+                islice(found, ahead)
+                if only_holds
+                else takewhile(lambda _: counts[examples.folder] < limit + ahead, found)
+            )
+            return ((one, examples.folder, only_holds) for one in wanted)
 
-        for one, folder in heapq.merge(*map(queue, folders), key=lambda pair: -pair[0].score):
+        # These may get a second turn, in which what was passed over does not count against them.
+        second_turns = [queue(one.without_ignored(), True) for one in folders if ahead and one.liked_some_of_late]
+        for one, folder, only_holds in heapq.merge(
+            *map(queue, folders), *second_turns, key=lambda item: -item[0].score
+        ):
             corpus.job.check_cancelled()
-            if counts[folder] < limit and (keys := self._keys([one.url])).isdisjoint(self._known):
+            if only_holds or counts[folder] >= limit:
+                counts[folder] += not only_holds
+                held.setdefault(one.url, (one.score, folder))
+                continue
+            best, holder = held.get(one.url, (one.score, folder))
+            is_free = holder == folder or one.score >= best * _CLEARLY_WORSE
+            if is_free and (keys := self._keys([one.url])).isdisjoint(self._known):
                 url = corpus.landings([one.url]).get(one.url, one.url)
                 page = corpus.outcomes([url]).get(url)
                 about = describe(corpus.store, page.document_id if page else None)

@@ -15,7 +15,7 @@ from squeal.wording import some_of
 _KINDS = (r"part_\d+\.csv", r".*\.(?:html?|xbel)", r"(?!.*password).*\.(?:csv|json)")
 
 
-def unpack_download(data: bytes, notices: list[str]) -> list[bytes]:
+def unpack_download(data: bytes, notices: list[str]) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             files = {
@@ -28,7 +28,7 @@ def unpack_download(data: bytes, notices: list[str]) -> list[bytes]:
                 raise too_big()
             if others := sorted(files.keys() - set(chosen)):
                 notices.append(f"these files in it were not read: {some_of(others, 5)}")
-            return [archive.read(name) for name in chosen]
+            return {name: archive.read(name) for name in chosen}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, ValueError, OSError) as error:
         raise Unreadable(f"it is a damaged or encrypted ZIP file; unpack it, if you can ({error})") from None
 

@@ -68,8 +68,9 @@ def _read(path: Path, encoding: str | None, collection: Collection) -> None:
     elif data.startswith(BINARY_PLIST):
         read_safari(data, collection)
     elif data.startswith(ZIP):
-        for part in unpack_download(data, collection.notices):
-            _read_text(decode(part if encoding else _as_declared(part), encoding, collection.notices), collection)
+        for name, part in unpack_download(data, collection.notices).items():
+            with errors_naming(Path(f"{path}/{name}")):
+                _read_text(decode(part if encoding else _as_declared(part), encoding, collection.notices), collection)
     elif data.startswith(GZIP):
         raise Unreadable("it is compressed; unpack it")
     else:

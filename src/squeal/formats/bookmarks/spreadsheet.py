@@ -9,7 +9,7 @@ from squeal.document.files import Unreadable
 from squeal.document.sheets.delimited import read_delimited
 from squeal.document.sheets.grid import MAX_TITLE_ROWS, PADDING, Row, is_blank
 from squeal.formats.bookmarks.collection import Collection, Folder, names
-from squeal.wording import snake_case
+from squeal.wording import excerpt, snake_case, some_of
 
 _HEADINGS = {
     "url": ("url", "href", "link", "address"),
@@ -30,6 +30,11 @@ def read_csv(text: str, collection: Collection) -> None:
         raise Unreadable("it is in no known bookmark format (a CSV file needs a column headed url)")
     header = rows[start]
     columns = _columns(header)
+    if "password" in map(snake_case, header):
+        raise Unreadable("it holds passwords, not bookmarks")
+    filled = {n for row in rows[start + 1 :] for n, cell in enumerate(row[: len(header)]) if cell.strip(PADDING)}
+    if unread := [excerpt(header[n]) for n in sorted(filled - {*columns.values()})]:
+        collection.notices.append(f"these columns were not read: {some_of(unread, 8)}")
     is_instapaper = "selection" in map(snake_case, header)  # whose folders do not nest
     for row in rows[start + 1 :]:
         if row == header:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import shlex
 import sys
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,7 @@ from squeal.connection.operation import Arg
 from squeal.errors import Error, ProgrammingError
 from squeal.formats.bookmarks.write import WRITERS
 from squeal.formats.escaping import printable
+from squeal.store.bookmarks import DEFAULT_OWNER
 from squeal.wording import counted
 
 _STDOUT = Path("-")
@@ -59,7 +61,15 @@ def export(
 
 
 @command(Connection.check_bookmarks)
-def check(run: Run, output: str | None, drop_dead: bool, drop_duplicates: bool) -> int:
+def check(
+    run: Run,
+    paths: list[str],
+    browser: str | None,
+    owner: str,
+    output: str | None,
+    drop_dead: bool,
+    drop_duplicates: bool,
+) -> int:
     if (drop_dead or drop_duplicates) and not output:
         raise ProgrammingError("bookmarks are dropped only from the repaired copy, so give --output FILE")
     run.settings["allow_partial"] = True  # a bookmark that was not reached is reported as unknown, and is kept as it is
@@ -73,6 +83,10 @@ def check(run: Run, output: str | None, drop_dead: bool, drop_duplicates: bool) 
     if output:
         written = counted(len(result.bookmarks), "bookmark")
         report.tell(f"{Path(output)}: {written}, {result.repaired:,} repaired, {result.dropped:,} dropped")
+        if (result.repaired or result.dropped) and not (paths or browser):
+            whose = f" --owner {shlex.quote(owner)}" * (owner != DEFAULT_OWNER)
+            adopt = f"squeal bookmarks import --replace {shlex.quote(output)}{whose}"
+            report.tell(f"the stored collection is as it was; to make it the same as the copy: {adopt}")
     elif result.repaired:
         report.tell(f"{result.repaired:,} can be repaired with --output FILE")
     return BROKEN_LINKS if result.dead else report.exit_status

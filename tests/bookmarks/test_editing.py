@@ -1,10 +1,12 @@
 import io
+import shlex
 import zipfile
 
 import pytest
 
 import squeal
 from squeal.formats.bookmarks.profiles import find_profiles
+from squeal.language.listener import Listener
 from tests.bookmarks.whole import ICON, WHOLE
 from tests.server import redirect
 
@@ -50,7 +52,7 @@ def test_every_edit_can_be_undone(web):
     crabs, kelp, tides = ids(web).values()
     steps = [
         lambda editor: editor.add("c.test/new", "New", "Coast/Later", ["a"], "Mine"),
-        lambda editor: editor.change(kelp, "http://a.test/kelp", "Wrack", "Coast", [], ""),
+        lambda editor: editor.change(kelp, "http://a.test/kelp", "Wrack", "Coast", [], "", ["unread"]),
         lambda editor: editor.tag([crabs, tides], ["sea", " "], ["shore"]),
         lambda editor: editor.move([tides], "Coast/Later"),
         lambda editor: editor.change_folder(["Coast", "Later"], "Soon/Now", "A note"),
@@ -73,6 +75,22 @@ def test_every_edit_can_be_undone(web):
         with web.bookmark_editor("me") as editor:
             editor.undo(web.last_bookmark_edit("me")[0])
         assert exported(web) == states.pop()
+
+
+def test_a_new_folder_goes_under_one_with_a_slash_in_its_name(web, tmp_path):
+    (tmp_path / "slash.html").write_text(WHOLE.replace("Coast", "TCP/IP"))
+    web.import_bookmarks(tmp_path / "slash.html", replace=True)
+    with web.bookmark_editor("me") as editor:
+        assert editor.change_folder(["TCP/IP", "Later"], "TCP/IP/Soon/ Now/", "") == ("TCP/IP", "Soon", "Now")
+
+
+def test_a_search_gives_titles_first_and_the_text_of_pages_last(server, web):
+    server.pages |= {"http://a.test/guide": "<p>Spring tides", "http://b.test/": "Tables"}
+    web.check_bookmarks()
+    crabs, kelp, tides = ids(web).values()
+    assert list(web.find_bookmarks("me", "tides", Listener())) == [tides, crabs, kelp]
+    assert list(web.find_bookmarks("me", "spring", Listener())) == [kelp, crabs]
+    assert list(web.find_bookmarks("me", "#Shore", Listener())) == [crabs]
 
 
 def test_an_old_id_never_stands_for_another_bookmark(web, tmp_path):
@@ -107,6 +125,18 @@ def test_passwords_beside_an_export_are_never_read(web, tmp_path):
         web.import_bookmarks(tmp_path / "safari.zip")
 
 
+def test_passwords_are_known_by_their_heading_in_any_language(web, tmp_path):
+    with zipfile.ZipFile(tmp_path / "safari.zip", "w") as archive:
+        archive.writestr("Passwörter.csv", "Title,URL,Password,Notes\nBank,http://bank.test/,x,secret")
+    with pytest.raises(squeal.DataError, match=r"safari\.zip.Passwörter\.csv: it holds passwords"):
+        web.import_bookmarks(tmp_path / "safari.zip")
+
+
+def test_columns_that_are_left_out_are_named(web, tmp_path):
+    (tmp_path / "drops.csv").write_text("url,note,cover,highlights\nhttp://c.test/,Mine,,A fine line")
+    assert web.import_bookmarks(tmp_path / "drops.csv").notices[0].endswith("were not read: 'highlights'")
+
+
 def test_firefox_from_the_microsoft_store(tmp_path):
     profile = (
         tmp_path / "AppData/Local/Packages/Mozilla.Firefox_n8/LocalCache/Roaming/Mozilla/Firefox/Profiles/x.default"
@@ -125,3 +155,10 @@ def test_bookmarks_that_lead_to_one_notice_are_not_duplicates(server, web, tmp_p
     (tmp_path / "old.csv").write_text("\n".join(["url", *old]))
     done = web.check_bookmarks(tmp_path / "old.csv", output=io.BytesIO(), drop_duplicates=True)
     assert ([one.verdict for one in done.findings], [one.url for one in done.bookmarks]) == ([verdict] * count, old)
+
+
+def test_a_check_says_how_to_adopt_its_copy(server, web, cli):
+    server.pages |= {"http://a.test/guide": redirect("http://a.test/book", 301), "http://a.test/book": "Guide"}
+    advice = cli("bookmarks", "check", "-o", "all new.html")[2].rpartition(": squeal ")[2]
+    assert cli(*shlex.split(advice))[0] == 0
+    assert "http://a.test/book#kelp" in exported(web) and "/guide" not in exported(web)

@@ -59,8 +59,11 @@ def test_adding_editing_tagging_moving_and_deleting_with_undo(page, web, whole):
     web.import_bookmarks(whole)
     page.open("bookmarks")
     press(page, "Add")
-    page.keyboard.type("c.test/new\tNew\tInland\n")
+    for text, key in (("c.test/new", "Tab"), ("New", "Tab"), ("Inland", "Enter")):
+        page.keyboard.type(text)
+        page.keyboard.press(key)
     row = page.get_by_role("row").filter(has_text="c.test/new")
+    expect(row).to_contain_text("Inland")
     row.get_by_role("button", name="Edit").click()
     page.get_by_label("Title", exact=True).fill("Newer")
     page.keyboard.press("Enter")
@@ -94,7 +97,8 @@ def test_a_dead_page_is_found_by_its_text_and_read(server, page, web, collect, d
     page.open("bookmarks")
     page.get_by_label("Words").fill("urchin über c++")
     page.keyboard.press("Enter")
-    expect(page.locator("mark")).to_have_text(["Urchins graze on kelp."])
+    expect(page.locator("tbody")).to_contain_text("Urchins graze on kelp.")
+    expect(page.locator("mark")).to_have_text(["Urchins"])
     page.get_by_role("link", name="Saved copy").click()
     expect(page.frame_locator("iframe").get_by_text("Urchins graze on kelp.")).to_be_visible()
 
@@ -112,6 +116,7 @@ def test_repairs_are_reviewed_and_only_hopeless_bookmarks_deleted(server, page, 
     press(page, "Check now")
     expect(page.locator("td[data-column=verdict]")).to_have_text(["moved", "soft 404", "soft 404", "moved", "moved"])
     assert addresses(web) == [f"http://{url}" for url in saved]
+    expect(page.get_by_role("link", name="saved copy")).to_have_count(3)  # a notice is no copy
 
     press(page, "Apply 1 sure repair")
     press(page, "Delete 2 dead bookmarks with no repair")
@@ -132,8 +137,106 @@ def test_a_dead_bookmark_with_an_unsure_repair_is_kept(server, page, web, collec
     press(page, "Delete 1 dead bookmark with no repair")
     expect(page.get_by_text("Left for you to look at: 1 unsure repair.")).to_be_visible()
     assert addresses(web) == ["http://a.test/old/kelp-survey.html"]
+    press(page, "Show those")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.get_by_role("link", name="saved copy")).to_have_count(0)
     done = web.check_bookmarks(drop_dead=True)
     assert (done.repaired, done.dropped, len(done.dead)) == (0, 0, 1)
+
+
+def test_a_duplicate_is_merged_only_while_its_original_is_the_same_page(server, page, web, collect):
+    server.pages |= {"http://a.test/old": redirect("http://a.test/new", 301), "http://a.test/new": "New"}
+    server.pages["http://b.test/"] = "Other"
+    collect(*({"url": url, "folder": [name]} for url in ("http://b.test/", "http://a.test/old") for name in "AB"))
+    page.open("bookmarks", view="check")
+    press(page, "Check now")
+    press(page, "Apply 2 sure repairs")
+    expect(page.get_by_text("Changed", exact=True)).to_have_count(2)
+    with web.bookmark_editor("me") as editor:
+        editor.change(1, "http://c.test/", "", "A", [], "", [])
+    page.reload()
+    press(page, "Merge 1 duplicate")
+    expect(page.get_by_role("log")).to_contain_text("merged")
+    assert addresses(web) == ["http://c.test/", "http://b.test/", "http://a.test/new"]
+
+
+def test_an_edit_that_changes_nothing_does_not_offer_to_undo_the_import(page, web, whole):
+    web.import_bookmarks(whole)
+    page.open("bookmarks")
+    page.get_by_role("button", name="Edit").first.click()
+    press(page, "Save")
+    expect(page.get_by_role("log")).to_have_text("Nothing was changed.×")
+
+
+def test_edits_of_a_folder_can_be_undone_from_where_they_lead(page, web, whole):
+    web.import_bookmarks(whole)
+    page.open("bookmarks", folder='["Coast"]')
+    press(page, "Edit the folder")
+    page.get_by_label("Folder, such as").fill("Shore")
+    press(page, "Save")
+    expect(page.get_by_role("heading", name="Shore")).to_be_visible()
+    press(page, "Undo")
+    expect(page.get_by_role("heading", name="Coast")).to_be_visible()
+    press(page, "Delete the folder")
+    expect(page.locator("tbody")).to_contain_text("Tides")
+    press(page, "Undo")
+    expect(page.get_by_role("heading", name="Coast")).to_be_visible()
+    assert len(addresses(web)) == 3
+
+
+@pytest.mark.parametrize("view", ["collection", "check"])
+def test_an_edit_keeps_the_place_and_the_focus(page, web, collect, view):
+    collect(*({"url": f"http://a.test/{n}", "title": f"Page {n}"} for n in range(45)))
+    page.open("bookmarks", view=view)
+    if view == "check":
+        press(page, "Check now")
+    row = page.get_by_role("row").filter(has_text="Page 40")
+    row.get_by_role("button", name="Edit").press("Enter")
+    page.get_by_label("Note").fill("Seen")
+    page.get_by_role("button", name="Save").press("Enter")
+    expect(page.get_by_role("log")).to_contain_text("edited 'Page 40'")
+    expect(row.get_by_role("button", name="Edit")).to_be_focused()
+    expect(row).to_be_in_viewport()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("log")).to_contain_text("deleted 1 bookmark")
+    page.keyboard.press("Control+z")
+    expect(page.get_by_role("log")).to_contain_text("Undone")
+    expect(row).to_be_in_viewport()
+    assert len(addresses(web)) == 45
+
+
+def test_a_new_bookmark_gets_a_title_a_copy_and_its_marks(server, page, web, whole):
+    server.pages["http://a.test/guide"] = "<title>A guide to pools</title>"
+    web.import_bookmarks(whole)
+    page.open("bookmarks")
+    press(page, "Add")
+    page.keyboard.type("a.test/guide")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("You have this page already, in Coast.")).to_be_visible()
+    page.get_by_label("Unread").check()
+    press(page, "Save")
+    page.get_by_role("link", name="unread 1").click()
+    expect(page.locator("tbody tr")).to_contain_text(["A guide to pools"])
+    expect(page.get_by_role("link", name="Saved copy")).to_have_count(1)
+    press(page, "Edit")
+    page.get_by_label("Unread").uncheck()
+    press(page, "Save")
+    expect(page.get_by_text("None.")).to_be_visible()
+
+
+def test_many_folders_open_a_level_at_a_time_and_every_tag_can_be_reached(page, collect):
+    collect(*({"url": f"http://a.test/{n}", "folder": [f"F{n % 2}", f"G{n}"], "tags": [f"t{n}"]} for n in range(70)))
+    page.open("bookmarks")
+    folders = page.get_by_role("navigation", name="Folders").get_by_role("link")
+    expect(folders).to_contain_text(["All", "F0 35", "F1 35"])
+    press(page, "Folders and tags")
+    for key in ("Tab", "Tab", "Tab", "Enter"):  # past Undo and All
+        page.keyboard.press(key)
+    expect(folders).to_have_count(38)
+    page.get_by_text("30 more").click()
+    page.get_by_role("link", name="t8 1", exact=True).click()
+    expect(page.locator("tbody tr")).to_contain_text(["a.test/8"])
 
 
 def test_hostile_text_stays_text(page, collect):

@@ -184,13 +184,14 @@ def test_the_workbench(page, web, collection):
     page.open("bookmarks", view="recommendations")
     page.get_by_role("button", name="Recommend now").click()
     page.get_by_role("button", name="Add", exact=True).first.click(timeout=60_000)
-    expect(page.get_by_text("Added", exact=True)).to_be_visible()
+    expect(page.get_by_text("Added", exact=True)).to_be_focused()
     first = {one.url for one in web.recommendations()}
     with page.expect_response("**/api/recommendations?*"):
         time.sleep(1)  # a second click at once would count as a double-click
         page.get_by_role("button", name="Recommend now").click()
     second = {one.url for one in web.recommendations()} - first
     assert len(second) >= 3 and all(url.startswith("http://sea.test/") for url in second)
+    expect(page.get_by_text("new", exact=True)).to_have_count(len(second))
     page.get_by_role("button", name="Delete").first.click()
     expect(page.get_by_text("Deleted")).to_be_visible()
     assert sorted(feedback(web).values()) == ["add", "delete"]

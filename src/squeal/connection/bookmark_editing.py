@@ -12,7 +12,7 @@ from squeal.relations.relation import Context
 from squeal.store.bookmarks import entries_of, last_edit
 
 if TYPE_CHECKING:
-    from squeal.apps.bookmarks import BookmarkFinding
+    from squeal.apps.bookmarks import Reviewed
     from squeal.apps.bookmarks.editing import Editor
 
 
@@ -34,18 +34,21 @@ class BookmarkEditingMethods(BaseConnection):
 
         return self._perform(lambda context: find_bookmarks(context, owner, words), listener)
 
-    def review_bookmarks(
-        self, owner: str, ask_helpers: bool, listener: Listener
-    ) -> list[tuple[int, int | None, BookmarkFinding]]:
-        """Check a collection and repair nothing. Each finding has its bookmark's id, and that of any original."""
-        from squeal.apps.bookmarks import checking, repairing
+    def review_bookmarks(self, owner: str, ask_helpers: bool, listener: Listener) -> list[Reviewed]:
+        """Check a collection and repair nothing."""
+        from squeal.apps.bookmarks import Reviewed, checking, repairing
 
-        def work(context: Context) -> list[tuple[int, int | None, BookmarkFinding]]:
+        def work(context: Context) -> list[Reviewed]:
             checking.collection_to_check(context, (), None, None, owner)
             ids, entries = zip(*entries_of(self._store, owner).items(), strict=True)
             diagnoses = checking.diagnose_bookmarks(context, entries, ask_helpers)
             found = repairing.assess(entries, diagnoses, repairing.Repairs(float("inf"), False, False))
             places = zip(found.places, found.check.findings, strict=True)
-            return [(ids[own], None if kept is None else ids[kept], finding) for (own, kept), finding in places]
+            return [
+                Reviewed(finding, ids[own])
+                if kept is None
+                else Reviewed(finding, ids[own], ids[kept], entries[kept].address)
+                for (own, kept), finding in places
+            ]
 
         return self._perform(work, listener)

@@ -60,6 +60,15 @@ class BookmarkFinding(NamedTuple):
     confidence: float | None = None
 
 
+class Reviewed(NamedTuple):
+    """A finding about a stored bookmark."""
+
+    finding: BookmarkFinding
+    id: int
+    original: int | None = None  # the id of the one that it duplicates
+    original_url: str | None = None
+
+
 @dataclass(frozen=True)
 class BookmarkCheck:
     checked: int

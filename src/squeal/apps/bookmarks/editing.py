@@ -8,7 +8,7 @@ from functools import cached_property
 from squeal import urls
 from squeal.apps.bookmarks.importing import check_owner, only_bookmarks
 from squeal.apps.bookmarks.repairing import combined, moved_to
-from squeal.errors import ProgrammingError
+from squeal.errors import ProgrammingError, one_of
 from squeal.formats.bookmarks.collection import MAX_DEPTH, Collection, Folder
 from squeal.store import bookmarks as stored
 from squeal.store import user_tables
@@ -17,6 +17,8 @@ from squeal.store.database import Store, now
 from squeal.wording import counted, excerpt
 
 Path = tuple[str, ...]
+
+MARKS = ("private", "unread")  # the flags that a user sets
 
 
 class Editor:
@@ -27,17 +29,29 @@ class Editor:
         self._store, self._owner = store, owner
         self._entries = stored.entries_of(store, owner)
 
-    def add(self, address: str, title: str, folder: str, tags: Sequence[str], note: str) -> None:
-        new = self._in_folder(_written(address, title, tags, note)._replace(added_at=now()), self._path(folder))
+    def add(
+        self, address: str, title: str, folder: str, tags: Sequence[str], note: str, marks: Sequence[str] = ()
+    ) -> None:
+        new = _marked(_written(address, title, tags, note), marks)._replace(added_at=now())
+        new = self._in_folder(new, self._path(folder))
         if any((one.address, one.folder) == (new.address, new.folder) for one in self._entries.values()):
             raise ProgrammingError("that folder has this address already")
         self._save(f"added {excerpt(new.title or new.url)}", {}, [new])
 
-    def change(self, number: int, address: str, title: str, folder: str, tags: Sequence[str], note: str) -> None:
+    def change(
+        self,
+        number: int,
+        address: str,
+        title: str,
+        folder: str,
+        tags: Sequence[str],
+        note: str,
+        marks: Sequence[str],
+    ) -> None:
         (old,), new = self._chosen([number]).values(), _written(address, title, tags, note)
         changed = old._replace(url=new.url, href=new.href, title=new.title, tags=new.tags, note=new.note)
         path = old.folder if folder == "/".join(old.folder) else self._path(folder)
-        self._save(f"edited {excerpt(new.title or new.url)}", {number: self._in_folder(changed, path)})
+        self._save(f"edited {excerpt(new.title or new.url)}", {number: self._in_folder(_marked(changed, marks), path)})
 
     def move(self, numbers: Sequence[int], folder: str) -> None:
         path = self._path(folder)
@@ -56,8 +70,8 @@ class Editor:
     def delete(self, numbers: Sequence[int]) -> None:
         self._save(f"deleted {_counted(self._chosen(numbers).values())}", dict.fromkeys(numbers))
 
-    def change_folder(self, path: Sequence[str], folder: str, note: str) -> None:
-        """Rename or move a folder with all that is in it, and set its note."""
+    def change_folder(self, path: Sequence[str], folder: str, note: str) -> Path:
+        """Rename or move a folder with all that is in it, set its note, and return its new path."""
         old = tuple(path)
         if not (new := old if folder == "/".join(old) else self._path(folder)):
             raise ProgrammingError("a folder needs a name")
@@ -71,6 +85,7 @@ class Editor:
             changed[own] = changed[own]._replace(note=entry.entries[0].note)
         added = [self._in_folder(entry.entries[0], new)] if own is None and note.strip() else []
         self._save(f"edited the folder {'/'.join(new)}", changed, added)
+        return new
 
     def delete_folder(self, path: Sequence[str]) -> None:
         inside = self._under(tuple(path))
@@ -112,14 +127,17 @@ class Editor:
         return found
 
     def _path(self, folder: str) -> Path:
-        """Return the folder that is written so, since a name may hold a slash, or else a new one."""
-        known = (one.folder[:depth] for one in self._entries.values() for depth in range(len(one.folder) + 1))
-        names = [name for name in folder.split("/") if name.strip()]
+        """Return the folder that is written so. A name may hold a slash, so those that exist are matched first."""
+        known = dict.fromkeys(one.folder[:n] for one in self._entries.values() for n in range(1, len(one.folder) + 1))
+        written = {path: "/".join(path) + "/" for path in known}
+        above = [path for path in known if f"{folder}/".startswith(written[path])]
+        parent = max(above, key=lambda path: len(written[path]), default=())
+        names = [*parent, *(name for name in folder[len(written.get(parent, "")) :].split("/") if name.strip())]
         if len(names) > MAX_DEPTH:
             raise ProgrammingError(f"folders may be nested {MAX_DEPTH} deep")
         if RECOMMENDED in names:
             raise ProgrammingError(f"{RECOMMENDED!r} is not a folder of your own")
-        return next((path for path in known if "/".join(path) == folder), None) or Folder.at(names).path
+        return Folder.at(names).path
 
     def _in_folder(self, entry: Bookmark, path: Path) -> Bookmark:
         flags = {*entry.flags} - {"toolbar"} | ({"toolbar"} if path[:1] in self._toolbars else set())
@@ -137,6 +155,11 @@ def _written(address: str, title: str = "", tags: Sequence[str] = (), note: str 
     if not collection.entries:
         raise ProgrammingError(f"{excerpt(address)} is not a URL")
     return collection.entries[0]
+
+
+def _marked(bookmark: Bookmark, marks: Sequence[str]) -> Bookmark:
+    flags = {*bookmark.flags} - {*MARKS} | {one_of("mark", mark, MARKS) for mark in marks}
+    return bookmark._replace(flags=tuple(sorted(flags)))
 
 
 def _tags(names: Sequence[str]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-import { go, route } from "../../address.js";
+import { go } from "../../address.js";
 import { perform, records, save } from "../../api.js";
 import {
   attempt,
@@ -13,6 +13,7 @@ import {
   link,
   number,
   outward,
+  problem,
   row,
   shortened,
   show,
@@ -22,9 +23,10 @@ import {
 } from "../../dom.js";
 import { badge, named } from "../../table.js";
 import { view } from "../../tasks.js";
-import { details, editing } from "./editing.js";
+import { details, editing, marksIn } from "./editing.js";
+import { placeIn } from "./place.js";
+import { foldersOf, ways } from "./side.js";
 
-const MOST_TAGS = 60;
 const FORMATS = [
   ["html", "HTML, for any browser"],
   ["json", "JSON"],
@@ -32,80 +34,49 @@ const FORMATS = [
 ];
 
 export default function collection(owner, given) {
-  const { words = "", tag = "" } = given;
+  const { words = "", tag = "", mark = "" } = given;
   const path = pathIn(given.folder);
-  const here = (changes) => ({ owner: given.owner, words, tag, folder: given.folder, ...changes });
+  const here = (changes) => ({ owner: given.owner, words, tag, mark, folder: given.folder, ...changes });
   const [selected, bar, heading, transfer] = [new Set(), h("div", { class: "row small" }), stack(), stack()];
   let [paths, table] = [[], null];
 
-  const reload = () => (selected.clear(), Promise.all([side.load(), listing.load()]));
+  async function reload() {
+    selected.clear();
+    place.keep();
+    await Promise.all([side.load(), listing.load()]);
+  }
+
   const edits = editing(owner, reload, () => paths);
 
   function drawSide(task) {
-    const folders = withParents(records(task, "folders"));
+    const folders = foldersOf(task);
     const [last] = records(task, "last_edit");
-    const others = records(task, "owners").filter((one) => one.owner !== owner);
     paths = folders.map((one) => one.path.join("/"));
     show(heading, folderHeading(folders.find((one) => one.key === JSON.stringify(path))));
-    const tagLink = (one) =>
-      h(
-        "a",
-        { href: route("bookmarks", here({ tag: one.tag })), class: "badge" },
-        `${shortened(one.tag, 30)} ${one.bookmarks}`,
-      );
-    const tags = records(task, "tags").slice(0, MOST_TAGS);
-    return [
-      last &&
-        h(
-          "div",
-          { class: "small" },
-          button(`Undo: ${last.description}`, () => edits.undo(last), { "data-focus": "undo" }),
-        ),
-      h(
-        "nav",
-        { class: "list", "aria-label": "Folders" },
-        h("h2", {}, "Folders"),
-        link("All", "bookmarks", here({ folder: null, tag: null })),
-        folders.map(folderLink),
-      ),
-      tags.length > 0 && [h("h2", {}, "Tags"), h("div", { class: "row small" }, tags.map(tagLink))],
-      others.length > 0 &&
-        h(
-          "div",
-          { class: "list" },
-          h("h2", {}, "Other collections"),
-          others.map((one) => link(`${one.owner} (${number(one.bookmarks)})`, "bookmarks", { owner: one.owner })),
-        ),
-    ];
+    const undo = last && button(`Undo: ${last.description}`, () => edits.undo(last), { "data-focus": "undo" });
+    return [undo && h("div", { class: "small" }, undo), ways(task, folders, { owner, path, here })];
   }
 
-  function folderLink({ path: own, key, bookmarks, note }) {
-    const attributes = {
-      href: route("bookmarks", here({ folder: key })),
-      "aria-current": key === JSON.stringify(path) && "page",
-    };
-    const element = h(
-      "a",
-      attributes,
-      own.at(-1) || "(no name)",
-      " ",
-      h("span", { class: "small faint" }, number(bookmarks)),
-      note && h("p", { class: "small faint" }, shortened(note, 80)),
-    );
-    element.style.marginLeft = `${Math.min(own.length - 1, 8) * 12}px`;
-    return element;
+  /** Resolves when the folder is shown, since a new screen clears the message of the last. */
+  function visit(to) {
+    const drawn = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+    go("bookmarks", here({ folder: to.length ? JSON.stringify(to) : null }));
+    return drawn;
   }
 
   function folderHeading(folder) {
-    const tagged = tag && [h("span", { class: "badge" }, tag), link("any tag", "bookmarks", here({ tag: null }))];
-    if (!folder) return tagged && h("div", { class: "row small" }, tagged);
-    const renamed = (to) => go("bookmarks", here({ folder: JSON.stringify(to) }));
+    const narrowed = Object.entries({ tag, mark }).map(
+      ([name, value]) =>
+        value && [h("span", { class: "badge" }, value), link(`any ${name}`, "bookmarks", here({ [name]: null }))],
+    );
+    if (!path.length) return (tag || mark) && h("div", { class: "row small" }, narrowed);
+    if (!folder) return hint(`There is no folder ${path.join(" / ")}.`);
     const actions = [
-      button("Edit the folder", () => edits.openFolder(path, folder.note, renamed)),
-      button("Delete the folder", () => edits.edit("delete_folder", { path })),
+      button("Edit the folder", () => edits.openFolder(path, folder.note, visit)),
+      button("Delete the folder", () => edits.deleteFolder(path, visit)),
     ];
     return [
-      h("div", { class: "row small" }, h("h3", {}, path.join(" / ")), tagged, actions),
+      h("div", { class: "row small" }, h("h3", {}, path.join(" / ")), narrowed, actions),
       folder.note && h("p", { class: "prose" }, folder.note),
     ];
   }
@@ -150,15 +121,16 @@ export default function collection(owner, given) {
       button("×", () => edits.edit("delete_bookmarks", { ids: [id] }), { "aria-label": "Delete", title: "Delete" }),
     ];
     const cells = {
-      title: summary,
-      tags: ({ tags }) =>
-        JSON.parse(tags.endsWith("…") ? "[]" : tags).map((name) => [link(name, "bookmarks", here({ tag: name })), " "]),
+      title: (one) => summary(one, words, here),
       added: ({ added }) => added,
       verdict: ({ verdict }) => verdict && badge(verdict),
     };
-    const isNarrowed = words || tag || path.length;
-    const empty = isNarrowed ? "None." : "None yet. Export them from your browser, and import the file.";
-    const hide = ["id", "href", "note", "has_copy", "kind", "match"];
+    const isNarrowed = tag || mark || path.length > 0;
+    const wider =
+      words && isNarrowed && link("Search the whole collection", "bookmarks", { owner: given.owner, words });
+    const empty =
+      words || isNarrowed ? ["None. ", wider] : "None yet. Export them from your browser, and import the file.";
+    const hide = ["id", "href", "note", "folder", "folder_list", "tags", "flags", "has_copy", "kind", "match"];
     const headings = { verdict: "Last fetch" };
     table = named(task, "bookmarks", {
       size: 50,
@@ -168,8 +140,9 @@ export default function collection(owner, given) {
       actions,
       hide,
       empty,
-      drawn: () => attempt(showIcons),
+      drawn: () => (place.restore(), attempt(showIcons)),
     });
+    if (!task.tables[0].total) place.restore();
     drawSelection();
     return [task.tables[0].total > 0 && bar, table];
   }
@@ -199,7 +172,7 @@ export default function collection(owner, given) {
       );
       await reload();
     } catch (error) {
-      show(transfer, h("pre", { class: "note error", role: "alert" }, error.message));
+      show(transfer, problem(error));
     } finally {
       picker.value = "";
     }
@@ -225,10 +198,12 @@ export default function collection(owner, given) {
     limit: 100_000,
     clip: 1_000_000,
   });
-  const listing = view("views/bookmarks", { owner, words, tag, folder: path }, drawListing, {
+  const listing = view("views/bookmarks", { owner, words, tag, mark, folder: path }, drawListing, {
     notices: false,
     limit: 0,
   });
+  const place = placeIn(listing);
+  const aside = h("aside", { class: "card side", tabindex: -1, "aria-label": "Folders and tags" }, side);
   const picker = h("input", { type: "file", hidden: true, onchange: importFile });
   const search = form(
     "Search",
@@ -238,6 +213,7 @@ export default function collection(owner, given) {
   );
   const actions = row(
     h("h2", {}, owner === "me" ? "Your bookmarks" : `Bookmarks of ${owner}`),
+    button("Folders and tags", () => aside.focus(), { class: "link" }), // they come after all the rows
     h("span", { class: "push" }),
     button("Add", () => edits.open({ folder: path.join("/") })),
     button("Import a file", () => picker.click()),
@@ -251,22 +227,36 @@ export default function collection(owner, given) {
       link("A check", "bookmarks", { view: "check", owner: given.owner }),
       " fetches them all.",
     );
+  return h("div", { class: "beside" }, card(null, actions, transfer, search, advice, heading, listing), aside);
+}
+
+function summary({ id, kind, title, href, note, match, folder, folder_list, tags, flags }, words, here) {
+  if (kind === "separator") return h("hr", { "aria-label": "Separator" });
+  const isWhole = (list) => !list.endsWith("…");
+  const filed = [
+    folder && isWhole(folder_list) && h("span", { class: "faint" }, JSON.parse(folder_list).join(" / ")),
+    isWhole(tags) && JSON.parse(tags).map((tag) => link(`#${tag}`, "bookmarks", here({ tag }))),
+    marksIn(flags).map((mark) => h("span", { class: "badge plain" }, mark)),
+  ];
   return h(
     "div",
-    { class: "beside" },
-    card(null, actions, transfer, search, advice, heading, listing),
-    h("aside", { class: "card side" }, side),
+    { class: "bookmark" },
+    h("p", {}, h("span", { "data-icon": id, class: "icon" }), outward(href, title ?? shortened(href, 120))),
+    title && h("p", { class: "small faint" }, shortened(href, 120)),
+    note && h("p", { class: "small remark" }, note),
+    match && h("p", { class: "small" }, marked(match, words)),
+    h("p", { class: "row small" }, filed),
   );
 }
 
-function summary({ id, kind, title, href, note, match }) {
-  if (kind === "separator") return h("hr", { "aria-label": "Separator" });
-  return [
-    h("p", {}, h("span", { "data-icon": id, class: "icon" }), outward(href, title ?? href)),
-    title && h("p", { class: "small faint" }, shortened(href, 120)),
-    note && h("p", { class: "small" }, note),
-    match && h("p", { class: "small" }, h("mark", {}, match)),
-  ];
+/** Marks the words that were searched for, also with another ending. */
+function marked(text, words) {
+  const parts = (whole) => whole.split(/([\p{L}\p{N}]+)/u);
+  const stems = parts(words.toLowerCase())
+    .filter((_, n) => n % 2)
+    .map((word) => word.slice(0, Math.max(4, word.length - 3)));
+  const isWanted = (word) => stems.some((stem) => (stem.length < 4 ? word === stem : word.startsWith(stem)));
+  return parts(text).map((part) => (isWanted(part.toLowerCase()) ? h("mark", {}, part) : part));
 }
 
 function pathIn(text) {
@@ -275,24 +265,6 @@ function pathIn(text) {
   } catch {
     return [];
   }
-}
-
-/** Every folder, also one that only holds others, each after its parent and with the count of all below it. */
-function withParents(rows) {
-  const top = { children: new Map() };
-  for (const { folder_list, bookmarks, note } of rows) {
-    let node = top;
-    for (const name of JSON.parse(folder_list)) {
-      const path = [...(node.path ?? []), name];
-      if (!node.children.has(name))
-        node.children.set(name, { path, key: JSON.stringify(path), bookmarks: 0, children: new Map() });
-      node = node.children.get(name);
-      node.bookmarks += bookmarks;
-    }
-    node.note = note;
-  }
-  const below = (node) => [...node.children.values()].flatMap((child) => [child, ...below(child)]);
-  return below(top);
 }
 
 function base64(file) {

@@ -5,6 +5,7 @@ import { attempt, button, card, counted, form, h, hint, link, outward, show, sta
 import { named } from "../../table.js";
 import { taskView, view } from "../../tasks.js";
 import { details, editing } from "./editing.js";
+import { placeIn } from "./place.js";
 
 export default function review(owner, given, { offline }) {
   const options = { limit: 200_000, clip: 1_000_000 };
@@ -26,7 +27,7 @@ export default function review(owner, given, { offline }) {
       ? "Squeal is offline, so this goes by the stored pages."
       : "Asks for every page again, and keeps a copy of each.",
     " Nothing is changed until you apply it, and you can undo that. ",
-    link("Show what the stored pages say", "bookmarks", { view: "check", owner: given.owner, stored: 1 }),
+    link("Show the last findings", "bookmarks", { view: "check", owner: given.owner, stored: 1 }),
   );
   return card(
     "Dead, moved and duplicate bookmarks",
@@ -44,7 +45,15 @@ function findings(task, owner) {
   const edits = editing(owner, refresh);
   let addresses = new Map(); // as they are now, by id
 
-  const isOpen = (one) => addresses.get(one.id) === one.url && (one.original === null || addresses.has(one.original));
+  let table = null;
+  const whole = stack(bulk, rows);
+  const place = placeIn(whole);
+  const repairs = new Map(all.filter((one) => one.new_url).map((one) => [one.id, one.new_url]));
+
+  // A duplicate is one only while both bookmarks are as they were checked, or have had their repairs.
+  const isAt = (id, url) => addresses.has(id) && [url, repairs.get(id)].includes(addresses.get(id));
+  const isOpen = ({ id, url, original, original_url }) =>
+    original === null ? addresses.get(id) === url : isAt(id, url) && isAt(original, original_url);
   const ids = (chosen) => chosen.map((one) => one.id);
   const apply = {
     repair: (chosen) => edits.edit("repair_bookmarks", { ids: ids(chosen), urls: chosen.map((one) => one.new_url) }),
@@ -75,14 +84,14 @@ function findings(task, owner) {
   }
 
   const cells = {
-    title: ({ title, url, folder }) => [
+    title: ({ title, url, folder, has_copy }) => [
       h("p", {}, outward(url, title ?? url)),
       h(
         "p",
         { class: "small faint" },
         [title && url, folder].filter(Boolean).join(" · "),
         " ",
-        link("saved copy", "page", { url: url.split("#")[0], view: "copy" }),
+        Boolean(has_copy) && link("saved copy", "page", { url: url.split("#")[0], view: "copy" }),
       ),
     ],
     new_url: ({ new_url, advice, confidence }) =>
@@ -101,15 +110,18 @@ function findings(task, owner) {
       together("repair", (count) => `Apply ${counted(count, "sure repair")}`),
       together("merge", (count) => `Merge ${counted(count, "duplicate")}`),
       together("delete", (count) => `Delete ${counted(count, "dead bookmark")} with no repair`),
-      unsure > 0 && hint(`Left for you to look at: ${counted(unsure, "unsure repair")}.`),
+      unsure > 0 && [
+        hint(`Left for you to look at: ${counted(unsure, "unsure repair")}.`),
+        button("Show those", () => table.filterBy("advice=look"), { class: "link" }),
+      ],
     );
-    const hide = ["url", "folder", "confidence", "advice", "id", "original"];
-    show(
-      rows,
-      named(task, "findings", { cells, actions, hide, headings: { title: "Bookmark", new_url: "Repair" }, size: 50 }),
-    );
+    const hide = ["url", "folder", "confidence", "advice", "has_copy", "id", "original", "original_url"];
+    const headings = { title: "Bookmark", new_url: "Repair" };
+    place.keep();
+    table = named(task, "findings", { cells, actions, hide, headings, size: 50, drawn: place.restore });
+    show(rows, table);
   }
 
   attempt(refresh);
-  return [bulk, rows];
+  return whole;
 }

@@ -13,6 +13,8 @@ from tests.bookmarks.feeder import WORDS, keep, link_list, names, page, publish,
 from tests.models import write_model
 from tests.server import Reply, redirect
 
+HALF_SEA = "<title>mixed</title><p>otter kelp tide urchin reef whale"
+
 
 class TestInterests:
     @staticmethod
@@ -52,14 +54,14 @@ class TestFiltering:
         assert web.recommendations() == first + second
 
     def test_what_a_folder_has_no_room_for_waits_for_its_next_cycle(self, server, web):
-        publish(server, web, subject_pages(8) | {"mixed": page("mixed", subjects=["sea", "sky", "pan"])})
+        publish(server, web, subject_pages(8) | {"mixed": HALF_SEA})
         keep(web, {"Sea": "sea0 sea1", "Odds": "mixed"})
         for _ in range(3):
             found = web.recommend("content", limit=2)
             assert [one.folder for one in found if one.title.startswith("sea")] == ["Sea"] * 2
 
     def test_pages_that_were_passed_over_do_not_send_their_subject_to_another_folder(self, server, web):
-        publish(server, web, subject_pages(22) | {"mixed": page("mixed", subjects=["sea", "sky", "pan"])})
+        publish(server, web, subject_pages(22) | {"mixed": HALF_SEA})
         keep(web, {"Sea": "sea0 sea1", "Odds": "mixed"})
         web.rate_recommendation(web.recommend("content")[0].url, "read")
         assert [one.folder for one in web.recommend("content") if one.title.startswith("sea")] == ["Sea"] * 10

@@ -156,7 +156,7 @@ def undo_edit(task: Task, owner: str, edit: int) -> None:
 @fetching_view
 def review(task: Task, owner: str, ask_helpers: bool = False) -> None:
     found = task.web.review_bookmarks(owner, ask_helpers, task)
-    versions = dict(look_up(task, _VERSIONS, owner=owner))
+    versions = {row[0]: row[1] for row in look_up(task, _VERSIONS, owner=owner)}
     # The latest version of a soft 404 says only that the page is not there.
     notices = {one.id for one in found if one.finding.verdict == "soft_404"}
     rows = [

@@ -61,11 +61,6 @@ class SchemaMethods(BaseConnection):
                 found.broken.append(BrokenView(table, error.message))
         return found
 
-    def require_relations(self, names: Iterable[str]) -> None:
-        """Raise if one of the user's own tables hides a relation that is among these names."""
-        with self._in_use():
-            require_relations(self._engine, *(name for name in names if name in self._engine.catalog.relations))
-
     def check_program(self, sql: str) -> None:
         """Raise the first mistake that can be found in a program without running it."""
         self._session.check(Source(sql))
@@ -98,3 +93,9 @@ class SchemaMethods(BaseConnection):
             if error.place and error.place.text.endswith(sql):  # point into what the user wrote
                 error.place = replace(error.place, text=sql, offset=max(0, error.place.offset - len(_EXPLAIN)))
             raise
+
+
+def refuse_hidden_relations(web: BaseConnection, names: Iterable[str]) -> None:
+    """Raise if one of the user's own tables hides a relation that is among these names."""
+    with web._in_use():
+        require_relations(web._engine, *(name for name in names if name in web._engine.catalog.relations))

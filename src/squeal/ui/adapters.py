@@ -8,6 +8,7 @@ from textwrap import dedent
 from typing import TypeVar
 
 from squeal.connection.operation import Operation
+from squeal.connection.schema import refuse_hidden_relations
 from squeal.planner.tokens import quote_text
 from squeal.store.database import Row
 from squeal.tasks.route import Route
@@ -34,7 +35,7 @@ view, fetching_view = adapter(VIEWS, fetches=False), adapter(VIEWS, fetches=True
 
 def add_query(task: Task, table: str, sql: str, /, **texts: str) -> None:
     """Give the task a query's rows. Each `:name` is written out, so that the SQL which is shown runs by itself."""
-    task.web.require_relations(re.findall(r"\b(?:FROM|JOIN) (\w+)", sql))
+    refuse_hidden_relations(task.web, re.findall(r"\b(?:FROM|JOIN) (\w+)", sql))
     sql = re.sub(r"(?<=[ (]):(\w+)", lambda found: quote_text(texts[found[1]]), dedent(sql).strip())
     add_sql(task, table, sql)
 

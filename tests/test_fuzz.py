@@ -59,7 +59,7 @@ def survives(samples, read):
 
 
 def test_the_language(connect):
-    manual = "".join((ROOT / "docs" / name).read_text() for name in ("language.md", "queries.md"))
+    manual = (ROOT / "docs/queries.md").read_text()
     programs = [path.read_text() for path in (ROOT / "examples").iterdir()]
     programs += re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
     web = connect(offline=True, allow_partial=True, confined=True)

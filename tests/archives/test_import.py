@@ -156,7 +156,7 @@ def test_a_damaged_tail_keeps_what_came_before(data, cli, web, load):
     with pytest.raises(squeal.PartialAnswer, match="damaged after 1 record"):
         load(data)
     status, _, err = cli("import", "archive")
-    assert (status, "what came before is kept" in err) == (3, True)
+    assert (status, "could be read are kept" in err) == (3, True)
     assert rows(web, TITLES) == [("a", "A")]
 
 

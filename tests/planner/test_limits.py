@@ -118,7 +118,7 @@ def test_a_sequence_is_read_only_as_far_as_needed(ask):
 
 def test_the_sequences_of_several_keys_advance_together(ask, monkeypatch):
     batches, fetch = [], ask.web._pages._fetch
-    monkeypatch.setattr(ask.web._pages, "_fetch", lambda job, batch: (batches.append(len(batch)), fetch(job, batch)))
+    monkeypatch.setattr(ask.web._pages, "_fetch", lambda job, batch: batches.append(len(batch)) or fetch(job, batch))
     assert ask("SELECT count(*) FROM s JOIN chain USING (url)")[0] == [18]
     assert batches == [2] * 9
 

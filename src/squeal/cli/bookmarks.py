@@ -74,6 +74,7 @@ def check(
         raise ProgrammingError("bookmarks are dropped only from the repaired copy, so give --output FILE")
     run.settings["allow_partial"] = True  # a bookmark that was not reached is reported as unknown, and is kept as it is
     result, report = run.call(run.web.check_bookmarks), run.report
+    report.has_faults = bool(result.dead)
     report.table(BookmarkFinding._fields, result.findings)
     counts = {**Counter(finding.verdict for finding in result.findings), "skipped": result.skipped}
     details = ", ".join(f"{number:,} {label}" for label, number in counts.items() if number)

@@ -123,6 +123,24 @@ def test_queries_of_temporary_tables_take_turns_on_one_connection(server, bench)
     assert bench.tables("query", sql="SELECT x FROM t")["rows"] == [[1]]
 
 
+@pytest.mark.parametrize("kind", ["", "TEMP"])
+def test_a_query_waits_for_the_program_that_writes_what_it_reads(server, bench, kind):
+    server.pages["http://a.test/"] = Reply("<title>Late</title>", wait=1)
+    start(bench, f"CREATE {kind} TABLE t AS SELECT title FROM page WHERE url = 'a.test'; LET n = 2")
+    started = [start(bench, sql) for sql in ("SELECT title FROM t", "SELECT n")]
+    assert [bench.json("GET", f"tasks/{task['id']}")["tables"][0]["rows"] for task in started] == [[["Late"]], [[2]]]
+
+
+def test_no_password_is_listed_or_watched(bench):
+    sql = "SELECT url FROM page WHERE url = 'http://me:secret@a.test/'"
+    bench.call("query", sql=sql)
+    bench.call("query", sql="SELECT ?", parameters=["http://me:secret@a.test/"])
+    bench.call("similar", urls=["http://me:secret@a.test/"])
+    assert "keeps no password" in bench.call("views/start_watch", name="w", sql=sql, key=["url"])["error"]["message"]
+    listed = bench.request("GET", "/api/tasks")[2]
+    assert (listed.count(b"me@a.test"), b"secret" in listed) == (3, False)
+
+
 def test_tasks_side_by_side_keep_one_pace(server, serve):
     bench = serve("--delay", "0.2")
     tasks = [start(bench, f"SELECT status FROM page WHERE url IN ('a.test/{n}', 'a.test/{n}b')") for n in range(3)]

@@ -17,6 +17,7 @@ _KEYWORDS = frozenset(
 )
 _READS = ("SELECT", "MSELECT", "VALUES")
 _WRITES = ("INSERT", "REPLACE", "UPDATE", "DELETE")
+_BEFORE_A_WRITTEN_NAME = ("TABLE", "VIEW", "EXISTS", "INTO", "UPDATE", "LET", "DEFFUNC", "DEFPROC")
 _AFTER_RESULT_COLUMNS = ("FROM", "WHERE", "GROUP", "ORDER", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "ON", ")")
 
 
@@ -111,3 +112,11 @@ def is_select(tokens: Tokens) -> bool:
     while keyword_at(tokens, 0) == "WITH" and keyword_at(tokens, index) not in ("", *_READS, *_WRITES):
         index = 1 + (closing_bracket(tokens, index) if tokens[index].text == "(" else index)
     return keyword_at(tokens, index) in _READS
+
+
+def names_written(tokens: Tokens) -> set[str]:
+    """Return, in lower case, the tables, variables and definitions that a program may make or change."""
+    before = (keyword_at(tokens, index - 1) for index in range(len(tokens)))
+    is_deleted = (keyword_at(tokens, index - 2) == "DELETE" for index in range(len(tokens)))
+    found = zip(tokens, before, is_deleted, strict=True)
+    return {token.value.lower() for token, word, deleted in found if deleted or word in _BEFORE_A_WRITTEN_NAME}

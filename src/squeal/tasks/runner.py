@@ -6,7 +6,7 @@ Tasks run side by side, each on a connection of its own. Those keep to one pace 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -14,6 +14,7 @@ from enum import Enum
 from queue import Empty, LifoQueue
 
 from squeal.connection import Connection
+from squeal.language.phrases import names_written
 from squeal.planner.tokens import tokenize
 from squeal.settings import Settings
 from squeal.tasks.task import MAX_CHARACTERS, Task
@@ -77,23 +78,34 @@ class Runner:
         }
         self._threads = {lane: ThreadPoolExecutor(count) for lane, count in _AT_ONCE.items()}
         self._tasks: dict[Task, Lane] = {}  # oldest first
+        self._writes: dict[Task, set[str]] = {}  # what each program that has not ended may change
         self._watchers: set[asyncio.Task[None]] = set()
 
-    def lane_for(self, sql: str) -> Lane:
-        """Return the lane of a program. It needs the session if it may make or read a temporary table."""
-        words = {token.value.lower() for token in tokenize(sql) if token.kind in ("word", "quoted")}
-        is_bound = words & {"temp", "temporary", *self._temporary_names} or any(word[:1] == "#" for word in words)
-        return Lane.SESSION if is_bound else Lane.FETCHING
-
-    def start(self, task: Task, lane: Lane) -> None:
+    def start(self, task: Task, lane: Lane, after: Collection[Task] = ()) -> None:
+        """Run a task once those in `after` have ended."""
         self._drop_old_answers()
         self._tasks[task] = lane
-        connect: Callable[[], AbstractContextManager[Connection]]
-        connect = self._session if lane is Lane.SESSION else self._pools[lane].connection
-        self._threads[lane].submit(task.run, connect)
-        watcher = asyncio.create_task(self._watch(task))
+        watcher = asyncio.create_task(self._run(task, lane, after))
         self._watchers.add(watcher)
         watcher.add_done_callback(self._watchers.discard)
+
+    def start_program(self, task: Task, sql: str, takes_its_turn: bool) -> None:
+        """Run a task that reads the user's SQL, in the session if that may make or use a temporary table.
+
+        One that `takes_its_turn` waits for the earlier programs that write something which it names.
+        """
+        tokens = tokenize(sql)
+        words = {token.value.lower() for token in tokens if token.kind in ("word", "quoted")}
+        self._writes = {other: names for other, names in self._writes.items() if not other.is_over}
+        after = [other for other, names in self._writes.items() if takes_its_turn and names & words]
+        needs_session = (
+            not words.isdisjoint({"temp", "temporary", *self._temporary_names})
+            or any(word.startswith("#") for word in words)
+            or any(self._tasks[other] is Lane.SESSION for other in after)
+        )
+        if takes_its_turn:
+            self._writes[task] = names_written(tokens)
+        self.start(task, Lane.SESSION if needs_session else Lane.FETCHING, after)
 
     @property
     def tasks(self) -> list[Task]:
@@ -144,7 +156,14 @@ class Runner:
             else:
                 del self._tasks[task]
 
-    async def _watch(self, task: Task) -> None:
+    async def _run(self, task: Task, lane: Lane, after: Collection[Task]) -> None:
+        while not task.is_over and not all(other.is_over for other in after):
+            await asyncio.sleep(_TICK)
+        if task.is_over:
+            return
+        connect: Callable[[], AbstractContextManager[Connection]]
+        connect = self._session if lane is Lane.SESSION else self._pools[lane].connection
+        self._threads[lane].submit(task.run, connect)
         while not task.is_over and task.seconds < self._stop_fetching_at:
             await self.wait(task, self._stop_fetching_at - task.seconds)
         while not task.is_over and task.seconds < self._deadline:

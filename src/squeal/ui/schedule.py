@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import time
 
 from squeal.tasks.runner import Lane
@@ -20,6 +21,8 @@ async def run_due_watches(tasks: TaskList) -> None:
         tasks.runner.start(look := Task(_list_due), Lane.OFFLINE)
         await tasks.runner.wait(look, float("inf"))
         tasks.runner.forget(look)
+        if look.error:
+            logging.getLogger("squeal").warning("cannot see which watches are due: %s", look.error)
         for name, seconds, render, _ in (row for table in look.tables for row in table.rows):
             last, at = started.get(name, (None, 0.0))
             if last is None or (last.is_over and time.monotonic() - at >= seconds):

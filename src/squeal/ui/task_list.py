@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from squeal.language.passwords import value_without_passwords, without_passwords
 from squeal.tasks.route import Route
 from squeal.tasks.runner import Lane, Runner
 from squeal.tasks.task import Task
@@ -32,9 +33,9 @@ class TaskList:
         if sql := equivalent_query(name, arguments):
             task.queries[0] = sql
         if route.fetches:
-            self._entries[task] = Entry(name, arguments, time.time())
+            self._entries[task] = Entry(name, _without_passwords(arguments), time.time())
         if "sql" in arguments:  # it may use the user's variables and temporary tables
-            self.runner.start(task, self.runner.lane_for(arguments["sql"]))
+            self.runner.start_program(task, arguments["sql"], takes_its_turn=route.fetches)
         else:
             self.runner.start(task, Lane.FETCHING if route.fetches else Lane.OFFLINE)
         return task
@@ -42,3 +43,13 @@ class TaskList:
     def listed(self) -> list[tuple[Task, Entry]]:
         """Return the tasks that are running or kept, newest first."""
         return [(task, self._entries[task]) for task in reversed(self.runner.tasks) if task in self._entries]
+
+
+def _without_passwords(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def public(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(public, value))
+        return value_without_passwords(value) if isinstance(value, str) else value
+
+    shown = {name: public(value) for name, value in arguments.items() if name != "parameters"}
+    return shown | ({"sql": without_passwords(arguments["sql"])} if "sql" in arguments else {})

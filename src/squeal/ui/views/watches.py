@@ -7,6 +7,7 @@ import json
 from squeal.apps.extracting.queries import identifier, json_path
 from squeal.errors import ProgrammingError
 from squeal.language.listener import GatheringListener
+from squeal.language.passwords import without_passwords
 from squeal.planner.tokens import quote_text
 from squeal.store.watches import Watch
 from squeal.tasks.task import Task
@@ -41,6 +42,8 @@ def watch_changes(task: Task, name: str) -> None:
 def start_watch(task: Task, name: str, sql: str, key: list[str], seconds: int | None = None) -> None:
     if any(watch.name == name for watch in task.web.watches(listener=GatheringListener())):
         raise ProgrammingError(f"another watch is named {name}")
+    if without_passwords(sql) != sql:
+        raise ProgrammingError("a watch keeps no password, so it could not run again; use squeal login for that site")
     run = task.web.watch(sql, key, name=name, listener=task)
     task.add("changes", run.columns, run.rows)
     task.web.schedule_watch(run.name, seconds)

@@ -121,7 +121,7 @@ function savedCopy(url, { version }) {
   const outline = (task) =>
     task.tables[0].total
       ? h("div", { class: "outline", tabindex: 0 }, records(task, "outline").map(line))
-      : hint("No headings.");
+      : hint("The page, as it answers now, has no headings.");
   const number = Number.parseInt(version) || undefined;
   const copy = card(number ? `Version ${number}` : "The last copy that worked", preview(url, { version: number }));
   return number

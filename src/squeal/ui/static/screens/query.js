@@ -103,7 +103,8 @@ export default function query({ sql, saved: savedAs }) {
 
 const queryHistory = () => JSON.parse(localStorage.getItem("history") ?? "[]");
 
-function addToHistory(sql) {
+function addToHistory(typed) {
+  const sql = typed.replace(/((?:\/\/|['"])[^\s'"/:@]*):[^\s'"/@]*@/g, "$1@"); // without the passwords of URLs
   const queries = [sql, ...queryHistory().filter((other) => other !== sql)].slice(0, MOST_REMEMBERED);
   if (sql.length < 20_000) localStorage.setItem("history", JSON.stringify(queries)); // a browser has room for 5 MB
   return queries;

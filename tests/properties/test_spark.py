@@ -139,7 +139,10 @@ def compare(embedded, lake, case, sql):
         embedded.execute(f"CREATE OR REPLACE VIEW {name} {definition}")
     if not embedded._engine._statements.prepare(case.sql).plan:
         return "not counted: it reads no relation, so Spark has no part in it"
-    expected = embedded.execute(case.sql).fetchall()
+    try:
+        expected = embedded.execute(case.sql).fetchall()
+    except squeal.ProgrammingError as error:
+        return f"FAULT in the embedded engine: {error}"
     try:
         rows = lake.execute(sql).fetchall()
     except squeal.Error as error:

@@ -178,12 +178,17 @@ class Expressions:
         return Value(test if _only_truth_counts(node) else f"if({test}, true, if(NOT {test}, false, NULL))", "bool")
 
     def _first_row(self, query: exp.Expr) -> list[Value]:
-        rows = self.subquery(query, self.scope)
         is_one_row = isinstance(query, exp.Select) and tree.is_aggregated(query) and not tree.grouping(query)
+        if not is_one_row and not isinstance(query, exp.Values):
+            limit = query.args.get("limit")
+            most = exp.NEQ(this=exp.paren(limit.expression), expression=exp.Literal.number(0)) if limit else 1
+            query.set("limit", exp.Limit(expression=exp.convert(most)))
+        rows = self.subquery(query, self.scope)
         if is_one_row and len(rows.values) == 1:
             return [rows.values[0]._replace(sql=f"({rows.sql})", is_column=False)]
+        # The aggregate shows Spark that there is one row at most.
         return [
-            one._replace(sql=f"(SELECT {one.sql} FROM ({rows.sql}) LIMIT 1)", is_column=False) for one in rows.values
+            one._replace(sql=f"(SELECT first({one.sql}) FROM ({rows.sql}))", is_column=False) for one in rows.values
         ]
 
     def _call(self, node: exp.Expr) -> Value:

@@ -79,11 +79,11 @@ class Translator:
             keys = [sort_key(value._replace(sql=f"c{n}")) for n, value in enumerate(items.values())]
             kept = (f"c{n}" if f"c{n}" in keys else f"any_value(c{n}) AS c{n}" for n in range(len(values)))
             sql, test = f"SELECT {', '.join(kept)} FROM ({sql}){test} GROUP BY {', '.join(keys)}", ""
-        if order or test:
-            sql = f"SELECT {wanted} FROM ({sql}){test}"
+        if order or test or node.args.get("limit"):
+            sql = self._ordered(node, wanted, f"({sql}){test}", order)
         schema = {name: value.type for name, value in items.items()}
         written = {n for n, value in enumerate(items.values()) if value.is_collation_written}
-        return Translated(sql + self._ending(node, order), schema, [one.collation for one in items.values()], written)
+        return Translated(sql, schema, [one.collation for one in items.values()], written)
 
     def _compound(self, node: exp.SetOperation, outer: Scope) -> Translated:
         sides = [self._query(side, outer) for side in (node.this, node.expression)]
@@ -103,7 +103,8 @@ class Translator:
             column = rows.values[int(tree.plain(term.this).name) - 1]
             key = column._replace(collation=tree.collation(term.this) or column.collation)
             order.append(self._writer({}).ordering(term, key))
-        return rows._replace(sql=f"SELECT * FROM ({sql}){self._ending(node, order)}")
+        wanted = ", ".join(value.sql for value in rows.values)
+        return rows._replace(sql=self._ordered(node, wanted, f"({sql})", order))
 
     def _values(self, node: exp.Values, outer: Scope) -> Translated:
         writer = self._writer(outer)
@@ -113,17 +114,30 @@ class Translator:
         sql = f"SELECT inline(array({', '.join(f'struct({fields})' for fields in structs)}))"
         return Translated(sql, dict(zip(tree.value_columns(node), types, strict=True)))
 
-    def _ending(self, node: exp.Expr, order: Sequence[str]) -> str:
-        sql = f" ORDER BY {', '.join(order)}" if order else ""
-        for clause in filter(None, (node.args.get("limit"), node.args.get("offset"))):
-            if clause.expression.find(*tree.QUERIES):
-                raise unsupported("LIMIT and OFFSET take no subquery")
-            number = self._evaluate(f"CAST({render(clause.expression)} AS INTEGER)")
-            if isinstance(number, int) and 2**30 <= number < 2**62:  # beyond that, it is a way to say "all"
-                raise unsupported("LIMIT and OFFSET go up to a billion")
-            if isinstance(number, int) and 0 <= number < 2**30:
-                sql += f" {clause.key.upper()} {number}"
-        return sql
+    def _ordered(self, node: exp.Expr, wanted: str, rows: str, order: Sequence[str]) -> str:
+        """Select the wanted columns from `rows`, with a query's ORDER BY, LIMIT and OFFSET."""
+        limit, offset = self._bound(node.args.get("limit")), self._bound(node.args.get("offset")) or 0
+        terms = ", ".join(order)
+        if (limit is not None or offset) and tree.free_aliases(node):
+            # Spark may apply a correlated subquery's LIMIT once, and not for each outer row.
+            numbered = f"SELECT *, row_number() OVER (ORDER BY {terms or 0}) - {offset} AS place FROM {rows}"
+            return f"SELECT {wanted} FROM ({numbered}) WHERE place > 0" + f" AND place <= {limit}" * (limit is not None)
+        clauses = {"ORDER BY": terms or None, "LIMIT": limit, "OFFSET": offset or None}
+        ending = "".join(f" {name} {value}" for name, value in clauses.items() if value is not None)
+        return f"SELECT {wanted} FROM {rows}{ending}"
+
+    def _bound(self, clause: exp.Expr | None) -> int | None:
+        """Return the number in a LIMIT or an OFFSET, or None if it sets no bound."""
+        if not clause:
+            return None
+        if clause.expression.find(*tree.QUERIES):
+            raise unsupported("LIMIT and OFFSET take no subquery")
+        number = self._evaluate(f"CAST({render(clause.expression)} AS INTEGER)")
+        if not isinstance(number, int) or not 0 <= number < 2**62:  # beyond that, it is a way to say "all"
+            return None
+        if number >= 2**30:
+            raise unsupported("LIMIT and OFFSET go up to a billion")
+        return number
 
     def _joined(self, first: exp.Expr, joins: Sequence[exp.Join], sources: _Sources, outer: Scope) -> str:
         sql = self._source(first, sources, outer)

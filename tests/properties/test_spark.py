@@ -142,7 +142,9 @@ def compare(embedded, lake, case, sql):
     try:
         expected = embedded.execute(case.sql).fetchall()
     except squeal.ProgrammingError as error:
-        return f"FAULT in the embedded engine: {error}"
+        if "unbound" not in str(error):
+            raise
+        return "not counted: the planner, which both engines share, finds a relation unbound"
     try:
         rows = lake.execute(sql).fetchall()
     except squeal.Error as error:

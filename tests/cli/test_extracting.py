@@ -4,6 +4,7 @@ import pytest
 
 import squeal
 from squeal.document.tables import tables_of_cells
+from tests.server import Reply
 
 URL = "http://a.test/"
 TOWNS = """
@@ -291,3 +292,22 @@ def test_a_table_of_the_users_that_hides_the_relation_is_named(cli, command, nam
     cli("query", f"CREATE TABLE {name} (x)")
     status, _, err = cli(command, "a.test")
     assert status == 2 and f"your own {name} hides the built-in table" in err
+
+
+def test_records_are_not_read_from_a_table_of_the_users(web):
+    web.execute("CREATE TABLE record (url, position, text, html, link_url, fields)")
+    with pytest.raises(squeal.ProgrammingError, match="your own record hides"):
+        web.records(URL)
+
+
+def test_records_without_fields_give_their_text(cli, server):
+    server.pages[URL] = "<p>Sold out</p>" * 3
+    status, out, err = cli("extract", URL, "--selector", "p")
+    assert (status, out.splitlines()) == (0, ["text", "Sold out", "Sold out", "Sold out"]), err
+    assert "no fields" in err
+
+
+def test_an_empty_key_of_json_is_a_column(web, server):
+    server.pages[URL] = Reply(body=b'[{"": 1, "a": 2}, {"": 3, "a": 4}]', headers={"Content-Type": "application/json"})
+    assert web.extract(URL).rows == [(1, 2), (3, 4)]
+    assert web.extract(URL, save="kept").rows == list(web.execute("SELECT * FROM kept"))

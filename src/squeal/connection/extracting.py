@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from squeal.apps.extracting import Extracted, PageTable
-from squeal.apps.extracting.views import run_query, save_view
+from squeal.apps.extracting.views import require_relations, run_query, save_view
 from squeal.connection.base import BaseConnection
 from squeal.connection.operation import Arg, operation
 from squeal.document.records import Record
@@ -78,6 +78,7 @@ class ExtractingMethods(BaseConnection):
 
     def records(self, url: str, selector: str | None = None, *, listener: Listener | None = None) -> list[Record]:
         """Return the records of a page's main list, or those that a CSS selector picks out."""
+        require_relations(self._engine, "record")
         query = "SELECT text, html, link_url, fields FROM record WHERE url = " + quote_text(
             web_url(url, keep_route=True)
         )

@@ -79,6 +79,9 @@ def typed_query(
     for fields in objects:
         for key, text in fields.items():
             texts.setdefault(key, []).extend([text] if text and is_from_markup else [])
+    if not texts:  # what is the same in every record is not a field
+        job.notice("no fields were found, so each row is given whole")
+        return source.select([json_column if table else "r.text"])
     if len(texts) > MAX_COLUMNS:
         raise ProgrammingError(
             f"{source.url} gives {len(texts):,} columns, and a result can have {MAX_COLUMNS:,}; "
@@ -117,7 +120,7 @@ def json_path(key: str) -> str:
     """Return the operand of `->>` for a key. SQLite would take some bare keys for paths."""
     if printable(key) != key:  # the query must mean the same after it has been printed
         return quote_text("$." + json.dumps(key))
-    return quote_text("$." + json.dumps(key, ensure_ascii=False) if re.search(r'^[$\[]|["\\]', key) else key)
+    return quote_text("$." + json.dumps(key, ensure_ascii=False) if re.search(r'^$|^[$\[]|["\\]', key) else key)
 
 
 def identifier(name: str) -> str:

@@ -311,3 +311,19 @@ def test_an_empty_key_of_json_is_a_column(web, server):
     server.pages[URL] = Reply(body=b'[{"": 1, "a": 2}, {"": 3, "a": 4}]', headers={"Content-Type": "application/json"})
     assert web.extract(URL).rows == [(1, 2), (3, 4)]
     assert web.extract(URL, save="kept").rows == list(web.execute("SELECT * FROM kept"))
+
+
+@pytest.mark.parametrize(
+    "utility",
+    ["items-start", "self-end", "sticky", "pointer-events-none", "not-prose", "user-select-none", "border-brand"],
+)
+def test_a_utility_class_does_not_name_a_column(web, server, utility):
+    def columns(classes):
+        item = '<li><h2>{0}</h2><div class="{1}">Grown near {0} by hand</div></li>'
+        url = URL + classes
+        server.pages[url] = (
+            f"<ul>{''.join(item.format(town, classes) for town in ('Alby', 'Borg', 'Ume', 'Lund'))}</ul>"
+        )
+        return web.extract(url).columns
+
+    assert columns(utility) == columns("flex")

@@ -33,14 +33,23 @@ _CONTAINER_WORDS = _word_set("""
 """)
 # Words of layout and style, as in the utility classes of CSS frameworks. A class with one of them says nothing.
 _STYLE_WORDS = _word_set("""
-    absolute active align alt auto bg big black block blue bold border bottom break btn button caps center clamp clear
-    clearfix col color cols column css cursor dark default display ellipsis even fa fill first fixed flex float fluid
-    font footer full gap gray green grey grid grow has header hidden hover icon image img inline is italic justify
-    large last lazy leading left light line md lg medium middle mui muted no normal nowrap object odd only opacity
-    overflow overlay primary pull red relative responsive right rounded row sc secondary selected shadow shrink small
-    span sr static strong style styled styles svelte thumb top tracking transition truncate typography underline
-    uppercase visible white whitespace widget xl xs
+    absolute active align aligncenter alignleft alignright alt antialiased auto bg big black block blue bold border
+    bottom break btn button capitalize caps center clamp clear clearfix col color cols column css cursor dark default
+    display ellipsis even fa fab fas fill first fixed flex float fluid font footer full gap gray green grey grid grow
+    has header hidden hover icon image img inline invisible is italic justify large last lazy lazyload lazyloaded
+    leading left lg light line lowercase md medium middle mui muted no normal nowrap object odd only opacity overflow
+    overlay primary prose pull red relative responsive right rounded row sc secondary selected shadow shrink small
+    span sr static sticky stretched strong style styled styles svelte tabular thumb top tracking transition truncate
+    typography undefined underline unstyled uppercase visible white whitespace widget xl xs
 """)
+# Utility classes that are made of words which mean something elsewhere, as in `start-date` and `user-name`.
+_UTILITY_CLASS = re.compile(
+    r"""(?:items|self|content|place-\w+)-(?:start|end|stretch|baseline|between|around|evenly)
+    | [a-z-]+-none | duration-\d.* | (?:animate|basis|decoration|divide|ease|fs|outline|scroll)-[a-z-]+
+    | (?:border|fill|ring|stroke)-brand.* | caption-(?:top|bottom) | aspect-(?:square|video) | list-(?:disc|decimal)
+    | collapsed? | fade | form-control | hide | isolate | outline | peer | show | transform""",
+    re.VERBOSE,
+)
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
 
@@ -54,7 +63,7 @@ def identifier(label: str) -> str:
 @lru_cache(maxsize=4096)
 def class_words(name: str) -> tuple[str, ...]:
     """Return the words of a class that say what its element holds: ("price",) for `product-card__price--big`."""
-    if not re.fullmatch(r"(?!duration-\d)[\w-]{1,100}", name):  # that one times an animation
+    if not re.fullmatch(r"[\w-]{1,100}", name) or _UTILITY_CLASS.fullmatch(name):
         return ()
     # In BEM the last part names the element. In CSS modules it is a hash, and the one before does.
     parts = [[word.lower() for word in _WORDS.findall(part)] for part in name.partition("--")[0].split("__")]

@@ -161,3 +161,12 @@ def test_when_the_latest_crawl_is_not_known(cli, history):
     for arguments in (["a.test/other"], ["a.test", "--until", "2020-01-05"], ["a.test", "--as-of", "2020-01-05"]):
         status, _, err = cli("diff", *arguments, "--whole-site")
         assert status == 2 and "--since 7d" in err
+
+
+def test_a_route_that_is_stored_is_a_page_of_its_own(web, put):
+    routed = URL + "#/tides"
+    put({URL: "<p>Home", routed: "<p>Low"}, day=2)
+    put({routed: "<p>High"}, day=4)
+    assert web.diff(routed).lines[-2:] == ["-Low", "+High"]
+    assert web.rank(seeds=[routed])[0].url == routed
+    assert list(web.execute("SELECT content_similarity(?, ?)", [routed, URL])) == [(0,)]

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from squeal import urls
 from squeal.errors import DataError, ProgrammingError
 from squeal.formats.times import microseconds, to_datetime
+from squeal.mining.soft_404 import is_probe
+from squeal.pages.addresses import page_address
 from squeal.relations.relation import Context
 from squeal.settings import time_or_end_of_day, time_or_start_of_day
 from squeal.store.backlinks import outlinks
@@ -61,7 +63,7 @@ class _Version(NamedTuple):
 
 
 def diff(context: Context, typed: str, since: str | date | None, until: str | date | None, source: bool) -> PageDiff:
-    store, url = context.store, urls.normalize(typed)
+    store, url = context.store, page_address(context.store, context.job.policy, typed)
     if url is None:
         raise ProgrammingError(f"{typed!r} is not a URL")
     visits = histories(store, [url], context.job.read_time).get(url, [])
@@ -201,7 +203,7 @@ def _before_latest_crawl(context: Context, root: str, until: datetime | None) ->
 
 def _pages(context: Context, root: str, read_time: int) -> dict[str, Page]:
     pages = all_pages(context.store, min(read_time, context.job.read_time))
-    return {page.url: page for page in pages if urls.is_under(page.url, root)}
+    return {page.url: page for page in pages if urls.is_under(page.url, root) and not is_probe(page.url)}
 
 
 def _compare(store: Store, old: Page | None, new: Page) -> Iterator[tuple[str, str | None]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from squeal import urls
 from squeal.errors import DataError, ProgrammingError
+from squeal.pages.addresses import page_address
 from squeal.relations.relation import Context
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def rank(context: Context, method: str, starts: Sequence[str], limit: int | None
 
 
 def _landing_id(corpus: Corpus, typed: str) -> int:
-    url = urls.normalize(typed) or typed
+    url = page_address(corpus.store, corpus.job.policy, typed) or typed
     for page in corpus.outcomes([url]).values():
         if page.verdict == "ok" and page.final_url_id:
             return page.final_url_id

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from squeal import urls
 from squeal.errors import NotSupportedError, ProgrammingError
+from squeal.pages.addresses import page_address
 from squeal.planner.tokens import quote_name
 from squeal.store import categories, strings
 from squeal.store.database import Store
@@ -56,8 +56,10 @@ class Similarities:
         return corpus, None if one is None or other is None else (one, other)
 
     def _row(self, corpus: Corpus, value: object) -> int | None:
-        is_text = isinstance(value, str) and not value.isdecimal()
-        url = urls.normalize(value) if is_text else strings.text_of_given(self._store, value, is_url=True)
+        if isinstance(value, str) and not value.isdecimal():
+            url = page_address(self._store, corpus.job.policy, value)
+        else:
+            url = strings.text_of_given(self._store, value, is_url=True)
         if url and url not in corpus.row_of:
             corpus.job.notice("the similarity of a page that is not stored is null; a join with `page` fetches it")
         return corpus.row_of.get(url or "")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from squeal import urls
 from squeal.errors import ProgrammingError
+from squeal.mining.soft_404 import is_probe
 from squeal.relations import unusable
 from squeal.relations.relation import Context
 from squeal.store import visits
@@ -43,6 +44,8 @@ def select_stored(context: Context, sites: Sequence[str]) -> Selection:
 
     pages, elsewhere = [], {}
     for page in sorted(visits.all_pages(context.store, context.job.read_time), key=lambda page: page.url):
+        if is_probe(page.url):
+            continue
         if page.url in chosen or (page.document_id is None and is_inside(page.url)):
             pages.append(page)
         elif is_inside(page.url) and not is_inside(landing := page.addresses[-1]):

@@ -30,3 +30,8 @@ def test_a_keyword_beats_a_variable_which_beats_the_file(monkeypatch, tmp_path):
 def test_a_bad_setting_is_named(given, message):
     with pytest.raises(ProgrammingError, match=message):
         load_settings(**given)
+
+
+def test_printed_settings_show_no_password():
+    settings = load_settings(proxy="http://me:s3cret@127.0.0.1:1", searxng_url="http://me:s3cret@127.0.0.1:1")
+    assert "s3cret" not in repr(settings)

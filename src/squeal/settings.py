@@ -226,7 +226,7 @@ def _setting(default: Any, parse: Callable[[object], Any], shown: str, meaning: 
 
 
 def _helper_url(default: str | None, meaning: str) -> Any:
-    return _setting(default, _base_url, default or "none", meaning)
+    return _setting(default, _base_url, default or "none", meaning, secret=True)  # a URL may hold a password
 
 
 def _helper_key(meaning: str) -> Any:
@@ -300,7 +300,9 @@ class Settings:
         "sources of search results, backlinks and snapshots",
     )
     tolinks: int = _setting(50, _at_least(1), "50", "results asked of each outside helper")
-    proxy: str | None = _setting(None, _proxy, "the usual proxy variables", "send every request through this")
+    proxy: str | None = _setting(
+        None, _proxy, "the usual proxy variables", "send every request through this", secret=True
+    )
     user_agent: str = _setting(
         f"Squeal/{__version__}",
         _header_text,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from squeal.document.worker import usable_cores
 from squeal.errors import DataError
 from squeal.mining.dense import Vectors, quantized
 
@@ -49,7 +50,7 @@ class Model:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Return a vector for each text. Texts are run one by one, so none is padded or affected by another."""
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        with ThreadPoolExecutor(usable_cores()) as threads:
             vectors = list(threads.map(self._vector, texts))
         return quantized(np.reshape(vectors, (len(texts), self.dimensions)))
 

@@ -147,9 +147,8 @@ def page_part(
     besides `url`, and `options` those that it may. `read` gets their values after the document, and for an option
     left open what `default` gives for the URL. `check` gets the statement's values before anything is fetched, and
     raises if they are wrong. `keywords` gives further arguments for `read`, such as the columns that the statement
-    reads: `read` may run in another process, so it cannot see the context. The store keeps the values
-    of a part that `is_kept`, whose `read` takes only the document and
-    `columns`, and gives the same number of rows whichever those are.
+    reads: `read` may run in another process, so it cannot see the context. The store keeps the values of a part that
+    `is_kept`, whose `read` takes only the document and `columns`, and gives the same number of rows for any columns.
     """
     required, optional = (tuple(Key(column, kind="value") for column in names) for names in (keys, options))
     url_key, leading = (BY_URL.keys[0], URL_COLUMNS) if with_url_id else (Key("url"), URL_COLUMNS[:1])

@@ -84,9 +84,9 @@ def test_a_damaged_archive_and_json_that_sorts_as_text_are_reported(spark, tmp_p
     with closing(
         cluster.connect(warc=tmp_path / "cut.warc.gz", db=tmp_path / "own.db", allow_partial=True)
     ) as archives:
-        rows, notices = answer(archives, "SELECT data ->> 'name' FROM entity ORDER BY 1")
-    assert list(rows) == [("K",)]
-    assert "cut.warc.gz: damaged" in str(notices) and "9 sorts after 10" in str(notices)
+        cursor = archives.execute("SELECT data ->> 'name' FROM entity ORDER BY 1")
+        assert cursor.fetchall() == [("K",)]
+    assert "cut.warc.gz: damaged" in str(cursor.partial) and "9 sorts after 10" in str(cursor.notices)
 
 
 def test_on_a_lake(server, web, lake, monkeypatch):

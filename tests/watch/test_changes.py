@@ -161,3 +161,14 @@ def test_the_loop_outlives_an_error(web):
     assert isinstance(next(cycles).error, squeal.ProgrammingError)
     web.execute("CREATE TABLE t AS SELECT 1 AS a UNION SELECT 2")
     assert [cycle.run.rows for cycle in islice(cycles, 2)] == [[("added", 2)], []]
+
+
+@pytest.mark.parametrize(
+    ("sql", "parameters"),
+    [("SELECT :a AS x, :b AS y, :a AS z", {"a": 1, "b": 2}), ("SELECT ?2 AS x, ?1 AS y", [1, 2])],
+)
+def test_a_watch_can_be_run_again_from_what_is_stored(web, sql, parameters):
+    web.watch(sql, "x", parameters)
+    (stored,) = web.watches()
+    again = web.watch(stored.query, stored.key, json.loads(stored.parameters))
+    assert (again.name, again.is_baseline, again.changes) == (stored.name, False, [])

@@ -22,7 +22,7 @@ from squeal.language.passwords import value_without_passwords, without_passwords
 from squeal.language.phrases import is_select
 from squeal.language.variables import Definitions
 from squeal.pages.job import Job
-from squeal.planner.tokens import tokenize
+from squeal.planner.tokens import parameter_numbers, tokenize
 from squeal.store.watches import Values
 
 
@@ -39,6 +39,7 @@ class Query(Listener):
         if not isinstance(self._statement, syntax.Sql) or not is_select(self._tokens):
             raise ProgrammingError("a watch takes a SELECT, not a statement that writes or does anything else")
         self.values = values_by_offset(self._source, program.parameters, parameters)
+        self._numbers = parameter_numbers(program.parameters)
         self.columns: list[str] = []
         self._rows: list[Values] = []
 
@@ -57,8 +58,9 @@ class Query(Listener):
 
     @cached_property
     def parameters(self) -> str:
-        """The values of the parameters as JSON, in the order of their places and without passwords."""
-        values = (_for_json(value) for _, value in sorted(self.values.items()))
+        """The values of the parameters as a JSON list that the query would take again, without passwords."""
+        by_number = {number: self.values[token.start] for token, number in self._numbers.items()}
+        values = (_for_json(by_number.get(number)) for number in range(1, max(by_number, default=0) + 1))
         public = [value_without_passwords(value) if isinstance(value, str) else value for value in values]
         return json.dumps(public, ensure_ascii=False)
 

@@ -26,7 +26,7 @@ def rank(context: Context, method: str, starts: Sequence[str], limit: int | None
         raise ProgrammingError(f"only pagerank can start from given pages, not {method}")
     corpus = context.corpus
     if method == "pagerank":
-        url_ids, scores, _ = corpus.pagerank({_landing_id(corpus, url) for url in starts})
+        url_ids, scores, _ = corpus.pagerank({_landing_id(context, corpus, url) for url in starts})
     else:
         url_ids, hubs, authorities = corpus.hits()
         scores = hubs if method == "hubs" else authorities
@@ -37,8 +37,8 @@ def rank(context: Context, method: str, starts: Sequence[str], limit: int | None
     return [RankedPage(place, url, -negated) for place, (negated, url) in enumerate(best, 1)]
 
 
-def _landing_id(corpus: Corpus, typed: str) -> int:
-    url = page_address(corpus.store, corpus.job.policy, typed) or typed
+def _landing_id(context: Context, corpus: Corpus, typed: str) -> int:
+    url = page_address(context.store, context.job.policy, typed) or typed
     for page in corpus.outcomes([url]).values():
         if page.verdict == "ok" and page.final_url_id:
             return page.final_url_id

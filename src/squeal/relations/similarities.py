@@ -57,7 +57,7 @@ class Similarities:
 
     def _row(self, corpus: Corpus, value: object) -> int | None:
         if isinstance(value, str) and not value.isdecimal():
-            url = page_address(self._store, corpus.job.policy, value)
+            url = page_address(self._store, self._context().job.policy, value)
         else:
             url = strings.text_of_given(self._store, value, is_url=True)
         if url and url not in corpus.row_of:

@@ -194,3 +194,16 @@ def test_hostile_text_stays_text_on_every_screen(server, bench, page):
         expect(page.locator("main progress:visible")).to_have_count(0)
         assert page.locator("main script, main img[src], a[href^=javascript]").count() == 0, screen
         assert page.evaluate("window.taken") is None
+
+
+def test_guesses_at_a_moved_page_are_not_failed_pages(server, bench):
+    links = '<a href="/d/lost">Lost</a><a href="/old">Old</a>'
+    server.pages |= {"http://a.test/": links, "http://a.test/old": redirect("/end", 301), "http://a.test/was": "Was"}
+    bench.tables("views/fetch", url="a.test/was")
+    del server.pages["http://a.test/was"]
+    bench.json("POST", "views/fetch?max_age=0", {"url": "a.test/was"})
+    bench.tables("check", url="a.test")
+    assert "http://a.test/d/" in server.requested, "the check made a guess"
+    pages = bench.tables("views/site_part", url="a.test", part="pages")["pages"]
+    assert [url.removeprefix("http://a.test") for url, *_ in pages] == ["/", "/d/lost", "/end", "/was"]
+    assert bench.tables("views/sites")["sites"][0][:3] == ["a.test", 4, 3]

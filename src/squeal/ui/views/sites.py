@@ -7,8 +7,14 @@ from squeal.errors import one_of
 from squeal.tasks.task import Task
 from squeal.ui.adapters import add_query, look_up, view
 
+# The search for a moved page tries addresses that never worked and that nothing leads to. They are not the site's.
+_GUESSES = """SELECT g.url FROM page g WHERE g.verdict = 'gone' AND g.url GLOB '*://*/?*'
+            AND NOT EXISTS (SELECT 1 FROM link WHERE dest_url = g.url)
+            AND NOT EXISTS (SELECT 1 FROM page_version v WHERE v.url = g.url)
+            AND g.url NOT IN (SELECT final_url FROM page WHERE final_url <> url)"""
 # An address that only leads to another page is not a page of its own.
-_IS_PAGE = "(coalesce(final_url, url) = url OR verdict = 'error') AND NOT is_probe(url)"
+_IS_PAGE = f"""(coalesce(final_url, url) = url OR verdict = 'error') AND NOT is_probe(url)
+        AND url NOT IN ({_GUESSES})"""
 _FIGURES = "count(*) AS pages, coalesce(sum(verdict <> 'ok'), 0) AS failed, substr(max(checked_at), 1, 16) AS checked"
 _LAST_AUDIT = "audited_at = (SELECT max(audited_at) FROM finding WHERE authority(site) IN (:site, :typed))"
 

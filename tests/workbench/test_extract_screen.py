@@ -184,3 +184,24 @@ def test_a_column_can_stay_text_and_a_wrong_key_can_be_mended(page, lamps):
     page.get_by_label("The column that tells rows apart").fill("cost")
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("no such column for the key: cost")
+
+
+def test_more_can_be_loaded_and_the_picked_columns_stay(server, page):
+    script = "document.querySelector('ul').append(document.querySelector('li').cloneNode(true))"
+    more = f'<button onclick="grow()">Load more</button><script>function grow() {{ {script} }}</script>'
+    server.pages["http://a.test/"] = shop(["Desk", "Arc", "Floor"]) + more
+    paste(page, "a.test")
+    expect(page.get_by_text("“Load more”, on the Extract screen, presses it")).to_be_visible()
+    page.get_by_role("link", name="Pick your own columns", exact=True).click()
+    page.frame_locator("iframe").get_by_text("Arc").click()
+    expect(column(page, "title")).to_have_count(3)
+    page.get_by_role("button", name="Load more").click()
+    page.get_by_label("Times at most").fill("2")
+    page.keyboard.press("Enter")
+    expect(column(page, "title")).to_have_count(5, timeout=60_000)
+    expect(page.get_by_text("give “Load more” a higher number")).to_be_visible()
+    server.pages["http://a.test/"] = shop(["Wall", "Clip", "Bulb"]) + more
+    page.get_by_role("button", name="Fetch again").click()
+    expect(column(page, "title")).to_have_text(["Wall", "Clip", "Bulb", "Wall", "Wall"], timeout=60_000)
+    page.get_by_role("button", name="Watch").click()
+    expect(page.get_by_role("dialog")).to_contain_text("It does not press “Load more”")

@@ -207,3 +207,24 @@ def test_guesses_at_a_moved_page_are_not_failed_pages(server, bench):
     pages = bench.tables("views/site_part", url="a.test", part="pages")["pages"]
     assert [url.removeprefix("http://a.test") for url, *_ in pages] == ["/", "/d/lost", "/end", "/was"]
     assert bench.tables("views/sites")["sites"][0][:3] == ["a.test", 4, 3]
+
+
+def test_advice_names_the_controls_and_not_the_command_line(server, page):
+    def says(button, advice):
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.get_by_text(advice)).to_be_visible()
+
+    table = "<table><tr><th>Town<th>People<tr><td>Alby<td>1,250<tr><td>Bry<td>80<tr><td>Cley<td>9</table>"
+    server.pages |= {"http://a.test/": table * 2, "http://b.test/": '<div id="root"></div><script src="/a"></script>'}
+    page.open("ask", question="Where?")
+    says("Ask", "no pages; a crawl, on the Sites screen, adds some")
+    page.open("bookmarks", view="check")
+    says("Check now", "no bookmarks; import a file under “Collection”")
+    page.open("bookmarks", view="recommendations")
+    says("Recommend now", "; import a file under “Collection”")
+    page.open("extract", url="a.test")
+    says("Fetch it", "this is table 1; the page has 1 other with data")
+    page.open("site", url="a.test")
+    says("Crawl", "; “Fetch fresh pages again too” checks them")
+    page.open("query", sql="SELECT * FROM link WHERE source_url = 'b.test'")
+    says("Run", "; “Run scripts”, at the top, runs the scripts")

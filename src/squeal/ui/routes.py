@@ -53,7 +53,7 @@ def crawl(
 ) -> None:
     summary = task.web.crawl(url, topic=topic, max_pages=max_pages, scope=scope, depth=depth, listener=task)
     task.add("crawl", ["verdict", "pages"], summary.verdicts.most_common())
-    task.notices += [summary.stopped] if summary.stopped else []
+    task.notices += [f"the crawl ended: {summary.stopped}"] if summary.stopped else []
     for why, count in summary.skipped.items():
         example = f", such as {summary.examples[why]}" if why in summary.examples else ""
         task.notices.append(f"{counted(count, 'link')} left out ({why}){example}")

@@ -36,7 +36,7 @@ EXTENSION = Path(__file__).with_name("extension")
 
 _STATIC = Path(__file__).with_name("static")
 _MAX_REQUEST = 200_000_000  # bytes; a bookmarks file with its icons is the largest
-_TASK_SETTINGS = ("render", "max_age")  # which a request may give, for its own task
+_TASK_SETTINGS = ("render", "max_age", "load_more", "more_button")  # which a request may give, for its own task
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]

@@ -1,6 +1,7 @@
 // Elements are built, never parsed from text, so nothing that was fetched can become markup.
 
 import { route } from "./address.js";
+import { forScreen } from "./advice.js";
 
 export function h(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
@@ -51,7 +52,7 @@ export const card = (title, ...children) => h("section", { class: "card" }, titl
 export const stack = (...children) => h("div", { class: "stack" }, children);
 export const row = (...children) => h("div", { class: "row" }, children);
 export const hint = (...text) => h("p", { class: "faint" }, text);
-export const problem = (error) => h("pre", { class: "note error", role: "alert" }, error.message);
+export const problem = (error) => h("pre", { class: "note error", role: "alert" }, forScreen(error.message));
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const shortened = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);

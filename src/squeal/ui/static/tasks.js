@@ -1,6 +1,7 @@
 // Work belongs to the server. A screen starts a task, keeps its id in the address, and follows it while it is shown.
 
 import { amend, current, withoutArrangements } from "./address.js";
+import { forScreen } from "./advice.js";
 import { call, search } from "./api.js";
 import { button, counted, h, hint, number, problem, show, stack } from "./dom.js";
 import { CLIP, PAGE_SIZE, tables } from "./table.js";
@@ -141,14 +142,11 @@ function summarize({ tables, changes, tally, seconds }) {
 }
 
 function notes(task, withNotices) {
-  const notice = (text) => h("p", { class: "note" }, text, offerScripts(text));
+  const notice = (text) => h("p", { class: "note" }, forScreen(text));
   return [
     task.error && problem(task.error),
     task.error && task.tables.some((table) => table.total) && hint("These rows had come by then."),
-    task.partial.map((why) => h("p", { class: "note partial" }, `Partial answer: ${why}`, offerScripts(why))),
+    task.partial.map((why) => h("p", { class: "note partial" }, `Partial answer: ${forScreen(why)}`)),
     withNotices && task.notices.map(notice),
   ];
 }
-
-/** A notice's advice is for the command line, and here a switch does the same. */
-const offerScripts = (text) => !scripts.isOn && text.includes("--render") && " Here, tick “Run scripts” at the top.";

@@ -31,6 +31,8 @@ import { copy } from "../text.js";
 import { offerWatch } from "./watches.js";
 
 const ROWS = 10;
+const TURNS = 20; // of "Load more", unless the user says otherwise
+const FIRST_PART = "It does not press “Load more”: when it fetches the page, it gets only the first rows.";
 const TABS = {
   found: { title: "What was found", build: findings },
   pick: { title: "Pick your own columns", build: picker },
@@ -47,13 +49,29 @@ export default function extract({ url, view: asked }, { offline }) {
   /** The same page keeps the columns that were picked in it. */
   function showFetched() {
     const { next, table, fields, records, single } = current().given;
-    const chosen = next === url && { table, fields, records, single };
+    const chosen = next === url && { table, fields, records, single, ...loading() };
     if (next) location.replace(route("extract", { url: next, view: asked, ...chosen }));
+  }
+
+  function offerMore() {
+    const { load_more = TURNS, more_button } = loading();
+    function submit(fields) {
+      amend({ more_button: null, ...fields });
+      return look({ url }, fields);
+    }
+    dialog(
+      "Load more",
+      "Load",
+      submit,
+      hint("Opens the page in a browser, and presses its “load more” or “next” button, or scrolls to its end."),
+      field("Times at most", "load_more", load_more, { type: "number", min: 1, max: 1000, required: true }),
+      field("The button's CSS selector, if its words do not give it away", "more_button", more_button),
+    );
   }
 
   function render(task) {
     const [page] = records(task, "page");
-    const again = (text, settings) => !offline && button(text, () => look({ url }, settings));
+    const again = (text, settings) => !offline && button(text, () => look({ url }, { ...loading(), ...settings }));
     if (!page) return card(null, hint("This page is not in the store."), row(again("Fetch it")));
     if (page.verdict !== "ok")
       return card(
@@ -73,7 +91,12 @@ export default function extract({ url, view: asked }, { offline }) {
           link(page.title ?? page.url, "page", { url }),
           `, as of ${page.checked_at.slice(0, 16)} UTC`,
         ),
-        h("span", { class: "small" }, again("Fetch again", { max_age: 0 })),
+        h(
+          "span",
+          { class: "row small" },
+          again("Fetch again", { max_age: 0 }),
+          !offline && page.content_type?.includes("html") && button("Load more", offerMore),
+        ),
       ),
       Boolean(page.needs_javascript) &&
         card(null, hint("This page is empty until its scripts have run."), !offline && row(runScripts)),
@@ -95,6 +118,14 @@ export default function extract({ url, view: asked }, { offline }) {
     url ? view("views/page", { url }, render, { notices: false }) : welcome(),
   ];
 }
+
+/** The settings with which more of this page was loaded, if it was. */
+function loading() {
+  const { load_more, more_button } = current().given;
+  return load_more ? { load_more, more_button } : {};
+}
+
+const caveat = () => loading().load_more && h("p", { class: "note partial" }, FIRST_PART);
 
 function findings(url, type) {
   const cards = type.endsWith("pdf")
@@ -135,7 +166,7 @@ function extraction({ name, first, operation, args, empty, beside = () => null }
       isAll && task.partial.length > 0 && button("Go on", followPager, { class: "primary" }),
       isAll && button("First page only", reset),
       button("Save as a view", () => offerView(operation, { ...args(), all_pages: isAll })),
-      button("Watch", async () => offerWatch(await sqlOf(task), table.columns)),
+      button("Watch", async () => offerWatch(await sqlOf(task), table.columns, caveat())),
       following && h("span", { class: "faint" }, "This is the first of several pages."),
     ];
     return [
@@ -157,7 +188,7 @@ function extraction({ name, first, operation, args, empty, beside = () => null }
   function followPager() {
     const all = allPages();
     show(element, all.element);
-    return all.start(operation, { ...args(), all_pages: true });
+    return all.start(operation, { ...args(), all_pages: true }, { settings: loading() });
   }
 
   function reset() {
@@ -178,7 +209,7 @@ function offerView(operation, args) {
     toast(`The view ${name} is saved.`, { actions: [link("Query it", "query", { sql })] });
   }
   const about = hint(`A query of the view reads ${args.all_pages ? "all the pages" : "this page"} as they are then.`);
-  dialog("Save as a view", "Save", submit, field("Name", "name", "", { required: true }), about);
+  dialog("Save as a view", "Save", submit, field("Name", "name", "", { required: true }), about, caveat());
 }
 
 function listCard(url) {

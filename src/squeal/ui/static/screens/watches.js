@@ -13,8 +13,8 @@ const INTERVALS = [
   [604_800, "every week"],
 ];
 
-/** Asks how to watch a query, starts the watch, and opens it. */
-export function offerWatch(sql, columns) {
+/** Asks how to watch a query, starts the watch, and opens it. A `caveat` is shown with the question. */
+export function offerWatch(sql, columns, caveat) {
   async function submit({ name, key, seconds }) {
     const args = { name, sql, key: [key], seconds: seconds && Number(seconds) };
     const task = await begin("views/start_watch", args, { wait_ms: REFUSAL_MS });
@@ -38,6 +38,7 @@ export function offerWatch(sql, columns) {
     ),
     choice("Run it again", "seconds", INTERVALS, 86_400),
     hint("It runs by itself only while the workbench is up."),
+    caveat,
   );
 }
 

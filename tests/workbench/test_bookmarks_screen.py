@@ -47,6 +47,7 @@ def test_an_import_goes_to_the_owner_that_is_filled_in_and_all_of_it_shows(page,
         ["All", "Things that live in pools", "Later 0"]
     )
     expect(page.locator("td[data-column=title]")).to_contain_text(["#crabs", "", "Read in spring", "Tides"])
+    expect(page.locator("td[data-column=tags]").first).to_contain_text("#shore")
     expect(page.get_by_role("separator")).to_have_count(2)
     expect(page.locator(".icon img")).to_have_attribute("src", ICON)
     press(page, "Export")
@@ -251,3 +252,28 @@ def test_hostile_text_stays_text(page, collect):
         expect(page.locator("tbody")).to_contain_text(HOSTILE)
         assert page.locator("main img, a[href^=javascript]").count() == 0
         assert page.evaluate("window.taken") is None
+
+
+def test_the_collection_sorts_by_folder_and_by_tags(page, collect):
+    filed = {"One": ("Sea", []), "Two": ("Air", ["wet"]), "Three": ("Land", ["dry"])}
+    collect(*({"url": f"http://a.test/{n}", "title": n, "folder": [f], "tags": t} for n, (f, t) in filed.items()))
+    page.open("bookmarks")
+    press(page, "Folder")
+    expect(page.locator(".bookmark a")).to_have_text(["Two", "Three", "One"])
+    press(page, "Tags")
+    expect(page.locator(".bookmark a")).to_have_text(["Three", "Two", "One"])
+
+
+def test_what_a_filter_hides_is_not_deleted(page, web, collect):
+    collect(*({"url": f"http://a.test/{name}"} for name in ("books", *"abcde")))
+    page.open("bookmarks")
+    expect(page.get_by_label("Group")).to_contain_text("Group by Last fetch")
+    press(page, "Select all")
+    expect(page.get_by_text("6 selected")).to_be_visible()
+    page.get_by_label("Filter").fill("book")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.get_by_text("6 selected")).to_have_count(0)
+    press(page, "Select all")
+    page.get_by_text("1 selected").locator("..").get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("log")).to_contain_text("deleted 1 bookmark")
+    assert len(addresses(web)) == 5

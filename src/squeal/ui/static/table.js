@@ -33,7 +33,8 @@ export const named = (task, name, options) => tableView(task, tableOf(task, name
 /**
  * `cells` maps a column to a function that draws it from the row, as an object. `actions` draws a last column likewise,
  * and `leading` a first. `hide` lists columns that only those use, and `headings` renames others. `drawn` hears of each
- * page of rows. The element has `filterBy(text)` and `everyRow()`, which gives those that pass the filter.
+ * page of rows, and `filtered` of each new filter. The element has
+ * `filterBy(text)` and `everyRow()`, which gives those that pass the filter.
  */
 function tableView(task, table, options = {}) {
   const { key = table.name, size = PAGE_SIZE, hide = [] } = options;
@@ -59,6 +60,7 @@ function tableView(task, table, options = {}) {
 
   function change(changes, isStep = false) {
     Object.assign(state, { page: null }, changes);
+    if ("filter" in changes) options.filtered?.();
     if (element.isConnected) amend(Object.fromEntries(STATE.map((name) => [`${key}.${name}`, state[name]])), isStep);
     return load();
   }
@@ -148,7 +150,7 @@ function tableView(task, table, options = {}) {
   });
   const groups = table.columns
     .filter((name) => !hide.includes(name))
-    .map((name) => [name, `Group by ${heading(name)}`]);
+    .map((name) => [name, `Group by ${titled(name, options.headings)}`]);
   const grouping = select([["", "No groups"], ...groups], state.group, {
     "aria-label": "Group",
     onchange: () => change({ group: grouping.value, sort: null, order: null, x: null, y: null }),
@@ -164,6 +166,8 @@ function tableView(task, table, options = {}) {
 
   return Object.assign(element, { filterBy, everyRow });
 }
+
+const titled = (column, headings = {}) => (Object.hasOwn(headings, column) ? headings[column] : heading(column));
 
 function extent(total, noun, all, offset, size) {
   const range = total > size ? `${number(offset + 1)} to ${number(Math.min(total, offset + size))} of ` : "";
@@ -200,31 +204,27 @@ function sqlView(sql) {
   );
 }
 
-function grid(
-  { columns, numeric, rows },
-  drawn,
-  { cells = {}, headings = {}, actions, leading },
-  { sort, order },
-  sortBy,
-) {
+function grid({ columns, numeric, rows }, drawn, { cells = {}, headings, actions, leading }, { sort, order }, sortBy) {
   const objects = rows.map((values) => asObject(columns, values));
   const isLong = (column) => objects.some((one) => String(one[column]).length > 28);
   const kinds = new Map(
     drawn.map((name) => [name, numeric[columns.indexOf(name)] ? "number" : isLong(name) ? "long" : "short"]),
   );
-  const titled = (column) => (Object.hasOwn(headings, column) ? headings[column] : heading(column));
   const direction = order === "desc" ? "descending" : "ascending";
   const th = (column) =>
     h(
       "th",
       { class: kinds.get(column), scope: "col", "aria-sort": column === sort && direction },
-      button(titled(column), () => sortBy(column), { title: `Sort by ${column}`, "data-focus": `sort ${column}` }),
+      button(titled(column, headings), () => sortBy(column), {
+        title: `Sort by ${column}`,
+        "data-focus": `sort ${column}`,
+      }),
     );
   const content = (one, column) => (Object.hasOwn(cells, column) ? cells[column](one) : cell(column, one[column]));
   const td = (one, column) =>
     h(
       "td",
-      { class: kinds.get(column), "data-column": column, "data-label": titled(column) },
+      { class: kinds.get(column), "data-column": column, "data-label": titled(column, headings) },
       h("div", {}, content(one, column)),
     );
   const controls = (draw, one) => draw && h("td", { class: "actions" }, h("div", { class: "row small" }, draw(one)));

@@ -33,9 +33,11 @@ _MARKS = """
     WHERE b.owner = :owner AND instr(b.flags, m.value) GROUP BY 1"""
 # A redirect to a page that works may be to a notice that the site has closed, which only a check can tell.
 _LISTING = """
-    MSELECT b.id, b.title, b.href, b.note, b.folder, b.tag_list AS tags, b.flags, date(b.added_at) AS added,
+    MSELECT b.id, b.title, b.href, b.note, nullif(b.folder, '') AS folder, nullif(b.tags, '') AS tags, b.flags,
+        date(b.added_at) AS added,
         iif(p.verdict = 'ok' AND p.final_url <> p.url, 'redirected', p.verdict) AS verdict,
-        EXISTS (SELECT 1 FROM page_version v WHERE v.url = b.url) AS has_copy, b.kind, b.folder_list
+        EXISTS (SELECT 1 FROM page_version v WHERE v.url = b.url) AS has_copy,
+        b.kind = 'separator' AS is_separator, b.folder_list, b.tag_list
     FROM bookmark_entry b LEFT JOIN page p ON p.url = b.url
     WHERE b.owner = :owner AND b.kind <> 'folder'{} ORDER BY b.id"""
 _VERSIONS = """

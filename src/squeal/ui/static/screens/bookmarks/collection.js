@@ -81,14 +81,15 @@ export default function collection(owner, given) {
     ];
   }
 
+  function choose(ids) {
+    selected.clear();
+    for (const id of ids) selected.add(id);
+    for (const box of table.querySelectorAll("[data-id]")) box.checked = selected.has(Number(box.dataset.id));
+    drawSelection();
+  }
+
   function drawSelection() {
     const ids = [...selected];
-    const choose = (chosen) => {
-      selected.clear();
-      for (const id of chosen) selected.add(id);
-      for (const box of table.querySelectorAll("[data-id]")) box.checked = selected.has(Number(box.dataset.id));
-      drawSelection();
-    };
     const everyId = async () => (await table.everyRow()).map((one) => one.id);
     show(
       bar,
@@ -115,13 +116,15 @@ export default function collection(owner, given) {
         "data-id": id,
         "aria-label": `Select ${title ?? href ?? "the separator"}`,
       });
-    const actions = ({ id, kind, href, has_copy }) => [
+    const actions = ({ id, is_separator, href, has_copy }) => [
       Boolean(has_copy) && link("Saved copy", "page", { url: href.split("#")[0], view: "copy" }),
-      kind === "bookmark" && button("Edit", () => edits.open({ id })),
+      !is_separator && button("Edit", () => edits.open({ id })),
       button("×", () => edits.edit("delete_bookmarks", { ids: [id] }), { "aria-label": "Delete", title: "Delete" }),
     ];
     const cells = {
-      title: (one) => summary(one, words, here),
+      title: (one) => summary(one, words),
+      folder: ({ folder_list }) => listed(folder_list).join(" / "),
+      tags: ({ tag_list }) => listed(tag_list).map((tag) => [link(`#${tag}`, "bookmarks", here({ tag })), " "]),
       added: ({ added }) => added,
       verdict: ({ verdict }) => verdict && badge(verdict),
     };
@@ -130,7 +133,7 @@ export default function collection(owner, given) {
       words && isNarrowed && link("Search the whole collection", "bookmarks", { owner: given.owner, words });
     const empty =
       words || isNarrowed ? ["None. ", wider] : "None yet. Export them from your browser, and import the file.";
-    const hide = ["id", "href", "note", "folder", "folder_list", "tags", "flags", "has_copy", "kind", "match"];
+    const hide = ["id", "href", "note", "folder_list", "tag_list", "flags", "has_copy", "is_separator", "match"];
     const headings = { verdict: "Last fetch" };
     table = named(task, "bookmarks", {
       size: 50,
@@ -141,6 +144,7 @@ export default function collection(owner, given) {
       hide,
       empty,
       drawn: () => (place.restore(), attempt(showIcons)),
+      filtered: () => choose([]), // or Delete would take bookmarks that the filter hides
     });
     if (!task.tables[0].total) place.restore();
     drawSelection();
@@ -230,14 +234,12 @@ export default function collection(owner, given) {
   return h("div", { class: "beside" }, card(null, actions, transfer, search, advice, heading, listing), aside);
 }
 
-function summary({ id, kind, title, href, note, match, folder, folder_list, tags, flags }, words, here) {
-  if (kind === "separator") return h("hr", { "aria-label": "Separator" });
-  const isWhole = (list) => !list.endsWith("…");
-  const filed = [
-    folder && isWhole(folder_list) && h("span", { class: "faint" }, JSON.parse(folder_list).join(" / ")),
-    isWhole(tags) && JSON.parse(tags).map((tag) => link(`#${tag}`, "bookmarks", here({ tag }))),
-    marksIn(flags).map((mark) => h("span", { class: "badge plain" }, mark)),
-  ];
+/** The items of a JSON list, unless the table has cut it short. */
+const listed = (list) => (list.endsWith("…") ? [] : JSON.parse(list));
+
+function summary({ id, is_separator, title, href, note, match, flags }, words) {
+  if (is_separator) return h("hr", { "aria-label": "Separator" });
+  const marks = marksIn(flags).map((mark) => h("span", { class: "badge plain" }, mark));
   return h(
     "div",
     { class: "bookmark" },
@@ -245,7 +247,7 @@ function summary({ id, kind, title, href, note, match, folder, folder_list, tags
     title && h("p", { class: "small faint" }, shortened(href, 120)),
     note && h("p", { class: "small remark" }, note),
     match && h("p", { class: "small" }, marked(match, words)),
-    h("p", { class: "row small" }, filed),
+    h("p", { class: "row small" }, marks),
   );
 }
 

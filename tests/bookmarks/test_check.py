@@ -184,3 +184,16 @@ def test_the_repaired_bookmarks_have_pythons_types(web, file):
     (saved,) = web.check_bookmarks(file(record)).bookmarks
     assert (saved.href, saved.folder, saved.is_private, saved.is_unread) == ("javascript:go()", ("F",), True, False)
     assert saved.added_at == datetime(2020, 1, 2, 3, 4, 5, tzinfo=UTC)
+
+
+def test_a_redirect_to_the_home_page_of_another_site_is_offered_but_not_applied(server, web, file):
+    server.pages |= {"http://kelp.test/": page("Kelp"), f"{SITE}/": page("Home")}
+    server.pages[f"{SITE}/projects/kelp"] = redirect("http://kelp.test/", 301)
+    server.pages["http://blog.a.test/post"] = redirect(f"{SITE}/", 301)
+    saved = [f"{SITE}/projects/kelp", "http://blog.a.test/post"]
+    done = web.check_bookmarks(file(*saved), drop_dead=True)
+    assert [(one.verdict, one.new_url, one.confidence) for one in done.findings] == [
+        ("moved", "http://kelp.test/", 0.5),
+        ("moved", None, None),
+    ]
+    assert [one.url for one in done.bookmarks] == saved

@@ -14,9 +14,12 @@ from squeal.apps.bookmarks.repairing import is_checkable
 from squeal.apps.health import DEAD, Diagnosis, Health, health_of
 from squeal.apps.moved.finder import with_new_addresses
 from squeal.helpers import local, privacy
+from squeal.mining.soft_404 import is_home_page
 from squeal.relations.relation import Context
 from squeal.store.bookmarks import RELATION, Bookmark
 from squeal.store.history import status_of
+
+_OWN_SITE = 0.5  # the confidence in a redirect to another site's home page; by judgement
 
 
 def collection_to_check(
@@ -59,4 +62,13 @@ def _diagnose(context: Context, health: Health) -> Diagnosis:
         status = status_of(context.store, page.visit_id)
         if page.verdict == "error" or (status is None and not privacy.is_public(health.url)):
             return Diagnosis("unknown", health.reason)
+    if health.verdict == "moved" and not health.moved_to and _leads_to_another_home(health):
+        # A project may have got a site of its own, or been bought and closed. Only the user can tell.
+        reason = f"{health.reason}, the home page of another site"
+        return Diagnosis("moved", reason, health.final_url, _OWN_SITE)
     return Diagnosis(health.verdict, health.reason)
+
+
+def _leads_to_another_home(health: Health) -> bool:
+    target = health.final_url
+    return target is not None and is_home_page(target) and urls.site(target) != urls.site(health.url)

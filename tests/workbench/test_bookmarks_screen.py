@@ -277,3 +277,9 @@ def test_what_a_filter_hides_is_not_deleted(page, web, collect):
     page.get_by_text("1 selected").locator("..").get_by_role("button", name="Delete").click()
     expect(page.get_by_role("log")).to_contain_text("deleted 1 bookmark")
     assert len(addresses(web)) == 5
+
+
+def test_the_last_findings_do_not_call_an_unchecked_bookmark_offline(page, collect):
+    collect({"url": "http://a.test/"})
+    page.open("bookmarks", view="check", stored=1)
+    expect(page.locator("td[data-column=reason]")).to_have_text(["it has not been checked yet"])

@@ -205,3 +205,11 @@ def test_more_can_be_loaded_and_the_picked_columns_stay(server, page):
     expect(column(page, "title")).to_have_text(["Wall", "Clip", "Bulb", "Wall", "Wall"], timeout=60_000)
     page.get_by_role("button", name="Watch").click()
     expect(page.get_by_role("dialog")).to_contain_text("It does not press “Load more”")
+
+
+def test_a_phone_shows_how_to_pick_before_the_page(page, lamps):
+    page.set_viewport_size({"width": 390, "height": 800})
+    paste(page, "a.test")
+    page.get_by_role("link", name="Pick your own columns", exact=True).click()
+    expect(page.locator("iframe")).to_be_visible()
+    expect(page.get_by_text("Click what you want")).to_be_in_viewport()

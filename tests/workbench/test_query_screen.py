@@ -188,3 +188,12 @@ def test_running_closes_the_completions_and_a_chart_comes_into_sight(page):
     page.keyboard.press("Control+Enter")
     page.get_by_role("button", name="Chart").click()
     expect(page.get_by_role("img", name="Square by I")).to_be_in_viewport(ratio=0.9)
+
+
+def test_a_chart_stays_readable_when_the_window_narrows(page):
+    page.open("query", sql="SELECT 'otters' AS name, 3 AS n")
+    page.get_by_role("button", name="Run", exact=True).click()
+    page.get_by_role("button", name="Chart").click()
+    expect(page.locator(".chart")).to_have_css("height", "22px")
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator(".chart")).to_have_css("height", "22px")

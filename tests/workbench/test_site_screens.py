@@ -228,3 +228,14 @@ def test_advice_names_the_controls_and_not_the_command_line(server, page):
     says("Crawl", "; “Fetch fresh pages again too” checks them")
     page.open("query", sql="SELECT * FROM link WHERE source_url = 'b.test'")
     says("Run", "; “Run scripts”, at the top, runs the scripts")
+
+
+def test_the_task_list_counts_no_rows_for_a_crawl_and_keeps_the_focus(server, page, bench):
+    server.pages |= {"http://a.test/": "Home", "http://b.test/": Reply("Slow", wait=20)}
+    bench.tables("crawl", url="a.test")
+    bench.json("POST", "crawl?wait_ms=0", {"url": "b.test"})
+    page.open("tasks")
+    page.get_by_role("button", name="Cancel").press("Enter")
+    expect(page.get_by_role("link", name="Crawl b.test")).to_be_focused()
+    expect(page.locator(".task").last).to_contain_text("1 fetched")
+    expect(page.locator(".task").last).not_to_contain_text("row")

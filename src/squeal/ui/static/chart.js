@@ -50,7 +50,13 @@ export function chart({ columns, numeric, rows, total }, offered, chosen, change
     );
   }
 
-  const drawn = fetchRows(0, MOST[kind]).then(draw, (error) => show(picture, problem(error)));
+  /** It is drawn again for each width, since scaling it would scale its text too. */
+  function follow(found) {
+    draw(found);
+    new ResizeObserver(() => picture.isConnected && draw(found)).observe(axes);
+  }
+
+  const drawn = fetchRows(0, MOST[kind]).then(follow, (error) => show(picture, problem(error)));
   const axes = h("div", { class: "row small" }, axis("Show", "y", numbers, y), axis("by", "x", offered, x));
   return Object.assign(stack(axes, picture), { drawn });
 }

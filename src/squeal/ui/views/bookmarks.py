@@ -12,6 +12,7 @@ from squeal.apps.bookmarks import BookmarkFinding, Reviewed
 from squeal.apps.health import DEAD
 from squeal.connection.arguments import MIN_CONFIDENCE
 from squeal.errors import ProgrammingError
+from squeal.pages.policy import Policy
 from squeal.tasks.task import Task
 from squeal.ui.adapters import add_query, fetching_view, look_up, view
 
@@ -171,6 +172,8 @@ def review(task: Task, owner: str, ask_helpers: bool = False) -> None:
 def last_review(task: Task, owner: str) -> None:
     """Judge by the stored pages, which are those of the last check."""
     review(task, owner)
+    unseen, rows = Policy(task.web.settings).why_skipped, task.tables[0].rows
+    rows[:] = [tuple("it has not been checked yet" if value == unseen else value for value in row) for row in rows]
 
 
 @contextmanager

@@ -357,7 +357,6 @@ function picker(url) {
     const onchange = ({ target }) => change([], { single: target.checked && 1 });
     show(
       chips,
-      hint("Click what you want in the page. By keyboard: move to the page, choose with the arrows, and press Enter."),
       fields.length > 0 && h("div", { class: "list" }, fields.map(chip)),
       tick("One row for the whole page, not one for each item", "single", current().given.single, {
         onchange,
@@ -373,5 +372,8 @@ function picker(url) {
   }
 
   draw();
-  return h("div", { class: "halves" }, card(null, page), card("Your columns", chips, result));
+  const how = hint(
+    "Click what you want in the page. By keyboard: move to it, choose with the arrows, and press Enter.",
+  );
+  return h("div", { class: "halves" }, card(null, how, page), card("Your columns", chips, result));
 }

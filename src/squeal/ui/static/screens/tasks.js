@@ -7,6 +7,7 @@ import { cancel, isGoing, showProgress, tallied } from "../tasks.js";
 
 const BUSY_MS = 700;
 const IDLE_MS = 5000;
+const WITHOUT_ROWS = new Set(["crawl", "audit", "fetch", "fetch_files"]); // their tables hold summaries, not only results
 
 const onQuery =
   (verb) =>
@@ -136,6 +137,8 @@ function entry({ id, operation, arguments: args, started_at }) {
   );
 
   return (task) => {
+    const rows = WITHOUT_ROWS.has(operation) ? "" : `${counted(task.rows, "row")}, `;
+    if (!isGoing(task) && document.activeElement === stop) title.focus();
     bar.hidden = stop.hidden = !isGoing(task);
     show(state, badge(task.state === "done" && task.partial.length ? "partial" : task.state));
     if (isGoing(task)) showProgress(task, bar, line);
@@ -144,7 +147,7 @@ function entry({ id, operation, arguments: args, started_at }) {
         line,
         task.error?.message.split("\n")[0] ??
           task.partial[0] ??
-          `${counted(task.rows, "row")}, ${tallied(task.tally)}, ${task.seconds.toFixed(1)} s`,
+          `${rows}${tallied(task.tally)}, ${task.seconds.toFixed(1)} s`,
       );
     return element;
   };

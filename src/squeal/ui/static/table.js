@@ -117,7 +117,8 @@ function tableView(task, table, options = {}) {
       });
     const save = (format) => () => download(`tasks/${task.id}/download?${search({ ...arrangement(), format })}`);
     const formats = Object.entries(FORMATS).map(([format, name]) => [name, save(format)]);
-    const drawn = found.columns.filter((column) => isGrouped || !hide.includes(column));
+    const hidden = isGrouped ? hide.map((column) => `total_${column}`) : hide;
+    const drawn = found.columns.filter((column) => !hidden.includes(column));
     show(body, found.total ? grid(found, drawn, drawing, state, sortBy) : hint("No row passes the filter."));
     show(
       extras,

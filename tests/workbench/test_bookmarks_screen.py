@@ -287,3 +287,12 @@ def test_the_last_findings_do_not_call_an_unchecked_bookmark_offline(page, colle
     collect({"url": "http://a.test/"})
     page.open("bookmarks", view="check", stored=1)
     expect(page.locator("td[data-column=reason]")).to_have_text(["it has not been checked yet"])
+
+
+def test_a_long_reason_is_shown_whole(server, page, collect):
+    target = "http://a.test/" + "long-name/" * 60
+    server.pages |= {"http://a.test/old": redirect(target, 301), target: "New"}
+    collect({"url": "http://a.test/old"})
+    page.open("bookmarks", view="check")
+    press(page, "Check now")
+    assert page.locator("td[data-column=reason] > div").evaluate("cell => cell.scrollHeight == cell.clientHeight")

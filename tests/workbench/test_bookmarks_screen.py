@@ -296,3 +296,10 @@ def test_a_long_reason_is_shown_whole(server, page, collect):
     page.open("bookmarks", view="check")
     press(page, "Check now")
     assert page.locator("td[data-column=reason] > div").evaluate("cell => cell.scrollHeight == cell.clientHeight")
+
+
+def test_a_tag_is_not_split_in_a_small_window(page, collect):
+    collect({"url": "http://a.test/", "title": "Long " * 30, "tags": ["oceanography", "marine", "invertebrates"]})
+    page.set_viewport_size({"width": 1024, "height": 700})
+    page.open("bookmarks")
+    assert page.get_by_role("link", name="#oceanography").evaluate("tag => tag.getClientRects().length") == 1

@@ -71,6 +71,9 @@ STORED = [
     """SELECT url, (SELECT anchor FROM link WHERE source_url = lower(p.url) ORDER BY position DESC),
         'One' IN (SELECT anchor FROM link WHERE source_url = trim(p.url) ORDER BY anchor LIMIT 3 OFFSET 1),
         EXISTS (SELECT 1 FROM link WHERE source_url = p.url || '' LIMIT 1) FROM page p""",
+    "SELECT url, (SELECT p.status FROM link JOIN page x ON x.url = p.url) FROM page p",
+    """SELECT * FROM (SELECT (SELECT min(dest_url) FROM link WHERE source_url = p.url) AS u, status FROM page p)
+    WHERE status = 404 OR (SELECT status FROM page WHERE url = u) = 200""",
     "SELECT group_concat(anchor, '|' ORDER BY anchor DESC), ~max(position) FROM link",
     "SELECT url FROM page WHERE " + " OR ".join(f"status = {status}" for status in range(1, 401)),
     "SELECT u, title FROM noted JOIN page ON url = u",

@@ -27,13 +27,25 @@ def _subqueries(node: exp.Expr) -> Iterator[exp.Expr]:
             yield query
 
 
+def has_correlated_subquery(node: exp.Expr) -> bool:
+    return any(tree.free_aliases(query) for query in _subqueries(node))
+
+
 def _move_from_on_to_where(block: exp.Select) -> None:
-    """Move an inner join's conditions that have subqueries, unless a later join pads its rows."""
-    for join in reversed(block.args.get("joins") or []):
-        if join.side in ("RIGHT", "FULL"):
-            return
-        if not join.side and (on := join.args.get("on")) and tree.find_all(on, *tree.QUERIES):
+    """Move an inner join's conditions that have subqueries or outer columns, unless another join pads its rows."""
+    own = _own_aliases(block)
+    for join in [node for node in tree.own_nodes(block) if isinstance(node, exp.Join) and not node.side]:
+        on = join.args.get("on")
+        is_misplaced = on and (tree.find_all(on, *tree.QUERIES) or tree.free_aliases(on) - own)
+        if on and is_misplaced and not any(_is_padded(*step) for step in _path(join, block)):
             tree.add_filter(block, on.pop())
+
+
+def _path(node: exp.Expr, ancestor: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr]]:
+    """Yield each node on the way up to an ancestor, with its parent."""
+    while node is not ancestor and (parent := node.parent):
+        yield node, parent
+        node = parent
 
 
 def _check(query: exp.Expr, outer: set[str]) -> None:
@@ -58,8 +70,7 @@ def _check_in_on(query: exp.Expr, outer: set[str], join: exp.Join) -> None:
 
 def _check_outer_column(column: exp.Column, query: exp.Expr) -> None:
     """Check each node on the way from an outer query's column up to the subquery that uses it."""
-    node: exp.Expr = column
-    while node is not query and (parent := node.parent):
+    for node, parent in _path(column, query):
         if isinstance(parent, exp.Window):
             raise unsupported("a window in a subquery uses a column of the outer query")
         is_result = isinstance(parent, exp.Select) and node.arg_key not in ("from_", "joins", "where")
@@ -67,7 +78,6 @@ def _check_outer_column(column: exp.Column, query: exp.Expr) -> None:
             raise unsupported("a subquery with an aggregate uses a column of the outer query outside WHERE and ON")
         if _is_padded(node, parent):
             raise unsupported("the optional side of an outer join in a subquery uses a column of the outer query")
-        node = parent
 
 
 def _is_padded(node: exp.Expr, parent: exp.Expr) -> bool:

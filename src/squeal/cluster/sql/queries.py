@@ -69,6 +69,10 @@ class Translator:
         values = [*items.values(), *(as_value(results.value(_sort_expression(term, node))) for term in terms)]
         order = [results.ordering(term, values[n]._replace(sql=f"c{n}")) for n, term in enumerate(terms, len(items))]
         selected, test = [f"{value.sql} AS c{n}" for n, value in enumerate(values)], ""
+        if node.parent and not results.is_grouped and any(map(correlation.has_correlated_subquery, node.expressions)):
+            # A filter that Spark pushes through these columns can nest one subquery in another, which it then gets
+            # wrong. It pushes none through a value that it takes to be random.
+            selected = [f"if(spark_partition_id() < 0, NULL, {value.sql}) AS c{n}" for n, value in enumerate(values)]
         if (having := node.args.get("having")) and tree.windows(node):
             clauses += f" HAVING {results.condition(having.this)}"
         elif having:

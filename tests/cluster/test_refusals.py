@@ -1,11 +1,13 @@
 """What a lake cannot answer is refused by name, before Spark starts."""
 
+import pickle
 from contextlib import closing
 
 import pytest
 
 import squeal
 from squeal import cluster
+from squeal.cluster.importing import ImportTask
 
 pytest.importorskip("pyspark")
 
@@ -55,3 +57,13 @@ def test_a_wrong_selector(unstarted, url):
 def test_a_missing_archive(cli, tmp_path):
     status, _, errors = cli("cluster", "query", "SELECT title FROM article", "--warc", tmp_path / "missing.warc.gz")
     assert status and "cannot read" in errors
+
+
+def test_executors_get_no_secret_but_the_proxy(tmp_path):
+    sites = {"a.test": {"headers": {"X-Key": "secret-1"}, "delay": 2}}
+    secrets = {"brave_key": "secret-2", "send_header": "X-Key: secret-3", "searxng_url": "http://me:secret-4@b.test"}
+    with squeal.connect(tmp_path / "own.db", sites=sites, proxy="http://127.0.0.1:9", **secrets) as web:
+        assert pickle.dumps(web.settings).count(b"secret-") == 4
+        sent = ImportTask.of(web.settings).settings
+    assert b"secret-" not in pickle.dumps(sent)
+    assert (sent.proxy, sent.sites[0].delay) == ("http://127.0.0.1:9", "2")

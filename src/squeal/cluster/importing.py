@@ -15,6 +15,7 @@ from squeal.apps.archives.references import NO_TARGET
 from squeal.cluster import redirects, storing
 from squeal.cluster.lake import Lake, ddl, select_list
 from squeal.cluster.responses import ARRAYS, COLUMNS, Row, arrow_batches, response_row
+from squeal.cluster.session import for_executors
 from squeal.cluster.sources import known_size, local_copy
 from squeal.cluster.sql.values import quoted
 from squeal.errors import Error
@@ -121,7 +122,7 @@ class ImportTask:
 
     @classmethod
     def of(cls, settings: Settings) -> ImportTask:
-        return cls(settings, now() + CLOCK_ERROR)
+        return cls(for_executors(settings), now() + CLOCK_ERROR)
 
     def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
         return arrow_batches(self.rows(batches))

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from squeal.cluster import redirects, responses, storing
 from squeal.cluster.fetch_task import FetchTask
 from squeal.cluster.hosts import by_host, dealt_to_tasks
 from squeal.cluster.lake import Lake, ddl, select_list
+from squeal.cluster.session import for_executors
 from squeal.cluster.sql.values import quoted
 from squeal.errors import NotSupportedError
 from squeal.formats.lake.layout import TABLES
@@ -159,13 +159,13 @@ class LakePages:
 
 
 def _without_credentials(job: Job) -> Settings:
-    """Return the settings for the executors. They get no secret, and a lake could not tell a private page."""
+    """Return the settings for the executors. Credentials are refused, as a lake could not tell a private page."""
     settings = job.settings
     if settings.send_header or settings.cookies:
         raise NotSupportedError("a cluster does not use send-header or cookies: unset them, or fetch without it")
     if any(site.headers or site.cookies for site in settings.sites) or logins.saved_files():
         job.notice("a cluster fetches without your logins, and without the headers and cookies of config.toml")
-    return replace(settings, sites=tuple(replace(site, headers=(), cookies=()) for site in settings.sites))
+    return for_executors(settings)
 
 
 def _notes(found: str) -> str:

@@ -14,13 +14,16 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from squeal.cluster import udfs
 from squeal.cluster.sql.values import unsupported
+from squeal.document.worker import usable_cores
 from squeal.errors import NotSupportedError, OperationalError, ProgrammingError, missing_extra
+from squeal.settings import Settings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -72,6 +75,12 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
     return spark
 
 
+def for_executors(settings: Settings) -> Settings:
+    """Return the settings without their secrets. Only the proxy stays, since executors make requests."""
+    plain = {one.name: one.default for one in fields(settings) if not one.repr and one.name != "proxy"}
+    return replace(settings, **plain | {"sites": tuple(replace(s, headers=(), cookies=()) for s in settings.sites)})
+
+
 def is_running() -> bool:
     return "pyspark" in sys.modules and bool(sys.modules["pyspark"].SparkContext._active_spark_context)
 
@@ -113,7 +122,7 @@ def _defaults(master: str | None) -> dict[str, str]:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_HOME", _find_spark_home())
         os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", SPARK_SCALA_VERSION="2.13")
-        cores = os.cpu_count() or 1
+        cores = usable_cores()
         conf |= {
             "spark.driver.memory": "2g",
             "spark.ui.enabled": "false",

@@ -26,3 +26,8 @@ def test_they_are_not_changes_of_the_site(cli, probed):
 def test_they_are_not_exported(cli, probed, tmp_path):
     status, _, err = cli("export", str(tmp_path / "pages.jsonl"))
     assert status == 0 and PROBE not in err + (tmp_path / "pages.jsonl").read_text()
+
+
+def test_they_are_not_ranked_or_found(web, probed):
+    assert web.execute("SELECT url FROM pagerank").fetchall() == [(URL,)]
+    assert web.search("nothing") == []

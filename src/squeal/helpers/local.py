@@ -11,6 +11,7 @@ from squeal import urls
 from squeal.helpers.helper import Backlink
 from squeal.helpers.words import quoted, terms
 from squeal.mining.function_words import FUNCTION_WORDS
+from squeal.mining.soft_404 import is_probe
 from squeal.mining.terms import language_of
 from squeal.pages.job import Job
 from squeal.settings import Settings
@@ -100,7 +101,8 @@ def _scores(store: Store, job: Job, term: str, with_frames: bool) -> dict[int, f
 def _ranked(store: Store, job: Job, scores: dict[int, float]) -> list[IndexablePage]:
     from squeal.store.corpus import Corpus
 
-    pages = [page for page in search_index.indexable_pages(store, job.read_time, scores) if urls.is_http(page.url)]
+    indexable = search_index.indexable_pages(store, job.read_time, scores)
+    pages = [page for page in indexable if urls.is_http(page.url) and not is_probe(page.url)]
     if len(pages) < 2:
         return pages
     corpus = Corpus(store, job)

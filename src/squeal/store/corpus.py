@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from squeal import urls
+from squeal.mining.soft_404 import is_probe
 from squeal.store import citations, graph, texts, visits
 from squeal.store.database import Store
 from squeal.store.derived import ReadingJob, generation, saved_columns, saved_per_document
@@ -100,8 +101,8 @@ class Corpus:
 
     @_part
     def pages(self) -> list[GoodPage]:
-        """The pages that work, each at its own address, sorted by URL."""
-        return visits.good_pages(self.store, self.read_time)
+        """The pages that work, each at its own address, sorted by URL. Our own probes are not among them."""
+        return [page for page in visits.good_pages(self.store, self.read_time) if not is_probe(page.url)]
 
     @_part
     def page_count(self) -> int:

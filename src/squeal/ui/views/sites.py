@@ -34,11 +34,10 @@ _PARTS = {
         WHERE authority(url) = :site AND {_IS_PAGE} ORDER BY url""",
     "top_pages": """
         MSELECT r.url, p.title, round(r.score, 6) AS pagerank FROM pagerank r JOIN page p USING (url)
-        WHERE authority(r.url) = :site AND NOT is_probe(r.url) ORDER BY r.score DESC, r.url LIMIT 1000""",
+        WHERE authority(r.url) = :site ORDER BY r.score DESC, r.url LIMIT 1000""",
     "duplicates": """
         MSELECT url, other_url, round(similarity, 2) AS similarity FROM near_duplicate
         WHERE authority(url) = :site AND (url < other_url OR authority(other_url) <> :site)
-            AND NOT is_probe(url) AND NOT is_probe(other_url)
         ORDER BY cluster, url""",
 }
 _FINDINGS = f"""

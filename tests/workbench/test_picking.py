@@ -116,3 +116,12 @@ def test_what_cannot_be_shown_says_why(server, web):
         web.fields_at("a.test/notes", 1, None, True)
     with pytest.raises(Exception, match="no copy of"):
         web.preview("a.test/gone")
+
+
+def test_a_short_list_wins_over_the_more_numerous_boxes_around_it(server, web):
+    albums = "".join(f'<div class="album"><h2>Album {n}</h2></div>' for n in range(3))
+    boxes = "".join(f'<div class="box">{inside}</div>' for inside in ("Log in", albums, "Search", "Share"))
+    server.pages["http://a.test/"] = (
+        f"<header>{boxes}</header><main>{cards(['Desk', 'Arc', 'Floor', 'Wall'] * 3)}</main>"
+    )
+    assert rows_for(web, "a.test", "Album 1")[1] == [(f"Album {n}",) for n in range(3)]

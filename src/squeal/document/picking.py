@@ -84,12 +84,20 @@ def _fragment_of(roots: Sequence[Element]) -> Fragment:
 
 
 def _list_around(document: Document, tree: Tree, element: Element) -> str | None:
-    """Return the selector of the main list if the element is in that, or else of the longest list around it."""
+    """Return the selector of the main list if the element is in that, or else of a list around it.
+
+    Of those, it is the one in which the most records have an element with that tag.
+    """
     if (main := document.listing()) and _record_of(tree, main.selector, element):
         return main.selector
     around = (node for node in islice([element, *element.ancestors], _MAX_ANCESTORS) if isinstance(node, Element))
-    longest = max((_alike(node) for node in around if node.tag not in _NEVER_RECORDS), key=len, default=[])
-    return selector_for(tree, [[node] for node in longest]) if len(longest) >= _FEWEST_ALIKE else None
+    lists = (_alike(node) for node in around if node.tag not in _NEVER_RECORDS)
+
+    def has_tag(record: Element) -> bool:
+        return record.tag == element.tag or next(record.iter_elements((element.tag,)), None) is not None
+
+    best = max((one for one in lists if len(one) >= _FEWEST_ALIKE), key=lambda one: sum(map(has_tag, one)), default=[])
+    return selector_for(tree, [[node] for node in best]) if best else None
 
 
 def _alike(element: Element) -> list[Element]:

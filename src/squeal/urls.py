@@ -186,9 +186,10 @@ def normalize_http(typed: str) -> str | None:
     return url if url and is_http(url) else None
 
 
-def web_url(typed: str, *, keep_route: bool = False) -> str:
+def web_url(typed: str, *, keep_route: bool = False, keep_password: bool = False) -> str:
     """Normalise an argument that has to be a page's address, or raise DataError."""
-    if not isinstance(typed, str) or not is_http(url := normalize(typed, keep_route=keep_route) or ""):
+    url = normalize(typed, keep_route=keep_route, keep_password=keep_password) if isinstance(typed, str) else None
+    if not url or not is_http(url):
         raise DataError(f"{typed!r} is not an HTTP or HTTPS URL")
     return url
 

@@ -69,7 +69,7 @@ def audit(task: Task, url: str, external: bool = True, max_pages: int = MAX_PAGE
 
 @_fetching
 def check(task: Task, url: str) -> None:
-    findings = task.web.check(web_url(url), fix=True, listener=task).findings  # a URL, so never a path to read
+    findings = task.web.check(web_url(url, keep_password=True), fix=True, listener=task).findings  # never a path
     task.add_records("findings", findings, ["source", "link", "verdict", "new_link", "confidence", "reason"])
 
 

@@ -241,7 +241,7 @@ def test_the_command(server, web, cli):
     keep(web, {"Sea": "sea0", "Lost": "nowhere"})
     status, out, err = cli("bookmarks", "recommend")
     assert (status, sorted(row["title"] for row in csv.DictReader(io.StringIO(out)))) == (0, ["sea1", "sea2"])
-    assert 'nothing new for "Lost": none of the bookmarks has been fetched' in err
+    assert 'nothing new for "Lost": none of the bookmarks has a stored page that works' in err
     assert cli("bookmarks", "rate", "delete", "sea2.test", "never.test")[:2] == (2, "")
     assert cli("bookmarks", "rate", "add", "sea1.test")[:2] == (0, "url,feedback\nhttp://sea1.test/,add\n")
     assert [row["title"] for row in csv.DictReader(io.StringIO(cli("bookmarks", "recommend", "--list")[1]))] == ["sea2"]

@@ -89,7 +89,7 @@ def _report_unserved(corpus: Corpus, method: str, unserved: Sequence[Examples]) 
     else:
         read = [one for one in unserved if corpus.rows(one.liked)]
         reasons = {
-            "none of the bookmarks has been fetched": [one for one in unserved if one not in read],
+            "none of the bookmarks has a stored page that works": [one for one in unserved if one not in read],
             "no other stored page is good enough; more cycles, a crawl or --ask-helpers may find some": read,
         }
     for why, folders in reasons.items():

@@ -52,6 +52,13 @@ class Tally:
         return self._counted
 
 
+def look_up(keys: Array, sought: Array) -> Array:
+    """Return the place in `keys`, which need not be sorted, of each value that is sought, or -1."""
+    order = keys.argsort(kind="stable")
+    places, is_found = find(keys[order], sought)
+    return np.where(is_found, np.append(order, -1)[places], -1)
+
+
 def find(ascending: Array, ids: Array) -> tuple[Array, Array]:
     """Return where each of the ids is, or would be, in a sorted array, and whether it is there."""
     places = ascending.searchsorted(ids)

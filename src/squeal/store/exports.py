@@ -64,7 +64,7 @@ def fetch_times(store: Store, visit_ids: Iterable[int | None]) -> dict[int | Non
     return dict(store.rows(sql, (as_json(visit_ids),)))
 
 
-def visited_urls(store: Store) -> list[str]:
+def landing_urls(store: Store) -> list[str]:
     sql = "SELECT text FROM squeal_string WHERE id IN (SELECT final_url_id FROM squeal_visit)"
     return [url for (url,) in store.rows(sql)]
 

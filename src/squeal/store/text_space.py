@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from squeal.mining.counts import Counts, Tally, find
+from squeal.mining.counts import Counts, Tally, look_up
 from squeal.mining.sparse_rows import SparseRows
 from squeal.mining.text_space import Segment, TextSpace, Vocabulary
 from squeal.mining.topics import MAX_TEXTS, TOPICS, TopicModel
@@ -105,7 +105,7 @@ def _load(corpus: Corpus) -> _InMemory:
     document_ids = np.array([page.document_id for page in corpus.pages], np.int64)
     snapshot, head = _recent_snapshot(corpus, document_ids) or _new_snapshot(corpus, document_ids)
     saved = _Saved(snapshot, head.document_ids, Vocabulary.of(len(head.document_ids), head.frequencies))
-    saved_rows = _places(head.document_ids, document_ids)
+    saved_rows = look_up(document_ids, head.document_ids)
     topics = np.zeros((len(document_ids), TOPICS), np.float32)
     for rows, points in zip(_blocks(saved_rows), saved.topics(corpus, head.model), strict=True):
         is_present = np.array(rows) >= 0
@@ -155,10 +155,3 @@ def _bags(corpus: Corpus, document_ids: Array) -> Iterator[Bags]:
 
 def _blocks(values: Array) -> Iterator[list[int]]:
     return (values[start : start + _BLOCK].tolist() for start in range(0, len(values), _BLOCK))
-
-
-def _places(wanted: Array, among: Array) -> Array:
-    """Return the place of each value in an array of distinct ones, or -1."""
-    order = among.argsort()
-    places, is_found = find(among[order], wanted)
-    return np.where(is_found, np.append(order, -1)[places], -1)

@@ -21,14 +21,14 @@ from squeal.formats.escaping import printable
 from squeal.formats.page_files import OPENING, Stamp, read_stamp, stamped_file
 from squeal.formats.page_names import folder_test
 from squeal.relations.relation import Context
-from squeal.store.exports import gone_pages, visited_urls
+from squeal.store.exports import gone_pages, landing_urls
 from squeal.wording import counted, some_of
 
 
 def write_folder(context: Context, selection: Selection, pages: ConvertedPages, root: Path) -> None:
     """Write a file for each page, and remove those of pages that are gone."""
     job, store = context.job, context.store
-    folder = _survey(root, folder_test([*visited_urls(store), *pages.by_url]))
+    folder = _survey(root, folder_test([*landing_urls(store), *pages.by_url]))
     gone = gone_pages(store, job.read_time, [stamp.url for stamp in folder.files.values() if stamp])
     names, removable, stale = plan_update(
         folder, list(pages.by_url), digest=selection.digest, root=selection.root, gone=gone, landing=pages.landing

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from squeal.mining.counts import look_up
 from squeal.mining.passages.segment import LINK, PAGE, PASSAGE, POSTING, Field, Segment
 from squeal.mining.vectors import Array
 
@@ -41,7 +42,7 @@ class Index:
         pages, passages, links = _joined(segments.values(), sizes[:-1])
 
         self.page_count = len(document_ids)
-        self._page_of_unit = _look_up(np.array(document_ids, np.int64), pages["document_id"])
+        self._page_of_unit = look_up(np.array(document_ids, np.int64), pages["document_id"])
         self.title_length = self._by_page(self._page_of_unit, pages["title_length"])
         self.language = pages["language"][_in_order(self._page_of_unit)].astype(str)  # of each page
         self.languages = [name for name, _ in Counter(self.language.tolist()).most_common()]
@@ -100,11 +101,11 @@ class Index:
     def _resolve(self, links: Array, fragments: Array, page_at: Mapping[int, int]) -> None:
         """Find the page and the section that each link leads to, or -1. A page's links to itself do not count."""
         source = self._page_of_unit[links["page"]]
-        target = np.array([*page_at.values(), -1])[_look_up(np.array(list(page_at), np.int64), links["dest_id"])]
+        target = np.array([*page_at.values(), -1])[look_up(np.array(list(page_at), np.int64), links["dest_id"])]
         self._page_of_link = target = np.where((source >= 0) & (source != target), target, -1)
 
         named = np.flatnonzero(self.starts_section & (fragments != 0))
-        place = _look_up(_paired(self.page[named], fragments[named]), _paired(target, links["fragment"]))
+        place = look_up(_paired(self.page[named], fragments[named]), _paired(target, links["fragment"]))
         self._section_of_link = np.append(named, -1)[place]
 
         citing = self._passage_of_unit[links["passage"]]
@@ -134,15 +135,6 @@ def _paired(first: Array, second: Array) -> Array:
 def _in_order(pages: Array) -> Array:
     """Return the units that have a page, sorted by that."""
     return np.argsort(pages, kind="stable")[np.count_nonzero(pages < 0) :]
-
-
-def _look_up(keys: Array, sought: Array) -> Array:
-    """Return the place in `keys` of each value that is sought, or -1."""
-    if not len(keys):
-        return np.full(len(sought), -1)
-    order = np.argsort(keys, kind="stable")
-    places = order.take(np.searchsorted(keys[order], sought), mode="clip")
-    return np.where(keys[places] == sought, places, -1)
 
 
 def _sums(places: Array, values: Array | None, size: int) -> Array:

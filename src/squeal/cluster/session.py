@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from squeal.cluster import udfs
 from squeal.cluster.sql.values import unsupported
@@ -77,8 +77,8 @@ def open_session(master: str | None, conf: Mapping[str, str]) -> SparkSession:
 
 def for_executors(settings: Settings) -> Settings:
     """Return the settings without their secrets. Only the proxy stays, since executors make requests."""
-    plain = {one.name: one.default for one in fields(settings) if not one.repr and one.name != "proxy"}
-    return replace(settings, **plain | {"sites": tuple(replace(s, headers=(), cookies=()) for s in settings.sites)})
+    plain: dict[str, Any] = {one.name: one.default for one in fields(settings) if not one.repr and one.name != "proxy"}
+    return replace(settings, sites=tuple(replace(site, headers=(), cookies=()) for site in settings.sites), **plain)
 
 
 def is_running() -> bool:

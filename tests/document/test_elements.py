@@ -41,3 +41,12 @@ def test_a_bad_selector_says_what_is_wrong(selector, message):
 
 def test_a_good_selector_passes():
     assert check_selector("ul > li:not(.x):has(a[href^='/']), h1") is None
+
+
+def test_only_the_columns_that_are_read_count_towards_the_limit(server, web, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 1000)
+    server.pages["http://a.test/"] = "<div>" * 50 + "x"
+    asked = "FROM element WHERE url = 'a.test' AND selector = 'div'"
+    assert web.execute(f"SELECT count(text) {asked}").fetchall() == [(50,)]
+    cursor = web.execute(f"SELECT count(html) {asked}")
+    assert cursor.fetchall()[0][0] < 50 and "the limit for one page" in cursor.notices[0]

@@ -29,13 +29,13 @@ def test_no_part_changes_the_shared_tree(body):
         assert shared.tree.html == before
 
 
-def test_all_parts_share_one_parse(monkeypatch):
+def test_all_parts_share_one_parse_and_one_with_source_locations(monkeypatch):
     parses, parse = [], html.parse_html
-    monkeypatch.setattr(html, "parse_html", lambda *a, **k: parses.append(a) or parse(*a, **k))
+    monkeypatch.setattr(html, "parse_html", lambda *a, **k: parses.append(k) or parse(*a, **k))
     document = stored(PAGE)
     for part in PARTS:
         part(document)
-    assert len(parses) == 1
+    assert parses == [{}, {"source_locations": True}]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
@@ -86,6 +86,7 @@ class Layout(NamedTuple):
     headline_title: str = ""  # the title, if a headline on the page repeats it
 
 
+OF_ELEMENTS = ("text", "html", "attrs")
 MAX_CONTEXT_TEXT = 500_000  # characters
 
 
@@ -275,6 +276,6 @@ class Document:
         """Return (index in `tags`, name, value). The text inside an element follows its attributes as `anchor`."""
         return []
 
-    def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
-        """Return (text, HTML, attributes) for each element that matches a CSS selector."""
+    def select(self, selector: str, columns: Container[str] = OF_ELEMENTS) -> list[tuple[str, str, dict[str, str]]]:
+        """Return (text, HTML, attributes) for each match of a CSS selector. Those not in `columns` are left empty."""
         return []

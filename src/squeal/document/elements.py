@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 import turbohtml
 from turbohtml import Element, Namespace, SelectorSyntaxError
@@ -21,8 +21,10 @@ _VOID = frozenset(
 )
 
 
-def select(tree: Tree, selector: str) -> Iterator[tuple[str, str, dict[str, str]]]:
-    return ((one_line(element), element.html, _attributes_of(element)) for element in matching(tree, selector))
+def select(tree: Tree, selector: str, columns: Container[str]) -> Iterator[tuple[str, str, dict[str, str]]]:
+    for element in matching(tree, selector):
+        text, html = one_line(element) if "text" in columns else "", element.html if "html" in columns else ""
+        yield text, html, _attributes_of(element) if "attrs" in columns else {}
 
 
 def matching(tree: Tree, selector: str) -> list[Element]:

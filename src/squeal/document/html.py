@@ -1,8 +1,8 @@
-"""The reader of HTML. A page is parsed once, and a part that needs to change the tree works on a copy."""
+"""The reader of HTML. The parts of a page share its tree, and one that needs to change it works on a copy."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from copy import deepcopy
 from functools import cached_property
 from typing import Self
@@ -11,7 +11,7 @@ from turbohtml import Element
 
 from squeal.document import cells, contexts, directives, elements, hidden, metadata, occurrences
 from squeal.document.article import Article
-from squeal.document.base import Contexts, Document, Facts, Layout, LinkRow
+from squeal.document.base import OF_ELEMENTS, Contexts, Document, Facts, Layout, LinkRow
 from squeal.document.content import content_and_frame, own_content, read_layout, text_of
 from squeal.document.decoding import Tree, parse_html
 from squeal.document.flattening import take_text
@@ -46,6 +46,11 @@ class HtmlDocument(TextDocument):
 
     @cached_property
     def tree(self) -> Tree:
+        return parse_html(self.body, self.encoding)
+
+    @cached_property
+    def _located_tree(self) -> Tree:
+        """A tree that knows where each tag and attribute is written, which makes parsing a fifth dearer."""
         return parse_html(self.body, self.encoding, source_locations=True)
 
     @cached_property
@@ -123,7 +128,7 @@ class HtmlDocument(TextDocument):
         return contexts.read_contexts(tree, self._resolver(tree))
 
     def link_occurrences(self, for_repair: bool) -> occurrences.Scan:
-        return occurrences.scan_tree(self.tree, self.contents, for_repair)
+        return occurrences.scan_tree(self._located_tree, self.contents, for_repair)
 
     def fragment_names(self) -> set[str]:
         return elements.fragment_names(self.tree)
@@ -165,12 +170,12 @@ class HtmlDocument(TextDocument):
     def attributes(self) -> list[tuple[int, str, str]]:
         return within_limits(elements.attribute_rows(self.tree, self.warn), self.warn)
 
-    def select(self, selector: str) -> list[tuple[str, str, dict[str, str]]]:
-        return within_limits(elements.select(self.tree, selector), self.warn)
+    def select(self, selector: str, columns: Container[str] = OF_ELEMENTS) -> list[tuple[str, str, dict[str, str]]]:
+        return within_limits(elements.select(self.tree, selector, columns), self.warn)
 
     @cached_property
     def _source(self) -> Source:
-        return Source(self.tree, self.contents)
+        return Source(self._located_tree, self.contents)
 
     def _has(self, tag: str) -> bool:
         return next(self.tree.iter_elements(tag), None) is not None

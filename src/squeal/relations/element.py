@@ -1,16 +1,18 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Container
 
 from squeal.document import Document
-from squeal.relations.page_parts import page_part
+from squeal.document.base import OF_ELEMENTS
+from squeal.relations.page_parts import page_part, with_columns
 from squeal.relations.relation import Column, Rows
 
 
-def matches(document: Document, selector: str) -> Rows:
+def matches(document: Document, selector: str, columns: Container[str] = OF_ELEMENTS) -> Rows:
     return [
-        (selector, position, text, html, json.dumps(attrs, ensure_ascii=False))
-        for position, (text, html, attrs) in enumerate(document.select(selector), 1)
+        (selector, position, text, html, json.dumps(attrs, ensure_ascii=False) if attrs else "{}")
+        for position, (text, html, attrs) in enumerate(document.select(selector, columns), 1)
     ]
 
 
@@ -35,4 +37,5 @@ ELEMENT = page_part(
     keys=["selector"],
     check=_check,
     with_url_id=True,
+    keywords=with_columns,
 )

@@ -157,7 +157,7 @@ def page_part(
         accesses.append(Access((*required, *optional), over_store=True))
     if is_kept:
         assert not (keys or options), "what is kept depends on the document alone"
-        keywords = _with_columns
+        keywords = with_columns
     kept_columns = [column.name for column in columns if is_kept]
     reading = PagePart(name, read, keys, options, check, default, with_url_id, keywords, kept_columns)
     return Relation(
@@ -174,7 +174,7 @@ def page_part(
     )
 
 
-def _with_columns(context: Context, columns: Collection[str]) -> dict[str, Any]:
+def with_columns(context: Context, columns: Collection[str]) -> dict[str, Any]:
     """Tell a part's function which `columns` the statement reads, so that it can leave the costly others null."""
     return {"columns": frozenset(columns)}
 

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Task = tuple[Any, ...]  # a document's id, and then the further arguments for it
 
-# Seconds. Starting workers costs about the first, so they are worth it only if the rest would take several times that.
-_TRIAL, _WORTH_SHARING = 0.15, 1.0
+# Seconds. The trial shows how long the rest would take, which must be several times the cost of starting workers.
+_TRIAL, _WORTH_SHARING = 0.05, 1.0
 _BATCH_SECONDS = 0.05  # of work in one message to a worker
 _MAX_BATCH = 64  # documents
 _BETWEEN_REPORTS = 0.2

@@ -41,22 +41,22 @@ SAME = "the same rows"
 ALONE = FOR_FEW_ROWS | {"spark.sql.shuffle.partitions": "1", "spark.sql.adaptive.enabled": "false"}
 
 
-@pytest.fixture
+@contextmanager
 def session(request):
+    """A long run starts Spark anew for each web, as a thousand statements fill its memory with what it keeps."""
     if "SPARK_QUERIES" not in os.environ:
         yield request.getfixturevalue("spark")
         return
-    spark = open_session("local[1]", ALONE)
-    yield spark
-    spark.stop()
+    with open_session("local[1]", ALONE) as spark:
+        yield spark
 
 
-def test_generated_statements(session, tmp_path):
+def test_generated_statements(request, tmp_path):
     outcomes, faults = Counter(), []
     for seed in range(FIRST_SEED, FIRST_SEED + ceil(QUERIES / QUERIES_PER_WEB)):
         (folder := tmp_path / str(seed)).mkdir()
         goal = min(QUERIES, outcomes[SAME] + QUERIES_PER_WEB)
-        with closing(compared(Random(seed), folder)) as results:
+        with session(request), closing(compared(Random(seed), folder)) as results:
             while outcomes[SAME] < goal and len(faults) < MOST_FAULTS:
                 case, outcome = next(results)
                 if outcome.startswith("FAULT"):

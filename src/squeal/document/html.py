@@ -51,7 +51,8 @@ class HtmlDocument(TextDocument):
     @cached_property
     def _located_tree(self) -> Tree:
         """A tree that knows where each tag and attribute is written, which makes parsing a fifth dearer."""
-        return parse_html(self.body, self.encoding, source_locations=True)
+        self.tree = parse_html(self.body, self.encoding, source_locations=True)  # so that only one is held
+        return self.tree
 
     @cached_property
     def facts(self) -> Facts:

@@ -29,6 +29,7 @@ Task = tuple[Any, ...]  # a document's id, and then the further arguments for it
 _TRIAL, _WORTH_SHARING = 0.05, 1.0
 _BATCH_SECONDS = 0.05  # of work in one message to a worker
 _MAX_BATCH = 64  # documents
+_FEWEST_BATCHES = 50  # so that the workers end at about the same time
 _BETWEEN_REPORTS = 0.2
 
 
@@ -66,18 +67,20 @@ def read_documents(
 
     def results() -> Iterator[tuple[int, T]]:
         yield from here(range(len(tasks))[:1])  # not timed, as it may have to import a reader
-        spent, may_share = 0.0, usable_cores() > 1
+        spent, quickest, may_share = 0.0, _BATCH_SECONDS, usable_cores() > 1
         for timed, place in enumerate(range(1, len(tasks))):
-            each = max(spent / max(timed, 1), 1e-6)
-            if may_share and spent >= _TRIAL and each * (len(tasks) - place) >= _WORTH_SHARING:
+            if may_share and spent >= _TRIAL and spent / max(timed, 1) * (len(tasks) - place) >= _WORTH_SHARING:
                 if function := _pickled(read):
-                    size = max(1, min(_MAX_BATCH, round(_BATCH_SECONDS / each)))
+                    # Not by the mean, which one large page or a late import would raise many times over.
+                    most = min(_MAX_BATCH, 1 + len(tasks) // _FEWEST_BATCHES)
+                    size = min(most, round(_BATCH_SECONDS / max(quickest, 1e-6)))
                     yield from _in_workers(store, job, function, tasks, range(place, len(tasks)), size, here, warn)
                     return
                 may_share = False
             began = time.perf_counter()
             found = list(here([place]))
-            spent += time.perf_counter() - began
+            taken = time.perf_counter() - began
+            spent, quickest = spent + taken, min(quickest, taken)
             yield from found
 
     reported = time.monotonic()

@@ -24,7 +24,6 @@ _FOR_SCREEN_READERS = re.compile(
     r"sr-only|visually-?hidden|screen-?reader|assistive|a11y|accessib|element-invisible|\bskip", re.IGNORECASE
 )
 _TAKES_BGCOLOR = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
-_COLOURED = _TAKES_BGCOLOR | {"font", "a", "button", "select", "textarea"}  # they may have colours without CSS
 
 _LENGTH = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))([a-z%]*)", re.ASCII)
 _PIXELS_PER = {"em": 16, "rem": 16, "%": 10, "vw": 10, "vh": 10}  # roughly
@@ -95,8 +94,6 @@ def blank_visible_text(tree: Tree) -> Tree:
 
 
 def _inherited(element: Element, style: dict[str, str], outer: _Inherited) -> _Inherited:
-    if not style and element.tag not in _COLOURED and element.attr("background") is None:  # as most are
-        return outer._replace(exempt=True) if not outer.exempt and _is_for_screen_readers(element, style) else outer
     visibility = style.get("visibility", "inherit")
     return _Inherited(
         colour=_text_colour(element, style, outer),
@@ -203,8 +200,6 @@ class _Cascade:
 
     def of(self, element: Element) -> dict[str, str]:
         """Return the winning values, in lower case. Nothing is inherited."""
-        if not self._rules and element.attr("style") is None:
-            return {}
         classes = (element.attr("class") or "").split()
         names = {element.tag, f"#{element.attr('id') or ''}", *(f".{name}" for name in classes)}
         rules = [rule for name in names for rule in self._rules.get(name, ()) if rule.names <= names]

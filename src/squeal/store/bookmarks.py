@@ -45,6 +45,10 @@ class Bookmark(NamedTuple):
         return "private" in self.flags
 
 
+def only_bookmarks(entries: Iterable[Bookmark]) -> list[Bookmark]:
+    return [entry for entry in entries if entry.kind == BOOKMARK]
+
+
 def owners(store: Store) -> list[str]:
     sql = "SELECT DISTINCT owner FROM squeal_bookmark WHERE kind = 'bookmark' ORDER BY 1"
     return [owner for (owner,) in store.rows(sql)]
@@ -57,7 +61,7 @@ def entries_of(store: Store, owner: str) -> dict[int, Bookmark]:
 
 
 def bookmarks_of(store: Store, owner: str) -> list[Bookmark]:
-    return [entry for entry in entries_of(store, owner).values() if entry.kind == BOOKMARK]
+    return only_bookmarks(entries_of(store, owner).values())
 
 
 def add(store: Store, owner: str, bookmarks: Iterable[Bookmark]) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from squeal import urls
-from squeal.apps.bookmarks.importing import check_owner, only_bookmarks
+from squeal.apps.bookmarks.importing import check_owner
 from squeal.apps.bookmarks.repairing import combined, moved_to
 from squeal.errors import ProgrammingError, one_of
 from squeal.formats.bookmarks.collection import MAX_DEPTH, Collection, Folder
 from squeal.store import bookmarks as stored
 from squeal.store import user_tables
-from squeal.store.bookmarks import BOOKMARK, FOLDER, RECOMMENDED, RELATION, Bookmark
+from squeal.store.bookmarks import BOOKMARK, FOLDER, RECOMMENDED, RELATION, Bookmark, only_bookmarks
 from squeal.store.database import Store, now
 from squeal.wording import counted, excerpt
 

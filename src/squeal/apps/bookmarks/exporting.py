@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import IO
 
 from squeal.apps.bookmarks import ExportedBookmarks
-from squeal.apps.bookmarks.importing import collection_of, only_bookmarks
+from squeal.apps.bookmarks.importing import collection_of
 from squeal.apps.export.destination import replacing
 from squeal.apps.recommend.feedback import recommended_folder
 from squeal.errors import ProgrammingError, one_of
 from squeal.formats.bookmarks.profiles import is_browser_file
 from squeal.formats.bookmarks.write import WRITERS, format_for, to_bytes
-from squeal.store.bookmarks import Bookmark
+from squeal.store.bookmarks import Bookmark, only_bookmarks
 from squeal.store.database import Store
 from squeal.store.recommendations import mark_exported
 

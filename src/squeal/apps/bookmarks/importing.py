@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from squeal.errors import DataError, ProgrammingError
 from squeal.formats.bookmarks import profiles
 from squeal.formats.bookmarks.read import read_bookmarks
 from squeal.store import bookmarks as stored
-from squeal.store.bookmarks import BOOKMARK, RECOMMENDED, Bookmark
+from squeal.store.bookmarks import BOOKMARK, RECOMMENDED, Bookmark, only_bookmarks
 from squeal.store.database import Store
 from squeal.wording import counted
 
@@ -60,10 +60,6 @@ def collection_of(store: Store, owner: str) -> list[Bookmark]:
     known = ", ".join(map(repr, stored.owners(store)))
     advice = f"the owners are {known}" if known else "import some with: squeal bookmarks import"
     raise DataError(f"the owner {owner!r} has no bookmarks; {advice}")
-
-
-def only_bookmarks(entries: Iterable[Bookmark]) -> list[Bookmark]:
-    return [entry for entry in entries if entry.kind == BOOKMARK]
 
 
 def check_owner(owner: str) -> None:

@@ -12,7 +12,7 @@ from squeal.apps.bookmarks.folders import page_url
 from squeal.apps.health import DEAD, Diagnosis
 from squeal.formats.times import to_datetime
 from squeal.mining.soft_404 import keeps_name
-from squeal.store.bookmarks import BOOKMARK, Bookmark
+from squeal.store.bookmarks import BOOKMARK, Bookmark, only_bookmarks
 
 _SHARED_TARGET = 0.5  # the confidence in a redirect that leads where those of other bookmarks do
 
@@ -72,7 +72,7 @@ def assess(entries: Sequence[Bookmark], diagnoses: Mapping[str, Diagnosis], repa
         checked=checked,
         skipped=len(verdicts) - checked,
         findings=[finding for _, _, finding in findings],
-        bookmarks=[_saved(one) for one in result.values() if one.kind == BOOKMARK],
+        bookmarks=list(map(_saved, only_bookmarks(result.values()))),
         repaired=len(repaired & result.keys()),
         dropped=len(entries) - len(result),
     )

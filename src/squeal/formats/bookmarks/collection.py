@@ -17,7 +17,7 @@ from squeal.document.dates import parse_date
 from squeal.document.files import Unreadable
 from squeal.document.sheets.grid import PADDING
 from squeal.formats.times import microseconds
-from squeal.store.bookmarks import BOOKMARK, FOLDER, SEPARATOR, Bookmark
+from squeal.store.bookmarks import FOLDER, SEPARATOR, Bookmark, only_bookmarks
 from squeal.wording import excerpt
 
 MAX_BYTES = 200_000_000  # of a file, and of what it unpacks to
@@ -69,7 +69,7 @@ class Collection:
 
     @property
     def bookmarks(self) -> list[Bookmark]:
-        return [entry for entry in self.entries if entry.kind == BOOKMARK]
+        return only_bookmarks(self.entries)
 
     def add_folder(
         self, folder: Folder, *, note: object = None, added: object = None, attributes: Mapping[str, object] = {}

@@ -66,8 +66,9 @@ def site_part(task: Task, url: str, part: str) -> None:
 
 @view
 def site_audit(task: Task, url: str) -> None:
-    add_query(task, "rules", _RULES, **_names(task, url))
-    add_query(task, "findings", _FINDINGS, **_names(task, url))
+    names = _names(task, url)
+    add_query(task, "rules", _RULES, **names)
+    add_query(task, "findings", _FINDINGS, **names)
     task.add_records("meanings", task.web.audit_rules(), ["name", "meaning"])
 
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.server import Reply
+from tests.workbench.locators import column
 
 pytestmark = pytest.mark.system
 
@@ -29,10 +30,6 @@ def lamps(server):
 def paste(page, url):
     page.get_by_role("textbox").fill(url)
     page.keyboard.press("Enter")
-
-
-def column(page, name):
-    return page.locator(f"td[data-column={name}]")
 
 
 def test_a_pasted_url_shows_its_records_tables_and_article(server, page, lamps):

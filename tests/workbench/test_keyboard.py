@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.server import redirect
+from tests.workbench.locators import column
 
 pytestmark = pytest.mark.system
 
@@ -44,10 +45,6 @@ def keys(server, page):
     server.pages["http://a.test/"] = f'<title>Lamps</title><ul>{items}</ul><a href="/lost">Lost</a>'
     server.pages |= {f"http://a.test/{name}": STORY for name in NAMES}
     return Keys(page)
-
-
-def column(page, name):
-    return page.locator(f"td[data-column={name}]")
 
 
 def test_a_list_is_extracted_arranged_downloaded_and_watched(server, page, keys):

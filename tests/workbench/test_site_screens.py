@@ -4,14 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.server import Reply, redirect
+from tests.workbench.locators import column
 
 pytestmark = pytest.mark.system
 
 HOSTILE = "<script>window.taken = 1</script><img src=x onerror='window.taken = 1'>"
-
-
-def column(page, name, table=None):
-    return (page.get_by_role("group", name=table) if table else page).locator(f"td[data-column={name}]")
 
 
 def crawl(page, site):

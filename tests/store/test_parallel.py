@@ -65,6 +65,19 @@ def test_a_relation_gives_the_same_rows_and_notices(web, source):
     assert source != "article" or any("a.test/12" in notice for notice in alone[1])
 
 
+def test_later_pages_of_a_list_are_aligned_by_workers(server, web):
+    for number in range(6):
+        price = "<span class=price>$4</span>" * (number == 0)
+        items = "".join(f"<li><h3><a href=/{number}-{n}>Lamp {number} {n}</a></h3>{price}" for n in range(5))
+        server.pages[f"http://b.test/{number}"] = f"<ul>{items}</ul>"
+    sql = """SELECT r.url, r.fields FROM generate_series(0, 5) JOIN aligned_record r
+        ON r.url = 'http://b.test/' || value AND r.first_url = 'http://b.test/0' ORDER BY r.url, r.position"""
+    alone = web.execute(sql).fetchall()
+    with sharing() as started:
+        assert web.execute(sql).fetchall() == alone
+    assert started and len(alone) == 30 and '"price": null' in alone[-1][1]
+
+
 def test_the_indexes_are_built_by_workers(web):
     with sharing() as started:
         assert [found.url for found in web.search("depth 7")] == ["http://a.test/7"]

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from contextlib import ExitStack, closing
@@ -46,6 +47,14 @@ def guard_log():
     attempts = log.read_text() if log.exists() else ""
     log.unlink(missing_ok=True)
     assert not attempts, "the test tried to leave loopback"
+
+
+@pytest.fixture
+def no_gc_pauses():
+    """For tests of pace. A full collection stops the server's thread too, which then notes a request late."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ from squeal.net import connector, open_files, scheduler
 from tests.net.harness import Resolver, gaps
 from tests.server import Reply
 
+pytestmark = pytest.mark.usefixtures("no_gc_pauses")
+
 JITTER = 0.05  # the server's thread may be late to note a request
 
 

@@ -141,6 +141,7 @@ def test_no_password_is_listed_or_watched(bench):
     assert (listed.count(b"me@a.test"), b"secret" in listed) == (3, False)
 
 
+@pytest.mark.usefixtures("no_gc_pauses")
 def test_tasks_side_by_side_keep_one_pace(server, serve):
     bench = serve("--delay", "0.2")
     tasks = [start(bench, f"SELECT status FROM page WHERE url IN ('a.test/{n}', 'a.test/{n}b')") for n in range(3)]

@@ -154,7 +154,6 @@ def test_forms_of_the_file(tmp_path, name, text):
     assert read_categories(tmp_path / name).filings == [(A, ("life", "sea birds")), (B, ("life",))]
 
 
-@pytest.mark.usefixtures("no_gc_pauses")
 def test_a_workbook_with_cross_links_and_gaps(tmp_path):
     from openpyxl import Workbook
 
